@@ -1,0 +1,1 @@
+"""tidyval beside R and scikit-learn, in one run: `python -m benchmarks`."""

@@ -1,0 +1,60 @@
+"""Checks of plain arguments, worded the same way everywhere."""
+
+import math
+from collections.abc import Collection
+from numbers import Real
+from typing import TypeVar
+
+import numpy as np
+
+from tidyval.core.errors import ArgumentError, listing
+
+Choice = TypeVar("Choice")
+
+
+def check_number(
+    value: object,
+    name: str,
+    low: float = -math.inf,
+    high: float = math.inf,
+    *,
+    exclusive: bool = False,
+) -> float:
+    """Return a number that lies within the bounds; `exclusive` leaves both bounds out."""
+    if isinstance(value, Real) and not isinstance(value, bool):
+        number = float(value)
+        if (low < number < high) if exclusive else (low <= number <= high):
+            return number
+    raise ArgumentError(f"`{name}` must be a number{_bounds(low, high, exclusive)}, not {value!r}.")
+
+
+def check_whole(value: object, name: str, low: float = 1, high: float = math.inf) -> int:
+    """Return a whole number within the bounds. As in R, 5.0 counts as one."""
+    if isinstance(value, Real) and not isinstance(value, bool):
+        number = float(value)
+        if number.is_integer() and low <= number <= high:
+            return int(number)
+    raise ArgumentError(f"`{name}` must be a whole number{_bounds(low, high)}, not {value!r}.")
+
+
+def check_flag(value: object, name: str) -> bool:
+    """Return True or False, refusing values that are merely truthy."""
+    if isinstance(value, bool | np.bool_):
+        return bool(value)
+    raise ArgumentError(f"`{name}` must be True or False, not {value!r}.")
+
+
+def check_choice(value: object, name: str, choices: Collection[Choice]) -> Choice:
+    """Return the value if it is one of the choices."""
+    for choice in choices:
+        if isinstance(value, type(choice)) and value == choice:
+            return choice
+    raise ArgumentError(f"`{name}` must be one of {listing(choices, 30)}, not {value!r}.")
+
+
+def _bounds(low: float, high: float, exclusive: bool = False) -> str:
+    above, below = ("above", "below") if exclusive else ("at least", "at most")
+    limits = [
+        f"{word} {at:,.12g}" for word, at in ((above, low), (below, high)) if math.isfinite(at)
+    ]
+    return f" that is {' and '.join(limits)}" if limits else ""

@@ -1,0 +1,103 @@
+"""Factors: `polars.Enum` columns with R's levels and codes.
+
+An ordered factor is an Enum whose last category is `ORDERED_MARK`, which no row holds. Being part
+of the dtype, the mark survives filters, joins, renames, pickles and Parquet files.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from tidyval.core.arrays import MISSING_CODE, Ints
+from tidyval.core.collation import sort_strings
+from tidyval.core.errors import DataError
+from tidyval.core.series import unnamed
+
+ORDERED_MARK = "<ordered>"
+
+
+def factor_dtype(levels: Sequence[str], ordered: bool = False) -> pl.Enum:
+    return pl.Enum([*levels, ORDERED_MARK] if ordered else list(levels))
+
+
+def levels_of(dtype: pl.DataType) -> tuple[str, ...]:
+    """The levels of a factor's dtype, without the ordered mark."""
+    assert isinstance(dtype, pl.Enum)
+    categories = tuple(dtype.categories.to_list())
+    return categories[:-1] if categories[-1:] == (ORDERED_MARK,) else categories
+
+
+def is_ordered(dtype: pl.DataType) -> bool:
+    if not isinstance(dtype, pl.Enum):
+        return False
+    return len(dtype.categories) > 0 and dtype.categories[-1] == ORDERED_MARK
+
+
+def is_nominal(dtype: pl.DataType) -> bool:
+    """Whether the column is a factor or holds strings. As in R, booleans are not nominal."""
+    return isinstance(dtype, pl.Enum | pl.String | pl.Categorical)
+
+
+def codes(factor: pl.Series) -> Ints:
+    """Zero-based level numbers, with `MISSING_CODE` where the value is missing."""
+    physical = unnamed(factor).to_physical()
+    if physical.has_nulls():
+        physical = physical.cast(pl.Int64).fill_null(MISSING_CODE)
+    return physical.to_numpy().astype(np.int64, copy=False)
+
+
+def from_codes(name: str, values: Ints, levels: Sequence[str], ordered: bool = False) -> pl.Series:
+    """The inverse of `codes`."""
+    lookup = pl.Series([*levels, None], dtype=factor_dtype(levels, ordered))
+    return lookup.gather(np.where(values < 0, len(levels), values)).alias(name)
+
+
+def number_label(value: float) -> str:
+    """A double as R's `as.character` writes it: 15 digits, in the shorter of two notations."""
+    if np.isinf(value):
+        return "Inf" if value > 0 else "-Inf"
+    rounded = float(f"{value:.15g}") + 0.0
+    fixed = np.format_float_positional(rounded, trim="-")
+    scientific = np.format_float_scientific(rounded, trim="-", exp_digits=2)
+    return fixed if len(fixed) <= len(scientific) else scientific
+
+
+def as_labels(column: pl.Series) -> pl.Series:
+    """The values as the strings that R would use for their levels."""
+    if column.dtype == pl.Boolean:
+        return unnamed(column).cast(pl.String).str.to_uppercase().alias(column.name)
+    if column.dtype.is_float():
+        values = unnamed(column).fill_nan(None)
+        distinct = values.drop_nulls().unique()
+        labels = pl.Series([number_label(value) for value in distinct], dtype=pl.String)
+        labelled = values.replace_strict(distinct, labels, default=None, return_dtype=pl.String)
+        return labelled.alias(column.name)
+    if column.dtype.is_nested() or column.dtype in (pl.Object, pl.Binary, pl.Duration):
+        raise DataError(
+            f"Column {column.name!r} has type {column.dtype}, which cannot be a factor. "
+            "Convert it to strings first."
+        )
+    return column.cast(pl.String)
+
+
+def as_factor(column: pl.Series) -> pl.Series:
+    """A factor as R's `factor(x)` makes it; a column that is one already keeps its levels."""
+    if isinstance(column.dtype, pl.Enum):
+        return column
+    labels = as_labels(column)
+    if is_nominal(column.dtype):
+        levels = sort_strings(unnamed(labels).drop_nulls().unique())
+    else:
+        levels = (
+            as_labels(unnamed(column).unique().sort())
+            .drop_nulls()
+            .unique(maintain_order=True)
+            .to_list()
+        )
+    return labels.cast(factor_dtype(levels))
+
+
+def with_levels(column: pl.Series, dtype: pl.DataType) -> pl.Series:
+    """Match values to the levels of a factor's dtype by label; other values become null."""
+    return column if column.dtype == dtype else as_labels(column).cast(dtype, strict=False)

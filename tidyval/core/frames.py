@@ -1,0 +1,212 @@
+"""The one way in for users' data, and the way from columns to arrays and back."""
+
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, Union
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from tidyval.core.arrays import Bools, Floats, Outcome
+from tidyval.core.errors import ArgumentError, DataError, alternatives, listing
+from tidyval.core.factors import (
+    as_factor,
+    as_labels,
+    codes,
+    from_codes,
+    is_nominal,
+    is_ordered,
+    levels_of,
+)
+from tidyval.core.series import unnamed
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class ArrowStream(Protocol):
+    def __arrow_c_stream__(self, requested_schema: Any = None) -> object: ...
+
+
+Data: TypeAlias = Union[pl.DataFrame, pl.LazyFrame, "pd.DataFrame", ArrowStream]
+Vector: TypeAlias = Union[pl.Series, "pd.Series[Any]", NDArray[Any], Sequence[Any]]
+
+
+def _is_instance(value: object, module: str, *classes: str) -> bool:
+    """`isinstance` against a library that is not loaded unless the user loaded it."""
+    loaded = sys.modules.get(module)
+    return loaded is not None and isinstance(value, tuple(getattr(loaded, c, ()) for c in classes))
+
+
+def is_frame(value: object) -> bool:
+    return (
+        isinstance(value, pl.DataFrame | pl.LazyFrame)
+        or _is_instance(value, "pandas", "DataFrame")
+        or _is_instance(value, "pyarrow", "Table", "RecordBatch", "RecordBatchReader")
+    )
+
+
+def as_frame(data: Any, name: str = "data") -> pl.DataFrame:
+    """Take polars (eager or lazy), pandas or Arrow data as an eager polars frame."""
+    if isinstance(data, pl.DataFrame):
+        return data
+    if isinstance(data, pl.LazyFrame):
+        return data.collect()
+    if _is_instance(data, "pandas", "DataFrame"):
+        return _frame_of([(str(label), column) for label, column in data.items()], name)
+    if _is_instance(data, "pyarrow", "RecordBatchReader"):
+        data = data.read_all()
+    if _is_instance(data, "pyarrow", "Table", "RecordBatch"):
+        return _frame_of(list(zip(data.column_names, data.columns, strict=True)), name)
+    if hasattr(data, "__arrow_c_stream__") and not hasattr(data, "dtype"):
+        return pl.DataFrame(data)
+    raise ArgumentError(
+        f"`{name}` must be a polars, pandas or Arrow data frame, not {type(data).__name__}."
+    )
+
+
+def _frame_of(columns: list[tuple[str, Any]], name: str) -> pl.DataFrame:
+    check_distinct([label for label, _ in columns], f"`{name}`")
+    return pl.DataFrame([as_column(column, label) for label, column in columns])
+
+
+def as_column(values: Any, name: str) -> pl.Series:
+    """Take a vector from polars, pandas, Arrow, numpy or plain Python as a series called `name`."""
+    if isinstance(values, pl.Series):
+        return values.alias(name)
+    if is_frame(values) or isinstance(values, str | Mapping) or not hasattr(values, "__len__"):
+        raise ArgumentError(f"`{name}` must be a vector of values, not {type(values).__name__}.")
+    if getattr(values, "ndim", 1) != 1:
+        raise ArgumentError(f"`{name}` must have one dimension, not {values.ndim}.")
+    if _is_instance(values, "pyarrow", "Array", "ChunkedArray") and hasattr(values.type, "ordered"):
+        values = values.to_pandas()
+    try:
+        if _is_instance(values, "pandas", "Series", "Index", "Categorical"):
+            return _from_pandas(sys.modules["pandas"].Series(values), name)
+        if isinstance(values, np.ndarray) and values.dtype == object:
+            values = values.tolist()
+        return pl.Series(
+            name, _floats_first(values) if isinstance(values, list | tuple) else values
+        )
+    except (TypeError, ValueError, OverflowError, NotImplementedError) as error:
+        raise DataError(
+            f"Column {name!r} cannot be read as one type ({str(error).splitlines()[0]}). "
+            "Convert it to numbers, strings or dates."
+        ) from error
+
+
+def _floats_first(values: Sequence[Any]) -> Sequence[Any]:
+    # polars takes the type from the first value, so [1, 2.5] would fail.
+    kinds = set(map(type, values))
+    if int in kinds and any(issubclass(kind, float) for kind in kinds):
+        return [float(value) if type(value) is int else value for value in values]
+    return values
+
+
+def _from_pandas(column: Any, name: str) -> pl.Series:
+    if column.dtype.name != "category":
+        return pl.Series(name, column, nan_to_null=True)
+    levels = as_labels(pl.Series(name, column.cat.categories.to_series())).to_list()
+    return from_codes(name, column.cat.codes.to_numpy(np.int64), levels, column.cat.ordered)
+
+
+def check_distinct(names: Sequence[str], owner: str) -> None:
+    if len(set(names)) < len(names):
+        repeated = pl.Series(names).filter(pl.Series(names).is_duplicated()).unique().sort()
+        raise DataError(f"{owner} has more than one column named {listing(repeated)}. Rename them.")
+
+
+def get_column(frame: pl.DataFrame, name: object, argument: str) -> pl.Series:
+    """The column that an argument names. Unlike `pl.col`, it never reads the name as a pattern."""
+    if not isinstance(name, str):
+        raise ArgumentError(f"`{argument}` must be a column name in quotes, not {name!r}.")
+    column: pl.Series | None = frame.get_column(name, default=None)
+    if column is None:
+        raise DataError(
+            f"`{argument}` names the column {name!r}, which is not in the data. "
+            + alternatives(name, frame.columns)
+        )
+    return column
+
+
+def pick(frame: pl.DataFrame, names: Iterable[str]) -> pl.DataFrame:
+    """The named columns, in that order, with no name read as a pattern."""
+    return pl.DataFrame([frame.get_column(name) for name in names], height=frame.height)
+
+
+def check_rows(frame: pl.DataFrame, name: str = "data") -> None:
+    if frame.height == 0:
+        raise DataError(f"`{name}` has no rows. Check the filter or the file that produced it.")
+
+
+def is_missing(column: pl.Series) -> Bools:
+    """R's `is.na`: null or NaN."""
+    floats = column.dtype.is_float()
+    missing: Bools = np.isnan(column.to_numpy()) if floats else unnamed(column).is_null().to_numpy()
+    return missing
+
+
+def to_floats(column: pl.Series) -> Floats:
+    """Numbers or booleans as doubles with NaN for missing. The array may be read-only."""
+    dtype = column.dtype
+    if dtype == pl.Float64:
+        return column.to_numpy()
+    if not (dtype.is_numeric() or dtype in (pl.Boolean, pl.Null)):
+        check_not_numbers_as_text(column)
+        raise DataError(f"Column {column.name!r} must be numeric, but has type {dtype}.")
+    return column.cast(pl.Float64).to_numpy()
+
+
+def from_floats(name: str, values: Floats) -> pl.Series:
+    """Doubles as a column, with null for NaN."""
+    return pl.Series(values, nan_to_null=True).alias(name)
+
+
+def to_matrix(columns: Sequence[pl.Series], rows: int) -> Floats:
+    """Numeric columns side by side, column-major."""
+    matrix = np.empty((rows, len(columns)), order="F")
+    for position, column in enumerate(columns):
+        matrix[:, position] = to_floats(column)
+    return matrix
+
+
+def to_outcome(column: pl.Series) -> Outcome:
+    """An outcome as arrays. Strings and booleans are taken as a factor."""
+    if not (is_nominal(column.dtype) or column.dtype == pl.Boolean):
+        return Outcome(column.name, to_floats(column))
+    check_not_numbers_as_text(column)
+    factor = as_factor(column)
+    return Outcome(column.name, codes(factor), levels_of(factor.dtype), is_ordered(factor.dtype))
+
+
+_MISSING_TEXT = ["", ".", "?", "-", "NA", "N/A", "n/a", "na", "NaN", "nan", "NULL", "null", "#N/A"]
+_NUMBER_TEXT = r"^[-+]?(\d[\d.,]*|[.,]\d+)([eE][-+]?\d+)?$"
+_MOST_CODES = 20
+
+
+def check_not_numbers_as_text(column: pl.Series) -> None:
+    """Refuse numbers that a reader left as strings, before they become hundreds of levels."""
+    if column.dtype != pl.String:
+        return
+    head = unnamed(column).head(64).drop_nulls()
+    if any(text[:1].isalpha() and text.strip() not in _MISSING_TEXT for text in head):
+        return
+    values = unnamed(column).drop_nulls().unique().str.strip_chars()
+    marks = values.filter(values.is_in(_MISSING_TEXT)).unique().sort().to_list()
+    numbers = values.filter(~values.is_in(_MISSING_TEXT))
+    if numbers.is_empty() or not numbers.str.contains(_NUMBER_TEXT).all():
+        return
+    commas = numbers.str.contains(",", literal=True).any()
+    if not (marks or commas) and len(numbers) <= _MOST_CODES:
+        return
+    options = [f"null_values={marks!r}"] * bool(marks) + ["decimal_comma=True"] * commas
+    remedy = (
+        f"Read the file with pl.read_csv(..., {', '.join(options)})"
+        if options
+        else "Cast it to pl.Float64"
+    )
+    raise DataError(
+        f"Column {column.name!r} holds numbers as text, such as {numbers.max()!r}. "
+        f"{remedy}, or use tv.factor() if the values are categories."
+    )

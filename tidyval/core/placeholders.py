@@ -1,0 +1,59 @@
+"""The `tune()` marker, and how a specification reports where it holds one."""
+
+from collections.abc import Mapping
+from typing import Any, Literal, NamedTuple
+
+from tidyval.core.errors import ArgumentError, listing
+from tidyval.core.record import Recorded, frozen
+from tidyval.core.verbs import verb
+
+
+@frozen
+class Tune(Recorded):
+    """An argument whose value a search will choose."""
+
+    id: str = ""
+
+    def __repr__(self) -> str:
+        return f"tune({self.id!r})" if self.id else "tune()"
+
+
+@verb
+def tune(id: str = "") -> Tune:
+    """Mark an argument of a step or a model for tuning; `id` names it in grids and results.
+
+    >>> tv.tune("knots")
+    tune('knots')
+    """
+    if not isinstance(id, str):
+        raise ArgumentError(f"`id` must be a name, not {id!r}. Give the values to try in `grid`.")
+    return Tune(id)
+
+
+class Tunable(NamedTuple):
+    """One argument that holds `tune()`, with the columns of R's `tune_args`."""
+
+    id: str
+    name: str
+    source: Literal["model_spec", "recipe", "tailor"]
+    component: str
+    component_id: str
+
+
+def marked(arguments: Mapping[str, Any]) -> dict[str, str]:
+    """The id of each argument that holds `tune()`, by argument name."""
+    return {name: value.id or name for name, value in arguments.items() if isinstance(value, Tune)}
+
+
+def chosen(arguments: Mapping[str, Any], values: Mapping[str, Any]) -> dict[str, Any]:
+    """The value, looked up by id, for each marked argument that has one."""
+    return {name: values[id] for name, id in marked(arguments).items() if id in values}
+
+
+def check_tuned(tunables: list[Tunable], action: str) -> None:
+    """Refuse to train while an argument still holds `tune()`."""
+    if tunables:
+        raise ArgumentError(
+            f"Cannot {action} while {listing(t.id for t in tunables)} is marked with tune(). "
+            "Give it a value, or search with tune_grid() and then call finalize_workflow()."
+        )

@@ -1,0 +1,153 @@
+"""The state of R's random number generator, and which state the running code draws from."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from tidyval.core.arguments import check_whole
+from tidyval.core.arrays import Floats, Ints
+
+# A state is one integer array, so that compiled code can draw from it. These are its slots.
+KIND, DRAWS, CURSOR, WORDS = range(4)
+TWISTER, LECUYER = range(2)
+MODULI = (4294967087, 4294944443)
+_LARGEST_INTEGER = 2**31 - 1
+
+
+class Position(NamedTuple):
+    """A place in R's stream: `set.seed(seed)` followed by `draws` uniform draws."""
+
+    seed: int
+    draws: int
+
+
+class Stream:
+    """One generator: Mersenne Twister when seeded, L'Ecuyer-CMRG as a side stream."""
+
+    def __init__(self, state: Ints, seed: int | None = None) -> None:
+        self._state = state
+        self._seed = seed
+        self.uses = 0
+
+    @classmethod
+    def seeded(cls, seed: int) -> "Stream":
+        words = _scrambled(seed)
+        next(words)
+        state = [TWISTER, 0, 624, *(next(words) for _ in range(624))]
+        return cls(np.array(state, dtype=np.int64), seed)
+
+    @property
+    def state(self) -> Ints:
+        """The array that kernels draw from. Reading it marks the running call as random."""
+        self.uses += 1
+        return self._state
+
+    @property
+    def position(self) -> Position | None:
+        """None for a side stream, which no `set.seed` reaches."""
+        return None if self._seed is None else Position(self._seed, int(self._state[DRAWS]))
+
+    def copy(self) -> "Stream":
+        return Stream(self.state.copy(), self._seed)
+
+    def restore(self, earlier: "Stream") -> None:
+        """Go to the place where another stream, usually a copy, stands."""
+        self._state, self._seed = earlier._state.copy(), earlier._seed
+        self.uses += 1
+
+    def uniforms(self, size: int) -> Floats:
+        """R's `runif(size)`."""
+        from tidyval.core.random import kernels
+
+        return kernels.uniforms(self.state, size)
+
+    def indices(self, n: int, size: int | None = None, *, replace: bool = False) -> Ints:
+        """R's `sample.int(n, size, replace) - 1`; a permutation when no size is given."""
+        from tidyval.core.random import kernels
+
+        n, size = int(n), int(n if size is None else size)
+        if size < 0 or (size > n and not (replace and n > 0)):
+            raise ValueError(f"cannot draw {size} indices below {n}")
+        if replace or size < 2:
+            return kernels.with_replacement(self.state, n, size)
+        if n > 10**7 and size <= n / 2:
+            return kernels.distinct_by_redrawing(self.state, n, size)
+        return kernels.without_replacement(self.state, n, size)
+
+    def side_streams(self, count: int) -> list["Stream"]:
+        """The independent streams that tune gives its resamples. This stream does not move."""
+        words = _scrambled(int(self.copy().uniforms(1)[0] * 0xFFFFFFFF))
+        usable = (word for word in words if word < MODULI[1])
+        start = [next(usable) for _ in range(6)]
+        streams = []
+        for _ in range(count):
+            streams.append(Stream(np.array([LECUYER, 0, 0, *_jump(start, 76)], dtype=np.int64)))
+            start = _jump(start, 127)
+        return streams
+
+
+def _scrambled(seed: int) -> Iterator[int]:
+    """The words with which R fills a generator: a congruential sequence, less its first 50."""
+    for _ in range(50):
+        seed = (69069 * seed + 1) & 0xFFFFFFFF
+    while True:
+        seed = (69069 * seed + 1) & 0xFFFFFFFF
+        yield seed
+
+
+@cache
+def _jump_matrices(log2_steps: int) -> list[list[list[int]]]:
+    matrices = []
+    for recurrence, modulus in zip(
+        ([-810728, 1403580, 0], [-1370589, 0, 527612]), MODULI, strict=True
+    ):
+        matrix = np.array([[0, 1, 0], [0, 0, 1], recurrence], dtype=object)
+        for _ in range(log2_steps):
+            matrix = matrix @ matrix % modulus
+        matrices.append(matrix.tolist())
+    return matrices
+
+
+def _jump(words: list[int], log2_steps: int) -> list[int]:
+    """L'Ecuyer's state after 2 ** log2_steps draws."""
+    halves = zip(_jump_matrices(log2_steps), (words[:3], words[3:]), MODULI, strict=True)
+    return [
+        (a * x + b * y + c * z) % modulus
+        for matrix, (x, y, z), modulus in halves
+        for a, b, c in matrix
+    ]
+
+
+# Until set_seed is called, a seed from the system stands in, so every call can be replayed in R.
+_main = Stream.seeded(int.from_bytes(os.urandom(4)) >> 1)
+_current: ContextVar[Stream] = ContextVar("random_stream", default=_main)
+
+
+def current_stream() -> Stream:
+    return _current.get()
+
+
+@contextmanager
+def use_stream(stream: Stream) -> Iterator[None]:
+    """Make this thread draw from another stream for a while."""
+    token = _current.set(stream)
+    try:
+        yield
+    finally:
+        _current.reset(token)
+
+
+def set_seed(seed: int) -> None:
+    """Start the random stream where R's `set.seed(seed)` starts it.
+
+    >>> tv.set_seed(42)
+    >>> tv.runif(2)
+    array([0.91480604, 0.93707541])
+    """
+    checked = check_whole(seed, "seed", -_LARGEST_INTEGER, _LARGEST_INTEGER)
+    current_stream().restore(Stream.seeded(checked))

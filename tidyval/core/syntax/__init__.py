@@ -1,0 +1,1 @@
+"""The one parser of R, which serves formulas, expressions in steps and the translator."""

@@ -1,0 +1,17 @@
+"""How far a number may be from R's. Widening one of these to pass a test is a defect."""
+
+TOLERANCES = {
+    "equal": 1e-8,
+    "metric": 1e-10,
+    # R differs from itself by 6e-4 when the rows are reversed.
+    "glmnet": 1e-3,
+    # Both solvers stop at a KKT gap of 1e-3, which leaves decision values 1e-2 apart.
+    "svm": 1e-2,
+    # BFGS stops on the change in the loss, or at its iteration limit.
+    "multinom": 5e-3,
+    # R finds lambda with `optimize`, whose own tolerance is about 1e-4.
+    "power_transform": 1e-4,
+    # xgboost computes in single precision.
+    "xgboost": 1e-6,
+}
+"""The largest |ours - R| / max(1, |R|), by the name that a step, an engine or a test gives."""

@@ -1,0 +1,74 @@
+"""Case weights: a column that says how much each row counts.
+
+The kind of weight is the name of a struct's only field. So it travels with the column, and
+selectors for numeric columns pass over it, as in R.
+"""
+
+from typing import overload
+
+import numpy as np
+import polars as pl
+
+from tidyval.core.arrays import Floats
+from tidyval.core.errors import DataError
+from tidyval.core.frames import Vector, as_column, to_floats
+from tidyval.core.series import unnamed
+
+IMPORTANCE = "importance_weights"
+FREQUENCY = "frequency_weights"
+
+
+@overload
+def importance_weights(x: str | pl.Expr) -> pl.Expr: ...
+@overload
+def importance_weights(x: Vector) -> pl.Expr | pl.Series: ...
+def importance_weights(x: str | pl.Expr | Vector) -> pl.Expr | pl.Series:
+    """Mark weights that steer the model fit alone, and not preprocessing or metrics.
+
+    >>> pl.DataFrame({"n": [1, 2]}).with_columns(w=tv.importance_weights("n"))["w"].dtype
+    Struct({'importance_weights': Float64})
+    """
+    return _marked(x, IMPORTANCE)
+
+
+@overload
+def frequency_weights(x: str | pl.Expr) -> pl.Expr: ...
+@overload
+def frequency_weights(x: Vector) -> pl.Expr | pl.Series: ...
+def frequency_weights(x: str | pl.Expr | Vector) -> pl.Expr | pl.Series:
+    """Mark weights that count repeats of a row: preprocessing, fits and metrics all use them.
+
+    >>> tv.frequency_weights([3, 1]).dtype
+    Struct({'frequency_weights': Float64})
+    """
+    return _marked(x, FREQUENCY)
+
+
+def _marked(x: str | pl.Expr | Vector, kind: str) -> pl.Expr | pl.Series:
+    if isinstance(x, str | pl.Expr):
+        source = pl.col(x) if isinstance(x, str) else x
+        return pl.struct(source.cast(pl.Float64).alias(kind)).alias(source.meta.output_name())
+    name = x.name if isinstance(x, pl.Series) else kind
+    return pl.DataFrame({kind: to_floats(as_column(x, name))}).to_struct(name)
+
+
+def weights_kind(dtype: pl.DataType) -> str | None:
+    """`IMPORTANCE` or `FREQUENCY` for a case-weights column, else None."""
+    if isinstance(dtype, pl.Struct) and len(dtype.fields) == 1:
+        name = dtype.fields[0].name
+        return name if name in (IMPORTANCE, FREQUENCY) else None
+    return None
+
+
+def to_weights(column: pl.Series) -> Floats:
+    """The values of a case-weights or numeric column, with NaN for missing."""
+    kind = weights_kind(column.dtype)
+    values = to_floats(unnamed(column).struct.field(kind) if kind else column)
+    if (values < 0).any() or np.isinf(values).any():
+        raise DataError(f"The case weights in {column.name!r} must be finite and not negative.")
+    if kind == FREQUENCY and (values % 1 > 0).any():
+        raise DataError(
+            f"The frequency weights in {column.name!r} must be whole numbers. "
+            "Use importance_weights() for fractions."
+        )
+    return values

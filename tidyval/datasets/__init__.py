@@ -1,0 +1,3 @@
+"""The data sets that courses use."""
+
+__all__: list[str] = []

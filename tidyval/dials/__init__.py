@@ -1,0 +1,3 @@
+"""Tuning parameters, their ranges, and grids over them."""
+
+__all__: list[str] = []

@@ -1,0 +1,3 @@
+"""Model specifications, and the engines that fit them."""
+
+__all__: list[str] = []

@@ -1,0 +1,5 @@
+"""Pictures of tidyval's objects. plotnine is imported only when one is drawn."""
+
+from tidyval.plots.generic import autoplot
+
+__all__ = ["autoplot"]

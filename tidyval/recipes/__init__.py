@@ -1,0 +1,3 @@
+"""Preprocessing that learns from the training rows alone."""
+
+__all__: list[str] = []

@@ -1,0 +1,3 @@
+"""Splits and resamples, as index arrays over one frame."""
+
+__all__: list[str] = []

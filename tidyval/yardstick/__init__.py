@@ -1,0 +1,3 @@
+"""Metrics, confusion matrices and curves."""
+
+__all__: list[str] = []
