@@ -3,6 +3,7 @@ import polars as pl
 import pytest
 
 import tidyval as tv
+from tidyval.core.corrections import note_correction
 from tidyval.core.record import Recorded, frozen, record_of
 from tidyval.core.verbs import VERBS, verb
 
@@ -56,3 +57,18 @@ def test_changing_a_frame_in_place_reaches_no_object_and_voids_its_record():
 def test_a_wrong_first_argument_is_named():
     with pytest.raises(tv.ArgumentError, match="needs a Box as `x`, not int"):
         unbox(3)
+
+
+def test_a_correction_is_recorded_on_every_call_that_it_ran_in():
+    @verb
+    def mend(x: int) -> Box:
+        note_correction("mended")
+        return box(pl.DataFrame({"a": [x]}))
+
+    @verb
+    def outer(x: int) -> Box:
+        return Box(mend(x).data)
+
+    del VERBS[-2:]
+    assert record_of(outer(1)).corrections == ("mended",)
+    assert record_of(box(pl.DataFrame())).corrections == ()

@@ -26,14 +26,17 @@ def frozen(cls: type[Value]) -> type[Value]:
 class Call:
     """A verb and the arguments that the user passed, with no defaults filled in.
 
-    `stream` holds the stream's position before and after, for a call that used it. `serial` puts
-    calls in order.
+    `stream` holds the stream's position before and after, for a call that used it. `module`
+    defines the verb. `corrections` names the ways in which the call departed from R on purpose.
+    `serial` puts calls in order.
     """
 
     name: str
     args: tuple[Any, ...] = ()
     kwargs: Mapping[str, Any] = field(default_factory=dict)
     stream: tuple[Position | None, Position | None] | None = None
+    module: str = ""
+    corrections: tuple[str, ...] = ()
     serial: int = field(default_factory=_serials.__next__)
 
     def __repr__(self) -> str:

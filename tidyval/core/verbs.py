@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any, TypeVar, cast
 
+from tidyval.core.corrections import collect_corrections
 from tidyval.core.errors import ArgumentError
 from tidyval.core.frames import as_frame, is_frame
 from tidyval.core.random.stream import current_stream
@@ -37,9 +38,11 @@ def verb(function: Function) -> Function:
         kwargs = {key: _held(value, key) for key, value in kwargs.items()}
         stream = current_stream()
         uses, start = stream.uses, stream.position
-        result = function(*args, **kwargs)
+        with collect_corrections() as corrections:
+            result = function(*args, **kwargs)
         span = (start, stream.position) if stream.uses != uses else None
-        return with_record(result, Call(name, args, kwargs, span))
+        call = Call(name, args, kwargs, span, function.__module__, tuple(corrections))
+        return with_record(result, call)
 
     for owner in owners:
         setattr(owner, name, recording)

@@ -70,7 +70,8 @@ def _key(code: str, inputs: Wire) -> str:
         if kind == "double":
             # Rounded to 32 bits of mantissa, as computed inputs vary in the last bits by machine.
             bits = (np.frombuffer(data, np.uint64) + (1 << 19)) >> 20
-            data = np.where(np.isnan(np.frombuffer(data)), 1, bits).tobytes()
+            is_na = np.frombuffer(data, np.uint64) == 0x7FF00000000007A2
+            data = np.where(np.isnan(np.frombuffer(data)), np.uint64(2) - is_na, bits).tobytes()
         digest.update(f"{kind} {len(data or ())} {list(attributes)}".encode())
         if kind != "list":
             digest.update(data if isinstance(data, bytes) else json.dumps(data).encode())

@@ -1,0 +1,31 @@
+"""Evidence that tidyval took another path than R would, for `cross_check` to cite."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+_noted: ContextVar[list[str] | None] = ContextVar("noted_corrections", default=None)
+
+
+def note_correction(name: str) -> None:
+    """Say that this call's result departs from R's on purpose, as in "ridge path continued".
+
+    Call it only where the correction really changes the result. The running verb keeps the name
+    in its record, and only then does a difference from R count as a known one.
+    """
+    names = _noted.get()
+    if names is not None and name not in names:
+        names.append(name)
+
+
+@contextmanager
+def collect_corrections() -> Iterator[list[str]]:
+    """Gather the corrections of a block. Work on another thread hands them back to be _noted."""
+    names: list[str] = []
+    token = _noted.set(names)
+    try:
+        yield names
+    finally:
+        _noted.reset(token)
+        for name in names:
+            note_correction(name)
