@@ -1,3 +1,53 @@
 """Model specifications, and the engines that fit them."""
 
-__all__: list[str] = []
+from tidyval.parsnip import engines as engines
+from tidyval.parsnip.models import (
+    bag_tree,
+    boost_tree,
+    decision_tree,
+    discrim_linear,
+    discrim_quad,
+    discrim_regularized,
+    linear_reg,
+    logistic_reg,
+    mars,
+    mlp,
+    multinom_reg,
+    naive_Bayes,
+    nearest_neighbor,
+    null_model,
+    poisson_reg,
+    rand_forest,
+    svm_linear,
+    svm_poly,
+    svm_rbf,
+)
+from tidyval.parsnip.spec import ModelSpec, set_args, set_engine, set_mode, show_engines, translate
+
+__all__ = [
+    "ModelSpec",
+    "bag_tree",
+    "boost_tree",
+    "decision_tree",
+    "discrim_linear",
+    "discrim_quad",
+    "discrim_regularized",
+    "linear_reg",
+    "logistic_reg",
+    "mars",
+    "mlp",
+    "multinom_reg",
+    "naive_Bayes",
+    "nearest_neighbor",
+    "null_model",
+    "poisson_reg",
+    "rand_forest",
+    "set_args",
+    "set_engine",
+    "set_mode",
+    "show_engines",
+    "svm_linear",
+    "svm_poly",
+    "svm_rbf",
+    "translate",
+]

@@ -6,23 +6,30 @@ the shape of results.
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import field
-from typing import Any, ClassVar, Literal, TypeAlias
+from dataclasses import field, replace
+from typing import Any, Literal, NamedTuple, TypeAlias
 
-from tidyval.core.arrays import Floats, Outcome, Predictions
-from tidyval.core.record import frozen
+import numpy as np
+import polars as pl
+
+from tidyval.core.arrays import Bools, Floats, Outcome, Predictions
+from tidyval.core.errors import ArgumentError
+from tidyval.core.record import Recorded, frozen
 
 Mode: TypeAlias = Literal["regression", "classification"]
 Arguments: TypeAlias = Mapping[str, Any]
 Indicators: TypeAlias = Literal["traditional", "one_hot", "none"]
+Route: TypeAlias = Literal["formula", "xy"]
+"""How the data came: by `fit(spec, formula)`, or as predictors by `fit_xy` or a workflow."""
 
 
 @frozen
 class Predictors:
-    """A column-major matrix with NaN for missing.
+    """A column-major matrix with NaN for missing, and no intercept column.
 
     For an engine that takes factors whole, such a column holds zero-based level numbers, and
-    `levels` has its levels under the column's position.
+    `levels` has its levels under the column's position. `frame` holds the same columns for an
+    engine that sets `wants_frame`.
     """
 
     values: Floats
@@ -30,14 +37,24 @@ class Predictors:
     levels: Mapping[int, tuple[str, ...]] = field(default_factory=dict)
     ordered: frozenset[int] = frozenset()
     offset: Floats | None = None
+    frame: pl.DataFrame | None = None
+
+    def rows(self, keep: Bools) -> "Predictors":
+        return replace(
+            self,
+            values=np.compress(keep, self.values.T, axis=1).T,
+            offset=None if self.offset is None else self.offset[keep],
+            frame=None if self.frame is None else self.frame.filter(pl.Series(keep)),
+        )
 
 
 @frozen
 class Task:
     """The training rows of one fit, or of all the candidates that share a preprocessor.
 
-    The outcome has no missing value, and every one of its levels has rows. Work that does not
-    depend on the arguments, such as sorting, goes in `cache` for the next candidate.
+    The outcome has no missing value, and every one of its levels has rows. No predictor is
+    infinite. Work that does not depend on the arguments, such as sorting, goes in `cache` for the
+    next candidate.
     """
 
     x: Predictors
@@ -45,48 +62,109 @@ class Task:
     weights: Floats | None = None
     intercept: bool = True
     cache: dict[Hashable, Any] = field(default_factory=dict)
+    route: Route = "xy"
 
 
-class EngineFit(ABC):
-    """A fitted model: what `extract_fit_engine` returns."""
+class Interval(NamedTuple):
+    """Bounds for each row: of the outcome, or of the probability of the second class."""
+
+    lower: Floats
+    upper: Floats
+    std_error: Floats
+
+
+class EngineFit(Recorded, ABC):
+    """A fitted model: what `extract_fit_engine` returns. Its `__repr__` says what really ran.
+
+    Only `predict` is required. To serve `tidy`, `glance` or `summary`, define a method of that
+    name.
+    """
 
     @abstractmethod
     def predict(self, x: Predictors, submodels: Sequence[Arguments]) -> Predictions:
         """Predict once for each set of submodel arguments; `[{}]` asks for the model as fitted.
 
         A classifier gives both classes and probabilities, since each breaks ties its own way.
+        `x` has at least one row, and missing values only if the engine takes them.
         """
+
+    def raw(self, x: Predictors) -> Floats:
+        """What R's engine predicts by default, such as the linear predictor; rows come first."""
+        predictions = self.predict(x, [{}])
+        values = predictions.probabilities if predictions.numeric is None else predictions.numeric
+        if values is None:
+            raise ArgumentError("This engine predicts classes only. Use type='class'.")
+        first: Floats = values[0]
+        return first
+
+    def interval(self, x: Predictors, type: str, level: float) -> Interval:
+        """A "conf_int" or a "pred_int"."""
+        raise ArgumentError(f"This engine gives no predictions of type {type!r}.")
+
+    def importance(self) -> pl.DataFrame:
+        """A `Variable` and an `Importance` column, and optionally `Sign`, in any row order."""
+        raise ArgumentError(
+            "This engine has no importance measure of its own. Use method='permute'."
+        )
 
 
 class Engine(ABC):
-    """One way to fit one kind of model. A subclass that sets `name` is registered by that."""
+    """One way to fit one kind of model.
 
-    model: ClassVar[str]
-    name: ClassVar[str]
-    modes: ClassVar[tuple[Mode, ...]]
-    main_arguments: ClassVar[Mapping[str, tuple[str, Any]]] = {}
+    A subclass that sets `model` and `name` is registered by them. An engine from outside the
+    registry sets these on its instance instead, and is handed to `set_engine`.
+    """
+
+    model: str
+    name: str
+    modes: tuple[Mode, ...]
+    function: str = ""
+    """The R function that the engine mirrors, such as "glmnet::glmnet", for `translate`."""
+    main_arguments: Mapping[str, tuple[str, Any]] = {}
     """For each argument of the specification that the engine uses: its name in R, and default."""
-    engine_arguments: ClassVar[Arguments] = {}
-    """What `set_engine` accepts, with the defaults."""
-    submodels: ClassVar[tuple[str, ...]] = ()
+    engine_arguments: Arguments = {}
+    """What `set_engine` accepts, with the defaults. R's dots are written as underscores."""
+    takes_any_argument: bool = False
+    """Whether to pass on arguments that are in neither mapping, spelled as the user gave them."""
+    submodels: tuple[str, ...] = ()
     """The arguments for whose many values one fit can predict."""
-    indicators: ClassVar[Indicators] = "traditional"
-    takes_missing: ClassVar[bool] = False
-    takes_weights: ClassVar[bool] = False
-    parity: ClassVar[str] = "equal"
+    indicators: Indicators = "traditional"
+    wants_frame: bool = False
+    takes_missing: bool = False
+    omits_missing: bool = False
+    """Whether incomplete rows are left out on every route; otherwise only a formula does that."""
+    takes_weights: bool = False
+    takes_offset: bool = False
+    takes_no_predictors: bool = False
+    two_classes_only: bool = False
+    parity: str = "equal"
     """A name in `TOLERANCES`, or "statistical"."""
 
     @abstractmethod
     def fit(self, task: Task, arguments: Arguments) -> EngineFit:
         """Fit, given every main and engine argument. Draw from `current_stream()` as R does."""
 
+    def indicators_for(self, route: Route) -> Indicators:
+        """How factors are encoded, for an engine whose R function differs by route."""
+        return self.indicators
+
     def covering(self, submodels: Sequence[Arguments]) -> Arguments:
         """The submodel arguments of the one fit that can predict for all of these."""
         return {name: max(values[name] for values in submodels) for name in submodels[0]}
 
+    def fit_for(
+        self, task: Task, arguments: Arguments, submodels: Sequence[Arguments]
+    ) -> EngineFit:
+        """Fit during a search, where only these submodels will be asked to predict.
+
+        `arguments` already holds the covering values.
+        """
+        return self.fit(task, arguments)
+
     def __init_subclass__(cls) -> None:
-        if hasattr(cls, "model") and hasattr(cls, "name"):
-            ENGINES[cls.model, cls.name] = cls
+        model, name = getattr(cls, "model", None), getattr(cls, "name", None)
+        if isinstance(model, str) and isinstance(name, str):
+            ENGINES[model, name] = cls
 
 
 ENGINES: dict[tuple[str, str], type[Engine]] = {}

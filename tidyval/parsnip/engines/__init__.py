@@ -1,0 +1,1 @@
+"""The native engines. Importing a module registers its engines."""
