@@ -1,11 +1,13 @@
 """The array types that pass between engines, metrics and the tuner."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from typing import Any, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
+
+from tidyval.core.errors import DataError
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
@@ -53,3 +55,30 @@ class Predictions:
     numeric: Floats | None = None
     classes: Ints | None = None
     probabilities: Floats | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Predictors:
+    """A column-major matrix with NaN for missing.
+
+    For an engine that takes factors whole, such a column holds zero-based level numbers, and
+    `levels` has its levels under the column's position.
+    """
+
+    values: Floats
+    names: tuple[str, ...]
+    levels: Mapping[int, tuple[str, ...]] = field(default_factory=dict)
+    ordered: frozenset[int] = frozenset()
+    offset: Floats | None = None
+
+
+MAX_CELLS = 2**30
+
+
+def check_cells(rows: int, columns: int, what: str, remedy: str) -> None:
+    """Refuse a matrix of more than 8 GB before it is allocated."""
+    if max(rows, 1) * columns > MAX_CELLS:
+        raise DataError(
+            f"{what} would have {rows:,} rows and {columns:,} columns, which is past the limit "
+            f"of {MAX_CELLS:,} values. {remedy}"
+        )

@@ -1,0 +1,131 @@
+"""What a formula learned from the training data, and the matrix that it makes from any data."""
+
+from collections.abc import Mapping
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from tidyval.core.arrays import Floats, Predictors, check_cells
+from tidyval.core.contrasts import Contrast
+from tidyval.core.errors import ArgumentError
+from tidyval.core.formula.variables import Reader, columns_of
+from tidyval.core.record import frozen
+
+Indicators: TypeAlias = Literal["traditional", "one_hot", "none"]
+
+
+class Part(NamedTuple):
+    """A variable within a term. A factor with no contrast stays one column of level numbers."""
+
+    reader: Reader
+    contrast: Contrast | None = None
+
+
+class Block(NamedTuple):
+    """The adjacent columns of one term."""
+
+    label: str
+    parts: tuple[Part, ...]
+    width: int
+
+
+@frozen
+class Design:
+    """A formula bound to its training data. The matrix never has the intercept's column.
+
+    `levels` and `ordered` describe the columns that hold a factor's level numbers.
+    """
+
+    blocks: tuple[Block, ...]
+    names: tuple[str, ...]
+    intercept: bool
+    levels: Mapping[int, tuple[str, ...]]
+    ordered: frozenset[int]
+    response: Reader | None = None
+    offsets: tuple[Reader, ...] = ()
+
+    @property
+    def terms(self) -> tuple[str, ...]:
+        """R's term labels."""
+        return tuple(block.label for block in self.blocks)
+
+    @property
+    def assign(self) -> tuple[int, ...]:
+        """For each column of the matrix, the position of its term in `terms`."""
+        return tuple(at for at, block in enumerate(self.blocks) for _ in range(block.width))
+
+    @property
+    def predictor_columns(self) -> tuple[str, ...]:
+        """The columns that new data must have."""
+        readers = [part.reader for block in self.blocks for part in block.parts]
+        return tuple(dict.fromkeys(n for each in (*readers, *self.offsets) for n in each.needs))
+
+    @property
+    def outcome_columns(self) -> tuple[str, ...]:
+        return () if self.response is None else self.response.needs
+
+    def outcome(self, frame: pl.DataFrame) -> pl.Series:
+        """The left side, named as it is written, such as `log10(y)`."""
+        if self.response is None:
+            raise ArgumentError("The formula has no outcome. Name one to the left of the ~.")
+        return self.response.series(columns_of(frame))
+
+    def offset(self, frame: pl.DataFrame) -> Floats | None:
+        """The sum of the `offset()` terms, if there are any."""
+        if not self.offsets:
+            return None
+        columns = columns_of(frame)
+        total: Floats = np.sum([reader.array(columns) for reader in self.offsets], axis=0)
+        return total
+
+    def predictors(self, frame: pl.DataFrame) -> Predictors:
+        """The matrix, with one row for each row of the frame and NaN for what is missing."""
+        check_cells(frame.height, len(self.names), "The model matrix", "Use fewer rows at a time.")
+        columns = columns_of(frame)
+        values = np.zeros((frame.height, len(self.names)), order="F")
+        crossed: dict[Reader, NDArray[Any]] = {}
+        start = 0
+        for _, parts, width in self.blocks:
+            out = values[:, start : start + width]
+            start += width
+            if len(parts) == 1:
+                _fill(out, parts[0].contrast, parts[0].reader.array(columns))
+                continue
+            for reader, _ in parts:
+                if reader not in crossed:
+                    crossed[reader] = reader.array(columns)
+            _fill_product(out, [_matrix(contrast, crossed[reader]) for reader, contrast in parts])
+        return Predictors(values, self.names, self.levels, self.ordered, self.offset(frame))
+
+    def __repr__(self) -> str:
+        return f"<design of {len(self.blocks)} terms in {len(self.names)} columns>"
+
+
+def _fill(zeros: Floats, contrast: Contrast | None, values: NDArray[Any]) -> None:
+    if contrast is not None:
+        contrast.fill(zeros, values)
+        return
+    zeros.T[:] = values.T
+    if values.dtype == np.int64:
+        zeros[values < 0] = np.nan
+
+
+def _matrix(contrast: Contrast | None, values: NDArray[Any]) -> Floats:
+    if contrast is not None:
+        return contrast.columns(values)
+    return values if values.ndim == 2 else values[:, None]
+
+
+def _fill_product(out: Floats, matrices: list[Floats]) -> None:
+    """Every product of one column from each matrix, with the first matrix varying fastest."""
+    done = matrices[0].shape[1]
+    out[:, :done] = matrices[0]
+    with np.errstate(invalid="ignore", over="ignore"):
+        for matrix in matrices[1:]:
+            # Backwards, so that the columns that are read are the last to be overwritten.
+            for at in reversed(range(matrix.shape[1])):
+                target = out[:, at * done : (at + 1) * done]
+                np.multiply(out[:, :done], matrix[:, at, None], out=target)
+            done *= matrix.shape[1]

@@ -1,0 +1,88 @@
+"""A formula's variables as arrays, read the same way from the training data and from new data."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from tidyval.core.arrays import Ints
+from tidyval.core.errors import DataError, alternatives, listing
+from tidyval.core.factors import as_factor, as_labels, codes, is_nominal, with_levels
+from tidyval.core.formula.terms import Variable
+from tidyval.core.frames import check_not_numbers_as_text, to_floats
+from tidyval.core.record import frozen
+from tidyval.core.series import unnamed
+
+Columns = Mapping[str, pl.Series]
+LOGICAL_LEVELS = ("FALSE", "TRUE")
+
+
+def columns_of(frame: pl.DataFrame) -> dict[str, pl.Series]:
+    return dict(zip(frame.columns, frame.get_columns(), strict=True))
+
+
+def find_column(columns: Columns, name: str) -> pl.Series:
+    if name not in columns:
+        raise DataError(
+            f"The model needs the column {name!r}, which is not in the data. "
+            + alternatives(name, columns)
+        )
+    return columns[name]
+
+
+@frozen
+class Reader:
+    """One variable. `dtype` is its type in training, with strings as a factor."""
+
+    variable: Variable
+    dtype: pl.DataType
+
+    @property
+    def needs(self) -> tuple[str, ...]:
+        return (self.variable.name,)
+
+    def series(self, columns: Columns) -> pl.Series:
+        return find_column(columns, self.variable.name)
+
+    def array(self, columns: Columns) -> NDArray[Any]:
+        """Level numbers for a factor or a logical; otherwise doubles."""
+        column = self.series(columns)
+        dtype = column.dtype
+        if isinstance(self.dtype, pl.Enum):
+            return codes(column) if dtype == self.dtype else self._matched(column)
+        if self.dtype == pl.Boolean:
+            if dtype not in (pl.Boolean, pl.Null):
+                raise self._retyped(column, "logical")
+            return np.nan_to_num(to_floats(column), nan=-1).astype(np.int64)
+        return to_floats(column)
+
+    def _matched(self, column: pl.Series) -> Ints:
+        if not is_nominal(column.dtype) and column.null_count() < len(column):
+            raise self._retyped(column, "a factor or strings")
+        matched = with_levels(column, self.dtype)
+        if matched.null_count() > column.null_count():
+            labels = unnamed(as_labels(column)).filter(unnamed(matched).is_null())
+            unseen = labels.drop_nulls().unique(maintain_order=True)
+            raise DataError(
+                f"{self.variable.name!r} has levels that the training data did not have: "
+                f"{listing(unseen)}. Remove those rows, or use a recipe with step_novel() or "
+                "step_other()."
+            )
+        return codes(matched)
+
+    def _retyped(self, column: pl.Series, wanted: str) -> DataError:
+        return DataError(
+            f"{self.variable.name!r} was {wanted} in the training data, but has type "
+            f"{column.dtype} now. Convert it to the type that it had."
+        )
+
+
+def learn_reader(variable: Variable, columns: Columns) -> Reader:
+    column = find_column(columns, variable.name)
+    dtype = column.dtype
+    if isinstance(dtype, pl.String | pl.Categorical):
+        check_not_numbers_as_text(column)
+        dtype = as_factor(column).dtype
+    return Reader(variable, dtype)
