@@ -6,46 +6,21 @@ the shape of results.
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import field, replace
+from dataclasses import field
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-import numpy as np
 import polars as pl
 
-from tidyval.core.arrays import Bools, Floats, Outcome, Predictions
+from tidyval.core.arrays import Floats, Outcome, Predictions
+from tidyval.core.arrays import Predictors as Predictors
 from tidyval.core.errors import ArgumentError
+from tidyval.core.formula import Indicators
 from tidyval.core.record import Recorded, frozen
 
 Mode: TypeAlias = Literal["regression", "classification"]
 Arguments: TypeAlias = Mapping[str, Any]
-Indicators: TypeAlias = Literal["traditional", "one_hot", "none"]
 Route: TypeAlias = Literal["formula", "xy"]
 """How the data came: by `fit(spec, formula)`, or as predictors by `fit_xy` or a workflow."""
-
-
-@frozen
-class Predictors:
-    """A column-major matrix with NaN for missing, and no intercept column.
-
-    For an engine that takes factors whole, such a column holds zero-based level numbers, and
-    `levels` has its levels under the column's position. `frame` holds the same columns for an
-    engine that sets `wants_frame`.
-    """
-
-    values: Floats
-    names: tuple[str, ...]
-    levels: Mapping[int, tuple[str, ...]] = field(default_factory=dict)
-    ordered: frozenset[int] = frozenset()
-    offset: Floats | None = None
-    frame: pl.DataFrame | None = None
-
-    def rows(self, keep: Bools) -> "Predictors":
-        return replace(
-            self,
-            values=np.compress(keep, self.values.T, axis=1).T,
-            offset=None if self.offset is None else self.offset[keep],
-            frame=None if self.frame is None else self.frame.filter(pl.Series(keep)),
-        )
 
 
 @frozen
