@@ -1,10 +1,11 @@
 """The array types that pass between engines, metrics and the tuner."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar, cast
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 
 from tidyval.core.errors import DataError
@@ -59,10 +60,11 @@ class Predictions:
 
 @dataclass(frozen=True, eq=False)
 class Predictors:
-    """A column-major matrix with NaN for missing.
+    """A column-major matrix with NaN for missing, and no intercept column.
 
     For an engine that takes factors whole, such a column holds zero-based level numbers, and
-    `levels` has its levels under the column's position.
+    `levels` has its levels under the column's position. `frame` holds the same columns for an
+    engine that sets `wants_frame`.
     """
 
     values: Floats
@@ -70,6 +72,15 @@ class Predictors:
     levels: Mapping[int, tuple[str, ...]] = field(default_factory=dict)
     ordered: frozenset[int] = frozenset()
     offset: Floats | None = None
+    frame: pl.DataFrame | None = None
+
+    def rows(self, keep: Bools) -> "Predictors":
+        return replace(
+            self,
+            values=np.compress(keep, self.values.T, axis=1).T,
+            offset=None if self.offset is None else self.offset[keep],
+            frame=None if self.frame is None else self.frame.filter(pl.Series(keep)),
+        )
 
 
 MAX_CELLS = 2**30
