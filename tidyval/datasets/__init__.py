@@ -1,3 +1,6 @@
-"""The data sets that courses use."""
+"""Example data sets, and factors."""
 
-__all__: list[str] = []
+from tidyval.datasets.factor import factor, levels
+from tidyval.datasets.load import data
+
+__all__ = ["data", "factor", "levels"]

@@ -1,0 +1,245 @@
+"""Resamples that draw single rows at random: folds, Monte Carlo splits and bootstraps."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from tidyval.core.arguments import check_flag, check_number, check_whole
+from tidyval.core.arrays import Ints
+from tidyval.core.errors import ArgumentError, DataError, warn
+from tidyval.core.frames import Data, as_frame, check_rows
+from tidyval.core.names import numbered
+from tidyval.core.random.stream import current_stream
+from tidyval.core.verbs import verb
+from tidyval.rsample.rset import Rset, check_size, new_rset, numbered_ids
+from tidyval.rsample.split import Split, other_rows
+from tidyval.rsample.strata import Strata, Stratifier, rows_by_code
+
+
+def rows_to_resample(data: Data) -> pl.DataFrame:
+    frame = as_frame(data)
+    check_rows(frame)
+    return frame
+
+
+def check_prop(prop: float) -> float:
+    return check_number(prop, "prop", 0, 1, exclusive=True)
+
+
+def fold_ids(prefix: str, v: int, repeats: int) -> list[dict[str, str]]:
+    if repeats == 1:
+        return numbered_ids(prefix, v)
+    folds = numbered(prefix, v)
+    return [{"id": repeat, "id2": fold} for repeat in numbered("Repeat", repeats) for fold in folds]
+
+
+@verb
+def vfold_cv(
+    data: Data,
+    v: int = 10,
+    repeats: int = 1,
+    strata: Strata = None,
+    breaks: int = 4,
+    pool: float = 0.1,
+) -> Rset:
+    """V-fold cross-validation: deal the rows into `v` folds, and hold out each fold in turn.
+
+    `repeats` deals them afresh that many times. `strata` names a column, or a list of columns,
+    whose mix every fold should keep. A numeric one is cut into `breaks` quantile bins. Classes with
+    less than `pool` of the rows are spread over the others, as in R, unless that leaves a fold
+    without a class that has rows enough: then the folds are drawn again with `pool=0`.
+
+    >>> tv.vfold_cv(tv.data("mtcars"), v=3)
+    # 3-fold cross-validation
+    splits          id
+    <split [21/11]> Fold1
+    <split [21/11]> Fold2
+    <split [22/10]> Fold3
+    """
+    frame = rows_to_resample(data)
+    v, repeats = check_whole(v, "v", 2), check_whole(repeats, "repeats")
+    if v >= frame.height:
+        raise ArgumentError(
+            f"`v` is {v}, but the data have {frame.height} rows. "
+            "Lower `v`, or use loo_cv() to hold out one row at a time."
+        )
+    check_size(v * repeats, frame.height / v, "repeats")
+    stratifier = Stratifier(frame, strata, breaks, pool)
+    held_out = stratifier.draw(
+        lambda: [fold for _ in range(repeats) for fold in _deal(stratifier, v)],
+        sets=lambda folds: folds,
+        enough=lambda counts: counts >= v,
+    )
+    if not all(fold.size for fold in held_out):
+        raise ArgumentError(
+            f"`v` is {v}, but no stratum has that many rows, so some folds would be empty. "
+            "Lower `v`, or leave out `strata`."
+        )
+    settings = {"v": v, "repeats": repeats, **stratifier.settings}
+    parts = ((None, fold) for fold in held_out)
+    ids = fold_ids("Fold", v, repeats)
+    return new_rset(frame, parts, ids, "vfold_cv", settings, stratifier.correction)
+
+
+def _deal(stratifier: Stratifier, v: int) -> list[Ints]:
+    folds = np.empty(stratifier.rows, dtype=np.int64)
+    for rows in stratifier.groups():
+        folds[rows] = current_stream().indices(rows.size) % v
+    return rows_by_code(folds, v)
+
+
+@verb
+def loo_cv(data: Data) -> Rset:
+    """Leave-one-out cross-validation: hold out each row in turn, in R's random order."""
+    frame = rows_to_resample(data)
+    if frame.height < 2:
+        raise DataError("`data` has one row, and leaving one out needs at least two.")
+    check_size(frame.height, 1, "data")
+    held_out = np.argsort(current_stream().indices(frame.height)).tolist()
+    ids = [{"id": f"Resample{i + 1}"} for i in range(frame.height)]
+    return new_rset(frame, ((None, range(row, row + 1)) for row in held_out), ids, "loo_cv", {})
+
+
+def _samples(stratifier: Stratifier, prop: float, times: int, replace: bool) -> list[Ints]:
+    """`times` samples, each with a share `prop` of every stratum."""
+    stream = current_stream()
+    if stratifier.classes is None:
+        size = math.floor(stratifier.rows * prop)
+        return [stream.indices(stratifier.rows, size, replace=replace) for _ in range(times)]
+    groups = stratifier.groups()
+    sizes = [math.floor(rows.size * prop) for rows in groups]
+    samples = np.empty((times, sum(sizes)), dtype=np.int64)
+    start = 0
+    for rows, size in zip(groups, sizes, strict=True):
+        for sample in samples if size else ():
+            drawn = stream.indices(rows.size, size, replace=replace)
+            sample[start : start + size] = rows.repeat(np.bincount(drawn, minlength=rows.size))
+        start += size
+    return list(samples)
+
+
+def monte_carlo(
+    data: Data, prop: float, times: int, strata: Strata, breaks: int, pool: float
+) -> Rset:
+    frame = rows_to_resample(data)
+    prop, times = check_prop(prop), check_whole(times, "times")
+    check_size(times, frame.height * prop, "times")
+    stratifier = Stratifier(frame, strata, breaks, pool)
+
+    def both_sides(samples: list[Ints]) -> Iterator[Ints]:
+        for rows in samples:
+            yield from (rows, other_rows(rows, frame.height))
+
+    samples = stratifier.draw(
+        lambda: _samples(stratifier, prop, times, replace=False),
+        sets=both_sides,
+        enough=lambda counts: counts * prop >= 1,
+    )
+    check_some_rows(samples[0].size, prop, frame.height)
+    settings = {"prop": prop, "times": times, **stratifier.settings}
+    parts = ((rows, None) for rows in samples)
+    ids = numbered_ids("Resample", times)
+    return new_rset(frame, parts, ids, "mc_cv", settings, stratifier.correction)
+
+
+def check_some_rows(chosen: int, prop: object, rows: int) -> None:
+    if chosen < 1:
+        raise ArgumentError(
+            f"With {rows} rows, `prop` of {prop} leaves a set empty. Change it, or use more data."
+        )
+
+
+def only_split(resamples: Rset, kind: str) -> Split:
+    """The split of a set of one, as an initial split."""
+    settings = {name: value for name, value in resamples.settings.items() if name != "times"}
+    return replace(resamples.members[0], kind=kind, settings=settings)
+
+
+@verb
+def mc_cv(
+    data: Data,
+    prop: float = 3 / 4,
+    times: int = 25,
+    strata: Strata = None,
+    breaks: int = 4,
+    pool: float = 0.1,
+) -> Rset:
+    """Monte Carlo cross-validation: `times` random splits, each analysing `prop` of the rows.
+
+    `strata`, `breaks` and `pool` work as in `vfold_cv`.
+    """
+    return monte_carlo(data, prop, times, strata, breaks, pool)
+
+
+@verb
+def initial_split(
+    data: Data, prop: float = 3 / 4, strata: Strata = None, breaks: int = 4, pool: float = 0.1
+) -> Split:
+    """Split the rows at random: `prop` of them for `training`, and the rest for `testing`.
+
+    `strata`, `breaks` and `pool` work as in `vfold_cv`.
+
+    >>> tv.initial_split(tv.data("iris"), strata="Species")
+    <Training/Testing/Total>
+    <111/39/150>
+    """
+    return only_split(monte_carlo(data, prop, 1, strata, breaks, pool), "initial_split")
+
+
+def apparent_split(frame: pl.DataFrame) -> Split:
+    every_row = range(frame.height)
+    return Split(frame, every_row, every_row, {"id": "Apparent"}, "apparent")
+
+
+def with_apparent(resamples: Rset) -> Rset:
+    """The set, followed by the whole data if its settings ask for that."""
+    if not resamples.settings["apparent"]:
+        return resamples
+    return replace(resamples, members=(*resamples.members, apparent_split(resamples.data)))
+
+
+def warn_if_none_held_out(samples: list[Ints], count: int) -> None:
+    """Warn of bootstraps that drew all `count` units."""
+    if empty := sum(np.bincount(drawn, minlength=count).all() for drawn in samples):
+        warn(f"{empty} of the assessment sets have no rows, as their bootstraps drew them all.")
+
+
+@verb
+def bootstraps(
+    data: Data,
+    times: int = 25,
+    strata: Strata = None,
+    breaks: int = 4,
+    pool: float = 0.1,
+    apparent: bool = False,
+) -> Rset:
+    """`times` samples of the rows with replacement, each assessed on the rows that it missed.
+
+    `apparent=True` adds a last resample that is the whole data, which `int_t` and `int_bca` need.
+    `strata`, `breaks` and `pool` work as in `vfold_cv`.
+    """
+    frame = rows_to_resample(data)
+    times, apparent = check_whole(times, "times"), check_flag(apparent, "apparent")
+    check_size(times, frame.height, "times")
+    stratifier = Stratifier(frame, strata, breaks, pool)
+    samples = stratifier.draw(
+        lambda: _samples(stratifier, 1, times, replace=True),
+        sets=lambda samples: samples,
+        enough=lambda counts: counts >= 1,
+    )
+    # A sample that holds every row once has a known sum, which is quicker to test.
+    every_row = frame.height * (frame.height - 1) // 2
+    warn_if_none_held_out([rows for rows in samples if rows.sum() == every_row], frame.height)
+    settings = {"times": times, "apparent": apparent, **stratifier.settings}
+    parts = ((rows, None) for rows in samples)
+    ids = numbered_ids("Bootstrap", times)
+    return with_apparent(new_rset(frame, parts, ids, "bootstraps", settings, stratifier.correction))
+
+
+@verb
+def apparent(data: Data) -> Rset:
+    """One resample that learns from and assesses the same rows, so its estimates flatter."""
+    return Rset((apparent_split(rows_to_resample(data)),), "apparent")

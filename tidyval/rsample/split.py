@@ -1,0 +1,152 @@
+"""One division of a frame's rows, and the ways to get its parts."""
+
+from collections.abc import Mapping
+from dataclasses import field
+from typing import Any, TypeAlias
+
+import numpy as np
+import polars as pl
+
+from tidyval.core.arrays import Ints
+from tidyval.core.errors import ArgumentError
+from tidyval.core.record import Recorded, frozen
+from tidyval.core.verbs import verb
+
+Rows: TypeAlias = Ints | range
+"""Zero-based row numbers. A range takes no memory, and its rows are a slice of the frame."""
+
+
+def as_array(rows: Rows) -> Ints:
+    """The rows as an array through which the split cannot be changed."""
+    if isinstance(rows, range):
+        rows = np.arange(rows.start, rows.stop, rows.step, dtype=np.int64)
+    view = rows.view()
+    view.flags.writeable = False
+    return view
+
+
+def other_rows(rows: Rows, count: int) -> Ints:
+    left = np.ones(count, dtype=np.bool_)
+    left[as_array(rows)] = False
+    return np.flatnonzero(left).astype(np.int64, copy=False)
+
+
+def take(data: pl.DataFrame, rows: Rows) -> pl.DataFrame:
+    return data.slice(rows.start, len(rows)) if isinstance(rows, range) else data[rows]
+
+
+@frozen
+class Split(Recorded):
+    """Which rows of `data` a model learns from (`in_id`), and which assess it (`out_id`).
+
+    One of `inside` and `outside` may be None, for all the other rows: these are worked out on each
+    use, so that leave-one-out resamples take linear memory. `kind` and `settings` tell how the
+    split was made, and `correction` names any deliberate difference from R's rows.
+    """
+
+    data: pl.DataFrame
+    inside: Rows | None
+    outside: Rows | None = None
+    id: Mapping[str, str] = field(default_factory=dict)
+    kind: str = "make_splits"
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    correction: str | None = None
+
+    @property
+    def in_rows(self) -> Rows:
+        if self.inside is not None:
+            return self.inside
+        assert self.outside is not None
+        return other_rows(self.outside, self.data.height)
+
+    @property
+    def out_rows(self) -> Rows:
+        return other_rows(self.in_rows, self.data.height) if self.outside is None else self.outside
+
+    @property
+    def in_id(self) -> Ints:
+        """The zero-based analysis rows, in R's order."""
+        return as_array(self.in_rows)
+
+    @property
+    def out_id(self) -> Ints:
+        """The zero-based assessment rows, in R's order."""
+        return as_array(self.out_rows)
+
+    def __repr__(self) -> str:
+        initial = "initial" in self.kind
+        parts = "Training/Testing" if initial else "Analysis/Assess"
+        if "validation" in self.kind:
+            parts = "Training/Validation"
+        return f"<{parts}/Total>\n<{len(self.in_rows)}/{len(self.out_rows)}/{self.data.height}>"
+
+
+@frozen
+class ThreeWaySplit(Recorded):
+    """Training, validation and testing rows of `data`, all zero-based."""
+
+    data: pl.DataFrame
+    train_id: Ints
+    val_id: Ints
+    test_id: Ints
+    kind: str = "initial_validation_split"
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    correction: str | None = None
+
+    def __repr__(self) -> str:
+        sizes = "/".join(str(len(rows)) for rows in (self.train_id, self.val_id, self.test_id))
+        return f"<Training/Validation/Testing/Total>\n<{sizes}/{self.data.height}>"
+
+
+@verb
+def analysis(x: Split) -> pl.DataFrame:
+    """The rows of a resample that a model learns from."""
+    if x.kind == "permutations":
+        shuffled = [x.data.get_column(name)[x.in_id] for name in x.settings["columns"]]
+        return x.data.with_columns(shuffled)
+    return take(x.data, x.in_rows)
+
+
+@verb
+def assessment(x: Split) -> pl.DataFrame:
+    """The rows of a resample that are held out to assess a model."""
+    if x.kind == "permutations":
+        raise ArgumentError("A permutation has no assessment rows. Use analysis().")
+    return take(x.data, x.out_rows)
+
+
+@verb
+def complement(x: Split) -> Ints:
+    """The zero-based numbers of the assessment rows."""
+    return x.out_id
+
+
+@verb
+def training(x: Split | ThreeWaySplit) -> pl.DataFrame:
+    """The training rows of a split."""
+    return analysis(x) if isinstance(x, Split) else take(x.data, x.train_id)
+
+
+@verb
+def testing(x: Split | ThreeWaySplit) -> pl.DataFrame:
+    """The testing rows of a split. Look at them once, at the end."""
+    if isinstance(x, ThreeWaySplit):
+        return take(x.data, x.test_id)
+    if "validation" in x.kind:
+        raise ArgumentError(
+            "This split holds validation rows, and no testing rows. Use validation(), "
+            "or call testing() on the initial split."
+        )
+    return assessment(x)
+
+
+@verb
+def validation(x: Split | ThreeWaySplit) -> pl.DataFrame:
+    """The validation rows of a three-way split, or of the split in a validation set."""
+    if isinstance(x, ThreeWaySplit):
+        return take(x.data, x.val_id)
+    if "validation" not in x.kind:
+        raise ArgumentError(
+            "This split has no validation rows. Make one with initial_validation_split()."
+        )
+    return assessment(x)
