@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from tidyval.core.syntax.nodes import Constant, Span, Symbol, syntax_error
@@ -9,12 +10,10 @@ from tidyval.core.syntax.nodes import Constant, Span, Symbol, syntax_error
 _TOKEN = re.compile(
     r"""(?P<space>[^\S\n]+)
     |(?P<comment>\#[^\n]*)
-    |(?P<raw>[rR](?P<quote>["'])(?P<dashes>-*)
-        (?:\(.*?\)(?=(?P=dashes)(?P=quote))|\[.*?\](?=(?P=dashes)(?P=quote))
-        |\{.*?\}(?=(?P=dashes)(?P=quote)))(?P=dashes)(?P=quote))
-    |(?P<number>(?:0[xX][0-9a-fA-F]+(?:\.[0-9a-fA-F]*)?(?:[pP][-+]?[0-9]{1,4})?
+    |(?P<raw>[rR](?P<quote>["'])(?P<dashes>-*+)(?:\(.*?\)|\[.*?\]|\{.*?\})(?P=dashes)(?P=quote))
+    |(?P<number>(?:0[xX][0-9a-fA-F]+(?:(?:\.[0-9a-fA-F]*)?[pP][-+]?[0-9]{1,4})?
         |(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)[Li]?)
-    |(?P<name>(?:[^\W\d_]|\.)[\w.]*|_(?![\w.]))
+    |(?P<name>(?![rR]["'])(?:[^\W\d_]|\.)[\w.\u0300-\u036f]*|_(?![\w.]))
     |(?P<string>"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+')
     |(?P<backtick>`(?:[^`\\]|\\.)++`)
     |(?P<operator>%[^%\n]*%|<<-|->>|:::|<-|->|<=|>=|==|!=|&&|\|\||\|>|::|:=|\*\*|\[\[
@@ -36,6 +35,7 @@ _CONSTANTS = {
     "NA_integer_": Constant(None, "integer"),
     "NA_real_": Constant(None, "double"),
     "NA_character_": Constant(None, "character"),
+    "NA_complex_": Constant(None, "complex"),
     "Inf": Constant(math.inf, "double"),
     "NaN": Constant(math.nan, "double"),
 }
@@ -49,24 +49,25 @@ class Token(NamedTuple):
     atom: Symbol | Constant | None = None
 
 
-def tokenize(source: str) -> list[Token]:
-    tokens = []
+def tokenize(source: str) -> Iterator[Token]:
+    """Tokens are made on demand, so that a parser that gives up early reads no further."""
     offset = 0
     while offset < len(source):
         match = _TOKEN.match(source, offset)
         if match is None:
             unclosed = source[offset] in "\"'`%"
-            problem = "Unclosed" if unclosed else "Unexpected character"
-            raise syntax_error(source, offset, f"{problem} {source[offset]!r}")
+            problem = f"{'Unclosed' if unclosed else 'Unexpected character'} {source[offset]!r}"
+            raw = source[offset] in "rR"
+            raise syntax_error(source, offset, "Malformed raw string" if raw else problem)
         group, text, span = match.lastgroup, match.group(), Span(*match.span())
         offset = span.end
         if group == "comment":
-            tokens.append(Token("comment", span))
+            yield Token("comment", span)
         elif group == "operator" or text in _KEYWORDS:
-            tokens.append(Token("^" if text == "**" else text, span))
+            yield Token("^" if text == "**" else text, span)
         elif group != "space":
-            tokens.append(Token("atom", span, _atom(match, span)))
-    return [*tokens, Token("end", Span(len(source), len(source)))]
+            yield Token("atom", span, _atom(match, span))
+    yield Token("end", Span(len(source), len(source)))
 
 
 def _atom(match: re.Match[str], span: Span) -> Symbol | Constant:

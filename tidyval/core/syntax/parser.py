@@ -23,7 +23,7 @@ _LEVELS = [
 PRECEDENCE = {name: level for level, names in enumerate(_LEVELS, 1) for name in names.split()}
 RIGHT_TO_LEFT = {"=", "<-", "<<-", ":=", "^"}
 PREFIX_PRECEDENCE = {name: PRECEDENCE["sign" if name in "+-" else name] for name in "+-!~?"}
-_ARGUMENT = PRECEDENCE["<-"]
+_SYNTAX = {"function", "if", "for", "while", "repeat", "break", "next", "return", "{", "!"}
 
 
 def parse(source: str) -> list[Node]:
@@ -46,20 +46,38 @@ def _operation(operator: Token, operands: list[Node], start: int, end: int) -> A
     return Apply(Symbol(operator.kind, operator.span), arguments, Span(start, end))
 
 
+def _is_name(node: Node) -> bool:
+    return isinstance(node, Symbol) or (isinstance(node, Constant) and isinstance(node.value, str))
+
+
+def _takes_pipe(node: Node) -> bool:
+    """Whether this may follow `|>`: an ordinary call, or an extraction such as `_$name`."""
+    head = node
+    while isinstance(head, Apply) and head.name in ("$", "@", "[", "[[") and head.operands:
+        head = head.operands[0]
+    if head is not node and head == Symbol("_"):
+        return True
+    return isinstance(node, Apply) and node.name not in _SYNTAX and node.name not in PRECEDENCE
+
+
 class _Parser:
     def __init__(self, source: str) -> None:
         self.source = source
-        self.tokens = [token for token in tokenize(source) if token.kind != "comment"]
+        self.unread = (token for token in tokenize(source) if token.kind != "comment")
+        self.tokens: list[Token] = []
         self.at = 0
         self.nesting = 0
         # The innermost open bracket decides whether a line end ends an expression.
         self.brackets = ["top"]
 
     def peek(self, across_lines: bool = False) -> Token:
-        if across_lines or self.brackets[-1] == "(":
-            while self.tokens[self.at].kind == "\n":
-                self.at += 1
-        return self.tokens[self.at]
+        while True:
+            if self.at == len(self.tokens):
+                self.tokens.append(next(self.unread))
+            token = self.tokens[self.at]
+            if token.kind != "\n" or not (across_lines or self.brackets[-1] == "("):
+                return token
+            self.at += 1
 
     def take(self, kind: str | None = None) -> Token:
         token = self.peek(across_lines=True)
@@ -67,6 +85,9 @@ class _Parser:
             raise self.unexpected(token)
         self.at += 1
         return token
+
+    def take_on_line(self) -> Token:
+        return self.take(self.peek().kind)
 
     @property
     def end(self) -> int:
@@ -80,15 +101,18 @@ class _Parser:
     def statements(self, closer: str) -> list[Node]:
         found: list[Node] = []
         while self.peek(across_lines=True).kind != closer:
-            if self.peek().kind == ";" and (found or closer == "}"):
+            if self.peek().kind == ";" and closer == "}":
                 self.take()
                 continue
             found.append(self.expression(0))
             if self.peek().kind not in ("\n", ";", closer):
                 raise self.unexpected(self.peek())
+            if self.peek().kind == ";":
+                self.take()
         return found
 
-    def expression(self, loosest: int) -> Node:
+    def expression(self, loosest: int, *, assigns: bool = True) -> Node:
+        """Arguments and conditions cannot assign with `=`."""
         self.nesting += 1
         if self.nesting > MAX_NESTING:
             problem = f"More than {MAX_NESTING} levels of nesting"
@@ -100,7 +124,7 @@ class _Parser:
             level = PRECEDENCE.get("%%" if token.kind[0] == "%" else token.kind, 0)
             if level == 0 or level < loosest or token.kind == "!":
                 break
-            if compared and level == PRECEDENCE["=="]:
+            if (compared and level == PRECEDENCE["=="]) or (token.kind == "=" and not assigns):
                 raise self.unexpected(token)
             compared = level == PRECEDENCE["=="]
             left = self.continuation(left, self.take(), level)
@@ -110,15 +134,21 @@ class _Parser:
     def continuation(self, left: Node, token: Token, level: int) -> Node:
         start = left.span.start
         if token.kind == "(":
+            if isinstance(left, Constant) and isinstance(left.value, str):
+                left = Symbol(left.value, left.span)
             return Apply(left, self.arguments(")"), Span(start, self.end))
         if token.kind in ("[", "[["):
             indices = self.arguments(*"]" * len(token.kind)) or (Argument(None, None),)
             arguments = (Argument(None, left), *indices)
             return Apply(Symbol(token.kind, token.span), arguments, Span(start, self.end))
+        if token.kind in ("::", ":::") and not _is_name(left):
+            raise self.unexpected(token)
         if token.kind in ("$", "@", "::", ":::"):
-            right: Node = self.name(self.take())
+            right: Node = self.name(self.take() if token.kind in "$@" else self.take_on_line())
         else:
             right = self.expression(level if token.kind in RIGHT_TO_LEFT else level + 1)
+        if token.kind == "|>" and not _takes_pipe(right):
+            raise syntax_error(self.source, right.span.start, "Expected a function call after |>")
         return _operation(token, [left, right], start, self.end)
 
     def name(self, token: Token) -> Symbol:
@@ -128,6 +158,12 @@ class _Parser:
         if not isinstance(atom, Symbol):
             raise self.unexpected(token)
         return atom
+
+    def symbol(self) -> Symbol:
+        token = self.take()
+        if not isinstance(token.atom, Symbol):
+            raise self.unexpected(token)
+        return token.atom
 
     def arguments(self, *closers: str) -> tuple[Argument, ...]:
         self.brackets.append("(")
@@ -146,13 +182,13 @@ class _Parser:
         start, name = self.at, None
         token = self.take()
         if token.kind == "atom" and self.peek().kind == "=":
-            name = self.name(token).name
+            is_null = token.atom == Constant(None, "NULL")
+            name = "NULL" if is_null else self.name(token).name
             self.take()
         else:
             self.at = start
-        return Argument(
-            name, None if self.peek().kind in (",", closer) else self.expression(_ARGUMENT)
-        )
+        empty = self.peek().kind in (",", closer)
+        return Argument(name, None if empty else self.expression(0, assigns=False))
 
     def operand(self) -> Node:
         token = self.take()
@@ -168,7 +204,7 @@ class _Parser:
             case "+" | "-" | "!" | "~" | "?":
                 return [self.expression(PREFIX_PRECEDENCE[token.kind] + 1)]
             case "(":
-                return [self.rest_of_parentheses()]
+                return [self.rest_of_parentheses(assigns=True)]
             case "{":
                 self.brackets.append("{")
                 body = self.statements("}")
@@ -183,7 +219,7 @@ class _Parser:
                 return [self.rest_of_parentheses(), self.body()]
             case "for":
                 self.take("(")
-                variable = self.name(self.take())
+                variable = self.symbol()
                 self.take("in")
                 return [variable, self.rest_of_parentheses(), self.body()]
             case "repeat":
@@ -195,9 +231,9 @@ class _Parser:
     def body(self) -> Node:
         return self.expression(PRECEDENCE["="])
 
-    def rest_of_parentheses(self) -> Node:
+    def rest_of_parentheses(self, *, assigns: bool = False) -> Node:
         self.brackets.append("(")
-        inner = self.expression(0)
+        inner = self.expression(0, assigns=assigns)
         self.take(")")
         self.brackets.pop()
         return inner
@@ -212,13 +248,18 @@ class _Parser:
 
     def function(self, token: Token) -> Node:
         self.take("(")
-        parameters = []
-        for name, value in self.arguments(")"):
-            if name is not None:
-                parameters.append(Argument(name, value))
-            elif isinstance(value, Symbol):
-                parameters.append(Argument(value.name, None))
-            else:
-                raise syntax_error(self.source, token.span.start, "Invalid parameter in function")
+        self.brackets.append("(")
+        defaults: dict[str, Node | None] = {}
+        while self.peek().kind != ")":
+            if defaults:
+                self.take(",")
+            name = self.symbol()
+            if name.name in defaults:
+                raise syntax_error(self.source, name.span.start, "Repeated parameter")
+            given = self.peek().kind == "=" and self.take()
+            defaults[name.name] = self.expression(0, assigns=False) if given else None
+        self.take(")")
+        self.brackets.pop()
+        parameters = (Argument(name, default) for name, default in defaults.items())
         arguments = (*parameters, Argument(None, self.body()))
         return Apply(Symbol("function", token.span), arguments, Span(token.span.start, self.end))
