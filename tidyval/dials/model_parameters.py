@@ -1,0 +1,287 @@
+"""The parameters of models, with R's ranges and scales."""
+
+from collections.abc import Sequence
+
+from tidyval.core.frames import as_column
+from tidyval.core.verbs import verb
+from tidyval.dials.finalizers import tenth_to_half_of_rows, up_to_columns, up_to_third_of_rows
+from tidyval.dials.parameter import UNKNOWN, Parameter, Range
+from tidyval.dials.transforms import LOG2, LOG10, Transform
+
+_KERNELS = (
+    "rectangular",
+    "triangular",
+    "epanechnikov",
+    "biweight",
+    "triweight",
+    "cos",
+    "inv",
+    "gaussian",
+    "rank",
+)
+
+
+@verb
+def penalty(range: Range = (-10, 0), trans: Transform | None = LOG10) -> Parameter:
+    """The size of a model's penalty. The range is in powers of ten.
+
+    >>> tv.penalty(range=(-4, 0)).value_seq(3).to_list()
+    [0.0001, 0.01, 1.0]
+    """
+    return Parameter("penalty", "Amount of Regularization", "double", range, trans, simpler="high")
+
+
+@verb
+def mixture(range: Range = (0, 1), trans: Transform | None = None) -> Parameter:
+    """The share of the penalty that is lasso; the rest is ridge."""
+    return Parameter(
+        "mixture", "Proportion of Lasso Penalty", "double", range, trans, simpler="high"
+    )
+
+
+@verb
+def cost_complexity(range: Range = (-10, -1), trans: Transform | None = LOG10) -> Parameter:
+    """What each split of a tree must gain. The range is in powers of ten."""
+    return Parameter(
+        "cost_complexity", "Cost-Complexity Parameter", "double", range, trans, simpler="high"
+    )
+
+
+@verb
+def tree_depth(range: Range = (1, 15), trans: Transform | None = None) -> Parameter:
+    """The most splits between a tree's root and a leaf."""
+    return Parameter("tree_depth", "Tree Depth", "integer", range, trans, simpler="low")
+
+
+@verb
+def min_n(range: Range = (2, 40), trans: Transform | None = None) -> Parameter:
+    """The fewest rows that a node needs in order to be split."""
+    return Parameter(
+        "min_n",
+        "Minimal Node Size",
+        "integer",
+        range,
+        trans,
+        finalizer=up_to_third_of_rows,
+        simpler="high",
+    )
+
+
+@verb
+def mtry(range: Range = (1, UNKNOWN), trans: Transform | None = None) -> Parameter:
+    """How many predictors each split may choose from."""
+    return Parameter(
+        "mtry",
+        "# Randomly Selected Predictors",
+        "integer",
+        range,
+        trans,
+        finalizer=up_to_columns,
+        simpler="low",
+    )
+
+
+@verb
+def mtry_prop(range: Range = (0.1, 1), trans: Transform | None = None) -> Parameter:
+    """The share of the predictors that each split may choose from."""
+    return Parameter(
+        "mtry_prop",
+        "Proportion Randomly Selected Predictors",
+        "double",
+        range,
+        trans,
+        simpler="low",
+    )
+
+
+@verb
+def trees(range: Range = (1, 2000), trans: Transform | None = None) -> Parameter:
+    """How many trees an ensemble has."""
+    return Parameter("trees", "# Trees", "integer", range, trans, simpler="low")
+
+
+@verb
+def learn_rate(range: Range = (-10, -1), trans: Transform | None = LOG10) -> Parameter:
+    """The step size of boosting or gradient descent. The range is in powers of ten."""
+    return Parameter("learn_rate", "Learning Rate", "double", range, trans, simpler="low")
+
+
+@verb
+def loss_reduction(range: Range = (-10, 1.5), trans: Transform | None = LOG10) -> Parameter:
+    """What a split must gain in boosting. The range is in powers of ten."""
+    return Parameter(
+        "loss_reduction", "Minimum Loss Reduction", "double", range, trans, simpler="high"
+    )
+
+
+@verb
+def sample_size(range: Range = (UNKNOWN, UNKNOWN), trans: Transform | None = None) -> Parameter:
+    """How many rows each tree of an ensemble sees."""
+    return Parameter(
+        "sample_size",
+        "# Observations Sampled",
+        "integer",
+        range,
+        trans,
+        finalizer=tenth_to_half_of_rows,
+    )
+
+
+@verb
+def sample_prop(range: Range = (0.1, 1), trans: Transform | None = None) -> Parameter:
+    """The share of the rows that each tree of an ensemble sees."""
+    return Parameter("sample_prop", "Proportion Observations Sampled", "double", range, trans)
+
+
+@verb
+def stop_iter(range: Range = (3, 20), trans: Transform | None = None) -> Parameter:
+    """How many rounds without improvement end the training."""
+    return Parameter(
+        "stop_iter", "# Iterations Before Stopping", "integer", range, trans, simpler="low"
+    )
+
+
+@verb
+def neighbors(range: Range = (1, 10), trans: Transform | None = None) -> Parameter:
+    """How many neighbours are consulted."""
+    return Parameter("neighbors", "# Nearest Neighbors", "integer", range, trans, simpler="high")
+
+
+@verb
+def dist_power(range: Range = (1, 2), trans: Transform | None = None) -> Parameter:
+    """The power of the distance between rows: 1 is Manhattan, 2 is Euclidean."""
+    return Parameter("dist_power", "Minkowski Distance Order", "double", range, trans)
+
+
+@verb
+def cost(range: Range = (-10, 5), trans: Transform | None = LOG2) -> Parameter:
+    """What an SVM pays for a row inside its margin. The range is in powers of two."""
+    return Parameter("cost", "Cost", "double", range, trans, simpler="low")
+
+
+@verb
+def rbf_sigma(range: Range = (-10, 0), trans: Transform | None = LOG10) -> Parameter:
+    """How quickly a radial kernel decays. The range is in powers of ten."""
+    return Parameter(
+        "rbf_sigma", "Radial Basis Function sigma", "double", range, trans, simpler="low"
+    )
+
+
+@verb
+def svm_margin(range: Range = (0, 0.2), trans: Transform | None = None) -> Parameter:
+    """The size of the errors that SVM regression ignores."""
+    return Parameter("svm_margin", "Insensitivity Margin", "double", range, trans, simpler="high")
+
+
+@verb
+def degree(range: Range = (1, 3), trans: Transform | None = None) -> Parameter:
+    """The degree of a polynomial, which may be fractional."""
+    return Parameter("degree", "Polynomial Degree", "double", range, trans, simpler="low")
+
+
+@verb
+def degree_int(range: Range = (1, 3), trans: Transform | None = None) -> Parameter:
+    """The degree of a polynomial, as a whole number."""
+    return Parameter("degree_int", "Polynomial Degree", "integer", range, trans, simpler="low")
+
+
+@verb
+def prod_degree(range: Range = (1, 2), trans: Transform | None = None) -> Parameter:
+    """The most predictors that one term multiplies."""
+    return Parameter("prod_degree", "Degree of Interaction", "integer", range, trans, simpler="low")
+
+
+@verb
+def scale_factor(range: Range = (-10, -1), trans: Transform | None = LOG10) -> Parameter:
+    """The scale of a polynomial kernel. The range is in powers of ten."""
+    return Parameter("scale_factor", "Scale Factor", "double", range, trans, simpler="low")
+
+
+@verb
+def hidden_units(range: Range = (1, 10), trans: Transform | None = None) -> Parameter:
+    """The width of a network's hidden layer."""
+    return Parameter("hidden_units", "# Hidden Units", "integer", range, trans, simpler="low")
+
+
+@verb
+def epochs(range: Range = (10, 1000), trans: Transform | None = None) -> Parameter:
+    """How many passes the training makes."""
+    return Parameter("epochs", "# Epochs", "integer", range, trans, simpler="low")
+
+
+@verb
+def batch_size(range: Range = (2, 7), trans: Transform | None = LOG2) -> Parameter:
+    """How many rows each gradient step uses. The range is in powers of two."""
+    return Parameter("batch_size", "Batch Size", "integer", range, trans)
+
+
+@verb
+def Laplace(range: Range = (0, 3), trans: Transform | None = None) -> Parameter:
+    """The count that naive Bayes adds to every level."""
+    return Parameter("Laplace", "Laplace Correction", "double", range, trans, simpler="high")
+
+
+@verb
+def smoothness(range: Range = (0.5, 1.5), trans: Transform | None = None) -> Parameter:
+    """The factor on the bandwidth of naive Bayes's densities."""
+    return Parameter("smoothness", "Kernel Smoothness", "double", range, trans, simpler="high")
+
+
+@verb
+def frac_common_cov(range: Range = (0, 1), trans: Transform | None = None) -> Parameter:
+    """How far each class's covariance is shrunk towards the pooled one."""
+    return Parameter(
+        "frac_common_cov",
+        "Fraction of the Common Covariance Matrix",
+        "double",
+        range,
+        trans,
+        simpler="high",
+    )
+
+
+@verb
+def frac_identity(range: Range = (0, 1), trans: Transform | None = None) -> Parameter:
+    """How far each covariance is shrunk towards the identity."""
+    return Parameter(
+        "frac_identity", "Fraction of the Identity Matrix", "double", range, trans, simpler="high"
+    )
+
+
+@verb
+def num_terms(range: Range = (1, UNKNOWN), trans: Transform | None = None) -> Parameter:
+    """How many terms a model keeps."""
+    return Parameter(
+        "num_terms",
+        "# Model Terms",
+        "integer",
+        range,
+        trans,
+        finalizer=up_to_columns,
+        simpler="low",
+    )
+
+
+@verb
+def regularization_factor(range: Range = (0, 1), trans: Transform | None = None) -> Parameter:
+    """The factor on the gain of a split that brings in a new predictor."""
+    return Parameter(
+        "regularization_factor",
+        "Gain Penalization",
+        "double",
+        range,
+        trans,
+        inclusive=(False, True),
+        simpler="low",
+    )
+
+
+@verb
+def weight_func(values: Sequence[str] = _KERNELS) -> Parameter:
+    """How a neighbour's distance becomes its weight."""
+    return Parameter(
+        "weight_func",
+        "Distance Weighting Function",
+        "character",
+        values=tuple(as_column(values, "values")),
+    )

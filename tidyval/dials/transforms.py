@@ -1,0 +1,51 @@
+"""The scales on which a parameter's range is stated."""
+
+import numpy as np
+
+from tidyval.core.arguments import check_number
+from tidyval.core.arrays import Floats
+from tidyval.core.record import Recorded, frozen
+from tidyval.core.verbs import verb
+
+
+@frozen
+class Transform(Recorded):
+    """A logarithm, or the identity when there is no base."""
+
+    base: float | None
+
+    def forward(self, values: Floats) -> Floats:
+        return values if self.base is None else np.log(values) / np.log(self.base)
+
+    def inverse(self, values: Floats) -> Floats:
+        return values if self.base is None else np.power(self.base, values)
+
+    def __repr__(self) -> str:
+        return "identity" if self.base is None else f"log-{self.base:g}"
+
+
+@verb
+def transform_log(base: float = np.e) -> Transform:
+    """State a range in logarithms to a base."""
+    return Transform(check_number(base, "base", 1, exclusive=True))
+
+
+@verb
+def transform_log10() -> Transform:
+    """State a range in powers of ten."""
+    return Transform(10.0)
+
+
+@verb
+def transform_log2() -> Transform:
+    """State a range in powers of two."""
+    return Transform(2.0)
+
+
+@verb
+def transform_identity() -> Transform:
+    """State a range in the parameter's own units."""
+    return Transform(None)
+
+
+LOG10, LOG2 = transform_log10(), transform_log2()
