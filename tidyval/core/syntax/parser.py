@@ -127,11 +127,11 @@ class _Parser:
             if (compared and level == PRECEDENCE["=="]) or (token.kind == "=" and not assigns):
                 raise self.unexpected(token)
             compared = level == PRECEDENCE["=="]
-            left = self.continuation(left, self.take(), level)
+            left = self.continuation(left, self.take(), level, assigns)
         self.nesting -= 1
         return left
 
-    def continuation(self, left: Node, token: Token, level: int) -> Node:
+    def continuation(self, left: Node, token: Token, level: int, assigns: bool) -> Node:
         start = left.span.start
         if token.kind == "(":
             if isinstance(left, Constant) and isinstance(left.value, str):
@@ -146,7 +146,8 @@ class _Parser:
         if token.kind in ("$", "@", "::", ":::"):
             right: Node = self.name(self.take() if token.kind in "$@" else self.take_on_line())
         else:
-            right = self.expression(level if token.kind in RIGHT_TO_LEFT else level + 1)
+            loosest = level if token.kind in RIGHT_TO_LEFT else level + 1
+            right = self.expression(loosest, assigns=assigns or token.kind != "?")
         if token.kind == "|>" and not _takes_pipe(right):
             raise syntax_error(self.source, right.span.start, "Expected a function call after |>")
         return _operation(token, [left, right], start, self.end)
