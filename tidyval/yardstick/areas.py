@@ -1,0 +1,253 @@
+"""Probability metrics of ranking: areas under curves. Any scores will do for these."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Literal, TypeAlias
+
+import numpy as np
+import polars as pl
+
+from tidyval.core.arrays import Floats
+from tidyval.core.errors import listing, warn
+from tidyval.core.frames import Data, Vector
+from tidyval.core.selectors import Selection
+from tidyval.yardstick.cases import Cases, EventLevel
+from tidyval.yardstick.columns import By, Probabilities
+from tidyval.yardstick.counts import average, tally
+from tidyval.yardstick.evaluate import on_frame, on_vectors
+from tidyval.yardstick.metric import metric
+from tidyval.yardstick.ranking import Ranking, area, rank
+
+AreaAveraging: TypeAlias = Literal["binary", "macro", "macro_weighted"]
+RocAveraging: TypeAlias = Literal["binary", "hand_till", "macro", "macro_weighted"]
+
+_AVERAGINGS = ("binary", "macro", "macro_weighted")
+
+
+def _each_level(measure: Callable[[Ranking], Floats], cases: Cases, estimator: str) -> Floats:
+    """Measure the event's ranking, or average over the rankings of each level against the rest."""
+    levels = [cases.event] if estimator == "binary" else range(len(cases.levels))
+    values = np.array([measure(cases.ranking(level)) for level in levels]).T
+    if np.isnan(values).any():
+        undefined = [cases.levels[levels[i]] for i in np.flatnonzero(np.isnan(values).any(axis=0))]
+        warn(
+            f"The area under the curve is undefined for {listing(undefined)}, "
+            "because no row or every row is truly of that class."
+        )
+    if estimator == "binary":
+        return values[:, 0]
+    return average(values, estimator, lambda: tally(cases.truth, cases.weights, len(levels)))
+
+
+def _hand_till(cases: Cases) -> Floats:
+    """The mean area over all ordered pairs of the classes that are present."""
+    size = len(cases.levels)
+    counts = tally(cases.truth, None, size)
+    if not counts.all():
+        absent = [cases.levels[level] for level in np.flatnonzero((counts == 0).any(axis=0))]
+        warn(f"roc_auc leaves out {listing(absent)}, because no row is truly of that class.")
+    # With every class given the same total weight, a class's area against the rest is the mean of
+    # its areas against each of the others.
+    weights = 1 / np.take_along_axis(counts, cases.truth, axis=1)
+    areas = np.zeros((cases.candidates, size))
+    for level in map(int, np.flatnonzero(counts.any(axis=0))):
+        areas[:, level] = rank(cases.probability(level), cases.truth == level, weights).roc_area()
+    return average(areas, "macro_weighted", lambda: np.sign(counts))
+
+
+def _roc_auc(cases: Cases, estimator: str) -> Floats:
+    if estimator == "hand_till":
+        return _hand_till(cases)
+    return _each_level(Ranking.roc_area, cases, estimator)
+
+
+@metric("prob", "maximize", (0, 1), _roc_auc, ("binary", "hand_till", "macro", "macro_weighted"))
+def roc_auc(
+    data: Data,
+    truth: str,
+    *estimate: Selection,
+    estimator: RocAveraging | None = None,
+    na_rm: bool = True,
+    event_level: EventLevel = "first",
+    case_weights: str | None = None,
+    by: By = None,
+) -> pl.DataFrame:
+    """The area under the ROC curve: the chance that an event outscores a non-event.
+
+    With two classes, pass the column of the event's probability; the event is the first level,
+    unless `event_level="second"`. With more, pass a column for each level. A column called
+    `.pred_<level>` is always read as that level's, whereas R goes by position.
+
+    With more than two classes, `estimator` is "hand_till" (the mean over pairs of classes, and
+    the default), "macro" (each class against the rest, and the default with case weights) or
+    "macro_weighted".
+
+    >>> data = pl.DataFrame({"truth": list("abab"), ".pred_a": [0.9, 0.8, 0.8, 0.1]})
+    >>> tv.roc_auc(data, "truth", ".pred_a").row(0)
+    ('roc_auc', 'binary', 0.875)
+    """
+    return on_frame(roc_auc, **locals())
+
+
+def roc_auc_vec(
+    truth: Vector,
+    estimate: Probabilities,
+    estimator: RocAveraging | None = None,
+    na_rm: bool = True,
+    event_level: EventLevel = "first",
+    case_weights: Vector | None = None,
+) -> float:
+    """`roc_auc` of classes and a vector, matrix or frame of their probabilities."""
+    return on_vectors(roc_auc, **locals())
+
+
+@metric("prob", "maximize", (0, 1), _roc_auc, ("macro",))
+def roc_aunu(
+    data: Data,
+    truth: str,
+    *estimate: Selection,
+    na_rm: bool = True,
+    case_weights: str | None = None,
+    by: By = None,
+) -> pl.DataFrame:
+    """The mean area under the ROC curve of each class against the rest.
+
+    Pass a column of probabilities for each level.
+    """
+    return on_frame(roc_aunu, **locals())
+
+
+def roc_aunu_vec(
+    truth: Vector, estimate: Probabilities, na_rm: bool = True, case_weights: Vector | None = None
+) -> float:
+    """`roc_aunu` of classes and a vector, matrix or frame of their probabilities."""
+    return on_vectors(roc_aunu, **locals())
+
+
+@metric("prob", "maximize", (0, 1), _roc_auc, ("macro_weighted",))
+def roc_aunp(
+    data: Data,
+    truth: str,
+    *estimate: Selection,
+    na_rm: bool = True,
+    case_weights: str | None = None,
+    by: By = None,
+) -> pl.DataFrame:
+    """The area under the ROC curve of each class against the rest, averaged by class size.
+
+    Pass a column of probabilities for each level.
+    """
+    return on_frame(roc_aunp, **locals())
+
+
+def roc_aunp_vec(
+    truth: Vector, estimate: Probabilities, na_rm: bool = True, case_weights: Vector | None = None
+) -> float:
+    """`roc_aunp` of classes and a vector, matrix or frame of their probabilities."""
+    return on_vectors(roc_aunp, **locals())
+
+
+def _pr_area(ranking: Ranking) -> Floats:
+    return area(ranking.found, ranking.precision(), start=1) / ranking.events
+
+
+@metric("prob", "maximize", (0, 1), partial(_each_level, _pr_area), _AVERAGINGS)
+def pr_auc(
+    data: Data,
+    truth: str,
+    *estimate: Selection,
+    estimator: AreaAveraging | None = None,
+    na_rm: bool = True,
+    event_level: EventLevel = "first",
+    case_weights: str | None = None,
+    by: By = None,
+) -> pl.DataFrame:
+    """The area under the precision-recall curve, by trapezoids.
+
+    Trapezoids flatter tied scores: a constant score gets over 0.5 however rare the event, so
+    prefer `average_precision`. See `roc_auc` for the columns to pass.
+    """
+    return on_frame(pr_auc, **locals())
+
+
+def pr_auc_vec(
+    truth: Vector,
+    estimate: Probabilities,
+    estimator: AreaAveraging | None = None,
+    na_rm: bool = True,
+    event_level: EventLevel = "first",
+    case_weights: Vector | None = None,
+) -> float:
+    """`pr_auc` of classes and a vector, matrix or frame of their probabilities."""
+    return on_vectors(pr_auc, **locals())
+
+
+def _average_precision(ranking: Ranking) -> Floats:
+    gains = np.diff(ranking.found, axis=1, prepend=0)
+    mean: Floats = np.einsum("ij,ij->i", gains, ranking.precision()) / ranking.events
+    return mean
+
+
+@metric("prob", "maximize", (0, 1), partial(_each_level, _average_precision), _AVERAGINGS)
+def average_precision(
+    data: Data,
+    truth: str,
+    *estimate: Selection,
+    estimator: AreaAveraging | None = None,
+    na_rm: bool = True,
+    event_level: EventLevel = "first",
+    case_weights: str | None = None,
+    by: By = None,
+) -> pl.DataFrame:
+    """The mean of the precision at each threshold, weighted by the gain in recall there.
+
+    See `roc_auc` for the columns to pass.
+    """
+    return on_frame(average_precision, **locals())
+
+
+def average_precision_vec(
+    truth: Vector,
+    estimate: Probabilities,
+    estimator: AreaAveraging | None = None,
+    na_rm: bool = True,
+    event_level: EventLevel = "first",
+    case_weights: Vector | None = None,
+) -> float:
+    """`average_precision` of classes and a vector, matrix or frame of their probabilities."""
+    return on_vectors(average_precision, **locals())
+
+
+def _gain_capture(ranking: Ranking) -> Floats:
+    # The ratio of the two areas on a gain curve is the Gini coefficient.
+    return 2 * ranking.roc_area() - 1
+
+
+@metric("prob", "maximize", (-1, 1), partial(_each_level, _gain_capture), _AVERAGINGS)
+def gain_capture(
+    data: Data,
+    truth: str,
+    *estimate: Selection,
+    estimator: AreaAveraging | None = None,
+    na_rm: bool = True,
+    event_level: EventLevel = "first",
+    case_weights: str | None = None,
+    by: By = None,
+) -> pl.DataFrame:
+    """The area between the gain curve and chance, as a share of that of a perfect model.
+
+    See `roc_auc` for the columns to pass.
+    """
+    return on_frame(gain_capture, **locals())
+
+
+def gain_capture_vec(
+    truth: Vector,
+    estimate: Probabilities,
+    estimator: AreaAveraging | None = None,
+    na_rm: bool = True,
+    event_level: EventLevel = "first",
+    case_weights: Vector | None = None,
+) -> float:
+    """`gain_capture` of classes and a vector, matrix or frame of their probabilities."""
+    return on_vectors(gain_capture, **locals())

@@ -1,0 +1,153 @@
+"""Numeric metrics of how closely predictions follow the truth."""
+
+from math import inf
+
+import numpy as np
+import polars as pl
+
+from tidyval.core.arguments import check_flag
+from tidyval.core.arrays import Floats
+from tidyval.core.errors import warn
+from tidyval.core.frames import Data, Vector
+from tidyval.yardstick.cases import Cases
+from tidyval.yardstick.columns import By
+from tidyval.yardstick.evaluate import on_frame, on_vectors
+from tidyval.yardstick.metric import metric
+from tidyval.yardstick.moments import moments, unbiasing
+from tidyval.yardstick.residuals import mean_squared_error
+
+
+def correlation(cases: Cases) -> Floats:
+    """Pearson's correlation; missing, with a warning, where it is undefined or always perfect."""
+    if cases.rows < 3:
+        warn(
+            "A correlation needs at least three rows: with two it is perfect whatever the model. "
+            "Use larger assessment sets, or a metric such as rmse."
+        )
+        return np.full(cases.candidates, np.nan)
+    _, truth_variance, estimate_variance, covariance = moments(cases)
+    for name, variance in (("truth", truth_variance), ("estimate", estimate_variance)):
+        if not variance.all():
+            warn(f"A correlation is undefined, because `{name}` is constant.")
+    return (covariance / np.sqrt(truth_variance) / np.sqrt(estimate_variance)).clip(-1, 1)
+
+
+def _rsq(cases: Cases) -> Floats:
+    return correlation(cases) ** 2
+
+
+@metric("numeric", "maximize", (0, 1), _rsq)
+def rsq(
+    data: Data,
+    truth: str,
+    estimate: str,
+    na_rm: bool = True,
+    case_weights: str | None = None,
+    *,
+    by: By = None,
+) -> pl.DataFrame:
+    """R squared as the squared correlation between truth and estimate.
+
+    It ignores bias, scale and sign; `rsq_trad` does not, and is scikit-learn's `r2_score`. With
+    two rows it is missing, whereas R gives 1 for any model.
+    """
+    return on_frame(rsq, **locals())
+
+
+def rsq_vec(
+    truth: Vector, estimate: Vector, na_rm: bool = True, case_weights: Vector | None = None
+) -> float:
+    """`rsq` of two vectors."""
+    return on_vectors(rsq, **locals())
+
+
+def _rsq_trad(cases: Cases) -> Floats:
+    return 1 - mean_squared_error(cases) / moments(cases).truth_variance
+
+
+@metric("numeric", "maximize", (-inf, 1), _rsq_trad)
+def rsq_trad(
+    data: Data,
+    truth: str,
+    estimate: str,
+    na_rm: bool = True,
+    case_weights: str | None = None,
+    *,
+    by: By = None,
+) -> pl.DataFrame:
+    """R squared as one minus the residual over the total sum of squares; it can be negative."""
+    return on_frame(rsq_trad, **locals())
+
+
+def rsq_trad_vec(
+    truth: Vector, estimate: Vector, na_rm: bool = True, case_weights: Vector | None = None
+) -> float:
+    """`rsq_trad` of two vectors."""
+    return on_vectors(rsq_trad, **locals())
+
+
+def _ccc(cases: Cases, bias: bool = False) -> Floats:
+    difference, truth_variance, estimate_variance, covariance = moments(cases)
+    scale = (1 - 1 / cases.total if check_flag(bias, "bias") else 1) / np.asarray(unbiasing(cases))
+    spread = scale * (truth_variance + estimate_variance) + difference**2
+    concordance: Floats = 2 * scale * covariance / spread
+    return concordance
+
+
+@metric("numeric", "maximize", (-1, 1), _ccc)
+def ccc(
+    data: Data,
+    truth: str,
+    estimate: str,
+    bias: bool = False,
+    na_rm: bool = True,
+    case_weights: str | None = None,
+    *,
+    by: By = None,
+) -> pl.DataFrame:
+    """Lin's concordance correlation: how close the points lie to the line of equality.
+
+    `bias=True` divides variances by n rather than n - 1.
+    """
+    return on_frame(ccc, **locals())
+
+
+def ccc_vec(
+    truth: Vector,
+    estimate: Vector,
+    bias: bool = False,
+    na_rm: bool = True,
+    case_weights: Vector | None = None,
+) -> float:
+    """`ccc` of two vectors."""
+    return on_vectors(ccc, **locals())
+
+
+def _iic(cases: Cases) -> Floats:
+    over = cases.sum(lambda truth, fit: np.maximum(fit - truth, 0)) / cases.sum(np.less)
+    under = cases.sum(lambda truth, fit: np.maximum(truth - fit, 0)) / cases.sum(np.greater_equal)
+    return correlation(cases) * np.minimum(over, under) / np.maximum(over, under)
+
+
+@metric("numeric", "maximize", (-1, 1), _iic)
+def iic(
+    data: Data,
+    truth: str,
+    estimate: str,
+    na_rm: bool = True,
+    case_weights: str | None = None,
+    *,
+    by: By = None,
+) -> pl.DataFrame:
+    """The index of ideality of correlation.
+
+    The correlation is shrunk by the ratio between the mean sizes of errors on either side.
+    """
+    return on_frame(iic, **locals())
+
+
+def iic_vec(
+    truth: Vector, estimate: Vector, na_rm: bool = True, case_weights: Vector | None = None
+) -> float:
+    """`iic` of two vectors."""
+    return on_vectors(iic, **locals())

@@ -1,0 +1,120 @@
+"""Scoring frames and vectors: what every public metric function does."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from tidyval.core.errors import ArgumentError
+from tidyval.core.frames import Data, Vector, as_column, as_frame, get_column
+from tidyval.core.selectors import Selection
+from tidyval.yardstick.cases import Cases, event_code
+from tidyval.yardstick.columns import By, probability_columns, read_cases, select, weights_column
+from tidyval.yardstick.groups import split_rows, with_keys
+from tidyval.yardstick.metric import Kind, Metric, Score, as_metric, warn_of_dropped_rows
+
+Request = tuple[Metric, Mapping[str, Any]]
+"""A metric and its arguments."""
+
+
+def on_frame(
+    function: Callable[..., Any],
+    /,
+    data: Data,
+    truth: str,
+    estimate: Selection,
+    case_weights: str | None = None,
+    by: By = None,
+    **arguments: Any,
+) -> pl.DataFrame:
+    """One metric of a frame's columns. A metric function passes on all its arguments."""
+    metric = as_metric(function)
+    event_level = _event_level(metric, arguments)
+    estimates = {metric.kind: estimate}
+    return score_frame([(metric, arguments)], data, truth, estimates, event_level, case_weights, by)
+
+
+def on_vectors(
+    function: Callable[..., Any],
+    /,
+    truth: Vector,
+    estimate: Any,
+    case_weights: Vector | None,
+    **arguments: Any,
+) -> float:
+    """One metric of two vectors. A `_vec` function passes on all its arguments."""
+    metric = as_metric(function)
+    cases = read_cases(
+        metric.kind,
+        as_column(truth, "truth"),
+        probability_columns(estimate)
+        if metric.kind == "prob"
+        else [as_column(estimate, "estimate")],
+        None if case_weights is None else as_column(case_weights, "case_weights"),
+        event_code(_event_level(metric, arguments)),
+    )
+    score = metric.score(cases, **arguments)
+    warn_of_dropped_rows(score.rows.tolist(), cases.rows)
+    return float(score.values[0])
+
+
+def _event_level(metric: Metric, arguments: dict[str, Any]) -> object:
+    return metric.settings.get("event_level", arguments.pop("event_level", "first"))
+
+
+def score_frame(
+    requests: Sequence[Request],
+    data: Data,
+    truth: str,
+    estimates: Mapping[Kind, Any],
+    event_level: object,
+    case_weights: str | None,
+    by: By,
+) -> pl.DataFrame:
+    """Metrics of a frame's columns: a row for each metric and, within that, for each group."""
+    frame = as_frame(data)
+    observed = get_column(frame, truth, "truth")
+    weights = weights_column(frame, case_weights)
+    compared = {m.by: get_column(frame, m.by, "by") for m, _ in requests if m.by is not None}
+    key_columns = [] if by is None else select(frame, by)
+    for column in key_columns:
+        if column.name in compared:
+            raise ArgumentError(
+                f"A metric compares the groups of {column.name!r}, so `by` cannot name it too."
+            )
+    parts: dict[Kind, list[Cases]] = {}
+    for kind, chosen in estimates.items():
+        columns = (
+            select(frame, chosen) if kind == "prob" else [get_column(frame, chosen, "estimate")]
+        )
+        cases = read_cases(kind, observed, columns, weights, event_code(event_level))
+        parts[kind] = [replace(cases, groups=compared) if compared else cases]
+    if key_columns:
+        keys, groups = split_rows(key_columns)
+        parts = {kind: [whole.take(rows) for rows in groups] for kind, (whole,) in parts.items()}
+    scores = [
+        [metric.score(part, **arguments) for part in parts[metric.kind]]
+        for metric, arguments in requests
+    ]
+    warn_of_dropped_rows([sum(int(s.rows[0]) for s in each) for each in scores], frame.height)
+    result = score_table([score for each in scores for score in each])
+    if compared:
+        names = [metric.by for metric, _ in requests for _ in scores[0]]
+        result.insert_column(1 if names[0] else result.width, pl.Series(".by", names, pl.String))
+    if key_columns:
+        return with_keys(keys, np.tile(np.arange(keys.height), len(requests)), result)
+    return result
+
+
+def score_table(scores: Sequence[Score], candidate: int = 0) -> pl.DataFrame:
+    """One candidate's scores in yardstick's three columns."""
+    values = np.array([score.values[candidate] for score in scores])
+    return pl.DataFrame(
+        [
+            pl.Series(".metric", [score.metric for score in scores], pl.String),
+            pl.Series(".estimator", [score.estimator for score in scores], pl.String),
+            pl.Series(".estimate", values, nan_to_null=True),
+        ]
+    )

@@ -1,0 +1,149 @@
+"""What a metric is, and how any metric is scored on arrays."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+
+from tidyval.core.arguments import check_choice, check_flag
+from tidyval.core.arrays import Floats, Ints
+from tidyval.core.errors import ArgumentError, warn
+from tidyval.core.record import Recorded, frozen
+from tidyval.core.verbs import Function, verb
+from tidyval.yardstick.cases import Cases, event_code
+
+Kind: TypeAlias = Literal["class", "prob", "numeric"]
+Direction: TypeAlias = Literal["maximize", "minimize", "zero"]
+Arithmetic: TypeAlias = Callable[..., Floats]
+
+DIRECTIONS: tuple[Direction, ...] = ("maximize", "minimize", "zero")
+
+
+@dataclass(frozen=True, eq=False)
+class Score:
+    """One metric's value for each candidate, and the number of rows behind each value."""
+
+    metric: str
+    estimator: str
+    values: Floats
+    rows: Ints
+
+
+@frozen
+class Metric(Recorded):
+    """A measure of performance.
+
+    `arithmetic(cases, **options)` gives one value for each candidate, from rows with nothing
+    missing. If the metric has `estimators`, the chosen one is among the options; the first that
+    applies is the default. `settings` are arguments that `metric_tweak` has fixed, and `by` is the
+    column whose groups a groupwise metric compares.
+    """
+
+    name: str
+    kind: Kind
+    direction: Direction
+    range: tuple[float, float]
+    arithmetic: Arithmetic
+    estimators: tuple[str, ...] = ()
+    parameters: tuple[str, ...] = ()
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    by: str | None = None
+
+    def score(self, cases: Cases, **arguments: Any) -> Score:
+        """Score each candidate on the rows that it has. The arguments are the metric's own."""
+        options = {**arguments, **self.settings}
+        na_rm = check_flag(options.pop("na_rm", True), "na_rm")
+        if "event_level" in options:
+            cases = replace(cases, event=event_code(options.pop("event_level")))
+        estimator = self._estimator(cases, options.pop("estimator", None))
+        if self.estimators:
+            options["estimator"] = estimator
+        rows = np.full(cases.candidates, cases.rows)
+        with np.errstate(all="ignore"):
+            if cases.rows and cases.missing is None:
+                return Score(self.name, estimator, self.arithmetic(cases, **options), rows)
+            values = np.full(cases.candidates, np.nan)
+            for candidates, part in cases.complete_parts if cases.rows else ():
+                if na_rm:
+                    rows[candidates] = part.rows
+                if part.rows and (na_rm or part.rows == cases.rows):
+                    values[candidates] = self.arithmetic(part, **options)
+        return Score(self.name, estimator, values, rows)
+
+    def _estimator(self, cases: Cases, requested: object) -> str:
+        if self.kind == "numeric":
+            return "standard"
+        binary = len(cases.levels) == 2
+        if not self.estimators:
+            return "binary" if binary else "multiclass"
+        obstacles = {}
+        if not binary:
+            obstacles["binary"] = f"an outcome with {len(cases.levels)} levels"
+        if cases.weights is not None:
+            obstacles["hand_till"] = "case weights"
+        if requested is None:
+            return next(name for name in self.estimators if name not in obstacles)
+        estimator = check_choice(requested, "estimator", self.estimators)
+        if estimator in obstacles:
+            raise ArgumentError(
+                f"{self.name}() cannot use `estimator={estimator!r}` with {obstacles[estimator]}. "
+                "Leave `estimator` out, or use 'macro'."
+            )
+        return estimator
+
+    def __repr__(self) -> str:
+        kind = "probability" if self.kind == "prob" else self.kind
+        across = f", group-wise on: {self.by}" if self.by else ""
+        return f"{self.name}(), a {kind} metric | direction: {self.direction}{across}"
+
+
+METRICS: dict[Callable[..., Any], Metric] = {}
+"""The metric behind each public metric function."""
+
+
+def metric(
+    kind: Kind,
+    direction: Direction,
+    range: tuple[float, float],
+    arithmetic: Arithmetic,
+    estimators: tuple[str, ...] = (),
+) -> Callable[[Function], Function]:
+    """Register a function as a metric, and make it a verb."""
+
+    def register(function: Function) -> Function:
+        code = function.__code__
+        names = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
+        columns = ("data", "truth", "estimate", "case_weights", "by")
+        parameters = tuple(name for name in names if name not in columns)
+        recorded = verb(function)
+        METRICS[recorded] = Metric(
+            function.__name__, kind, direction, range, arithmetic, estimators, parameters
+        )
+        return recorded
+
+    return register
+
+
+def as_metric(value: object, argument: str = "metric") -> Metric:
+    """The `Metric` of a function such as `rmse`, or of a tweaked or custom metric."""
+    if isinstance(value, Metric):
+        return value
+    if callable(value) and value in METRICS:
+        return METRICS[value]
+    raise ArgumentError(
+        f"`{argument}` must be a metric such as tv.rmse, not {getattr(value, '__name__', value)!r}."
+        " Wrap a function of your own with new_numeric_metric(), new_class_metric() or "
+        "new_prob_metric(); give a fairness metric its column, as in equal_opportunity('sex')."
+    )
+
+
+def warn_of_dropped_rows(scored: Sequence[int], rows: int) -> None:
+    """Count the rows that the worst-off metric or candidate had to leave out."""
+    dropped = rows - min(scored)
+    if dropped:
+        some = "" if min(scored) == max(scored) else "up to "
+        warn(
+            f"Metrics leave out {some}{dropped:,} of {rows:,} rows, "
+            "whose truth, estimate or weight is missing."
+        )

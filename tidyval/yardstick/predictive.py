@@ -1,0 +1,207 @@
+"""Class metrics of how far a predicted class can be trusted."""
+
+import numpy as np
+import polars as pl
+
+from tidyval.core.arguments import check_number
+from tidyval.core.arrays import Floats
+from tidyval.core.frames import Data, Vector
+from tidyval.yardstick.averaging import AVERAGINGS, per_class
+from tidyval.yardstick.cases import EventLevel
+from tidyval.yardstick.columns import By
+from tidyval.yardstick.counts import Averaging, Counts
+from tidyval.yardstick.evaluate import on_frame, on_vectors
+from tidyval.yardstick.metric import metric
+
+
+@metric("class", "maximize", (0, 1), per_class(Counts.precision), AVERAGINGS)
+def precision(
+    data: Data,
+    truth: str,
+    estimate: str,
+    estimator: Averaging | None = None,
+    na_rm: bool = True,
+    case_weights: str | None = None,
+    event_level: EventLevel = "first",
+    *,
+    by: By = None,
+) -> pl.DataFrame:
+    """The share of predicted events that are true events.
+
+    A class that is never predicted is left out of a macro average, with a warning, whereas
+    scikit-learn counts it as zero. See `sens` for `estimator` and `event_level`.
+    """
+    return on_frame(precision, **locals())
+
+
+def precision_vec(
+    truth: Vector,
+    estimate: Vector,
+    estimator: Averaging | None = None,
+    na_rm: bool = True,
+    case_weights: Vector | None = None,
+    event_level: EventLevel = "first",
+) -> float:
+    """`precision` of two vectors."""
+    return on_vectors(precision, **locals())
+
+
+def _f_meas(counts: Counts, beta: float = 1) -> Floats:
+    weight = check_number(beta, "beta", 0) ** 2
+    precise, found = counts.precision(), counts.sensitivity()
+    blend = (1 + weight) * precise * found / (weight * precise + found)
+    return np.where(precise + found == 0, 0, blend)
+
+
+@metric("class", "maximize", (0, 1), per_class(_f_meas), AVERAGINGS)
+def f_meas(
+    data: Data,
+    truth: str,
+    estimate: str,
+    beta: float = 1,
+    estimator: Averaging | None = None,
+    na_rm: bool = True,
+    case_weights: str | None = None,
+    event_level: EventLevel = "first",
+    *,
+    by: By = None,
+) -> pl.DataFrame:
+    """The F measure: a harmonic mean of precision and recall.
+
+    Recall counts `beta` times as much as precision. See `sens` for `estimator` and
+    `event_level`.
+    """
+    return on_frame(f_meas, **locals())
+
+
+def f_meas_vec(
+    truth: Vector,
+    estimate: Vector,
+    beta: float = 1,
+    estimator: Averaging | None = None,
+    na_rm: bool = True,
+    case_weights: Vector | None = None,
+    event_level: EventLevel = "first",
+) -> float:
+    """`f_meas` of two vectors."""
+    return on_vectors(f_meas, **locals())
+
+
+def _event_share(counts: Counts, prevalence: float | None) -> Floats | float:
+    if prevalence is None:
+        return counts.actual / counts.total
+    return check_number(prevalence, "prevalence", 0, 1)
+
+
+def _ppv(counts: Counts, prevalence: float | None = None) -> Floats:
+    share = _event_share(counts, prevalence)
+    right, wrong = counts.sensitivity() * share, (1 - counts.specificity()) * (1 - share)
+    return right / (right + wrong)
+
+
+@metric("class", "maximize", (0, 1), per_class(_ppv, skip_undefined=False), AVERAGINGS)
+def ppv(
+    data: Data,
+    truth: str,
+    estimate: str,
+    prevalence: float | None = None,
+    estimator: Averaging | None = None,
+    na_rm: bool = True,
+    case_weights: str | None = None,
+    event_level: EventLevel = "first",
+    *,
+    by: By = None,
+) -> pl.DataFrame:
+    """Positive predictive value: the chance that a predicted event is one.
+
+    `prevalence` is the share of events in the population; by default, that in the data. See
+    `sens` for `estimator` and `event_level`.
+    """
+    return on_frame(ppv, **locals())
+
+
+def ppv_vec(
+    truth: Vector,
+    estimate: Vector,
+    prevalence: float | None = None,
+    estimator: Averaging | None = None,
+    na_rm: bool = True,
+    case_weights: Vector | None = None,
+    event_level: EventLevel = "first",
+) -> float:
+    """`ppv` of two vectors."""
+    return on_vectors(ppv, **locals())
+
+
+def _npv(counts: Counts, prevalence: float | None = None) -> Floats:
+    share = _event_share(counts, prevalence)
+    right, wrong = counts.specificity() * (1 - share), (1 - counts.sensitivity()) * share
+    return right / (right + wrong)
+
+
+@metric("class", "maximize", (0, 1), per_class(_npv, skip_undefined=False), AVERAGINGS)
+def npv(
+    data: Data,
+    truth: str,
+    estimate: str,
+    prevalence: float | None = None,
+    estimator: Averaging | None = None,
+    na_rm: bool = True,
+    case_weights: str | None = None,
+    event_level: EventLevel = "first",
+    *,
+    by: By = None,
+) -> pl.DataFrame:
+    """Negative predictive value: the chance that a predicted non-event is one.
+
+    See `ppv` for `prevalence`, and `sens` for `estimator` and `event_level`.
+    """
+    return on_frame(npv, **locals())
+
+
+def npv_vec(
+    truth: Vector,
+    estimate: Vector,
+    prevalence: float | None = None,
+    estimator: Averaging | None = None,
+    na_rm: bool = True,
+    case_weights: Vector | None = None,
+    event_level: EventLevel = "first",
+) -> float:
+    """`npv` of two vectors."""
+    return on_vectors(npv, **locals())
+
+
+def _detection_prevalence(counts: Counts) -> Floats:
+    return counts.predicted / counts.total
+
+
+@metric("class", "maximize", (0, 1), per_class(_detection_prevalence), AVERAGINGS)
+def detection_prevalence(
+    data: Data,
+    truth: str,
+    estimate: str,
+    estimator: Averaging | None = None,
+    na_rm: bool = True,
+    case_weights: str | None = None,
+    event_level: EventLevel = "first",
+    *,
+    by: By = None,
+) -> pl.DataFrame:
+    """The share of all rows that are predicted as events.
+
+    See `sens` for `estimator` and `event_level`.
+    """
+    return on_frame(detection_prevalence, **locals())
+
+
+def detection_prevalence_vec(
+    truth: Vector,
+    estimate: Vector,
+    estimator: Averaging | None = None,
+    na_rm: bool = True,
+    case_weights: Vector | None = None,
+    event_level: EventLevel = "first",
+) -> float:
+    """`detection_prevalence` of two vectors."""
+    return on_vectors(detection_prevalence, **locals())

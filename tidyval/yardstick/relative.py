@@ -1,0 +1,201 @@
+"""Numeric metrics of errors relative to the outcome's size or spread."""
+
+from math import inf
+
+import numpy as np
+import polars as pl
+
+from tidyval.core.arguments import check_number, check_whole
+from tidyval.core.arrays import Floats
+from tidyval.core.errors import DataError
+from tidyval.core.frames import Data, Vector
+from tidyval.yardstick.cases import Cases
+from tidyval.yardstick.columns import By
+from tidyval.yardstick.evaluate import on_frame, on_vectors
+from tidyval.yardstick.metric import metric
+from tidyval.yardstick.moments import moments, unbiasing
+from tidyval.yardstick.residuals import mean_absolute_error, mean_squared_error
+
+
+def _mape(cases: Cases) -> Floats:
+    return 100 * cases.mean(lambda truth, estimate: abs((truth - estimate) / truth))
+
+
+@metric("numeric", "minimize", (0, inf), _mape)
+def mape(
+    data: Data,
+    truth: str,
+    estimate: str,
+    na_rm: bool = True,
+    case_weights: str | None = None,
+    *,
+    by: By = None,
+) -> pl.DataFrame:
+    """The mean absolute error as a percentage of the truth; infinite if a true value is zero."""
+    return on_frame(mape, **locals())
+
+
+def mape_vec(
+    truth: Vector, estimate: Vector, na_rm: bool = True, case_weights: Vector | None = None
+) -> float:
+    """`mape` of two vectors."""
+    return on_vectors(mape, **locals())
+
+
+def _mpe(cases: Cases) -> Floats:
+    return 100 * cases.mean(lambda truth, estimate: (truth - estimate) / truth)
+
+
+@metric("numeric", "zero", (-inf, inf), _mpe)
+def mpe(
+    data: Data,
+    truth: str,
+    estimate: str,
+    na_rm: bool = True,
+    case_weights: str | None = None,
+    *,
+    by: By = None,
+) -> pl.DataFrame:
+    """The mean of truth minus estimate, as a percentage of the truth."""
+    return on_frame(mpe, **locals())
+
+
+def mpe_vec(
+    truth: Vector, estimate: Vector, na_rm: bool = True, case_weights: Vector | None = None
+) -> float:
+    """`mpe` of two vectors."""
+    return on_vectors(mpe, **locals())
+
+
+def _smape(cases: Cases) -> Floats:
+    return 200 * cases.mean(lambda truth, fit: abs(truth - fit) / (abs(truth) + abs(fit)))
+
+
+@metric("numeric", "minimize", (0, 200), _smape)
+def smape(
+    data: Data,
+    truth: str,
+    estimate: str,
+    na_rm: bool = True,
+    case_weights: str | None = None,
+    *,
+    by: By = None,
+) -> pl.DataFrame:
+    """The mean absolute error as a percentage of the mean size of truth and estimate."""
+    return on_frame(smape, **locals())
+
+
+def smape_vec(
+    truth: Vector, estimate: Vector, na_rm: bool = True, case_weights: Vector | None = None
+) -> float:
+    """`smape` of two vectors."""
+    return on_vectors(smape, **locals())
+
+
+def _mase(cases: Cases, m: int = 1, mae_train: float | None = None) -> Floats:
+    lag = check_whole(m, "m")
+    if mae_train is not None:
+        return mean_absolute_error(cases) / check_number(mae_train, "mae_train", 0)
+    if cases.rows <= lag:
+        raise DataError(
+            f"mase() needs more than `m` = {lag} rows for its naive forecast, but has "
+            f"{cases.rows}. Lower `m`, or give `mae_train`."
+        )
+    naive = Cases(cases.truth[:, lag:], cases.truth[:, :-lag])
+    return mean_absolute_error(cases) / mean_absolute_error(naive)
+
+
+@metric("numeric", "minimize", (0, inf), _mase)
+def mase(
+    data: Data,
+    truth: str,
+    estimate: str,
+    m: int = 1,
+    mae_train: float | None = None,
+    na_rm: bool = True,
+    case_weights: str | None = None,
+    *,
+    by: By = None,
+) -> pl.DataFrame:
+    """The mean absolute error, relative to that of repeating the value from `m` rows before.
+
+    Rows must be in order of time. `mae_train` is that naive forecast's error on the training
+    data; by default it is measured on these rows.
+    """
+    return on_frame(mase, **locals())
+
+
+def mase_vec(
+    truth: Vector,
+    estimate: Vector,
+    m: int = 1,
+    mae_train: float | None = None,
+    na_rm: bool = True,
+    case_weights: Vector | None = None,
+) -> float:
+    """`mase` of two vectors."""
+    return on_vectors(mase, **locals())
+
+
+def _rpd(cases: Cases) -> Floats:
+    variance = moments(cases).truth_variance / unbiasing(cases)
+    return np.sqrt(variance / mean_squared_error(cases))
+
+
+@metric("numeric", "maximize", (0, inf), _rpd)
+def rpd(
+    data: Data,
+    truth: str,
+    estimate: str,
+    na_rm: bool = True,
+    case_weights: str | None = None,
+    *,
+    by: By = None,
+) -> pl.DataFrame:
+    """The ratio of performance to deviation: the truth's standard deviation over the RMSE."""
+    return on_frame(rpd, **locals())
+
+
+def rpd_vec(
+    truth: Vector, estimate: Vector, na_rm: bool = True, case_weights: Vector | None = None
+) -> float:
+    """`rpd` of two vectors."""
+    return on_vectors(rpd, **locals())
+
+
+def _weighted_quartiles(values: Floats, weights: Floats) -> Floats:
+    """Interpolate between values at their cumulative shares, averaging those that share one."""
+    order = values.argsort(kind="stable")
+    shares, step = np.unique(weights[order].cumsum() / weights.sum(), return_inverse=True)
+    return np.interp([0.25, 0.75], shares, np.bincount(step, values[order]) / np.bincount(step))
+
+
+def _rpiq(cases: Cases) -> Floats:
+    if cases.weights is None:
+        lower, upper = np.quantile(cases.truth, [0.25, 0.75], axis=1)
+    else:
+        pairs = np.broadcast_arrays(cases.truth, cases.weights)
+        lower, upper = np.array(list(map(_weighted_quartiles, *pairs))).T
+    ratio: Floats = (upper - lower) / np.sqrt(mean_squared_error(cases))
+    return ratio
+
+
+@metric("numeric", "maximize", (0, inf), _rpiq)
+def rpiq(
+    data: Data,
+    truth: str,
+    estimate: str,
+    na_rm: bool = True,
+    case_weights: str | None = None,
+    *,
+    by: By = None,
+) -> pl.DataFrame:
+    """The ratio of the truth's interquartile range to the RMSE."""
+    return on_frame(rpiq, **locals())
+
+
+def rpiq_vec(
+    truth: Vector, estimate: Vector, na_rm: bool = True, case_weights: Vector | None = None
+) -> float:
+    """`rpiq` of two vectors."""
+    return on_vectors(rpiq, **locals())

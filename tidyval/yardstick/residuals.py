@@ -1,0 +1,212 @@
+"""Numeric metrics of the size of errors, in the units of the outcome."""
+
+from math import inf
+
+import numpy as np
+import polars as pl
+
+from tidyval.core.arguments import check_number
+from tidyval.core.arrays import Floats
+from tidyval.core.errors import DataError, warn
+from tidyval.core.frames import Data, Vector
+from tidyval.yardstick.cases import Cases
+from tidyval.yardstick.columns import By
+from tidyval.yardstick.evaluate import on_frame, on_vectors
+from tidyval.yardstick.metric import metric
+
+
+def mean_squared_error(cases: Cases) -> Floats:
+    return cases.mean(lambda truth, estimate: np.square(truth - estimate))
+
+
+def _rmse(cases: Cases) -> Floats:
+    return np.sqrt(mean_squared_error(cases))
+
+
+@metric("numeric", "minimize", (0, inf), _rmse)
+def rmse(
+    data: Data,
+    truth: str,
+    estimate: str,
+    na_rm: bool = True,
+    case_weights: str | None = None,
+    *,
+    by: By = None,
+) -> pl.DataFrame:
+    """The root of the mean squared error.
+
+    Like every metric, it gives one row for each group of `by`, weighs rows by the column
+    `case_weights`, and leaves out rows with missing values (with a warning) unless
+    `na_rm=False`, which makes the result missing.
+
+    >>> tv.rmse(pl.DataFrame({"y": [1, 5], "fit": [3, 3]}), "y", "fit").row(0)
+    ('rmse', 'standard', 2.0)
+    """
+    return on_frame(rmse, **locals())
+
+
+def rmse_vec(
+    truth: Vector, estimate: Vector, na_rm: bool = True, case_weights: Vector | None = None
+) -> float:
+    """`rmse` of two vectors."""
+    return on_vectors(rmse, **locals())
+
+
+def mean_absolute_error(cases: Cases) -> Floats:
+    return cases.mean(lambda truth, estimate: abs(truth - estimate))
+
+
+@metric("numeric", "minimize", (0, inf), mean_absolute_error)
+def mae(
+    data: Data,
+    truth: str,
+    estimate: str,
+    na_rm: bool = True,
+    case_weights: str | None = None,
+    *,
+    by: By = None,
+) -> pl.DataFrame:
+    """The mean absolute error."""
+    return on_frame(mae, **locals())
+
+
+def mae_vec(
+    truth: Vector, estimate: Vector, na_rm: bool = True, case_weights: Vector | None = None
+) -> float:
+    """`mae` of two vectors."""
+    return on_vectors(mae, **locals())
+
+
+def _msd(cases: Cases) -> Floats:
+    return cases.mean(np.subtract)
+
+
+@metric("numeric", "zero", (-inf, inf), _msd)
+def msd(
+    data: Data,
+    truth: str,
+    estimate: str,
+    na_rm: bool = True,
+    case_weights: str | None = None,
+    *,
+    by: By = None,
+) -> pl.DataFrame:
+    """The mean signed deviation, truth minus estimate: positive if predictions are too low."""
+    return on_frame(msd, **locals())
+
+
+def msd_vec(
+    truth: Vector, estimate: Vector, na_rm: bool = True, case_weights: Vector | None = None
+) -> float:
+    """`msd` of two vectors."""
+    return on_vectors(msd, **locals())
+
+
+def _huber_loss(cases: Cases, delta: float = 1) -> Floats:
+    bend = check_number(delta, "delta", 0)
+
+    def loss(truth: Floats, estimate: Floats) -> Floats:
+        size = abs(truth - estimate)
+        capped = np.minimum(size, bend)
+        return capped * (size - capped / 2)
+
+    return cases.mean(loss)
+
+
+@metric("numeric", "minimize", (0, inf), _huber_loss)
+def huber_loss(
+    data: Data,
+    truth: str,
+    estimate: str,
+    delta: float = 1,
+    na_rm: bool = True,
+    case_weights: str | None = None,
+    *,
+    by: By = None,
+) -> pl.DataFrame:
+    """Huber's loss: quadratic in errors up to `delta`, and linear in larger ones."""
+    return on_frame(huber_loss, **locals())
+
+
+def huber_loss_vec(
+    truth: Vector,
+    estimate: Vector,
+    delta: float = 1,
+    na_rm: bool = True,
+    case_weights: Vector | None = None,
+) -> float:
+    """`huber_loss` of two vectors."""
+    return on_vectors(huber_loss, **locals())
+
+
+def _huber_loss_pseudo(cases: Cases, delta: float = 1) -> Floats:
+    bend = check_number(delta, "delta", 0)
+    excess = cases.mean(lambda truth, estimate: np.sqrt(1 + ((truth - estimate) / bend) ** 2) - 1)
+    return bend * bend * excess
+
+
+@metric("numeric", "minimize", (0, inf), _huber_loss_pseudo)
+def huber_loss_pseudo(
+    data: Data,
+    truth: str,
+    estimate: str,
+    delta: float = 1,
+    na_rm: bool = True,
+    case_weights: str | None = None,
+    *,
+    by: By = None,
+) -> pl.DataFrame:
+    """A smooth form of Huber's loss, which turns from quadratic to linear around `delta`."""
+    return on_frame(huber_loss_pseudo, **locals())
+
+
+def huber_loss_pseudo_vec(
+    truth: Vector,
+    estimate: Vector,
+    delta: float = 1,
+    na_rm: bool = True,
+    case_weights: Vector | None = None,
+) -> float:
+    """`huber_loss_pseudo` of two vectors."""
+    return on_vectors(huber_loss_pseudo, **locals())
+
+
+def _poisson_log_loss(cases: Cases) -> Floats:
+    from scipy.special import gammaln, xlogy
+
+    def loss(truth: Floats, estimate: Floats) -> Floats:
+        if truth.min() < 0 or (truth != np.floor(truth)).any():
+            raise DataError(
+                "poisson_log_loss() needs counts as `truth`: whole numbers, none negative. "
+                "Round them, or use another metric."
+            )
+        return estimate - xlogy(truth, estimate) + gammaln(truth + 1)
+
+    negative = cases.estimate.min(axis=1) < 0
+    if negative.any():
+        warn("poisson_log_loss is undefined, because a predicted count is negative.")
+    return np.where(negative, np.nan, cases.mean(loss))
+
+
+@metric("numeric", "minimize", (0, inf), _poisson_log_loss)
+def poisson_log_loss(
+    data: Data,
+    truth: str,
+    estimate: str,
+    na_rm: bool = True,
+    case_weights: str | None = None,
+    *,
+    by: By = None,
+) -> pl.DataFrame:
+    """The mean of minus the log likelihood of counts, given their predicted Poisson means.
+
+    A `truth` that is not a count is an error, whereas R drops its fraction.
+    """
+    return on_frame(poisson_log_loss, **locals())
+
+
+def poisson_log_loss_vec(
+    truth: Vector, estimate: Vector, na_rm: bool = True, case_weights: Vector | None = None
+) -> float:
+    """`poisson_log_loss` of two vectors."""
+    return on_vectors(poisson_log_loss, **locals())
