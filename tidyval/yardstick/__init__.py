@@ -15,6 +15,7 @@ from tidyval.yardstick.areas import (
     roc_aunu,
     roc_aunu_vec,
 )
+from tidyval.yardstick.confusion import ConfMat, conf_mat
 from tidyval.yardstick.correlation import (
     ccc,
     ccc_vec,
@@ -25,6 +26,7 @@ from tidyval.yardstick.correlation import (
     rsq_trad_vec,
     rsq_vec,
 )
+from tidyval.yardstick.curves import gain_curve, lift_curve, pr_curve, roc_curve
 from tidyval.yardstick.detection import (
     bal_accuracy,
     bal_accuracy_vec,
@@ -93,6 +95,7 @@ from tidyval.yardstick.residuals import (
 from tidyval.yardstick.sets import MetricSet, metric_set
 
 __all__ = [
+    "ConfMat",
     "Metric",
     "MetricSet",
     "accuracy",
@@ -107,12 +110,14 @@ __all__ = [
     "ccc_vec",
     "classification_cost",
     "classification_cost_vec",
+    "conf_mat",
     "detection_prevalence",
     "detection_prevalence_vec",
     "f_meas",
     "f_meas_vec",
     "gain_capture",
     "gain_capture_vec",
+    "gain_curve",
     "huber_loss",
     "huber_loss_pseudo",
     "huber_loss_pseudo_vec",
@@ -123,6 +128,7 @@ __all__ = [
     "j_index_vec",
     "kap",
     "kap_vec",
+    "lift_curve",
     "mae",
     "mae_vec",
     "mape",
@@ -146,6 +152,7 @@ __all__ = [
     "ppv_vec",
     "pr_auc",
     "pr_auc_vec",
+    "pr_curve",
     "precision",
     "precision_vec",
     "recall",
@@ -158,6 +165,7 @@ __all__ = [
     "roc_aunp_vec",
     "roc_aunu",
     "roc_aunu_vec",
+    "roc_curve",
     "rpd",
     "rpd_vec",
     "rpiq",

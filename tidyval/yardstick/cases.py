@@ -126,18 +126,21 @@ class Cases:
         """The level whose probability a two-dimensional estimate holds."""
         return self.event if self.scored_level is None else self.scored_level
 
+    def is_complement(self, level: int) -> bool:
+        """Whether the level's probability is one minus the estimate."""
+        return self.estimate.ndim == 2 and level != self.single_level
+
     def probability(self, level: int) -> Floats:
         """The predicted probability of one level."""
         if self.estimate.ndim == 3:
             return self.estimate[:, :, level]
-        return self.estimate if level == self.single_level else 1 - self.estimate
+        return 1 - self.estimate if self.is_complement(level) else self.estimate
 
     def ranking(self, level: int) -> Ranking:
         """The rows from the most to the least likely to be of one level."""
         if level not in self._rankings:
             # 1 - p would round tiny probabilities into ties.
-            reverse = self.estimate.ndim == 2 and level != self.single_level
-            scores = -self.estimate if reverse else self.probability(level)
+            scores = -self.estimate if self.is_complement(level) else self.probability(level)
             self._rankings[level] = rank(scores, self.truth == level, self.weights)
         return self._rankings[level]
 
