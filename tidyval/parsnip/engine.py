@@ -7,6 +7,7 @@ the shape of results.
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import field
+from types import MappingProxyType
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 import polars as pl
@@ -95,16 +96,20 @@ class Engine(ABC):
     modes: tuple[Mode, ...]
     function: str = ""
     """The R function that the engine mirrors, such as "glmnet::glmnet", for `translate`."""
-    main_arguments: Mapping[str, tuple[str, Any]] = {}
+    main_arguments: Mapping[str, tuple[str, Any]] = MappingProxyType({})
     """For each argument of the specification that the engine uses: its name in R, and default."""
-    engine_arguments: Arguments = {}
+    engine_arguments: Arguments = MappingProxyType({})
     """What `set_engine` accepts, with the defaults. R's dots are written as underscores."""
     takes_any_argument: bool = False
     """Whether to pass on arguments that are in neither mapping, spelled as the user gave them."""
     submodels: tuple[str, ...] = ()
     """The arguments for whose many values one fit can predict."""
     indicators: Indicators = "traditional"
+    drops_unused_levels: bool = False
     wants_frame: bool = False
+    """Whether the engine reads `x.frame` alone, and deals with its types and missing values."""
+    allows_sparse: bool = False
+    """Whether R's engine takes sparse data, which makes a workflow with a recipe draw rows."""
     takes_missing: bool = False
     omits_missing: bool = False
     """Whether incomplete rows are left out on every route; otherwise only a formula does that."""

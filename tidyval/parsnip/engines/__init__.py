@@ -1,1 +1,3 @@
 """The native engines. Importing a module registers its engines."""
+
+from tidyval.parsnip.engines import linear

@@ -1,0 +1,67 @@
+"""From a frame of new rows to what an engine reads, in the way learned from the training rows."""
+
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from tidyval.core.arrays import MISSING_CODE, Bools, Predictors
+from tidyval.core.errors import DataError, alternatives, listing
+from tidyval.core.factors import from_codes
+from tidyval.core.formula import Design
+from tidyval.core.frames import from_floats, pick
+from tidyval.core.record import frozen
+
+
+@frozen
+class Encoder:
+    """`columns` are those that new data must have. With no design they pass through as a frame."""
+
+    columns: tuple[str, ...]
+    design: Design | None = None
+    wants_frame: bool = False
+
+    def encode(self, frame: pl.DataFrame) -> Predictors:
+        """One row for each row of the frame. Other columns, and their order, do not matter."""
+        if self.design is not None:
+            x = self.design.predictors(frame)
+            return replace(x, frame=predictors_frame(x)) if self.wants_frame else x
+        present = set(frame.columns)
+        for name in self.columns:
+            if name not in present:
+                raise DataError(
+                    f"The model needs the column {name!r}, which is not in the data. "
+                    + alternatives(name, frame.columns)
+                )
+        return Predictors(np.empty((frame.height, 0)), (), frame=pick(frame, self.columns))
+
+
+def predictors_frame(x: Predictors) -> pl.DataFrame:
+    """The matrix as a frame, with factors as factors."""
+    columns = []
+    for at, (name, values) in enumerate(zip(x.names, x.values.T, strict=True)):
+        if at in x.levels:
+            numbers = np.nan_to_num(values, nan=MISSING_CODE).astype(np.int64)
+            columns.append(from_codes(name, numbers, x.levels[at], at in x.ordered))
+        else:
+            columns.append(from_floats(name, values))
+    return pl.DataFrame(columns, height=len(x.values))
+
+
+def incomplete_rows(x: Predictors) -> Bools | None:
+    """The rows with a missing value, or None if there are none. An infinite value is an error."""
+    if x.offset is not None:
+        x = Predictors(np.column_stack([x.values, x.offset]), (*x.names, "the offset"))
+    if np.isfinite(x.values).all():
+        return None
+    infinite = np.isinf(x.values).any(axis=0)
+    if infinite.any():
+        raise DataError(
+            f"There are infinite values in {named(x, infinite)}, as the log of zero gives. "
+            "Remove those rows, or change the transformation."
+        )
+    return np.asarray(np.isnan(x.values).any(axis=1))
+
+
+def named(x: Predictors, columns: Bools) -> str:
+    return listing(x.names[at] for at in np.flatnonzero(columns))

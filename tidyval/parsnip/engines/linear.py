@@ -1,0 +1,123 @@
+"""The lm and glm engines."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from tidyval.core.arguments import check_choice, check_number, check_whole
+from tidyval.core.arrays import Floats
+from tidyval.core.errors import ArgumentError, listing, warn
+from tidyval.parsnip.engine import Arguments, Engine, Task
+from tidyval.parsnip.engines.irls import Control, Scored, reweighted
+from tidyval.parsnip.engines.linear_fit import INTERCEPT, LinearFit
+from tidyval.parsnip.families import Family, as_family
+
+
+class _Unpenalised(Engine):
+    modes = ("regression",)
+    drops_unused_levels = True
+    omits_missing = True
+    takes_weights = True
+    takes_offset = True
+    takes_no_predictors = True
+
+
+def _prior(task: Task) -> Floats:
+    return np.ones(len(task.y.values)) if task.weights is None else task.weights
+
+
+def _terms(task: Task) -> tuple[str, ...]:
+    return (INTERCEPT,) * task.intercept + task.x.names
+
+
+def _flag_aliased(fit: LinearFit) -> LinearFit:
+    if fit.rank < len(fit.terms):
+        warn(
+            f"The coefficients of {listing(fit.aliased)} cannot be estimated: each is constant, or "
+            "a combination of earlier columns. Remove them, as step_zv() and step_lincomb() do."
+        )
+    return fit
+
+
+class Lm(_Unpenalised):
+    model = "linear_reg"
+    name = "lm"
+    function = "stats::lm"
+
+    def fit(self, task: Task, arguments: Arguments) -> LinearFit:
+        from tidyval.parsnip.engines.least_squares import LeastSquares
+
+        y, prior = task.y.values, _prior(task)
+        offset = 0.0 if task.x.offset is None else task.x.offset
+        solver = LeastSquares(task.x.values, task.intercept, 1e-7)
+        solution = solver.solve(y - offset, task.weights)
+        fitted = solver.combine(solution.coefficients) + offset
+        with np.errstate(over="ignore"):
+            scored = Scored(solution, fitted, prior, float(prior @ (y - fitted) ** 2))
+        family = Family("gaussian", "identity")
+        return _flag_aliased(
+            LinearFit(
+                "lm", family, task.x, y, prior, task.intercept, _terms(task), scored, Control()
+            )
+        )
+
+
+def _control(given: object) -> Control:
+    if not isinstance(given, Mapping | None):
+        raise ArgumentError("`control` must be a dict such as {'maxit': 50, 'epsilon': 1e-8}.")
+    control = Control(
+        **{check_choice(name, "control", Control._fields): v for name, v in (given or {}).items()}
+    )
+    return Control(
+        check_number(control.epsilon, "epsilon", 0, exclusive=True),
+        check_whole(control.maxit, "maxit"),
+    )
+
+
+class _Glm(_Unpenalised):
+    name = "glm"
+    function = "stats::glm"
+
+    def fit(self, task: Task, arguments: Arguments) -> LinearFit:
+        family, control = as_family(arguments["family"]), _control(arguments["control"])
+        classifies = task.y.levels is not None
+        if classifies and family.base != "binomial":
+            raise ArgumentError(f"A factor outcome needs the binomial family, not {family}.")
+        y, prior = task.y.values.astype(np.float64), _prior(task)
+        family.check_outcome(task.y.name, y)
+        offset = 0.0 if task.x.offset is None else task.x.offset
+        scored = reweighted(task.x.values, task.intercept, y, prior, offset, family, control)
+        if scored.separated:
+            warn(
+                f"The predictors separate some values of {task.y.name!r} perfectly, so some "
+                "coefficients have no finite estimate and their standard errors mean nothing. "
+                "Use a penalty with the glmnet engine, or pool rare levels."
+            )
+        elif not scored.converged:
+            warn(
+                f"glm did not converge in {control.maxit} iterations. "
+                "Allow more with control={'maxit': 100}."
+            )
+        terms = _terms(task)
+        return _flag_aliased(
+            LinearFit(
+                "glm", family, task.x, y, prior, task.intercept, terms, scored, control, classifies
+            )
+        )
+
+
+class GaussianGlm(_Glm):
+    model = "linear_reg"
+    engine_arguments = {"family": "gaussian", "control": None}
+
+
+class LogisticGlm(_Glm):
+    model = "logistic_reg"
+    modes = ("classification",)
+    two_classes_only = True
+    engine_arguments = {"family": "binomial", "control": None}
+
+
+class PoissonGlm(_Glm):
+    model = "poisson_reg"
+    engine_arguments = {"family": "poisson", "control": None}

@@ -1,0 +1,206 @@
+"""A fitted linear or generalised linear model, and the inference that follows from it."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from tidyval.core.arrays import Floats, Predictions
+from tidyval.core.errors import ArgumentError, listing, warn
+from tidyval.core.record import frozen
+from tidyval.parsnip.engine import Arguments, EngineFit, Interval, Predictors
+from tidyval.parsnip.engines.irls import Control, Scored
+from tidyval.parsnip.families import LINKS, Family
+
+INTERCEPT = "(Intercept)"
+
+
+def two_classes(second: Floats) -> Predictions:
+    """Predictions from the second class's probability. As in R, that class wins at one half."""
+    return Predictions(
+        classes=(second >= 0.5).astype(np.int64), probabilities=np.stack([1 - second, second], -1)
+    )
+
+
+def coefficient_importance(terms: Sequence[str], values: Floats) -> pl.DataFrame:
+    """The size and the sign of each value, for `vi`."""
+    return pl.DataFrame(
+        {
+            "Variable": pl.Series(terms, dtype=pl.String),
+            "Importance": np.abs(values),
+            "Sign": pl.Series(np.where(values > 0, "POS", "NEG").tolist(), dtype=pl.String),
+        }
+    ).filter(pl.Series(~np.isnan(values)))
+
+
+@frozen
+class LinearFit(EngineFit):
+    """What lm and glm fit. Arrays have one value for each training row, or for each term.
+
+    Leaving row i out of an lm would give it the residual `residuals[i] / (1 - leverages[i])`.
+    """
+
+    function: str
+    family: Family
+    x: Predictors
+    y: Floats
+    prior: Floats
+    intercept: bool
+    terms: tuple[str, ...]
+    scored: Scored
+    control: Control
+    classifies: bool = False
+
+    @property
+    def coefficients(self) -> Floats:
+        """NaN for an aliased term."""
+        return self._by_term(self.scored.solution.coefficients[self.scored.solution.kept])
+
+    @property
+    def rank(self) -> int:
+        return len(self.scored.solution.kept)
+
+    @property
+    def aliased(self) -> list[str]:
+        return [t for t, b in zip(self.terms, self.coefficients, strict=True) if np.isnan(b)]
+
+    @property
+    def nobs(self) -> int:
+        return int(np.count_nonzero(self.prior))
+
+    @property
+    def df_residual(self) -> int:
+        return self.nobs - self.rank
+
+    @cached_property
+    def fitted(self) -> Floats:
+        return LINKS[self.family.link].inverse(self.scored.eta)
+
+    @property
+    def residuals(self) -> Floats:
+        """The outcome less its fitted mean."""
+        return self.y - self.fitted
+
+    @cached_property
+    def leverages(self) -> Floats:
+        """The diagonal of the hat matrix."""
+        hat = self.scored.weights * self._unscaled_variances(self.x)
+        return np.where(hat > 1 - 1e-10, 1, hat)
+
+    @property
+    def working_residuals(self) -> Floats:
+        return self.residuals / LINKS[self.family.link].slope(self.scored.eta, self.fitted)
+
+    @cached_property
+    def dispersion(self) -> float:
+        if not self.family.estimates_dispersion:
+            return 1.0
+        squares = float(self.scored.weights @ self.working_residuals**2)
+        return squares / self.df_residual if self.df_residual else np.nan
+
+    @cached_property
+    def _inverse_triangle(self) -> Floats:
+        from scipy.linalg import lapack
+
+        triangle = self.scored.solution.triangle
+        inverse: Floats = lapack.dtrtri(triangle)[0] if self.rank else triangle
+        return inverse
+
+    @property
+    def std_errors(self) -> Floats:
+        lengths = np.hypot.reduce(self._inverse_triangle, axis=1, initial=0)
+        return self._by_term(lengths * np.sqrt(self.dispersion))
+
+    @property
+    def statistics(self) -> Floats:
+        with np.errstate(divide="ignore", invalid="ignore"):
+            return self.coefficients / self.std_errors
+
+    def design(self, x: Predictors) -> Floats:
+        """The model matrix, with its column of ones."""
+        return np.column_stack([np.ones(len(x.values)), x.values]) if self.intercept else x.values
+
+    def raw(self, x: Predictors) -> Floats:
+        solution = self.scored.solution
+        if self.rank < len(self.terms):
+            self._flag_inestimable(x)
+        eta = x.values @ solution.coefficients[int(self.intercept) :]
+        if self.intercept:
+            eta += solution.coefficients[0]
+        return eta if x.offset is None else eta + x.offset
+
+    def mean(self, eta: Floats) -> Floats:
+        with np.errstate(over="ignore", divide="ignore"):
+            return LINKS[self.family.link].inverse(eta)
+
+    def predict(self, x: Predictors, submodels: Sequence[Arguments]) -> Predictions:
+        mean = np.tile(self.mean(self.raw(x)), (len(submodels), 1))
+        return two_classes(mean) if self.classifies else Predictions(numeric=mean)
+
+    def interval(self, x: Predictors, type: str, level: float) -> Interval:
+        eta = self.raw(x)
+        variances = self._unscaled_variances(x) * self.dispersion
+        if type == "pred_int" and self.function != "lm":
+            raise ArgumentError("glm has no prediction intervals. Use type='conf_int'.")
+        spread = np.sqrt(variances + self.dispersion * (type == "pred_int"))
+        margin = spread * self.quantile(level, student=not self.classifies)
+        ends = self.mean(eta - margin), self.mean(eta + margin)
+        return Interval(np.minimum(*ends), np.maximum(*ends), np.sqrt(variances))
+
+    def quantile(self, level: float, *, student: bool) -> float:
+        """How many standard errors a two-sided interval reaches."""
+        from scipy import special
+
+        tail = (1 + level) / 2
+        return float(special.stdtrit(self.df_residual, tail) if student else special.ndtri(tail))
+
+    def importance(self) -> pl.DataFrame:
+        first = int(self.intercept)
+        return coefficient_importance(self.terms[first:], self.statistics[first:])
+
+    def tidy(
+        self, conf_int: bool = False, conf_level: float = 0.95, exponentiate: bool = False
+    ) -> pl.DataFrame:
+        from tidyval.parsnip.engines.linear_tables import coefficient_table
+
+        return coefficient_table(self, conf_int, conf_level, exponentiate)
+
+    def glance(self) -> pl.DataFrame:
+        from tidyval.parsnip.engines.linear_tables import model_table
+
+        return model_table(self)
+
+    def _by_term(self, values: Floats) -> Floats:
+        spread = np.full(len(self.terms), np.nan)
+        spread[self.scored.solution.kept] = values
+        return spread
+
+    def _unscaled_variances(self, x: Predictors) -> Floats:
+        rotated = self.design(x)[:, self.scored.solution.kept] @ self._inverse_triangle
+        variances: Floats = np.einsum("ij,ij->i", rotated, rotated)
+        return variances
+
+    def _flag_inestimable(self, x: Predictors) -> None:
+        """Warn of rows that break the relation by which the training columns were aliased."""
+        solution, design = self.scored.solution, self.design(x)
+        kept, others = design[:, solution.kept], np.delete(design, solution.kept, axis=1)
+        size = np.abs(kept) @ np.abs(solution.aliases) + np.abs(others)
+        broken = np.abs(others - kept @ solution.aliases) > 1e-6 * size.max(axis=0)
+        if broken.any():
+            terms = [t for t, hit in zip(self.aliased, broken.any(axis=0), strict=True) if hit]
+            warn(
+                f"The predictions of {broken.any(axis=1).sum()} rows are doubtful: they depend on "
+                f"{listing(terms)}, which the training data could not estimate."
+            )
+
+    def __repr__(self) -> str:
+        width = max(map(len, self.terms))
+        lines = [
+            f"  {term:<{width}}  {'NA' if np.isnan(value) else format(value, '.5g'):>11}"
+            for term, value in zip(self.terms, self.coefficients, strict=True)
+        ]
+        method = "least squares" if self.function == "lm" else repr(self.family)
+        heading = f"{self.function}: {method}, on {self.nobs:,} rows"
+        footer = f"Residual deviance: {self.scored.deviance:.5g} on {self.df_residual} df"
+        return "\n".join([heading, "", "Coefficients:", *lines, "", footer])

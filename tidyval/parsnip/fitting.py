@@ -1,0 +1,103 @@
+"""Fitting a specification, and looking inside the result."""
+
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from tidyval.core.errors import ArgumentError
+from tidyval.core.frames import Data, Vector, as_column, as_frame, get_column, is_frame, pick
+from tidyval.core.placeholders import check_tuned
+from tidyval.core.verbs import verb
+from tidyval.parsnip.spec import ModelSpec
+from tidyval.parsnip.training import ModelFit, fit_training, prepare_formula, prepare_xy
+
+
+def split_weights(
+    data: pl.DataFrame, weights: str | Vector | None, argument: str
+) -> tuple[pl.DataFrame, pl.Series | None]:
+    """The weights, given as values or as a column's name, and the data without that column."""
+    if not isinstance(weights, str):
+        return data, None if weights is None else as_column(weights, argument)
+    column = get_column(data, weights, argument)
+    return pick(data, (name for name in data.columns if name != weights)), column
+
+
+@verb
+def fit(
+    object: ModelSpec, formula: str, data: Data, case_weights: str | Vector | None = None
+) -> ModelFit:
+    """Fit a model by a formula.
+
+    `case_weights` is a vector, or the name of a column, which is then no predictor. Rows with a
+    missing value that the engine cannot take are left out, with a warning.
+
+    >>> points = pl.DataFrame({"x": [1, 2, 3, 4], "y": [3, 5, 7, 9]})
+    >>> tv.linear_reg().fit("y ~ x", points).predict(pl.DataFrame({"x": [10]}))[".pred"][0]
+    21.0
+    """
+    check_tuned(object.tunables(), "fit the model")
+    frame, weights = split_weights(as_frame(data), case_weights, "case_weights")
+    return fit_training(object, prepare_formula(object, formula, frame, weights))
+
+
+def matrix_as_frame(x: Any, name: str) -> pl.DataFrame:
+    """Take a frame, or a numpy matrix whose columns are then named V1, V2 and so on."""
+    if isinstance(x, np.ndarray) and x.ndim == 2:
+        return pl.DataFrame([as_column(column, f"V{at + 1}") for at, column in enumerate(x.T)])
+    return as_frame(x, name)
+
+
+@verb
+def fit_xy(
+    object: ModelSpec, x: Data | Vector, y: Data | Vector, case_weights: str | Vector | None = None
+) -> ModelFit:
+    """Fit a model on a frame or a numpy matrix of predictors, and a vector of outcomes.
+
+    Factors are encoded as the engine needs them, as they are by a formula.
+    """
+    check_tuned(object.tunables(), "fit the model")
+    if is_frame(y):
+        outcomes = as_frame(y, "y")
+        if outcomes.width != 1:
+            raise ArgumentError(f"`y` must hold one outcome, not {outcomes.width} columns.")
+        y = outcomes.to_series()
+    outcome = as_column(y, str(getattr(y, "name", None) or "y"))
+    predictors, weights = split_weights(matrix_as_frame(x, "x"), case_weights, "case_weights")
+    return fit_training(object, prepare_xy(object, predictors, outcome, weights))
+
+
+@verb
+def extract_spec_parsnip(x: ModelFit) -> ModelSpec:
+    """The specification that a model was fitted from."""
+    return x.spec
+
+
+def _engine_table(x: ModelFit, name: str, options: dict[str, Any]) -> pl.DataFrame:
+    method = getattr(x.fit, name, None)
+    if method is None:
+        raise ArgumentError(f"{name}() has no table for the {x.spec.engine} engine.")
+    table: pl.DataFrame = method(**options)
+    return table
+
+
+@verb
+def tidy(x: ModelFit, **options: Any) -> pl.DataFrame:
+    """The model's coefficients, one row for each term.
+
+    lm and glm take `conf_int`, `conf_level` and `exponentiate`; glmnet takes `penalty`.
+    """
+    return _engine_table(x, "tidy", options)
+
+
+@verb
+def glance(x: ModelFit) -> pl.DataFrame:
+    """One row that sums up the fit, such as R squared, the deviance and AIC."""
+    return _engine_table(x, "glance", {})
+
+
+@verb
+def add_rowindex(x: Data) -> pl.DataFrame:
+    """Add a `.row` column of zero-based row numbers."""
+    frame = as_frame(x, "x")
+    return frame.with_columns(pl.Series(".row", np.arange(frame.height)))

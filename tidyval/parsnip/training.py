@@ -1,0 +1,292 @@
+"""What workflows and the tuner use: encode once, fit many candidates, predict arrays.
+
+    training = prepare_xy(spec, predictors, outcome)   # once for each preprocessor and resample
+    x = training.encoder.encode(held_out)              # likewise
+    fit = fit_training(spec.with_values(candidate), training, submodels)
+    predictions = predict_arrays(fit, x, submodels)
+
+`submodels` holds values of the engine's `submodels` arguments by argument name, not by `tune()`
+id, as in `[{"penalty": 0.1}, {"penalty": 1.0}]`; `[{}]` is the model as specified.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from tidyval.core.arrays import MISSING_CODE, Bools, Floats, Outcome, Predictions, Predictors
+from tidyval.core.corrections import note_correction
+from tidyval.core.errors import ArgumentError, DataError, listing, warn
+from tidyval.core.formula import learn_predictors, parse_formula
+from tidyval.core.frames import check_rows, to_outcome
+from tidyval.core.record import Recorded, frozen
+from tidyval.core.weights import to_weights
+from tidyval.parsnip.encoder import Encoder, incomplete_rows, named
+from tidyval.parsnip.engine import Arguments, Engine, EngineFit, Route, Task
+from tidyval.parsnip.spec import ModelSpec
+
+
+@frozen
+class Target:
+    """The outcome's name and all its levels. `seen` numbers the levels that had training rows."""
+
+    name: str
+    levels: tuple[str, ...] | None = None
+    ordered: bool = False
+    seen: tuple[int, ...] = ()
+
+
+@frozen
+class Training:
+    """Encoded training rows, for any values of one specification's arguments.
+
+    `kept` marks the given rows that the task has, and is None when it has them all.
+    """
+
+    task: Task
+    encoder: Encoder
+    target: Target
+    kept: Bools | None = None
+
+
+@frozen
+class ModelFit(Recorded):
+    """A fitted model. `fit` is the engine's own object, and `lvl` the outcome's levels."""
+
+    spec: ModelSpec
+    fit: EngineFit
+    encoder: Encoder
+    target: Target
+
+    @property
+    def lvl(self) -> tuple[str, ...] | None:
+        return self.target.levels
+
+    def __repr__(self) -> str:
+        return f"parsnip model object\n\n{self.fit!r}"
+
+
+def prepare_xy(
+    spec: ModelSpec, predictors: pl.DataFrame, outcome: pl.Series, weights: pl.Series | None = None
+) -> Training:
+    """Encode a frame in which every column is a predictor, as a recipe leaves them."""
+    engine = spec.checked_engine()
+    design = None
+    if not engine.wants_frame:
+        design = learn_predictors(
+            predictors, engine.indicators_for("xy"), drop_unused_levels=engine.drops_unused_levels
+        )
+    encoder = Encoder(tuple(predictors.columns), design)
+    return _training(spec, engine, encoder, predictors, outcome, weights, "xy")
+
+
+def prepare_formula(
+    spec: ModelSpec,
+    formula: str,
+    data: pl.DataFrame,
+    weights: pl.Series | None = None,
+    route: Route = "formula",
+) -> Training:
+    """Encode by a formula: the model's own, or with `route="xy"` a workflow's `add_formula`.
+
+    `data` must not hold the weights, or a dot would make them a predictor.
+    """
+    engine = spec.checked_engine()
+    check_rows(data)
+    indicators = engine.indicators_for(route)
+    if route == "formula":
+        design = parse_formula(formula).learn(
+            data, indicators, drop_unused_levels=engine.drops_unused_levels
+        )
+    else:
+        with_intercept = indicators == "traditional"
+        design = parse_formula(formula).learn(data, indicators, mold_intercept=with_intercept)
+    encoder = Encoder(design.predictor_columns, design, engine.wants_frame)
+    return _training(spec, engine, encoder, data, design.outcome(data), weights, route)
+
+
+def fit_training(
+    spec: ModelSpec, training: Training, submodels: Sequence[Arguments] | None = None
+) -> ModelFit:
+    """Fit one candidate. Given `submodels`, the fit need serve no others, and may be cheaper.
+
+    The specification may still hold `tune()` for the arguments that the submodels set.
+    """
+    engine = spec.implementation()
+    if submodels is None:
+        fitted = engine.fit(training.task, spec.arguments(engine))
+    else:
+        covering = engine.covering(submodels)
+        main = {name: value for name, value in covering.items() if name in spec.args}
+        others = {name: value for name, value in covering.items() if name not in main}
+        spec = replace(spec, args={**spec.args, **main}, eng_args={**spec.eng_args, **others})
+        fitted = engine.fit_for(training.task, spec.arguments(engine), submodels)
+    return ModelFit(spec, fitted, training.encoder, training.target)
+
+
+def predict_arrays(
+    fit: ModelFit, x: Predictors, submodels: Sequence[Arguments] = ({},)
+) -> Predictions:
+    """Predict every row for every submodel, in the numbering of all the outcome's levels.
+
+    A row that the engine cannot take gets a missing prediction. A level with no training rows
+    has probability zero.
+    """
+    usable, keep = usable_rows(fit, x)
+    target = fit.target
+    if len(usable.values):
+        made = fit.fit.predict(usable, submodels)
+    elif target.levels is None:
+        made = Predictions(numeric=np.empty((len(submodels), 0)))
+    else:
+        shape = (len(submodels), 0)
+        made = Predictions(None, np.empty(shape, np.int64), np.empty((*shape, len(target.seen))))
+    numeric, classes, probabilities = made.numeric, made.classes, made.probabilities
+    if target.levels is not None and len(target.seen) < len(target.levels):
+        if classes is not None:
+            classes = np.array([*target.seen, MISSING_CODE])[classes]
+        if probabilities is not None:
+            probabilities = all_levels(probabilities, target)
+    return Predictions(
+        None if numeric is None else all_rows(numeric, keep, axis=1),
+        None if classes is None else all_rows(classes, keep, axis=1),
+        None if probabilities is None else all_rows(probabilities, keep, axis=1),
+    )
+
+
+def usable_rows(fit: ModelFit, x: Predictors) -> tuple[Predictors, Bools | None]:
+    """The rows that the engine can predict, and which those are unless they are all."""
+    incomplete = incomplete_rows(x)
+    if incomplete is None or fit.spec.implementation().takes_missing:
+        return x, None
+    return x.rows(~incomplete), ~incomplete
+
+
+def all_rows(values: NDArray[Any], keep: Bools | None, axis: int = 0) -> NDArray[Any]:
+    """Put missing values in the place of the rows that `usable_rows` left out."""
+    if keep is None:
+        return values
+    shape = (*values.shape[:axis], len(keep), *values.shape[axis + 1 :])
+    full = np.full(shape, np.nan if values.dtype.kind == "f" else MISSING_CODE)
+    full[(slice(None),) * axis + (keep,)] = values
+    return full
+
+
+def all_levels(probabilities: Floats, target: Target) -> Floats:
+    full = np.zeros((*probabilities.shape[:-1], len(target.levels or ())))
+    full[..., list(target.seen)] = probabilities
+    return full
+
+
+def _training(
+    spec: ModelSpec,
+    engine: Engine,
+    encoder: Encoder,
+    frame: pl.DataFrame,
+    outcome: pl.Series,
+    case_weights: pl.Series | None,
+    route: Route,
+) -> Training:
+    if not (encoder.columns or engine.takes_no_predictors):
+        raise DataError(f"The {engine.name} engine needs at least one predictor, but has none.")
+    check_rows(frame)
+    x, y = encoder.encode(frame), _outcome(spec, outcome, frame.height)
+    if x.offset is not None and not engine.takes_offset:
+        raise ArgumentError(f"The {engine.name} engine cannot use an offset. Remove it.")
+    weights = None if case_weights is None else _weights(engine, case_weights, frame.height)
+    keep = _complete_rows(engine, x, y, weights, route)
+    target = Target(y.name)
+    if y.levels is not None:
+        target = Target(y.name, y.levels, y.ordered, _seen(engine, y, y.levels, keep, weights))
+        if len(target.seen) < len(y.levels):
+            renumbered = np.full(len(y.levels) + 1, MISSING_CODE)
+            renumbered[list(target.seen)] = range(len(target.seen))
+            levels = tuple(y.levels[at] for at in target.seen)
+            y = replace(y, values=renumbered[y.values], levels=levels)
+            keep &= ~y.missing
+    kept = None if keep.all() else keep
+    if kept is not None:
+        x, y = x.rows(kept), replace(y, values=y.values[kept])
+        weights = None if weights is None else weights[kept]
+    intercept = route == "xy" or encoder.design is None or encoder.design.intercept
+    return Training(Task(x, y, weights, intercept, route=route), encoder, target, kept)
+
+
+def _outcome(spec: ModelSpec, column: pl.Series, rows: int) -> Outcome:
+    if len(column) != rows:
+        raise DataError(f"The outcome has {len(column)} values, but the predictors {rows} rows.")
+    y = to_outcome(column)
+    if spec.mode == "classification" and y.levels is None:
+        raise DataError(
+            f"For classification the outcome must be a factor, but {y.name!r} is numeric. "
+            "Convert it with tv.factor(), or use a model for regression."
+        )
+    if spec.mode == "regression" and y.levels is not None:
+        raise DataError(
+            f"For regression the outcome must be numeric, but {y.name!r} has type "
+            f"{column.dtype.base_type()}. Use a model for classification, or convert it."
+        )
+    if y.levels is None and np.isinf(y.values).any():
+        raise DataError(f"The outcome {y.name!r} has infinite values. Remove those rows.")
+    return y
+
+
+def _weights(engine: Engine, column: pl.Series, rows: int) -> Floats:
+    if not engine.takes_weights:
+        raise ArgumentError(f"The {engine.name} engine cannot use case weights.")
+    if len(column) != rows:
+        raise DataError(f"There are {len(column)} case weights for {rows} rows.")
+    return to_weights(column)
+
+
+def _complete_rows(
+    engine: Engine, x: Predictors, y: Outcome, weights: Floats | None, route: Route
+) -> Bools:
+    """Which rows to fit on, with a warning that counts the others."""
+    gaps = {repr(y.name): y.missing}
+    if weights is not None:
+        gaps["the case weights"] = np.isnan(weights)
+    incomplete = incomplete_rows(x)
+    if incomplete is not None and not engine.takes_missing:
+        columns = named(x, np.isnan(x.values).any(axis=0))
+        if route == "xy" and not engine.omits_missing:
+            raise DataError(
+                f"The {engine.name} engine cannot take the missing values in {columns}. Fill them "
+                "with a step such as step_impute_median(), or drop those rows."
+            )
+        gaps["the offset" if columns == "none" else columns] = incomplete
+    lost: Bools = np.logical_or.reduce(list(gaps.values()))
+    if lost.any():
+        where = ", ".join(name for name, gap in gaps.items() if gap.any())
+        if lost.all():
+            raise DataError(f"Every row has a missing value in {where}. Impute or drop the column.")
+        warn(f"{lost.sum()} of {len(lost)} rows are left out of the fit for missing {where}.")
+    if weights is not None and not weights[~lost].any():
+        raise DataError("The case weights are all zero, so there is nothing to fit.")
+    return ~lost
+
+
+def _seen(
+    engine: Engine, y: Outcome, levels: tuple[str, ...], keep: Bools, weights: Floats | None
+) -> tuple[int, ...]:
+    """The numbers of the levels that have rows to learn from."""
+    counts = np.bincount(y.values[keep], None if weights is None else weights[keep], len(levels))
+    seen = tuple(np.flatnonzero(counts).tolist())
+    if len(seen) == 1:
+        raise DataError(
+            f"The outcome {y.name!r} has only one class, {levels[seen[0]]!r}, in the training "
+            f"rows. Use data with both classes, and split them with strata={y.name!r}."
+        )
+    if len(seen) > 2 and engine.two_classes_only:
+        raise DataError(
+            f"This model tells two classes apart, but {y.name!r} has {len(seen)}: "
+            f"{listing(levels[at] for at in seen)}. Use multinom_reg()."
+        )
+    if len(seen) < len(levels):
+        absent = [level for level, count in zip(levels, counts, strict=True) if not count]
+        note_correction("outcome level with no rows")
+        warn(f"The outcome {y.name!r} has no training rows of {listing(absent)}: never predicted.")
+    return seen
