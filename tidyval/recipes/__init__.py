@@ -1,3 +1,87 @@
 """Preprocessing that learns from the training rows alone."""
 
-__all__: list[str] = []
+from tidyval.recipes import reports as reports
+from tidyval.recipes.define import add_step, rand_id, recipe
+from tidyval.recipes.roles import add_role, remove_role, update_role, update_role_requirements
+from tidyval.recipes.running import bake, juice, prep
+from tidyval.recipes.selectors import (
+    all_date,
+    all_date_predictors,
+    all_datetime,
+    all_datetime_predictors,
+    all_double,
+    all_double_predictors,
+    all_factor,
+    all_factor_predictors,
+    all_integer,
+    all_integer_predictors,
+    all_logical,
+    all_logical_predictors,
+    all_nominal,
+    all_nominal_predictors,
+    all_numeric,
+    all_numeric_predictors,
+    all_ordered,
+    all_ordered_predictors,
+    all_outcomes,
+    all_predictors,
+    all_string,
+    all_string_predictors,
+    all_unordered,
+    all_unordered_predictors,
+    has_role,
+    has_type,
+)
+from tidyval.recipes.specification import Recipe
+from tidyval.recipes.steps.dummy import dummy_names, step_dummy
+from tidyval.recipes.steps.impute import step_impute_median
+from tidyval.recipes.steps.scale import step_center, step_normalize, step_range, step_scale
+from tidyval.recipes.steps.transform import step_log
+
+__all__ = [
+    "Recipe",
+    "add_role",
+    "add_step",
+    "all_date",
+    "all_date_predictors",
+    "all_datetime",
+    "all_datetime_predictors",
+    "all_double",
+    "all_double_predictors",
+    "all_factor",
+    "all_factor_predictors",
+    "all_integer",
+    "all_integer_predictors",
+    "all_logical",
+    "all_logical_predictors",
+    "all_nominal",
+    "all_nominal_predictors",
+    "all_numeric",
+    "all_numeric_predictors",
+    "all_ordered",
+    "all_ordered_predictors",
+    "all_outcomes",
+    "all_predictors",
+    "all_string",
+    "all_string_predictors",
+    "all_unordered",
+    "all_unordered_predictors",
+    "bake",
+    "dummy_names",
+    "has_role",
+    "has_type",
+    "juice",
+    "prep",
+    "rand_id",
+    "recipe",
+    "remove_role",
+    "step_center",
+    "step_dummy",
+    "step_impute_median",
+    "step_log",
+    "step_normalize",
+    "step_range",
+    "step_scale",
+    "update_role",
+    "update_role_requirements",
+]

@@ -1,0 +1,148 @@
+"""Applying trained steps to new rows."""
+
+from collections.abc import Collection, Mapping, Sequence
+
+import numpy as np
+import polars as pl
+
+from tidyval.core.arrays import Ints
+from tidyval.core.collation import sort_strings
+from tidyval.core.errors import DataError, listing, warn
+from tidyval.core.factors import factor_dtype, is_nominal, is_ordered, levels_of, with_levels
+from tidyval.core.frames import check_not_numbers_as_text, is_missing
+from tidyval.core.record import frozen
+from tidyval.core.series import unnamed
+from tidyval.recipes.column_types import types_of
+from tidyval.recipes.shapes import drop_columns, replace_columns
+from tidyval.recipes.training import NO_ROLE, Progress, Roles, TrainedStep, is_modelled, naming
+
+_POSITION = "\0position"
+
+
+@frozen
+class Batch:
+    """New rows on their way through the steps.
+
+    `absent` are the outcomes that the rows lack. `positions` says where each row stood at first,
+    once a step has sorted rows that are to be predicted.
+    """
+
+    frame: pl.DataFrame
+    absent: frozenset[str]
+    positions: Ints | None = None
+
+
+def first_reader(steps: Sequence[TrainedStep], names: Collection[str]) -> str:
+    """The start of a message about these columns: the first step that needs one of them."""
+    readers = (t.step for t in steps if any(name in t.reads for name in names))
+    return next((f"{step.function}(): " for step in readers), "")
+
+
+def unseen_values(column: pl.Series, known: pl.Series) -> list[str]:
+    """The values that were lost when `column` was matched to a factor's levels as `known`."""
+    if known.null_count() == column.null_count():
+        return []
+    lost = unnamed(column).filter(unnamed(known).is_null()).drop_nulls()
+    return sort_strings(lost.unique().cast(pl.String))
+
+
+def admit(
+    frame: pl.DataFrame, progress: Progress, roles: Roles, optional: Collection[str]
+) -> Batch:
+    """The recipe's columns of new data, in the training data's order and types."""
+    present = dict(zip(frame.columns, frame.get_columns(), strict=True))
+    absent = [name for name in roles if name not in present]
+    needed = [name for name in absent if not set(roles[name] or [NO_ROLE]) <= set(optional)]
+    if needed:
+        remedy = "Add what is missing"
+        if not any("predictor" in roles[name] for name in needed):
+            role = next(role for role in roles[needed[0]] or [NO_ROLE] if role not in optional)
+            remedy += f", or use update_role_requirements({role!r}, bake=False)"
+        raise DataError(
+            f"{first_reader(progress.steps, needed)}The new data lack {listing(needed)}, "
+            f"which the recipe was trained with. {remedy}."
+        )
+    columns = [
+        _like_training(present[name], dtype, progress.steps, roles[name])
+        for name, dtype in progress.inputs.items()
+        if name in present
+    ]
+    outcomes = frozenset(name for name in absent if "outcome" in roles[name])
+    return Batch(pl.DataFrame(columns, height=frame.height), outcomes)
+
+
+def _like_training(
+    column: pl.Series, dtype: pl.DataType, steps: Sequence[TrainedStep], roles: tuple[str, ...]
+) -> pl.Series:
+    if column.dtype == dtype:
+        return column
+    if is_missing(column).all():
+        return pl.Series(dtype=dtype).extend_constant(None, len(column)).alias(column.name)
+    found, wanted = types_of(column.dtype), types_of(dtype)
+    if found[-1] != wanted[-1]:
+        reader = first_reader(steps, [column.name])
+        if not (reader or is_modelled(roles)):
+            return column
+        if "numeric" in wanted:
+            check_not_numbers_as_text(column)
+        raise DataError(
+            f"{reader}Column {column.name!r} was {wanted[-1]} in the training data, but is "
+            f"{found[0]} in the new data. Convert it to the type that it had."
+        )
+    if not isinstance(dtype, pl.Enum):
+        return column.cast(dtype) if is_nominal(dtype) else column
+    # Unseen values stay, as extra levels, for steps such as step_novel to deal with.
+    known = with_levels(column, dtype)
+    unseen = unseen_values(column, known)
+    if not unseen:
+        return known
+    return with_levels(column, factor_dtype([*levels_of(dtype), *unseen], is_ordered(dtype)))
+
+
+def pass_through(batch: Batch, trained: TrainedStep, for_prediction: bool) -> Batch:
+    """Apply one step, or as much of it as concerns new rows."""
+    step, learned, frame = trained.step, trained.learned, batch.frame
+    if (step.skip and not trained.outcomes) or (for_prediction and step.rows == "changed"):
+        return batch
+    present = set(frame.columns)
+    lacking = {name for name in trained.reads if name not in present}
+    absent = batch.absent
+    with naming(step):
+        if lacking:
+            only_outcomes = lacking <= absent
+            absent = absent.union(trained.outcomes)
+            learned = step.without(learned, lacking) if only_outcomes else None
+            if learned is None and only_outcomes and (step.skip or not trained.others):
+                return Batch(frame, absent, batch.positions)
+            if learned is None:
+                raise DataError(
+                    f"The new data lack {listing(sorted(lacking))}. Add what is missing, or "
+                    "leave it out of this step."
+                )
+        if for_prediction and step.rows == "sorted":
+            positions = np.arange(frame.height) if batch.positions is None else batch.positions
+            moved = step.apply(learned, replace_columns(frame, [pl.Series(_POSITION, positions)]))
+            return Batch(drop_columns(moved, [_POSITION]), absent, moved[_POSITION].to_numpy())
+        result = step.apply(learned, frame)
+    if step.skip:
+        result = replace_columns(frame, (c for c in result if c.name in trained.outcomes))
+    return Batch(result, absent, batch.positions)
+
+
+def finish(batch: Batch, factors: Mapping[str, pl.DataType], roles: Roles) -> pl.DataFrame:
+    """Give factors the levels that they have in the processed training rows, and undo sorts."""
+    frame, changed = batch.frame, []
+    for name, dtype in factors.items():
+        column = frame.get_column(name, default=None)
+        if column is None or column.dtype == dtype or not is_nominal(column.dtype):
+            continue
+        changed.append(with_levels(column, dtype))
+        if unseen := unseen_values(column, changed[-1]):
+            remedy = " Add step_novel() to keep such rows." * ("predictor" in roles[name])
+            warn(
+                f"Column {name!r} has levels that the training data lack, which become missing: "
+                f"{listing(unseen)}.{remedy}"
+            )
+    if changed:
+        frame = replace_columns(frame, changed)
+    return frame if batch.positions is None else frame[np.argsort(batch.positions)]

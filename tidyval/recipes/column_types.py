@@ -1,0 +1,53 @@
+"""The names that recipes gives to column types, such as "double" and "nominal"."""
+
+from collections.abc import Collection
+
+import polars as pl
+
+from tidyval.core.errors import DataError
+from tidyval.core.factors import is_ordered
+from tidyval.core.frames import check_not_numbers_as_text
+from tidyval.core.weights import weights_kind
+
+NUMERIC = ("numeric",)
+NOMINAL = ("nominal",)
+
+_BY_CLASS: dict[type, tuple[str, ...]] = {
+    pl.String: ("string", "unordered", "nominal"),
+    pl.Categorical: ("string", "unordered", "nominal"),
+    pl.Boolean: ("logical",),
+    # R's bare NA is logical too.
+    pl.Null: ("logical",),
+    pl.Date: ("date",),
+    pl.Datetime: ("datetime",),
+    pl.List: ("list",),
+    pl.Array: ("list",),
+}
+
+
+def types_of(dtype: pl.DataType) -> tuple[str, ...]:
+    """A column's type names, from the narrowest to the broadest."""
+    if dtype.is_integer():
+        return "integer", "numeric"
+    if dtype.is_numeric():
+        return "double", "numeric"
+    if isinstance(dtype, pl.Enum):
+        return ("ordered", "nominal") if is_ordered(dtype) else ("factor", "unordered", "nominal")
+    if weights_kind(dtype):
+        return ("case_weights",)
+    return _BY_CLASS.get(type(dtype), ("other",))
+
+
+def check_type(column: pl.Series, accepted: Collection[str]) -> None:
+    """Refuse a column that has none of the accepted type names."""
+    found = types_of(column.dtype)
+    if any(name in accepted for name in found):
+        return
+    check_not_numbers_as_text(column)
+    remedy = "Convert it first"
+    if "nominal" in found and "numeric" in accepted:
+        remedy = "Encode it first with step_dummy()"
+    raise DataError(
+        f"Column {column.name!r} must be {' or '.join(accepted)}, but is {found[0]}. "
+        f"{remedy}, or leave it out of the selection."
+    )

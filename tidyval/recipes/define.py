@@ -1,0 +1,117 @@
+"""Starting a recipe and adding steps to it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from string import ascii_letters, digits
+from typing import Any
+
+import polars as pl
+
+from tidyval.core.arguments import check_flag, check_whole
+from tidyval.core.errors import ArgumentError, DataError, listing
+from tidyval.core.formula import parse_formula
+from tidyval.core.frames import Data, as_frame, check_distinct, get_column
+from tidyval.core.random.stream import current_stream
+from tidyval.core.verbs import verb
+from tidyval.core.weights import weights_kind
+from tidyval.recipes.specification import Recipe
+from tidyval.recipes.step import Step
+
+_ID_CHARACTERS = ascii_letters + digits
+
+
+@verb
+def recipe(
+    x: str | Data | None = None,
+    data: Data | str | None = None,
+    *,
+    formula: str | None = None,
+    vars: Sequence[str] | None = None,
+    roles: Sequence[str | None] | None = None,
+    strings_as_factors: bool | None = None,
+) -> Recipe:
+    """Start a recipe from a formula and data, in either order, or from data alone.
+
+    The formula only names outcomes and predictors; transformations are steps. Without one, `vars`
+    picks the columns and `roles` gives each its role. A column of case weights gets that role by
+    itself. Strings among the predictors and outcomes become factors in `prep`, unless
+    `strings_as_factors` is False.
+
+    >>> cars = pl.DataFrame({"mpg": [21.0, 33.9], "hp": [110, 65]})
+    >>> tv.recipe("mpg ~ .", data=cars).step_log("hp")
+    ── Recipe ──
+    ...
+    • Log transformation on: hp
+    """
+    given = [value for value in (x, data, formula) if value is not None]
+    formulas = [value for value in given if isinstance(value, str)]
+    frames = [as_frame(value) for value in given if not isinstance(value, str)]
+    if len(frames) != 1 or len(formulas) > 1:
+        raise ArgumentError('recipe() needs data and at most one formula: recipe("y ~ .", data).')
+    if strings_as_factors is not None:
+        check_flag(strings_as_factors, "strings_as_factors")
+    frame = frames[0]
+    if not formulas:
+        held = _declared_roles(frame, frame.columns if vars is None else vars, roles)
+    elif vars is None and roles is None:
+        held = _formula_roles(frame, formulas[0])
+    else:
+        raise ArgumentError("Give recipe() either a formula or `vars` and `roles`, not both.")
+    weights = [name for name in held if weights_kind(frame.get_column(name).dtype)]
+    if len(weights) > 1:
+        raise DataError(
+            f"A recipe takes one column of case weights. Keep one of {listing(weights)}."
+        )
+    held |= dict.fromkeys(weights, ("case_weights",))
+    return Recipe(frame, held, strings_as_factors=strings_as_factors)
+
+
+def _formula_roles(frame: pl.DataFrame, formula: str) -> dict[str, tuple[str, ...]]:
+    outcomes, predictors = parse_formula(formula).variables(frame.columns)
+    held: dict[str, tuple[str, ...]] = dict.fromkeys(predictors, ("predictor",))
+    if both := [name for name in outcomes if name in held]:
+        raise ArgumentError(f"`formula` has {listing(both)} on both sides. Remove it from one.")
+    return held | dict.fromkeys(outcomes, ("outcome",))
+
+
+def _declared_roles(
+    frame: pl.DataFrame, vars: Sequence[str], roles: Sequence[str | None] | None
+) -> dict[str, tuple[str, ...]]:
+    names = [get_column(frame, name, "vars").name for name in _as_list(vars)]
+    check_distinct(names, "`vars`")
+    given = [None] * len(names) if roles is None else _as_list(roles)
+    if len(given) != len(names) or not all(isinstance(role, str | None) for role in given):
+        raise ArgumentError(f"`roles` must hold one name for each of the {len(names)} columns.")
+    return {name: (role,) if role else () for name, role in zip(names, given, strict=True)}
+
+
+def _as_list(values: Any) -> list[Any]:
+    return list(values) if isinstance(values, list | tuple | pl.Series) else [values]
+
+
+def rand_id(prefix: str = "step", len: int = 5) -> str:
+    """A random id for a step, drawn from the stream as R draws it.
+
+    >>> tv.set_seed(1)
+    >>> tv.rand_id("center")
+    'center_4dMaH'
+    """
+    drawn = current_stream().indices(62, check_whole(len, "len", 0, 1000), replace=True)
+    return f"{prefix}_{''.join(_ID_CHARACTERS[index] for index in drawn)}"
+
+
+def add_step(rec: Recipe, object: Step[Any]) -> Recipe:
+    """Append a step, drawing its id unless it has one. Step functions end with this call."""
+    if not (isinstance(rec, Recipe) and isinstance(object, Step)):
+        raise ArgumentError("add_step() needs a recipe and an instance of a Step class.")
+    step = object
+    check_flag(step.skip, "skip")
+    check_flag(getattr(step, "keep_original_cols", False), "keep_original_cols")
+    for name, value in (("role", step.role), ("id", step.id)):
+        if not isinstance(value, str | None):
+            raise ArgumentError(f"`{name}` must be a name or None, not {value!r}.")
+    if step.id is None:
+        step = replace(step, id=rand_id(step.name))
+    elif any(step.id == earlier.id for earlier in rec.steps):
+        raise ArgumentError(f"The recipe already has a step with `id` {step.id!r}. Choose another.")
+    return replace(rec, steps=(*rec.steps, step))

@@ -1,0 +1,124 @@
+"""Training a recipe and applying it: `prep`, `bake` and `juice`."""
+
+from dataclasses import replace
+from typing import Literal, overload
+
+import polars as pl
+
+from tidyval.core.arguments import check_choice, check_flag
+from tidyval.core.arrays import Floats
+from tidyval.core.errors import ArgumentError, listing
+from tidyval.core.frames import Data, as_frame, pick, to_matrix
+from tidyval.core.selectors import Columns, Selection, resolve
+from tidyval.core.verbs import verb
+from tidyval.recipes.specification import Recipe, Trained
+
+Frames = Literal["tibble", "data.frame"]
+
+
+@verb
+def prep(
+    x: Recipe,
+    training: Data | None = None,
+    fresh: bool = False,
+    verbose: bool = False,
+    retain: bool = True,
+    log_changes: bool = False,
+    strings_as_factors: bool = True,
+) -> Recipe:
+    """Learn what each step needs from the training rows: by default, the recipe's own data.
+
+    Steps that are trained already stay as they are, unless `fresh` is set. `retain=False` drops
+    the training rows, which makes the recipe small to save. `verbose` lists the steps, and
+    `log_changes` the columns that each added and removed. A `strings_as_factors` that was given
+    to `recipe` takes precedence.
+
+    >>> rec = tv.recipe("~ x", pl.DataFrame({"x": [1.0, 2.0, 3.0]})).step_normalize("x").prep()
+    >>> rec.bake(pl.DataFrame({"x": [5.0]}))["x"].to_list()
+    [3.0]
+    """
+    flags = {"fresh": fresh, "verbose": verbose, "retain": retain, "log_changes": log_changes}
+    for name, value in flags.items():
+        check_flag(value, name)
+    if not check_flag(strings_as_factors, "strings_as_factors") and x.strings_as_factors is None:
+        x = replace(x, strings_as_factors=False)
+    earlier = None if fresh or x.state is None or not x.state.progress.steps else x.state
+    if earlier is None:
+        trained = x.trained_on(x.template if training is None else as_frame(training, "training"))
+    elif training is None and earlier.retained:
+        trained = x.continued(earlier.progress, earlier.source)
+    else:
+        raise ArgumentError(
+            "The recipe is trained already. Use prep(training=..., fresh=True) to train it again; "
+            "to train added steps alone, keep `retain=True` and give no `training`."
+        )
+    state = trained.require_trained()
+    _report(state, len(earlier.progress.steps) if earlier else 0, verbose, log_changes)
+    return trained if retain else replace(trained, template=x.template.clear(), state=_bare(state))
+
+
+def _report(state: Trained, pretrained: int, verbose: bool, log_changes: bool) -> None:
+    for position, trained in enumerate(state.progress.steps):
+        step, is_new = trained.step, position >= pretrained
+        if verbose:
+            status = "training" if is_new else "pre-trained"
+            print(f"oper {position + 1} {step.operation} {step.name} [{status}]")
+        if log_changes and is_new:
+            changes = [
+                f"\n {label} ({len(names)}): {listing(names)}"
+                for label, names in (("new", trained.added), ("removed", trained.removed))
+                if names
+            ]
+            print(f"{step.function} ({step.id}):{''.join(changes) or ' same number of columns'}")
+
+
+def _bare(state: Trained) -> Trained:
+    training = replace(state.progress.training, data=state.progress.training.data.clear())
+    return replace(
+        state,
+        progress=replace(state.progress, training=training),
+        processed=state.processed.clear(),
+        source=state.source.clear(),
+        retained=False,
+    )
+
+
+@overload
+def bake(
+    object: Recipe, new_data: Data | None, *terms: Selection, composition: Frames = "tibble"
+) -> pl.DataFrame: ...
+@overload
+def bake(
+    object: Recipe, new_data: Data | None, *terms: Selection, composition: Literal["matrix"]
+) -> Floats: ...
+@verb
+def bake(
+    object: Recipe, new_data: Data | None, *terms: Selection, composition: str = "tibble"
+) -> pl.DataFrame | Floats:
+    """Apply a trained recipe to new rows; `new_data=None` gives the processed training rows.
+
+    `terms` picks among the resulting columns, and `composition="matrix"` gives a numpy array.
+    Steps with `skip=True` leave new rows alone. Unlike in R, a step on the outcome runs whenever
+    the outcome is present, whatever `skip` says, and is passed over when it is absent.
+    """
+    check_choice(composition, "composition", ("tibble", "data.frame", "matrix"))
+    if new_data is None:
+        frame = object.training
+    else:
+        frame = object.applied_to(as_frame(new_data, "new_data"), for_prediction=False)
+    if terms:
+        roles = object.require_trained().progress.training.roles
+        frame = pick(frame, resolve(terms, Columns(frame, roles)))
+    return to_matrix(frame.get_columns(), frame.height) if composition == "matrix" else frame
+
+
+@overload
+def juice(object: Recipe, *terms: Selection, composition: Frames = "tibble") -> pl.DataFrame: ...
+@overload
+def juice(object: Recipe, *terms: Selection, composition: Literal["matrix"]) -> Floats: ...
+@verb
+def juice(
+    object: Recipe, *terms: Selection, composition: Frames | Literal["matrix"] = "tibble"
+) -> pl.DataFrame | Floats:
+    """The processed training rows: the older spelling of `bake(object, new_data=None)`."""
+    return bake(object, None, *terms, composition=composition)

@@ -1,0 +1,189 @@
+"""Choosing columns by role and by type."""
+
+from collections.abc import Sequence
+
+from tidyval.core.errors import ArgumentError
+from tidyval.core.selectors import Columns, Selector
+from tidyval.core.verbs import verb
+from tidyval.recipes.column_types import types_of
+
+
+def _with_role(columns: Columns, wanted: frozenset[str]) -> list[str]:
+    roles = columns.roles
+    return [name for name in columns.data.columns if not wanted.isdisjoint(roles.get(name, ()))]
+
+
+def _with_type(columns: Columns, wanted: frozenset[str], role: str | None = None) -> list[str]:
+    return [
+        name
+        for name, dtype in zip(columns.data.columns, columns.data.dtypes, strict=True)
+        if (role is None or role in columns.roles.get(name, ()))
+        and not wanted.isdisjoint(types_of(dtype))
+    ]
+
+
+def _names(match: str | Sequence[str]) -> frozenset[str]:
+    names = match if isinstance(match, list | tuple) else [match]
+    if not all(isinstance(name, str) for name in names):
+        raise ArgumentError(f"`match` must be a name or a list of names, not {match!r}.")
+    return frozenset(map(str, names))
+
+
+def _predictors(type_name: str) -> Selector:
+    return Selector(_with_type, (_names(type_name), "predictor"))
+
+
+@verb
+def has_role(match: str | Sequence[str] = "predictor") -> Selector:
+    """Select the columns that have a role."""
+    return Selector(_with_role, (_names(match),))
+
+
+@verb
+def has_type(match: str | Sequence[str] = "numeric") -> Selector:
+    """Select the columns that have a type, as `summary` of a recipe lists them."""
+    return Selector(_with_type, (_names(match),))
+
+
+@verb
+def all_predictors() -> Selector:
+    """Select the predictors."""
+    return has_role("predictor")
+
+
+@verb
+def all_outcomes() -> Selector:
+    """Select the outcomes."""
+    return has_role("outcome")
+
+
+@verb
+def all_numeric() -> Selector:
+    """Select the numeric columns, whatever their role."""
+    return has_type("numeric")
+
+
+@verb
+def all_numeric_predictors() -> Selector:
+    """Select the numeric columns among the predictors."""
+    return _predictors("numeric")
+
+
+@verb
+def all_nominal() -> Selector:
+    """Select the factors and strings, whatever their role."""
+    return has_type("nominal")
+
+
+@verb
+def all_nominal_predictors() -> Selector:
+    """Select the factors and strings among the predictors."""
+    return _predictors("nominal")
+
+
+@verb
+def all_double() -> Selector:
+    """Select the floating-point and decimal columns, whatever their role."""
+    return has_type("double")
+
+
+@verb
+def all_double_predictors() -> Selector:
+    """Select the floating-point and decimal columns among the predictors."""
+    return _predictors("double")
+
+
+@verb
+def all_integer() -> Selector:
+    """Select the integer columns, whatever their role."""
+    return has_type("integer")
+
+
+@verb
+def all_integer_predictors() -> Selector:
+    """Select the integer columns among the predictors."""
+    return _predictors("integer")
+
+
+@verb
+def all_logical() -> Selector:
+    """Select the boolean columns, whatever their role."""
+    return has_type("logical")
+
+
+@verb
+def all_logical_predictors() -> Selector:
+    """Select the boolean columns among the predictors."""
+    return _predictors("logical")
+
+
+@verb
+def all_string() -> Selector:
+    """Select the string columns, whatever their role."""
+    return has_type("string")
+
+
+@verb
+def all_string_predictors() -> Selector:
+    """Select the string columns among the predictors."""
+    return _predictors("string")
+
+
+@verb
+def all_factor() -> Selector:
+    """Select the unordered factors, whatever their role."""
+    return has_type("factor")
+
+
+@verb
+def all_factor_predictors() -> Selector:
+    """Select the unordered factors among the predictors."""
+    return _predictors("factor")
+
+
+@verb
+def all_ordered() -> Selector:
+    """Select the ordered factors, whatever their role."""
+    return has_type("ordered")
+
+
+@verb
+def all_ordered_predictors() -> Selector:
+    """Select the ordered factors among the predictors."""
+    return _predictors("ordered")
+
+
+@verb
+def all_unordered() -> Selector:
+    """Select the strings and unordered factors, whatever their role."""
+    return has_type("unordered")
+
+
+@verb
+def all_unordered_predictors() -> Selector:
+    """Select the strings and unordered factors among the predictors."""
+    return _predictors("unordered")
+
+
+@verb
+def all_date() -> Selector:
+    """Select the date columns, whatever their role."""
+    return has_type("date")
+
+
+@verb
+def all_date_predictors() -> Selector:
+    """Select the date columns among the predictors."""
+    return _predictors("date")
+
+
+@verb
+def all_datetime() -> Selector:
+    """Select the date-time columns, whatever their role."""
+    return has_type("datetime")
+
+
+@verb
+def all_datetime_predictors() -> Selector:
+    """Select the date-time columns among the predictors."""
+    return _predictors("datetime")

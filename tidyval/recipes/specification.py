@@ -1,0 +1,159 @@
+"""The recipe object, as workflows and the tuner use it."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import polars as pl
+
+from tidyval.core.arrays import Floats
+from tidyval.core.errors import ArgumentError, listing
+from tidyval.core.placeholders import Tunable, check_tuned, chosen, marked
+from tidyval.core.record import Recorded, frozen
+from tidyval.recipes.baking import admit, finish, pass_through
+from tidyval.recipes.printing import describe
+from tidyval.recipes.step import Step
+from tidyval.recipes.training import (
+    Cache,
+    Progress,
+    Roles,
+    advance,
+    naming,
+    shared,
+    start,
+    with_factors,
+)
+
+
+@frozen
+class Trained:
+    """What `prep` adds to a recipe. `processed` has no rows if they were not retained."""
+
+    progress: Progress
+    processed: pl.DataFrame
+    factors: Mapping[str, pl.DataType]
+    source: pl.DataFrame
+    retained: bool = True
+
+
+@frozen
+class Recipe(Recorded):
+    """Columns with their roles, and the steps that prepare them for a model.
+
+    `template` is the data that the recipe was defined with. `optional_roles` are the roles whose
+    columns new data may lack.
+    """
+
+    template: pl.DataFrame
+    roles: Roles
+    steps: tuple[Step[Any], ...] = ()
+    strings_as_factors: bool | None = None
+    optional_roles: frozenset[str] = frozenset({"outcome", "case_weights"})
+    state: Trained | None = None
+
+    def tunables(self) -> list[Tunable]:
+        """The arguments that hold `tune()`."""
+        return [
+            Tunable(id, name.rstrip("_"), "recipe", step.function, str(step.id))
+            for step in self.steps
+            for name, id in marked(step.arguments).items()
+        ]
+
+    def with_values(self, values: Mapping[str, Any]) -> "Recipe":
+        """Put values, by id, in the place of `tune()`. The other steps keep their identity."""
+        steps = []
+        for step in self.steps:
+            if found := chosen(step.arguments, values):
+                with naming(step):
+                    step = replace(step, **found, _lineage=(*step._lineage, repr(found)))
+            steps.append(step)
+        return replace(self, steps=tuple(steps))
+
+    def trained_on(self, frame: pl.DataFrame, cache: Cache | None = None) -> "Recipe":
+        """Train every step afresh. Recipes given the same frame and cache share leading steps."""
+        convert = self.strings_as_factors is not False
+        begin = partial(start, frame, self.roles, convert)
+        return self.continued(shared(cache, (frame, self.roles), convert, begin), frame, cache)
+
+    def continued(
+        self, progress: Progress, source: pl.DataFrame, cache: Cache | None = None
+    ) -> "Recipe":
+        """Train the steps that come after those of `progress`, which began with `source`."""
+        check_tuned(self.tunables(), "prep a recipe")
+        for step in self.steps[len(progress.steps) :]:
+            progress = shared(cache, (progress,), step._lineage, partial(advance, progress, step))
+        processed = progress.training.data
+        if self.strings_as_factors is not False:
+            processed = with_factors(processed, progress.training.roles)
+        dtypes = zip(processed.columns, processed.dtypes, strict=True)
+        factors = {name: dtype for name, dtype in dtypes if isinstance(dtype, pl.Enum)}
+        return replace(self, state=Trained(progress, processed, factors, source))
+
+    @property
+    def is_trained(self) -> bool:
+        return self.state is not None and len(self.state.progress.steps) == len(self.steps)
+
+    def require_trained(self) -> Trained:
+        if self.state is None or not self.is_trained:
+            raise ArgumentError("The recipe has not been trained. Call prep() on it first.")
+        return self.state
+
+    @property
+    def training(self) -> pl.DataFrame:
+        """The processed training rows."""
+        if not self.require_trained().retained:
+            raise ArgumentError("The training rows were not kept. Use prep(retain=True).")
+        return self.require_trained().processed
+
+    @property
+    def predictors(self) -> tuple[str, ...]:
+        return self.require_trained().progress.training.with_role("predictor")
+
+    @property
+    def outcomes(self) -> tuple[str, ...]:
+        return self.require_trained().progress.training.with_role("outcome")
+
+    @property
+    def case_weights(self) -> str | None:
+        return next(iter(self.require_trained().progress.training.with_role("case_weights")), None)
+
+    def applied_to(
+        self, frame: pl.DataFrame, cache: Cache | None = None, *, for_prediction: bool
+    ) -> pl.DataFrame:
+        """Process new rows. For a prediction, they come back one per row in the order given."""
+        progress = self.require_trained().progress
+        enter = partial(admit, frame, progress, self.roles, self.optional_roles)
+        batch = shared(cache, (frame, progress.inputs), self.optional_roles, enter)
+        for trained in progress.steps:
+            apply = partial(pass_through, batch, trained, for_prediction)
+            batch = shared(cache, (batch, trained), for_prediction, apply)
+        return finish(batch, self.require_trained().factors, progress.training.roles)
+
+    def check_for_workflow(self) -> None:
+        """Refuse a trained recipe whose model would see new rows on another scale."""
+        steps = self.require_trained().progress.steps
+        needed = set(self.predictors)
+        for trained in reversed(steps):
+            if not trained.step.skip:
+                needed.update(trained.reads)
+            elif changed := [name for name in trained.others if name in needed]:
+                raise ArgumentError(
+                    f"{trained.step.function}() changes {listing(changed)} in the training rows, "
+                    "but `skip=True` would leave new rows unchanged, and their predictions wrong. "
+                    "Remove `skip=True`."
+                )
+
+    def to_original_scale(self, outcome: str, values: Floats) -> Floats:
+        """Undo the steps that changed an outcome, last first."""
+        for trained in reversed(self.require_trained().progress.steps):
+            if outcome in trained.outcomes:
+                with naming(trained.step):
+                    values = trained.step.invert(trained.learned, outcome, values)
+        return values
+
+    def __repr__(self) -> str:
+        if self.state is None:
+            return describe(self.roles, self.steps, (), None)
+        source = self.state.source if self.state.retained else None
+        return describe(self.roles, self.steps, self.state.progress.steps, source)

@@ -1,0 +1,173 @@
+"""The contract between a step and the recipe that runs it."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import KW_ONLY, field, fields
+from functools import cached_property
+from typing import Any, ClassVar, Generic, Literal, TypeVar
+
+import numpy as np
+import polars as pl
+
+from tidyval.core.arrays import Floats
+from tidyval.core.errors import ArgumentError, DataError, listing, warn
+from tidyval.core.placeholders import marked
+from tidyval.core.record import frozen
+from tidyval.core.selectors import Columns, Selection, resolve
+from tidyval.core.weights import FREQUENCY, to_weights, weights_kind
+
+Learned = TypeVar("Learned")
+Row = tuple[Any, ...]
+
+
+@frozen
+class Training(Columns):
+    """The training rows as the earlier steps left them (`data`), with each column's `roles`."""
+
+    def with_role(self, role: str) -> tuple[str, ...]:
+        return tuple(name for name, roles in self.roles.items() if role in roles)
+
+    def select(self, selection: Selection) -> list[pl.Series]:
+        """The columns that an argument such as `impute_with` picks."""
+        return [self.data.get_column(name) for name in resolve(selection, self)]
+
+    def outcome(self, selection: Selection | None = None) -> pl.Series:
+        """The one column that a supervised step learns from: the recipe's outcome by default."""
+        found = self.select(self.with_role("outcome") if selection is None else selection)
+        if len(found) != 1:
+            raise DataError(
+                f"The step needs one outcome, but has {listing(c.name for c in found)}. "
+                "Name a single column as `outcome`."
+            )
+        return found[0]
+
+    @cached_property
+    def case_weights(self) -> Floats | None:
+        """Case weights of either kind, for a supervised step. A missing weight counts as 0."""
+        names = self.with_role("case_weights")
+        return np.nan_to_num(to_weights(self.data.get_column(names[0]))) if names else None
+
+    @cached_property
+    def weights(self) -> Floats | None:
+        """Frequency weights, the only kind that an unsupervised step uses."""
+        kinds = [
+            weights_kind(column.dtype) for column in self.select(self.with_role("case_weights"))
+        ]
+        return self.case_weights if FREQUENCY in kinds else None
+
+
+@frozen
+class Step(Generic[Learned]):
+    """A step's arguments, with what it learns from the training rows and how it applies that.
+
+    Subclass this for a step that maps a whole frame to another. `ColumnStep`, `ExpandStep`,
+    `DeriveStep` and `FilterStep` cover the usual shapes with less code. The recipe resolves
+    `terms`, checks types, gives new columns `role`, and puts the step's name in its errors.
+    """
+
+    name: ClassVar[str]
+    """R's name without its prefix, such as "center"."""
+    title: ClassVar[str]
+    """What is printed before the columns, such as "Centering for"."""
+    operation: ClassVar[Literal["step", "check"]] = "step"
+    accepts: ClassVar[tuple[str, ...]] = ()
+    """The type names, as in `has_type`, of which a selected column needs one. Empty means any."""
+    rows: ClassVar[Literal["kept", "sorted", "changed"]] = "kept"
+    """For a prediction, a sort is undone at the end, and a step that changes rows is not run."""
+    tidy_columns: ClassVar[Mapping[str, Any]] = {"terms": pl.String}
+    """The names and dtypes of `tidy`'s columns, without `id`."""
+    tidy_options: ClassVar[tuple[str, ...]] = ()
+    """The keyword arguments of an overridden `tidy`."""
+    tolerance: ClassVar[str] = "equal"
+    """How near to R's the results are: a name in `TOLERANCES`, or "statistical"."""
+    up_to_sign: ClassVar[bool] = False
+    """Whether each new column is defined only up to its sign, as a principal component is."""
+
+    _: KW_ONLY
+    terms: tuple[Selection, ...] = ()
+    role: str | None = None
+    skip: bool = False
+    id: str | None = None
+    # Equal for steps that `with_values` made from one step with the same values.
+    _lineage: tuple[object, ...] = field(default_factory=lambda: (object(),))
+
+    def __post_init__(self) -> None:
+        if not marked(self.arguments):
+            self.check()
+
+    @property
+    def arguments(self) -> dict[str, Any]:
+        """The step's own arguments, any of which may hold `tune()`."""
+        shared = Step.__dataclass_fields__
+        return {f.name: getattr(self, f.name) for f in fields(self) if f.name not in shared}
+
+    @property
+    def function(self) -> str:
+        return f"{self.operation}_{self.name}"
+
+    def warn(self, message: str) -> None:
+        warn(f"{self.function}(): {message}")
+
+    def check(self) -> None:
+        """Refuse bad arguments. This runs as soon as none of them holds `tune()`."""
+
+    def learn(self, columns: list[pl.Series], training: Training) -> Learned:
+        """Everything that `apply` needs to know about the selected columns, in picklable form."""
+        raise NotImplementedError
+
+    def apply(self, learned: Learned, frame: pl.DataFrame) -> pl.DataFrame:
+        """The frame after this step. A factor in new rows may have extra, unseen levels."""
+        raise NotImplementedError
+
+    def train(self, columns: list[pl.Series], training: Training) -> tuple[Learned, pl.DataFrame]:
+        """Learn, and process the training rows. Override it to treat them unlike new rows."""
+        learned = self.learn(columns, training)
+        return learned, self.apply(learned, training.data)
+
+    def reads(self, learned: Learned, selected: Sequence[str]) -> Collection[str]:
+        """The columns that `apply` cannot do without."""
+        return selected
+
+    def without(self, learned: Learned, absent: Collection[str]) -> Learned | None:
+        """What is left to apply when these outcomes are absent, or None if they are needed.
+
+        On None, a step that changes nothing but outcomes is passed over; any other is an error.
+        """
+        return None
+
+    def invert(self, learned: Learned, name: str, values: Floats) -> Floats:
+        """Take values of an outcome that this step changed back to their earlier scale."""
+        raise ArgumentError(
+            f"Its change to {name!r} cannot be undone. Predict without `original_scale`."
+        )
+
+    def labels(self) -> list[str]:
+        """What the untrained step works on, as R's `tidy` writes it."""
+        return [label for term in self.terms for label in _labels(term)]
+
+    def affected(self, learned: Learned, selected: Sequence[str]) -> Sequence[str]:
+        """What is printed after the title of the trained step."""
+        return selected
+
+    def tidy_rows(self, learned: Learned, selected: Sequence[str]) -> Iterable[Row]:
+        """The rows of `tidy` for the trained step, in the order of `tidy_columns`."""
+        return [(name,) for name in self.affected(learned, selected)]
+
+    def tidy(self, learned: Learned, selected: Sequence[str], **options: Any) -> pl.DataFrame:
+        """The trained step as a frame, without `id`. Override it if its columns can vary."""
+        rows = list(self.tidy_rows(learned, selected))
+        return pl.DataFrame(rows, schema=dict(self.tidy_columns), orient="row")
+
+    def untrained_rows(self) -> Iterable[Row]:
+        """The rows of `tidy` before training. Short rows are filled up with nulls."""
+        return [(label,) for label in self.labels()]
+
+    def __repr__(self) -> str:
+        return f"{self.title}: {', '.join(self.labels()) or '<none>'}"
+
+
+def _labels(term: Selection) -> list[str]:
+    if isinstance(term, str):
+        return [term]
+    if isinstance(term, Sequence):
+        return [label for part in term for label in _labels(part)]
+    return [str(term).replace("'", '"')]

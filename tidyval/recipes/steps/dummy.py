@@ -1,0 +1,152 @@
+"""Turning factors into indicator or contrast columns."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import ClassVar, NamedTuple, TypeAlias
+
+import polars as pl
+
+from tidyval.core import contrasts as contrast_of
+from tidyval.core.arguments import check_choice, check_flag
+from tidyval.core.arrays import check_cells
+from tidyval.core.errors import ArgumentError, DataError, listing
+from tidyval.core.factors import as_factor, codes, is_ordered, levels_of, with_levels
+from tidyval.core.frames import from_floats
+from tidyval.core.names import make_name, numbered
+from tidyval.core.record import frozen
+from tidyval.core.selectors import Selection
+from tidyval.core.verbs import verb
+from tidyval.recipes.baking import unseen_values
+from tidyval.recipes.column_types import NOMINAL
+from tidyval.recipes.define import add_step
+from tidyval.recipes.shapes import ExpandStep
+from tidyval.recipes.specification import Recipe
+from tidyval.recipes.step import Row, Training
+
+Naming: TypeAlias = Callable[[str, Sequence[str], bool], Sequence[str]]
+
+_CONTRASTS = {"contr.treatment": contrast_of.treatment, "contr.poly": contrast_of.polynomial}
+_DEFAULT_CONTRASTS = {"unordered": "contr.treatment", "ordered": "contr.poly"}
+
+
+def dummy_names(var: str, lvl: Sequence[str], ordinal: bool = False, sep: str = "_") -> list[str]:
+    """The names of a factor's dummy columns: by level, or numbered if the factor is ordered.
+
+    >>> tv.dummy_names("city", ["New York", "1st"])
+    ['city_New.York', 'city_X1st']
+    """
+    levels = [lvl] if isinstance(lvl, str) else lvl
+    if ordinal:
+        return numbered(var + sep, len(levels))
+    return [var + sep + make_name(level) for level in levels]
+
+
+class Encoding(NamedTuple):
+    dtype: pl.DataType
+    contrast: contrast_of.Contrast
+    levels: Sequence[str]
+    names: Sequence[str]
+
+
+@frozen
+class Dummy(ExpandStep[Encoding]):
+    name = "dummy"
+    title = "Dummy variables from"
+    accepts = NOMINAL
+    tidy_columns: ClassVar = {"terms": pl.String, "columns": pl.String}
+
+    one_hot: bool
+    contrasts: str | Mapping[str, str]
+    naming: Naming
+
+    def check(self) -> None:
+        check_flag(self.one_hot, "one_hot")
+        if not callable(self.naming):
+            raise ArgumentError(
+                f"`naming` must be a function like dummy_names, not {self.naming!r}."
+            )
+        if isinstance(self.contrasts, Mapping) and set(self.contrasts) != set(_DEFAULT_CONTRASTS):
+            raise ArgumentError("`contrasts` must have the keys 'unordered' and 'ordered'.")
+        for kind in _DEFAULT_CONTRASTS:
+            check_choice(self._contrast_for(kind), "contrasts", _CONTRASTS)
+
+    def _contrast_for(self, kind: str) -> str:
+        return self.contrasts[kind] if isinstance(self.contrasts, Mapping) else self.contrasts
+
+    def learn_column(self, column: pl.Series, training: Training) -> Encoding:
+        dtype = as_factor(column).dtype
+        levels, ordered = levels_of(dtype), is_ordered(dtype)
+        if len(levels) < 2:
+            raise DataError(
+                f"Column {column.name!r} needs two levels or more, but has {listing(levels)}. "
+                "Remove it first with step_zv()."
+            )
+        build = _CONTRASTS[self._contrast_for("ordered" if ordered else "unordered")]
+        contrast = contrast_of.one_hot(levels) if self.one_hot else build(levels)
+        used = levels if self.one_hot else levels[1:]
+        names = list(self.naming(column.name, used, ordered))
+        if len(names) != len(used) or not all(isinstance(name, str) for name in names):
+            raise ArgumentError(f"`naming` must return {len(used)} names for {column.name!r}.")
+        return Encoding(dtype, contrast, used, names)
+
+    def apply(self, learned: dict[str, Encoding], frame: pl.DataFrame) -> pl.DataFrame:
+        if learned:
+            widest = max(learned, key=lambda name: len(learned[name].names))
+            check_cells(
+                frame.height,
+                sum(len(encoding.names) for encoding in learned.values()),
+                "The dummy variables",
+                f"Pool the levels of {widest!r} with step_other(), or remove it.",
+            )
+        return super().apply(learned, frame)
+
+    def expand(self, column: pl.Series, learned: Encoding) -> Iterable[pl.Series]:
+        known = with_levels(column, learned.dtype)
+        if unseen := unseen_values(column, known):
+            self.warn(
+                f"Column {column.name!r} has new levels, whose dummies are missing: "
+                f"{listing(unseen)}. Put step_novel() before this step."
+            )
+        if column.has_nulls():
+            self.warn(
+                f"Column {column.name!r} has missing values, whose dummies are missing. "
+                "Put step_unknown() or step_impute_mode() before this step."
+            )
+        return map(from_floats, learned.names, learned.contrast.columns(codes(known)).T)
+
+    def tidy_column(self, learned: Encoding) -> Iterable[Row]:
+        return [(level,) for level in learned.levels]
+
+
+@verb
+def step_dummy(
+    recipe: Recipe,
+    *terms: Selection,
+    role: str | None = "predictor",
+    one_hot: bool = False,
+    contrasts: str | Mapping[str, str] = _DEFAULT_CONTRASTS,
+    naming: Naming = dummy_names,
+    keep_original_cols: bool = False,
+    skip: bool = False,
+    id: str | None = None,
+) -> Recipe:
+    """Replace each factor by indicators of its levels but the first, or of all with `one_hot`.
+
+    An ordered factor gets polynomial contrasts; `contrasts` may say "contr.treatment" or
+    "contr.poly" for either kind. `naming` is called like `dummy_names`. A missing value or an
+    unseen level gives missing dummies and a warning.
+
+    >>> rec = tv.recipe("~ x", pl.DataFrame({"x": ["a", "b", "c"]})).step_dummy("x")
+    >>> rec.prep().bake(None).columns
+    ['x_b', 'x_c']
+    """
+    step = Dummy(
+        one_hot,
+        contrasts,
+        naming,
+        keep_original_cols=keep_original_cols,
+        terms=terms,
+        role=role,
+        skip=skip,
+        id=id,
+    )
+    return add_step(recipe, step)

@@ -1,0 +1,145 @@
+"""Training steps one after another, sharing the leading ones among candidates."""
+
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, TypeAlias, TypeVar
+
+import polars as pl
+
+from tidyval.core.errors import DataError, TidyvalError, listing
+from tidyval.core.factors import as_factor
+from tidyval.core.frames import check_not_numbers_as_text, check_rows
+from tidyval.core.random.stream import current_stream
+from tidyval.core.record import frozen
+from tidyval.core.selectors import resolve
+from tidyval.recipes.column_types import check_type
+from tidyval.recipes.shapes import replace_columns
+from tidyval.recipes.step import Step, Training
+
+Roles: TypeAlias = Mapping[str, tuple[str, ...]]
+Cache: TypeAlias = dict[Any, Any]
+Result = TypeVar("Result")
+
+NO_ROLE = "NA"
+"""What stands for a column without a role in `update_role_requirements`."""
+
+
+@frozen
+class TrainedStep:
+    """A step with what it learned.
+
+    `outcomes` are the outcomes that it made or changed. `others` are the other columns that it
+    made or changed, which are looked for only if it is skipped or reads an outcome.
+    """
+
+    step: Step[Any]
+    selected: tuple[str, ...]
+    learned: Any
+    reads: Collection[str]
+    added: tuple[str, ...]
+    removed: tuple[str, ...]
+    outcomes: tuple[str, ...]
+    others: tuple[str, ...]
+
+
+@frozen
+class Progress:
+    """The steps trained so far, the columns that went in, and the rows that came out."""
+
+    inputs: Mapping[str, pl.DataType]
+    steps: tuple[TrainedStep, ...]
+    training: Training
+
+
+@contextmanager
+def naming(step: Step[Any]) -> Iterator[None]:
+    """Put the step's name in front of tidyval's errors."""
+    try:
+        yield
+    except TidyvalError as error:
+        error.args = (f"{step.function}(): {error}",)
+        raise
+
+
+def shared(
+    cache: Cache | None, sources: tuple[object, ...], key: object, make: Callable[[], Result]
+) -> Result:
+    """Make a result once for these very sources, and leave the random stream as making it did."""
+    if cache is None:
+        return make()
+    stream, full_key = current_stream(), (*map(id, sources), key)
+    if full_key not in cache:
+        uses = stream.uses
+        made = make()
+        # Holding the sources keeps their ids from being reused.
+        cache[full_key] = made, stream.copy() if stream.uses != uses else None, sources
+    result: Result
+    result, stream_after, _ = cache[full_key]
+    if stream_after is not None:
+        stream.restore(stream_after)
+    return result
+
+
+def is_modelled(roles: tuple[str, ...]) -> bool:
+    return "predictor" in roles or "outcome" in roles
+
+
+def with_factors(frame: pl.DataFrame, roles: Roles) -> pl.DataFrame:
+    """Turn the strings among the predictors and outcomes into factors."""
+    strings = [
+        frame.get_column(name)
+        for name, dtype in zip(frame.columns, frame.dtypes, strict=True)
+        if isinstance(dtype, pl.String | pl.Categorical) and is_modelled(roles[name])
+    ]
+    return replace_columns(frame, map(as_factor, strings)) if strings else frame
+
+
+def start(frame: pl.DataFrame, roles: Roles, strings_as_factors: bool) -> Progress:
+    """The recipe's columns of the training data, before any step."""
+    check_rows(frame, "training")
+    present = dict(zip(frame.columns, frame.get_columns(), strict=True))
+    absent = [name for name in roles if name not in present]
+    if absent:
+        raise DataError(
+            f"The training data lack {listing(absent)}, which the recipe was defined with. "
+            "Add what is missing, or define the recipe on these data."
+        )
+    data = pl.DataFrame([present[name] for name in roles], height=frame.height)
+    if strings_as_factors:
+        for name in roles:
+            if is_modelled(roles[name]):
+                check_not_numbers_as_text(present[name])
+        data = with_factors(data, roles)
+    return Progress(dict(zip(roles, data.dtypes, strict=True)), (), Training(data, roles))
+
+
+def advance(progress: Progress, step: Step[Any]) -> Progress:
+    """Train one more step."""
+    before = progress.training
+    with naming(step):
+        selected = tuple(resolve(step.terms, before))
+        if weights := [name for name in selected if "case_weights" in before.roles[name]]:
+            raise DataError(f"Leave the case weights {listing(weights)} out of the selection.")
+        columns = [before.data.get_column(name) for name in selected]
+        if step.accepts:
+            for column in columns:
+                check_type(column, step.accepts)
+        learned, data = step.train(columns, before)
+    new_roles = () if step.role is None else (step.role,)
+    after = Training(data, {name: before.roles.get(name, new_roles) for name in data.columns})
+    added = tuple(name for name in after.roles if name not in before.roles)
+    removed = tuple(name for name in before.roles if name not in after.roles)
+    reads = step.reads(learned, selected)
+
+    def changed(name: str) -> bool:
+        earlier = before.data.get_column(name, default=None)
+        return earlier is None or not earlier.equals(data.get_column(name), check_dtypes=True)
+
+    outcomes: tuple[str, ...] = ()
+    others: tuple[str, ...] = ()
+    if step.rows == "kept":
+        outcomes = tuple(filter(changed, after.with_role("outcome")))
+        if step.skip or any("outcome" in before.roles.get(name, ()) for name in reads):
+            others = tuple(name for name in after.roles if name not in outcomes and changed(name))
+    trained = TrainedStep(step, selected, learned, reads, added, removed, outcomes, others)
+    return Progress(progress.inputs, (*progress.steps, trained), after)
