@@ -1,30 +1,79 @@
 # The R side of the bridge. The worker sources this file once and calls `run` for each request.
 
-# Evaluate code in a fresh environment, and leave no package attached for the next request.
+# Evaluate code in a fresh environment, and leave the session as the next request expects it.
 run <- function(code, inputs) {
   attached <- search()
-  on.exit(for (name in setdiff(search(), attached)) {
-    suppressWarnings(detach(name, character.only = TRUE, force = TRUE))
+  settings <- options()
+  generator <- RNGkind()
+  on.exit({
+    for (name in setdiff(search(), attached)) {
+      suppressWarnings(detach(name, character.only = TRUE, force = TRUE))
+    }
+    options(settings[!mapply(identical, settings, options()[names(settings)])])
+    if (!identical(RNGkind(), generator)) do.call(RNGkind, as.list(generator))
+    rm(list = ls(globalenv()), envir = globalenv())
   })
-  scope <- list2env(inputs, parent = globalenv())
   warnings <- character()
   keep_warning <- function(condition) {
     warnings <<- c(warnings, conditionMessage(condition))
     tryInvokeRestart("muffleWarning")
   }
+  evaluate <- function() {
+    program <- parse(text = code, encoding = "UTF-8", keep.source = FALSE)
+    value <- eval(program, list2env(inputs, parent = globalenv()))
+    list(value = portable(value), packages = versions(program, setdiff(search(), attached)))
+  }
   reply <- tryCatch(
     withCallingHandlers(
-      list(value = eval(parse(text = code, encoding = "UTF-8"), scope)),
+      evaluate(),
       warning = keep_warning,
       message = function(condition) tryInvokeRestart("muffleMessage")
     ),
-    error = function(condition) list(error = conditionMessage(condition))
+    error = function(condition) list(error = readable(conditionMessage(condition)))
   )
-  c(reply, list(warnings = as.list(warnings), packages = versions(setdiff(search(), attached))))
+  c(reply, list(warnings = as.list(readable(unique(warnings)))))
 }
 
-versions <- function(attached) {
-  names <- sort(sub("^package:", "", grep("^package:", attached, value = TRUE)))
-  found <- lapply(setNames(nm = names), function(name) as.character(packageVersion(name)))
+readable <- function(text) iconv(enc2utf8(text), "UTF-8", "UTF-8", sub = "byte")
+
+# The value in the forms that the worker reads: plain vectors and lists, and text in UTF-8.
+portable <- function(value, depth = 0) {
+  if (depth > 100) stop("The value is nested more than 100 levels deep.")
+  if (inherits(value, "POSIXlt")) return(as.POSIXct(value))
+  if (inherits(value, "integer64")) stop("Convert integer64 values to doubles or strings in R.")
+  if (!is.null(value) && (is.atomic(value) || is.list(value))) {
+    kept <- attributes(value)
+    if (is.data.frame(value) && length(value) == 0) kept$rows <- nrow(value)
+    if (is.list(value)) value <- lapply(unclass(value), portable, depth + 1)
+    if (is.character(value)) value <- in_utf8(value)
+    if (length(kept) > 0) {
+      texts <- intersect(names(kept), c("names", "levels"))
+      kept[texts] <- lapply(kept[texts], portable, depth + 1)
+      attributes(value) <- kept
+    }
+  }
+  value
+}
+
+in_utf8 <- function(text) {
+  text <- enc2utf8(as.vector(unclass(text)))
+  if (!all(validUTF8(text))) stop("The value holds text that is not UTF-8. Convert it with iconv().")
+  text
+}
+
+# Strings as their distinct values and zero-based positions among those.
+coded <- function(text) {
+  text <- as.vector(unclass(text))
+  distinct <- unique(text)
+  list(distinct, match(text, distinct) - 1L)
+}
+
+# The versions of R, of the packages that the code attached, and of those it named with `::`.
+versions <- function(program, attached) {
+  symbols <- all.names(program)
+  named <- symbols[which(symbols %in% c("::", ":::")) + 1]
+  used <- c(sub("^package:", "", grep("^package:", attached, value = TRUE)), named)
+  used <- sort(intersect(used, loadedNamespaces()))
+  found <- lapply(setNames(nm = used), function(name) unname(getNamespaceVersion(name)))
   c(list(R = as.character(getRversion())), found)
 }

@@ -1,5 +1,7 @@
-"""Real R, in a worker process."""
+"""Real R, in a worker process: run code there, and replay tidyval's objects to compare."""
 
-from tidyval.r.session import RError, eval
+from tidyval.r.locate import RNotFoundError, is_available
+from tidyval.r.session import RError
+from tidyval.r.values import data, eval
 
-__all__ = ["RError", "eval"]
+__all__ = ["RError", "RNotFoundError", "data", "eval", "is_available"]

@@ -3,65 +3,155 @@
 import atexit
 import os
 import pickle
+import shutil
+import signal
 import subprocess
 import sys
+import tempfile
 import threading
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
-from tidyval.core.errors import TidyvalError, warn
-from tidyval.r.wire import Wire, from_wire, to_wire
+from tidyval.core.arguments import check_number
+from tidyval.core.errors import ArgumentError, TidyvalError
+from tidyval.r.locate import (
+    HOW_TO_GET_R,
+    RNotFoundError,
+    find_interpreter,
+    side_file,
+    worker_environment,
+)
+from tidyval.r.wire import Wire, check_text, from_wire, parts_of
 
 
 class RError(TidyvalError, RuntimeError):
-    """R stopped with an error."""
+    """R stopped with an error, crashed or ran out of time."""
+
+
+class Worker:
+    """One process that embeds R. It ends when its input closes, so it cannot outlive Python."""
+
+    def __init__(self, python: Path) -> None:
+        self.python = python
+        self.folder = Path(tempfile.mkdtemp(prefix="tidyval-r-"))
+        self.ready = self.timed_out = False
+        script = Path(__file__).with_name("worker.py")
+        try:
+            with (self.folder / "log").open("ab") as log:
+                self.process = subprocess.Popen(
+                    # -P keeps this package's folder off the worker's import path.
+                    [python, "-P", script, side_file("bridge.R"), self.folder],
+                    stdin=subprocess.PIPE,
+                    stdout=subprocess.PIPE,
+                    stderr=log,
+                    env=worker_environment(python) | {"TMPDIR": str(self.folder)},
+                    # Ctrl-C reaches Python alone, which then ends R and R's own children.
+                    start_new_session=True,
+                )
+        except OSError as error:
+            shutil.rmtree(self.folder)
+            raise RNotFoundError(f"{python} cannot be run ({error}). {HOW_TO_GET_R}") from error
+        assert self.process.stdin and self.process.stdout
+        self.requests, self.replies = self.process.stdin, self.process.stdout
+
+    def exchange(self, code: str, inputs: Wire, timeout: float | None) -> dict[str, Wire]:
+        """Send one request and wait for its reply. After an exception the worker is of no use."""
+        alarm = threading.Timer(timeout or 0, self._time_out)
+        try:
+            self.ready = self.ready or pickle.load(self.replies)
+            if timeout is not None:
+                alarm.start()
+            pickle.dump((code, inputs, str(Path.cwd())), self.requests, protocol=5)
+            self.requests.flush()
+            return parts_of(pickle.load(self.replies))
+        except (EOFError, BrokenPipeError, pickle.UnpicklingError):
+            raise self._failure(timeout) from None
+        finally:
+            alarm.cancel()
+
+    def _time_out(self) -> None:
+        self.timed_out = True
+        self._kill()
+
+    def _failure(self, timeout: float | None) -> TidyvalError:
+        if self.timed_out:
+            return RError(f"R did not finish within {timeout:g} s. Raise `timeout` to wait longer.")
+        last_words = (self.folder / "log").read_text("utf-8", "replace").strip()[-600:]
+        if not self.ready:
+            return RNotFoundError(f"{self.python} could not start R. {HOW_TO_GET_R}\n{last_words}")
+        return RError(
+            "R ended before it answered: it quit, crashed or was killed. "
+            f"The next call starts a new R.\n{last_words}".strip()
+        )
+
+    def _kill(self) -> None:
+        if sys.platform == "win32":
+            self.process.kill()
+        elif self.process.returncode is None:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(self.process.pid, signal.SIGKILL)
+
+    def stop(self) -> None:
+        self._kill()
+        self.process.wait()
+        self.replies.close()
+        with suppress(BrokenPipeError):
+            self.requests.close()
+        shutil.rmtree(self.folder, ignore_errors=True)
+
+    def disown(self) -> None:
+        """In a forked child, let go of the parent's pipes without writing to them."""
+        with Path(os.devnull).open("r+b") as nowhere:
+            for pipe in (self.requests, self.replies):
+                if not pipe.closed:
+                    os.dup2(nowhere.fileno(), pipe.fileno(), inheritable=False)
 
 
 _lock = threading.Lock()
-_worker: "subprocess.Popen[bytes] | None" = None
+_worker: Worker | None = None
+# Finalising these would wait on locks that threads of the parent process held.
+_inherited: list[Worker] = []
 
 
-def _start() -> "subprocess.Popen[bytes]":
-    python = Path(os.environ.get("TIDYVAL_R_PYTHON", sys.executable))
-    here = Path(__file__).parent
-    environment = os.environ | {
-        "R_HOME": str(python.parent.parent / "lib" / "R"),
-        "PATH": f"{python.parent}{os.pathsep}{os.environ['PATH']}",
-        "LC_ALL": "C.UTF-8",
-        "TZ": "UTC",
-    }
-    command = [
-        str(python),
-        "-I",
-        str(here / "worker.py"),
-        str(here.parent.parent / "r" / "bridge.R"),
-    ]
-    worker = subprocess.Popen(
-        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment
-    )
-    atexit.register(worker.communicate)
-    return worker
-
-
-def request(code: str, inputs: Wire) -> dict[str, Wire]:
-    """Run code in R. The reply has `value` or `error`, with `warnings` and `packages`."""
+def request(code: str, inputs: Wire, timeout: float | None = None) -> dict[str, Wire]:
+    """Run code in R. The reply has its `value`, its `warnings` and the `packages` that it used."""
     global _worker
+    if not isinstance(code, str):
+        raise ArgumentError(f"`code` must be a string of R code, not {type(code).__name__}.")
+    check_text(code, "The R code")
+    if timeout is not None:
+        timeout = check_number(timeout, "timeout", 0, threading.TIMEOUT_MAX, exclusive=True)
     with _lock:
-        if _worker is None or _worker.poll() is not None:
-            _worker = _start()
-        assert _worker.stdin and _worker.stdout
-        pickle.dump((code, inputs), _worker.stdin)
-        _worker.stdin.flush()
-        _, parts, attributes = pickle.load(_worker.stdout)
-    reply = dict(zip(attributes["names"][1], parts, strict=True))
+        if _worker is not None and (_worker.timed_out or _worker.process.poll() is not None):
+            stop()
+        worker = _worker = _worker or Worker(find_interpreter().python)
+        reply = None
+        try:
+            reply = worker.exchange(code, inputs, timeout)
+        finally:
+            if reply is None:
+                stop()
     if "error" in reply:
         raise RError(from_wire(reply["error"]))
     return reply
 
 
-def eval(code: str, /, **frames: Any) -> Any:
-    """Run R code, with the named values defined, and return the value of its last expression."""
-    reply = request(code, to_wire(frames, "frames"))
-    for message in from_wire(reply["warnings"]):
-        warn(f"R: {message}")
-    return from_wire(reply["value"])
+@atexit.register
+def stop() -> None:
+    """End R. The next request starts a new one."""
+    global _worker
+    worker, _worker = _worker, None
+    if worker is not None:
+        worker.stop()
+
+
+def _after_fork() -> None:
+    global _lock, _worker
+    if _worker is not None:
+        _worker.disown()
+        _inherited.append(_worker)
+    _lock, _worker = threading.Lock(), None
+
+
+if sys.platform != "win32":
+    os.register_at_fork(after_in_child=_after_fork)

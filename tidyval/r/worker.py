@@ -5,66 +5,114 @@ Requests and replies are pickled `(type, data, attributes)` triples of built-in 
 
 import os
 import pickle
+import shutil
+import signal
 import sys
-from typing import Any
+import threading
+from array import array
+from contextlib import suppress
+from queue import SimpleQueue
+from typing import Any, BinaryIO
 
 Wire = tuple[str, Any, dict[str, Any]]
-_KEPT_ATTRIBUTES = ("names", "class", "levels", "dim", "dimnames", "tzone", "units")
+_KEPT_ATTRIBUTES = ("names", "class", "levels", "dim", "dimnames", "tzone", "units", "rows")
+_BUFFERS = {"REALSXP": "double", "INTSXP": "integer", "LGLSXP": "logical", "RAWSXP": "raw"}
+# Strings cross one by one, so past this many it pays to send each distinct one only once.
+_FEW_STRINGS = 100
 
 
-def main(bridge_script: str) -> None:
+def main(bridge_script: str, folder: str) -> None:
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    # What R prints must not land among the replies.
+    # What R reads and prints must stay apart from the requests and the replies.
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
-
-    from rpy2 import rinterface
-
-    rinterface.initr()
-    bridge = rinterface.baseenv["new.env"]()
-    rinterface.baseenv["sys.source"](bridge_script, envir=bridge)
-    while requests.peek(1):
-        code, inputs = pickle.load(requests)
-        reply = bridge["run"](code, _to_r(rinterface, inputs))
-        pickle.dump(_from_r(rinterface, reply), replies)
+    inbox: SimpleQueue[tuple[str, Wire, str]] = SimpleQueue()
+    threading.Thread(target=_listen, args=(requests, inbox, folder), daemon=True).start()
+    r = _R(bridge_script)
+    pickle.dump(True, replies)
+    while True:
         replies.flush()
+        pickle.dump(r.answer(*inbox.get()), replies, protocol=5)
 
 
-def _to_r(rinterface: Any, wire: Wire) -> Any:
-    kind, data, attributes = wire
-    if kind == "NULL":
-        return rinterface.NULL
-    if kind == "list":
-        value = rinterface.ListSexpVector([_to_r(rinterface, item) for item in data])
-    elif kind == "character":
-        missing = rinterface.NA_Character
-        value = rinterface.StrSexpVector([missing if text is None else text for text in data])
-    elif kind == "double":
-        value = rinterface.FloatSexpVector.from_memoryview(memoryview(data).cast("d"))
-    else:
-        value = rinterface.IntSexpVector.from_memoryview(memoryview(data).cast("i"))
-        if kind == "logical":
-            value = rinterface.baseenv["as.logical"](value)
-    for name, attribute in attributes.items():
-        value = rinterface.baseenv["attr<-"](value, name, _to_r(rinterface, attribute))
-    return value
+def _listen(requests: BinaryIO, inbox: "SimpleQueue[Any]", folder: str) -> None:
+    """Pass requests on, and end everything when Python has gone, even while R is busy."""
+    with suppress(EOFError, pickle.UnpicklingError):
+        while True:
+            inbox.put(pickle.load(requests))
+    shutil.rmtree(folder, ignore_errors=True)
+    if sys.platform != "win32":
+        os.killpg(os.getpid(), signal.SIGKILL)
+    os._exit(0)
 
 
-def _from_r(rinterface: Any, value: Any) -> Wire:
-    kinds = {"REALSXP": "double", "INTSXP": "integer", "LGLSXP": "logical"}
-    r_type = value.typeof.name
-    data: Any
-    if r_type in kinds:
-        kind, data = kinds[r_type], value.memoryview().tobytes("F") if len(value) else b""
-    elif r_type == "STRSXP":
-        kind, data = "character", [text if isinstance(text, str) else None for text in value]
-    elif r_type == "VECSXP":
-        kind, data = "list", [_from_r(rinterface, item) for item in value]
-    else:
-        return "NULL" if r_type == "NILSXP" else r_type, None, {}
-    present = [name for name in value.list_attrs() if name in _KEPT_ATTRIBUTES]
-    return kind, data, {name: _from_r(rinterface, value.do_slot(name)) for name in present}
+class _R:
+    def __init__(self, bridge_script: str) -> None:
+        from rpy2 import rinterface
+        from rpy2.rinterface_lib import callbacks, embedded
+
+        callbacks.consolewrite_print = callbacks.consolewrite_warnerror = lambda text: None
+        callbacks.cleanup = lambda *_: os._exit(0)
+        embedded.set_initoptions(("rpy2", "--quiet", "--vanilla"))
+        rinterface.initr(interactive=False)
+        self.api, self.base = rinterface, rinterface.baseenv
+        self.bridge = self.base["new.env"]()
+        self.base["sys.source"](bridge_script, envir=self.bridge)
+
+    def answer(self, code: str, inputs: Wire, directory: str) -> Wire:
+        os.chdir(directory)
+        # Only what R writes during this request can explain a crash in it.
+        os.ftruncate(2, 0)
+        return self.from_r(self.bridge["run"](code, self.to_r(inputs)))
+
+    def to_r(self, wire: Wire) -> Any:
+        kind, data, attributes = wire
+        if kind == "NULL":
+            return self.api.NULL
+        if kind == "list":
+            value = self.api.ListSexpVector([self.to_r(item) for item in data])
+        elif kind == "character":
+            value = self.strings_to_r(data)
+        elif kind == "raw":
+            value = self.api.ByteSexpVector.from_memoryview(memoryview(data))
+        elif kind == "double":
+            value = self.api.FloatSexpVector.from_memoryview(memoryview(data).cast("d"))
+        else:
+            value = self.api.IntSexpVector.from_memoryview(memoryview(data).cast("i"))
+            if kind == "logical":
+                value = self.base["as.logical"](value)
+        for name, attribute in attributes.items():
+            value.do_slot_assign(name, self.to_r(attribute))
+        return value
+
+    def strings_to_r(self, texts: list[str | None]) -> Any:
+        numbers = {text: number for number, text in enumerate(dict.fromkeys(texts), 1)}
+        missing = self.api.NA_Character
+        distinct = self.api.StrSexpVector([missing if text is None else text for text in numbers])
+        if len(numbers) == len(texts):
+            return distinct
+        index = memoryview(array("i", map(numbers.__getitem__, texts)))
+        return self.base["["](distinct, self.api.IntSexpVector.from_memoryview(index))
+
+    def from_r(self, value: Any) -> Wire:
+        r_type = value.typeof.name
+        data: Any
+        if r_type in _BUFFERS:
+            kind, data = _BUFFERS[r_type], value.memoryview().tobytes("F") if len(value) else b""
+        elif r_type == "STRSXP":
+            kind, data = "character", self.strings_from_r(value)
+        elif r_type == "VECSXP":
+            kind, data = "list", [self.from_r(item) for item in value]
+        else:
+            return "NULL" if r_type == "NILSXP" else r_type, None, {}
+        present = [name for name in value.list_attrs() if name in _KEPT_ATTRIBUTES]
+        return kind, data, {name: self.from_r(value.do_slot(name)) for name in present}
+
+    def strings_from_r(self, value: Any) -> list[str | None]:
+        distinct, index = self.bridge["coded"](value) if len(value) > _FEW_STRINGS else (value, ())
+        texts = [text if isinstance(text, str) else None for text in distinct]
+        return [texts[at] for at in index.memoryview().tolist()] if len(index) else texts
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(*sys.argv[1:])
