@@ -14,7 +14,20 @@ from tidyval.r.wire import to_wire
 from tidyval.testing import r_answer
 
 MOMENT = dt.datetime(2024, 3, 31, 1, 30, 15, 123456)
-AWKWARD = ["a b", "é日", "1x", "row.names", "^a$", '"', "`", "a\nb", "\\", 'x"); stop("no', "NA", ""]
+AWKWARD = [
+    "a b",
+    "é日",
+    "1x",
+    "row.names",
+    "^a$",
+    '"',
+    "`",
+    "a\nb",
+    "\\",
+    'x"); stop("no',
+    "NA",
+    "",
+]
 EVERY_TYPE = pl.DataFrame(
     {
         "double": [1.5, None, np.nan, -np.inf],
@@ -89,7 +102,7 @@ def test_other_types_keep_their_values():
     assert r.eval("x", x=frame).row(0) == frame.row(0)
     ranks = pd.DataFrame({"x": pd.Categorical(["b"], ["b", "a"], ordered=True)})
     assert r.eval("x", x=ranks)["x"].dtype == factor_dtype(["b", "a"], True)
-    nested = {"a": [[1, 2], ["x", "y"]], "b": None, "c": b"\0\1", "d": np.float64(2)}
+    nested = {"a": [[1, 2], ["x", "y"]], "b": None, "d": np.float64(2)}
     assert r.eval("x", x=nested) == nested
 
 

@@ -62,6 +62,8 @@ def _vector_differences(
         with np.errstate(invalid="ignore"):
             near = np.abs(mine - other) / np.maximum(1, np.abs(other)) <= tolerance
         wrong = ~(near | (mine == other) | (np.isnan(mine) & np.isnan(other)))
+    elif ours.dtype == pl.Datetime and theirs.dtype == pl.Datetime:
+        wrong = ours.dt.epoch().ne_missing(theirs.dt.epoch()).to_numpy()
     elif ours.dtype != theirs.dtype:
         yield f"{path} has type {ours.dtype}, but {theirs.dtype} in R"
         return

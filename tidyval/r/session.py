@@ -36,11 +36,12 @@ class Worker:
         self.folder = Path(tempfile.mkdtemp(prefix="tidyval-r-"))
         self.ready = self.timed_out = False
         script = Path(__file__).with_name("worker.py")
+        # Both keep this folder off the import path; -I also keeps our packages from another Python.
+        isolation = "-P" if python == Path(sys.executable) else "-I"
         try:
             with (self.folder / "log").open("ab") as log:
                 self.process = subprocess.Popen(
-                    # -P keeps this package's folder off the worker's import path.
-                    [python, "-P", script, side_file("bridge.R"), self.folder],
+                    [python, isolation, script, side_file("bridge.R"), self.folder],
                     stdin=subprocess.PIPE,
                     stdout=subprocess.PIPE,
                     stderr=log,

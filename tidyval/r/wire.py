@@ -38,8 +38,6 @@ def to_wire(value: Any, name: str, depth: int = 0) -> Wire:
         raise DataError(f"`{name}` is nested more than {MAX_NESTING} levels deep.")
     if value is None:
         return "NULL", None, {}
-    if isinstance(value, bytes):
-        return "raw", value, {}
     if is_frame(value):
         return _tibble(as_frame(value, name))
     if isinstance(value, Mapping):
@@ -54,7 +52,7 @@ def to_wire(value: Any, name: str, depth: int = 0) -> Wire:
 
 
 def is_collection(value: Any) -> bool:
-    is_scalar = isinstance(value, str) or getattr(value, "ndim", None) == 0
+    is_scalar = isinstance(value, str | bytes) or getattr(value, "ndim", None) == 0
     return not is_scalar and hasattr(value, "__len__")
 
 
@@ -169,8 +167,8 @@ def from_wire(wire: Wire) -> Any:
     """Frames and factors as polars, matrices as numpy, and the rest as plain Python values."""
     kind, data, attributes = wire
     classes, shape = _attribute(wire, "class"), _attribute(wire, "dim")
-    if kind in ("NULL", "raw"):
-        return data
+    if kind == "NULL":
+        return None
     if "data.frame" in classes:
         return _frame(wire)
     if kind == "list":

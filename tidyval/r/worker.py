@@ -16,7 +16,7 @@ from typing import Any, BinaryIO
 
 Wire = tuple[str, Any, dict[str, Any]]
 _KEPT_ATTRIBUTES = ("names", "class", "levels", "dim", "dimnames", "tzone", "units", "rows")
-_BUFFERS = {"REALSXP": "double", "INTSXP": "integer", "LGLSXP": "logical", "RAWSXP": "raw"}
+_BUFFERS = {"REALSXP": "double", "INTSXP": "integer", "LGLSXP": "logical"}
 # Strings cross one by one, so past this many it pays to send each distinct one only once.
 _FEW_STRINGS = 100
 
@@ -73,8 +73,6 @@ class _R:
             value = self.api.ListSexpVector([self.to_r(item) for item in data])
         elif kind == "character":
             value = self.strings_to_r(data)
-        elif kind == "raw":
-            value = self.api.ByteSexpVector.from_memoryview(memoryview(data))
         elif kind == "double":
             value = self.api.FloatSexpVector.from_memoryview(memoryview(data).cast("d"))
         else:
@@ -82,7 +80,7 @@ class _R:
             if kind == "logical":
                 value = self.base["as.logical"](value)
         for name, attribute in attributes.items():
-            value.do_slot_assign(name, self.to_r(attribute))
+            value = self.base["attr<-"](value, name, self.to_r(attribute))
         return value
 
     def strings_to_r(self, texts: list[str | None]) -> Any:
