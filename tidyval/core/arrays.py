@@ -31,6 +31,15 @@ def kernel(function: Function) -> Function:
     return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
 
 
+def vector_kernel(function: Function) -> Function:
+    """A `kernel` that may add in any order, so that its sums use vector instructions."""
+    import numba
+
+    freedoms = {"reassoc", "contract"}
+    compiler = numba.njit(cache=True, nogil=True, error_model="numpy", fastmath=freedoms)
+    return cast(Function, compiler(function))
+
+
 @dataclass(frozen=True, eq=False)
 class Outcome:
     """The observed values of one column: floats with NaN for missing, or class codes."""

@@ -1,0 +1,162 @@
+"""The glmnet engine: the lasso, ridge and what lies between, for four kinds of outcome."""
+
+from collections.abc import Sequence
+from numbers import Real
+
+import numpy as np
+
+from tidyval.core.arguments import check_flag, check_number, check_whole
+from tidyval.core.arrays import Floats
+from tidyval.core.corrections import note_correction
+from tidyval.core.errors import ArgumentError
+from tidyval.core.frames import as_column, to_floats
+from tidyval.parsnip.engine import Arguments, Engine, Task
+from tidyval.parsnip.engines.glmnet.fitted import GlmnetFit, continue_ridge
+from tidyval.parsnip.engines.glmnet.path import Settings, Solver
+from tidyval.parsnip.engines.glmnet.problem import BINOMIAL, GAUSSIAN, MULTINOMIAL, POISSON
+from tidyval.parsnip.families import Family
+
+_MOST_STEPS = 100_000
+
+
+class _Glmnet(Engine):
+    name = "glmnet"
+    function = "glmnet::glmnet"
+    main_arguments = {"penalty": ("s", None), "mixture": ("alpha", 1)}
+    engine_arguments = {
+        "path_values": None,
+        "nlambda": 100,
+        "lambda_min_ratio": None,
+        "penalty_factor": None,
+        "lower_limits": None,
+        "upper_limits": None,
+        "standardize": True,
+        "intercept": True,
+        "thresh": 1e-7,
+        "maxit": 100_000,
+        "clamp": False,
+    }
+    submodels = ("penalty",)
+    takes_weights = True
+    allows_sparse = True
+    parity = "glmnet"
+    family: int
+
+    def covering(self, submodels: Sequence[Arguments]) -> Arguments:
+        return {
+            name: min(check_number(values[name], name, 0) for values in submodels)
+            for name in submodels[0]
+        }
+
+    def fit(self, task: Task, arguments: Arguments) -> GlmnetFit:
+        return self._fit(task, arguments, whole=True)
+
+    def fit_for(
+        self, task: Task, arguments: Arguments, submodels: Sequence[Arguments]
+    ) -> GlmnetFit:
+        return self._fit(task, arguments, whole=False)
+
+    def _fit(self, task: Task, arguments: Arguments, *, whole: bool) -> GlmnetFit:
+        if arguments["penalty"] is None:
+            raise ArgumentError(
+                f"The glmnet engine needs a `penalty`, as in {self.model}(penalty=0.01). "
+                "To try several, use penalty=tune() or multi_predict()."
+            )
+        penalty = check_number(arguments["penalty"], "penalty", 0)
+        settings = _settings(task, arguments)
+        continues = not check_flag(arguments["clamp"], "clamp") and settings.mixture == 0
+        if self.family == POISSON:
+            Family("poisson", "log").check_outcome(task.y.name, task.y.values)
+        solver = Solver(task, self.family, settings)
+        floor = 0.0 if whole else penalty
+        path = reach = solver.solve(floor)
+        if continues and penalty < path.penalties[-1]:
+            reach = continue_ridge(solver, path, penalty)
+        return GlmnetFit(
+            family=self.family,
+            names=task.x.names,
+            levels=task.y.levels,
+            penalty=penalty,
+            mixture=settings.mixture,
+            path=path,
+            reach=reach,
+            solver=solver if continues and whole else None,
+            floor=floor,
+            nulldev=solver.null_deviance,
+            npasses=solver.passes,
+            nobs=len(task.y.values),
+        )
+
+
+def _numbers(given: object, name: str, low: float, high: float) -> Floats:
+    values = to_floats(as_column([given] if isinstance(given, Real) else given, name))
+    if not (len(values) and low <= values.min() and values.max() <= high):
+        raise ArgumentError(f"`{name}` must hold numbers from {low:g} to {high:g}, none missing.")
+    return values
+
+
+def _for_each_column(
+    arguments: Arguments, name: str, columns: int, default: float, low: float, high: float
+) -> Floats:
+    if arguments[name] is None:
+        return np.full(columns, default)
+    values = _numbers(arguments[name], name, low, high)
+    if len(values) not in (1, columns):
+        raise ArgumentError(
+            f"`{name}` has {len(values)} values, but the model has {columns} predictors, "
+            "counting each dummy column."
+        )
+    return np.resize(values, columns)
+
+
+def _settings(task: Task, arguments: Arguments) -> Settings:
+    rows, columns = task.x.values.shape
+    given, ratio = arguments["path_values"], arguments["lambda_min_ratio"]
+    if ratio is None:
+        ratio = 0.01 if rows < columns else 1e-4
+    factors = _for_each_column(arguments, "penalty_factor", columns, 1.0, 0, np.inf)
+    if not factors.any():
+        raise ArgumentError("`penalty_factor` must be above zero for at least one predictor.")
+    intercept = check_flag(arguments["intercept"], "intercept")
+    if intercept and not task.intercept:
+        note_correction("glmnet follows the formula's intercept")
+    return Settings(
+        mixture=check_number(arguments["mixture"], "mixture", 0, 1),
+        path_values=None if given is None else -np.sort(-_numbers(given, "path_values", 0, 1e300)),
+        nlambda=check_whole(arguments["nlambda"], "nlambda", 1, _MOST_STEPS),
+        lambda_min_ratio=max(check_number(ratio, "lambda_min_ratio", 0, 1 - 1e-9), 1e-6),
+        penalty_factor=factors,
+        lower_limits=_for_each_column(arguments, "lower_limits", columns, -np.inf, -np.inf, 0),
+        upper_limits=_for_each_column(arguments, "upper_limits", columns, np.inf, 0, np.inf),
+        standardize=check_flag(arguments["standardize"], "standardize"),
+        intercept=intercept and task.intercept,
+        thresh=check_number(arguments["thresh"], "thresh", 0, exclusive=True),
+        maxit=check_whole(arguments["maxit"], "maxit", 1, 2**31 - 1),
+    )
+
+
+class GaussianGlmnet(_Glmnet):
+    model = "linear_reg"
+    modes = ("regression",)
+    takes_offset = True
+    family = GAUSSIAN
+
+
+class PoissonGlmnet(_Glmnet):
+    model = "poisson_reg"
+    modes = ("regression",)
+    takes_offset = True
+    family = POISSON
+
+
+class LogisticGlmnet(_Glmnet):
+    model = "logistic_reg"
+    modes = ("classification",)
+    two_classes_only = True
+    family = BINOMIAL
+
+
+class MultinomialGlmnet(_Glmnet):
+    model = "multinom_reg"
+    modes = ("classification",)
+    family = MULTINOMIAL

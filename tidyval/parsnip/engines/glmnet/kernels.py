@@ -1,0 +1,354 @@
+"""Pathwise coordinate descent (Friedman, Hastie and Tibshirani, 2010), with strong rules.
+
+glmnet's default answers are not fully converged. They are matched only by taking coordinates in
+the same order and stopping by the same rules, so neither may change for the sake of speed.
+"""
+
+import numpy as np
+
+from tidyval.core.arrays import Floats, Ints, kernel, vector_kernel
+from tidyval.parsnip.engines.glmnet.problem import (
+    ACTIVE,
+    BINOMIAL,
+    GAUSSIAN,
+    HAS_CYCLED,
+    MULTINOMIAL,
+    OUT_OF_PASSES,
+    PASSES,
+    POISSON,
+    SATURATED,
+    SOLVED,
+    Problem,
+    State,
+)
+
+_LEAST_PROBABILITY = 1e-9
+_LARGEST_LOGIT = float(np.log(1 / _LEAST_PROBABILITY - 1))
+_FEWEST_STEPS = 5
+_MOST_EXPLAINED = 0.999
+
+
+@vector_kernel
+def _dot(a: Floats, b: Floats) -> float:
+    total = 0.0
+    for i in range(len(a)):
+        total += a[i] * b[i]
+    return total
+
+
+@vector_kernel
+def _add(target: Floats, amount: float, column: Floats) -> None:
+    for i in range(len(target)):
+        target[i] += amount * column[i]
+
+
+@vector_kernel
+def _advance(
+    r: Floats, v: Floats, x: Floats, last: int, step: float, j: int
+) -> tuple[float, float]:
+    """Take the last column's step out of the residuals, and give column j's slope and curvature.
+
+    One loop does all three, because reading the rows is what costs.
+    """
+    slope = curvature = 0.0
+    behind, ahead = x[last], x[j]
+    for i in range(len(r)):
+        residual = r[i] - step * v[i] * behind[i]
+        r[i] = residual
+        slope += residual * ahead[i]
+        curvature += v[i] * ahead[i] * ahead[i]
+    return slope, curvature
+
+
+@kernel
+def _minimiser(pull: float, curvature: float, penalty: float, mixture: float) -> float:
+    excess = abs(pull) - penalty * mixture
+    if excess <= 0:
+        return 0.0
+    return (excess if pull > 0 else -excess) / (curvature + penalty * (1 - mixture))
+
+
+@kernel
+def _by_covariances(problem: Problem, state: State, penalty: float) -> int:
+    """Least squares, with the gradient kept up to date from the Gram matrix."""
+    gram, gradient, b = problem.gram, state.gradient, state.coefficients[0]
+    factors, lower, upper = problem.factors, problem.lower, problem.upper
+    order, entered, counts = state.order, state.entered, state.counts
+    active_only = counts[HAS_CYCLED] > 0
+    while counts[PASSES] <= problem.most_passes:
+        counts[PASSES] += 1
+        largest = 0.0
+        for at in range(counts[ACTIVE] if active_only else len(gram)):
+            j = order[at] if active_only else at
+            curvature = gram[j, j]
+            pull = gradient[j] + curvature * b[j]
+            best = _minimiser(pull, curvature, penalty * factors[j], problem.mixture)
+            best = min(max(best, lower[j]), upper[j])
+            step = best - b[j]
+            if step == 0:
+                continue
+            if not entered[j]:
+                entered[j], order[counts[ACTIVE]] = True, j
+                counts[ACTIVE] += 1
+            b[j] = best
+            largest = max(largest, curvature * step * step)
+            _add(gradient, -step, gram[j])
+        settled = largest < problem.threshold
+        if settled and not active_only:
+            return SOLVED
+        active_only = not settled
+        counts[HAS_CYCLED] = 1
+    return OUT_OF_PASSES
+
+
+@kernel
+def _descend(
+    problem: Problem,
+    state: State,
+    k: int,
+    penalty: float,
+    work: Floats,
+    curvatures: Floats,
+    active_only: bool,
+) -> None:
+    """Minimise the quadratic approximation for class k, whose residuals and weights are `work`."""
+    x, b, r, v = problem.x, state.coefficients[k], work[0], work[1]
+    factors, lower, upper = problem.factors, problem.lower, problem.upper
+    order, entered, strong, counts = state.order, state.entered, state.strong, state.counts
+    columns = len(x) - 1
+    moves_intercept = problem.intercept and problem.family != GAUSSIAN
+    last, step = columns, 0.0
+    while counts[PASSES] <= problem.most_passes:
+        counts[PASSES] += 1
+        largest = 0.0
+        count = counts[ACTIVE] if active_only else columns
+        for at in range(count + moves_intercept):
+            j = columns if at == count else order[at] if active_only else at
+            if j < columns and not strong[j]:
+                continue
+            slope, curvatures[j] = _advance(r, v, x, last, step, j)
+            pull = slope + curvatures[j] * b[j]
+            best = _minimiser(pull, curvatures[j], penalty * factors[j], problem.mixture)
+            best = min(max(best, lower[j]), upper[j])
+            last, step = j, best - b[j]
+            if step != 0 and j < columns and not entered[j]:
+                entered[j], order[counts[ACTIVE]] = True, j
+                counts[ACTIVE] += 1
+            b[j] = best
+            largest = max(largest, curvatures[j] * step * step)
+        settled = largest < problem.threshold
+        if settled and not active_only:
+            return
+        active_only = not settled
+        counts[HAS_CYCLED] = 1
+
+
+@kernel
+def _update_mean(family: int, eta: Floats, mean: Floats, totals: Floats) -> None:
+    for i in range(len(eta)):
+        if family == GAUSSIAN:
+            mean[i] = eta[i]
+        elif family != BINOMIAL:
+            raised = np.exp(min(eta[i], 600.0))
+            totals[i] += raised - mean[i]
+            mean[i] = raised
+        elif abs(eta[i]) > _LARGEST_LOGIT:
+            mean[i] = 1.0 if eta[i] > 0 else 0.0
+        else:
+            mean[i] = 1 / (1 + np.exp(-eta[i]))
+
+
+@vector_kernel
+def _approximate(problem: Problem, state: State, k: int, work: Floats) -> float:
+    """Put class k's weighted residuals and weights in `work`, and give the sum of the weights."""
+    family, y, w, means, totals = (
+        problem.family,
+        problem.y[k],
+        problem.weights,
+        state.mean[k],
+        state.totals,
+    )
+    r, v, total = work[0], work[1], 0.0
+    for i in range(len(y)):
+        mean = means[i]
+        if family == MULTINOMIAL:
+            mean /= totals[i]
+            if mean < _LEAST_PROBABILITY:
+                mean = 0.0
+            elif mean > 1 - 2 * _LEAST_PROBABILITY:
+                mean = 1.0
+        variance = 1.0 if family == GAUSSIAN else mean if family == POISSON else mean * (1 - mean)
+        r[i], v[i] = w[i] * (y[i] - mean), w[i] * variance
+        total += w[i] * variance
+    return total
+
+
+@kernel
+def _cheapest_shift(values: Floats, mixture: float) -> float:
+    """The constant whose removal from every class's coefficient leaves the least penalty.
+
+    It is the median of the values and of evenly spaced points about their mean (Li and Osher).
+    """
+    count, mean = len(values), 0.0
+    for value in values:
+        mean += value / count
+    if mixture == 0 or count == 2:
+        return mean
+    points = np.empty(count if mixture == 1 else 2 * count + 1)
+    for at in range(len(points)):
+        point = mean + mixture / (1 - mixture) * (3 * count - 2 * at) / count
+        point = values[at] if at < count else point
+        place = at
+        while place and points[place - 1] > point:
+            points[place] = points[place - 1]
+            place -= 1
+        points[place] = point
+    return float(points[(len(points) - 1) // 2] + points[len(points) // 2]) / 2
+
+
+@kernel
+def _recentre(problem: Problem, state: State) -> None:
+    """Shift each column's coefficients across classes, which leaves the probabilities alone."""
+    b, eta, odds, totals = state.coefficients, state.eta, state.mean, state.totals
+    for at in range(state.counts[ACTIVE]):
+        j = state.order[at]
+        shift = _cheapest_shift(b[:, j], problem.mixture if problem.factors[j] > 0 else 0.0)
+        for k in range(len(b)):
+            shift = min(max(shift, b[k, j] - problem.upper[j]), b[k, j] - problem.lower[j])
+        for k in range(len(b)):
+            b[k, j] -= shift
+    for i in range(len(totals)):
+        top = -np.inf
+        for k in range(len(b)):
+            top = max(top, eta[k, i])
+        totals[i] = 0.0
+        for k in range(len(b)):
+            if abs(top) > 50:
+                eta[k, i] -= top
+                odds[k, i] = np.exp(eta[k, i])
+            totals[i] += odds[k, i]
+
+
+@kernel
+def _admits_violators(problem: Problem, state: State, penalty: float, work: Floats) -> bool:
+    """Refresh the gradient outside the strong set, and let in the columns that should move."""
+    x, gradient, strong = problem.x, state.gradient, state.strong
+    for k in range(len(problem.y)):
+        if problem.family == MULTINOMIAL:
+            _approximate(problem, state, k, work)
+        for j in range(len(strong)):
+            if not strong[j]:
+                gradient[j] = max(gradient[j] if k else 0.0, abs(_dot(work[0], x[j])))
+    return _admits(problem, state, penalty)
+
+
+@kernel
+def _admits(problem: Problem, state: State, penalty: float) -> bool:
+    gradient, strong, factors = state.gradient, state.strong, problem.factors
+    admitted = False
+    for j in range(len(strong)):
+        if not strong[j] and abs(gradient[j]) > penalty * problem.mixture * factors[j]:
+            strong[j] = admitted = True
+    return admitted
+
+
+@kernel
+def _by_residuals(problem: Problem, state: State, penalty: float, work: Floats) -> int:
+    """Iteratively reweighted least squares, one class at a time."""
+    family, x, b = problem.family, problem.x, state.coefficients
+    curvatures, before = np.zeros(len(x)), np.empty(len(x))
+    least_weight = _LEAST_PROBABILITY if family in (BINOMIAL, MULTINOMIAL) else -1.0
+    active_first = family == GAUSSIAN and state.counts[HAS_CYCLED] > 0
+    while True:
+        largest, informative = 0.0, False
+        for k in range(len(b)):
+            if family == MULTINOMIAL and _approximate(problem, state, k, work) <= least_weight:
+                continue
+            for j in range(len(x)):
+                before[j] = b[k, j]
+            _descend(problem, state, k, penalty, work, curvatures, active_first)
+            if state.counts[PASSES] > problem.most_passes:
+                return OUT_OF_PASSES
+            for j in range(len(x)):
+                if b[k, j] != before[j]:
+                    _add(state.eta[k], b[k, j] - before[j], x[j])
+            _update_mean(family, state.eta[k], state.mean[k], state.totals)
+            if family != MULTINOMIAL:
+                curvatures[-1] = _approximate(problem, state, k, work)
+            informative |= family == MULTINOMIAL or curvatures[-1] > least_weight
+            for j in range(len(x)):
+                largest = max(largest, curvatures[j] * (b[k, j] - before[j]) ** 2)
+        if family == MULTINOMIAL:
+            _recentre(problem, state)
+        if not informative:
+            return SATURATED
+        if family == GAUSSIAN or largest < problem.threshold:
+            if not _admits_violators(problem, state, penalty, work):
+                return SOLVED
+            active_first = False
+
+
+@kernel
+def _loss(problem: Problem, state: State) -> float:
+    family, y, w, eta, mean = problem.family, problem.y, problem.weights, state.eta, state.mean
+    totals, loss = state.totals, 0.0
+    if len(problem.gram):
+        # Here `eta` holds the first gradient, with which the explained share is b'(g0 + g).
+        b = state.coefficients[0]
+        return (1 - _dot(eta[0], b) - _dot(state.gradient, b)) / 2
+    for k in range(len(y)):
+        for i in range(len(w)):
+            if family == GAUSSIAN:
+                loss += w[i] * (y[k, i] - mean[k, i]) ** 2 / 2
+            elif family == POISSON:
+                loss += w[i] * (mean[k, i] - y[k, i] * eta[k, i])
+            elif family == BINOMIAL:
+                loss -= w[i] * np.log(max(abs(1 - y[k, i] - mean[k, i]), _LEAST_PROBABILITY))
+            elif y[k, i]:
+                loss += w[i] * (np.log(totals[i]) - eta[k, i])
+    return loss
+
+
+@kernel
+def _has_levelled_off(problem: Problem, explained: Floats, step: int) -> bool:
+    now = explained[step]
+    gain = now - explained[step - (_FEWEST_STEPS - 1 if problem.family == POISSON else 1)]
+    scale = now if problem.family == GAUSSIAN else 10 * now if problem.family == POISSON else 1.0
+    return bool(now > _MOST_EXPLAINED or gain < problem.least_gain * scale)
+
+
+@kernel
+def follow_path(
+    problem: Problem,
+    state: State,
+    penalties: Floats,
+    span: Ints,
+    stops_early: bool,
+    coefficients: Floats,
+    explained: Floats,
+) -> tuple[int, int]:
+    """Solve for the penalties within `span`, into `coefficients` and the deviance `explained`.
+
+    Gives the number of penalties that are now solved, and why it went no further.
+    """
+    work = np.empty((2, len(problem.weights)))
+    if not len(problem.gram):
+        _approximate(problem, state, np.int64(0), work)
+    for step in range(span[0], span[1]):
+        penalty = penalties[step]
+        if len(problem.gram):
+            status = _by_covariances(problem, state, penalty)
+        else:
+            _admits(problem, state, 2 * penalty - (penalties[step - 1] if step else 0.0))
+            status = _by_residuals(problem, state, penalty, work)
+        gained = problem.null_loss - _loss(problem, state)
+        if status == OUT_OF_PASSES or not np.isfinite(gained):
+            return step, OUT_OF_PASSES
+        explained[step] = gained / (problem.null_loss - problem.saturated_loss)
+        for k in range(len(problem.y)):
+            for j in range(len(problem.x)):
+                coefficients[step, k, j] = state.coefficients[k, j]
+        may_stop = stops_early and step + 1 >= _FEWEST_STEPS
+        if status == SATURATED or (may_stop and _has_levelled_off(problem, explained, step)):
+            return step + 1, status
+    return span[1], SOLVED
