@@ -77,7 +77,7 @@ class Step(Generic[Learned]):
     """The names and dtypes of `tidy`'s columns, without `id`."""
     tidy_options: ClassVar[tuple[str, ...]] = ()
     """The keyword arguments of an overridden `tidy`."""
-    tolerance: ClassVar[str] = "equal"
+    parity: ClassVar[str] = "equal"
     """How near to R's the results are: a name in `TOLERANCES`, or "statistical"."""
     up_to_sign: ClassVar[bool] = False
     """Whether each new column is defined only up to its sign, as a principal component is."""
