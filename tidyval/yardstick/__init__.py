@@ -27,6 +27,13 @@ from tidyval.yardstick.correlation import (
     rsq_vec,
 )
 from tidyval.yardstick.curves import gain_curve, lift_curve, pr_curve, roc_curve
+from tidyval.yardstick.custom import (
+    metric_tweak,
+    new_class_metric,
+    new_numeric_metric,
+    new_prob_metric,
+)
+from tidyval.yardstick.defaults import metrics
 from tidyval.yardstick.detection import (
     bal_accuracy,
     bal_accuracy_vec,
@@ -42,6 +49,12 @@ from tidyval.yardstick.detection import (
     spec_vec,
     specificity,
     specificity_vec,
+)
+from tidyval.yardstick.fairness import (
+    demographic_parity,
+    equal_opportunity,
+    equalized_odds,
+    new_groupwise_metric,
 )
 from tidyval.yardstick.metric import Metric
 from tidyval.yardstick.predictive import (
@@ -111,8 +124,11 @@ __all__ = [
     "classification_cost",
     "classification_cost_vec",
     "conf_mat",
+    "demographic_parity",
     "detection_prevalence",
     "detection_prevalence_vec",
+    "equal_opportunity",
+    "equalized_odds",
     "f_meas",
     "f_meas_vec",
     "gain_capture",
@@ -138,12 +154,18 @@ __all__ = [
     "mcc",
     "mcc_vec",
     "metric_set",
+    "metric_tweak",
+    "metrics",
     "mn_log_loss",
     "mn_log_loss_vec",
     "mpe",
     "mpe_vec",
     "msd",
     "msd_vec",
+    "new_class_metric",
+    "new_groupwise_metric",
+    "new_numeric_metric",
+    "new_prob_metric",
     "npv",
     "npv_vec",
     "poisson_log_loss",

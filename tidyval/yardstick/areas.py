@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from tidyval.core.arrays import Floats
+from tidyval.core.corrections import note_correction
 from tidyval.core.errors import listing, warn
 from tidyval.core.frames import Data, Vector
 from tidyval.core.selectors import Selection
@@ -101,7 +102,7 @@ def roc_auc_vec(
     return on_vectors(roc_auc, **locals())
 
 
-@metric("prob", "maximize", (0, 1), _roc_auc, ("macro",))
+@metric("prob", "maximize", (0, 1), partial(_roc_auc, estimator="macro"), _AVERAGINGS)
 def roc_aunu(
     data: Data,
     truth: str,
@@ -124,7 +125,7 @@ def roc_aunu_vec(
     return on_vectors(roc_aunu, **locals())
 
 
-@metric("prob", "maximize", (0, 1), _roc_auc, ("macro_weighted",))
+@metric("prob", "maximize", (0, 1), partial(_roc_auc, estimator="macro_weighted"), _AVERAGINGS)
 def roc_aunp(
     data: Data,
     truth: str,
@@ -219,6 +220,8 @@ def average_precision_vec(
 
 
 def _gain_capture(ranking: Ranking) -> Floats:
+    if not ranking.events.all():
+        note_correction("no gain without events")
     # The ratio of the two areas on a gain curve is the Gini coefficient.
     return 2 * ranking.roc_area() - 1
 

@@ -11,13 +11,17 @@ from numpy.typing import NDArray
 
 from tidyval.core.arguments import check_choice
 from tidyval.core.arrays import Bools, Floats, Ints
+from tidyval.core.corrections import note_correction
+from tidyval.core.errors import warn
 from tidyval.yardstick.counts import Counts, count_classes
 from tidyval.yardstick.ranking import Ranking, rank
 
 EventLevel: TypeAlias = Literal["first", "second"]
 
+BOUND_BY_NAME = "probability columns bound by name"
+
 # Temporary arrays of this many rows stay in the processor's cache.
-_BLOCK = 16_384
+BLOCK = 16_384
 
 
 def event_code(event_level: object) -> int:
@@ -96,8 +100,8 @@ class Cases:
 
     def blocks(self) -> Iterator[tuple[NDArray[Any], NDArray[Any], Floats | None]]:
         """The truth, estimate and weights of a few thousand rows at a time."""
-        for start in range(0, self.rows, _BLOCK):
-            rows = slice(start, start + _BLOCK)
+        for start in range(0, self.rows, BLOCK):
+            rows = slice(start, start + BLOCK)
             weights = None if self.weights is None else self.weights[:, rows]
             yield self.truth[:, rows], self.estimate[:, rows], weights
 
@@ -125,6 +129,16 @@ class Cases:
     def single_level(self) -> int:
         """The level whose probability a two-dimensional estimate holds."""
         return self.event if self.scored_level is None else self.scored_level
+
+    def warn_if_not_of_event(self) -> None:
+        """Say so if the one column of probabilities is named for the level that is no event."""
+        if self.single_level != self.event:
+            note_correction(BOUND_BY_NAME)
+            scored, event = self.levels[self.single_level], self.levels[self.event]
+            warn(
+                f"{'.pred_' + scored!r} is read as the probability of {scored!r}, which is not the "
+                f"event, {event!r}. R would read it as the event's."
+            )
 
     def is_complement(self, level: int) -> bool:
         """Whether the level's probability is one minus the estimate."""

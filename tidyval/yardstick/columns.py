@@ -8,6 +8,7 @@ import polars as pl
 
 from tidyval.core.arrays import Floats, Ints
 from tidyval.core.collation import sort_strings
+from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, DataError, listing, warn
 from tidyval.core.factors import as_factor, codes, is_nominal, levels_of
 from tidyval.core.frames import (
@@ -22,7 +23,7 @@ from tidyval.core.frames import (
 )
 from tidyval.core.selectors import Columns, Selection, resolve
 from tidyval.core.weights import to_weights
-from tidyval.yardstick.cases import Cases
+from tidyval.yardstick.cases import BOUND_BY_NAME, Cases
 from tidyval.yardstick.metric import Kind
 
 By: TypeAlias = Selection | None
@@ -135,15 +136,11 @@ def _probabilities(
     code_of = {f".pred_{level}": code for code, level in enumerate(levels)}
     named = [code_of.get(column.name) for column in columns]
     if single:
-        if named[0] not in (None, event):
-            warn(
-                f"{columns[0].name!r} is read as the probability of {levels[1 - event]!r}, which "
-                f"is not the event, {levels[event]!r}. R would read it as the event's."
-            )
         return values[0], named[0]
     # Columns that are named for no level fill the remaining places in the order given.
     free = iter(sorted(set(range(len(levels))) - set(named)))
     places = [next(free) if code is None else code for code in named]
     if places != sorted(places):
+        note_correction(BOUND_BY_NAME)
         warn("The probability columns are matched to levels by name. R would go by their order.")
     return np.array([values[column] for column in np.argsort(places)]).T, None

@@ -7,29 +7,32 @@ import polars as pl
 
 from tidyval.core.arguments import check_flag
 from tidyval.core.arrays import Floats
+from tidyval.core.corrections import note_correction
 from tidyval.core.errors import warn
 from tidyval.core.frames import Data, Vector
 from tidyval.yardstick.cases import Cases
 from tidyval.yardstick.columns import By
 from tidyval.yardstick.evaluate import on_frame, on_vectors
 from tidyval.yardstick.metric import metric
-from tidyval.yardstick.moments import moments, unbiasing
+from tidyval.yardstick.moments import moments, truth_variance, unbiasing
 from tidyval.yardstick.residuals import mean_squared_error
 
 
 def correlation(cases: Cases) -> Floats:
     """Pearson's correlation; missing, with a warning, where it is undefined or always perfect."""
     if cases.rows < 3:
+        if cases.rows == 2:
+            note_correction("no correlation of two rows")
         warn(
             "A correlation needs at least three rows: with two it is perfect whatever the model. "
             "Use larger assessment sets, or a metric such as rmse."
         )
         return np.full(cases.candidates, np.nan)
-    _, truth_variance, estimate_variance, covariance = moments(cases)
-    for name, variance in (("truth", truth_variance), ("estimate", estimate_variance)):
+    _, of_truth, of_estimate, covariance = moments(cases)
+    for name, variance in (("truth", of_truth), ("estimate", of_estimate)):
         if not variance.all():
             warn(f"A correlation is undefined, because `{name}` is constant.")
-    return (covariance / np.sqrt(truth_variance) / np.sqrt(estimate_variance)).clip(-1, 1)
+    return (covariance / np.sqrt(of_truth) / np.sqrt(of_estimate)).clip(-1, 1)
 
 
 def _rsq(cases: Cases) -> Floats:
@@ -62,7 +65,7 @@ def rsq_vec(
 
 
 def _rsq_trad(cases: Cases) -> Floats:
-    return 1 - mean_squared_error(cases) / moments(cases).truth_variance
+    return 1 - mean_squared_error(cases) / truth_variance(cases)
 
 
 @metric("numeric", "maximize", (-inf, 1), _rsq_trad)
@@ -87,9 +90,9 @@ def rsq_trad_vec(
 
 
 def _ccc(cases: Cases, bias: bool = False) -> Floats:
-    difference, truth_variance, estimate_variance, covariance = moments(cases)
+    difference, of_truth, of_estimate, covariance = moments(cases)
     scale = (1 - 1 / cases.total if check_flag(bias, "bias") else 1) / np.asarray(unbiasing(cases))
-    spread = scale * (truth_variance + estimate_variance) + difference**2
+    spread = scale * (of_truth + of_estimate) + difference**2
     concordance: Floats = 2 * scale * covariance / spread
     return concordance
 

@@ -104,6 +104,7 @@ def _curve(
         weights_column(frame, case_weights),
         event_code(event_level),
     )
+    cases.warn_if_not_of_event()
     missing = 0 if cases.missing is None else int(cases.missing.sum())
     if not check_flag(na_rm, "na_rm") and missing:
         raise DataError(f"{missing:,} rows have missing values. Remove them, or use `na_rm=True`.")

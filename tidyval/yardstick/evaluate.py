@@ -1,14 +1,17 @@
 """Scoring frames and vectors: what every public metric function does."""
 
 from collections.abc import Callable, Mapping, Sequence
+from copy import copy
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from tidyval.core.errors import ArgumentError
+from tidyval.core.corrections import collect_corrections
+from tidyval.core.errors import ArgumentError, collect_warnings, listing, warn
 from tidyval.core.frames import Data, Vector, as_column, as_frame, get_column
+from tidyval.core.record import Call, Recorded, snapshot, with_record
 from tidyval.core.selectors import Selection
 from tidyval.yardstick.cases import Cases, event_code
 from tidyval.yardstick.columns import By, probability_columns, read_cases, select, weights_column
@@ -31,7 +34,7 @@ def on_frame(
 ) -> pl.DataFrame:
     """One metric of a frame's columns. A metric function passes on all its arguments."""
     metric = as_metric(function)
-    event_level = _event_level(metric, arguments)
+    event_level = arguments.pop("event_level", "first")
     estimates = {metric.kind: estimate}
     return score_frame([(metric, arguments)], data, truth, estimates, event_level, case_weights, by)
 
@@ -53,15 +56,11 @@ def on_vectors(
         if metric.kind == "prob"
         else [as_column(estimate, "estimate")],
         None if case_weights is None else as_column(case_weights, "case_weights"),
-        event_code(_event_level(metric, arguments)),
+        event_code(arguments.pop("event_level", "first")),
     )
     score = metric.score(cases, **arguments)
-    warn_of_dropped_rows(score.rows.tolist(), cases.rows)
+    warn_of_dropped_rows(score.rows, cases.rows)
     return float(score.values[0])
-
-
-def _event_level(metric: Metric, arguments: dict[str, Any]) -> object:
-    return metric.settings.get("event_level", arguments.pop("event_level", "first"))
 
 
 def score_frame(
@@ -94,10 +93,13 @@ def score_frame(
     if key_columns:
         keys, groups = split_rows(key_columns)
         parts = {kind: [whole.take(rows) for rows in groups] for kind, (whole,) in parts.items()}
-    scores = [
-        [metric.score(part, **arguments) for part in parts[metric.kind]]
-        for metric, arguments in requests
-    ]
+    with collect_warnings() as messages:
+        scores = [
+            [metric.score(part, **arguments) for part in parts[metric.kind]]
+            for metric, arguments in requests
+        ]
+    for message in dict.fromkeys(messages):
+        warn(message)
     warn_of_dropped_rows([sum(int(s.rows[0]) for s in each) for each in scores], frame.height)
     result = score_table([score for each in scores for score in each])
     if compared:
@@ -118,3 +120,47 @@ def score_table(scores: Sequence[Score], candidate: int = 0) -> pl.DataFrame:
             pl.Series(".estimate", values, nan_to_null=True),
         ]
     )
+
+
+def check_arguments(owner: str, arguments: Mapping[str, Any], known: tuple[str, ...]) -> None:
+    if unknown := [name for name in arguments if name not in known]:
+        raise ArgumentError(
+            f"{owner} cannot take the argument {listing(unknown)}. Choose from {listing(known)}."
+        )
+
+
+def estimates_by_kind(
+    kinds: frozenset[Kind], columns: tuple[Selection, ...], estimate: str | None
+) -> dict[Kind, Any]:
+    """Share out a call's columns. With no probability metric, a lone column is the estimate."""
+    estimates: dict[Kind, Any] = {}
+    for kind in kinds - {"prob"}:
+        if estimate is None and ("prob" in kinds or len(columns) != 1):
+            example = ".pred" if kind == "numeric" else ".pred_class"
+            raise ArgumentError(f"Name the column of predictions, as in estimate={example!r}.")
+        if kind == "numeric" and estimate is not None and columns:
+            raise ArgumentError(f"Numeric metrics take one estimate, so leave out {columns[0]!r}.")
+        estimates[kind] = columns[0] if estimate is None else estimate
+    if "prob" in kinds:
+        estimates["prob"] = columns
+    return estimates
+
+
+def recorded_call(
+    target: Recorded,
+    compute: Callable[[pl.DataFrame], pl.DataFrame],
+    data: Data,
+    truth: str,
+    estimates: Mapping[Kind, Any],
+    named: Mapping[str, Any],
+) -> pl.DataFrame:
+    """Do for the call of an object what `@verb` does for that of a function."""
+    frame = snapshot(as_frame(data))
+    with collect_corrections() as corrections:
+        result = compute(frame)
+    # R's class metric sets take the estimate by name only.
+    named = {"estimate": estimates.get("class", estimates.get("numeric")), **named}
+    args = (target, frame, truth, *estimates.get("prob", ()))
+    passed = {name: copy(value) for name, value in named.items() if value is not None}
+    call = Call("(", args, passed, None, __name__, tuple(corrections))
+    return with_record(result, call)

@@ -7,6 +7,7 @@ import polars as pl
 
 from tidyval.core.arrays import Ints
 from tidyval.core.errors import ArgumentError, DataError, listing
+from tidyval.core.series import unnamed
 
 
 def split_rows(columns: Sequence[pl.Series]) -> tuple[pl.DataFrame, list[Ints]]:
@@ -39,4 +40,6 @@ def with_keys(keys: pl.DataFrame, group_of_row: Ints, result: pl.DataFrame) -> p
     """Put each row's group in front of the result."""
     if clashes := [name for name in keys.columns if name in result.columns]:
         raise ArgumentError(f"`by` names {listing(clashes)}, which the result has too. Rename it.")
-    return pl.DataFrame([*(key.gather(group_of_row) for key in keys), *result])
+    return pl.DataFrame(
+        [*(unnamed(key).gather(group_of_row).alias(key.name) for key in keys), *result]
+    )

@@ -8,10 +8,11 @@ import numpy as np
 
 from tidyval.core.arguments import check_choice, check_flag
 from tidyval.core.arrays import Floats, Ints
+from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, warn
 from tidyval.core.record import Recorded, frozen
 from tidyval.core.verbs import Function, verb
-from tidyval.yardstick.cases import Cases, event_code
+from tidyval.yardstick.cases import BLOCK, BOUND_BY_NAME, Cases, event_code
 
 Kind: TypeAlias = Literal["class", "prob", "numeric"]
 Direction: TypeAlias = Literal["maximize", "minimize", "zero"]
@@ -34,10 +35,11 @@ class Score:
 class Metric(Recorded):
     """A measure of performance.
 
-    `arithmetic(cases, **options)` gives one value for each candidate, from rows with nothing
-    missing. If the metric has `estimators`, the chosen one is among the options; the first that
-    applies is the default. `settings` are arguments that `metric_tweak` has fixed, and `by` is the
-    column whose groups a groupwise metric compares.
+    `arithmetic(cases, **options)` gives one value for each candidate. It sees no missing values,
+    unless `spreads_missing` promises that it would return NaN for them. `parameters` are the
+    arguments that users may pass; `estimator`, if among them, defaults to the first of `estimators`
+    that applies. `settings` are arguments that `metric_tweak` has fixed, and `by` is the column
+    whose groups a groupwise metric compares.
     """
 
     name: str
@@ -49,27 +51,42 @@ class Metric(Recorded):
     parameters: tuple[str, ...] = ()
     settings: Mapping[str, Any] = field(default_factory=dict)
     by: str | None = None
+    spreads_missing: bool = False
 
     def score(self, cases: Cases, **arguments: Any) -> Score:
         """Score each candidate on the rows that it has. The arguments are the metric's own."""
         options = {**arguments, **self.settings}
         na_rm = check_flag(options.pop("na_rm", True), "na_rm")
         if "event_level" in options:
-            cases = replace(cases, event=event_code(options.pop("event_level")))
+            event = event_code(options.pop("event_level"))
+            if event != cases.event and cases.estimate.shape[2:] == (2,):
+                # R would hand this metric the probabilities of the other metrics' event.
+                note_correction(BOUND_BY_NAME)
+            cases = replace(cases, event=event)
+        cases.warn_if_not_of_event()
         estimator = self._estimator(cases, options.pop("estimator", None))
-        if self.estimators:
+        if "estimator" in self.parameters:
             options["estimator"] = estimator
-        rows = np.full(cases.candidates, cases.rows)
         with np.errstate(all="ignore"):
-            if cases.rows and cases.missing is None:
-                return Score(self.name, estimator, self.arithmetic(cases, **options), rows)
-            values = np.full(cases.candidates, np.nan)
-            for candidates, part in cases.complete_parts if cases.rows else ():
-                if na_rm:
-                    rows[candidates] = part.rows
-                if part.rows and (na_rm or part.rows == cases.rows):
-                    values[candidates] = self.arithmetic(part, **options)
-        return Score(self.name, estimator, values, rows)
+            return Score(self.name, estimator, *self._values_and_rows(cases, na_rm, options))
+
+    def _values_and_rows(
+        self, cases: Cases, na_rm: bool, options: Mapping[str, Any]
+    ) -> tuple[Floats, Ints]:
+        rows = np.full(cases.candidates, cases.rows)
+        # Where a missing value would show in the result, looking for one first doubles the cost.
+        hopeful = self.spreads_missing and cases.weights is None and cases.rows > BLOCK
+        if cases.rows and (hopeful or cases.missing is None):
+            values = self.arithmetic(cases, **options)
+            if not (hopeful and np.isnan(values).any()) or cases.missing is None:
+                return values, rows
+        values = np.full(cases.candidates, np.nan)
+        for candidates, part in cases.complete_parts if cases.rows else ():
+            if na_rm:
+                rows[candidates] = part.rows
+            if part.rows and (na_rm or part.rows == cases.rows):
+                values[candidates] = self.arithmetic(part, **options)
+        return values, rows
 
     def _estimator(self, cases: Cases, requested: object) -> str:
         if self.kind == "numeric":
@@ -109,7 +126,10 @@ def metric(
     arithmetic: Arithmetic,
     estimators: tuple[str, ...] = (),
 ) -> Callable[[Function], Function]:
-    """Register a function as a metric, and make it a verb."""
+    """Register a function as a metric, and make it a verb.
+
+    The arithmetic of a numeric metric must give NaN if any value is NaN.
+    """
 
     def register(function: Function) -> Function:
         code = function.__code__
@@ -118,7 +138,14 @@ def metric(
         parameters = tuple(name for name in names if name not in columns)
         recorded = verb(function)
         METRICS[recorded] = Metric(
-            function.__name__, kind, direction, range, arithmetic, estimators, parameters
+            function.__name__,
+            kind,
+            direction,
+            range,
+            arithmetic,
+            estimators,
+            parameters,
+            spreads_missing=kind == "numeric",
         )
         return recorded
 
@@ -138,11 +165,11 @@ def as_metric(value: object, argument: str = "metric") -> Metric:
     )
 
 
-def warn_of_dropped_rows(scored: Sequence[int], rows: int) -> None:
+def warn_of_dropped_rows(scored: Sequence[int] | Ints, rows: int) -> None:
     """Count the rows that the worst-off metric or candidate had to leave out."""
-    dropped = rows - min(scored)
-    if dropped:
-        some = "" if min(scored) == max(scored) else "up to "
+    fewest = np.asarray(scored).min()
+    if dropped := rows - fewest:
+        some = "" if fewest == np.max(scored) else "up to "
         warn(
             f"Metrics leave out {some}{dropped:,} of {rows:,} rows, "
             "whose truth, estimate or weight is missing."

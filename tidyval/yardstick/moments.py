@@ -33,6 +33,20 @@ def moments(cases: Cases) -> Moments:
     return Moments(difference, xx - x * x, yy - y * y, xy - x * y)
 
 
+def truth_variance(cases: Cases) -> Floats:
+    """`moments(cases).truth_variance`, at under half the cost."""
+    origin = _origin(cases.truth, cases)
+    sums = np.zeros((2, cases.candidates))
+    for truth, _, weights in cases.blocks():
+        x = truth - origin
+        wx = x if weights is None else weights * x
+        sums[0] += wx.sum(1)
+        sums[1] += np.vecdot(wx, x)
+    mean, mean_square = sums / cases.total
+    variance: Floats = mean_square - mean * mean
+    return variance
+
+
 def _origin(values: Floats, cases: Cases) -> Floats:
     """The value of the heaviest row, or else the median of a few evenly spaced rows."""
     if cases.weights is not None:

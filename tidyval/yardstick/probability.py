@@ -7,7 +7,8 @@ import polars as pl
 
 from tidyval.core.arguments import check_flag
 from tidyval.core.arrays import Floats, Ints
-from tidyval.core.errors import ArgumentError, DataError, listing
+from tidyval.core.corrections import note_correction
+from tidyval.core.errors import ArgumentError, DataError, listing, warn
 from tidyval.core.factors import as_labels
 from tidyval.core.frames import Data, Vector, as_frame, to_floats
 from tidyval.core.selectors import Selection
@@ -51,16 +52,24 @@ def _as_single(cases: Cases) -> Cases:
 
 def _of_true_class(truth: Ints, estimate: Floats, single_level: int) -> Floats:
     if estimate.ndim == 2:
-        return abs((truth != single_level) - estimate)
+        chance: Floats = abs((truth != single_level) - estimate)
+        return chance
     return np.take_along_axis(estimate, truth[:, :, None], axis=2)[:, :, 0]
 
 
 def _brier_class(cases: Cases) -> Floats:
     cases = _as_single(cases)
+    if cases.weights is not None and np.ptp(cases.weights, axis=1).any():
+        note_correction("Brier score weighted in proportion")
+        warn("brier_class counts rows in proportion to their weights; R would exponentiate these.")
+    if cases.estimate.ndim == 2 and cases.single_level == cases.event == 1:
+        note_correction("Brier score follows the event level")
+        warn("brier_class follows `event_level`; R would take the event to be the first level.")
 
     def loss(truth: Ints, estimate: Floats) -> Floats:
         if estimate.ndim == 2:
-            return np.square((truth == cases.single_level) - estimate)
+            errors: Floats = (truth == cases.single_level) - estimate
+            return errors * errors
         squares: Floats = np.einsum("ijk,ijk->ij", estimate, estimate)
         return (squares + 1) / 2 - _of_true_class(truth, estimate, cases.single_level)
 
@@ -97,7 +106,8 @@ def _mn_log_loss(cases: Cases, sum: bool = False) -> Floats:
 
     def log_likelihood(truth: Ints, estimate: Floats) -> Floats:
         chance = _of_true_class(truth, estimate, cases.single_level)
-        return np.log(chance.clip(_EPSILON, 1 - _EPSILON))
+        logarithm: Floats = np.log(chance.clip(_EPSILON, 1 - _EPSILON))
+        return logarithm
 
     return -(cases.sum if check_flag(sum, "sum") else cases.mean)(log_likelihood)
 

@@ -13,7 +13,7 @@ from tidyval.yardstick.cases import Cases
 from tidyval.yardstick.columns import By
 from tidyval.yardstick.evaluate import on_frame, on_vectors
 from tidyval.yardstick.metric import metric
-from tidyval.yardstick.moments import moments, unbiasing
+from tidyval.yardstick.moments import truth_variance, unbiasing
 from tidyval.yardstick.residuals import mean_absolute_error, mean_squared_error
 
 
@@ -94,15 +94,20 @@ def smape_vec(
 
 def _mase(cases: Cases, m: int = 1, mae_train: float | None = None) -> Floats:
     lag = check_whole(m, "m")
-    if mae_train is not None:
-        return mean_absolute_error(cases) / check_number(mae_train, "mae_train", 0)
+    if mae_train is None:
+        scale = _naive_error(cases, lag)[:, None]
+    else:
+        scale = np.array(check_number(mae_train, "mae_train", 0))
+    return cases.mean(lambda truth, estimate: abs(truth - estimate) / scale)
+
+
+def _naive_error(cases: Cases, lag: int) -> Floats:
     if cases.rows <= lag:
         raise DataError(
             f"mase() needs more than `m` = {lag} rows for its naive forecast, but has "
             f"{cases.rows}. Lower `m`, or give `mae_train`."
         )
-    naive = Cases(cases.truth[:, lag:], cases.truth[:, :-lag])
-    return mean_absolute_error(cases) / mean_absolute_error(naive)
+    return mean_absolute_error(Cases(cases.truth[:, lag:], cases.truth[:, :-lag]))
 
 
 @metric("numeric", "minimize", (0, inf), _mase)
@@ -138,7 +143,7 @@ def mase_vec(
 
 
 def _rpd(cases: Cases) -> Floats:
-    variance = moments(cases).truth_variance / unbiasing(cases)
+    variance = truth_variance(cases) / unbiasing(cases)
     return np.sqrt(variance / mean_squared_error(cases))
 
 

@@ -16,7 +16,11 @@ from tidyval.yardstick.metric import metric
 
 
 def mean_squared_error(cases: Cases) -> Floats:
-    return cases.mean(lambda truth, estimate: np.square(truth - estimate))
+    if cases.weights is not None:
+        return cases.mean(lambda truth, estimate: np.square(truth - estimate))
+    errors = (truth - estimate for truth, estimate, _ in cases.blocks())
+    mean: Floats = sum(np.vecdot(error, error) for error in errors) / cases.total
+    return mean
 
 
 def _rmse(cases: Cases) -> Floats:
@@ -175,7 +179,7 @@ def _poisson_log_loss(cases: Cases) -> Floats:
     from scipy.special import gammaln, xlogy
 
     def loss(truth: Floats, estimate: Floats) -> Floats:
-        if truth.min() < 0 or (truth != np.floor(truth)).any():
+        if truth.min() < 0 or (truth > np.floor(truth)).any():
             raise DataError(
                 "poisson_log_loss() needs counts as `truth`: whole numbers, none negative. "
                 "Round them, or use another metric."

@@ -6,15 +6,23 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from tidyval.core.arguments import check_choice
 from tidyval.core.arrays import Floats, Outcome, Predictions
 from tidyval.core.errors import ArgumentError, DataError, listing
-from tidyval.core.frames import Data, as_frame
-from tidyval.core.record import Call, Recorded, frozen, snapshot, with_record
+from tidyval.core.frames import Data
+from tidyval.core.record import Recorded, frozen
 from tidyval.core.selectors import Selection
 from tidyval.core.verbs import verb
+from tidyval.yardstick.averaging import AVERAGINGS
 from tidyval.yardstick.cases import Cases, event_code
 from tidyval.yardstick.columns import By, check_levels
-from tidyval.yardstick.evaluate import Request, score_frame
+from tidyval.yardstick.evaluate import (
+    Request,
+    check_arguments,
+    estimates_by_kind,
+    recorded_call,
+    score_frame,
+)
 from tidyval.yardstick.metric import Kind, Metric, Score, as_metric, warn_of_dropped_rows
 
 
@@ -58,21 +66,22 @@ class MetricSet(Recorded):
             arguments,
             ("na_rm",) if numeric else ("na_rm", "estimator", "event_level"),
         )
-        frame = snapshot(as_frame(data))
-        result = score_frame(
-            self.requests(arguments.get("estimator"), arguments.get("na_rm", True)),
-            frame,
+        requests = self._requests(arguments.get("estimator"), arguments.get("na_rm", True))
+        estimates = estimates_by_kind(self.kinds, columns, estimate)
+        event = arguments.get("event_level", "first")
+        return recorded_call(
+            self,
+            lambda frame: score_frame(requests, frame, truth, estimates, event, case_weights, by),
+            data,
             truth,
-            estimates_by_kind(self.kinds, columns, estimate),
-            arguments.get("event_level", "first"),
-            case_weights,
-            by,
+            estimates,
+            {"case_weights": case_weights, "by": by, **arguments},
         )
-        named = {"estimate": estimate, "case_weights": case_weights, "by": by, **arguments}
-        return with_record(result, call_of(self, (frame, truth, *columns), named))
 
-    def requests(self, estimator: str | None = None, na_rm: bool = True) -> list[Request]:
+    def _requests(self, estimator: str | None = None, na_rm: bool = True) -> list[Request]:
         """Each metric with its arguments, in the order of the result's rows."""
+        if estimator is not None:
+            check_choice(estimator, "estimator", (*AVERAGINGS, "hand_till"))
         requests: list[Request] = []
         for metric in sorted(self.metrics, key=lambda metric: metric.kind == "prob"):
             # Areas under curves have no micro average, and keep their default.
@@ -116,10 +125,8 @@ class MetricSet(Recorded):
                 )
             levels = truth.levels or ()
             cases[kind] = Cases(observed, estimate, shares, levels, event, groups=groups or {})
-        scores = [metric.score(cases[metric.kind]) for metric, _ in self.requests()]
-        if any(each.missing is not None for each in cases.values()):
-            scored = np.concatenate([score.rows for score in scores])
-            warn_of_dropped_rows(scored.tolist(), observed.shape[1])
+        scores = [metric.score(cases[metric.kind]) for metric, _ in self._requests()]
+        warn_of_dropped_rows(np.concatenate([score.rows for score in scores]), observed.shape[1])
         return scores
 
     def check_outcome(self, truth: Outcome) -> None:
@@ -158,30 +165,3 @@ def metric_set(*metrics: Callable[..., pl.DataFrame]) -> MetricSet:
             "Make two sets."
         )
     return chosen
-
-
-def check_arguments(owner: str, arguments: Mapping[str, Any], known: tuple[str, ...]) -> None:
-    if unknown := [name for name in arguments if name not in known]:
-        raise ArgumentError(
-            f"{owner} has no argument {listing(unknown)}. Choose from {listing(known)}."
-        )
-
-
-def estimates_by_kind(
-    kinds: frozenset[Kind], columns: tuple[Selection, ...], estimate: str | None
-) -> dict[Kind, Any]:
-    """Share out a call's columns. With no probability metric, a lone column is the estimate."""
-    estimates: dict[Kind, Any] = {}
-    for kind in kinds - {"prob"}:
-        if estimate is None and ("prob" in kinds or len(columns) != 1):
-            example = ".pred" if kind == "numeric" else ".pred_class"
-            raise ArgumentError(f"Name the column of predictions, as in estimate={example!r}.")
-        estimates[kind] = columns[0] if estimate is None else estimate
-    if "prob" in kinds:
-        estimates["prob"] = columns
-    return estimates
-
-
-def call_of(target: Recorded, args: tuple[Any, ...], named: Mapping[str, Any]) -> Call:
-    """The record of calling an object, without the arguments that were left at None."""
-    return Call("(", (target, *args), {key: v for key, v in named.items() if v is not None})

@@ -1,0 +1,95 @@
+"""Metrics, curves and confusion matrices, against yardstick and scikit-learn."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+import polars as pl
+from sklearn import metrics as sklearn
+
+import tidyval as tv
+from benchmarks.harness import Contest, Job, RJob
+from tidyval.core.arrays import Outcome, Predictions
+from tidyval.core.factors import codes, from_codes
+
+
+def predictions(rows: int, classes: int) -> pl.DataFrame:
+    random = np.random.default_rng(1)
+    levels = [f"c{code}" for code in range(classes)]
+    truth = random.integers(classes, size=rows)
+    shares = np.exp(random.normal(size=(rows, classes)) + np.eye(classes)[truth])
+    shares /= shares.sum(axis=1, keepdims=True)
+    y = random.normal(size=rows)
+    return pl.DataFrame(
+        {
+            "truth": from_codes("truth", truth, levels),
+            "guess": from_codes("guess", shares.argmax(axis=1), levels),
+            **{f".pred_{level}": shares[:, code] for code, level in enumerate(levels)},
+            "y": y,
+            "fit": y + random.normal(size=rows),
+        }
+    )
+
+
+def contest(name: str, data: pl.DataFrame, columns: list[str], peer: Job, size: str) -> Contest:
+    in_r = RJob(
+        f"{name}(data, {', '.join(columns)})", "library(yardstick)", {"data": data[columns]}
+    )
+    ours = partial(getattr(tv, name), data, *columns)
+    return Contest(name, size, ours, {"yardstick": in_r, "scikit-learn": peer})
+
+
+def two_classes_and_numbers(rows: int) -> Iterator[Contest]:
+    data = predictions(rows, 2)
+    classes = ["truth", "guess"], (codes(data["truth"]), codes(data["guess"]))
+    scores = ["truth", ".pred_c0"], (1 - codes(data["truth"]), data[".pred_c0"].to_numpy())
+    numbers = ["y", "fit"], (data["y"].to_numpy(), data["fit"].to_numpy())
+    for name, peer, (columns, arrays) in [
+        ("accuracy", sklearn.accuracy_score, classes),
+        ("f_meas", sklearn.f1_score, classes),
+        ("conf_mat", sklearn.confusion_matrix, classes),
+        ("roc_auc", sklearn.roc_auc_score, scores),
+        ("average_precision", sklearn.average_precision_score, scores),
+        ("brier_class", sklearn.brier_score_loss, scores),
+        ("mn_log_loss", sklearn.log_loss, scores),
+        ("roc_curve", partial(sklearn.roc_curve, drop_intermediate=False), scores),
+        ("rmse", sklearn.root_mean_squared_error, numbers),
+        ("mae", sklearn.mean_absolute_error, numbers),
+        ("rsq_trad", sklearn.r2_score, numbers),
+    ]:
+        yield contest(name, data, columns, partial(peer, *arrays), f"{rows:,} rows")
+
+
+def many_classes(rows: int, classes: int) -> Iterator[Contest]:
+    data, size = predictions(rows, classes), f"{rows:,} rows, {classes} classes"
+    columns = [name for name in data.columns if name.startswith(".pred_")]
+    truth, shares = codes(data["truth"]), data[columns].to_numpy()
+    peer = partial(sklearn.roc_auc_score, truth, shares, multi_class="ovo")
+    yield contest("roc_auc", data, ["truth", *columns], peer, size)
+    peer = partial(sklearn.cohen_kappa_score, truth, codes(data["guess"]))
+    yield contest("kap", data, ["truth", "guess"], peer, size)
+
+
+def candidates(count: int, rows: int) -> Contest:
+    random = np.random.default_rng(1)
+    truth, second = np.arange(rows) % 2, random.random((count, rows))
+    predicted = Predictions(None, (second > 0.5).astype(np.int64), np.dstack([1 - second, second]))
+    chosen = tv.metric_set(tv.roc_auc, tv.accuracy, tv.brier_class)
+
+    def one_at_a_time() -> None:
+        for scores in second:
+            sklearn.roc_auc_score(truth, scores)
+            sklearn.accuracy_score(truth, scores > 0.5)
+            sklearn.brier_score_loss(truth, scores)
+
+    ours = partial(chosen.score, Outcome("truth", truth, ("a", "b")), predicted)
+    size = f"{count:,} candidates, {rows:,} rows"
+    return Contest("three metrics", size, ours, {"scikit-learn": one_at_a_time})
+
+
+def contests() -> Iterator[Contest]:
+    for rows in (1_000, 1_000_000):
+        yield from two_classes_and_numbers(rows)
+    yield from many_classes(20_000, 10)
+    yield candidates(20, 25)
+    yield candidates(200, 1_000)

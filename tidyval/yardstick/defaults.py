@@ -1,0 +1,44 @@
+"""The usual metrics for each type of outcome."""
+
+import polars as pl
+
+from tidyval.core.errors import ArgumentError
+from tidyval.core.frames import Data, as_frame, get_column
+from tidyval.core.selectors import Selection
+from tidyval.core.verbs import verb
+from tidyval.yardstick.agreement import accuracy, kap
+from tidyval.yardstick.areas import roc_auc
+from tidyval.yardstick.columns import By
+from tidyval.yardstick.correlation import rsq
+from tidyval.yardstick.probability import mn_log_loss
+from tidyval.yardstick.residuals import mae, rmse
+from tidyval.yardstick.sets import metric_set
+
+
+@verb
+def metrics(
+    data: Data,
+    truth: str,
+    estimate: str,
+    *probabilities: Selection,
+    na_rm: bool = True,
+    by: By = None,
+) -> pl.DataFrame:
+    """`rmse`, `rsq` and `mae` for numbers; `accuracy` and `kap` for classes.
+
+    With columns of class probabilities, `mn_log_loss` and `roc_auc` as well.
+
+    >>> data = pl.DataFrame({"truth": list("aabb"), "guess": list("abbb")})
+    >>> tv.metrics(data, "truth", "guess").rows()
+    [('accuracy', 'binary', 0.75), ('kap', 'binary', 0.5)]
+    """
+    if get_column(as_frame(data), truth, "truth").dtype.is_numeric():
+        if probabilities:
+            raise ArgumentError(
+                f"{truth!r} is numeric, so it has no class probabilities. "
+                "Leave those columns out, or convert it with tv.factor()."
+            )
+        chosen = metric_set(rmse, rsq, mae)
+    else:
+        chosen = metric_set(accuracy, kap, *((mn_log_loss, roc_auc) if probabilities else ()))
+    return chosen(data, truth, *probabilities, estimate=estimate, na_rm=na_rm, by=by)
