@@ -8,6 +8,20 @@ from tidyval.core.errors import (
     TidyvalError,
     TidyvalWarning,
 )
+from tidyval.core.extractors import (
+    collect_extracts,
+    collect_metrics,
+    collect_notes,
+    collect_predictions,
+    extract_fit_engine,
+    extract_fit_parsnip,
+    extract_parameter_set_dials,
+    extract_preprocessor,
+    extract_recipe,
+    extract_spec_parsnip,
+    extract_workflow,
+    fit_best,
+)
 from tidyval.core.generics import augment, fit, glance, predict, summary, tidy, update
 from tidyval.core.placeholders import tune
 from tidyval.core.selectors import (
@@ -35,10 +49,22 @@ __all__ = [
     "all_of",
     "any_of",
     "augment",
+    "collect_extracts",
+    "collect_metrics",
+    "collect_notes",
+    "collect_predictions",
     "contains",
     "ends_with",
     "everything",
+    "extract_fit_engine",
+    "extract_fit_parsnip",
+    "extract_parameter_set_dials",
+    "extract_preprocessor",
+    "extract_recipe",
+    "extract_spec_parsnip",
+    "extract_workflow",
     "fit",
+    "fit_best",
     "frequency_weights",
     "glance",
     "importance_weights",

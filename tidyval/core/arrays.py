@@ -1,6 +1,6 @@
 """The array types that pass between engines, metrics and the tuner."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar, cast
 
@@ -65,6 +65,17 @@ class Predictions:
     numeric: Floats | None = None
     classes: Ints | None = None
     probabilities: Floats | None = None
+
+
+def stack_predictions(parts: Sequence[Predictions], axis: int = 0) -> Predictions:
+    """Join predictions of more candidates, or with `axis=1` of more rows."""
+    if len(parts) == 1:
+        return parts[0]
+    kinds = zip(*(vars(part).values() for part in parts), strict=True)
+    joined = (
+        None if any(a is None for a in kind) else np.concatenate(kind, axis) for kind in kinds
+    )
+    return Predictions(*joined)
 
 
 @dataclass(frozen=True, eq=False)

@@ -24,7 +24,7 @@ def combine(parts: Sequence[pl.DataFrame], limit: int = MAX_COMBINATIONS) -> pl.
             f"The grid would have {total:,} rows, and the limit is {limit:,}. Use fewer values, "
             "or a design of a fixed size such as grid_space_filling()."
         )
-    rows = np.unravel_index(np.arange(total), heights) if total and parts else [[]] * len(parts)
+    rows = np.indices(heights).reshape(len(parts), total)
     return pl.DataFrame([c.gather(at) for part, at in zip(parts, rows, strict=True) for c in part])
 
 

@@ -140,7 +140,7 @@ class Parameter(Recorded):
         """How far along the range each value lies: the inverse of `from_unit`."""
         if self.values is not None:
             slots = np.array([self.values.index(value) for value in values])
-            return (slots + 0.5) / len(self.values)
+            return np.asarray((slots + 0.5) / len(self.values))
         low, high = self.ends
         numbers = values.cast(pl.Float64).to_numpy()
         scaled = numbers if self.trans is None else self.trans.forward(numbers)

@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TypeAlias
 
+import polars as pl
+
 from tidyval.core.errors import ArgumentError, alternatives, listing
 from tidyval.core.frames import Data, as_frame
 from tidyval.core.record import Recorded, frozen
@@ -107,12 +109,18 @@ def finalize(object: Parameter | ParameterSet, x: Data) -> Parameter | Parameter
     (1, 3)
     """
     predictors = as_frame(x, "x")
-
-    def completed(parameter: Parameter) -> Parameter:
-        if parameter.has_unknowns and parameter.finalizer is not None:
-            return parameter.finalizer(parameter, predictors)
-        return parameter
-
     if isinstance(object, Parameter):
-        return completed(object)
-    return ParameterSet({id: member and completed(member) for id, member in object.members.items()})
+        return _completed(object, predictors)
+    return finalized(object, predictors)
+
+
+def finalized(given: ParameterSet, predictors: pl.DataFrame) -> ParameterSet:
+    return ParameterSet(
+        {id: each and _completed(each, predictors) for id, each in given.members.items()}
+    )
+
+
+def _completed(parameter: Parameter, predictors: pl.DataFrame) -> Parameter:
+    if parameter.has_unknowns and parameter.finalizer is not None:
+        return parameter.finalizer(parameter, predictors)
+    return parameter

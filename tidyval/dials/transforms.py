@@ -1,5 +1,7 @@
 """The scales on which a parameter's range is stated."""
 
+import math
+
 import numpy as np
 
 from tidyval.core.arguments import check_number
@@ -25,7 +27,7 @@ class Transform(Recorded):
 
 
 @verb
-def transform_log(base: float = np.e) -> Transform:
+def transform_log(base: float = math.e) -> Transform:
     """State a range in logarithms to a base."""
     return Transform(check_number(base, "base", 1, exclusive=True))
 

@@ -109,11 +109,16 @@ def prepare_formula(
 
 
 def fit_training(
-    spec: ModelSpec, training: Training, submodels: Sequence[Arguments] | None = None
+    spec: ModelSpec,
+    training: Training,
+    submodels: Sequence[Arguments] | None = None,
+    *,
+    whole: bool = False,
 ) -> ModelFit:
     """Fit one candidate. Given `submodels`, the fit need serve no others, and may be cheaper.
 
-    The specification may still hold `tune()` for the arguments that the submodels set.
+    The specification may still hold `tune()` for the arguments that the submodels set. A
+    `whole` fit is one that the user will see, so it takes no short cut.
     """
     engine = spec.implementation()
     if submodels is None:
@@ -123,7 +128,10 @@ def fit_training(
         main = {name: value for name, value in covering.items() if name in spec.args}
         others = {name: value for name, value in covering.items() if name not in main}
         spec = replace(spec, args={**spec.args, **main}, eng_args={**spec.eng_args, **others})
-        fitted = engine.fit_for(training.task, spec.arguments(engine), submodels)
+        arguments, task = spec.arguments(engine), training.task
+        fitted = (
+            engine.fit(task, arguments) if whole else engine.fit_for(task, arguments, submodels)
+        )
     return ModelFit(spec, fitted, training.encoder, training.target)
 
 

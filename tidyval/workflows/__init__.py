@@ -1,3 +1,45 @@
 """A preprocessor and a model, fitted and used as one."""
 
-__all__: list[str] = []
+from tidyval.workflows import fitting as fitting
+from tidyval.workflows.building import (
+    add_case_weights,
+    add_formula,
+    add_model,
+    add_recipe,
+    add_variables,
+    remove_case_weights,
+    remove_formula,
+    remove_model,
+    remove_recipe,
+    remove_variables,
+    update_case_weights,
+    update_formula,
+    update_model,
+    update_recipe,
+    update_variables,
+    workflow,
+)
+from tidyval.workflows.extractors import extract_parameter_dials, is_trained_workflow
+from tidyval.workflows.variables import workflow_variables
+
+__all__ = [
+    "add_case_weights",
+    "add_formula",
+    "add_model",
+    "add_recipe",
+    "add_variables",
+    "extract_parameter_dials",
+    "is_trained_workflow",
+    "remove_case_weights",
+    "remove_formula",
+    "remove_model",
+    "remove_recipe",
+    "remove_variables",
+    "update_case_weights",
+    "update_formula",
+    "update_model",
+    "update_recipe",
+    "update_variables",
+    "workflow",
+    "workflow_variables",
+]

@@ -1,0 +1,109 @@
+"""A search's metrics, notes and extracts, as frames."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+import numpy as np
+import polars as pl
+
+from tidyval.core.arguments import check_choice, check_flag
+from tidyval.core.arrays import Ints
+from tidyval.core.errors import ArgumentError
+from tidyval.core.frames import from_floats
+from tidyval.core.verbs import verb
+from tidyval.tuning.results import LastFit, TuneResults
+from tidyval.tuning.summaries import summarize as summarized
+
+LABELS = (".config", ".iter")
+
+
+def labelled(
+    results: TuneResults,
+    candidates: Ints,
+    before: Sequence[pl.Series] = (),
+    after: Sequence[pl.Series] = (),
+) -> pl.DataFrame:
+    """Columns laid out as in R: `before`, each row's parameters, `after`, and its `.config`."""
+    columns = results.candidates[candidates].get_columns()
+    values = [column for column in columns if column.name not in LABELS]
+    labels = [column for column in columns if column.name in LABELS]
+    return pl.DataFrame([*before, *values, *after, *labels])
+
+
+def metric_columns(results: TuneResults, metrics: Ints) -> list[pl.Series]:
+    table = results.table
+    return [
+        pl.Series(".metric", table.metrics).gather(metrics),
+        pl.Series(".estimator", table.estimators).gather(metrics),
+    ]
+
+
+def summary_rows(results: TuneResults, candidates: Ints, metrics: Ints) -> pl.DataFrame:
+    """The mean and standard error of these pairs of a candidate and a metric."""
+    table = results.table
+    mean, n, std_err = summarized(table.estimates[table.counted][:, candidates, metrics])
+    if results.search.pooled:
+        n = table.rows[0, candidates, metrics]
+    figures = [from_floats("mean", mean), pl.Series("n", n), from_floats("std_err", std_err)]
+    return labelled(results, candidates, after=[*metric_columns(results, metrics), *figures])
+
+
+def _estimate_rows(results: TuneResults, with_ids: bool) -> pl.DataFrame:
+    table = results.table
+    present = np.repeat(table.scored.T[:, :, None], len(table.metrics), axis=2)
+    candidates, resamples, metrics = np.nonzero(present)
+    estimates = from_floats(".estimate", table.estimates[resamples, candidates, metrics])
+    ids = table.ids[resamples].get_columns() if with_ids else []
+    return labelled(results, candidates, ids, [*metric_columns(results, metrics), estimates])
+
+
+@verb
+def collect_metrics(
+    x: TuneResults, *, summarize: bool = True, type: Literal["long", "wide"] = "long"
+) -> pl.DataFrame:
+    """Each candidate's mean and standard error over the resamples.
+
+    `summarize=False` gives each resample's estimate, and `type="wide"` a column for each metric.
+    Leave-one-out resamples are scored on their pooled predictions: `n` then counts rows, and there
+    is no standard error.
+    """
+    check_choice(type, "type", ("long", "wide"))
+    table = x.table
+    if check_flag(summarize, "summarize") and not isinstance(x, LastFit):
+        candidates = np.flatnonzero(table.scored[table.counted].any(axis=0))
+        by_name = np.argsort(table.metrics, kind="stable")
+        long = summary_rows(
+            x, np.repeat(candidates, len(by_name)), np.tile(by_name, len(candidates))
+        )
+    else:
+        long = _estimate_rows(x, with_ids=not isinstance(x, LastFit))
+    if type == "long":
+        return long
+    keys = [*x.candidates.columns, *(name for name in table.ids.columns if name in long.columns)]
+    return long.pivot(".metric", index=keys, values="mean" if "mean" in long else ".estimate")
+
+
+@verb
+def collect_notes(x: TuneResults) -> pl.DataFrame:
+    """The errors and warnings of a search. `location` names the stage and the candidates."""
+    configs = x.candidates[".config"].to_list()
+
+    def location(stage: str, candidates: Sequence[int]) -> str:
+        if len(candidates) == len(configs):
+            return stage
+        return f"{stage} ({', '.join(configs[number] for number in candidates)})"
+
+    rows = [(location(note.stage, note.candidates), note.type, note.text) for note in x.notes]
+    texts = pl.DataFrame(rows, dict.fromkeys(["location", "type", "note"], pl.String), orient="row")
+    return x.resamples.ids[np.array([note.resample for note in x.notes], np.int64)].hstack(texts)
+
+
+@verb
+def collect_extracts(x: TuneResults) -> pl.DataFrame:
+    """What the control's `extract` returned for each resample and candidate, in `.extracts`."""
+    if x.search.control.extract is None:
+        raise ArgumentError("Nothing was extracted. Search with control_grid(extract=function).")
+    keys = sorted(x.extracts)
+    resamples, candidates = np.array(keys, np.int64).reshape(-1, 2).T
+    values = pl.Series(".extracts", [x.extracts[key] for key in keys], dtype=pl.Object)
+    return labelled(x, candidates, x.resamples.ids[resamples].get_columns(), [values])

@@ -1,0 +1,90 @@
+"""Options that say what a search keeps and how it runs."""
+
+from collections.abc import Callable
+from typing import Any, Literal, TypeAlias
+
+from tidyval.core.arguments import check_choice, check_flag
+from tidyval.core.errors import ArgumentError
+from tidyval.core.record import Recorded, frozen
+from tidyval.core.verbs import verb
+from tidyval.workflows.bundle import Workflow
+
+EventLevel: TypeAlias = Literal["first", "second"]
+ParallelOver: TypeAlias = Literal["resamples", "everything"] | None
+Extract: TypeAlias = Callable[[Workflow], Any] | None
+
+
+@frozen
+class Control(Recorded):
+    """The options that every search shares; see `control_grid`."""
+
+    verbose: bool = False
+    allow_par: bool = True
+    extract: Extract = None
+    save_pred: bool = False
+    save_workflow: bool = True
+    event_level: EventLevel = "first"
+    parallel_over: ParallelOver = None
+
+    def __post_init__(self) -> None:
+        for name in ("verbose", "allow_par", "save_pred", "save_workflow"):
+            check_flag(getattr(self, name), name)
+        check_choice(self.event_level, "event_level", ("first", "second"))
+        check_choice(self.parallel_over, "parallel_over", (None, "resamples", "everything"))
+        if not (self.extract is None or callable(self.extract)):
+            raise ArgumentError("`extract` must be a function of a fitted workflow, or None.")
+
+    def __repr__(self) -> str:
+        shown = (f"{name}={value!r}" for name, value in vars(self).items() if name != "_call")
+        return f"Search control: {', '.join(shown)}"
+
+
+@verb
+def control_grid(
+    verbose: bool = False,
+    allow_par: bool = True,
+    extract: Extract = None,
+    save_pred: bool = False,
+    *,
+    save_workflow: bool = True,
+    event_level: EventLevel = "first",
+    parallel_over: ParallelOver = None,
+) -> Control:
+    """Set the options of `tune_grid`.
+
+    - `verbose` prints a line as each resample ends.
+    - `allow_par=False` keeps the work on one thread.
+    - `extract` is called on each fitted workflow; `collect_extracts` gives what it returned.
+    - `save_pred` keeps the held-out predictions for `collect_predictions`.
+    - `save_workflow` lets `fit_best` and `extract_workflow` use the workflow. Unlike in R, it is on
+      by default.
+    - `event_level` says which of two levels is the event.
+    - `parallel_over="everything"` also spreads each resample's candidates over the workers, and,
+      as in R, starts each fit from the resample's seed. A single resample always runs that way.
+    """
+    return Control(
+        verbose, allow_par, extract, save_pred, save_workflow, event_level, parallel_over
+    )
+
+
+@verb
+def control_resamples(
+    verbose: bool = False,
+    allow_par: bool = True,
+    extract: Extract = None,
+    save_pred: bool = False,
+    *,
+    save_workflow: bool = True,
+    event_level: EventLevel = "first",
+    parallel_over: ParallelOver = None,
+) -> Control:
+    """Set the options of `fit_resamples`, which are those of `control_grid`."""
+    return Control(
+        verbose, allow_par, extract, save_pred, save_workflow, event_level, parallel_over
+    )
+
+
+@verb
+def control_last_fit(verbose: bool = False, event_level: EventLevel = "first") -> Control:
+    """Set the options of `last_fit`, which always keeps its predictions and its fit."""
+    return Control(verbose, save_pred=True, event_level=event_level)

@@ -1,0 +1,166 @@
+"""Running candidates over resamples, and gathering the reports into results."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from contextlib import closing
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from tidyval.core.arrays import stack_predictions
+from tidyval.core.corrections import note_correction
+from tidyval.core.errors import FitError, TidyvalError, warn
+from tidyval.core.random.stream import Stream, current_stream
+from tidyval.tuning.execute import Assignment, Batch, HeldOut, Job, Note, Report, execute
+from tidyval.tuning.plan import plan, shares
+from tidyval.tuning.progress import with_progress
+from tidyval.tuning.results import Search, TuneResults
+from tidyval.tuning.search import with_outcome_levels
+from tidyval.tuning.workers import run_tasks, worker_count
+
+# Values in the data times fits: past this, one resample is sure to be worth a thread.
+_HEAVY = 100_000
+_MOST_NOTES_SHOWN = 3
+
+
+class Evaluation(NamedTuple):
+    """The reports of the resamples that ran to their end, and whether Ctrl-C stopped the others."""
+
+    reports: list[Report]
+    interrupted: bool = False
+
+
+def evaluate(
+    search: Search,
+    candidates: pl.DataFrame,
+    numbers: Iterable[int] | None = None,
+    resamples: Sequence[int] | None = None,
+    streams: Sequence[Stream | None] | None = None,
+    *,
+    keep_fits: bool = False,
+) -> Evaluation:
+    """Run these rows of `candidates` on these resamples; by default, all on all.
+
+    Each resample draws from its own entry of `streams`, which are tune's side streams by default.
+    """
+    workflow, control = search.workflow, search.control
+    resamples = range(len(search.resamples)) if resamples is None else resamples
+    streams = streams or current_stream().side_streams(len(resamples))
+    rows = candidates.rows(named=True)
+    wanted = {n: rows[n] for n in (range(len(rows)) if numbers is None else numbers)}
+    whole = plan(wanted, workflow.tunables(), workflow.model.checked_engine().submodels)
+    fits = sum(len(stage.fits) for stage in whole)
+    by_fit = fits > 1 and (control.parallel_over == "everything" or len(resamples) == 1)
+    parts = shares(whole, worker_count()) if by_fit and control.allow_par else [whole]
+    assignments = [
+        Assignment(resample, part, stream, by_fit)
+        for resample, stream in zip(resamples, streams, strict=True)
+        for part in parts
+    ]
+    job = Job(
+        workflow, with_outcome_levels(search), search.metrics, control, search.pooled, keep_fits
+    )
+    data = search.resamples.data
+    running = run_tasks(
+        execute,
+        job,
+        assignments,
+        parallel=control.allow_par,
+        in_caller=None in streams,
+        heavy=data.height * data.width * fits > _HEAVY,
+    )
+    reports, interrupted = [], False
+    try:
+        with (
+            closing(running),
+            closing(with_progress(running, len(assignments), "Fitting")) as shown,
+        ):
+            for report in shown:
+                reports.append(report)
+                if control.verbose:
+                    _announce(search, report)
+    except KeyboardInterrupt:
+        done = Counter(report.resample for report in reports)
+        reports, interrupted = [r for r in reports if done[r.resample] == len(parts)], True
+        if not any(report.batches for report in reports):
+            raise
+    return Evaluation(reports, interrupted)
+
+
+def _announce(search: Search, report: Report) -> None:
+    name = " ".join(search.resamples.members[report.resample].id.values())
+    print(f"{name}: {sum(len(batch.candidates) for batch in report.batches)} predicted")
+    for note in report.notes:
+        print(f"{name}: {note.type} in {note.stage}: {note.text}")
+
+
+def gather(search: Search, candidates: pl.DataFrame, evaluation: Evaluation) -> TuneResults:
+    """Results that do not depend on the order in which the reports came. Raises if all failed."""
+    reports = sorted(evaluation.reports, key=lambda report: report.resample)
+    batches = [batch for report in reports for batch in report.batches]
+    if not batches:
+        _raise_first_cause(reports)
+    for name in (name for report in reports for name in report.corrections):
+        note_correction(name)
+    notes = _merged(note for report in reports for note in report.notes)
+    _warn_of_notes(notes)
+    finished = np.full(len(search.resamples), not evaluation.interrupted)
+    finished[[report.resample for report in reports]] = True
+    if evaluation.interrupted:
+        warn(f"The search was interrupted after {finished.sum()} of {len(finished)} resamples.")
+    if search.pooled:
+        batches += pooled_scores(search, batches)
+    extracts = {(r.resample, n): value for r in reports for n, value in r.extracts.items()}
+    return TuneResults(search, candidates, tuple(batches), notes, extracts, finished)
+
+
+def _raise_first_cause(reports: Sequence[Report]) -> None:
+    error = next(report.error for report in reports if report.error is not None)
+    if not isinstance(error, TidyvalError):
+        raise FitError(f"Every fit failed. The first cause: {error}") from error
+    error.add_note("Every fit of the search failed, and this is the first cause.")
+    raise error
+
+
+def _merged(notes: Iterable[Note]) -> tuple[Note, ...]:
+    """One note for each message and resample, however the candidates were shared out."""
+    candidates: dict[Note, list[int]] = {}
+    for note in notes:
+        candidates.setdefault(note._replace(candidates=()), []).extend(note.candidates)
+    merged = (note._replace(candidates=tuple(sorted(held))) for note, held in candidates.items())
+    return tuple(sorted(merged))
+
+
+def _warn_of_notes(notes: Sequence[Note]) -> None:
+    counts = Counter((note.type, note.stage, note.text) for note in notes)
+    lines = [
+        f"{type} in {stage} (x{count}): {text}" for (type, stage, text), count in counts.items()
+    ]
+    if lines:
+        shown = sorted(lines, key=lambda line: not line.startswith("error"))[:_MOST_NOTES_SHOWN]
+        warn(
+            "\n".join(["There were problems while fitting; collect_notes() has them all.", *shown])
+        )
+
+
+def pooled_scores(search: Search, batches: Sequence[Batch]) -> list[Batch]:
+    """Score each candidate once, on its predictions from all the resamples."""
+    pieces: dict[int, list[HeldOut]] = {}
+    for batch in batches:
+        if batch.held_out is not None:
+            for position, candidate in enumerate(batch.candidates.tolist()):
+                pieces.setdefault(candidate, []).append(batch.held_out.of(position))
+    pooled = []
+    for candidate, parts in pieces.items():
+        first = parts[0]
+        whole = HeldOut(
+            replace(first.truth, values=np.concatenate([part.truth.values for part in parts])),
+            stack_predictions([part.predictions for part in parts], axis=1),
+            None if first.weights is None else np.concatenate([p.weights for p in parts]),
+            {name: pl.concat(part.groups[name] for part in parts) for name in first.groups},
+        )
+        scores = whole.score(search.metrics, search.control.event_level)
+        pooled.append(Batch(0, np.array([candidate]), scores, None))
+    return pooled

@@ -1,0 +1,110 @@
+"""Resampling a workflow as it is, or for each row of a grid."""
+
+from numbers import Real
+
+import polars as pl
+
+from tidyval.core.arguments import check_whole
+from tidyval.core.errors import ArgumentError, warn
+from tidyval.core.frames import Data, as_frame, pick
+from tidyval.core.placeholders import check_tuned
+from tidyval.core.verbs import verb
+from tidyval.dials.grids import grid_space_filling
+from tidyval.dials.parameter_set import ParameterSet, finalized
+from tidyval.parsnip.encoder import predictors_frame
+from tidyval.parsnip.spec import ModelSpec
+from tidyval.recipes.specification import Recipe
+from tidyval.rsample.rset import Rset
+from tidyval.tuning.control import Control
+from tidyval.tuning.evaluate import evaluate, gather
+from tidyval.tuning.plan import checked_grid, with_configs
+from tidyval.tuning.results import Search, TuneResults
+from tidyval.tuning.search import new_search, workflow_and_rows
+from tidyval.workflows.bundle import Preprocessor, Workflow
+from tidyval.workflows.molding import mold
+from tidyval.yardstick.sets import MetricSet
+
+
+def known_ranges(search: Search) -> ParameterSet:
+    """The search's parameters, with ranges such as that of `mtry` taken from the predictors."""
+    parameters, workflow = search.parameters, search.workflow
+    if not any(parameters[id].has_unknowns for id in parameters):
+        return parameters
+    if isinstance(workflow.preprocessor, Recipe) and workflow.preprocessor.tunables():
+        raise ArgumentError(
+            "A range depends on the predictors, which the tuned recipe changes. Give it in "
+            "`param_info`, as in extract_parameter_set_dials(workflow).update(mtry=mtry((1, 5)))."
+        )
+    trained, training = mold(workflow, search.resamples.data)
+    if trained.recipe is not None:
+        return finalized(parameters, pick(trained.recipe.training, trained.recipe.predictors))
+    return finalized(parameters, predictors_frame(training.task.x))
+
+
+def candidates_of(search: Search, grid: int | Data) -> pl.DataFrame:
+    """The labelled candidates of a `grid` argument."""
+    tunables = search.workflow.tunables()
+    if isinstance(grid, Real | int):
+        frame = grid_space_filling(known_ranges(search), size=check_whole(grid, "grid"))
+    else:
+        frame = checked_grid(as_frame(grid, "grid"), tunables)
+    return with_configs(frame, tunables)
+
+
+def untuned_candidate() -> pl.DataFrame:
+    return with_configs(pl.DataFrame(), [])
+
+
+@verb
+def tune_grid(
+    object: Workflow | ModelSpec,
+    preprocessor: Preprocessor | Rset | None = None,
+    resamples: Rset | None = None,
+    *,
+    param_info: ParameterSet | None = None,
+    grid: int | Data = 10,
+    metrics: MetricSet | None = None,
+    control: Control | None = None,
+) -> TuneResults:
+    """Score each candidate of a grid on each resample.
+
+    Call it as `tune_grid(workflow, resamples)` or `tune_grid(model, preprocessor, resamples)`.
+    `grid` is a frame with a column for each `tune()`, or the size of a space-filling grid over the
+    ranges in `param_info`. A fit that fails becomes a note while the others go on, and Ctrl-C keeps
+    the resamples that have finished.
+
+    >>> cars = tv.data("mtcars")
+    >>> lasso = tv.workflow("mpg ~ .", tv.linear_reg(penalty=tv.tune(), engine="glmnet"))
+    >>> results = lasso.tune_grid(tv.vfold_cv(cars, v=4), grid=tv.crossing(penalty=[0.5, 4]))
+    >>> results.select_best(metric="rmse").rows()
+    [(0.5, 'pre0_mod1_post0')]
+    """
+    search = new_search(
+        *workflow_and_rows(object, preprocessor, resamples), metrics, control, param_info
+    )
+    if search.parameters or not isinstance(grid, Real | int):
+        candidates = candidates_of(search, grid)
+    else:
+        warn("Nothing is marked with tune(), so the workflow is resampled as it is.")
+        candidates = untuned_candidate()
+    return gather(search, candidates, evaluate(search, candidates))
+
+
+@verb
+def fit_resamples(
+    object: Workflow | ModelSpec,
+    preprocessor: Preprocessor | Rset | None = None,
+    resamples: Rset | None = None,
+    *,
+    metrics: MetricSet | None = None,
+    control: Control | None = None,
+) -> TuneResults:
+    """Fit on each resample's analysis rows, and score on its assessment rows.
+
+    Call it as `fit_resamples(workflow, resamples)` or with a model, a preprocessor and resamples.
+    The default metrics are rmse and rsq, or accuracy, roc_auc and brier_class.
+    """
+    search = new_search(*workflow_and_rows(object, preprocessor, resamples), metrics, control)
+    check_tuned(search.workflow.tunables(), "resample the workflow")
+    candidates = untuned_candidate()
+    return gather(search, candidates, evaluate(search, candidates))

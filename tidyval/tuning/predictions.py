@@ -1,0 +1,210 @@
+"""A search's held-out predictions, and what can be computed from them afterwards."""
+
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from tidyval.core.arguments import check_flag
+from tidyval.core.arrays import (
+    MISSING_CODE,
+    Bools,
+    Floats,
+    Ints,
+    Outcome,
+    Predictions,
+    stack_predictions,
+)
+from tidyval.core.errors import ArgumentError, DataError, warn
+from tidyval.core.factors import from_codes
+from tidyval.core.frames import from_floats, pick
+from tidyval.core.record import frozen
+from tidyval.core.verbs import verb
+from tidyval.parsnip.prediction import prediction_columns
+from tidyval.parsnip.training import Target
+from tidyval.tuning.collect import collect_metrics, labelled
+from tidyval.tuning.control import EventLevel
+from tidyval.tuning.evaluate import pooled_scores
+from tidyval.tuning.execute import HeldOut
+from tidyval.tuning.finalizing import Chosen, matching_candidates
+from tidyval.tuning.results import LastFit, TuneResults
+from tidyval.tuning.search import new_search
+from tidyval.tuning.selection import best_candidate
+from tidyval.yardstick.confusion import ConfMat
+from tidyval.yardstick.sets import MetricSet
+
+
+def saved(results: TuneResults, wanted: Bools) -> list[tuple[int, int, HeldOut]]:
+    """Each wanted candidate's predictions on each resample, by candidate and then by resample."""
+    found = [
+        (candidate, batch.resample, batch.held_out.of(position))
+        for batch in results.batches
+        if batch.held_out is not None
+        for position, candidate in enumerate(batch.candidates.tolist())
+        if wanted[candidate]
+    ]
+    if not any(batch.held_out is not None for batch in results.batches):
+        raise ArgumentError(
+            "The predictions were not saved. Search with control=control_grid(save_pred=True), "
+            "or control_resamples(save_pred=True)."
+        )
+    if not found:
+        raise ArgumentError("The candidate made no predictions. See collect_notes().")
+    return sorted(found, key=lambda entry: entry[:2])
+
+
+@frozen
+class _Long:
+    """Predictions with one entry for each candidate, resample and row."""
+
+    candidates: Ints
+    resamples: Ints
+    rows: Ints
+    truth: Outcome
+    predictions: Predictions
+
+
+def _long(results: TuneResults, wanted: Bools) -> _Long:
+    candidates, resamples, parts = zip(*saved(results, wanted), strict=True)
+    held = {resample: results.resamples.members[resample].out_id for resample in set(resamples)}
+    sizes = [len(held[resample]) for resample in resamples]
+    if len({part.truth.levels for part in parts}) > 1:
+        raise DataError(
+            "The outcome has other levels in some resamples. Make it a factor before resampling."
+        )
+    return _Long(
+        np.repeat(candidates, sizes),
+        np.repeat(resamples, sizes),
+        np.concatenate([held[resample] for resample in resamples]),
+        replace(parts[0].truth, values=np.concatenate([part.truth.values for part in parts])),
+        stack_predictions([part.predictions for part in parts], axis=1),
+    )
+
+
+def _averaged(long: _Long, with_probabilities: bool) -> _Long:
+    """One entry for each row and candidate. The class is the most probable, or the commonest."""
+    keys = long.rows * (long.candidates.max() + 1) + long.candidates
+    _, first, group = np.unique(keys, return_index=True, return_inverse=True)
+
+    def mean(values: Floats) -> Floats:
+        known = ~np.isnan(values)
+        with np.errstate(invalid="ignore"):
+            return np.bincount(group, np.where(known, values, 0)) / np.bincount(group, known)
+
+    made, levels = long.predictions, range(len(long.truth.levels or ()))
+    if made.numeric is not None:
+        averaged = Predictions(numeric=mean(made.numeric[0])[None])
+    else:
+        if with_probabilities and made.probabilities is not None:
+            columns = list(made.probabilities[0].T)
+        else:
+            assert made.classes is not None
+            columns = [
+                np.where(made.classes[0] < 0, np.nan, made.classes[0] == at) for at in levels
+            ]
+        shares = np.column_stack([mean(column) for column in columns])
+        classes = np.where(np.isnan(shares[:, 0]), MISSING_CODE, shares.argmax(axis=1))
+        averaged = Predictions(None, classes[None], shares[None])
+    truth = replace(long.truth, values=long.truth.values[first])
+    return _Long(long.candidates[first], long.resamples[first], long.rows[first], truth, averaged)
+
+
+def _columns(results: TuneResults, long: _Long) -> list[pl.Series]:
+    """The kinds of prediction that the metrics need, as in R."""
+    target = Target(long.truth.name, long.truth.levels, long.truth.ordered)
+    kinds = [kind for kind in ("numeric", "class", "prob") if kind in results.search.metrics.kinds]
+    return [c for kind in kinds for c in prediction_columns(long.predictions, target, kind)]
+
+
+@verb
+def collect_predictions(
+    x: TuneResults, *, summarize: bool = False, parameters: Chosen | None = None
+) -> pl.DataFrame:
+    """The held-out predictions, with the truth and each row's zero-based `.row` in the data.
+
+    `parameters` keeps only those candidates. `summarize=True` averages each row's predictions over
+    the resamples that held it out.
+    """
+    long = _long(x, matching_candidates(x, parameters))
+    if check_flag(summarize, "summarize"):
+        long = _averaged(long, "prob" in x.search.metrics.kinds)
+    name, values, levels = long.truth.name, long.truth.values, long.truth.levels
+    truth = (
+        from_floats(name, values)
+        if levels is None
+        else from_codes(name, values, levels, long.truth.ordered)
+    )
+    ids = [] if summarize else x.resamples.ids[long.resamples].get_columns()
+    return labelled(
+        x, long.candidates, [*_columns(x, long), *ids, truth, pl.Series(".row", long.rows)]
+    )
+
+
+def _one_candidate(results: TuneResults, parameters: Chosen | None) -> Bools:
+    wanted = matching_candidates(results, parameters)
+    if wanted.sum() > 1:
+        raise ArgumentError("`parameters` must pick one candidate, as select_best() does.")
+    return wanted
+
+
+@verb
+def augment(x: TuneResults, *, parameters: Chosen | None = None) -> pl.DataFrame:
+    """Put one candidate's averaged held-out predictions in front of the data.
+
+    The candidate is the best by default. After `last_fit`, the data are the test rows.
+    """
+    if parameters is None and x.candidates.height > 1:
+        parameters = x.candidates.slice(best_candidate(x, x.search.metrics.metrics[0]), 1)
+    long, data = _long(x, _one_candidate(x, parameters)), x.resamples.data
+    if not isinstance(x, LastFit):
+        long = _averaged(long, "prob" in x.search.metrics.kinds)
+    columns = _columns(x, long)
+    if long.predictions.numeric is not None:
+        columns.append(from_floats(".resid", long.truth.values - long.predictions.numeric[0]))
+    added = pl.DataFrame(columns)
+    data = pick(data, (name for name in data.columns if name not in added))
+    if isinstance(x, LastFit):
+        return added.hstack(data[long.rows])
+    positions = np.full(data.height, np.nan)
+    positions[long.rows] = np.arange(len(long.rows))
+    if unseen := data.height - len(long.rows):
+        warn(f"{unseen} of {data.height} rows were never held out, so they have no prediction.")
+    return added.select(pl.all().gather(from_floats("", positions).cast(pl.Int64))).hstack(data)
+
+
+@verb
+def conf_mat_resampled(
+    x: TuneResults, *, parameters: Chosen | None = None, tidy: bool = True
+) -> pl.DataFrame | ConfMat:
+    """One candidate's confusion matrix, averaged over the resamples: as cells, or as a matrix."""
+    long = _long(x, _one_candidate(x, parameters))
+    levels, classes = long.truth.levels, long.predictions.classes
+    if levels is None or classes is None:
+        raise ArgumentError("A confusion matrix needs the results of a classification model.")
+    known, size = (classes[0] >= 0) & ~long.truth.missing, len(levels)
+    counts = np.bincount((classes[0] * size + long.truth.values)[known], minlength=size * size)
+    cells = counts / len(np.unique(long.resamples))
+    if not check_flag(tidy, "tidy"):
+        return ConfMat(cells.reshape(size, size), levels)
+    predicted, actual = np.divmod(np.arange(size * size), size)
+    labels = [from_codes("Prediction", predicted, levels), from_codes("Truth", actual, levels)]
+    return pl.DataFrame([*labels, pl.Series("Freq", cells)])
+
+
+@verb
+def compute_metrics(
+    x: TuneResults, metrics: MetricSet, *, summarize: bool = True, event_level: EventLevel = "first"
+) -> pl.DataFrame:
+    """Score the saved predictions with other metrics, without fitting again."""
+    saved(x, matching_candidates(x, None))
+    control = replace(x.search.control, event_level=event_level)
+    search = new_search(x.search.workflow, x.resamples, metrics, control, x.search.parameters)
+    if search.pooled:
+        batches = pooled_scores(search, x.batches)
+    else:
+        batches = [
+            batch._replace(scores=batch.held_out.score(metrics, event_level))
+            for batch in x.batches
+            if batch.held_out is not None
+        ]
+    return collect_metrics(replace(x, search=search, batches=tuple(batches)), summarize=summarize)

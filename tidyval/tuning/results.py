@@ -1,0 +1,131 @@
+"""What a search found."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+
+from tidyval.core.arrays import Bools, Floats, Ints
+from tidyval.core.errors import listing
+from tidyval.core.record import Recorded, frozen
+from tidyval.dials.parameter_set import ParameterSet
+from tidyval.rsample.rset import Rset
+from tidyval.tuning.control import Control
+from tidyval.tuning.execute import Batch, Note
+from tidyval.workflows.bundle import Workflow
+from tidyval.yardstick.sets import MetricSet
+
+
+@frozen
+class Search:
+    """The checked inputs of a search."""
+
+    workflow: Workflow
+    resamples: Rset
+    metrics: MetricSet
+    control: Control
+    parameters: ParameterSet
+
+    @cached_property
+    def pooled(self) -> bool:
+        """Whether metrics come from all the predictions together, as one row cannot be scored."""
+        splits = self.resamples.members
+        return len(splits) > 1 and all(len(split.out_rows) == 1 for split in splits)
+
+
+class ScoreTable(NamedTuple):
+    """Every score, by resample, candidate and metric. Pooled scores count as one resample.
+
+    `ids` names the resamples, and `counted` leaves out the apparent one. `rows` is the number of
+    rows behind each estimate, and `scored` says which candidates got that far.
+    """
+
+    ids: pl.DataFrame
+    counted: Bools
+    metrics: list[str]
+    estimators: list[str]
+    estimates: Floats
+    rows: Ints
+    scored: Bools
+
+
+@frozen
+class TuneResults(Recorded):
+    """The result of `tune_grid`, `fit_resamples` or another search; read it with `collect_*`.
+
+    `candidates` has the parameters and `.config`; batches and notes refer to its rows by number.
+    `finished` says which resamples were run, which is all of them unless the search was stopped.
+    """
+
+    search: Search
+    candidates: pl.DataFrame
+    batches: tuple[Batch, ...]
+    notes: tuple[Note, ...]
+    extracts: Mapping[tuple[int, int], Any]
+    finished: Bools
+
+    @property
+    def complete(self) -> bool:
+        return bool(self.finished.all())
+
+    @property
+    def resamples(self) -> Rset:
+        return self.search.resamples
+
+    @property
+    def parameter_ids(self) -> list[str]:
+        return self.search.parameters.id
+
+    @cached_property
+    def table(self) -> ScoreTable:
+        ids = self.resamples.ids
+        if self.search.pooled:
+            ids = pl.DataFrame({"id": ["Pooled"]})
+        batches = [batch for batch in self.batches if batch.scores]
+        first = batches[0].scores
+        shape = (ids.height, self.candidates.height, len(first))
+        estimates, rows = np.full(shape, np.nan), np.zeros(shape, np.int64)
+        scored = np.zeros(shape[:2], np.bool_)
+        for resample, candidates, scores, _ in batches:
+            estimates[resample, candidates] = np.transpose([score.values for score in scores])
+            rows[resample, candidates] = np.transpose([score.rows for score in scores])
+            scored[resample, candidates] = True
+        counted = (ids["id"] != "Apparent").to_numpy() | (ids.height == 1)
+        names, estimators = [s.metric for s in first], [s.estimator for s in first]
+        rows[np.isnan(estimates)] = 0
+        return ScoreTable(ids, counted, names, estimators, estimates, rows, scored)
+
+    def __repr__(self) -> str:
+        tuned = f"{self.candidates.height} candidates for {listing(self.parameter_ids)}"
+        lines = [
+            f"# {'Tuning' if self.parameter_ids else 'Resampling'} results",
+            f"# {self.resamples.title}" + ", scored on the pooled predictions" * self.search.pooled,
+            *[f"Tuned: {tuned}"] * bool(self.parameter_ids),
+            f"Metrics: {', '.join(metric.name for metric in self.search.metrics.metrics)}",
+        ]
+        if not self.complete:
+            lines.append(f"INCOMPLETE: {self.finished.sum()} of {len(self.finished)} resamples ran")
+        if self.notes:
+            errors = sum(note.type == "error" for note in self.notes)
+            lines.append(f"Notes: {errors} errors, {len(self.notes) - errors} warnings")
+        readers = ["collect_metrics()", *["show_best()"] * bool(self.parameter_ids)]
+        readers += ["collect_predictions()"] * self.search.control.save_pred
+        return "\n".join(
+            [*lines, f"Read with {', '.join(readers + ['collect_notes()'] * bool(self.notes))}."]
+        )
+
+
+@frozen
+class LastFit(TuneResults):
+    """The result of `last_fit`: the test set's metrics and predictions, and the fitted workflow."""
+
+    workflow: Workflow
+
+    def __repr__(self) -> str:
+        split, scores = self.resamples.members[0], self.batches[0].scores
+        width = max(len(score.metric) for score in scores)
+        lines = [f"  {score.metric:<{width}}  {score.values[0]:.4g}" for score in scores]
+        sizes = f"trained on {len(split.in_rows):,} rows, tested on {len(split.out_rows):,}"
+        return "\n".join([f"# Last fit: {sizes}", *lines])

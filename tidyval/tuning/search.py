@@ -1,0 +1,106 @@
+"""Checking what a search was given."""
+
+from dataclasses import replace
+
+import polars as pl
+
+from tidyval.core.errors import ArgumentError, listing
+from tidyval.core.factors import as_factor
+from tidyval.core.formula import parse_formula
+from tidyval.core.frames import check_not_numbers_as_text
+from tidyval.core.selectors import Columns, resolve
+from tidyval.core.syntax.nodes import Symbol
+from tidyval.dials.parameter_set import ParameterSet
+from tidyval.parsnip.spec import ModelSpec
+from tidyval.recipes.specification import Recipe
+from tidyval.rsample.rset import Rset
+from tidyval.rsample.split import Split
+from tidyval.tuning.control import Control
+from tidyval.tuning.results import Search
+from tidyval.workflows.building import workflow as new_workflow
+from tidyval.workflows.bundle import Preprocessor, Workflow
+from tidyval.workflows.extractors import extract_parameter_set_dials
+from tidyval.workflows.variables import Variables
+from tidyval.yardstick import accuracy, brier_class, metric_set, rmse, roc_auc, rsq
+from tidyval.yardstick.sets import MetricSet
+
+
+def workflow_and_rows(
+    object: Workflow | ModelSpec, preprocessor: object, rows: object, name: str = "resamples"
+) -> tuple[Workflow, object]:
+    """Read `(workflow, resamples)` or `(model, preprocessor, resamples)`, as R's methods do."""
+    if isinstance(object, ModelSpec):
+        if not isinstance(preprocessor, Preprocessor):
+            raise ArgumentError("A bare model needs a formula or a recipe as `preprocessor`.")
+        return new_workflow(preprocessor, object), rows
+    if preprocessor is not None and (rows is not None or isinstance(preprocessor, Preprocessor)):
+        raise ArgumentError(f"A workflow has its own preprocessor. Pass only `{name}` after it.")
+    return object, preprocessor if rows is None else rows
+
+
+def new_search(
+    workflow: Workflow,
+    resamples: object,
+    metrics: MetricSet | None,
+    control: Control | None,
+    param_info: ParameterSet | None = None,
+) -> Search:
+    mode = workflow.model.mode
+    workflow.model.checked_engine()
+    workflow = replace(workflow, preprocessor=workflow.required_preprocessor, state=None)
+    if not isinstance(resamples, Rset):
+        raise ArgumentError(
+            f"`resamples` must come from a function such as vfold_cv(), not be a "
+            f"{type(resamples).__name__}."
+        )
+    if resamples.kind in ("nested_cv", "permutations"):
+        remedy = "Use nested_tune_grid()." if resamples.kind == "nested_cv" else "Use vfold_cv()."
+        raise ArgumentError(f"`resamples` cannot come from {resamples.kind}() here. {remedy}")
+    if metrics is None:
+        defaults = (rmse, rsq) if mode == "regression" else (accuracy, roc_auc, brier_class)
+        metrics = metric_set(*defaults)
+    if not isinstance(metrics, MetricSet):
+        raise ArgumentError("`metrics` must be a metric set, such as tv.metric_set(tv.rmse).")
+    if ("numeric" in metrics.kinds) != (mode == "regression"):
+        names = listing(metric.name for metric in metrics.metrics)
+        raise ArgumentError(f"The model does {mode}, which {names} cannot score. Change `metrics`.")
+    if not isinstance(control, Control | None):
+        raise ArgumentError("`control` must come from a function such as control_grid().")
+    parameters = _parameters(workflow, param_info)
+    return Search(workflow, resamples, metrics, control or Control(), parameters)
+
+
+def _parameters(workflow: Workflow, given: ParameterSet | None) -> ParameterSet:
+    marked = extract_parameter_set_dials(workflow)
+    if given is None:
+        return marked
+    if not isinstance(given, ParameterSet) or set(given) != set(marked):
+        raise ArgumentError(
+            f"`param_info` must be a parameter set with the ids {listing(marked)}. "
+            "Start from extract_parameter_set_dials() and update() it."
+        )
+    return ParameterSet({id: given.members[id] for id in marked})
+
+
+def with_outcome_levels(search: Search) -> tuple[Split, ...]:
+    """The splits, with a string outcome as a factor, so that all resamples have the same levels."""
+    data, splits = search.resamples.data, search.resamples.members
+    columns = (data.get_column(name, default=None) for name in _raw_outcomes(search.workflow, data))
+    strings = [c for c in columns if c is not None and c.dtype in (pl.String, pl.Categorical)]
+    if not strings:
+        return splits
+    for column in strings:
+        check_not_numbers_as_text(column)
+    converted = data.with_columns(map(as_factor, strings))
+    return tuple(replace(s, data=converted) if s.data is data else s for s in splits)
+
+
+def _raw_outcomes(workflow: Workflow, data: pl.DataFrame) -> list[str]:
+    preprocessor = workflow.required_preprocessor
+    if isinstance(preprocessor, Recipe):
+        roles = {} if preprocessor.strings_as_factors is False else preprocessor.roles
+        return [name for name, held in roles.items() if "outcome" in held]
+    if isinstance(preprocessor, Variables):
+        return resolve(preprocessor.outcomes, Columns(data))
+    left = parse_formula(preprocessor).left
+    return [left.name] if isinstance(left, Symbol) else []

@@ -1,0 +1,86 @@
+"""Scores averaged over resamples, and which candidates can fairly be compared."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tidyval.core.arrays import Bools, Floats, Ints
+from tidyval.core.errors import ArgumentError, DataError, alternatives, warn
+from tidyval.tuning.results import TuneResults
+from tidyval.yardstick.metric import Metric
+
+
+class Summary(NamedTuple):
+    mean: Floats
+    n: Ints
+    std_err: Floats
+
+
+def summarize(estimates: Floats) -> Summary:
+    """Reduce the first axis, leaving out missing estimates."""
+    known = ~np.isnan(estimates)
+    n = known.sum(axis=0)
+    with np.errstate(invalid="ignore", divide="ignore"):
+        # Summing in sorted order makes candidates with the same scores tie exactly, as in R.
+        mean = np.nansum(np.sort(estimates, axis=0), axis=0, dtype=np.longdouble) / n
+        squares = np.where(known, estimates - mean, 0) ** 2
+        std_err = np.sqrt(squares.sum(axis=0) / (n - 1) / n)
+    return Summary(mean.astype(np.float64), n, std_err.astype(np.float64))
+
+
+def choose_metric(results: TuneResults, name: str | None) -> Metric:
+    metrics = {metric.name: metric for metric in results.search.metrics.metrics}
+    if name is None:
+        name = next(iter(metrics))
+        if len(metrics) > 1:
+            warn(f"No `metric` was given, so {name!r} is used.")
+    if not isinstance(name, str) or name not in metrics:
+        raise ArgumentError(
+            f"`metric` must name a metric of these results, not {name!r}. "
+            + alternatives(str(name), metrics)
+        )
+    return metrics[name]
+
+
+def loss(metric: Metric, values: Floats) -> Floats:
+    """The values on a scale where lower is better."""
+    if metric.direction == "zero":
+        return np.abs(values)
+    return -values if metric.direction == "maximize" else values
+
+
+class Standing(NamedTuple):
+    """Each candidate's summary on the resamples that decide, and who may be chosen."""
+
+    summary: Summary
+    eligible: Bools
+
+
+def standing(results: TuneResults, metric: Metric) -> Standing:
+    """A candidate that was scored on fewer resamples or rows than its rivals is not eligible.
+
+    If that leaves none, the candidates are compared on the resamples that they all completed.
+    """
+    table = results.table
+    at = table.metrics.index(metric.name)
+    estimates, rows = table.estimates[table.counted, :, at], table.rows[table.counted, :, at]
+    scored = np.asarray(rows.any(axis=0))
+    if not scored.any():
+        raise DataError(
+            f"{metric.name!r} is missing for every candidate. See collect_notes(), or choose "
+            "another metric."
+        )
+    whole = rows == rows.max(axis=1, keepdims=True)
+    if (eligible := np.asarray(whole.all(axis=0))).any():
+        return Standing(summarize(estimates), eligible)
+    shared = (whole & (rows > 0))[:, scored].all(axis=1)
+    if not shared.any():
+        raise DataError(
+            "No resample was completed by every candidate, so they cannot be compared. "
+            "See collect_notes() for the failures."
+        )
+    warn(
+        "No candidate completed every resample, so they are compared on the "
+        f"{shared.sum()} of {len(shared)} that they share."
+    )
+    return Standing(summarize(estimates[shared]), scored)

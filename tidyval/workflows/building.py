@@ -1,0 +1,185 @@
+"""Putting a workflow together. Each verb returns a new workflow, which is not trained."""
+
+from dataclasses import replace
+from typing import Any
+
+from tidyval.core.errors import ArgumentError, warn
+from tidyval.core.formula import parse_formula
+from tidyval.core.selectors import Selection
+from tidyval.core.verbs import verb
+from tidyval.parsnip.spec import ModelSpec
+from tidyval.recipes.specification import Recipe
+from tidyval.workflows.bundle import Preprocessor, Workflow
+from tidyval.workflows.variables import Variables
+
+_NAMES: dict[type, str] = {Recipe: "recipe", str: "formula", Variables: "variables"}
+
+
+def _changed(x: Workflow, **parts: Any) -> Workflow:
+    return replace(x, state=None, **parts)
+
+
+def _without(x: Workflow, present: bool, name: str, **parts: None) -> Workflow:
+    if not present:
+        warn(f"The workflow has no {name} to remove.")
+        return x
+    return _changed(x, **parts)
+
+
+def _with_preprocessor(x: Workflow, preprocessor: object, kind: type) -> Workflow:
+    name = _NAMES[kind]
+    if kind is str:
+        parse_formula(preprocessor)
+    if not isinstance(preprocessor, kind):
+        raise ArgumentError(f"`{name}` must be a {name}, not {type(preprocessor).__name__}.")
+    if x.preprocessor is not None:
+        held = _NAMES[type(x.preprocessor)]
+        remedy = f"Use update_{name}()" if held == name else f"Call remove_{held}() first"
+        raise ArgumentError(f"The workflow already has a preprocessor. {remedy}.")
+    if isinstance(preprocessor, Recipe) and preprocessor.state is not None:
+        raise ArgumentError(
+            "A prepped recipe has already seen data, so it cannot go in a workflow. "
+            "Pass the recipe from before prep()."
+        )
+    return _changed(x, preprocessor=preprocessor)
+
+
+def _without_preprocessor(x: Workflow, kind: type) -> Workflow:
+    return _without(x, isinstance(x.preprocessor, kind), _NAMES[kind], preprocessor=None)
+
+
+@verb
+def workflow(preprocessor: Preprocessor | None = None, spec: ModelSpec | None = None) -> Workflow:
+    """Bundle a preprocessor (a formula, a recipe or `workflow_variables`) with a model.
+
+    >>> cars = tv.data("mtcars")
+    >>> tv.workflow("mpg ~ wt", tv.linear_reg()).fit(cars).predict(cars).shape
+    (32, 1)
+    """
+    made = Workflow() if spec is None else add_model(Workflow(), spec)
+    if preprocessor is None:
+        return made
+    if type(preprocessor) not in _NAMES:
+        raise ArgumentError(
+            "`preprocessor` must be a formula, a recipe or workflow_variables(), not "
+            f"{type(preprocessor).__name__}."
+        )
+    return _with_preprocessor(made, preprocessor, type(preprocessor))
+
+
+@verb
+def add_model(x: Workflow, spec: ModelSpec, *, formula: str | None = None) -> Workflow:
+    """Add a model. `formula` is the model's own, and works on what the preprocessor gives."""
+    if not isinstance(spec, ModelSpec):
+        raise ArgumentError(
+            f"`spec` must be an unfitted model such as linear_reg(), not {type(spec).__name__}."
+        )
+    if x.spec is not None:
+        raise ArgumentError("The workflow already has a model. Use update_model().")
+    if formula is not None:
+        parse_formula(formula)
+    return _changed(x, spec=spec, model_formula=formula)
+
+
+@verb
+def remove_model(x: Workflow) -> Workflow:
+    """Take the model out of a workflow."""
+    return _without(x, x.spec is not None, "model", spec=None, model_formula=None)
+
+
+@verb
+def update_model(x: Workflow, spec: ModelSpec, *, formula: str | None = None) -> Workflow:
+    """Replace a workflow's model."""
+    return add_model(remove_model(x), spec, formula=formula)
+
+
+@verb
+def add_recipe(x: Workflow, recipe: Recipe) -> Workflow:
+    """Preprocess with a recipe, which the workflow preps on whatever rows it is fitted to."""
+    return _with_preprocessor(x, recipe, Recipe)
+
+
+@verb
+def remove_recipe(x: Workflow) -> Workflow:
+    """Take the recipe out of a workflow."""
+    return _without_preprocessor(x, Recipe)
+
+
+@verb
+def update_recipe(x: Workflow, recipe: Recipe) -> Workflow:
+    """Replace a workflow's recipe."""
+    return add_recipe(remove_recipe(x), recipe)
+
+
+@verb
+def add_formula(x: Workflow, formula: str) -> Workflow:
+    """Preprocess with a formula. Factors become indicators only if the model needs that."""
+    return _with_preprocessor(x, formula, str)
+
+
+@verb
+def remove_formula(x: Workflow) -> Workflow:
+    """Take the formula out of a workflow."""
+    return _without_preprocessor(x, str)
+
+
+@verb
+def update_formula(x: Workflow, formula: str) -> Workflow:
+    """Replace a workflow's formula."""
+    return add_formula(remove_formula(x), formula)
+
+
+@verb
+def add_variables(
+    x: Workflow,
+    outcomes: Selection | None = None,
+    predictors: Selection | None = None,
+    *,
+    variables: Variables | None = None,
+) -> Workflow:
+    """Give the model these columns as they are: `outcomes` and `predictors`, or `variables`."""
+    if variables is None and outcomes is not None and predictors is not None:
+        variables = Variables(outcomes, predictors)
+    elif variables is None or outcomes is not None or predictors is not None:
+        raise ArgumentError("Give both `outcomes` and `predictors`, or else `variables`.")
+    return _with_preprocessor(x, variables, Variables)
+
+
+@verb
+def remove_variables(x: Workflow) -> Workflow:
+    """Take the variables out of a workflow."""
+    return _without_preprocessor(x, Variables)
+
+
+@verb
+def update_variables(
+    x: Workflow,
+    outcomes: Selection | None = None,
+    predictors: Selection | None = None,
+    *,
+    variables: Variables | None = None,
+) -> Workflow:
+    """Replace a workflow's variables."""
+    return add_variables(remove_variables(x), outcomes, predictors, variables=variables)
+
+
+@verb
+def add_case_weights(x: Workflow, col: str) -> Workflow:
+    """Weigh the rows by a column made with `importance_weights` or `frequency_weights`."""
+    if not isinstance(col, str):
+        raise ArgumentError(f"`col` must be a column name in quotes, not {type(col).__name__}.")
+    if x.case_weights is not None:
+        raise ArgumentError("The workflow already has case weights. Use update_case_weights().")
+    return _changed(x, case_weights=col)
+
+
+@verb
+def remove_case_weights(x: Workflow) -> Workflow:
+    """Stop weighing the rows."""
+    return _without(x, x.case_weights is not None, "case weights", case_weights=None)
+
+
+@verb
+def update_case_weights(x: Workflow, col: str) -> Workflow:
+    """Weigh the rows by another column."""
+    return add_case_weights(remove_case_weights(x), col)

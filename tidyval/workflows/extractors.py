@@ -1,0 +1,75 @@
+"""Taking the parts out of a workflow."""
+
+from tidyval.core.arguments import check_flag
+from tidyval.core.errors import ArgumentError
+from tidyval.core.verbs import verb
+from tidyval.dials.defaults import default_parameter
+from tidyval.dials.parameter import Parameter
+from tidyval.dials.parameter_set import ParameterSet
+from tidyval.parsnip.engine import EngineFit
+from tidyval.parsnip.spec import ModelSpec
+from tidyval.parsnip.training import ModelFit
+from tidyval.recipes.specification import Recipe
+from tidyval.workflows.bundle import Preprocessor, Workflow
+
+
+@verb
+def extract_spec_parsnip(x: Workflow) -> ModelSpec:
+    """The model's specification."""
+    return x.model
+
+
+@verb
+def extract_preprocessor(x: Workflow) -> Preprocessor:
+    """The formula, recipe or variables, as they were added."""
+    return x.required_preprocessor
+
+
+@verb
+def extract_recipe(x: Workflow, *, estimated: bool = True) -> Recipe:
+    """The trained recipe, or with `estimated=False` the recipe as it was added."""
+    if not isinstance(x.preprocessor, Recipe):
+        raise ArgumentError("The workflow has no recipe. Use extract_preprocessor().")
+    return (check_flag(estimated, "estimated") and x.fitted.mold.recipe) or x.preprocessor
+
+
+@verb
+def extract_fit_parsnip(x: Workflow) -> ModelFit:
+    """The fitted model. After a recipe, it expects rows that are already baked."""
+    return x.fitted.model
+
+
+@verb
+def extract_fit_engine(x: Workflow) -> EngineFit:
+    """The engine's own fitted object."""
+    return x.fitted.model.fit
+
+
+@verb
+def is_trained_workflow(x: Workflow) -> bool:
+    """Whether the workflow has been fitted."""
+    return x.state is not None
+
+
+@verb
+def extract_parameter_set_dials(x: Workflow | ModelSpec | Recipe) -> ParameterSet:
+    """The parameters that are marked with `tune()`, with their default ranges.
+
+    >>> tv.decision_tree(tree_depth=tv.tune()).extract_parameter_set_dials()
+    Collection of 1 parameter for tuning
+      tree_depth  Tree Depth (quantitative); Range: [1, 15]
+    """
+    if isinstance(x, ModelSpec):
+        x = Workflow(spec=x)
+    elif isinstance(x, Recipe):
+        x = Workflow(preprocessor=x)
+    engine = None if x.spec is None else x.spec.engine
+    return ParameterSet({each.id: default_parameter(each, engine) for each in x.tunables()})
+
+
+@verb
+def extract_parameter_dials(
+    x: Workflow | ModelSpec | Recipe | ParameterSet, parameter: str
+) -> Parameter:
+    """One tuned parameter, by its id."""
+    return (x if isinstance(x, ParameterSet) else extract_parameter_set_dials(x))[parameter]

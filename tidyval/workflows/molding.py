@@ -1,0 +1,128 @@
+"""Training a workflow's preprocessor, and passing new rows through it."""
+
+from typing import Any
+
+import polars as pl
+
+from tidyval.core.arrays import Floats, Predictors
+from tidyval.core.errors import ArgumentError, DataError, listing
+from tidyval.core.formula import Design, parse_formula
+from tidyval.core.frames import check_rows, get_column, pick
+from tidyval.core.record import frozen
+from tidyval.core.selectors import Columns, resolve
+from tidyval.core.weights import weights_kind
+from tidyval.parsnip.encoder import Encoder, predictors_frame
+from tidyval.parsnip.training import Training, prepare_formula, prepare_xy
+from tidyval.recipes.specification import Recipe
+from tidyval.workflows.bundle import Workflow
+from tidyval.workflows.variables import Variables
+
+Cache = dict[Any, Any] | None
+
+
+@frozen
+class Mold:
+    """A trained preprocessor: the way from raw rows to what the engine reads.
+
+    A workflow's formula is the `encoder` itself, unless the model has a formula of its own: then
+    it is `design`. `outcome` is the outcome's name after the recipe or the design.
+    """
+
+    encoder: Encoder
+    outcome: str
+    recipe: Recipe | None = None
+    design: Design | None = None
+
+    def processed(self, data: pl.DataFrame, cache: Cache = None) -> pl.DataFrame:
+        """The rows as the encoder takes them, one for each row given."""
+        if self.recipe is not None:
+            return self.recipe.applied_to(data, cache, for_prediction=True)
+        return data if self.design is None else _expanded(self.design, data)
+
+    def predictors(self, data: pl.DataFrame) -> Predictors:
+        return self.encoder.encode(self.processed(data))
+
+    def truth(self, processed: pl.DataFrame) -> pl.Series | None:
+        """The outcome on the scale that the model predicts, if the rows have it."""
+        design = self.encoder.design
+        if design is None or design.response is None:
+            return processed.get_column(self.outcome) if self.outcome in processed else None
+        return _outcome(design, processed)
+
+    def to_original_scale(self, values: Floats) -> Floats:
+        """Undo what the formulas and the recipe did to the outcome."""
+        for design in (self.encoder.design, self.design):
+            if design is not None and design.response is not None:
+                values = design.to_original_scale(values)
+        return (
+            values if self.recipe is None else self.recipe.to_original_scale(self.outcome, values)
+        )
+
+
+def _outcome(design: Design, data: pl.DataFrame) -> pl.Series | None:
+    return design.outcome(data) if set(design.outcome_columns) <= set(data.columns) else None
+
+
+def _expanded(design: Design, data: pl.DataFrame) -> pl.DataFrame:
+    predictors, outcome = predictors_frame(design.predictors(data)), _outcome(design, data)
+    return predictors if outcome is None else predictors.hstack([outcome])
+
+
+def _one_outcome(names: list[str] | tuple[str, ...], owner: str) -> str:
+    if len(names) != 1:
+        raise ArgumentError(
+            f"A model needs one outcome, but {owner} {listing(names)}. Name a single column."
+        )
+    return names[0]
+
+
+def _weights(workflow: Workflow, data: pl.DataFrame) -> pl.Series | None:
+    if workflow.case_weights is None:
+        return None
+    column = get_column(data, workflow.case_weights, "add_case_weights")
+    if weights_kind(column.dtype) is None:
+        raise DataError(
+            f"Column {column.name!r} is not marked as case weights. "
+            "Convert it with importance_weights() or frequency_weights()."
+        )
+    return column
+
+
+def mold(workflow: Workflow, data: pl.DataFrame, cache: Cache = None) -> tuple[Mold, Training]:
+    """Train the preprocessor, and encode the training rows for the workflow's engine."""
+    spec, preprocessor = workflow.model, workflow.required_preprocessor
+    check_rows(data)
+    weights, recipe, design = _weights(workflow, data), None, None
+    if weights is not None and not isinstance(preprocessor, Recipe):
+        data = pick(data, (name for name in data.columns if name != weights.name))
+    if isinstance(preprocessor, Recipe):
+        recipe = preprocessor.trained_on(data, cache)
+        recipe.check_for_workflow()
+        data, predictors = recipe.training, list(recipe.predictors)
+        outcome = _one_outcome(recipe.outcomes, "the recipe leaves")
+        if weights is not None and weights.name != recipe.case_weights:
+            raise DataError(
+                f"The recipe does not keep the case weights {weights.name!r}. Include that column "
+                "in the recipe's formula, and in no step that drops it."
+            )
+        weights = _weights(workflow, data)
+    elif isinstance(preprocessor, Variables):
+        outcome = _one_outcome(resolve(preprocessor.outcomes, Columns(data)), "`outcomes` picks")
+        others = pick(data, (name for name in data.columns if name != outcome))
+        predictors = resolve(preprocessor.predictors, Columns(others))
+    elif workflow.model_formula is None:
+        training = prepare_formula(spec, preprocessor, data, weights, route="xy")
+        return Mold(training.encoder, training.target.name), training
+    else:
+        indicators = spec.checked_engine().indicators_for("xy")
+        design = parse_formula(preprocessor).learn(
+            data, indicators, mold_intercept=indicators == "traditional"
+        )
+        outcome, predictors = design.outcome(data).name, list(design.names)
+        data = _expanded(design, data)
+    if workflow.model_formula is None:
+        training = prepare_xy(spec, pick(data, predictors), data.get_column(outcome), weights)
+    else:
+        columns = pick(data, [outcome, *predictors])
+        training = prepare_formula(spec, workflow.model_formula, columns, weights)
+    return Mold(training.encoder, outcome, recipe, design), training

@@ -1,0 +1,20 @@
+"""The preprocessor that only picks columns."""
+
+from tidyval.core.record import Recorded, frozen
+from tidyval.core.selectors import Selection
+from tidyval.core.verbs import verb
+
+
+@frozen
+class Variables(Recorded):
+    outcomes: Selection
+    predictors: Selection
+
+    def __repr__(self) -> str:
+        return f"Outcomes: {self.outcomes!r}\nPredictors: {self.predictors!r}"
+
+
+@verb
+def workflow_variables(outcomes: Selection, predictors: Selection) -> Variables:
+    """Name a workflow's outcome, and its predictors among the other columns."""
+    return Variables(outcomes, predictors)
