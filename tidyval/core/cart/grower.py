@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tidyval.core.arrays import Floats, kernel
+from tidyval.core.arrays import Floats, Ints, kernel
 from tidyval.core.cart.layout import (
     COUNT,
     HIGH,
@@ -21,6 +21,7 @@ from tidyval.core.cart.layout import (
     Target,
     Tree,
 )
+from tidyval.core.cart.routing import side_of
 from tidyval.core.cart.search import best_split
 from tidyval.core.cart.surrogates import mark_sides, place_by_surrogates
 from tidyval.core.cart.tally import inner
@@ -76,16 +77,18 @@ def grow(data: Columns, target: Target, counts: Floats, rules: Rules, work: Scra
         undecided = mark_sides(data, data.x, split, levels, own, work.sides)
         left, fallback[at] = _orient(target, own, rules, work)
         node["left"] = left
-        if undecided and rules.learn_missing:
-            fallback[at] = _side_for_missing(len(own), sums.shape[1], work)
-        elif undecided and rules.surrogates:
-            place_by_surrogates(
-                data, target.weights, counts, own, column, left, rules.surrogates,
-                data.x, own, work.sides, work,
-            )  # fmt: skip
+        if undecided:
+            if rules.learn_missing:
+                fallback[at] = _side_for_missing(len(own), sums.shape[1], work)
+            elif rules.surrogates:
+                place_by_surrogates(
+                    data, target.weights, counts, own, column, left, rules.surrogates,
+                    data.x, own, work.sides, work,
+                )  # fmt: skip
+            _settle(data, split, levels, own, fallback[at], work)
 
         start = node["start"]
-        for side_size in _partition(own, fallback[at], work):
+        for side_size in _partition(own, work):
             child = nodes[made]
             child["start"], child["end"], child["parent"] = start, start + side_size, at
             child["depth"], child["ceiling"] = node["depth"] + 1, ceiling - price
@@ -167,12 +170,24 @@ def _side_for_missing(size: int, width: int, work: Scratch) -> int:
 
 
 @inner
-def _partition(rows: Rows, fallback: int, work: Scratch) -> tuple[int, int]:
+def _settle(
+    data: Columns, split: Records, levels: Ints, rows: Rows, fallback: int, work: Scratch
+) -> None:
+    """Apply the fallback. A level that only rows without weight have stays in the node."""
+    values, nominal = data.x[split["column"]], data.nominal[split["column"]]
+    for i in range(len(rows)):
+        if not np.isnan(values[rows[i]]):
+            work.sides[i] = side_of(values[rows[i]], nominal, split["cut"], levels)
+        elif work.sides[i] == UNDECIDED:
+            work.sides[i] = fallback
+
+
+@inner
+def _partition(rows: Rows, work: Scratch) -> tuple[int, int]:
     """Put the rows in the order low, high, undecided, and return the first two sizes."""
     spare, low, high, staying = work.spare_rows, 0, 0, 0
     for i in range(len(rows)):
-        row = rows[i]
-        side = fallback if work.sides[i] == UNDECIDED else work.sides[i]
+        row, side = rows[i], work.sides[i]
         if side == UNDECIDED:
             staying += 1
             spare[len(rows) - staying] = row

@@ -41,13 +41,16 @@ def _mimic(data: Columns, column: int, rows: Rows, left: int, work: Scratch) -> 
         for group in range(groups):
             low, high = lows[group], highs[group]
             if low + high > 0:
-                work.present[kept] = work.present[group]
-                work.members[0, kept] = usual if low == high else int(high > low)
+                side = usual if low == high else int(high > low)
+                work.present[kept], work.members[0, kept] = work.present[group], side
+                count, others = work.groups[COUNT, group], work.groups[SUMS + UNDECIDED, group]
+                high_count = work.groups[WEIGHT, group] - count - others
+                wrong += high_count if side == LOW else count - high_count
                 agreed += max(low, high)
-                wrong += min(low, high)
                 kept += 1
         choose_levels(data, column, kept, work)
-        return agreed, 0.0, 0
+        # rpart passes over a factor that disagrees with the split on fewer than two rows.
+        return agreed if wrong > 1 else 0.0, 0.0, 0
 
     placed = totals[SUMS + LOW] + totals[SUMS + HIGH]
     count, straight = 0.0, totals[SUMS + HIGH]
@@ -68,10 +71,14 @@ def _score_columns(
     """Set `work.agreement`: how much of the majority rule's error on `work.sides` each removes."""
     low, high = 0.0, 0.0
     for i in range(len(rows)):
-        side, weight = work.sides[i], weights[rows[i]] * counts[rows[i]]
-        work.entries[i, COUNT] = counts[rows[i]] if weight > 0 and side != UNDECIDED else 0.0
-        work.entries[i, WEIGHT] = 1.0
-        work.entries[i, SUMS] = weight
+        count = counts[rows[i]]
+        weight, entry = weights[rows[i]] * count, work.entries[i]
+        side = work.sides[i] if weight > 0 else UNDECIDED
+        # Other rows only bound the cuts. High rows go twice into WEIGHT, which so counts them.
+        if side == UNDECIDED:
+            entry[COUNT], entry[WEIGHT], entry[SUMS] = 0.0, 1.0, 1.0
+        else:
+            entry[COUNT], entry[WEIGHT], entry[SUMS] = count, count * (1 + side), weight
         work.slots[i] = SUMS + side
         low += weight if side == LOW else 0.0
         high += weight if side == HIGH else 0.0
