@@ -1,6 +1,7 @@
 """Model specifications, and the engines that fit them."""
 
 from tidyval.parsnip import engines as engines
+from tidyval.parsnip.engines.rpart import pruning_path
 from tidyval.parsnip.families import Gamma, binomial, gaussian, poisson, quasibinomial, quasipoisson
 from tidyval.parsnip.fitting import add_rowindex, fit_xy
 from tidyval.parsnip.models import (
@@ -55,6 +56,7 @@ __all__ = [
     "poisson_reg",
     "quasibinomial",
     "quasipoisson",
+    "pruning_path",
     "rand_forest",
     "set_args",
     "set_engine",

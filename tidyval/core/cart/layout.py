@@ -10,6 +10,7 @@ from tidyval.core.arrays import Bools, Floats, Ints
 Rows = NDArray[np.uint32]
 Sides = NDArray[np.int8]
 Records = NDArray[Any]
+State = NDArray[np.uint64]
 
 LOW, HIGH, UNDECIDED = range(3)
 """The side of a split that a row takes. `LOW` has the values under the cut."""
@@ -105,7 +106,7 @@ class Scratch(NamedTuple):
     chosen: Ints
     candidates: Ints
     agreement: Floats
-    random: NDArray[np.uint64]
+    random: State
 
 
 def scratch_for(data: Columns, target: Target) -> Scratch:

@@ -71,7 +71,7 @@ class PrunedTree:
     def kept_splits(self) -> Rows:
         return np.flatnonzero(self.complexity > self.cp).astype(np.uint32)
 
-    @property
+    @cached_property
     def values(self) -> Floats:
         """Each grown node's mean outcome, as one column, or its class shares."""
         means: Floats = self.grown.sums / self.grown.nodes["weight"][:, None]
@@ -88,6 +88,10 @@ class PrunedTree:
             limit = self.rules.surrogates
             resume(self.data, self.target, self.counts, tree, limit, x, reached, work)
         return reached
+
+    def leaf_of(self, x: Floats) -> Rows:
+        """Like `reached`, in the pruned tree."""
+        return self.owner[self.reached(x)]
 
     def _larger_child(self) -> Sides:
         """In prediction the majority is counted in rows, though in growth it is weighed."""
@@ -106,7 +110,8 @@ class PrunedTree:
         """Each cp at which the tree changes, descending, with its splits and relative risk."""
         kept, risk = self.kept_splits, self.grown.nodes["risk"]
         if not len(kept):
-            return np.array([self.cp]), np.zeros(1, np.int64), np.ones(1)
+            cp = self.cp if self.cp > self.rules.cp else self.complexity[0]
+            return np.array([cp]), np.zeros(1, np.int64), np.ones(1)
         child = self.grown.splits["child"][kept]
         steps, step = np.unique(-self.complexity[kept], return_inverse=True)
         saved = np.bincount(step, risk[kept] - risk[child] - risk[child + HIGH])
@@ -150,4 +155,7 @@ def _complexity(tree: Tree, rules: Rules) -> Floats:
     root_risk = tree.nodes["risk"][0]
     price = rules.cp * root_risk
     complexity = complexities(tree.splits, tree.nodes, price, rules.max_depth)
-    return np.where(complexity > price, complexity * (1 / (root_risk or 1)), rules.cp)
+    share = complexity * (1 / (root_risk or 1))
+    # Rounding must not carry a node across the threshold.
+    above = np.maximum(share, np.nextafter(rules.cp, np.inf))
+    return np.where(complexity > price, above, np.minimum(share, rules.cp))

@@ -28,11 +28,11 @@ def best_split(
 ) -> tuple[int, float, float]:
     """The column, cut and gain of the best split. A factor's sides are left in `work.chosen`."""
     columns = len(data.x)
-    best_column, best_cut, best_gain, best_untied = LEAF, 0.0, ROUNDING * risk, False
+    best_column, best_cut, best_gain, best_untied = LEAF, 0.0, ROUNDING * risk, True
     for turn in range(rules.tried or columns):
         column = turn
         if rules.tried:
-            drawn = turn + int(uniform(work) * (columns - turn))
+            drawn = turn + int(uniform(work.random) * (columns - turn))
             column = work.candidates[drawn]
             work.candidates[drawn], work.candidates[turn] = work.candidates[turn], column
         groups = tally(data, column, rows, SUMS + max(classes, 1), work)
@@ -60,9 +60,8 @@ def best_split(
         # up rows of equal value in an order of its own; then the first column wins.
         untied = classes > 0 or (groups == len(rows) and not nominal)
         margin = 1.0 if untied and best_untied else 1 + ROUNDING
-        if gain > best_gain * margin and gain / risk > best_gain / risk or (
-            classes and gain > best_gain
-        ):
+        scale = 1.0 if classes else risk
+        if gain / scale > best_gain / scale * margin:
             best_column, best_gain, best_untied = column, gain, untied
             if nominal:
                 choose_levels(data, column, groups, work)
@@ -145,7 +144,7 @@ def _best_subset(groups: int, classes: int, rules: Rules, work: Scratch) -> floa
     whole = least = _whole_impurity(classes, rules, work)
     exhaustive = groups <= rules.exhaustive_levels
     for step in range(1, 1 << (groups - 1) if exhaustive else _SAMPLED_SUBSETS):
-        moved = trailing_zeros(step) if exhaustive else int(uniform(work) * groups)
+        moved = trailing_zeros(step) if exhaustive else int(uniform(work.random) * groups)
         sign = 1.0 if sides[moved] == HIGH else -1.0
         sides[moved] = HIGH - sides[moved]
         for slot in range(SUMS + classes):
@@ -191,7 +190,7 @@ def _order_levels(groups: int, classes: int, rules: Rules, work: Scratch) -> Non
     keys, order = work.keys[0], work.order
     for group in range(groups):
         mean = work.groups[SUMS, group] / work.groups[WEIGHT, group]
-        keys[group] = uniform(work) if rules.random_cuts else mean
+        keys[group] = uniform(work.random) if rules.random_cuts else mean
     # Shell's sort, which needs no memory. Equal means stay in the order of their levels.
     for group in range(groups):
         order[group] = group
@@ -217,7 +216,7 @@ def _order_levels(groups: int, classes: int, rules: Rules, work: Scratch) -> Non
 @inner
 def _random_cut(data: Columns, column: int, groups: int, work: Scratch) -> tuple[int, float]:
     """A cut drawn evenly over the node's range, and the last group under it."""
-    share = uniform(work)
+    share = uniform(work.random)
     if data.nominal[column]:
         return int(share * (groups - 1)), 0.0
     lowest, highest = value_of(data, column, 0, work), value_of(data, column, groups - 1, work)

@@ -8,7 +8,7 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from tidyval.core.arrays import Floats, Function, Ints, kernel
-from tidyval.core.cart.layout import COUNT, SUMS, WEIGHT, Columns, Rows, Scratch
+from tidyval.core.cart.layout import COUNT, SUMS, WEIGHT, Columns, Rows, Scratch, State
 
 
 def inner(function: Function) -> Function:
@@ -130,10 +130,10 @@ def choose_levels(data: Columns, column: int, groups: int, work: Scratch) -> Non
 
 
 @inner
-def uniform(work: Scratch) -> float:
+def uniform(random: State) -> float:
     """A draw from [0, 1), by SplitMix64. Each tree seeds its own, so threads change nothing."""
-    work.random[0] += np.uint64(0x9E3779B97F4A7C15)
-    word = work.random[0]
+    random[0] += np.uint64(0x9E3779B97F4A7C15)
+    word = random[0]
     word = (word ^ (word >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     word = (word ^ (word >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
     return float(np.int64((word ^ (word >> np.uint64(31))) >> np.uint64(11)) * 2.0**-53)

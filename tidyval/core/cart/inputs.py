@@ -1,0 +1,28 @@
+"""From the predictors and outcome of a fit to the arrays that the grower takes."""
+
+import numpy as np
+
+from tidyval.core.arrays import Floats, Outcome, Predictors, check_cells
+from tidyval.core.cart.layout import Columns, Target
+from tidyval.core.cart.tally import ranked
+from tidyval.core.errors import DataError
+
+_LARGEST = 1e100
+"""Past this, a sum of weighted squares could overflow."""
+
+
+def rpart_columns(x: Predictors) -> Columns:
+    """Factors split into subsets; an ordered factor is cut, and a level at the cut goes low."""
+    return ranked(x.values, set(x.levels) - x.ordered, x.ordered)
+
+
+def target_of(y: Outcome, weights: Floats | None = None) -> Target:
+    values = y.values.astype(np.float64)
+    if np.abs(values).max() > _LARGEST:
+        raise DataError(f"The outcome {y.name!r} has values beyond {_LARGEST:g}. Rescale it.")
+    if weights is not None and not 1 / _LARGEST**0.25 < weights.max() < _LARGEST**0.25:
+        raise DataError("The case weights are too large or too small. Divide them by their mean.")
+    classes = len(y.levels or ())
+    remedy = f"Pool the levels of {y.name!r}."
+    check_cells(len(values), 8 * classes, "A tree's table of class counts", remedy)
+    return Target(values, np.ones(len(values)) if weights is None else weights.copy(), classes)

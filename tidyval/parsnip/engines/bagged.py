@@ -1,0 +1,80 @@
+"""The rpart engine of `bag_tree`."""
+
+from collections.abc import Sequence
+from types import MappingProxyType
+from typing import TYPE_CHECKING
+
+import numpy as np
+import polars as pl
+
+from tidyval.core.arguments import check_number, check_whole
+from tidyval.core.arrays import Floats, Predictions, Predictors
+from tidyval.core.errors import ArgumentError
+from tidyval.core.record import frozen
+from tidyval.parsnip.engine import Arguments, Engine, EngineFit, Task
+from tidyval.parsnip.engines.rpart import importance_frame, rpart_arrays
+from tidyval.parsnip.engines.tree_arguments import MAX_DEPTH, MOST_TREES, rpart_rules
+
+if TYPE_CHECKING:
+    from tidyval.core.cart.bagging import Bag
+
+
+@frozen
+class BaggedFit(EngineFit):
+    """Trees on bootstrap samples. `costs` weighed the classes while they grew."""
+
+    bag: "Bag"
+    names: tuple[str, ...]
+    costs: Floats | None
+
+    def predict(self, x: Predictors, submodels: Sequence[Arguments]) -> Predictions:
+        if self.costs is None:
+            return Predictions(numeric=self.bag.mean(x.values).T)
+        shares = self.bag.mean(x.values, 1 / self.costs)[None]
+        return Predictions(None, shares.argmax(axis=2), shares)
+
+    def importance(self) -> pl.DataFrame:
+        each = [tree.importance(tree.rules.surrogates) for tree in self.bag.trees]
+        return importance_frame(self.names, np.mean(each, axis=0))
+
+    def __repr__(self) -> str:
+        mode = "regression" if self.costs is None else "classification"
+        return (
+            f"Bagged CART ({mode} with {len(self.bag.trees)} members)\n\n"
+            f"Variable importance scores include:\n\n{self.importance().head(10)}"
+        )
+
+
+class BaggedRpart(Engine):
+    model = "bag_tree"
+    name = "rpart"
+    function = "baguette::bagger"
+    modes = ("classification", "regression")
+    main_arguments = MappingProxyType(
+        {
+            "cost_complexity": ("cp", 0),
+            "tree_depth": ("maxdepth", MAX_DEPTH),
+            "min_n": ("minsplit", 2),
+            "class_cost": ("cost", None),
+        }
+    )
+    engine_arguments = MappingProxyType({"times": 11, "minbucket": None})
+    indicators = "none"
+    takes_missing = True
+    takes_weights = True
+    parity = "statistical"
+
+    def fit(self, task: Task, arguments: Arguments) -> BaggedFit:
+        from tidyval.core.cart.bagging import Bag
+
+        times = check_whole(arguments["times"], "times", 1, MOST_TREES)
+        rules = rpart_rules(arguments, len(task.y.values))
+        data, target = rpart_arrays(task)
+        costs = np.ones(target.classes)
+        if arguments["class_cost"] is not None:
+            if target.classes != 2:
+                raise ArgumentError("`class_cost` needs an outcome with two classes.")
+            costs[0] = check_number(arguments["class_cost"], "class_cost", 1e-12, 1e12)
+            target = target._replace(weights=target.weights * costs[target.y.astype(np.int64)])
+        bag = Bag.fitted(data, target, rules, times)
+        return BaggedFit(bag, task.x.names, costs if target.classes else None)

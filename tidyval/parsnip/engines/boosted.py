@@ -1,0 +1,229 @@
+"""The xgboost engine of `boost_tree`."""
+
+import math
+from collections.abc import Sequence
+from types import MappingProxyType
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from tidyval.core.arguments import check_choice, check_flag, check_number, check_whole
+from tidyval.core.arrays import Floats, Predictions, Predictors
+from tidyval.core.corrections import note_correction
+from tidyval.core.errors import ArgumentError, DataError, FitError, import_extra, warn
+from tidyval.core.random.stream import current_stream
+from tidyval.core.record import frozen
+from tidyval.parsnip.encoder import named
+from tidyval.parsnip.engine import Arguments, Engine, EngineFit, Task
+from tidyval.parsnip.engines.rpart import importance_frame
+from tidyval.parsnip.engines.tree_arguments import MOST_TREES, thread_count
+
+_LARGEST = float(np.finfo(np.float32).max)
+_LARGEST_INTEGER = 2**31 - 1
+# Below this many values, xgboost's threads cost more than they save.
+_THREADED_CELLS = 50_000
+_PASSED_ON = (
+    *("lambda_", "alpha", "scale_pos_weight", "max_delta_step", "base_score", "eval_metric"),
+    *("tree_method", "max_bin", "grow_policy", "max_leaves", "num_parallel_tree"),
+    *("colsample_bylevel", "tweedie_variance_power", "huber_slope"),
+)
+
+
+@frozen
+class BoostedFit(EngineFit):
+    """`booster` is xgboost's own object. `history` is the watched metric after each round."""
+
+    booster: Any
+    params: Arguments
+    names: tuple[str, ...]
+    trees: int
+    event: int | None
+    """The class whose probability a two-class booster predicts."""
+    history: Floats
+    best_iteration: int | None
+
+    def rounds(self, trees: int | None = None) -> int:
+        """How many rounds predict, had training been limited to `trees`."""
+        trees = self.trees if trees is None else check_whole(trees, "trees", 1, self.trees)
+        if self.best_iteration is None:
+            return trees
+        scores = self.history[: min(trees, self.best_iteration + 1)]
+        rising = self.history[self.best_iteration] > self.history[0]
+        return int(scores.argmax() if rising else scores.argmin()) + 1
+
+    def predict(self, x: Predictors, submodels: Sequence[Arguments]) -> Predictions:
+        _check_range(x)
+        made = []
+        for values in submodels:
+            trees = values.get("trees", self.trees)
+            rounds = self.rounds(trees)
+            if trees < self.trees and rounds != min(trees + 1, self.booster.num_boosted_rounds()):
+                note_correction("boosted submodel with the trees asked for")
+            made.append(self.booster.inplace_predict(x.values, iteration_range=(0, rounds)))
+        stacked = np.array(made, dtype=np.float64)
+        if stacked.ndim == 3:
+            return Predictions(None, stacked.argmax(axis=2), stacked)
+        if self.event is None:
+            return Predictions(numeric=stacked)
+        pair = [1 - stacked, stacked] if self.event else [stacked, 1 - stacked]
+        classes = np.where(stacked >= 0.5, self.event, 1 - self.event)
+        return Predictions(None, classes, np.stack(pair, axis=2))
+
+    def importance(self) -> pl.DataFrame:
+        """Each predictor's share of the gain of all splits."""
+        scores = self.booster.get_score(importance_type="total_gain")
+        gains = np.array([scores.get(f"f{at}", 0.0) for at in range(len(self.names))])
+        return importance_frame(self.names, gains / (gains.sum() or 1))
+
+    def __repr__(self) -> str:
+        lines = [
+            "xgboost booster",
+            f"  params: {', '.join(f'{name}={value!r}' for name, value in self.params.items())}",
+            f"  features: {len(self.names)}",
+            f"  rounds: {self.booster.num_boosted_rounds()}",
+        ]
+        if self.best_iteration is not None:
+            lines.append(f"  best round: {self.rounds()} ({self.history[self.best_iteration]:.7g})")
+        return "\n".join(lines)
+
+
+class Xgboost(Engine):
+    model = "boost_tree"
+    name = "xgboost"
+    function = "parsnip::xgb_train"
+    modes = ("classification", "regression")
+    main_arguments = MappingProxyType(
+        {
+            "mtry": ("colsample_bynode", None),
+            "trees": ("nrounds", 15),
+            "min_n": ("min_child_weight", 1),
+            "tree_depth": ("max_depth", 6),
+            "learn_rate": ("eta", 0.3),
+            "loss_reduction": ("gamma", 0),
+            "sample_size": ("subsample", 1),
+            "stop_iter": ("early_stop", None),
+        }
+    )
+    engine_arguments = MappingProxyType(
+        {"validation": 0, "counts": True, "event_level": "first", "verbose": 0}
+        | dict.fromkeys(("objective", "colsample_bytree", "nthread", "seed", *_PASSED_ON))
+    )
+    submodels = ("trees",)
+    indicators = "one_hot"
+    allows_sparse = True
+    takes_missing = True
+    takes_weights = True
+    parity = "xgboost"
+
+    def fit(self, task: Task, arguments: Arguments) -> BoostedFit:
+        xgboost = import_extra("xgboost", "xgboost", "boost_tree()")
+        trees = check_whole(arguments["trees"], "trees", 1, MOST_TREES)
+        patience = arguments["stop_iter"]
+        patience = None if patience is None else check_whole(patience, "stop_iter", 2)
+        verbose = bool(arguments["verbose"])
+        validation = check_number(arguments["validation"], "validation", 0, 1)
+        level = check_choice(arguments["event_level"], "event_level", ("first", "second"))
+        event = int(level == "second") if len(task.y.levels or ()) == 2 else None
+        if level == "second" and event is None:
+            raise ArgumentError("`event_level` needs an outcome with two classes.")
+        params = _params(task, arguments)
+        log: dict[str, dict[str, list[float]]] = {}
+        try:
+            training, watched = _matrices(xgboost, task, event, validation, params["nthread"])
+            seed = arguments["seed"]
+            if seed is None:
+                seed = current_stream().indices(_LARGEST_INTEGER, 1)[0] + 1
+            params["seed"] = check_whole(seed, "seed", -_LARGEST_INTEGER, _LARGEST_INTEGER)
+            label = "validation" if validation else "training"
+            booster = xgboost.train(
+                params,
+                training,
+                trees,
+                evals=[(watched, label)] if patience or validation or verbose else None,
+                early_stopping_rounds=patience,
+                evals_result=log,
+                verbose_eval=verbose,
+            )
+        except xgboost.core.XGBoostError as error:
+            reason = str(error).split("Stack trace")[0].strip()
+            raise FitError(f"xgboost could not fit the model: {reason}") from None
+        history = np.array(list(log[label].values())[-1] if log else [])
+        best = booster.best_iteration if patience else None
+        return BoostedFit(booster, params, task.x.names, trees, event, history, best)
+
+
+def _params(task: Task, arguments: Arguments) -> dict[str, Any]:
+    (rows, columns), classes = task.x.values.shape, len(task.y.levels or ())
+    min_n = check_number(arguments["min_n"], "min_n", 0)
+    if min_n > rows:
+        warn(f"`min_n` is {min_n:g}, but there are {rows} rows, so {rows} is used.")
+    threads = check_whole(arguments["nthread"] or 0, "nthread", 0)
+    params: dict[str, Any] = {
+        "objective": _objective(arguments["objective"], classes),
+        "eta": check_number(arguments["learn_rate"], "learn_rate", 0),
+        "max_depth": check_whole(arguments["tree_depth"], "tree_depth", 0, _LARGEST_INTEGER),
+        "gamma": check_number(arguments["loss_reduction"], "loss_reduction", 0),
+        "min_child_weight": min(min_n, rows),
+        "subsample": check_number(arguments["sample_size"], "sample_size", 1e-12, 1),
+        "nthread": thread_count(threads or (1 if rows * columns < _THREADED_CELLS else None)),
+    }
+    counts = check_flag(arguments["counts"], "counts")
+    for name, given in (("colsample_bynode", "mtry"), ("colsample_bytree", "colsample_bytree")):
+        if arguments[given] is None:
+            continue
+        value = check_number(arguments[given], given, 1e-12, math.inf if counts else 1)
+        if counts and value < 1:
+            raise ArgumentError(
+                f"`{given}` is a number of predictors, not {value:g}. For a share of them, use "
+                "set_engine('xgboost', counts=False)."
+            )
+        params[name] = min(value, columns) / columns if counts else value
+    if classes > 2:
+        params["num_class"] = classes
+    given = {name.rstrip("_"): arguments[name] for name in _PASSED_ON}
+    return params | {name: value for name, value in given.items() if value is not None}
+
+
+def _objective(given: object, classes: int) -> str:
+    if classes:
+        usual = "binary:logistic" if classes == 2 else "multi:softprob"
+        return check_choice(given or usual, "objective", [usual])
+    losses = ("squarederror", "squaredlogerror", "absoluteerror", "pseudohubererror", "logistic")
+    choices = [f"reg:{loss}" for loss in (*losses, "gamma", "tweedie")] + ["count:poisson"]
+    return check_choice(given or choices[0], "objective", choices)
+
+
+def _matrices(
+    xgboost: Any, task: Task, event: int | None, validation: float, threads: int
+) -> tuple[Any, Any]:
+    """The rows to train on, and the rows to watch."""
+    x, weights = task.x.values, task.weights
+    y = task.y.values if event is None else task.y.values == event
+    if not validation:
+        if ("xgboost", event) not in task.cache:
+            _check_range(task.x)
+            task.cache["xgboost", event] = xgboost.DMatrix(x, y, weight=weights, nthread=threads)
+        return task.cache["xgboost", event], task.cache["xgboost", event]
+    _check_range(task.x)
+    size = max(math.floor(len(y) * (1 - validation)) + 1, 2)
+    if size >= len(y) or validation == 1:
+        raise ArgumentError(
+            f"`validation` of {validation:g} does not divide {len(y)} rows into two sets."
+        )
+    kept = current_stream().indices(len(y), size)
+    held = np.setdiff1d(np.arange(len(y)), kept)
+    weights = None if weights is None else weights[kept]
+    return (
+        xgboost.DMatrix(x[kept], y[kept], weight=weights, nthread=threads),
+        xgboost.DMatrix(x[held], y[held], nthread=threads),
+    )
+
+
+def _check_range(x: Predictors) -> None:
+    large = (np.abs(x.values) > _LARGEST).any(axis=0)
+    if large.any():
+        raise DataError(
+            f"xgboost works in single precision, in which {named(x, large)} would be infinite. "
+            "Rescale the values."
+        )

@@ -1,0 +1,235 @@
+"""The rpart engine of `decision_tree`."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from types import MappingProxyType
+from typing import TYPE_CHECKING
+
+import numpy as np
+import polars as pl
+
+from tidyval.core.arguments import check_choice, check_whole
+from tidyval.core.arrays import Floats, Ints, Outcome, Predictions, Predictors
+from tidyval.core.cart.layout import Columns, Rules, Target
+from tidyval.core.corrections import note_correction
+from tidyval.core.errors import ArgumentError, DataError, listing, warn
+from tidyval.core.generics import dispatch
+from tidyval.core.random.stream import current_stream
+from tidyval.core.record import frozen
+from tidyval.parsnip.engine import Arguments, Engine, EngineFit, Task
+from tidyval.parsnip.engines.rpart_text import node_table, printout
+from tidyval.parsnip.engines.tree_arguments import (
+    MAX_DEPTH,
+    checked_cp,
+    checked_depth,
+    rpart_rules,
+)
+from tidyval.parsnip.training import ModelFit
+
+if TYPE_CHECKING:
+    from tidyval.core.cart.pruned import PrunedTree
+
+
+@frozen
+class RpartFit(EngineFit):
+    """A classification or regression tree. `folds` numbers the rows for its cross-validation."""
+
+    tree: "PrunedTree"
+    x: Predictors
+    levels: tuple[str, ...] | None
+    maxsurrogate: int
+    folds: Ints | None
+
+    def predict(self, x: Predictors, submodels: Sequence[Arguments]) -> Predictions:
+        from tidyval.core.cart.tally import by_column
+
+        columns = by_column(x.values)
+        widest = self._submodel(Rpart().covering(submodels))
+        reached = widest.tree.reached(columns)
+        trees = [widest._submodel(values).tree for values in submodels] if submodels[1:] else []
+        leaves = np.array([tree.owner[reached] for tree in trees or [widest.tree]])
+        if self.levels is None:
+            return Predictions(numeric=widest.tree.values[:, 0].take(leaves))
+        classes = widest.tree.grown.sums.argmax(axis=1)
+        return Predictions(None, classes.take(leaves), widest.probabilities.take(leaves, axis=0))
+
+    def _submodel(self, values: Arguments) -> "RpartFit":
+        if not values:
+            return self
+        cp = checked_cp(values.get("cost_complexity", self.tree.cp))
+        depth = checked_depth(values.get("tree_depth", self.tree.rules.max_depth))
+        if (cp, depth) == (self.tree.cp, self.tree.rules.max_depth):
+            return self
+        return replace(self, tree=self.tree.refitted(cp, depth))
+
+    @cached_property
+    def probabilities(self) -> Floats:
+        """Each grown node's class shares.
+
+        They are rounded as rpart's are, since ties between leaves decide the ROC curve.
+        """
+        sums = self.tree.grown.sums
+        totals = np.where(sums[0] > 0, sums[0], 1)
+        scaled = sums * (totals / totals.sum() / totals)
+        shares: Floats = scaled / scaled.sum(axis=1, dtype=np.longdouble).astype(float)[:, None]
+        return shares
+
+    def prune(self, cp: float) -> "RpartFit":
+        """Cut the tree back to the row of its `cptable` that holds at `cp`, as R's `prune` does."""
+        return replace(self, tree=self.tree.pruned(checked_cp(cp)))
+
+    @property
+    def frame(self) -> pl.DataFrame:
+        """One row for each node, in the order and with the numbers of the printout."""
+        return node_table(self).frame
+
+    @property
+    def cptable(self) -> pl.DataFrame:
+        """R's table of the subtrees. The cross-validation runs when this is asked for."""
+        cps, splits, errors = self.tree.path()
+        table = {"CP": cps, "nsplit": splits, "rel error": errors}
+        if self.folds is not None and len(cps) > 1:
+            whole = replace(self.tree, cp=self.tree.rules.cp)
+            xerror, xstd = whole.cross_validated(self.folds)
+            table |= {"xerror": xerror[: len(cps)], "xstd": xstd[: len(cps)]}
+        return pl.DataFrame(table)
+
+    def importance(self) -> pl.DataFrame:
+        return importance_frame(self.x.names, self.tree.importance(self.maxsurrogate))
+
+    def __repr__(self) -> str:
+        return printout(self)
+
+
+class Rpart(Engine):
+    model = "decision_tree"
+    name = "rpart"
+    function = "rpart::rpart"
+    modes = ("classification", "regression")
+    main_arguments = MappingProxyType(
+        {
+            "cost_complexity": ("cp", 0.01),
+            "tree_depth": ("maxdepth", MAX_DEPTH),
+            "min_n": ("minsplit", None),
+        }
+    )
+    engine_arguments = MappingProxyType(
+        {
+            "minbucket": None,
+            "maxsurrogate": 5,
+            "usesurrogate": 2,
+            "xval": 10,
+            "parms": None,
+            "model": None,
+        }
+    )
+    submodels = ("cost_complexity", "tree_depth")
+    indicators = "none"
+    takes_missing = True
+    takes_weights = True
+
+    def fit(self, task: Task, arguments: Arguments) -> RpartFit:
+        from tidyval.core.cart.pruned import PrunedTree
+
+        if arguments["model"] not in (None, True):
+            raise ArgumentError("`model` can only be True: a tree always keeps its training rows.")
+        surrogates = check_whole(arguments["maxsurrogate"], "maxsurrogate", 0, 2**31)
+        use = check_whole(arguments["usesurrogate"], "usesurrogate", 0, 2)
+        xval = check_whole(arguments["xval"], "xval", 0, 2**31)
+        if xval == 1:
+            raise ArgumentError("`xval` must be 0, for no cross-validation, or at least 2.")
+        rules = rpart_rules(arguments, len(task.y.values))._replace(
+            entropy=_uses_entropy(arguments["parms"], task.y),
+            surrogates=surrogates if use else 0,
+            majority=use == 2,
+        )
+        data, target = rpart_arrays(task)
+        _check_subsets(task.x, data, target, rules)
+        folds = current_stream().indices(len(target.y)) % xval if xval else None
+        tree = PrunedTree.fitted(data, target, rules)
+        if target.classes and tree.grown.sums[0].min() < 1:
+            note_correction("tree probabilities with small weights")
+        return RpartFit(tree, replace(task.x, values=data.x.T), task.y.levels, surrogates, folds)
+
+    def covering(self, submodels: Sequence[Arguments]) -> Arguments:
+        widest = {"cost_complexity": (min, checked_cp), "tree_depth": (max, checked_depth)}
+        return {
+            name: pick(check(values[name]) for values in submodels)
+            for name, (pick, check) in widest.items()
+            if name in submodels[0]
+        }
+
+
+def rpart_arrays(task: Task) -> tuple[Columns, Target]:
+    """The task's ranked rows, without those in which every predictor is missing."""
+    from tidyval.core.cart.inputs import rpart_columns, target_of
+
+    if "rpart" not in task.cache:
+        x, y, weights = task.x, task.y, task.weights
+        keep = ~np.isnan(x.values).all(axis=1)
+        if not (keep if weights is None else weights[keep]).any():
+            raise DataError("Every predictor is missing in every row, so there is nothing to fit.")
+        if not keep.all():
+            warn(f"{(~keep).sum()} of {len(keep)} rows have no predictor, and are left out.")
+            x, y = x.rows(keep), replace(y, values=y.values[keep])
+            weights = None if weights is None else weights[keep]
+        task.cache["rpart"] = rpart_columns(x), target_of(y, weights)
+    arrays: tuple[Columns, Target] = task.cache["rpart"]
+    return arrays
+
+
+def importance_frame(names: Sequence[str], values: Floats) -> pl.DataFrame:
+    """The predictors that were used, the most important first."""
+    frame = pl.DataFrame({"Variable": names, "Importance": values}).filter(pl.col("Importance") > 0)
+    return frame.sort("Importance", descending=True, maintain_order=True)
+
+
+def _uses_entropy(parms: object, y: Outcome) -> bool:
+    if parms is None:
+        return False
+    if not isinstance(parms, Mapping) or list(parms) != ["split"] or y.levels is None:
+        raise ArgumentError(
+            "`parms` can only be {'split': 'gini'} or {'split': 'information'}, for "
+            "classification. For priors or losses, use case weights."
+        )
+    return check_choice(parms["split"], "split", ("gini", "information")) == "information"
+
+
+def _check_subsets(x: Predictors, data: Columns, target: Target, rules: Rules) -> None:
+    large = np.flatnonzero(data.nominal & (np.diff(data.offsets) > rules.exhaustive_levels))
+    if target.classes > 2 and len(large):
+        raise DataError(
+            f"With more than two classes a tree tries every subset of a factor's levels, and "
+            f"{listing(x.names[at] for at in large)} has more than {rules.exhaustive_levels}. "
+            "Pool them with step_other(), or use step_dummy()."
+        )
+
+
+def tree_of(object: object, function: str) -> RpartFit:
+    """The tree inside a fitted model or workflow."""
+    if hasattr(object, "extract_fit_engine"):
+        object = dispatch("extract_fit_engine", object)
+    if isinstance(object, ModelFit):
+        object = object.fit
+    if not isinstance(object, RpartFit):
+        raise ArgumentError(
+            f"{function}() needs a fitted decision_tree(), not a {type(object).__name__}."
+        )
+    return object
+
+
+def pruning_path(object: object) -> pl.DataFrame:
+    """The subtrees of a fitted `decision_tree`, from the root alone up to the tree itself.
+
+    A row's tree is the best from its `cost_complexity` up to that of the row before. `rel_error`
+    is its training error as a share of the root's; `xerror` and `xstd` are that error under the
+    engine's own cross-validation, and its standard error.
+
+    >>> fit = tv.decision_tree("classification").fit("Species ~ .", tv.data("iris"))
+    >>> tv.pruning_path(fit).select("cost_complexity", "leaves").rows()
+    [(0.5, 1), (0.44, 2), (0.01, 3)]
+    """
+    table = tree_of(object, "pruning_path").cptable
+    names = {"CP": "cost_complexity", "nsplit": "leaves", "rel error": "rel_error"}
+    return table.with_columns(pl.col("nsplit") + 1).rename(names)
