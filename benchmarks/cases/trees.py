@@ -20,7 +20,9 @@ def simulated(rows: int, columns: int, mode: str) -> pl.DataFrame:
     y += 5 * x[:, 4] + random.normal(size=rows)
     outcome = pl.Series("y", y)
     if mode == "classification":
-        outcome = pl.Series("y", np.where(y > np.median(y), "high", "low"), pl.Enum(["high", "low"]))
+        outcome = pl.Series(
+            "y", np.where(y > np.median(y), "high", "low"), pl.Enum(["high", "low"])
+        )
     return pl.DataFrame(x, schema=[f"x{at}" for at in range(columns)]).with_columns(outcome)
 
 

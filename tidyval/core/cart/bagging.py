@@ -34,12 +34,12 @@ class Bag:
 
         `scale` multiplies the weight of each class in a leaf.
         """
-        x, total = by_column(values), 0.0 * self.trees[0].values[0]
+        x, total = by_column(values), np.zeros((len(values), self.trees[0].values.shape[1]))
         for tree in self.trees:
             leaves = tree.values[tree.leaf_of(x)]
             if scale is not None:
                 leaves *= scale / (leaves @ scale)[:, None]
-            total = total + leaves
+            total += leaves
         return total / len(self.trees)
 
     def votes(self, values: Floats) -> Floats:

@@ -9,7 +9,16 @@ import numpy as np
 
 from tidyval.core.arrays import Bools, Floats, Ints, kernel
 from tidyval.core.cart.grower import grow
-from tidyval.core.cart.layout import LEAF, Columns, Records, Rules, Sides, State, Target, scratch_for
+from tidyval.core.cart.layout import (
+    LEAF,
+    Columns,
+    Records,
+    Rules,
+    Sides,
+    State,
+    Target,
+    scratch_for,
+)
 from tidyval.core.cart.routing import descend
 from tidyval.core.cart.tally import by_column, uniform
 from tidyval.core.record import frozen

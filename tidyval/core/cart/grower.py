@@ -14,7 +14,7 @@ from tidyval.core.cart.layout import (
     UNDECIDED,
     WEIGHT,
     Columns,
-    Records,
+    Record,
     Rows,
     Rules,
     Scratch,
@@ -75,15 +75,14 @@ def grow(data: Columns, target: Target, counts: Floats, rules: Rules, work: Scra
             cut, used = float(used), used + length
         split["column"], split["child"], split["cut"], node["gain"] = column, made, cut, gain
         undecided = mark_sides(data, data.x, split, levels, own, work.sides)
-        left, fallback[at] = _orient(target, own, rules, work)
-        node["left"] = left
+        node["left"], fallback[at] = _orient(target, own, rules, work)
         if undecided:
             if rules.learn_missing:
                 fallback[at] = _side_for_missing(len(own), sums.shape[1], work)
             elif rules.surrogates:
                 place_by_surrogates(
-                    data, target.weights, counts, own, column, left, rules.surrogates,
-                    data.x, own, work.sides, work,
+                    data, target.weights, counts, own, split["column"], node["left"],
+                    rules.surrogates, data.x, own, work.sides, work,
                 )  # fmt: skip
             _settle(data, split, levels, own, fallback[at], work)
 
@@ -94,12 +93,14 @@ def grow(data: Columns, target: Target, counts: Floats, rules: Rules, work: Scra
             child["depth"], child["ceiling"] = node["depth"] + 1, ceiling - price
             pending[waiting] = made
             start, made, waiting = start + side_size, made + 1, waiting + 1
-    return Tree(splits[:made], fallback[:made], levels[:used], sums[:made], nodes[:made], rows[:size])
+    return Tree(
+        splits[:made], fallback[:made], levels[:used], sums[:made], nodes[:made], rows[:size]
+    )
 
 
 @inner
 def _summarise(
-    target: Target, counts: Floats, rows: Rows, node: Records, sums: Floats, work: Scratch
+    target: Target, counts: Floats, rows: Rows, node: Record, sums: Floats, work: Scratch
 ) -> None:
     """Work out a node's size, sums and risk, and lay out its rows for `tally`."""
     for slot in range(len(sums)):
@@ -171,7 +172,7 @@ def _side_for_missing(size: int, width: int, work: Scratch) -> int:
 
 @inner
 def _settle(
-    data: Columns, split: Records, levels: Ints, rows: Rows, fallback: int, work: Scratch
+    data: Columns, split: Record, levels: Ints, rows: Rows, fallback: int, work: Scratch
 ) -> None:
     """Apply the fallback. A level that only rows without weight have stays in the node."""
     values, nominal = data.x[split["column"]], data.nominal[split["column"]]

@@ -10,6 +10,7 @@ from tidyval.core.arrays import Bools, Floats, Ints
 Rows = NDArray[np.uint32]
 Sides = NDArray[np.int8]
 Records = NDArray[Any]
+Record = Any
 State = NDArray[np.uint64]
 
 LOW, HIGH, UNDECIDED = range(3)

@@ -48,7 +48,7 @@ class PrunedTree:
         counts = np.ones(len(target.y)) if counts is None else counts
         # Copies release the room that the grower set aside for a full tree.
         grown = grow(data, target, counts, rules, scratch_for(data, target))
-        grown = Tree(*(part.copy() for part in grown))
+        grown = Tree._make(part.copy() for part in grown)
         return cls(data, target, counts, rules, grown, _complexity(grown, rules), rules.cp)
 
     def refitted(self, cp: float, max_depth: int) -> "PrunedTree":
@@ -116,10 +116,14 @@ class PrunedTree:
         steps, step = np.unique(-self.complexity[kept], return_inverse=True)
         saved = np.bincount(step, risk[kept] - risk[child] - risk[child + HIGH])
         splits = np.append(0, np.bincount(step).cumsum())
-        return np.append(-steps, self.cp), splits, np.append(1, 1 - saved.cumsum() / risk[0]).clip(0)
+        return (
+            np.append(-steps, self.cp),
+            splits,
+            np.append(1, 1 - saved.cumsum() / risk[0]).clip(0),
+        )
 
     def cross_validated(self, folds: Ints) -> tuple[Floats, Floats]:
-        """The held-out risk at each step of `path`, and its standard error, relative to the root."""
+        """The held-out relative risk at each step of `path`, and its standard error."""
         cps = self.path()[0]
         typical = np.append(10 * cps[0], np.sqrt(cps[:-1] * cps[1:]))
         y, weights = self.target.y, self.target.weights * self.counts

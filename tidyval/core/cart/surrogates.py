@@ -6,7 +6,7 @@ missing value, an absent level or a request for importance needs them.
 
 import numpy as np
 
-from tidyval.core.arrays import Floats, kernel
+from tidyval.core.arrays import Floats, Ints, kernel
 from tidyval.core.cart.layout import (
     COUNT,
     HIGH,
@@ -16,7 +16,7 @@ from tidyval.core.cart.layout import (
     UNDECIDED,
     WEIGHT,
     Columns,
-    Records,
+    Record,
     Rows,
     Scratch,
     Sides,
@@ -31,8 +31,10 @@ _WIDTH = SUMS + UNDECIDED + 1
 
 
 @inner
-def _mimic(data: Columns, column: int, rows: Rows, left: int, work: Scratch) -> tuple[float, float, int]:
-    """A column's best imitation of the sides: the weight that agrees, the cut, and 1 if reversed."""
+def _mimic(
+    data: Columns, column: int, rows: Rows, left: int, work: Scratch
+) -> tuple[float, float, int]:
+    """A column's best copy of the sides: the weight that agrees, the cut, and 1 if reversed."""
     groups = tally(data, column, rows, _WIDTH, work)
     totals, lows, highs = work.totals[0], work.groups[SUMS + LOW], work.groups[SUMS + HIGH]
     if data.nominal[column]:
@@ -66,7 +68,13 @@ def _mimic(data: Columns, column: int, rows: Rows, left: int, work: Scratch) -> 
 
 @inner
 def _score_columns(
-    data: Columns, weights: Floats, counts: Floats, rows: Rows, primary: int, left: int, work: Scratch
+    data: Columns,
+    weights: Floats,
+    counts: Floats,
+    rows: Rows,
+    primary: int,
+    left: int,
+    work: Scratch,
 ) -> None:
     """Set `work.agreement`: how much of the majority rule's error on `work.sides` each removes."""
     low, high = 0.0, 0.0
@@ -128,7 +136,7 @@ def place_by_surrogates(
 
 @inner
 def mark_sides(
-    data: Columns, x: Floats, split: Records, levels: Floats, rows: Rows, sides: Sides
+    data: Columns, x: Floats, split: Record, levels: Ints, rows: Rows, sides: Sides
 ) -> int:
     """Apply a split to rows, and return how many it leaves undecided."""
     values, nominal, undecided = x[split["column"]], data.nominal[split["column"]], 0
@@ -166,7 +174,7 @@ def resume(
         if mark_sides(data, x, split, tree.levels, waiting[:count], sides) and limit:
             rows = tree.rows[node["start"] : node["end"]]
             mark_sides(data, data.x, split, tree.levels, rows, work.sides)
-            primary, left = np.int64(split["column"]), np.int64(node["left"])
+            primary, left = split["column"], node["left"]
             place_by_surrogates(
                 data, target.weights, counts, rows, primary, left, limit,
                 x, waiting[:count], sides, work,
@@ -188,7 +196,7 @@ def credit_columns(
     for at in kept:
         split, node = tree.splits[at], tree.nodes[at]
         rows = tree.rows[node["start"] : node["end"]]
-        primary, left = np.int64(split["column"]), np.int64(node["left"])
+        primary, left = split["column"], node["left"]
         credit[primary] += node["gain"]
         mark_sides(data, data.x, split, tree.levels, rows, work.sides)
         _score_columns(data, target.weights, counts, rows, primary, left, work)

@@ -181,8 +181,8 @@ def _params(task: Task, arguments: Arguments) -> dict[str, Any]:
         params[name] = min(value, columns) / columns if counts else value
     if classes > 2:
         params["num_class"] = classes
-    given = {name.rstrip("_"): arguments[name] for name in _PASSED_ON}
-    return params | {name: value for name, value in given.items() if value is not None}
+    passed = {name.rstrip("_"): arguments[name] for name in _PASSED_ON}
+    return params | {name: value for name, value in passed.items() if value is not None}
 
 
 def _objective(given: object, classes: int) -> str:
@@ -221,7 +221,7 @@ def _matrices(
 
 
 def _check_range(x: Predictors) -> None:
-    large = (np.abs(x.values) > _LARGEST).any(axis=0)
+    large = np.asarray((np.abs(x.values) > _LARGEST).any(axis=0))
     if large.any():
         raise DataError(
             f"xgboost works in single precision, in which {named(x, large)} would be infinite. "

@@ -167,7 +167,7 @@ def rpart_arrays(task: Task) -> tuple[Columns, Target]:
 
     if "rpart" not in task.cache:
         x, y, weights = task.x, task.y, task.weights
-        keep = ~np.isnan(x.values).all(axis=1)
+        keep = ~np.asarray(np.isnan(x.values).all(axis=1))
         if not (keep if weights is None else weights[keep]).any():
             raise DataError("Every predictor is missing in every row, so there is nothing to fit.")
         if not keep.all():
