@@ -39,7 +39,8 @@ def test_groups(two):
     assert grouped["site"].to_list() == ["East", "west"]
     same(
         pl.concat(matrix.tidy() for matrix in grouped["conf_mat"]),
-        "do.call(rbind, lapply(conf_mat(dplyr::group_by(data, site), truth, guess)$conf_mat, tidy))",
+        """matrices <- conf_mat(dplyr::group_by(data, site), truth, guess)$conf_mat
+        do.call(rbind, lapply(matrices, tidy))""",
         two,
     )
 

@@ -152,6 +152,11 @@ def test_probability_columns_bind_by_name(four):
     ours = corrected(lambda: tv.roc_auc(four, "truth", backwards), "by name")
     code = "yardstick::roc_auc(data, truth, .pred_low:.pred_top)$.estimate"
     assert_same_as_r(ours, code, tolerance="metric", data=four)
+    bare = four.rename(lambda name: name.removeprefix(".pred_"))
+    again = corrected(lambda: tv.roc_auc(bare, "truth", "mid", "low", "top", "high"), "by name")
+    assert again.item() == ours.item()
+    with pytest.raises(tv.ArgumentError, match="same level"):
+        tv.roc_auc(four.with_columns(low=0), "truth", "low", backwards[1:])
 
 
 @pytest.mark.parametrize("name", names("prob", ["roc_aunp", "roc_aunu"]))

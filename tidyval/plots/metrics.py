@@ -68,19 +68,30 @@ def _group_labels(keys: pl.DataFrame) -> pl.Series:
     return labels.gather(group_of_row)
 
 
+def _unit_square(x: str, y: str) -> list[Any]:
+    import plotnine as p9
+
+    # Short labels keep the ends of neighbouring panels apart.
+    labels = ["0", "0.25", "0.5", "0.75", "1"]
+    breaks = [float(label) for label in labels]
+    return [
+        p9.scale_x_continuous(name=x, breaks=breaks, labels=labels),
+        p9.scale_y_continuous(name=y, breaks=breaks, labels=labels),
+        p9.coord_equal(xlim=(0, 1), ylim=(0, 1)),
+    ]
+
+
 def _roc_plot(frame: pl.DataFrame) -> "ggplot":
     import plotnine as p9
 
     chance = p9.geom_abline(linetype="dotted", colour=GUIDE)
     plot = _curve_plot(frame, _ROC, 1 - frame["specificity"], frame["sensitivity"], chance)
-    return plot + p9.coord_equal() + p9.labs(x="1 - specificity", y="sensitivity")
+    return plot + _unit_square("1 - specificity", "sensitivity")
 
 
 def _precision_recall_plot(frame: pl.DataFrame) -> "ggplot":
-    import plotnine as p9
-
     plot = _curve_plot(frame, _PRECISION_RECALL, frame["recall"], frame["precision"])
-    return plot + p9.coord_equal(xlim=(0, 1), ylim=(0, 1)) + p9.labs(x="recall", y="precision")
+    return plot + _unit_square("recall", "precision")
 
 
 def _gain_plot(frame: pl.DataFrame) -> "ggplot":

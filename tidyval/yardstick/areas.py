@@ -77,7 +77,7 @@ def roc_auc(
 
     With two classes, pass the column of the event's probability; the event is the first level,
     unless `event_level="second"`. With more, pass a column for each level. A column called
-    `.pred_<level>` is always read as that level's, whereas R goes by position.
+    `<level>` or `.pred_<level>` is always read as that level's, whereas R goes by position.
 
     With more than two classes, `estimator` is "hand_till" (the mean over pairs of classes, and
     the default), "macro" (each class against the rest, and the default with case weights) or

@@ -136,8 +136,8 @@ class Cases:
             note_correction(BOUND_BY_NAME)
             scored, event = self.levels[self.single_level], self.levels[self.event]
             warn(
-                f"{'.pred_' + scored!r} is read as the probability of {scored!r}, which is not the "
-                f"event, {event!r}. R would read it as the event's."
+                f"By its name, the column is read as the probability of {scored!r}, which is not "
+                f"the event, {event!r}. R would read it as the event's."
             )
 
     def is_complement(self, level: int) -> bool:

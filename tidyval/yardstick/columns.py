@@ -43,7 +43,7 @@ def probability_columns(estimate: Any) -> list[pl.Series]:
     if is_frame(estimate):
         return as_frame(estimate, "estimate").get_columns()
     if isinstance(estimate, np.ndarray) and estimate.ndim == 2:
-        return [as_column(column, "estimate") for column in estimate.T]
+        return [as_column(column, f"estimate[:, {i}]") for i, column in enumerate(estimate.T)]
     name = getattr(estimate, "name", None)
     return [as_column(estimate, name if isinstance(name, str) and name else "estimate")]
 
@@ -85,14 +85,16 @@ def check_levels(levels: tuple[str, ...]) -> tuple[str, ...]:
 
 
 def _factor(column: pl.Series) -> tuple[Ints, tuple[str, ...]]:
-    if not (is_nominal(column.dtype) or column.dtype == pl.Boolean):
+    dtype = column.dtype
+    if isinstance(dtype, pl.Enum):
+        return codes(column), levels_of(dtype)
+    if not (is_nominal(dtype) or dtype == pl.Boolean):
         raise DataError(
-            f"Column {column.name!r} must hold classes, but has type {column.dtype}. "
+            f"Column {column.name!r} must hold classes, but has type {dtype}. "
             "Pass a column of classes, or convert this one with tv.factor()."
         )
     check_not_numbers_as_text(column)
-    factor = as_factor(column)
-    return codes(factor), levels_of(factor.dtype)
+    return _factor(as_factor(column))
 
 
 def _classes(truth: pl.Series, estimate: pl.Series) -> tuple[Ints, Ints, tuple[str, ...]]:
@@ -133,11 +135,19 @@ def _probabilities(
             f"`truth` has {len(levels)} levels ({listing(levels)}), so pass {wanted}, as a column "
             f"such as {'.pred_' + levels[event]!r}. Got {listing(c.name for c in columns)}."
         )
-    code_of = {f".pred_{level}": code for code, level in enumerate(levels)}
+    code_of = {
+        prefix + level: code for prefix in ("", ".pred_") for code, level in enumerate(levels)
+    }
     named = [code_of.get(column.name) for column in columns]
     if single:
         return values[0], named[0]
     # Columns that are named for no level fill the remaining places in the order given.
+    bound = [code for code in named if code is not None]
+    if len(set(bound)) < len(bound):
+        raise ArgumentError(
+            f"Two of {listing(c.name for c in columns)} are named for the same level. "
+            "Pass one column for each level."
+        )
     free = iter(sorted(set(range(len(levels))) - set(named)))
     places = [next(free) if code is None else code for code in named]
     if places != sorted(places):

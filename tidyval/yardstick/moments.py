@@ -5,7 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from tidyval.core.arrays import Floats
-from tidyval.yardstick.cases import Cases
+from tidyval.yardstick.cases import BLOCK, Cases
+
+_ONES = np.ones(BLOCK)
 
 
 class Moments(NamedTuple):
@@ -25,7 +27,7 @@ def moments(cases: Cases) -> Moments:
     for truth, estimate, weights in cases.blocks():
         x, y = truth - truth_origin, estimate - estimate_origin
         wx, wy = (x, y) if weights is None else (weights * x, weights * y)
-        parts = wx.sum(1), wy.sum(1), np.vecdot(wx, x), np.vecdot(wy, y), np.vecdot(wx, y)
+        parts = _row_sums(wx), _row_sums(wy), np.vecdot(wx, x), np.vecdot(wy, y), np.vecdot(wx, y)
         for total, part in zip(sums, parts, strict=True):
             total += part
     x, y, xx, yy, xy = sums / cases.total
@@ -40,11 +42,16 @@ def truth_variance(cases: Cases) -> Floats:
     for truth, _, weights in cases.blocks():
         x = truth - origin
         wx = x if weights is None else weights * x
-        sums[0] += wx.sum(1)
+        sums[0] += _row_sums(wx)
         sums[1] += np.vecdot(wx, x)
     mean, mean_square = sums / cases.total
     variance: Floats = mean_square - mean * mean
     return variance
+
+
+def _row_sums(block: Floats) -> Floats:
+    # A dot product is about three times as fast as numpy's pairwise sum.
+    return block @ _ONES[: block.shape[1]]
 
 
 def _origin(values: Floats, cases: Cases) -> Floats:
