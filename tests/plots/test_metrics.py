@@ -1,3 +1,5 @@
+import io
+
 import numpy as np
 import polars as pl
 import pytest
@@ -49,3 +51,11 @@ def test_mosaic_areas_are_shares_of_the_rows(folds):
     assert [label.get_text() for label in plot.draw().axes[0].get_xticklabels()] == ["VF", "F", "L"]
     with pytest.raises(tv.ArgumentError, match="`type`"):
         tv.autoplot(matrix, type="pie")
+
+
+def test_dollar_signs_in_labels_stay_text():
+    data = pl.DataFrame({"y": ["$5^$", "b"] * 2, "p": [0.9, 0.1] * 2, "$^$": ["$0^$"] * 4})
+    for shown in (tv.conf_mat(data, "y", "y"), tv.roc_curve(data, "y", "p", by="$^$")):
+        image = io.BytesIO()
+        tv.autoplot(shown).save(image, format="png", dpi=20, verbose=False)
+        assert image.getvalue().startswith(b"\x89PNG")

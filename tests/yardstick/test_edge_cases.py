@@ -109,6 +109,7 @@ def test_correlations_keep_their_digits(numbers, offset, scale):
         (lambda: tv.mcc_vec(classes("aabb"), classes("bbbb")), "all the same"),
         (lambda: tv.roc_auc_vec(classes("aa"), [0.1, 0.2]), "undefined for 'a'"),
         (lambda: tv.pr_auc_vec(classes("bb"), [0.1, 0.2]), "undefined for 'a'"),
+        (lambda: tv.rsq_vec([1, 2, 3], [1, 5, 2], case_weights=[1, 1, 0]), "three rows"),
         (lambda: tv.rsq_vec([1, 2, 3], [2, 2, 2]), "`estimate` is constant"),
     ],
 )

@@ -90,6 +90,8 @@ def test_scoring_arrays_refuses_what_does_not_fit(two):
         tv.metric_set(tv.rmse).score(truth, predictions(two))
     with pytest.raises(tv.ArgumentError, match="no 'prob' predictions for 'roc_auc'"):
         tv.metric_set(tv.roc_auc).score(truth, Predictions())
+    with pytest.raises(tv.ArgumentError, match="distinct names"):
+        tv.metric_set(tv.kap, tv.kap).score(truth, predictions(two))
     with pytest.raises(tv.DataError, match="'site'"):
         tv.metric_set(tv.equalized_odds("site")).score(truth, predictions(two))
 

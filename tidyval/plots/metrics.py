@@ -7,7 +7,7 @@ import polars as pl
 
 from tidyval.core.arguments import check_choice
 from tidyval.core.errors import DataError
-from tidyval.core.factors import as_labels, from_codes, levels_of
+from tidyval.core.factors import as_labels, codes, from_codes, levels_of
 from tidyval.core.frames import check_rows, pick
 from tidyval.core.verbs import verb
 from tidyval.plots.generic import FRAME_PLOTS
@@ -43,7 +43,7 @@ def _curve_plot(
         palette = colours(len(levels_of(groups.dtype)))
         parts += [
             p9.geom_path(p9.aes(colour="group")),
-            p9.scale_colour_manual(palette, name=", ".join(keys)),
+            p9.scale_colour_manual(palette, name=_literal(", ".join(keys))),
         ]
     else:
         parts.append(p9.geom_path(colour=COLOURS[0]))
@@ -53,9 +53,15 @@ def _curve_plot(
     return p9.ggplot(points.drop_nulls(["x", "y"]).to_pandas(), p9.aes("x", "y")) + parts
 
 
+def _literal(text: str) -> str:
+    """matplotlib would typeset what lies between two dollar signs as a formula."""
+    return text.replace("$", r"\$")
+
+
 def _in_order_of_appearance(labels: pl.Series) -> pl.Series:
     text = as_labels(labels).fill_null("NA")
-    return text.cast(pl.Enum(text.unique(maintain_order=True)))
+    names = text.unique(maintain_order=True)
+    return from_codes("", codes(text.cast(pl.Enum(names))), list(map(_literal, names)))
 
 
 def _group_labels(keys: pl.DataFrame) -> pl.Series:
@@ -98,11 +104,11 @@ def _gain_plot(frame: pl.DataFrame) -> "ggplot":
     import plotnine as p9
 
     # The triangle lies between chance and a perfect model, for the group with the rarest event.
-    ends = frame.filter(pl.col(".percent_tested") == 100)
+    last = frame[".percent_tested"] == 100
+    ends = frame.filter(last)
     corners = pl.DataFrame({"x": 100 * ends[".n_events"] / ends[".n"]})
     if ".level" in frame.columns:
-        levels = _in_order_of_appearance(frame[".level"]).dtype
-        corners = corners.with_columns(level=as_labels(ends[".level"]).cast(levels))
+        corners = corners.with_columns(level=_in_order_of_appearance(frame[".level"]).filter(last))
         corners = corners.group_by("level", maintain_order=True).min()
     else:
         corners = corners.min()
@@ -143,9 +149,14 @@ def autoplot(object: ConfMat, type: Literal["mosaic", "heatmap"] = "mosaic") -> 
             f"autoplot() draws confusion matrices with some rows and at most {_MOST_LEVELS} "
             "levels. Use tidy() to get the counts."
         )
-    labels = p9.labs(y=object.dnn[0], x=object.dnn[1])
+    labels = p9.labs(y=_literal(object.dnn[0]), x=_literal(object.dnn[1]))
     bare = p9.theme(panel_grid=p9.element_blank(), legend_position="none")
-    return draw(object) + labels + house_theme() + bare
+    return (
+        draw(ConfMat(object.table, tuple(map(_literal, object.levels))))
+        + labels
+        + house_theme()
+        + bare
+    )
 
 
 def _heatmap(matrix: ConfMat) -> "ggplot":

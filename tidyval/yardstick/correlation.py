@@ -20,19 +20,22 @@ from tidyval.yardstick.residuals import mean_squared_error
 
 def correlation(cases: Cases) -> Floats:
     """Pearson's correlation; missing, with a warning, where it is undefined or always perfect."""
-    if cases.rows < 3:
-        if cases.rows == 2:
-            note_correction("no correlation of two rows")
-        warn(
-            "A correlation needs at least three rows: with two it is perfect whatever the model. "
-            "Use larger assessment sets, or a metric such as rmse."
-        )
-        return np.full(cases.candidates, np.nan)
+    rows = np.array(cases.rows) if cases.weights is None else np.count_nonzero(cases.weights, 1)
     _, of_truth, of_estimate, covariance = moments(cases)
-    for name, variance in (("truth", of_truth), ("estimate", of_estimate)):
-        if not variance.all():
-            warn(f"A correlation is undefined, because `{name}` is constant.")
-    return (covariance / np.sqrt(of_truth) / np.sqrt(of_estimate)).clip(-1, 1)
+    spread = np.sqrt(of_truth) * np.sqrt(of_estimate)
+    defined = (rows > 2) & (spread > 0) & (spread < np.inf)
+    if not defined.all():
+        if ((rows == 2) & (spread > 0)).any():
+            note_correction("no correlation of two rows")
+        if rows.min() < 3:
+            warn(
+                "A correlation needs at least three rows: with two it is perfect whatever the "
+                "model. Use larger assessment sets, or a metric such as rmse."
+            )
+        elif (spread == 0).any():
+            constant = "estimate" if of_truth.all() else "truth"
+            warn(f"A correlation is undefined, because `{constant}` is constant.")
+    return np.where(defined, (covariance / spread).clip(-1, 1), np.nan)
 
 
 def _rsq(cases: Cases) -> Floats:

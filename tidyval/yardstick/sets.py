@@ -105,6 +105,11 @@ class MetricSet(Recorded):
         axis, as bootstrap replicates do. `groups` holds the `group_columns` of the same rows.
         """
         self.check_outcome(truth)
+        if len({metric.name for metric in self.metrics}) < len(self.metrics):
+            raise ArgumentError(
+                f"The metrics {listing(metric.name for metric in self.metrics)} need distinct "
+                "names to tell their results apart. Rename one with metric_tweak()."
+            )
         if absent := [name for name in self.group_columns if name not in (groups or {})]:
             raise DataError(f"A groupwise metric needs the column {listing(absent)} of the data.")
         arrays = {
