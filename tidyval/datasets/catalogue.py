@@ -6,8 +6,8 @@ FOLDER = Path(__file__).parent / "files"
 
 _MODELDATA = (
     *("ad_data", "ames", "attrition", "biomass", "car_prices", "cells", "Chicago", "concrete"),
-    *("credit_data", "crickets", "drinks", "hotel_rates", "hpc_data", "meats", "parabolic"),
-    *("Sacramento", "taxi", "two_class_dat"),
+    *("credit_data", "crickets", "drinks", "hpc_data", "meats", "parabolic"),
+    *("Sacramento", "two_class_dat"),
 )
 _YARDSTICK = ("hpc_cv", "pathology", "solubility_test", "two_class_example")
 

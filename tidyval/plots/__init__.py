@@ -1,6 +1,7 @@
 """Pictures of tidyval's objects. plotnine is imported only when one is drawn."""
 
 from tidyval.plots import metrics as metrics
+from tidyval.plots import resamples as resamples
 from tidyval.plots.generic import autoplot
 
 __all__ = ["autoplot"]

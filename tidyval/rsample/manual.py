@@ -2,15 +2,28 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import polars as pl
 
 from tidyval.core.arrays import Ints
 from tidyval.core.errors import ArgumentError, DataError, listing
-from tidyval.core.frames import Data, Vector, as_column, as_frame, check_rows, is_frame, to_floats
+from tidyval.core.factors import codes
+from tidyval.core.frames import (
+    Data,
+    Vector,
+    as_column,
+    as_frame,
+    check_rows,
+    get_column,
+    is_frame,
+    to_floats,
+)
 from tidyval.core.verbs import verb
-from tidyval.rsample.rset import Rset
+from tidyval.rsample.checks import rows_to_resample
+from tidyval.rsample.plans import resampler
+from tidyval.rsample.rset import Rset, new_rset, numbered_ids
 from tidyval.rsample.split import Split
 
 
@@ -36,10 +49,10 @@ def make_splits(
             'make_splits() takes {"analysis": rows, "assessment": rows} and `data`, '
             "or an analysis frame and an `assessment` frame."
         )
-    return from_row_numbers(as_frame(data), x["analysis"], x["assessment"])
+    return _from_row_numbers(as_frame(data), x["analysis"], x["assessment"])
 
 
-def from_row_numbers(frame: pl.DataFrame, analysis: Vector, assessment: Vector) -> Split:
+def _from_row_numbers(frame: pl.DataFrame, analysis: Vector, assessment: Vector) -> Split:
     inside = _row_numbers(analysis, "analysis", frame.height)
     if not inside.size:
         raise ArgumentError("`analysis` must hold at least one row number.")
@@ -91,11 +104,50 @@ def manual_rset(splits: Sequence[Split], ids: Vector) -> Rset:
     # Each call holds its own handle on a frame; equal frames become one, as in any other set.
     shared = splits[0].data
     members = tuple(
-        replace(split, data=shared if _same(split.data, shared) else split.data, id={"id": name})
+        replace(
+            split, data=shared if same_frame(split.data, shared) else split.data, id={"id": name}
+        )
         for split, name in zip(splits, names, strict=True)
     )
     return Rset(members, "manual_rset")
 
 
-def _same(first: pl.DataFrame, second: pl.DataFrame) -> bool:
+def same_frame(first: pl.DataFrame, second: pl.DataFrame) -> bool:
     return first is second or (first.schema == second.schema and first.equals(second))
+
+
+@resampler
+def sklearn_cv(
+    data: Data | None = None, cv: Any = None, y: str | None = None, groups: str | None = None
+) -> Rset:
+    """The resamples of a scikit-learn splitter. `y` and `groups` name the columns that it needs.
+
+    The splitter draws from its own `random_state`, not from `set_seed`.
+
+    >>> from sklearn.model_selection import StratifiedKFold
+    >>> len(tv.sklearn_cv(tv.data("iris"), StratifiedKFold(5), y="Species"))
+    5
+    """
+    frame = rows_to_resample(data)
+    if isinstance(cv, type) or not hasattr(cv, "get_n_splits"):
+        raise ArgumentError(f"`cv` must be a scikit-learn splitter, such as KFold(5), not {cv!r}.")
+    columns = (_for_sklearn(frame, y, "y"), _for_sklearn(frame, groups, "groups"))
+    try:
+        pairs = list(cv.split(np.empty((frame.height, 0)), *columns))
+    except (TypeError, ValueError) as error:
+        raise ArgumentError(
+            f"{cv!r} cannot split these data ({error}). Check its settings, `y` and `groups`."
+        ) from error
+    if not pairs:
+        raise ArgumentError(f"{cv!r} makes no splits of these data.")
+    splits = [_from_row_numbers(frame, train, test) for train, test in pairs]
+    parts = ((split.inside, split.outside) for split in splits)
+    settings = {"cv": cv, "y": y, "groups": groups}
+    return new_rset(frame, parts, numbered_ids("Fold", len(splits)), "sklearn_cv", settings)
+
+
+def _for_sklearn(frame: pl.DataFrame, name: str | None, argument: str) -> Any:
+    if name is None:
+        return None
+    column = get_column(frame, name, argument)
+    return codes(column) if isinstance(column.dtype, pl.Enum) else column.to_numpy()

@@ -1,44 +1,41 @@
 """Resamples that draw single rows at random: folds, Monte Carlo splits and bootstraps."""
 
 import math
-from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
-import polars as pl
 
-from tidyval.core.arguments import check_flag, check_number, check_whole
+from tidyval.core.arguments import check_flag, check_whole
 from tidyval.core.arrays import Ints
-from tidyval.core.errors import ArgumentError, DataError, warn
-from tidyval.core.frames import Data, as_frame, check_rows
-from tidyval.core.names import numbered
+from tidyval.core.errors import ArgumentError, DataError
+from tidyval.core.frames import Data
 from tidyval.core.random.stream import current_stream
+from tidyval.core.selectors import Columns, Selection, resolve
 from tidyval.core.verbs import verb
-from tidyval.rsample.rset import Rset, check_size, new_rset, numbered_ids
-from tidyval.rsample.split import Split, other_rows
+from tidyval.rsample.checks import (
+    check_no_empty_fold,
+    check_prop,
+    check_size,
+    check_some_rows,
+    rows_to_resample,
+    warn_if_none_held_out,
+)
+from tidyval.rsample.plans import resampler
+from tidyval.rsample.rset import (
+    Rset,
+    apparent_split,
+    fold_ids,
+    new_rset,
+    numbered_ids,
+    only_split,
+    with_apparent,
+)
+from tidyval.rsample.split import Split, both_sides
 from tidyval.rsample.strata import Strata, Stratifier, rows_by_code
 
 
-def rows_to_resample(data: Data) -> pl.DataFrame:
-    frame = as_frame(data)
-    check_rows(frame)
-    return frame
-
-
-def check_prop(prop: float) -> float:
-    return check_number(prop, "prop", 0, 1, exclusive=True)
-
-
-def fold_ids(prefix: str, v: int, repeats: int) -> list[dict[str, str]]:
-    if repeats == 1:
-        return numbered_ids(prefix, v)
-    folds = numbered(prefix, v)
-    return [{"id": repeat, "id2": fold} for repeat in numbered("Repeat", repeats) for fold in folds]
-
-
-@verb
+@resampler
 def vfold_cv(
-    data: Data,
+    data: Data | None = None,
     v: int = 10,
     repeats: int = 1,
     strata: Strata = None,
@@ -47,10 +44,11 @@ def vfold_cv(
 ) -> Rset:
     """V-fold cross-validation: deal the rows into `v` folds, and hold out each fold in turn.
 
-    `repeats` deals them afresh that many times. `strata` names a column, or a list of columns,
-    whose mix every fold should keep. A numeric one is cut into `breaks` quantile bins. Classes with
-    less than `pool` of the rows are spread over the others, as in R, unless that leaves a fold
-    without a class that has rows enough: then the folds are drawn again with `pool=0`.
+    `repeats` deals them afresh that many times. `strata` names a column whose mix every fold
+    should keep. A numeric one is cut into `breaks` quantile bins. Classes with less than `pool` of
+    the rows are spread over the others, as in R, unless that leaves a fold without a class that has
+    rows enough: then the folds are drawn again with `pool=0`. Beyond R, `strata` may list k
+    columns, whose combinations are the classes and are pooled below `pool ** k`.
 
     >>> tv.vfold_cv(tv.data("mtcars"), v=3)
     # 3-fold cross-validation
@@ -73,15 +71,11 @@ def vfold_cv(
         sets=lambda folds: folds,
         enough=lambda counts: counts >= v,
     )
-    if not all(fold.size for fold in held_out):
-        raise ArgumentError(
-            f"`v` is {v}, but no stratum has that many rows, so some folds would be empty. "
-            "Lower `v`, or leave out `strata`."
-        )
+    check_no_empty_fold(held_out)
     settings = {"v": v, "repeats": repeats, **stratifier.settings}
     parts = ((None, fold) for fold in held_out)
     ids = fold_ids("Fold", v, repeats)
-    return new_rset(frame, parts, ids, "vfold_cv", settings, stratifier.correction)
+    return new_rset(frame, parts, ids, "vfold_cv", settings)
 
 
 def _deal(stratifier: Stratifier, v: int) -> list[Ints]:
@@ -91,8 +85,8 @@ def _deal(stratifier: Stratifier, v: int) -> list[Ints]:
     return rows_by_code(folds, v)
 
 
-@verb
-def loo_cv(data: Data) -> Rset:
+@resampler
+def loo_cv(data: Data | None = None) -> Rset:
     """Leave-one-out cross-validation: hold out each row in turn, in R's random order."""
     frame = rows_to_resample(data)
     if frame.height < 2:
@@ -103,7 +97,7 @@ def loo_cv(data: Data) -> Rset:
     return new_rset(frame, ((None, range(row, row + 1)) for row in held_out), ids, "loo_cv", {})
 
 
-def _samples(stratifier: Stratifier, prop: float, times: int, replace: bool) -> list[Ints]:
+def draw_samples(stratifier: Stratifier, prop: float, times: int, replace: bool) -> list[Ints]:
     """`times` samples, each with a share `prop` of every stratum."""
     stream = current_stream()
     if stratifier.classes is None:
@@ -122,45 +116,27 @@ def _samples(stratifier: Stratifier, prop: float, times: int, replace: bool) -> 
 
 
 def monte_carlo(
-    data: Data, prop: float, times: int, strata: Strata, breaks: int, pool: float
+    data: Data | None, prop: float, times: int, strata: Strata, breaks: int, pool: float
 ) -> Rset:
     frame = rows_to_resample(data)
     prop, times = check_prop(prop), check_whole(times, "times")
     check_size(times, frame.height * prop, "times")
     stratifier = Stratifier(frame, strata, breaks, pool)
-
-    def both_sides(samples: list[Ints]) -> Iterator[Ints]:
-        for rows in samples:
-            yield from (rows, other_rows(rows, frame.height))
-
     samples = stratifier.draw(
-        lambda: _samples(stratifier, prop, times, replace=False),
-        sets=both_sides,
+        lambda: draw_samples(stratifier, prop, times, replace=False),
+        sets=lambda samples: both_sides(samples, frame.height),
         enough=lambda counts: counts * prop >= 1,
     )
     check_some_rows(samples[0].size, prop, frame.height)
     settings = {"prop": prop, "times": times, **stratifier.settings}
     parts = ((rows, None) for rows in samples)
     ids = numbered_ids("Resample", times)
-    return new_rset(frame, parts, ids, "mc_cv", settings, stratifier.correction)
+    return new_rset(frame, parts, ids, "mc_cv", settings)
 
 
-def check_some_rows(chosen: int, prop: object, rows: int) -> None:
-    if chosen < 1:
-        raise ArgumentError(
-            f"With {rows} rows, `prop` of {prop} leaves a set empty. Change it, or use more data."
-        )
-
-
-def only_split(resamples: Rset, kind: str) -> Split:
-    """The split of a set of one, as an initial split."""
-    settings = {name: value for name, value in resamples.settings.items() if name != "times"}
-    return replace(resamples.members[0], kind=kind, settings=settings)
-
-
-@verb
+@resampler
 def mc_cv(
-    data: Data,
+    data: Data | None = None,
     prop: float = 3 / 4,
     times: int = 25,
     strata: Strata = None,
@@ -189,27 +165,9 @@ def initial_split(
     return only_split(monte_carlo(data, prop, 1, strata, breaks, pool), "initial_split")
 
 
-def apparent_split(frame: pl.DataFrame) -> Split:
-    every_row = range(frame.height)
-    return Split(frame, every_row, every_row, {"id": "Apparent"}, "apparent")
-
-
-def with_apparent(resamples: Rset) -> Rset:
-    """The set, followed by the whole data if its settings ask for that."""
-    if not resamples.settings["apparent"]:
-        return resamples
-    return replace(resamples, members=(*resamples.members, apparent_split(resamples.data)))
-
-
-def warn_if_none_held_out(samples: list[Ints], count: int) -> None:
-    """Warn of bootstraps that drew all `count` units."""
-    if empty := sum(np.bincount(drawn, minlength=count).all() for drawn in samples):
-        warn(f"{empty} of the assessment sets have no rows, as their bootstraps drew them all.")
-
-
-@verb
+@resampler
 def bootstraps(
-    data: Data,
+    data: Data | None = None,
     times: int = 25,
     strata: Strata = None,
     breaks: int = 4,
@@ -226,20 +184,42 @@ def bootstraps(
     check_size(times, frame.height, "times")
     stratifier = Stratifier(frame, strata, breaks, pool)
     samples = stratifier.draw(
-        lambda: _samples(stratifier, 1, times, replace=True),
+        lambda: draw_samples(stratifier, 1, times, replace=True),
         sets=lambda samples: samples,
         enough=lambda counts: counts >= 1,
     )
-    # A sample that holds every row once has a known sum, which is quicker to test.
-    every_row = frame.height * (frame.height - 1) // 2
-    warn_if_none_held_out([rows for rows in samples if rows.sum() == every_row], frame.height)
+    warn_if_none_held_out(samples, frame.height)
     settings = {"times": times, "apparent": apparent, **stratifier.settings}
     parts = ((rows, None) for rows in samples)
     ids = numbered_ids("Bootstrap", times)
-    return with_apparent(new_rset(frame, parts, ids, "bootstraps", settings, stratifier.correction))
+    return with_apparent(new_rset(frame, parts, ids, "bootstraps", settings))
 
 
-@verb
-def apparent(data: Data) -> Rset:
+@resampler
+def apparent(data: Data | None = None) -> Rset:
     """One resample that learns from and assesses the same rows, so its estimates flatter."""
     return Rset((apparent_split(rows_to_resample(data)),), "apparent")
+
+
+@resampler
+def permutations(
+    data: Data | None = None,
+    permute: Selection | None = None,
+    times: int = 25,
+    apparent: bool = False,
+) -> Rset:
+    """`times` versions of the data with the `permute` columns shuffled, for a permutation test.
+
+    `analysis` gives each version, and there are no assessment rows. `apparent=True` adds the
+    unshuffled data at the end.
+    """
+    frame = rows_to_resample(data)
+    times, apparent = check_whole(times, "times"), check_flag(apparent, "apparent")
+    columns = [] if permute is None else resolve(permute, Columns(frame))
+    if len(columns) in (0, frame.width):
+        raise ArgumentError("`permute` must select some of the columns, but not all of them.")
+    check_size(times, frame.height, "times")
+    parts = [(current_stream().indices(frame.height), range(0)) for _ in range(times)]
+    settings = {"permute": columns, "times": times, "apparent": apparent}
+    ids = numbered_ids("Permutations", times)
+    return with_apparent(new_rset(frame, parts, ids, "permutations", settings))

@@ -1,7 +1,7 @@
 """A set of resamples."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import field
+from dataclasses import field, replace
 from functools import cached_property
 from typing import Any
 
@@ -26,9 +26,10 @@ _TITLES = {
     "loo_cv": "Leave-one-out cross-validation",
     "manual_rset": "Manual resampling",
     "mc_cv": "Monte Carlo cross-validation ({prop:.2g}/{rest:.2g}) with {times} resamples",
-    "nested_cv": "Nested resampling",
+    "nested_cv": "Nested resampling\n#  outer: {outside}\n#  inner: {inside}",
     "permutations": "Permutation sampling",
     "rolling_origin": "Rolling origin forecast resampling",
+    "sklearn_cv": "Resampling by {cv}",
     "sliding_index": "Sliding index resampling",
     "sliding_period": "Sliding period resampling",
     "sliding_window": "Sliding window resampling",
@@ -38,8 +39,6 @@ _TITLES = {
     "vfold_cv": "{v}-fold cross-validation",
 }
 _ROWS_SHOWN = 10
-_MOST_BYTES = 2**35
-_BYTES_PER_SPLIT = 500
 
 
 @frozen
@@ -47,19 +46,18 @@ class Rset(Recorded):
     """Resamples of a frame: `splits`, with their `ids`. It also serves as scikit-learn's `cv=`.
 
     `kind` is the function that made it and `settings` its arguments, defaults included.
-    `correction` names any deliberate difference from R's rows. `members` are the splits without
-    a record, which would tie each to the whole set when it is sent to another process.
+    `members` are the splits without their record, which would tie each to the whole set when it
+    is sent to another process.
     """
 
     members: tuple[Split, ...]
     kind: str
     settings: Mapping[str, Any] = field(default_factory=dict)
-    correction: str | None = None
 
     @cached_property
     def splits(self) -> tuple[Split, ...]:
         return tuple(
-            with_record(split, Call("get_rsplit", (self, index)))
+            with_record(split, Call("get_rsplit", (self, index), module=__name__))
             for index, split in enumerate(self.members)
         )
 
@@ -139,28 +137,47 @@ def new_rset(
     ids: Sequence[Mapping[str, str]],
     kind: str,
     settings: Mapping[str, Any],
-    correction: str | None = None,
 ) -> Rset:
     """A set from the analysis and assessment rows of each resample."""
     members = tuple(
-        Split(data, inside, outside, id, kind, settings, correction)
+        Split(data, inside, outside, id, kind, settings)
         for (inside, outside), id in zip(parts, ids, strict=True)
     )
-    return Rset(members, kind, settings, correction)
+    return Rset(members, kind, settings)
 
 
 def numbered_ids(prefix: str, count: int) -> list[dict[str, str]]:
     return [{"id": name} for name in numbered(prefix, count)]
 
 
-def check_size(splits: int, rows_each: float, name: str) -> None:
-    """Refuse, before drawing, a set whose row numbers no ordinary machine could hold."""
-    needed = splits * (8 * rows_each + _BYTES_PER_SPLIT)
-    if needed > _MOST_BYTES:
-        raise ArgumentError(
-            f"{splits:,} resamples would take {needed / 2**30:,.0f} GB, and the limit is "
-            f"{_MOST_BYTES >> 30} GB. Lower `{name}`."
-        )
+def fold_ids(prefix: str, v: int, repeats: int) -> list[dict[str, str]]:
+    if repeats == 1:
+        return numbered_ids(prefix, v)
+    folds = numbered(prefix, v)
+    return [{"id": repeat, "id2": fold} for repeat in numbered("Repeat", repeats) for fold in folds]
+
+
+def only_split(resamples: Rset, kind: str) -> Split:
+    """The split of a set of one, as an initial split."""
+    settings = {name: value for name, value in resamples.settings.items() if name != "times"}
+    return replace(resamples.members[0], kind=kind, settings=settings)
+
+
+def as_validation(split: Split, kind: str) -> Rset:
+    """The set whose only resample is this split of training and validation rows."""
+    return Rset((replace(split, id={"id": "validation"}, kind=kind),), kind, split.settings)
+
+
+def apparent_split(frame: pl.DataFrame) -> Split:
+    every_row = range(frame.height)
+    return Split(frame, every_row, every_row, {"id": "Apparent"}, "apparent")
+
+
+def with_apparent(resamples: Rset) -> Rset:
+    """The set, followed by the whole data if its settings ask for that."""
+    if not resamples.settings["apparent"]:
+        return resamples
+    return replace(resamples, members=(*resamples.members, apparent_split(resamples.data)))
 
 
 @verb

@@ -1,6 +1,6 @@
 """One division of a frame's rows, and the ways to get its parts."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import field
 from typing import Any, TypeAlias
 
@@ -9,6 +9,7 @@ import polars as pl
 
 from tidyval.core.arrays import Ints
 from tidyval.core.errors import ArgumentError
+from tidyval.core.frames import pick
 from tidyval.core.record import Recorded, frozen
 from tidyval.core.verbs import verb
 
@@ -31,6 +32,12 @@ def other_rows(rows: Rows, count: int) -> Ints:
     return np.flatnonzero(left).astype(np.int64, copy=False)
 
 
+def both_sides(samples: Iterable[Ints], count: int) -> Iterator[Ints]:
+    """Each sample, and the rows that it leaves out."""
+    for rows in samples:
+        yield from (rows, other_rows(rows, count))
+
+
 def take(data: pl.DataFrame, rows: Rows) -> pl.DataFrame:
     return data.slice(rows.start, len(rows)) if isinstance(rows, range) else data[rows]
 
@@ -41,7 +48,7 @@ class Split(Recorded):
 
     One of `inside` and `outside` may be None, for all the other rows: these are worked out on each
     use, so that leave-one-out resamples take linear memory. `kind` and `settings` tell how the
-    split was made, and `correction` names any deliberate difference from R's rows.
+    split was made.
     """
 
     data: pl.DataFrame
@@ -50,7 +57,6 @@ class Split(Recorded):
     id: Mapping[str, str] = field(default_factory=dict)
     kind: str = "make_splits"
     settings: Mapping[str, Any] = field(default_factory=dict)
-    correction: str | None = None
 
     @property
     def in_rows(self) -> Rows:
@@ -73,11 +79,14 @@ class Split(Recorded):
         """The zero-based assessment rows, in R's order."""
         return as_array(self.out_rows)
 
-    def __repr__(self) -> str:
-        initial = "initial" in self.kind
-        parts = "Training/Testing" if initial else "Analysis/Assess"
+    @property
+    def part_names(self) -> tuple[str, str]:
         if "validation" in self.kind:
-            parts = "Training/Validation"
+            return "Training", "Validation"
+        return ("Training", "Testing") if "initial" in self.kind else ("Analysis", "Assessment")
+
+    def __repr__(self) -> str:
+        parts = "/".join(self.part_names).removesuffix("ment")
         return f"<{parts}/Total>\n<{len(self.in_rows)}/{len(self.out_rows)}/{self.data.height}>"
 
 
@@ -91,7 +100,6 @@ class ThreeWaySplit(Recorded):
     test_id: Ints
     kind: str = "initial_validation_split"
     settings: Mapping[str, Any] = field(default_factory=dict)
-    correction: str | None = None
 
     def __repr__(self) -> str:
         sizes = "/".join(str(len(rows)) for rows in (self.train_id, self.val_id, self.test_id))
@@ -102,8 +110,8 @@ class ThreeWaySplit(Recorded):
 def analysis(x: Split) -> pl.DataFrame:
     """The rows of a resample that a model learns from."""
     if x.kind == "permutations":
-        shuffled = [x.data.get_column(name)[x.in_id] for name in x.settings["columns"]]
-        return x.data.with_columns(shuffled)
+        shuffled = pick(x.data, x.settings["permute"])[x.in_id]
+        return x.data.with_columns(shuffled.get_columns())
     return take(x.data, x.in_rows)
 
 

@@ -9,17 +9,17 @@ import polars as pl
 from tidyval.core.arguments import check_number, check_whole
 from tidyval.core.arrays import Floats, Ints
 from tidyval.core.collation import sort_strings
+from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, listing, warn
 from tidyval.core.factors import as_factor, codes, from_codes, levels_of
 from tidyval.core.frames import check_not_numbers_as_text, get_column, to_floats
+from tidyval.core.quantiles import quantiles
 from tidyval.core.random.stream import current_stream
 from tidyval.core.series import unnamed
 
 Strata: TypeAlias = str | Sequence[str] | None
 Drawn = TypeVar("Drawn")
 
-UNPOOLED = "rare strata kept apart"
-TIED_QUANTILES = "tied values kept as a stratum"
 _MOST_CLASSES = 5
 _LEAST_BIN_ROWS = 20
 
@@ -30,66 +30,80 @@ class Classes(NamedTuple):
     codes: Ints
     labels: Sequence[str]
     binned: bool = False
-    correction: str | None = None
 
 
 class Stratifier:
-    """The strata that `strata`, `breaks` and `pool` ask for, and draws made within them."""
+    """The strata that `strata`, `breaks` and `pool` ask for, and draws made within them.
 
-    def __init__(self, data: pl.DataFrame, strata: Strata, breaks: int, pool: float) -> None:
-        self.breaks = check_whole(breaks, "breaks")
-        self.pool = check_number(pool, "pool", 0, 1)
-        self.strata = strata
+    With no `breaks`, each number is a class of its own.
+    """
+
+    def __init__(self, data: pl.DataFrame, strata: Strata, breaks: int | None, pool: float) -> None:
         self.rows = data.height
-        self.classes = None if strata is None else _classes(data, strata, self.breaks)
-        self.correction = self.classes.correction if self.classes else None
+        self.pool = check_number(pool, "pool", 0, 1)
+        self.settings: dict[str, Any] = {"strata": strata, "pool": self.pool}
+        if breaks is not None:
+            self.settings["breaks"] = breaks = check_whole(breaks, "breaks")
+        self._columns = _columns(data, strata)
+        self.classes = _classes(self._columns, breaks) if self._columns else None
         self._pooled = np.zeros(0, dtype=np.int64)
-        if self.classes is not None:
-            self._counts = _count(self.classes.codes, len(self.classes.labels))
-            if not self.classes.binned:
-                self._pooled = np.flatnonzero(self._counts / self.rows < self.pool)
+        self._pooled_later: set[str] = set()
+        if self.classes is not None and not self.classes.binned:
+            shares = _count(self.classes.codes, len(self.classes.labels)) / self.rows
+            self._pooled = np.flatnonzero(shares < self.pool ** len(self._columns))
 
-    @property
-    def settings(self) -> dict[str, Any]:
-        return {"strata": self.strata, "breaks": self.breaks, "pool": self.pool}
+    def among(self, rows: Ints, pool: float) -> "Stratifier":
+        """The strata of some of the rows, worked out afresh, for the second stage of a draw."""
+        data = (
+            pl.DataFrame(self._columns)[rows] if self._columns else pl.DataFrame(height=rows.size)
+        )
+        later = Stratifier(data, self.settings["strata"], self.settings.get("breaks"), min(pool, 1))
+        if later.classes is not None:
+            self._pooled_later = {later.classes.labels[i] for i in later._pooled}
+        return later
 
     def draw(
         self,
         draw: Callable[[], Drawn],
         sets: Callable[[Drawn], Iterable[Ints]],
         enough: Callable[[Ints], Any],
+        units: Ints | slice = slice(None),
     ) -> Drawn:
         """Draw as rsample does, and again without pooling if that leaves a set short of a class.
 
-        `enough` says which class sizes could put a row in each of the `sets`.
+        `enough` says which classes could put a row in each of the `sets`, given how many of the
+        `units` each has: its rows, or the first rows of its groups.
         """
-        if self.classes is not None and (missing := self.rows - self._counts.sum()):
-            warn(f"`strata` is missing in {missing} rows, which join other strata at random.")
-        if self.classes is None or not self._pooled.size:
+        if self.classes is None:
             return draw()
-        classes, stream = self.classes, current_stream()
+        classes, labels, stream = self.classes.codes, self.classes.labels, current_stream()
+        if missing := np.count_nonzero(classes < 0):
+            warn(f"`strata` is missing in {missing} rows, which join other strata at random.")
         start = stream.copy()
         drawn = draw()
-        owed = self._pooled[enough(self._counts[self._pooled])]
+        later = [i for i, label in enumerate(labels) if label in self._pooled_later]
+        pooled = np.union1d(self._pooled, later).astype(np.int64)
+        if not pooled.size:
+            return drawn
+        owed = pooled[enough(_count(classes[units], len(labels))[pooled])]
         for rows in sets(drawn) if owed.size else ():
-            absent = owed[_count(classes.codes[rows], len(classes.labels))[owed] == 0]
+            absent = owed[_count(classes[rows], len(labels))[owed] == 0]
             if absent.size:
                 warn(
-                    f"Pooling rare strata, as R does, left a set with no rows of "
-                    f"{listing(classes.labels[i] for i in absent)}, so the rows were drawn again "
-                    "with pool=0. Set pool=0 in both languages to get the same rows."
+                    "Pooling rare strata, as R does, left a set with no rows of "
+                    f"{listing(labels[i] for i in absent)}, so the rows were drawn again with "
+                    "pool=0. Set pool=0 in both languages to get the same rows."
                 )
+                note_correction("rare strata kept apart")
                 stream.restore(start)
-                self.pool, self._pooled, self.correction = 0, self._pooled[:0], UNPOOLED
+                self.pool, self._pooled = 0, pooled[:0]
                 return draw()
-        outcome = (
-            "the resampling is not stratified"
-            if self._pooled.size >= len(classes.labels) - 1
-            else "their rows join other strata at random"
-        )
+        unstratified = self._pooled.size >= len(labels) - 1
+        outcome = "nothing is stratified" if unstratified else "those rows join other strata"
         warn(
-            f"The strata {listing(classes.labels[i] for i in self._pooled)} each hold under "
-            f"{100 * self.pool:g}% of the data, so {outcome}. Lower `pool` to keep them apart."
+            f"With pool={self.pool:g}, {listing(labels[i] for i in pooled)} "
+            f"{'is' if pooled.size == 1 else 'are'} too rare to stratify by, so "
+            f"{outcome}. Set pool=0 to keep every class apart."
         )
         return drawn
 
@@ -119,32 +133,48 @@ def rows_by_code(values: Ints, count: int) -> list[Ints]:
     return [order[start:end] for start, end in zip([0, *ends], ends, strict=False)]
 
 
+def by_appearance(column: pl.Series) -> tuple[Ints, Ints]:
+    """A code for each row, numbering values as they first appear, and the row where each does."""
+    values = unnamed(column)
+    first = values.arg_unique()
+    numbers = pl.Series(np.arange(len(first)))
+    numbered = values.replace_strict(values.gather(first), numbers, return_dtype=pl.Int64)
+    return numbered.to_numpy(), first.to_numpy().astype(np.int64)
+
+
 def _count(values: Ints, count: int) -> Ints:
     return np.bincount(values + 1, minlength=count + 1)[1:]
 
 
-def _classes(data: pl.DataFrame, strata: str | Sequence[str], breaks: int) -> Classes:
+def _columns(data: pl.DataFrame, strata: Strata) -> list[pl.Series]:
+    if strata is None:
+        return []
     names = list(strata) if isinstance(strata, list | tuple) else [strata]
-    if not names:
-        raise ArgumentError("`strata` is empty. Name a column, or leave it as None.")
-    columns = [column_classes(get_column(data, name, "strata"), breaks) for name in names]
-    if len(columns) == 1:
-        return columns[0]
-    labels = [from_codes(str(i), one.codes, one.labels) for i, one in enumerate(columns)]
-    crossed = pl.DataFrame(labels).select(pl.concat_str(pl.all(), separator="|")).to_series()
-    return _by_label(crossed)
+    columns = [get_column(data, name, "strata") for name in names]
+    if not names or len(set(names)) < len(names):
+        raise ArgumentError(f"`strata` must name one or more different columns, not {strata!r}.")
+    return columns
 
 
-def column_classes(
-    column: pl.Series, breaks: int, nunique: int = _MOST_CLASSES, depth: int = _LEAST_BIN_ROWS
-) -> Classes:
-    """A column's classes, or its quantile bins if it holds more than `nunique` numbers."""
+def _classes(columns: list[pl.Series], breaks: int | None) -> Classes:
+    each = [_column_classes(column, breaks) for column in columns]
+    if len(each) == 1:
+        return each[0]
+    labels = pl.DataFrame([from_codes(str(i), one.codes, one.labels) for i, one in enumerate(each)])
+    return _by_label(labels.select(pl.concat_str(pl.all(), separator=" & ")).to_series())
+
+
+def _column_classes(column: pl.Series, breaks: int | None) -> Classes:
+    """A column's classes, or its quantile bins if it holds many different numbers."""
+    if breaks is None:
+        return _by_label(column)
     check_not_numbers_as_text(column)
     if column.dtype.is_numeric() or column.dtype.is_temporal():
         values = to_floats(unnamed(column).to_physical() if column.dtype.is_temporal() else column)
         known = values[~np.isnan(values)]
-        if len(set(known[:200].tolist())) > nunique or pl.Series(known).n_unique() > nunique:
-            return _by_quantile(values, known, breaks, depth)
+        # The first few values nearly always settle it.
+        if any(np.unique(part).size > _MOST_CLASSES for part in (known[:200], known)):
+            return _by_quantile(values, known, breaks)
     return _by_label(column)
 
 
@@ -158,38 +188,28 @@ def _by_label(column: pl.Series) -> Classes:
     return Classes(renumbered[values], labels)
 
 
-def _by_quantile(values: Floats, known: Floats, breaks: int, depth: int) -> Classes:
-    bins = min(breaks, values.size // depth)
+def _by_quantile(values: Floats, known: Floats, breaks: int) -> Classes:
+    bins = min(breaks, values.size // _LEAST_BIN_ROWS)
     if bins < 2:
         warn(
-            f"Numeric strata need two or more `breaks` with {depth} rows each, "
+            f"Numeric strata need two or more `breaks` with {_LEAST_BIN_ROWS} rows each, "
             "so the resampling is not stratified."
         )
-        return Classes(np.zeros(values.size, dtype=np.int64), [])
+        return Classes(np.zeros(values.size, dtype=np.int64), ["all"], binned=True)
     if bins < breaks:
-        warn(f"Numeric strata need {depth} rows each, so {bins} bins are used, not {breaks}.")
+        warn(f"Each stratum needs {_LEAST_BIN_ROWS} rows, so {bins} bins are used, not {breaks}.")
     ordered = np.sort(known)
     cuts = np.unique(quantiles(ordered, np.arange(bins + 1) / bins))
-    correction = None
     if cuts.size > 2:
         strata = np.searchsorted(cuts[1:-1], values)
     else:
-        tied = ordered[ordered.size // 2]
+        tied = max(cuts, key=lambda end: np.count_nonzero(known == end))
         warn(
-            f"Most values of `strata` are {tied:g}, so R would not stratify. "
+            f"Many values of `strata` are {tied:g}, so R would not stratify. "
             "They form one stratum here, and the other values a second."
         )
-        strata, correction = (values != tied).astype(np.int64), TIED_QUANTILES
+        note_correction("tied values kept as a stratum")
+        strata = (values != tied).astype(np.int64)
     strata[np.isnan(values)] = -1
     labels = [f"bin {i + 1}" for i in range(max(cuts.size - 1, 2))]
-    return Classes(strata, labels, binned=True, correction=correction)
-
-
-def quantiles(ordered: Floats, probabilities: Floats) -> Floats:
-    """R's default quantiles of sorted values, to the last bit, which decides a tied row's bin."""
-    position = 1 + (ordered.size - 1) * probabilities
-    low = np.floor(position)
-    below, above = ordered[low.astype(int) - 1], ordered[np.ceil(position).astype(int) - 1]
-    share = position - low
-    with np.errstate(invalid="ignore"):
-        return np.where(above == below, below, (1 - share) * below + share * above)
+    return Classes(strata, labels, binned=True)

@@ -1,0 +1,124 @@
+"""Cross-validation whose folds are clusters of similar rows."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from tidyval.core.arguments import check_choice, check_whole
+from tidyval.core.arrays import Floats, Ints
+from tidyval.core.errors import ArgumentError, DataError
+from tidyval.core.factors import as_factor, codes
+from tidyval.core.frames import Data, Vector, as_column, pick, to_matrix
+from tidyval.core.random.stream import current_stream
+from tidyval.core.selectors import Columns, Selection, resolve
+from tidyval.rsample.checks import check_size, rows_to_resample
+from tidyval.rsample.plans import resampler
+from tidyval.rsample.rset import Rset, fold_ids, new_rset
+from tidyval.rsample.strata import by_appearance, rows_by_code
+
+_MOST_ROWS = 20_000
+
+
+@resampler
+def clustering_cv(
+    data: Data,
+    vars: Selection,
+    v: int = 10,
+    repeats: int = 1,
+    distance_function: str | Callable[[pl.DataFrame], Any] = "dist",
+    cluster_function: str | Callable[[Floats, int], Vector] = "kmeans",
+) -> Rset:
+    """Cross-validation that holds out one cluster of rows at a time, to test extrapolation.
+
+    Rows are clustered on their Euclidean distances in the columns `vars`, by "kmeans" or by
+    "hclust" (complete linkage). Your own `distance_function(frame)` returns the square matrix of
+    distances; your own `cluster_function(distances, v)` returns each row's cluster. The matrix
+    limits the data to 20,000 rows.
+    """
+    frame = rows_to_resample(data)
+    v, repeats = check_whole(v, "v", 2, frame.height - 1), check_whole(repeats, "repeats")
+    check_size(v * repeats, frame.height / v, "repeats")
+    if frame.height > _MOST_ROWS:
+        raise DataError(
+            f"clustering_cv() compares every pair of rows, so takes at most {_MOST_ROWS:,}. "
+            "Put your own clusters in a column, and use group_vfold_cv()."
+        )
+    cluster = cluster_function
+    if not callable(cluster):
+        cluster = _METHODS[check_choice(cluster, "cluster_function", _METHODS)]
+    names = resolve(vars, Columns(frame))
+    if not names:
+        raise ArgumentError("`vars` must select at least one column.")
+    distances = _distances(pick(frame, names), distance_function)
+    folds = [
+        fold for _ in range(repeats) for fold in _folds(cluster(distances, v), frame.height, v)
+    ]
+    settings = {
+        "vars": names,
+        "v": v,
+        "repeats": repeats,
+        "distance_function": distance_function,
+        "cluster_function": cluster_function,
+    }
+    parts = ((None, fold) for fold in folds)
+    return new_rset(frame, parts, fold_ids("Fold", v, repeats), "clustering_cv", settings)
+
+
+def _distances(columns: pl.DataFrame, function: str | Callable[[pl.DataFrame], Any]) -> Floats:
+    from scipy.spatial.distance import cdist
+
+    if callable(function):
+        distances = np.array(function(columns), dtype=np.float64, order="C")
+        if distances.shape != (columns.height, columns.height):
+            raise ArgumentError("`distance_function` must return a square matrix, one row per row.")
+    else:
+        check_choice(function, "distance_function", ("dist",))
+        points = to_matrix(columns.get_columns(), columns.height)
+        distances = cdist(points, points)
+    if not np.isfinite(distances).all():
+        raise DataError("The distances must be finite. Drop or fill missing values in `vars`.")
+    return distances
+
+
+def _folds(clusters: Vector, rows: int, v: int) -> list[Ints]:
+    numbers = codes(as_factor(as_column(clusters, "cluster_function")))
+    if numbers.size != rows or not np.array_equal(np.unique(numbers), np.arange(v)):
+        raise ArgumentError(f"`cluster_function` must put each row in one of {v} clusters.")
+    return rows_by_code(numbers, v)
+
+
+def _kmeans(distances: Floats, v: int) -> Ints:
+    """As in rsample, the points that k-means sees are the rows of the distance matrix."""
+    from scipy.spatial.distance import cdist
+
+    from tidyval.rsample.kernels import hartigan_wong
+
+    stream = current_stream()
+    seeds = stream.indices(len(distances), v)
+    if np.count_nonzero(distances[np.ix_(seeds, seeds)] == 0) > v:
+        distinct = np.unique(distances.argmin(axis=1))
+        if distinct.size < v:
+            raise ArgumentError(f"`v` is {v}, but `vars` has {distinct.size} distinct rows.")
+        seeds = distinct[stream.indices(distinct.size, v)]
+    nearest = np.argsort(cdist(distances, distances[seeds], "sqeuclidean"), axis=1, kind="stable")
+    own, rival = nearest[:, 0].copy(), nearest[:, 1].copy()
+    centres = np.array([distances[rows].mean(axis=0) for rows in rows_by_code(own, v)])
+    hartigan_wong(distances, centres, np.bincount(own, minlength=v), own, rival)
+    return own
+
+
+def _hclust(distances: Floats, v: int) -> Ints:
+    from scipy.cluster.hierarchy import linkage
+    from scipy.spatial.distance import squareform
+
+    rows = len(distances)
+    merges = linkage(squareform(distances, checks=False), "complete")[: rows - v, :2]
+    top = np.arange(2 * rows - v)
+    for step in reversed(range(rows - v)):
+        top[merges[step].astype(int)] = top[rows + step]
+    return by_appearance(pl.Series(top[:rows]))[0]
+
+
+_METHODS: dict[str, Callable[[Floats, int], Vector]] = {"kmeans": _kmeans, "hclust": _hclust}
