@@ -14,7 +14,7 @@ def means(split, scale=1):
         {
             "term": ["mpg", "hp", "hp"],
             ".part": ["all", "b", "a"],
-            "estimate": [rows["mpg"].mean(), rows["hp"].mean(), scale * rows["hp"].median()],
+            "estimate": [rows["mpg"].mean(), rows["hp"].mean(), scale * rows["hp"].std()],
             "std.error": [rows["mpg"].std(), rows["hp"].std(), rows["hp"].std()],
         }
     )
@@ -36,7 +36,7 @@ def test_intervals_are_those_of_r():
         library(rsample)
         means <- function(split, scale, ...) with(analysis(split), data.frame(
           term = c("mpg", "hp", "hp"), .part = c("all", "b", "a"),
-          estimate = c(mean(mpg), mean(hp), scale * median(hp)), std.error = c(sd(mpg), sd(hp), sd(hp))
+          estimate = c(mean(mpg), mean(hp), scale * sd(hp)), std.error = c(sd(mpg), sd(hp), sd(hp))
         ))
         set.seed(4)
         boots <- bootstraps(d, 150, apparent = TRUE)

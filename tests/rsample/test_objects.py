@@ -46,6 +46,7 @@ def test_the_parts_of_splits():
     )
 
 
+@pytest.mark.filterwarnings("ignore:1 of the assessment sets")
 def test_tidy():
     tv.set_seed(3)
     tables = [tv.tidy(tv.initial_split(FEW)), tv.vfold_cv(FEW, 3).tidy()]
@@ -230,7 +231,7 @@ REFUSALS = {
     "same columns": lambda: tv.make_splits(CARS, FEW),
     "2 different strings": lambda: tv.manual_rset([rows([1]), rows([2])], ["a", "a"]),
     "no validation rows": lambda: tv.validation(tv.initial_split(CARS)),
-    "no testing rows. Use": lambda: tv.testing(tv.validation_split(CARS).splits[0]),
+    "no testing rows. Use": lambda: tv.validation_split(CARS).splits[0].testing(),
     "needs a ThreeWaySplit": lambda: tv.validation_set(tv.initial_split(CARS)),
     "`X` has 6 rows": lambda: tv.vfold_cv(CARS).split(FEW),
     "`y` and `groups`": lambda: tv.sklearn_cv(CARS, StratifiedKFold(3)),

@@ -1,6 +1,6 @@
 """Example data sets, and factors."""
 
-from tidyval.datasets.factor import factor, levels
+from tidyval.datasets.factors import factor, levels
 from tidyval.datasets.load import data
 
 __all__ = ["data", "factor", "levels"]

@@ -83,8 +83,9 @@ def nested_cv(
         rows = analysis(split)
         inner.append(_with_data(_checked(inside(rows), rows, "inside"), frame.clear()))
     settings = {"outside": outer.title, "inside": inner[0].title}
-    resamples = InnerResamples(outer.members, tuple(inner))
-    return NestedRset(outer.members, "nested_cv", settings, resamples)
+    members = _with_data(outer, frame).members
+    resamples = InnerResamples(members, tuple(inner))
+    return NestedRset(members, "nested_cv", settings, resamples)
 
 
 def _checked(resamples: object, frame: pl.DataFrame, name: str) -> Rset:

@@ -132,7 +132,7 @@ def complement(x: Split) -> Ints:
 @verb
 def training(x: Split | ThreeWaySplit) -> pl.DataFrame:
     """The training rows of a split."""
-    return analysis(x) if isinstance(x, Split) else take(x.data, x.train_id)
+    return analysis(x) if isinstance(x, Split) else take(x.data, np.sort(x.train_id))
 
 
 @verb
@@ -152,7 +152,7 @@ def testing(x: Split | ThreeWaySplit) -> pl.DataFrame:
 def validation(x: Split | ThreeWaySplit) -> pl.DataFrame:
     """The validation rows of a three-way split, or of the split in a validation set."""
     if isinstance(x, ThreeWaySplit):
-        return take(x.data, x.val_id)
+        return take(x.data, np.sort(x.val_id))
     if "validation" not in x.kind:
         raise ArgumentError(
             "This split has no validation rows. Make one with initial_validation_split()."

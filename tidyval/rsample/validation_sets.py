@@ -132,7 +132,7 @@ def validation_set(split: ThreeWaySplit) -> Rset:
 
     Its `data` are those rows alone, so nothing that uses it can reach the testing rows.
     """
-    frame = split.data[np.concatenate([split.train_id, split.val_id])]
+    frame = split.data[np.concatenate([np.sort(split.train_id), np.sort(split.val_id)])]
     learned = split.train_id.size
     settings = {**split.settings, "prop": learned / frame.height}
     only = Split(frame, range(learned), range(learned, frame.height), settings=settings)
