@@ -22,6 +22,7 @@ from tidyval.core.extractors import (
     extract_workflow,
     fit_best,
 )
+from tidyval.core.formula.public import model_matrix
 from tidyval.core.generics import augment, fit, glance, predict, summary, tidy, update
 from tidyval.core.placeholders import tune
 from tidyval.core.selectors import (
@@ -70,6 +71,7 @@ __all__ = [
     "importance_weights",
     "last_col",
     "matches",
+    "model_matrix",
     "num_range",
     "one_of",
     "predict",

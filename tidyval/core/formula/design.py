@@ -72,6 +72,18 @@ class Design:
             raise ArgumentError("The formula has no outcome. Name one to the left of the ~.")
         return self.response.series(columns_of(frame))
 
+    def to_original_scale(self, values: Floats) -> Floats:
+        """Undo the left side's transformation, such as `log10(y)`, on predicted values."""
+        if self.response is None or self.response.expression is None:
+            return values
+        earlier = self.response.expression.invert(values)
+        if earlier is None:
+            raise ArgumentError(
+                f"The outcome {self.response.variable.label!r} cannot be undone. "
+                "Predict without `original_scale`."
+            )
+        return earlier
+
     def offset(self, frame: pl.DataFrame) -> Floats | None:
         """The sum of the `offset()` terms, if there are any."""
         if not self.offsets:

@@ -13,7 +13,6 @@ from tidyval.core.formula.design import Design, Indicators
 from tidyval.core.formula.layout import lay_out
 from tidyval.core.formula.terms import Terms, Variable, column_variable, expand_terms, variable_of
 from tidyval.core.formula.variables import Columns, Reader, columns_of, learn_reader
-from tidyval.core.frames import is_missing
 from tidyval.core.record import frozen
 from tidyval.core.syntax.deparse import deparse
 from tidyval.core.syntax.nodes import Apply, Node, Symbol
@@ -92,8 +91,14 @@ class Formula:
 
     def _response(self) -> Variable | None:
         left = self.left
-        if isinstance(left, Apply) and left.name == "cbind":
+        if isinstance(left, Apply) and left.name in ("cbind", "Surv"):
             raise ArgumentError(f"A model takes one outcome, not {deparse(left)!r}.")
+        if (
+            left is not None
+            and len(sides := summands(left)) > 1
+            and all(isinstance(side, Symbol) for side in sides)
+        ):
+            raise ArgumentError(f"A model takes one outcome. For a sum, write I({deparse(left)}).")
         return None if left is None else variable_of(left)
 
     def __repr__(self) -> str:
@@ -188,7 +193,7 @@ def _without_unused_levels(
 ) -> dict[int, Reader]:
     incomplete = np.zeros(rows, dtype=bool)
     for reader in (*readers.values(), *others):
-        incomplete |= is_missing(reader.series(columns))
+        incomplete |= reader.missing(columns)
     kept = dict(readers)
     for at, reader in readers.items():
         if isinstance(reader.dtype, pl.Enum):

@@ -107,4 +107,7 @@ def _contrast(reader: Reader, full: bool, hot: bool) -> Contrast:
 def _names(part: Part, bare: bool) -> list[str]:
     variable = part.reader.variable
     stem = variable.name if bare else variable.label
-    return [stem] if part.contrast is None else [stem + label for label in part.contrast.labels]
+    if part.contrast is not None:
+        return [stem + label for label in part.contrast.labels]
+    width = part.reader.width
+    return [stem] if width == 1 else [f"{stem}{number}" for number in range(1, width + 1)]

@@ -7,11 +7,12 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from tidyval.core.arrays import Ints
-from tidyval.core.errors import DataError, alternatives, listing
+from tidyval.core.arrays import Bools, Ints
+from tidyval.core.errors import ArgumentError, DataError, alternatives, collect_warnings, listing
+from tidyval.core.expressions import RExpression, learn_r, to_numbers
 from tidyval.core.factors import as_factor, as_labels, codes, is_nominal, with_levels
 from tidyval.core.formula.terms import Variable
-from tidyval.core.frames import check_not_numbers_as_text, to_floats
+from tidyval.core.frames import check_not_numbers_as_text, is_missing, to_floats, to_matrix
 from tidyval.core.record import frozen
 from tidyval.core.series import unnamed
 
@@ -38,16 +39,34 @@ class Reader:
 
     variable: Variable
     dtype: pl.DataType
+    expression: RExpression | None = None
 
     @property
     def needs(self) -> tuple[str, ...]:
-        return (self.variable.name,)
+        return (self.variable.name,) if self.expression is None else tuple(self.expression.inputs)
+
+    @property
+    def width(self) -> int:
+        """The number of columns of a basis such as `poly(x, 2)`, and 1 for anything else."""
+        if self.expression is not None and isinstance(self.dtype, pl.Struct):
+            return len(self.dtype.fields)
+        return 1
 
     def series(self, columns: Columns) -> pl.Series:
-        return find_column(columns, self.variable.name)
+        if self.expression is None:
+            return find_column(columns, self.variable.name)
+        rows = len(find_column(columns, self.needs[0]))
+        # The training rows have had their warnings, and a missing prediction speaks for itself.
+        with collect_warnings():
+            return self.expression.evaluate(columns, rows).alias(self.variable.label)
+
+    def missing(self, columns: Columns) -> Bools:
+        column = self.series(columns)
+        is_struct = isinstance(column.dtype, pl.Struct)
+        return is_missing(unnamed(column).struct[0] if is_struct else column)
 
     def array(self, columns: Columns) -> NDArray[Any]:
-        """Level numbers for a factor or a logical; otherwise doubles."""
+        """Level numbers for a factor or a logical; otherwise doubles, as a matrix for a basis."""
         column = self.series(columns)
         dtype = column.dtype
         if isinstance(self.dtype, pl.Enum):
@@ -56,7 +75,14 @@ class Reader:
             if dtype not in (pl.Boolean, pl.Null):
                 raise self._retyped(column, "logical")
             return np.nan_to_num(to_floats(column), nan=-1).astype(np.int64)
-        return to_floats(column)
+        if self.expression is not None and isinstance(dtype, pl.Struct):
+            return to_matrix(column.struct.unnest().get_columns(), len(column))
+        if type(dtype) is not type(self.dtype):
+            if column.null_count() == len(column):
+                return np.full(len(column), np.nan)
+            if dtype.is_temporal() or self.dtype.is_temporal():
+                raise self._retyped(column, f"of type {self.dtype}")
+        return to_numbers(column)
 
     def _matched(self, column: pl.Series) -> Ints:
         if not is_nominal(column.dtype) and column.null_count() < len(column):
@@ -80,9 +106,17 @@ class Reader:
 
 
 def learn_reader(variable: Variable, columns: Columns) -> Reader:
-    column = find_column(columns, variable.name)
+    expression = None
+    if variable.column is None:
+        rows = len(next(iter(columns.values()), ()))
+        expression, column = learn_r(variable.label, columns, rows)
+        if not expression.inputs:
+            raise ArgumentError(f"The term {variable.label!r} does not vary with any column.")
+    else:
+        column = find_column(columns, variable.column)
     dtype = column.dtype
     if isinstance(dtype, pl.String | pl.Categorical):
-        check_not_numbers_as_text(column)
+        if expression is None:
+            check_not_numbers_as_text(column)
         dtype = as_factor(column).dtype
-    return Reader(variable, dtype)
+    return Reader(variable, dtype, expression)

@@ -82,6 +82,10 @@ def _form(call: Apply) -> tuple[str, int]:
         return "prefix", PREFIX_PRECEDENCE[name]
     special = name[:1] == name[-1:] == "%" and name.count("%") == 2 and name.isprintable()
     level = PRECEDENCE.get("%%" if special else name)
+    if name in ("$", "@", "::", ":::") and not isinstance(
+        operands[-1] if operands else None, Symbol
+    ):
+        return "call", _POSTFIX
     if len(operands) == 2 and level and name not in ("!", "sign", "(", "[", "[["):
         return "infix", level
     return "call", _POSTFIX
@@ -96,11 +100,22 @@ def _within(node: Node, loosest: int, last: bool = False) -> list[Node | str]:
     if isinstance(node, Apply):
         form, level = _form(node)
         # R reads `a^-b` and `a <- if (b) c` with no parentheses.
-        bare = level >= loosest or (last and (form == "prefix" or level == 0))
+        open_ended = form == "prefix" or level == 0
+        bare = open_ended or level >= loosest if last else _trailing_level(node) >= loosest
     else:
         negative = isinstance(node, Constant) and _constant(node).startswith("-")
         bare = last or not negative or loosest <= PRECEDENCE["sign"]
     return [node] if bare else ["(", node, ")"]
+
+
+def _trailing_level(call: Apply) -> int:
+    """The loosest binding along the right edge, which would take in whatever is written next."""
+    form, loosest = _form(call)
+    while form in ("infix", "prefix") and isinstance(edge := call.operands[-1], Apply):
+        call = edge
+        form, level = _form(call)
+        loosest = min(loosest, level)
+    return loosest
 
 
 def _listed(arguments: tuple[Argument, ...], parameters: bool = False) -> list[Node | str]:

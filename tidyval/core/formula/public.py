@@ -1,0 +1,27 @@
+"""A formula's model matrix, for users."""
+
+import numpy as np
+import polars as pl
+
+from tidyval.core.formula.formula import parse_formula
+from tidyval.core.frames import Data, as_frame, check_distinct, check_rows, from_floats
+from tidyval.core.verbs import verb
+
+
+@verb
+def model_matrix(terms: str, data: Data) -> pl.DataFrame:
+    """The numeric columns that a formula makes of the data, named as R names them.
+
+    As in hardhat, a row with missing values is kept, with nulls.
+
+    >>> data = pl.DataFrame({"x": [1, 2, 3], "f": ["a", "b", "b"]})
+    >>> tv.model_matrix("~ log(x) * f", data).columns
+    ['(Intercept)', 'log(x)', 'fb', 'log(x):fb']
+    """
+    frame = as_frame(data)
+    check_rows(frame)
+    design = parse_formula(terms, "terms").learn(frame)
+    names = ["(Intercept)"] * design.intercept + list(design.names)
+    check_distinct(names, "The model matrix")
+    columns = [np.ones(frame.height)] * design.intercept + list(design.predictors(frame).values.T)
+    return pl.DataFrame(list(map(from_floats, names, columns)) or None, height=frame.height)
