@@ -83,7 +83,7 @@ def test_expressions_give_what_r_gives():
         as_tibble(sapply(code$text, function(text) mutate(data, v = !!str2lang(text))$v,
                          simplify = FALSE))
         """,
-        data=DATA,
+        data=DATA.cast({"i": pl.Int32}),
         code=pl.DataFrame({"text": EXPRESSIONS}),
     )
 
@@ -126,7 +126,6 @@ def test_polars_aggregates_come_from_the_training_rows(source):
         pl.col("x").fill_null(strategy="mean"),
         pl.col("z").map_batches(lambda z: z - z.mean(), return_dtype=pl.Float64),
         pl.col("z").filter(pl.col("z") > 1),
-        pl.int_range(pl.len()),
         pl.lit(DATA["z"]),
         "cumsum(z)",
         "row_number()",

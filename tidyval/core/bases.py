@@ -153,7 +153,10 @@ def place_knots(
             f"The knots for {name!r} must be at most {MAX_KNOTS} numbers between {low:g} and "
             f"{high:g}. Change them, or set `Boundary.knots`."
         )
-    return np.concatenate([[low], inner, [high]])
+    breaks = np.concatenate([[low], inner, [high]])
+    if ties == "even" and (breaks[1:] == breaks[:-1]).any():
+        raise DataError(f"The knots for {name!r} must differ from each other and the boundary.")
+    return breaks
 
 
 def _untied(knots: Floats, low: float, high: float, ties: Ties, name: str) -> Floats:

@@ -130,9 +130,14 @@ def get_column(frame: pl.DataFrame, name: object, argument: str) -> pl.Series:
     return column
 
 
+def columns_of(frame: pl.DataFrame) -> dict[str, pl.Series]:
+    """The columns by name, for many look-ups."""
+    return dict(zip(frame.columns, frame.get_columns(), strict=True))
+
+
 def pick(frame: pl.DataFrame, names: Iterable[str]) -> pl.DataFrame:
     """The named columns, in that order, with no name read as a pattern."""
-    return pl.DataFrame([frame.get_column(name) for name in names], height=frame.height)
+    return pl.DataFrame([frame.get_column(name) for name in names] or None, height=frame.height)
 
 
 def check_rows(frame: pl.DataFrame, name: str = "data") -> None:

@@ -77,7 +77,7 @@ def learn_r(text: str, columns: Columns, rows: int) -> tuple[RExpression, pl.Ser
 
 
 def learn_expression(
-    source: str | pl.Expr, columns: Columns, rows: int
+    source: str | pl.Expr, columns: Columns, rows: int, training_only: bool = False
 ) -> tuple[Expression, pl.Series]:
     """Bind a string of R or a polars expression to the training rows, and give its values.
 
@@ -85,7 +85,7 @@ def learn_expression(
     """
     if isinstance(source, str):
         return learn_r(source, columns, rows)
-    return learn_polars(source, columns, rows)
+    return learn_polars(source, columns, rows, training_only)
 
 
 def constant_vector(text: str, rows: int) -> pl.Series:

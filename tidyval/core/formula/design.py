@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from tidyval.core.arrays import Floats, Predictors, check_cells
 from tidyval.core.contrasts import Contrast
 from tidyval.core.errors import ArgumentError
-from tidyval.core.formula.variables import Reader, columns_of
+from tidyval.core.formula.variables import Reader
+from tidyval.core.frames import columns_of
 from tidyval.core.record import frozen
 
 Indicators: TypeAlias = Literal["traditional", "one_hot", "none"]

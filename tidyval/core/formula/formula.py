@@ -12,7 +12,8 @@ from tidyval.core.factors import factor_dtype, is_ordered, levels_of
 from tidyval.core.formula.design import Design, Indicators
 from tidyval.core.formula.layout import lay_out
 from tidyval.core.formula.terms import Terms, Variable, column_variable, expand_terms, variable_of
-from tidyval.core.formula.variables import Columns, Reader, columns_of, learn_reader
+from tidyval.core.formula.variables import Columns, Reader, learn_reader
+from tidyval.core.frames import columns_of
 from tidyval.core.record import frozen
 from tidyval.core.syntax.deparse import deparse
 from tidyval.core.syntax.nodes import Apply, Node, Symbol

@@ -20,10 +20,6 @@ Columns = Mapping[str, pl.Series]
 LOGICAL_LEVELS = ("FALSE", "TRUE")
 
 
-def columns_of(frame: pl.DataFrame) -> dict[str, pl.Series]:
-    return dict(zip(frame.columns, frame.get_columns(), strict=True))
-
-
 def find_column(columns: Columns, name: str) -> pl.Series:
     if name not in columns:
         raise DataError(
