@@ -39,9 +39,7 @@ EXAMPLES = [
 ]
 TestContract = contract(EXAMPLES)
 
-START = tv.recipe(
-    "y ~ x + z + s",
-    DATA["clean"].train)
+START = tv.recipe("y ~ x + z + s", DATA["clean"].train)
 
 
 def test_the_dot_never_brings_in_the_outcome():

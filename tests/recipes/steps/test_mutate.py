@@ -6,14 +6,17 @@ import tidyval as tv
 from tests.recipes.contract import Example, assert_same, contract
 from tests.recipes.data import DATA
 
+
 def doubled(column):
     return column * 2
 
 
 EXAMPLES = [
     Example(
-        lambda r: r.step_mutate(a="x/z", x="log(a^2)", b='ifelse(g == "ref", "in", "out")', k=2),
-        'step_mutate(a = x/z, x = log(a^2), b = ifelse(g == "ref", "in", "out"), k = 2)',
+        lambda r: r.step_mutate(
+            a="x/z", x="log(a^2)", b='factor(ifelse(g == "ref", "in", "out"))', k=2
+        ),
+        'step_mutate(a = x/z, x = log(a^2), b = factor(ifelse(g == "ref", "in", "out")), k = 2)',
     ),
     Example(
         lambda r: r.step_mutate("n%%2", z=None, flag="factor(flag)", o="as.integer(o)"),

@@ -16,8 +16,8 @@ EXAMPLES = [
         'step_harmonic(day, frequency = 1, cycle_size = 7, starting_val = as.Date("2024-01-02"))',
     ),
     Example(
-        lambda r: r.step_lag("x", "o", "day", lag=[1, 3, 6]),
-        "step_lag(x, o, day, lag = c(1, 3, 6))",
+        lambda r: r.step_lag("x", "o", "day", lag=[1, 2, 4]),
+        "step_lag(x, o, day, lag = c(1, 2, 4))",
         along_rows=True,
     ),
     Example(

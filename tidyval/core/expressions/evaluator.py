@@ -93,7 +93,8 @@ class Evaluator:
             return Value(transform(series), per_row)
         kinds = [function.kinds[parameter] for parameter in parameters]
         summarises = pl.Series not in kinds
-        values, summarised = [], False
+        values: list[Value] = []
+        summarised = False
         for node, kind in zip(nodes, kinds, strict=True):
             if first is not None and not values:
                 values.append(first)

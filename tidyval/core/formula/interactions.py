@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from tidyval.core.formula.design import Design
+from tidyval.core.formula.design import Block, Design
 from tidyval.core.formula.formula import Formula
 from tidyval.core.formula.layout import lay_out
 from tidyval.core.formula.terms import Expander, Terms, expand_terms
@@ -17,7 +17,8 @@ def learn_interactions(formula: Formula, frame: pl.DataFrame, expander: Expander
     columns = columns_of(frame)
     used = sorted({at for term in crossed for at in term})
     readers = {at: learn_reader(terms.variables[at], columns) for at in used}
-    blocks, names = [], []
+    blocks: list[Block] = []
+    names: list[str] = []
     for term in crossed:
         alone = Terms(terms.variables, (*((at,) for at in term), term))
         design = lay_out(

@@ -37,7 +37,7 @@ Options: TypeAlias = Mapping[str, Any] | None
 
 @frozen
 class _BasisStep(ExpandStep[Basis]):
-    accepts = ("numeric",)
+    accepts: ClassVar[tuple[str, ...]] = ("numeric",)
     known_options: ClassVar[tuple[str, ...]] = ("knots", "Boundary.knots")
 
     options: Options

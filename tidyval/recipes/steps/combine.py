@@ -149,7 +149,12 @@ class Ratio(DeriveStep[Pairs]):
         return sorted(learned)
 
     def untrained_rows(self) -> Iterable[Row]:
-        return sorted(product(self.labels(), replace(self, terms=(self.denom,)).labels()))
+        match self.denom:
+            case Selector(pick=pick, arguments=(terms,)) if pick is _listed:
+                below = [f"denom_vars({', '.join(replace(self, terms=terms).labels())})"]
+            case denom:
+                below = replace(self, terms=(denom,)).labels()
+        return sorted(product(self.labels(), below))
 
 
 def _listed(columns: Columns, terms: Selection) -> list[str]:

@@ -162,9 +162,7 @@ class MutateAt(_Assigning):
                 if label is None:
                     yield Order(column, source, column)
                 else:
-                    yield Order(
-                        f"{column}_{label}", source, column
-                    )
+                    yield Order(f"{column}_{label}", source, column)
 
 
 def _order(name: str | None, value: object) -> Order:

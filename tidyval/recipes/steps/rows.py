@@ -199,7 +199,8 @@ def _weighted_rows(weights: Floats, count: int, replace: bool) -> Ints:
     note_correction("weighted rows are drawn by another method")
     if replace:
         totals = np.cumsum(weights)
-        return np.searchsorted(totals, current_stream().uniforms(count) * totals[-1], "right")
+        rows: Ints = np.searchsorted(totals, current_stream().uniforms(count) * totals[-1], "right")
+        return rows
     # Each row waits an exponential time, at the rate of its weight, and the earliest are taken.
     with np.errstate(divide="ignore"):
         return np.argsort(-np.log(current_stream().uniforms(len(weights))) / weights)[:count]
