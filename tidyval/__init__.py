@@ -1,5 +1,6 @@
 """R's tidymodels and caret in Python, on polars: same code shape, same seed, same numbers."""
 
+from tidyval.assess import *
 from tidyval.core import *
 from tidyval.core.random import *
 from tidyval.datasets import *

@@ -72,7 +72,8 @@ def test_manual_resamples():
         [made.ids, made.splits[1].analysis(), tv.complement(made.splits[0]) + 1],
         """
         library(rsample)
-        splits <- lapply(4:5, function(i) make_splits(list(analysis = c(i, 1L), assessment = 6L), d))
+        rows <- lapply(4:5, function(i) list(analysis = c(i, 1L), assessment = 6L))
+        splits <- lapply(rows, make_splits, d)
         made <- manual_rset(splits, c("a", "b"))
         list(data.frame(id = made$id), analysis(get_rsplit(made, 2)), complement(made$splits[[1]]))
         """,

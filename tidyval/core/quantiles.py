@@ -12,4 +12,5 @@ def quantiles(ordered: Floats, probabilities: Floats) -> Floats:
     below, above = ordered[low.astype(int) - 1], ordered[np.ceil(position).astype(int) - 1]
     share = position - low
     with np.errstate(invalid="ignore"):
-        return np.where(above == below, below, (1 - share) * below + share * above)
+        between: Floats = (1 - share) * below + share * above
+    return np.where(above == below, below, between)

@@ -20,7 +20,7 @@ from tidyval.core.series import unnamed
 
 
 @overload
-def factor(  # type: ignore[overload-overlap]
+def factor(
     x: str | pl.Expr, levels: Vector, labels: Vector | None = None, *, ordered: bool | None = None
 ) -> pl.Expr: ...
 @overload

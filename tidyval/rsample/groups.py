@@ -128,7 +128,7 @@ def _draws(sizes: Ints, replace: bool) -> int:
     """How many groups to draw for one sample."""
     if not replace:
         return sizes.size
-    as_in_r = math.ceil(sizes.size * float(sizes.sum()) / sizes.min())
+    as_in_r = math.ceil(sizes.size * float(sizes.sum()) / int(sizes.min()))
     if as_in_r <= _MOST_DRAWS:
         return as_in_r
     warn("R draws millions of groups here that it never uses. These bootstraps differ from R's.")

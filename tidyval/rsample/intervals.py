@@ -108,7 +108,9 @@ def int_bca(
         if term.key not in jackknife:
             raise DataError(f"`fn` gives no estimate for {listing(term.key)}.")
         estimates = _known(term.estimates())
-        below = float(np.mean(estimates <= term.observed("estimate")))
+        observed = term.observed("estimate")
+        # A tie counts as below, even where rounding in the statistic has hidden it.
+        below = float(np.mean(estimates <= observed + 8 * np.spacing(abs(observed))))
         influence = jackknife[term.key].mean() - jackknife[term.key]
         acceleration = np.sum(influence**3) / (6 * np.sum(influence**2) ** 1.5)
         if not (0 < below < 1 and np.isfinite(acceleration)):

@@ -87,7 +87,7 @@ class Rset(Recorded):
             title += f" repeated {settings['repeats']} times"
         if settings.get("strata"):
             title += " using stratification"
-        return title + " with apparent sample" * settings.get("apparent", False)
+        return f"{title} with apparent sample" if settings.get("apparent") else title
 
     def __len__(self) -> int:
         return len(self.members)

@@ -59,7 +59,7 @@ class Stratifier:
         )
         later = Stratifier(data, self.settings["strata"], self.settings.get("breaks"), min(pool, 1))
         if later.classes is not None:
-            self._pooled_later = {later.classes.labels[i] for i in later._pooled}
+            self._pooled_later = {later.classes.labels[i] for i in later._pooled.tolist()}
         return later
 
     def draw(

@@ -45,7 +45,7 @@ def positions(index: pl.Series) -> NDArray[Any]:
     """Numbers as they are, and times as microseconds."""
     if index.dtype.is_temporal():
         return index.dt.epoch("us").to_numpy()
-    return index.cast(pl.Int64).to_numpy() if index.dtype == pl.Int64 else to_floats(index)
+    return index.to_numpy() if index.dtype == pl.Int64 else to_floats(index)
 
 
 def shifted(index: pl.Series, span: Span, sign: int, name: str) -> NDArray[Any] | None:
@@ -70,11 +70,12 @@ def shifted(index: pl.Series, span: Span, sign: int, name: str) -> NDArray[Any] 
     if math.isinf(length):
         return None
     if index.dtype.is_temporal():
-        return positions(index) + sign * round(min(length * unit, _LONGEST_SPAN))
-    # Whole steps keep a large integer index exact.
-    return positions(index) + sign * (
-        int(length) if length.is_integer() and length < 2**53 else length
-    )
+        length = round(min(length * unit, _LONGEST_SPAN))
+    elif length.is_integer() and length < 2**53:
+        # Whole steps keep a large integer index exact.
+        length = int(length)
+    moved: NDArray[Any] = positions(index) + sign * length
+    return moved
 
 
 def periods(index: pl.Series, period: str, every: int, origin: date | None) -> Ints:
@@ -90,7 +91,7 @@ def periods(index: pl.Series, period: str, every: int, origin: date | None) -> I
             elapsed += index.dt.month().to_numpy() - start.month
         return elapsed // (_MONTHS[period] * every)
     if period in _DAYS:
-        days = index.dt.date().to_physical().to_numpy().astype(np.int64)
+        days: Ints = index.dt.date().to_physical().to_numpy().astype(np.int64)
         elapsed = days - (start.date() - date(1970, 1, 1)).days
         return elapsed // (_DAYS[period] * every)
     elapsed = positions(index) - round(start.timestamp() * _SECOND)

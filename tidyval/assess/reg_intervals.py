@@ -1,0 +1,123 @@
+"""Bootstrap intervals for the coefficients of linear and generalised linear models."""
+
+from collections.abc import Callable
+
+import numpy as np
+import polars as pl
+
+from tidyval.core.arguments import check_choice, check_flag, check_number
+from tidyval.core.errors import ArgumentError, collect_warnings, warn
+from tidyval.core.formula import parse_formula
+from tidyval.core.frames import Data, as_frame, from_floats
+from tidyval.core.verbs import verb
+from tidyval.parsnip.engines.linear_fit import INTERCEPT, LinearFit
+from tidyval.parsnip.families import Family, as_family
+from tidyval.parsnip.models import linear_reg, logistic_reg
+from tidyval.parsnip.spec import ModelSpec, set_engine
+from tidyval.parsnip.training import fit_training, prepare_formula
+from tidyval.rsample.intervals import percentile_intervals, student_intervals
+from tidyval.rsample.random_rows import bootstraps
+from tidyval.rsample.rset import Rset
+from tidyval.rsample.split import take
+
+_SLOPES = pl.col("term") != INTERCEPT
+_DEFAULT_TIMES = {"student-t": 1001, "percentile": 2001}
+
+
+@verb
+def reg_intervals(
+    formula: str,
+    data: Data,
+    model_fn: str = "lm",
+    type: str = "student-t",
+    times: int | None = None,
+    alpha: float = 0.05,
+    filter: pl.Expr | None = _SLOPES,
+    keep_reps: bool = False,
+    *,
+    family: Family | str | Callable[[], Family] | None = None,
+) -> pl.DataFrame:
+    """Bootstrap confidence intervals for the coefficients of an "lm" or a "glm" of some `family`.
+
+    `type` is "student-t" (1,001 bootstraps unless you set `times`) or "percentile" (2,001).
+    `filter` picks the terms: all but the intercept by default, or all if None. `keep_reps` adds
+    each term's bootstrap estimates as `.replicates`.
+
+    >>> tv.reg_intervals("mpg ~ wt + hp", tv.data("mtcars"), times=500)["term"].to_list()
+    ['hp', 'wt']
+    """
+    frame = as_frame(data)
+    student = check_choice(type, "type", _DEFAULT_TIMES) == "student-t"
+    check_number(alpha, "alpha", 0, 1, exclusive=True)
+    check_flag(keep_reps, "keep_reps")
+    if not isinstance(filter, pl.Expr | None):
+        raise ArgumentError('`filter` must be None or an expression, as in pl.col("term") == "x".')
+    design = parse_formula(formula).learn(frame, "traditional")
+    spec = _specification(model_fn, family, design.outcome(frame))
+
+    def fit(rows: pl.DataFrame) -> LinearFit:
+        fitted = fit_training(spec, prepare_formula(spec, formula, rows)).fit
+        assert isinstance(fitted, LinearFit)
+        return fitted
+
+    whole = fit(frame)
+    boots = bootstraps(frame, _DEFAULT_TIMES[type] if times is None else times, apparent=student)
+    table = _chosen(_refitted(fit, boots, whole), filter)
+    intervals = (student_intervals if student else percentile_intervals)(table, alpha)
+    if not keep_reps:
+        return intervals
+    replicates = (
+        table.filter(pl.col("id") != "Apparent")
+        .group_by("term")
+        .agg(pl.struct("estimate", "std.error").alias(".replicates"))
+    )
+    return intervals.join(replicates, on="term", how="left", maintain_order="left")
+
+
+def _specification(
+    model_fn: str, family: Family | str | Callable[[], Family] | None, outcome: pl.Series
+) -> ModelSpec:
+    if check_choice(model_fn, "model_fn", ("lm", "glm")) == "lm":
+        if family is not None:
+            raise ArgumentError('`family` needs model_fn="glm".')
+        return linear_reg()
+    model = linear_reg() if outcome.dtype.is_numeric() else logistic_reg()
+    return set_engine(model, "glm", family=as_family("gaussian" if family is None else family))
+
+
+def _refitted(
+    fit: Callable[[pl.DataFrame], LinearFit], boots: Rset, whole: LinearFit
+) -> pl.DataFrame:
+    """The coefficients of every bootstrap, with one warning for all the fits that gave any."""
+    terms, values, messages = [], [], []
+    for split in boots.members:
+        with collect_warnings() as raised:
+            fitted = fit(take(split.data, split.in_rows))
+        if fitted.terms != whole.terms:
+            raised.insert(0, "A level is absent; if it is the reference, the next takes its place.")
+        messages += raised[:1]
+        terms.append(fitted.terms)
+        values.append([fitted.coefficients, fitted.std_errors])
+    if messages:
+        warn(f"{len(messages)} of the {len(boots)} fits gave a warning. The first: {messages[0]}")
+    estimates, errors = np.concatenate(values, axis=1)
+    return pl.DataFrame(
+        [
+            pl.Series("id", boots.id).gather(np.arange(len(boots)).repeat(list(map(len, terms)))),
+            pl.Series("term", [term for names in terms for term in names], pl.String),
+            from_floats("estimate", estimates),
+            from_floats("std.error", errors),
+        ]
+    )
+
+
+def _chosen(table: pl.DataFrame, filter: pl.Expr | None) -> pl.DataFrame:
+    try:
+        chosen = table if filter is None else table.filter(filter)
+    except pl.exceptions.PolarsError as error:
+        raise ArgumentError(
+            f"`filter` must be a condition on `term` ({str(error).splitlines()[0]})."
+        ) from error
+    if chosen.is_empty():
+        raise ArgumentError("`filter` leaves no terms. Use filter=None to keep the intercept.")
+    return chosen
