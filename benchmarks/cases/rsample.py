@@ -102,7 +102,8 @@ def contests() -> Iterator[Contest]:
         lambda d: tv.int_pctl(tv.bootstraps(d, 1000), _mean_x),
         """
         b <- bootstraps(d, 1000)
-        b$s <- lapply(b$splits, function(s) list2DF(list(term = "x", estimate = mean(analysis(s)$x))))
+        mean_x <- function(s) list2DF(list(term = "x", estimate = mean(analysis(s)$x)))
+        b$s <- lapply(b$splits, mean_x)
         int_pctl(b, s)
         """,
     )

@@ -79,9 +79,13 @@ def vfold_cv(
 
 
 def _deal(stratifier: Stratifier, v: int) -> list[Ints]:
-    folds = np.empty(stratifier.rows, dtype=np.int64)
+    # The smallest integer type keeps a million shuffled labels in the cache.
+    labels = np.tile(np.arange(v, dtype=np.min_scalar_type(v)), stratifier.rows // v + 1)
+    if stratifier.classes is None:
+        return rows_by_code(labels[current_stream().indices(stratifier.rows)], v)
+    folds = np.empty(stratifier.rows, dtype=labels.dtype)
     for rows in stratifier.groups():
-        folds[rows] = current_stream().indices(rows.size) % v
+        folds[rows] = labels[current_stream().indices(rows.size)]
     return rows_by_code(folds, v)
 
 

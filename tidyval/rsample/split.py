@@ -28,8 +28,8 @@ def as_array(rows: Rows) -> Ints:
 
 def other_rows(rows: Rows, count: int) -> Ints:
     left = np.ones(count, dtype=np.bool_)
-    left[as_array(rows)] = False
-    return np.flatnonzero(left).astype(np.int64, copy=False)
+    left[slice(rows.start, rows.stop) if isinstance(rows, range) else rows] = False
+    return left.nonzero()[0]
 
 
 def both_sides(samples: Iterable[Ints], count: int) -> Iterator[Ints]:

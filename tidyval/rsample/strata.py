@@ -5,6 +5,7 @@ from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from tidyval.core.arguments import check_number, check_whole
 from tidyval.core.arrays import Floats, Ints
@@ -125,7 +126,7 @@ class Stratifier:
         return [np.arange(self.rows)] if self.classes is None else rows_by_code(*self.assign())
 
 
-def rows_by_code(values: Ints, count: int) -> list[Ints]:
+def rows_by_code(values: NDArray[np.integer[Any]], count: int) -> list[Ints]:
     """For each code from 0 to count - 1, the rows that hold it, in order."""
     # numpy sorts the small integer types by radix, in linear time.
     order = np.argsort(values.astype(np.min_scalar_type(count)), kind="stable")

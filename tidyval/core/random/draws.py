@@ -76,12 +76,10 @@ def rnorm(n: int, mean: float | Vector = 0, sd: float | Vector = 1) -> Floats:
     >>> tv.rnorm(2, mean=[0, 100])
     array([ -0.62645381, 100.18364332])
     """
-    from scipy.special import ndtri
-
-    from tidyval.core.random.variates import fine_uniforms
+    from tidyval.core.random.normal import normals
 
     def standard(size: int) -> Floats:
-        return ndtri(fine_uniforms(current_stream().state, size))
+        return normals(current_stream().state, size)
 
     return _scaled(n, _parameter(mean, "mean"), _parameter(sd, "sd", 0), standard)
 

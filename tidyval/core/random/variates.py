@@ -6,38 +6,11 @@ import numpy as np
 
 from tidyval.core.arrays import Floats, Ints, kernel
 from tidyval.core.random.kernels import index_below, uniform
+from tidyval.core.random.normal import normal
 
 _LOG_2 = math.log(2)
 _ROOT_2PI = math.sqrt(2 * math.pi)
 _EXPONENTIAL_STEPS = np.cumsum([_LOG_2**k / math.factorial(k) for k in range(1, 17)])
-
-
-@kernel
-def _fine_uniform(state: Ints) -> float:
-    """A uniform from two draws, fine enough to reach the tails of the normal distribution."""
-    coarse = int(2.0**27 * uniform(state))
-    return (coarse + uniform(state)) / 2.0**27
-
-
-@kernel
-def fine_uniforms(state: Ints, size: int) -> Floats:
-    drawn = np.empty(size)
-    for i in range(size):
-        drawn[i] = _fine_uniform(state)
-    return drawn
-
-
-@kernel
-def _normal(state: Ints) -> float:
-    # Compiled code cannot call scipy's quantile function: refine Hastings' by Halley's method.
-    u = _fine_uniform(state)
-    tail = min(u, 1 - u)
-    t = math.sqrt(-2 * math.log(tail))
-    z = (2.30753 + 0.27061 * t) / (1 + t * (0.99229 + 0.04481 * t)) - t
-    for _ in range(2):
-        step = (math.erfc(-z / math.sqrt(2)) / 2 - tail) * _ROOT_2PI * math.exp(z * z / 2)
-        z -= step / (1 + z * step / 2)
-    return z if u < 0.5 else -z
 
 
 @kernel
@@ -175,15 +148,15 @@ def _poisson_and_normal(count: int, mean: float) -> tuple[float, float]:
 def _poisson_from_normal(state: Ints, mean: float) -> int:
     """Ahrens and Dieter (1982), algorithm PD."""
     spread = math.sqrt(mean)
-    count = math.floor(mean + spread * _normal(state))
+    count = math.floor(mean + spread * normal(state))
     if count >= math.floor(mean - 1.1484):
         return count
     if count >= 0:
         u = uniform(state)
         if 6 * mean**2 * u >= (mean - count) ** 3:
             return count
-        poisson, normal = _poisson_and_normal(count, mean)
-        if normal * (1 - u) <= poisson:
+        poisson, rounded = _poisson_and_normal(count, mean)
+        if rounded * (1 - u) <= poisson:
             return count
     while True:
         distance = _exponential(state)
@@ -191,8 +164,8 @@ def _poisson_from_normal(state: Ints, mean: float) -> int:
         z = 1.8 + math.copysign(distance, u)
         if z > -0.6744:
             count = math.floor(mean + spread * z)
-            poisson, normal = _poisson_and_normal(count, mean)
-            if 0.1069 / mean * abs(u) <= (poisson - normal) * math.exp(distance):
+            poisson, rounded = _poisson_and_normal(count, mean)
+            if 0.1069 / mean * abs(u) <= (poisson - rounded) * math.exp(distance):
                 return count
 
 
