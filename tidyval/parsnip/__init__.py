@@ -3,7 +3,7 @@
 from tidyval.parsnip import engines as engines
 from tidyval.parsnip.engines.rpart import pruning_path
 from tidyval.parsnip.families import Gamma, binomial, gaussian, poisson, quasibinomial, quasipoisson
-from tidyval.parsnip.fitting import add_rowindex, fit_xy
+from tidyval.parsnip.fitting import add_rowindex, balanced_weights, fit_xy
 from tidyval.parsnip.models import (
     bag_tree,
     boost_tree,
@@ -27,23 +27,35 @@ from tidyval.parsnip.models import (
 )
 from tidyval.parsnip.prediction import multi_predict
 from tidyval.parsnip.spec import ModelSpec, set_args, set_engine, set_mode, show_engines, translate
+from tidyval.parsnip.stats import coef, confint, fitted, glm, hatvalues, lm, residuals
+from tidyval.parsnip.stats_tables import AIC, BIC, anova
 from tidyval.parsnip.training import ModelFit
 
 __all__ = [
+    "AIC",
+    "BIC",
     "Gamma",
     "ModelFit",
     "ModelSpec",
     "add_rowindex",
+    "anova",
     "bag_tree",
+    "balanced_weights",
     "binomial",
     "boost_tree",
+    "coef",
+    "confint",
     "decision_tree",
     "discrim_linear",
     "discrim_quad",
     "discrim_regularized",
     "fit_xy",
+    "fitted",
     "gaussian",
+    "glm",
+    "hatvalues",
     "linear_reg",
+    "lm",
     "logistic_reg",
     "mars",
     "mlp",
@@ -58,6 +70,7 @@ __all__ = [
     "quasibinomial",
     "quasipoisson",
     "rand_forest",
+    "residuals",
     "set_args",
     "set_engine",
     "set_mode",

@@ -54,7 +54,7 @@ def incomplete_rows(x: Predictors) -> Bools | None:
         x = Predictors(np.column_stack([x.values, x.offset]), (*x.names, "the offset"))
     if np.isfinite(x.values).all():
         return None
-    infinite = np.isinf(x.values).any(axis=0)
+    infinite = np.isinf(x.values)
     if infinite.any():
         raise DataError(
             f"There are infinite values in {named(x, infinite)}, as the log of zero gives. "
@@ -63,5 +63,6 @@ def incomplete_rows(x: Predictors) -> Bools | None:
     return np.asarray(np.isnan(x.values).any(axis=1))
 
 
-def named(x: Predictors, columns: Bools) -> str:
-    return listing(x.names[at] for at in np.flatnonzero(columns))
+def named(x: Predictors, cells: Bools) -> str:
+    """The columns that have a marked cell, for a message."""
+    return listing(x.names[at] for at in np.flatnonzero(cells.any(axis=0)))

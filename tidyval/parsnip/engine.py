@@ -52,8 +52,7 @@ class Interval(NamedTuple):
 class EngineFit(Recorded, ABC):
     """A fitted model: what `extract_fit_engine` returns. Its `__repr__` says what really ran.
 
-    Only `predict` is required. To serve `tidy`, `glance` or `summary`, define a method of that
-    name.
+    Only `predict` is required.
     """
 
     @abstractmethod
@@ -76,6 +75,16 @@ class EngineFit(Recorded, ABC):
     def interval(self, x: Predictors, type: str, level: float) -> Interval:
         """A "conf_int" or a "pred_int"."""
         raise ArgumentError(f"This engine gives no predictions of type {type!r}.")
+
+    def tidy(self, *args: Any, **options: Any) -> pl.DataFrame:
+        raise ArgumentError("tidy() has no table for this engine. See extract_fit_engine().")
+
+    def tidy_as_specified(self, *args: Any, **options: Any) -> pl.DataFrame:
+        """`tidy` of the parsnip fit, which differs where the engine's object holds many models."""
+        return self.tidy(*args, **options)
+
+    def glance(self) -> pl.DataFrame:
+        raise ArgumentError("glance() has no table for this engine. See extract_fit_engine().")
 
     def importance(self) -> pl.DataFrame:
         """A `Variable` and an `Importance` column, and optionally `Sign`, in any row order."""

@@ -22,7 +22,7 @@ def _special() -> Any:
 
 def _logistic(eta: Floats) -> Floats:
     # As in R, the odds jump to the machine's precision past 30, so that no weight is zero.
-    odds = np.exp(np.clip(eta, -30, 30))
+    odds: Floats = np.exp(np.clip(eta, -30, 30))
     if np.abs(eta).max(initial=0) > 30:
         odds[eta < -30], odds[eta > 30] = _EPSILON, 1 / _EPSILON
     return odds / (1 + odds)
@@ -60,7 +60,8 @@ LINKS = {
 
 
 def _y_log_y(y: Floats) -> Floats:
-    return y * np.log(y + (y == 0))
+    logs: Floats = np.log(y + (y == 0))
+    return y * logs
 
 
 class Distribution:
@@ -134,7 +135,8 @@ class _Poisson(Distribution):
         return mu
 
     def deviances(self, y: Floats, mu: Floats) -> Floats:
-        return 2 * (y * np.log((y + (y == 0)) / mu) - (y - mu))
+        logs: Floats = np.log((y + (y == 0)) / mu)
+        return 2 * (y * logs - (y - mu))
 
     def log_likelihood(self, y: Floats, mu: Floats, w: Floats, deviance: float) -> float:
         if (y % 1).any():

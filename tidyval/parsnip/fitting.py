@@ -5,10 +5,22 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from tidyval.core.arrays import MISSING_CODE
 from tidyval.core.errors import ArgumentError
-from tidyval.core.frames import Data, Vector, as_column, as_frame, get_column, is_frame, pick
+from tidyval.core.factors import as_factor, codes
+from tidyval.core.frames import (
+    Data,
+    Vector,
+    as_column,
+    as_frame,
+    from_floats,
+    get_column,
+    is_frame,
+    pick,
+)
 from tidyval.core.placeholders import check_tuned
 from tidyval.core.verbs import verb
+from tidyval.core.weights import IMPORTANCE
 from tidyval.parsnip.spec import ModelSpec
 from tidyval.parsnip.training import ModelFit, fit_training, prepare_formula, prepare_xy
 
@@ -73,27 +85,19 @@ def extract_spec_parsnip(x: ModelFit) -> ModelSpec:
     return x.spec
 
 
-def _engine_table(x: ModelFit, name: str, options: dict[str, Any]) -> pl.DataFrame:
-    method = getattr(x.fit, name, None)
-    if method is None:
-        raise ArgumentError(f"{name}() has no table for the {x.spec.engine} engine.")
-    table: pl.DataFrame = method(**options)
-    return table
-
-
 @verb
 def tidy(x: ModelFit, **options: Any) -> pl.DataFrame:
     """The model's coefficients, one row for each term.
 
     lm and glm take `conf_int`, `conf_level` and `exponentiate`; glmnet takes `penalty`.
     """
-    return _engine_table(x, "tidy", options)
+    return x.fit.tidy_as_specified(**options)
 
 
 @verb
 def glance(x: ModelFit) -> pl.DataFrame:
     """One row that sums up the fit, such as R squared, the deviance and AIC."""
-    return _engine_table(x, "glance", {})
+    return x.fit.glance()
 
 
 @verb
@@ -101,3 +105,20 @@ def add_rowindex(x: Data) -> pl.DataFrame:
     """Add a `.row` column of zero-based row numbers."""
     frame = as_frame(x, "x")
     return frame.with_columns(pl.Series(".row", np.arange(frame.height)))
+
+
+@verb
+def balanced_weights(y: Vector) -> pl.Series:
+    """Importance weights that give every class the same total, and that average one.
+
+    They are scikit-learn's `class_weight="balanced"`. Compute them on the training rows only.
+
+    >>> tv.balanced_weights(["a", "b", "b", "b"]).struct.unnest().to_series().round(2).to_list()
+    [2.0, 0.67, 0.67, 0.67]
+    """
+    classes = codes(as_factor(as_column(y, "y")))
+    known = classes != MISSING_CODE
+    counts = np.bincount(classes[known])
+    weights = np.full(len(classes), np.nan)
+    weights[known] = known.sum() / (np.count_nonzero(counts) * counts[classes[known]])
+    return from_floats(IMPORTANCE, weights).to_frame().to_struct("weights")

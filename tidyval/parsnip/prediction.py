@@ -171,7 +171,7 @@ def known_outcome(fit: ModelFit, data: pl.DataFrame) -> pl.Series | None:
     """The outcome, on the scale that the model predicts, if the data have it."""
     design = fit.encoder.design
     if design is None or design.response is None:
-        return data.get_column(fit.target.name, default=None)
+        return data.get_column(fit.target.name) if fit.target.name in data else None
     return design.outcome(data) if set(design.outcome_columns) <= set(data.columns) else None
 
 

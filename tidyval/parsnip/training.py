@@ -259,7 +259,7 @@ def _complete_rows(
         gaps["the case weights"] = np.isnan(weights)
     incomplete = incomplete_rows(x)
     if incomplete is not None and not engine.takes_missing:
-        columns = named(x, np.isnan(x.values).any(axis=0))
+        columns = named(x, np.isnan(x.values))
         if route == "xy" and not engine.omits_missing:
             raise DataError(
                 f"The {engine.name} engine cannot take the missing values in {columns}. Fill them "

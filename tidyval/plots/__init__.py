@@ -3,5 +3,6 @@
 from tidyval.plots import metrics as metrics
 from tidyval.plots import resamples as resamples
 from tidyval.plots.generic import autoplot
+from tidyval.plots.models import vip
 
-__all__ = ["autoplot"]
+__all__ = ["autoplot", "vip"]

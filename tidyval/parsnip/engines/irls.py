@@ -31,6 +31,11 @@ class Scored(NamedTuple):
     separated: bool = False
 
 
+def combine(x: Floats, coefficients: Floats, intercept: bool) -> Floats:
+    """The columns times the coefficients, the first of which may be an intercept's."""
+    return x @ coefficients[1:] + coefficients[0] if intercept else x @ coefficients
+
+
 def reweighted(
     x: Floats,
     intercept: bool,
@@ -64,7 +69,7 @@ def reweighted(
             solution = solver.solve(eta - offset + (y - mu) / slope, weights)
             coefficients = solution.coefficients
             for _ in range(_MOST_HALVINGS):
-                eta = solver.combine(coefficients) + offset
+                eta = combine(x, coefficients, intercept) + offset
                 mu, deviance = assess(eta)
                 if np.isfinite(deviance) or earlier is None:
                     break
@@ -75,7 +80,9 @@ def reweighted(
             f"No coefficients keep the mean within the range that {family} allows. "
             "Use the family's default link."
         )
-    separated = not distribution.free_dispersion and _runs_away(y, mu, eta, earlier_eta)
+    # In the first few iterations, every fit is still moving outwards.
+    may_tell = not distribution.free_dispersion and (converged or iterations >= 20)
+    separated = may_tell and _runs_away(y, mu, eta, earlier_eta)
     solution = solution._replace(coefficients=coefficients)
     return Scored(solution, eta, weights, deviance, iterations, converged, separated)
 

@@ -7,14 +7,14 @@ import numpy as np
 from tidyval.core.arguments import check_choice, check_number, check_whole
 from tidyval.core.arrays import Floats
 from tidyval.core.errors import ArgumentError, listing, warn
-from tidyval.parsnip.engine import Arguments, Engine, Task
-from tidyval.parsnip.engines.irls import Control, Scored, reweighted
-from tidyval.parsnip.engines.linear_fit import INTERCEPT, LinearFit
+from tidyval.parsnip.engine import Arguments, Engine, Mode, Task
+from tidyval.parsnip.engines.irls import Control, Scored, combine, reweighted
+from tidyval.parsnip.engines.linear_fit import LinearFit, model_terms
 from tidyval.parsnip.families import Family, as_family
 
 
 class _Unpenalised(Engine):
-    modes = ("regression",)
+    modes: tuple[Mode, ...] = ("regression",)
     drops_unused_levels = True
     omits_missing = True
     takes_weights = True
@@ -24,10 +24,6 @@ class _Unpenalised(Engine):
 
 def _prior(task: Task) -> Floats:
     return np.ones(len(task.y.values)) if task.weights is None else task.weights
-
-
-def _terms(task: Task) -> tuple[str, ...]:
-    return (INTERCEPT,) * task.intercept + task.x.names
 
 
 def _flag_aliased(fit: LinearFit) -> LinearFit:
@@ -51,13 +47,13 @@ class Lm(_Unpenalised):
         offset = 0.0 if task.x.offset is None else task.x.offset
         solver = LeastSquares(task.x.values, task.intercept, 1e-7)
         solution = solver.solve(y - offset, task.weights)
-        fitted = solver.combine(solution.coefficients) + offset
+        fitted = combine(task.x.values, solution.coefficients, task.intercept) + offset
         with np.errstate(over="ignore"):
             scored = Scored(solution, fitted, prior, float(prior @ (y - fitted) ** 2))
         family = Family("gaussian", "identity")
         return _flag_aliased(
             LinearFit(
-                "lm", family, task.x, y, prior, task.intercept, _terms(task), scored, Control()
+                "lm", family, task.x, y, prior, task.intercept, model_terms(task), scored, Control()
             )
         )
 
@@ -98,7 +94,7 @@ class _Glm(_Unpenalised):
                 f"glm did not converge in {control.maxit} iterations. "
                 "Allow more with control={'maxit': 100}."
             )
-        terms = _terms(task)
+        terms = model_terms(task)
         return _flag_aliased(
             LinearFit(
                 "glm", family, task.x, y, prior, task.intercept, terms, scored, control, classifies

@@ -9,11 +9,22 @@ import polars as pl
 from tidyval.core.arrays import Floats, Predictions
 from tidyval.core.errors import ArgumentError, listing, warn
 from tidyval.core.record import frozen
-from tidyval.parsnip.engine import Arguments, EngineFit, Interval, Predictors
-from tidyval.parsnip.engines.irls import Control, Scored
+from tidyval.parsnip.engine import Arguments, EngineFit, Interval, Predictors, Task
+from tidyval.parsnip.engines.irls import Control, Scored, combine
 from tidyval.parsnip.families import LINKS, Family
 
 INTERCEPT = "(Intercept)"
+
+
+def model_terms(task: Task) -> tuple[str, ...]:
+    terms = (INTERCEPT,) * task.intercept + task.x.names
+    if not terms:
+        raise ArgumentError("The model has neither an intercept nor a predictor. Add one.")
+    return terms
+
+
+def model_matrix(x: Predictors, intercept: bool) -> Floats:
+    return np.column_stack([np.ones(len(x.values)), x.values]) if intercept else x.values
 
 
 def two_classes(second: Floats) -> Predictions:
@@ -117,17 +128,19 @@ class LinearFit(EngineFit):
         with np.errstate(divide="ignore", invalid="ignore"):
             return self.coefficients / self.std_errors
 
+    @property
+    def heading(self) -> str:
+        method = "least squares" if self.function == "lm" else repr(self.family)
+        return f"{self.function}: {method}, on {self.nobs:,} rows"
+
     def design(self, x: Predictors) -> Floats:
-        """The model matrix, with its column of ones."""
-        return np.column_stack([np.ones(len(x.values)), x.values]) if self.intercept else x.values
+        """The columns of the terms that are not aliased."""
+        return model_matrix(x, self.intercept)[:, self.scored.solution.kept]
 
     def raw(self, x: Predictors) -> Floats:
-        solution = self.scored.solution
         if self.rank < len(self.terms):
             self._flag_inestimable(x)
-        eta = x.values @ solution.coefficients[int(self.intercept) :]
-        if self.intercept:
-            eta += solution.coefficients[0]
+        eta = combine(x.values, self.scored.solution.coefficients, self.intercept)
         return eta if x.offset is None else eta + x.offset
 
     def mean(self, eta: Floats) -> Floats:
@@ -144,7 +157,7 @@ class LinearFit(EngineFit):
         if type == "pred_int" and self.function != "lm":
             raise ArgumentError("glm has no prediction intervals. Use type='conf_int'.")
         spread = np.sqrt(variances + self.dispersion * (type == "pred_int"))
-        margin = spread * self.quantile(level, student=not self.classifies)
+        margin = spread * self.quantile(level, student=True)
         ends = self.mean(eta - margin), self.mean(eta + margin)
         return Interval(np.minimum(*ends), np.maximum(*ends), np.sqrt(variances))
 
@@ -177,16 +190,17 @@ class LinearFit(EngineFit):
         return spread
 
     def _unscaled_variances(self, x: Predictors) -> Floats:
-        rotated = self.design(x)[:, self.scored.solution.kept] @ self._inverse_triangle
+        rotated = self.design(x) @ self._inverse_triangle
         variances: Floats = np.einsum("ij,ij->i", rotated, rotated)
         return variances
 
     def _flag_inestimable(self, x: Predictors) -> None:
         """Warn of rows that break the relation by which the training columns were aliased."""
-        solution, design = self.scored.solution, self.design(x)
-        kept, others = design[:, solution.kept], np.delete(design, solution.kept, axis=1)
-        size = np.abs(kept) @ np.abs(solution.aliases) + np.abs(others)
-        broken = np.abs(others - kept @ solution.aliases) > 1e-6 * size.max(axis=0)
+        solution = self.scored.solution
+        typical = np.hypot.reduce(solution.triangle, axis=0, initial=0)
+        size = typical @ np.abs(solution.relations[solution.kept])
+        gaps = np.abs(combine(x.values, solution.relations, self.intercept))
+        broken = gaps * np.sqrt(self.scored.weights.sum()) > 1e-5 * size
         if broken.any():
             terms = [t for t, hit in zip(self.aliased, broken.any(axis=0), strict=True) if hit]
             warn(
@@ -200,7 +214,5 @@ class LinearFit(EngineFit):
             f"  {term:<{width}}  {'NA' if np.isnan(value) else format(value, '.5g'):>11}"
             for term, value in zip(self.terms, self.coefficients, strict=True)
         ]
-        method = "least squares" if self.function == "lm" else repr(self.family)
-        heading = f"{self.function}: {method}, on {self.nobs:,} rows"
         footer = f"Residual deviance: {self.scored.deviance:.5g} on {self.df_residual} df"
-        return "\n".join([heading, "", "Coefficients:", *lines, "", footer])
+        return "\n".join([self.heading, "", "Coefficients:", *lines, "", footer])

@@ -4,7 +4,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
-from scipy import special
 
 from tidyval.core.arguments import check_flag, check_number
 from tidyval.core.arrays import Floats
@@ -17,6 +16,8 @@ if TYPE_CHECKING:
 
 
 def p_values(fit: "LinearFit") -> Floats:
+    from scipy import special
+
     below = -np.abs(fit.statistics)
     student = fit.family.estimates_dispersion
     tails: Floats = special.stdtr(fit.df_residual, below) if student else special.ndtr(below)
@@ -82,6 +83,8 @@ def _likelihood_columns(fit: "LinearFit") -> dict[str, float]:
 
 
 def _variance_columns(fit: "LinearFit") -> dict[str, float]:
+    from scipy import special
+
     explained = np.sum(fit.scored.solution.effects[int(fit.intercept) :] ** 2)
     df = fit.rank - fit.intercept
     with np.errstate(divide="ignore", invalid="ignore"):

@@ -4,10 +4,9 @@ The signed root of the rise in deviance is traced on R's grid and read off R's k
 that the bounds are R's and not merely near them.
 """
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from scipy import interpolate
 
 from tidyval.core.arrays import Floats
 from tidyval.core.errors import FitError
@@ -24,7 +23,7 @@ def profile_intervals(fit: "LinearFit", level: float) -> tuple[Floats, Floats]:
     if fit.scored.separated or not fit.scored.converged or not fit.dispersion > 0:
         raise FitError("This fit has no confidence intervals: it did not converge, or is exact.")
     kept = fit.scored.solution.kept
-    design = fit.design(fit.x)[:, kept]
+    design = fit.design(fit.x)
     reach = fit.quantile(1 - (1 - level) / 4, student=fit.family.estimates_dispersion)
     cutoff = fit.quantile(level, student=False)
     bounds = np.full((2, len(fit.terms)), np.nan)
@@ -60,10 +59,12 @@ def _trace(fit: "LinearFit", design: Floats, column: int, reach: float) -> tuple
 
 def _spline(x: Floats, y: Floats, at: Floats) -> Floats:
     """Forsythe, Malcolm and Moler's: each end has the third derivative of its four points."""
+    from scipy import interpolate
+
     x, at = (x - x[0]) / np.ptp(x), (at - x[0]) / np.ptp(x)
-    first, last = (
+    ends: Any = tuple(
         [(3, 6 * np.polyfit(x[end], y[end], 3)[0] if len(x) > 3 else 0.0)]
         for end in (slice(4), slice(-4, None))
     )
-    curve: Floats = interpolate.make_interp_spline(x, y, bc_type=(first, last))(at)
+    curve: Floats = interpolate.make_interp_spline(x, y, bc_type=ends)(at)
     return curve

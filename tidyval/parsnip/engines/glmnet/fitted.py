@@ -74,8 +74,8 @@ class GlmnetFit(EngineFit):
         return eta if x.offset is None else eta + x.offset
 
     def raw(self, x: Predictors) -> Floats:
-        eta = self._eta(x, [{}])
-        return eta[0].T if self.family == MULTINOMIAL else eta[0, 0]
+        eta: Floats = self._eta(x, [{}])[0]
+        return eta.T if self.family == MULTINOMIAL else eta.ravel()
 
     def predict(self, x: Predictors, submodels: Sequence[Arguments]) -> Predictions:
         eta = self._eta(x, submodels)
@@ -88,14 +88,14 @@ class GlmnetFit(EngineFit):
                 return two_classes(1 / (1 + np.exp(-eta[:, 0])))
             return Predictions(numeric=np.exp(eta[:, 0]) if self.family == POISSON else eta[:, 0])
 
-    def importance(self, penalty: float | None = None) -> pl.DataFrame:
-        slopes = self.coefficients([self.penalty if penalty is None else penalty])[0, :, 1:]
+    def importance(self) -> pl.DataFrame:
+        slopes = self.coefficients([self.penalty])[0, :, 1:]
         if self.family != MULTINOMIAL:
             return coefficient_importance(self.names, slopes[0])
         return coefficient_importance(self.names, np.abs(slopes).mean(axis=0)).drop("Sign")
 
-    def at_penalty(self, penalty: float | None = None) -> pl.DataFrame:
-        """Every coefficient at one penalty: what `tidy` gives for the parsnip fit."""
+    def tidy_as_specified(self, penalty: float | None = None) -> pl.DataFrame:
+        """Every coefficient at one penalty."""
         penalty = self.penalty if penalty is None else penalty
         table = self._long(self.coefficients([penalty]))
         return table.with_columns(penalty=pl.lit(float(penalty)))

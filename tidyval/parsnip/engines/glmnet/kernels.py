@@ -159,7 +159,7 @@ def _update_mean(family: int, eta: Floats, mean: Floats, totals: Floats) -> None
 
 
 @vector_kernel
-def _approximate(problem: Problem, state: State, k: int, work: Floats) -> float:
+def _approximate(problem: Problem, state: State, k: int | np.int64, work: Floats) -> float:
     """Put class k's weighted residuals and weights in `work`, and give the sum of the weights."""
     family, y, w, means, totals = (
         problem.family,
@@ -333,6 +333,7 @@ def follow_path(
     """
     work = np.empty((2, len(problem.weights)))
     if not len(problem.gram):
+        # A literal zero would make numba compile a second version.
         _approximate(problem, state, np.int64(0), work)
     for step in range(span[0], span[1]):
         penalty = penalties[step]

@@ -153,7 +153,7 @@ class Solver:
 
         shown = penalties * self._null.scale
         start = 0 if solved is None else len(solved.penalties)
-        wanted = max(start, min(np.count_nonzero(shown > smallest) + 1, len(shown)))
+        wanted = max(start, min(int(np.count_nonzero(shown > smallest)) + 1, len(shown)))
         classes = len(problem.y)
         check_cells(wanted, classes * self._width, "The path", "Use fewer penalties or classes.")
         coefficients, explained = np.zeros((wanted, classes, len(problem.x))), np.zeros(wanted)

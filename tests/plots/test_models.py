@@ -1,0 +1,33 @@
+import polars as pl
+import pytest
+
+import tidyval as tv
+
+
+def test_vip_puts_the_most_important_on_top():
+    model = tv.lm("mpg ~ .", tv.data("mtcars"))
+    plot = tv.vip(model, num_features=3)
+    assert (
+        list(plot.data["Variable"].cat.categories) == tv.vi(model)["Variable"][:3][::-1].to_list()
+    )
+    assert len(tv.autoplot(tv.vi(model), geom="point").data) == 10
+    plot.draw()
+
+
+def test_the_path_has_a_line_for_each_predictor_and_class():
+    fit = tv.multinom_reg(penalty=0.01, engine="glmnet").fit("Species ~ .", tv.data("iris"))
+    plot = tv.autoplot(fit, min_penalty=0.001, best_penalty=0.01)
+    assert len(plot.data.groupby(["class", "term"])) == 12
+    assert plot.data["penalty"].min() >= 0.001
+    plot.draw()
+
+
+def test_a_descent_shows_its_loss():
+    points = pl.DataFrame({"x": [1, 2, 3], "y": [2, 3, 7]})
+    fit = tv.linear_reg().set_engine("gradient_descent", epochs=20).fit("y ~ x - 1", points)
+    assert list(fit.autoplot().data["Loss"]) == fit.fit.trace[".loss"].to_list()
+
+
+def test_a_fit_with_no_picture_says_so():
+    with pytest.raises(tv.ArgumentError, match="vip"):
+        tv.autoplot(tv.linear_reg().fit("mpg ~ wt", tv.data("mtcars")))

@@ -1,0 +1,110 @@
+"""Pictures of fitted models: importance, a coefficient path, and a descent's loss."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import polars as pl
+
+from tidyval.assess.importance import vi
+from tidyval.core import generics
+from tidyval.core.arguments import check_choice, check_number, check_whole
+from tidyval.core.errors import ArgumentError
+from tidyval.core.frames import as_frame, get_column, is_frame
+from tidyval.core.verbs import verb
+from tidyval.parsnip.engines.descent import DescentFit
+from tidyval.parsnip.engines.glmnet.fitted import GlmnetFit
+from tidyval.parsnip.engines.linear_fit import INTERCEPT
+from tidyval.parsnip.training import ModelFit
+from tidyval.plots.generic import FRAME_PLOTS
+from tidyval.plots.style import COLOURS, GUIDE, colours, house_theme
+
+if TYPE_CHECKING:
+    from plotnine import ggplot
+
+
+def vip(object: Any, num_features: int = 10, geom: str = "col", **options: Any) -> "ggplot":
+    """Draw the most important predictors, as bars ("col") or as points ("point").
+
+    `object` is a fitted model or workflow, with the options of `vi`, or a table from `vi`.
+    """
+    import plotnine as p9
+
+    if is_frame(object) and options:
+        raise ArgumentError("The scores are computed already. Give the options to vi() instead.")
+    scores = as_frame(object, "object") if is_frame(object) else vi(object, **options)
+    for name in ("Variable", "Importance"):
+        get_column(scores, name, "object")
+    top = scores.sort("Importance", descending=True, nulls_last=True, maintain_order=True)
+    top = top.head(check_whole(num_features, "num_features"))
+    order = pl.Enum(top["Variable"].unique(maintain_order=True).reverse())
+    marks = {"col": p9.geom_col(fill=COLOURS[0]), "point": p9.geom_point(colour=COLOURS[0], size=3)}
+    return (
+        p9.ggplot(top.cast({"Variable": order}).to_pandas(), p9.aes("Variable", "Importance"))
+        + marks[check_choice(geom, "geom", marks)]
+        + p9.coord_flip()
+        + p9.labs(x="")
+        + house_theme()
+    )
+
+
+FRAME_PLOTS[frozenset({"Variable", "Importance"})] = vip
+
+
+@verb
+def autoplot(object: ModelFit | GlmnetFit | DescentFit, **options: Any) -> "ggplot":
+    """Draw a glmnet fit's coefficients along its path, or the loss of a descent by epoch.
+
+    For glmnet, `top_n` (3) terms with the largest coefficients are named, a line marks
+    `best_penalty`, and penalties below `min_penalty` are left out.
+    """
+    if isinstance(object, GlmnetFit):
+        return _path(object, **options)
+    if isinstance(object, DescentFit):
+        return _losses(object, **options)
+    if not hasattr(object.fit, "autoplot"):
+        raise ArgumentError(f"autoplot() has no picture of a {object.spec.engine} fit. Try vip().")
+    plot: ggplot = generics.dispatch("autoplot", object.fit, **options)
+    return plot
+
+
+def _path(
+    fit: GlmnetFit, min_penalty: float = 0, best_penalty: float | None = None, top_n: int = 3
+) -> "ggplot":
+    import plotnine as p9
+
+    least = check_number(min_penalty, "min_penalty", 0, fit.path.penalties[0])
+    path = fit.tidy(return_zeros=True).rename({"lambda": "penalty"})
+    path = path.filter(pl.col("term") != INTERCEPT, pl.col.penalty >= least, pl.col.penalty > 0)
+    shown = path["penalty"].to_numpy().min(initial=np.inf)
+    ranked = path.filter(pl.col.penalty == shown).sort(pl.col.estimate.abs(), descending=True)
+    named = ranked["term"].unique(maintain_order=True).head(check_whole(top_n, "top_n", 0))
+    is_named = pl.col("term").is_in(named.to_list())
+    plot = (
+        p9.ggplot(path.to_pandas(), p9.aes("penalty", "estimate", group="term"))
+        + p9.geom_line(colour=GUIDE, alpha=0.5)
+        + p9.scale_x_log10()
+        + p9.labs(x="Penalty", y="Coefficient", colour="")
+        + house_theme()
+    )
+    if len(named):
+        marked = path.filter(is_named).cast({"term": pl.Enum(named)}).to_pandas()
+        plot += p9.geom_line(p9.aes(colour="term"), data=marked, size=1)
+        plot += p9.scale_colour_manual(values=colours(len(named)))
+    if best_penalty is not None:
+        best = check_number(best_penalty, "best_penalty", 0, exclusive=True)
+        plot += p9.geom_vline(xintercept=best, linetype="dashed", colour=GUIDE)
+    return plot + p9.facet_wrap("class") if "class" in path else plot
+
+
+def _losses(fit: DescentFit) -> "ggplot":
+    import plotnine as p9
+
+    trace = pl.DataFrame({"Epoch": np.arange(len(fit.losses)), "Loss": fit.losses})
+    drawable = trace.filter(pl.col.Loss.is_between(0, 1e100, "right")).to_pandas()
+    return (
+        p9.ggplot(drawable, p9.aes("Epoch", "Loss"))
+        + p9.geom_line(colour=COLOURS[0])
+        + p9.scale_y_log10()
+        + p9.labs(title=f"{fit.method}: {fit.status}")
+        + house_theme()
+    )
