@@ -50,3 +50,21 @@ def test_predictions_terms_and_the_stream_are_rs(with_outcome, code):
              terms = lapply(fits, function(m) unique(tidy(m)$term)), `next` = runif(1))""",
         d=data,
     )
+
+
+def test_odd_names_are_quoted_as_by_each_engine(cars):
+    data = cars.select("mpg", "wt", **{"horse power": "hp"})
+    specs = tv.linear_reg(), tv.linear_reg(engine="glmnet", penalty=0.1)
+    preprocessors = tv.recipe("mpg ~ .", data), "mpg ~ log(wt) + `horse power`"
+    assert_same_as_r(
+        [
+            tv.workflow(one, spec).fit(data).tidy()["term"]
+            for spec in specs
+            for one in preprocessors
+        ],
+        """library(parsnip); library(recipes); library(workflows); library(broom)
+        terms <- function(spec) lapply(list(recipe(mpg ~ ., d), mpg ~ log(wt) + `horse power`),
+                                       function(one) tidy(fit(workflow(one, spec), d))$term)
+        c(terms(linear_reg()), terms(linear_reg(engine = "glmnet", penalty = 0.1)))""",
+        d=data,
+    )

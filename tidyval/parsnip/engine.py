@@ -115,6 +115,8 @@ class Engine(ABC):
     """The arguments for whose many values one fit can predict."""
     indicators: Indicators = "traditional"
     drops_unused_levels: bool = False
+    quotes_names: bool = False
+    """Whether R's engine takes a workflow's columns by a formula, and so backticks odd names."""
     wants_frame: bool = False
     """Whether the engine reads `x.frame` alone, and deals with its types and missing values."""
     allows_sparse: bool = False

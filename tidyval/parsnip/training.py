@@ -22,6 +22,7 @@ from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, DataError, listing, warn
 from tidyval.core.formula import learn_predictors, parse_formula
 from tidyval.core.frames import check_rows, to_outcome
+from tidyval.core.names import quote_name
 from tidyval.core.record import Recorded, frozen
 from tidyval.core.weights import to_weights
 from tidyval.parsnip.encoder import Encoder, incomplete_rows, named
@@ -79,6 +80,9 @@ def prepare_xy(
         design = learn_predictors(
             predictors, engine.indicators_for("xy"), drop_unused_levels=engine.drops_unused_levels
         )
+        if not engine.quotes_names and any("`" in name for name in design.names):
+            plain = {quote_name(name): name for name in predictors.columns}
+            design = replace(design, names=tuple(plain.get(name, name) for name in design.names))
     encoder = Encoder(tuple(predictors.columns), design)
     return _training(spec, engine, encoder, predictors, outcome, weights, "xy")
 
@@ -104,6 +108,8 @@ def prepare_formula(
     else:
         with_intercept = indicators == "traditional"
         design = parse_formula(formula).learn(data, indicators, mold_intercept=with_intercept)
+        if engine.quotes_names:
+            design = replace(design, names=tuple(map(quote_name, design.names)))
     encoder = Encoder(design.predictor_columns, design, engine.wants_frame)
     return _training(spec, engine, encoder, data, design.outcome(data), weights, route)
 

@@ -16,6 +16,7 @@ from tidyval.parsnip.families import Family, as_family
 class _Unpenalised(Engine):
     modes: tuple[Mode, ...] = ("regression",)
     drops_unused_levels = True
+    quotes_names = True
     omits_missing = True
     takes_weights = True
     takes_offset = True
