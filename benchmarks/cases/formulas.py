@@ -10,6 +10,7 @@ from sklearn.preprocessing import OneHotEncoder, PolynomialFeatures, SplineTrans
 
 import tidyval as tv
 from benchmarks.harness import Contest, RJob
+from tidyval.core.formula import parse_formula
 
 
 def table(rows: int, numbers: int, factors: int) -> pl.DataFrame:
@@ -25,6 +26,11 @@ def size(data: pl.DataFrame) -> str:
     return f"{data.height:,} x {data.width:,}"
 
 
+def model_matrix(data: pl.DataFrame) -> object:
+    """What a model's fit does with its formula."""
+    return parse_formula("~ .").learn(data).predictors(data)
+
+
 def matrix_contest(data: pl.DataFrame) -> Contest:
     factors = [name for name, dtype in data.schema.items() if dtype == pl.Enum]
     encoder = make_column_transformer(
@@ -34,7 +40,7 @@ def matrix_contest(data: pl.DataFrame) -> Contest:
         "R": RJob("model.matrix(~., data)", data={"data": data}),
         "scikit-learn": partial(encoder.fit_transform, data.to_pandas()),
     }
-    return Contest("model matrix", size(data), partial(tv.model_matrix, "~ .", data), peers)
+    return Contest("model matrix", size(data), partial(model_matrix, data), peers)
 
 
 def step_contests(data: pl.DataFrame) -> Iterator[Contest]:

@@ -240,6 +240,19 @@ def test_huge_designs_are_refused_before_they_are_built():
         tv.model_matrix("~ id", names)
 
 
+@pytest.mark.parametrize("rows", [3, 3000])
+def test_numbers_of_every_type_are_read_exactly(rows):
+    values = pl.Series([1, None, 100] * (rows // 3))
+    dtypes = [pl.Float32, pl.Int32, pl.Int64, pl.Int8, pl.UInt64, pl.Decimal(5, 2), pl.Float64]
+    data = pl.DataFrame([values.cast(dtype).alias(f"^{dtype}$") for dtype in dtypes])
+    expected = np.tile(values.to_numpy()[:, None], len(dtypes))
+    design = learn_predictors(data)
+    for frame in (data, pl.DataFrame([column.cast(pl.Int16) for column in data])):
+        np.testing.assert_array_equal(design.predictors(frame).values, expected)
+    with pytest.raises(tv.DataError, match="needs the column"):
+        design.predictors(data[:, 1:])
+
+
 def test_a_long_formula_needs_no_recursion():
     wide = pl.DataFrame(np.eye(3, 5000))
     formula = parse_formula("column_0 ~ " + " + ".join(wide.columns[1:]))

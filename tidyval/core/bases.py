@@ -1,15 +1,14 @@
 """Polynomial and spline bases: learned from training values, then evaluated anywhere."""
 
-from typing import TYPE_CHECKING, Literal, TypeAlias
+from dataclasses import replace
+from typing import Literal, TypeAlias
 
 import numpy as np
 
 from tidyval.core.arrays import Floats, check_cells
 from tidyval.core.errors import ArgumentError, DataError, warn
+from tidyval.core.quantiles import quantiles
 from tidyval.core.record import frozen
-
-if TYPE_CHECKING:
-    from scipy.interpolate import BSpline
 
 MAX_DEGREE = 50
 MAX_KNOTS = 1000
@@ -49,31 +48,41 @@ class Polynomial:
 class Spline:
     """B-splines on `knots`, which repeat each boundary, mixed into columns by `mixture`.
 
-    Past the boundary, a natural spline goes on in a straight line, and any other as a polynomial.
+    Past the boundary, they go on in a straight line if they have `slopes` there, and otherwise as
+    polynomials.
     """
 
     knots: Floats
-    degree: int
     mixture: Floats
-    natural: bool = False
+    slopes: Floats | None = None
 
     @property
     def width(self) -> int:
         return int(self.mixture.shape[1])
 
+    @property
+    def ends(self) -> Floats:
+        return self.knots[[0, -1]]
+
     def __call__(self, x: Floats) -> Floats:
-        out = _empty(len(x), self.width)
-        spline = _spline(self.knots, self.mixture, self.degree)
-        low, high = self.knots[0], self.knots[-1]
-        # In pieces that fit the cache, since scipy's result is row-major.
-        for start in range(0, len(x), 8192):
-            piece = x[start : start + 8192]
-            out[start : start + 8192] = spline(piece.clip(low, high) if self.natural else piece)
-        for edge, beyond in ((low, x < low), (high, x > high)) if self.natural else ():
-            if beyond.any():
-                with np.errstate(invalid="ignore"):
-                    out[beyond] += np.outer(x[beyond] - edge, spline(edge, 1))
+        from tidyval.core.spline_kernels import evaluate
+
+        out, (low, high) = _empty(len(x), self.width), self.ends
+        inside = x.copy() if self.slopes is None else x.clip(low, high)
+        evaluate(self.knots, np.ascontiguousarray(self.mixture), inside, out.T)
+        if self.slopes is not None and (beyond := np.flatnonzero((x < low) | (x > high))).size:
+            with np.errstate(invalid="ignore"):
+                slopes = self.slopes[(x[beyond] > high).astype(int)]
+                out[beyond] += (x[beyond] - inside[beyond])[:, None] * slopes
         return out
+
+    def derivative(self) -> "Spline":
+        count = len(self.mixture)
+        degree = len(self.knots) - count - 1
+        widths = self.knots[degree + 1 : -1] - self.knots[1:count]
+        # A B-spline with no width, between repeated knots, is never evaluated.
+        rates = np.divide(degree, widths, out=np.zeros(count - 1), where=widths > 0)
+        return Spline(self.knots[1:-1], np.diff(self.mixture, axis=0) * rates[:, None])
 
 
 Basis: TypeAlias = Polynomial | Spline
@@ -82,16 +91,6 @@ Basis: TypeAlias = Polynomial | Spline
 def _empty(rows: int, width: int) -> Floats:
     check_cells(rows, width, "The basis", "Lower its degrees of freedom.")
     return np.empty((rows, width), order="F")
-
-
-def _spline(knots: Floats, mixture: Floats, degree: int) -> "BSpline[np.float64]":
-    from scipy.interpolate import BSpline
-
-    # An interior knot on the boundary only adds a function that is zero everywhere.
-    first = int(np.searchsorted(knots, knots[0], "right")) - degree - 1
-    end = int(np.searchsorted(knots, knots[-1], "left"))
-    coefficients = np.ascontiguousarray(mixture[first:end])
-    return BSpline.construct_fast(knots[first : end + degree + 1], coefficients, degree)
 
 
 def _known(x: Floats, name: str) -> Floats:
@@ -145,7 +144,7 @@ def place_knots(
     if knots is None and count > 0:
         if not x.size:
             raise DataError(f"{name!r} has no values within `Boundary.knots`. Widen them.")
-        knots = np.quantile(np.sort(x), np.arange(1, count + 1) / (count + 1))
+        knots = quantiles(np.sort(x), np.arange(1, count + 1) / (count + 1))
         knots = _untied(knots, low, high, ties, name)
     inner = np.sort(knots) if knots is not None else np.empty(0)
     if len(inner) > MAX_KNOTS or not ((inner >= low) & (inner <= high)).all():
@@ -176,23 +175,30 @@ def _untied(knots: Floats, low: float, high: float, ties: Ties, name: str) -> Fl
     return knots
 
 
-def _padded(breaks: Floats, degree: int) -> Floats:
-    return np.concatenate([[breaks[0]] * degree, breaks, [breaks[-1]] * degree])
+def _mixed(breaks: Floats, degree: int, mixture: Floats) -> Spline:
+    knots = np.concatenate([[breaks[0]] * degree, breaks, [breaks[-1]] * degree])
+    # An interior knot on the boundary only adds a B-spline that is zero everywhere.
+    first = np.count_nonzero(breaks == breaks[0]) - 1
+    end = len(mixture) - np.count_nonzero(breaks == breaks[-1]) + 1
+    return Spline(knots[first : end + degree + 1], mixture[first:end])
+
+
+def _natural(breaks: Floats, mixture: Floats) -> Spline:
+    spline = _mixed(breaks, 3, mixture)
+    return replace(spline, slopes=spline.derivative()(spline.ends))
 
 
 def b_spline(breaks: Floats, degree: int, intercept: bool) -> Spline:
     """R's `bs`. Without an intercept, the first B-spline is left out."""
-    mixture = np.eye(len(breaks) + degree - 1)[:, int(not intercept) :]
-    return Spline(_padded(breaks, degree), degree, mixture)
+    return _mixed(breaks, degree, np.eye(len(breaks) + degree - 1)[:, int(not intercept) :])
 
 
 def natural_spline(breaks: Floats, intercept: bool) -> Spline:
     """R's `ns`: an orthonormal mixture of cubic B-splines with no curvature at the boundary."""
-    knots, splines = _padded(breaks, 3), b_spline(breaks, 3, intercept).mixture
     # On the unit interval, so that the curvature can neither overflow nor vanish.
-    unit = (knots - knots[0]) / (knots[-1] - knots[0])
-    curvature = _spline(unit, splines, 3)([0.0, 1.0], 2)
-    return Spline(knots, 3, splines @ _null_space(curvature.T), natural=True)
+    unit = b_spline((breaks - breaks[0]) / (breaks[-1] - breaks[0]), 3, intercept)
+    straight = _null_space(unit.derivative().derivative()(unit.ends).T)
+    return _natural(breaks, np.pad(straight, ((int(not intercept), 0), (0, 0))))
 
 
 def _null_space(columns: Floats) -> Floats:
@@ -226,4 +232,4 @@ def nonnegative_natural_spline(breaks: Floats, intercept: bool) -> Spline:
         mixture[1:3, 1] = 1, 1 + left
         mixture[-3:-1, -2] = 1 + right, 1
     mixture /= mixture.sum(axis=0)
-    return Spline(_padded(breaks, 3), 3, mixture[:, int(not intercept) :], natural=True)
+    return _natural(breaks, mixture[:, int(not intercept) :])

@@ -32,13 +32,15 @@ def _offset(object: pl.Series) -> pl.Series:
     return numbers(doubles(object))
 
 
-def _operator(name: str, operation: np.ufunc, keeps_integers: bool = True) -> None:
+def _operator(
+    name: str, operation: Callable[[Floats, Floats], Floats], keeps_integers: bool = True
+) -> None:
     @r_function(name)
     def run(e1: pl.Series, e2: pl.Series | None = None) -> pl.Series:
         if e2 is None:
             if name not in ("+", "-"):
                 raise ArgumentError(f"`{name}` needs two operands.")
-            return numbers(operation(0.0, doubles(e1)), is_whole(e1))
+            return numbers(operation(np.zeros(1), doubles(e1)), is_whole(e1))
         dates = (e1.dtype == pl.Date, e2.dtype == pl.Date)
         if (name, dates) == ("-", (True, True)):
             return numbers(to_numbers(e1) - to_numbers(e2))
@@ -48,11 +50,16 @@ def _operator(name: str, operation: np.ufunc, keeps_integers: bool = True) -> No
         return numbers(operation(doubles(e1), doubles(e2)), whole)
 
 
+def _power(base: Floats, exponent: Floats) -> Floats:
+    # As in R, a square is a product, which can differ from a power in the last bit.
+    return base * base if np.array_equal(exponent, [2]) else base**exponent
+
+
 _operator("+", np.add)
 _operator("-", np.subtract)
 _operator("*", np.multiply)
 _operator("/", np.divide, keeps_integers=False)
-_operator("^", np.power, keeps_integers=False)
+_operator("^", _power, keeps_integers=False)
 _operator("%%", np.mod)
 _operator("%/%", np.floor_divide)
 

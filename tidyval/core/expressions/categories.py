@@ -78,9 +78,10 @@ def _relabelled(levels: list[str], labels: list[str], ordered: bool, x: pl.Serie
 
 
 def _labels(labels: pl.Series, count: int) -> list[str]:
-    if len(labels) != count or labels.has_nulls():
+    text = strings(labels)
+    if len(text) != count or text.has_nulls():
         raise ArgumentError(f"`labels` must have one label for each of the {count} levels.")
-    return strings(labels).to_list()
+    return text.to_list()
 
 
 @r_function("factor")

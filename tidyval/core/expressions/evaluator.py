@@ -76,7 +76,7 @@ class Evaluator:
 
     def call(self, call: Apply, first: Value | None = None) -> Value:
         """`first` is the value of the first argument, if it is known already."""
-        name = function_name(call) or deparse(call.function)
+        name = function_name(call) or deparse(call.function)[:40]
         if name == "n" and not call.arguments:
             self.memory[call.span] = pl.Series([self.rows])
             return self.value(call)

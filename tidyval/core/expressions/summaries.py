@@ -12,6 +12,7 @@ from tidyval.core.errors import ArgumentError, DataError
 from tidyval.core.expressions.registry import Whole, r_function
 from tidyval.core.expressions.vectors import common, doubles, is_whole, logicals, numbers
 from tidyval.core.factors import levels_of
+from tidyval.core.quantiles import quantiles
 
 MAX_SEQUENCE = 10_000_000
 
@@ -62,7 +63,7 @@ _statistic("mean", np.mean)
 _statistic("median", np.median)
 _statistic("var", _variance, 2)
 _statistic("sd", lambda values: np.sqrt(_variance(values)), 2)
-_statistic("IQR", lambda values: np.diff(np.quantile(values, [0.25, 0.75])))
+_statistic("IQR", lambda values: np.diff(quantiles(np.sort(values), np.array([0.25, 0.75]))))
 _statistic("mad", lambda values: 1.4826 * np.median(np.abs(values - np.median(values))))
 
 
@@ -90,7 +91,7 @@ def _quantile(x: Whole, probs: Whole | None = None, na_rm: bool = False) -> pl.S
         raise ArgumentError("`probs` of quantile() must lie between 0 and 1.")
     if values is None or not values.size:
         raise DataError("quantile() needs values that are not missing. Add na.rm = TRUE.")
-    return numbers(np.quantile(values, shares))
+    return numbers(quantiles(np.sort(values), shares))
 
 
 @r_function("any")

@@ -1,6 +1,8 @@
 """What a formula learned from the training data, and the matrix that it makes from any data."""
 
 from collections.abc import Mapping
+from functools import cached_property
+from itertools import accumulate
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -10,11 +12,13 @@ from numpy.typing import NDArray
 from tidyval.core.arrays import Floats, Predictors, check_cells
 from tidyval.core.contrasts import Contrast
 from tidyval.core.errors import ArgumentError
-from tidyval.core.formula.variables import Reader
+from tidyval.core.formula.variables import PLAIN_NUMBERS, Reader
 from tidyval.core.frames import columns_of
 from tidyval.core.record import frozen
 
 Indicators: TypeAlias = Literal["traditional", "one_hot", "none"]
+
+_MOST_ROWS_AT_ONCE = 2000
 
 
 class Part(NamedTuple):
@@ -96,13 +100,13 @@ class Design:
     def predictors(self, frame: pl.DataFrame) -> Predictors:
         """The matrix, with one row for each row of the frame and NaN for what is missing."""
         check_cells(frame.height, len(self.names), "The model matrix", "Use fewer rows at a time.")
-        columns = columns_of(frame)
         values = np.zeros((frame.height, len(self.names)), order="F")
+        plain, others, every = self._places
+        pending = others if _fill_plain(values, plain, frame) else every
+        columns = columns_of(frame) if pending else {}
         crossed: dict[Reader, NDArray[Any]] = {}
-        start = 0
-        for _, parts, width in self.blocks:
+        for start, (_, parts, width) in pending:
             out = values[:, start : start + width]
-            start += width
             if len(parts) == 1:
                 _fill(out, parts[0].contrast, parts[0].reader.array(columns))
                 continue
@@ -112,8 +116,32 @@ class Design:
             _fill_product(out, [_matrix(contrast, crossed[reader]) for reader, contrast in parts])
         return Predictors(values, self.names, self.levels, self.ordered, self.offset(frame))
 
+    @cached_property
+    def _places(self) -> tuple[dict[str, int], list[tuple[int, Block]], list[tuple[int, Block]]]:
+        """Where the columns of plain numbers go, where the other blocks start, and where all do."""
+        starts = accumulate((block.width for block in self.blocks), initial=0)
+        every = list(zip(starts, self.blocks, strict=False))
+        plain, others = {}, []
+        for start, block in every:
+            if len(block.parts) == 1 and (reader := block.parts[0].reader).is_plain_number:
+                plain[reader.variable.name] = start
+            else:
+                others.append((start, block))
+        return plain, others, every
+
     def __repr__(self) -> str:
         return f"<design of {len(self.blocks)} terms in {len(self.names)} columns>"
+
+
+def _fill_plain(values: Floats, positions: dict[str, int], frame: pl.DataFrame) -> bool:
+    """Copy short columns in one call, which saves more than the extra copy costs."""
+    if not positions or frame.height > _MOST_ROWS_AT_ONCE or positions.keys() - frame.columns:
+        return False
+    numbers = frame[list(positions)]
+    if not PLAIN_NUMBERS.issuperset(map(type, numbers.dtypes)):
+        return False
+    values.T[list(positions.values())] = numbers.to_numpy().T
+    return True
 
 
 def _fill(zeros: Floats, contrast: Contrast | None, values: NDArray[Any]) -> None:

@@ -36,6 +36,12 @@ def lay_out(
     levels: dict[int, tuple[str, ...]] = {}
     ordered: set[int] = set()
     for term, full in _coded_in_full(ordered_terms, expanded, terms.intercept):
+        reader = readers[term[0]]
+        if len(term) == 1 and reader.is_plain_number:
+            variable = reader.variable
+            names.append(variable.name if whole and not mold else variable.label)
+            blocks.append(Block(variable.label, (Part(reader),), 1))
+            continue
         parts = []
         for at in term:
             reader, contrast = readers[at], None

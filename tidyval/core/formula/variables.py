@@ -18,6 +18,7 @@ from tidyval.core.series import unnamed
 
 Columns = Mapping[str, pl.Series]
 LOGICAL_LEVELS = ("FALSE", "TRUE")
+PLAIN_NUMBERS = frozenset({pl.Float64, pl.Float32, pl.Int64, pl.Int32})
 
 
 def find_column(columns: Columns, name: str) -> pl.Series:
@@ -36,6 +37,10 @@ class Reader:
     variable: Variable
     dtype: pl.DataType
     expression: RExpression | None = None
+
+    @property
+    def is_plain_number(self) -> bool:
+        return self.expression is None and type(self.dtype) in PLAIN_NUMBERS
 
     @property
     def needs(self) -> tuple[str, ...]:

@@ -1,0 +1,33 @@
+"""The inner loop of a spline basis."""
+
+import numpy as np
+
+from tidyval.core.arrays import Floats, kernel
+
+
+@kernel
+def evaluate(knots: Floats, mixture: Floats, x: Floats, out: Floats) -> None:
+    """Fill `out`, which has a row for each column of `mixture`, by the Cox-de Boor recurrence."""
+    count = len(mixture)
+    degree = len(knots) - count - 1
+    splines = np.empty(degree + 1)
+    for row in range(len(x)):
+        value = x[row]
+        # Counting has no branch to mispredict, which a binary search has.
+        last = degree
+        for at in range(degree + 1, count):
+            last += knots[at] <= value
+        splines[0] = np.nan if np.isnan(value) else 1.0
+        for order in range(1, degree + 1):
+            carried = 0.0
+            for at in range(order):
+                low, high = knots[last + at + 1 - order], knots[last + at + 1]
+                share = splines[at] / (high - low)
+                splines[at] = carried + (high - value) * share
+                carried = (value - low) * share
+            splines[order] = carried
+        for column in range(len(out)):
+            total = 0.0
+            for at in range(degree + 1):
+                total += splines[at] * mixture[last - degree + at, column]
+            out[column, row] = total
