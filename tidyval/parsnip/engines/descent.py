@@ -79,7 +79,7 @@ class _Problem:
     """The loss as a quadratic about its minimum, which makes it cheap whatever the rows."""
 
     def __init__(self, task: Task) -> None:
-        from tidyval.parsnip.engines.least_squares import LeastSquares
+        from tidyval.core.least_squares import LeastSquares
 
         x, y, rows = task.x.values, task.y.values, len(task.y.values)
         self.weights = np.ones(rows) if task.weights is None else task.weights / task.weights.mean()
