@@ -106,6 +106,8 @@ def test_levels_that_no_complete_row_has_are_dropped_as_lm_drops_them():
     design = parse_formula("y ~ ns(a, 2) + f").learn(data, drop_unused_levels=True)
     code = "library(splines); names(coef(lm(y ~ ns(a, 2) + f, data)))[-1]"
     assert_same_as_r(design.names, code, data=data)
+    with pytest.warns(tv.TidyvalWarning, match="no complete training row had.*'w'"):
+        np.testing.assert_array_equal(design.predictors(data).values[:3, -1], [0, 1, np.nan])
 
 
 def test_model_matrix_keeps_missing_rows_and_reads_dates_as_numbers():

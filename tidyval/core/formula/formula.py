@@ -198,9 +198,11 @@ def _without_unused_levels(
     kept = dict(readers)
     for at, reader in readers.items():
         if isinstance(reader.dtype, pl.Enum):
-            levels = levels_of(reader.dtype)
-            counts = np.bincount(reader.array(columns)[~incomplete], minlength=len(levels))
+            levels, values = levels_of(reader.dtype), reader.array(columns)
+            counts = np.bincount(values[~incomplete], minlength=len(levels))
             if not counts.all():
                 seen = [level for level, count in zip(levels, counts, strict=True) if count]
-                kept[at] = replace(reader, dtype=factor_dtype(seen, is_ordered(reader.dtype)))
+                others_had = {levels[code] for code in np.unique(values[incomplete]) if code >= 0}
+                dtype = factor_dtype(seen, is_ordered(reader.dtype))
+                kept[at] = replace(reader, dtype=dtype, unfitted=frozenset(others_had - {*seen}))
     return kept

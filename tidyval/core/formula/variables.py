@@ -8,7 +8,14 @@ import polars as pl
 from numpy.typing import NDArray
 
 from tidyval.core.arrays import Bools, Ints
-from tidyval.core.errors import ArgumentError, DataError, alternatives, collect_warnings, listing
+from tidyval.core.errors import (
+    ArgumentError,
+    DataError,
+    alternatives,
+    collect_warnings,
+    listing,
+    warn,
+)
 from tidyval.core.expressions import RExpression, learn_r, to_numbers
 from tidyval.core.factors import as_factor, as_labels, codes, is_nominal, with_levels
 from tidyval.core.formula.terms import Variable
@@ -32,11 +39,15 @@ def find_column(columns: Columns, name: str) -> pl.Series:
 
 @frozen
 class Reader:
-    """One variable. `dtype` is its type in training, with strings as a factor."""
+    """One variable. `dtype` is its type in training, with strings as a factor.
+
+    `unfitted` are the levels that only incomplete training rows had, which `dtype` leaves out.
+    """
 
     variable: Variable
     dtype: pl.DataType
     expression: RExpression | None = None
+    unfitted: frozenset[str] = frozenset()
 
     @property
     def is_plain_number(self) -> bool:
@@ -92,10 +103,15 @@ class Reader:
         if matched.null_count() > column.null_count():
             labels = unnamed(as_labels(column)).filter(unnamed(matched).is_null())
             unseen = labels.drop_nulls().unique(maintain_order=True)
-            raise DataError(
-                f"{self.variable.name!r} has levels that the training data did not have: "
-                f"{listing(unseen)}. Remove those rows, or use a recipe with step_novel() or "
-                "step_other()."
+            if not self.unfitted.issuperset(unseen):
+                raise DataError(
+                    f"{self.variable.name!r} has levels that the training data did not have: "
+                    f"{listing(each for each in unseen if each not in self.unfitted)}. Remove "
+                    "those rows, or use a recipe with step_novel() or step_other()."
+                )
+            warn(
+                f"{self.variable.name!r} has levels that no complete training row had, which "
+                f"count as missing: {listing(unseen)}."
             )
         return codes(matched)
 
