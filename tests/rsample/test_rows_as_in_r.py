@@ -142,6 +142,7 @@ RANDOM = [
     *cases("clustering_cv", *({"vars": ["x", "z"], "v": v} for v in (2, 5, 12))),
     *cases("clustering_cv", {"vars": "ties", "v": 4, "repeats": 2}),
     *cases("clustering_cv", {"vars": ["x", "z"], "cluster_function": "hclust"}),
+    *cases("clustering_cv", {"vars": ["ties", "g"], "v": 7, "cluster_function": "hclust"}),
 ]
 
 

@@ -16,9 +16,11 @@ from tidyval.core.selectors import Columns, Selection, resolve
 from tidyval.rsample.checks import check_size, rows_to_resample
 from tidyval.rsample.plans import resampler
 from tidyval.rsample.rset import Rset, fold_ids, new_rset
-from tidyval.rsample.strata import by_appearance, rows_by_code
+from tidyval.rsample.strata import rows_by_code
 
 _MOST_ROWS = 20_000
+# Beyond this, the sums of squares in k-means overflow.
+_LONGEST_DISTANCE = 1e150
 
 
 @resampler
@@ -71,14 +73,19 @@ def _distances(columns: pl.DataFrame, function: str | Callable[[pl.DataFrame], A
 
     if callable(function):
         distances = np.array(function(columns), dtype=np.float64, order="C")
-        if distances.shape != (columns.height, columns.height):
-            raise ArgumentError("`distance_function` must return a square matrix, one row per row.")
+        if distances.shape != (columns.height, columns.height) or distances.diagonal().any():
+            raise ArgumentError(
+                "`distance_function` must return a square matrix, 0 on its diagonal."
+            )
     else:
         check_choice(function, "distance_function", ("dist",))
         points = to_matrix(columns.get_columns(), columns.height)
         distances = cdist(points, points)
-    if not np.isfinite(distances).all():
-        raise DataError("The distances must be finite. Drop or fill missing values in `vars`.")
+    if not 0 <= distances.min() <= distances.max() < _LONGEST_DISTANCE:
+        raise DataError(
+            "The distances must be finite and not negative. "
+            "Drop or fill missing values in `vars`, and rescale huge ones."
+        )
     return distances
 
 
@@ -110,15 +117,9 @@ def _kmeans(distances: Floats, v: int) -> Ints:
 
 
 def _hclust(distances: Floats, v: int) -> Ints:
-    from scipy.cluster.hierarchy import linkage
-    from scipy.spatial.distance import squareform
+    from tidyval.rsample.kernels import complete_linkage
 
-    rows = len(distances)
-    merges = linkage(squareform(distances, checks=False), "complete")[: rows - v, :2]
-    top = np.arange(2 * rows - v)
-    for step in reversed(range(rows - v)):
-        top[merges[step].astype(int)] = top[rows + step]
-    return by_appearance(pl.Series(top[:rows]))[0]
+    return complete_linkage(distances.copy(), v)
 
 
 _METHODS: dict[str, Callable[[Floats, int], Vector]] = {"kmeans": _kmeans, "hclust": _hclust}

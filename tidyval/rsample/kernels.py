@@ -107,3 +107,31 @@ def hartigan_wong(points: Floats, centres: Floats, counts: Ints, own: Ints, riva
                 break
         if k == 2 or quiet < n:
             return
+
+
+@kernel
+def complete_linkage(distances: Floats, v: int) -> Ints:
+    """Merge the nearest clusters until `v` remain, and give each row its cluster's first row.
+
+    Of equally near pairs the first is merged, as in R; scipy breaks such ties another way.
+    `distances` is used up.
+    """
+    n = len(distances)
+    leader = np.arange(n)
+    nearest, gap = np.zeros(n, np.int64), np.full(n, np.inf)
+    kept = gone = 0
+    for _ in range(n - v):
+        for i in range(n):
+            if leader[i] == i and (i == kept or nearest[i] == kept or nearest[i] == gone):
+                gap[i] = np.inf
+                for j in range(i + 1, n):
+                    if distances[i, j] < gap[i] and leader[j] == j:
+                        nearest[i], gap[i] = j, distances[i, j]
+        kept = int(gap.argmin())
+        gone = nearest[kept]
+        gap[gone] = np.inf
+        for i in range(n):
+            distances[i, kept] = distances[kept, i] = max(distances[kept, i], distances[gone, i])
+            if leader[i] == gone:
+                leader[i] = kept
+    return leader

@@ -21,17 +21,6 @@ def _twisted(word: int, following: int, ahead: int) -> int:
 
 
 @kernel
-def _twist(state: Ints) -> None:
-    # Loops with fixed offsets compile to vector instructions.
-    for i in range(WORDS, WORDS + 227):
-        state[i] = _twisted(state[i], state[i + 1], state[i + 397])
-    for i in range(WORDS, WORDS + 396):
-        state[i + 227] = _twisted(state[i + 227], state[i + 228], state[i])
-    state[WORDS + 623] = _twisted(state[WORDS + 623], state[WORDS], state[WORDS + 396])
-    state[CURSOR] = 0
-
-
-@kernel
 def _tempered(word: int) -> float:
     word ^= word >> 11
     word ^= (word << 7) & 0x9D2C5680
@@ -58,7 +47,13 @@ def uniform(state: Ints) -> float:
     if state[KIND] != TWISTER:
         return _combined_recursive(state)
     if state[CURSOR] >= 624:
-        _twist(state)
+        # Loops with fixed offsets compile to vector instructions.
+        for i in range(WORDS, WORDS + 227):
+            state[i] = _twisted(state[i], state[i + 1], state[i + 397])
+        for i in range(WORDS, WORDS + 396):
+            state[i + 227] = _twisted(state[i + 227], state[i + 228], state[i])
+        state[WORDS + 623] = _twisted(state[WORDS + 623], state[WORDS], state[WORDS + 396])
+        state[CURSOR] = 0
     state[CURSOR] += 1
     return _tempered(state[WORDS + state[CURSOR] - 1])
 
