@@ -287,3 +287,10 @@ def test_a_recipe_formula_names_the_columns_of_r(text):
 def test_a_recipe_formula_can_only_name_columns(text):
     with pytest.raises(tv.ArgumentError, match="can only name columns"):
         parse_formula(text).variables(DATA.columns)
+
+
+@pytest.mark.requires_r
+def test_the_model_matrix_of_ames():
+    ames, text = tv.data("ames"), "log10(Sale_Price) ~ . + Gr_Liv_Area:Bldg_Type + ns(Latitude, 20)"
+    code = f"library(splines); tibble::as_tibble(model.matrix({text}, ames))"
+    assert_same_as_r(tv.model_matrix(text, ames), code, ames=ames)
