@@ -62,9 +62,9 @@ def test_the_warnings_of_many_fits_become_one():
         ({"model_fn": "coxph"}, "`model_fn`"),
         ({"type": "bca"}, "`type`"),
         ({"family": "poisson"}, "needs model_fn"),
-        ({"filter": "wt"}, "None or an expression"),
-        ({"filter": pl.col("wt") > 1}, "condition on `term`"),
-        ({"filter": pl.col("term") == "hp"}, "leaves no terms"),
+        ({"filter": ["wt"]}, "a polars expression or None"),
+        ({"filter": "term"}, "must be a condition"),
+        ({"filter": pl.col("term") == "hp"}, "some `term` meets"),
     ],
 )
 def test_impossible_requests_are_refused(arguments, message):

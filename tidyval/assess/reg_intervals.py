@@ -7,10 +7,11 @@ import polars as pl
 
 from tidyval.core.arguments import check_choice, check_flag, check_number
 from tidyval.core.errors import ArgumentError, collect_warnings, warn
+from tidyval.core.expressions import learn_expression
 from tidyval.core.formula import parse_formula
 from tidyval.core.frames import Data, as_frame, from_floats
 from tidyval.core.verbs import verb
-from tidyval.parsnip.engines.linear_fit import INTERCEPT, LinearFit
+from tidyval.parsnip.engines.linear_fit import LinearFit
 from tidyval.parsnip.families import Family, as_family
 from tidyval.parsnip.models import linear_reg, logistic_reg
 from tidyval.parsnip.spec import ModelSpec, set_engine
@@ -20,7 +21,6 @@ from tidyval.rsample.random_rows import bootstraps
 from tidyval.rsample.rset import Rset
 from tidyval.rsample.split import take
 
-_SLOPES = pl.col("term") != INTERCEPT
 _DEFAULT_TIMES = {"student-t": 1001, "percentile": 2001}
 
 
@@ -32,7 +32,7 @@ def reg_intervals(
     type: str = "student-t",
     times: int | None = None,
     alpha: float = 0.05,
-    filter: pl.Expr | None = _SLOPES,
+    filter: str | pl.Expr | None = 'term != "(Intercept)"',
     keep_reps: bool = False,
     *,
     family: Family | str | Callable[[], Family] | None = None,
@@ -40,8 +40,8 @@ def reg_intervals(
     """Bootstrap confidence intervals for the coefficients of an "lm" or a "glm" of some `family`.
 
     `type` is "student-t" (1,001 bootstraps unless you set `times`) or "percentile" (2,001).
-    `filter` picks the terms: all but the intercept by default, or all if None. `keep_reps` adds
-    each term's bootstrap estimates as `.replicates`.
+    `filter` is a condition on `term`, as a string of R or a polars expression; None keeps all.
+    `keep_reps` adds each term's bootstrap estimates as `.replicates`.
 
     >>> tv.reg_intervals("mpg ~ wt + hp", tv.data("mtcars"), times=500)["term"].to_list()
     ['hp', 'wt']
@@ -50,8 +50,8 @@ def reg_intervals(
     student = check_choice(type, "type", _DEFAULT_TIMES) == "student-t"
     check_number(alpha, "alpha", 0, 1, exclusive=True)
     check_flag(keep_reps, "keep_reps")
-    if not isinstance(filter, pl.Expr | None):
-        raise ArgumentError('`filter` must be None or an expression, as in pl.col("term") == "x".')
+    if not isinstance(filter, str | pl.Expr | None):
+        raise ArgumentError("`filter` must be a string of R, a polars expression or None.")
     design = parse_formula(formula).learn(frame, "traditional")
     spec = _specification(model_fn, family, design.outcome(frame))
 
@@ -111,13 +111,12 @@ def _refitted(
     )
 
 
-def _chosen(table: pl.DataFrame, filter: pl.Expr | None) -> pl.DataFrame:
-    try:
-        chosen = table if filter is None else table.filter(filter)
-    except pl.exceptions.PolarsError as error:
+def _chosen(table: pl.DataFrame, filter: str | pl.Expr | None) -> pl.DataFrame:
+    if filter is None:
+        return table
+    _, keep = learn_expression(filter, table.to_dict(), table.height)
+    if keep.dtype != pl.Boolean or not keep.any():
         raise ArgumentError(
-            f"`filter` must be a condition on `term` ({str(error).splitlines()[0]})."
-        ) from error
-    if chosen.is_empty():
-        raise ArgumentError("`filter` leaves no terms. Use filter=None to keep the intercept.")
-    return chosen
+            "`filter` must be a condition that some `term` meets. Use None to keep them all."
+        )
+    return table.filter(keep)

@@ -80,7 +80,8 @@ def shifted(index: pl.Series, span: Span, sign: int, name: str) -> NDArray[Any] 
 
 def periods(index: pl.Series, period: str, every: int, origin: date | None) -> Ints:
     """How many blocks of `every` periods lie between the origin and each time."""
-    check_choice(period, "period", [*_MONTHS, *_DAYS, *_MICROSECONDS])
+    lengths = _MONTHS | _DAYS | _MICROSECONDS
+    check_choice(period, "period", lengths)
     if not index.dtype.is_temporal():
         raise DataError("`index` must hold dates or times. For numbers, use sliding_index().")
     start = _origin(origin, getattr(index.dtype, "time_zone", None) or "UTC")
@@ -89,13 +90,12 @@ def periods(index: pl.Series, period: str, every: int, origin: date | None) -> I
         elapsed = 12 * (index.dt.year().to_numpy().astype(np.int64) - start.year)
         if period != "year":
             elapsed += index.dt.month().to_numpy() - start.month
-        return elapsed // (_MONTHS[period] * every)
-    if period in _DAYS:
-        days: Ints = index.dt.date().to_physical().to_numpy().astype(np.int64)
+    elif period in _DAYS:
+        days = index.dt.date().to_physical().to_numpy().astype(np.int64)
         elapsed = days - (start.date() - date(1970, 1, 1)).days
-        return elapsed // (_DAYS[period] * every)
-    elapsed = positions(index) - round(start.timestamp() * _SECOND)
-    return elapsed // (_MICROSECONDS[period] * every)
+    else:
+        elapsed = positions(index) - round(start.timestamp() * _SECOND)
+    return elapsed // (lengths[period] * every)
 
 
 def _origin(origin: date | None, zone: str) -> datetime:
