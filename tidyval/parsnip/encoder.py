@@ -52,8 +52,11 @@ def incomplete_rows(x: Predictors) -> Bools | None:
     """The rows with a missing value, or None if there are none. An infinite value is an error."""
     if x.offset is not None:
         x = Predictors(np.column_stack([x.values, x.offset]), (*x.names, "the offset"))
-    if np.isfinite(x.values).all():
-        return None
+    # One pass with no temporary: the sum of squares is finite only if every value is.
+    flat = x.values.ravel("K")
+    with np.errstate(over="ignore", invalid="ignore"):
+        if np.isfinite(flat @ flat) or np.isfinite(flat).all():
+            return None
     infinite = np.isinf(x.values)
     if infinite.any():
         raise DataError(

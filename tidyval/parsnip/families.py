@@ -22,7 +22,7 @@ def _special() -> Any:
 
 def _logistic(eta: Floats) -> Floats:
     # As in R, the odds jump to the machine's precision past 30, so that no weight is zero.
-    odds: Floats = np.exp(np.clip(eta, -30, 30))
+    odds: Floats = np.exp(eta)
     if np.abs(eta).max(initial=0) > 30:
         odds[eta < -30], odds[eta > 30] = _EPSILON, 1 / _EPSILON
     return odds / (1 + odds)
@@ -68,6 +68,7 @@ class Distribution:
     """The normal distribution, and the base of the others. `w` holds the prior weights."""
 
     support = "finite"
+    canonical_link = "identity"
     free_dispersion = True
 
     def allows(self, y: Floats) -> bool:
@@ -92,6 +93,7 @@ class Distribution:
 
 class _Binomial(Distribution):
     support = "a factor, or proportions from 0 to 1"
+    canonical_link = "logit"
     free_dispersion = False
 
     def allows(self, y: Floats) -> bool:
@@ -107,7 +109,7 @@ class _Binomial(Distribution):
         return mu * (1 - mu)
 
     def deviances(self, y: Floats, mu: Floats) -> Floats:
-        if not (y * (1 - y)).any():
+        if not y @ (1 - y):
             return -2 * np.log(np.abs(1 - y - mu))
         saturated = _y_log_y(y) + _y_log_y(1 - y)
         return 2 * (saturated - y * np.log(mu) - (1 - y) * np.log1p(-mu))
@@ -120,6 +122,7 @@ class _Binomial(Distribution):
 
 class _Poisson(Distribution):
     support = "counts, none of them negative"
+    canonical_link = "log"
     free_dispersion = False
 
     def allows(self, y: Floats) -> bool:
@@ -146,6 +149,7 @@ class _Poisson(Distribution):
 
 class _Gamma(Distribution):
     support = "above zero"
+    canonical_link = "negative inverse"
 
     def allows(self, y: Floats) -> bool:
         return bool(y.min() > 0)

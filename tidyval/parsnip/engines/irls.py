@@ -54,7 +54,7 @@ def reweighted(
 
     def assess(eta: Floats) -> tuple[Floats, float]:
         mu = link.inverse(eta)
-        valid = distribution.allows_mean(mu) and np.isfinite(eta).all()
+        valid = distribution.allows_mean(mu) and np.isfinite(eta.sum())
         return mu, float(prior @ distribution.deviances(y, mu)) if valid else np.nan
 
     with np.errstate(all="ignore"):
@@ -65,7 +65,9 @@ def reweighted(
             iterations += 1
             earlier_eta, earlier_deviance, earlier = eta, deviance, coefficients
             slope = link.slope(eta, mu)
-            weights = prior * slope**2 / distribution.variance(mu)
+            weights = prior * slope
+            if family.link != distribution.canonical_link:
+                weights *= slope / distribution.variance(mu)
             solution = solver.solve(eta - offset + (y - mu) / slope, weights)
             coefficients = solution.coefficients
             for _ in range(_MOST_HALVINGS):

@@ -86,7 +86,7 @@ class LinearFit(EngineFit):
 
     @cached_property
     def fitted(self) -> Floats:
-        return LINKS[self.family.link].inverse(self.scored.eta)
+        return self.mean(self.scored.eta)
 
     @property
     def residuals(self) -> Floats:
