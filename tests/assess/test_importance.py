@@ -19,6 +19,8 @@ def test_a_linear_model_ranks_by_its_statistics():
 def test_glmnet_ranks_by_its_coefficients_at_the_models_own_penalty():
     fit = tv.linear_reg(penalty=1, engine="glmnet").fit("mpg ~ .", tv.data("mtcars"))
     assert tv.vi(fit, sort=False)["Importance"].equals(fit.tidy()["estimate"][1:].abs())
+    other = tv.vi(fit.extract_fit_engine(), lambda_=0.1, sort=False)
+    assert other["Importance"].equals(fit.tidy(penalty=0.1)["estimate"][1:].abs())
 
 
 def test_permutation_scores_on_the_scale_of_the_model():

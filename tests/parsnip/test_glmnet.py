@@ -279,3 +279,11 @@ def test_bad_arguments_are_named(cars, arguments, message):
 def test_data_that_cannot_be_fitted(x, y, message):
     with pytest.raises(tv.DataError, match=message):
         tv.linear_reg(penalty=1, engine="glmnet").fit_xy(pl.DataFrame({"x": x}), y)
+
+
+def test_a_ridge_path_reaches_zero_on_collinear_data():
+    cells = tv.data("cells").drop("case")[::2]
+    with collect_warnings() as warnings:
+        fit = tv.logistic_reg(penalty=0, mixture=0, engine="glmnet").fit("class ~ .", cells)
+    assert len(warnings) == 1
+    assert fit.fit.reach.penalties[-1] == 0

@@ -234,3 +234,15 @@ def test_balanced_weights_are_scikit_learns(penguins):
     rare = penguins.select(y=pl.col.species == "Chinstrap")
     fit = tv.logistic_reg().fit("y ~ 1", rare, tv.balanced_weights(rare["y"]))
     assert fit.tidy()["estimate"][0] == pytest.approx(0, abs=1e-8)
+
+
+def test_marked_weights_in_the_data_are_no_predictor(cars):
+    data = cars.select("mpg", "wt", w=tv.importance_weights("carb"))
+    by_values, by_name = (tv.linear_reg().fit("mpg ~ .", data, w) for w in (data["w"], "w"))
+    assert by_values.tidy()["term"].to_list() == ["(Intercept)", "wt"]
+    assert by_values.tidy().equals(by_name.tidy())
+
+
+def test_an_outcome_too_large_to_square_is_refused(cars):
+    with pytest.raises(tv.FitError, match="Rescale"):
+        tv.linear_reg().fit("I(mpg * 1e200) ~ wt", cars)

@@ -13,6 +13,8 @@ from tidyval.core.factors import factor_dtype, with_levels
 from tidyval.core.frames import Data, as_frame, check_rows, get_column
 from tidyval.core.random.stream import current_stream
 from tidyval.core.verbs import verb
+from tidyval.parsnip.engine import EngineFit
+from tidyval.parsnip.engines.glmnet.fitted import GlmnetFit
 from tidyval.parsnip.stats import LinearModel
 from tidyval.parsnip.training import ModelFit
 from tidyval.yardstick import accuracy, rmse
@@ -28,12 +30,22 @@ def _model_fit(object: Any) -> ModelFit:
     return fit
 
 
+def _engines_own(object: Any, penalty: float | None) -> pl.DataFrame:
+    fit = object if isinstance(object, EngineFit) else _model_fit(object).fit
+    if penalty is None:
+        return fit.importance()
+    if not isinstance(fit, GlmnetFit):
+        raise ArgumentError("`lambda_` is for glmnet fits only.")
+    return fit.importance(penalty)
+
+
 @verb
 def vi(
     object: Any,
     method: str = "model",
     feature_names: Sequence[str] | None = None,
     *,
+    lambda_: float | None = None,
     sort: bool = True,
     scale: bool = False,
     train: Data | None = None,
@@ -44,7 +56,8 @@ def vi(
     """Score the predictors of a fitted model or workflow; `scale` puts the top score at 100.
 
     `method="model"` gives the engine's own measure: the size of the test statistic for lm and
-    glm, of the coefficient at the model's penalty for glmnet, and the gain of splits for trees.
+    glm, of the coefficient for glmnet (at the model's penalty, or at `lambda_`), and the gain of
+    splits for trees.
 
     `method="permute"` works for any model. It shuffles each column of `train` but `target`,
     `nsim` times, and gives the mean harm to a yardstick `metric` (rmse or accuracy by default).
@@ -53,16 +66,18 @@ def vi(
     >>> tv.vi(tv.lm("mpg ~ hp + wt", tv.data("mtcars")))["Variable"].to_list()
     ['wt', 'hp']
     """
-    fit = _model_fit(object)
     if check_choice(method, "method", ("model", "permute")) == "model":
         if nsim != 1 or any(one is not None for one in (feature_names, train, target, metric)):
             raise ArgumentError(
                 "`feature_names`, `train`, `target`, `metric` and `nsim` need method='permute'."
             )
-        table = fit.fit.importance()
+        table = _engines_own(object, lambda_)
     else:
         if train is None or target is None:
             raise ArgumentError("method='permute' needs rows as `train`, and the `target` column.")
+        if lambda_ is not None:
+            raise ArgumentError("`lambda_` needs method='model'.")
+        fit = _model_fit(object)
         model = fit if isinstance(object, LinearModel) else object
         harm = _Harm(model, fit, as_frame(train, "train"), target, metric)
         table = harm.table(feature_names, check_whole(nsim, "nsim", 1, 100_000))

@@ -17,15 +17,15 @@ _BLOCK = 4096
 class Solution(NamedTuple):
     """`triangle` is R of the QR decomposition of the weighted columns that were kept.
 
-    `effects` is Q'y. For each column that was left out, `coefficients` has a zero, and `relations`
-    has a column of multipliers with which the columns sum to zero.
+    `effects` is Q'y. For each column that was left out, `coefficients` has a zero, and `aliases`
+    has a column of the multipliers that make it from the kept ones.
     """
 
     coefficients: Floats
     kept: Ints
     triangle: Floats
     effects: Floats
-    relations: Floats
+    aliases: Floats
 
 
 class LeastSquares:
@@ -55,11 +55,10 @@ class LeastSquares:
             solved = lapack.dtrtrs(top[:, :-1], top[:, -1])[0]
             return Solution(solved, kept, top[:, :-1], top[:, -1], np.empty((columns, 0)))
         triangle, others = np.triu(top[:, kept]), np.setdiff1d(np.arange(columns + 1), kept)
-        solved = np.zeros((columns, len(others)))
-        solved[others[:-1], range(len(others) - 1)] = -1
-        if len(kept):
-            solved[kept] = lapack.dtrtrs(triangle, top[:, others])[0]
-        return Solution(solved[:, -1], kept, triangle, top[:, -1], solved[:, :-1])
+        solved = lapack.dtrtrs(triangle, top[:, others])[0] if len(kept) else top[:, others]
+        coefficients = np.zeros(columns)
+        coefficients[kept] = solved[:, -1]
+        return Solution(coefficients, kept, triangle, top[:, -1], solved[:, :-1])
 
     def _table(self, y: Floats, roots: Floats | None, rows: slice) -> Floats:
         """Some rows of the ones, the centred columns and the response, weighted."""

@@ -20,7 +20,7 @@ from tidyval.core.frames import (
 )
 from tidyval.core.placeholders import check_tuned
 from tidyval.core.verbs import verb
-from tidyval.core.weights import IMPORTANCE
+from tidyval.core.weights import IMPORTANCE, weights_kind
 from tidyval.parsnip.spec import ModelSpec
 from tidyval.parsnip.training import ModelFit, fit_training, prepare_formula, prepare_xy
 
@@ -28,11 +28,14 @@ from tidyval.parsnip.training import ModelFit, fit_training, prepare_formula, pr
 def split_weights(
     data: pl.DataFrame, weights: str | Vector | None, argument: str
 ) -> tuple[pl.DataFrame, pl.Series | None]:
-    """The weights, given as values or as a column's name, and the data without that column."""
+    """The weights, given as values or as a column's name, and the data without such columns."""
+    if weights is None:
+        return data, None
+    others = [name for name, dtype in data.schema.items() if weights_kind(dtype) is None]
     if not isinstance(weights, str):
-        return data, None if weights is None else as_column(weights, argument)
+        return pick(data, others), as_column(weights, argument)
     column = get_column(data, weights, argument)
-    return pick(data, (name for name in data.columns if name != weights)), column
+    return pick(data, (name for name in others if name != weights)), column
 
 
 @verb

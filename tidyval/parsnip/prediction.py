@@ -11,7 +11,7 @@ from tidyval.core.arguments import check_choice, check_flag, check_number
 from tidyval.core.arrays import Floats, Predictions, Predictors, check_cells
 from tidyval.core.errors import ArgumentError, listing
 from tidyval.core.factors import from_codes
-from tidyval.core.frames import Data, Vector, from_floats, to_floats
+from tidyval.core.frames import Data, Vector, as_column, from_floats, to_floats
 from tidyval.core.verbs import verb
 from tidyval.parsnip.engine import Arguments
 from tidyval.parsnip.fitting import matrix_as_frame
@@ -124,6 +124,10 @@ def _intervals(
     return pl.DataFrame([from_floats(name, all_rows(one, keep)) for name, one in columns.items()])
 
 
+def _ascending(name: str, values: Any) -> list[Any]:
+    return as_column(values if np.ndim(values) else [values], name).unique().sort().to_list()
+
+
 @verb
 def multi_predict(
     object: ModelFit, new_data: Data | Vector, type: str | None = None, **submodels: Any
@@ -138,7 +142,7 @@ def multi_predict(
     if not submodels:
         known = listing(object.spec.implementation().submodels)
         raise ArgumentError(f"multi_predict() needs values of a submodel argument: {known}.")
-    choices = [np.unique(values).tolist() for values in submodels.values()]
+    choices = map(_ascending, submodels, submodels.values())
     grid: list[Arguments] = [dict(zip(submodels, one, strict=True)) for one in product(*choices)]
     if not grid:
         raise ArgumentError(f"multi_predict() needs at least one value of {listing(submodels)}.")

@@ -90,7 +90,7 @@ class _Problem:
         self.root = np.empty((len(solution.kept), len(self.best)))
         self.root[:, solution.kept] = solution.triangle
         aliased = np.setdiff1d(np.arange(len(self.best)), solution.kept)
-        self.root[:, aliased] = solution.triangle @ solution.relations[solution.kept]
+        self.root[:, aliased] = solution.triangle @ solution.aliases
 
     def losses(self, history: Floats) -> Floats:
         excess: Floats = (((history - self.best) @ self.root.T) ** 2).sum(axis=1) / 2

@@ -6,7 +6,7 @@ import numpy as np
 
 from tidyval.core.arguments import check_choice, check_number, check_whole
 from tidyval.core.arrays import Floats
-from tidyval.core.errors import ArgumentError, listing, warn
+from tidyval.core.errors import ArgumentError, FitError, listing, warn
 from tidyval.parsnip.engine import Arguments, Engine, Mode, Task
 from tidyval.parsnip.engines.irls import Control, Scored, combine, reweighted
 from tidyval.parsnip.engines.linear_fit import LinearFit, model_terms
@@ -51,6 +51,8 @@ class Lm(_Unpenalised):
         fitted = combine(task.x.values, solution.coefficients, task.intercept) + offset
         with np.errstate(over="ignore"):
             scored = Scored(solution, fitted, prior, float(prior @ (y - fitted) ** 2))
+        if np.isinf(scored.deviance):
+            raise FitError(f"The outcome {task.y.name!r} is too large to square. Rescale it.")
         family = Family("gaussian", "identity")
         return _flag_aliased(
             LinearFit(

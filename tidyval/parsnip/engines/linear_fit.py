@@ -198,8 +198,10 @@ class LinearFit(EngineFit):
         """Warn of rows that break the relation by which the training columns were aliased."""
         solution = self.scored.solution
         typical = np.hypot.reduce(solution.triangle, axis=0, initial=0)
-        size = typical @ np.abs(solution.relations[solution.kept])
-        gaps = np.abs(combine(x.values, solution.relations, self.intercept))
+        size = typical @ np.abs(solution.aliases)
+        matrix = model_matrix(x, self.intercept)
+        others = np.delete(matrix, solution.kept, axis=1)
+        gaps = np.abs(others - matrix[:, solution.kept] @ solution.aliases)
         broken = gaps * np.sqrt(self.scored.weights.sum()) > 1e-5 * size
         if broken.any():
             terms = [t for t, hit in zip(self.aliased, broken.any(axis=0), strict=True) if hit]

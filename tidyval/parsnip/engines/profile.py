@@ -21,7 +21,10 @@ _MOST_STEPS = 9
 def profile_intervals(fit: "LinearFit", level: float) -> tuple[Floats, Floats]:
     """NaN for an aliased term, and for a bound that the profile does not reach."""
     if fit.scored.separated or not fit.scored.converged or not fit.dispersion > 0:
-        raise FitError("This fit has no confidence intervals: it did not converge, or is exact.")
+        raise FitError(
+            "A fit that is separated, exact or not converged has no profile intervals. "
+            "Leave out `conf_int`, or simplify the model."
+        )
     kept = fit.scored.solution.kept
     design = fit.design(fit.x)
     reach = fit.quantile(1 - (1 - level) / 4, student=fit.family.estimates_dispersion)

@@ -88,8 +88,8 @@ class GlmnetFit(EngineFit):
                 return two_classes(1 / (1 + np.exp(-eta[:, 0])))
             return Predictions(numeric=np.exp(eta[:, 0]) if self.family == POISSON else eta[:, 0])
 
-    def importance(self) -> pl.DataFrame:
-        slopes = self.coefficients([self.penalty])[0, :, 1:]
+    def importance(self, penalty: float | None = None) -> pl.DataFrame:
+        slopes = self.coefficients([self.penalty if penalty is None else penalty])[0, :, 1:]
         if self.family != MULTINOMIAL:
             return coefficient_importance(self.names, slopes[0])
         return coefficient_importance(self.names, np.abs(slopes).mean(axis=0)).drop("Sign")

@@ -61,6 +61,11 @@ def _advance(
 
 
 @kernel
+def _threshold(usual: float, strict_passes: int, counts: Ints) -> float:
+    return usual / 1000 if counts[PASSES] < strict_passes else usual
+
+
+@kernel
 def _minimiser(pull: float, curvature: float, penalty: float, mixture: float) -> float:
     excess = abs(pull) - penalty * mixture
     if excess <= 0:
@@ -93,7 +98,7 @@ def _by_covariances(problem: Problem, state: State, penalty: float) -> int:
             b[j] = best
             largest = max(largest, curvature * step * step)
             _add(gradient, -step, gram[j])
-        settled = largest < problem.threshold
+        settled = largest < _threshold(problem.threshold, problem.strict_passes, counts)
         if settled and not active_only:
             return SOLVED
         active_only = not settled
@@ -136,7 +141,7 @@ def _descend(
                 counts[ACTIVE] += 1
             b[j] = best
             largest = max(largest, curvatures[j] * step * step)
-        settled = largest < problem.threshold
+        settled = largest < _threshold(problem.threshold, problem.strict_passes, counts)
         if settled and not active_only:
             return
         active_only = not settled
@@ -282,7 +287,8 @@ def _by_residuals(problem: Problem, state: State, penalty: float, work: Floats) 
             _recentre(problem, state)
         if not informative:
             return SATURATED
-        if family == GAUSSIAN or largest < problem.threshold:
+        threshold = _threshold(problem.threshold, problem.strict_passes, state.counts)
+        if family == GAUSSIAN or largest < threshold:
             if not _admits_violators(problem, state, penalty, work):
                 return SOLVED
             active_first = False

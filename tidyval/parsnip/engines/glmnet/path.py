@@ -22,6 +22,8 @@ _ENDLESS_PENALTY = 9.9e35
 _MOST_FOR_COVARIANCES = 499
 # A continued ridge path keeps the default spacing for eight more decades, and then ends at zero.
 _CONTINUATION = np.append(np.logspace(0, -8, 199), 0)
+# No R answer binds it, so it converges more tightly than glmnet for as long as that is cheap.
+_STRICT_PASSES = 3000
 
 
 class Settings(NamedTuple):
@@ -107,6 +109,7 @@ class Solver:
             mixture=settings.mixture,
             intercept=settings.intercept,
             threshold=settings.thresh * (1 if family == GAUSSIAN else spread),
+            strict_passes=0,
             most_passes=settings.maxit,
             least_gain=0.0 if is_bounded else 1e-5,
             null_loss=null.loss,
@@ -134,7 +137,7 @@ class Solver:
 
     def continued(self, path: Path, smallest: float) -> Path:
         """The solved path, carried on below its end. Each penalty's answer ignores `smallest`."""
-        problem = self._problem._replace(threshold=self._problem.threshold / 1000)
+        problem = self._problem._replace(strict_passes=_STRICT_PASSES)
         state = self._state.copy()
         state.counts[PASSES] = 0
         penalties = np.append(path.penalties[:-1], path.penalties[-1] * _CONTINUATION)
@@ -257,7 +260,7 @@ def _null_model(task: Task, family: int, weights: Floats, intercept: bool) -> _N
 
 def _check_spread(task: Task, spread: float) -> None:
     if not 0 < spread < np.inf:
-        fault = "is constant" if spread == 0 else "is too large"
+        fault = "is constant, or nearly zero" if spread == 0 else "is too large"
         raise DataError(f"The outcome {task.y.name!r} {fault}, so glmnet cannot fit it.")
 
 

@@ -15,7 +15,8 @@ class Problem(NamedTuple):
 
     `gram` is empty unless the solver is to work on covariances. `y` has a row for each class of a
     multinomial outcome, and otherwise one. The weights sum to one, and a loss is half the mean
-    deviance, up to the constant `saturated_loss`.
+    deviance, up to the constant `saturated_loss`. The first `strict_passes` work to a tighter
+    threshold.
     """
 
     family: int
@@ -29,6 +30,7 @@ class Problem(NamedTuple):
     mixture: float
     intercept: bool
     threshold: float
+    strict_passes: int
     most_passes: int
     least_gain: float
     null_loss: float
