@@ -122,7 +122,7 @@ def scratch_for(data: Columns, target: Target) -> Scratch:
         bins=np.zeros(bins * width),
         words=np.zeros(bins // 64 + 1, np.int64),
         blocks=np.zeros(bins // 4096 + 1, np.int64),
-        present=np.empty(bins, np.uint32),
+        present=np.empty(bins + 4, np.uint32),
         groups=np.empty((width, bins)),
         totals=np.empty((3, width)),
         keys=np.empty((2, bins)),

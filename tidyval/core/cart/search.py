@@ -51,7 +51,7 @@ def best_split(
             if classes:
                 gain, last = _best_class_cut(first, stop, classes, rules, work)
             else:
-                gain, last = _best_numeric_cut(first, stop, rules, work)
+                gain, last = _best_numeric_cut(first, stop, best_gain, rules, work)
             if nominal:
                 for place in range(groups):
                     work.members[0, work.order[place]] = LOW if place <= last else HIGH
@@ -71,23 +71,27 @@ def best_split(
 
 
 @inner
-def _best_numeric_cut(first: int, stop: int, rules: Rules, work: Scratch) -> tuple[float, int]:
-    """The largest fall in squared error, and the last group on the low side."""
+def _best_numeric_cut(
+    first: int, stop: int, rival: float, rules: Rules, work: Scratch
+) -> tuple[float, int]:
+    """The largest fall in squared error, unless it is short of `rival`, and the last low group."""
     groups, totals = work.groups, work.totals[0]
     mean = totals[SUMS] / totals[WEIGHT]
     most = totals[COUNT] - rules.min_leaf
     count, low, high, excess = 0.0, 0.0, totals[WEIGHT], 0.0
-    best, last = 0.0, 0
+    best, last, bar = 0.0, 0, rival * (1 - ROUNDING) / totals[WEIGHT]
     for group in range(stop):
         weight = groups[WEIGHT, group]
         count += groups[COUNT, group]
         low += weight
         high -= weight
         excess += groups[SUMS, group] - mean * weight
-        gain = excess * excess / low + excess * excess / high
-        allowed = (group >= first) & (count >= rules.min_leaf) & (count <= most) & (high > 0)
-        if allowed & (gain > best):
-            best, last = gain, group
+        # Most cuts are ruled out with no division.
+        if excess * excess > bar * low * high:
+            gain = excess * excess / low + excess * excess / high
+            allowed = (group >= first) & (count >= rules.min_leaf) & (count <= most) & (high > 0)
+            better = allowed & (gain > best)
+            best, last = gain if better else best, group if better else last
     return best, last
 
 

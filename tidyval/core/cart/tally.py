@@ -10,6 +10,9 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 from tidyval.core.arrays import Floats, Function, Ints, kernel
 from tidyval.core.cart.layout import COUNT, SUMS, WEIGHT, Columns, Rows, Scratch, State
 
+_NEXT = np.uint64(1)
+_BLOCK = 64 * 64
+
 
 def inner(function: Function) -> Function:
     """Compile a function that only kernels call, and that allocates nothing.
@@ -60,49 +63,80 @@ def tally(data: Columns, column: int, rows: Rows, width: int, work: Scratch) -> 
     Their ranks go to `work.present`, their tallies to `work.groups`, and the sum of those to
     `work.totals[0]`. Missing values are left out.
     """
-    ranks, entries, bins, present = data.ranks[column], work.entries, work.bins, work.present
+    ranks, entries, bins = data.ranks[column], work.entries, work.bins
     size = data.offsets[column + 1] - data.offsets[column]
     # A bitmap of the ranks in use spares a small node from visiting every value of the column.
-    sparse = size > 2 * len(rows)
+    sparse = size > len(rows)
     for i in range(len(rows)):
         rank = ranks[rows[i]]
-        at = rank * width
-        bins[np.uint64(at + COUNT)] += entries[i, COUNT]
-        bins[np.uint64(at + WEIGHT)] += entries[i, WEIGHT]
-        bins[np.uint64(at + work.slots[i])] += entries[i, SUMS]
+        at = np.uint64(rank * width)
+        count, weight = bins[at] + entries[i, COUNT], bins[at + _NEXT] + entries[i, WEIGHT]
+        bins[at], bins[at + _NEXT] = count, weight
+        bins[at + work.slots[i]] += entries[i, SUMS]
         if sparse:
             work.words[rank >> 6] |= 1 << (rank & 63)
-            work.blocks[rank >> 12] |= 1 << ((rank >> 6) & 63)
+            if size >= _BLOCK:
+                work.blocks[rank >> 12] |= 1 << ((rank >> 6) & 63)
     for slot in range(width):
         bins[size * width + slot] = 0.0
+    found = _marked_ranks(size, work) if sparse else size
 
+    # The slots that every tally has move together, and values without weight drop out.
+    kept, counts, weights, sums = 0, 0.0, 0.0, 0.0
+    for i in range(found):
+        rank = work.present[i] if sparse else i
+        at, group = np.uint64(rank * width), np.uint64(kept)
+        count, weight, first = bins[at], bins[at + _NEXT], bins[at + _NEXT + _NEXT]
+        bins[at] = bins[at + _NEXT] = bins[at + _NEXT + _NEXT] = 0.0
+        work.groups[COUNT, group], work.groups[WEIGHT, group] = count, weight
+        work.groups[SUMS, group], work.present[group] = first, rank
+        counts, weights, sums = counts + count, weights + weight, sums + first
+        kept += weight > 0
+    work.totals[0, COUNT], work.totals[0, WEIGHT], work.totals[0, SUMS] = counts, weights, sums
+    for slot in range(SUMS + 1, width):
+        sums = 0.0
+        for i in range(kept):
+            at = np.uint64(work.present[i] * width + slot)
+            work.groups[slot, i] = bins[at]
+            sums += bins[at]
+            bins[at] = 0.0
+        work.totals[0, slot] = sums
+    return kept
+
+
+@inner
+def _marked_ranks(size: int, work: Scratch) -> int:
+    """Empty the bitmap into `work.present`. `blocks` is a bitmap of the `words` in use."""
+    if size < _BLOCK:
+        work.blocks[0] = ~(-2 << (size >> 6))
     found = 0
-    if sparse:
-        for block in range((size >> 12) + 1):
-            used_words, work.blocks[block] = work.blocks[block], 0
-            while used_words:
-                word = (block << 6) + trailing_zeros(used_words)
-                used_words &= used_words - 1
-                bits, work.words[word] = work.words[word], 0
-                while bits:
-                    rank = (word << 6) + trailing_zeros(bits)
+    for block in range(size // _BLOCK + 1):
+        used_words, work.blocks[block] = work.blocks[block], 0
+        while used_words:
+            word = (block << 6) + trailing_zeros(used_words)
+            used_words &= used_words - 1
+            bits, work.words[word] = work.words[word], 0
+            # Four at a time, needed or not: a branch for each bit would be mispredicted.
+            end = found + _bit_count(bits)
+            while True:
+                for _ in range(4):
+                    work.present[np.uint64(found)] = (word << 6) + trailing_zeros(bits)
                     bits &= bits - 1
-                    present[np.uint64(found)] = rank
-                    found += bins[np.uint64(rank * width + WEIGHT)] > 0
-    else:
-        for rank in range(size):
-            present[np.uint64(found)] = rank
-            found += bins[np.uint64(rank * width + WEIGHT)] > 0
-
-    for slot in range(width):
-        total = 0.0
-        for group in range(found):
-            place = np.uint64(present[group] * width + slot)
-            work.groups[slot, group] = bins[place]
-            total += bins[place]
-            bins[place] = 0.0
-        work.totals[0, slot] = total
+                    found += 1
+                if found >= end:
+                    break
+            found = end
     return found
+
+
+@inner
+def _bit_count(bits: int) -> int:
+    """The compiler turns this loop into one instruction."""
+    count = 0
+    while bits:
+        bits &= bits - 1
+        count += 1
+    return count
 
 
 @inner
