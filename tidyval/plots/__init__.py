@@ -4,5 +4,6 @@ from tidyval.plots import metrics as metrics
 from tidyval.plots import resamples as resamples
 from tidyval.plots.generic import autoplot
 from tidyval.plots.models import vip
+from tidyval.plots.trees import rpart_plot
 
-__all__ = ["autoplot", "vip"]
+__all__ = ["autoplot", "rpart_plot", "vip"]

@@ -145,7 +145,7 @@ def _orient(target: Target, rows: Rows, rules: Rules, work: Scratch) -> tuple[in
         low, low_sum = low + in_low, low_sum + in_low * y
         high, high_sum = high + in_high, high_sum + in_high * y
     left = int(not low_sum / low < high_sum / high)
-    if rules.learn_missing or (rules.majority and low != high):
+    if rules.learn_missing or (rules.majority and rules.surrogates and low != high):
         return left, int(high > low)
     return left, UNDECIDED
 

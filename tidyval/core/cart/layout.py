@@ -68,7 +68,10 @@ class Rules(NamedTuple):
     """With 3 or more classes, the subsets of more levels than this are sampled."""
     surrogates: int = 5
     majority: bool = True
-    """Whether a row that no surrogate places follows the majority, or stays in the node."""
+    """Whether a row that no surrogate places follows the majority, or stays in the node.
+
+    With no surrogates at all, as in rpart, this holds in prediction only.
+    """
     learn_missing: bool = False
     """Whether rows with a missing value go, all together, to the side that suits them."""
 

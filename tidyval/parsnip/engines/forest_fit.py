@@ -9,6 +9,7 @@ import polars as pl
 
 from tidyval.core.arrays import Floats, Ints, Predictions, Predictors
 from tidyval.core.cart.layout import Rules
+from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError
 from tidyval.core.random.stream import current_stream
 from tidyval.core.record import frozen
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from tidyval.core.cart.forest import Forest
 
 RANGER_SEEDS = 10**5
+MISSING_VALUES = "missing values in a forest"
 
 
 def recoded(values: Floats, places: Mapping[int, Floats]) -> Floats:
@@ -100,6 +102,8 @@ class RangerFit(ForestFit):
     def predict(self, x: Predictors, submodels: Sequence[Arguments]) -> Predictions:
         # parsnip draws a seed for each prediction.
         current_stream().indices(RANGER_SEEDS, 1)
+        if np.isnan(x.values).any():
+            note_correction(MISSING_VALUES)
         return super().predict(x, submodels)
 
     @property

@@ -10,10 +10,11 @@ import numpy as np
 from tidyval.core.arguments import check_choice, check_flag, check_number, check_whole
 from tidyval.core.arrays import Floats, Outcome
 from tidyval.core.cart.layout import Rules
+from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError
 from tidyval.core.random.stream import current_stream
 from tidyval.parsnip.engine import Arguments, Engine, Task
-from tidyval.parsnip.engines.forest_fit import RANGER_SEEDS, RandomForestFit, RangerFit, recoded
+from tidyval.parsnip.engines.forest_fit import MISSING_VALUES, RANGER_SEEDS, RandomForestFit, RangerFit, recoded
 from tidyval.parsnip.engines.tree_arguments import MOST_TREES, at_most, thread_count
 
 if TYPE_CHECKING:
@@ -86,6 +87,10 @@ class Ranger(Engine):
         threads = check_whole(arguments["num_threads"] or 0, "num_threads", 0) or None
         seed = arguments["seed"]
         seed = _drawn_seed(RANGER_SEEDS) if seed is None else check_whole(seed, "seed", 0)
+        if classify and rules.min_leaf > 1:
+            note_correction("best split under min_bucket")
+        if np.isnan(task.x.values).any():
+            note_correction(MISSING_VALUES)
         places = _level_places(task) if factors == "order" else {}
         forest = _grow(task, arguments, rules, factors, places, size, seed, votes, threads)
         return RangerFit(
