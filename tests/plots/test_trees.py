@@ -23,7 +23,9 @@ def test_a_large_tree_is_cut_short():
 @pytest.mark.parametrize("min_n", [2, 4])
 def test_it_draws_odd_names_and_a_lone_root(min_n):
     data = pl.DataFrame({"x": ["$_$", "$_$", "b", "b"], "y": ["$^$", "$^$", "n", "n"]})
-    fit = tv.decision_tree("classification", min_n=min_n, cost_complexity=min_n / 2.5).fit("y ~ x", data)
+    fit = tv.decision_tree("classification", min_n=min_n, cost_complexity=min_n / 2.5).fit(
+        "y ~ x", data
+    )
     assert tv.rpart_plot(fit).draw().axes[0].texts
 
 

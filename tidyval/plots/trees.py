@@ -76,7 +76,9 @@ def _laid_out(fit: RpartFit, digits: int) -> tuple[pl.DataFrame, str]:
     caption = "Left where the condition holds." if len(frame) > 1 else ""
     if deepest < depths.max():
         caption += f" The top {deepest} of {depths.max()} levels of splits are shown."
-    asked = {node // 2: one for node, one in zip(frame["node"], conditions, strict=True) if node % 2 == 0}
+    asked = {
+        node // 2: one for node, one in zip(frame["node"], conditions, strict=True) if node % 2 == 0
+    }
     frame = frame.with_columns(y=pl.Series(-depths)).filter(depths <= deepest)
     numbers, shown = frame["node"].to_list(), set(frame["node"])
     tips = (node for node in numbers if 2 * node not in shown)

@@ -38,7 +38,9 @@ def test_full_trees_are_within_the_spread_of_r(name, outcome):
         workflow.fit(case.train).predict(case.test, case.type).to_numpy().ravel("F")
         for _ in range(10)
     ]
-    code = f"set.seed(1); lapply(1:10, function(run) signif({ipred(case, 'minsplit = 2, cp = 0')}, 4))"
+    code = (
+        f"set.seed(1); lapply(1:10, function(run) signif({ipred(case, 'minsplit = 2, cp = 0')}, 4))"
+    )
     assert gap_ratio(ours, r_answer(code, **case.frames)) < 1.25
 
 

@@ -80,22 +80,19 @@ def test_early_stopping(metric):
     assert "best round" in repr(fit)
 
 
-@pytest.mark.parametrize("route", ["formula", "xy"])
-def test_missing_values_weights_and_importance(route):
+def test_missing_values_weights_and_importance():
     case = problem("concrete", "compressive_strength", 0.1)
     weights = tv.runif(len(case.train))
     spec, marked = tv.boost_tree("regression"), tv.importance_weights(weights)
-    if route == "formula":
-        fit = spec.fit(case.formula, case.train, case_weights=marked)
-    else:
-        fit = spec.fit_xy(case.train[:, :-1], case.train[:, -1], case_weights=marked)
+    fit = spec.fit_xy(case.train[:, :-1], case.train[:, -1], case_weights=marked)
     assert_same_as_r(
         [fit.predict(case.test), fit.fit.importance()],
         """library(parsnip)
         f <- fit_xy(boost_tree("regression"), train[-9], train[[9]],
                     case_weights = importance_weights(w))
         gains <- xgboost::xgb.importance(f$fit)
-        list(predict(f, test[-9]), data.frame(Variable = gains$Feature, Importance = gains$Gain))""",
+        list(predict(f, test[-9]),
+             data.frame(Variable = gains$Feature, Importance = gains$Gain))""",
         tolerance="xgboost",
         w=weights,
         **case.frames,
@@ -104,11 +101,13 @@ def test_missing_values_weights_and_importance(route):
 
 @pytest.mark.parametrize("stopping", [{}, {"stop_iter": 3, "validation": 0.3}])
 def test_a_submodel_is_the_model_fitted_alone(stopping):
-    case = problem("credit_data", "Status")
+    case = problem("credit_data", "Status", complete=True)
 
     def fitted(trees):
         tv.set_seed(1)
-        spec = tv.boost_tree(case.mode, trees=trees, sample_size=0.8).set_args(trees=trees, **stopping)
+        spec = tv.boost_tree(case.mode, trees=trees, sample_size=0.8).set_args(
+            trees=trees, **stopping
+        )
         return spec.fit(case.formula, case.train)
 
     large = fitted(40)
@@ -150,7 +149,7 @@ def test_refusals(monkeypatch):
     spec, cars = tv.boost_tree("regression"), tv.data("mtcars")
     with pytest.raises(DataError, match="'wt' would be infinite"):
         spec.fit("mpg ~ .", cars.with_columns(pl.col("wt") * np.float64(1e300)))
-    with pytest.raises(FitError, match="tree_method|Invalid Input"):
+    with pytest.raises(FitError, match="could not fit"):
         spec.set_args(tree_method="fast").fit("mpg ~ .", cars)
     monkeypatch.setattr(errors, "find_spec", lambda name: None)
     with pytest.raises(MissingPackageError, match=r"tidyval\[xgboost\]"):

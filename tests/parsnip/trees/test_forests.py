@@ -27,11 +27,14 @@ def spread_ratio(case, engine, arguments=None, in_r="", recipe=False, weights=No
         steps = tv.recipe(case.formula, case.train).step_dummy(tv.all_nominal_predictors())
         fits = [tv.workflow(steps, spec).fit(case.train) for _ in range(SEEDS)]
         fitting = f"""workflows::workflow(recipes::step_dummy(
-            recipes::recipe({case.formula}, train), recipes::all_nominal_predictors()), spec), train"""
+            recipes::recipe({case.formula}, train), recipes::all_nominal_predictors()), spec),
+            train"""
     else:
         marked = None if weights is None else tv.importance_weights(weights)
         fits = [spec.fit(case.formula, case.train, case_weights=marked) for _ in range(SEEDS)]
-        fitting = f"spec, {case.formula}, train, case_weights = if (length(w)) importance_weights(w)"
+        fitting = (
+            f"spec, {case.formula}, train, case_weights = if (length(w)) importance_weights(w)"
+        )
     theirs = r_answer(
         f"""library(parsnip); set.seed(1)
         spec <- set_engine(rand_forest("{case.mode}", trees = {TREES}), "{engine}"{in_r})
@@ -99,22 +102,31 @@ def test_min_bucket_keeps_the_best_split_of_classes():
 @pytest.mark.parametrize("shift", [0.0, 100.0])
 @pytest.mark.parametrize("gap", [0, 39])
 def test_missing_values_join_the_side_that_suits_them(shift, gap):
-    data = pl.DataFrame({"x": pl.Series(range(40)).scatter(gap, None), "y": [0.0] * 20 + [1.0] * 20})
+    data = pl.DataFrame(
+        {"x": pl.Series(range(40)).scatter(gap, None), "y": [0.0] * 20 + [1.0] * 20}
+    )
     data = data.with_columns(pl.col("y") + shift)
-    fit = tv.rand_forest("regression").set_args(**ONE_SPLIT).fit("y ~ x", data)
+    fit = tv.rand_forest("regression").set_args(**ONE_SPLIT).fit_xy(data[["x"]], data["y"])
     assert fit.predict(data)[".pred"].to_list() == data["y"].to_list()
 
 
-@pytest.mark.parametrize(("name", "outcome"), [PROBLEMS[1], PROBLEMS[4]])
-def test_with_missing_values_the_error_is_no_worse_than_in_r(name, outcome):
-    case = problem(name, outcome, 0.1)
-    ours = tv.rand_forest(case.mode).fit(case.formula, case.train).fit.prediction_error
+def test_classification_with_missing_values():
+    case = problem("hpc_data", "class", 0.1)
+    case = case._replace(train=case.train.drop("protocol", "day"))
+    assert spread_ratio(case, "ranger", recipe=True) < SPREAD
+
+
+def test_regression_with_missing_values_errs_less_than_in_r():
+    case = problem("penguins", "body_mass_g", 0.1)
+    x, y = case.train.drop(case.outcome), case.train[case.outcome]
+    ours = tv.rand_forest(case.mode).fit_xy(x, y).fit.prediction_error
     theirs = r_answer(
         f"""library(parsnip); set.seed(1)
-        replicate(5, fit(rand_forest("{case.mode}"), {case.formula}, train)$fit$prediction.error)""",
-        train=case.train,
+        replicate(5, fit_xy(rand_forest("{case.mode}"), x, y)$fit$prediction.error)""",
+        x=x,
+        y=y,
     )
-    assert ours < max(theirs)
+    assert ours < min(theirs)
 
 
 @pytest.mark.parametrize(("name", "outcome"), [PROBLEMS[1], PROBLEMS[4]])
@@ -122,9 +134,19 @@ def test_with_missing_values_the_error_is_no_worse_than_in_r(name, outcome):
     ("engine", "arguments", "in_r", "extract"),
     [
         ("ranger", {"importance": "impurity"}, "importance = 'impurity'", "f$variable.importance"),
-        ("ranger", {"importance": "permutation"}, "importance = 'permutation'", "f$variable.importance"),
+        (
+            "ranger",
+            {"importance": "permutation"},
+            "importance = 'permutation'",
+            "f$variable.importance",
+        ),
         ("randomForest", {}, "importance = FALSE", "f$importance[, 1]"),
-        ("randomForest", {"importance": True}, "importance = TRUE", "randomForest::importance(f, 1)[, 1]"),
+        (
+            "randomForest",
+            {"importance": True},
+            "importance = TRUE",
+            "randomForest::importance(f, 1)[, 1]",
+        ),
     ],
 )
 def test_importance(name, outcome, engine, arguments, in_r, extract):
@@ -161,7 +183,10 @@ def test_out_of_bag_error(outcome, engine, arguments, in_r, extract):
     theirs = r_answer(
         f"""library(parsnip); set.seed(1)
         spec <- set_engine(rand_forest("{case.mode}", trees = {TREES}), "{engine}"{in_r})
-        sapply(1:20, function(run) {{ f <- fit(spec, {case.formula}, train)$fit; unname({extract}) }})""",
+        sapply(1:20, function(run) {{
+          f <- fit(spec, {case.formula}, train)$fit
+          unname({extract})
+        }})""",
         train=case.train,
     )
     assert min(theirs) < np.mean(ours) < max(theirs)
@@ -171,7 +196,9 @@ def test_out_of_bag_error(outcome, engine, arguments, in_r, extract):
 def test_the_stream_ends_where_it_does_in_r(arguments, in_r):
     tv.set_seed(1)
     cars = tv.data("mtcars")
-    fit = tv.rand_forest("regression", trees=3).set_engine("ranger", **arguments).fit("mpg ~ .", cars)
+    fit = (
+        tv.rand_forest("regression", trees=3).set_engine("ranger", **arguments).fit("mpg ~ .", cars)
+    )
     after_fit = tv.runif(1)
     fit.predict(cars)
     assert_same_as_r(
@@ -183,14 +210,16 @@ def test_the_stream_ends_where_it_does_in_r(arguments, in_r):
 
 
 def test_threads_change_nothing():
-    data = tv.data("credit_data")
+    data = tv.data("credit_data").drop_nulls()
     spec = tv.rand_forest("classification", trees=60).set_engine("ranger", seed=1)
     results = []
     for threads in (1, 3):
         with limit_threads(threads):
             results.append(spec.fit("Status ~ .", data).predict(data, "prob"))
     assert results[0].equals(results[1])
-    assert not results[0].equals(spec.set_args(seed=2).fit("Status ~ .", data).predict(data, "prob"))
+    assert not results[0].equals(
+        spec.set_args(seed=2).fit("Status ~ .", data).predict(data, "prob")
+    )
 
 
 def test_out_of_bag_rows_are_those_not_drawn():

@@ -118,7 +118,9 @@ def test_probabilities_do_not_depend_on_the_scale_of_the_weights():
     assert np.allclose(weighted.predict(case.test, "prob"), plain.predict(case.test, "prob"))
 
 
-@pytest.mark.parametrize(("name", "outcome"), [*PROBLEMS[:2], *PROBLEMS[3:5], ("iris", "Petal.Width")])
+@pytest.mark.parametrize(
+    ("name", "outcome"), [*PROBLEMS[:2], *PROBLEMS[3:5], ("iris", "Petal.Width")]
+)
 def test_printout(name, outcome):
     case = problem(name, outcome)
     fit = tv.decision_tree(case.mode).fit(case.formula, case.train)
@@ -176,7 +178,9 @@ def test_a_submodel_is_the_tree_fitted_alone(which, log_cp, depth, fitted_cp):
 
 def test_a_grid_ranks_as_in_r():
     case = problem("credit_data", "Status")
-    spec = tv.decision_tree(case.mode, cost_complexity=tv.tune(), tree_depth=tv.tune(), min_n=tv.tune())
+    spec = tv.decision_tree(
+        case.mode, cost_complexity=tv.tune(), tree_depth=tv.tune(), min_n=tv.tune()
+    )
     tv.set_seed(1)
     grid = tv.crossing(cost_complexity=[1e-6, 0.02], tree_depth=[2, 9], min_n=[5, 25])
     results = tv.workflow(case.formula, spec).tune_grid(tv.vfold_cv(case.train, 3), grid=grid)

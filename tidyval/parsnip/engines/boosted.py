@@ -113,6 +113,7 @@ class Xgboost(Engine):
     indicators = "one_hot"
     allows_sparse = True
     takes_missing = True
+    formula_omits_missing = True
     takes_weights = True
     parity = "xgboost"
 
@@ -221,7 +222,7 @@ def _matrices(
 
 
 def _check_range(x: Predictors) -> None:
-    large = np.asarray((np.abs(x.values) > _LARGEST).any(axis=0))
+    large = np.abs(x.values) > _LARGEST
     if large.any():
         raise DataError(
             f"xgboost works in single precision, in which {named(x, large)} would be infinite. "

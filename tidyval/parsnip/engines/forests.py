@@ -14,7 +14,13 @@ from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError
 from tidyval.core.random.stream import current_stream
 from tidyval.parsnip.engine import Arguments, Engine, Task
-from tidyval.parsnip.engines.forest_fit import MISSING_VALUES, RANGER_SEEDS, RandomForestFit, RangerFit, recoded
+from tidyval.parsnip.engines.forest_fit import (
+    MISSING_VALUES,
+    RANGER_SEEDS,
+    RandomForestFit,
+    RangerFit,
+    recoded,
+)
 from tidyval.parsnip.engines.tree_arguments import MOST_TREES, at_most, thread_count
 
 if TYPE_CHECKING:
@@ -52,6 +58,7 @@ class Ranger(Engine):
     indicators = "none"
     allows_sparse = True
     takes_missing = True
+    formula_omits_missing = True
     takes_weights = True
     parity = "statistical"
 
@@ -89,7 +96,7 @@ class Ranger(Engine):
         seed = _drawn_seed(RANGER_SEEDS) if seed is None else check_whole(seed, "seed", 0)
         if classify and rules.min_leaf > 1:
             note_correction("best split under min_bucket")
-        if np.isnan(task.x.values).any():
+        if not classify and np.isnan(task.x.values).any():
             note_correction(MISSING_VALUES)
         places = _level_places(task) if factors == "order" else {}
         forest = _grow(task, arguments, rules, factors, places, size, seed, votes, threads)
