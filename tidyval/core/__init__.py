@@ -38,6 +38,7 @@ from tidyval.core.selectors import (
     starts_with,
     where,
 )
+from tidyval.core.verbs import verb
 from tidyval.core.weights import frequency_weights, importance_weights
 
 __all__ = [
@@ -80,5 +81,6 @@ __all__ = [
     "tidy",
     "tune",
     "update",
+    "verb",
     "where",
 ]

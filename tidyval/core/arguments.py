@@ -1,9 +1,9 @@
 """Checks of plain arguments, worded the same way everywhere."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Mapping
 from numbers import Real
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -50,6 +50,32 @@ def check_choice(value: object, name: str, choices: Collection[Choice]) -> Choic
         if isinstance(value, type(choice)) and value == choice:
             return choice
     raise ArgumentError(f"`{name}` must be one of {listing(choices, 30)}, not {value!r}.")
+
+
+def check_string(value: object, name: str) -> str:
+    """Return the value if it is a string."""
+    if isinstance(value, str):
+        return value
+    raise ArgumentError(f"`{name}` must be a string, not {value!r}.")
+
+
+def check_numbers(
+    values: object, name: str, low: float = -math.inf, high: float = math.inf
+) -> list[float]:
+    """Return one number or several as a list, if all lie within the bounds."""
+    listed = [*values] if isinstance(values, Iterable) and not isinstance(values, str) else [values]
+    if not listed:
+        raise ArgumentError(f"`{name}` is empty. Give it at least one number.")
+    return [check_number(value, name, low, high) for value in listed]
+
+
+def check_options(options: object, defaults: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the defaults as changed by an `options` argument, which may be None."""
+    if not isinstance(options, Mapping | None):
+        raise ArgumentError(f"`options` must be a dict, not {options!r}.")
+    for key in options or ():
+        check_choice(key, "options", defaults)
+    return {**defaults, **(options or {})}
 
 
 def _bounds(low: float, high: float, exclusive: bool = False) -> str:

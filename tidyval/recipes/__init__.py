@@ -32,7 +32,9 @@ from tidyval.recipes.selectors import (
     has_role,
     has_type,
 )
+from tidyval.recipes.shapes import ColumnStep, DeriveStep, ExpandStep, FilterStep, NumericStep
 from tidyval.recipes.specification import Recipe
+from tidyval.recipes.step import Step, Training
 from tidyval.recipes.steps.basis import (
     step_bs,
     step_ns,
@@ -40,18 +42,66 @@ from tidyval.recipes.steps.basis import (
     step_spline_b,
     step_spline_natural,
 )
+from tidyval.recipes.steps.bins import step_cut, step_discretize
+from tidyval.recipes.steps.checks import (
+    check_class,
+    check_cols,
+    check_missing,
+    check_new_values,
+    check_range,
+)
 from tidyval.recipes.steps.columns import step_rename, step_rm, step_select
 from tidyval.recipes.steps.combine import denom_vars, step_interact, step_ratio
+from tidyval.recipes.steps.convert import (
+    step_bin2factor,
+    step_factor2string,
+    step_integer,
+    step_num2factor,
+    step_ordinalscore,
+    step_string2factor,
+)
+from tidyval.recipes.steps.distribution import step_BoxCox, step_percentile, step_YeoJohnson
 from tidyval.recipes.steps.dummy import dummy_names, step_dummy
-from tidyval.recipes.steps.impute import step_impute_median
+from tidyval.recipes.steps.impute import (
+    step_impute_lower,
+    step_impute_mean,
+    step_impute_median,
+    step_impute_mode,
+    step_impute_roll,
+)
+from tidyval.recipes.steps.impute_from_others import step_impute_knn, step_impute_linear
+from tidyval.recipes.steps.missing import step_filter_missing, step_indicate_na, step_naomit
 from tidyval.recipes.steps.mutate import step_mutate, step_mutate_at
+from tidyval.recipes.steps.relabel import (
+    step_novel,
+    step_other,
+    step_relevel,
+    step_unknown,
+    step_unorder,
+)
 from tidyval.recipes.steps.rows import step_arrange, step_filter, step_sample, step_slice
 from tidyval.recipes.steps.scale import step_center, step_normalize, step_range, step_scale
 from tidyval.recipes.steps.series import step_harmonic, step_intercept, step_lag
-from tidyval.recipes.steps.transform import step_log
+from tidyval.recipes.steps.transform import (
+    step_inverse,
+    step_invlogit,
+    step_log,
+    step_logit,
+    step_relu,
+    step_spatialsign,
+    step_sqrt,
+)
+from tidyval.recipes.steps.transformer import step_sklearn
 
 __all__ = [
+    "ColumnStep",
+    "DeriveStep",
+    "ExpandStep",
+    "FilterStep",
+    "NumericStep",
     "Recipe",
+    "Step",
+    "Training",
     "add_role",
     "add_step",
     "all_date",
@@ -79,6 +129,11 @@ __all__ = [
     "all_unordered",
     "all_unordered_predictors",
     "bake",
+    "check_class",
+    "check_cols",
+    "check_missing",
+    "check_new_values",
+    "check_range",
     "denom_vars",
     "dummy_names",
     "has_role",
@@ -88,32 +143,64 @@ __all__ = [
     "rand_id",
     "recipe",
     "remove_role",
+    "step_BoxCox",
+    "step_YeoJohnson",
     "step_arrange",
+    "step_bin2factor",
     "step_bs",
     "step_center",
+    "step_cut",
+    "step_discretize",
     "step_dummy",
+    "step_factor2string",
     "step_filter",
+    "step_filter_missing",
     "step_harmonic",
+    "step_impute_knn",
+    "step_impute_linear",
+    "step_impute_lower",
+    "step_impute_mean",
     "step_impute_median",
+    "step_impute_mode",
+    "step_impute_roll",
+    "step_indicate_na",
+    "step_integer",
     "step_interact",
     "step_intercept",
+    "step_inverse",
+    "step_invlogit",
     "step_lag",
     "step_log",
+    "step_logit",
     "step_mutate",
     "step_mutate_at",
+    "step_naomit",
     "step_normalize",
+    "step_novel",
     "step_ns",
+    "step_num2factor",
+    "step_ordinalscore",
+    "step_other",
+    "step_percentile",
     "step_poly",
     "step_range",
     "step_ratio",
+    "step_relevel",
+    "step_relu",
     "step_rename",
     "step_rm",
     "step_sample",
     "step_scale",
     "step_select",
+    "step_sklearn",
     "step_slice",
+    "step_spatialsign",
     "step_spline_b",
     "step_spline_natural",
+    "step_sqrt",
+    "step_string2factor",
+    "step_unknown",
+    "step_unorder",
     "update_role",
     "update_role_requirements",
 ]

@@ -1,19 +1,19 @@
 """Applying trained steps to new rows."""
 
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
 
 from tidyval.core.arrays import Ints
-from tidyval.core.collation import sort_strings
 from tidyval.core.errors import DataError, listing, warn
-from tidyval.core.factors import factor_dtype, is_nominal, is_ordered, levels_of, with_levels
-from tidyval.core.frames import check_not_numbers_as_text, is_missing
+from tidyval.core.factors import is_nominal, with_levels
+from tidyval.core.frames import check_not_numbers_as_text, columns_of, is_missing
 from tidyval.core.record import frozen
-from tidyval.core.series import unnamed
 from tidyval.recipes.column_types import types_of
-from tidyval.recipes.shapes import drop_columns, replace_columns
+from tidyval.recipes.levels import keeping_unseen, unseen_values
+from tidyval.recipes.shapes import drop_columns, frame_of, replace_columns
 from tidyval.recipes.training import NO_ROLE, Progress, Roles, TrainedStep, is_modelled, naming
 
 _POSITION = "\0position"
@@ -24,12 +24,14 @@ class Batch:
     """New rows on their way through the steps.
 
     `absent` are the outcomes that the rows lack. `positions` says where each row stood at first,
-    once a step has sorted rows that are to be predicted.
+    once a step has sorted rows that are to be predicted. `widened` are the factors that came in
+    with unseen levels.
     """
 
     frame: pl.DataFrame
     absent: frozenset[str]
     positions: Ints | None = None
+    widened: tuple[str, ...] = ()
 
 
 def first_reader(steps: Sequence[TrainedStep], names: Collection[str]) -> str:
@@ -38,19 +40,11 @@ def first_reader(steps: Sequence[TrainedStep], names: Collection[str]) -> str:
     return next((f"{step.function}(): " for step in readers), "")
 
 
-def unseen_values(column: pl.Series, known: pl.Series) -> list[str]:
-    """The values that were lost when `column` was matched to a factor's levels as `known`."""
-    if known.null_count() == column.null_count():
-        return []
-    lost = unnamed(column).filter(unnamed(known).is_null()).drop_nulls()
-    return sort_strings(lost.unique().cast(pl.String))
-
-
 def admit(
     frame: pl.DataFrame, progress: Progress, roles: Roles, optional: Collection[str]
 ) -> Batch:
     """The recipe's columns of new data, in the training data's order and types."""
-    present = dict(zip(frame.columns, frame.get_columns(), strict=True))
+    present = columns_of(frame)
     absent = [name for name in roles if name not in present]
     needed = [name for name in absent if not set(roles[name] or [NO_ROLE]) <= set(optional)]
     if needed:
@@ -62,20 +56,23 @@ def admit(
             f"{first_reader(progress.steps, needed)}The new data lack {listing(needed)}, "
             f"which the recipe was trained with. {remedy}."
         )
-    columns = [
-        _like_training(present[name], dtype, progress.steps, roles[name])
-        for name, dtype in progress.inputs.items()
-        if name in present
-    ]
+    columns, widened = [], []
+    for name, dtype in progress.inputs.items():
+        if name not in present:
+            continue
+        column = present[name]
+        if column.dtype != dtype:
+            column = _like_training(column, dtype, progress.steps, roles[name])
+            if isinstance(dtype, pl.Enum) and is_nominal(column.dtype) and column.dtype != dtype:
+                widened.append(name)
+        columns.append(column)
     outcomes = frozenset(name for name in absent if "outcome" in roles[name])
-    return Batch(pl.DataFrame(columns, height=frame.height), outcomes)
+    return Batch(frame_of(columns, frame.height), outcomes, widened=tuple(widened))
 
 
 def _like_training(
     column: pl.Series, dtype: pl.DataType, steps: Sequence[TrainedStep], roles: tuple[str, ...]
 ) -> pl.Series:
-    if column.dtype == dtype:
-        return column
     if is_missing(column).all():
         return pl.Series(dtype=dtype).extend_constant(None, len(column)).alias(column.name)
     found, wanted = types_of(column.dtype), types_of(dtype)
@@ -91,12 +88,30 @@ def _like_training(
         )
     if not isinstance(dtype, pl.Enum):
         return column.cast(dtype) if is_nominal(dtype) else column
-    # Unseen values stay, as extra levels, for steps such as step_novel to deal with.
-    known = with_levels(column, dtype)
-    unseen = unseen_values(column, known)
-    if not unseen:
-        return known
-    return with_levels(column, factor_dtype([*levels_of(dtype), *unseen], is_ordered(dtype)))
+    return keeping_unseen(column, dtype)
+
+
+def to_be_filled(batch: Batch, steps: Sequence[TrainedStep]) -> tuple[str, ...]:
+    """The factors whose unseen levels no step can use, but whose missing values one fills."""
+
+    def is_filled(name: str) -> bool:
+        readers = (t for t in steps if not t.step.skip and name in t.reads)
+        uses = {t.step.unseen_levels(t.learned, name) for t in readers}
+        return "filled" in uses and "used" not in uses
+
+    return tuple(filter(is_filled, batch.widened))
+
+
+def without_unseen(batch: Batch, names: Sequence[str], progress: Progress) -> Batch:
+    """Make the unseen levels of these factors missing."""
+    known = [with_levels(batch.frame.get_column(name), progress.inputs[name]) for name in names]
+    for column in known:
+        unseen = unseen_values(batch.frame.get_column(column.name), column)
+        warn(
+            f"Column {column.name!r} has levels that the training data lack, which are filled in "
+            f"like missing values: {listing(unseen)}. Add step_novel() to keep them apart."
+        )
+    return replace(batch, frame=replace_columns(batch.frame, known))
 
 
 def pass_through(batch: Batch, trained: TrainedStep, for_prediction: bool) -> Batch:
@@ -114,6 +129,12 @@ def pass_through(batch: Batch, trained: TrainedStep, for_prediction: bool) -> Ba
             learned = step.without(learned, lacking) if only_outcomes else None
             if learned is None and only_outcomes and (step.skip or not trained.others):
                 return Batch(frame, absent, batch.positions)
+            if learned is None and only_outcomes:
+                raise DataError(
+                    f"It computes {listing(trained.others)} from the outcome "
+                    f"{listing(sorted(lacking))}, which new rows do not have. Leave the outcome "
+                    "out of this step, as all_numeric_predictors() does."
+                )
             if learned is None:
                 raise DataError(
                     f"The new data lack {listing(sorted(lacking))}. Add what is missing, or "

@@ -4,10 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 import polars as pl
 
-from tidyval.core.frames import is_missing
+from tidyval.recipes.statistics import incomplete_rows
 from tidyval.recipes.step import Step
 from tidyval.recipes.training import Roles, TrainedStep
 
@@ -26,9 +25,7 @@ def describe(
     lines = ["── Recipe ──", "", "── Inputs", "Number of variables by role"]
     lines += [f"{role + ':':{width}} {counts[role]}" for role in dict.fromkeys([*first, *counts])]
     if source is not None:
-        incomplete = np.zeros(source.height, dtype=bool)
-        for name in roles:
-            incomplete |= is_missing(source.get_column(name))
+        incomplete = incomplete_rows(source, roles)
         lines += ["", "── Training information"]
         lines += [
             f"Training data contained {source.height} data points and "

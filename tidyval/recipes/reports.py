@@ -7,10 +7,11 @@ import polars as pl
 
 from tidyval.core.arguments import check_choice, check_flag, check_whole
 from tidyval.core.errors import ArgumentError
+from tidyval.core.placeholders import Tune
 from tidyval.core.verbs import verb
 from tidyval.recipes.column_types import types_of
 from tidyval.recipes.specification import Recipe
-from tidyval.recipes.step import Row
+from tidyval.recipes.step import Row, Step
 from tidyval.recipes.training import NO_ROLE
 
 _STEP_COLUMNS = {
@@ -31,6 +32,12 @@ _VARIABLE_COLUMNS = {
 
 def _frame(rows: Iterable[Row], schema: Mapping[str, Any]) -> pl.DataFrame:
     return pl.DataFrame(list(rows), schema=dict(schema), orient="row")
+
+
+def _untrained(step: Step[Any]) -> pl.DataFrame:
+    width = len(step.tidy_columns)
+    known = ([None if isinstance(v, Tune) else v for v in row] for row in step.untrained_rows())
+    return _frame(((*row, *[None] * width)[:width] for row in known), step.tidy_columns)
 
 
 @verb
@@ -61,10 +68,7 @@ def tidy(
     if unknown := [name for name in options if name not in step.tidy_options]:
         raise ArgumentError(f"tidy() of {step.function}() has no argument `{unknown[0]}`.")
     if position >= len(trained):
-        width = len(step.tidy_columns)
-        table = _frame(
-            ((*r, *[None] * width)[:width] for r in step.untrained_rows()), step.tidy_columns
-        )
+        table = _untrained(step)
     else:
         table = step.tidy(trained[position].learned, trained[position].selected, **options)
     return table.with_columns(id=pl.repeat(step.id, table.height, dtype=pl.String, eager=True))

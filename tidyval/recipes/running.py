@@ -77,7 +77,6 @@ def _bare(state: Trained) -> Trained:
     return replace(
         state,
         progress=replace(state.progress, training=training),
-        processed=state.processed.clear(),
         source=state.source.clear(),
         retained=False,
     )

@@ -9,7 +9,7 @@ import polars as pl
 
 from tidyval.core.arrays import Floats
 from tidyval.core.errors import DataError, listing
-from tidyval.core.frames import from_floats, to_floats
+from tidyval.core.frames import columns_of, from_floats, to_floats
 from tidyval.core.record import frozen
 from tidyval.recipes.column_types import NUMERIC
 from tidyval.recipes.step import Learned, Row, Step, Training
@@ -17,11 +17,16 @@ from tidyval.recipes.step import Learned, Row, Step, Training
 Value = TypeVar("Value")
 
 
+def frame_of(columns: list[pl.Series], height: int) -> pl.DataFrame:
+    """A frame that keeps its number of rows even with no columns."""
+    return pl.DataFrame(columns or None, height=height)
+
+
 def replace_columns(frame: pl.DataFrame, columns: Iterable[pl.Series]) -> pl.DataFrame:
     """Put each column in the place of its namesake, or else last."""
-    by_name = dict(zip(frame.columns, frame.get_columns(), strict=True))
+    by_name = columns_of(frame)
     by_name.update((column.name, column) for column in columns)
-    return pl.DataFrame(list(by_name.values()), height=frame.height)
+    return frame_of(list(by_name.values()), frame.height)
 
 
 def drop_columns(frame: pl.DataFrame, names: Collection[str]) -> pl.DataFrame:
@@ -45,7 +50,7 @@ def append_columns(
         )
     dropped = set(drop)
     kept = [column for column in frame.get_columns() if column.name not in dropped]
-    return pl.DataFrame([*kept, *columns], height=frame.height)
+    return frame_of([*kept, *columns], frame.height)
 
 
 @frozen

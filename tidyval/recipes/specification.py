@@ -5,13 +5,14 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from tidyval.core.arrays import Floats
 from tidyval.core.errors import ArgumentError, listing
 from tidyval.core.placeholders import Tunable, check_tuned, chosen, marked
 from tidyval.core.record import Recorded, frozen
-from tidyval.recipes.baking import admit, finish, pass_through
+from tidyval.recipes.baking import admit, finish, pass_through, to_be_filled, without_unseen
 from tidyval.recipes.printing import describe
 from tidyval.recipes.step import Step
 from tidyval.recipes.training import (
@@ -19,19 +20,18 @@ from tidyval.recipes.training import (
     Progress,
     Roles,
     advance,
+    is_modelled,
     naming,
     shared,
     start,
-    with_factors,
 )
 
 
 @frozen
 class Trained:
-    """What `prep` adds to a recipe. `processed` has no rows if they were not retained."""
+    """What `prep` adds to a recipe. Its frames have no rows if they were not retained."""
 
     progress: Progress
-    processed: pl.DataFrame
     factors: Mapping[str, pl.DataType]
     source: pl.DataFrame
     retained: bool = True
@@ -84,11 +84,12 @@ class Recipe(Recorded):
         for step in self.steps[len(progress.steps) :]:
             progress = shared(cache, (progress,), step._lineage, partial(advance, progress, step))
         processed = progress.training.data
-        if self.strings_as_factors is not False:
-            processed = with_factors(processed, progress.training.roles)
+        progress.check_no_text(
+            [name for name, held in progress.training.roles.items() if is_modelled(held)]
+        )
         dtypes = zip(processed.columns, processed.dtypes, strict=True)
         factors = {name: dtype for name, dtype in dtypes if isinstance(dtype, pl.Enum)}
-        return replace(self, state=Trained(progress, processed, factors, source))
+        return replace(self, state=Trained(progress, factors, source))
 
     @property
     def is_trained(self) -> bool:
@@ -104,7 +105,7 @@ class Recipe(Recorded):
         """The processed training rows."""
         if not self.require_trained().retained:
             raise ArgumentError("The training rows were not kept. Use prep(retain=True).")
-        return self.require_trained().processed
+        return self.require_trained().progress.training.data
 
     @property
     def predictors(self) -> tuple[str, ...]:
@@ -125,13 +126,17 @@ class Recipe(Recorded):
         progress = self.require_trained().progress
         enter = partial(admit, frame, progress, self.roles, self.optional_roles)
         batch = shared(cache, (frame, progress.inputs), self.optional_roles, enter)
+        if filled := to_be_filled(batch, progress.steps):
+            batch = shared(
+                cache, (batch,), filled, partial(without_unseen, batch, filled, progress)
+            )
         for trained in progress.steps:
             apply = partial(pass_through, batch, trained, for_prediction)
             batch = shared(cache, (batch, trained), for_prediction, apply)
         return finish(batch, self.require_trained().factors, progress.training.roles)
 
     def check_for_workflow(self) -> None:
-        """Refuse a trained recipe whose model would see new rows on another scale."""
+        """Refuse a trained recipe that leaks the outcome, or leaves new rows on another scale."""
         steps = self.require_trained().progress.steps
         needed = set(self.predictors)
         for trained in reversed(steps):
@@ -143,12 +148,26 @@ class Recipe(Recorded):
                     "but `skip=True` would leave new rows unchanged, and their predictions wrong. "
                     "Remove `skip=True`."
                 )
+        if any(trained.others and not trained.step.skip for trained in steps):
+            self._check_outcome_is_not_needed()
+
+    def _check_outcome_is_not_needed(self) -> None:
+        progress = self.require_trained().progress
+        schema = {n: t for n, t in progress.inputs.items() if "outcome" not in self.roles[n]}
+        made = set(self.applied_to(pl.DataFrame(schema=schema), for_prediction=True).columns)
+        lost = set(self.predictors) - made
+        for trained in progress.steps:
+            if leaks := [name for name in trained.added if name in lost]:
+                raise ArgumentError(
+                    f"{trained.step.function}() computes the predictors {listing(leaks)} from the "
+                    "outcome, which new rows do not have. Leave the outcome out of this step."
+                )
 
     def to_original_scale(self, outcome: str, values: Floats) -> Floats:
         """Undo the steps that changed an outcome, last first."""
         for trained in reversed(self.require_trained().progress.steps):
             if outcome in trained.outcomes:
-                with naming(trained.step):
+                with naming(trained.step), np.errstate(all="ignore"):
                     values = trained.step.invert(trained.learned, outcome, values)
         return values
 

@@ -1,14 +1,17 @@
 """Summaries of one training column, with R's frequency-weighted forms."""
 
 import math
+from collections.abc import Iterable
 
 import numpy as np
 import polars as pl
 
-from tidyval.core.arrays import Floats
+from tidyval.core.arrays import Bools, Floats, Ints
+from tidyval.core.corrections import note_correction
 from tidyval.core.errors import DataError
 from tidyval.core.factors import codes
-from tidyval.core.frames import to_floats
+from tidyval.core.frames import is_missing, to_floats
+from tidyval.core.random.stream import current_stream
 
 
 def observed(
@@ -73,6 +76,22 @@ def median(values: Floats, weights: Floats | None = None) -> float:
     parted = np.partition(values, half)
     upper = float(parted[half])
     return upper if len(values) % 2 else float(parted[:half].max()) / 2 + upper / 2
+
+
+def first_mode(counts: Floats | Ints) -> int:
+    """The first of the most frequent levels. R draws one, so the stream moves as it does there."""
+    modes = np.flatnonzero(counts == counts.max())
+    if current_stream().indices(len(modes), 1)[0]:
+        note_correction("a tied mode is the first level, not a random one")
+    return int(modes[0])
+
+
+def incomplete_rows(frame: pl.DataFrame, names: Iterable[str]) -> Bools:
+    """Whether each row lacks a value in any of the named columns."""
+    incomplete = np.zeros(frame.height, dtype=np.bool_)
+    for name in names:
+        incomplete |= is_missing(frame.get_column(name))
+    return incomplete
 
 
 def level_counts(factor: pl.Series, count: int, weights: Floats | None = None) -> Floats:

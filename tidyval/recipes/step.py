@@ -10,6 +10,7 @@ import polars as pl
 
 from tidyval.core.arrays import Floats
 from tidyval.core.errors import ArgumentError, DataError, listing, warn
+from tidyval.core.names import quote_name
 from tidyval.core.placeholders import marked
 from tidyval.core.record import frozen
 from tidyval.core.selectors import Columns, Selection, resolve
@@ -17,6 +18,7 @@ from tidyval.core.weights import FREQUENCY, to_weights, weights_kind
 
 Learned = TypeVar("Learned")
 Row = tuple[Any, ...]
+Unseen = Literal["used", "filled", "lost"]
 
 
 @frozen
@@ -71,6 +73,8 @@ class Step(Generic[Learned]):
     operation: ClassVar[Literal["step", "check"]] = "step"
     accepts: ClassVar[tuple[str, ...]] = ()
     """The type names, as in `has_type`, of which a selected column needs one. Empty means any."""
+    converts_text: ClassVar[bool] = False
+    """Whether the step is meant for strings even if they look like numbers."""
     rows: ClassVar[Literal["kept", "sorted", "changed"]] = "kept"
     """For a prediction, a sort is undone at the end, and a step that changes rows is not run."""
     tidy_columns: ClassVar[Mapping[str, Any]] = {"terms": pl.String}
@@ -134,6 +138,13 @@ class Step(Generic[Learned]):
         """
         return None
 
+    def unseen_levels(self, learned: Learned, name: str) -> Unseen:
+        """Whether the step has a use for a factor's unseen levels, or fills its missing values.
+
+        If no step uses them and one fills, they are made missing, so that the row is not lost.
+        """
+        return "used"
+
     def invert(self, learned: Learned, name: str, values: Floats) -> Floats:
         """Take values of an outcome that this step changed back to their earlier scale."""
         raise ArgumentError(
@@ -167,7 +178,7 @@ class Step(Generic[Learned]):
 
 def _labels(term: Selection) -> list[str]:
     if isinstance(term, str):
-        return [term]
+        return [quote_name(term)]
     if isinstance(term, Sequence):
         return [label for part in term for label in _labels(part)]
     return [str(term).replace("'", '"')]

@@ -1,19 +1,20 @@
 """Training steps one after another, sharing the leading ones among candidates."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, TypeAlias, TypeVar
 
 import polars as pl
 
+from tidyval.core.corrections import note_correction
 from tidyval.core.errors import DataError, TidyvalError, listing
 from tidyval.core.factors import as_factor
-from tidyval.core.frames import check_not_numbers_as_text, check_rows
+from tidyval.core.frames import check_not_numbers_as_text, check_rows, columns_of
 from tidyval.core.random.stream import current_stream
 from tidyval.core.record import frozen
 from tidyval.core.selectors import resolve
 from tidyval.recipes.column_types import check_type
-from tidyval.recipes.shapes import replace_columns
+from tidyval.recipes.shapes import frame_of
 from tidyval.recipes.step import Step, Training
 
 Roles: TypeAlias = Mapping[str, tuple[str, ...]]
@@ -44,11 +45,19 @@ class TrainedStep:
 
 @frozen
 class Progress:
-    """The steps trained so far, the columns that went in, and the rows that came out."""
+    """The steps trained so far, the columns that went in, and the rows that came out.
+
+    `text` names the columns that hold numbers as text, and that no step has dealt with yet.
+    """
 
     inputs: Mapping[str, pl.DataType]
+    text: frozenset[str]
     steps: tuple[TrainedStep, ...]
     training: Training
+
+    def check_no_text(self, names: Iterable[str]) -> None:
+        for name in filter(self.text.__contains__, names):
+            check_not_numbers_as_text(self.training.data.get_column(name))
 
 
 @contextmanager
@@ -84,33 +93,40 @@ def is_modelled(roles: tuple[str, ...]) -> bool:
     return "predictor" in roles or "outcome" in roles
 
 
-def with_factors(frame: pl.DataFrame, roles: Roles) -> pl.DataFrame:
-    """Turn the strings among the predictors and outcomes into factors."""
-    strings = [
-        frame.get_column(name)
-        for name, dtype in zip(frame.columns, frame.dtypes, strict=True)
-        if isinstance(dtype, pl.String | pl.Categorical) and is_modelled(roles[name])
-    ]
-    return replace_columns(frame, map(as_factor, strings)) if strings else frame
-
-
 def start(frame: pl.DataFrame, roles: Roles, strings_as_factors: bool) -> Progress:
     """The recipe's columns of the training data, before any step."""
     check_rows(frame, "training")
-    present = dict(zip(frame.columns, frame.get_columns(), strict=True))
+    present = columns_of(frame)
     absent = [name for name in roles if name not in present]
     if absent:
         raise DataError(
             f"The training data lack {listing(absent)}, which the recipe was defined with. "
             "Add what is missing, or define the recipe on these data."
         )
-    data = pl.DataFrame([present[name] for name in roles], height=frame.height)
-    if strings_as_factors:
-        for name in roles:
-            if is_modelled(roles[name]):
-                check_not_numbers_as_text(present[name])
-        data = with_factors(data, roles)
-    return Progress(dict(zip(roles, data.dtypes, strict=True)), (), Training(data, roles))
+    columns, text = [], set()
+    for name in roles:
+        column = present[name]
+        if isinstance(column.dtype, pl.String | pl.Categorical):
+            converts = strings_as_factors and is_modelled(roles[name])
+            if _is_numbers_as_text(column):
+                # They stay strings, so that a step can still convert or remove them.
+                text.add(name)
+                if converts:
+                    note_correction("numbers as text are not made a factor")
+            elif converts:
+                column = as_factor(column)
+        columns.append(column)
+    data = frame_of(columns, frame.height)
+    inputs = dict(zip(roles, data.dtypes, strict=True))
+    return Progress(inputs, frozenset(text), (), Training(data, roles))
+
+
+def _is_numbers_as_text(column: pl.Series) -> bool:
+    try:
+        check_not_numbers_as_text(column)
+    except DataError:
+        return True
+    return False
 
 
 def advance(progress: Progress, step: Step[Any]) -> Progress:
@@ -122,6 +138,8 @@ def advance(progress: Progress, step: Step[Any]) -> Progress:
             raise DataError(f"Leave the case weights {listing(weights)} out of the selection.")
         columns = [before.data.get_column(name) for name in selected]
         if step.accepts:
+            if not step.converts_text:
+                progress.check_no_text(selected)
             for column in columns:
                 check_type(column, step.accepts)
         learned, data = step.train(columns, before)
@@ -140,6 +158,10 @@ def advance(progress: Progress, step: Step[Any]) -> Progress:
     if step.rows == "kept":
         outcomes = tuple(filter(changed, after.with_role("outcome")))
         if step.skip or any("outcome" in before.roles.get(name, ()) for name in reads):
-            others = tuple(name for name in after.roles if name not in outcomes and changed(name))
+            # In new rows, a step may change a selected column that it left alone here.
+            exposed = set(() if step.skip else selected)
+            rest = (name for name, roles in after.roles.items() if "outcome" not in roles)
+            others = tuple(name for name in rest if name in exposed or changed(name))
     trained = TrainedStep(step, selected, learned, reads, added, removed, outcomes, others)
-    return Progress(progress.inputs, (*progress.steps, trained), after)
+    text = progress.text.difference(removed, selected if step.converts_text else ())
+    return Progress(progress.inputs, text, (*progress.steps, trained), after)

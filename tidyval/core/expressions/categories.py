@@ -134,7 +134,7 @@ def _relevel(x: pl.Series, ref: str) -> Transform:
     return partial(_keeping_unseen, factor_dtype([ref, *(each for each in levels if each != ref)]))
 
 
-def _binned(
+def binned(
     breaks: Floats, labels: list[str], closed: bool, right: bool, ordered: bool, x: pl.Series
 ) -> pl.Series:
     values = doubles(x)
@@ -157,7 +157,7 @@ def _even_breaks(values: Floats, intervals: float) -> Floats:
     return breaks
 
 
-def _interval_labels(breaks: Floats, digits: int, closed: bool, right: bool) -> list[str]:
+def interval_labels(breaks: Floats, digits: int, closed: bool, right: bool) -> list[str]:
     """Each break has the fewest digits, from `digits` up, that tell all the breaks apart."""
     for precision in range(digits, 18):
         ends = [f"{value + 0.0:.{precision}g}".replace("inf", "Inf") for value in breaks]
@@ -188,9 +188,7 @@ def _cut(
     if len(ends) < 2 or not (ends[1:] > ends[:-1]).all():
         raise DataError("`breaks` of cut() must all differ. Wrap them in unique().")
     if labels is None:
-        shown = _interval_labels(
-            ends, check_whole(dig_lab, "dig.lab", 1, 17), include_lowest, right
-        )
+        shown = interval_labels(ends, check_whole(dig_lab, "dig.lab", 1, 17), include_lowest, right)
     else:
         shown = _labels(labels, len(ends) - 1)
-    return partial(_binned, ends, shown, include_lowest, right, ordered_result)
+    return partial(binned, ends, shown, include_lowest, right, ordered_result)

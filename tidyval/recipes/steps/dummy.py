@@ -15,12 +15,12 @@ from tidyval.core.names import make_name, numbered
 from tidyval.core.record import frozen
 from tidyval.core.selectors import Selection
 from tidyval.core.verbs import verb
-from tidyval.recipes.baking import unseen_values
 from tidyval.recipes.column_types import NOMINAL
 from tidyval.recipes.define import add_step
+from tidyval.recipes.levels import unseen_values
 from tidyval.recipes.shapes import ExpandStep
 from tidyval.recipes.specification import Recipe
-from tidyval.recipes.step import Row, Training
+from tidyval.recipes.step import Row, Training, Unseen
 
 Naming: TypeAlias = Callable[[str, Sequence[str], bool], Sequence[str]]
 
@@ -112,6 +112,9 @@ class Dummy(ExpandStep[Encoding]):
                 "Put step_unknown() or step_impute_mode() before this step."
             )
         return map(from_floats, learned.names, learned.contrast.columns(codes(known)).T)
+
+    def unseen_levels(self, learned: dict[str, Encoding], name: str) -> Unseen:
+        return "lost"
 
     def tidy_column(self, learned: Encoding) -> Iterable[Row]:
         return [(level,) for level in learned.levels]

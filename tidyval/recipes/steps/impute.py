@@ -1,44 +1,135 @@
-"""Filling missing values with one value for each column."""
+"""Filling missing values from their own column."""
 
-from typing import ClassVar
+import math
+from collections.abc import Callable, Iterable
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 import polars as pl
 
+from tidyval.core.arguments import check_number, check_whole
 from tidyval.core.arrays import Floats
-from tidyval.core.frames import to_floats
+from tidyval.core.corrections import note_correction
+from tidyval.core.errors import ArgumentError, DataError
+from tidyval.core.factors import (
+    as_factor,
+    levels_of,
+)
+from tidyval.core.frames import (
+    from_floats,
+    to_floats,
+)
+from tidyval.core.random.stream import current_stream
 from tidyval.core.record import frozen
 from tidyval.core.selectors import Selection
+from tidyval.core.series import unnamed
 from tidyval.core.verbs import verb
-from tidyval.recipes.column_types import NUMERIC
+from tidyval.recipes.column_types import NOMINAL, NUMERIC
 from tidyval.recipes.define import add_step
-from tidyval.recipes.shapes import ColumnStep
+from tidyval.recipes.levels import with_missing_as
+from tidyval.recipes.shapes import (
+    ColumnStep,
+)
 from tidyval.recipes.specification import Recipe
-from tidyval.recipes.statistics import finite, median, observed
-from tidyval.recipes.step import Training
+from tidyval.recipes.statistics import finite, first_mode, level_counts, mean, median, observed
+from tidyval.recipes.step import Row, Training, Unseen
+
+
+def fill(column: pl.Series, values: Floats | float, whole: bool) -> pl.Series:
+    """Put numbers in the place of the missing values, rounded half to even if `whole`."""
+    stays_integer = whole and column.dtype.is_integer()
+    if stays_integer and not column.has_nulls():
+        return column
+    numbers = to_floats(column)
+    rows = np.flatnonzero(np.isnan(numbers))
+    if len(rows) == 0 and column.dtype == pl.Float64:
+        return column
+    fills = np.full(len(rows), np.round(values) if whole else values)
+    if stays_integer:
+        exact = pl.Series(fills).cast(column.dtype, strict=False)
+        if exact.null_count() == np.isnan(fills).sum():
+            return unnamed(column).scatter(rows, exact).alias(column.name)
+    numbers = numbers.copy()
+    numbers[rows] = fills
+    return from_floats(column.name, numbers)
+
+
+class Typical(NamedTuple):
+    value: float
+    whole: bool
 
 
 @frozen
-class ImputeMedian(ColumnStep[float]):
-    name = "impute_median"
-    title = "Median imputation for"
+class _ImputeTypical(ColumnStep[Typical]):
     accepts = NUMERIC
     tidy_columns: ClassVar = {"terms": pl.String, "value": pl.Float64}
 
-    def learn_column(self, column: pl.Series, training: Training) -> float:
-        value = finite(median(*observed(column, training.weights)), column)
-        return float(round(value)) if column.dtype.is_integer() else value
+    def statistic(self, values: Floats, weights: Floats | None) -> float:
+        raise NotImplementedError
 
-    def transform(self, column: pl.Series, learned: float) -> pl.Series:
-        values = to_floats(column)
-        missing = np.isnan(values)
-        if not missing.any():
-            return column
-        filled = pl.Series(column.name, np.where(missing, learned, values))
-        return filled.cast(pl.Int64) if column.dtype.is_integer() and learned % 1 == 0 else filled
+    def learn_column(self, column: pl.Series, training: Training) -> Typical:
+        value = finite(self.statistic(*observed(column, training.weights)), column)
+        whole = column.dtype.is_integer()
+        return Typical(float(round(value)) if whole else value, whole)
 
-    def invert_column(self, values: Floats, learned: float) -> Floats:
+    def transform(self, column: pl.Series, learned: Typical) -> pl.Series:
+        return fill(column, *learned)
+
+    def invert_column(self, values: Floats, learned: Typical) -> Floats:
         return values
+
+    def tidy_column(self, learned: Typical) -> Iterable[Row]:
+        return [(learned.value,)]
+
+
+@frozen
+class ImputeMean(_ImputeTypical):
+    name = "impute_mean"
+    title = "Mean imputation for"
+
+    trim: float
+
+    def check(self) -> None:
+        check_number(self.trim, "trim", 0, 0.5)
+
+    def statistic(self, values: Floats, weights: Floats | None) -> float:
+        if self.trim == 0:
+            return mean(values, weights)
+        if self.trim == 0.5:
+            return median(values, weights)
+        cut = math.floor(len(values) * self.trim)
+        if cut == 0 or weights is not None:
+            # recipes trims a value from each end even then, and pairs sorted values with
+            # unsorted weights.
+            note_correction("trimmed mean as base R defines it")
+        kept = np.argsort(values)[cut : len(values) - cut]
+        return mean(values[kept], None if weights is None else weights[kept])
+
+
+@verb
+def step_impute_mean(
+    recipe: Recipe,
+    *terms: Selection,
+    role: str | None = None,
+    trim: float = 0,
+    skip: bool = False,
+    id: str | None = None,
+) -> Recipe:
+    """Fill missing numbers with the training mean, rounded half to even in an integer column.
+
+    `trim` is the share of the values to leave out at each end. A column with no values at all is
+    an error.
+    """
+    return add_step(recipe, ImputeMean(trim, terms=terms, role=role, skip=skip, id=id))
+
+
+@frozen
+class ImputeMedian(_ImputeTypical):
+    name = "impute_median"
+    title = "Median imputation for"
+
+    def statistic(self, values: Floats, weights: Floats | None) -> float:
+        return median(values, weights)
 
 
 @verb
@@ -49,5 +140,143 @@ def step_impute_median(
     skip: bool = False,
     id: str | None = None,
 ) -> Recipe:
-    """Fill missing numbers with the training median, rounded half to even in an integer column."""
+    """Fill missing numbers with the training median, rounded half to even in an integer column.
+
+    >>> data = pl.DataFrame({"x": [1.0, 2.0, 9.0, None]})
+    >>> tv.recipe("~ x", data).step_impute_median("x").prep().bake(None)["x"].to_list()
+    [1.0, 2.0, 9.0, 2.0]
+    """
     return add_step(recipe, ImputeMedian(terms=terms, role=role, skip=skip, id=id))
+
+
+@frozen
+class ImputeMode(ColumnStep[str]):
+    name = "impute_mode"
+    title = "Mode imputation for"
+    accepts = NOMINAL
+    tidy_columns: ClassVar = {"terms": pl.String, "value": pl.String}
+
+    def learn_column(self, column: pl.Series, training: Training) -> str:
+        factor = as_factor(column)
+        levels = levels_of(factor.dtype)
+        counts = level_counts(factor, len(levels), training.weights)
+        if not counts.any():
+            raise DataError(
+                f"Column {column.name!r} has no values in the training data. "
+                "Remove it first, as step_zv() does."
+            )
+        return levels[first_mode(counts)]
+
+    def transform(self, column: pl.Series, learned: str) -> pl.Series:
+        if isinstance(column.dtype, pl.Enum) and learned not in levels_of(column.dtype):
+            column = column.cast(pl.String)
+        return with_missing_as(column, learned)
+
+    def unseen_levels(self, learned: dict[str, str], name: str) -> Unseen:
+        return "filled"
+
+
+@verb
+def step_impute_mode(
+    recipe: Recipe,
+    *terms: Selection,
+    role: str | None = None,
+    skip: bool = False,
+    id: str | None = None,
+) -> Recipe:
+    """Fill the missing values of factors with their most frequent training level.
+
+    A tie goes to the first level, where R draws one. A level that the training data lack is filled
+    too, with a warning, unless a step such as `step_novel` deals with it.
+    """
+    return add_step(recipe, ImputeMode(terms=terms, role=role, skip=skip, id=id))
+
+
+@frozen
+class ImputeLower(ColumnStep[float]):
+    name = "impute_lower"
+    title = "Lower bound imputation for"
+    accepts = NUMERIC
+    tidy_columns: ClassVar = {"terms": pl.String, "value": pl.Float64}
+
+    def learn_column(self, column: pl.Series, training: Training) -> float:
+        least = finite(float(observed(column)[0].min()), column)
+        if least < 0:
+            raise DataError(
+                f"Column {column.name!r} has negative values, but the step is for measurements "
+                "that cannot be below zero. Leave it out of the selection."
+            )
+        return least
+
+    def transform(self, column: pl.Series, learned: float) -> pl.Series:
+        values = to_floats(column).copy()
+        rows = np.flatnonzero(values <= learned)
+        values[rows] = learned * current_stream().uniforms(len(rows)) if learned else 0
+        return from_floats(column.name, values)
+
+
+@verb
+def step_impute_lower(
+    recipe: Recipe,
+    *terms: Selection,
+    role: str | None = None,
+    skip: bool = False,
+    id: str | None = None,
+) -> Recipe:
+    """Replace values at or below the training minimum by uniform draws between 0 and that limit.
+
+    It is for measurements that are cut off at a limit of detection. Baking draws random numbers.
+    """
+    return add_step(recipe, ImputeLower(terms=terms, role=role, skip=skip, id=id))
+
+
+@frozen
+class ImputeRoll(ColumnStep[None]):
+    name = "impute_roll"
+    title = "Rolling imputation for"
+    accepts = NUMERIC
+    tidy_columns: ClassVar = {"terms": pl.String, "window": pl.Int64}
+
+    statistic: Callable[[Floats], Any]
+    window: int
+
+    def check(self) -> None:
+        if not callable(self.statistic):
+            raise ArgumentError(f"`statistic` must be a function, not {self.statistic!r}.")
+        if check_whole(self.window, "window", 3) % 2 == 0:
+            raise ArgumentError(f"`window` must be an odd number, not {self.window}.")
+
+    def transform(self, column: pl.Series, learned: None) -> pl.Series:
+        values = to_floats(column)
+        width = min(int(self.window), len(values))
+        starts = (np.flatnonzero(np.isnan(values)) - width // 2).clip(0, len(values) - width)
+        statistic = median if self.statistic is np.median else self.statistic
+        estimates = np.full(len(starts), np.nan)
+        for position, start in enumerate(starts.tolist()):
+            near = values[start : start + width]
+            if len(near := near[~np.isnan(near)]):
+                estimates[position] = statistic(near)
+        return fill(column, estimates, whole=False)
+
+    def tidy_column(self, learned: None) -> Iterable[Row]:
+        return [(int(self.window),)]
+
+    def untrained_rows(self) -> Iterable[Row]:
+        return [(label, self.window) for label in self.labels()]
+
+
+@verb
+def step_impute_roll(
+    recipe: Recipe,
+    *terms: Selection,
+    role: str | None = None,
+    statistic: Callable[[Floats], Any] = np.median,
+    window: int = 5,
+    skip: bool = False,
+    id: str | None = None,
+) -> Recipe:
+    """Fill missing numbers with a statistic of the `window` rows around them.
+
+    The window is centred, so it looks at later rows too, and lies within the rows being baked.
+    """
+    return add_step(recipe, ImputeRoll(statistic, window, terms=terms, role=role, skip=skip, id=id))

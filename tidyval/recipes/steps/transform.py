@@ -7,16 +7,27 @@ from typing import ClassVar
 import numpy as np
 import polars as pl
 
-from tidyval.core.arguments import check_flag, check_number
+from tidyval.core.arguments import check_flag, check_number, check_string
 from tidyval.core.arrays import Floats
+from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError
+from tidyval.core.frames import (
+    from_floats,
+    to_floats,
+    to_matrix,
+)
 from tidyval.core.record import frozen
 from tidyval.core.selectors import Selection
 from tidyval.core.verbs import verb
+from tidyval.recipes.column_types import NUMERIC
 from tidyval.recipes.define import add_step
-from tidyval.recipes.shapes import NumericStep
+from tidyval.recipes.shapes import (
+    ExpandStep,
+    NumericStep,
+    replace_columns,
+)
 from tidyval.recipes.specification import Recipe
-from tidyval.recipes.step import Row
+from tidyval.recipes.step import Row, Step, Training
 
 
 @frozen
@@ -69,3 +80,220 @@ def step_log(
     With `signed`, the result is `sign(x) * log(abs(x))`, and 0 between -1 and 1.
     """
     return add_step(recipe, Log(base, offset, signed, terms=terms, role=role, skip=skip, id=id))
+
+
+@frozen
+class Sqrt(NumericStep[None]):
+    name = "sqrt"
+    title = "Square root transformation on"
+
+    def compute(self, values: Floats, learned: None) -> Floats:
+        return np.sqrt(values)
+
+    def invert_column(self, values: Floats, learned: None) -> Floats:
+        # A model can predict below zero, where squaring would turn the order around.
+        return np.square(np.maximum(values, 0))
+
+
+@verb
+def step_sqrt(
+    recipe: Recipe,
+    *terms: Selection,
+    role: str | None = None,
+    skip: bool = False,
+    id: str | None = None,
+) -> Recipe:
+    """Take the square root, with a warning for negative values."""
+    return add_step(recipe, Sqrt(terms=terms, role=role, skip=skip, id=id))
+
+
+@frozen
+class Inverse(NumericStep[None]):
+    name = "inverse"
+    title = "Inverse transformation on"
+
+    offset: float
+
+    def check(self) -> None:
+        check_number(self.offset, "offset", exclusive=True)
+
+    def compute(self, values: Floats, learned: None) -> Floats:
+        return 1 / (values + self.offset)
+
+    def invert_column(self, values: Floats, learned: None) -> Floats:
+        return 1 / values - self.offset
+
+
+@verb
+def step_inverse(
+    recipe: Recipe,
+    *terms: Selection,
+    role: str | None = None,
+    offset: float = 0,
+    skip: bool = False,
+    id: str | None = None,
+) -> Recipe:
+    """Take `1 / (x + offset)`."""
+    return add_step(recipe, Inverse(offset, terms=terms, role=role, skip=skip, id=id))
+
+
+def _logit(shares: Floats) -> Floats:
+    return np.log(shares / (1 - shares))
+
+
+def _logistic(values: Floats) -> Floats:
+    shares: Floats = 1 / (1 + np.exp(-values))
+    return shares
+
+
+@frozen
+class Logit(NumericStep[None]):
+    name = "logit"
+    title = "Logit transformation on"
+
+    offset: float
+
+    def check(self) -> None:
+        check_number(self.offset, "offset", 0, 1)
+
+    def compute(self, values: Floats, learned: None) -> Floats:
+        return _logit(values + self.offset * (values == 0) - self.offset * (values == 1))
+
+    def invert_column(self, values: Floats, learned: None) -> Floats:
+        return _logistic(values)
+
+
+@verb
+def step_logit(
+    recipe: Recipe,
+    *terms: Selection,
+    offset: float = 0,
+    role: str | None = None,
+    skip: bool = False,
+    id: str | None = None,
+) -> Recipe:
+    """Take the log odds of proportions; `offset` moves exact zeros and ones inwards."""
+    return add_step(recipe, Logit(offset, terms=terms, role=role, skip=skip, id=id))
+
+
+@frozen
+class Invlogit(NumericStep[None]):
+    name = "invlogit"
+    title = "Inverse logit on"
+
+    def compute(self, values: Floats, learned: None) -> Floats:
+        return _logistic(values)
+
+    def invert_column(self, values: Floats, learned: None) -> Floats:
+        return _logit(values)
+
+
+@verb
+def step_invlogit(
+    recipe: Recipe,
+    *terms: Selection,
+    role: str | None = None,
+    skip: bool = False,
+    id: str | None = None,
+) -> Recipe:
+    """Turn log odds into proportions."""
+    return add_step(recipe, Invlogit(terms=terms, role=role, skip=skip, id=id))
+
+
+@frozen
+class Relu(ExpandStep[None]):
+    name = "relu"
+    title = "Adding relu transform for"
+    accepts = NUMERIC
+    tidy_columns: ClassVar = {"terms": pl.String, "shift": pl.Float64, "reverse": pl.Boolean}
+
+    shift: float
+    reverse: bool
+    smooth: bool
+    prefix: str
+
+    def check(self) -> None:
+        check_number(self.shift, "shift", exclusive=True)
+        check_flag(self.reverse, "reverse")
+        check_flag(self.smooth, "smooth")
+        check_string(self.prefix, "prefix")
+
+    def expand(self, column: pl.Series, learned: None) -> Iterable[pl.Series]:
+        values = to_floats(column)
+        past = self.shift - values if self.reverse else values - self.shift
+        prefix = "left_relu_" if self.reverse and self.prefix == "right_relu_" else self.prefix
+        with np.errstate(invalid="ignore"):
+            hinge = np.logaddexp(past, 0) if self.smooth else np.maximum(past, 0)
+        return [from_floats(prefix + column.name, hinge)]
+
+    def tidy_column(self, learned: None) -> Iterable[Row]:
+        return [(self.shift, self.reverse)]
+
+    def untrained_rows(self) -> Iterable[Row]:
+        return [(label, self.shift, self.reverse) for label in self.labels()]
+
+
+@verb
+def step_relu(
+    recipe: Recipe,
+    *terms: Selection,
+    role: str | None = "predictor",
+    shift: float = 0,
+    reverse: bool = False,
+    smooth: bool = False,
+    prefix: str = "right_relu_",
+    skip: bool = False,
+    id: str | None = None,
+) -> Recipe:
+    """Add the hinge `max(x - shift, 0)`; `reverse` mirrors it and `smooth` makes it a softplus."""
+    step = Relu(
+        shift,
+        reverse,
+        smooth,
+        prefix,
+        keep_original_cols=True,
+        terms=terms,
+        role=role,
+        skip=skip,
+        id=id,
+    )
+    return add_step(recipe, step)
+
+
+@frozen
+class SpatialSign(Step[list[str]]):
+    name = "spatialsign"
+    title = "Spatial sign on"
+    accepts = NUMERIC
+
+    na_rm: bool
+
+    def check(self) -> None:
+        check_flag(self.na_rm, "na_rm")
+
+    def learn(self, columns: list[pl.Series], training: Training) -> list[str]:
+        if columns and training.weights is not None:
+            note_correction("the spatial sign has length one whatever the row's weight")
+        return [column.name for column in columns]
+
+    def apply(self, learned: list[str], frame: pl.DataFrame) -> pl.DataFrame:
+        values = to_matrix([frame.get_column(name) for name in learned], frame.height)
+        with np.errstate(all="ignore"):
+            # Dividing by the largest value first keeps the squares from overflowing.
+            values /= np.fmax.reduce(np.abs(values), axis=1, initial=0)[:, None]
+            add = np.nansum if self.na_rm else np.sum
+            values /= np.sqrt(add(values * values, axis=1))[:, None]
+        return replace_columns(frame, map(from_floats, learned, values.T))
+
+
+@verb
+def step_spatialsign(
+    recipe: Recipe,
+    *terms: Selection,
+    role: str | None = "predictor",
+    na_rm: bool = True,
+    skip: bool = False,
+    id: str | None = None,
+) -> Recipe:
+    """Divide the selected values of each row by their Euclidean length. Normalise them first."""
+    return add_step(recipe, SpatialSign(na_rm, terms=terms, role=role, skip=skip, id=id))
