@@ -106,7 +106,9 @@ def test_a_missing_value_touches_only_its_own_row(spec, data):
     assert (made[1, 0] is not None) == spec.implementation().takes_missing
     with collect_warnings() as warnings:
         fitted(spec, holed)
-    assert any("1 of 90 rows" in one for one in warnings) != spec.implementation().takes_missing
+    engine = spec.implementation()
+    omits = engine.formula_omits_missing or not engine.takes_missing
+    assert any("1 of 90 rows" in one for one in warnings) == omits
 
 
 def test_unusable_data_get_an_error_of_ours(spec, data):

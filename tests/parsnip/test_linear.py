@@ -246,3 +246,11 @@ def test_marked_weights_in_the_data_are_no_predictor(cars):
 def test_an_outcome_too_large_to_square_is_refused(cars):
     with pytest.raises(tv.FitError, match="Rescale"):
         tv.linear_reg().fit("I(mpg * 1e200) ~ wt", cars)
+
+
+def test_residuals_are_on_the_scale_of_a_transformed_outcome(cars):
+    assert_same_as_r(
+        tv.linear_reg().fit("log(mpg) ~ wt", cars).augment(cars)[".resid"][:3],
+        "unname(residuals(lm(log(mpg) ~ wt, d))[1:3])",
+        d=cars,
+    )

@@ -124,6 +124,8 @@ class Engine(ABC):
     takes_missing: bool = False
     omits_missing: bool = False
     """Whether incomplete rows are left out on every route; otherwise only a formula does that."""
+    formula_omits_missing: bool = False
+    """Whether a formula leaves out incomplete rows even though the engine could take them."""
     takes_weights: bool = False
     takes_offset: bool = False
     takes_no_predictors: bool = False

@@ -9,6 +9,7 @@ import polars as pl
 
 from tidyval.core.arguments import check_choice, check_flag, check_number
 from tidyval.core.arrays import Floats, Predictions, Predictors, check_cells
+from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, listing
 from tidyval.core.factors import from_codes
 from tidyval.core.frames import Data, Vector, as_column, from_floats, to_floats
@@ -183,7 +184,11 @@ def known_outcome(fit: ModelFit, data: pl.DataFrame) -> pl.Series | None:
 def augment(x: ModelFit, new_data: Data) -> pl.DataFrame:
     """Put the predictions in front of the data: classes and probabilities, or numbers.
 
-    A regression also gets `.resid` when the data hold the outcome.
+    A regression also gets `.resid` when the data hold the outcome. It is on the scale that the
+    model predicts; after `log(y) ~ x`, R takes a predicted log from the untransformed `y`.
     """
     data = matrix_as_frame(new_data, "new_data")
-    return augmented(x, x.encoder.encode(data), data, known_outcome(x, data))
+    truth = known_outcome(x, data)
+    if truth is not None and x.lvl is None and truth.name not in data:
+        note_correction("residuals on the model's scale")
+    return augmented(x, x.encoder.encode(data), data, truth)

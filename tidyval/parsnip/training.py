@@ -264,7 +264,8 @@ def _complete_rows(
     if weights is not None:
         gaps["the case weights"] = np.isnan(weights)
     incomplete = incomplete_rows(x)
-    if incomplete is not None and not engine.takes_missing:
+    is_omitted = route == "formula" and engine.formula_omits_missing
+    if incomplete is not None and (is_omitted or not engine.takes_missing):
         columns = named(x, np.isnan(x.values))
         if route == "xy" and not engine.omits_missing:
             raise DataError(
