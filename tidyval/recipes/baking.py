@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from tidyval.core.arrays import Ints
+from tidyval.core.corrections import note_correction
 from tidyval.core.errors import DataError, listing, warn
 from tidyval.core.factors import is_nominal, with_levels
 from tidyval.core.frames import check_not_numbers_as_text, columns_of, is_missing
@@ -23,7 +24,7 @@ _POSITION = "\0position"
 class Batch:
     """New rows on their way through the steps.
 
-    `absent` are the outcomes that the rows lack. `positions` says where each row stood at first,
+    `absent` are the outcomes that the rows lack, and what is made of them. `positions` says where each row stood at first,
     once a step has sorted rows that are to be predicted. `widened` are the factors that came in
     with unseen levels.
     """
@@ -105,6 +106,7 @@ def to_be_filled(batch: Batch, steps: Sequence[TrainedStep]) -> tuple[str, ...]:
 def without_unseen(batch: Batch, names: Sequence[str], progress: Progress) -> Batch:
     """Make the unseen levels of these factors missing."""
     known = [with_levels(batch.frame.get_column(name), progress.inputs[name]) for name in names]
+    note_correction("unseen levels are filled in like missing values")
     for column in known:
         unseen = unseen_values(batch.frame.get_column(column.name), column)
         warn(
@@ -125,7 +127,7 @@ def pass_through(batch: Batch, trained: TrainedStep, for_prediction: bool) -> Ba
     with naming(step):
         if lacking:
             only_outcomes = lacking <= absent
-            absent = absent.union(trained.outcomes)
+            absent = absent.union(trained.outcomes, trained.added)
             learned = step.without(learned, lacking) if only_outcomes else None
             if learned is None and only_outcomes and (step.skip or not trained.others):
                 return Batch(frame, absent, batch.positions)
@@ -146,6 +148,7 @@ def pass_through(batch: Batch, trained: TrainedStep, for_prediction: bool) -> Ba
             return Batch(drop_columns(moved, [_POSITION]), absent, moved[_POSITION].to_numpy())
         result = step.apply(learned, frame)
     if step.skip:
+        note_correction("a skipped step runs on the outcome")
         result = replace_columns(frame, (c for c in result if c.name in trained.outcomes))
     return Batch(result, absent, batch.positions)
 
@@ -166,4 +169,7 @@ def finish(batch: Batch, factors: Mapping[str, pl.DataType], roles: Roles) -> pl
             )
     if changed:
         frame = replace_columns(frame, changed)
-    return frame if batch.positions is None else frame[np.argsort(batch.positions)]
+    if batch.positions is None or (np.diff(batch.positions) > 0).all():
+        return frame
+    note_correction("predictions keep the order of the rows")
+    return frame[np.argsort(batch.positions)]

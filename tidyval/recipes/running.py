@@ -29,7 +29,7 @@ def prep(
     """Learn what each step needs from the training rows: by default, the recipe's own data.
 
     Steps that are trained already stay as they are, unless `fresh` is set. `retain=False` drops
-    the training rows, which makes the recipe small to save. `verbose` lists the steps, and
+    the processed training rows. `verbose` lists the steps, and
     `log_changes` the columns that each added and removed. A `strings_as_factors` that was given
     to `recipe` takes precedence.
 
@@ -54,7 +54,7 @@ def prep(
         )
     state = trained.require_trained()
     _report(state, len(earlier.progress.steps) if earlier else 0, verbose, log_changes)
-    return trained if retain else replace(trained, template=x.template.clear(), state=_bare(state))
+    return trained if retain else replace(trained, state=_bare(state))
 
 
 def _report(state: Trained, pretrained: int, verbose: bool, log_changes: bool) -> None:
@@ -77,7 +77,6 @@ def _bare(state: Trained) -> Trained:
     return replace(
         state,
         progress=replace(state.progress, training=training),
-        source=state.source.clear(),
         retained=False,
     )
 

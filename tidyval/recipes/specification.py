@@ -29,7 +29,7 @@ from tidyval.recipes.training import (
 
 @frozen
 class Trained:
-    """What `prep` adds to a recipe. Its frames have no rows if they were not retained."""
+    """What `prep` adds to a recipe. `source` is the data that it was trained on."""
 
     progress: Progress
     factors: Mapping[str, pl.DataType]
@@ -174,5 +174,4 @@ class Recipe(Recorded):
     def __repr__(self) -> str:
         if self.state is None:
             return describe(self.roles, self.steps, (), None)
-        source = self.state.source if self.state.retained else None
-        return describe(self.roles, self.steps, self.state.progress.steps, source)
+        return describe(self.roles, self.steps, self.state.progress.steps, self.state.source)
