@@ -274,5 +274,7 @@ def test_limits():
         fit = spec.set_args(mtry=40).fit("mpg ~ .", cars)
     with pytest.raises(ArgumentError, match="importance='impurity'"):
         fit.fit.importance()
+    with pytest.raises(ArgumentError, match="more than 8 GB"):
+        spec.set_args(trees=10**6, min_n=1).fit("mpg ~ .", pl.concat([cars] * 100))
     with pytest.raises(DataError, match="cannot take the missing values"):
         spec.set_engine("randomForest").fit_xy(pl.DataFrame({"x": [1, None, 3]}), [1.0, 2.0, 3.0])

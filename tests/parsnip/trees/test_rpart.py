@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 import tidyval as tv
 from tests.parsnip.trees.problems import problem
 from tidyval.core.errors import ArgumentError, DataError, TidyvalWarning
+from tidyval.parsnip.training import fit_training, prepare_formula
 from tidyval.testing import assert_same_as_r, r_answer
 
 PROBLEMS = [
@@ -174,6 +175,17 @@ def test_a_submodel_is_the_tree_fitted_alone(which, log_cp, depth, fitted_cp):
     alone = tv.decision_tree(case.mode, min_n=6, **settings).fit(case.formula, case.train)
     served = large.fit(case.formula, case.train).predict(case.test, case.type, **settings)
     assert served.equals(alone.predict(case.test, case.type))
+
+
+@given(st.sampled_from(PROBLEMS[:5]), st.lists(st.integers(2, 40), min_size=2, max_size=4))
+def test_fits_that_share_a_task_are_those_fitted_alone(which, sizes):
+    case = problem(*which, 0.15)
+    spec = tv.decision_tree(case.mode, cost_complexity=0)
+    training = prepare_formula(spec, case.formula, case.train)
+    for min_n in sizes:
+        shared = fit_training(spec.set_args(min_n=min_n), training)
+        alone = spec.set_args(min_n=min_n).fit(case.formula, case.train)
+        assert shared.fit.frame.equals(alone.fit.frame)
 
 
 def test_a_grid_ranks_as_in_r():

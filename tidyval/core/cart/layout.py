@@ -25,6 +25,8 @@ NODE = np.dtype(
     align=True,
 )
 """`start` and `end` mark a node's rows. `left` is the side with the lower mean outcome."""
+NOTE = np.dtype([("key", "u8"), ("gain", "f8"), ("column", "i4"), ("min_leaf", "i4")], align=True)
+"""The result of an earlier search on the rows that hash to `key`."""
 
 COUNT, WEIGHT, SUMS = range(3)
 """A tally: rows, their weight, and then the weighted outcome or the weight of each class."""
@@ -111,9 +113,15 @@ class Scratch(NamedTuple):
     candidates: Ints
     agreement: Floats
     random: State
+    notes: Records
 
 
-def scratch_for(data: Columns, target: Target) -> Scratch:
+def blank_notes(rows: int) -> Records:
+    """A table through which trees on the same data, weights and criterion share their searches."""
+    return np.zeros(min(4 * rows, 2**16), NOTE)
+
+
+def scratch_for(data: Columns, target: Target, notes: Records | None = None) -> Scratch:
     columns, rows = data.x.shape
     bins = int(np.diff(data.offsets).max(initial=0)) + 1
     width = SUMS + max(target.classes, UNDECIDED + 1)
@@ -135,4 +143,5 @@ def scratch_for(data: Columns, target: Target) -> Scratch:
         candidates=np.empty(columns, np.int64),
         agreement=np.empty(columns),
         random=np.zeros(1, np.uint64),
+        notes=blank_notes(0) if notes is None else notes,
     )

@@ -12,6 +12,7 @@ from tidyval.core.cart.layout import (
     LEAF,
     UNDECIDED,
     Columns,
+    Records,
     Rows,
     Rules,
     Sides,
@@ -43,11 +44,16 @@ class PrunedTree:
 
     @classmethod
     def fitted(
-        cls, data: Columns, target: Target, rules: Rules, counts: Floats | None = None
+        cls,
+        data: Columns,
+        target: Target,
+        rules: Rules,
+        counts: Floats | None = None,
+        notes: Records | None = None,
     ) -> "PrunedTree":
         counts = np.ones(len(target.y)) if counts is None else counts
+        grown = grow(data, target, counts, rules, scratch_for(data, target, notes))
         # Copies release the room that the grower set aside for a full tree.
-        grown = grow(data, target, counts, rules, scratch_for(data, target))
         grown = Tree._make(part.copy() for part in grown)
         return cls(data, target, counts, rules, grown, _complexity(grown, rules), rules.cp)
 

@@ -15,7 +15,15 @@ from tidyval.core.cart.layout import (
     Rules,
     Scratch,
 )
-from tidyval.core.cart.tally import choose_levels, cut_after, inner, tally, uniform, value_of
+from tidyval.core.cart.tally import (
+    choose_levels,
+    cut_after,
+    inner,
+    scrambled,
+    tally,
+    uniform,
+    value_of,
+)
 
 ROUNDING = 1e-10
 """Gains closer than this, relative to their size, differ by rounding alone."""
@@ -27,10 +35,35 @@ def best_split(
     data: Columns, classes: int, rules: Rules, rows: Rows, risk: float, work: Scratch
 ) -> tuple[int, float, float]:
     """The column, cut and gain of the best split. A factor's sides are left in `work.chosen`."""
+    key, hint = np.uint64(0), LEAF
+    if len(work.notes):
+        for row in rows:
+            key += scrambled(np.uint64(row + 1))
+        note = work.notes[key % np.uint64(len(work.notes))]
+        if note["key"] == key and note["min_leaf"] <= rules.min_leaf:
+            hint = note["column"]
+    # Larger leaves only rule splits out: if the noted column does as well as before, it still wins.
+    while True:
+        column, cut, gain = _search(data, classes, rules, rows, risk, hint, work)
+        if not len(work.notes):
+            return column, cut, gain
+        note = work.notes[key % np.uint64(len(work.notes))]
+        if hint == LEAF:
+            note["key"], note["min_leaf"] = key, min(rules.min_leaf, len(rows))
+            note["column"], note["gain"] = column, gain
+        if hint == LEAF or gain == note["gain"]:
+            return column, cut, gain
+        hint = LEAF
+
+
+@inner
+def _search(
+    data: Columns, classes: int, rules: Rules, rows: Rows, risk: float, only: int, work: Scratch
+) -> tuple[int, float, float]:
     columns = len(data.x)
     best_column, best_cut, best_gain, best_untied = LEAF, 0.0, ROUNDING * risk, True
-    for turn in range(rules.tried or columns):
-        column = turn
+    for turn in range((rules.tried or columns) if only == LEAF else 1):
+        column = turn if only == LEAF else only
         if rules.tried:
             drawn = turn + int(uniform(work.random) * (columns - turn))
             column = work.candidates[drawn]

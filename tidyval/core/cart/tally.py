@@ -164,10 +164,15 @@ def choose_levels(data: Columns, column: int, groups: int, work: Scratch) -> Non
 
 
 @inner
-def uniform(random: State) -> float:
-    """A draw from [0, 1), by SplitMix64. Each tree seeds its own, so threads change nothing."""
-    random[0] += np.uint64(0x9E3779B97F4A7C15)
-    word = random[0]
+def scrambled(word: np.uint64) -> np.uint64:
+    """SplitMix64's hash."""
     word = (word ^ (word >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     word = (word ^ (word >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return float(np.int64((word ^ (word >> np.uint64(31))) >> np.uint64(11)) * 2.0**-53)
+    return word ^ (word >> np.uint64(31))
+
+
+@inner
+def uniform(random: State) -> float:
+    """A draw from [0, 1). Each tree has a state of its own, so threads change nothing."""
+    random[0] += np.uint64(0x9E3779B97F4A7C15)
+    return float(np.int64(scrambled(random[0]) >> np.uint64(11)) * 2.0**-53)

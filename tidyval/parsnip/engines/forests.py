@@ -3,12 +3,13 @@
 import math
 from collections.abc import Mapping
 from types import MappingProxyType
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tidyval.core.arguments import check_choice, check_flag, check_number, check_whole
-from tidyval.core.arrays import Floats, Outcome
+from tidyval.core.arrays import MAX_CELLS, Floats, Ints, Outcome
 from tidyval.core.cart.layout import Rules
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError
@@ -177,6 +178,12 @@ def _grow(
     from tidyval.core.cart.tally import ranked
 
     trees, x = check_whole(arguments["trees"], "trees", 1, MOST_TREES), task.x
+    nodes = trees * (1 + size // rules.min_split)
+    if nodes * (len(task.y.levels or ()) + 3) > MAX_CELLS:
+        raise ArgumentError(
+            f"A forest of about {nodes:,} nodes would take more than 8 GB. Lower `trees`, or "
+            "raise `min_n`."
+        )
     # Case weights are each row's chance of being drawn.
     chances = np.empty(0) if task.weights is None else task.weights / task.weights.max()
     if not arguments["replace"] and len(chances) and np.count_nonzero(chances) < size:
@@ -209,7 +216,7 @@ def _level_places(task: Task) -> dict[int, Floats]:
     return places
 
 
-def _level_scores(codes: np.ndarray, values: np.ndarray, y: Outcome) -> Floats:
+def _level_scores(codes: Ints, values: NDArray[Any], y: Outcome) -> Floats:
     """The mean outcome, or with 3 or more classes the first component of the class shares."""
     counts, classes = np.bincount(codes), len(y.levels or ())
     if classes <= 2:

@@ -11,7 +11,7 @@ import polars as pl
 
 from tidyval.core.arguments import check_choice, check_whole
 from tidyval.core.arrays import Floats, Ints, Outcome, Predictions, Predictors
-from tidyval.core.cart.layout import Columns, Rules, Target
+from tidyval.core.cart.layout import Columns, Rules, Target, blank_notes
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, DataError, listing, warn
 from tidyval.core.generics import dispatch
@@ -147,7 +147,8 @@ class Rpart(Engine):
         data, target = rpart_arrays(task)
         _check_subsets(task.x, data, target, rules)
         folds = current_stream().indices(len(target.y)) % xval if xval else None
-        tree = PrunedTree.fitted(data, target, rules)
+        notes = task.cache.setdefault(("rpart notes", rules.entropy), blank_notes(len(target.y)))
+        tree = PrunedTree.fitted(data, target, rules, notes=notes)
         if target.classes and tree.grown.sums[0].min() < 1:
             note_correction("tree probabilities with small weights")
         return RpartFit(tree, replace(task.x, values=data.x.T), task.y.levels, surrogates, folds)
