@@ -57,6 +57,11 @@ def contests() -> Iterator[Contest]:
 
     peer = ensemble.BaggingRegressor(n_estimators=11)
     yield contest("bagged trees", tv.bag_tree("regression"), None, peer, 1_000, 10)
+    credit = tv.data("credit_data")
+    recipe = tv.recipe("Status ~ .", credit).step_impute_bag("Income", "Home")
+    code = "prep(step_impute_bag(recipe(Status ~ ., data), Income, Home))"
+    peers = {"R": RJob(code, "library(recipes)", {"data": credit})}
+    yield Contest("step_impute_bag", "4,454 x 13", recipe.prep, peers)
     # The engine wraps this library, and may add a tenth to its time.
     peer = xgboost.XGBRegressor(n_estimators=100)
     spec = tv.boost_tree("regression", trees=100)

@@ -69,6 +69,7 @@ from tidyval.recipes.steps.impute import (
     step_impute_mode,
     step_impute_roll,
 )
+from tidyval.recipes.steps.impute_bag import step_impute_bag
 from tidyval.recipes.steps.impute_from_others import step_impute_knn, step_impute_linear
 from tidyval.recipes.steps.missing import step_filter_missing, step_indicate_na, step_naomit
 from tidyval.recipes.steps.mutate import step_mutate, step_mutate_at
@@ -156,6 +157,7 @@ __all__ = [
     "step_filter",
     "step_filter_missing",
     "step_harmonic",
+    "step_impute_bag",
     "step_impute_knn",
     "step_impute_linear",
     "step_impute_lower",

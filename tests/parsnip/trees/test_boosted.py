@@ -5,7 +5,13 @@ import pytest
 import tidyval as tv
 from tests.parsnip.trees.problems import problem
 from tidyval.core import errors
-from tidyval.core.errors import ArgumentError, DataError, FitError, MissingPackageError
+from tidyval.core.errors import (
+    ArgumentError,
+    DataError,
+    FitError,
+    MissingPackageError,
+    TidyvalWarning,
+)
 from tidyval.testing import assert_same_as_r
 
 PROBLEMS = [
@@ -78,6 +84,11 @@ def test_early_stopping(metric):
     fit = compare(case, arguments, ", trees = 200, stop_iter = 4", engine)
     assert fit.fit.rounds() + 4 == len(fit.fit.history) < 200
     assert "best round" in repr(fit)
+
+
+def test_a_formula_leaves_out_incomplete_rows():
+    with pytest.warns(TidyvalWarning, match="rows are left out of the fit"):
+        compare(problem("credit_data", "Status"), {})
 
 
 def test_missing_values_weights_and_importance():

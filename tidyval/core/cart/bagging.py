@@ -18,11 +18,12 @@ class Bag:
     trees: tuple[PrunedTree, ...]
 
     @classmethod
-    def fitted(cls, data: Columns, target: Target, rules: Rules, times: int) -> "Bag":
+    def fitted(cls, data: Columns, target: Target, rules: Rules, times: int, size: int) -> "Bag":
+        """Each of `times` trees draws `size` rows."""
         rows, rules = len(target.y), rules._replace(exhaustive_levels=_EXHAUSTIVE_LEVELS)
         trees: list[PrunedTree] = []
         while len(trees) < times:
-            drawn = current_stream().indices(rows, replace=True)
+            drawn = current_stream().indices(rows, size, replace=True)
             counts = np.bincount(drawn, minlength=rows).astype(np.float64)
             # A sample of rows that all have zero weight has nothing to learn from.
             if counts @ target.weights > 0:

@@ -16,6 +16,7 @@ State = NDArray[np.uint64]
 LOW, HIGH, UNDECIDED = range(3)
 """The side of a split that a row takes. `LOW` has the values under the cut."""
 LEAF = -1
+MOST_TREES = 1_000_000
 
 SPLIT = np.dtype([("cut", "f8"), ("column", "i4"), ("child", "i4")], align=True)
 """`child` is the low child, and the high one follows it. A factor's `cut` points into `levels`."""

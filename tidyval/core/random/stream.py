@@ -60,6 +60,13 @@ class Stream:
         self._state, self._seed = earlier._state.copy(), earlier._seed
         self.uses += 1
 
+    def reseed(self, seed: int) -> None:
+        """R's `set.seed`, which keeps the kind of generator."""
+        if self._state[KIND] == TWISTER:
+            self.restore(Stream.seeded(seed))
+        else:
+            self.restore(Stream(np.array([LECUYER, 0, 0, *_lecuyer_words(seed)], dtype=np.int64)))
+
     def uniforms(self, size: int) -> Floats:
         """R's `runif(size)`."""
         from tidyval.core.random import kernels
@@ -81,9 +88,7 @@ class Stream:
 
     def side_streams(self, count: int) -> list["Stream"]:
         """The independent streams that tune gives its resamples. This stream does not move."""
-        words = _scrambled(int(self.copy().uniforms(1)[0] * 0xFFFFFFFF))
-        usable = (word for word in words if word < MODULI[1])
-        start = [next(usable) for _ in range(6)]
+        start = _lecuyer_words(int(self.copy().uniforms(1)[0] * 0xFFFFFFFF))
         streams = []
         for _ in range(count):
             streams.append(Stream(np.array([LECUYER, 0, 0, *_jump(start, 76)], dtype=np.int64)))
@@ -98,6 +103,11 @@ def _scrambled(seed: int) -> Iterator[int]:
     while True:
         seed = (69069 * seed + 1) & 0xFFFFFFFF
         yield seed
+
+
+def _lecuyer_words(seed: int) -> list[int]:
+    usable = (word for word in _scrambled(seed) if word < MODULI[1])
+    return [next(usable) for _ in range(6)]
 
 
 @cache

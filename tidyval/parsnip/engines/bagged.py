@@ -9,11 +9,12 @@ import polars as pl
 
 from tidyval.core.arguments import check_number, check_whole
 from tidyval.core.arrays import Floats, Predictions, Predictors
+from tidyval.core.cart.layout import MOST_TREES
 from tidyval.core.errors import ArgumentError
 from tidyval.core.record import frozen
 from tidyval.parsnip.engine import Arguments, Engine, EngineFit, Task
 from tidyval.parsnip.engines.rpart import importance_frame, rpart_arrays
-from tidyval.parsnip.engines.tree_arguments import MAX_DEPTH, MOST_TREES, rpart_rules
+from tidyval.parsnip.engines.tree_arguments import MAX_DEPTH, rpart_rules
 
 if TYPE_CHECKING:
     from tidyval.core.cart.bagging import Bag
@@ -76,5 +77,5 @@ class BaggedRpart(Engine):
                 raise ArgumentError("`class_cost` needs an outcome with two classes.")
             costs[0] = check_number(arguments["class_cost"], "class_cost", 1e-12, 1e12)
             target = target._replace(weights=target.weights * costs[target.y.astype(np.int64)])
-        bag = Bag.fitted(data, target, rules, times)
+        bag = Bag.fitted(data, target, rules, times, len(task.y.values))
         return BaggedFit(bag, task.x.names, costs if target.classes else None)

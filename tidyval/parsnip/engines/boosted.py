@@ -10,6 +10,7 @@ import polars as pl
 
 from tidyval.core.arguments import check_choice, check_flag, check_number, check_whole
 from tidyval.core.arrays import Floats, Predictions, Predictors
+from tidyval.core.cart.layout import MOST_TREES
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, DataError, FitError, import_extra, warn
 from tidyval.core.random.stream import current_stream
@@ -17,7 +18,7 @@ from tidyval.core.record import frozen
 from tidyval.parsnip.encoder import named
 from tidyval.parsnip.engine import Arguments, Engine, EngineFit, Task
 from tidyval.parsnip.engines.rpart import importance_frame
-from tidyval.parsnip.engines.tree_arguments import MOST_TREES, thread_count
+from tidyval.parsnip.engines.tree_arguments import thread_count
 
 _LARGEST = float(np.finfo(np.float32).max)
 _LARGEST_INTEGER = 2**31 - 1

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from tidyval.core.arguments import check_choice, check_flag, check_number, check_whole
 from tidyval.core.arrays import MAX_CELLS, Floats, Ints, Outcome
-from tidyval.core.cart.layout import Rules
+from tidyval.core.cart.layout import MOST_TREES, Rules
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError
 from tidyval.core.random.stream import current_stream
@@ -22,7 +22,7 @@ from tidyval.parsnip.engines.forest_fit import (
     RangerFit,
     recoded,
 )
-from tidyval.parsnip.engines.tree_arguments import MOST_TREES, at_most, thread_count
+from tidyval.parsnip.engines.tree_arguments import at_most, thread_count
 
 if TYPE_CHECKING:
     from tidyval.core.cart.forest import Forest

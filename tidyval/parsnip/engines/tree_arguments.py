@@ -7,7 +7,6 @@ from tidyval.core.threads import available_threads
 from tidyval.parsnip.engine import Arguments
 
 MAX_DEPTH = 30
-MOST_TREES = 1_000_000
 
 
 def at_most(value: object, name: str, limit: int, things: str) -> int:

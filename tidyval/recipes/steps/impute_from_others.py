@@ -126,7 +126,7 @@ class ImputeFromOthers(Step[dict[str, Imputer[Model]]]):
         return values
 
 
-def _coordinates(column: pl.Series, dtype: pl.DataType) -> Floats:
+def coordinates(column: pl.Series, dtype: pl.DataType) -> Floats:
     """A column as numbers. An unseen level matches no other, and infinity is not known."""
     if isinstance(dtype, pl.Enum):
         return np.where(is_missing(column), np.nan, codes(with_levels(column, dtype)))
@@ -170,8 +170,8 @@ class ImputeKnn(ImputeFromOthers[Donors]):
         scales = np.empty(count)
         for at, column in enumerate(model.sources):
             dtype = column.dtype
-            trained = _coordinates(column, dtype)
-            rows[:, at] = _coordinates(sources.get_column(column.name), dtype)
+            trained = coordinates(column, dtype)
+            rows[:, at] = coordinates(sources.get_column(column.name), dtype)
             donors[at] = trained[known]
             if isinstance(dtype, pl.Enum | pl.Boolean):
                 scales[at] = FLAGS if dtype == pl.Boolean else LEVELS

@@ -1,0 +1,129 @@
+"""Filling missing values with the predictions of bagged trees."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, ClassVar, NamedTuple
+
+import numpy as np
+import polars as pl
+
+from tidyval.core.arguments import check_whole
+from tidyval.core.arrays import Floats, Predictors
+from tidyval.core.cart.layout import MOST_TREES, Rules
+from tidyval.core.corrections import note_correction
+from tidyval.core.errors import DataError
+from tidyval.core.factors import is_ordered, levels_of
+from tidyval.core.frames import is_missing, to_outcome
+from tidyval.core.random.stream import current_stream
+from tidyval.core.record import frozen
+from tidyval.core.selectors import Selection
+from tidyval.core.verbs import verb
+from tidyval.recipes.column_types import NOMINAL, NUMERIC
+from tidyval.recipes.define import add_step
+from tidyval.recipes.specification import Recipe
+from tidyval.recipes.step import Row, Training
+from tidyval.recipes.steps.impute_from_others import (
+    ALL_PREDICTORS,
+    ImputeFromOthers,
+    Imputer,
+    coordinates,
+)
+
+if TYPE_CHECKING:
+    from tidyval.core.cart.bagging import Bag
+
+_LARGEST_INTEGER = 2**31 - 1
+# As in ipred, trees for a factor are grown in full, and trees for numbers by rpart's defaults.
+_FOR_FACTORS, _FOR_NUMBERS = Rules(min_split=2, min_leaf=1, cp=0.0), Rules()
+
+
+class Bagged(NamedTuple):
+    bag: "Bag"
+    dtypes: Mapping[str, pl.DataType]
+
+
+@frozen
+class ImputeBag(ImputeFromOthers[Bagged]):
+    name = "impute_bag"
+    title = "Bagged tree imputation for"
+    accepts = (*NUMERIC, *NOMINAL)
+    tidy_columns: ClassVar = {"terms": pl.String, "model": pl.String}
+
+    trees: int
+    seed_val: int
+
+    def check(self) -> None:
+        check_whole(self.trees, "trees", 1, MOST_TREES)
+        check_whole(self.seed_val, "seed_val", -_LARGEST_INTEGER, _LARGEST_INTEGER)
+
+    def fit(self, target: pl.Series, sources: list[pl.Series], training: Training) -> Bagged:
+        from tidyval.core.cart.bagging import Bag
+        from tidyval.core.cart.inputs import rpart_columns, target_of
+
+        dtypes = {source.name: source.dtype for source in sources}
+        x = _predictors(sources, dtypes)
+        known = ~is_missing(target) & ~np.isnan(x.values).all(axis=1)
+        if not known.any():
+            raise DataError(
+                f"No training row has both {target.name!r} and any of the `impute_with` columns. "
+                "Select others, or impute them first."
+            )
+        y = to_outcome(target)
+        data, outcome = rpart_columns(x.rows(known)), target_of(replace(y, values=y.values[known]))
+        rules = _FOR_FACTORS if outcome.classes else _FOR_NUMBERS
+        current_stream().reseed(int(self.seed_val))
+        # ipred's samples are as large as the data, incomplete rows included.
+        return Bagged(Bag.fitted(data, outcome, rules, int(self.trees), len(target)), dtypes)
+
+    def estimate(self, model: Bagged, sources: pl.DataFrame) -> Floats:
+        values = _predictors(sources.get_columns(), model.dtypes).values
+        if model.bag.trees[0].target.classes:
+            votes = model.bag.votes(values)
+            estimates = votes.argmax(axis=1)
+            if (votes == votes.max(axis=1, keepdims=True)).sum() > len(votes):
+                note_correction("a tied vote goes to the first level")
+        else:
+            estimates = model.bag.mean(values)[:, 0]
+        return np.where(np.isnan(values).all(axis=1), np.nan, estimates)
+
+    def tidy_rows(
+        self, learned: dict[str, Imputer[Bagged]], selected: Sequence[str]
+    ) -> Iterable[Row]:
+        return [(name, f"{int(self.trees)} bagged trees") for name in learned]
+
+
+def _predictors(columns: list[pl.Series], dtypes: Mapping[str, pl.DataType]) -> Predictors:
+    """A level that training did not see counts as missing."""
+    values = np.array([coordinates(column, dtypes[column.name]) for column in columns])
+    factors = {at: dtype for at, dtype in enumerate(dtypes.values()) if isinstance(dtype, pl.Enum)}
+    for at in factors:
+        values[at, values[at] < 0] = np.nan
+    return Predictors(
+        values.T,
+        tuple(dtypes),
+        {at: levels_of(dtype) for at, dtype in factors.items()},
+        frozenset(at for at, dtype in factors.items() if is_ordered(dtype)),
+    )
+
+
+@verb
+def step_impute_bag(
+    recipe: Recipe,
+    *terms: Selection,
+    role: str | None = None,
+    impute_with: Selection = ALL_PREDICTORS,
+    trees: int = 25,
+    seed_val: int | None = None,
+    skip: bool = False,
+    id: str | None = None,
+) -> Recipe:
+    """Fill missing values with the mean, or the vote, of trees on bootstrap samples.
+
+    The trees predict from the `impute_with` columns, which may themselves have missing values. As
+    in R, `prep` restarts the random stream at `seed_val`, which by default is drawn now. A tied
+    vote goes to the first level.
+    """
+    if seed_val is None:
+        seed_val = int(current_stream().indices(10**4, 1)[0]) + 1
+    step = ImputeBag(impute_with, trees, seed_val, terms=terms, role=role, skip=skip, id=id)
+    return add_step(recipe, step)
