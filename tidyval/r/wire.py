@@ -24,7 +24,7 @@ _SECONDS = {"secs": 1, "mins": 60, "hours": 3600, "days": 86400, "weeks": 604800
 
 def parts_of(wire: Wire) -> dict[str, Wire]:
     """The items of a named list, still as wires."""
-    return dict(zip(_attribute(wire, "names"), wire[1], strict=True))
+    return dict(zip(attribute(wire, "names"), wire[1], strict=True))
 
 
 def check_text(text: str, owner: str) -> None:
@@ -156,17 +156,17 @@ def _times(column: pl.Series, name: str) -> Wire:
     return "double", seconds, {"class": _strings(classes), "units": _strings(["secs"])}
 
 
-def _attribute(wire: Wire, name: str) -> list[Any]:
+def attribute(wire: Wire, name: str) -> list[Any]:
     if name not in wire[2]:
         return []
-    attribute = wire[2][name]
-    return list(attribute[1]) if attribute[0] == "character" else to_series(attribute).to_list()
+    held = wire[2][name]
+    return list(held[1]) if held[0] == "character" else to_series(held).to_list()
 
 
 def from_wire(wire: Wire) -> Any:
     """Frames and factors as polars, matrices as numpy, and the rest as plain Python values."""
     kind, data, attributes = wire
-    classes, shape = _attribute(wire, "class"), _attribute(wire, "dim")
+    classes, shape = attribute(wire, "class"), attribute(wire, "dim")
     if kind == "NULL":
         return None
     if "data.frame" in classes:
@@ -180,30 +180,30 @@ def from_wire(wire: Wire) -> Any:
     else:
         items = to_series(wire).to_list()
     if "names" in attributes:
-        named = dict(zip(_attribute(wire, "names"), items, strict=True))
+        named = dict(zip(attribute(wire, "names"), items, strict=True))
         # Names that repeat would lose values as the keys of a dict.
         return named if len(named) == len(items) else items
     return items[0] if len(items) == 1 and kind != "list" else items
 
 
 def _frame(wire: Wire) -> pl.DataFrame:
-    names = ["NA" if name is None else name for name in _attribute(wire, "names")]
+    names = ["NA" if name is None else name for name in attribute(wire, "names")]
     check_distinct(names, "R's data frame")
     if not names:
-        return pl.DataFrame(height=sum(_attribute(wire, "rows")))
+        return pl.DataFrame(height=sum(attribute(wire, "rows")))
     columns = zip(names, wire[1], strict=True)
     return pl.DataFrame({name: _column(column, name) for name, column in columns})
 
 
 def _column(wire: Wire, name: str) -> pl.Series:
-    if "data.frame" in _attribute(wire, "class"):
+    if "data.frame" in attribute(wire, "class"):
         return _frame(wire).to_struct()
     if wire[0] == "list":
         cells = [None if cell[0] == "NULL" else _column(cell, name) for cell in wire[1]]
         if len({cell.dtype for cell in cells if cell is not None and len(cell)}) > 1:
             raise DataError(f"R's list column {name!r} mixes types. Drop or unnest it in R.")
         return pl.Series(cells)
-    series, shape = to_series(wire, name), _attribute(wire, "dim")
+    series, shape = to_series(wire, name), attribute(wire, "dim")
     if len(shape) > 1 and len(series) > shape[0]:
         return pl.Series(series.to_numpy().reshape(shape, order="F"))
     return series
@@ -212,7 +212,7 @@ def _column(wire: Wire, name: str) -> pl.Series:
 def to_series(wire: Wire, name: str = "value") -> pl.Series:
     """An atomic vector as a series with no name."""
     kind, data, _ = wire
-    classes = _attribute(wire, "class")
+    classes = attribute(wire, "class")
     if kind == "character":
         return pl.Series(data, dtype=pl.String)
     if kind == "double":
@@ -229,17 +229,17 @@ def to_series(wire: Wire, name: str = "value") -> pl.Series:
             "Return data frames, vectors or lists of those."
         )
     if "factor" in classes:
-        return _factor(values.astype(np.int64), _attribute(wire, "levels"), "ordered" in classes)
+        return _factor(values.astype(np.int64), attribute(wire, "levels"), "ordered" in classes)
     series = pl.Series(values).scatter(missing, None) if len(missing) else pl.Series(values)
     if "Date" in classes:
         return _finite(series).floor().cast(pl.Int32).cast(pl.Date)
     if "POSIXct" in classes:
-        zone = next(iter(_attribute(wire, "tzone")), None)
+        zone = next(iter(attribute(wire, "tzone")), None)
         return _microseconds(series).cast(pl.Datetime("us", zone or None))
     if "hms" in classes:
         return (_microseconds(series) * 1000).cast(pl.Time)
     if "difftime" in classes:
-        seconds = series * _SECONDS[_attribute(wire, "units")[0]]
+        seconds = series * _SECONDS[attribute(wire, "units")[0]]
         return _microseconds(seconds).cast(pl.Duration("us"))
     for weights in (IMPORTANCE, FREQUENCY):
         if f"hardhat_{weights}" in classes:

@@ -1,0 +1,1 @@
+"""The record of an object as a script in R."""

@@ -1,0 +1,102 @@
+"""The arguments of a recorded call: R's name for each, and what its strings mean."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, Literal, TypeAlias
+
+from tidyval.core.record import Call
+from tidyval.core.verbs import VERBS
+
+Meaning: TypeAlias = Literal["value", "columns", "formula", "expression"]
+
+_COLUMNS = {"strata", "group", "truth", "estimate", "case_weights", "by", "col", "simplest_first"}
+_FORMULAS = {"formula", "form", "preprocessor", "preproc", "object", "x", "data", "terms"}
+_TAKE_EXPRESSIONS = {
+    "step_mutate", "step_filter", "step_arrange", "step_slice", "filter_parameters",
+    "adjust_predictions_custom",
+}  # fmt: skip
+_DOTTED = {"ignore_case", "conf_int", "conf_level", "na_action"}
+_VARIADIC = (inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD)
+
+
+@dataclass
+class Given:
+    """One argument. `label` is its name in R, or None if it goes by position."""
+
+    parameter: str
+    label: str | None
+    value: Any
+    meaning: Meaning = "value"
+
+
+def function_of(call: Call) -> Callable[..., Any] | None:
+    """The verb that made a call, if that is a verb."""
+    if not call.module:
+        return getattr(type(call.args[0]), call.name, None) if call.args else None
+    return _verb(call.module, call.name, len(VERBS))
+
+
+@cache
+def _verb(module: str, name: str, verbs_known: int) -> Callable[..., Any] | None:
+    return next((f for f in VERBS if f.__name__ == name and f.__module__ == module), None)
+
+
+@cache
+def parameters_of(function: Callable[..., Any]) -> list[inspect.Parameter]:
+    return list(inspect.signature(function).parameters.values())
+
+
+def arguments_of(call: Call) -> list[Given]:
+    """What the user passed. Required leading arguments go by position, and the rest by name."""
+    function = function_of(call)
+    if function is None:
+        return _of_operator(call)
+    parameters = parameters_of(function)
+    by_name = {parameter.name: parameter for parameter in parameters}
+    dots = next((p for p in parameters if p.kind == p.VAR_POSITIONAL), None)
+    fills_dots = dots is not None and len(call.args) > parameters.index(dots)
+    given = []
+    for position, value in enumerate(call.args):
+        parameter = parameters[min(position, parameters.index(dots)) if dots else position]
+        by_position = fills_dots or position == 0 or parameter.default is parameter.empty
+        given.append(_given(call, parameter, None if by_position else parameter.name, value))
+    for name, value in call.kwargs.items():
+        extra = next((p for p in parameters if p.kind == p.VAR_KEYWORD), None)
+        named = by_name.get(name)
+        parameter = named if named and named.kind not in _VARIADIC else extra or by_name[name]
+        is_first = not call.args and parameter is parameters[0] and parameter is not extra
+        argument = _given(call, parameter, name, value)
+        if is_first and parameter.default is parameter.empty:
+            argument.label = None
+            given.insert(0, argument)
+        else:
+            given.append(argument)
+    return given
+
+
+def _of_operator(call: Call) -> list[Given]:
+    """The operands of selectors are columns, and so are those of a metric set, after its data."""
+    given = [Given("", None, value, "columns") for value in call.args]
+    for name, value in call.kwargs.items():
+        given.append(Given(name, name, value, "columns" if name in _COLUMNS else "value"))
+    return given
+
+
+def _given(call: Call, parameter: inspect.Parameter, label: str | None, value: Any) -> Given:
+    name = parameter.name
+    if label is not None and not (
+        parameter.kind == parameter.VAR_KEYWORD and call.name in _TAKE_EXPRESSIONS
+    ):
+        label = label.removesuffix("_")
+        if label in _DOTTED or call.module.startswith("tidyval.caret"):
+            label = label.replace("_", ".")
+    meaning: Meaning = "value"
+    if (call.name in _TAKE_EXPRESSIONS and parameter.kind in _VARIADIC) or name == "filter":
+        meaning = "expression"
+    elif name in _COLUMNS or "Selection" in str(parameter.annotation):
+        meaning = "columns"
+    elif name in _FORMULAS:
+        meaning = "formula"
+    return Given(name, label, value, meaning)

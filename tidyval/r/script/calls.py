@@ -1,0 +1,140 @@
+"""One recorded call as R code."""
+
+from collections.abc import Callable, Iterator, Mapping
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from tidyval.core.errors import TidyvalError
+from tidyval.core.record import Call, Recorded
+from tidyval.core.syntax.nodes import Apply, Constant, Node, Symbol
+from tidyval.core.syntax.parser import parse_expression
+from tidyval.core.verbs import VERBS
+from tidyval.r.script import expressions
+from tidyval.r.script.arguments import Given, Meaning, arguments_of
+from tidyval.r.script.dialect import RULES, Vector, r_name
+from tidyval.r.script.literals import (
+    NULL,
+    NoRFormError,
+    apply,
+    apply_to,
+    combine,
+    constant,
+    is_special,
+    literal,
+    named_items,
+)
+from tidyval.r.wire import MAX_NESTING
+
+Refer = Callable[[Recorded | pl.DataFrame], Node]
+"""The code that stands for an object or a frame."""
+
+_LONGEST_VECTOR = 500_000
+
+
+def parts_of(value: Any, depth: int = 0) -> Iterator[Recorded | pl.DataFrame]:
+    """The objects and frames in an argument."""
+    if isinstance(value, Recorded | pl.DataFrame):
+        yield value
+    elif isinstance(value, Mapping | list | tuple) and depth < MAX_NESTING:
+        for item in value.values() if isinstance(value, Mapping) else value:
+            yield from parts_of(item, depth + 1)
+
+
+def render(call: Call, result: Any, refer: Refer, piped: bool) -> Node:
+    """The call, with `piped` as a link of a pipe. It raises `NoRFormError` if R cannot make it."""
+    if call.module and not call.module.startswith("tidyval."):
+        raise NoRFormError(f"{call.name}() is written in Python")
+    given = arguments_of(call)
+    if call.name in RULES:
+        RULES[call.name](call, result, given)
+    groups = [a for a in given if a.label == "by" and isinstance(given[0].value, pl.DataFrame)]
+    if call.name == "(":
+        target = refer(given.pop(0).value)
+        groups = [a for a in given if a.label == "by"]
+    arguments = [_argument(call, a, refer) for a in given if not any(a is g for g in groups)]
+    source = None
+    if groups and groups[0].value is not None:
+        by = _value(groups[0].value, "columns", refer)
+        grouping = apply("group_by", by if isinstance(by, Symbol) else apply("pick", by))
+        source = apply("|>", arguments.pop(0)[1], grouping)
+    elif piped:
+        source = arguments.pop(0)[1]
+    node = apply_to(r_name(call.name, call.module), arguments)
+    if call.name == "(":
+        node = Apply(target, node.arguments)
+    return node if source is None else apply("|>", source, node)
+
+
+def _argument(call: Call, given: Given, refer: Refer) -> tuple[str | None, Node]:
+    label = given.label
+    if label is None and call.name == "step_mutate" and isinstance(given.value, pl.Expr):
+        label = given.value.meta.output_name(raise_if_undetermined=False)
+    if label is not None and is_special(label):
+        raise NoRFormError(f"R cannot have an argument named {label!r}")
+    return label, _value(given.value, given.meaning, refer)
+
+
+def _value(value: Any, meaning: Meaning, refer: Refer, depth: int = 0) -> Node:
+    if depth > MAX_NESTING:
+        raise NoRFormError(f"an argument is nested more than {MAX_NESTING} levels deep")
+    if isinstance(value, Symbol | Constant | Apply):
+        return value
+    if isinstance(value, Recorded | pl.DataFrame):
+        return refer(value)
+    if isinstance(value, str):
+        return _text(value, meaning)
+    if isinstance(value, pl.Expr):
+        return (expressions.selection if meaning == "columns" else expressions.expression)(value)
+    if isinstance(value, Vector | Mapping):
+        maker, items = ("c", value.items) if isinstance(value, Vector) else ("list", value)
+        nodes = {str(key): _value(item, meaning, refer, depth + 1) for key, item in items.items()}
+        return named_items(maker, nodes)
+    if isinstance(value, list | tuple | set | frozenset):
+        items = sorted(value) if isinstance(value, set | frozenset) else value
+        return _sequence([_value(item, meaning, refer, depth + 1) for item in items], items, meaning)
+    return _plain(value)
+
+
+def _text(text: str, meaning: Meaning) -> Node:
+    if meaning == "expression" or (meaning == "formula" and "~" in text):
+        return parse_expression(text)
+    return expressions.column(text) if meaning == "columns" else constant(text)
+
+
+def _sequence(nodes: list[Node], items: Any, meaning: Meaning) -> Node:
+    if meaning == "columns":
+        return combine(nodes)
+    is_vector = all(
+        isinstance(item, str | Real | np.bool_ | None) or type(item).__name__ == "Unknown"
+        for item in items
+    ) and not (meaning == "formula" and any(isinstance(node, Apply) for node in nodes))
+    if not is_vector:
+        return apply("list", *nodes)
+    if not nodes:
+        return apply("character")
+    return combine([Constant(None, "logical") if node is NULL else node for node in nodes])
+
+
+def _plain(value: Any) -> Node:
+    if value is None:
+        return NULL
+    if isinstance(value, bool | np.bool_):
+        return constant(bool(value))
+    if isinstance(value, Real):
+        return constant(int(value) if isinstance(value, Integral) else float(value))
+    if isinstance(value, range) and value.step == 1 and len(value) > 0:
+        return apply(":", constant(value[0]), constant(value[-1]))
+    if callable(value):
+        if value in VERBS and value.__module__.startswith("tidyval."):
+            return Symbol(value.__name__)
+        name = getattr(value, "__name__", type(value).__name__)
+        raise NoRFormError(f"R cannot call the Python function {name}")
+    if np.size(value) > _LONGEST_VECTOR:
+        raise NoRFormError(f"an argument has more than {_LONGEST_VECTOR:,} values")
+    try:
+        return literal(value)
+    except TidyvalError as error:
+        raise NoRFormError(f"R has no form of this {type(value).__name__}") from error

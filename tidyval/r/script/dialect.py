@@ -1,0 +1,158 @@
+"""The few calls that R spells in another way than by the general rules.
+
+A rule takes the call, its result and its arguments, and changes the arguments in place.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tidyval.core.record import Call
+from tidyval.core.syntax.nodes import Symbol
+from tidyval.parsnip.spec import ModelSpec
+from tidyval.r.script.arguments import Given
+from tidyval.r.script.literals import NoRFormError, apply, literal
+
+Rule = Callable[[Call, Any, list[Given]], None]
+
+# R's package for the verbs that `library(tidymodels)` does not bring, by their module or name.
+PACKAGES = {
+    "tidyval.caret": "caret",
+    **dict.fromkeys(
+        ("tune_race_anova", "tune_race_win_loss", "control_race", "tune_sim_anneal",
+         "control_sim_anneal"), "finetune",
+    ),
+    **dict.fromkeys(("step_downsample", "step_upsample", "step_smote"), "themis"),
+    **dict.fromkeys(("step_lencode", "step_lencode_glm", "step_lencode_mixed"), "embed"),
+    **dict.fromkeys(
+        ("discrim_linear", "discrim_quad", "discrim_regularized", "naive_Bayes"), "discrim"
+    ),
+    "poisson_reg": "poissonreg",
+    "bag_tree": "baguette",
+    "vi": "vip",
+}  # fmt: skip
+# caret has these names too, and tidymodels is attached after it.
+_MASKED = {"precision", "recall", "sensitivity", "specificity", "lift"}
+_UNDERSCORED_ENGINES = {"xgboost"}
+_UNDERSCORED_ARGUMENTS = {"path_values"}
+
+
+class Vector(NamedTuple):
+    """A mapping that R wants as a named vector, not as a list."""
+
+    items: dict[str, Any]
+
+
+def package_of(name: str, module: str) -> str:
+    return PACKAGES.get(".".join(module.split(".")[:2])) or PACKAGES.get(name, "tidymodels")
+
+
+def r_name(name: str, module: str) -> str:
+    """The function's name, with its package where attaching that would not reach it."""
+    if package_of(name, module) == "caret":
+        return f"caret::{name}" if name in _MASKED else name.replace("_", ".")
+    if name.startswith("transform_"):
+        return f"scales::{name}"
+    return name
+
+
+def _one_based(parameter: str) -> Rule:
+    def shift(call: Call, result: Any, arguments: list[Given]) -> None:
+        for argument in arguments:
+            if argument.parameter == parameter:
+                argument.value += 1
+
+    return shift
+
+
+def _named_vector(parameter: str) -> Rule:
+    def convert(call: Call, result: Any, arguments: list[Given]) -> None:
+        for argument in arguments:
+            if argument.parameter == parameter and isinstance(argument.value, dict):
+                argument.value = Vector(argument.value)
+
+    return convert
+
+
+def _rows_of_split(call: Call, result: Any, arguments: list[Given]) -> None:
+    if isinstance(arguments[0].value, dict):
+        rows = {"analysis": result.in_id, "assessment": result.out_id}
+        arguments[0].value = {name: literal(np.asarray(at) + 1) for name, at in rows.items()}
+
+
+def _engine_arguments(call: Call, result: Any, arguments: list[Given]) -> None:
+    if not isinstance(result, ModelSpec):
+        return
+    if result.outside is not None and "backend" not in call.kwargs and call.name == "set_engine":
+        raise NoRFormError(f"the {result.engine} engine is written in Python")
+    # `clamp` asks for what R does in any case.
+    arguments[:] = [a for a in arguments if a.parameter != "backend" and a.label != "clamp"]
+    if result.outside is None and result.engine not in _UNDERSCORED_ENGINES:
+        for argument in arguments:
+            if argument.label in result.eng_args.keys() - _UNDERSCORED_ARGUMENTS:
+                argument.label = str(argument.label).replace("_", ".")
+
+
+def _weights_from_column(call: Call, result: Any, arguments: list[Given]) -> None:
+    """parsnip takes weights as a vector of hardhat's, and has no way to name a column."""
+    for argument in arguments:
+        if argument.parameter == "case_weights" and isinstance(call.args[0], ModelSpec):
+            frames = [a for a in arguments if a.parameter in ("data", "x")]
+            if isinstance(name := argument.value, str):
+                data = frames[0].value
+                argument.value = data.get_column(name)
+                frames[0].value = data[[other for other in data.columns if other != name]]
+            if argument.value is not None:
+                weights = literal(argument.value)
+                is_marked = getattr(argument.value, "dtype", None) is not None and hasattr(
+                    argument.value.dtype, "fields"
+                )
+                argument.value = weights if is_marked else apply("importance_weights", weights)
+
+
+def _step_by_number(call: Call, result: Any, arguments: list[Given]) -> None:
+    """R draws the ids of piped steps in another order."""
+    for argument in arguments:
+        if argument.parameter == "id" and hasattr(arguments[0].value, "steps"):
+            ids = [step.id for step in arguments[0].value.steps]
+            if argument.value in ids:
+                argument.label, argument.value = "number", ids.index(argument.value) + 1
+
+
+def _original_scale(call: Call, result: Any, arguments: list[Given]) -> None:
+    if call.kwargs.get("original_scale"):
+        raise NoRFormError("R has no `original_scale`")
+    arguments[:] = [a for a in arguments if a.parameter != "original_scale"]
+
+
+def _recipe_inputs(call: Call, result: Any, arguments: list[Given]) -> None:
+    """R dispatches on the first argument, and takes the other one by name."""
+    inputs = [a for a in arguments if a.parameter in ("x", "data", "formula")]
+    inputs.sort(key=lambda argument: not isinstance(argument.value, str))
+    for argument, label in zip(inputs, (None, "data"), strict=False):
+        argument.label = label
+    arguments[:] = inputs + [a for a in arguments if a.parameter not in ("x", "data", "formula")]
+
+
+def _bare_parameter(call: Call, result: Any, arguments: list[Given]) -> None:
+    arguments[0].value = Symbol(arguments[0].value)
+
+
+RULES: dict[str, Rule] = {
+    "get_rsplit": _one_based("index"),
+    "make_splits": _rows_of_split,
+    "grid_regular": _named_vector("levels"),
+    "new_quant_param": _named_vector("label"),
+    "new_qual_param": _named_vector("label"),
+    "set_engine": _engine_arguments,
+    "set_args": _engine_arguments,
+    "update": _engine_arguments,
+    "fit": _weights_from_column,
+    "fit_xy": _weights_from_column,
+    "tidy": _step_by_number,
+    "predict": _original_scale,
+    "augment": _original_scale,
+    "recipe": _recipe_inputs,
+    "desc": _bare_parameter,
+}

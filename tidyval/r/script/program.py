@@ -1,0 +1,241 @@
+"""All the calls behind an object, as statements of R in the order in which Python made them."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any
+
+import polars as pl
+
+from tidyval.core.errors import ArgumentError
+from tidyval.core.random.stream import Position
+from tidyval.core.record import Call, Recorded, record_of
+from tidyval.core.syntax.nodes import Node, Symbol
+from tidyval.r.script.arguments import function_of, parameters_of
+from tidyval.r.script.calls import parts_of, render
+from tidyval.r.script.dialect import package_of
+from tidyval.r.script.literals import NoRFormError, apply, constant
+from tidyval.r.script.naming import is_named, variable_for
+from tidyval.r.script.parity import own_parities
+
+
+@dataclass(eq=False)
+class Statement:
+    """`name <- code`, or else the `obstacle` that keeps R from making this value.
+
+    `calls` are all that the code makes, its own call last. `needs` are the earlier statements that
+    it reads. `seeding` puts R's stream where ours stood, and `ends_at` is where it should stand
+    afterwards, if that is known. `parities` are the tolerances of its steps and engines and of
+    those before it.
+    """
+
+    name: str
+    value: Any
+    calls: list[Call]
+    needs: list["Statement"]
+    code: Node | None = None
+    obstacle: str | None = None
+    seeding: list[Node] = field(default_factory=list)
+    ends_at: Position | None = None
+    parities: frozenset[str] = frozenset()
+
+    @property
+    def call(self) -> Call:
+        return self.calls[-1]
+
+    @property
+    def draws(self) -> bool:
+        return any(call.stream is not None for call in self.calls)
+
+    @property
+    def corrections(self) -> list[str]:
+        return list(dict.fromkeys(name for call in self.calls for name in call.corrections))
+
+
+class Program:
+    """The `packages` to attach, the frames that are `inputs`, and the `statements`."""
+
+    def __init__(self, target: object) -> None:
+        self.inputs: dict[str, pl.DataFrame] = {}
+        self.statements: list[Statement] = []
+        self._made = _made_along_the_way(target)
+        self._named: dict[int, Statement] = {}
+        self._pending: dict[int, Statement] = {}
+        self._taken: set[str] = set()
+        self._users: Counter[int] = Counter()
+        self._continued: set[int] = set()
+        for call, value in self._made:
+            self._users.update(c.serial for c in map(_record, _parts(call)) if c is not None)
+            if _continues(call, value) and _is_pipeable(call):
+                self._continued.add(_serial(call.args[0]))
+        for call, value in self._made:
+            self._add(call, value, is_target=call is self._made[-1][0])
+        self.statements.sort(key=lambda statement: statement.call.serial)
+        _follow_stream(self.statements)
+
+    @property
+    def packages(self) -> list[str]:
+        calls = (c for s in self.statements if s.code for c in s.calls if c.module)
+        used = {package_of(call.name, call.module) for call in calls}
+        return sorted(used, key=lambda name: (name != "caret", name != "tidymodels", name))
+
+    def _add(self, call: Call, value: Any, is_target: bool) -> None:
+        statement = Statement("", value, [], [], parities=own_parities(value))
+        absorbed: list[Statement] = []
+
+        def refer(part: Recorded | pl.DataFrame) -> Node:
+            source = _record(part)
+            if source is not None and source.serial in self._pending:
+                inner = self._pending[source.serial]
+                absorbed.append(inner)
+                assert inner.code is not None
+                return inner.code
+            return self._variable(part, statement)
+
+        try:
+            if call.stream is not None and call.stream[0] is None:
+                raise NoRFormError("it drew from a resample's own random stream")
+            statement.code = render(call, value, refer, _continues(call, value))
+        except NoRFormError as error:
+            statement.obstacle = str(error)
+        for inner in absorbed if statement.code else ():
+            statement.calls += inner.calls
+            statement.needs += inner.needs
+            statement.parities |= inner.parities
+        statement.calls.append(call)
+        if statement.code is None:
+            self._keep_earlier_links(call)
+        if statement.code and not is_target and self._is_written_in_place(statement):
+            self._pending[call.serial] = statement
+        else:
+            self._name(statement)
+
+    def _is_written_in_place(self, statement: Statement) -> bool:
+        call, value = statement.call, statement.value
+        if call.serial in self._continued and self._users[call.serial] == 1:
+            return _is_pipeable(call)
+        return not (is_named(value) or statement.draws or statement.needs or any(_frames(call)))
+
+    def _keep_earlier_links(self, blocked: Call) -> None:
+        """What leads up to a call that R cannot make is still worth making."""
+        for source in filter(None, map(_record, _parts(blocked))):
+            if source.serial in self._pending and is_named(self._pending[source.serial].value):
+                self._name(self._pending.pop(source.serial))
+
+    def _name(self, statement: Statement) -> None:
+        statement.name = self._unused(variable_for(statement.call, statement.value))
+        self._named[statement.call.serial] = statement
+        self.statements.append(statement)
+
+    def _unused(self, stem: str) -> str:
+        name, number = stem, 1
+        while name in self._taken:
+            number += 1
+            name = f"{stem}_{number}"
+        self._taken.add(name)
+        return name
+
+    def _variable(self, part: Recorded | pl.DataFrame, user: Statement) -> Node:
+        source = _record(part)
+        earlier = self._named.get(source.serial) if source else None
+        if earlier is not None and earlier.code is not None:
+            user.needs.append(earlier)
+            user.parities |= earlier.parities
+            return Symbol(earlier.name)
+        if isinstance(part, pl.DataFrame):
+            return Symbol(self._input(part))
+        if earlier is None:
+            raise NoRFormError(f"a {type(part).__name__} was not made by a call that R has")
+        raise NoRFormError(earlier.obstacle)
+
+    def _input(self, frame: pl.DataFrame) -> str:
+        for name, known in self.inputs.items():
+            if known.schema == frame.schema and known.equals(frame):
+                return name
+        loaded = record_of(frame)
+        is_example = loaded is not None and loaded.name == "data"
+        name = self._unused([*loaded.args, *loaded.kwargs.values()][0] if is_example else "df")
+        self.inputs[name] = frame
+        return name
+
+
+def _record(value: object) -> Call | None:
+    """The call that R is to repeat. Example data are sent, so that both sides have the same."""
+    call = record_of(value)
+    return None if call is None or call.module.startswith("tidyval.datasets") else call
+
+
+def _serial(value: object) -> int:
+    call = _record(value)
+    return -1 if call is None else call.serial
+
+
+def _parts(call: Call) -> list[Recorded | pl.DataFrame]:
+    return list(parts_of([call.args, call.kwargs]))
+
+
+def _frames(call: Call) -> list[bool]:
+    return [isinstance(part, pl.DataFrame) for part in _parts(call)]
+
+
+def _made_along_the_way(target: object) -> list[tuple[Call, Any]]:
+    if _record(target) is None:
+        raise ArgumentError(
+            f"This {type(target).__name__} has no record of a call for R to repeat. Pass what a "
+            "tidyval function returned, unchanged; for other values, use assert_same_as_r()."
+        )
+    found: dict[int, tuple[Call, Any]] = {}
+    pending: list[Any] = [target]
+    while pending:
+        value = pending.pop()
+        call = _record(value)
+        if call is not None and call.serial not in found:
+            found[call.serial] = call, value
+            pending += _parts(call)
+    return [found[serial] for serial in sorted(found)]
+
+
+def _continues(call: Call, value: Any) -> bool:
+    """Whether the call adds to its first argument, as a step adds to a recipe."""
+    source = _record(call.args[0]) if call.args else None
+    if source is None or not is_named(value) or isinstance(value, pl.DataFrame):
+        return False
+    return variable_for(source, call.args[0]) == variable_for(call, value)
+
+
+def _draws_only_an_id(call: Call) -> bool:
+    function = function_of(call)
+    if function is None or not call.name.startswith(("step_", "check_")):
+        return False
+    return not any(parameter.name.startswith("seed") for parameter in parameters_of(function))
+
+
+def _is_pipeable(call: Call) -> bool:
+    """R evaluates the last step of a pipe first, which only draws of ids can bear."""
+    return call.stream is None or _draws_only_an_id(call)
+
+
+def _follow_stream(statements: list[Statement]) -> None:
+    """Seed R wherever it would otherwise not draw what Python drew."""
+    at: Position | None = None
+    for statement in (s for s in statements if s.code is not None):
+        drawing = [call for call in statement.calls if call.stream is not None]
+        spans = [call.stream for call in drawing if call.stream is not None]
+        if drawing and not _draws_only_an_id(drawing[-1]):
+            start = spans[0][0]
+            assert start is not None
+            statement.seeding, at = _move(at, start), start
+        for start, end in spans:
+            at = end if at == start else None
+        if statement.corrections or "statistical" in statement.parities:
+            at = None
+        statement.ends_at = at
+
+
+def _move(at: Position | None, to: Position) -> list[Node]:
+    code: list[Node] = []
+    if at is None or at.seed != to.seed or at.draws > to.draws:
+        code.append(apply("set.seed", constant(to.seed)))
+        at = Position(to.seed, 0)
+    if at.draws < to.draws:
+        code.append(apply("invisible", apply("runif", constant(to.draws - at.draws))))
+    return code
