@@ -20,7 +20,7 @@ run <- function(code, inputs) {
   }
   evaluate <- function() {
     program <- parse(text = code, encoding = "UTF-8", keep.source = FALSE)
-    value <- eval(program, list2env(inputs, parent = globalenv()))
+    value <- eval(program, list2env(inputs, parent = tools))
     list(value = portable(value), packages = versions(program, setdiff(search(), attached)))
   }
   reply <- tryCatch(
@@ -77,3 +77,40 @@ versions <- function(program, attached) {
   found <- lapply(setNames(nm = used), function(name) unname(getNamespaceVersion(name)))
   c(list(R = as.character(getRversion())), found)
 }
+
+# What the code of a cross-check calls. Each outcome is a list with a `value` or an `error`.
+tools <- local(envir = new.env(parent = globalenv()), {
+  .outcome <- function(code) {
+    tryCatch(list(value = code), error = function(e) list(error = conditionMessage(e)))
+  }
+
+  .keeping_stream <- function(code) {
+    seed <- get0(".Random.seed", globalenv())
+    on.exit(if (!is.null(seed)) assign(".Random.seed", seed, globalenv()))
+    code
+  }
+
+  # Run a statement. Its value is the next uniform draw, which tells where the stream stands.
+  .attempt <- function(code) {
+    .outcome({
+      code
+      .keeping_stream(runif(1))
+    })
+  }
+
+  .probe <- function(read, seed, ...) {
+    .outcome(.keeping_stream({
+      set.seed(seed)
+      read(...)
+    }))
+  }
+
+  # The training rows after the first steps of a recipe; of their values, only the `changed` ones.
+  .after_steps <- function(recipe, count, changed) {
+    recipe$steps <- recipe$steps[seq_len(count)]
+    data <- recipes::bake(recipes::prep(recipe), NULL)
+    list(columns = names(data), rows = nrow(data), changed = data[intersect(changed, names(data))])
+  }
+
+  environment()
+})

@@ -1,7 +1,21 @@
 """Real R, in a worker process: run code there, and replay tidyval's objects to compare."""
 
+from tidyval.r.check.judge import cross_check
+from tidyval.r.check.report import Report
 from tidyval.r.locate import RNotFoundError, is_available
+from tidyval.r.script.literals import NoRFormError
+from tidyval.r.script.source import to_r
 from tidyval.r.session import RError
 from tidyval.r.values import data, eval
 
-__all__ = ["RError", "RNotFoundError", "data", "eval", "is_available"]
+__all__ = [
+    "NoRFormError",
+    "RError",
+    "RNotFoundError",
+    "Report",
+    "cross_check",
+    "data",
+    "eval",
+    "is_available",
+    "to_r",
+]

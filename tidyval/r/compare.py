@@ -1,77 +1,131 @@
 """How far a Python value is from R's."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
+from tidyval.core.arrays import Floats
 from tidyval.core.factors import is_nominal
-from tidyval.core.frames import as_column, as_frame, is_frame, to_floats
+from tidyval.core.frames import as_frame, is_frame, to_floats
+from tidyval.core.series import unnamed
+from tidyval.core.weights import weights_kind
+from tidyval.r.wire import as_vector, is_collection
 
 
-def differences(ours: Any, theirs: Any, tolerance: float, path: str = "value") -> Iterator[str]:
-    """A sentence for each way in which the two differ."""
-    if is_frame(ours) != is_frame(theirs) or isinstance(ours, Mapping) != isinstance(
-        theirs, Mapping
-    ):
-        yield f"{path} is a {type(ours).__name__}, but a {type(theirs).__name__} in R"
-    elif is_frame(ours):
-        yield from differences(as_frame(ours).to_dict(), theirs.to_dict(), tolerance, path)
+class Pair(NamedTuple):
+    """Two vectors of one length and of comparable types. `name` is their column's, if any."""
+
+    path: str
+    name: str
+    ours: pl.Series
+    theirs: pl.Series
+
+    @property
+    def is_numeric(self) -> bool:
+        return _holds_numbers(self.ours) and _holds_numbers(self.theirs)
+
+    def distances(self) -> Floats:
+        """For each place, |ours - R| / max(1, |R|); infinite where labels or missingness differ."""
+        if not self.is_numeric:
+            return np.where(self.ours.ne_missing(self.theirs).to_numpy(), np.inf, 0.0)
+        mine, other = numbers(self.ours), numbers(self.theirs)
+        with np.errstate(invalid="ignore", over="ignore"):
+            apart = np.abs(mine - other) / np.maximum(1, np.abs(other))
+        same = (mine == other) | (np.isnan(mine) & np.isnan(other))
+        return np.where(same, 0.0, np.where(np.isnan(apart), np.inf, apart))
+
+
+def numbers(values: pl.Series) -> Floats:
+    return to_floats(values) if values.dtype.is_numeric() else np.full(len(values), np.nan)
+
+
+def _holds_numbers(values: pl.Series) -> bool:
+    return values.dtype.is_numeric() or values.null_count() == len(values)
+
+
+def pairs(ours: Any, theirs: Any, path: str = "value", name: str = "") -> Iterator[Pair | str]:
+    """The vectors to compare, and a sentence for each way in which the shapes or types differ."""
+    if hasattr(ours, "toarray"):
+        ours = ours.toarray()
+    # Arrays, as scikit-learn gives them, have no names to compare with R's.
+    if isinstance(ours, np.ndarray) and is_frame(theirs):
+        theirs = theirs.to_series() if theirs.width == ours.ndim == 1 else theirs.to_numpy()
+    if isinstance(ours, np.ndarray | float) and isinstance(theirs, Mapping):
+        theirs = list(theirs.values())
+    if is_frame(ours) and is_frame(theirs):
+        ours, theirs = as_frame(ours).to_dict(), theirs.to_dict()
+    if _shape_of(ours) != _shape_of(theirs):
+        yield f"{path} is {_shape_of(ours)}, but {_shape_of(theirs)} in R"
     elif isinstance(ours, Mapping):
         if list(ours) != list(theirs):
             yield f"{path} has the names {list(ours)}, but {list(theirs)} in R"
         else:
-            for name in ours:
-                yield from differences(ours[name], theirs[name], tolerance, f"{path}[{name!r}]")
-    elif _is_nested(ours) or _is_nested(theirs):
-        if len(ours) != len(theirs):
-            yield f"{path} has length {len(ours)}, but {len(theirs)} in R"
+            for key in ours:
+                yield from pairs(ours[key], theirs[key], f"{path}[{key!r}]", key)
+    elif _is_matrix(ours) and _is_matrix(theirs):
+        if ours.shape != theirs.shape:
+            yield f"{path} has the shape {ours.shape}, but {theirs.shape} in R"
         else:
-            for i, pair in enumerate(zip(ours, theirs, strict=True)):
-                yield from differences(*pair, tolerance, f"{path}[{i}]")
+            yield from pairs(ours.ravel(), theirs.ravel(), f"{path}.flat", name)
+    elif _is_nested(ours) or _is_nested(theirs):
+        lengths = [len(side) if is_collection(side) else None for side in (ours, theirs)]
+        if lengths[0] != lengths[1]:
+            yield f"{path} has length {lengths[0] or 1}, but {lengths[1] or 1} in R"
+        else:
+            for at, (mine, other) in enumerate(zip(ours, theirs, strict=True)):
+                yield from pairs(mine, other, f"{path}[{at}]", name)
     else:
-        yield from _vector_differences(_vector(ours), _vector(theirs), tolerance, path)
+        yield from _vectors(ours, theirs, path, name)
 
 
-def _is_vector(value: Any) -> bool:
-    return hasattr(value, "__len__") and not isinstance(value, str)
+def _shape_of(value: Any) -> str:
+    if is_frame(value):
+        return "a frame"
+    return "a mapping" if isinstance(value, Mapping) else "a vector"
+
+
+def _is_matrix(value: Any) -> bool:
+    return isinstance(value, np.ndarray) and value.ndim > 1
 
 
 def _is_nested(value: Any) -> bool:
-    if isinstance(value, np.ndarray):
-        return value.ndim > 1
-    return isinstance(value, list | tuple) and any(map(_is_vector, value))
+    if isinstance(value, pl.Series):
+        return isinstance(value.dtype, pl.List | pl.Array)
+    return _is_matrix(value) or (isinstance(value, list | tuple) and any(map(is_collection, value)))
 
 
-def _vector(value: Any) -> pl.Series:
-    return as_column(value if _is_vector(value) else [value], "value")
-
-
-def _vector_differences(
-    ours: pl.Series, theirs: pl.Series, tolerance: float, path: str
-) -> Iterator[str]:
-    if len(ours) != len(theirs):
-        yield f"{path} has length {len(ours)}, but {len(theirs)} in R"
+def _vectors(ours: Any, theirs: Any, path: str, name: str) -> Iterator[Pair | str]:
+    mine, other = (unnamed(as_vector(side, "value")) for side in (ours, theirs))
+    if len(mine) != len(other):
+        yield f"{path} has length {len(mine)}, but {len(other)} in R"
         return
-    if all(side.dtype.is_numeric() or side.null_count() == len(side) for side in (ours, theirs)):
-        mine, other = (
-            to_floats(side.cast(pl.String).cast(pl.Float64) if is_nominal(side.dtype) else side)
-            for side in (ours, theirs)
-        )
-        with np.errstate(invalid="ignore"):
-            near = np.abs(mine - other) / np.maximum(1, np.abs(other)) <= tolerance
-        wrong = ~(near | (mine == other) | (np.isnan(mine) & np.isnan(other)))
-    elif ours.dtype == pl.Datetime and theirs.dtype == pl.Datetime:
-        wrong = ours.dt.epoch().ne_missing(theirs.dt.epoch()).to_numpy()
-    elif ours.dtype != theirs.dtype:
-        yield f"{path} has type {ours.dtype}, but {theirs.dtype} in R"
-        return
+    if isinstance(ours, np.ndarray) and mine.dtype == pl.String and is_nominal(other.dtype):
+        other = other.cast(pl.String)
+    if mine.dtype == pl.Categorical:
+        mine = mine.cast(pl.String)
+    if isinstance(mine.dtype, pl.Datetime) and isinstance(other.dtype, pl.Datetime):
+        mine = mine.dt.epoch().cast(other.dtype)
+    if kind := weights_kind(mine.dtype):
+        mine, other = (s.struct.field(kind) if s.dtype == mine.dtype else s for s in (mine, other))
+    pair = Pair(path, name, mine, other)
+    if isinstance(mine.dtype, pl.Struct) and isinstance(other.dtype, pl.Struct):
+        yield from pairs(mine.struct.unnest(), other.struct.unnest(), path, name)
+    elif pair.is_numeric or mine.dtype == other.dtype:
+        yield pair
     else:
-        wrong = ours.ne_missing(theirs).to_numpy()
-    if wrong.any():
-        row = int(wrong.argmax())
-        yield (
-            f"{path} differs in {wrong.sum()} of {len(ours)} places, first at {row}: "
-            f"{ours[row]!r}, but {theirs[row]!r} in R"
-        )
+        yield f"{path} has type {mine.dtype}, but {other.dtype} in R"
+
+
+def differences(ours: Any, theirs: Any, tolerance: float) -> Iterator[str]:
+    """A sentence for each way in which the two differ."""
+    for pair in pairs(ours, theirs):
+        if isinstance(pair, str):
+            yield pair
+        elif (wrong := (distances := pair.distances()) > tolerance).any():
+            at = int(distances.argmax())
+            yield (
+                f"{pair.path} differs in {wrong.sum()} of {len(wrong)} places, most at {at}: "
+                f"{pair.ours[at]!r}, but {pair.theirs[at]!r} in R"
+            )

@@ -11,6 +11,7 @@ import tempfile
 import threading
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from tidyval.core.arguments import check_number
 from tidyval.core.errors import ArgumentError, TidyvalError
@@ -26,6 +27,13 @@ from tidyval.r.wire import Wire, check_text, from_wire, parts_of
 
 class RError(TidyvalError, RuntimeError):
     """R stopped with an error, crashed or ran out of time."""
+
+
+class Answer(NamedTuple):
+    """A value, with the versions of R and of the packages that gave it."""
+
+    value: Wire
+    versions: dict[str, str]
 
 
 class Worker:
@@ -135,6 +143,12 @@ def request(code: str, inputs: Wire, timeout: float | None = None) -> dict[str, 
     if "error" in reply:
         raise RError(from_wire(reply["error"]))
     return reply
+
+
+def answer(code: str, inputs: Wire, timeout: float | None = None) -> Answer:
+    """The value of R code, whatever R warned of."""
+    reply = request(code, inputs, timeout)
+    return Answer(reply["value"], from_wire(reply["packages"]))
 
 
 @atexit.register

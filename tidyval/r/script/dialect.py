@@ -13,6 +13,10 @@ from tidyval.core.syntax.nodes import Symbol
 from tidyval.parsnip.spec import ModelSpec
 from tidyval.r.script.arguments import Given
 from tidyval.r.script.literals import NoRFormError, apply, literal
+from tidyval.r.script.controls import CONTROLS
+from tidyval.tuning.selection import directions
+from tidyval.parsnip.fitting import matrix_as_frame, split_weights
+from tidyval.core.weights import weights_kind
 
 Rule = Callable[[Call, Any, list[Given]], None]
 
@@ -94,21 +98,19 @@ def _engine_arguments(call: Call, result: Any, arguments: list[Given]) -> None:
                 argument.label = str(argument.label).replace("_", ".")
 
 
-def _weights_from_column(call: Call, result: Any, arguments: list[Given]) -> None:
+def _weights_as_vector(call: Call, result: Any, arguments: list[Given]) -> None:
     """parsnip takes weights as a vector of hardhat's, and has no way to name a column."""
-    for argument in arguments:
-        if argument.parameter == "case_weights" and isinstance(call.args[0], ModelSpec):
-            frames = [a for a in arguments if a.parameter in ("data", "x")]
-            if isinstance(name := argument.value, str):
-                data = frames[0].value
-                argument.value = data.get_column(name)
-                frames[0].value = data[[other for other in data.columns if other != name]]
-            if argument.value is not None:
-                weights = literal(argument.value)
-                is_marked = getattr(argument.value, "dtype", None) is not None and hasattr(
-                    argument.value.dtype, "fields"
-                )
-                argument.value = weights if is_marked else apply("importance_weights", weights)
+    weights = next((a for a in arguments if a.parameter == "case_weights"), None)
+    if weights is None or weights.value is None:
+        return
+    data = next(a for a in arguments if a.parameter in ("data", "x"))
+    rest, column = split_weights(matrix_as_frame(data.value, "x"), weights.value, "case_weights")
+    assert column is not None
+    if isinstance(weights.value, str):
+        data.value = rest
+    weights.value = literal(column)
+    if weights_kind(column.dtype) is None:
+        weights.value = apply("importance_weights", weights.value)
 
 
 def _step_by_number(call: Call, result: Any, arguments: list[Given]) -> None:
@@ -135,6 +137,23 @@ def _recipe_inputs(call: Call, result: Any, arguments: list[Given]) -> None:
     arguments[:] = inputs + [a for a in arguments if a.parameter not in ("x", "data", "formula")]
 
 
+def _without_extract(call: Call, result: Any, arguments: list[Given]) -> None:
+    """What a Python function extracts has no bearing on the search."""
+    arguments[:] = [argument for argument in arguments if argument.parameter != "extract"]
+
+
+def _only_in_python(call: Call, result: Any, arguments: list[Given]) -> None:
+    raise NoRFormError(f"what {call.name}() returns is Python's own")
+
+
+def _with_ordering(call: Call, result: Any, arguments: list[Given]) -> None:
+    """R must be told which way is simpler."""
+    if len(call.args) == 1:
+        for name, high_first in directions(call.args[0], ()).items():
+            term = apply("desc", Symbol(name)) if high_first else Symbol(name)
+            arguments.append(Given("simplest_first", None, term))
+
+
 def _bare_parameter(call: Call, result: Any, arguments: list[Given]) -> None:
     arguments[0].value = Symbol(arguments[0].value)
 
@@ -148,11 +167,15 @@ RULES: dict[str, Rule] = {
     "set_engine": _engine_arguments,
     "set_args": _engine_arguments,
     "update": _engine_arguments,
-    "fit": _weights_from_column,
-    "fit_xy": _weights_from_column,
+    "fit": _weights_as_vector,
+    "fit_xy": _weights_as_vector,
     "tidy": _step_by_number,
     "predict": _original_scale,
     "augment": _original_scale,
     "recipe": _recipe_inputs,
     "desc": _bare_parameter,
+    "select_by_one_std_err": _with_ordering,
+    "select_by_pct_loss": _with_ordering,
+    **dict.fromkeys(("collect_extracts", "collect_notes"), _only_in_python),
+    **dict.fromkeys(CONTROLS.values(), _without_extract),
 }

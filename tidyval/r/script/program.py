@@ -1,7 +1,6 @@
 """All the calls behind an object, as statements of R in the order in which Python made them."""
 
 from collections import Counter
-from dataclasses import dataclass, field
 from typing import Any
 
 import polars as pl
@@ -9,55 +8,30 @@ import polars as pl
 from tidyval.core.errors import ArgumentError
 from tidyval.core.random.stream import Position
 from tidyval.core.record import Call, Recorded, record_of
-from tidyval.core.syntax.nodes import Node, Symbol
+from tidyval.core.syntax.nodes import Apply, Node, Symbol
 from tidyval.r.script.arguments import function_of, parameters_of
 from tidyval.r.script.calls import parts_of, render
 from tidyval.r.script.dialect import package_of
 from tidyval.r.script.literals import NoRFormError, apply, constant
 from tidyval.r.script.naming import is_named, variable_for
-from tidyval.r.script.parity import own_parities
-
-
-@dataclass(eq=False)
-class Statement:
-    """`name <- code`, or else the `obstacle` that keeps R from making this value.
-
-    `calls` are all that the code makes, its own call last. `needs` are the earlier statements that
-    it reads. `seeding` puts R's stream where ours stood, and `ends_at` is where it should stand
-    afterwards, if that is known. `parities` are the tolerances of its steps and engines and of
-    those before it.
-    """
-
-    name: str
-    value: Any
-    calls: list[Call]
-    needs: list["Statement"]
-    code: Node | None = None
-    obstacle: str | None = None
-    seeding: list[Node] = field(default_factory=list)
-    ends_at: Position | None = None
-    parities: frozenset[str] = frozenset()
-
-    @property
-    def call(self) -> Call:
-        return self.calls[-1]
-
-    @property
-    def draws(self) -> bool:
-        return any(call.stream is not None for call in self.calls)
-
-    @property
-    def corrections(self) -> list[str]:
-        return list(dict.fromkeys(name for call in self.calls for name in call.corrections))
+from tidyval.r.script.parity import STATISTICAL, own_parities
+from tidyval.r.script.statement import Statement
+from tidyval.r.script.controls import with_control
+from tidyval.r.script.outcomes import NOT_FACTORS, class_columns
+from tidyval.core.factors import with_levels
 
 
 class Program:
-    """The `packages` to attach, the frames that are `inputs`, and the `statements`."""
+    """The `packages` to attach, the frames that are `inputs`, and the `statements`.
+
+    `outcomes` are the columns that go to R as factors, although they are none here.
+    """
 
     def __init__(self, target: object) -> None:
         self.inputs: dict[str, pl.DataFrame] = {}
         self.statements: list[Statement] = []
         self._made = _made_along_the_way(target)
+        self.outcomes = dict(pair for made in self._made for pair in class_columns(*made))
         self._named: dict[int, Statement] = {}
         self._pending: dict[int, Statement] = {}
         self._taken: set[str] = set()
@@ -71,12 +45,27 @@ class Program:
             self._add(call, value, is_target=call is self._made[-1][0])
         self.statements.sort(key=lambda statement: statement.call.serial)
         _follow_stream(self.statements)
+        _keep_workflows(self.statements)
 
     @property
     def packages(self) -> list[str]:
         calls = (c for s in self.statements if s.code for c in s.calls if c.module)
         used = {package_of(call.name, call.module) for call in calls}
         return sorted(used, key=lambda name: (name != "caret", name != "tidymodels", name))
+
+    def variable_of(self, frame: pl.DataFrame) -> str | None:
+        """The name in R of a frame that some call was given."""
+        made = self._named.get(_serial(frame))
+        if made is not None and made.code is not None:
+            return made.name
+        sent = self._as_sent(frame)
+        same = (n for n, f in self.inputs.items() if f.schema == sent.schema and f.equals(sent))
+        return next(same, None)
+
+    def _as_sent(self, frame: pl.DataFrame) -> pl.DataFrame:
+        columns = (frame.get_column(name) for name in self.outcomes if name in frame.schema)
+        plain = [column for column in columns if column.dtype in NOT_FACTORS]
+        return frame.with_columns(with_levels(c, self.outcomes[c.name]) for c in plain)
 
     def _add(self, call: Call, value: Any, is_target: bool) -> None:
         statement = Statement("", value, [], [], parities=own_parities(value))
@@ -113,7 +102,7 @@ class Program:
         call, value = statement.call, statement.value
         if call.serial in self._continued and self._users[call.serial] == 1:
             return _is_pipeable(call)
-        return not (is_named(value) or statement.draws or statement.needs or any(_frames(call)))
+        return not (is_named(value) or statement.draws or statement.needs or _takes_a_frame(call))
 
     def _keep_earlier_links(self, blocked: Call) -> None:
         """What leads up to a call that R cannot make is still worth making."""
@@ -148,13 +137,13 @@ class Program:
         raise NoRFormError(earlier.obstacle)
 
     def _input(self, frame: pl.DataFrame) -> str:
-        for name, known in self.inputs.items():
-            if known.schema == frame.schema and known.equals(frame):
-                return name
-        loaded = record_of(frame)
-        is_example = loaded is not None and loaded.name == "data"
-        name = self._unused([*loaded.args, *loaded.kwargs.values()][0] if is_example else "df")
-        self.inputs[name] = frame
+        name = self.variable_of(frame)
+        if name is None:
+            loaded = record_of(frame)
+            is_example = loaded is not None and loaded.name == "data"
+            stem = [*loaded.args, *loaded.kwargs.values()][0] if loaded and is_example else "df"
+            name = self._unused(stem)
+            self.inputs[name] = self._as_sent(frame)
         return name
 
 
@@ -173,8 +162,8 @@ def _parts(call: Call) -> list[Recorded | pl.DataFrame]:
     return list(parts_of([call.args, call.kwargs]))
 
 
-def _frames(call: Call) -> list[bool]:
-    return [isinstance(part, pl.DataFrame) for part in _parts(call)]
+def _takes_a_frame(call: Call) -> bool:
+    return any(isinstance(part, pl.DataFrame) for part in _parts(call))
 
 
 def _made_along_the_way(target: object) -> list[tuple[Call, Any]]:
@@ -226,13 +215,22 @@ def _follow_stream(statements: list[Statement]) -> None:
             statement.seeding, at = _move(at, start), start
         for start, end in spans:
             at = end if at == start else None
-        if statement.corrections or "statistical" in statement.parities:
+        is_corrected = any(s.corrections for s in (statement, *statement.ancestors()))
+        if is_corrected or STATISTICAL in statement.parities:
             at = None
         statement.ends_at = at
 
 
-def _move(at: Position | None, to: Position) -> list[Node]:
-    code: list[Node] = []
+def _keep_workflows(statements: list[Statement]) -> None:
+    """A search keeps its workflow by default here, and in R only on request."""
+    for statement in statements:
+        if statement.call.name.startswith(("fit_best", "extract_")):
+            for search in statement.needs:
+                search.code = with_control(search, "save_workflow")
+
+
+def _move(at: Position | None, to: Position) -> list[Apply]:
+    code = []
     if at is None or at.seed != to.seed or at.draws > to.draws:
         code.append(apply("set.seed", constant(to.seed)))
         at = Position(to.seed, 0)

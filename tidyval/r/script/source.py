@@ -9,7 +9,8 @@ from tidyval.core.syntax.deparse import deparse
 from tidyval.core.syntax.nodes import Node
 from tidyval.r.script.layout import lay_out
 from tidyval.r.script.literals import NoRFormError, literal
-from tidyval.r.script.program import Program, Statement
+from tidyval.r.script.program import Program
+from tidyval.r.script.statement import Statement
 
 MOST_CELLS = 500_000
 

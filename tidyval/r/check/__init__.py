@@ -1,0 +1,1 @@
+"""Replaying an object in R, and comparing the two stage by stage."""

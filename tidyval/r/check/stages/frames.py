@@ -1,0 +1,96 @@
+"""Frames and tables that verbs return: each is compared whole."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import polars as pl
+
+from tidyval.core.errors import ArgumentError
+from tidyval.core.frames import pick
+from tidyval.core.syntax.deparse import deparse
+from tidyval.dials.parameter import Parameter
+from tidyval.r.check.probes import Probe, probes_of, with_rs_numbers
+from tidyval.r.check.rerun import rerun
+from tidyval.r.script.literals import literal
+from tidyval.r.script.statement import Statement
+from tidyval.recipes.specification import Recipe
+from tidyval.rsample.rset import Rset
+from tidyval.rsample.split import Split, ThreeWaySplit
+from tidyval.yardstick.confusion import ConfMat
+
+# By the start of the verb's name, and else by its layer.
+_STAGES = {
+    ("predict", "augment", "multi_predict", "collect_predictions"): "predictions",
+    ("select", "show_best"): "selection",
+    ("(", "collect_metrics", "compute_metrics"): "metrics",
+    ("fit_resamples",): "tuning",
+    ("fit", "last_fit", "train"): "fit",
+}
+_LAYERS = {"rsample": "split", "recipes": "recipe", "dials": "grid", "yardstick": "metrics"}
+
+
+def stage_of(statement: Statement) -> str:
+    call = statement.call
+    if isinstance(statement.value, Rset):
+        return "resamples"
+    for starts, stage in _STAGES.items():
+        if call.name.startswith(starts):
+            return stage
+    layer = call.module.removeprefix("tidyval.").partition(".")[0] or "rsample"
+    return _LAYERS.get(layer, "model" if layer == "parsnip" else layer)
+
+
+@probes_of.register
+def _frame(frame: pl.DataFrame, statement: Statement) -> Iterator[Probe]:
+    call, code = statement.call, "x"
+    source = next(iter([*call.args, *call.kwargs.values()]), None)
+    # Piped steps draw their ids in another order in R.
+    drawn = {"component_id"} | ({"id"} if call.name == "tidy" and _has_steps(source) else set())
+    if left_out := sorted(drawn & set(frame.columns)):
+        frame = pick(frame, (name for name in frame.columns if name not in left_out))
+        code = f"x[setdiff(names(x), {deparse(literal(left_out))})]"
+    if "Row" in frame and isinstance(source, Split | ThreeWaySplit | Rset):
+        code = "dplyr::mutate(x, Row = Row - 1L)"
+    yield Probe(
+        stage_of(statement),
+        "metric set" if call.name == "(" else f"{call.name}()",
+        frame,
+        code,
+        chances=_chances(frame, statement),
+    )
+
+
+def _has_steps(source: Any) -> bool:
+    return isinstance(getattr(source, "preprocessor", source), Recipe)
+
+
+def _chances(frame: pl.DataFrame, statement: Statement) -> pl.DataFrame | None:
+    call = statement.call
+    if call.name != "predict" or frame.columns != [".pred_class"] or len(call.args) > 2:
+        return frame
+    try:
+        chances: pl.DataFrame = rerun(call, {}, type="prob")
+    except ArgumentError:
+        return None
+    return chances
+
+
+@with_rs_numbers.register
+def _rs_frame(frame: pl.DataFrame, answers: Mapping[str, Any]) -> pl.DataFrame | None:
+    theirs = next(iter(answers.values()), None)
+    return theirs if isinstance(theirs, pl.DataFrame) else None
+
+
+@probes_of.register
+def _confusion(matrix: ConfMat, statement: Statement) -> Iterator[Probe]:
+    ours = {"levels": list(matrix.levels), "counts": matrix.table}
+    code = "with(list(n = if (is.list(x)) x$table else x), list(levels = rownames(n), counts = n))"
+    yield Probe("metrics", "confusion matrix", ours, code)
+
+
+@probes_of.register
+def _parameter(parameter: Parameter, statement: Statement) -> Iterator[Probe]:
+    if parameter.values is not None:
+        yield Probe("grid", "values", list(parameter.values), "x$values")
+    elif not parameter.has_unknowns:
+        yield Probe("grid", "range", list(parameter.ends), "sort(unname(unlist(x$range)))")

@@ -1,0 +1,63 @@
+"""Fitted models and workflows: what they predict for their training rows."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from tidyval.core.errors import ArgumentError, TidyvalError
+from tidyval.core.generics import dispatch
+from tidyval.parsnip.spec import ModelSpec
+from tidyval.parsnip.training import ModelFit
+from tidyval.r.check.probes import Probe, probes_of
+from tidyval.r.check.replay import frame_given
+from tidyval.r.check.rerun import aside
+from tidyval.r.script.statement import Statement
+from tidyval.workflows.bundle import Workflow
+
+_TIE_PRONE = ("nearest_neighbor", "decision_tree")
+
+
+def _model(value: object) -> ModelFit | None:
+    if isinstance(value, Workflow):
+        return None if value.state is None else value.state.model
+    return value if isinstance(value, ModelFit) else None
+
+
+def breaks_ties_by_row(statement: Statement) -> bool:
+    """Whether this fits a model that meets equidistant neighbours or equally good splits."""
+    model = _model(statement.value)
+    return statement.call.name == "fit" and model is not None and model.spec.model in _TIE_PRONE
+
+
+@probes_of.register
+def _specification(spec: ModelSpec, statement: Statement) -> Iterator[Probe]:
+    yield Probe("model", "mode and engine", [spec.mode, spec.engine], "c(x$mode, x$engine)")
+
+
+@probes_of.register
+def _fit(fitted: ModelFit | Workflow, statement: Statement) -> Iterator[Probe]:
+    model, data, rows = _model(fitted), frame_given(statement), "data"
+    if statement.call.name == "fit_best":
+        data = statement.needs[0].value.resamples.data
+        rows = f"{statement.needs[0].name}$splits[[1]]$data"
+    if model is None or data is None or statement.call.name not in ("fit", "fit_xy", "fit_best"):
+        return
+    quantity, code = "predictions for the training rows", f"predict(x, {rows})"
+    try:
+        with aside() as corrections:
+            ours: pl.DataFrame = dispatch("predict", fitted, data)
+            chances = _probabilities(fitted, data) if model.lvl else None
+    except TidyvalError as error:
+        yield Probe("fit", quantity, obstacle=str(error))
+        return
+    if chances is not None:
+        ours, code = ours.hstack(chances), f'cbind({code}, predict(x, {rows}, type = "prob"))'
+    yield Probe("fit", quantity, ours, code, corrections=tuple(corrections), chances=chances)
+
+
+def _probabilities(fitted: ModelFit | Workflow, data: pl.DataFrame) -> pl.DataFrame | None:
+    try:
+        chances: pl.DataFrame = dispatch("predict", fitted, data, type="prob")
+    except ArgumentError:
+        return None
+    return chances
