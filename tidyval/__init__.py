@@ -1,11 +1,15 @@
 """R's tidymodels and caret in Python, on polars: same code shape, same seed, same numbers."""
 
 from tidyval.assess import *
+from importlib import import_module as _import
+from typing import TYPE_CHECKING
+
 from tidyval.core import *
 from tidyval.core.random import *
 from tidyval.datasets import *
 from tidyval.dials import *
 from tidyval.parsnip import *
+from tidyval.parsnip.spec import BACKENDS as _BACKENDS
 from tidyval.plots import *
 from tidyval.recipes import *
 from tidyval.rsample import *
@@ -14,3 +18,22 @@ from tidyval.workflows import *
 from tidyval.yardstick import *
 
 __version__ = "0.1.0"
+
+# The bridge loads on first use, which keeps `import tidyval` quick.
+_BRIDGE = ("r", "cross_check", "to_r")
+_BACKENDS["r"] = lambda spec, name: _import("tidyval.r.engine").REngine(spec.kind, name)
+
+if TYPE_CHECKING:
+    from tidyval import r as r
+    from tidyval.r import cross_check as cross_check
+    from tidyval.r import to_r as to_r
+else:
+
+    def __getattr__(name: str) -> object:
+        if name not in _BRIDGE:
+            raise AttributeError(f"module 'tidyval' has no attribute {name!r}")
+        bridge = _import("tidyval.r")
+        return bridge if name == "r" else getattr(bridge, name)
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *_BRIDGE})

@@ -5,9 +5,19 @@ import shutil
 from pathlib import Path
 
 from tidyval.core.errors import TidyvalError, import_extra
-from tidyval.r.locate import completion_mark, managed_prefix, python_in, side_file
+from tidyval.r.locate import completion_mark, find_interpreter, managed_prefix, python_in, side_file
 from tidyval.r.session import Worker
+from tidyval.r.values import eval
 from tidyval.r.wire import to_wire
+
+_PACKAGES = [
+    "tidymodels", "rsample", "recipes", "parsnip", "workflows", "tune", "dials", "yardstick",
+    "finetune", "caret", "glmnet", "rpart", "ranger", "xgboost", "kknn", "kernlab", "nnet",
+]  # fmt: skip
+_DESCRIBE = """
+version_of <- function(name) if (nzchar(system.file(package = name))) format(packageVersion(name))
+list(version = format(getRversion()), home = R.home(), packages = Map(version_of, names))
+"""
 
 
 class InstallError(TidyvalError, RuntimeError):
@@ -65,3 +75,12 @@ def _try_out(prefix: Path) -> None:
         worker.stop()
     if "error" in reply:
         raise InstallError(f"The new R in {prefix} cannot load tidymodels: {reply['error'][1][0]}")
+
+
+def status() -> str:
+    """Which R is used, and its packages. It raises `RNotFoundError` if there is none."""
+    python, source = find_interpreter()
+    found = eval(_DESCRIBE, names=_PACKAGES)
+    lines = [f"R {found['version']} in {found['home']}", f"Run by {python} ({source})"]
+    lines += [f"  {name:<14}{found['packages'][name] or 'missing'}" for name in _PACKAGES]
+    return "\n".join(lines)

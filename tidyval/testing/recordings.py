@@ -1,18 +1,22 @@
-"""R's answers, kept in a text file beside each test module so that the tests run without R."""
+"""R's answers, kept in a text file beside each test module so that the tests run without R.
+
+The first line holds the format's number. Each other line is one answer as JSON: its key, the code,
+the versions of R and its packages, and the value.
+"""
 
 import hashlib
 import json
-from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from tidyval.r.session import request
-from tidyval.r.wire import Wire, from_wire
+from tidyval.r import session
+from tidyval.r.session import Answer
+from tidyval.r.wire import NA_DOUBLE_BITS, NA_INTEGER, Wire, to_series
 
 FORMAT = 1
-MODES = ("replay", "missing", "record", "live")
+_RECORD_AGAIN = "Record it, where there is R, with: pytest --r-answers="
 
 
 class Recording:
@@ -21,45 +25,57 @@ class Recording:
     def __init__(self, test_file: Path, mode: str) -> None:
         self.path = test_file.parent / "recordings" / f"{test_file.stem}.jsonl"
         self.mode = mode
-        lines = self.path.read_text("utf-8").splitlines()[1:] if self.path.exists() else []
-        self.entries = {entry["key"]: entry for entry in map(json.loads, lines)}
+        self.entries = self._read()
         self.used: set[str] = set()
-        self.changed = False
+        self.recorded: dict[str, dict[str, Any]] = {}
 
-    def answer(self, code: str, inputs: Wire) -> Wire:
+    def _read(self) -> dict[str, dict[str, Any]]:
+        __tracebackhide__ = True
+        if not self.path.exists():
+            return {}
+        try:
+            header, *entries = map(json.loads, self.path.read_text("utf-8").strip().split("\n"))
+        except ValueError:
+            header = None
+        if header == {"format": FORMAT}:
+            return {entry["key"]: entry for entry in entries}
+        if self.mode in ("record", "live"):
+            return {}
+        raise AssertionError(f"{self.path} is damaged or of another format. {_RECORD_AGAIN}record")
+
+    def answer(self, code: str, inputs: Wire) -> Answer:
+        __tracebackhide__ = True
         key = _key(code, inputs)
-        if self.mode == "live":
-            return request(code, inputs)["value"]
-        if self.mode == "replay" and key not in self.entries:
-            raise AssertionError(
-                f"{self.path.name} has no answer for this R code and data. "
-                "Record it with: pytest --r-answers=missing"
-            )
-        if key not in self.entries or (self.mode == "record" and key not in self.used):
-            reply = request(code, inputs)
-            packages, value = from_wire(reply["packages"]), _to_text(reply["value"])
-            self.entries[key] = {"key": key, "code": code, "packages": packages, "value": value}
-            self.changed = True
         self.used.add(key)
-        return _from_text(self.entries[key]["value"])
+        if self.mode == "live":
+            return session.answer(code, inputs)
+        if self.mode == "replay" and key not in self.entries:
+            knows_code = any(entry["code"] == code for entry in self.entries.values())
+            problem = (
+                "is stale: the data have changed" if knows_code else "has no answer to this code"
+            )
+            raise AssertionError(f"The recording {self.path} {problem}. {_RECORD_AGAIN}missing")
+        if key not in (self.recorded if self.mode == "record" else self.entries):
+            value, versions = session.answer(code, inputs)
+            entry = {"key": key, "code": code, "packages": versions, "value": _to_text(value)}
+            self.entries[key] = self.recorded[key] = entry
+        return Answer(_from_text(self.entries[key]["value"]), self.entries[key]["packages"])
 
     def save(self, prune: bool) -> None:
-        kept = [entry for key, entry in self.entries.items() if key in self.used or not prune]
-        if self.changed or len(kept) < len(self.entries):
-            lines = [
-                json.dumps(e, ensure_ascii=False, separators=(",", ":"))
-                for e in [{"format": FORMAT}, *kept]
-            ]
-            self.path.parent.mkdir(exist_ok=True)
-            self.path.write_text("\n".join(lines) + "\n", "utf-8")
-
-
-active: ContextVar[Recording | None] = ContextVar("recording", default=None)
-
-
-def answer(code: str, inputs: Wire) -> Wire:
-    recording = active.get()
-    return request(code, inputs)["value"] if recording is None else recording.answer(code, inputs)
+        if not (self.recorded or (prune and self.entries.keys() - self.used)):
+            return
+        # Read again, for what another process of this run has recorded meanwhile.
+        entries = self._read() | self.recorded
+        kept = [entry for key, entry in entries.items() if key in self.used or not prune]
+        if not kept:
+            self.path.unlink(missing_ok=True)
+            return
+        lines = (
+            json.dumps(line, ensure_ascii=False, separators=(",", ":")) + "\n"
+            for line in [{"format": FORMAT}, *kept]
+        )
+        self.path.parent.mkdir(exist_ok=True)
+        self.path.write_text("".join(lines), "utf-8", newline="\n")
 
 
 def _key(code: str, inputs: Wire) -> str:
@@ -68,10 +84,11 @@ def _key(code: str, inputs: Wire) -> str:
     def feed(wire: Wire) -> None:
         kind, data, attributes = wire
         if kind == "double":
+            bits = np.frombuffer(data, np.uint64)
             # Rounded to 32 bits of mantissa, as computed inputs vary in the last bits by machine.
-            bits = (np.frombuffer(data, np.uint64) + (1 << 19)) >> 20
-            is_na = np.frombuffer(data, np.uint64) == 0x7FF00000000007A2
-            data = np.where(np.isnan(np.frombuffer(data)), np.uint64(2) - is_na, bits).tobytes()
+            rounded = (bits + (1 << 19)) >> 20
+            missing = np.uint64(2) - (bits == NA_DOUBLE_BITS)
+            data = np.where(np.isnan(np.frombuffer(data)), missing, rounded).tobytes()
         digest.update(f"{kind} {len(data or ())} {list(attributes)}".encode())
         if kind != "list":
             digest.update(data if isinstance(data, bytes) else json.dumps(data).encode())
@@ -87,14 +104,7 @@ def _to_text(wire: Wire) -> list[Any]:
     if kind == "list":
         data = [_to_text(item) for item in data]
     elif isinstance(data, bytes):
-        values = from_wire(
-            (
-                "list",
-                [(kind, data, {})],
-                {"class": ("character", ["data.frame"], {}), "names": ("character", ["x"], {})},
-            )
-        )
-        data = values["x"].to_list()
+        data = to_series((kind, data, {})).to_list()
     kept = {name: _to_text(attribute) for name, attribute in attributes.items()}
     return [kind, data, kept] if kept else [kind, data]
 
@@ -105,8 +115,8 @@ def _from_text(text: list[Any]) -> Wire:
         data = [_from_text(item) for item in data]
     elif kind == "double":
         values = np.array(data, dtype=np.float64)
-        values.view(np.uint64)[[value is None for value in data]] = 0x7FF00000000007A2
+        values.view(np.uint64)[[value is None for value in data]] = NA_DOUBLE_BITS
         data = values.tobytes()
     elif kind in ("integer", "logical"):
-        data = np.array([-(2**31) if v is None else v for v in data], dtype=np.int32).tobytes()
+        data = np.array([NA_INTEGER if v is None else v for v in data], dtype=np.int32).tobytes()
     return kind, data, {name: _from_text(attribute) for name, attribute in attributes.items()}

@@ -119,7 +119,7 @@ def _simplest(
     results: TuneResults, allowed: Bools, ordering: Sequence[str | Descending]
 ) -> pl.DataFrame:
     numbers = np.flatnonzero(allowed)
-    descending = _directions(results, ordering)
+    descending = directions(results, ordering)
     if descending:
         keys = pick(results.candidates[numbers], descending).with_row_index("\0position")
         by = [pl.nth(1 + position) for position in range(len(descending))]
@@ -128,7 +128,7 @@ def _simplest(
     return _chosen(results, numbers[0])
 
 
-def _directions(results: TuneResults, ordering: Sequence[str | Descending]) -> dict[str, bool]:
+def directions(results: TuneResults, ordering: Sequence[str | Descending]) -> dict[str, bool]:
     """For each parameter to sort by, whether high values come first."""
     workflow = results.search.workflow
     known = {}

@@ -102,7 +102,9 @@ class _Judge:
             return replace(finding, note=note)
         if corrections:
             note = f"{', '.join(corrections)}; {note}"
-        return replace(finding, verdict="known difference" if corrections else "different", note=note)
+        return replace(
+            finding, verdict="known difference" if corrections else "different", note=note
+        )
 
     def stream(self, statement: Statement, draw: float) -> Iterator[Finding]:
         """Say where R's stream stands after a call that draws, or that draws only in R."""

@@ -13,8 +13,8 @@ from tidyval.r.check.probes import Probe
 from tidyval.r.script.controls import with_control
 from tidyval.r.script.parity import STATISTICAL
 from tidyval.r.script.program import Program
-from tidyval.r.script.statement import Statement
 from tidyval.r.script.source import assignment, one_based
+from tidyval.r.script.statement import Statement
 from tidyval.r.session import Answer
 from tidyval.r.wire import Wire, from_wire, parts_of, to_wire
 

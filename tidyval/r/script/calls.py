@@ -94,7 +94,9 @@ def _value(value: Any, meaning: Meaning, refer: Refer, depth: int = 0) -> Node:
         return named_items(maker, nodes)
     if isinstance(value, list | tuple | set | frozenset):
         items = sorted(value) if isinstance(value, set | frozenset) else value
-        return _sequence([_value(item, meaning, refer, depth + 1) for item in items], items, meaning)
+        return _sequence(
+            [_value(item, meaning, refer, depth + 1) for item in items], items, meaning
+        )
     return _plain(value)
 
 

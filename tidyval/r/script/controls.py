@@ -26,4 +26,6 @@ def with_control(statement: Statement, *flags: str) -> Node:
     options = [option for option in control.arguments if option.name not in flags]
     options += [Argument(flag, constant(True)) for flag in flags]
     others = [argument for argument in code.arguments if argument.name != "control"]
-    return Apply(code.function, (*others, Argument("control", Apply(control.function, (*options,)))))
+    return Apply(
+        code.function, (*others, Argument("control", Apply(control.function, (*options,))))
+    )

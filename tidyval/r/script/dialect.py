@@ -10,13 +10,13 @@ import numpy as np
 
 from tidyval.core.record import Call
 from tidyval.core.syntax.nodes import Symbol
+from tidyval.core.weights import weights_kind
+from tidyval.parsnip.fitting import matrix_as_frame, split_weights
 from tidyval.parsnip.spec import ModelSpec
 from tidyval.r.script.arguments import Given
-from tidyval.r.script.literals import NoRFormError, apply, literal
 from tidyval.r.script.controls import CONTROLS
+from tidyval.r.script.literals import NoRFormError, apply, literal
 from tidyval.tuning.selection import directions
-from tidyval.parsnip.fitting import matrix_as_frame, split_weights
-from tidyval.core.weights import weights_kind
 
 Rule = Callable[[Call, Any, list[Given]], None]
 

@@ -86,7 +86,9 @@ def _from_wire(wire: Wire) -> Node:
 def _tibble(wire: Wire) -> Node:
     columns = dict(zip(attribute(wire, "names"), map(_from_wire, wire[1]), strict=True))
     if not columns:
-        return apply("tibble::tibble", **{".rows": constant(-sum(attribute(wire, "row.names")[1:]))})
+        return apply(
+            "tibble::tibble", **{".rows": constant(-sum(attribute(wire, "row.names")[1:]))}
+        )
     if any(map(is_special, columns)):
         return apply("tibble::new_tibble", named_items("list", columns))
     return apply_to("tibble::tibble", columns.items())

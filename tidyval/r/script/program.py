@@ -6,19 +6,19 @@ from typing import Any
 import polars as pl
 
 from tidyval.core.errors import ArgumentError
+from tidyval.core.factors import with_levels
 from tidyval.core.random.stream import Position
 from tidyval.core.record import Call, Recorded, record_of
 from tidyval.core.syntax.nodes import Apply, Node, Symbol
 from tidyval.r.script.arguments import function_of, parameters_of
 from tidyval.r.script.calls import parts_of, render
+from tidyval.r.script.controls import with_control
 from tidyval.r.script.dialect import package_of
 from tidyval.r.script.literals import NoRFormError, apply, constant
 from tidyval.r.script.naming import is_named, variable_for
+from tidyval.r.script.outcomes import NOT_FACTORS, class_columns
 from tidyval.r.script.parity import STATISTICAL, own_parities
 from tidyval.r.script.statement import Statement
-from tidyval.r.script.controls import with_control
-from tidyval.r.script.outcomes import NOT_FACTORS, class_columns
-from tidyval.core.factors import with_levels
 
 
 class Program:

@@ -82,4 +82,6 @@ def assignment(name: str, code: Node) -> str:
 def one_based(frame: pl.DataFrame, shift: int = 1) -> pl.DataFrame:
     """The frame with its `.row` column as R counts; a `shift` of -1 undoes that."""
     rows = frame.get_column(".row", default=None)
-    return frame if rows is None or not rows.dtype.is_integer() else frame.with_columns(rows + shift)
+    return (
+        frame if rows is None or not rows.dtype.is_integer() else frame.with_columns(rows + shift)
+    )

@@ -33,7 +33,9 @@ def _recipe(recipe: Recipe, statement: Statement) -> Iterator[Probe]:
 
 def step_probes(recipe: Recipe, code: str, first: int, needs: list[Statement]) -> Iterator[Probe]:
     """Train ever more of the steps on the recipe's own data, and compare what each one changes."""
-    inherited = frozenset[str]().union(*(n.parities for n in needs if isinstance(n.value, pl.DataFrame)))
+    inherited = frozenset[str]().union(
+        *(n.parities for n in needs if isinstance(n.value, pl.DataFrame))
+    )
     before = recipe.template
     for count, step in enumerate(recipe.steps[first:], first + 1):
         leading, quantity = replace(recipe, steps=recipe.steps[:count]), f"data after step {count}"

@@ -28,7 +28,9 @@ def _split(split: Split, statement: Statement) -> Iterator[Probe]:
 @probes_of.register
 def _three_ways(split: ThreeWaySplit, statement: Statement) -> Iterator[Probe]:
     ours = {"training": split.train_id, "validation": split.val_id}
-    yield Probe("split", "rows", ours, "list(training = x$train_id - 1L, validation = x$val_id - 1L)")
+    yield Probe(
+        "split", "rows", ours, "list(training = x$train_id - 1L, validation = x$val_id - 1L)"
+    )
 
 
 @probes_of.register

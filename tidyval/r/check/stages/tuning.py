@@ -36,7 +36,9 @@ def _search(results: TuneResults, statement: Statement) -> Iterator[Probe]:
     if isinstance(recipe, Recipe) and recipe.tunables():
         first = pick(results.candidates.head(1), results.parameter_ids)
         code = f"finalize_recipe(extract_preprocessor(x), {deparse(literal(first))})"
-        tuned = next(at for at, s in enumerate(recipe.steps) if s.id == recipe.tunables()[0].component_id)
+        tuned = next(
+            at for at, s in enumerate(recipe.steps) if s.id == recipe.tunables()[0].component_id
+        )
         yield from step_probes(recipe.with_values(first.row(0, named=True)), code, tuned, [])
     estimates, follows = collect_metrics(results, summarize=False), None
     saved = results
