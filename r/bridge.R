@@ -78,8 +78,9 @@ versions <- function(program, attached) {
   c(list(R = as.character(getRversion())), found)
 }
 
-# What the code of a cross-check calls. Each outcome is a list with a `value` or an `error`.
+# What the code of a cross-check, or of an engine that runs in R, may call.
 tools <- local(envir = new.env(parent = globalenv()), {
+  # A list with a `value` or an `error`.
   .outcome <- function(code) {
     tryCatch(list(value = code), error = function(e) list(error = conditionMessage(e)))
   }
@@ -110,6 +111,42 @@ tools <- local(envir = new.env(parent = globalenv()), {
     recipe$steps <- recipe$steps[seq_len(count)]
     data <- recipes::bake(recipes::prep(recipe), NULL)
     list(columns = names(data), rows = nrow(data), changed = data[intersect(changed, names(data))])
+  }
+
+  # The list that the code returns, with the `state` of the stream that it ends on.
+  .on_stream <- function(state, code) {
+    assign(".Random.seed", state, globalenv())
+    c(code, list(state = get(".Random.seed", globalenv())))
+  }
+
+  # Fit by the right side of a formula if there are `terms`, and else as a workflow does.
+  .fit_engine <- function(spec, x, y, weights, terms) {
+    if (!is.null(weights)) weights <- hardhat::importance_weights(weights)
+    encodings <- parsnip::get_encoding(class(spec)[1])
+    wanted <- encodings[encodings$engine == spec$engine & encodings$mode == spec$mode, ]
+    if (is.null(terms) && any(wanted$predictor_indicators != "none")) {
+      if (!all(vapply(x, is.numeric, logical(1)))) terms <- "."
+    }
+    fit <- if (is.null(terms)) {
+      parsnip::fit_xy(spec, x, y, case_weights = weights)
+    } else {
+      formula <- as.formula(paste("..y ~", terms), globalenv())
+      parsnip::fit(spec, formula, cbind(x, ..y = y), case_weights = weights)
+    }
+    bytes <- serialize(fit, NULL)
+    list(
+      model = readBin(c(bytes, raw(3)), "integer", ceiling(length(bytes) / 4)),
+      text = paste(head(capture.output(print(fit$fit)), 50), collapse = "\n")
+    )
+  }
+
+  .unpacked <- function(model) unserialize(writeBin(model, raw()))
+
+  # Each type of prediction starts from the same state, as it would if it were the only one.
+  .predict_engine <- function(fit, x) {
+    methods <- names(fit$spec$method$pred)
+    chances <- if ("prob" %in% methods) .keeping_stream(predict(fit, x, type = "prob"))
+    dplyr::bind_cols(predict(fit, x), chances)
   }
 
   environment()

@@ -1,9 +1,9 @@
 """R's tidymodels and caret in Python, on polars: same code shape, same seed, same numbers."""
 
-from tidyval.assess import *
 from importlib import import_module as _import
 from typing import TYPE_CHECKING
 
+from tidyval.assess import *
 from tidyval.core import *
 from tidyval.core.random import *
 from tidyval.datasets import *
@@ -21,7 +21,7 @@ __version__ = "0.1.0"
 
 # The bridge loads on first use, which keeps `import tidyval` quick.
 _BRIDGE = ("r", "cross_check", "to_r")
-_BACKENDS["r"] = lambda spec, name: _import("tidyval.r.engine").REngine(spec.kind, name)
+_BACKENDS["r"] = lambda spec, name: _import("tidyval.r.engine").REngine(spec.kind, name, spec.args)
 
 if TYPE_CHECKING:
     from tidyval import r as r

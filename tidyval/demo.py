@@ -3,7 +3,7 @@
 import polars as pl
 
 from tidyval import datasets, dials, parsnip, recipes, rsample, tuning, workflows, yardstick
-from tidyval.core import tune
+from tidyval.core import collect_metrics, collect_predictions, tune
 from tidyval.core.random import set_seed
 from tidyval.r import cross_check
 from tidyval.r.locate import find_interpreter
@@ -34,12 +34,12 @@ def demo(check: bool) -> bool:
     )
     best = tuning.select_by_one_std_err(results, tuning.desc("penalty"), metric="roc_auc")
     final = tuning.last_fit(tuning.finalize_workflow(workflow, best), split)
-    confusion = yardstick.conf_mat(tuning.collect_predictions(final), "sex", ".pred_class")
+    confusion = yardstick.conf_mat(collect_predictions(final), "sex", ".pred_class")
 
     with pl.Config(float_precision=8, tbl_hide_dataframe_shape=True, fmt_str_lengths=40):
         _show("The best penalties", tuning.show_best(results, metric="roc_auc", n=3))
         print(f"\nThe simplest within one standard error: penalty {best['penalty'][0]:.8g}")
-        _show("On the test set", tuning.collect_metrics(final))
+        _show("On the test set", collect_metrics(final))
         _show("Its confusion matrix", confusion)
     if not check:
         print("\nRun `tidyval demo --check` to replay all this in real R.")

@@ -20,10 +20,12 @@ class Encoder:
     columns: tuple[str, ...]
     design: Design | None = None
     wants_frame: bool = False
+    raw: bool = False
+    """Whether the design is for the outcome alone, so that the columns still pass through."""
 
     def encode(self, frame: pl.DataFrame) -> Predictors:
         """One row for each row of the frame. Other columns, and their order, do not matter."""
-        if self.design is not None:
+        if self.design is not None and not self.raw:
             x = self.design.predictors(frame)
             return replace(x, frame=predictors_frame(x)) if self.wants_frame else x
         present = set(frame.columns)

@@ -39,6 +39,8 @@ class Task:
     intercept: bool = True
     cache: dict[Hashable, Any] = field(default_factory=dict)
     route: Route = "xy"
+    terms: str | None = None
+    """The right side of the formula, for an engine that `wants_formula`."""
 
 
 class Interval(NamedTuple):
@@ -119,6 +121,8 @@ class Engine(ABC):
     """Whether R's engine takes a workflow's columns by a formula, and so backticks odd names."""
     wants_frame: bool = False
     """Whether the engine reads `x.frame` alone, and deals with its types and missing values."""
+    wants_formula: bool = False
+    """Whether the engine expands a model's formula itself, from `terms` and the raw columns."""
     allows_sparse: bool = False
     """Whether R's engine takes sparse data, which makes a workflow with a recipe draw rows."""
     takes_missing: bool = False

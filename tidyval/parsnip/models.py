@@ -340,3 +340,20 @@ def mars(
     return new_spec(
         kind, mode, engine, num_terms=num_terms, prod_degree=prod_degree, prune_method=prune_method
     )
+
+
+@verb
+def gen_additive_mod(
+    mode: str = "unknown",
+    select_features: bool | Tune | None = None,
+    adjust_deg_free: float | Tune | None = None,
+    engine: str = "mgcv",
+) -> ModelSpec:
+    """A generalised additive model, whose smooth terms stand in the formula: `"y ~ s(x)"`.
+
+    There is no native engine: use `set_engine("mgcv", backend="r")`.
+    """
+    kind = Model("gen_additive_mod", "GAM")
+    return new_spec(
+        kind, mode, engine, select_features=select_features, adjust_deg_free=adjust_deg_free
+    )

@@ -21,9 +21,12 @@ from tidyval.core.arrays import MISSING_CODE, Bools, Floats, Outcome, Prediction
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, DataError, listing, warn
 from tidyval.core.formula import learn_predictors, parse_formula
+from tidyval.core.formula.formula import Formula
 from tidyval.core.frames import check_rows, to_outcome
 from tidyval.core.names import quote_name
 from tidyval.core.record import Recorded, frozen
+from tidyval.core.syntax.deparse import deparse
+from tidyval.core.syntax.walk import symbols
 from tidyval.core.weights import to_weights
 from tidyval.parsnip.encoder import Encoder, incomplete_rows, named
 from tidyval.parsnip.engine import Arguments, Engine, EngineFit, Route, Task
@@ -100,6 +103,8 @@ def prepare_formula(
     """
     engine = spec.checked_engine()
     check_rows(data)
+    if route == "formula" and engine.wants_formula:
+        return _with_raw_terms(spec, engine, parse_formula(formula), data, weights)
     indicators = engine.indicators_for(route)
     if route == "formula":
         design = parse_formula(formula).learn(
@@ -112,6 +117,19 @@ def prepare_formula(
             design = replace(design, names=tuple(map(quote_name, design.names)))
     encoder = Encoder(design.predictor_columns, design, engine.wants_frame)
     return _training(spec, engine, encoder, data, design.outcome(data), weights, route)
+
+
+def _with_raw_terms(
+    spec: ModelSpec, engine: Engine, formula: Formula, data: pl.DataFrame, weights: pl.Series | None
+) -> Training:
+    left = "" if formula.left is None else deparse(formula.left)
+    design = parse_formula(f"{left} ~ 1").learn(data)
+    used = set(symbols(formula.right))
+    if "." in used:
+        used |= set(data.columns) - set(design.outcome_columns)
+    encoder = Encoder(tuple(name for name in data.columns if name in used), design, raw=True)
+    training = _training(spec, engine, encoder, data, design.outcome(data), weights, "formula")
+    return replace(training, task=replace(training.task, terms=deparse(formula.right)))
 
 
 def fit_training(

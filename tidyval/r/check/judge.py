@@ -41,7 +41,7 @@ def compare_with_r(obj: object, ask: Ask) -> Report:
 
 def _probes(statement: Statement, value: Any) -> list[Probe]:
     with aside():
-        return list(probes_of(value, statement)) if statement.code else []
+        return list(probes_of(value, statement)) if statement.obstacle is None else []
 
 
 class _Judge:
@@ -74,8 +74,8 @@ class _Judge:
 
     def examine(self, statement: Statement) -> Iterator[Finding]:
         whole = Finding(stages.stage_of(statement), f"{statement.call.name}()", "not checked")
-        if statement.code is None:
-            yield replace(whole, note=str(statement.obstacle))
+        if statement.obstacle is not None:
+            yield replace(whole, note=statement.obstacle)
             return
         if not self.unmade.isdisjoint(statement.needs):
             self.unmade.add(statement)

@@ -11,7 +11,17 @@ from tidyval.core.verbs import VERBS
 
 Meaning: TypeAlias = Literal["value", "columns", "formula", "expression"]
 
-_COLUMNS = {"strata", "group", "truth", "estimate", "case_weights", "by", "col", "simplest_first"}
+_COLUMNS = {
+    "strata",
+    "group",
+    "truth",
+    "estimate",
+    "case_weights",
+    "by",
+    "col",
+    "simplest_first",
+    "index",
+}
 _FORMULAS = {"formula", "form", "preprocessor", "preproc", "object", "x", "data", "terms"}
 _TAKE_EXPRESSIONS = {
     "step_mutate", "step_filter", "step_arrange", "step_slice", "filter_parameters",
@@ -60,7 +70,9 @@ def arguments_of(call: Call) -> list[Given]:
     given = []
     for position, value in enumerate(call.args):
         parameter = parameters[min(position, parameters.index(dots)) if dots else position]
-        by_position = fills_dots or position == 0 or parameter.default is parameter.empty
+        # R's methods for a workflow have no `preprocessor`, so there the resamples move up.
+        leads = position == 0 or parameter.name in ("preprocessor", "spec")
+        by_position = fills_dots or leads or parameter.default is parameter.empty
         given.append(_given(call, parameter, None if by_position else parameter.name, value))
     for name, value in call.kwargs.items():
         extra = next((p for p in parameters if p.kind == p.VAR_KEYWORD), None)
@@ -87,7 +99,8 @@ def _of_operator(call: Call) -> list[Given]:
 def _given(call: Call, parameter: inspect.Parameter, label: str | None, value: Any) -> Given:
     name = parameter.name
     if label is not None and not (
-        parameter.kind == parameter.VAR_KEYWORD and call.name in _TAKE_EXPRESSIONS
+        parameter.kind == parameter.VAR_KEYWORD
+        and call.name in (*_TAKE_EXPRESSIONS, "step_rename", "expand_grid", "crossing")
     ):
         label = label.removesuffix("_")
         if label in _DOTTED or call.module.startswith("tidyval.caret"):
@@ -95,7 +108,11 @@ def _given(call: Call, parameter: inspect.Parameter, label: str | None, value: A
     meaning: Meaning = "value"
     if (call.name in _TAKE_EXPRESSIONS and parameter.kind in _VARIADIC) or name == "filter":
         meaning = "expression"
-    elif name in _COLUMNS or "Selection" in str(parameter.annotation):
+    elif (
+        (call.name == "step_rename" and parameter.kind in _VARIADIC)
+        or name in _COLUMNS
+        or "Selection" in str(parameter.annotation)
+    ):
         meaning = "columns"
     elif name in _FORMULAS:
         meaning = "formula"

@@ -8,13 +8,13 @@ import numpy as np
 import polars as pl
 
 from tidyval.core.errors import TidyvalError
-from tidyval.core.record import Call, Recorded
+from tidyval.core.record import Call, Recorded, record_of
 from tidyval.core.syntax.nodes import Apply, Constant, Node, Symbol
 from tidyval.core.syntax.parser import parse_expression
 from tidyval.core.verbs import VERBS
 from tidyval.r.script import expressions
 from tidyval.r.script.arguments import Given, Meaning, arguments_of
-from tidyval.r.script.dialect import RULES, Vector, r_name
+from tidyval.r.script.dialect import PACKAGES, RULES, Vector, r_name
 from tidyval.r.script.literals import (
     NULL,
     NoRFormError,
@@ -47,7 +47,11 @@ def render(call: Call, result: Any, refer: Refer, piped: bool) -> Node:
     """The call, with `piped` as a link of a pipe. It raises `NoRFormError` if R cannot make it."""
     if call.module and not call.module.startswith("tidyval."):
         raise NoRFormError(f"{call.name}() is written in Python")
+    if call.module.startswith("tidyval.assess") and call.name not in PACKAGES:
+        raise NoRFormError(f"R has no {call.name}()")
     given = arguments_of(call)
+    if any(a.parameter == "strata" and isinstance(a.value, list | tuple) for a in given):
+        raise NoRFormError("R stratifies by one column only")
     if call.name in RULES:
         RULES[call.name](call, result, given)
     groups = [a for a in given if a.label == "by" and isinstance(given[0].value, pl.DataFrame)]
@@ -66,6 +70,18 @@ def render(call: Call, result: Any, refer: Refer, piped: bool) -> Node:
     if call.name == "(":
         node = Apply(target, node.arguments)
     return node if source is None else apply("|>", source, node)
+
+
+def in_place(value: Any) -> Node:
+    """A value as code that needs no variable."""
+
+    def refer(part: Recorded | pl.DataFrame) -> Node:
+        call = record_of(part)
+        if isinstance(part, pl.DataFrame) or call is None:
+            return _plain(part)
+        return render(call, part, refer, piped=False)
+
+    return _value(value, "value", refer)
 
 
 def _argument(call: Call, given: Given, refer: Refer) -> tuple[str | None, Node]:
@@ -134,7 +150,7 @@ def _plain(value: Any) -> Node:
             return Symbol(value.__name__)
         name = getattr(value, "__name__", type(value).__name__)
         raise NoRFormError(f"R cannot call the Python function {name}")
-    if np.size(value) > _LONGEST_VECTOR:
+    if hasattr(value, "__len__") and len(value) > _LONGEST_VECTOR:
         raise NoRFormError(f"an argument has more than {_LONGEST_VECTOR:,} values")
     try:
         return literal(value)

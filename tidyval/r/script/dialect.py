@@ -3,19 +3,18 @@
 A rule takes the call, its result and its arguments, and changes the arguments in place.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from tidyval.core.record import Call
-from tidyval.core.syntax.nodes import Symbol
+from tidyval.core.syntax.nodes import Node, Symbol
 from tidyval.core.weights import weights_kind
 from tidyval.parsnip.fitting import matrix_as_frame, split_weights
 from tidyval.parsnip.spec import ModelSpec
 from tidyval.r.script.arguments import Given
 from tidyval.r.script.controls import CONTROLS
 from tidyval.r.script.literals import NoRFormError, apply, literal
+from tidyval.rsample.split import Split
 from tidyval.tuning.selection import directions
 
 Rule = Callable[[Call, Any, list[Given]], None]
@@ -38,7 +37,7 @@ PACKAGES = {
 }  # fmt: skip
 # caret has these names too, and tidymodels is attached after it.
 _MASKED = {"precision", "recall", "sensitivity", "specificity", "lift"}
-_UNDERSCORED_ENGINES = {"xgboost"}
+_UNDERSCORED_ENGINES = {"xgboost", "lightgbm", "keras", "brulee", "aorsf"}
 _UNDERSCORED_ARGUMENTS = {"path_values"}
 
 
@@ -61,6 +60,13 @@ def r_name(name: str, module: str) -> str:
     return name
 
 
+def engine_label(engine: str, name: str) -> str:
+    """R's spelling of an engine's argument: most engines have dots where Python has underscores."""
+    name = name.removesuffix("_")
+    keeps = engine in _UNDERSCORED_ENGINES or name in _UNDERSCORED_ARGUMENTS
+    return name if keeps else name.replace("_", ".")
+
+
 def _one_based(parameter: str) -> Rule:
     def shift(call: Call, result: Any, arguments: list[Given]) -> None:
         for argument in arguments:
@@ -79,10 +85,13 @@ def _named_vector(parameter: str) -> Rule:
     return convert
 
 
+def rows_of(split: Split) -> Node:
+    return apply("list", analysis=literal(split.in_id + 1), assessment=literal(split.out_id + 1))
+
+
 def _rows_of_split(call: Call, result: Any, arguments: list[Given]) -> None:
-    if isinstance(arguments[0].value, dict):
-        rows = {"analysis": result.in_id, "assessment": result.out_id}
-        arguments[0].value = {name: literal(np.asarray(at) + 1) for name, at in rows.items()}
+    if isinstance(arguments[0].value, Mapping):
+        arguments[0].value = rows_of(result)
 
 
 def _engine_arguments(call: Call, result: Any, arguments: list[Given]) -> None:
@@ -92,10 +101,9 @@ def _engine_arguments(call: Call, result: Any, arguments: list[Given]) -> None:
         raise NoRFormError(f"the {result.engine} engine is written in Python")
     # `clamp` asks for what R does in any case.
     arguments[:] = [a for a in arguments if a.parameter != "backend" and a.label != "clamp"]
-    if result.outside is None and result.engine not in _UNDERSCORED_ENGINES:
-        for argument in arguments:
-            if argument.label in result.eng_args.keys() - _UNDERSCORED_ARGUMENTS:
-                argument.label = str(argument.label).replace("_", ".")
+    for argument in arguments:
+        if argument.label is not None and argument.label in result.eng_args:
+            argument.label = engine_label(result.engine, argument.label)
 
 
 def _weights_as_vector(call: Call, result: Any, arguments: list[Given]) -> None:
@@ -143,15 +151,40 @@ def _without_extract(call: Call, result: Any, arguments: list[Given]) -> None:
 
 
 def _only_in_python(call: Call, result: Any, arguments: list[Given]) -> None:
-    raise NoRFormError(f"what {call.name}() returns is Python's own")
+    raise NoRFormError(f"{call.name}() works on Python's own values")
 
 
 def _with_ordering(call: Call, result: Any, arguments: list[Given]) -> None:
     """R must be told which way is simpler."""
     if len(call.args) == 1:
-        for name, high_first in directions(call.args[0], ()).items():
+        for place, (name, high_first) in enumerate(directions(call.args[0], ()).items(), 1):
             term = apply("desc", Symbol(name)) if high_first else Symbol(name)
-            arguments.append(Given("simplest_first", None, term))
+            arguments.insert(place, Given("simplest_first", None, term))
+
+
+def _sort_keys(call: Call, result: Any, arguments: list[Given]) -> None:
+    for argument in arguments:
+        if argument.meaning == "expression" and isinstance(argument.value, str):
+            is_column = argument.value in result.template.columns
+            argument.meaning = "columns" if is_column else "expression"
+
+
+def _row_positions(call: Call, result: Any, arguments: list[Given]) -> None:
+    rows = [argument for argument in arguments if argument.meaning == "expression"]
+    for argument, code in zip(rows, result.steps[-1].positions, strict=True):
+        argument.value = code
+
+
+def _functions(call: Call, result: Any, arguments: list[Given]) -> None:
+    for argument in arguments:
+        if argument.parameter == "fn":
+            argument.meaning = "expression"
+
+
+def _dotted_options(call: Call, result: Any, arguments: list[Given]) -> None:
+    for argument in arguments:
+        if argument.parameter == "options" and argument.value:
+            argument.value = {k.replace("_", "."): v for k, v in argument.value.items()}
 
 
 def _bare_parameter(call: Call, result: Any, arguments: list[Given]) -> None:
@@ -176,6 +209,15 @@ RULES: dict[str, Rule] = {
     "desc": _bare_parameter,
     "select_by_one_std_err": _with_ordering,
     "select_by_pct_loss": _with_ordering,
-    **dict.fromkeys(("collect_extracts", "collect_notes"), _only_in_python),
+    "step_arrange": _sort_keys,
+    "step_slice": _row_positions,
+    "step_mutate_at": _functions,
+    **dict.fromkeys(
+        ("step_ns", "step_bs", "step_spline_natural", "step_spline_b"), _dotted_options
+    ),
+    **dict.fromkeys(
+        ("collect_extracts", "collect_notes", "sklearn_cv", "int_pctl", "int_t", "int_bca"),
+        _only_in_python,
+    ),
     **dict.fromkeys(CONTROLS.values(), _without_extract),
 }

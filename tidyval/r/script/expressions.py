@@ -41,7 +41,7 @@ _FUNCTIONS = {
     "StringExpr.StartsWith": "startsWith(as.character(x), y)",
     "StringExpr.EndsWith": "endsWith(as.character(x), y)",
     "StringExpr.Contains.literal=False,strict=True": "stringr::str_detect(x, y)",
-    "StringExpr.Contains.literal=True,strict=True": "stringr::str_detect(x, stringr::fixed(y))",
+    "StringExpr.Contains.literal=True,strict=False": "stringr::str_detect(x, stringr::fixed(y))",
     "TemporalExpr.Year": "lubridate::year(x)", "TemporalExpr.Month": "lubridate::month(x)",
     "TemporalExpr.Day": "lubridate::day(x)", "TemporalExpr.Hour": "lubridate::hour(x)",
     "TemporalExpr.WeekDay": "lubridate::wday(x, week_start = 1)",
@@ -69,7 +69,7 @@ def selection(source: pl.Expr) -> Node:
     tree = _tree(source)
     if "Column" in tree:
         return column(tree["Column"])
-    return _Translator(source).selector(tree["Selector"] if "Selector" in tree else None)
+    return _Translator(source).selector(tree.get("Selector"))
 
 
 def column(name: str) -> Node:

@@ -1,4 +1,4 @@
-"""The string and boolean outcomes that tidyval takes as factors, and that R must be sent as such."""
+"""String and boolean outcomes, which tidyval takes as factors and R must be sent as such."""
 
 from collections.abc import Iterator
 from typing import Any

@@ -10,15 +10,18 @@ from tidyval.core.factors import with_levels
 from tidyval.core.random.stream import Position
 from tidyval.core.record import Call, Recorded, record_of
 from tidyval.core.syntax.nodes import Apply, Node, Symbol
+from tidyval.parsnip.spec import ModelSpec
 from tidyval.r.script.arguments import function_of, parameters_of
-from tidyval.r.script.calls import parts_of, render
+from tidyval.r.script.calls import Refer, parts_of, render
 from tidyval.r.script.controls import with_control
-from tidyval.r.script.dialect import package_of
-from tidyval.r.script.literals import NoRFormError, apply, constant
+from tidyval.r.script.dialect import package_of, rows_of
+from tidyval.r.script.literals import NoRFormError, apply, constant, literal
 from tidyval.r.script.naming import is_named, variable_for
 from tidyval.r.script.outcomes import NOT_FACTORS, class_columns
 from tidyval.r.script.parity import STATISTICAL, own_parities
 from tidyval.r.script.statement import Statement
+from tidyval.rsample.rset import Rset
+from tidyval.rsample.split import Split
 
 
 class Program:
@@ -86,14 +89,19 @@ class Program:
             statement.code = render(call, value, refer, _continues(call, value))
         except NoRFormError as error:
             statement.obstacle = str(error)
-        for inner in absorbed if statement.code else ():
+            absorbed.clear()
+            statement.code = _by_rows(value, refer)
+        for inner in absorbed:
             statement.calls += inner.calls
             statement.needs += inner.needs
             statement.parities |= inner.parities
         statement.calls.append(call)
-        if statement.code is None:
+        if isinstance(value, ModelSpec):
+            # An engine that was replaced has no say.
+            statement.parities = own_parities(value)
+        if statement.obstacle:
             self._keep_earlier_links(call)
-        if statement.code and not is_target and self._is_written_in_place(statement):
+        if not (statement.obstacle or is_target) and self._is_written_in_place(statement):
             self._pending[call.serial] = statement
         else:
             self._name(statement)
@@ -183,6 +191,17 @@ def _made_along_the_way(target: object) -> list[tuple[Call, Any]]:
     return [found[serial] for serial in sorted(found)]
 
 
+def _by_rows(value: Any, refer: Refer) -> Node | None:
+    """Resamples that R cannot draw can still be given to it, so that later calls are compared."""
+    if isinstance(value, Split):
+        return apply("make_splits", rows_of(value), refer(value.data))
+    if not isinstance(value, Rset):
+        return None
+    splits = (apply("make_splits", rows_of(split), refer(split.data)) for split in value.members)
+    ids = ["_".join(split.id.values()) for split in value.members]
+    return apply("manual_rset", apply("list", *splits), literal(ids))
+
+
 def _continues(call: Call, value: Any) -> bool:
     """Whether the call adds to its first argument, as a step adds to a recipe."""
     source = _record(call.args[0]) if call.args else None
@@ -206,7 +225,7 @@ def _is_pipeable(call: Call) -> bool:
 def _follow_stream(statements: list[Statement]) -> None:
     """Seed R wherever it would otherwise not draw what Python drew."""
     at: Position | None = None
-    for statement in (s for s in statements if s.code is not None):
+    for statement in (s for s in statements if s.obstacle is None):
         drawing = [call for call in statement.calls if call.stream is not None]
         spans = [call.stream for call in drawing if call.stream is not None]
         if drawing and not _draws_only_an_id(drawing[-1]):

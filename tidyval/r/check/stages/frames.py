@@ -24,7 +24,7 @@ _STAGES = {
     ("select", "show_best"): "selection",
     ("(", "collect_metrics", "compute_metrics"): "metrics",
     ("fit_resamples",): "tuning",
-    ("fit", "last_fit", "train"): "fit",
+    ("fit", "last_fit"): "fit",
 }
 _LAYERS = {"rsample": "split", "recipes": "recipe", "dials": "grid", "yardstick": "metrics"}
 

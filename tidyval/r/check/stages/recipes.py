@@ -46,11 +46,12 @@ def step_probes(recipe: Recipe, code: str, first: int, needs: list[Statement]) -
             yield Probe(step.function, quantity, obstacle=str(error))
             return
         changed = [column.name for column in after if not _is_in(column, before)]
+        names = deparse(literal(pl.Series(changed, dtype=pl.String)))
         yield Probe(
             step.function,
             quantity,
             {"columns": after.columns, "rows": after.height, "changed": pick(after, changed)},
-            f".after_steps({code}, {count}, {deparse(literal(pl.Series(changed, dtype=pl.String)))})",
+            f".after_steps({code}, {count}, {names})",
             own_parities(leading) | inherited,
             tuple(corrections),
         )

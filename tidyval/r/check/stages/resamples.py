@@ -7,6 +7,7 @@ import polars as pl
 
 from tidyval.r.check.probes import Probe, probes_of
 from tidyval.r.script.statement import Statement
+from tidyval.rsample.nested import NestedRset
 from tidyval.rsample.rset import Rset
 from tidyval.rsample.split import Split, ThreeWaySplit
 
@@ -46,3 +47,7 @@ def _set(resamples: Rset, statement: Statement) -> Iterator[Probe]:
             "list(sizes = lengths(unname(each)), rows = unlist(each, use.names = FALSE) - 1L))"
         )
         yield Probe("resamples", f"{part} rows", ours, code)
+    if isinstance(resamples, NestedRset):
+        inner = [split.in_id for each in resamples.inner_resamples for split in each.members]
+        code = "unlist(lapply(x$inner_resamples, function(r) lapply(r$splits, `[[`, 'in_id'))) - 1L"
+        yield Probe("resamples", "inner analysis rows", np.concatenate(inner), f"unname({code})")

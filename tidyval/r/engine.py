@@ -1,0 +1,152 @@
+"""Any parsnip engine that R has, as an engine of ours: `set_engine(name, backend="r")`."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from tidyval.core.arrays import Predictions, Predictors
+from tidyval.core.errors import ArgumentError, warn
+from tidyval.core.factors import codes, factor_dtype, from_codes, with_levels
+from tidyval.core.frames import from_floats, to_floats, to_matrix
+from tidyval.core.random.stream import (
+    CURSOR,
+    DRAWS,
+    KIND,
+    TWISTER,
+    WORDS,
+    Stream,
+    current_stream,
+)
+from tidyval.core.record import frozen
+from tidyval.core.syntax.deparse import deparse
+from tidyval.parsnip.engine import Arguments, Engine, EngineFit, Task
+from tidyval.parsnip.spec import Model
+from tidyval.r.script.calls import in_place
+from tidyval.r.script.dialect import engine_label, package_of
+from tidyval.r.script.literals import apply, apply_to, constant
+from tidyval.r.session import request
+from tidyval.r.wire import Wire, from_wire, parts_of, to_wire
+
+_BLOCK = 624
+_MOST_BLOCKS = 500_000
+# The first element of .Random.seed, for R's default ways of drawing normals and samples.
+_TWISTER_CODE, _LECUYER_CODE = 10403, 10407
+
+
+class REngine(Engine):
+    """An engine that runs in the R worker, on the random stream of the calling code."""
+
+    takes_any_argument = wants_frame = wants_formula = takes_missing = takes_weights = True
+    takes_no_predictors = True
+    indicators = "none"
+
+    def __init__(self, kind: Model, name: str, main: Arguments) -> None:
+        self.model, self.modes, self.name, self.main = kind.name, kind.modes, name, tuple(main)
+
+    def fit(self, task: Task, arguments: Arguments) -> "RFit":
+        y = task.y
+        mode = "regression" if y.levels is None else "classification"
+        given = {name: in_place(value) for name, value in arguments.items()}
+        extras = [(engine_label(self.name, k), v) for k, v in given.items() if k not in self.main]
+        spec = apply_to(self.model, [(k, v) for k, v in given.items() if k in self.main])
+        spec = apply_to("set_engine", [(None, spec), (None, constant(self.name)), *extras])
+        spec = apply("set_mode", spec, constant(mode))
+        outcome = (
+            from_floats("", y.values)
+            if y.levels is None
+            else from_codes("", y.values, y.levels, y.ordered)
+        )
+        package = package_of(self.model, "").replace("tidymodels", "parsnip")
+        parts = _run(
+            f"library(parsnip); library({package})\n"
+            f".fit_engine({deparse(spec)}, x, y, weights, terms)",
+            x=task.x.frame,
+            y=outcome,
+            weights=task.weights,
+            terms=task.terms,
+        )
+        return RFit(package, parts["model"], from_wire(parts["text"]), y.levels)
+
+
+@frozen
+class RFit(EngineFit):
+    """A parsnip fit in R's own serialisation, so that it outlives the worker and can be pickled."""
+
+    package: str
+    model: Wire
+    text: str
+    levels: tuple[str, ...] | None
+
+    def _call(self, code: str, **inputs: Any) -> Any:
+        reply = _run(f"library({self.package})\nlist(value = {code})", self.model, **inputs)
+        return from_wire(reply["value"])
+
+    def predict(self, x: Predictors, submodels: Sequence[Arguments]) -> Predictions:
+        made: pl.DataFrame = self._call(".predict_engine(.unpacked(model), x)", x=x.frame)
+        if self.levels is None:
+            return Predictions(numeric=to_floats(made[".pred"])[None])
+        classes = codes(with_levels(made[".pred_class"], factor_dtype(self.levels)))
+        if made.width == 1:
+            return Predictions(classes=classes[None])
+        chances = [made.get_column(f".pred_{level}") for level in self.levels]
+        return Predictions(None, classes[None], to_matrix(chances, made.height)[None])
+
+    def _table(self, generic: str, options: dict[str, Any]) -> pl.DataFrame:
+        named = {name.replace("_", "."): value for name, value in options.items()}
+        code = f'{{loadNamespace("broom"); do.call({generic}, c(list(.unpacked(model)), options))}}'
+        table = self._call(code, options=named)
+        if not isinstance(table, pl.DataFrame):
+            raise ArgumentError(f"R's {generic}() gives no single table for this engine.")
+        return table
+
+    def tidy(self, **options: Any) -> pl.DataFrame:
+        return self._table("generics::tidy", options)
+
+    def glance(self) -> pl.DataFrame:
+        return self._table("generics::glance", {})
+
+    def __repr__(self) -> str:
+        return f"Fitted in R:\n{self.text}"
+
+
+def _run(code: str, model: Wire | None = None, **inputs: Any) -> dict[str, Wire]:
+    """Run code whose value is a list, starting R's stream where ours stands and following it."""
+    stream = current_stream()
+    kind, values, attributes = to_wire({"model": None, "state": None, **inputs}, "inputs")
+    state: Wire = ("integer", _r_state(stream).tobytes(), {})
+    sent = (kind, [model or values[0], state, *values[2:]], attributes)
+    reply = request(f".on_stream(state, {{\n{code}\n}})", sent)
+    for message in from_wire(reply["warnings"]):
+        warn(f"R: {message}")
+    parts = parts_of(reply["value"])
+    _follow(stream, np.frombuffer(parts["state"][1], np.uint32).astype(np.int64))
+    return parts
+
+
+def _r_state(stream: Stream) -> Any:
+    state = stream.state
+    head = [_TWISTER_CODE, state[CURSOR]] if state[KIND] == TWISTER else [_LECUYER_CODE]
+    return np.concatenate([head, state[WORDS:]]).astype(np.uint32)
+
+
+def _follow(stream: Stream, end: Any) -> None:
+    """Draw up to R's state, so that the count of draws stays true.
+
+    An engine that sets a seed of its own ends where no count leads; our stream then stays put.
+    """
+    if end[0] != _r_state(stream)[0]:
+        return
+    if stream.state[KIND] != TWISTER:
+        stream.state[WORDS:] = end[1:]
+        return
+    ahead = stream.copy()
+    state = ahead.state
+    for _ in range(_MOST_BLOCKS):
+        if state[WORDS] == end[2] and state[WORDS + 1] == end[3]:
+            state[DRAWS] += end[1] - state[CURSOR]
+            state[CURSOR] = end[1]
+            stream.restore(ahead)
+            return
+        ahead.uniforms(_BLOCK)
