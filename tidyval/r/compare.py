@@ -118,9 +118,9 @@ def _vectors(ours: Any, theirs: Any, path: str, name: str) -> Iterator[Pair | st
         yield f"{path} has type {mine.dtype}, but {other.dtype} in R"
 
 
-def differences(ours: Any, theirs: Any, tolerance: float) -> Iterator[str]:
+def differences(ours: Any, theirs: Any, tolerance: float, path: str = "value") -> Iterator[str]:
     """A sentence for each way in which the two differ."""
-    for pair in pairs(ours, theirs):
+    for pair in pairs(ours, theirs, path):
         if isinstance(pair, str):
             yield pair
         elif (wrong := (distances := pair.distances()) > tolerance).any():
