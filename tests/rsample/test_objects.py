@@ -195,6 +195,7 @@ REFUSALS = {
     "`v` must be a whole": lambda: tv.vfold_cv(CARS, 1),
     "folds would be empty": lambda: tv.vfold_cv(CARS, 20, strata="am"),
     "Did you mean 'cyl'": lambda: tv.vfold_cv(CARS, strata="cyll"),
+    "marks ordered": lambda: tv.mc_cv(pl.DataFrame({"y": ["<ordered>"] * 9}), strata="y"),
     "different columns": lambda: tv.vfold_cv(CARS, strata=[]),
     "no rows": lambda: tv.vfold_cv(CARS.clear()),
     "data frame, not list": lambda: tv.vfold_cv([1, 2]),

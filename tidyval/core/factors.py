@@ -18,6 +18,8 @@ ORDERED_MARK = "<ordered>"
 
 
 def factor_dtype(levels: Sequence[str], ordered: bool = False) -> pl.Enum:
+    if ORDERED_MARK in levels:
+        raise DataError(f"The level {ORDERED_MARK!r} marks ordered factors. Give it another label.")
     return pl.Enum([*levels, ORDERED_MARK] if ordered else list(levels))
 
 

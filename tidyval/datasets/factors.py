@@ -8,7 +8,6 @@ import polars as pl
 from tidyval.core.arguments import check_flag
 from tidyval.core.errors import ArgumentError, DataError, listing, warn
 from tidyval.core.factors import (
-    ORDERED_MARK,
     as_factor,
     as_labels,
     factor_dtype,
@@ -112,8 +111,6 @@ def _names(kept: list[str], labels: Vector | None) -> list[str]:
 
 
 def _dtype(names: list[str], ordered: bool) -> pl.Enum:
-    if ORDERED_MARK in names:
-        raise DataError(f"The level {ORDERED_MARK!r} marks ordered factors. Give it another label.")
     return factor_dtype(list(dict.fromkeys(names)), ordered)
 
 
