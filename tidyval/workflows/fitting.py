@@ -20,6 +20,7 @@ from tidyval.workflows.extractors import extract_recipe
 from tidyval.workflows.molding import mold
 
 _SPARSE_ENGINES = ("glmnet", "ranger", "xgboost", "LiblineaR")
+_MATRIX_ENGINES = ("glmnet", "ranger", "randomForest", "xgboost")
 
 
 @verb
@@ -72,11 +73,15 @@ def predict(
 
 @verb
 def augment(x: Workflow, new_data: Data) -> pl.DataFrame:
-    """Put the predictions, and residuals if the outcome is there, in front of the data."""
+    """Put the predictions, and residuals if the outcome is there, in front of the data.
+
+    As in R, the glmnet, ranger, randomForest and xgboost engines give no `.resid` here.
+    """
     data, fitted = as_frame(new_data, "new_data"), x.fitted
     processed = fitted.mold.processed(data)
     encoded = fitted.mold.encoder.encode(processed)
-    return augmented(fitted.model, encoded, data, fitted.mold.truth(processed))
+    truth = None if x.model.engine in _MATRIX_ENGINES else fitted.mold.truth(processed)
+    return augmented(fitted.model, encoded, data, truth)
 
 
 @verb

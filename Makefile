@@ -1,0 +1,37 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint bench record parity docs
+
+demo: .venv/installed
+	$(BIN)/tidyval demo
+
+test: .venv/with-r
+	$(BIN)/python -m pytest -q -n 2 --dist loadfile --require-r
+
+lint: .venv/with-tools
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports
+	$(BIN)/mypy
+
+bench: .venv/with-r
+	$(BIN)/python -m benchmarks
+
+record: .venv/with-r
+	PATH="$(CURDIR)/$(BIN):$$PATH" r/record.sh
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install -q -e .
+	touch $@
+
+.venv/with-tools: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install -q -e '.[dev]'
+	touch $@ .venv/installed
+
+.venv/with-r: .venv/with-tools r/environment.yml
+	$(BIN)/tidyval r install
+	touch $@

@@ -1,0 +1,41 @@
+import plotnine as p9
+import pytest
+
+import tidyval as tv
+
+CARS = tv.data("mtcars")
+
+
+def search(grid, **arguments):
+    spec = tv.linear_reg(penalty=tv.tune(), engine="glmnet", **arguments)
+    return spec.tune_grid("mpg ~ .", tv.vfold_cv(CARS, 4), grid=grid)
+
+
+def test_one_parameter_is_a_line_with_the_one_standard_error_rule():
+    results = search(tv.grid_regular(tv.penalty((-2, 1)), levels=12))
+    plot = results.autoplot(metric="rmse", one_std_err=True)
+    assert plot.labels.x == "Amount of Regularization"
+    assert plot.data["mean"].equals(results.collect_metrics().filter(**{".metric": "rmse"})["mean"])
+    chosen = results.select_by_one_std_err(metric="rmse")["penalty"]
+    assert plot.layers[-1].geom.data["x"].to_list() == chosen.to_list()
+    assert len(plot.draw().axes) == 1
+
+
+def test_a_regular_grid_has_a_line_for_each_value_of_the_second_parameter():
+    results = search(tv.crossing(penalty=[0.1, 1, 2], mixture=[0.5, 1]), mixture=tv.tune())
+    assert [len(axes.lines) for axes in tv.autoplot(results).draw().axes] == [2, 2]
+
+
+def test_an_irregular_grid_has_a_panel_for_each_parameter_and_metric():
+    assert len(search(6, mixture=tv.tune()).autoplot().draw().axes) == 4
+
+
+def test_only_an_iterative_search_has_iterations():
+    with pytest.raises(tv.ArgumentError, match="iterative"):
+        search(2).autoplot("performance")
+
+
+def test_observed_and_predicted_share_one_range():
+    plot = p9.ggplot(CARS, p9.aes("mpg", "qsec")) + p9.geom_point() + tv.coord_obs_pred()
+    axes = plot.draw().axes[0]
+    assert axes.get_xlim() == axes.get_ylim()
