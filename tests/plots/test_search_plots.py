@@ -12,7 +12,7 @@ def search(grid, **arguments):
 
 
 def test_one_parameter_is_a_line_with_the_one_standard_error_rule():
-    results = search(tv.grid_regular(tv.penalty((-2, 1)), levels=12))
+    results = search(tv.grid_regular(tv.penalty((-2, 0.5)), levels=12))
     plot = results.autoplot(metric="rmse", one_std_err=True)
     assert plot.labels.x == "Amount of Regularization"
     assert plot.data["mean"].equals(results.collect_metrics().filter(**{".metric": "rmse"})["mean"])

@@ -95,7 +95,7 @@ def test_every_reader_of_a_search_over_recipe_and_model_matches_r():
         tv.logistic_reg(penalty=tv.tune(), mixture=tv.tune("alpha"), engine="glmnet"),
     )
     grid = pl.DataFrame(
-        {"degree": [2, 1, 2, 1], "penalty": [0.1, 0.1, 0.01, 0.05], "alpha": [1, 1, 1, 0.5]}
+        {"degree": [2, 1, 2, 1], "penalty": [0.1, 0.1, 0.01, 0.05], "alpha": [1.0, 1, 1, 0.5]}
     )
     results = workflow.tune_grid(
         folds,
@@ -216,7 +216,7 @@ def test_a_validation_set_leads_to_the_final_fits_of_r(add):
         results.collect_metrics(),
         results.fit_best(add_validation_set=add).tidy(),
         final.collect_predictions(),
-        final.augment(),
+        final.augment().drop(".resid"),
         tv.extract_fit_parsnip(final).tidy(),
     ]
     assert_same_as_r(
@@ -231,7 +231,9 @@ def test_a_validation_set_leads_to_the_final_fits_of_r(add):
         final <- last_fit(finalize_workflow(wf, select_best(x, metric = "rmse")), split,
                           add_validation_set = add)
         list(collect_metrics(x), tidy(fit_best(x, add_validation_set = add)),
-             mutate(collect_predictions(final), .row = .row - 1), augment(final),
+             mutate(collect_predictions(final), .row = .row - 1),
+             # R's own augment(final) binds the predictions to the wrong rows.
+             augment(extract_workflow(final), testing(split)),
              tidy(extract_fit_parsnip(final)))
         """,
         add=add,

@@ -15,6 +15,7 @@ from tidyval.core.arrays import (
     Predictions,
     stack_predictions,
 )
+from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, DataError, warn
 from tidyval.core.factors import from_codes
 from tidyval.core.frames import from_floats, pick
@@ -135,9 +136,13 @@ def collect_predictions(
         else from_codes(name, values, levels, long.truth.ordered)
     )
     ids = [] if summarize else x.resamples.ids[long.resamples].get_columns()
-    return labelled(
+    frame = labelled(
         x, long.candidates, [*_columns(x, long), *ids, truth, pl.Series(".row", long.rows)]
     )
+    if not summarize:
+        return frame
+    keys = [pl.nth(frame.get_column_index(key)) for key in (name, ".row", *x.parameter_ids)]
+    return frame.sort(keys, nulls_last=True)
 
 
 def _one_candidate(results: TuneResults, parameters: Chosen | None) -> Bools:
@@ -164,6 +169,9 @@ def augment(x: TuneResults, *, parameters: Chosen | None = None) -> pl.DataFrame
     added = pl.DataFrame(columns)
     data = pick(data, (name for name in data.columns if name not in added))
     if isinstance(x, LastFit):
+        if (np.diff(long.truth.values) < 0).any():
+            # R sorts the predictions by the outcome, and binds them to the unsorted rows.
+            note_correction("test predictions kept with their rows")
         return added.hstack(data[long.rows])
     positions = np.full(data.height, np.nan)
     positions[long.rows] = np.arange(len(long.rows))

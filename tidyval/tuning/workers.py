@@ -3,6 +3,7 @@
 import sys
 import threading
 from collections.abc import Callable, Generator, Sequence
+from contextlib import suppress
 from contextvars import ContextVar
 from functools import partial
 from time import perf_counter
@@ -91,17 +92,26 @@ def _on_threads(
     workers: int, function: Callable[[Item], Result], items: Sequence[Item]
 ) -> Generator[Result]:
     # Not joblib's threads: it polls for results every 10 ms, which is long for a small search.
-    from concurrent.futures import ThreadPoolExecutor, as_completed
+    from concurrent.futures import Future, ThreadPoolExecutor
+    from queue import Empty, SimpleQueue
 
     from threadpoolctl import threadpool_limits
 
     stop, pool = threading.Event(), ThreadPoolExecutor(workers, "tidyval")
+    finished: SimpleQueue[Future[Result]] = SimpleQueue()
     each = max(workers // len(items), 1)
     try:
         with threadpool_limits(each, "blas"):
-            running = (pool.submit(_as_worker, partial(function, i), stop, each) for i in items)
-            for future in as_completed(running):
-                yield future.result()
+            for item in items:
+                task = pool.submit(_as_worker, partial(function, item), stop, each)
+                task.add_done_callback(finished.put)
+            remaining = len(items)
+            while remaining:
+                # polars makes waits restart after a signal, so only a timed one sees Ctrl-C.
+                with suppress(Empty):
+                    task = finished.get(timeout=0.1)
+                    remaining -= 1
+                    yield task.result()
     finally:
         stop.set()
         pool.shutdown(wait=False, cancel_futures=True)
