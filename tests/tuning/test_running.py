@@ -113,12 +113,12 @@ def test_ctrl_c_does_not_wait_for_the_threads():
             if not release.is_set() and calls.count(None) >= 2 and "sent" not in calls:
                 calls.append("sent")
                 signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
-            release.wait(60)
+            release.wait(5)
             calls.append("returned")
 
     control = tv.control_resamples(extract=hang_after_the_first)
-    with joblib.parallel_config("threading", n_jobs=2), pytest.warns(match="after 1 of 2000"):
-        LM.fit_resamples(tv.bootstraps(CARS, 2000), control=control)
+    with joblib.parallel_config("threading", n_jobs=2), pytest.warns(match="after 1 of 6"):
+        LM.fit_resamples(tv.bootstraps(CARS, 6), control=control)
     assert "returned" not in calls
     release.set()
 
