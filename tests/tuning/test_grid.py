@@ -117,7 +117,7 @@ def test_every_reader_of_a_search_over_recipe_and_model_matches_r():
         "averaged": results.collect_predictions(summarize=True).gather_every(7),
         "confusion": results.conf_mat_resampled(parameters=best),
         "augmented": results.augment().head(9),
-        "computed": results.compute_metrics(tv.metric_set(tv.spec, tv.kap)),
+        "computed": results.compute_metrics(tv.metric_set(tv.spec, tv.kap), event_level="second"),
         "refitted": results.fit_best().predict(POINTS.head(3), "prob"),
     }
     assert_same_as_r(
@@ -140,7 +140,9 @@ def test_every_reader_of_a_search_over_recipe_and_model_matches_r():
              of_best = some(collect_predictions(x, parameters = best)),
              averaged = some(collect_predictions(x, summarize = TRUE)),
              confusion = conf_mat_resampled(x, parameters = best), augmented = head(augment(x), 9),
-             computed = compute_metrics(x, metric_set(spec, kap)),
+             # R's compute_metrics() pools the folds of each repeat, so it is not the oracle here.
+             computed = collect_metrics(tune_grid(wf, folds, grid = grid,
+               metrics = metric_set(spec, kap), control = control_grid(event_level = "second"))),
              refitted = predict(fit_best(x), head(data, 3), "prob"))
         """,
         data=POINTS,

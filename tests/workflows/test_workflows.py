@@ -116,7 +116,8 @@ def test_parts_can_be_replaced_removed_and_extracted():
     assert tv.extract_recipe(fitted, estimated=False).steps == recipe.steps
     assert tv.extract_recipe(fitted).bake(NEW).columns[-1] == "species_Gentoo"
     assert tv.extract_fit_parsnip(fitted).tidy().equals(tv.tidy(fitted))
-    assert repr(tv.extract_fit_engine(fitted)) in repr(fitted)
+    assert "species_Gentoo" in repr(fitted)
+    assert tv.tidy(tv.extract_fit_engine(fitted)).equals(fitted.tidy())
     assert fitted.tidy("recipe")["type"].to_list() == ["dummy", "normalize"]
     assert fitted.is_trained_workflow()
     assert not fitted.update_recipe(recipe).is_trained_workflow()

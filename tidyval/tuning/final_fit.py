@@ -11,6 +11,7 @@ from tidyval.core.placeholders import check_tuned
 from tidyval.core.verbs import verb
 from tidyval.parsnip.engine import EngineFit
 from tidyval.parsnip.spec import ModelSpec
+from tidyval.parsnip.stats import LinearModel
 from tidyval.parsnip.training import ModelFit
 from tidyval.recipes.specification import Recipe
 from tidyval.rsample.rset import Rset
@@ -158,6 +159,6 @@ def extract_fit_parsnip(x: LastFit) -> ModelFit:
 
 
 @verb
-def extract_fit_engine(x: LastFit) -> EngineFit:
+def extract_fit_engine(x: LastFit) -> EngineFit | LinearModel:
     """The engine's own object from `last_fit`."""
-    return x.workflow.fitted.model.fit
+    return extractors.extract_fit_engine(x.workflow)

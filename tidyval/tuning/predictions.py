@@ -184,14 +184,17 @@ def augment(x: TuneResults, *, parameters: Chosen | None = None) -> pl.DataFrame
 def conf_mat_resampled(
     x: TuneResults, *, parameters: Chosen | None = None, tidy: bool = True
 ) -> pl.DataFrame | ConfMat:
-    """One candidate's confusion matrix, averaged over the resamples: as cells, or as a matrix."""
+    """One candidate's confusion matrix, averaged over the resamples: as cells, or as a matrix.
+
+    As in R, repeated cross-validation is summed within each repeat and averaged over the repeats.
+    """
     long = _long(x, _one_candidate(x, parameters))
     levels, classes = long.truth.levels, long.predictions.classes
     if levels is None or classes is None:
         raise ArgumentError("A confusion matrix needs the results of a classification model.")
     known, size = (classes[0] >= 0) & ~long.truth.missing, len(levels)
     counts = np.bincount((classes[0] * size + long.truth.values)[known], minlength=size * size)
-    cells = counts / len(np.unique(long.resamples))
+    cells = counts / x.resamples.ids["id"].gather(long.resamples).n_unique()
     if not check_flag(tidy, "tidy"):
         return ConfMat(cells.reshape(size, size), levels)
     predicted, actual = np.divmod(np.arange(size * size), size)
@@ -207,6 +210,8 @@ def compute_metrics(
     saved(x, matching_candidates(x, None))
     control = replace(x.search.control, event_level=event_level)
     search = new_search(x.search.workflow, x.resamples, metrics, control, x.search.parameters)
+    if "id2" in x.resamples.ids:
+        note_correction("repeated folds scored one by one")
     if search.pooled:
         batches = pooled_scores(search, x.batches)
     else:

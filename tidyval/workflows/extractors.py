@@ -6,6 +6,7 @@ from tidyval.core.verbs import verb
 from tidyval.dials.defaults import default_parameter
 from tidyval.dials.parameter import Parameter
 from tidyval.dials.parameter_set import ParameterSet
+from tidyval.parsnip import stats
 from tidyval.parsnip.engine import EngineFit
 from tidyval.parsnip.spec import ModelSpec
 from tidyval.parsnip.training import ModelFit
@@ -40,9 +41,9 @@ def extract_fit_parsnip(x: Workflow) -> ModelFit:
 
 
 @verb
-def extract_fit_engine(x: Workflow) -> EngineFit:
+def extract_fit_engine(x: Workflow) -> EngineFit | stats.LinearModel:
     """The engine's own fitted object."""
-    return x.fitted.model.fit
+    return stats.extract_fit_engine(x.fitted.model)
 
 
 @verb

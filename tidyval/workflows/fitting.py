@@ -19,7 +19,6 @@ from tidyval.workflows.bundle import Fitted, Workflow
 from tidyval.workflows.extractors import extract_recipe
 from tidyval.workflows.molding import mold
 
-_SPARSE_ENGINES = ("glmnet", "ranger", "xgboost", "LiblineaR")
 _MATRIX_ENGINES = ("glmnet", "ranger", "randomForest", "xgboost")
 
 
@@ -27,7 +26,7 @@ _MATRIX_ENGINES = ("glmnet", "ranger", "randomForest", "xgboost")
 def fit(object: Workflow, data: Data) -> Workflow:
     """Train the preprocessor and then the model on `data`."""
     check_tuned(object.tunables(), "fit the workflow")
-    if isinstance(object.preprocessor, Recipe) and object.model.engine in _SPARSE_ENGINES:
+    if isinstance(object.preprocessor, Recipe) and object.model.implementation().allows_sparse:
         # R samples rows to decide whether to go sparse; later draws must start from the same place.
         rows = object.preprocessor.template.height
         current_stream().indices(rows, min(rows, 1000))
