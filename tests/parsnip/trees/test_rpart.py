@@ -279,7 +279,8 @@ def test_limits_of_the_data():
     spec, cars = tv.decision_tree("regression"), tv.data("mtcars")
     with pytest.warns(TidyvalWarning, match="`min_n` is 40, but there are 32 rows"):
         spec.set_args(min_n=40).fit("mpg ~ .", cars)
-    with pytest.raises(DataError, match="Rescale"):
-        spec.fit("mpg ~ .", cars.with_columns(pl.col("mpg") * 1e200))
+    for scale in (1e200, 1e-200):
+        with pytest.raises(DataError, match="Rescale"):
+            spec.fit("mpg ~ .", cars.with_columns(pl.col("mpg") * scale))
     with pytest.raises(DataError, match="Every predictor is missing"):
         spec.fit("mpg ~ wt", cars.with_columns(wt=float("nan")))

@@ -96,7 +96,7 @@ class Forest:
                 members.append(Member(splits, tree.fallback.copy(), tree.levels, values, gains))
             return members
 
-        batches = _slices(trees, max(_GROWTH_BATCH // rows, 2))
+        batches = _slices(trees, max(_GROWTH_BATCH // rows, 1))
         members = tuple(chain.from_iterable(_mapped(plant, batches, threads)))
         return cls(data.x, data.nominal, target, sampling, seeds.astype(np.uint64), members)
 

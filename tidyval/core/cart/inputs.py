@@ -7,8 +7,8 @@ from tidyval.core.cart.layout import Columns, Target
 from tidyval.core.cart.tally import ranked
 from tidyval.core.errors import DataError
 
-_LARGEST = 1e100
-"""Past this, a sum of weighted squares could overflow."""
+# Past these sizes, or under their reciprocals, the fourth powers in a standard error are lost.
+_LARGEST_OUTCOME, _LARGEST_WEIGHT = 1e60, 1e25
 
 
 def rpart_columns(x: Predictors) -> Columns:
@@ -18,9 +18,10 @@ def rpart_columns(x: Predictors) -> Columns:
 
 def target_of(y: Outcome, weights: Floats | None = None) -> Target:
     values = y.values.astype(np.float64)
-    if np.abs(values).max() > _LARGEST:
-        raise DataError(f"The outcome {y.name!r} has values beyond {_LARGEST:g}. Rescale it.")
-    if weights is not None and not 1 / _LARGEST**0.25 < weights.max() < _LARGEST**0.25:
+    size = np.abs(values).max()
+    if size and not 1 / _LARGEST_OUTCOME <= size <= _LARGEST_OUTCOME:
+        raise DataError(f"The outcome {y.name!r} has values of size {size:.0e}. Rescale it.")
+    if weights is not None and not 1 / _LARGEST_WEIGHT < weights.max() < _LARGEST_WEIGHT:
         raise DataError("The case weights are too large or too small. Divide them by their mean.")
     classes = len(y.levels or ())
     remedy = f"Pool the levels of {y.name!r}."
