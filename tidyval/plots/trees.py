@@ -34,11 +34,11 @@ def rpart_plot(x: object, digits: int = 2) -> "ggplot":
     parents = nodes.select(parent="node", from_x="x", from_y="y")
     edges = nodes.with_columns(parent=pl.col("node") // 2).join(parents, on="parent").to_pandas()
     width, height = nodes["x"].to_numpy().max() + 1, 1 - nodes["y"].to_numpy().min()
-    if fit.levels is None:
-        shades = p9.scale_fill_gradient(low="#FFFFFF", high=COLOURS[5])
-    else:
-        shades = p9.scale_fill_manual([_tint(one) for one in colours(len(fit.levels))], drop=False)
     plot = p9.ggplot(nodes.to_pandas(), p9.aes("x", "y"))
+    if fit.levels is None:
+        plot += p9.scale_fill_gradient(low="#FFFFFF", high=COLOURS[5])
+    else:
+        plot += p9.scale_fill_manual([_tint(one) for one in colours(len(fit.levels))], drop=False)
     if len(edges):
         questions = nodes.drop_nulls("question").to_pandas()
         across = p9.aes(x="from_x", xend="x", y="from_y - 0.45", yend="from_y - 0.45")
@@ -50,7 +50,6 @@ def rpart_plot(x: object, digits: int = 2) -> "ggplot":
     return (
         plot
         + p9.geom_label(p9.aes(label="label", fill="yval"), size=8, show_legend=False)
-        + shades
         + p9.coord_cartesian((-0.7, width - 0.3), (0.6 - height, 0.4), expand=False)
         + p9.labs(caption=caption)
         + p9.theme_void()
