@@ -3,8 +3,12 @@
 A rule takes the call, its result and its arguments, and changes the arguments in place.
 """
 
+import re
 from collections.abc import Callable, Mapping
+from datetime import timedelta
 from typing import Any, NamedTuple
+
+import polars as pl
 
 from tidyval.core.record import Call
 from tidyval.core.syntax.nodes import Node, Symbol
@@ -14,6 +18,7 @@ from tidyval.parsnip.spec import ModelSpec
 from tidyval.r.script.arguments import Given
 from tidyval.r.script.controls import CONTROLS
 from tidyval.r.script.literals import NoRFormError, apply, literal
+from tidyval.rsample.rset import Rset
 from tidyval.rsample.split import Split
 from tidyval.tuning.selection import directions
 
@@ -34,6 +39,7 @@ PACKAGES = {
     "poisson_reg": "poissonreg",
     "bag_tree": "baguette",
     "vi": "vip",
+    "reg_intervals": "rsample",
 }  # fmt: skip
 # caret has these names too, and tidymodels is attached after it.
 _MASKED = {"precision", "recall", "sensitivity", "specificity", "lift"}
@@ -92,6 +98,22 @@ def rows_of(split: Split) -> Node:
 def _rows_of_split(call: Call, result: Any, arguments: list[Given]) -> None:
     if isinstance(arguments[0].value, Mapping):
         arguments[0].value = rows_of(result)
+
+
+def _spans(call: Call, result: Any, arguments: list[Given]) -> None:
+    """R counts days for dates and seconds for times, and takes calendar days from lubridate."""
+    if not isinstance(result, Rset):
+        return
+    is_dated = result.data.schema[result.settings["index"]] == pl.Date
+    for argument in arguments:
+        span = argument.value
+        if isinstance(span, timedelta):
+            argument.value = span / (timedelta(days=1) if is_dated else timedelta(seconds=1))
+        elif isinstance(span, str) and argument.parameter != "index":
+            if not re.fullmatch(r"\d+[dw]", span):
+                raise NoRFormError("only spans of days or weeks mean the same in lubridate")
+            unit = "lubridate::days" if span.endswith("d") else "lubridate::weeks"
+            argument.value = apply(unit, literal(float(span[:-1])))
 
 
 def _engine_arguments(call: Call, result: Any, arguments: list[Given]) -> None:
@@ -194,6 +216,7 @@ def _bare_parameter(call: Call, result: Any, arguments: list[Given]) -> None:
 RULES: dict[str, Rule] = {
     "get_rsplit": _one_based("index"),
     "make_splits": _rows_of_split,
+    "sliding_index": _spans,
     "grid_regular": _named_vector("levels"),
     "new_quant_param": _named_vector("label"),
     "new_qual_param": _named_vector("label"),
