@@ -79,12 +79,12 @@ class RFit(EngineFit):
     text: str
     levels: tuple[str, ...] | None
 
-    def _call(self, code: str, **inputs: Any) -> Any:
+    def _ask(self, code: str, **inputs: Any) -> Any:
         reply = _run(f"library({self.package})\nlist(value = {code})", self.model, **inputs)
         return from_wire(reply["value"])
 
     def predict(self, x: Predictors, submodels: Sequence[Arguments]) -> Predictions:
-        made: pl.DataFrame = self._call(".predict_engine(.unpacked(model), x)", x=x.frame)
+        made: pl.DataFrame = self._ask(".predict_engine(.unpacked(model), x)", x=x.frame)
         if self.levels is None:
             return Predictions(numeric=to_floats(made[".pred"])[None])
         classes = codes(with_levels(made[".pred_class"], factor_dtype(self.levels)))
@@ -96,7 +96,7 @@ class RFit(EngineFit):
     def _table(self, generic: str, options: dict[str, Any]) -> pl.DataFrame:
         named = {name.replace("_", "."): value for name, value in options.items()}
         code = f'{{loadNamespace("broom"); do.call({generic}, c(list(.unpacked(model)), options))}}'
-        table = self._call(code, options=named)
+        table = self._ask(code, options=named)
         if not isinstance(table, pl.DataFrame):
             raise ArgumentError(f"R's {generic}() gives no single table for this engine.")
         return table

@@ -49,7 +49,8 @@ async def _build(prefix: Path, progress: bool) -> None:
     wanted = import_extra("yaml", "r", "Installing R").safe_load(
         side_file("environment.yml").read_text("utf-8")
     )
-    problems = rattler.exceptions
+    from rattler.exceptions import GatewayError, InstallerError, SolverError
+
     try:
         records = await rattler.solve(
             wanted["channels"],
@@ -60,7 +61,7 @@ async def _build(prefix: Path, progress: bool) -> None:
         await rattler.install(
             records, prefix, cache_dir=prefix.parent / "packages", show_progress=progress
         )
-    except (problems.GatewayError, problems.SolverError, problems.InstallerError) as error:
+    except (GatewayError, SolverError, InstallerError) as error:
         raise InstallError(
             f"R could not be installed from conda-forge: {error}\n"
             "Check the network and the disk, and run `tidyval r install` again."

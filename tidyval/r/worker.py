@@ -107,9 +107,11 @@ class _R:
         return kind, data, {name: self.from_r(value.do_slot(name)) for name in present}
 
     def strings_from_r(self, value: Any) -> list[str | None]:
-        distinct, index = self.bridge["coded"](value) if len(value) > _FEW_STRINGS else (value, ())
+        distinct, index = (
+            self.bridge["coded"](value) if len(value) > _FEW_STRINGS else (value, None)
+        )
         texts = [text if isinstance(text, str) else None for text in distinct]
-        return [texts[at] for at in index.memoryview().tolist()] if len(index) else texts
+        return texts if index is None else [texts[at] for at in index.memoryview().tolist()]
 
 
 if __name__ == "__main__":

@@ -59,7 +59,7 @@ def render(call: Call, result: Any, refer: Refer, piped: bool) -> Node:
         target = refer(given.pop(0).value)
         groups = [a for a in given if a.label == "by"]
     arguments = [_argument(call, a, refer) for a in given if not any(a is g for g in groups)]
-    source = None
+    source: Node | None = None
     if groups and groups[0].value is not None:
         by = _value(groups[0].value, "columns", refer)
         grouping = apply("group_by", by if isinstance(by, Symbol) else apply("pick", by))
@@ -105,8 +105,8 @@ def _value(value: Any, meaning: Meaning, refer: Refer, depth: int = 0) -> Node:
     if isinstance(value, pl.Expr):
         return (expressions.selection if meaning == "columns" else expressions.expression)(value)
     if isinstance(value, Vector | Mapping):
-        maker, items = ("c", value.items) if isinstance(value, Vector) else ("list", value)
-        nodes = {str(key): _value(item, meaning, refer, depth + 1) for key, item in items.items()}
+        maker, named = ("c", value.items) if isinstance(value, Vector) else ("list", value)
+        nodes = {str(key): _value(item, meaning, refer, depth + 1) for key, item in named.items()}
         return named_items(maker, nodes)
     if isinstance(value, list | tuple | set | frozenset):
         items = sorted(value) if isinstance(value, set | frozenset) else value

@@ -31,7 +31,9 @@ def _search(results: TuneResults, statement: Statement) -> Iterator[Probe]:
     if results.parameter_ids:
         names = deparse(literal(results.candidates.columns))
         code = f"dplyr::arrange(unique(collect_metrics(x, summarize = FALSE)[{names}]), .config)"
-        scored = results.candidates.filter(results.table.scored.any(axis=0)).sort(".config")
+        scored = results.candidates.filter(pl.Series(results.table.scored.any(axis=0))).sort(
+            ".config"
+        )
         yield Probe("grid", "candidates", scored, code, frozenset())
     if isinstance(recipe, Recipe) and recipe.tunables():
         first = pick(results.candidates.head(1), results.parameter_ids)
