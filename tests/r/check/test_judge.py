@@ -146,3 +146,29 @@ def test_what_r_refuses_is_different():
     call = record_of(error)
     report = check(with_record(error, replace(call, args=(CARS, "mpg", "absent"))))
     assert "R stopped" in report.first_difference.note
+
+
+def test_weights_named_as_a_column():
+    assert_r_parity(tv.linear_reg().fit("mpg ~ .", CARS.head(6), case_weights="hp").glance())
+    assert_r_parity(tv.lm("mpg ~ .", CARS, weights="hp").confint())
+
+
+def test_periods_of_time():
+    days = pl.DataFrame({"day": pl.Series(range(0, 30, 3)).cast(pl.Date)})
+    assert_r_parity(tv.sliding_index(days, "day", lookback="1w", assess_stop="6d"))
+
+
+def test_a_forest_is_held_to_rs_own_spread():
+    forest = tv.rand_forest("regression", trees=30).fit("mpg ~ .", CARS.head(16))
+    predictions = forest.augment(CARS.tail(8))
+    report = assert_r_parity(tv.rmse(predictions, "mpg", ".pred"))
+    assert verdicts(report)["augment()"] == verdicts(report)["rmse()"] == "statistical"
+    biased = with_record(predictions.with_columns(pl.col(".pred") + 3), record_of(predictions))
+    assert verdicts(check(biased))["augment()"] == "different"
+
+
+def test_what_only_tidyval_can_do_is_not_checked():
+    pooled = tv.linear_reg().fit_resamples("mpg ~ wt", tv.loo_cv(CARS.head(5)))
+    assert verdicts(check(pooled))["fit_resamples()"] == "not checked"
+    own_engine = tv.linear_reg().set_engine("gradient_descent")
+    assert verdicts(check(own_engine))["set_engine()"] == "not checked"

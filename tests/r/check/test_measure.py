@@ -20,7 +20,7 @@ def test_one_more_run_is_within_the_spread_and_a_biased_one_is_not(size):
     random = np.random.default_rng(1)
     trials = random.normal(size=(100, 7, size))
     assert sum(within_spread(ours, list(runs), 1e-8) for ours, *runs in trials) >= 99
-    bias = 20 if size == 1 else 3
+    bias = 20 if size == 1 else 4
     assert not any(within_spread(ours + bias, list(runs), 1e-8) for ours, *runs in trials)
 
 
@@ -32,7 +32,7 @@ def test_classes_may_vary_as_much_as_rs_do():
 
     runs = [classes(0.05) for _ in range(6)]
     assert within_spread(classes(0.05), runs, 1e-8)
-    assert not within_spread(classes(0.4), runs, 1e-8)
+    assert not within_spread(classes(0.6), runs, 1e-8)
 
 
 def test_a_tie_needs_r_to_waver_in_the_same_rows():

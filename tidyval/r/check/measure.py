@@ -17,7 +17,6 @@ WORST_ROWS = 5
 # Columns of `tidy` in which each row may belong to another component.
 _SIGNED_BY_ROW = ("value", "estimate", "statistic")
 _FALSE_ALARMS = 0.001
-_MOST_INDEPENDENT_VALUES = 10
 
 
 class Measure(NamedTuple):
@@ -103,32 +102,32 @@ def within_spread(ours: Any, runs: Sequence[Any], tolerance: float) -> bool:
 
 
 def _is_typical(column: tuple[Pair, ...], tolerance: float) -> bool:
+    """An F test of our squared distance from R's mean against the variance of R's runs."""
     from scipy.special import fdtri
 
     first, count = column[0], len(column)
     if (first.distances() <= tolerance).all():
         return True
+    sides = [first.ours, *(pair.theirs for pair in column)]
     if all(pair.is_numeric for pair in column):
-        mine, theirs = numbers(first.ours), np.array([numbers(pair.theirs) for pair in column])
-        known = np.isfinite(theirs).all(axis=0)
-        if not np.isfinite(mine[known]).all() or np.isfinite(mine[np.isnan(theirs).all(0)]).any():
-            return False
-        off = ((mine[known] - theirs[:, known].mean(axis=0)) ** 2).sum()
-        spread = theirs[:, known].var(axis=0, ddof=1).sum()
+        values, least_variance = np.array([numbers(side) for side in sides]), 0.0
     elif first.name == ".pred_class":
-        # The same sums of squares, for classes as indicators; one disagreement is always allowed.
-        def apart(a: pl.Series, b: pl.Series) -> float:
-            return 2 * float(to_floats(a.ne_missing(b)).sum())
-
-        between = sum(apart(a.theirs, b.theirs) for a in column for b in column) / 2
-        off = sum(apart(p.ours, p.theirs) for p in column) / count - between / count**2
-        spread = max(between / (count * (count - 1)), 1)
+        labels = pl.concat(sides).unique().drop_nulls()
+        values = np.array([np.concatenate([to_floats(s == one) for one in labels]) for s in sides])
+        # R's runs may all agree on a row that is nearly a toss-up.
+        least_variance = 1.0
     else:
         return False
-    # Values in one column move together, so only a few of them count as independent.
-    values = min(len(first.ours), _MOST_INDEPENDENT_VALUES)
-    limit = fdtri(values, values * (count - 1), 1 - _FALSE_ALARMS) * (1 + 1 / count)
-    return bool(off <= limit * spread)
+    known = np.isfinite(values[1:]).all(axis=0)
+    if np.isfinite(values[0, np.isnan(values[1:]).all(axis=0)]).any():
+        return False
+    centred = values[:, known] - values[1:, known].mean(axis=0)
+    products = centred[1:] @ centred[1:].T
+    # Values that move together count as fewer: Satterthwaite's degrees of freedom.
+    freedom = np.trace(products) ** 2 / (products**2).sum() if products.any() else 1
+    limit = fdtri(freedom, freedom * (count - 1), 1 - _FALSE_ALARMS) * (1 + 1 / count)
+    variance = max(np.trace(products) / (count - 1), least_variance)
+    return bool((centred[0] ** 2).sum() <= limit * variance)
 
 
 def unsettled_in_r(ours: Any, theirs: Any, again: Any, tolerance: float) -> bool:

@@ -14,7 +14,7 @@ from tidyval.core.syntax.parser import parse_expression
 from tidyval.core.verbs import VERBS
 from tidyval.r.script import expressions
 from tidyval.r.script.arguments import Given, Meaning, arguments_of
-from tidyval.r.script.dialect import PACKAGES, RULES, Vector, r_name
+from tidyval.r.script.dialect import RULES, Vector, Wrapped, check_r_has, r_name
 from tidyval.r.script.literals import (
     NULL,
     NoRFormError,
@@ -45,13 +45,8 @@ def parts_of(value: Any, depth: int = 0) -> Iterator[Recorded | pl.DataFrame]:
 
 def render(call: Call, result: Any, refer: Refer, piped: bool) -> Node:
     """The call, with `piped` as a link of a pipe. It raises `NoRFormError` if R cannot make it."""
-    if call.module and not call.module.startswith("tidyval."):
-        raise NoRFormError(f"{call.name}() is written in Python")
-    if call.module.startswith("tidyval.assess") and call.name not in PACKAGES:
-        raise NoRFormError(f"R has no {call.name}()")
     given = arguments_of(call)
-    if any(a.parameter == "strata" and isinstance(a.value, list | tuple) for a in given):
-        raise NoRFormError("R stratifies by one column only")
+    check_r_has(call, result, given)
     if call.name in RULES:
         RULES[call.name](call, result, given)
     groups = [a for a in given if a.label == "by" and isinstance(given[0].value, pl.DataFrame)]
@@ -98,6 +93,8 @@ def _value(value: Any, meaning: Meaning, refer: Refer, depth: int = 0) -> Node:
         raise NoRFormError(f"an argument is nested more than {MAX_NESTING} levels deep")
     if isinstance(value, Symbol | Constant | Apply):
         return value
+    if isinstance(value, Wrapped):
+        return value.wrap(_value(value.value, meaning, refer))
     if isinstance(value, Recorded | pl.DataFrame):
         return refer(value)
     if isinstance(value, str):

@@ -12,14 +12,15 @@ import polars as pl
 
 from tidyval.core.record import Call
 from tidyval.core.syntax.nodes import Node, Symbol
-from tidyval.core.weights import weights_kind
-from tidyval.parsnip.fitting import matrix_as_frame, split_weights
+from tidyval.parsnip.engine import ENGINES
 from tidyval.parsnip.spec import ModelSpec
 from tidyval.r.script.arguments import Given
 from tidyval.r.script.controls import CONTROLS
-from tidyval.r.script.literals import NoRFormError, apply, literal
+from tidyval.r.script.expressions import column
+from tidyval.r.script.literals import NoRFormError, apply, constant, literal
 from tidyval.rsample.rset import Rset
 from tidyval.rsample.split import Split
+from tidyval.tuning.results import TuneResults
 from tidyval.tuning.selection import directions
 
 Rule = Callable[[Call, Any, list[Given]], None]
@@ -38,11 +39,15 @@ PACKAGES = {
     ),
     "poisson_reg": "poissonreg",
     "bag_tree": "baguette",
-    "vi": "vip",
     "reg_intervals": "rsample",
 }  # fmt: skip
 # caret has these names too, and tidymodels is attached after it.
 _MASKED = {"precision", "recall", "sensitivity", "specificity", "lift"}
+# Verbs and engines that R lacks, or that work on Python's own values.
+_ONLY_HERE = {
+    "collect_extracts", "collect_notes", "sklearn_cv", "int_pctl", "int_t", "int_bca",
+    "gradient_descent", "sgd",
+}  # fmt: skip
 _UNDERSCORED_ENGINES = {"xgboost", "lightgbm", "keras", "brulee", "aorsf"}
 _UNDERSCORED_ARGUMENTS = {"path_values"}
 
@@ -51,6 +56,34 @@ class Vector(NamedTuple):
     """A mapping that R wants as a named vector, not as a list."""
 
     items: dict[str, Any]
+
+
+class Wrapped(NamedTuple):
+    """A value, and the code to put around it."""
+
+    value: Any
+    wrap: Callable[[Node], Node]
+
+
+def check_r_has(call: Call, result: Any, arguments: list[Given]) -> None:
+    """Refuse the calls that only tidyval can make."""
+    given = {argument.parameter: argument.value for argument in arguments}
+    if call.module and not call.module.startswith("tidyval."):
+        raise NoRFormError(f"{call.name}() is written in Python")
+    is_own = call.module.startswith("tidyval.assess") and call.name not in PACKAGES
+    if is_own or call.name in _ONLY_HERE:
+        raise NoRFormError(f"R has no counterpart of this {call.name}()")
+    if isinstance(result, ModelSpec) and "engine" in given and given.get("backend") != "r":
+        native = ENGINES.get((result.model, result.engine))
+        is_users = native is not None and not native.__module__.startswith("tidyval.")
+        if result.outside is not None or is_users or result.engine in _ONLY_HERE:
+            raise NoRFormError(f"the {result.engine} engine is written in Python")
+    if isinstance(given.get("strata"), list | tuple):
+        raise NoRFormError("R stratifies by one column only")
+    if isinstance(result, TuneResults) and result.search.pooled:
+        raise NoRFormError("R cannot score leave-one-out resamples")
+    if call.kwargs.get("original_scale"):
+        raise NoRFormError("R has no `original_scale`")
 
 
 def package_of(name: str, module: str) -> str:
@@ -80,6 +113,13 @@ def _one_based(parameter: str) -> Rule:
                 argument.value += 1
 
     return shift
+
+
+def _without(label: str) -> Rule:
+    def drop(call: Call, result: Any, arguments: list[Given]) -> None:
+        arguments[:] = [argument for argument in arguments if argument.label != label]
+
+    return drop
 
 
 def _named_vector(parameter: str) -> Rule:
@@ -119,8 +159,6 @@ def _spans(call: Call, result: Any, arguments: list[Given]) -> None:
 def _engine_arguments(call: Call, result: Any, arguments: list[Given]) -> None:
     if not isinstance(result, ModelSpec):
         return
-    if result.outside is not None and "backend" not in call.kwargs and call.name == "set_engine":
-        raise NoRFormError(f"the {result.engine} engine is written in Python")
     # `clamp` asks for what R does in any case.
     arguments[:] = [a for a in arguments if a.parameter != "backend" and a.label != "clamp"]
     for argument in arguments:
@@ -129,18 +167,24 @@ def _engine_arguments(call: Call, result: Any, arguments: list[Given]) -> None:
 
 
 def _weights_as_vector(call: Call, result: Any, arguments: list[Given]) -> None:
-    """parsnip takes weights as a vector of hardhat's, and has no way to name a column."""
-    weights = next((a for a in arguments if a.parameter == "case_weights"), None)
+    """R takes weights as a vector, which parsnip wants marked. A column's name is ours alone."""
+    weights = next((a for a in arguments if a.parameter in ("case_weights", "weights")), None)
     if weights is None or weights.value is None:
         return
     data = next(a for a in arguments if a.parameter in ("data", "x"))
-    rest, column = split_weights(matrix_as_frame(data.value, "x"), weights.value, "case_weights")
-    assert column is not None
-    if isinstance(weights.value, str):
-        data.value = rest
-    weights.value = literal(column)
-    if weights_kind(column.dtype) is None:
-        weights.value = apply("importance_weights", weights.value)
+    given, name = data.value, weights.value
+    dtype = given.schema[name] if isinstance(name, str) else getattr(name, "dtype", None)
+    is_marked = isinstance(dtype, pl.Struct)
+    marker = "importance_weights" if weights.parameter == "case_weights" and not is_marked else None
+
+    def marked(vector: Node) -> Node:
+        return apply(marker, vector) if marker else vector
+
+    if isinstance(name, str):
+        weights.value = Wrapped(given, lambda frame: marked(apply("[[", frame, constant(name))))
+        data.value = Wrapped(given, lambda frame: apply("select", frame, apply("-", column(name))))
+    else:
+        weights.value = marked(literal(name))
 
 
 def _step_by_number(call: Call, result: Any, arguments: list[Given]) -> None:
@@ -152,12 +196,6 @@ def _step_by_number(call: Call, result: Any, arguments: list[Given]) -> None:
                 argument.label, argument.value = "number", ids.index(argument.value) + 1
 
 
-def _original_scale(call: Call, result: Any, arguments: list[Given]) -> None:
-    if call.kwargs.get("original_scale"):
-        raise NoRFormError("R has no `original_scale`")
-    arguments[:] = [a for a in arguments if a.parameter != "original_scale"]
-
-
 def _recipe_inputs(call: Call, result: Any, arguments: list[Given]) -> None:
     """R dispatches on the first argument, and takes the other one by name."""
     inputs = [a for a in arguments if a.parameter in ("x", "data", "formula")]
@@ -165,15 +203,6 @@ def _recipe_inputs(call: Call, result: Any, arguments: list[Given]) -> None:
     for argument, label in zip(inputs, (None, "data"), strict=False):
         argument.label = label
     arguments[:] = inputs + [a for a in arguments if a.parameter not in ("x", "data", "formula")]
-
-
-def _without_extract(call: Call, result: Any, arguments: list[Given]) -> None:
-    """What a Python function extracts has no bearing on the search."""
-    arguments[:] = [argument for argument in arguments if argument.parameter != "extract"]
-
-
-def _only_in_python(call: Call, result: Any, arguments: list[Given]) -> None:
-    raise NoRFormError(f"{call.name}() works on Python's own values")
 
 
 def _with_ordering(call: Call, result: Any, arguments: list[Given]) -> None:
@@ -223,11 +252,10 @@ RULES: dict[str, Rule] = {
     "set_engine": _engine_arguments,
     "set_args": _engine_arguments,
     "update": _engine_arguments,
-    "fit": _weights_as_vector,
-    "fit_xy": _weights_as_vector,
+    **dict.fromkeys(("fit", "fit_xy", "lm", "glm"), _weights_as_vector),
     "tidy": _step_by_number,
-    "predict": _original_scale,
-    "augment": _original_scale,
+    "predict": _without("original_scale"),
+    "augment": _without("original_scale"),
     "recipe": _recipe_inputs,
     "desc": _bare_parameter,
     "select_by_one_std_err": _with_ordering,
@@ -238,9 +266,6 @@ RULES: dict[str, Rule] = {
     **dict.fromkeys(
         ("step_ns", "step_bs", "step_spline_natural", "step_spline_b"), _dotted_options
     ),
-    **dict.fromkeys(
-        ("collect_extracts", "collect_notes", "sklearn_cv", "int_pctl", "int_t", "int_bca"),
-        _only_in_python,
-    ),
-    **dict.fromkeys(CONTROLS.values(), _without_extract),
+    # What a Python function extracts has no bearing on the search.
+    **dict.fromkeys(CONTROLS.values(), _without("extract")),
 }

@@ -15,6 +15,7 @@ _OBJECTS = {
     "Recipe": "rec",
     "ModelSpec": "model_spec",
     "ModelFit": "model_fit",
+    "LinearModel": "model_fit",
     "Workflow": "wflow",
     "WorkflowSet": "wflow_set",
     "Tailor": "post",

@@ -9,6 +9,7 @@ from tidyval.core.errors import ArgumentError
 from tidyval.core.frames import pick
 from tidyval.core.syntax.deparse import deparse
 from tidyval.dials.parameter import Parameter
+from tidyval.parsnip.stats import LinearModel
 from tidyval.r.check.probes import Probe, probes_of, with_rs_numbers
 from tidyval.r.check.rerun import rerun
 from tidyval.r.script.literals import literal
@@ -49,6 +50,9 @@ def _frame(frame: pl.DataFrame, statement: Statement) -> Iterator[Probe]:
     if left_out := sorted(drawn & set(frame.columns)):
         frame = pick(frame, (name for name in frame.columns if name not in left_out))
         code = f"x[setdiff(names(x), {deparse(literal(left_out))})]"
+    if call.name in ("confint", "predict") and isinstance(source, LinearModel):
+        labels = [name for name, dtype in frame.schema.items() if dtype == pl.String]
+        code = f"tibble::as_tibble(x, rownames = {deparse(literal(labels or None))})"
     if "Row" in frame and isinstance(source, Split | ThreeWaySplit | Rset):
         code = "dplyr::mutate(x, Row = Row - 1L)"
     yield Probe(

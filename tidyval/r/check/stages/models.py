@@ -7,6 +7,7 @@ import polars as pl
 from tidyval.core.errors import ArgumentError, TidyvalError
 from tidyval.core.generics import dispatch
 from tidyval.parsnip.spec import ModelSpec
+from tidyval.parsnip.stats import LinearModel
 from tidyval.parsnip.training import ModelFit
 from tidyval.r.check.probes import Probe, probes_of
 from tidyval.r.check.replay import frame_given
@@ -32,6 +33,11 @@ def breaks_ties_by_row(statement: Statement) -> bool:
 @probes_of.register
 def _specification(spec: ModelSpec, statement: Statement) -> Iterator[Probe]:
     yield Probe("model", "mode and engine", [spec.mode, spec.engine], "c(x$mode, x$engine)")
+
+
+@probes_of.register
+def _linear_model(model: LinearModel, statement: Statement) -> Iterator[Probe]:
+    yield Probe("fit", "coefficients", model.coefficients, "coef(x)")
 
 
 @probes_of.register
