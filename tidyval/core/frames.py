@@ -137,7 +137,8 @@ def columns_of(frame: pl.DataFrame) -> dict[str, pl.Series]:
 
 def pick(frame: pl.DataFrame, names: Iterable[str]) -> pl.DataFrame:
     """The named columns, in that order, with no name read as a pattern."""
-    return pl.DataFrame([frame.get_column(name) for name in names] or None, height=frame.height)
+    listed = list(names)
+    return frame[listed] if listed else pl.DataFrame(height=frame.height)
 
 
 def check_rows(frame: pl.DataFrame, name: str = "data") -> None:
@@ -148,6 +149,8 @@ def check_rows(frame: pl.DataFrame, name: str = "data") -> None:
 def is_missing(column: pl.Series) -> Bools:
     """R's `is.na`: null or NaN."""
     floats = column.dtype.is_float()
+    if not (floats or column.has_nulls()):
+        return np.zeros(len(column), dtype=np.bool_)
     missing: Bools = np.isnan(column.to_numpy()) if floats else unnamed(column).is_null().to_numpy()
     return missing
 
@@ -155,7 +158,7 @@ def is_missing(column: pl.Series) -> Bools:
 def to_floats(column: pl.Series) -> Floats:
     """Numbers or booleans as doubles with NaN for missing. The array may be read-only."""
     dtype = column.dtype
-    if dtype == pl.Float64:
+    if isinstance(dtype, pl.Float64):
         return column.to_numpy()
     if not (dtype.is_numeric() or dtype in (pl.Boolean, pl.Null)):
         check_not_numbers_as_text(column)

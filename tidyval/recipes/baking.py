@@ -10,11 +10,11 @@ from tidyval.core.arrays import Ints
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import DataError, listing, warn
 from tidyval.core.factors import is_nominal, with_levels
-from tidyval.core.frames import check_not_numbers_as_text, columns_of, is_missing
+from tidyval.core.frames import check_not_numbers_as_text, is_missing, pick
 from tidyval.core.record import frozen
 from tidyval.recipes.column_types import types_of
 from tidyval.recipes.levels import keeping_unseen, unseen_values
-from tidyval.recipes.shapes import drop_columns, frame_of, replace_columns
+from tidyval.recipes.shapes import drop_columns, replace_columns
 from tidyval.recipes.training import NO_ROLE, Progress, Roles, TrainedStep, is_modelled, naming
 
 _POSITION = "\0position"
@@ -24,9 +24,9 @@ _POSITION = "\0position"
 class Batch:
     """New rows on their way through the steps.
 
-    `absent` are the outcomes that the rows lack, and what is made of them. `positions` says where each row stood at first,
-    once a step has sorted rows that are to be predicted. `widened` are the factors that came in
-    with unseen levels.
+    `absent` are the outcomes that the rows lack, and what is made of them. `positions` says where
+    each row stood at first, once a step has sorted rows that are to be predicted. `widened` are the
+    factors that came in with unseen levels.
     """
 
     frame: pl.DataFrame
@@ -45,7 +45,7 @@ def admit(
     frame: pl.DataFrame, progress: Progress, roles: Roles, optional: Collection[str]
 ) -> Batch:
     """The recipe's columns of new data, in the training data's order and types."""
-    present = columns_of(frame)
+    present = set(frame.columns)
     absent = [name for name in roles if name not in present]
     needed = [name for name in absent if not set(roles[name] or [NO_ROLE]) <= set(optional)]
     if needed:
@@ -57,18 +57,21 @@ def admit(
             f"{first_reader(progress.steps, needed)}The new data lack {listing(needed)}, "
             f"which the recipe was trained with. {remedy}."
         )
-    columns, widened = [], []
-    for name, dtype in progress.inputs.items():
-        if name not in present:
-            continue
-        column = present[name]
-        if column.dtype != dtype:
-            column = _like_training(column, dtype, progress.steps, roles[name])
-            if isinstance(dtype, pl.Enum) and is_nominal(column.dtype) and column.dtype != dtype:
-                widened.append(name)
-        columns.append(column)
+    data = pick(frame, (name for name in roles if name in present))
+    retyped = [
+        _like_training(data.get_column(name), progress.inputs[name], progress.steps, roles[name])
+        for name, dtype in zip(data.columns, data.dtypes, strict=True)
+        if dtype != progress.inputs[name]
+    ]
+    widened = tuple(
+        column.name
+        for column in retyped
+        if isinstance(column.dtype, pl.Enum)
+        and column.dtype != progress.inputs[column.name]
+        and isinstance(progress.inputs[column.name], pl.Enum)
+    )
     outcomes = frozenset(name for name in absent if "outcome" in roles[name])
-    return Batch(frame_of(columns, frame.height), outcomes, widened=tuple(widened))
+    return Batch(replace_columns(data, retyped), outcomes, widened=widened)
 
 
 def _like_training(

@@ -13,6 +13,7 @@ NUMERIC = ("numeric",)
 NOMINAL = ("nominal",)
 
 _BY_CLASS: dict[type, tuple[str, ...]] = {
+    pl.Float64: ("double", "numeric"),
     pl.String: ("string", "unordered", "nominal"),
     pl.Categorical: ("string", "unordered", "nominal"),
     pl.Boolean: ("logical",),
@@ -27,21 +28,21 @@ _BY_CLASS: dict[type, tuple[str, ...]] = {
 
 def types_of(dtype: pl.DataType) -> tuple[str, ...]:
     """A column's type names, from the narrowest to the broadest."""
-    if dtype.is_integer():
-        return "integer", "numeric"
+    if known := _BY_CLASS.get(type(dtype)):
+        return known
     if dtype.is_numeric():
-        return "double", "numeric"
+        return "integer" if dtype.is_integer() else "double", "numeric"
     if isinstance(dtype, pl.Enum):
         return ("ordered", "nominal") if is_ordered(dtype) else ("factor", "unordered", "nominal")
     if weights_kind(dtype):
         return ("case_weights",)
-    return _BY_CLASS.get(type(dtype), ("other",))
+    return ("other",)
 
 
 def check_type(column: pl.Series, accepted: Collection[str]) -> None:
     """Refuse a column that has none of the accepted type names."""
     found = types_of(column.dtype)
-    if any(name in accepted for name in found):
+    if found[-1] in accepted or any(name in accepted for name in found):
         return
     check_not_numbers_as_text(column)
     remedy = "Convert it first"

@@ -9,7 +9,7 @@ import polars as pl
 
 from tidyval.core.arrays import Floats
 from tidyval.core.errors import DataError, listing
-from tidyval.core.frames import columns_of, from_floats, to_floats
+from tidyval.core.frames import from_floats, pick, to_floats
 from tidyval.core.record import frozen
 from tidyval.recipes.column_types import NUMERIC
 from tidyval.recipes.step import Learned, Row, Step, Training
@@ -17,16 +17,18 @@ from tidyval.recipes.step import Learned, Row, Step, Training
 Value = TypeVar("Value")
 
 
-def frame_of(columns: list[pl.Series], height: int) -> pl.DataFrame:
-    """A frame that keeps its number of rows even with no columns."""
-    return pl.DataFrame(columns or None, height=height)
-
-
 def replace_columns(frame: pl.DataFrame, columns: Iterable[pl.Series]) -> pl.DataFrame:
     """Put each column in the place of its namesake, or else last."""
-    by_name = columns_of(frame)
-    by_name.update((column.name, column) for column in columns)
-    return frame_of(list(by_name.values()), frame.height)
+    # Taking them one by one keeps thousands of live objects from waking the garbage collector.
+    result, added = frame.clone(), {}
+    places = {name: at for at, name in enumerate(frame.columns)}
+    for column in columns:
+        name = column.name
+        if name in places:
+            result.replace_column(places[name], column)
+        else:
+            added[name] = column
+    return result.hstack(list(added.values())) if added else result
 
 
 def drop_columns(frame: pl.DataFrame, names: Collection[str]) -> pl.DataFrame:
@@ -49,8 +51,8 @@ def append_columns(
             "existing column or level, or change the step's prefix or naming."
         )
     dropped = set(drop)
-    kept = [column for column in frame.get_columns() if column.name not in dropped]
-    return frame_of([*kept, *columns], frame.height)
+    kept = pick(frame, (name for name in frame.columns if name not in dropped)) if drop else frame
+    return kept.hstack(list(columns))
 
 
 @frozen
@@ -109,7 +111,8 @@ class NumericStep(ColumnStep[Value]):
         with np.errstate(all="ignore"):
             result = self.compute(values, learned)
         usable = np.isfinite(result)
-        if not usable.all() and len(lost := values[np.isfinite(values) & ~usable]):
+        is_whole = np.count_nonzero(usable) + column.null_count() == len(values)
+        if not is_whole and len(lost := values[np.isfinite(values) & ~usable]):
             self.warn(
                 f"Column {column.name!r} becomes infinite or missing in {len(lost)} of "
                 f"{len(values)} rows, for values such as {lost[0]:g}."

@@ -9,12 +9,12 @@ import polars as pl
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import DataError, TidyvalError, listing
 from tidyval.core.factors import as_factor
-from tidyval.core.frames import check_not_numbers_as_text, check_rows, columns_of
+from tidyval.core.frames import check_not_numbers_as_text, check_rows, pick
 from tidyval.core.random.stream import current_stream
 from tidyval.core.record import frozen
 from tidyval.core.selectors import resolve
 from tidyval.recipes.column_types import check_type
-from tidyval.recipes.shapes import frame_of
+from tidyval.recipes.shapes import replace_columns
 from tidyval.recipes.step import Step, Training
 
 Roles: TypeAlias = Mapping[str, tuple[str, ...]]
@@ -96,27 +96,28 @@ def is_modelled(roles: tuple[str, ...]) -> bool:
 def start(frame: pl.DataFrame, roles: Roles, strings_as_factors: bool) -> Progress:
     """The recipe's columns of the training data, before any step."""
     check_rows(frame, "training")
-    present = columns_of(frame)
+    present = set(frame.columns)
     absent = [name for name in roles if name not in present]
     if absent:
         raise DataError(
             f"The training data lack {listing(absent)}, which the recipe was defined with. "
             "Add what is missing, or define the recipe on these data."
         )
-    columns, text = [], set()
-    for name in roles:
-        column = present[name]
-        if isinstance(column.dtype, pl.String | pl.Categorical):
-            converts = strings_as_factors and is_modelled(roles[name])
+    data, factors, text = pick(frame, roles), [], set()
+    for name, dtype in zip(roles, data.dtypes, strict=True):
+        if isinstance(dtype, pl.String | pl.Categorical):
+            column, converts = (
+                data.get_column(name),
+                strings_as_factors and is_modelled(roles[name]),
+            )
             if _is_numbers_as_text(column):
                 # They stay strings, so that a step can still convert or remove them.
                 text.add(name)
                 if converts:
                     note_correction("numbers as text are not made a factor")
             elif converts:
-                column = as_factor(column)
-        columns.append(column)
-    data = frame_of(columns, frame.height)
+                factors.append(as_factor(column))
+    data = replace_columns(data, factors)
     inputs = dict(zip(roles, data.dtypes, strict=True))
     return Progress(inputs, frozenset(text), (), Training(data, roles))
 

@@ -95,8 +95,10 @@ class Integer(ColumnStep[pl.Series]):
             )
             ranks = found.to_numpy()
         numbers = np.where(ranks < 0, len(learned), ranks) if self.zero_based else ranks + 1
-        encoded = from_floats(column.name, np.where(is_missing(column), np.nan, numbers))
-        return encoded.cast(pl.Int64) if self.strict else encoded
+        encoded = pl.Series(numbers if self.strict else numbers.astype(np.float64))
+        if (missing := is_missing(column)).any():
+            encoded.scatter(np.flatnonzero(missing), None)
+        return encoded.alias(column.name)
 
     def tidy_column(self, learned: pl.Series) -> Iterable[Row]:
         key = enumerate(as_labels(learned), start=0 if self.zero_based else 1)

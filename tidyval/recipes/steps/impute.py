@@ -1,14 +1,14 @@
 """Filling missing values from their own column."""
 
-import math
 from collections.abc import Callable, Iterable
+from itertools import groupby
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 import polars as pl
 
 from tidyval.core.arguments import check_number, check_whole
-from tidyval.core.arrays import Floats
+from tidyval.core.arrays import Bools, Floats
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, DataError
 from tidyval.core.factors import (
@@ -24,15 +24,19 @@ from tidyval.core.record import frozen
 from tidyval.core.selectors import Selection
 from tidyval.core.series import unnamed
 from tidyval.core.verbs import verb
+from tidyval.recipes.blocks import blocks, medians, moments, unblock, usable
 from tidyval.recipes.column_types import NOMINAL, NUMERIC
 from tidyval.recipes.define import add_step
 from tidyval.recipes.levels import with_missing_as
 from tidyval.recipes.shapes import (
     ColumnStep,
+    replace_columns,
 )
 from tidyval.recipes.specification import Recipe
-from tidyval.recipes.statistics import finite, first_mode, level_counts, mean, median, observed
+from tidyval.recipes.statistics import finite, first_mode, level_counts, observed
 from tidyval.recipes.step import Row, Training, Unseen
+
+_MOST_WINDOW_CELLS = 2**20
 
 
 def fill(column: pl.Series, values: Floats | float, whole: bool) -> pl.Series:
@@ -64,16 +68,31 @@ class _ImputeTypical(ColumnStep[Typical]):
     accepts = NUMERIC
     tidy_columns: ClassVar = {"terms": pl.String, "value": pl.Float64}
 
-    def statistic(self, values: Floats, weights: Floats | None) -> float:
+    def statistic(self, block: Floats, kept: Bools, weights: Floats | None) -> Floats:
         raise NotImplementedError
 
-    def learn_column(self, column: pl.Series, training: Training) -> Typical:
-        value = finite(self.statistic(*observed(column, training.weights)), column)
-        whole = column.dtype.is_integer()
-        return Typical(float(round(value)) if whole else value, whole)
+    def learn(self, columns: list[pl.Series], training: Training) -> dict[str, Typical]:
+        learned, weights = {}, training.weights
+        for run, block in blocks(columns):
+            values = self.statistic(block, usable(run, block, weights), weights)
+            for column, value in zip(run, values.tolist(), strict=True):
+                value, whole = finite(value, column), column.dtype.is_integer()
+                learned[column.name] = Typical(float(round(value)) if whole else value, whole)
+        return learned
 
-    def transform(self, column: pl.Series, learned: Typical) -> pl.Series:
-        return fill(column, *learned)
+    def apply(self, learned: dict[str, Typical], frame: pl.DataFrame) -> pl.DataFrame:
+        return replace_columns(frame, self._filled(learned, frame))
+
+    def _filled(self, learned: dict[str, Typical], frame: pl.DataFrame) -> Iterable[pl.Series]:
+        columns = map(frame.get_column, learned)
+        for are_doubles, group in groupby(columns, lambda c: isinstance(c.dtype, pl.Float64)):
+            if not are_doubles:
+                yield from (fill(column, *learned[column.name]) for column in group)
+                continue
+            for run, block in blocks(group):
+                if (missing := np.isnan(block)).any():
+                    values = np.array([learned[column.name].value for column in run])
+                    yield from unblock(run, np.where(missing, values[:, None], block))
 
     def invert_column(self, values: Floats, learned: Typical) -> Floats:
         return values
@@ -92,18 +111,18 @@ class ImputeMean(_ImputeTypical):
     def check(self) -> None:
         check_number(self.trim, "trim", 0, 0.5)
 
-    def statistic(self, values: Floats, weights: Floats | None) -> float:
-        if self.trim == 0:
-            return mean(values, weights)
+    def statistic(self, block: Floats, kept: Bools, weights: Floats | None) -> Floats:
         if self.trim == 0.5:
-            return median(values, weights)
-        cut = math.floor(len(values) * self.trim)
-        if cut == 0 or weights is not None:
-            # recipes trims a value from each end even then, and pairs sorted values with
-            # unsorted weights.
-            note_correction("trimmed mean as base R defines it")
-        kept = np.argsort(values)[cut : len(values) - cut]
-        return mean(values[kept], None if weights is None else weights[kept])
+            return medians(block, kept, weights)
+        if self.trim:
+            counts = kept.sum(axis=1, keepdims=True)
+            cuts = np.floor(counts * self.trim)
+            if not cuts.all() or weights is not None:
+                # recipes then still trims a value from each end, and misaligns the weights.
+                note_correction("trimmed mean as base R defines it")
+            ranks = np.where(kept, block, np.nan).argsort().argsort()
+            kept = (ranks >= cuts) & (ranks < counts - cuts)
+        return moments(block, kept, weights)[0]
 
 
 @verb
@@ -128,8 +147,8 @@ class ImputeMedian(_ImputeTypical):
     name = "impute_median"
     title = "Median imputation for"
 
-    def statistic(self, values: Floats, weights: Floats | None) -> float:
-        return median(values, weights)
+    def statistic(self, block: Floats, kept: Bools, weights: Floats | None) -> Floats:
+        return medians(block, kept, weights)
 
 
 @verb
@@ -250,13 +269,18 @@ class ImputeRoll(ColumnStep[None]):
         values = to_floats(column)
         width = min(int(self.window), len(values))
         starts = (np.flatnonzero(np.isnan(values)) - width // 2).clip(0, len(values) - width)
-        statistic = median if self.statistic is np.median else self.statistic
         estimates = np.full(len(starts), np.nan)
-        for position, start in enumerate(starts.tolist()):
-            near = values[start : start + width]
-            if len(near := near[~np.isnan(near)]):
-                estimates[position] = statistic(near)
+        size = max(_MOST_WINDOW_CELLS // max(width, 1), 1)
+        for first in range(0, len(starts), size):
+            windows = values[starts[first : first + size, None] + np.arange(width)]
+            estimates[first : first + size] = self._of_each(windows, ~np.isnan(windows))
         return fill(column, estimates, whole=False)
+
+    def _of_each(self, windows: Floats, kept: Bools) -> Floats | list[Any]:
+        if self.statistic is np.median:
+            return medians(windows, kept)
+        known = (window[present] for window, present in zip(windows, kept, strict=True))
+        return [self.statistic(values) if len(values) else np.nan for values in known]
 
     def tidy_column(self, learned: None) -> Iterable[Row]:
         return [(int(self.window),)]

@@ -69,24 +69,31 @@ class ImputeFromOthers(Step[dict[str, Imputer[Model]]]):
         """A number or a level's code for each row, or NaN where there is nothing to go by."""
         raise NotImplementedError
 
+    def fit_all(
+        self, targets: list[pl.Series], candidates: list[pl.Series], training: Training
+    ) -> Iterable[Model]:
+        """A model for each target. Override it, in place of `fit`, if the models share work."""
+        for target in targets:
+            yield self.fit(target, [c for c in candidates if c.name != target.name], training)
+
     def learn(self, columns: list[pl.Series], training: Training) -> dict[str, Imputer[Model]]:
-        usable = ("numeric", "nominal", "logical", "date", "datetime")
         candidates = training.select(self.impute_with) if columns else []
         for column in candidates:
-            check_type(column, usable)
-        candidates = [as_factor(c) if is_nominal(c.dtype) else c for c in candidates]
-        learned = {}
+            check_type(column, ("numeric", "nominal", "logical", "date", "datetime"))
+        names = [column.name for column in candidates]
+        sources = {c.name: tuple(filter(c.name.__ne__, names)) for c in columns}
         for column in columns:
-            sources = [source for source in candidates if source.name != column.name]
-            if not sources or is_missing(column).all():
+            if not sources[column.name] or is_missing(column).all():
                 raise DataError(
                     f"Column {column.name!r} needs some values of its own, and another column to "
                     "be imputed from. Remove it, or select more in `impute_with`."
                 )
-            target = as_factor(column) if is_nominal(column.dtype) else column
-            model = self.fit(target, sources, training)
-            learned[column.name] = Imputer(target.dtype, tuple(s.name for s in sources), model)
-        return learned
+        targets = _without_strings(columns)
+        models = self.fit_all(targets, _without_strings(candidates), training)
+        return {
+            target.name: Imputer(target.dtype, sources[target.name], model)
+            for target, model in zip(targets, models, strict=True)
+        }
 
     def apply(self, learned: dict[str, Imputer[Model]], frame: pl.DataFrame) -> pl.DataFrame:
         filled = (self._filled(frame.get_column(name), i, frame) for name, i in learned.items())
@@ -126,6 +133,10 @@ class ImputeFromOthers(Step[dict[str, Imputer[Model]]]):
         return values
 
 
+def _without_strings(columns: list[pl.Series]) -> list[pl.Series]:
+    return [as_factor(column) if is_nominal(column.dtype) else column for column in columns]
+
+
 def coordinates(column: pl.Series, dtype: pl.DataType) -> Floats:
     """A column as numbers. An unseen level matches no other, and infinity is not known."""
     if isinstance(dtype, pl.Enum):
@@ -136,14 +147,22 @@ def coordinates(column: pl.Series, dtype: pl.DataType) -> Floats:
     return np.where(np.isinf(values), np.nan, values)
 
 
-def _span(values: Floats) -> float:
-    low, high = np.fmin.reduce(values, initial=np.inf), np.fmax.reduce(values, initial=-np.inf)
-    return max(float(high) - float(low), 0.0)
+def _spans(*parts: Floats) -> Floats:
+    """The range of each variable over several sets of points, each with a row for a variable."""
+    low = np.min([np.fmin.reduce(part, axis=1, initial=np.inf) for part in parts], axis=0)
+    high = np.max([np.fmax.reduce(part, axis=1, initial=-np.inf) for part in parts], axis=0)
+    with np.errstate(over="ignore"):
+        spans: Floats = np.maximum(high - low, 0)
+    return spans
 
 
 class Donors(NamedTuple):
+    """A target, and the training rows as points, which all targets share."""
+
     target: pl.Series
-    sources: list[pl.Series]
+    dtypes: Mapping[str, pl.DataType]
+    points: Floats
+    scales: Floats
 
 
 @frozen
@@ -158,28 +177,33 @@ class ImputeKnn(ImputeFromOthers[Donors]):
     def check(self) -> None:
         check_whole(self.neighbors, "neighbors")
 
-    def fit(self, target: pl.Series, sources: list[pl.Series], training: Training) -> Donors:
-        return Donors(target, sources)
+    def fit_all(
+        self, targets: list[pl.Series], candidates: list[pl.Series], training: Training
+    ) -> list[Donors]:
+        from tidyval.recipes.steps.gower import FLAGS, LEVELS
 
-    def estimate(self, model: Donors, sources: pl.DataFrame) -> Floats:
-        from tidyval.recipes.steps.gower import FLAGS, LEVELS, nearest
-
-        known = np.flatnonzero(~is_missing(model.target))
-        count = len(model.sources)
-        rows, donors = np.empty((sources.height, count)), np.empty((count, len(known)))
-        scales = np.empty(count)
-        for at, column in enumerate(model.sources):
-            dtype = column.dtype
-            trained = coordinates(column, dtype)
-            rows[:, at] = coordinates(sources.get_column(column.name), dtype)
-            donors[at] = trained[known]
+        if not targets:
+            return []
+        dtypes = {column.name: column.dtype for column in candidates}
+        points = np.array([coordinates(column, column.dtype) for column in candidates])
+        scales = _spans(points)
+        for at, dtype in enumerate(dtypes.values()):
             if isinstance(dtype, pl.Enum | pl.Boolean):
                 scales[at] = FLAGS if dtype == pl.Boolean else LEVELS
-                continue
-            scales[at] = _span(trained)
-            if _span(np.concatenate([rows[:, at], donors[at]])) != scales[at]:
-                note_correction("neighbours are measured on the training ranges")
-        found = nearest(rows, donors, scales, min(int(self.neighbors), len(known)))
+        return [Donors(target, dtypes, points, scales) for target in targets]
+
+    def estimate(self, model: Donors, sources: pl.DataFrame) -> Floats:
+        from tidyval.recipes.steps.gower import nearest
+
+        known = np.flatnonzero(~is_missing(model.target))
+        donors = model.points.take(known, axis=1)
+        # The target's own variable stays unknown, and so does not count.
+        asked = np.full((sources.height, len(donors)), np.nan)
+        is_source = np.array([name != model.target.name for name in model.dtypes])
+        asked[:, is_source] = np.transpose([coordinates(c, model.dtypes[c.name]) for c in sources])
+        if (is_source & (model.scales > 0) & (_spans(asked.T, donors) != model.scales)).any():
+            note_correction("neighbours are measured on the training ranges")
+        found = nearest(asked, donors, model.scales, min(int(self.neighbors), len(known)))
         is_factor = isinstance(model.target.dtype, pl.Enum)
         values = (codes(model.target) if is_factor else to_floats(model.target))[known][found]
         if is_factor:

@@ -2,7 +2,8 @@
 
 import sys
 from collections.abc import Iterable, Sequence
-from typing import Any, ClassVar, NamedTuple
+from itertools import islice
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -15,12 +16,13 @@ from tidyval.core.frames import from_floats, to_floats
 from tidyval.core.record import frozen
 from tidyval.core.selectors import Selection
 from tidyval.core.verbs import verb
+from tidyval.recipes.blocks import blocks, moments, unblock, usable
 from tidyval.recipes.column_types import NUMERIC
 from tidyval.recipes.define import add_step
-from tidyval.recipes.shapes import ColumnStep
+from tidyval.recipes.shapes import ColumnStep, replace_columns
 from tidyval.recipes.specification import Recipe
-from tidyval.recipes.statistics import finite, mean, observed, standard_deviation
-from tidyval.recipes.step import Row, Step, Training
+from tidyval.recipes.statistics import finite, observed
+from tidyval.recipes.step import Row, Training
 
 _EPSILON = sys.float_info.epsilon
 # A spread of a few units in the last place of the mean is rounding error.
@@ -34,33 +36,49 @@ class Line(NamedTuple):
     divisor: float
 
 
-def _moments(step: Step[Any], column: pl.Series, training: Training, na_rm: bool) -> Line:
-    values, weights = observed(column, training.weights, na_rm=na_rm, least=2)
-    center = finite(mean(values, weights), column)
-    spread = finite(standard_deviation(values, center, weights), column)
-    constant = spread <= _ROUNDING * abs(center)
-    if constant != (spread < _EPSILON):
-        note_correction("zero variance judged relative to the mean")
-    if constant:
-        step.warn(f"Column {column.name!r} has zero variance and is not scaled. See step_zv().")
-    return Line(center, 1.0 if constant else spread)
-
-
 @frozen
 class _Linear(ColumnStep[Line]):
     accepts = NUMERIC
     tidy_columns: ClassVar = {"terms": pl.String, "value": pl.Float64}
+    least_values: ClassVar[int] = 2
 
     na_rm: bool
 
     def check(self) -> None:
         check_flag(self.na_rm, "na_rm")
 
-    def transform(self, column: pl.Series, learned: Line) -> pl.Series:
-        with np.errstate(over="ignore"):
-            values = to_floats(column) - learned.center
-            values /= learned.divisor
-        return from_floats(column.name, values)
+    def line(self, column: pl.Series, center: float, spread: float) -> Line:
+        """The map for a column with this mean and standard deviation."""
+        raise NotImplementedError
+
+    def divisor(self, column: pl.Series, center: float, spread: float) -> float:
+        constant = finite(spread, column) <= _ROUNDING * abs(center)
+        if constant != (spread < _EPSILON):
+            note_correction("zero variance judged relative to the mean")
+        if constant:
+            self.warn(f"Column {column.name!r} has zero variance and is not scaled. See step_zv().")
+        return 1.0 if constant else spread
+
+    def learn(self, columns: list[pl.Series], training: Training) -> dict[str, Line]:
+        learned, weights = {}, training.weights
+        for run, block in blocks(columns):
+            kept = usable(run, block, weights, na_rm=self.na_rm, least=self.least_values)
+            centers, spreads = moments(block, kept, weights)
+            for column, center, spread in zip(run, centers.tolist(), spreads.tolist(), strict=True):
+                learned[column.name] = self.line(column, finite(center, column), spread)
+        return learned
+
+    def apply(self, learned: dict[str, Line], frame: pl.DataFrame) -> pl.DataFrame:
+        return replace_columns(frame, self._mapped(learned, frame))
+
+    def _mapped(self, learned: dict[str, Line], frame: pl.DataFrame) -> Iterable[pl.Series]:
+        lines = iter(learned.values())
+        for run, block in blocks(map(frame.get_column, learned)):
+            centers, divisors = zip(*islice(lines, len(run)), strict=True)
+            with np.errstate(over="ignore"):
+                values = block - np.array(centers)[:, None]
+                values /= np.array(divisors)[:, None]
+            yield from unblock(run, values)
 
     def invert_column(self, values: Floats, learned: Line) -> Floats:
         return values * learned.divisor + learned.center
@@ -70,9 +88,10 @@ class _Linear(ColumnStep[Line]):
 class Center(_Linear):
     name = "center"
     title = "Centering for"
+    least_values = 1
 
-    def learn_column(self, column: pl.Series, training: Training) -> Line:
-        return Line(finite(mean(*observed(column, training.weights, na_rm=self.na_rm)), column), 1)
+    def line(self, column: pl.Series, center: float, spread: float) -> Line:
+        return Line(center, 1.0)
 
     def tidy_column(self, learned: Line) -> Iterable[Row]:
         return [(learned.center,)]
@@ -102,8 +121,8 @@ class Scale(_Linear):
         super().check()
         check_number(self.factor, "factor", 0, exclusive=True)
 
-    def learn_column(self, column: pl.Series, training: Training) -> Line:
-        return Line(0, _moments(self, column, training, self.na_rm).divisor * self.factor)
+    def line(self, column: pl.Series, center: float, spread: float) -> Line:
+        return Line(0.0, self.divisor(column, center, spread) * self.factor)
 
     def tidy_column(self, learned: Line) -> Iterable[Row]:
         return [(learned.divisor,)]
@@ -129,8 +148,8 @@ class Normalize(_Linear):
     title = "Centering and scaling for"
     tidy_columns: ClassVar = {"terms": pl.String, "statistic": pl.String, "value": pl.Float64}
 
-    def learn_column(self, column: pl.Series, training: Training) -> Line:
-        return _moments(self, column, training, self.na_rm)
+    def line(self, column: pl.Series, center: float, spread: float) -> Line:
+        return Line(center, self.divisor(column, center, spread))
 
     def tidy_rows(self, learned: dict[str, Line], selected: Sequence[str]) -> Iterable[Row]:
         means = [(name, "mean", line.center) for name, line in learned.items()]

@@ -48,9 +48,11 @@ class Log(NumericStep[None]):
         check_flag(self.signed, "signed")
 
     def compute(self, values: Floats, learned: None) -> Floats:
-        inner = np.maximum(np.abs(values), 1) if self.signed else values + self.offset
+        inner = np.maximum(np.abs(values), 1) if self.signed else values
+        if self.offset:
+            inner = inner + self.offset
         # As in R, the usual bases have their own functions, which are exact on their powers.
-        exact = {2.0: np.log2, 10.0: np.log10}.get(self.base)
+        exact = {math.e: np.log, 2.0: np.log2, 10.0: np.log10}.get(self.base)
         logs: Floats = exact(inner) if exact else np.log(inner) / math.log(self.base)
         return np.sign(values) * logs if self.signed else logs
 

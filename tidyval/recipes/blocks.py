@@ -1,0 +1,111 @@
+"""Many numeric columns as one array, so that a short column costs little more than its values."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+
+import numpy as np
+import polars as pl
+
+from tidyval.core.arrays import Bools, Floats, Ints
+from tidyval.core.errors import DataError
+from tidyval.core.frames import to_floats
+
+# Small enough to stay in the processor's cache. A longer column is a block by itself.
+_BLOCK_CELLS = 2**15
+_BLOCK_COLUMNS = 100
+# Squares within these bounds lose nothing to underflow or overflow.
+_SAFE_SQUARES = (1e-280, 1e280)
+
+
+def blocks(columns: Iterable[pl.Series]) -> Iterator[tuple[Sequence[pl.Series], Floats]]:
+    """Runs of the columns, each with an array that has one row for each and may be read-only."""
+    rest = iter(columns)
+    for first in rest:
+        run = [first, *islice(rest, min(_BLOCK_CELLS // max(len(first), 1), _BLOCK_COLUMNS))]
+        yield run, to_floats(run[0])[None] if len(run) == 1 else np.array([*map(to_floats, run)])
+
+
+def unblock(run: Sequence[pl.Series], block: Floats) -> list[pl.Series]:
+    """The rows of a block as columns with the names of `run`, and null for NaN."""
+    flat, height = pl.Series(block.ravel(), nan_to_null=True), block.shape[1]
+    return [flat.slice(at * height, height).alias(column.name) for at, column in enumerate(run)]
+
+
+def usable(
+    run: Sequence[pl.Series],
+    block: Floats,
+    weights: Floats | None,
+    *,
+    na_rm: bool = True,
+    least: int = 1,
+) -> Bools:
+    """Which values are present and have weight. Each column must have `least` of them."""
+    kept: Bools = ~np.isnan(block)
+    if not (na_rm or kept.all()):
+        raise DataError(
+            f"Column {run[int(kept.all(axis=1).argmin())].name!r} has missing values. "
+            "Impute them first, or set `na_rm=True`."
+        )
+    if weights is not None:
+        kept &= weights > 0
+    if block.shape[1] < least or not kept.all():
+        counts = _counts(kept)
+        if counts.min() < least:
+            raise DataError(
+                f"Column {run[int(counts.argmin())].name!r} has {counts.min()} usable values in "
+                f"the training data, and the step needs {least}. Remove it, as step_zv() does."
+            )
+    return kept
+
+
+def _counts(kept: Bools) -> Ints:
+    # Without an axis, numpy counts far faster.
+    counts: Ints = (
+        np.count_nonzero(kept, axis=1) if len(kept) > 1 else np.array([np.count_nonzero(kept)])
+    )
+    return counts
+
+
+def moments(block: Floats, kept: Bools, weights: Floats | None) -> tuple[Floats, Floats]:
+    """Each row's mean and standard deviation: the n - 1 form, or with weights R's `cov.wt`."""
+    dropped = None if kept.all() else ~kept
+    with np.errstate(all="ignore"):
+        # Measuring from one of the values makes the mean of a constant exact.
+        origins = block[np.arange(len(block)), kept.argmax(axis=1)]
+        deviations = block - origins[:, None]
+        if dropped is not None:
+            deviations[dropped] = 0
+        if weights is None:
+            counts = _counts(kept)
+            offsets, freedom = deviations.sum(axis=1) / counts, counts - 1.0
+        else:
+            totals = kept @ weights
+            offsets, freedom = deviations @ weights / totals, totals - kept @ weights**2 / totals
+        deviations -= offsets[:, None]
+        if dropped is not None:
+            deviations[dropped] = 0
+        if weights is not None:
+            deviations *= np.sqrt(weights)
+        return origins + offsets, _lengths(deviations) / np.sqrt(freedom)
+
+
+def _lengths(rows: Floats) -> Floats:
+    squares = np.einsum("ij,ij->i", rows, rows)
+    lengths: Floats = np.sqrt(squares)
+    for at in np.flatnonzero((squares < _SAFE_SQUARES[0]) | (squares > _SAFE_SQUARES[1])):
+        if largest := np.abs(rows[at]).max():
+            lengths[at] = largest * np.linalg.norm(rows[at] / largest)
+    return lengths
+
+
+def medians(block: Floats, kept: Bools, weights: Floats | None = None) -> Floats:
+    """Each row's median; with weights, as in recipes, the first value past half of their sum."""
+    rows = np.arange(len(block))
+    if weights is not None:
+        order = np.argsort(block)
+        reached = np.cumsum(np.take_along_axis(kept * weights, order, axis=1), axis=1)
+        return np.asarray(block[rows, order[rows, (reached > reached[:, -1:] / 2).argmax(axis=1)]])
+    ordered, counts = np.sort(block), _counts(kept)
+    with np.errstate(invalid="ignore"):
+        middle: Floats = ordered[rows, (counts - 1) // 2] / 2 + ordered[rows, counts // 2] / 2
+    return middle
