@@ -123,3 +123,12 @@ def test_numbers_as_text_may_be_converted_removed_or_set_aside():
     assert recipe.update_role("x", new_role="id").prep().juice().equals(TEXT)
     with pytest.raises(tv.DataError, match="numbers as text"):
         numbers.prep(TEXT.with_columns(x="y"), fresh=True).bake(TEXT)
+
+
+def test_a_skipped_outcome_step_resamples_like_an_unskipped_one():
+    folds = tv.vfold_cv(TRAIN, v=3)
+    skipped, plain = (
+        tv.workflow(START.step_log("y", skip=skip), tv.linear_reg()).fit_resamples(folds)
+        for skip in (True, False)
+    )
+    assert skipped.collect_metrics().equals(plain.collect_metrics())

@@ -38,7 +38,7 @@ AS_IN_R = [
     ("step_dummy", {}, "", declared(ODD), ODD[:2], None),
     ("step_dummy", {}, "", declared(["1", "2", "10"]), ["10"], None),
     ("step_dummy", {}, "", TWELVE, TWELVE[:2], None),
-    ("step_dummy", {}, "", declared([*"abc"], ["b", "b"]), ["a", "c"], None),
+    ("step_dummy", {}, "", declared([*"abc"], ["b", "b"]), ["a", "c"], "reference level 'a'"),
     ("step_dummy", {}, "", ["a", "b"], ["b", "zz"], "'zz'.*step_novel"),
     ("step_dummy", {}, "", ["a", "b"], ["b", None], "step_unknown"),
     ("step_other", {}, "", ["a", "b"], ["b", "zz"], "'zz'.*step_novel"),

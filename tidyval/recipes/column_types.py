@@ -11,6 +11,7 @@ from tidyval.core.weights import weights_kind
 
 NUMERIC = ("numeric",)
 NOMINAL = ("nominal",)
+PLAIN = ("numeric", "nominal", "logical", "date", "datetime")
 
 _BY_CLASS: dict[type, tuple[str, ...]] = {
     pl.Float64: ("double", "numeric"),

@@ -23,7 +23,7 @@ from tidyval.core.record import frozen
 from tidyval.core.selectors import Selection
 from tidyval.core.series import unnamed
 from tidyval.core.verbs import verb
-from tidyval.recipes.column_types import NUMERIC, types_of
+from tidyval.recipes.column_types import NUMERIC, PLAIN, types_of
 from tidyval.recipes.define import add_step, rand_id
 from tidyval.recipes.shapes import (
     ColumnStep,
@@ -112,6 +112,7 @@ def check_missing(
 class NewValues(Check[frozenset[str | None]]):
     name = "new_values"
     title = "Checking no new_values for"
+    accepts = PLAIN
 
     ignore_NA: bool
 

@@ -34,7 +34,7 @@ from tidyval.core.record import frozen
 from tidyval.core.selectors import Selection
 from tidyval.core.series import unnamed
 from tidyval.core.verbs import verb
-from tidyval.recipes.column_types import NOMINAL, NUMERIC
+from tidyval.recipes.column_types import NOMINAL, NUMERIC, PLAIN
 from tidyval.recipes.define import add_step
 from tidyval.recipes.levels import check_levels, keeping_unseen, unseen_values
 from tidyval.recipes.shapes import (
@@ -60,7 +60,7 @@ def _mapped(function: Callable[[pl.Series], Vector], column: pl.Series, name: st
 class Integer(ColumnStep[pl.Series]):
     name = "integer"
     title = "Integer encoding for"
-    accepts = ("nominal", "numeric", "logical", "date", "datetime")
+    accepts = PLAIN
     tidy_columns: ClassVar = {
         "terms": pl.String,
         "value": pl.List(pl.Struct({"value": pl.String, "integer": pl.Int64})),

@@ -73,7 +73,8 @@ class Dummy(ExpandStep[Encoding]):
         return self.contrasts[kind] if isinstance(self.contrasts, Mapping) else self.contrasts
 
     def learn_column(self, column: pl.Series, training: Training) -> Encoding:
-        dtype = as_factor(column).dtype
+        factor = as_factor(column)
+        dtype = factor.dtype
         levels, ordered = levels_of(dtype), is_ordered(dtype)
         if len(levels) < 2:
             raise DataError(
@@ -82,6 +83,11 @@ class Dummy(ExpandStep[Encoding]):
             )
         build = _CONTRASTS[self._contrast_for("ordered" if ordered else "unordered")]
         contrast = contrast_of.one_hot(levels) if self.one_hot else build(levels)
+        if contrast.kind == "treatment" and factor.min() != levels[0]:
+            self.warn(
+                f"No training row of {column.name!r} has the reference level {levels[0]!r}, so its "
+                "dummies add up to one. Choose another with step_relevel()."
+            )
         used = levels if self.one_hot else levels[1:]
         names = list(self.naming(column.name, used, ordered))
         if len(names) != len(used) or not all(isinstance(name, str) for name in names):

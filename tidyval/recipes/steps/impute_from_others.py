@@ -29,7 +29,7 @@ from tidyval.core.record import frozen
 from tidyval.core.selectors import Selection
 from tidyval.core.series import unnamed
 from tidyval.core.verbs import verb
-from tidyval.recipes.column_types import NOMINAL, NUMERIC, check_type
+from tidyval.recipes.column_types import NOMINAL, NUMERIC, PLAIN, check_type
 from tidyval.recipes.define import add_step
 from tidyval.recipes.levels import keeping_unseen
 from tidyval.recipes.selectors import all_predictors
@@ -79,7 +79,7 @@ class ImputeFromOthers(Step[dict[str, Imputer[Model]]]):
     def learn(self, columns: list[pl.Series], training: Training) -> dict[str, Imputer[Model]]:
         candidates = training.select(self.impute_with) if columns else []
         for column in candidates:
-            check_type(column, ("numeric", "nominal", "logical", "date", "datetime"))
+            check_type(column, PLAIN)
         names = [column.name for column in candidates]
         sources = {c.name: tuple(filter(c.name.__ne__, names)) for c in columns}
         for column in columns:
