@@ -16,6 +16,7 @@ from tidyval.core.arrays import Floats, Outcome, Predictions
 from tidyval.core.arrays import Predictors as Predictors
 from tidyval.core.errors import ArgumentError
 from tidyval.core.formula import Indicators
+from tidyval.core.formula.design import Block
 from tidyval.core.record import Recorded, frozen
 
 Mode: TypeAlias = Literal["regression", "classification"]
@@ -41,6 +42,8 @@ class Task:
     route: Route = "xy"
     terms: str | None = None
     """The right side of the formula, for an engine that `wants_formula`."""
+    blocks: tuple[Block, ...] = ()
+    """The terms that the columns stand for; none once a workflow's formula has made numbers."""
 
 
 class Interval(NamedTuple):
@@ -116,6 +119,8 @@ class Engine(ABC):
     submodels: tuple[str, ...] = ()
     """The arguments for whose many values one fit can predict."""
     indicators: Indicators = "traditional"
+    expands_factors: bool = False
+    """Whether a workflow's formula leaves factors to R's engine, so that their terms are known."""
     drops_unused_levels: bool = False
     quotes_names: bool = False
     """Whether R's engine takes a workflow's columns by a formula, and so backticks odd names."""
@@ -142,7 +147,7 @@ class Engine(ABC):
         """Fit, given every main and engine argument. Draw from `current_stream()` as R does."""
 
     def indicators_for(self, route: Route) -> Indicators:
-        """How factors are encoded, for an engine whose R function differs by route."""
+        """How R's function encodes the factors that reach it. `add_formula` uses `indicators`."""
         return self.indicators
 
     def covering(self, submodels: Sequence[Arguments]) -> Arguments:

@@ -105,7 +105,7 @@ def prepare_formula(
     check_rows(data)
     if route == "formula" and engine.wants_formula:
         return _with_raw_terms(spec, engine, parse_formula(formula), data, weights)
-    indicators = engine.indicators_for(route)
+    indicators = engine.indicators_for(route) if route == "formula" else engine.indicators
     if route == "formula":
         design = parse_formula(formula).learn(
             data, indicators, drop_unused_levels=engine.drops_unused_levels
@@ -116,7 +116,10 @@ def prepare_formula(
         if engine.quotes_names:
             design = replace(design, names=tuple(map(quote_name, design.names)))
     encoder = Encoder(design.predictor_columns, design, engine.wants_frame)
-    return _training(spec, engine, encoder, data, design.outcome(data), weights, route)
+    training = _training(spec, engine, encoder, data, design.outcome(data), weights, route)
+    if route == "xy" and not engine.expands_factors:
+        return replace(training, task=replace(training.task, blocks=()))
+    return training
 
 
 def _with_raw_terms(
@@ -244,7 +247,10 @@ def _training(
         x, y = x.rows(kept), replace(y, values=y.values[kept])
         weights = None if weights is None else weights[kept]
     intercept = route == "xy" or encoder.design is None or encoder.design.intercept
-    return Training(Task(x, y, weights, intercept, route=route), encoder, target, kept)
+    blocks = () if encoder.design is None else encoder.design.blocks
+    return Training(
+        Task(x, y, weights, intercept, route=route, blocks=blocks), encoder, target, kept
+    )
 
 
 def _outcome(spec: ModelSpec, column: pl.Series, rows: int) -> Outcome:

@@ -114,7 +114,7 @@ def mold(workflow: Workflow, data: pl.DataFrame, cache: Cache = None) -> tuple[M
         training = prepare_formula(spec, preprocessor, data, weights, route="xy")
         return Mold(training.encoder, training.target.name), training
     else:
-        indicators = spec.checked_engine().indicators_for("xy")
+        indicators = spec.checked_engine().indicators
         design = parse_formula(preprocessor).learn(
             data, indicators, mold_intercept=indicators == "traditional"
         )

@@ -1,0 +1,181 @@
+"""The loops of the neighbour search.
+
+Each query keeps its best rows so far in a heap with the worst on top. Distances are sums of
+powers, with no root taken, and are added column by column so that both searches round alike.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tidyval.core.arrays import Floats, Ints, kernel
+
+_LEAF = 64
+
+
+@kernel
+def _is_nearer(value: float, row: int, other_value: float, other_row: int) -> bool:
+    return (value < other_value) | ((value == other_value) & (row < other_row))
+
+
+@kernel
+def _replace_top(sums: Floats, rows: Ints, size: int, value: float, row: int) -> None:
+    at = 0
+    while 2 * at + 1 < size:
+        child = 2 * at + 1
+        if child + 1 < size:
+            child += _is_nearer(sums[child], rows[child], sums[child + 1], rows[child + 1])
+        if not _is_nearer(value, row, sums[child], rows[child]):
+            break
+        sums[at], rows[at] = sums[child], rows[child]
+        at = child
+    sums[at], rows[at] = value, row
+
+
+@kernel
+def sort_heaps(sums: Floats, rows: Ints) -> None:
+    for query in range(len(sums)):
+        near, which = sums[query], rows[query]
+        for last in range(len(near) - 1, 0, -1):
+            value, row = near[last], which[last]
+            near[last], which[last] = near[0], which[0]
+            _replace_top(near, which, last, value, row)
+
+
+@kernel
+def _select(keys: Floats, order: Ints, low: int, high: int, middle: int) -> None:
+    """Hoare's selection: no key before the middle of `order[low : high + 1]` is above one after."""
+    while low < high:
+        pivot, left, right = keys[order[middle]], low, high
+        while left <= right:
+            while keys[order[left]] < pivot:
+                left += 1
+            while keys[order[right]] > pivot:
+                right -= 1
+            if left <= right:
+                order[left], order[right] = order[right], order[left]
+                left, right = left + 1, right - 1
+        if right < middle:
+            low = left
+        if middle < left:
+            high = right
+
+
+@kernel
+def build_tree(columns: Floats) -> tuple[Ints, Ints, Floats]:
+    """A balanced k-d tree, in which node i has the children 2i and 2i + 1.
+
+    Returns the rows in tree order, and for each node its span of them and its bounding box.
+    """
+    width, height = columns.shape
+    leaves = 1
+    while leaves * _LEAF < height:
+        leaves *= 2
+    order = np.arange(height)
+    spans = np.zeros((2 * leaves, 2), np.int64)
+    boxes = np.empty((2 * leaves, width, 2))
+    spans[1, 1] = height
+    for node in range(1, 2 * leaves):
+        start, stop = spans[node, 0], spans[node, 1]
+        widest, extent = 0, 0.0
+        for column in range(width):
+            low, high = np.inf, -np.inf
+            for at in range(start, stop):
+                value = columns[column, order[at]]
+                low, high = min(low, value), max(high, value)
+            boxes[node, column, 0], boxes[node, column, 1] = low, high
+            if high - low > extent:
+                widest, extent = column, high - low
+        if node < leaves:
+            middle = (start + stop) // 2
+            _select(columns[widest], order, start, stop - 1, middle)
+            spans[2 * node, 0], spans[2 * node, 1] = start, middle
+            spans[2 * node + 1, 0], spans[2 * node + 1, 1] = middle, stop
+    return order, spans, boxes
+
+
+@kernel
+def search_tree(
+    columns: Floats,
+    order: Ints,
+    spans: Ints,
+    boxes: Floats,
+    power: float,
+    queries: Floats,
+    sums: Floats,
+    rows: Ints,
+) -> None:
+    """Fill the heaps. `columns` are in tree order."""
+    width, count = len(columns), sums.shape[1]
+    nodes, bounds, totals = np.empty(128, np.int64), np.empty(128), np.empty(_LEAF)
+    for query in range(len(queries)):
+        point, near, which = queries[query], sums[query], rows[query]
+        nodes[0], bounds[0], depth = 1, 0.0, 1
+        while depth:
+            depth -= 1
+            node = nodes[depth]
+            if bounds[depth] > near[0]:
+                continue
+            if 2 * node < len(spans):
+                for child in range(2 * node, 2 * node + 2):
+                    bound = 0.0
+                    for column in range(width):
+                        value = point[column]
+                        gap = max(boxes[child, column, 0] - value, value - boxes[child, column, 1])
+                        gap = max(gap, 0.0)
+                        bound += gap * gap if power == 2 else gap if power == 1 else gap**power
+                    nodes[depth], bounds[depth] = child, bound
+                    depth += 1
+                if bounds[depth - 1] > bounds[depth - 2]:
+                    nodes[depth - 1], nodes[depth - 2] = nodes[depth - 2], nodes[depth - 1]
+                    bounds[depth - 1], bounds[depth - 2] = bounds[depth - 2], bounds[depth - 1]
+                continue
+            start, stop = spans[node, 0], spans[node, 1]
+            totals[:] = 0
+            for column in range(width):
+                value, others = point[column], columns[column, start:stop]
+                if power == 2:
+                    for at in range(len(others)):
+                        totals[at] += (others[at] - value) * (others[at] - value)
+                elif power == 1:
+                    for at in range(len(others)):
+                        totals[at] += abs(others[at] - value)
+                else:
+                    for at in range(len(others)):
+                        totals[at] += abs(others[at] - value) ** power
+            for at in range(stop - start):
+                total, row = totals[at], order[start + at]
+                if total <= near[0] and _is_nearer(total, row, near[0], which[0]):
+                    _replace_top(near, which, count, total, row)
+
+
+@kernel
+def search_bounded(
+    floors: NDArray[np.float32],
+    unit: float,
+    points: Floats,
+    first: int,
+    queries: Floats,
+    sums: Floats,
+    rows: Ints,
+) -> None:
+    """Offer the heaps the points from `first` on, measuring only those that may be near enough.
+
+    `floors` holds a lower bound of each squared distance, in multiples of `unit`.
+    """
+    for query in range(len(queries)):
+        point, near, which = queries[query], sums[query], rows[query]
+        limit = np.float32(near[0] / unit)
+        for start in range(0, floors.shape[1], _LEAF):
+            block = floors[query, start : start + _LEAF]
+            is_promising = False
+            for at in range(len(block)):
+                is_promising |= block[at] <= limit
+            for at in range(len(block) if is_promising else 0):
+                if block[at] <= limit:
+                    row, total = first + start + at, 0.0
+                    for column in range(len(point)):
+                        gap = points[row, column] - point[column]
+                        total += gap * gap
+                    if total < near[0]:
+                        _replace_top(near, which, len(near), total, row)
+                        limit = np.float32(near[0] / unit)

@@ -1,0 +1,39 @@
+"""What several engines need to know of the columns of a model matrix."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from tidyval.core.arrays import Floats, Ints
+from tidyval.core.contrasts import Contrast
+from tidyval.core.errors import DataError, listing
+from tidyval.core.formula.design import Block
+from tidyval.parsnip.engine import Task
+
+
+def term_spans(task: Task) -> Iterator[tuple[Block, slice]]:
+    """Each term that the engine is to expand in its own way, with its columns."""
+    start = 0
+    for block in task.blocks:
+        yield block, slice(start, start + block.width)
+        start += block.width
+
+
+def level_numbers(contrast: Contrast, columns: Floats) -> Ints:
+    """The levels for which a contrast gave these columns."""
+    if contrast.kind == "treatment":
+        return (columns @ np.arange(1, columns.shape[1] + 1)).astype(np.int64)
+    scores = columns if contrast.weights is None else columns @ contrast.weights.T
+    return np.asarray(scores.argmax(axis=1))
+
+
+def variances(values: Floats, names: Sequence[str]) -> Floats:
+    """Each column's sample variance, which is exactly zero for a constant column."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        centred = values - values[0]
+        centred -= centred.mean(axis=0)
+        found: Floats = np.einsum("ij,ij->j", centred, centred) / max(len(values) - 1, 1)
+    if not np.isfinite(found).all():
+        huge = listing(names[at] for at in np.flatnonzero(~np.isfinite(found)))
+        raise DataError(f"The values of {huge} are too large to square. Rescale them.")
+    return found

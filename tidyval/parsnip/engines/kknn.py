@@ -1,0 +1,200 @@
+"""The kknn engine: neighbours weighted by a kernel (Hechenbichler and Schliep, 2004)."""
+
+from collections.abc import Callable, Sequence
+from statistics import NormalDist
+from types import MappingProxyType
+
+import numpy as np
+
+from tidyval.core.arguments import check_choice, check_flag, check_number, check_whole
+from tidyval.core.arrays import Floats, Ints, Outcome, Predictions, Predictors, stack_predictions
+from tidyval.core.contrasts import Contrast
+from tidyval.core.corrections import note_correction
+from tidyval.core.errors import ArgumentError, DataError, warn
+from tidyval.core.formula import Indicators
+from tidyval.core.neighbors import NeighborSearch
+from tidyval.core.record import frozen
+from tidyval.parsnip.engine import Arguments, Engine, EngineFit, Route, Task
+from tidyval.parsnip.engines.columns import level_numbers, term_spans, variances
+
+_NEAR_ZERO = 1e-6
+_SPARE_ROWS = 5
+
+
+def _gaussian(ratios: Floats) -> Floats:
+    return np.exp(-0.5 * (ratios * NormalDist().inv_cdf(0.5 / (ratios.shape[1] + 1))) ** 2)
+
+
+# Of each neighbour's distance over that of the first row left out. Constant factors cancel.
+_BY_RATIO: dict[str, Callable[[Floats], Floats]] = {
+    "triangular": lambda ratios: 1 - ratios,
+    "epanechnikov": lambda ratios: 1 - ratios**2,
+    "biweight": lambda ratios: (1 - ratios**2) ** 2,
+    "triweight": lambda ratios: (1 - ratios**2) ** 3,
+    "cos": lambda ratios: np.cos(ratios * np.pi / 2),
+    "inv": lambda ratios: 1 / ratios,
+    "gaussian": _gaussian,
+}
+KERNELS = ("rectangular", *_BY_RATIO, "rank", "optimal")
+
+
+def _mean_ranks(ascending: Floats) -> Floats:
+    places = np.arange(1.0, ascending.shape[1] + 1)
+    starts = np.diff(ascending, prepend=-np.inf) > 0
+    ends = np.diff(ascending, append=np.inf) > 0
+    first = np.maximum.accumulate(np.where(starts, places, 0), axis=1)
+    last = np.minimum.accumulate(np.where(ends, places, np.inf)[:, ::-1], axis=1)[:, ::-1]
+    return np.asarray((first + last) / 2)
+
+
+def _weights(kernel: str, distances: Floats, count: int, dimension: int) -> Floats:
+    """The weights of the first `count` neighbours, in one row if all rows have the same."""
+    if kernel == "rectangular":
+        return np.ones((1, count))
+    if kernel == "rank":
+        return count + 1 - _mean_ranks(distances[:, :count])
+    if kernel == "optimal":
+        # Samworth (2012), Optimal weighted nearest neighbour classifiers.
+        steps = np.diff(np.arange(count + 1.0) ** (1 + 2 / dimension))
+        return np.asarray(1 + dimension / 2 * (1 - steps / count ** (2 / dimension)))[None]
+    ratios = distances[:, :count] / np.maximum(distances[:, count, None], _NEAR_ZERO)
+    return _BY_RATIO[kernel](ratios.clip(_NEAR_ZERO, 1 - _NEAR_ZERO))
+
+
+@frozen
+class Space:
+    """Where distances are measured. An ordered factor becomes one step for each pair of levels."""
+
+    ordered: tuple[tuple[slice, Contrast], ...]
+    divisors: Floats
+
+    def place(self, values: Floats) -> Floats:
+        if self.ordered:
+            values = values.copy()
+        for span, contrast in self.ordered:
+            levels = level_numbers(contrast, values[:, span])
+            values[:, span] = levels[:, None] > np.arange(len(contrast.labels))
+        with np.errstate(over="ignore"):
+            return values / self.divisors
+
+
+def _space(task: Task, scale: bool, power: float) -> Space:
+    """Each term counts as much as one standardised column, however many columns it has."""
+    ordered = []
+    for block, span in term_spans(task):
+        for _, contrast in block.parts:
+            if contrast is not None and contrast.kind == "polynomial":
+                if len(block.parts) > 1:
+                    raise ArgumentError(
+                        f"The kknn engine cannot cross an ordered factor, as in {block.label!r}. "
+                        "Make the interaction in a recipe."
+                    )
+                ordered.append((span, contrast))
+    widths = np.ones(len(task.x.names))
+    spreads = variances(Space(tuple(ordered), widths).place(task.x.values), task.x.names)
+    for block, span in term_spans(task):
+        if block.width > 1:
+            spreads[span], widths[span] = spreads[span].mean(), block.width
+    divisors = (np.sqrt(spreads) if scale else 1) * widths ** (1 / power)
+    return Space(tuple(ordered), np.where(spreads > 0, divisors, np.inf))
+
+
+def _usable_count(neighbors: object, rows: int) -> int:
+    count, most = check_whole(neighbors, "neighbors"), rows - _SPARE_ROWS
+    if most < 1:
+        raise DataError(f"The kknn engine needs at least {_SPARE_ROWS + 1} rows, but has {rows}.")
+    if count > most:
+        warn(f"`neighbors` is {count}, but {rows} training rows allow {most}, which is used.")
+    return min(count, most)
+
+
+@frozen
+class KknnFit(EngineFit):
+    """The training rows, scaled. `dimension` counts the variables in the formula's terms."""
+
+    search: NeighborSearch
+    space: Space
+    y: Outcome
+    neighbors: int
+    kernel: str
+    power: float
+    dimension: int
+
+    def predict(self, x: Predictors, submodels: Sequence[Arguments]) -> Predictions:
+        counts = [
+            _usable_count(one["neighbors"], len(self.y.values)) if one else self.neighbors
+            for one in submodels
+        ]
+        rows, distances = self.search.nearest(
+            self.space.place(x.values), max(counts) + 1, self.power
+        )
+        near = self.y.values[rows]
+        return stack_predictions(
+            [
+                self._vote(near[:, :count], _weights(self.kernel, distances, count, self.dimension))
+                for count in counts
+            ]
+        )
+
+    def _vote(self, near: Floats, weights: Floats) -> Predictions:
+        if self.y.levels is None:
+            shares = weights / weights.sum(axis=1, keepdims=True)
+            return Predictions(numeric=(near * shares).sum(axis=1)[None])
+        rows, levels = len(near), len(self.y.levels)
+        cells: Ints = (near + levels * np.arange(rows)[:, None]).ravel()
+        votes = np.bincount(cells, np.broadcast_to(weights, near.shape).ravel(), rows * levels)
+        shares = votes.reshape(rows, levels) / weights.sum(axis=1, keepdims=True)
+        if self.y.ordered:
+            note_correction("class probabilities that are not cumulative")
+            classes = (shares.cumsum(axis=1) >= 0.5).argmax(axis=1)
+        elif self.kernel == "rectangular":
+            # Of classes with equal votes, the one whose last voter is nearest wins.
+            last = np.zeros(rows * levels)
+            np.maximum.at(last, cells, np.tile(np.arange(near.shape[1], dtype=float), rows))
+            classes = (votes * near.shape[1] - last).reshape(rows, levels).argmax(axis=1)
+        else:
+            classes = shares.argmax(axis=1)
+        return Predictions(None, classes[None], shares[None])
+
+    def __repr__(self) -> str:
+        kind = "continuous" if self.y.levels is None else "ordinal" if self.y.ordered else "nominal"
+        return (
+            f"Weighted nearest neighbours among {len(self.y.values)} rows\n\n"
+            f"Type of response variable: {kind}\nKernel: {self.kernel}\n"
+            f"k: {self.neighbors}\nMinkowski distance: {self.power:g}"
+        )
+
+
+class Kknn(Engine):
+    model = "nearest_neighbor"
+    name = "kknn"
+    function = "kknn::train.kknn"
+    modes = ("classification", "regression")
+    main_arguments = MappingProxyType(
+        {
+            "neighbors": ("ks", 5),
+            "weight_func": ("kernel", "optimal"),
+            "dist_power": ("distance", 2),
+        }
+    )
+    engine_arguments = MappingProxyType({"scale": True})
+    submodels = ("neighbors",)
+    omits_missing = True
+
+    def indicators_for(self, route: Route) -> Indicators:
+        return "one_hot"
+
+    def fit(self, task: Task, arguments: Arguments) -> KknnFit:
+        neighbors = _usable_count(arguments["neighbors"], len(task.y.values))
+        kernel = check_choice(arguments["weight_func"], "weight_func", KERNELS)
+        power = check_number(arguments["dist_power"], "dist_power", 0.01, 1000)
+        scale = check_flag(arguments["scale"], "scale")
+        if not scale:
+            note_correction("neighbours on unscaled predictors")
+        key = ("kknn", scale, power)
+        if key not in task.cache:
+            space = _space(task, scale, power)
+            task.cache[key] = NeighborSearch(space.place(task.x.values)), space
+        search, space = task.cache[key]
+        dimension = sum(len(block.parts) for block in task.blocks) or len(task.x.names)
+        return KknnFit(search, space, task.y, neighbors, kernel, power, dimension)
