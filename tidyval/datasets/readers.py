@@ -1,0 +1,317 @@
+"""Reading files with R's defaults. Where a file does not fit the reader, the error says why."""
+
+import re
+import warnings
+from collections import Counter
+from collections.abc import Sequence
+from io import TextIOWrapper
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+import polars as pl
+
+from tidyval.core.arguments import check_flag, check_whole
+from tidyval.core.errors import ArgumentError, DataError, import_extra, warn
+from tidyval.core.factors import as_factor
+from tidyval.core.frames import as_frame, is_frame
+from tidyval.core.names import make_name
+
+File: TypeAlias = str | Path
+
+_SEPARATORS = {
+    ",": "read_csv()",
+    ";": "read_csv2()",
+    "\t": "read_tsv()",
+    "|": "read_delim(delim='|')",
+}
+_TRUE, _FALSE = ["T", "TRUE", "True", "true"], ["F", "FALSE", "False", "false"]
+_NUMBER = r"^[-+]?((\d+\.?\d*|\.\d+)([eE][-+]?\d+)?|Inf|NaN)$"
+_COMMA_NUMBER = r"^[-+]?((\d+|\d{1,3}(\.\d{3})+)(,\d*)?|,\d+)([eE][-+]?\d+)?$"
+_TIMES = (("%Y-%m-%d", pl.Date), ("%Y-%m-%dT%H:%M:%S%.f", pl.Datetime("us", "UTC")))
+_BLANK_LINE = re.compile(r"\n *(?=\n|\Z)")
+_LOOKS_LIKE = {
+    r"^\d{1,2}[-/. ](\d{1,2}|\p{L}{3,9})[-/. ]\d{4}$": "dates that are not in ISO form",
+    r"^(\p{Sc} ?[-+]?[\d.,]+|[-+]?[\d.,]+( ?[%\p{Sc}]| \p{L}{1,3}))$": "numbers with units",
+}
+_MOSTLY = 0.8
+
+
+def read_delim(
+    file: File,
+    delim: str,
+    *,
+    col_names: bool | Sequence[str] = True,
+    na: str | Sequence[str] = ("", "NA"),
+    skip: int = 0,
+    decimal_mark: str = ".",
+    encoding: str = "utf8",
+) -> pl.DataFrame:
+    """Read delimited text as readr does: see `read_csv`."""
+    if decimal_mark not in (".", ","):
+        raise ArgumentError(f"`decimal_mark` must be '.' or ',', not {decimal_mark!r}.")
+    titles, cells = _table(file, delim, col_names, skip, encoding)
+    counts = Counter(titles)
+    doubles = _plain_doubles(cells, na) if decimal_mark == "." else {}
+    columns = []
+    for at, (title, text) in enumerate(zip(titles, cells, strict=True)):
+        name = title if title and counts[title] == 1 else f"{title}...{at + 1}"
+        if at in doubles:
+            columns.append(doubles[at].alias(name))
+        else:
+            values = _without(text.str.strip_chars(), na)
+            columns.append(_typed(values, name, decimal_mark, readr=True))
+    return pl.DataFrame(columns)
+
+
+def read_csv(
+    file: File,
+    col_names: bool | Sequence[str] = True,
+    *,
+    na: str | Sequence[str] = ("", "NA"),
+    skip: int = 0,
+    encoding: str = "utf8",
+) -> pl.DataFrame:
+    """Read comma-separated values as readr does.
+
+    Empty cells and `NA` are missing. Each column's type comes from all its rows: logical, double,
+    ISO date or time, or else string. `skip` passes over title lines, and `col_names` is False or
+    a list of names if there is no header. Unlike readr, it never reads `1,5` as 15.
+    """
+    return read_delim(file, ",", col_names=col_names, na=na, skip=skip, encoding=encoding)
+
+
+def read_csv2(
+    file: File,
+    col_names: bool | Sequence[str] = True,
+    *,
+    na: str | Sequence[str] = ("", "NA"),
+    skip: int = 0,
+    encoding: str = "utf8",
+) -> pl.DataFrame:
+    """Read values separated by semicolons, with decimal commas: see `read_csv`."""
+    return read_delim(
+        file, ";", col_names=col_names, na=na, skip=skip, decimal_mark=",", encoding=encoding
+    )
+
+
+def read_tsv(
+    file: File,
+    col_names: bool | Sequence[str] = True,
+    *,
+    na: str | Sequence[str] = ("", "NA"),
+    skip: int = 0,
+    encoding: str = "utf8",
+) -> pl.DataFrame:
+    """Read values separated by tabs: see `read_csv`."""
+    return read_delim(file, "\t", col_names=col_names, na=na, skip=skip, encoding=encoding)
+
+
+def read_dot_csv(
+    file: File,
+    header: bool = True,
+    sep: str = ",",
+    *,
+    dec: str = ".",
+    na_strings: str | Sequence[str] = "NA",
+    skip: int = 0,
+    check_names: bool = True,
+    stringsAsFactors: bool = False,
+    fileEncoding: str = "utf8",
+) -> pl.DataFrame:
+    """Base R's `read.csv`.
+
+    Unlike `read_csv`, it makes names syntactic, reads whole numbers as integers, leaves dates as
+    strings, and keeps a string's spaces and an empty string.
+    """
+    if dec not in (".", ","):
+        raise ArgumentError(f"`dec` must be '.' or ',', not {dec!r}.")
+    titles, cells = _table(file, sep, check_flag(header, "header"), skip, fileEncoding)
+    names = [make_name(title) for title in titles] if check_names else titles
+    seen: Counter[str] = Counter()
+    columns = []
+    for at, (name, text) in enumerate(zip(names, cells, strict=True), 1):
+        seen[name] += 1
+        unique = f"V{at}" if not header else name if seen[name] == 1 else f"{name}.{seen[name] - 1}"
+        written = _without(text, na_strings)
+        column = _typed(_without(written.str.strip_chars(), ""), unique, dec, readr=False)
+        if column.dtype == pl.String:
+            column = (as_factor(written) if stringsAsFactors else written).alias(unique)
+        columns.append(column)
+    return pl.DataFrame(columns)
+
+
+def read_rds(file: File) -> pl.DataFrame:
+    """Read a data frame that R saved with `saveRDS` or `write_rds`. Needs `tidyval[data]`."""
+    rdata = import_extra("rdata", "data", "Reading an RDS file")
+    path = _existing(file)
+    try:
+        parsed = rdata.parser.parse_file(path, extension=".rds")
+        with warnings.catch_warnings():
+            # rdata notes each class that it passes over, such as a tibble's, on the way to a frame.
+            warnings.filterwarnings("ignore", "Missing constructor")
+            value = rdata.conversion.convert(parsed, _converters(rdata), default_encoding="utf-8")
+    except (NotImplementedError, ValueError, EOFError, OSError, AssertionError) as error:
+        raise DataError(f"{path} is not an RDS file that can be read ({error}).") from error
+    if not is_frame(value):
+        raise DataError(f"{path} holds no data frame. Save one from R, or use tidyval.r.eval().")
+    return as_frame(value)
+
+
+def _converters(rdata: Any) -> dict[str, Any]:
+    import pandas as pd
+
+    def dates(days: Any, _: object) -> Any:
+        series = pl.Series(np.ma.filled(days, np.nan), nan_to_null=True).cast(pl.Int32)
+        return series.cast(pl.Date).to_pandas(use_pyarrow_extension_array=True).array
+
+    def times(seconds: Any, _: object) -> Any:
+        return pd.to_datetime(seconds, unit="s", utc=True).as_unit("us")
+
+    known = dict(rdata.conversion.DEFAULT_CLASS_MAP)
+    return known | {"Date": dates, "POSIXct": times}
+
+
+def _existing(file: File) -> Path:
+    if not isinstance(file, str | Path):
+        raise ArgumentError(f"`file` must be a path, not {type(file).__name__}.")
+    path = Path(file).expanduser()
+    if not path.is_file():
+        raise ArgumentError(f"There is no file {str(file)!r}. The working folder is {Path.cwd()}.")
+    return path
+
+
+def _table(
+    file: File, separator: str, col_names: bool | Sequence[str], skip: int, encoding: str
+) -> tuple[list[str], list[pl.Series]]:
+    """The titles, and the cells as they are written."""
+    if not isinstance(separator, str) or len(separator.encode()) != 1:
+        raise ArgumentError(f"The separator must be one character, not {separator!r}.")
+    text = _text(file, encoding)
+    *_, text = text.split("\n", check_whole(skip, "skip", 0)) if text.count("\n") >= skip else [""]
+    text = text.strip("\n")
+    if not text:
+        raise DataError(f"{file} has no rows" + (f" after line {skip}." if skip else "."))
+    _check_layout(file, text.split("\n", 50)[:50], separator, skip, col_names is True)
+    if _BLANK_LINE.search(text):
+        text = re.sub(f'("[^"]*")|{_BLANK_LINE.pattern}', r"\1", text)
+    try:
+        cells = pl.read_csv(
+            text.encode(), has_header=False, separator=separator, infer_schema=False
+        )
+    except pl.exceptions.ComputeError as error:
+        raise DataError(
+            f"{file} has a row with more fields than its first line, or an unclosed quote. "
+            "Quote the values that hold the separator, or pass over title lines with `skip`."
+        ) from error
+    cells = cells.fill_null("")
+    if col_names is True:
+        return [title.strip() for title in cells.row(0)], cells[1:].get_columns()
+    titles = [f"X{at + 1}" for at in range(cells.width)] if col_names is False else list(col_names)
+    if len(titles) != cells.width:
+        raise ArgumentError(f"`col_names` has {len(titles)} names for {cells.width} columns.")
+    return titles, cells.get_columns()
+
+
+def _text(file: File, encoding: str) -> str:
+    try:
+        if isinstance(file, str) and file.startswith(("http://", "https://")):
+            from urllib.request import urlopen
+
+            with urlopen(file, timeout=60) as response:
+                return TextIOWrapper(response, encoding).read().removeprefix("\ufeff")
+        return _existing(file).read_text(encoding).removeprefix("\ufeff")
+    except (UnicodeError, LookupError) as error:
+        raise DataError(
+            f"{file} is not {encoding} text. Name its encoding, such as 'cp1252' or 'utf-16'."
+        ) from error
+    except OSError as error:
+        raise DataError(f"{file} cannot be read: {error}.") from error
+
+
+def _check_layout(
+    file: File, lines: list[str], separator: str, skip: int, has_header: bool
+) -> None:
+    """Refuse a file whose first lines show another separator, or a title above the header."""
+    unquoted = [re.sub(r'"[^"]*"', "x", line) for line in lines]
+    for other, reader in _SEPARATORS.items():
+        counts = {line.count(other) for line in unquoted if line}
+        if separator not in unquoted[0] and len(counts) == 1 and counts != {0}:
+            raise DataError(f"{file} is separated by {other!r}, not {separator!r}. Use {reader}.")
+    filled = [sum(bool(cell.strip()) for cell in line.split(separator)) for line in unquoted]
+    usual = max(filled)
+    # One empty title is usual: R writes its row names under none.
+    is_sparse = has_header and filled[0] < usual - 1 and filled[0] <= usual / 2
+    if is_sparse or (
+        separator not in unquoted[0]
+        and all(separator in u for u in unquoted[1:] if u)
+        and usual > 1
+    ):
+        first = next(at for at, count in enumerate(filled) if count > usual / 2)
+        raise DataError(
+            f"{file} begins with {lines[0][:40]!r}, which has fewer values than the lines below. "
+            f"If it is a title, pass over it with skip={skip + first}."
+        )
+
+
+def _without(text: pl.Series, missing: str | Sequence[str]) -> pl.Series:
+    marks = [missing] if isinstance(missing, str) else list(missing)
+    return pl.select(pl.when(~pl.lit(text).is_in(marks)).then(text)).to_series()
+
+
+def _plain_doubles(cells: list[pl.Series], missing: str | Sequence[str]) -> dict[int, pl.Series]:
+    """The columns of ordinary numbers, by position, from one pass over all the cells."""
+    rows = len(cells[0])
+    text = _without(pl.concat([column.alias("") for column in cells]), missing)
+    numbers = text.cast(pl.Float64, strict=False)
+    is_code = text.str.starts_with("0") & ~text.str.starts_with("0.") & (text != "0")
+    fits = (text.is_null() | (numbers.is_finite() & ~is_code)).fill_null(False).to_numpy()
+    is_filled = text.is_not_null().to_numpy().reshape(len(cells), rows).any(axis=1)
+    plain = np.flatnonzero(fits.reshape(len(cells), rows).all(axis=1) & is_filled).tolist()
+    return {at: numbers.slice(at * rows, rows) for at in plain}
+
+
+def _typed(text: pl.Series, name: str, decimal_mark: str, *, readr: bool) -> pl.Series:
+    """The column in the first type that all its values fit."""
+    present = text.drop_nulls()
+    if present.head(1).is_in(_TRUE + _FALSE).all() and present.is_in(_TRUE + _FALSE).all():
+        return text.is_in(_TRUE).alias(name)
+    is_number = present.str.contains(_NUMBER if decimal_mark == "." else _COMMA_NUMBER)
+    if is_number.all():
+        # readr takes numbers with leading zeros for codes.
+        if readr and present.str.contains(r"^0\d").any():
+            return text.alias(name)
+        if decimal_mark == ",":
+            text = text.str.replace_all(".", "", literal=True).str.replace(",", ".", literal=True)
+        whole = None if readr else text.cast(pl.Int32, strict=False)
+        if whole is not None and whole.null_count() == text.null_count():
+            return whole.cast(pl.Int64).alias(name)
+        return text.cast(pl.Float64).fill_nan(None).alias(name)
+    if readr and present.str.contains(r"^\d{4}[-/]\d\d[-/]\d\d").all():
+        iso = text.str.replace_all("/", "-").str.replace(" ", "T").str.strip_suffix("Z")
+        for form, dtype in _TIMES:
+            times = iso.str.strptime(dtype, form, strict=False)
+            if times.null_count() == text.null_count():
+                return times.alias(name)
+    _explain_text(present, is_number, name, decimal_mark)
+    return text.alias(name)
+
+
+def _explain_text(present: pl.Series, is_number: pl.Series, name: str, decimal_mark: str) -> None:
+    """Say why a column of numbers is left as strings."""
+    odd = present.filter(~is_number)
+    if odd.str.contains(_COMMA_NUMBER if decimal_mark == "." else _NUMBER).all():
+        other = "," if decimal_mark == "." else "."
+        raise DataError(
+            f"Column {name!r} holds numbers such as {odd[0]!r}, but the decimal mark is "
+            f"{decimal_mark!r}. Use read_delim(..., decimal_mark={other!r}), or remove any marks "
+            "between thousands from the file."
+        )
+    for pattern, what in _LOOKS_LIKE.items():
+        if present.head(1).str.contains(pattern).all() and present.str.contains(pattern).all():
+            warn(f"Column {name!r} is read as strings. It holds {what}, such as {odd[0]!r}.")
+    if len(odd) <= (1 - _MOSTLY) * len(present):
+        warn(
+            f"Column {name!r} is read as strings, because it holds {odd[0]!r} among its numbers. "
+            "If that means a missing value, list it among the missing strings."
+        )
