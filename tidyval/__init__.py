@@ -13,6 +13,7 @@ from tidyval.parsnip.spec import BACKENDS as _BACKENDS
 from tidyval.plots import *
 from tidyval.recipes import *
 from tidyval.rsample import *
+from tidyval.translator import *
 from tidyval.tuning import *
 from tidyval.workflows import *
 from tidyval.yardstick import *

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from importlib.metadata import version
 
 from tidyval.core.errors import TidyvalError
+from tidyval.translator.commands import add_commands
 
 
 def _demo(arguments: argparse.Namespace) -> int:
@@ -42,6 +43,7 @@ def _parser() -> argparse.ArgumentParser:
     install = actions.add_parser("install", help="install R and its packages in your cache folder")
     install.set_defaults(run=_install)
     actions.add_parser("status", help="say which R was found").set_defaults(run=_status)
+    add_commands(commands)
     return parser
 
 

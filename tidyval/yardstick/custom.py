@@ -197,6 +197,8 @@ def _each_candidate(
 
 def one_number(value: object, source: str) -> float:
     """What a user's function returned, with NaN for None."""
+    if isinstance(value, pl.Series) and len(value) == 1:
+        value = value.item()
     if value is None:
         return np.nan
     if not isinstance(value, Real):

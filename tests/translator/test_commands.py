@@ -1,0 +1,125 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from tidyval.cli import main
+from tidyval.testing.assertions import _ask
+from tidyval.translator import check
+from tidyval.translator.program import translate_program
+
+TUNING = """
+library(tidymodels)
+cars <- mtcars |> mutate(am = factor(am, labels = c("auto", "manual"))) |> select(am, mpg, hp)
+set.seed(3)
+split <- initial_split(cars, strata = am)
+folds <- vfold_cv(training(split), v = 3)
+flow <- workflow() |>
+  add_recipe(recipe(mpg ~ ., data = training(split)) |> step_poly(hp, degree = tune())) |>
+  add_model(linear_reg())
+results <- tune_grid(flow, folds, grid = tibble(degree = 1:2), metrics = metric_set(mae))
+best <- select_best(results, metric = "mae")
+final <- flow |> finalize_workflow(best) |> fit(training(split))
+scores <- augment(final, testing(split)) |> group_by(am) |> mae(truth = mpg, .pred)
+slopes <- folds |>
+  mutate(slope = map_dbl(splits, ~ coef(lm(mpg ~ hp, analysis(.x)))[[2]]))
+"""
+
+BOOTSTRAP = """
+set.seed(11)
+cars <- subset(mtcars, cyl > 4, select = c(am, wt))
+missed <- function(seen, unseen) {
+  model <- glm(am ~ wt, family = gaussian, data = seen)
+  mean(as.integer(predict(model, newdata = unseen, type = "response") > 0.5) != unseen$am)
+}
+errors <- numeric(5)
+for (b in seq_along(errors)) {
+  drawn <- sample(nrow(cars), replace = TRUE)
+  errors[b] <- missed(cars[drawn, ], cars[-drawn, ])
+}
+"""
+
+
+def verdicts(source, folder="."):
+    report = check.check_program(translate_program(source), folder, _ask)
+    return {(finding.stage, finding.verdict) for finding in report.findings}
+
+
+def test_a_tuning_program_agrees_with_r():
+    found = verdicts(TUNING)
+    assert {verdict for _, verdict in found} == {"equal"}
+    assert {"cars", "split", "folds", "results", "best", "final", "scores", "slopes"} <= dict(
+        found
+    ).keys()
+
+
+def test_a_program_in_base_r_agrees_with_r():
+    names = ("mtcars", "cars", "errors", "b", "drawn")
+    assert verdicts(BOOTSTRAP) == {(name, "equal") for name in names}
+
+
+def test_a_wrong_translation_is_caught(monkeypatch):
+    monkeypatch.setattr("tidyval.rbase.mean", lambda x: 0.5)
+    assert ("errors", "different") in verdicts(BOOTSTRAP)
+
+
+def test_what_was_not_translated_is_not_counted_as_agreement():
+    assert verdicts("a <- 1\nb <- Mod(a)") == {("a", "equal"), ("b", "not checked")}
+
+
+def test_an_error_in_the_translation_names_its_line():
+    with pytest.raises(check.TranslationError, match=r"(?s)only 2.*rbase\.index"):
+        verdicts("v <- 1:2\nw <- v[3]")
+
+
+@pytest.mark.requires_r
+@pytest.mark.parametrize(
+    ("source", "status"),
+    [
+        ("d <- read.csv('d.csv'); m <- mean(d$x)", 0),
+        ("f <- function() 1", 1),
+        ("s <- paste(1e5)", 1),
+    ],
+)
+def test_check_exits_with_zero_only_on_agreement(source, status, tmp_path):
+    (tmp_path / "d.csv").write_text("x\n1\n2\n")
+    (tmp_path / "a.R").write_text(source)
+    assert main(["check", str(tmp_path / "a.R")]) == status
+
+
+def test_the_help_of_check_says_that_it_runs_code(capsys):
+    with pytest.raises(SystemExit):
+        main(["check", "--help"])
+    assert "runs the file's code" in capsys.readouterr().out
+
+
+def test_translate_reads_standard_input():
+    command = [sys.executable, "-m", "tidyval", "translate"]
+    run = subprocess.run(command, input="é <- 1".encode(), capture_output=True)
+    assert (run.returncode, run.stdout.decode().splitlines()[-1]) == (0, "é = 1")
+
+
+def test_translate_lists_what_it_left_and_exits_with_one(tmp_path, capsys):
+    source, notebook = tmp_path / "a.Rmd", tmp_path / "a.ipynb"
+    source.write_text("Prose\n\n```{r}\nhist(1)\n```\n")
+    assert main(["translate", str(source), "-o", str(notebook)]) == 1
+    assert "a.Rmd:4: not translated: hist()" in capsys.readouterr().err
+    assert json.loads(notebook.read_text())["cells"][0]["source"] == ["Prose"]
+
+
+@pytest.mark.parametrize(
+    ("content", "output", "message"),
+    [
+        (b"a <- )", "new.py", "line 1, column 6"),
+        (b"a <- '\xe9'", "new.py", "--encoding"),
+        (b"a <- 1", "a.R", ".py or .ipynb"),
+        (b"a <- 1", "old.py", "--force"),
+    ],
+)
+def test_translate_writes_nothing_after_an_error(content, output, message, tmp_path, capsys):
+    (tmp_path / "a.R").write_bytes(content)
+    (tmp_path / "old.py").write_text("edits")
+    assert main(["translate", str(tmp_path / "a.R"), "-o", str(tmp_path / output)]) == 1
+    assert message in capsys.readouterr().err
+    assert {path.read_bytes() for path in tmp_path.iterdir()} == {content, b"edits"}

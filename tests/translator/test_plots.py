@@ -1,0 +1,36 @@
+import matplotlib.pyplot as plt
+import pytest
+
+from tidyval.testing import assert_same_as_r
+
+DATA = "library(ggplot2); cars <- data.frame(.wt = mtcars$wt, mpg = mtcars$mpg, am = mtcars$am)\n"
+
+
+def drawn(plot):
+    plt.close(plot.draw())
+    return plot.layers[0].data
+
+
+@pytest.mark.parametrize(
+    "mapping", ["aes(.wt, mpg)", "aes(y = log(mpg) - .wt^2, x = -(mpg + 1) / 2, col = factor(am))"]
+)
+def test_points_land_where_ggplot2_puts_them(mapping, run):
+    source = f"{DATA}p <- ggplot(cars, {mapping}) + geom_point()\n"
+    ours = drawn(run(source)["p"])
+    assert_same_as_r(ours[["x", "y"]], source + "layer_data(p)[c('x', 'y')]")
+
+
+def test_ggplot2s_spellings_reach_plotnine(run):
+    source = """
+    p <- cars |> ggplot(aes(.wt, mpg, colour = factor(am))) +
+      geom_line(lty = 2, linewidth = 2, colour = "grey50") +
+      geom_point(pch = 17) + geom_smooth(method = lm, se = FALSE) +
+      facet_grid(am ~ .) + ylim(0, 40) + labs(x = NULL) +
+      scale_x_continuous("Weight", breaks = seq(1, 5, 2)) +
+      scale_colour_manual(values = c("red", "blue")) +
+      theme_bw() + theme(legend.position = "none", axis.text.x = element_text(angle = 45))
+    """
+    line = drawn(run(DATA + source)["p"])
+    settings = [line[name].unique().tolist() for name in ("linetype", "size", "color")]
+    assert settings == [["dashed"], [2], ["#7f7f7f"]]
+    assert line["PANEL"].nunique() == 2

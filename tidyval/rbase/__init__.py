@@ -1,0 +1,19 @@
+"""Base R and the tidyverse at run time, for translated code.
+
+A function is here only because polars, numpy or Python would mean something else by it: for
+missing values, positions that count from one, the order of groups, or R's random stream. Names
+and arguments are R's, with `_` for `.`.
+"""
+
+from tidyval.rbase.factors import *
+from tidyval.rbase.frames import *
+from tidyval.rbase.functionals import *
+from tidyval.rbase.indexing import *
+from tidyval.rbase.maths import *
+from tidyval.rbase.matrices import *
+from tidyval.rbase.reshaping import *
+from tidyval.rbase.summaries import *
+from tidyval.rbase.text import *
+from tidyval.rbase.values import *
+from tidyval.rbase.vectors import *
+from tidyval.rbase.verbs import *

@@ -1,0 +1,162 @@
+"""Changing a factor's levels, as base R and forcats do."""
+
+from collections.abc import Callable, Iterable, Mapping
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from tidyval.core import factors
+from tidyval.core.errors import ArgumentError, listing, warn
+from tidyval.core.factors import as_labels, codes, factor_dtype, from_codes, is_ordered, levels_of
+from tidyval.rbase.summaries import mean, median
+from tidyval.rbase.values import vector
+
+__all__ = [
+    "as_dot_factor", "as_factor", "cut", "droplevels", "fct", "fct_collapse", "fct_drop",
+    "fct_infreq", "fct_inorder", "fct_recode", "fct_relevel", "fct_reorder", "fct_rev", "nlevels",
+    "recode", "relevel", "reorder", "with_levels",
+]  # fmt: skip
+
+
+def as_dot_factor(x: Any) -> pl.Series:
+    """R's `as.factor`, which sorts the levels."""
+    return factors.as_factor(vector(x))
+
+
+def _levels(f: Any) -> list[str]:
+    return list(levels_of(as_dot_factor(f).dtype))
+
+
+def _arranged(f: Any, levels: Iterable[str], renamed: Mapping[str, str] = {}) -> pl.Series:
+    values = vector(f)
+    kept = list(dict.fromkeys(renamed.get(level, level) for level in levels))
+    return as_labels(values).replace(renamed).cast(factor_dtype(kept, is_ordered(values.dtype)))
+
+
+def _known(f: Any, wanted: Iterable[str]) -> list[str]:
+    levels, names = _levels(f), list(wanted)
+    if unknown := [name for name in names if name not in levels]:
+        warn(f"The factor has no level {listing(unknown)}.")
+    return [name for name in names if name in levels]
+
+
+def fct_inorder(f: Any) -> pl.Series:
+    return _arranged(
+        f, [*as_labels(vector(f)).drop_nulls().unique(maintain_order=True), *_levels(f)]
+    )
+
+
+def as_factor(x: Any) -> pl.Series:
+    """forcats' `as_factor`, which keeps strings in their order of appearance."""
+    return fct_inorder(x) if vector(x).dtype == pl.String else as_dot_factor(x)
+
+
+def fct(x: Any, levels: Any = None) -> pl.Series:
+    return fct_inorder(x) if levels is None else _arranged(x, vector(levels))
+
+
+def fct_rev(f: Any) -> pl.Series:
+    return _arranged(f, _levels(f)[::-1])
+
+
+def fct_relevel(f: Any, /, *levels: Any, after: float = 0) -> pl.Series:
+    moved = _known(f, (level for part in levels for level in vector(part)))
+    rest = [level for level in _levels(f) if level not in moved]
+    place = int(min(after, len(rest)))
+    return _arranged(f, [*rest[:place], *moved, *rest[place:]])
+
+
+def relevel(x: Any, ref: str | int) -> pl.Series:
+    levels = _levels(x)
+    first = ref if isinstance(ref, str) else levels[int(ref) - 1]
+    if first not in levels:
+        raise ArgumentError(f"`ref` must be one of {listing(levels)}, not {ref!r}.")
+    return fct_relevel(x, first)
+
+
+def _by_score(f: Any, x: Any, score: Callable[[Any], Any], descending: bool) -> pl.Series:
+    levels, numbers, values = _levels(f), codes(as_dot_factor(f)), vector(x)
+    scores = np.array([score(values.filter(numbers == i)) for i in range(len(levels))], float)
+    order = np.argsort(-scores if descending else scores, kind="stable")
+    return _arranged(f, [levels[i] for i in order])
+
+
+def fct_reorder(
+    f: Any, x: Any, fun: Callable[[Any], Any] = median, *, desc: bool = False
+) -> pl.Series:
+    return _by_score(f, x, lambda values: fun(values.drop_nulls()), desc)
+
+
+def reorder(x: Any, X: Any, FUN: Callable[[Any], Any] = mean) -> pl.Series:
+    return _by_score(x, X, FUN, descending=False)
+
+
+def fct_infreq(f: Any) -> pl.Series:
+    return _by_score(f, f, len, descending=True)
+
+
+def fct_collapse(f: Any, /, **groups: Any) -> pl.Series:
+    """Rename levels: each keyword is a new level, and its value the old ones."""
+    renamed = {old: new for new, olds in groups.items() for old in _known(f, vector(olds))}
+    return _arranged(f, _levels(f), renamed)
+
+
+fct_recode = fct_collapse
+
+
+def recode(x: Any, /, **replacements: Any) -> pl.Series:
+    """Replace values: each keyword is an old value. The others stay, if their type allows."""
+    values = vector(x)
+    if not all(isinstance(new, str) for new in replacements.values()) or values.dtype.is_numeric():
+        return as_labels(values).replace_strict(replacements)
+    if isinstance(values.dtype, pl.Enum):
+        return _arranged(values, _levels(values), replacements)
+    return values.replace(replacements)
+
+
+def with_levels(x: Any, value: Any) -> pl.Series:
+    """`levels(x) <- value`."""
+    old, new = _levels(x), as_labels(vector(value)).to_list()
+    if len(new) != len(old):
+        raise ArgumentError(f"Give one new level for each of {listing(old)}.")
+    return _arranged(x, old, dict(zip(old, new, strict=True)))
+
+
+def cut(
+    x: Any, breaks: Any, labels: Any = None, include_lowest: bool = False, right: bool = True
+) -> pl.Series:
+    """Intervals between the given breaks, whose labels have three digits."""
+    values, ends = vector(x).cast(pl.Float64).to_numpy(), np.sort(vector(breaks).to_numpy())
+    if len(ends) < 2:
+        raise ArgumentError("`breaks` must list the ends of the intervals, not count them.")
+    numbers = np.searchsorted(ends, values, side="left" if right else "right") - 1
+    closed = (0 if right else len(ends) - 2) if include_lowest else None
+    if closed is not None:
+        numbers[values == ends[0 if right else -1]] = closed
+    numbers[numbers >= len(ends) - 1] = -1
+    if labels is not None:
+        return from_codes("", numbers, as_labels(vector(labels)).to_list())
+    digits = next(n for n in range(3, 18) if len({f"{end:.{n}g}" for end in ends}) == len(ends))
+    shown = [f"{end:.{digits}g}".replace("inf", "Inf" if end < 0 else " Inf") for end in ends]
+    brackets = ["[]" if at == closed else "(]" if right else "[)" for at in range(len(ends) - 1)]
+    levels = [
+        f"{b[0]}{','.join(pair)}{b[1]}" for b, pair in zip(brackets, pairwise(shown), strict=True)
+    ]
+    return from_codes("", numbers, levels)
+
+
+def droplevels(x: Any) -> Any:
+    if isinstance(x, pl.DataFrame):
+        return x.with_columns(fct_drop(c).alias(c.name) for c in x if isinstance(c.dtype, pl.Enum))
+    return fct_drop(x)
+
+
+def fct_drop(f: Any) -> pl.Series:
+    return _arranged(f, as_dot_factor(f).drop_nulls().unique().sort())
+
+
+def nlevels(x: Any) -> int:
+    dtype = vector(x).dtype
+    return len(levels_of(dtype)) if isinstance(dtype, pl.Enum) else 0

@@ -1,0 +1,230 @@
+"""Making frames, and joining them side by side or end to end."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple, cast
+
+import numpy as np
+import polars as pl
+
+from tidyval.core import generics
+from tidyval.core.errors import ArgumentError
+from tidyval.core.factors import as_labels, factor_dtype
+from tidyval.core.frames import check_distinct, get_column, is_frame
+from tidyval.core.names import make_name
+from tidyval.core.record import Recorded
+from tidyval.rbase.values import (
+    Named,
+    column,
+    concatenate,
+    elements,
+    is_matrix,
+    is_scalar,
+    recycled,
+    vector,
+)
+from tidyval.rsample.rset import Rset
+
+__all__ = [
+    "Spliced", "add_row", "as_tibble", "bind_cols", "bind_rows", "cbind", "colnames",
+    "complete_cases", "data_frame", "dim", "expand_dot_grid", "list_rbind", "na_omit", "ncol",
+    "nrow", "rbind", "resamples_and", "summary", "tibble",
+]  # fmt: skip
+
+
+def as_tibble(x: Any) -> pl.DataFrame:
+    """A frame of anything that R holds as one. Splits, models and such are columns of objects."""
+    if isinstance(x, pl.DataFrame):
+        return x
+    if isinstance(x, Rset):
+        return x.ids.insert_column(0, column(x.splits).alias("splits"))
+    if isinstance(x, np.ndarray) and is_matrix(x):
+        return pl.DataFrame({f"V{j}": vector(values) for j, values in enumerate(list(x.T), 1)})
+    if isinstance(x, pl.Series | Named):
+        return vector(x).to_frame("value")
+    if isinstance(x, Mapping):
+        return tibble(**x)
+    raise ArgumentError(f"A {type(x).__name__} cannot be used as a frame, as it can in R.")
+
+
+class Spliced(NamedTuple):
+    """An argument that had no name in R: a frame gives its own columns, and a vector one."""
+
+    value: Any
+
+
+def resamples_and(data: pl.DataFrame, name: str) -> tuple[Rset, list[Any]]:
+    """The resamples in a frame's `splits`, and the items of another column."""
+    splits = tuple(elements(get_column(data, "splits", "data")))
+    return Rset(splits, splits[0].kind, splits[0].settings), elements(
+        get_column(data, name, "name")
+    )
+
+
+def with_values(frame: pl.DataFrame, values: Mapping[str, Any]) -> pl.DataFrame:
+    """The frame with these columns set, each recycled to its height. None removes a column."""
+    for name, value in values.items():
+        if value is None:
+            frame = frame.drop(name, strict=False)
+            continue
+        if isinstance(value, pl.DataFrame) and value.width != 1:
+            raise ArgumentError(f"Column {name!r} cannot hold a frame. Use bind_cols().")
+        new = column(value).alias(name)
+        frame = frame.with_columns(recycled(new, frame.height)) if frame.width else new.to_frame()
+    return frame
+
+
+def side_by_side(columns: list[pl.Series]) -> pl.DataFrame:
+    """A frame of named columns, with the short ones recycled."""
+    check_distinct([values.name for values in columns], "The new frame")
+    height = max((len(values) for values in columns if len(values) != 1), default=1)
+    return pl.DataFrame([recycled(values, height) for values in columns])
+
+
+def _columns(unnamed: tuple[Any, ...], named: Mapping[str, Any]) -> list[pl.Series]:
+    columns = [c for part in unnamed if part is not None for c in as_tibble(part)]
+    for name, value in named.items():
+        if isinstance(value, Spliced):
+            is_table = is_frame(value.value) or is_matrix(value.value)
+            columns += (
+                _columns((value.value,), {}) if is_table else _columns((), {name: value.value})
+            )
+        elif isinstance(value, pl.DataFrame):
+            columns += [c.alias(f"{name}.{c.name}") if value.width > 1 else c for c in value]
+        elif value is not None:
+            columns.append(column(value).alias(name))
+    return columns
+
+
+def tibble(*frames: Any, **columns: Any) -> pl.DataFrame:
+    """A frame of named values. A function is called on the columns so far, and gives a column."""
+    made = _columns(frames, {})
+    for name, value in columns.items():
+        made += _columns((), {name: value(side_by_side(made)) if callable(value) else value})
+    return side_by_side(made)
+
+
+def data_frame(*frames: Any, **columns: Any) -> pl.DataFrame:
+    """R's `data.frame`, which makes names syntactic."""
+    return side_by_side([c.alias(make_name(c.name)) for c in _columns(frames, columns)])
+
+
+def bind_cols(*frames: Any, **columns: Any) -> pl.DataFrame:
+    """Frames side by side. As in dplyr, a repeated name gets its position: `x...1`, `x...3`."""
+    found: list[pl.Series] = []
+    for part in frames:
+        if isinstance(part, list | tuple):
+            found += bind_cols(*part).get_columns()
+        else:
+            found += [part.alias("")] if isinstance(part, pl.Series) else _columns((part,), {})
+    found += _columns((), columns)
+    taken = [values.name for values in found]
+    return side_by_side([
+        c.alias(f"{c.name}...{at}") if not c.name or taken.count(c.name) > 1 else c
+        for at, c in enumerate(found, 1)
+    ])  # fmt: skip
+
+
+def bind_rows(*frames: Any, id: str | None = None, **named: Any) -> pl.DataFrame:
+    """Frames end to end, matched by name. `id` names a column that says where each row began."""
+    only = frames[0] if len(frames) == 1 else None
+    if isinstance(only, list | tuple | pl.Series):
+        frames = tuple(elements(only))
+    elif type(only) is dict and not any(map(is_scalar, only.values())):
+        frames, named = (), only
+    labelled = {str(at): part for at, part in enumerate(frames, 1)} | named
+    parts = {
+        label: tibble(**part) if isinstance(part, Mapping) else as_tibble(part)
+        for label, part in labelled.items()
+        if part is not None
+    }
+    columns = {}
+    if id is not None:
+        columns[id] = vector([label for label, part in parts.items() for _ in range(part.height)])
+    for name in dict.fromkeys(name for part in parts.values() for name in part.columns):
+        columns[name] = concatenate([
+            part[name] if name in part else pl.repeat(None, part.height, eager=True)
+            for part in parts.values()
+        ])  # fmt: skip
+    return pl.DataFrame(columns)
+
+
+def list_rbind(x: Any, *, names_to: str | None = None) -> pl.DataFrame:
+    joined = bind_rows(x, id=names_to)
+    if names_to is None or isinstance(x, Mapping):
+        return joined
+    return joined.with_columns(joined[names_to].cast(pl.Int64))
+
+
+def add_row(data: pl.DataFrame, /, **values: Any) -> pl.DataFrame:
+    return bind_rows(data, tibble(**values))
+
+
+def _bind(parts: tuple[Any, ...], stack: Callable[[list[Any]], Any]) -> Any:
+    return stack([part if is_matrix(part) else vector(part) for part in parts if part is not None])
+
+
+def cbind(*parts: Any, **columns: Any) -> Any:
+    """A frame if any part is a frame or has a name, and otherwise a matrix."""
+    if columns or any(isinstance(part, pl.DataFrame) for part in parts):
+        return side_by_side(_columns(parts, columns))
+    height = max(len(part if is_matrix(part) else vector(part)) for part in parts)
+    return _bind(
+        parts,
+        lambda all: np.column_stack([p if is_matrix(p) else recycled(p, height) for p in all]),
+    )
+
+
+def rbind(*parts: Any) -> Any:
+    """A frame if the parts are frames or have names, and otherwise a matrix."""
+    if all(isinstance(part, pl.DataFrame | Mapping | None) for part in parts):
+        return bind_rows(list(parts))
+    if any(isinstance(part, pl.DataFrame) for part in parts):
+        raise ArgumentError("rbind() cannot add a row without names to a frame. Name its values.")
+    return _bind(parts, np.vstack)
+
+
+def expand_dot_grid(**columns: Any) -> pl.DataFrame:
+    """R's `expand.grid`: the first column varies fastest, and strings become factors."""
+    vectors = {name: vector(values) for name, values in columns.items()}
+    grids = np.indices([len(values) for values in vectors.values()])
+    crossed = {}
+    for (name, values), grid in zip(vectors.items(), grids, strict=True):
+        if values.dtype == pl.String:
+            levels = as_labels(values).drop_nulls().unique(maintain_order=True).to_list()
+            values = values.cast(factor_dtype(levels))
+        crossed[name] = values.gather(grid.ravel(order="F"))
+    return pl.DataFrame(crossed)
+
+
+def dim(x: Any) -> pl.Series | None:
+    if isinstance(x, pl.Series | Named):
+        return None
+    return vector((x if is_matrix(x) else as_tibble(x)).shape)
+
+
+def nrow(x: Any) -> int:
+    return len(x if is_matrix(x) else as_tibble(x))
+
+
+def ncol(x: Any) -> int:
+    return int((x if is_matrix(x) else as_tibble(x)).shape[1])
+
+
+def colnames(x: Any) -> pl.Series:
+    if not hasattr(x, "columns"):
+        raise ArgumentError(f"A {type(x).__name__} has no column names. Use a frame.")
+    return vector(list(x.columns))
+
+
+def summary(object: Any) -> Any:
+    if isinstance(object, Recorded):
+        return generics.summary(cast(Any, object))
+    return (object if isinstance(object, pl.DataFrame) else vector(object)).describe()
+
+
+def complete_cases(x: pl.DataFrame) -> pl.Series:
+    return x.select(pl.all_horizontal(pl.all().is_not_null())).to_series()
+
+
+def na_omit(object: Any) -> Any:
+    return (object if isinstance(object, pl.DataFrame) else vector(object)).drop_nulls()

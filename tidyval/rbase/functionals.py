@@ -1,0 +1,127 @@
+"""Applying a function to each element, as base R and purrr do. Names carry over."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from tidyval.core.arguments import check_whole
+from tidyval.core.factors import as_factor, codes, levels_of
+from tidyval.rbase.frames import bind_cols, bind_rows
+from tidyval.rbase.values import Named, elements, is_scalar, recycled, single, vector
+from tidyval.rbase.vectors import c, length, names, take
+
+__all__ = [
+    "apply", "imap", "imap_dfr", "lapply", "map", "map2", "map2_dbl", "map2_dfr", "map_chr",
+    "map_dbl", "map_df", "map_dfc", "map_dfr", "map_int", "map_lgl", "replicate", "sapply", "split",
+    "tapply", "walk",
+]  # fmt: skip
+
+
+def _named_as(x: Any, results: list[Any]) -> Any:
+    labels = names(x)
+    return results if labels is None else dict(zip(labels, results, strict=True))
+
+
+def _atomic(results: Any) -> Any:
+    values = [
+        item if is_scalar(item) else single(item) if length(item) != 1 else elements(item)[0]
+        for item in elements(results)
+    ]
+    return Named(zip(results, values, strict=True)) if isinstance(results, dict) else vector(values)
+
+
+def map(x: Any, f: Callable[[Any], Any]) -> Any:
+    return _named_as(x, [f(item) for item in elements(x)])
+
+
+def map2(x: Any, y: Any, f: Callable[[Any, Any], Any]) -> Any:
+    first, second = elements(x), elements(y)
+    pairs = zip(first, second * len(first) if len(second) == 1 else second, strict=True)
+    return _named_as(x, [f(*pair) for pair in pairs])
+
+
+def imap(x: Any, f: Callable[[Any, Any], Any]) -> Any:
+    labels = names(x)
+    return map2(x, range(1, length(x) + 1) if labels is None else labels, f)
+
+
+def walk(x: Any, f: Callable[[Any], Any]) -> None:
+    map(x, f)
+
+
+def map_dbl(x: Any, f: Callable[[Any], Any]) -> Any:
+    return _atomic(map(x, f))
+
+
+map_int = map_chr = map_lgl = map_dbl
+
+
+def map2_dbl(x: Any, y: Any, f: Callable[[Any, Any], Any]) -> Any:
+    return _atomic(map2(x, y, f))
+
+
+def map_dfr(x: Any, f: Callable[[Any], Any], *, id: str | None = None) -> pl.DataFrame:
+    return bind_rows(map(x, f), id=id)
+
+
+map_df = map_dfr
+
+
+def map_dfc(x: Any, f: Callable[[Any], Any]) -> pl.DataFrame:
+    return bind_cols(map(x, f))
+
+
+def map2_dfr(
+    x: Any, y: Any, f: Callable[[Any, Any], Any], *, id: str | None = None
+) -> pl.DataFrame:
+    return bind_rows(map2(x, y, f), id=id)
+
+
+def imap_dfr(x: Any, f: Callable[[Any, Any], Any], *, id: str | None = None) -> pl.DataFrame:
+    return bind_rows(imap(x, f), id=id)
+
+
+def lapply(X: Any, FUN: Callable[[Any], Any]) -> Any:
+    return map(X, FUN)
+
+
+def _simplified(results: Any) -> Any:
+    items = elements(results)
+    atomic = all(is_scalar(item) or isinstance(item, pl.Series | Named) for item in items)
+    sizes = {length(item) for item in items} if atomic else set()
+    if sizes == {1}:
+        return _atomic(results) if isinstance(results, dict) else c(*(vector(i) for i in items))
+    return np.column_stack([vector(item) for item in items]) if len(sizes) == 1 else results
+
+
+def sapply(X: Any, FUN: Callable[[Any], Any]) -> Any:
+    """A vector if each result is one value, a matrix if all have one length, or else a list."""
+    if isinstance(X, pl.Series) and X.dtype == pl.String and X.is_unique().all():
+        X = {name: name for name in X}
+    return _simplified(map(X, FUN))
+
+
+def replicate(n: int, expr: Callable[[], Any]) -> Any:
+    return _simplified([expr() for _ in range(check_whole(n, "n", 0))])
+
+
+def apply(X: Any, MARGIN: int, FUN: Callable[[Any], Any]) -> Any:
+    if check_whole(MARGIN, "MARGIN", 1, 2) == 2 and isinstance(X, pl.DataFrame):
+        return sapply(X, FUN)
+    matrix = np.asarray(X)
+    return sapply([vector(line) for line in (matrix if MARGIN == 1 else matrix.T)], FUN)
+
+
+def split(x: Any, f: Any) -> dict[str, Any]:
+    """The rows or values of each level of `f`."""
+    groups = recycled(as_factor(vector(f)), len(x))
+    numbers = codes(groups)
+    values = x if isinstance(x, pl.DataFrame | Mapping | list) else vector(x)
+    levels = enumerate(levels_of(groups.dtype))
+    return {level: take(values, np.flatnonzero(numbers == i)) for i, level in levels}
+
+
+def tapply(X: Any, INDEX: Any, FUN: Callable[[Any], Any]) -> Any:
+    return sapply(split(X, INDEX), FUN)

@@ -1,0 +1,204 @@
+"""R's `[`, `[[` and `$`, and assignment to them, for values whose kind only the run can tell.
+
+Indices count from one, negative ones leave out, and `...` stands for an index left empty.
+Assignment returns a changed copy.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from tidyval.core.arrays import Ints
+from tidyval.core.errors import ArgumentError, alternatives, listing
+from tidyval.core.frames import get_column, pick
+from tidyval.rbase.frames import as_tibble, with_values
+from tidyval.rbase.values import (
+    Named,
+    column,
+    concatenate,
+    elements,
+    is_matrix,
+    is_scalar,
+    named_like,
+    recycled,
+    simplest,
+    single,
+    vector,
+)
+from tidyval.rbase.vectors import length, take
+
+__all__ = ["assign", "assign_element", "element", "index", "one_based", "without"]
+
+
+def positions(i: Any, size: int, names: Sequence[str] = (), *, grows: bool = False) -> Ints:
+    """The zero-based positions that an index picks. Where R would invent `NA`, this refuses."""
+    if i is ...:
+        return np.arange(size)
+    chosen = vector(i)
+    if chosen.has_nulls():
+        raise ArgumentError("The index has missing values. Drop them first, with which().")
+    if chosen.dtype == pl.String:
+        known = {name: position for position, name in enumerate(names)}
+        for name in chosen:
+            if name not in known:
+                raise ArgumentError(f"There is no element {name!r}. {alternatives(name, names)}")
+        return np.array([known[name] for name in chosen], dtype=np.int64)
+    if chosen.dtype == pl.Boolean:
+        return np.flatnonzero(recycled(chosen, size).to_numpy())
+    is_factor = isinstance(chosen.dtype, pl.Enum)
+    numbers = chosen.to_physical().cast(pl.Int64).to_numpy() + is_factor
+    numbers = numbers[numbers != 0]
+    if (numbers < 0).any():
+        if (numbers > 0).any():
+            raise ArgumentError("An index cannot mix positive and negative numbers.")
+        return np.setdiff1d(np.arange(size), -numbers - 1)
+    if not grows and (numbers > size).any():
+        beyond = listing(numbers[numbers > size].tolist())
+        raise ArgumentError(f"The index asks for position {beyond}, but there are only {size}.")
+    return np.asarray(numbers - 1)
+
+
+def _names(x: Any) -> list[str]:
+    return x.columns if isinstance(x, pl.DataFrame) else list(x) if isinstance(x, Mapping) else []
+
+
+def _cells(x: Any, i: Any, j: Any) -> tuple[Ints, Ints]:
+    rows, columns = (list(getattr(x, axis, ())) for axis in ("index", "columns"))
+    return positions(i, x.shape[0], rows), positions(j, x.shape[1], columns)
+
+
+def index(x: Any, i: Any = ..., j: Any = None, *, drop: bool = True) -> Any:
+    """`x[i]` and `x[i, j]`. One column of a frame is a vector, unless `drop=False`."""
+    if j is None:
+        if isinstance(x, pl.DataFrame):
+            return pick(x, take(x.columns, positions(i, x.width, x.columns)))
+        x = x if isinstance(x, Mapping | list | tuple) else vector(x)
+        found = take(x, positions(i, len(x), _names(x)))
+        return simplest(found) if isinstance(found, pl.Series) else found
+    if is_matrix(x):
+        cells = np.asarray(x)[np.ix_(*_cells(x, i, j))]
+        return simplest(vector(cells)) if drop and 1 in cells.shape else cells
+    frame = as_tibble(x)
+    rows, columns = _cells(frame, i, j)
+    chosen = pick(frame, take(frame.columns, columns))[rows]
+    return simplest(chosen.to_series()) if drop and j is not ... and chosen.width == 1 else chosen
+
+
+def without(x: Any, rows: Any) -> Any:
+    """A frame or a vector without the rows at these zero-based positions."""
+    return take(x, np.setdiff1d(np.arange(len(x)), rows))
+
+
+def element(x: Any, i: Any) -> Any:
+    """`x[[i]]` and `x$i`."""
+    key = single(i)
+    if not isinstance(key, str):
+        (position,) = positions(key, length(x))
+        return (
+            elements(x[position : position + 1])[0]
+            if isinstance(x, pl.Series)
+            else elements(x)[position]
+        )
+    if isinstance(x, Mapping):
+        longer = [name for name in x if name.startswith(key)]
+        if key not in x and len(longer) == 1:
+            raise ArgumentError(f"There is no element {key!r}. Did you mean {longer[0]!r}?")
+        return x.get(key)
+    attribute = key.lstrip(".").replace(".", "_")
+    if not isinstance(x, pl.DataFrame) and not callable(getattr(x, attribute, print)):
+        held = getattr(x, attribute)
+        if isinstance(held, dict) and held and all(isinstance(v, float) for v in held.values()):
+            return Named(held)
+        is_vector = isinstance(held, list | tuple | np.ndarray) and all(map(is_scalar, held))
+        return one_based(held) if key in ROW_ATTRIBUTES else vector(held) if is_vector else held
+    found = get_column(as_tibble(x), key, "name")
+    return one_based(found) if key in ROW_FIELDS else simplest(found)
+
+
+ROW_FIELDS = {".row", "rowIndex"}
+ROW_ATTRIBUTES = {"in_id", "out_id", "train_id", "val_id", "test_id", "index", "indexOut"}
+"""The columns and attributes in which tidyval counts rows from zero, where R counts from one."""
+
+
+def one_based(rows: Any) -> Any:
+    """Zero-based row numbers, or a list of them, as R counts them."""
+    if isinstance(rows, Mapping):
+        return {name: one_based(part) for name, part in rows.items()}
+    if isinstance(rows, list | tuple):
+        return [one_based(part) for part in rows]
+    return rows + 1 if is_matrix(rows) else vector(rows) + 1
+
+
+def _replaced(old: pl.Series, places: Ints, value: Any) -> pl.Series:
+    new = recycled(vector(value), len(places))
+    if isinstance(old.dtype, pl.Enum):
+        new = new.cast(pl.String).cast(old.dtype)
+    pool = concatenate([old, new, pl.Series([None])])
+    source = np.full(max(len(old), places.max(initial=-1) + 1), len(pool) - 1)
+    source[: len(old)] = np.arange(len(old))
+    source[places] = len(old) + np.arange(len(places))
+    return pool.gather(source)
+
+
+def assign(x: Any, i: Any = ..., j: Any = None, *, value: Any) -> Any:
+    """`x[i] <- value` and `x[i, j] <- value`."""
+    if isinstance(x, pl.DataFrame):
+        return _assign_cells(x, ..., i, value) if j is None else _assign_cells(x, i, j, value)
+    if is_matrix(x):
+        if j is not None:
+            rows, columns = _cells(x, i, j)
+            i = (rows[:, None] + x.shape[0] * columns + 1).ravel(order="F")
+        changed = _replaced(vector(x), positions(i, x.size), value)
+        return changed.to_numpy().reshape(x.shape, order="F")
+    if isinstance(x, list | tuple) or type(x) is dict or isinstance(i, str):
+        return assign_element(x, i, single(value), atomic=not isinstance(x, list | tuple))
+    old = vector(x)
+    if i is not ... and is_scalar(value) and vector(i).dtype == pl.Boolean:
+        i = vector(i).fill_null(False)
+    changed = _replaced(old, positions(i, len(old), _names(x), grows=True), value)
+    return named_like(x, changed) if isinstance(x, Named) and len(x) == len(changed) else changed
+
+
+def _assign_cells(frame: pl.DataFrame, i: Any, j: Any, value: Any) -> pl.DataFrame:
+    by_name = j is not ... and vector(j).dtype == pl.String
+    names = vector(j).to_list() if by_name else take(frame.columns, positions(j, frame.width))
+    if isinstance(value, pl.DataFrame | list | dict):
+        parts = elements(value)
+    elif len(names) == 1 or is_scalar(value):
+        parts = [value] * len(names)
+    else:
+        parts = np.split(vector(value).to_numpy(), len(names))
+    if i is not ...:
+        if vector(i).dtype != pl.Boolean:
+            positions(i, frame.height)
+        old = (
+            frame.get_column(name, default=pl.repeat(None, frame.height, eager=True))
+            for name in names
+        )
+        parts = [assign(values, i, value=part) for values, part in zip(old, parts, strict=True)]
+    return with_values(frame, dict(zip(names, parts, strict=True)))
+
+
+def assign_element(x: Any, i: Any, value: Any, *, atomic: bool = False) -> Any:
+    """`x[[i]] <- value` and `x$i <- value`. Assigning None removes the element."""
+    key = single(i)
+    if not isinstance(key, str) and isinstance(x, pl.DataFrame | Mapping):
+        (key,) = take(_names(x), positions(key, length(x)))
+    if isinstance(x, Mapping) or (isinstance(key, str) and isinstance(x, list | pl.Series | None)):
+        if not isinstance(x, Mapping) and length(x):
+            raise ArgumentError(f"Cannot add the name {key!r} to values that have no names.")
+        items = (dict(x) if isinstance(x, Mapping) else {}) | {key: value}
+        kind = Named if isinstance(x, Named) or (atomic and type(x) is not dict) else dict
+        return kind((name, item) for name, item in items.items() if name != key or item is not None)
+    if isinstance(key, str):
+        return with_values(as_tibble(x), {key: value})
+    is_objects = isinstance(x, pl.Series) and x.dtype == pl.Object
+    if not (is_objects or isinstance(x, list | tuple | None)):
+        return assign(x, key, value=value)
+    listed = elements(x)
+    (position,) = positions(key, len(listed), grows=True)
+    listed += [None] * (position + 1 - len(listed))
+    listed[position : position + 1] = [] if value is None else [value]
+    return column(listed) if is_objects else listed

@@ -1,0 +1,228 @@
+"""Arithmetic and logic on each value. Results that are not numbers are missing, as in R."""
+
+import math
+from typing import Any
+
+import polars as pl
+
+from tidyval.core.factors import as_labels, is_nominal
+from tidyval.rbase.values import elementwise, vector, window
+
+__all__ = [
+    "abs", "between", "ceiling", "coalesce", "cos", "cummax", "cummin", "cumsum", "dnorm", "equals",
+    "exp", "floor", "if_else", "ifelse", "is_in", "is_na", "lag", "lead", "log", "log1p", "log2",
+    "log10", "logical_not", "min_rank", "plogis", "pmax", "pmin", "pnorm", "power", "qlogis",
+    "qnorm", "round", "sign", "sin", "sqrt", "tanh",
+]  # fmt: skip
+
+
+def _real(x: pl.Expr) -> pl.Expr:
+    return x.cast(pl.Float64)
+
+
+@elementwise
+def abs(x: pl.Expr) -> pl.Expr:
+    return x.abs()
+
+
+@elementwise
+def sign(x: pl.Expr) -> pl.Expr:
+    return x.sign()
+
+
+@elementwise
+def sqrt(x: pl.Expr) -> pl.Expr:
+    return _real(x).sqrt().fill_nan(None)
+
+
+@elementwise
+def exp(x: pl.Expr) -> pl.Expr:
+    return _real(x).exp()
+
+
+@elementwise
+def log(x: pl.Expr, base: float = math.e) -> pl.Expr:
+    return _real(x).log(base).fill_nan(None)
+
+
+@elementwise
+def log10(x: pl.Expr) -> pl.Expr:
+    return _real(x).log10().fill_nan(None)
+
+
+@elementwise
+def log2(x: pl.Expr) -> pl.Expr:
+    return _real(x).log(2).fill_nan(None)
+
+
+@elementwise
+def log1p(x: pl.Expr) -> pl.Expr:
+    return _real(x).log1p().fill_nan(None)
+
+
+@elementwise
+def sin(x: pl.Expr) -> pl.Expr:
+    return _real(x).sin()
+
+
+@elementwise
+def cos(x: pl.Expr) -> pl.Expr:
+    return _real(x).cos()
+
+
+@elementwise
+def tanh(x: pl.Expr) -> pl.Expr:
+    return _real(x).tanh()
+
+
+@elementwise
+def plogis(q: pl.Expr) -> pl.Expr:
+    return 1 / (1 + (-_real(q)).exp())
+
+
+@elementwise
+def qlogis(p: pl.Expr) -> pl.Expr:
+    return (p / (1 - p)).log().fill_nan(None)
+
+
+@elementwise
+def dnorm(x: pl.Expr, mean: float = 0, sd: float = 1) -> pl.Expr:
+    return (-(((x - mean) / sd) ** 2) / 2).exp() / (sd * math.sqrt(math.tau))
+
+
+@elementwise
+def pnorm(q: pl.Expr, mean: float = 0, sd: float = 1) -> pl.Expr:
+    from scipy.special import ndtr
+
+    return ((q - mean) / sd).map_batches(ndtr, pl.Float64, is_elementwise=True)
+
+
+@elementwise
+def qnorm(p: pl.Expr, mean: float = 0, sd: float = 1) -> pl.Expr:
+    from scipy.special import ndtri
+
+    return (_real(p).map_batches(ndtri, pl.Float64, is_elementwise=True) * sd + mean).fill_nan(None)
+
+
+@elementwise
+def floor(x: pl.Expr) -> pl.Expr:
+    return x.floor()
+
+
+@elementwise
+def ceiling(x: pl.Expr) -> pl.Expr:
+    return x.ceil()
+
+
+@elementwise
+def round(x: pl.Expr, digits: int = 0) -> pl.Expr:
+    """The nearer of the two neighbouring decimals as doubles, and the even one on a tie."""
+    scale = 10.0**digits
+    below, above = (x * scale).floor(), (x * scale).ceil()
+    # Dividing by a column keeps polars from multiplying by an inexact reciprocal.
+    divisor = below * 0 + scale
+    down, up = below / divisor, above / divisor
+    rises = (up - x < x - down) | ((up - x == x - down) & (below % 2 == 1))
+    return pl.when(below.is_infinite()).then(x).when(rises).then(up).otherwise(down)
+
+
+@elementwise
+def equals(x: pl.Expr, value: float) -> pl.Expr:
+    """`x == value`, where `x` may hold a factor's labels or booleans."""
+
+    def compare(values: pl.Series) -> pl.Series:
+        if is_nominal(values.dtype):
+            return values.cast(pl.String) == str(as_labels(vector(value))[0])
+        return values.cast(pl.Float64) == float(value)
+
+    return x.map_batches(compare, pl.Boolean, is_elementwise=True)
+
+
+@elementwise
+def power(x: pl.Expr, y: pl.Expr) -> pl.Expr:
+    """`x ^ y`."""
+    return (_real(x) ** _real(y)).fill_nan(None)
+
+
+@elementwise
+def logical_not(x: pl.Expr) -> pl.Expr:
+    """`!x`."""
+    return ~x.cast(pl.Boolean)
+
+
+@elementwise
+def is_na(x: pl.Expr) -> pl.Expr:
+    return x.is_null()
+
+
+@elementwise
+def is_in(x: pl.Expr, table: Any) -> pl.Expr:
+    """`x %in% table`, which is never missing."""
+    values = vector(table)
+    values = as_labels(values) if is_nominal(values.dtype) else values.cast(pl.Float64)
+    return x.cast(values.dtype, strict=False).is_in(values.implode(), nulls_equal=True)
+
+
+@elementwise
+def ifelse(test: pl.Expr, yes: pl.Expr, no: pl.Expr) -> pl.Expr:
+    holds = test.cast(pl.Boolean)
+    return pl.when(holds).then(yes).when(~holds).then(no)
+
+
+@elementwise
+def if_else(condition: pl.Expr, true: pl.Expr, false: pl.Expr) -> pl.Expr:
+    return pl.when(condition).then(true).when(~condition).then(false)
+
+
+@elementwise
+def between(x: pl.Expr, left: pl.Expr, right: pl.Expr) -> pl.Expr:
+    return x.is_between(left, right)
+
+
+@elementwise
+def coalesce(x: pl.Expr, y: pl.Expr) -> pl.Expr:
+    return x.fill_null(y)
+
+
+@elementwise
+def pmin(x: pl.Expr, y: pl.Expr) -> pl.Expr:
+    return pl.when(x <= y).then(x).when(x > y).then(y)
+
+
+@elementwise
+def pmax(x: pl.Expr, y: pl.Expr) -> pl.Expr:
+    return pl.when(x >= y).then(x).when(x < y).then(y)
+
+
+def _until_missing(x: pl.Expr, running: pl.Expr) -> pl.Expr:
+    return pl.when(x.is_null().cum_sum() == 0).then(running)
+
+
+@window
+def cumsum(x: pl.Expr) -> pl.Expr:
+    return _until_missing(x, _real(x).cum_sum())
+
+
+@window
+def cummin(x: pl.Expr) -> pl.Expr:
+    return _until_missing(x, x.cum_min())
+
+
+@window
+def cummax(x: pl.Expr) -> pl.Expr:
+    return _until_missing(x, x.cum_max())
+
+
+@window
+def lag(x: pl.Expr, n: int = 1) -> pl.Expr:
+    return x.shift(n)
+
+
+@window
+def lead(x: pl.Expr, n: int = 1) -> pl.Expr:
+    return x.shift(-n)
+
+
+@window
+def min_rank(x: pl.Expr) -> pl.Expr:
+    return x.rank("min").cast(pl.Int64)

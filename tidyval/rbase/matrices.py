@@ -1,0 +1,53 @@
+"""Matrices, as numpy arrays that are filled column by column and have no names."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from tidyval.core.arrays import check_cells
+from tidyval.rbase.values import Named, is_matrix, is_scalar, recycled, vector
+
+__all__ = ["as_matrix", "colMeans", "colSums", "diag", "matrix", "rowMeans", "rowSums", "t"]
+
+
+def matrix(
+    data: Any = math.nan, nrow: int | None = None, ncol: int | None = None, byrow: bool = False
+) -> NDArray[Any]:
+    values = vector(data)
+    rows = math.ceil(len(values) / (ncol or 1)) if nrow is None else int(nrow)
+    columns = math.ceil(len(values) / rows) if ncol is None else int(ncol)
+    check_cells(rows, columns, "The matrix", "Lower `nrow` or `ncol`.")
+    cells = recycled(values.cast(pl.Float64) if values.dtype == pl.Null else values, rows * columns)
+    return cells.to_numpy().reshape((rows, columns), order="C" if byrow else "F")
+
+
+def as_matrix(x: Any) -> NDArray[Any]:
+    return np.asarray(x) if is_matrix(x) or isinstance(x, pl.DataFrame) else matrix(x)
+
+
+def t(x: Any) -> NDArray[Any]:
+    return as_matrix(x).T
+
+
+def diag(x: Any) -> Any:
+    if is_matrix(x):
+        return vector(np.diag(x))
+    return np.eye(int(x)) if is_scalar(x) else np.diag(vector(x))
+
+
+def _margin(axis: int, strict: Any, lenient: Any) -> Callable[..., Any]:
+    def margin(x: Any, na_rm: bool = False) -> Any:
+        totals = (lenient if na_rm else strict)(as_matrix(x).astype(float), axis=axis)
+        if axis == 0 and hasattr(x, "columns"):
+            return Named(zip(x.columns, totals.tolist(), strict=True))
+        return vector(totals)
+
+    return margin
+
+
+colSums, rowSums = _margin(0, np.sum, np.nansum), _margin(1, np.sum, np.nansum)
+colMeans, rowMeans = _margin(0, np.mean, np.nanmean), _margin(1, np.mean, np.nanmean)

@@ -1,0 +1,163 @@
+"""Strings, with numbers written as R writes them."""
+
+import re
+from itertools import pairwise
+from typing import Any
+
+import polars as pl
+
+from tidyval.core.factors import as_labels
+from tidyval.core.syntax.deparse import deparse, quote_string
+from tidyval.core.syntax.lexer import tokenize
+from tidyval.core.syntax.nodes import Constant, Symbol
+from tidyval.rbase.values import elements, elementwise, recycled, simplest, vector
+
+__all__ = [
+    "cat", "grep", "grepl", "gsub", "nchar", "paste", "paste0", "sprintf", "str_detect",
+    "str_remove", "str_remove_all", "str_replace", "str_replace_all", "sub", "substitute", "substr",
+    "tolower", "toupper",
+]  # fmt: skip
+
+
+def _words(x: Any) -> pl.Series:
+    return as_labels(vector(x)).fill_null("NA")
+
+
+def _aligned(parts: list[pl.Series]) -> list[pl.Series]:
+    size = max(map(len, parts), default=0)
+    return [recycled(part, size) for part in parts]
+
+
+def paste(*values: Any, sep: str = " ", collapse: str | None = None) -> Any:
+    parts = _aligned([words for words in map(_words, values) if len(words)])
+    joined = [sep.join(row) for row in zip(*parts, strict=True)]
+    return (
+        simplest(pl.Series(joined, dtype=pl.String)) if collapse is None else collapse.join(joined)
+    )
+
+
+def paste0(*values: Any, collapse: str | None = None) -> Any:
+    return paste(*values, sep="", collapse=collapse)
+
+
+def sprintf(fmt: str, *values: Any) -> Any:
+    forms = [form for form in re.findall(r"%[^a-zA-Z%]*([a-zA-Z%])", fmt) if form != "%"]
+    parts = [
+        (_words if f == "s" else vector)(value) for f, value in zip(forms, values, strict=True)
+    ]
+    rows = zip(*map(elements, _aligned(parts)), strict=True) if parts else [()]
+    return simplest(vector([fmt % row for row in rows]))
+
+
+def cat(*values: Any, sep: str = " ") -> None:
+    """Print values with no line end, and numbers to seven digits."""
+    words = []
+    for part in map(vector, values):
+        if part.dtype.is_float():
+            part = vector([float(f"{value:.7g}") for value in elements(part)])
+        words += _words(part).to_list()
+    print(sep.join(words), end="")
+
+
+def substitute(source: str, /, **values: Any) -> str:
+    """R source with the values of variables written in, as constants."""
+
+    def constant(item: Any) -> str:
+        if isinstance(item, str):
+            return quote_string(item)
+        return (
+            str(item).upper()
+            if isinstance(item, bool)
+            else deparse(Constant(float(item), "double"))
+        )
+
+    pieces, done = [], 0
+    for token, following in pairwise(tokenize(source)):
+        name = token.atom.name if isinstance(token.atom, Symbol) else None
+        if name in values and following.kind not in ("(", "="):
+            items = [constant(item) for item in elements(values[name])]
+            written = items[0] if len(items) == 1 else f"c({', '.join(items)})"
+            pieces += [
+                source[done : token.span.start],
+                f"({written})" if written[0] == "-" else written,
+            ]
+            done = token.span.end
+    return "".join(pieces) + source[done:]
+
+
+def _text(x: pl.Expr) -> pl.Expr:
+    return x.cast(pl.String)
+
+
+def _replaced(x: pl.Expr, pattern: str, new: str, fixed: bool, every: bool) -> pl.Expr:
+    if not fixed:
+        escaped = new.replace("$", "$$")
+        new = re.sub(r"\\(.)", lambda m: f"${{{m[1]}}}" if m[1].isdigit() else m[1], escaped)
+    strings = _text(x).str
+    return (strings.replace_all if every else strings.replace)(pattern, new, literal=fixed)
+
+
+@elementwise
+def tolower(x: pl.Expr) -> pl.Expr:
+    return _text(x).str.to_lowercase()
+
+
+@elementwise
+def toupper(x: pl.Expr) -> pl.Expr:
+    return _text(x).str.to_uppercase()
+
+
+@elementwise
+def nchar(x: pl.Expr) -> pl.Expr:
+    return _text(x).str.len_chars().cast(pl.Int64)
+
+
+@elementwise
+def substr(x: pl.Expr, start: int, stop: int) -> pl.Expr:
+    first = max(int(start), 1)
+    return _text(x).str.slice(first - 1, max(int(stop) - first + 1, 0))
+
+
+@elementwise
+def grepl(pattern: str, x: pl.Expr, *, fixed: bool = False) -> pl.Expr:
+    return _text(x).str.contains(pattern, literal=fixed).fill_null(False)
+
+
+def grep(pattern: str, x: Any, *, value: bool = False, fixed: bool = False) -> pl.Series:
+    found = grepl(pattern, vector(x), fixed=fixed)
+    return _words(x).filter(found) if value else vector(found.arg_true()) + 1
+
+
+@elementwise
+def sub(pattern: str, replacement: str, x: pl.Expr, *, fixed: bool = False) -> pl.Expr:
+    return _replaced(x, pattern, replacement, fixed, every=False)
+
+
+@elementwise
+def gsub(pattern: str, replacement: str, x: pl.Expr, *, fixed: bool = False) -> pl.Expr:
+    return _replaced(x, pattern, replacement, fixed, every=True)
+
+
+@elementwise
+def str_detect(string: pl.Expr, pattern: str) -> pl.Expr:
+    return _text(string).str.contains(pattern)
+
+
+@elementwise
+def str_replace(string: pl.Expr, pattern: str, replacement: str) -> pl.Expr:
+    return _replaced(string, pattern, replacement, fixed=False, every=False)
+
+
+@elementwise
+def str_replace_all(string: pl.Expr, pattern: str, replacement: str) -> pl.Expr:
+    return _replaced(string, pattern, replacement, fixed=False, every=True)
+
+
+@elementwise
+def str_remove(string: pl.Expr, pattern: str) -> pl.Expr:
+    return _replaced(string, pattern, "", fixed=False, every=False)
+
+
+@elementwise
+def str_remove_all(string: pl.Expr, pattern: str) -> pl.Expr:
+    return _replaced(string, pattern, "", fixed=False, every=True)

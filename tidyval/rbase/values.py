@@ -1,0 +1,194 @@
+"""How R's values are held in Python, and the decorators that let one function take them all.
+
+A vector is a polars series, or a plain Python value when its length is one. `NA` is null in a
+series and NaN on its own; `NULL` is None. A vector with names is a `Named`, a list is a list or a
+dict, and a matrix is a numpy array.
+"""
+
+import inspect
+import math
+import operator
+from collections.abc import Callable, Mapping, Sequence
+from functools import wraps
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+import polars as pl
+
+from tidyval.core.errors import ArgumentError
+from tidyval.core.factors import as_labels, factor_dtype, is_nominal, is_ordered, levels_of
+from tidyval.core.frames import as_column
+
+__all__ = ["Named", "elements", "expression", "plain", "single"]
+
+Shape: TypeAlias = Literal["elementwise", "window", "summary"]
+
+SHAPES: dict[object, Shape] = {}
+"""The functions that also take polars expressions, and how their result relates to their input."""
+
+
+def _operator(function: Callable[[Any, Any], Any], *, swapped: bool = False) -> Callable[..., Any]:
+    def apply(self: "Named", other: Any) -> "Named":
+        operands = [vector(self), other if is_scalar(other) else vector(other)]
+        return named_like(self, function(*(operands[::-1] if swapped else operands)))
+
+    return apply
+
+
+class Named(dict[str, Any]):
+    """A vector with names, such as a model's coefficients. Arithmetic works on its values."""
+
+    __add__ = __radd__ = _operator(operator.add)
+    __mul__ = __rmul__ = _operator(operator.mul)
+    __sub__, __rsub__ = _operator(operator.sub), _operator(operator.sub, swapped=True)
+    __truediv__ = _operator(operator.truediv)
+    __rtruediv__ = _operator(operator.truediv, swapped=True)
+    __pow__, __rpow__ = _operator(operator.pow), _operator(operator.pow, swapped=True)
+    __lt__, __le__ = _operator(operator.lt), _operator(operator.le)
+    __gt__, __ge__ = _operator(operator.gt), _operator(operator.ge)
+    __eq__, __ne__ = _operator(operator.eq), _operator(operator.ne)
+    __and__, __or__ = _operator(operator.and_), _operator(operator.or_)
+
+    def __neg__(self) -> "Named":
+        return named_like(self, -vector(self))
+
+    def __bool__(self) -> bool:
+        return bool(single(self))
+
+
+def named_like(names: Mapping[str, Any], values: pl.Series) -> Named:
+    return Named(zip(names, elements(values), strict=True))
+
+
+def is_scalar(x: Any) -> bool:
+    return isinstance(x, str | int | float | np.generic)
+
+
+def is_matrix(x: Any) -> bool:
+    return getattr(x, "ndim", 0) == 2
+
+
+def vector(x: Any) -> pl.Series:
+    """Any atomic value as a series. A matrix or a frame gives its columns end to end."""
+    if isinstance(x, pl.DataFrame):
+        return concatenate(x.get_columns())
+    if isinstance(x, Mapping):
+        x = list(x.values())
+    elif is_matrix(x):
+        x = np.asarray(x).ravel(order="F")
+    elif x is None or is_scalar(x):
+        x = [] if x is None else [x]
+    if isinstance(x, list | tuple):
+        x = [None if isinstance(item, float) and math.isnan(item) else item for item in x]
+        x = [item.item() if isinstance(item, np.generic) else item for item in x]
+    series = as_column(x, "")
+    if series.dtype.is_unsigned_integer():
+        return series.cast(pl.Int64)
+    return series.fill_nan(None) if series.dtype.is_float() else series
+
+
+def elements(x: Any) -> list[Any]:
+    """What a loop over `x` visits: values, list elements or a frame's columns."""
+    if isinstance(x, pl.DataFrame):
+        return x.get_columns()
+    if isinstance(x, Mapping | list | tuple):
+        return list(x.values() if isinstance(x, Mapping) else x)
+    return [math.nan if item is None else item for item in vector(x).to_list()]
+
+
+def simplest(values: pl.Series) -> Any:
+    """A vector of length one as a plain value. A factor stays a series, to keep its levels."""
+    is_plain = len(values) == 1 and not isinstance(values.dtype, pl.Enum | pl.Object)
+    return elements(values)[0] if is_plain else values
+
+
+def plain(x: Any) -> Any:
+    """A vector as an option's value: a list, or its only element."""
+    found = elements(x)
+    return found[0] if len(found) == 1 else found
+
+
+def single(x: Any) -> Any:
+    """The one value of `x`, where R demands one, as in a condition."""
+    found = elements(x)
+    if len(found) != 1 or (isinstance(found[0], float) and math.isnan(found[0])):
+        raise ArgumentError(f"One value that is not missing is needed here, not {x!r}.")
+    return found[0]
+
+
+def column(x: Any) -> pl.Series:
+    """A value as a frame's column. A list of anything but plain values is a column of objects."""
+    if isinstance(x, Mapping | list | tuple) and not all(
+        i is None or is_scalar(i) for i in elements(x)
+    ):
+        return pl.Series("", elements(x), dtype=pl.Object)
+    return vector(x)
+
+
+def concatenate(parts: Sequence[pl.Series]) -> pl.Series:
+    """Vectors end to end, in their common type. Factors pool their levels."""
+    dtypes = [part.dtype for part in parts if part.dtype != pl.Null]
+    dtype: Any
+    if len(set(dtypes)) <= 1:
+        dtype = dtypes[0] if dtypes else pl.Null
+    elif all(isinstance(kind, pl.Enum) for kind in dtypes):
+        levels = dict.fromkeys(level for kind in dtypes for level in levels_of(kind))
+        dtype = factor_dtype(list(levels), all(map(is_ordered, dtypes)))
+        parts = [part.cast(pl.String) for part in parts]
+    elif any(map(is_nominal, dtypes)):
+        dtype, parts = pl.String, [as_labels(part) for part in parts]
+    else:
+        dtype = pl.Float64 if any(kind.is_float() for kind in dtypes) else pl.Int64
+    cast = [part if part.dtype == dtype else part.cast(dtype) for part in parts]
+    return pl.concat([part.alias("") for part in cast]) if cast else pl.Series("", [])
+
+
+def recycled(values: pl.Series, size: int) -> pl.Series:
+    """The values, repeated to a length that theirs divides."""
+    if len(values) == size:
+        return values
+    if not len(values) or size % len(values):
+        raise ArgumentError(f"{len(values)} values cannot be recycled to fill {size} places.")
+    return values.gather(np.arange(size) % len(values))
+
+
+def expression(x: Any) -> pl.Expr:
+    if isinstance(x, pl.Expr):
+        return x
+    values = vector(x)
+    return pl.lit(values).first() if len(values) == 1 else pl.lit(values)
+
+
+def _lifted(shape: Shape) -> Callable[[Callable[..., pl.Expr]], Callable[..., Any]]:
+    def decorate(function: Callable[..., pl.Expr]) -> Callable[..., Any]:
+        signature = inspect.signature(function)
+        operands = [name for name, p in signature.parameters.items() if p.annotation is pl.Expr]
+
+        @wraps(function)
+        def apply(*args: Any, **kwargs: Any) -> Any:
+            given = signature.bind(*args, **kwargs).arguments
+            values = [given[name] for name in operands]
+            first = values[0]
+            if shape == "elementwise" and isinstance(first, pl.DataFrame):
+                each = (apply(**given | {operands[0]: c}).alias(c.name) for c in first)
+                return pl.DataFrame(list(each))
+            result = function(**given | {name: expression(given[name]) for name in operands})
+            if any(isinstance(value, pl.Expr) for value in values):
+                return result
+            series = pl.select(result).to_series()
+            if shape == "summary" or all(map(is_scalar, values)):
+                return simplest(series)
+            if is_matrix(first):
+                return series.to_numpy().reshape(first.shape, order="F")
+            return named_like(first, series) if isinstance(first, Mapping) else series
+
+        SHAPES[apply] = shape
+        return apply
+
+    return decorate
+
+
+# Each makes a function of polars expressions work on any vector too, giving the same kind back.
+elementwise = _lifted("elementwise")
+window = _lifted("window")
+summary = _lifted("summary")

@@ -1,0 +1,333 @@
+"""Making, measuring, converting and reordering vectors. Positions count from one."""
+
+import math
+from collections.abc import Mapping, Sized
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from tidyval.core.arguments import check_whole
+from tidyval.core.errors import ArgumentError
+from tidyval.core.factors import as_factor, as_labels, codes, is_nominal, levels_of
+from tidyval.rbase.values import (
+    Named,
+    concatenate,
+    elements,
+    is_scalar,
+    named_like,
+    simplest,
+    vector,
+)
+
+__all__ = [
+    "as_character", "as_double", "as_integer", "as_logical", "as_numeric", "as_vector", "c",
+    "character", "diff", "head", "integer", "intersect", "is_character", "is_factor", "is_logical",
+    "is_numeric", "length", "logical", "names", "numeric", "order", "prop_table", "rep", "rev",
+    "seq", "setNames", "set_names", "setdiff", "sort", "table", "tail", "union", "unique", "unlist",
+    "unname", "which", "which_max", "which_min",
+]  # fmt: skip
+
+_MOST_VALUES = 2**31 - 1
+
+
+def _is_atomic(x: Any) -> bool:
+    return x is None or is_scalar(x) or isinstance(x, pl.Series | np.ndarray | Named | range)
+
+
+def c(*values: Any, **named: Any) -> Any:
+    """Join vectors into a vector, or lists and other objects into a list."""
+    parts = [*(part for part in values if part is not None), *named.values()]
+    if not parts:
+        return None
+    labels = [label for part in values for label in _labels(part)]
+    for name, part in named.items():
+        inner = _labels(part)
+        numbered = (f"{name}.{key}" if key else f"{name}{i}" for i, key in enumerate(inner, 1))
+        labels += [name] if inner == [""] else numbered
+    has_names = all(labels) and len(set(labels)) == len(labels) > 0
+    if all(map(_is_atomic, parts)):
+        joined = concatenate([vector(part) for part in parts])
+        return named_like(dict.fromkeys(labels), joined) if has_names else joined
+    items = [item for part in parts for item in _items(part)]
+    return dict(zip(labels, items, strict=True)) if has_names else items
+
+
+def _items(x: Any) -> list[Any]:
+    return elements(x) if _is_atomic(x) or isinstance(x, list | tuple | Mapping) else [x]
+
+
+def _labels(x: Any) -> list[str]:
+    return list(x) if isinstance(x, Mapping) else [""] * len(_items(x))
+
+
+def unlist(x: Any) -> Any:
+    if isinstance(x, Mapping):
+        return c(**{name: unlist(part) for name, part in x.items()})
+    return x if _is_atomic(x) else c(*map(unlist, elements(x)))
+
+
+def seq(
+    from_: float = 1,
+    to: float | None = None,
+    by: float | None = None,
+    length_out: float | None = None,
+) -> pl.Series:
+    """A sequence that includes its end. `seq(a, b)` is also R's `a:b`, which may descend."""
+    if length_out is not None:
+        size = _size(math.ceil(length_out))
+        if to is None:
+            return vector(from_ + np.arange(size) * (1 if by is None else by))
+        if by is None:
+            return vector(np.linspace(from_, to, size))
+        raise ArgumentError("Give seq() two of `to`, `by` and `length_out`, not all three.")
+    if to is None:
+        from_, to = (1, from_) if by is None else (from_, 1)
+    step = (1 if to >= from_ else -1) if by is None else by
+    if from_ == to:
+        return vector(from_)
+    if step == 0 or (to - from_) / step < 0:
+        raise ArgumentError(f"`by` must lead from {from_} to {to}, but is {by}.")
+    values = from_ + np.arange(_size(int((to - from_) / step + 1e-10) + 1)) * step
+    values = np.minimum(values, to) if step > 0 else np.maximum(values, to)
+    whole = float(from_).is_integer() and float(step).is_integer()
+    return vector(values.astype(np.int64) if whole else values)
+
+
+def _size(count: float) -> int:
+    return check_whole(count // 1, "length", 0, _MOST_VALUES)
+
+
+def rep(x: Any, times: Any = 1, *, each: int = 1, length_out: int | None = None) -> pl.Series:
+    values = vector(x)
+    positions = np.repeat(np.arange(len(values)), _size(each))
+    counts = vector(times).cast(pl.Int64).to_numpy()
+    if length_out is not None:
+        return values.gather(np.resize(positions, _size(length_out)))
+    _size(counts.sum() * (len(positions) if len(counts) == 1 else 1))
+    return values.gather(
+        np.tile(positions, counts) if len(counts) == 1 else positions.repeat(counts)
+    )
+
+
+def numeric(length: int = 0) -> pl.Series:
+    return rep(0.0, length)
+
+
+def integer(length: int = 0) -> pl.Series:
+    return rep(0, length)
+
+
+def logical(length: int = 0) -> pl.Series:
+    return rep(False, length)
+
+
+def character(length: int = 0) -> pl.Series:
+    return rep("", length)
+
+
+def length(x: Any) -> int:
+    if isinstance(x, pl.DataFrame):
+        return x.width
+    return (
+        len(x)
+        if isinstance(x, Sized) and not hasattr(x, "ndim") and not is_scalar(x)
+        else len(vector(x))
+    )
+
+
+def names(x: Any) -> pl.Series | None:
+    if isinstance(x, pl.DataFrame | Mapping):
+        return pl.Series(x.columns if isinstance(x, pl.DataFrame) else list(x), dtype=pl.String)
+    if _is_atomic(x) or isinstance(x, list | tuple):
+        return None
+    raise ArgumentError(f"A {type(x).__name__} has attributes, not names. List them with dir().")
+
+
+def setNames(object: Any, nm: Any) -> Any:
+    labels = as_labels(vector(nm)).to_list()
+    if len(set(labels)) != length(object) or len(labels) != length(object):
+        raise ArgumentError(f"`nm` must hold {length(object)} distinct names, not {labels}.")
+    if isinstance(object, pl.DataFrame):
+        return object.rename(dict(zip(object.columns, labels, strict=True)))
+    return (Named if _is_atomic(object) else dict)(zip(labels, elements(object), strict=True))
+
+
+def set_names(x: Any, nm: Any = None) -> Any:
+    return setNames(x, x if nm is None else nm)
+
+
+def unname(obj: Any) -> Any:
+    return simplest(vector(obj)) if _is_atomic(obj) else elements(obj)
+
+
+def as_vector(x: Any) -> pl.Series:
+    values = vector(x)
+    return as_labels(values) if is_nominal(values.dtype) else values
+
+
+def _like(x: Any, values: pl.Series) -> Any:
+    return simplest(values) if is_scalar(x) or isinstance(x, Named) else values
+
+
+def as_numeric(x: Any) -> Any:
+    """Numbers. As in R, a factor gives the numbers of its levels, not their labels."""
+    values = vector(x)
+    if isinstance(values.dtype, pl.Enum):
+        return values.to_physical().cast(pl.Float64) + 1
+    text = values.dtype == pl.String
+    return _like(x, (values.str.strip_chars() if text else values).cast(pl.Float64, strict=False))
+
+
+as_double = as_numeric
+
+
+def as_integer(x: Any) -> Any:
+    return _like(x, vector(as_numeric(x)).cast(pl.Int64, strict=False))
+
+
+def as_character(x: Any) -> Any:
+    return _like(x, as_labels(vector(x)))
+
+
+def as_logical(x: Any) -> Any:
+    values = vector(x)
+    if not is_nominal(values.dtype):
+        return _like(x, values.cast(pl.Boolean))
+    words = {word: word[0] in "Tt" for word in ("T", "TRUE", "True", "true")}
+    words |= dict.fromkeys(("F", "FALSE", "False", "false"), False)
+    return _like(x, as_labels(values).replace_strict(words, default=None))
+
+
+def is_numeric(x: Any) -> bool:
+    return _is_atomic(x) and vector(x).dtype.is_numeric()
+
+
+def is_factor(x: Any) -> bool:
+    return isinstance(x, pl.Series) and isinstance(x.dtype, pl.Enum)
+
+
+def is_character(x: Any) -> bool:
+    return _is_atomic(x) and vector(x).dtype == pl.String
+
+
+def is_logical(x: Any) -> bool:
+    return _is_atomic(x) and vector(x).dtype == pl.Boolean
+
+
+def take(x: Any, rows: Any) -> Any:
+    """The rows or elements at zero-based positions, with their names."""
+    if isinstance(x, Mapping):
+        keys = list(x)
+        if len(set(map(int, rows))) < len(rows):
+            return take(vector(x) if isinstance(x, Named) else elements(x), rows)
+        return (Named if isinstance(x, Named) else dict)((keys[i], x[keys[i]]) for i in rows)
+    if isinstance(x, list | tuple):
+        return [x[i] for i in rows]
+    return (x if hasattr(x, "shape") else vector(x))[np.asarray(rows, dtype=np.int64)]
+
+
+def _count(x: Any) -> int:
+    return int(x.shape[0]) if getattr(x, "shape", ()) else length(x)
+
+
+def head(x: Any, n: int = 6) -> Any:
+    return take(x, range(_count(x))[: int(n)])
+
+
+def tail(x: Any, n: int = 6) -> Any:
+    return take(x, range(_count(x))[-int(n) :] if n else [])
+
+
+def rev(x: Any) -> Any:
+    if isinstance(x, pl.DataFrame):
+        return x[:, ::-1]
+    return take(x, range(length(x))[::-1])
+
+
+def order(*keys: Any, decreasing: bool = False) -> pl.Series:
+    """The positions that sort the keys: stable, strings in R's order, missing values last."""
+    columns = [as_factor(k) if k.dtype == pl.String else k for k in map(vector, keys)]
+    frame = pl.DataFrame({str(i): key for i, key in enumerate(columns)})
+    ordered = frame.with_row_index("row", 1).sort(
+        frame.columns, descending=decreasing, nulls_last=True, maintain_order=True
+    )
+    return vector(ordered["row"])
+
+
+def sort(x: Any, decreasing: bool = False) -> Any:
+    return take(x, (order(x, decreasing=decreasing) - 1).head(vector(x).count()))
+
+
+def unique(x: Any) -> Any:
+    return (x if isinstance(x, pl.DataFrame) else vector(x)).unique(maintain_order=True)
+
+
+def union(x: Any, y: Any) -> pl.Series:
+    return concatenate([vector(x), vector(y)]).unique(maintain_order=True)
+
+
+def _among(x: Any, y: Any, wanted: bool) -> Any:
+    if isinstance(x, pl.DataFrame):
+        how: Any = "semi" if wanted else "anti"
+        return unique(x).join(y, x.columns, how, nulls_equal=True, maintain_order="left")
+    values = unique(x)
+    both = concatenate([values, vector(y)])
+    found = both[: len(values)].is_in(both[len(values) :].implode(), nulls_equal=True)
+    return values.filter(found == wanted)
+
+
+def setdiff(x: Any, y: Any) -> Any:
+    return _among(x, y, wanted=False)
+
+
+def intersect(x: Any, y: Any) -> Any:
+    return _among(x, y, wanted=True)
+
+
+def which(x: Any) -> pl.Series:
+    return vector(vector(x).arg_true()) + 1
+
+
+def which_max(x: Any) -> int:
+    return _first_extreme(vector(x).arg_max())
+
+
+def which_min(x: Any) -> int:
+    return _first_extreme(vector(x).arg_min())
+
+
+def _first_extreme(position: int | None) -> int:
+    if position is None:
+        raise ArgumentError("`x` has no value that is not missing.")
+    return position + 1
+
+
+def diff(x: Any) -> pl.Series:
+    return vector(x).diff()[1:]
+
+
+def table(*factors: Any, **named: Any) -> Any:
+    """Counts by level: a `Named` for one factor, and a labelled pandas frame for two."""
+    columns = [as_factor(vector(values)) for values in (*factors, *named.values())]
+    if len(columns) not in (1, 2):
+        raise ArgumentError("table() takes one or two vectors. For more, count a frame's rows.")
+    levels = [levels_of(values.dtype) for values in columns]
+    cells = np.array([codes(values) for values in columns])
+    counts = np.zeros([len(found) for found in levels], dtype=np.int64)
+    np.add.at(counts, tuple(cells[:, (cells >= 0).all(axis=0)]), 1)
+    if len(columns) == 1:
+        return Named(zip(levels[0], counts.tolist(), strict=True))
+    import pandas as pd
+
+    titles = [None] * len(factors) + list(named)
+    rows, across = (
+        pd.Index(found, name=title) for found, title in zip(levels, titles, strict=True)
+    )
+    return pd.DataFrame(counts, index=rows, columns=across)
+
+
+def prop_table(x: Any, margin: int | None = None) -> Any:
+    if margin is None:
+        return x / vector(x).sum()
+    return x / np.asarray(x).sum(axis=2 - check_whole(margin, "margin", 1, 2), keepdims=True)

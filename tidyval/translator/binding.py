@@ -1,0 +1,258 @@
+"""One call of a library function, translated from its signature and annotations."""
+
+import inspect
+import typing
+from collections.abc import Callable
+from dataclasses import replace
+from inspect import Parameter
+from typing import Any
+
+from tidyval.core.syntax.nodes import Constant, Node, Symbol
+from tidyval.rbase.values import SHAPES
+from tidyval.translator import library
+from tidyval.translator.calls import Call, Matched
+from tidyval.translator.code import (
+    EXPRESSIONS,
+    SCALARS,
+    Code,
+    Kind,
+    NeedsData,
+    Untranslatable,
+    as_arguments,
+    as_list,
+    stored,
+)
+from tidyval.translator.families.formulas import step_expression
+from tidyval.translator.families.functions import function_value
+from tidyval.translator.families.selections import column_name, injected, selection
+from tidyval.translator.masks import lazy
+from tidyval.translator.names import python_spelling
+from tidyval.translator.translator import Translator
+from tidyval.translator.tree import flag_of, is_call, operand_of, operands_of
+
+# What signatures cannot tell. These parameters name a column even if a variable has that name.
+_COLUMN_PARAMETERS = {"truth", "estimate", "strata", "group", "index", "col", "key", "value"}
+# Like the generics, these pass `...` on as options. To the others it holds names of columns.
+_PASS_OPTIONS = {"set_engine", "set_args", "train", "workflow_map", "option_add", "metric_tweak"}
+# These give row or column numbers, and these take them, counted from zero.
+_GIVE_ROWS = {
+    "createDataPartition", "createFolds", "createMultiFolds", "createResample", "createTimeSlices",
+    "groupKFold", "complement",
+}  # fmt: skip
+_TAKE_ROWS = {("trainControl", "index"), ("trainControl", "indexOut"), ("make_splits", "x")}
+_KEEP_GROUPS = {"drop_na", "na_omit", "replace_na", "unnest", "unique", "relocate", "droplevels"}
+_KEEP_KIND = {
+    "na_omit", "unique", "droplevels", "replace_na", "rev", "sort", "as_integer", "as_numeric",
+    "as_character", "as_logical",
+}  # fmt: skip
+_VECTORS = {"Series", "Any", "Expr", "Iterable"}
+_GIVE_FLAGS = {"is_na", "is_in", "between", "grepl", "str_detect", "any", "all"}
+
+
+class Binding:
+    """`path` is the Python that names the function. `subject` is the first argument if a rule has
+    translated it already, and `skip` passes over a method's `self`."""
+
+    def __init__(
+        self,
+        t: Translator,
+        call: Call,
+        function: Callable[..., Any],
+        path: str,
+        subject: Code | None = None,
+        skip: int = 0,
+    ) -> None:
+        self.t, self.call, self.function, self.path, self.subject = t, call, function, path, subject
+        self.name = "" if call.callee else path.rpartition(".")[2]
+        self.is_helper = path == f"rbase.{self.name}"
+        self.is_generic = path == f"tv.{self.name}" and library.is_generic(self.name)
+        self.passes_options = self.name in _PASS_OPTIONS or (
+            self.is_generic and self.name != "update"
+        )
+        parameters = list(library.signature(function).parameters.values())[skip:]
+
+        def named(*kinds: object) -> list[str]:
+            return [parameter.name for parameter in parameters if parameter.kind in kinds]
+
+        self.unnameable = named(Parameter.POSITIONAL_ONLY)
+        self.positional = named(Parameter.POSITIONAL_ONLY, Parameter.POSITIONAL_OR_KEYWORD)
+        self.keywords = named(Parameter.KEYWORD_ONLY)
+        self.dots = "".join(named(Parameter.VAR_POSITIONAL))
+        self.named_dots = "".join(named(Parameter.VAR_KEYWORD))
+        self.forwarded: list[tuple[str | None, Node]] = []
+        self.matched = self._matched()
+        required = (p.name for p in parameters if p.default is p.empty)
+        call.require(self.matched, [n for n in required if n not in (self.dots, self.named_dots)])
+
+    def _matched(self) -> Matched:
+        def spelling(name: str) -> str:
+            return "\0" if name in self.unnameable and self.named_dots else python_spelling(name)
+
+        partial = not self.named_dots or self.passes_options
+        keywords = [name for name in self.keywords if not name.startswith("_")]
+        matched = self.call.match(self.positional, keywords, spelling=spelling, partial=partial)
+        takes_function = any("Callable" in self._accepts(name) for name in matched.given)
+        if self.is_helper and takes_function and not self.dots:
+            self.forwarded, matched = matched.dots, replace(matched, dots=[])
+        extra = [a for a in matched.dots if not (self.named_dots if a[0] else self.dots)]
+        self.call.refuse_extra(extra)
+        has_name = [bool(name) for name, _ in matched.dots]
+        if has_name != sorted(has_name) and not self.passes_options:
+            raise Untranslatable(f"{self.call.name}() is covered only with its named values last")
+        return matched
+
+    def _accepts(self, parameter: str) -> frozenset[str]:
+        return library.accepted(self.function, parameter)
+
+    def code(self) -> Code:
+        given = {name: self._argument(name, node) for name, node in self.matched.given.items()}
+        rest = [
+            (name, self._argument(self.named_dots if name else self.dots, node))
+            for name, node in self.matched.dots
+        ]
+        spread = [code for name, code in rest if name is None]
+        every = [*given.values(), *(code for _, code in rest)]
+        first = given.get(self.positional[0]) if self.positional else next(iter(spread), None)
+        leading = []
+        for name in self.positional:
+            by_position = name in self.matched.by_position or name in self.unnameable
+            if name not in given or not (spread or by_position or self._is_piped(name)):
+                break
+            leading.append(given.pop(name))
+        if spread and len(leading) < len(self.positional):
+            raise Untranslatable(f"{self.call.name}() is not covered with these arguments")
+        spell = python_spelling if self.passes_options else str
+        named: dict[str, object] = {**given, **{spell(name): code for name, code in rest if name}}
+        if len(named) < len(given) + len(rest) - len(spread):
+            raise Untranslatable(f"{self.call.name}() has two arguments with one name")
+        if any(str(code).startswith("*") for code in named.values()):
+            raise Untranslatable("`...` is covered only where a function can take it by position")
+        groups = first.groups if first else ()
+        grouping = self._grouping()
+        if groups and grouping:
+            named[grouping] = list(groups)
+        result = self.result(self._text([*leading, *spread], named, bool(leading)), first)
+        if self.function in SHAPES:
+            return self._shaped(result.text, every)
+        keeps = self.name in _KEEP_GROUPS or grouping == "_by" or self.name.endswith("_join")
+        return replace(result, groups=groups) if keeps and self.name != "group_nest" else result
+
+    def _grouping(self) -> str | None:
+        """The parameter that takes the groups of a grouped frame."""
+        if self.is_helper:
+            return "_by" if "_by" in self.keywords else None
+        return "by" if "by" in self.keywords else None
+
+    def _is_piped(self, parameter: str) -> bool:
+        return self.matched.given[parameter] is self.call.piped
+
+    def _text(self, positional: list[Code], named: dict[str, object], leads: bool) -> str:
+        """A method of the first argument where it is one, and a step of a chain if it is piped."""
+        first = positional[0] if leads else Code("")
+        is_piped = leads and self._is_piped(self.positional[0]) and first.text[0] != "*"
+        if first.cls is not None:
+            is_method = getattr(first.cls, self.name, None) is self.function
+        else:
+            owners = library.described("", self._first_annotation(), self.function)
+            is_method = owners.kind is Kind.OBJECT and first.kind in (Kind.OBJECT, Kind.UNKNOWN)
+        if is_method and not self.is_helper and (is_piped or (self.is_generic and first.cls)):
+            return f"{first}.{self.name}({as_arguments(positional[1:], named)})"
+        if is_piped and first.kind is Kind.FRAME and not first.text.isidentifier():
+            return f"{first}.pipe({as_arguments([self.path, *positional[1:]], named)})"
+        return f"{self.path}({as_arguments(positional, named)})"
+
+    def _first_annotation(self) -> Any:
+        parameters = library.signature(self.function).parameters
+        return parameters[self.positional[0]].annotation if self.positional else Any
+
+    def result(self, text: str, first: Code | None = None) -> Code:
+        annotation = library.signature(self.function).return_annotation
+        if self.name in _GIVE_ROWS:
+            return Code(text, Kind.ROWS)
+        is_same = isinstance(annotation, typing.TypeVar) and annotation is self._first_annotation()
+        if first and is_same:
+            return first.written(text)
+        if first and self.name in _KEEP_KIND and first.kind in (Kind.FRAME, Kind.SERIES):
+            return Code(text, first.kind, logical=self.name == "as_logical")
+        code = library.described(text, annotation, inspect.unwrap(self.function))
+        # A helper's array is a matrix, and a library's is a vector unless it can also be a frame.
+        return Code(text) if code.kind is Kind.ARRAY and self.is_helper else code
+
+    def _shaped(self, text: str, arguments: list[Code]) -> Code:
+        kinds, shape = {code.kind for code in arguments}, SHAPES[self.function]
+        logical = self.name in _GIVE_FLAGS
+        if kinds & EXPRESSIONS:
+            assert self.t.mask is not None
+            self.t.mask.spans_rows |= shape != "elementwise"
+            by_row = shape != "summary" and kinds & {Kind.COLUMN, Kind.SERIES}
+            return Code(text, Kind.COLUMN if by_row else Kind.SUMMARY, logical=logical)
+        if shape == "summary" or kinds <= SCALARS:
+            may_be_text = Kind.STRING in kinds or self.name in ("first", "last", "min", "max")
+            kind = Kind.FLAG if logical else Kind.UNKNOWN if may_be_text else Kind.NUMBER
+            return Code(text, kind)
+        is_series = Kind.SERIES in kinds and kinds <= {*SCALARS, Kind.SERIES, Kind.LITERAL}
+        return Code(text, Kind.SERIES if is_series else Kind.UNKNOWN, logical=logical)
+
+    def _argument(self, parameter: str, node: Node) -> Code:
+        t, accepts = self.t, self._accepts(parameter)
+        if self.subject is not None and node is self.call.operands[0]:
+            return self._fitted(parameter, self.subject)
+        if isinstance(node, Constant) and node.value is None and not self.is_helper:
+            return Code("None", Kind.NULL)
+        dots = t.variable("...") if node == Symbol("...") else None
+        if dots and "Selector" not in accepts and self.function not in SHAPES:
+            return dots
+        if "Selector" in accepts and not is_call(node, "~"):
+            return selection(t, node)
+        if "Expr" in accepts and self.function not in SHAPES and "Series" not in accepts:
+            code = step_expression(t, node) if "str" in accepts else lazy(t, node, ())
+            if code is None:
+                raise Untranslatable(f"`{parameter}` is not covered with this expression", node)
+            return code
+        is_lambda = bool(operands_of(node, "~", 1)) and "str" not in accepts
+        is_function = is_call(node, "function") or is_lambda or self.is_helper
+        if "Callable" in accepts and is_function:
+            return function_value(t, node, library.arity(self.function, parameter), self.forwarded)
+        if "str" in accepts and (inner := operand_of(node, "all_of")) is not None:
+            return self._fitted(parameter, t.raw(inner))
+        if isinstance(node, Symbol) and self._names_column(parameter, node):
+            return Code(repr(node.name), Kind.STRING)
+        if self.is_helper and "DataFrame" in accepts:
+            return t.frame(node)
+        wants_values = self.is_helper or bool(accepts & {"Series", "float", "int"})
+        return self._fitted(
+            parameter, t.raw(node) if wants_values else t.whole_object(injected(node) or node)
+        )
+
+    def _names_column(self, parameter: str, node: Symbol) -> bool:
+        accepts = self._accepts(parameter)
+        if "str" not in accepts or accepts & {"Callable", "DataFrame"}:
+            return False
+        if parameter in {*_COLUMN_PARAMETERS, self.dots} and "Series" not in accepts:
+            return column_name(self.t, node) is not None
+        is_free = self.t.variable(node.name) is None and self.t.mask is None
+        return is_free and not ("bool" in accepts and flag_of(node) is not None)
+
+    def _fitted(self, parameter: str, code: Code) -> Code:
+        """The value in a form that the parameter takes."""
+        accepts = self._accepts(parameter)
+        if code.kind in EXPRESSIONS and not (self.function in SHAPES and "Expr" in accepts):
+            raise NeedsData
+        if (self.name, parameter) in _TAKE_ROWS:
+            if code.kind is not Kind.ROWS:
+                raise Untranslatable(f"`{parameter}` is covered only as a resampler's own rows")
+            return code
+        # To a helper that is open to anything, a Python list or dict is an R list.
+        is_open = self.is_helper and "Any" in accepts and self.function not in SHAPES
+        is_literal = code.kind is Kind.NAMED or (code.kind is Kind.LITERAL and is_open)
+        if code.kind in (Kind.ROWS, Kind.NOTHING) or (self.is_helper and is_literal):
+            return stored(code)
+        is_option = "Any" in accepts and self.passes_options
+        if code.kind is Kind.SERIES and (is_option or not accepts & _VECTORS):
+            # A column of a frame with one row, such as the best penalty, is a single value.
+            is_list = "Sequence" in accepts and not accepts & {"int", "float"}
+            return Code(f"{code}.to_list()" if is_list else f"rbase.plain({code})")
+        takes_one = accepts & {"int", "str", "float", "bool", "Any"}
+        if code.kind in SCALARS and accepts & {"Series", "Sequence"} and not takes_one:
+            return Code(as_list([code]), Kind.LITERAL)
+        return code

@@ -1,0 +1,211 @@
+"""Running R source in real R and its translation in Python, and comparing what both define."""
+
+import io
+import traceback
+import warnings
+from collections.abc import Mapping
+from contextlib import chdir, redirect_stdout
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, cast
+
+import numpy as np
+import polars as pl
+
+from tidyval.core.errors import TidyvalError
+from tidyval.core.factors import as_factor
+from tidyval.core.random.stream import Stream, use_stream
+from tidyval.core.record import Recorded, record_of
+from tidyval.core.syntax.deparse import quote_string
+from tidyval.core.syntax.parser import parse
+from tidyval.r import session
+from tidyval.r.check import stages as stages
+from tidyval.r.check.measure import measure
+from tidyval.r.check.probes import Probe, probes_of
+from tidyval.r.check.replay import Ask, frame_given
+from tidyval.r.check.report import Finding, Report, Verdict
+from tidyval.r.check.rerun import aside
+from tidyval.r.script.parity import STATISTICAL, UP_TO_SIGN, tolerance_of
+from tidyval.r.script.program import Program as Replayable
+from tidyval.r.script.source import one_based
+from tidyval.r.wire import from_wire, parts_of, to_wire
+from tidyval.rbase import indexing
+from tidyval.rbase.values import is_scalar
+from tidyval.translator.code import Kind
+from tidyval.translator.output import as_script
+from tidyval.translator.program import Program
+from tidyval.translator.tree import assigned_names, descendants, name_of
+
+# Both sides start from this seed, for a program that sets none before it draws.
+_SEED = 1
+_IN_R = """
+.before <- setwd(folder)
+.own <- new.env(parent = globalenv())
+grDevices::pdf(NULL)
+set.seed({seed})
+tryCatch(
+  for (statement in parse(text = source, encoding = "UTF-8")) eval(statement, .own),
+  finally = {{ setwd(.before); grDevices::graphics.off() }}
+)
+.plain <- function(x) {{
+  if (is.data.frame(x)) return(as.data.frame(x)[!vapply(x, is.list, NA)])
+  if (is.table(x) && length(dim(x)) == 1) return(c(x))
+  if (is.matrix(x) && ncol(x) == 1) return(as.vector(x))
+  if (is.list(x)) lapply(x, .plain) else x
+}}
+list({entries})
+"""
+
+
+class TranslationError(TidyvalError, RuntimeError):
+    """The translation stopped with an error."""
+
+
+@dataclass
+class _Variable:
+    """One of the program's variables: what to compare, and what its sources allow."""
+
+    probes: list[Probe] = field(default_factory=list)
+    data: pl.DataFrame | None = None
+    parities: set[str] = field(default_factory=set)
+    corrections: set[str] = field(default_factory=set)
+
+
+def check_program(program: Program, folder: Path | str, ask: Ask = session.answer) -> Report:
+    """The report has a row for each quantity of each variable that holds data or results."""
+    values = _run(as_script(program), folder)
+    variables = {
+        name: _variable(name, values[code.text], code.kind)
+        for name, code in program.variables.items()
+        if code.text in values
+    }
+    source = "\n".join(c.part.text for c in program.cells if c.part.is_code and c.part.runs)
+    _inherit(variables, source)
+    probes = [(name, probe) for name, found in variables.items() for probe in found.probes]
+    inputs: dict[str, Any] = {"source": source, "folder": str(folder)}
+    entries = []
+    for at, (name, probe) in enumerate(probes):
+        given = variables[name].data
+        inputs |= {} if given is None else {f"data{at}": one_based(given)}
+        objects = f"get({quote_string(name)}, .own)" + f", data{at}" * (given is not None)
+        entries.append(f"p{at} = .probe(function(x, data) {probe.code}, 1, {objects})")
+    answer = ask(_IN_R.format(seed=_SEED, entries=",\n".join(entries)), to_wire(inputs, "data"))
+    answers = parts_of(answer.value) if probes else {}
+    findings = [
+        _finding(name, variables[name], probe, parts_of(answers[f"p{at}"]))
+        for at, (name, probe) in enumerate(probes)
+    ]
+    # Some quantities exist in R only if the program asks for them, such as saved predictions.
+    lacking = {at for at in range(len(probes)) if "error" in parts_of(answers[f"p{at}"])}
+    compared = {finding.stage for at, finding in enumerate(findings) if at not in lacking}
+    kept = (f for at, f in enumerate(findings) if at not in lacking or f.stage not in compared)
+    return Report(tuple(kept), answer.versions, cast(Any, None))
+
+
+def _run(script: str, folder: Path | str) -> dict[str, Any]:
+    import matplotlib
+
+    matplotlib.use("agg")
+    namespace: dict[str, Any] = {}
+    quiet = warnings.catch_warnings(action="ignore")
+    with chdir(folder), redirect_stdout(io.StringIO()), quiet, use_stream(Stream.seeded(_SEED)):
+        try:
+            exec(compile(script, "translation", "exec"), namespace)
+        except Exception as error:
+            frames = traceback.extract_tb(error.__traceback__)
+            line = next(frame.lineno or 1 for frame in frames if frame.filename == "translation")
+            raise TranslationError(
+                f"The translation stopped at its line {line}, with {type(error).__name__}: {error}"
+                f"\n  {script.splitlines()[line - 1].strip()}"
+            ) from error
+    return namespace
+
+
+def _plain(value: Any) -> Any:
+    """The value as data to compare, or None if it is or holds anything else."""
+    if isinstance(value, pl.DataFrame):
+        return value.select(pl.exclude(pl.Object, pl.List))
+    if isinstance(value, pl.Series):
+        return _plain(value.to_list()) if value.dtype == pl.Object else value
+    if isinstance(value, Mapping | list | tuple):
+        items = [_plain(item) for item in (value.values() if isinstance(value, Mapping) else value)]
+        if not items or any(item is None for item in items):
+            return None
+        return dict(zip(value, items, strict=True)) if isinstance(value, Mapping) else items
+    if getattr(value, "ndim", 0):
+        return np.asarray(value).ravel() if value.shape[1:] == (1,) else np.asarray(value)
+    return value if is_scalar(value) else None
+
+
+def _variable(name: str, value: Any, kind: Kind) -> _Variable:
+    if value is NotImplemented:
+        return _Variable([Probe(name, "value", None, "NULL", obstacle="it was not translated")])
+    found = _Variable()
+    call = record_of(value)
+    is_made = call is not None and not call.module.startswith("tidyval.datasets")
+    statements = Replayable(value).statements if is_made else []
+    for statement in statements:
+        found.parities |= statement.parities
+        found.corrections |= set(statement.corrections)
+    if isinstance(value, Recorded) and statements and statements[-1].code is not None:
+        with aside():
+            probes = probes_of(value, statements[-1])
+            found.probes = [probe for probe in probes if probe.obstacle is None]
+        found.data = frame_given(statements[-1])
+    elif kind is not Kind.STRING or "~" not in value:
+        plain = _plain(indexing.one_based(value) if kind is Kind.ROWS else value)
+        found.probes = [] if plain is None else [Probe(name, "value", plain, ".plain(x)")]
+    return found
+
+
+def _inherit(variables: dict[str, _Variable], source: str) -> None:
+    """A value is no nearer to R's than those that it was computed from."""
+    for statement in parse(source):
+        read = [
+            variables[n] for part in descendants(statement) if (n := name_of(part)) in variables
+        ]
+        for name in set(assigned_names(statement)) & variables.keys():
+            for other in read:
+                variables[name].parities |= other.parities
+                variables[name].corrections |= other.corrections
+
+
+def _aligned(ours: Any, theirs: Any) -> tuple[Any, Any]:
+    """Both values without the differences of form that translation always makes."""
+    if isinstance(theirs, Mapping) and not isinstance(ours, Mapping):
+        # R carries names through indexing and prediction, where polars has none.
+        return ours, list(theirs.values())
+    if not isinstance(theirs, pl.DataFrame):
+        return ours, theirs
+    if not isinstance(ours, pl.DataFrame):
+        return ours, theirs.to_series() if theirs.width == 1 else theirs
+    # tidyval takes strings as a factor, so they agree with R's factor if the levels then do.
+    factors = {name for name, dtype in theirs.schema.items() if isinstance(dtype, pl.Enum)}
+    texts = (c for c in ours if c.name in factors and c.dtype == pl.String)
+    return ours.with_columns(map(as_factor, texts)), one_based(theirs, -1)
+
+
+def _finding(name: str, variable: _Variable, probe: Probe, outcome: dict[str, Any]) -> Finding:
+    if probe.obstacle is not None or "error" in outcome:
+        note = probe.obstacle or " ".join(from_wire(outcome["error"]).split())
+        return Finding(name, probe.quantity, "not checked", note=note)
+    ours, theirs = _aligned(probe.ours, from_wire(outcome["value"]))
+    parities = frozenset(variable.parities) if probe.parities is None else probe.parities
+    tolerance = tolerance_of(parities)
+    found = measure(ours, theirs, tolerance, UP_TO_SIGN in parities, probe.chances)
+    verdict: Verdict
+    corrections = sorted({*variable.corrections, *probe.corrections})
+    if found.max_diff <= tolerance:
+        verdict, note = (
+            "tie" if found.ties else "equal" if found.is_equal else "close",
+            "; ".join(found.ties),
+        )
+    elif corrections:
+        verdict, note = "known difference", ", ".join(corrections)
+    elif STATISTICAL in parities:
+        verdict, note = "not checked", "it comes from an engine that matches R only in distribution"
+    else:
+        verdict, note = "different", "; ".join(found.problems[:3])
+    return Finding(
+        name, probe.quantity, verdict, found.max_diff, tolerance, note, tuple(found.worst)
+    )

@@ -1,0 +1,146 @@
+"""A piece of Python, with what is known before the run about its value."""
+
+import keyword
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+from typing import Any
+
+from tidyval.core.syntax.nodes import Node
+
+
+class Untranslatable(Exception):
+    """The R has no sure translation. `node` is where, once that is known."""
+
+    def __init__(self, reason: str, node: Node | None = None) -> None:
+        super().__init__(reason)
+        self.node = node
+
+
+class NeedsData(Untranslatable):
+    """The R cannot be a polars expression, though it can be computed from the frame itself."""
+
+    def __init__(self) -> None:
+        super().__init__("this cannot be written as a polars expression")
+
+
+class Kind(Enum):
+    UNKNOWN = auto()
+    UNCLEAR = auto()  # grouped or zero-based on some paths only, so unsafe to read
+    NOTHING = auto()  # a call that is made for its effect
+    NULL = auto()
+    WHOLE = auto()
+    NUMBER = auto()
+    STRING = auto()
+    FLAG = auto()
+    LITERAL = auto()  # a vector written as a Python list
+    RANGE = auto()
+    NAMED = auto()  # a vector with names, written as a dict
+    ARRAY = auto()
+    ROWS = auto()  # zero-based row numbers, or a list of them
+    SERIES = auto()
+    COLUMN = auto()  # a polars expression with a value for each row
+    SUMMARY = auto()  # a polars expression with one value
+    LIST = auto()
+    FRAME = auto()
+    OBJECT = auto()
+    PLOT = auto()
+    LAYER = auto()  # anything that is added to a plot
+    DISPLAY = auto()  # it shows what R would show, but holds other values
+    FUNCTION = auto()
+
+
+SCALARS = {Kind.WHOLE, Kind.NUMBER, Kind.STRING, Kind.FLAG}
+EXPRESSIONS = {Kind.COLUMN, Kind.SUMMARY}
+POLARS = {Kind.SERIES, *EXPRESSIONS}
+
+
+@dataclass(frozen=True)
+class Code:
+    """`text` binds as tightly as a name does; needless brackets are removed at the end.
+
+    `cls` is an object's class, `groups` are a frame's dplyr groups, and `logical` marks a vector
+    of booleans. `inner` describes the elements of a vector or a list, or a function's result.
+    `parameters` are a function's, by R's names.
+    """
+
+    text: str
+    kind: Kind = Kind.UNKNOWN
+    cls: type | None = None
+    groups: tuple[str, ...] = ()
+    logical: bool = False
+    inner: "Code | None" = None
+    parameters: tuple[str, ...] | None = None
+
+    def __str__(self) -> str:
+        return self.text
+
+    def written(self, text: str) -> "Code":
+        """Other code with the same kind of value."""
+        return replace(self, text=text)
+
+    @property
+    def strings(self) -> bool:
+        return self.kind is not Kind.LIST and self.inner == Code("", Kind.STRING)
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether the value means the same to code that knows nothing about it."""
+        return not self.groups and self.kind not in (Kind.ROWS, Kind.UNCLEAR)
+
+
+NOTHING = Code("", Kind.NOTHING)
+
+
+def stored(code: Code) -> Code:
+    """The value in the form that variables hold, on which Python's operators mean what R's do."""
+    if code.kind in (Kind.LITERAL, Kind.RANGE, Kind.ARRAY):
+        # polars would take the type from the first value.
+        dtype = ", dtype=pl.Float64" * (code.inner == Code("", Kind.NUMBER))
+        return Code(f"pl.Series({code}{dtype})", Kind.SERIES, inner=code.inner)
+    if code.kind is Kind.NAMED:
+        return Code(f"rbase.Named({code})")
+    if code.kind is Kind.ROWS:
+        return Code(f"rbase.one_based({code})")
+    if code.kind in (Kind.NOTHING, Kind.DISPLAY):
+        raise Untranslatable("this call is covered for what it shows or does, not for its value")
+    return code
+
+
+def ungrouped(code: Code) -> Code:
+    if code.groups:
+        raise Untranslatable("a grouped frame leaves its pipeline here; add ungroup()")
+    return code
+
+
+def either(first: Code, second: Code) -> Code:
+    """What is known of a value that may come from either."""
+    if first.written("") == second.written(""):
+        return second
+    return Code(second.text, Kind.UNKNOWN if first.is_plain and second.is_plain else Kind.UNCLEAR)
+
+
+def number(value: float) -> Code:
+    if not math.isfinite(value):
+        infinity = "math.inf" if value > 0 else "(-math.inf)"
+        return Code("math.nan" if math.isnan(value) else infinity, Kind.NUMBER)
+    whole = float(value).is_integer() and abs(value) < 2**53
+    text = repr(int(value) if whole else value)
+    return Code(f"({text})" if value < 0 else text, Kind.WHOLE if whole else Kind.NUMBER)
+
+
+def as_list(items: Iterable[object]) -> str:
+    return f"[{', '.join(map(str, items))}]"
+
+
+def as_dict(items: Mapping[str, Any]) -> str:
+    return "{" + ", ".join(f"{name!r}: {value}" for name, value in items.items()) + "}"
+
+
+def as_arguments(positional: Iterable[object], named: Mapping[str, Any] = {}) -> str:
+    """An argument list. If any name is not Python's, all go in a dict, to keep their order."""
+    parts = list(map(str, positional))
+    if all(n.isascii() and n.isidentifier() and not keyword.iskeyword(n) for n in named):
+        return ", ".join([*parts, *(f"{name}={value}" for name, value in named.items())])
+    return ", ".join([*parts, f"**{as_dict(named)}"])

@@ -1,0 +1,225 @@
+"""Base R's calls that have a plainer form than a run-time helper, or none to be given."""
+
+import re
+
+from tidyval.core.syntax.nodes import Constant, Node
+from tidyval.translator.calls import Call, rule
+from tidyval.translator.code import (
+    EXPRESSIONS,
+    POLARS,
+    SCALARS,
+    Code,
+    Kind,
+    NeedsData,
+    Untranslatable,
+    as_arguments,
+    as_dict,
+    as_list,
+    stored,
+)
+from tidyval.translator.families.mirrored import leading, mirrored
+from tidyval.translator.translator import Translator
+from tidyval.translator.tree import flag_of
+
+_SHAPE = {"nrow": "height", "ncol": "width"}
+# R's function, and the polars method that means the same once missing values are dropped.
+_SKIPPING = {"mean": "mean", "median": "median", "min": "min", "max": "max", "sd": "std"}
+
+
+def _is_missing(node: Node) -> bool:
+    return isinstance(node, Constant) and node.value is None and node.type != "NULL"
+
+
+@rule("c")
+def _combine(t: Translator, call: Call) -> Code:
+    names = [name for name, _ in call.arguments]
+    codes = [t.computed(value) if name else t.raw(value) for name, value in call.arguments]
+    if any(code.kind in EXPRESSIONS for code in codes):
+        raise NeedsData
+    present = [code for code, v in zip(codes, call.operands, strict=True) if not _is_missing(v)]
+    kinds = {Kind.NUMBER if code.kind is Kind.WHOLE else code.kind for code in present}
+    if not codes:
+        return Code("None", Kind.NULL)
+    if len(kinds) == 1 and kinds <= SCALARS:
+        if all(names) and len(set(names)) == len(names):
+            return Code(as_dict(dict(zip(map(str, names), codes, strict=True))), Kind.NAMED)
+        if not any(names) and len(codes) == 1:
+            return codes[0]
+        if not any(names) and all(_is_constant(code) for code in present):
+            return _literal(codes, present)
+    positional = [stored(code) for name, code in zip(names, codes, strict=True) if not name]
+    named = {name: code for name, code in zip(names, codes, strict=True) if name}
+    if named and positional:
+        raise Untranslatable("c() is not covered with names on only some of its values")
+    is_vector = not named and kinds <= {*SCALARS, Kind.SERIES, Kind.LITERAL, Kind.RANGE}
+    return Code(
+        f"rbase.c({as_arguments(positional, named)})", Kind.SERIES if is_vector else Kind.UNKNOWN
+    )
+
+
+def _is_constant(code: Code) -> bool:
+    """Whether it cannot be `NA`, which is NaN on its own but None in a list."""
+    written = code.text.strip("(-)")
+    is_literal = re.fullmatch(r"[\d.e+-]+", written) is not None or written in (
+        "True",
+        "False",
+        "math.inf",
+    )
+    return is_literal or code.kind in (Kind.WHOLE, Kind.STRING)
+
+
+def _literal(codes: list[Code], present: list[Code]) -> Code:
+    kinds = [code.kind for code in present]
+    inner = Code("", Kind.NUMBER if Kind.NUMBER in kinds else kinds[0])
+    items = (code if code.text != "math.nan" else None for code in codes)
+    return Code(as_list(items), Kind.LITERAL, inner=inner)
+
+
+@rule("list")
+def _list(t: Translator, call: Call) -> Code:
+    names = [name for name, _ in call.arguments]
+    codes = [t.computed(value) for value in call.operands]
+    if not any(names):
+        same = len({code.written("") for code in codes}) == 1
+        return Code(as_list(codes), Kind.LIST, inner=codes[0].written("") if same else None)
+    if not all(names) or len(set(names)) < len(names):
+        raise Untranslatable("a list is covered only if each item has its own name, or none has")
+    return Code(as_dict(dict(zip(map(str, names), codes, strict=True))))
+
+
+@rule("vector")
+def _empty_vector(t: Translator, call: Call) -> Code:
+    given = call.bind("mode length")
+    mode, size = t.computed(given["mode"]).text.strip("'"), t.computed(given["length"])
+    if mode not in ("list", "numeric", "double", "integer", "logical", "character"):
+        raise Untranslatable("vector() is not covered with this mode")
+    if mode == "list":
+        return Code(f"([None] * {size})", Kind.LIST)
+    return Code(f"rbase.{mode.replace('double', 'numeric')}({size})", Kind.SERIES)
+
+
+@rule(*_SHAPE, "dim")
+def _shape(t: Translator, call: Call) -> Code:
+    x = t.whole_object(call.bind("x")["x"])
+    if x.kind is not Kind.FRAME:
+        return mirrored(t, call, x)
+    if call.name == "dim":
+        return Code(f"{x}.shape", Kind.LITERAL)
+    return Code(f"{x}.{_SHAPE[call.name]}", Kind.WHOLE)
+
+
+@rule("names", "colnames")
+def _names(t: Translator, call: Call) -> Code:
+    x = t.whole_object(call.bind("x")["x"])
+    if x.kind is Kind.FRAME:
+        return Code(f"{x}.columns", Kind.LITERAL, inner=Code("", Kind.STRING))
+    return mirrored(t, call, x)
+
+
+@rule("length")
+def _length(t: Translator, call: Call) -> Code:
+    x = t.raw(call.bind("x")["x"])
+    is_sized = x.kind in (Kind.SERIES, Kind.LITERAL, Kind.RANGE, Kind.LIST)
+    return Code(f"len({x})", Kind.WHOLE) if is_sized else mirrored(t, call, x)
+
+
+@rule("seq_len", "seq_along")
+def _counting(t: Translator, call: Call) -> Code:
+    x = call.bind("x")["x"]
+    if call.name == "seq_along":
+        count = _length(t, call.changed([(None, x)], "length"))
+    elif (count := t.computed(x)).kind is not Kind.WHOLE:
+        return Code(f"rbase.seq(1, by=1, length_out={count})", Kind.SERIES)
+    return Code(f"range(1, {count} + 1)", Kind.RANGE)
+
+
+@rule("is.na")
+def _is_na(t: Translator, call: Call) -> Code:
+    x = t.raw(call.bind("x")["x"])
+    if x.kind in POLARS:
+        return Code(f"{x}.is_null()", x.kind, logical=True)
+    return mirrored(t, call, x)
+
+
+@rule("is.null")
+def _is_null(t: Translator, call: Call) -> Code:
+    x = t.computed(call.bind("x")["x"])
+    is_constant = x.kind in SCALARS and not x.text.isidentifier()
+    return Code("False" if is_constant else f"({x} is None)", Kind.FLAG)
+
+
+@rule(*_SKIPPING)
+def _summary(t: Translator, call: Call) -> Code:
+    given = call.bind("x ... na.rm?")
+    if given.dots and call.name in ("min", "max") and not any(name for name, _ in given.dots):
+        joined = _combine(t, call.changed([(None, given["x"]), *given.dots], "c"))
+        options = [("na.rm", given["na.rm"])] if "na.rm" in given.given else []
+        return mirrored(t, call.changed([(None, given["x"]), *options]), joined)
+    x = t.raw(given["x"])
+    if x.kind is Kind.COLUMN and flag_of(given.get("na.rm")) and not given.dots:
+        assert t.mask is not None
+        t.mask.spans_rows = True
+        return Code(f"{x}.{_SKIPPING[call.name]}()", Kind.SUMMARY)
+    return mirrored(t, leading(call, given["x"]), x)
+
+
+@rule("na.omit")
+def _na_omit(t: Translator, call: Call) -> Code:
+    x = t.raw(call.bind("object")["object"])
+    is_polars = x.kind in (Kind.FRAME, Kind.SERIES)
+    return x.written(f"{x}.drop_nulls()") if is_polars else mirrored(t, call, x)
+
+
+@rule("head", "tail")
+def _ends(t: Translator, call: Call) -> Code:
+    given = call.bind("x n?")
+    x = t.raw(given["x"])
+    x = t.as_frame(x) if x.kind is Kind.OBJECT else x
+    count = t.computed(given["n"]) if "n" in given.given else Code("6", Kind.WHOLE)
+    if x.kind in (Kind.FRAME, Kind.SERIES) and count.kind is Kind.WHOLE:
+        return x.written(f"{x}.{call.name}({count})")
+    return mirrored(t, leading(call, given["x"]), x)
+
+
+@rule("vapply")
+def _vapply(t: Translator, call: Call) -> Code:
+    template = call.bind("X FUN FUN.VALUE ...")["FUN.VALUE"]
+    return mirrored(t, call.changed([a for a in call.arguments if a[1] is not template], "sapply"))
+
+
+@rule("invisible")
+def _invisible(t: Translator, call: Call) -> Code:
+    x = t.raw(call.bind("x")["x"]) if call.operands else Code("None", Kind.NULL)
+    return x if len(t.scopes) > 1 else Code(x.text * (not x.text.isidentifier()), Kind.NOTHING)
+
+
+@rule("print")
+def _print(t: Translator, call: Call) -> Code:
+    given = call.bind("x n? width? digits?")
+    x = t.raw(given["x"])
+    return x if x.kind is Kind.NOTHING else shown(x)
+
+
+def shown(code: Code) -> Code:
+    if code.kind in EXPRESSIONS:
+        raise NeedsData
+    code = stored(code) if code.kind in (Kind.ROWS, Kind.RANGE) else code
+    return Code(f"{code}.show()" if code.kind is Kind.PLOT else f"print({code})", Kind.NOTHING)
+
+
+@rule("message")
+def _message(t: Translator, call: Call) -> Code:
+    return shown(mirrored(t, call.changed(call.arguments, "paste0")))
+
+
+@rule("glimpse", "str")
+def _glimpse(t: Translator, call: Call) -> Code:
+    x = t.raw(call.bind("x")["x"])
+    return Code(f"{x}.glimpse()", Kind.NOTHING) if x.kind is Kind.FRAME else shown(x)
+
+
+@rule("stopifnot")
+def _stop_if_not(t: Translator, call: Call) -> Code:
+    call.refuse_extra([argument for argument in call.arguments if argument[0]])
+    tests = ", ".join(t.computed(test).text for test in call.operands)
+    return Code(f"rbase.stopifnot({tests})", Kind.NOTHING)

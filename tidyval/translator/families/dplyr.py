@@ -1,0 +1,193 @@
+"""dplyr's verbs on rows and columns, as polars.
+
+Groups are followed while translating, so frames never carry them.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TypeAlias
+
+from tidyval.core.syntax.nodes import Constant, Node, Symbol
+from tidyval.rbase.indexing import ROW_FIELDS
+from tidyval.translator.calls import Call, Matched, rule
+from tidyval.translator.code import Code, Kind, Untranslatable, as_arguments
+from tidyval.translator.families.indexing import member
+from tidyval.translator.families.mirrored import leading, mirrored
+from tidyval.translator.families.selections import column_name, column_names, selection
+from tidyval.translator.masks import eager, helper_step, lazy, of_rows, rows_variable
+from tidyval.translator.translator import Translator, as_call, check_column
+from tidyval.translator.tree import call_of, descendants, flag_of, number_of, operands_of
+
+Arguments: TypeAlias = Sequence[tuple[str | None, Node]]
+
+_OPTIONS = ".by .keep .before .after .groups .preserve .by_group .drop .add .keep_all .locale"
+
+
+def names_in(t: Translator, call: Call, arguments: Arguments) -> list[str]:
+    call.refuse_extra([argument for argument in arguments if argument[0]])
+    names = column_names(t, [node for _, node in arguments])
+    if names is None:
+        raise Untranslatable(f"{call.name}() is covered only with columns given by name")
+    return names
+
+
+def subject(t: Translator, call: Call, options: str = "") -> tuple[Code, Matched, tuple[str, ...]]:
+    """The frame, the other arguments, and the groups that hold for this verb."""
+    given = call.bind(f".data ... {options}")
+    call.refuse_extra([argument for argument in given.dots if argument[0] in _OPTIONS.split()])
+    frame, by = t.frame(given[".data"]), given.get(".by")
+    return frame, given, frame.groups if by is None else tuple(names_in(t, call, [(None, by)]))
+
+
+@rule("filter")
+def _filter(t: Translator, call: Call) -> Code:
+    frame, given, groups = subject(t, call, ".by?")
+    call.refuse_extra([argument for argument in given.dots if argument[0]])
+    return _filtered(t, frame, [node for _, node in given.dots], groups)
+
+
+def _filtered(t: Translator, frame: Code, tests: list[Node], groups: tuple[str, ...]) -> Code:
+    codes = [lazy(t, test, groups) for test in tests]
+    if all(codes):
+        return frame.written(f"{frame}.filter({as_arguments(codes)})") if tests else frame
+    return helper_step(frame, "filter", [of_rows(t, test, groups) for test in tests], {}, groups)
+
+
+@rule("subset")
+def _subset(t: Translator, call: Call) -> Code:
+    given = call.bind("x subset? select?")
+    frame = t.frame(given["x"])
+    if "subset" in given.given:
+        frame = _filtered(t, frame, [given["subset"]], ())
+    return selected(t, frame, [given["select"]]) if "select" in given.given else frame
+
+
+@rule("top_n")
+def _top_n(t: Translator, call: Call) -> Code:
+    given = call.bind("x n wt")
+    frame, count = t.frame(given["x"]), number_of(given["n"])
+    if count is None:
+        raise Untranslatable("top_n() is covered only with a number for `n`")
+    key = call_of("-", given["wt"], like=call.node) if count > 0 else given["wt"]
+    rank = call_of("min_rank", key, like=call.node)
+    test = call_of("<=", rank, Constant(abs(count), "double"), like=call.node)
+    return _filtered(t, frame, [test], frame.groups)
+
+
+@rule("slice")
+def _slice(t: Translator, call: Call) -> Code:
+    frame, given, groups = subject(t, call)
+    indices = [node for _, node in given.dots]
+    ends = [number_of(end) for index in indices for end in operands_of(index, ":", 2)]
+    if not groups and len(indices) == 1 and ends[:1] == [1] and 1 <= (ends[1] or 0) < 2**31:
+        return frame.written(f"{frame}.head({int(ends[1] or 0)})")
+
+    def is_fixed(index: Node) -> bool:
+        names = [part.name for part in descendants(index) if isinstance(part, Symbol)]
+        return all(name in (":", "-", "c", "(") for name in names)
+
+    codes = [t.raw(i) if is_fixed(i) else of_rows(t, i, groups) for i in indices]
+    return helper_step(frame, "slice", codes, {}, groups)
+
+
+@rule("distinct")
+def _distinct(t: Translator, call: Call) -> Code:
+    frame, given, groups = subject(t, call, ".keep_all?")
+    names = names_in(t, call, given.dots)
+    keys = _with_groups(groups, names)
+    if names and flag_of(given.get(".keep_all")):
+        return frame.written(f"{frame}.unique({keys}, keep='first', maintain_order=True)")
+    chosen = f"{frame}.select({keys})" if names else frame.text
+    return frame.written(f"{chosen}.unique(maintain_order=True)")
+
+
+@rule("drop_na")
+def _drop_na(t: Translator, call: Call) -> Code:
+    frame, given, _ = subject(t, call)
+    names = column_names(t, [node for _, node in given.dots])
+    if names is None:
+        return mirrored(t, leading(call, given[".data"]), frame)
+    return frame.written(f"{frame}.drop_nulls({names or ''})")
+
+
+@rule("arrange")
+def _arrange(t: Translator, call: Call) -> Code:
+    frame, given, _ = subject(t, call, ".by_group?")
+    keys = list(map(repr, frame.groups)) if flag_of(given.get(".by_group")) else []
+    descending = [False] * len(keys)
+    for _, node in given.dots:
+        inner = as_call(node)
+        descending.append(inner is not None and inner.name == "desc")
+        key = inner.bind("x")["x"] if inner and descending[-1] else node
+        code = repr(check_column(key.name)) if isinstance(key, Symbol) else lazy(t, key, ())
+        if code is None:
+            raise Untranslatable("arrange() is not covered with this key; mutate() it first", key)
+        keys.append(str(code))
+    options = {"descending": all(descending) or descending} if any(descending) else {}
+    options |= {"nulls_last": True, "maintain_order": True}
+    return frame.written(f"{frame}.sort({as_arguments(keys, options)})") if keys else frame
+
+
+def _with_groups(groups: Sequence[str], names: Sequence[str]) -> list[str]:
+    return list(dict.fromkeys([*(name for name in groups if name not in names), *names]))
+
+
+@rule("select")
+def _select(t: Translator, call: Call) -> Code:
+    frame, given, _ = subject(t, call)
+    frame = selected(t, frame, [node for _, node in given.dots])
+    return _renamed(t, frame, [argument for argument in given.dots if argument[0]])
+
+
+def selected(t: Translator, frame: Code, terms: list[Node]) -> Code:
+    if (names := column_names(t, terms)) is not None:
+        kept = _with_groups(frame.groups, names)
+        return frame.written(f"{frame}.select({as_arguments(map(repr, kept))})")
+    negated = [part for term in terms for part in operands_of(term, "-", 1)]
+    names = column_names(t, negated) if len(negated) == len(terms) else None
+    if names and not set(names) & set(frame.groups):
+        return frame.written(f"{frame}.drop({as_arguments(map(repr, names))})")
+    return helper_step(frame, "select", [selection(t, term) for term in terms], {}, frame.groups)
+
+
+@rule("rename")
+def _rename(t: Translator, call: Call) -> Code:
+    frame, given, _ = subject(t, call)
+    return _renamed(t, frame, given.dots)
+
+
+def _renamed(t: Translator, frame: Code, arguments: Arguments) -> Code:
+    names = {column_name(t, node) or "": new or "" for new, node in arguments}
+    if {"", *ROW_FIELDS} & {*names, *names.values()}:
+        raise Untranslatable("renaming is covered only as `new = old`, and not for row numbers")
+    groups = tuple(names.get(name, name) for name in frame.groups)
+    return Code(f"{frame}.rename({names})", Kind.FRAME, groups=groups) if names else frame
+
+
+@rule("pull")
+def _pull(t: Translator, call: Call) -> Code:
+    given = call.bind(".data var?")
+    frame, node = t.frame(given[".data"]), given.get("var")
+    if node is None:
+        return Code(f"{frame}.to_series(-1)", Kind.SERIES)
+    if (position := number_of(node)) is not None and abs(position) < 2**31:
+        return Code(f"{frame}.to_series({int(position) - (position > 0)})", Kind.SERIES)
+    if (name := column_name(t, node)) is not None:
+        return member(frame, name)
+    return Code(f"rbase.select({frame}, {selection(t, node)}).to_series()", Kind.SERIES)
+
+
+@rule("ungroup")
+def _ungroup(t: Translator, call: Call) -> Code:
+    return replace(t.frame(call.bind("x")["x"]), groups=())
+
+
+@rule("with")
+def _with(t: Translator, call: Call) -> Code:
+    given = call.bind("data expr")
+    frame = t.frame(given["data"])
+    if frame.text.isidentifier():
+        return eager(t, given["expr"], frame.text)
+    rows = rows_variable(t)
+    code = eager(t, given["expr"], rows)
+    return code.written(f"{frame}.pipe(lambda {rows}: {code})")

@@ -1,0 +1,60 @@
+"""Formulas and the expressions of steps, which tidyval takes as R's own text."""
+
+from tidyval.core.syntax.deparse import deparse
+from tidyval.core.syntax.nodes import Apply, Node
+from tidyval.core.syntax.walk import symbols
+from tidyval.translator.calls import Call, rule
+from tidyval.translator.code import SCALARS, Code, Kind, Untranslatable, as_arguments
+from tidyval.translator.translator import Translator
+from tidyval.translator.tree import descendants, is_call, operands_of
+
+
+def _is_scalar(t: Translator, name: str) -> bool:
+    known = t.variable(name)
+    return known is not None and known.kind in SCALARS
+
+
+def _text(t: Translator, node: Node, variables: set[str]) -> Code:
+    """R's text for an expression, with the values of these variables written into it."""
+    if any(is_call(part, "{", ":=") or _is_injection(part) for part in descendants(node)):
+        raise Untranslatable("`!!` and `{{ }}` are not covered in a formula or a step")
+    text = repr(deparse(node))
+    values = {name: t.variable(name) for name in sorted(variables)}
+    written = f"rbase.substitute({as_arguments([text], values)})" if values else text
+    return Code(written, Kind.STRING)
+
+
+def _is_injection(node: Node) -> bool:
+    return any(is_call(inner, "!") for inner in operands_of(node, "!", 1))
+
+
+def step_expression(t: Translator, node: Node) -> Code:
+    """Names stand for columns, except those of variables that hold one value or a set to test."""
+    calls = [part for part in descendants(node) if isinstance(part, Apply)]
+    for call in calls:
+        own = t.variable(call.name or "")
+        if own is not None and own.kind is Kind.FUNCTION:
+            raise Untranslatable(f"a step cannot call the program's own {call.name}()", call)
+    tested = {name for call in calls if call.name == "%in%" for name in symbols(call.operands[-1])}
+    is_value = {name: _is_scalar(t, name) or name in tested for name in symbols(node)}
+    return _text(t, node, {name for name in is_value if is_value[name] and t.variable(name)})
+
+
+@rule("~")
+def _formula(t: Translator, call: Call) -> Code:
+    """Variables give powers and the later arguments of calls, as in `poly(x, degree)`."""
+    variables = set()
+    for part in descendants(call.node):
+        if not isinstance(part, Apply):
+            continue
+        if part.name == "I":
+            variables |= {name for name in symbols(part) if _is_scalar(t, name)}
+        elif part.name == "^" or ((part.name or "").isidentifier() and part.name != "cbind"):
+            options = (name for option in part.operands[1:] for name in symbols(option))
+            variables |= {name for name in options if t.variable(name) is not None}
+    return _text(t, call.node, variables)
+
+
+@rule("as.formula", "formula")
+def _as_formula(t: Translator, call: Call) -> Code:
+    return t.computed(call.bind("object")["object"])

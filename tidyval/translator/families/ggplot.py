@@ -1,0 +1,194 @@
+"""ggplot2 as plotnine, whose own functions and parameters say what is covered."""
+
+import inspect
+import re
+from functools import cache
+from importlib import import_module
+
+from tidyval.core.syntax.nodes import Apply, Argument, Constant, Node, Symbol
+from tidyval.core.syntax.walk import summands
+from tidyval.translator.calls import PATTERNS, Call, rule
+from tidyval.translator.code import Code, Kind, Untranslatable, as_arguments, stored
+from tidyval.translator.families.mirrored import mirrored
+from tidyval.translator.names import python_spelling
+from tidyval.translator.translator import Translator, as_call
+from tidyval.translator.tree import name_of, number_of, operands_of, string_of
+
+_SYNONYMS = {
+    "col": "color", "lty": "linetype", "lwd": "size", "linewidth": "size", "pch": "shape",
+    "cex": "size", "transform": "trans", "fun": "fun_y",
+}  # fmt: skip
+_BY_NUMBER = {
+    "linetype": dict(enumerate(["none", "solid", "dashed", "dotted", "dashdot"])),
+    "shape": dict(zip((0, 1, 2, 3, 4, 15, 16, 17, 18, 19, 20, 21), "so^+xso^Do.o", strict=True)),
+}  # fmt: skip
+_OPERATORS = {"^": "**", "%%": "%", "%/%": "//"} | {
+    name: name for name in ("+", "-", "*", "/", "==", "!=", "<", ">", "<=", ">=", "&", "|")
+}
+_IN_MAPPINGS = {"factor": "factor", "as.factor": "factor", "reorder": "reorder", "abs": "abs"}
+_IN_MAPPINGS |= {"fct_reorder": "reorder"} | {f: f"np.{f}" for f in ("log", "log10", "sqrt", "exp")}
+
+
+def _spelt(name: str) -> str:
+    spelt = python_spelling(name).replace("colour", "color")
+    return _SYNONYMS.get(spelt, spelt)
+
+
+def _mapping(t: Translator, node: Node) -> str:
+    """The Python that plotnine evaluates among the columns, and then among the variables."""
+    call = as_call(node)
+    if isinstance(node, Symbol):
+        if t.variable(node.name) is not None and t.names.of(node.name) != node.name:
+            raise Untranslatable(f"`{node.name}` may be a column or a variable", node)
+        is_plain = node.name.isidentifier() and python_spelling(node.name) == node.name
+        return node.name if is_plain else f"vars()[{node.name!r}]"
+    if call is None:
+        return t.raw(node).text
+    parts = [_mapping(t, part) for part in call.operands]
+    if call.name == "(" or (call.name == "-" and len(parts) == 1):
+        return f"{call.name.strip('(')}({parts[0]})"
+    if call.name in _OPERATORS and len(parts) == 2:
+        parts = [f"({part})" if call.name in "&|" else part for part in parts]
+        return f" {_OPERATORS[call.name]} ".join(parts)
+    takes = 2 if _IN_MAPPINGS.get(call.name) == "reorder" else 1
+    if call.name in _IN_MAPPINGS and len(parts) == takes:
+        return f"{_IN_MAPPINGS[call.name]}({', '.join(parts)})"
+    raise Untranslatable(
+        f"{call.name}() is not covered inside aes(); mutate() the data first", node
+    )
+
+
+@rule("aes")
+def _aes(t: Translator, call: Call) -> Code:
+    given = call.match(("x", "y"), spelling=str, partial=False)
+    call.refuse_extra([argument for argument in given.dots if not argument[0]])
+    mappings = {}
+    for name, node in [*given.given.items(), *given.dots]:
+        if isinstance(node, Symbol) and (stat := re.fullmatch(r"\.\.(\w+)\.\.", node.name)):
+            text = f"p9.after_stat({stat[1]!r})"
+        elif inner := operands_of(node, "after_stat", 1):
+            text = f"p9.after_stat({_mapping(t, inner[0])!r})"
+        elif number_of(node) is not None:
+            text = t.raw(node).text
+        else:
+            text = repr(node.name if isinstance(node, Symbol) else _mapping(t, node))
+        mappings[_spelt(name or "")] = text
+    return Code(f"p9.aes({as_arguments([], mappings)})", Kind.LAYER)
+
+
+@rule("ggplot")
+def _ggplot(t: Translator, call: Call) -> Code:
+    given = call.bind("data? mapping? ...")
+    data = t.whole_object(given["data"]) if "data" in given.given else None
+    if data is not None and data.kind is Kind.OBJECT and "mapping" not in given.given:
+        return mirrored(t, call.changed(call.arguments, "autoplot"), data)
+    call.refuse_extra(given.dots)
+    parts = [] if data is None else [data if data.kind is not Kind.OBJECT else t.as_frame(data)]
+    named = {"mapping": t.raw(given["mapping"])} if "mapping" in given.given else {}
+    arguments = as_arguments([*parts, *named.values()]) if parts else as_arguments([], named)
+    return Code(f"p9.ggplot({arguments})", Kind.PLOT)
+
+
+@rule("qplot")
+def _quick_plot(t: Translator, call: Call) -> Code:
+    given = call.bind("x y ... data")
+    call.refuse_extra(
+        [a for a in given.dots if _spelt(a[0] or "") not in ("color", "shape", "size")]
+    )
+    mapping = _aes(t, call.changed([(None, given["x"]), (None, given["y"]), *given.dots]))
+    return Code(f"(p9.ggplot({t.frame(given['data'])}, {mapping}) + p9.geom_point())", Kind.PLOT)
+
+
+@cache
+def _parameters(name: str) -> tuple[list[str], set[str]]:
+    """A plotnine function's positional parameters, and every name that it takes."""
+    p9 = import_module("plotnine")
+    function = getattr(p9, name, None)
+    if function is None:
+        raise Untranslatable(f"plotnine has no {name}()")
+    parameters = inspect.signature(function).parameters.values()
+    positional = [p.name for p in parameters if p.kind is p.POSITIONAL_OR_KEYWORD]
+    names = {p.name for p in parameters if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)}
+    if name.startswith(("geom_", "stat_")):
+        other = "stat" if name.startswith("geom_") else "geom"
+        for part in (function, getattr(p9, f"{other}_{function.DEFAULT_PARAMS[other]}", function)):
+            names |= {*part.DEFAULT_PARAMS, *part.aesthetics(), "show_legend", "inherit_aes"}
+    elif name == "annotate":
+        names |= {"label", "color", "fill", "size", "alpha", "linetype", "shape", "angle"}
+    elif name in ("xlim", "ylim"):
+        positional = ["low", "high"]
+    elif name == "element_text":
+        names |= {"face", "angle", "hjust", "vjust"}
+    return positional, names
+
+
+def _colour(name: str) -> str:
+    if grey := re.fullmatch(r"gr[ae]y(\d{1,2}|100)", name):
+        return "#" + f"{int(int(grey[1]) * 2.55 + 0.5):02x}" * 3
+    if re.fullmatch(r"[a-z]+\d", name):
+        raise Untranslatable(f"plotnine has no colour {name!r}")
+    return name
+
+
+def _setting(t: Translator, name: str, node: Node) -> str:
+    if name in _BY_NUMBER and (code := number_of(node)) is not None:
+        if code not in _BY_NUMBER[name]:
+            raise Untranslatable(f"plotnine has no {name} {code:g}", node)
+        return repr(_BY_NUMBER[name][int(code)])
+    if name in ("facets", "rows", "cols"):
+        return repr(_facets(node))
+    if name == "method" and isinstance(node, Symbol) and t.variable(node.name) is None:
+        return repr(node.name)
+    if name in ("color", "fill", "low", "mid", "high") and (text := string_of(node)) is not None:
+        return repr(_colour(text))
+    if isinstance(node, Constant) and node.value is None:
+        return repr("" if name in ("x", "y", "label", "title", "name") else None)
+    value = t.raw(node)
+    if value.kind is Kind.FUNCTION:
+        raise Untranslatable("a function is not covered as a plot's setting", node)
+    if value.kind in (Kind.SERIES, Kind.RANGE, Kind.ARRAY):
+        return f"{stored(value)}.to_list()"
+    return value.text if value.kind in (Kind.LITERAL, Kind.NAMED) else stored(value).text
+
+
+def _facets(node: Node) -> list[str]:
+    terms = operands_of(node, "vars") or [
+        t for side in operands_of(node, "~") for t in summands(side)
+    ]
+    names = [name_of(term) for term in terms or [node]]
+    if not all(names):
+        raise Untranslatable("facets are covered only as column names", node)
+    return [str(name) for name in names if name != "."]
+
+
+def _layer(t: Translator, call: Call) -> Code:
+    name = call.name.replace("colour", "color")
+    if name == "facet_grid" and call.operands and (sides := operands_of(call.operands[0], "~")):
+        grid = zip(("cols", "rows"), sides[::-1], strict=False)
+        formulas = [
+            (key, Apply(Symbol("vars"), tuple(Argument(None, s) for s in summands(side))))
+            for key, side in grid
+            if name_of(side) != "."
+        ]
+        call = call.changed([*formulas, *call.arguments[1:]])
+    positional, names = _parameters(name)
+    if name.startswith("scale_"):
+        positional = ["name"]
+    given = call.match(positional, sorted(names - set(positional)), spelling=_spelt)
+    call.refuse_extra(given.dots)
+    settings = {key: _setting(t, key, node) for key, node in given.given.items()}
+    leading = []
+    for key in positional:
+        if key not in given.by_position or name.startswith("scale_"):
+            break
+        leading.append(settings.pop(key))
+    text = f"p9.{name}({as_arguments(leading, settings)})"
+    return Code(text, Kind.NOTHING) if name == "theme_set" else Code(text, Kind.LAYER)
+
+
+PATTERNS[
+    re.compile(
+        r"(geom|stat|scale|facet|coord|theme|element|position|guide)_\w+"
+        r"|theme|labs|xlab|ylab|ggtitle|xlim|ylim|lims|guides|annotate|expand_limits"
+    )
+] = _layer

@@ -1,0 +1,184 @@
+"""`$`, `[` and `[[`, for reading and for assignment."""
+
+from tidyval.core.syntax.nodes import Apply, Node, Symbol
+from tidyval.parsnip.stats import LinearModel
+from tidyval.parsnip.stats_tables import LinearSummary
+from tidyval.rbase.indexing import ROW_ATTRIBUTES, ROW_FIELDS
+from tidyval.translator import library
+from tidyval.translator.calls import Call, rule
+from tidyval.translator.code import (
+    SCALARS,
+    Code,
+    Kind,
+    NeedsData,
+    Untranslatable,
+    as_arguments,
+    stored,
+    ungrouped,
+)
+from tidyval.translator.names import python_spelling
+from tidyval.translator.translator import Translator, as_call, check_column
+from tidyval.translator.tree import flag_of, name_of, number_of, operand_of, string_of
+
+_EMPTY = Code("...")
+_PARTS_OF_LM = {"residuals": "tv.residuals({}, 'working')", "fitted.values": "tv.fitted({})"}
+_SETTERS = {"names": "setNames", "colnames": "setNames", "levels": "with_levels"}
+
+
+def _container(t: Translator, node: Node) -> Code:
+    code = t.whole_object(node)
+    if code.kind in (Kind.COLUMN, Kind.SUMMARY):
+        raise NeedsData
+    return stored(code)
+
+
+def member(container: Code, name: str) -> Code:
+    if container.kind is Kind.FRAME:
+        column = f"{container}[{name!r}]"
+        return Code(f"({column} + 1)" if name in ROW_FIELDS else column, Kind.SERIES)
+    if container.cls is LinearModel and name in _PARTS_OF_LM:
+        return Code(_PARTS_OF_LM[name].format(container), Kind.SERIES)
+    found = library.attribute(container, python_spelling(name))
+    if container.cls is LinearSummary and found is not None and found.kind is Kind.FRAME:
+        return Code(found.text, Kind.DISPLAY)
+    if container.cls is not None and not library.may_have(container.cls, python_spelling(name)):
+        raise Untranslatable(f"tidyval's {container.cls.__name__} has no `{name}`")
+    if found is None:
+        return Code(f"rbase.element({container}, {name!r})")
+    if name in ROW_ATTRIBUTES:
+        return Code(found.text, Kind.ROWS)
+    return Code(f"rbase.element({container}, {name!r})") if found.kind is Kind.UNKNOWN else found
+
+
+def _item(t: Translator, container: Code, index: Node) -> Code:
+    if (name := string_of(index)) is not None:
+        return member(container, name)
+    position = number_of(index)
+    if container.kind is Kind.LIST and position is not None and 1 <= position < 2**31:
+        return (container.inner or Code("")).written(f"{container}[{int(position) - 1}]")
+    text = f"rbase.element({container}, {t.computed(index)})"
+    return (
+        container.inner if container.kind is Kind.LIST and container.inner else Code("")
+    ).written(text)
+
+
+@rule("$")
+def _dollar(t: Translator, call: Call) -> Code:
+    given = call.bind("x name")
+    name = name_of(given["name"]) or ""
+    if given["x"] == Symbol(".data") and t.mask is not None:
+        return _column_named(t, repr(check_column(name)))
+    if given["x"] == Symbol(".env"):
+        with t.masked(None):
+            return t.raw(Symbol(name, given["name"].span))
+    return member(_container(t, given["x"]), name)
+
+
+def _column_named(t: Translator, name: str) -> Code:
+    assert t.mask is not None
+    if t.mask.frame is None:
+        raise NeedsData
+    return Code(f"{t.mask.frame}[{name}]", Kind.SERIES)
+
+
+@rule("[[", "pluck")
+def _double_brackets(t: Translator, call: Call) -> Code:
+    if len(call.operands) < 2 or any(name for name, _ in call.arguments):
+        raise Untranslatable(f"`{call.name}` is not covered with these arguments")
+    source, *indices = call.operands
+    if call.name == "[[" and len(indices) == 2:
+        return _brackets(t, call)
+    if source == Symbol(".data") and t.mask is not None:
+        with t.masked(None):
+            name = t.computed(indices[0])
+        return _column_named(t, name.text)
+    code = _container(t, source)
+    for index in indices:
+        code = _item(t, stored(code), index)
+    return code
+
+
+def _indices(node: Apply) -> tuple[list[Node | None], bool]:
+    """The indices, with None for an empty one, and whether a single column drops to a vector."""
+    options = {name: value for name, value in node.arguments[1:] if name}
+    indices = [value for name, value in node.arguments[1:] if not name]
+    drop = flag_of(options.pop("drop")) if "drop" in options else True
+    if options or drop is None or len(indices) not in (1, 2):
+        raise Untranslatable("this form of `[` is not covered")
+    return indices, drop
+
+
+def _index(t: Translator, node: Node | None) -> Code:
+    if node is None:
+        return _EMPTY
+    code = t.raw(node)
+    if code.kind in (Kind.COLUMN, Kind.SUMMARY):
+        raise NeedsData
+    return code if code.kind in (Kind.LITERAL, Kind.RANGE) else stored(code)
+
+
+def _rows_variable(t: Translator, node: Node | None) -> Code | None:
+    known = t.variable(node.name) if isinstance(node, Symbol) else None
+    return known if known is not None and known.kind is Kind.ROWS else None
+
+
+@rule("[")
+def _brackets(t: Translator, call: Call) -> Code:
+    indices, drop = _indices(call.node)
+    if t.mask is not None and t.mask.frame is None:
+        raise NeedsData
+    source = call.operands[0]
+    x = _container(t, source) if len(indices) == 2 else t.value(source)
+    whole_rows = x.kind is Kind.FRAME and indices[1:] == [None]
+    if whole_rows or (x.kind is Kind.SERIES and len(indices) == 1):
+        if rows := _rows_variable(t, indices[0]):
+            return x.written(f"{x}[{rows}]")
+        if rows := _rows_variable(t, operand_of(indices[0], "-")):
+            return x.written(f"rbase.without({x}, {rows})")
+    codes = [_index(t, index) for index in indices]
+    text = f"rbase.index({as_arguments([x, *codes], {} if drop else {'drop': False})})"
+    if x.kind is not Kind.FRAME:
+        return x.written(text) if x.kind is Kind.LIST else Code(text)
+    columns = codes[-1]
+    if columns is not _EMPTY:
+        ungrouped(x)
+    if codes[:-1] in ([], [_EMPTY]) and columns.kind is Kind.LITERAL and columns.strings:
+        return x.written(f"{x}.select({columns})")
+    if codes[:-1] == [_EMPTY] and columns.kind is Kind.STRING and drop:
+        return Code(f"{x}[{columns}]", Kind.SERIES)
+    stays_frame = len(codes) == 1 or not drop or columns is _EMPTY or columns.kind is Kind.LITERAL
+    return x.written(text) if stays_frame else Code(text)
+
+
+def replaced(t: Translator, target: Node, value: Code) -> tuple[str, Code]:
+    """The variable that `target <- value` changes, and the code for its whole new value."""
+    if (name := name_of(target)) is not None:
+        return name, value
+    call = as_call(target)
+    if call is None or not call.operands or call.name not in ("$", "[", "[[", *_SETTERS):
+        raise Untranslatable(f"assignment to {call.name + '()' if call else 'this'} is not covered")
+    source = call.operands[0]
+    old, value = t.value(source), ungrouped(value)
+    stays_series = old.kind is Kind.SERIES and call.name in ("[", "levels")
+    like_old = (
+        old if old.kind is Kind.FRAME else Code("", Kind.SERIES) if stays_series else Code("")
+    )
+    if call.name in _SETTERS:
+        call.bind("x")
+        return replaced(t, source, like_old.written(f"rbase.{_SETTERS[call.name]}({old}, {value})"))
+    indices, _ = _indices(call.node)
+    if call.name == "[" or len(indices) == 2:
+        arguments = as_arguments([old, *(_index(t, i) for i in indices)], {"value": value})
+        return replaced(t, source, like_old.written(f"rbase.assign({arguments})"))
+    key = name_of(indices[0]) if call.name == "$" else string_of(indices[0])
+    if key in ROW_FIELDS:
+        raise Untranslatable(f"assignment to `{key}`, which counts from zero, is not covered")
+    # A series from elsewhere may be shorter, and polars would not recycle it.
+    is_column = value.kind is Kind.SERIES and f"{old}[" in value.text
+    if old.kind is Kind.FRAME and key and (is_column or value.kind in SCALARS - {Kind.NUMBER}):
+        column = value if value.kind is Kind.SERIES else f"pl.lit({value})"
+        text = f"{old}.with_columns({as_arguments([], {check_column(key): column})})"
+    else:
+        index = _index(t, indices[0]) if key is None else repr(key)
+        text = f"rbase.assign_element({old}, {index}, {value})"
+    return replaced(t, source, like_old.written(text))

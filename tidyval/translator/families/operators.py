@@ -1,0 +1,191 @@
+"""Arithmetic, comparison and logic."""
+
+from tidyval.translator import library
+from tidyval.translator.calls import Call, rule
+from tidyval.translator.code import (
+    EXPRESSIONS,
+    POLARS,
+    SCALARS,
+    Code,
+    Kind,
+    NeedsData,
+    Untranslatable,
+    either,
+    number,
+)
+from tidyval.translator.data import data_call
+from tidyval.translator.families.mirrored import mirrored
+from tidyval.translator.families.selections import injected
+from tidyval.translator.statements import condition
+from tidyval.translator.translator import Translator
+from tidyval.translator.tree import (
+    flag_of,
+    name_of,
+    number_of,
+    operand_of,
+    operands_of,
+    unbracketed,
+)
+
+_ARITHMETIC = {"+": "+", "-": "-", "*": "*", "/": "/", "%%": "%", "%/%": "//", "%*%": "@"}
+
+
+def _result(text: str, operands: list[Code], scalar: Kind, logical: bool = False) -> Code:
+    kinds = {operand.kind for operand in operands}
+    if kinds & EXPRESSIONS:
+        if not kinds <= SCALARS | POLARS:
+            raise NeedsData
+        by_row = kinds & {Kind.COLUMN, Kind.SERIES}
+        return Code(text, Kind.COLUMN if by_row else Kind.SUMMARY, logical=logical)
+    if kinds <= SCALARS:
+        return Code(text, scalar)
+    if Kind.FRAME in kinds:
+        return Code(text, Kind.FRAME)
+    return Code(
+        text, Kind.SERIES if kinds <= {*SCALARS, Kind.SERIES} else Kind.UNKNOWN, logical=logical
+    )
+
+
+def _operands(t: Translator, call: Call, count: int) -> list[Code]:
+    if len(call.operands) != count:
+        raise Untranslatable(f"`{call.name}` is not covered with {len(call.operands)} operands")
+    return [t.value(operand) for operand in call.operands]
+
+
+def _numeric(code: Code) -> Code:
+    if not code.logical:
+        return code
+    text = f"{code}.cast(pl.Int64)" if code.kind in POLARS else f"rbase.as_integer({code})"
+    return Code(text, code.kind)
+
+
+@rule(*_ARITHMETIC)
+def _arithmetic(t: Translator, call: Call) -> Code:
+    if (constant := number_of(call.node)) is not None:
+        return number(constant)
+    if len(call.operands) == 1:
+        operand = _numeric(t.value(call.operands[0]))
+        if call.name not in "+-":
+            raise Untranslatable(f"`{call.name}` needs two operands")
+        return operand if call.name == "+" else _result(f"(-{operand})", [operand], operand.kind)
+    left, right = operands = [_numeric(code) for code in _operands(t, call, 2)]
+    text = f"({left} {_ARITHMETIC[call.name]} {right})"
+    if {Kind.PLOT, Kind.LAYER} & {left.kind, right.kind}:
+        if call.name != "+" or right.kind is Kind.PLOT:
+            raise Untranslatable("arranging several plots is not covered")
+        return Code(text, Kind.LAYER if left.kind is Kind.LAYER else Kind.PLOT)
+    if call.name == "%*%":
+        return Code(f"(rbase.as_matrix({left}) @ rbase.as_matrix({right}))")
+    whole = call.name != "/" and left.kind is right.kind is Kind.WHOLE
+    result = _result(text, operands, Kind.WHOLE if whole else Kind.NUMBER)
+    if call.name == "/" and result.kind in POLARS and not number_of(call.operands[1]):
+        return result.written(f"{result}.fill_nan(None)")
+    return result
+
+
+@rule("^")
+def _power(t: Translator, call: Call) -> Code:
+    base, exponent = operands = [_numeric(code) for code in _operands(t, call, 2)]
+    known_base, known_exponent = (number_of(unbracketed(part)) for part in call.operands)
+    is_whole = known_exponent is not None and float(known_exponent).is_integer()
+    if known_exponent == 2 or (is_whole and base.kind in SCALARS):
+        text = f"({base} ** {exponent})"
+    elif is_whole:
+        # A power of integers would overflow, or fail when the exponent is negative.
+        text = f"({base} ** {known_exponent:.1f})"
+    elif known_base is not None and 0 < known_base < 1e300:
+        text = f"({base if exponent.kind in SCALARS else float(known_base)} ** {exponent})"
+    else:
+        text = f"rbase.power({base}, {exponent})"
+    return _result(text, operands, Kind.NUMBER)
+
+
+@rule("==", "!=", "<", ">", "<=", ">=")
+def _comparison(t: Translator, call: Call) -> Code:
+    left, right = operands = _operands(t, call, 2)
+    first, second = call.operands
+    if "math.nan" in (left.text, right.text):
+        raise Untranslatable("a comparison with NA is always NA; use is.na()")
+    text = f"({left} {call.name} {right})"
+    name = name_of((operands_of(first, "$", 2) or [first])[-1])
+    may_be_factor = name in t.factors and right.kind in (Kind.WHOLE, Kind.NUMBER)
+    if call.name in ("==", "!=") and (may_be_factor or flag_of(second) is not None):
+        text = f"rbase.equals({left}, {right})"
+        text = text if call.name == "==" else f"rbase.logical_not({text})"
+    return _result(text, operands, Kind.FLAG, logical=True)
+
+
+@rule("&", "|")
+def _elementwise_logic(t: Translator, call: Call) -> Code:
+    left, right = operands = _operands(t, call, 2)
+    if Kind.PLOT in (left.kind, right.kind):
+        raise Untranslatable("arranging several plots is not covered")
+    return _result(f"({left} {call.name} {right})", operands, Kind.FLAG, logical=True)
+
+
+@rule("&&", "||")
+def _short_circuit(t: Translator, call: Call) -> Code:
+    word = " and " if call.name == "&&" else " or "
+    return Code(f"({word.join(condition(t, part).text for part in call.operands)})", Kind.FLAG)
+
+
+@rule("!")
+def _not(t: Translator, call: Call) -> Code:
+    if (inner := injected(call.node)) is not None:
+        if t.mask is not None and operand_of(call.operands[0], "!") is not inner:
+            raise Untranslatable("`!!sym()` is not covered here; use .data[[name]]")
+        with t.masked(None):
+            return t.raw(inner)
+    (operand,) = _operands(t, call, 1)
+    if operand.kind in SCALARS:
+        return Code(f"(not {operand})", Kind.FLAG)
+    if operand.kind in POLARS and operand.text.endswith(".is_null()"):
+        return operand.written(operand.text.removesuffix("null()") + "not_null()")
+    is_boolean = operand.kind in POLARS and operand.logical
+    text = f"(~{operand})" if is_boolean else f"rbase.logical_not({operand})"
+    return _result(text, [operand], Kind.FLAG, logical=True)
+
+
+@rule("%in%")
+def _membership(t: Translator, call: Call) -> Code:
+    return mirrored(t, call.changed(call.arguments, "is.in"))
+
+
+@rule(":")
+def _colon(t: Translator, call: Call) -> Code:
+    given = call.bind("from to")
+    first, last = t.computed(given["from"]), t.computed(given["to"])
+    start, end = number_of(given["from"]), number_of(given["to"])
+    if first.kind is last.kind is Kind.WHOLE and start is not None and end is not None:
+        step = 1 if start <= end else -1
+        return Code(f"range({first}, {int(end) + step}{', -1' * (step < 0)})", Kind.RANGE)
+    if first.kind is last.kind is Kind.WHOLE and start == 1:
+        return Code(f"range(1, {last} + 1)", Kind.RANGE)
+    return Code(f"rbase.seq({first}, {last})", Kind.SERIES)
+
+
+@rule("(", "{")
+def _brackets(t: Translator, call: Call) -> Code:
+    if len(call.operands) != 1:
+        raise Untranslatable("several statements are not covered inside an expression")
+    if call.name == "{" and operands_of(call.operands[0], "{"):
+        raise Untranslatable("`{{ }}` is not covered; pass the column's name as a string")
+    return t.raw(call.operands[0])
+
+
+@rule("if")
+def _choice(t: Translator, call: Call) -> Code:
+    test, *branches = call.operands
+    held = condition(t, test)
+    yes, no = [*map(t.computed, branches), Code("None", Kind.NULL)][:2]
+    return either(yes, no).written(f"({yes} if {held} else {no})")
+
+
+@rule("::")
+def _qualified(t: Translator, call: Call) -> Code:
+    package, name = (name_of(part) or "" for part in call.operands)
+    if loader := data_call(name, [package], anywhere=False):
+        return Code(loader, Kind.FRAME)
+    if library.covers(package, name) and (function := library.find(name, package, t.attached)):
+        return Code(str(function), Kind.FUNCTION)
+    raise Untranslatable(f"{package}::{name} is not covered")

@@ -1,0 +1,89 @@
+"""Making frames."""
+
+from dataclasses import replace
+
+from tidyval.core.syntax.deparse import deparse
+from tidyval.core.syntax.nodes import Apply, Argument, Symbol
+from tidyval.core.syntax.walk import symbols
+from tidyval.rbase.indexing import ROW_FIELDS
+from tidyval.translator.calls import Call, rule
+from tidyval.translator.code import (
+    EXPRESSIONS,
+    SCALARS,
+    Code,
+    Kind,
+    NeedsData,
+    Untranslatable,
+    as_arguments,
+    as_list,
+    stored,
+)
+from tidyval.translator.families.mirrored import mirrored
+from tidyval.translator.translator import Scope, Translator
+from tidyval.translator.tree import flag_of, name_of, operands_of
+
+_OPTIONS = ("stringsAsFactors", "row.names", "check.names", ".rows", ".name_repair", *ROW_FIELDS)
+
+
+@rule("tibble", "data.frame")
+def _tibble(t: Translator, call: Call) -> Code:
+    """In a tibble, but not in a data.frame, a column can use those before it."""
+    arguments = [a for a in call.arguments if a[0] != _OPTIONS[0] or flag_of(a[1]) is not False]
+    call.refuse_extra([argument for argument in arguments if argument[0] in _OPTIONS])
+    unnamed: list[Code] = []
+    named: dict[str, Code] = {}
+    for name, node in arguments:
+        earlier = [key for key in symbols(node) if key in named and call.name == "tibble"]
+        made = t.names.of(".made") if earlier else ""
+        columns = {key: Code(f"{made}[{key!r}]", Kind.SERIES) for key in earlier}
+        with t.scoped(Scope("lambda", columns)):
+            code = t.raw(node)
+        code = code if code.kind in (Kind.LITERAL, Kind.RANGE) else stored(code)
+        if code.kind in EXPRESSIONS:
+            raise NeedsData
+        if name or code.kind in (*SCALARS, Kind.SERIES, Kind.LITERAL, Kind.RANGE):
+            named[name or deparse(node)] = Code(f"(lambda {made}: {code})") if earlier else code
+        elif code.kind is Kind.FRAME and not named:
+            unnamed.append(code)
+        else:
+            # Only the run can tell a vector, which takes this title, from a frame.
+            title = node.name if isinstance(node, Symbol) else deparse(node)
+            named[title] = Code(f"rbase.Spliced({code})")
+    if len(unnamed) + len(named) < len(arguments):
+        raise Untranslatable(f"{call.name}() has two columns with one name")
+    if not named and len(unnamed) == 1:
+        return replace(unnamed[0], groups=())
+    return Code(f"rbase.{call.name.replace('.', '_')}({as_arguments(unnamed, named)})", Kind.FRAME)
+
+
+@rule("tribble")
+def _tribble(t: Translator, call: Call) -> Code:
+    headers = [operands_of(node, "~", 1) for node in call.operands]
+    names = [name_of(header[0]) or "" for header in headers if header]
+    cells = call.operands[len(names) :]
+    if not all(names or [""]) or len(cells) % len(names) or not all(headers[: len(names)]):
+        raise Untranslatable("tribble() needs its headers first, and a whole number of rows")
+    step = len(names)
+    columns = {name: as_list(map(t.computed, cells[at::step])) for at, name in enumerate(names)}
+    return Code(f"rbase.tibble({as_arguments([], columns)})", Kind.FRAME)
+
+
+@rule("as_tibble", "as.tibble", "as.data.frame")
+def _as_frame(t: Translator, call: Call) -> Code:
+    x = t.whole_object(call.bind("x")["x"])
+    if x.kind is Kind.FRAME:
+        return replace(x, groups=())
+    return t.as_frame(x)
+
+
+@rule("bind_cols", "cbind")
+def _side_by_side(t: Translator, call: Call) -> Code:
+    """Python's keywords come last, so an earlier named column becomes a frame to keep its place."""
+    last = max((at for at, (name, _) in enumerate(call.arguments) if not name), default=0)
+    arguments = [
+        (None, Apply(Symbol("tibble", value.span), (Argument(name, value),), value.span))
+        if name and at < last
+        else (name, value)
+        for at, (name, value) in enumerate(call.arguments)
+    ]
+    return mirrored(t, call.changed(arguments))

@@ -1,0 +1,167 @@
+"""The functions that R's names stand for, found by name, and what their annotations say."""
+
+import inspect
+import types
+import typing
+from collections.abc import Callable, Sequence
+from functools import cache
+from importlib import import_module
+from importlib.util import find_spec
+from itertools import product
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+
+from tidyval.core.record import Recorded
+from tidyval.core.verbs import VERBS
+from tidyval.translator.code import Code, Kind
+from tidyval.translator.names import python_spelling
+
+_TIDYMODELS = {
+    "tidymodels", "rsample", "recipes", "parsnip", "workflows", "workflowsets", "tune", "dials",
+    "yardstick", "broom", "generics", "hardhat", "finetune", "themis", "embed", "textrecipes",
+    "probably", "tailor", "discrim", "baguette", "poissonreg", "vip", "modeldata", "rpart.plot",
+}  # fmt: skip
+_GENERAL = {
+    "base", "stats", "utils", "graphics", "datasets", "methods", "tidyverse", "dplyr", "tidyr",
+    "tibble", "forcats", "purrr", "readr", "stringr", "magrittr", "tidyselect", "ggplot2", "knitr",
+}  # fmt: skip
+_MODULES = {"tv": "tidyval", "caret": "tidyval.caret", "rbase": "tidyval.rbase"}
+# These run-time helpers stand for R's syntax. Any function of that name in R is something else.
+_NOT_R = {
+    "assign", "assign_element", "element", "elements", "equals", "expression", "filter", "index",
+    "mutate", "plain", "power", "select", "single", "slice", "substitute", "summarise", "summary",
+    "without",
+}  # fmt: skip
+_KINDS: dict[Any, Kind] = {
+    None: Kind.NOTHING,
+    bool: Kind.FLAG,
+    int: Kind.WHOLE,
+    float: Kind.NUMBER,
+    str: Kind.STRING,
+    pl.Series: Kind.SERIES,
+    pl.DataFrame: Kind.FRAME,
+    pl.Expr: Kind.COLUMN,
+}
+
+
+class Function(NamedTuple):
+    module: str
+    name: str
+    value: Any
+
+    def __str__(self) -> str:
+        return f"{self.module}.{self.name}"
+
+
+def covers(package: str | None, name: str) -> bool:
+    """Whether `package::name` is the function that the bare name is taken for."""
+    is_masked = package == "stats" and name in ("filter", "lag")
+    return not is_masked and package in (None, "caret", *_TIDYMODELS, *_GENERAL)
+
+
+def find(name: str, package: str | None, attached: Sequence[str]) -> Function | None:
+    """The public function for an R name. As in R, the package attached last wins a clash."""
+    modelling = [p for p in (*attached, package) if p == "caret" or p in _TIDYMODELS]
+    order = ["caret", "tv"] if modelling[-1:] == ["caret"] else ["tv", "caret"]
+    is_modelling = package in _TIDYMODELS or package == "caret"
+    modules = order if is_modelling or python_spelling(name) in _NOT_R else ["rbase", *order]
+    # Where R has both `as.factor` and `as_factor`, the first is spelt `as_dot_factor`.
+    spellings = (name.replace(".", "_dot_"), python_spelling(name))
+    for module, spelt in product(modules, spellings):
+        if find_spec(_MODULES[module]) is None:
+            continue
+        value = vars(import_module(_MODULES[module])).get(spelt)
+        is_public = callable(value) and not isinstance(value, type) and spelt[:1] != "_"
+        if is_public and not name.startswith("."):
+            return Function(module, spelt, value)
+    return None
+
+
+def methods(name: str, cls: type | None) -> list[Callable[..., Any]]:
+    """What a generic may call on an object of this class, or of any class."""
+    if cls is not None:
+        return [method] if callable(method := getattr(cls, name, None)) else []
+    return [verb for verb in VERBS if verb.__name__ == name]
+
+
+@cache
+def is_generic(name: str) -> bool:
+    """Whether tidyval's function only passes its arguments on to a method."""
+    kinds = [
+        p.kind.name for p in signature(vars(import_module("tidyval"))[name]).parameters.values()
+    ]
+    return kinds == ["POSITIONAL_ONLY", "VAR_POSITIONAL", "VAR_KEYWORD"]
+
+
+signature = cache(inspect.signature)
+
+
+def members(annotation: Any, owner: Any) -> list[Any]:
+    """The alternatives of a union. A name that cannot be resolved stays a string."""
+    if isinstance(annotation, typing.ForwardRef):
+        annotation = annotation.__forward_arg__
+    if isinstance(annotation, str):
+        known = vars(inspect.getmodule(owner) or pl) | {"None": None, "pl.DataFrame": pl.DataFrame}
+        parts = [part.strip() for part in annotation.split("|")]
+        return [m for p in parts for m in (members(known[p], owner) if p in known else [p])]
+    if typing.get_origin(annotation) in (typing.Union, types.UnionType):
+        return [member for part in typing.get_args(annotation) for member in members(part, owner)]
+    return [None if annotation is type(None) else annotation]
+
+
+@cache
+def accepted(function: Callable[..., Any], parameter: str) -> frozenset[str]:
+    """The names of the types that a parameter takes, such as "str", "Selector" and "Callable"."""
+    found = members(signature(function).parameters[parameter].annotation, function)
+    return frozenset(m if isinstance(m, str) else getattr(m, "__name__", "None") for m in found)
+
+
+def arity(function: Callable[..., Any], parameter: str) -> int:
+    """How many arguments a function that is passed here will be called with."""
+    for member in members(signature(function).parameters[parameter].annotation, function):
+        if getattr(member, "__name__", "") == "Callable":
+            taken = typing.get_args(member)[0]
+            return len(taken) if isinstance(taken, list) else 1
+    return 1
+
+
+def described(text: str, annotation: Any, owner: Any) -> Code:
+    """Code whose value has this annotation."""
+    found = members(annotation, owner)
+    classes = [m for m in found if isinstance(m, type) and issubclass(m, Recorded)]
+    if len(classes) == len(found):
+        return Code(text, Kind.OBJECT, classes[0] if len(classes) == 1 else None)
+    origins = {typing.get_origin(member) or member for member in found}
+    if np.ndarray in origins and origins <= {np.ndarray, pl.Series}:
+        return Code(text, Kind.ARRAY)
+    if len(found) != 1:
+        return Code(text)
+    if origins <= {list, tuple} and (item := typing.get_args(found[0])[:1]):
+        inner = described("", item[0], owner)
+        is_vector = inner.kind in (Kind.STRING, Kind.NUMBER, Kind.WHOLE)
+        return Code(text, Kind.LITERAL if is_vector else Kind.LIST, inner=inner)
+    if typing.get_args(found[0]) == (str, float):
+        return Code(text, Kind.NAMED)
+    if "ggplot" in str(found[0]):
+        return Code(text, Kind.PLOT)
+    return Code(text, _KINDS.get(found[0], Kind.UNKNOWN))
+
+
+def may_have(cls: type, name: str) -> bool:
+    """Whether an object of this class, or of a subclass, can have the attribute."""
+    declared = any(name in inspect.get_annotations(base) for base in cls.__mro__)
+    subclasses: list[type] = cls.__subclasses__()
+    return declared or hasattr(cls, name) or any(may_have(sub, name) for sub in subclasses)
+
+
+def attribute(code: Code, name: str) -> Code | None:
+    """An attribute that the object's class declares."""
+    for cls in code.cls.__mro__ if code.cls else ():
+        declared = vars(cls).get(name)
+        getter = getattr(declared, "fget", None) or getattr(declared, "func", None)
+        annotations = inspect.get_annotations(getter or cls)
+        if (key := "return" if getter else name) in annotations:
+            return described(f"{code}.{name}", annotations[key], cls)
+    return None

@@ -1,0 +1,83 @@
+"""A translated program as a script or a notebook, laid out by ruff."""
+
+import ast
+import json
+import re
+import subprocess
+
+from ruff import find_ruff_bin
+
+from tidyval.translator.names import IMPORTS
+from tidyval.translator.program import Cell, Program
+from tidyval.translator.statements import comment
+
+
+def _imports(cells: list[str]) -> str:
+    used, maps = set(), False
+    for node in ast.walk(ast.parse("\n".join(cells))):
+        if isinstance(node, ast.Name):
+            used.add(node.id)
+        elif isinstance(node, ast.Attribute) and node.attr == "aes":
+            maps = True
+    lines = [IMPORTS[name] for name in ("np", "p9", "pl", "tv") if name in used]
+    if maps and "np" not in used and any(re.search(r"aes\(.*\bnp\.", cell) for cell in cells):
+        lines.insert(0, IMPORTS["np"] + "  # noqa: F401 (plotnine evaluates it inside aes)")
+    if own := [name for name in ("caret", "rbase") if name in used]:
+        lines.append(f"from tidyval import {', '.join(own)}")
+    return "\n\n".join(filter(None, [IMPORTS["math"] * ("math" in used), "\n".join(lines)]))
+
+
+def _formatted(sources: list[str]) -> list[str]:
+    """All the cells go through one run of ruff, with a line between them that none holds."""
+    divider = "pass  # " + "-" * (max(map(len, re.findall("-+", "".join(sources))), default=0) + 1)
+    # A leading statement keeps a comment about an encoding off the first two lines.
+    joined = "".join(f"{divider}\n{source}\n\n" for source in sources)
+    command = [find_ruff_bin(), "format", "--isolated", "--no-cache", "-"]
+    run = subprocess.run(command, input=joined.encode(), capture_output=True, check=True)
+    cells = re.split(f"(?m)^{divider}\r?\n", run.stdout.decode())[1:]
+    return [cell.strip("\n") for cell in cells]
+
+
+def _sources(program: Program) -> tuple[str, list[tuple[Cell, str]]]:
+    """The imports, and each cell with its Python or its prose."""
+    code = [cell for cell in program.cells if cell.part.is_code and cell.python]
+    laid_out = dict(zip(map(id, code), _formatted([cell.python for cell in code]), strict=True))
+    sources = []
+    for cell in program.cells:
+        text = laid_out.get(id(cell), "") if cell.part.is_code else cell.part.text.strip("\n")
+        if text and cell.part.is_code and not cell.part.runs:
+            text = "\n".join(comment(f"Not run (eval = FALSE):\n{text}"))
+        sources += [(cell, text)] * bool(text)
+    return _imports([cell.python for cell in code if cell.part.runs]), sources
+
+
+def as_script(program: Program) -> str:
+    imports, sources = _sources(program)
+    blocks = [text if cell.part.is_code else "\n".join(comment(text)) for cell, text in sources]
+    return (
+        "\n\n".join(['"""Translated from R by tidyval."""', *filter(None, [imports, *blocks])])
+        + "\n"
+    )
+
+
+def as_notebook(program: Program) -> str:
+    imports, sources = _sources(program)
+    texts = [(True, imports)] * bool(imports) + [(c.part.is_code, text) for c, text in sources]
+    cells: list[dict[str, object]] = [
+        {
+            "cell_type": "code" if is_code else "markdown",
+            "id": f"cell-{number}",
+            "metadata": {},
+            "source": text.splitlines(keepends=True),
+            **({"execution_count": None, "outputs": []} if is_code else {}),
+        }
+        for number, (is_code, text) in enumerate(texts, 1)
+    ]
+    kernel = {"display_name": "Python 3", "language": "python", "name": "python3"}
+    notebook = {
+        "cells": cells,
+        "metadata": {"kernelspec": kernel},
+        "nbformat": 4,
+        "nbformat_minor": 5,
+    }
+    return json.dumps(notebook, indent=1, ensure_ascii=False) + "\n"

@@ -1,0 +1,264 @@
+"""R's statements as lines of Python: assignment, conditions, loops and functions."""
+
+import ast
+import re
+from collections.abc import Callable
+from typing import TypeAlias
+
+from tidyval.core.syntax.nodes import Apply, Node, Symbol
+from tidyval.core.syntax.walk import symbols
+from tidyval.translator.code import (
+    SCALARS,
+    Code,
+    Kind,
+    Untranslatable,
+    either,
+    stored,
+    ungrouped,
+)
+from tidyval.translator.families.indexing import replaced
+from tidyval.translator.translator import Scope, Translator
+from tidyval.translator.tree import (
+    ASSIGNMENTS,
+    assigned_names,
+    is_call,
+    name_of,
+    operands_of,
+    unbracketed,
+)
+
+Sink: TypeAlias = Callable[[Code], list[str]]
+"""What becomes of a statement's value: it is dropped, shown, returned or assigned."""
+
+
+def comment(text: str) -> list[str]:
+    """Any text as comment lines, with nothing in it that could end a comment."""
+    lines = (line.expandtabs(4).rstrip() for line in text.splitlines() or [""])
+    printable = ("".join(c if c.isprintable() else " " for c in line) for line in lines)
+    return [f"# {line}".rstrip() for line in printable]
+
+
+def source_comment(text: str) -> str:
+    return "# " + " ".join(line[2:] for line in comment(re.sub(r"^#+'? ?", "", text))).rstrip()
+
+
+def rendered(t: Translator, text: str, lead: str = "") -> str:
+    """An expression without needless brackets, and with the comments on its steps put back."""
+    python = ast.unparse(ast.parse(text, mode="eval"))
+    if not t.step_comments:
+        return lead + python
+    for number, (start, end) in enumerate(t.step_comments):
+        marker = "." + t.marker(number)
+        if marker not in python:
+            continue
+        notes = [t.comments.pop(at) for at in list(t.comments) if start <= at < end]
+        own_line = t.source[start:end].lstrip(" \t").startswith("\n")
+        block = "\n" * own_line + "".join(f"  {source_comment(note)}\n" for note in notes)
+        python = python.replace(marker, block, 1).replace(marker, "")
+    try:
+        ast.parse(python, mode="eval")
+    except SyntaxError:
+        python = f"(\n{python}\n)"
+    return lead + python
+
+
+def comments_before(t: Translator, offset: int) -> list[str]:
+    lines = []
+    while t.comments and (start := next(iter(t.comments))) < offset:
+        lines += [""] * after_blank_line(t.source, start)
+        lines.append(source_comment(t.comments.pop(start)))
+    return lines
+
+
+def after_blank_line(source: str, offset: int) -> bool:
+    return re.search(r"\n[ \t]*\n[ \t]*\Z", source[max(offset - 200, 0) : offset]) is not None
+
+
+def statement(t: Translator, node: Node, sink: Sink) -> list[str]:
+    """The lines for one statement, with its comments."""
+    above = comments_before(t, node.span.start) + [""] * after_blank_line(t.source, node.span.start)
+    outer, t.hoisted = t.hoisted, []
+    try:
+        lines = _lines(t, node, sink)
+        lines = [*t.hoisted, *comments_before(t, node.span.end), *lines]
+    except Untranslatable as problem:
+        problem.node = problem.node or node
+        raise
+    finally:
+        t.hoisted = outer
+    following = next(iter(t.comments), None)
+    if lines and following and not t.source[node.span.end : following].strip(" \t;"):
+        lines[-1] += "  " + source_comment(t.comments.pop(following))
+    return above + lines
+
+
+def dropping(t: Translator) -> Sink:
+    return lambda code: [rendered(t, code.text)] if code.text else []
+
+
+def _lines(t: Translator, node: Node, sink: Sink) -> list[str]:
+    if not isinstance(node, Apply):
+        return sink(t.raw(node))
+    parts = node.operands
+    match node.name, len(parts):
+        case "{", _:
+            lines = [line for part in parts[:-1] for line in statement(t, part, dropping(t))]
+            lines += statement(t, parts[-1], sink) if parts else []
+            return lines + comments_before(t, node.span.end)
+        case "(", 1 if is_call(parts[0], *ASSIGNMENTS):
+            return _lines(t, parts[0], sink) + sink(t.raw(operands_of_assignment(parts[0])[0]))
+        case "<-" | "=" | "<<-", 2:
+            return _assignment(t, node)
+        case "if", 2 | 3:
+            return _conditional(t, parts, sink)
+        case ("for", 3) | ("while", 2) | ("repeat", 1):
+            return _loop(t, node)
+        case "break" | "next", 0:
+            return ["break" if node.name == "break" else "continue"]
+        case "return", 0 | 1 if t.scopes[-1].kind == "function":
+            return _returned(t, t.raw(parts[0]) if parts else Code("None", Kind.NULL))
+        case "stop", _ if parts:
+            message = t.computed(Apply(Symbol("paste0"), node.arguments, node.span))
+            return [rendered(t, f"ValueError({message})", "raise ")]
+    return sink(t.raw(node))
+
+
+def operands_of_assignment(node: Node) -> list[Node]:
+    return [part for operator in ASSIGNMENTS for part in operands_of(node, operator, 2)]
+
+
+def _block(t: Translator, header: str, node: Node, sink: Sink) -> list[str]:
+    return [header, *_indented(statement(t, node, sink))]
+
+
+def _indented(lines: list[str]) -> list[str]:
+    has_code = any(line and not line.startswith("#") for line in lines)
+    return [f"    {line}" if line else "" for line in (lines if has_code else [*lines, "pass"])]
+
+
+def _assignment(t: Translator, node: Apply) -> list[str]:
+    target, source = node.operands
+    if node.name == "<<-":
+        raise Untranslatable("`<<-` is not covered; return the value instead")
+    name = name_of(target)
+    if name is None:
+        name, code = replaced(t, target, t.value(source))
+        return _assigned(t, name, code)
+    if inner := operands_of_assignment(source):
+        return _lines(t, source, dropping(t)) + _assigned(t, name, t.raw(inner[0]))
+    if isinstance(source, Apply) and source.name == "function":
+        t.define(name, Code("", Kind.FUNCTION))
+        lines, function = definition(t, t.names.of(name), source)
+        t.define(name, function)
+        return lines
+    if is_call(source, "{") or len(operands_of(source, "if")) == 3:
+        return _lines(t, source, lambda code: _assigned(t, name, code))
+    return _assigned(t, name, t.raw(source))
+
+
+def _assigned(t: Translator, name: str, code: Code) -> list[str]:
+    if name in t.read_by_functions and len(t.scopes) == 1:
+        code = ungrouped(stored(code))
+    code = code if code.kind is Kind.ROWS else stored(code)
+    variable = t.define(name, code)
+    return [] if variable.text == code.text else [rendered(t, code.text, f"{variable} = ")]
+
+
+def condition(t: Translator, node: Node) -> Code:
+    """One true or false value, as `if` and `&&` demand."""
+    code = t.computed(node)
+    return code if code.kind in SCALARS else Code(f"rbase.single({code})", Kind.FLAG)
+
+
+def _merge(t: Translator, first: dict[str, Code], second: dict[str, Code]) -> None:
+    both = {name: either(first[name], second[name]) for name in first.keys() & second.keys()}
+    t.scopes[-1].variables = first | second | both
+
+
+def _conditional(t: Translator, parts: list[Node], sink: Sink) -> list[str]:
+    scope = t.scopes[-1]
+    header = rendered(t, condition(t, parts[0]).text, "if ") + ":"
+    before = dict(scope.variables)
+    lines = _block(t, header, parts[1], sink)
+    taken, scope.variables = scope.variables, before
+    if len(parts) == 3:
+        other = statement(t, parts[2], sink)
+        if is_call(parts[2], "if") and other[0].startswith("if "):
+            lines += ["el" + other[0], *other[1:]]
+        else:
+            lines += ["else:", *_indented(other)]
+    _merge(t, taken, scope.variables)
+    return lines
+
+
+def _loop(t: Translator, node: Apply) -> list[str]:
+    *head, body = node.operands
+    scope = t.scopes[-1]
+    values = t.raw(head[1]) if node.name == "for" else None
+    before = dict(scope.variables)
+    # The body also runs on what its last pass left, so only frames are taken to stay as they are.
+    for name in set(assigned_names(node)) & before.keys():
+        if before[name].kind is not Kind.FRAME:
+            scope.variables[name] = either(Code(""), before[name])
+    assumed = dict(scope.variables)
+    if values is not None:
+        item = Code("", Kind.WHOLE) if values.kind is Kind.RANGE else values.inner or Code("")
+        is_plain = values.kind in (Kind.RANGE, Kind.LITERAL, Kind.LIST)
+        over = values.text if is_plain else f"rbase.elements({stored(values)})"
+        header = rendered(t, over, f"for {t.define(name_of(head[0]) or '', item)} in ")
+    else:
+        header = rendered(t, condition(t, head[0]).text if head else "True", "while ")
+        if t.hoisted:
+            raise Untranslatable("the condition of this loop defines a function")
+    lines = _block(t, header + ":", body, dropping(t))
+    for name, code in assumed.items():
+        after = scope.variables[name]
+        if code.kind is not Kind.UNCLEAR and after != code and not after.is_plain:
+            raise Untranslatable(f"`{name}` changes its groups or its kind from pass to pass")
+    _merge(t, before, scope.variables)
+    return lines
+
+
+def _returned(t: Translator, code: Code) -> list[str]:
+    if code.kind is Kind.NOTHING:
+        t.scopes[-1].results.append(code)
+        return dropping(t)(code)
+    t.scopes[-1].results.append(stored(code))
+    return [rendered(t, stored(code).text, "return ")]
+
+
+def definition(t: Translator, name: str, node: Apply) -> tuple[list[str], Code]:
+    """The lines of a `def`, and the function that it makes."""
+    *parameters, (_, body) = node.arguments
+    assert body is not None
+    names = tuple(parameter.name or "" for parameter in parameters)
+    has_dots = names[-1:] == ("...",)
+    if has_dots:
+        parameters, names = parameters[:-1], names[:-1]
+    if "..." in names:
+        raise Untranslatable("`...` is covered only as a function's last argument")
+    shown, defaulted = [], False
+    with t.masked(None):
+        for parameter, (_, default) in zip(names, parameters, strict=True):
+            defaulted = defaulted or default is not None
+            if default and set(symbols(default)) & set(names):
+                raise Untranslatable("a default that uses another argument is not covered", default)
+            value = rendered(t, t.computed(default).text) if default else "None"
+            shown.append(t.names.of(parameter) + f"={value}" * defaulted)
+        shown += [f"*{t.names.of('.dots')}"] * has_dots
+        variables = {parameter: Code(t.names.of(parameter)) for parameter in names}
+        variables |= {"...": Code(f"*{t.names.of('.dots')}")} if has_dots else {}
+        scope = Scope("function", variables, frozenset(assigned_names(body)))
+        with t.scoped(scope):
+            lines = statement(t, body, lambda code: _returned(t, code))
+            # A function that ends in an assignment gives that value, though it is not shown.
+            last = unbracketed((operands_of(body, "{") or [body])[-1])
+            if target := operands_of_assignment(last):
+                lines += _returned(t, t.raw(target[0] if name_of(target[0]) else target[1]))
+    result = scope.results[0] if scope.results else Code("", Kind.NOTHING)
+    for other in scope.results:
+        result = either(result, other)
+    if result.kind is Kind.UNCLEAR:
+        raise Untranslatable("the function returns a grouped frame on some paths only")
+    function = Code(name, Kind.FUNCTION, inner=result.written(""), parameters=names)
+    return [f"def {name}({', '.join(shown)}):", *_indented(lines)], function

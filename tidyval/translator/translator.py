@@ -1,0 +1,338 @@
+"""R's expressions as Python's: names, constants, and the choice of a rule for each call."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from typing import Literal, NamedTuple
+from uuid import uuid4
+
+from tidyval.core.syntax.deparse import deparse
+from tidyval.core.syntax.nodes import Apply, Constant, Node, Span, Symbol
+from tidyval.rbase.indexing import ROW_FIELDS
+from tidyval.rsample.rset import Rset
+from tidyval.translator import library
+from tidyval.translator.calls import LIBRARY_CALL, PATTERNS, RULES, Call
+from tidyval.translator.code import (
+    EXPRESSIONS,
+    NOTHING,
+    Code,
+    Kind,
+    NeedsData,
+    Untranslatable,
+    as_arguments,
+    number,
+    stored,
+    ungrouped,
+)
+from tidyval.translator.data import data_call
+from tidyval.translator.names import Names
+from tidyval.translator.tree import assigned_names, descendants, name_of, operands_of
+
+_CONSTANTS = {
+    "T": Code("True", Kind.FLAG),
+    "F": Code("False", Kind.FLAG),
+    "pi": Code("math.pi", Kind.NUMBER),
+    "letters": Code(repr(list("abcdefghijklmnopqrstuvwxyz")), Kind.LITERAL),
+    "LETTERS": Code(repr(list("ABCDEFGHIJKLMNOPQRSTUVWXYZ")), Kind.LITERAL),
+}
+_KNITR_SETTING = r"(knitr::)?(opts_chunk|opts_knit|knit_hooks)\$set"
+_COMMENTS_AFTER_STEP = re.compile(r"[ \t]*(?:%>%|\|>|\+)((?:\s*#[^\n]*)+)")
+
+
+@dataclass
+class Scope:
+    """The variables of the program, of a function, or of a lambda, which runs where it stands.
+
+    `local` holds every name that a function assigns, which Python makes local from its start.
+    """
+
+    kind: Literal["program", "function", "lambda"]
+    variables: dict[str, Code] = field(default_factory=dict)
+    local: frozenset[str] = frozenset()
+    results: list[Code] = field(default_factory=list)
+
+
+@dataclass
+class Mask:
+    """A frame whose columns hide variables. With no `frame`, they are polars expressions.
+
+    `made` holds what the verb has defined so far, and `spans_rows` notes that a value depends on
+    other rows, and so on the groups.
+    """
+
+    frame: str | None
+    depth: int
+    groups: tuple[str, ...] = ()
+    made: dict[str, Code] = field(default_factory=dict)
+    spans_rows: bool = False
+
+
+class Undefined(NamedTuple):
+    name: str
+    node: Node
+
+
+class Translator:
+    """What is known at one point of a program. Rules call back into it for their arguments."""
+
+    def __init__(self, program: list[Node]) -> None:
+        everywhere = (n for node in program for n in assigned_names(node, enter_functions=True))
+        self.names = Names(everywhere)
+        self.assignments = Counter(name for node in program for name in assigned_names(node))
+        self.factors = {name for node in program for name in _factor_names(node)}
+        self.scopes = [Scope("program")]
+        self.mask: Mask | None = None
+        self.attached: list[str] = ["datasets"]
+        self._secret = uuid4().hex
+        self.read_by_functions: set[str] = set()
+        # Each of these belongs to the statement being translated.
+        self.source = ""
+        self.comments: dict[int, str] = {}
+        self.step_comments: list[Span] = []
+        self.loads: list[str] = []
+        self.undefined: list[Undefined] = []
+        self.hoisted: list[str] = []
+
+    def raw(self, node: Node) -> Code:
+        """The most direct Python for an expression, such as a list for a constant vector."""
+        try:
+            if isinstance(node, Apply):
+                return self._with_step_comments(self._call(node), node)
+            if isinstance(node, Symbol):
+                return self._with_step_comments(self._symbol(node), node)
+            return self._constant(node)
+        except Untranslatable as problem:
+            problem.node = problem.node or node
+            raise
+
+    def value(self, node: Node) -> Code:
+        """An expression in the form that variables hold."""
+        return stored(self.raw(node))
+
+    def computed(self, node: Node) -> Code:
+        """A value for code that cannot take a polars expression or follow groups."""
+        code = ungrouped(self.value(node))
+        if code.kind in EXPRESSIONS:
+            raise NeedsData
+        return code
+
+    def whole_object(self, node: Node) -> Code:
+        """Like `raw`, where a frame, a list or a model is wanted, and so rarely a column."""
+        if isinstance(node, Symbol) and self.mask is not None:
+            known = self.variable(node.name) or self.data_set(node.name)
+            if known is not None:
+                return known
+        return self.raw(node)
+
+    def frame(self, node: Node) -> Code:
+        if self.mask is not None and self.mask.frame is None:
+            raise NeedsData
+        code = self.whole_object(node)
+        if code.kind is Kind.FRAME:
+            return code
+        if code.kind is Kind.UNKNOWN and code.text.isidentifier():
+            return Code(code.text, Kind.FRAME)
+        return self.as_frame(code)
+
+    def as_frame(self, code: Code) -> Code:
+        if code.cls is not None and code.cls is not Rset:
+            raise Untranslatable(f"a {code.cls.__name__} is a frame only in R; use its verbs")
+        return Code(f"rbase.as_tibble({stored(code)})", Kind.FRAME)
+
+    @contextmanager
+    def masked(self, mask: Mask | None) -> Iterator[None]:
+        outer, self.mask = self.mask, mask
+        try:
+            yield
+        finally:
+            self.mask = outer
+
+    @contextmanager
+    def scoped(self, scope: Scope) -> Iterator[None]:
+        self.scopes.append(scope)
+        try:
+            yield
+        finally:
+            self.scopes.pop()
+
+    def define(self, name: str, code: Code) -> Code:
+        variable = self.scopes[-1].variables[name] = code.written(self.names.of(name))
+        return variable
+
+    def variable(self, name: str) -> Code | None:
+        """The variable that a name refers to here, if the program defines one."""
+        delayed = False
+        for scope in reversed(self.scopes):
+            found = scope.variables.get(name)
+            if delayed and scope.kind == "program" and self.assignments[name] > (found is not None):
+                found = self._changing_global(name, found)
+            if found is not None:
+                return found
+            delayed = delayed or scope.kind == "function"
+        return None
+
+    def _changing_global(self, name: str, now: Code | None) -> Code:
+        """A global as a function sees it, which may be after a later assignment."""
+        self.read_by_functions.add(name)
+        if now is not None and now.kind is Kind.FUNCTION:
+            return Code(now.text, Kind.FUNCTION)
+        return Code(self.names.of(name), Kind.UNCLEAR if now and not now.is_plain else Kind.UNKNOWN)
+
+    def data_set(self, name: str, package: str | None = None) -> Code | None:
+        """A package's data set, loaded ahead of the statement."""
+        packages = self.attached[::-1] if package is None else [package]
+        loader = data_call(name, packages, anywhere=package is None)
+        if loader is None:
+            return None
+        variable = self.scopes[0].variables[name] = Code(self.names.of(name), Kind.FRAME)
+        self.loads.append(f"{variable} = {loader}")
+        return variable
+
+    def _constant(self, node: Constant) -> Code:
+        value = node.value
+        if node.type == "NULL":
+            return Code("None", Kind.NULL)
+        if isinstance(value, complex) or node.type == "complex":
+            raise Untranslatable("complex numbers are not covered")
+        if isinstance(value, str | bool):
+            return Code(repr(value), Kind.STRING if isinstance(value, str) else Kind.FLAG)
+        return number(float("nan") if value is None else value)
+
+    def _symbol(self, node: Symbol) -> Code:
+        name, mask = node.name, self.mask
+        if name == "...":
+            raise Untranslatable("`...` is covered only where a function can take it by position")
+        inner = self.scopes[mask.depth :] if mask else self.scopes
+        if mask is not None and name != "." and not any(name in s.variables for s in inner):
+            return self._column(name, mask)
+        found = self.variable(name) or _CONSTANTS.get(name)
+        if found is None and (function := library.find(name, None, self.attached)):
+            return Code(str(function), Kind.FUNCTION)
+        found = found or self.data_set(name)
+        if found is None:
+            self.undefined.append(Undefined(name, node))
+            found = self.scopes[0].variables[name] = Code(self.names.of(name))
+        return self._readable(name, found)
+
+    def _readable(self, name: str, found: Code) -> Code:
+        if found.kind is Kind.UNCLEAR:
+            raise Untranslatable(f"`{name}` holds groups or row numbers on some paths only")
+        if any(name in scope.local and name not in scope.variables for scope in self.scopes[-1:]):
+            raise Untranslatable(f"the function reads the outer `{name}` and also assigns its own")
+        return found
+
+    def _column(self, name: str, mask: Mask) -> Code:
+        if name in mask.made:
+            return mask.made[name]
+        known = self.variable(name)
+        if known is None and name in ("T", "F", "pi"):
+            return _CONSTANTS[name]
+        if known is not None and known.kind not in (Kind.FUNCTION, Kind.OBJECT, Kind.PLOT):
+            # R looks for a column first, and only the run can tell whether there is one.
+            if mask.frame is None:
+                raise NeedsData
+            default = stored(self._readable(name, known))
+            return Code(f"{mask.frame}.get_column({name!r}, default={default})")
+        check_column(name)
+        column = f"pl.col({name!r})" if mask.frame is None else f"{mask.frame}[{name!r}]"
+        kind = Kind.COLUMN if mask.frame is None else Kind.SERIES
+        return Code(f"({column} + 1)" if name in ROW_FIELDS else column, kind)
+
+    def _call(self, node: Apply) -> Code:
+        call = as_call(node)
+        if call is None and re.fullmatch(_KNITR_SETTING, deparse(node.function)):
+            return NOTHING
+        if call is None:
+            return self._own_call(self.computed(node.function), Call("the function", None, node))
+        own = None if call.package else self.variable(call.name)
+        if own is not None and (own.kind is Kind.FUNCTION or _is_callable(own)):
+            return self._own_call(own, call)
+        if library.covers(call.package, call.name):
+            if call.name in RULES:
+                return RULES[call.name](self, call)
+            if library.find(call.name, call.package, self.attached):
+                return RULES[LIBRARY_CALL](self, call)
+            for pattern, translate in PATTERNS.items():
+                if pattern.fullmatch(call.name):
+                    return translate(self, call)
+        elif (full := f"{call.package}::{call.name}") in RULES:
+            return RULES[full](self, call)
+        if own is not None and own.kind is Kind.UNKNOWN:
+            return self._own_call(own, call)
+        prefix = f"{call.package}::" if call.package else ""
+        raise Untranslatable(f"{prefix}{call.name}() is not covered", node.function)
+
+    def _own_call(self, function: Code, call: Call) -> Code:
+        if _is_callable(function):
+            return RULES[LIBRARY_CALL](self, replace(call, callee=function))
+        if function.kind not in (Kind.FUNCTION, Kind.UNKNOWN):
+            raise Untranslatable("something that is no function is called")
+        parameters = function.parameters
+        matched = call.match((), parameters or (), spelling=str)
+        owners = {id(value): name for name, value in matched.given.items()}
+        positional, named = [], {}
+        for name, value in call.arguments:
+            code = self.variable(value.name) if isinstance(value, Symbol) else None
+            if code is None or code.kind not in (Kind.FUNCTION, Kind.OBJECT):
+                code = self.computed(value)
+            if name is None:
+                positional.append(code)
+            elif parameters is not None and id(value) not in owners:
+                call.refuse_extra([(name, value)])
+            else:
+                named[owners.get(id(value), name)] = code
+        if parameters is not None and set(parameters[: len(positional)]) & set(named):
+            free = (parameter for parameter in parameters if parameter not in named)
+            named, positional = dict(zip(free, positional, strict=False)) | named, []
+        arguments = as_arguments(positional, {self.names.of(k): v for k, v in named.items()})
+        return (function.inner or Code("")).written(f"{function}({arguments})")
+
+    def _with_step_comments(self, code: Code, node: Node) -> Code:
+        """Mark where comments follow a step of a chain, so that they can stay there."""
+        is_step = code.kind in (Kind.FRAME, Kind.OBJECT, Kind.PLOT, Kind.LAYER)
+        found = is_step and _COMMENTS_AFTER_STEP.match(self.source, node.span.end)
+        if not found or Span(*found.span(1)) in self.step_comments:
+            return code
+        self.step_comments.append(Span(*found.span(1)))
+        return code.written(f"{code}.{self.marker(len(self.step_comments) - 1)}")
+
+    def marker(self, label: object) -> str:
+        """A name that stands in for text to come, and that no source can hold."""
+        return f"_{self._secret}_{label}_"
+
+
+def as_call(node: Node | None) -> Call | None:
+    """The node as a call of a function that is given by name."""
+    if not isinstance(node, Apply):
+        return None
+    if node.name is not None:
+        return Call(node.name, None, node)
+    names = [name_of(part) for part in operands_of(node.function, "::", 2)]
+    return Call(names[1], names[0], node) if names and names[0] and names[1] else None
+
+
+def check_column(name: str) -> str:
+    if name == "...":
+        raise Untranslatable("`...` is not covered where it stands for columns")
+    if name == "*" or (name.startswith("^") and name.endswith("$")):
+        raise Untranslatable(f"polars would read the column name {name!r} as a pattern")
+    return name
+
+
+def _is_callable(code: Code) -> bool:
+    return code.cls is not None and "__call__" in vars(code.cls)
+
+
+def _factor_names(node: Node) -> Iterator[str]:
+    """The names that the program gives to factors, which may then be compared with numbers."""
+    for item in descendants(node):
+        if not isinstance(item, Apply):
+            continue
+        for name, value in item.arguments:
+            call = as_call(value)
+            if call is not None and call.name in ("factor", "as.factor", "as_factor"):
+                target = item.operands[0]
+                yield name or name_of((operands_of(target, "$", 2) or [target])[-1]) or ""
+    yield ".pred_class"

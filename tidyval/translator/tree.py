@@ -1,0 +1,148 @@
+"""Questions about R's syntax tree, and the rewriting of pipes as calls."""
+
+from collections.abc import Iterator
+
+from tidyval.core.syntax.nodes import Apply, Argument, Constant, Node, Symbol
+from tidyval.translator.code import Untranslatable
+
+MAX_DEPTH = 60
+ASSIGNMENTS = ("<-", "=", "<<-")
+_OPERANDS = {"if": [2, 3], "!": [1]} | {name: [2] for name in (":", "::", "%in%", "&&", "||")}
+
+
+def is_call(node: Node | None, *names: str) -> bool:
+    return isinstance(node, Apply) and node.name in names
+
+
+def operands_of(node: Node | None, name: str, count: int | None = None) -> list[Node]:
+    """The operands if the node is this call, with this many of them; otherwise none."""
+    if isinstance(node, Apply) and node.name == name and count in (None, len(node.operands)):
+        return node.operands
+    return []
+
+
+def operand_of(node: Node | None, name: str) -> Node | None:
+    """The operand, if the node is this call with exactly one."""
+    return next(iter(operands_of(node, name, 1)), None)
+
+
+def call_of(name: str, *operands: Node, like: Node) -> Apply:
+    arguments = tuple(Argument(None, operand) for operand in operands)
+    return Apply(Symbol(name, like.span), arguments, like.span)
+
+
+def unbracketed(node: Node) -> Node:
+    while inner := operands_of(node, "(", 1) or operands_of(node, "{", 1):
+        node = inner[0]
+    return node
+
+
+def string_of(node: Node | None) -> str | None:
+    return node.value if isinstance(node, Constant) and isinstance(node.value, str) else None
+
+
+def name_of(node: Node | None) -> str | None:
+    """A name, bare or in quotes."""
+    return node.name if isinstance(node, Symbol) else string_of(node)
+
+
+def number_of(node: Node | None) -> float | None:
+    if inner := operands_of(node, "-", 1):
+        positive = number_of(inner[0])
+        return None if positive is None else -positive
+    if isinstance(node, Constant) and node.type in ("double", "integer"):
+        return node.value if isinstance(node.value, int | float) else None
+    return None
+
+
+def flag_of(node: Node | None) -> bool | None:
+    if isinstance(node, Constant) and isinstance(node.value, bool):
+        return node.value
+    return {"T": True, "F": False}.get(node.name) if isinstance(node, Symbol) else None
+
+
+def descendants(node: Node, *, enter_functions: bool = True) -> Iterator[Node]:
+    pending = [node]
+    while pending:
+        item = pending.pop()
+        yield item
+        if isinstance(item, Apply) and (enter_functions or item.name != "function"):
+            pending += [*reversed(item.operands), item.function]
+
+
+def assigned_names(node: Node, *, enter_functions: bool = False) -> list[str]:
+    """The variable that each assignment or loop sets, and parameters if functions are entered."""
+    found: list[str | None] = []
+    for item in descendants(node, enter_functions=enter_functions):
+        if not isinstance(item, Apply) or not item.operands:
+            continue
+        if item.name == "function" and enter_functions:
+            found += [argument.name for argument in item.arguments]
+        elif item.name in (*ASSIGNMENTS, "for", "%<>%", "->", "->>"):
+            target = item.operands[-1 if item.name in ("->", "->>") else 0]
+            while isinstance(target, Apply) and target.operands:
+                target = target.operands[0]
+            found.append(name_of(target))
+    return [name for name in found if name]
+
+
+def without_pipes(node: Node, depth: int = 0) -> Node:
+    """Pipes as plain calls and `->` as `<-`. A pipe stays only where `.` is used inside."""
+    if not isinstance(node, Apply) or operands_of(node, "~", 2):
+        return node
+    if depth > MAX_DEPTH:
+        raise Untranslatable(f"it is more than {MAX_DEPTH} calls deep; split it up", node)
+    if _is_malformed(node):
+        raise Untranslatable(f"`{node.name}` is not covered as an ordinary call", node)
+    arguments = tuple(
+        Argument(name, value and without_pipes(value, depth + 1)) for name, value in node.arguments
+    )
+    node = Apply(without_pipes(node.function, depth + 1), arguments, node.span)
+    if len(node.operands) != 2:
+        return node
+    left, right = node.operands
+    match node.name:
+        case "->" | "->>":
+            return call_of("<-" if node.name == "->" else "<<-", right, left, like=node)
+        case "|>":
+            return _piped(node, "_")
+        case "%>%":
+            return _piped(node, ".")
+        case "%<>%":
+            return call_of("<-", left, _piped(node, "."), like=node)
+    return node
+
+
+def _is_malformed(node: Apply) -> bool:
+    """Syntax can be called like any function, in backticks, with any arguments."""
+    if node.name == "function":
+        names = [argument.name for argument in node.arguments]
+        has_body = names[-1:] == [None] and node.arguments[-1].value is not None
+        return not has_body or len(set(names)) < len(names)
+    return len(node.operands) not in _OPERANDS.get(node.name or "", [len(node.operands)])
+
+
+def _piped(pipe: Apply, placeholder: str) -> Node:
+    value, stage = pipe.operands
+    if (parts := operands_of(value, "<-", 2)) and value.span.start == pipe.span.start:
+        # `x %<>% f() %>% g()` assigns the result of the whole chain.
+        rest = _piped(call_of("%>%", parts[1], stage, like=pipe), placeholder)
+        return call_of("<-", parts[0], rest, like=pipe)
+    dot = Symbol(placeholder)
+    if not isinstance(stage, Apply) or stage.name in ("::", "("):
+        stage = Apply(stage, (), stage.span)
+    given = [argument.value for argument in stage.arguments]
+    first = () if dot in given or stage.name in ("{", "$", "[", "[[") else (Argument(None, dot),)
+    stage = Apply(stage.function, (*first, *stage.arguments), pipe.span)
+    if dot in stage.operands and _uses(stage, dot) == 1:
+        filled = (Argument(name, value if part == dot else part) for name, part in stage.arguments)
+        return Apply(stage.function, tuple(filled), pipe.span)
+    return call_of("%>%", value, dot, stage, like=pipe)
+
+
+def _uses(node: Node, dot: Symbol) -> int:
+    """In a formula and in a further pipe's stage, the placeholder means something else."""
+    if not isinstance(node, Apply) or node.name == "~":
+        return int(node == dot)
+    parts = node.operands[:1] if node.name == "%>%" else node.operands
+    return sum(_uses(part, dot) for part in parts)
