@@ -88,11 +88,11 @@ def resolve(selection: Selection, columns: Columns) -> list[str]:
         raise ArgumentError(f"Select columns with names or selectors, not with {selection!r}.")
     picked: dict[str, None] = {}
     for position, term in enumerate(selection):
-        names = dict.fromkeys(resolve(term, columns))
         if position and isinstance(term, Selector) and term.subtracts:
-            picked = {name: None for name in picked if name in names}
+            for name in resolve(term.arguments, columns):
+                picked.pop(name, None)
         else:
-            picked |= names
+            picked |= dict.fromkeys(resolve(term, columns))
     return list(picked)
 
 

@@ -37,7 +37,7 @@ class Batch:
 
 def first_reader(steps: Sequence[TrainedStep], names: Collection[str]) -> str:
     """The start of a message about these columns: the first step that needs one of them."""
-    readers = (t.step for t in steps if any(name in t.reads for name in names))
+    readers = (t.step for t in steps if not t.reads.isdisjoint(names))
     return next((f"{step.function}(): " for step in readers), "")
 
 
@@ -124,12 +124,13 @@ def pass_through(batch: Batch, trained: TrainedStep, for_prediction: bool) -> Ba
     step, learned, frame = trained.step, trained.learned, batch.frame
     if (step.skip and not trained.outcomes) or (for_prediction and step.rows == "changed"):
         return batch
-    present = set(frame.columns)
-    lacking = {name for name in trained.reads if name not in present}
+    lacking = trained.reads.difference(frame.columns)
     absent = batch.absent
     with naming(step):
         if lacking:
             only_outcomes = lacking <= absent
+            if frame.height and not step.skip:
+                note_correction("a step passes over an absent outcome")
             absent = absent.union(trained.outcomes, trained.added)
             learned = step.without(learned, lacking) if only_outcomes else None
             if learned is None and only_outcomes and (step.skip or not trained.others):

@@ -26,6 +26,12 @@ def observed(
     return values[kept], None if weights is None else weights[kept]
 
 
+def note_passed_over(column: pl.Series) -> None:
+    """For a step whose counterpart in R stops at a missing value."""
+    if is_missing(column).any():
+        note_correction("missing values are passed over")
+
+
 def finite(value: float, column: pl.Series) -> float:
     """Return a statistic of the column, unless infinite values spoiled it."""
     if not math.isfinite(value):

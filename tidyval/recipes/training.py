@@ -1,6 +1,6 @@
 """Training steps one after another, sharing the leading ones among candidates."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, TypeAlias, TypeVar
 
@@ -36,7 +36,7 @@ class TrainedStep:
     step: Step[Any]
     selected: tuple[str, ...]
     learned: Any
-    reads: Collection[str]
+    reads: frozenset[str]
     added: tuple[str, ...]
     removed: tuple[str, ...]
     outcomes: tuple[str, ...]
@@ -148,7 +148,7 @@ def advance(progress: Progress, step: Step[Any]) -> Progress:
     after = Training(data, {name: before.roles.get(name, new_roles) for name in data.columns})
     added = tuple(name for name in after.roles if name not in before.roles)
     removed = tuple(name for name in before.roles if name not in after.roles)
-    reads = step.reads(learned, selected)
+    reads = frozenset(step.reads(learned, selected))
 
     def changed(name: str) -> bool:
         earlier = before.data.get_column(name, default=None)
@@ -158,7 +158,7 @@ def advance(progress: Progress, step: Step[Any]) -> Progress:
     others: tuple[str, ...] = ()
     if step.rows == "kept":
         outcomes = tuple(filter(changed, after.with_role("outcome")))
-        if step.skip or any("outcome" in before.roles.get(name, ()) for name in reads):
+        if step.skip or not reads.isdisjoint(before.with_role("outcome")):
             # In new rows, a step may change a selected column that it left alone here.
             exposed = set(() if step.skip else selected)
             rest = (name for name, roles in after.roles.items() if "outcome" not in roles)

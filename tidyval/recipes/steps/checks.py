@@ -31,6 +31,7 @@ from tidyval.recipes.shapes import (
 from tidyval.recipes.specification import Recipe
 from tidyval.recipes.statistics import (
     finite,
+    note_passed_over,
     observed,
 )
 from tidyval.recipes.step import Row, Training, Unseen
@@ -173,6 +174,7 @@ class InRange(Check[tuple[float, float]]):
         return low - span * slack[0], high + span * slack[-1]
 
     def inspect(self, column: pl.Series, learned: tuple[float, float]) -> None:
+        note_passed_over(column)
         values, (low, high) = to_floats(column), learned
         if len(outside := values[(values < low) | (values > high)]):
             message = (

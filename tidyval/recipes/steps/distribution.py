@@ -27,6 +27,7 @@ from tidyval.recipes.shapes import (
 from tidyval.recipes.specification import Recipe
 from tidyval.recipes.statistics import (
     finite,
+    note_passed_over,
     observed,
 )
 from tidyval.recipes.step import Row, Training
@@ -106,6 +107,7 @@ class BoxCox(_PowerTransform):
     title = "Box-Cox transformation on"
 
     def estimate(self, column: pl.Series) -> float | None:
+        note_passed_over(column)
         values, _ = observed(column, least=0)
         finite(float(values.max(initial=0)), column)
         if not _has_distinct(values, max(int(self.num_unique), 2)):
@@ -217,6 +219,7 @@ class Percentile(NumericStep[tuple[Floats, Floats]]):
         return np.unique(check_numbers(options["probs"], "probs", 0, 1))
 
     def learn_column(self, column: pl.Series, training: Training) -> tuple[Floats, Floats]:
+        note_passed_over(column)
         (values, weights), shares = observed(column, training.weights), self._shares()
         if weights is None:
             points = quantiles(np.sort(values), shares)

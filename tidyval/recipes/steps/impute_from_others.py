@@ -48,11 +48,14 @@ ALL_PREDICTORS = all_predictors()
 
 
 class Imputer(NamedTuple, Generic[Model]):
-    """How one column is filled: its training dtype, the columns it comes from, and a model."""
+    """How one column is filled: its training dtype, the `impute_with` columns, and a model."""
 
     dtype: pl.DataType
-    sources: tuple[str, ...]
+    candidates: tuple[str, ...]
     model: Model
+
+    def sources(self, target: str) -> list[str]:
+        return [name for name in self.candidates if name != target]
 
 
 @frozen
@@ -80,10 +83,9 @@ class ImputeFromOthers(Step[dict[str, Imputer[Model]]]):
         candidates = training.select(self.impute_with) if columns else []
         for column in candidates:
             check_type(column, PLAIN)
-        names = [column.name for column in candidates]
-        sources = {c.name: tuple(filter(c.name.__ne__, names)) for c in columns}
+        names = tuple(column.name for column in candidates)
         for column in columns:
-            if not sources[column.name] or is_missing(column).all():
+            if names in ((), (column.name,)) or is_missing(column).all():
                 raise DataError(
                     f"Column {column.name!r} needs some values of its own, and another column to "
                     "be imputed from. Remove it, or select more in `impute_with`."
@@ -91,7 +93,7 @@ class ImputeFromOthers(Step[dict[str, Imputer[Model]]]):
         targets = _without_strings(columns)
         models = self.fit_all(targets, _without_strings(candidates), training)
         return {
-            target.name: Imputer(target.dtype, sources[target.name], model)
+            target.name: Imputer(target.dtype, names, model)
             for target, model in zip(targets, models, strict=True)
         }
 
@@ -103,7 +105,9 @@ class ImputeFromOthers(Step[dict[str, Imputer[Model]]]):
         rows = np.flatnonzero(is_missing(column))
         estimates = np.empty(0)
         if len(rows):
-            estimates = self.estimate(imputer.model, pick(frame, imputer.sources)[rows])
+            estimates = self.estimate(
+                imputer.model, pick(frame, imputer.sources(column.name))[rows]
+            )
         if left := np.isnan(estimates).sum():
             self.warn(
                 f"Column {column.name!r} stays missing in {left} rows, for lack of values in the "
@@ -118,7 +122,7 @@ class ImputeFromOthers(Step[dict[str, Imputer[Model]]]):
         return result if isinstance(column.dtype, pl.Enum) else result.cast(column.dtype)
 
     def reads(self, learned: dict[str, Imputer[Model]], selected: Sequence[str]) -> Collection[str]:
-        return {*selected, *(name for imputer in learned.values() for name in imputer.sources)}
+        return {*selected, *next((imputer.candidates for imputer in learned.values()), ())}
 
     def without(
         self, learned: dict[str, Imputer[Model]], absent: Collection[str]
@@ -217,7 +221,7 @@ class ImputeKnn(ImputeFromOthers[Donors]):
         self, learned: dict[str, Imputer[Donors]], selected: Sequence[str]
     ) -> Iterable[Row]:
         count = int(self.neighbors)
-        return [(name, source, count) for name, i in learned.items() for source in i.sources]
+        return [(name, source, count) for name, i in learned.items() for source in i.sources(name)]
 
     def untrained_rows(self) -> Iterable[Row]:
         return [(label, None, self.neighbors) for label in self.labels()]
