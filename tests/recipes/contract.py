@@ -7,6 +7,7 @@ answers are recorded beside it. `test_every_step.py` fails for a step that has n
 import pickle
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from inspect import signature
 
 import polars as pl
 import pytest
@@ -17,6 +18,7 @@ import tidyval as tv
 from tests.recipes.data import DATA, NEW_ROWS
 from tidyval.core.errors import collect_warnings
 from tidyval.core.frames import pick, to_floats
+from tidyval.core.record import record_of
 from tidyval.core.tolerances import TOLERANCES
 from tidyval.r.compare import differences
 from tidyval.recipes.shapes import drop_columns, replace_columns
@@ -266,6 +268,15 @@ def contract(examples):
             recipe = _with_last_step(example.add(example.start(train)), terms=("blob",))
             with pytest.raises(tv.DataError, match=rf"{example.step.function}\(\).*'blob' must be"):
                 recipe.prep()
+
+        @each()
+        def test_a_senseless_argument_is_refused(self, example):
+            call = record_of(example.recipe())
+            function = getattr(tv, call.name)
+            for name, parameter in signature(function).parameters.items():
+                if parameter.kind is parameter.KEYWORD_ONLY:
+                    with pytest.raises(tv.TidyvalError):
+                        function(*call.args, **{**call.kwargs, name: object()}).prep()
 
         @each()
         def test_one_training_row_or_no_values_works_or_is_refused_clearly(self, example):
