@@ -7,7 +7,7 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 import polars as pl
 
-from tidyval.core.arguments import check_number, check_whole
+from tidyval.core.arguments import check_number, check_string, check_whole
 from tidyval.core.errors import ArgumentError, DataError
 from tidyval.core.expressions import to_numbers
 from tidyval.core.factors import number_label
@@ -124,8 +124,13 @@ class Lag(ExpandStep[None]):
     def check(self) -> None:
         if not self.lags:
             raise ArgumentError("`lag` must have at least one number.")
-        if not isinstance(self.prefix, str):
-            raise ArgumentError(f"`prefix` must be a string, not {self.prefix!r}.")
+        check_string(self.prefix, "prefix")
+        if not (
+            self.default is None or np.isscalar(self.default) or isinstance(self.default, date)
+        ):
+            raise ArgumentError(
+                f"`default` must be a number, string or date, not {self.default!r}."
+            )
 
     def expand(self, column: pl.Series, learned: None) -> Iterable[pl.Series]:
         values, filler = unnamed(column), self._filler(column)
