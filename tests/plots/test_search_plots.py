@@ -39,3 +39,20 @@ def test_observed_and_predicted_share_one_range():
     plot = p9.ggplot(CARS, p9.aes("mpg", "qsec")) + p9.geom_point() + tv.coord_obs_pred()
     axes = plot.draw().axes[0]
     assert axes.get_xlim() == axes.get_ylim()
+
+
+def test_iterations_races_and_sets_are_drawn():
+    folds, metrics = tv.vfold_cv(CARS, 5), tv.metric_set(tv.rmse)
+    lasso = tv.workflow("mpg ~ .", tv.linear_reg(penalty=tv.tune(), engine="glmnet"))
+    bayes = lasso.tune_bayes(folds, iter=2, metrics=metrics)
+    race = lasso.tune_race_anova(folds, grid=tv.crossing(penalty=[0.5, 0.6, 50]), metrics=metrics)
+    both = tv.as_workflow_set(bayes=bayes, race=race)
+    plots = [
+        bayes.autoplot("performance"),
+        bayes.autoplot("parameters"),
+        tv.plot_race(race),
+        both.autoplot(select_best=True),
+        both.autoplot(id="bayes"),
+    ]
+    assert [plot.data.height for plot in plots] == [7, 7, race.table.scored.sum(), 2, 7]
+    assert all(len(plot.draw().axes) == 1 for plot in plots)

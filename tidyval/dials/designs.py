@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from tidyval.core.arrays import Floats, Ints
-from tidyval.core.random.stream import current_stream, set_seed
+from tidyval.core.random.stream import current_stream, seed_or_drawn, set_seed
 
 TABLE_TYPES = ("audze_eglais", "max_min_l1", "max_min_l2", "uniform")
 # The search for maximum entropy takes a determinant in each step.
@@ -31,7 +31,7 @@ def tabled_ranks(width: int, size: int, type: str) -> Ints | None:
 
 def _reseed() -> None:
     # R's designs draw a seed and then restart the user's stream from it.
-    set_seed(int(current_stream().indices(10**5, 1)[0]) + 1)
+    set_seed(seed_or_drawn(None, 10**5))
 
 
 def latin_hypercube(width: int, size: int) -> Floats:
@@ -71,5 +71,4 @@ def low_discrepancy(width: int, size: int) -> Floats:
     """Scrambled Halton points, for sizes beyond the tables."""
     from scipy.stats import qmc
 
-    seed = int(current_stream().indices(10**5, 1)[0])
-    return qmc.Halton(width, rng=seed).random(size)
+    return qmc.Halton(width, rng=seed_or_drawn(None, 10**5)).random(size)

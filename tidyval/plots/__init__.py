@@ -3,9 +3,10 @@
 from tidyval.plots import metrics as metrics
 from tidyval.plots import resamples as resamples
 from tidyval.plots import searches as searches
+from tidyval.plots.comparisons import plot_race
 from tidyval.plots.generic import autoplot
 from tidyval.plots.models import vip
 from tidyval.plots.observed import coord_obs_pred
 from tidyval.plots.trees import rpart_plot
 
-__all__ = ["autoplot", "coord_obs_pred", "rpart_plot", "vip"]
+__all__ = ["autoplot", "coord_obs_pred", "plot_race", "rpart_plot", "vip"]

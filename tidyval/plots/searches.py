@@ -1,7 +1,8 @@
 """Pictures of a search: each metric along the tuned parameters."""
 
 import math
-from typing import TYPE_CHECKING, Literal
+from itertools import count
+from typing import TYPE_CHECKING, Any, Literal
 
 import polars as pl
 
@@ -54,6 +55,14 @@ def autoplot(
     return _with_rule(plot, object, points) if check_flag(one_std_err, "one_std_err") else plot
 
 
+def whole_breaks(limits: tuple[float, float]) -> list[int]:
+    """Axis breaks for a count."""
+    step = next(
+        s * 10**p for p in count() for s in (1, 2, 5) if limits[1] - limits[0] < 8 * s * 10**p
+    )
+    return list(range(math.ceil(limits[0] / step) * step, math.floor(limits[1]) + 1, step))
+
+
 def _label(results: TuneResults, id: str) -> str:
     parameter = results.search.parameters.members[id]
     names = {tunable.id: tunable.name for tunable in results.search.workflow.tunables()}
@@ -91,7 +100,7 @@ def _lines(results: TuneResults, summary: pl.DataFrame) -> tuple["ggplot", pl.Da
     along, *others = (column.name for column in _by_count(results))
     points = summary.select("mean", "std_err", x=summary[along], metric=".metric", config=".config")
     mapping = p9.aes("x", "mean", group=1)
-    extras = []
+    extras: list[Any] = []
     if others:
         points = points.with_columns(line=_short(summary[others[0]]))
         mapping = p9.aes("x", "mean", colour="line", group="line")

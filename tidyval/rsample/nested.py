@@ -49,6 +49,7 @@ class NestedRset(Rset):
     """Outer `splits`, and for each the `inner_resamples` of its analysis rows."""
 
     inner_resamples: Sequence[Rset] = ()
+    inside: Callable[[pl.DataFrame], Rset] | None = None
 
 
 @verb
@@ -85,7 +86,7 @@ def nested_cv(
     settings = {"outside": outer.title, "inside": inner[0].title}
     members = _with_data(outer, frame).members
     resamples = InnerResamples(members, tuple(inner))
-    return NestedRset(members, "nested_cv", settings, resamples)
+    return NestedRset(members, "nested_cv", settings, resamples, inside)
 
 
 def _checked(resamples: object, frame: pl.DataFrame, name: str) -> Rset:

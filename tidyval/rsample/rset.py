@@ -89,6 +89,17 @@ class Rset(Recorded):
             title += " using stratification"
         return f"{title} with apparent sample" if settings.get("apparent") else title
 
+    def has_rows_of(self, other: "Rset") -> bool:
+        """Whether both sets divide the same number of rows in the same ways, in any order."""
+
+        def divisions(resamples: Rset) -> list[tuple[int, int, int]]:
+            return sorted(
+                (split.data.height, hash(split.in_id.tobytes()), hash(split.out_id.tobytes()))
+                for split in resamples.members
+            )
+
+        return self.members is other.members or divisions(self) == divisions(other)
+
     def __len__(self) -> int:
         return len(self.members)
 

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from tidyval.core.arguments import check_choice, check_flag
-from tidyval.core.arrays import Ints
+from tidyval.core.arrays import Bools, Ints
 from tidyval.core.errors import ArgumentError
 from tidyval.core.frames import from_floats
 from tidyval.core.verbs import verb
@@ -48,9 +48,9 @@ def summary_rows(results: TuneResults, candidates: Ints, metrics: Ints) -> pl.Da
     return labelled(results, candidates, after=[*metric_columns(results, metrics), *figures])
 
 
-def _estimate_rows(results: TuneResults, with_ids: bool) -> pl.DataFrame:
+def _estimate_rows(results: TuneResults, listed: Bools, with_ids: bool) -> pl.DataFrame:
     table = results.table
-    present = np.repeat(table.scored.T[:, :, None], len(table.metrics), axis=2)
+    present = np.repeat((table.scored & listed).T[:, :, None], len(table.metrics), axis=2)
     candidates, resamples, metrics = np.nonzero(present)
     estimates = from_floats(".estimate", table.estimates[resamples, candidates, metrics])
     ids = table.ids[resamples].get_columns() if with_ids else []
@@ -59,24 +59,29 @@ def _estimate_rows(results: TuneResults, with_ids: bool) -> pl.DataFrame:
 
 @verb
 def collect_metrics(
-    x: TuneResults, *, summarize: bool = True, type: Literal["long", "wide"] = "long"
+    x: TuneResults,
+    *,
+    summarize: bool = True,
+    type: Literal["long", "wide"] = "long",
+    all_configs: bool = False,
 ) -> pl.DataFrame:
     """Each candidate's mean and standard error over the resamples.
 
     `summarize=False` gives each resample's estimate, and `type="wide"` a column for each metric.
     Leave-one-out resamples are scored on their pooled predictions: `n` then counts rows, and there
-    is no standard error.
+    is no standard error. After a race, `all_configs=True` adds the candidates that were dropped.
     """
     check_choice(type, "type", ("long", "wide"))
     table = x.table
+    listed = table.scored.any(axis=0) if check_flag(all_configs, "all_configs") else x.listed
     if check_flag(summarize, "summarize") and not isinstance(x, LastFit):
-        candidates = np.flatnonzero(table.scored[table.counted].any(axis=0))
+        candidates = np.flatnonzero(listed)
         by_name = np.argsort(table.metrics, kind="stable")
         long = summary_rows(
             x, np.repeat(candidates, len(by_name)), np.tile(by_name, len(candidates))
         )
     else:
-        long = _estimate_rows(x, with_ids=not isinstance(x, LastFit))
+        long = _estimate_rows(x, np.asarray(listed), with_ids=not isinstance(x, LastFit))
     if type == "long":
         return long
     keys = [*x.candidates.columns, *(name for name in table.ids.columns if name in long.columns)]

@@ -1,7 +1,8 @@
 """Options that say what a search keeps and how it runs."""
 
 from collections.abc import Callable
-from typing import Any, Literal, TypeAlias
+from dataclasses import fields, replace
+from typing import Any, Literal, TypeAlias, TypeVar
 
 from tidyval.core.arguments import check_choice, check_flag
 from tidyval.core.errors import ArgumentError
@@ -37,6 +38,17 @@ class Control(Recorded):
     def __repr__(self) -> str:
         shown = (f"{name}={value!r}" for name, value in vars(self).items() if name != "_call")
         return f"Search control: {', '.join(shown)}"
+
+
+Specific = TypeVar("Specific", bound=Control)
+
+
+def as_control(given: Control | None, default: Specific) -> Specific:
+    """The control for one kind of search: `default`, with whatever options `given` shares."""
+    if not isinstance(given, Control | None):
+        raise ArgumentError("`control` must come from a function such as control_grid().")
+    names = {field.name for field in fields(default)}
+    return replace(default, **{k: v for k, v in vars(given or default).items() if k in names})
 
 
 @verb

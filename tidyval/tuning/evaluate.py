@@ -1,7 +1,7 @@
 """Running candidates over resamples, and gathering the reports into results."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
 from dataclasses import replace
 from typing import NamedTuple
@@ -11,14 +11,15 @@ import polars as pl
 
 from tidyval.core.arrays import stack_predictions
 from tidyval.core.corrections import note_correction
-from tidyval.core.errors import FitError, TidyvalError, warn
+from tidyval.core.errors import FitError, TidyvalError, collect_warnings, warn
 from tidyval.core.random.stream import Stream, current_stream
 from tidyval.tuning.execute import Assignment, Batch, HeldOut, Job, Note, Report, execute
+from tidyval.tuning.leave_one_out import shortcut_reports
 from tidyval.tuning.plan import plan, shares
 from tidyval.tuning.progress import with_progress
 from tidyval.tuning.results import Search, TuneResults
 from tidyval.tuning.search import with_outcome_levels
-from tidyval.tuning.workers import run_tasks, worker_count
+from tidyval.tuning.workers import Item, Shared, run_tasks, worker_count
 
 # Values in the data times fits: past this, one resample is sure to be worth a thread.
 _HEAVY = 100_000
@@ -40,16 +41,22 @@ def evaluate(
     streams: Sequence[Stream | None] | None = None,
     *,
     keep_fits: bool = False,
+    earlier: Evaluation | None = None,
 ) -> Evaluation:
     """Run these rows of `candidates` on these resamples; by default, all on all.
 
     Each resample draws from its own entry of `streams`, which are tune's side streams by default.
+    The reports are added to those of an `earlier` stage of the same search.
     """
     workflow, control = search.workflow, search.control
-    resamples = range(len(search.resamples)) if resamples is None else resamples
+    numbers = range(candidates.height) if numbers is None else numbers
+    wanted = {number: candidates.row(number, named=True) for number in numbers}
+    reports = list(earlier.reports if earlier else ())
+    if resamples is None:
+        ready = shortcut_reports(search, wanted)
+        resamples = sorted(set(range(len(search.resamples))) - {each.resample for each in ready})
+        reports += ready
     streams = streams or current_stream().side_streams(len(resamples))
-    rows = candidates.rows(named=True)
-    wanted = {n: rows[n] for n in (range(len(rows)) if numbers is None else numbers)}
     whole = plan(wanted, workflow.tunables(), workflow.model.checked_engine().submodels)
     fits = sum(len(stage.fits) for stage in whole)
     by_fit = fits > 1 and (control.parallel_over == "everything" or len(resamples) == 1)
@@ -63,30 +70,47 @@ def evaluate(
         workflow, with_outcome_levels(search), search.metrics, control, search.pooled, keep_fits
     )
     data = search.resamples.data
-    running = run_tasks(
+    heavy = data.height * data.width * fits > _HEAVY
+    return run_all(
+        search,
         execute,
         job,
         assignments,
-        parallel=control.allow_par,
+        heavy=heavy,
         in_caller=None in streams,
-        heavy=data.height * data.width * fits > _HEAVY,
+        parts=len(parts),
+        earlier=reports,
     )
-    reports, interrupted = [], False
+
+
+def run_all(
+    search: Search,
+    task: Callable[[Shared, Item], Report],
+    shared: Shared,
+    items: Sequence[Item],
+    *,
+    heavy: bool,
+    in_caller: bool = False,
+    parts: int = 1,
+    earlier: Sequence[Report] = (),
+) -> Evaluation:
+    """Run the tasks, `parts` of which make a resample. Ctrl-C keeps the whole resamples."""
+    parallel = search.control.allow_par
+    running = run_tasks(task, shared, items, parallel=parallel, in_caller=in_caller, heavy=heavy)
+    reports = []
     try:
-        with (
-            closing(running),
-            closing(with_progress(running, len(assignments), "Fitting")) as shown,
-        ):
+        with closing(running), closing(with_progress(running, len(items), "Fitting")) as shown:
             for report in shown:
                 reports.append(report)
-                if control.verbose:
+                if search.control.verbose:
                     _announce(search, report)
     except KeyboardInterrupt:
         done = Counter(report.resample for report in reports)
-        reports, interrupted = [r for r in reports if done[r.resample] == len(parts)], True
-        if not any(report.batches for report in reports):
+        kept = [*earlier, *(report for report in reports if done[report.resample] == parts)]
+        if not any(report.batches for report in kept):
             raise
-    return Evaluation(reports, interrupted)
+        return Evaluation(kept, interrupted=True)
+    return Evaluation([*earlier, *reports])
 
 
 def _announce(search: Search, report: Report) -> None:
@@ -113,7 +137,28 @@ def gather(search: Search, candidates: pl.DataFrame, evaluation: Evaluation) -> 
     if search.pooled:
         batches += pooled_scores(search, batches)
     extracts = {(r.resample, n): value for r in reports for n, value in r.extracts.items()}
-    return TuneResults(search, candidates, tuple(batches), notes, extracts, finished)
+    return TuneResults(
+        search, candidates, tuple(batches), notes, extracts, finished, evaluation.interrupted
+    )
+
+
+def so_far(search: Search, candidates: pl.DataFrame, evaluation: Evaluation) -> TuneResults:
+    """The results of a search that goes on, whose warnings will come at its end."""
+    with collect_warnings():
+        return gather(search, candidates, evaluation)
+
+
+def reports_of(results: TuneResults) -> Evaluation:
+    """The inverse of `gather`, so that a search can go on from earlier results."""
+    reports = [Report(resample) for resample in range(len(results.resamples))]
+    for batch in results.batches:
+        if batch.held_out is not None or not results.search.pooled:
+            reports[batch.resample].batches.append(batch)
+    for note in results.notes:
+        reports[note.resample].notes.append(note)
+    for (resample, candidate), value in results.extracts.items():
+        reports[resample].extracts[candidate] = value
+    return Evaluation(reports)
 
 
 def _raise_first_cause(reports: Sequence[Report]) -> None:

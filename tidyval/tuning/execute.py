@@ -88,7 +88,10 @@ class Batch(NamedTuple):
 
 @dataclass
 class Report:
-    """All that comes back from one assignment. `error` is the first failure."""
+    """All that comes back from one assignment. `error` is the first failure.
+
+    `choice` is the candidate that a nested search chose, with its inner mean.
+    """
 
     resample: int
     batches: list[Batch] = field(default_factory=list)
@@ -97,6 +100,7 @@ class Report:
     fits: dict[int, Workflow] = field(default_factory=dict)
     corrections: list[str] = field(default_factory=list)
     error: Exception | None = None
+    choice: tuple[int, float] | None = None
 
     @contextmanager
     def stage(self, name: str, candidates: Sequence[int]) -> Iterator[None]:

@@ -1,6 +1,5 @@
 """The fit that ends a search, and the one look at the test set."""
 
-from dataclasses import fields
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -20,7 +19,7 @@ from tidyval.tuning.control import Control, control_last_fit
 from tidyval.tuning.evaluate import evaluate, gather
 from tidyval.tuning.finalizing import Chosen, finalize_workflow
 from tidyval.tuning.grid import untuned_candidate
-from tidyval.tuning.results import LastFit, TuneResults
+from tidyval.tuning.results import LastFit, TuneResults, as_subclass
 from tidyval.tuning.search import new_search, workflow_and_rows
 from tidyval.tuning.selection import select_best
 from tidyval.workflows import extractors
@@ -94,8 +93,7 @@ def last_fit(
     results = gather(search, candidates, evaluation)
     assert isinstance(given, Split | ThreeWaySplit)
     _warn_of_second_look(given, search.workflow)
-    parts = {field.name: getattr(results, field.name) for field in fields(results)}
-    return LastFit(**parts, workflow=evaluation.reports[0].fits[0])
+    return as_subclass(results, LastFit, workflow=evaluation.reports[0].fits[0])
 
 
 @verb

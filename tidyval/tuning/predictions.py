@@ -126,7 +126,7 @@ def collect_predictions(
     `parameters` keeps only those candidates. `summarize=True` averages each row's predictions over
     the resamples that held it out.
     """
-    long = _long(x, matching_candidates(x, parameters))
+    long = _long(x, x.listed if parameters is None else matching_candidates(x, parameters))
     if check_flag(summarize, "summarize"):
         long = _averaged(long, "prob" in x.search.metrics.kinds)
     name, values, levels = long.truth.name, long.truth.values, long.truth.levels

@@ -1,8 +1,9 @@
 """What a search found."""
 
 from collections.abc import Mapping
+from dataclasses import fields
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import polars as pl
@@ -65,10 +66,16 @@ class TuneResults(Recorded):
     notes: tuple[Note, ...]
     extracts: Mapping[tuple[int, int], Any]
     finished: Bools
+    interrupted: bool
 
     @property
     def complete(self) -> bool:
-        return bool(self.finished.all())
+        return not self.interrupted
+
+    @property
+    def listed(self) -> Bools:
+        """The candidates that `collect_metrics` and `show_best` show."""
+        return np.asarray(self.table.scored[self.table.counted].any(axis=0))
 
     @property
     def resamples(self) -> Rset:
@@ -115,6 +122,13 @@ class TuneResults(Recorded):
         return "\n".join(
             [*lines, f"Read with {', '.join(readers + ['collect_notes()'] * bool(self.notes))}."]
         )
+
+
+Special = TypeVar("Special", bound=TuneResults)
+
+
+def as_subclass(results: TuneResults, kind: type[Special], **more: Any) -> Special:
+    return kind(**{field.name: getattr(results, field.name) for field in fields(results)}, **more)
 
 
 @frozen

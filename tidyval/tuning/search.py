@@ -15,7 +15,7 @@ from tidyval.parsnip.spec import ModelSpec
 from tidyval.recipes.specification import Recipe
 from tidyval.rsample.rset import Rset
 from tidyval.rsample.split import Split
-from tidyval.tuning.control import Control
+from tidyval.tuning.control import Control, as_control
 from tidyval.tuning.results import Search
 from tidyval.workflows.building import workflow as new_workflow
 from tidyval.workflows.bundle import Preprocessor, Workflow
@@ -64,10 +64,8 @@ def new_search(
     if ("numeric" in metrics.kinds) != (mode == "regression"):
         names = listing(metric.name for metric in metrics.metrics)
         raise ArgumentError(f"The model does {mode}, which {names} cannot score. Change `metrics`.")
-    if not isinstance(control, Control | None):
-        raise ArgumentError("`control` must come from a function such as control_grid().")
     parameters = _parameters(workflow, param_info)
-    return Search(workflow, resamples, metrics, control or Control(), parameters)
+    return Search(workflow, resamples, metrics, as_control(control, Control()), parameters)
 
 
 def _parameters(workflow: Workflow, given: ParameterSet | None) -> ParameterSet:

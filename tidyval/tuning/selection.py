@@ -39,7 +39,11 @@ def _ranked(results: TuneResults, metric: Metric) -> tuple[Ints, Standing]:
     losses = loss(metric, found.summary.mean)
     order = np.lexsort((losses, ~found.eligible))
     overall = summarize(table.estimates[table.counted, :, table.metrics.index(metric.name)]).mean
-    if (order != np.argsort(loss(metric, overall), kind="stable")).any():
+    order, in_r = (
+        each[results.listed[each]]
+        for each in (order, np.argsort(loss(metric, overall), kind="stable"))
+    )
+    if (order != in_r).any():
         note_correction("incomplete candidates ranked last")
     return order[~np.isnan(losses[order])], found
 
@@ -89,7 +93,7 @@ def select_by_one_std_err(
         note_correction("no standard error")
         warn("One estimate has no standard error, so only ties with the best are considered.")
     near = losses <= losses[ranked[0]] + np.nan_to_num(margin)
-    if (near & ~eligible).any():
+    if (near & ~eligible & x.listed).any():
         note_correction("incomplete candidates ranked last")
     return _simplest(x, near & eligible, simplest_first)
 

@@ -152,6 +152,13 @@ def use_stream(stream: Stream) -> Iterator[None]:
         _current.reset(token)
 
 
+def seed_or_drawn(seed: int | None, among: int) -> int:
+    """A `seed` argument whose default in R is `sample.int(among, 1)`."""
+    if seed is None:
+        return int(current_stream().indices(among, 1)[0]) + 1
+    return check_whole(seed, "seed", -_LARGEST_INTEGER, _LARGEST_INTEGER)
+
+
 def set_seed(seed: int) -> None:
     """Start the random stream where R's `set.seed(seed)` starts it.
 

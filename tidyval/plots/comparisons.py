@@ -1,0 +1,94 @@
+"""Pictures that compare candidates: a race, and the workflows of a set."""
+
+from statistics import NormalDist
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+import polars as pl
+
+from tidyval.core.arguments import check_choice, check_number
+from tidyval.core.errors import ArgumentError
+from tidyval.core.verbs import verb
+from tidyval.plots import searches
+from tidyval.plots.style import COLOURS, GUIDE, colours, house_theme
+from tidyval.tuning.racing import RaceResults
+from tidyval.tuning.set_results import extract_workflow_set_result, rank_results
+from tidyval.tuning.sets import WorkflowSet
+
+if TYPE_CHECKING:
+    from plotnine import ggplot
+
+_NINETY_PERCENT = NormalDist().inv_cdf(0.95)
+
+
+@verb
+def plot_race(x: RaceResults) -> "ggplot":
+    """Draw each candidate's running mean, up to the resample after which it was dropped."""
+    import plotnine as p9
+
+    table, metric = x.table, x.search.metrics.metrics[0].name
+    estimates = table.estimates[:, :, table.metrics.index(metric)]
+    running = np.nancumsum(estimates, axis=0) / np.maximum(np.cumsum(~np.isnan(estimates), 0), 1)
+    stages, candidates = np.nonzero(~np.isnan(estimates))
+    fate = np.where(x.listed[candidates], "finished", "dropped")
+    lines = pl.DataFrame(
+        {
+            "stage": stages + 1,
+            "mean": running[stages, candidates],
+            "candidate": candidates,
+            "fate": fate,
+        }
+    )
+    return (
+        p9.ggplot(lines, p9.aes("stage", "mean", group="candidate", colour="fate"))
+        + p9.geom_line()
+        + p9.scale_colour_manual({"finished": COLOURS[0], "dropped": GUIDE}, name="Candidate")
+        + p9.scale_x_continuous(breaks=searches.whole_breaks)
+        + p9.labs(x="Resamples so far", y=f"Mean {metric}")
+        + house_theme()
+    )
+
+
+@verb
+def autoplot(
+    object: WorkflowSet,
+    rank_metric: str | None = None,
+    metric: str | None = None,
+    id: str = "workflow_set",
+    select_best: bool = False,
+    std_errs: float = _NINETY_PERCENT,
+    type: Literal["class", "wflow_id"] = "class",
+    **options: Any,
+) -> "ggplot":
+    """Draw the candidates in the order of their ranks, with bars of `std_errs` standard errors.
+
+    They are coloured by model, or with `type="wflow_id"` by workflow. Given the `id` of one
+    workflow, this draws that workflow's search, with `options`.
+    """
+    import plotnine as p9
+
+    if id != "workflow_set":
+        return searches.autoplot(extract_workflow_set_result(object, id), metric=metric, **options)
+    if options:
+        raise ArgumentError(f"`{next(iter(options))}` applies only when `id` names one workflow.")
+    ranks = rank_results(object, rank_metric or metric, select_best=select_best)
+    if metric is not None:
+        ranks = ranks.filter(
+            pl.col(".metric") == check_choice(metric, "metric", set(ranks[".metric"]))
+        )
+    margin = check_number(std_errs, "std_errs", 0) * pl.col("std_err").fill_null(0)
+    ranks = ranks.with_columns(
+        metric=".metric", low=pl.col("mean") - margin, high=pl.col("mean") + margin
+    )
+    colour = "model" if check_choice(type, "type", ("class", "wflow_id")) == "class" else type
+    shape = p9.aes(shape="preprocessor") if type == "class" else None
+    return (
+        p9.ggplot(ranks, p9.aes("rank", "mean", colour=colour))
+        + p9.geom_linerange(p9.aes(ymin="low", ymax="high"))
+        + p9.geom_point(shape, size=2)
+        + p9.facet_wrap("metric", scales="free_y")
+        + p9.scale_colour_manual(colours(ranks[colour].n_unique()))
+        + p9.scale_x_continuous(breaks=searches.whole_breaks)
+        + p9.labs(x="Workflow rank", y="Mean over resamples")
+        + house_theme()
+    )

@@ -1,0 +1,102 @@
+"""Leave-one-out for least squares from a single fit: a row's error is its residual / (1 - h)."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from tidyval.core.arrays import Floats, Outcome, Predictions
+from tidyval.core.errors import collect_warnings
+from tidyval.core.formula import parse_formula
+from tidyval.core.syntax.nodes import Apply, Node
+from tidyval.core.syntax.walk import summands
+from tidyval.parsnip.engines.linear_fit import LinearFit
+from tidyval.parsnip.training import fit_training
+from tidyval.recipes.specification import Recipe
+from tidyval.tuning.execute import FAILURES, Batch, HeldOut, Report
+from tidyval.tuning.results import Search
+from tidyval.workflows.bundle import Workflow
+from tidyval.workflows.molding import mold
+
+# Steps and functions whose value for a row does not depend on the other rows.
+_FIXED_STEPS = {"log", "sqrt", "inverse", "logit", "invlogit", "relu", "ratio", "interact", "dummy"}
+_FIXED_CALLS = {"+", "-", "*", "/", ":", "^", "(", "I", "log", "log2", "log10", "sqrt", "exp"}
+# Steps that learn, but with an intercept only choose another basis for the same columns.
+_BASIS_STEPS = {"center", "scale", "normalize", "poly"}
+# Nearer to 1 than this, the row decides a coefficient alone, and must really be left out.
+_MOST_LEVERAGE = 1 - 1e-6
+
+
+def _is_fixed(node: Node | None) -> bool:
+    pending = [node]
+    while pending:
+        if isinstance(part := pending.pop(), Apply):
+            if part.name not in _FIXED_CALLS:
+                return False
+            pending += part.operands
+    return True
+
+
+def _is_polynomial(node: Node) -> bool:
+    return isinstance(node, Apply) and node.name == "poly" and all(map(_is_fixed, node.operands))
+
+
+def _learns_nothing_that_matters(workflow: Workflow) -> bool:
+    preprocessor = workflow.preprocessor
+    if isinstance(preprocessor, str):
+        formula = parse_formula(preprocessor)
+        terms = summands(formula.right)
+        return _is_fixed(formula.left) and all(_is_fixed(t) or _is_polynomial(t) for t in terms)
+    if not isinstance(preprocessor, Recipe):
+        return True
+    names = [step.name for step in preprocessor.steps]
+    while names and (names[-1] in _BASIS_STEPS or names[-1] == "dummy"):
+        names.pop()
+    polynomials = sum(step.name == "poly" for step in preprocessor.steps)
+    return set(names) <= _FIXED_STEPS and polynomials <= 1
+
+
+def _left_out(search: Search, values: Mapping[str, Any]) -> tuple[Outcome, Floats] | None:
+    """The outcome and each row's prediction by the fit without it; NaN where that needs a refit."""
+    workflow = search.workflow.with_values(values)
+    with collect_warnings() as warnings:
+        try:
+            trained, training = mold(workflow, search.resamples.data)
+            fit = fit_training(workflow.model, training).fit
+        except FAILURES:
+            return None
+    steps = trained.recipe.state.progress.steps if trained.recipe and trained.recipe.state else ()
+    scales_outcome = any(each.outcomes and each.step.name in _BASIS_STEPS for each in steps)
+    if warnings or scales_outcome or training.kept is not None or not isinstance(fit, LinearFit):
+        return None
+    room = np.where(fit.leverages < _MOST_LEVERAGE, 1 - fit.leverages, np.nan)
+    return training.task.y, training.task.y.values - fit.residuals / room
+
+
+def shortcut_reports(search: Search, candidates: Mapping[int, Mapping[str, Any]]) -> list[Report]:
+    """The reports of those resamples that need no fit of their own; often none, or all."""
+    workflow, spec = search.workflow, search.workflow.model
+    is_plain_lm = (spec.engine, spec.outside, workflow.model_formula, workflow.case_weights)
+    if (
+        search.resamples.kind != "loo_cv"
+        or is_plain_lm != ("lm", None, None, None)
+        or search.control.extract is not None
+        or search.metrics.group_columns
+        or not _learns_nothing_that_matters(workflow)
+    ):
+        return []
+    fits = [fit for values in candidates.values() if (fit := _left_out(search, values))]
+    if len(fits) < len(candidates) or any((y.values != fits[0][0].values).any() for y, _ in fits):
+        return []
+    truth, numbers = fits[0][0], np.array(list(candidates))
+    predicted = np.array([values for _, values in fits])
+    usable = ~np.isnan(predicted).any(axis=0)
+    reports = []
+    for resample, split in enumerate(search.resamples.members):
+        row = split.out_id
+        if usable[row[0]]:
+            observed = replace(truth, values=truth.values[row])
+            held_out = HeldOut(observed, Predictions(predicted[:, row]), None, {})
+            reports.append(Report(resample, [Batch(resample, numbers, [], held_out)]))
+    return reports

@@ -1,0 +1,177 @@
+"""Reading and ranking the results of a workflow set."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from tidyval.core.arguments import check_flag
+from tidyval.core.corrections import note_correction
+from tidyval.core.errors import ArgumentError
+from tidyval.core.frames import pick
+from tidyval.core.random.stream import Stream
+from tidyval.core.verbs import verb
+from tidyval.dials.parameter_set import ParameterSet
+from tidyval.parsnip.spec import ModelSpec
+from tidyval.tuning import collect, final_fit, predictions, selection
+from tidyval.tuning.results import TuneResults
+from tidyval.tuning.sets import WorkflowSet
+from tidyval.tuning.summaries import choose_metric, loss
+from tidyval.workflows import extractors
+from tidyval.workflows.bundle import Preprocessor, Workflow
+
+
+def _stacked(x: WorkflowSet, read: Callable[[TuneResults], pl.DataFrame]) -> pl.DataFrame:
+    """Each workflow's frame, with its parameters replaced by what tells the workflows apart."""
+    frames = []
+    for id, results in x.results().items():
+        frame, member = read(results), x.members[id]
+        labels = [name for name in collect.LABELS if name in frame]
+        about = {"preproc": member.preproc, "model": member.workflow.model.model}
+        others = [n for n in frame.columns if n not in (*labels, *results.parameter_ids)]
+        front = pick(frame, labels).select(
+            pl.lit(id).alias("wflow_id"), pl.all(), **{k: pl.lit(v) for k, v in about.items()}
+        )
+        frames.append(front.hstack(pick(frame, others)))
+    return pl.concat(frames, how="diagonal_relaxed")
+
+
+@verb
+def collect_metrics(x: WorkflowSet, *, summarize: bool = True) -> pl.DataFrame:
+    """The metrics of every candidate of every workflow."""
+    return _stacked(x, lambda results: collect.collect_metrics(results, summarize=summarize))
+
+
+@verb
+def collect_predictions(
+    x: WorkflowSet, *, summarize: bool = True, select_best: bool = False, metric: str | None = None
+) -> pl.DataFrame:
+    """The held-out predictions of every workflow; with `select_best`, of its best by `metric`."""
+    if metric is not None and not check_flag(select_best, "select_best"):
+        raise ArgumentError("`metric` is used only with `select_best=True`.")
+
+    def read(results: TuneResults) -> pl.DataFrame:
+        name = metric or results.search.metrics.metrics[0].name
+        best = selection.select_best(results, metric=name) if select_best else None
+        return predictions.collect_predictions(results, summarize=summarize, parameters=best)
+
+    return _stacked(x, read)
+
+
+def _labelled(x: WorkflowSet, read: Callable[[TuneResults], pl.DataFrame]) -> pl.DataFrame:
+    frames = (
+        read(results).insert_column(0, pl.lit(id).alias("wflow_id"))
+        for id, results in x.results().items()
+    )
+    return pl.concat(frames, how="diagonal_relaxed")
+
+
+@verb
+def collect_notes(x: WorkflowSet) -> pl.DataFrame:
+    """The errors and warnings of every workflow."""
+    return _labelled(x, collect.collect_notes)
+
+
+@verb
+def collect_extracts(x: WorkflowSet) -> pl.DataFrame:
+    """What `extract` returned for every workflow."""
+    return _stacked(x, collect.collect_extracts)
+
+
+@verb
+def rank_results(
+    x: WorkflowSet, rank_metric: str | None = None, *, select_best: bool = False
+) -> pl.DataFrame:
+    """Rank every candidate by `rank_metric`, the first by default; or each workflow's best.
+
+    Candidates that were scored on fewer resamples or rows than their rivals come last.
+    """
+    found = x.results()
+    first = next(iter(found.values()))
+    metric = choose_metric(first, rank_metric or first.search.metrics.metrics[0].name)
+    if not all(first.resamples.has_rows_of(each.resamples) for each in found.values()):
+        raise ArgumentError("The workflows were scored on different resamples. Use the same ones.")
+    x = x[list(found)]
+    rows = _stacked(x, lambda each: _rows_scored(each, metric.name))
+    summary = collect_metrics(x)
+    keys = ["wflow_id", ".config"]
+    ranked = summary.filter(pl.col(".metric") == metric.name).join(
+        rows.select(*keys, "rows"), keys, maintain_order="left"
+    )
+    ranked = ranked.with_columns(
+        short=pl.col("rows") < pl.col("rows").max(),
+        loss=pl.Series(loss(metric, ranked["mean"].to_numpy())),
+    )
+    if ranked["short"].any():
+        note_correction("incomplete candidates ranked last")
+    if check_flag(select_best, "select_best"):
+        best = ranked.sort("short", "loss", maintain_order=True).unique("wflow_id", keep="first")
+        ranked = ranked.join(best, keys, "semi", maintain_order="left")
+    # R breaks ties with draws from a fixed seed.
+    ties = Stream.seeded(1).uniforms(ranked.height)
+    order = np.lexsort((ties, ranked["loss"].to_numpy(), ranked["short"].to_numpy()))
+    ranks = ranked.select(*keys, rank=pl.Series(np.argsort(order) + 1))
+    columns = [
+        *keys,
+        ".metric",
+        "mean",
+        "std_err",
+        "n",
+        pl.col("preproc").alias("preprocessor"),
+        "model",
+        "rank",
+    ]
+    return (
+        summary.join(ranks, keys, maintain_order="left")
+        .select(columns)
+        .sort("rank", maintain_order=True)
+    )
+
+
+def _rows_scored(results: TuneResults, metric: str) -> pl.DataFrame:
+    table = results.table
+    rows = table.rows[table.counted, :, table.metrics.index(choose_metric(results, metric).name)]
+    return results.candidates.with_columns(rows=pl.Series(rows.sum(axis=0)))
+
+
+@verb
+def fit_best(x: WorkflowSet, metric: str | None = None, **options: Any) -> Workflow:
+    """Fit the best candidate of the best workflow on all the resampled rows."""
+    id = rank_results(x, metric, select_best=True)["wflow_id"][0]
+    return final_fit.fit_best(extract_workflow_set_result(x, id), metric=metric, **options)
+
+
+@verb
+def extract_workflow_set_result(x: WorkflowSet, id: str) -> TuneResults:
+    """One workflow's results."""
+    member = x.member(id)
+    if member.failure:
+        raise ArgumentError(f"Workflow {id!r} failed, so it has no results: {member.failure}")
+    return x[id].results()[id]
+
+
+@verb
+def extract_workflow(x: WorkflowSet, id: str) -> Workflow:
+    """One workflow, not trained."""
+    return x.member(id).workflow
+
+
+@verb
+def extract_spec_parsnip(x: WorkflowSet, id: str) -> ModelSpec:
+    """One workflow's model."""
+    return x.member(id).workflow.model
+
+
+@verb
+def extract_preprocessor(x: WorkflowSet, id: str) -> Preprocessor:
+    """One workflow's formula, recipe or variables."""
+    return x.member(id).workflow.required_preprocessor
+
+
+@verb
+def extract_parameter_set_dials(x: WorkflowSet, id: str) -> ParameterSet:
+    """One workflow's tuned parameters, with the ranges of its `param_info` if it has one."""
+    member = x.member(id)
+    given: ParameterSet | None = member.options.get("param_info")
+    return given or extractors.extract_parameter_set_dials(member.workflow)
