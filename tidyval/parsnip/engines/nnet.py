@@ -1,0 +1,272 @@
+"""nnet's engines: a network with one hidden layer, and multinomial regression as one with none."""
+
+from collections.abc import Callable, Sequence
+from statistics import NormalDist
+from types import MappingProxyType
+
+import numpy as np
+import polars as pl
+
+from tidyval.core.arguments import check_flag, check_number, check_whole
+from tidyval.core.arrays import Floats, Predictions, Predictors, check_cells
+from tidyval.core.corrections import note_correction
+from tidyval.core.errors import ArgumentError, DataError, warn
+from tidyval.core.frames import from_floats
+from tidyval.core.random.draws import runif
+from tidyval.core.record import frozen
+from tidyval.parsnip.engine import Arguments, Engine, EngineFit, Task
+from tidyval.parsnip.engines.bfgs import Minimum, Objective, minimise
+from tidyval.parsnip.engines.classes import most_probable, softmax
+from tidyval.parsnip.engines.columns import variances
+
+# Throughout, a matrix has one row for each unit and one column for each case.
+_SATURATION = 15
+_LEAST_CHANCE = 1e-80
+_SOLVER_ARGUMENTS = {"MaxNWts": 1000, "abstol": 1e-4, "reltol": 1e-8}
+
+
+def _logistic(sums: Floats) -> Floats:
+    """nnet's units are fully off or on beyond a point."""
+    units: Floats = 1 / (1 + np.exp(-sums))
+    return np.where(abs(sums) > _SATURATION, sums > 0, units)
+
+
+def _with_ones(values: Floats) -> Floats:
+    return np.concatenate([np.ones((1, values.shape[1])), values])
+
+
+def _chances(sums: Floats) -> Floats:
+    if len(sums) == 1:
+        second = _logistic(sums)
+        return np.concatenate([1 - second, second])
+    if not np.isfinite(sums).all():
+        return np.full(sums.shape, np.nan)
+    return softmax(sums.T).T
+
+
+def _output_loss(task: Task) -> Callable[[Floats], tuple[float, Floats]]:
+    """From the output units' sums to the squared error or the entropy, and its derivatives."""
+    y, rows = task.y.values, np.arange(len(task.y.values))
+    weights = np.ones(len(y)) if task.weights is None else task.weights
+
+    def squares(sums: Floats) -> tuple[float, Floats]:
+        errors = sums - y
+        return float(errors[0] ** 2 @ weights), 2 * errors * weights
+
+    def entropy(sums: Floats) -> tuple[float, Floats]:
+        chances = _chances(sums)
+        own = chances[y, rows]
+        chances[y, rows] = own - 1
+        logs = np.log(np.maximum(own, _LEAST_CHANCE) if len(sums) == 1 else own)
+        return float(-np.maximum(logs, -1000) @ weights), chances[-len(sums) :] * weights
+
+    return squares if task.y.levels is None else entropy
+
+
+def _check_size(count: int, arguments: Arguments) -> None:
+    if count > check_whole(arguments["MaxNWts"], "MaxNWts"):
+        raise ArgumentError(
+            f"The model has {count:,} weights, which is more than `MaxNWts`. Make it smaller, or "
+            f"use set_engine('nnet', MaxNWts={count})."
+        )
+    check_cells(count, count, "The solver's matrix", "Use fewer weights.")
+
+
+def _train(loss: Objective, start: Floats, limit: int, arguments: Arguments) -> Minimum:
+    decay = check_number(arguments["penalty"], "penalty", 0, 1e100)
+    abstol, reltol = (check_number(arguments[name], name, 0) for name in ("abstol", "reltol"))
+
+    def decayed(point: Floats) -> tuple[float, Callable[[], Floats]]:
+        value, differentiate = loss(point)
+        return value + decay * float(point @ point), lambda: differentiate() + 2 * decay * point
+
+    return minimise(decayed, start, limit, abstol, reltol)
+
+
+def _predictions(sums: Floats, is_numeric: bool) -> Predictions:
+    if not np.isfinite(sums).all():
+        raise DataError("Some rows are too far from the training data to be predicted.")
+    return Predictions(numeric=sums) if is_numeric else most_probable(_chances(sums).T)
+
+
+@frozen
+class NetworkFit(EngineFit):
+    """Each row of `hidden` and of `output` holds a unit's bias and then its weights."""
+
+    hidden: Floats
+    output: Floats
+    is_numeric: bool
+    value: float
+
+    def predict(self, x: Predictors, submodels: Sequence[Arguments]) -> Predictions:
+        if not self.is_numeric:
+            note_correction("network probabilities with no second softmax")
+        with np.errstate(all="ignore"):
+            units = _with_ones(_logistic(self.hidden @ _with_ones(x.values.T)))
+            return _predictions(self.output @ units, self.is_numeric)
+
+    def __repr__(self) -> str:
+        size, inputs = self.hidden.shape
+        return (
+            f"a {inputs - 1}-{size}-{len(self.output)} network with "
+            f"{self.hidden.size + self.output.size} weights\nfinal value {self.value:.6f}"
+        )
+
+
+class Network(Engine):
+    model = "mlp"
+    name = "nnet"
+    function = "nnet::nnet"
+    modes = ("classification", "regression")
+    main_arguments = MappingProxyType(
+        {"hidden_units": ("size", 5), "penalty": ("decay", 0), "epochs": ("maxit", 100)}
+    )
+    engine_arguments = MappingProxyType({"rang": 0.7, **_SOLVER_ARGUMENTS})
+    omits_missing = True
+    takes_weights = True
+    parity = "statistical"
+
+    def fit(self, task: Task, arguments: Arguments) -> NetworkFit:
+        size = check_whole(arguments["hidden_units"], "hidden_units")
+        epochs = check_whole(arguments["epochs"], "epochs", 0)
+        reach = check_number(arguments["rang"], "rang", 0, 1e6)
+        inputs, levels = _with_ones(task.x.values.T), len(task.y.levels or ())
+        first = size * len(inputs)
+        count = first + (size + 1) * (levels if levels > 2 else 1)
+        _check_size(count, arguments)
+        output_loss = _output_loss(task)
+
+        def layers(point: Floats) -> tuple[Floats, Floats]:
+            return point[:first].reshape(size, -1), point[first:].reshape(-1, size + 1)
+
+        def loss(point: Floats) -> tuple[float, Callable[[], Floats]]:
+            hidden, output = layers(point)
+            units = _with_ones(_logistic(hidden @ inputs))
+            value, errors = output_loss(output @ units)
+
+            def differentiate() -> Floats:
+                back = (output.T @ errors * units * (1 - units))[1:]
+                return np.concatenate([back @ inputs.T, errors @ units.T], axis=None)
+
+            return value, differentiate
+
+        found = _train(loss, runif(count, -reach, reach), epochs, arguments)
+        return NetworkFit(*layers(found.point), not levels, found.loss)
+
+
+@frozen
+class MultinomFit(EngineFit):
+    """`coefficients` has a row for each class but the first. The deviance includes the penalty."""
+
+    coefficients: Floats
+    deviance: float
+    task: Task
+
+    @property
+    def terms(self) -> list[str]:
+        return [*["(Intercept)"] * self.task.intercept, *self.task.x.names]
+
+    def predict(self, x: Predictors, submodels: Sequence[Arguments]) -> Predictions:
+        with np.errstate(all="ignore"):
+            return _predictions(_log_odds(self.coefficients, _inputs(x, self.task)), False)
+
+    def tidy(
+        self, conf_int: bool = False, conf_level: float = 0.95, exponentiate: bool = False
+    ) -> pl.DataFrame:
+        from scipy.special import ndtr
+
+        level = check_number(conf_level, "conf_level", 0, 1, exclusive=True)
+        estimates, errors = self.coefficients.ravel(), self._std_errors()
+        columns = {"estimate": estimates, "std.error": errors, "statistic": estimates / errors}
+        columns["p.value"] = 2 * ndtr(-abs(columns["statistic"]))
+        if check_flag(conf_int, "conf_int"):
+            margin = errors * NormalDist().inv_cdf((1 + level) / 2)
+            columns["conf.low"], columns["conf.high"] = estimates - margin, estimates + margin
+        if check_flag(exponentiate, "exponentiate"):
+            with np.errstate(over="ignore"):
+                for name in columns.keys() & {"estimate", "conf.low", "conf.high"}:
+                    columns[name] = np.exp(columns[name])
+        levels = (self.task.y.levels or ())[1:] if len(self.coefficients) > 1 else ("1",)
+        labels = {"y.level": np.repeat(levels, len(self.terms)), "term": self.terms * len(levels)}
+        return pl.DataFrame(labels).hstack([from_floats(*one) for one in columns.items()])
+
+    def _std_errors(self) -> Floats:
+        inputs = _inputs(self.task.x, self.task)
+        weights = 1 if self.task.weights is None else self.task.weights
+        with np.errstate(over="ignore"):
+            chances = list(enumerate(_chances(_log_odds(self.coefficients, inputs))[1:]))
+        information = np.block(
+            [
+                [inputs * (weights * p * ((i == j) - q)) @ inputs.T for j, q in chances]
+                for i, p in chances
+            ]
+        )
+        scales = np.sqrt(information.diagonal())
+        scales = np.where(scales > 0, scales, np.inf)
+        inverse = np.linalg.pinv(information / scales / scales[:, None], 1e-12, hermitian=True)
+        errors = np.sqrt(inverse.diagonal().clip(0)) / scales
+        return np.where(errors > 0, errors, np.nan)
+
+    def glance(self) -> pl.DataFrame:
+        inputs = _inputs(self.task.x, self.task)
+        sizes = np.linalg.norm(inputs, axis=1, keepdims=True)
+        rank = np.linalg.matrix_rank(inputs / np.where(sizes > 0, sizes, 1), 1e-7)
+        edf, rows = int(rank) * len(self.coefficients), inputs.shape[1]
+        return pl.DataFrame(
+            {"edf": edf, "deviance": self.deviance, "AIC": self.deviance + 2 * edf, "nobs": rows}
+        )
+
+    def __repr__(self) -> str:
+        rows = zip((self.task.y.levels or ())[1:], self.coefficients, strict=True)
+        return (
+            f"Multinomial regression\n\nCoefficients:\n{pl.DataFrame({'': self.terms, **dict(rows)})}"
+            f"\n\nResidual Deviance: {self.deviance:.7g}"
+        )
+
+
+def _inputs(x: Predictors, task: Task) -> Floats:
+    return _with_ones(x.values.T) if task.intercept else x.values.T
+
+
+def _log_odds(coefficients: Floats, inputs: Floats) -> Floats:
+    sums = coefficients @ inputs
+    return sums if len(sums) == 1 else np.concatenate([np.zeros_like(sums[:1]), sums])
+
+
+class Multinom(Engine):
+    model = "multinom_reg"
+    name = "nnet"
+    function = "nnet::multinom"
+    modes = ("classification",)
+    main_arguments = MappingProxyType({"penalty": ("decay", 0)})
+    engine_arguments = MappingProxyType({"maxit": 100, **_SOLVER_ARGUMENTS})
+    omits_missing = True
+    takes_weights = True
+    takes_no_predictors = True
+    parity = "multinom"
+
+    def fit(self, task: Task, arguments: Arguments) -> MultinomFit:
+        limit = check_whole(arguments["maxit"], "maxit")
+        variances(task.x.values, task.x.names)
+        inputs, others = _inputs(task.x, task), len(task.y.levels or ()) - 1
+        _check_size(others * len(inputs), arguments)
+        output_loss = _output_loss(task)
+
+        def loss(point: Floats) -> tuple[float, Callable[[], Floats]]:
+            value, errors = output_loss(_log_odds(point.reshape(others, -1), inputs))
+            return value, lambda: (errors[-others:] @ inputs.T).ravel()
+
+        found = _train(loss, np.zeros(others * len(inputs)), limit, arguments)
+        kept = Task(task.x, task.y, task.weights, task.intercept)
+        fit = MultinomFit(found.point.reshape(others, -1), 2 * found.loss, kept)
+        if not arguments["penalty"] and (fit.predict(task.x, [{}]).classes == task.y.values).all():
+            warn(
+                "The predictors separate the classes perfectly, so the coefficients have no finite "
+                "estimate. Give the model a `penalty`."
+            )
+        elif not found.converged:
+            warn(
+                f"The fit did not converge in {limit} iterations. Normalise the predictors, or "
+                "raise `maxit` in set_engine()."
+            )
+        return fit

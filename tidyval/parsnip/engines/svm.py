@@ -1,0 +1,146 @@
+"""Support vector machines on arrays: scikit-learn solves them, and matrix products predict."""
+
+from itertools import combinations
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tidyval.core.arrays import Floats, Ints
+from tidyval.core.errors import FitError
+from tidyval.core.quantiles import quantiles
+from tidyval.core.random.stream import current_stream
+
+_CELLS_AT_ONCE = 2**18
+_MOST_ITERATIONS = 10**7
+_PLATT_FOLDS = 3
+_PLATT_DAMPING = 1e-3
+
+
+class Kernel(NamedTuple):
+    """In scikit-learn's terms."""
+
+    kernel: str
+    gamma: float = 1
+    degree: int = 1
+    coef0: float = 0
+
+    def between(self, rows: Floats, others: Floats) -> Floats:
+        if self.kernel == "poly":
+            return np.asarray((self.gamma * (rows @ others.T) + self.coef0) ** self.degree)
+        centre = others.mean(axis=0)
+        rows, others = rows - centre, others - centre
+        logs = (2 * self.gamma * rows) @ others.T
+        logs -= self.gamma * (rows**2).sum(axis=1)[:, None]
+        logs -= self.gamma * (others**2).sum(axis=1)
+        return np.exp(logs, out=logs)
+
+
+class Machine(NamedTuple):
+    """One decision function. `support` numbers the training rows that are its `vectors`."""
+
+    kernel: Kernel
+    support: Ints
+    vectors: Floats
+    coefficients: Floats
+    intercept: float
+
+    def decide(self, rows: Floats) -> Floats:
+        if self.kernel.kernel == "linear" or not len(self.vectors):
+            return np.asarray(rows @ (self.coefficients @ self.vectors) + self.intercept)
+        step = max(_CELLS_AT_ONCE // len(self.vectors), 64)
+        parts = [
+            self.kernel.between(rows[start : start + step], self.vectors) @ self.coefficients
+            for start in range(0, len(rows), step)
+        ]
+        return np.concatenate(parts) + self.intercept
+
+
+def solve(x: Floats, y: Floats, rows: Ints, kernel: Kernel, **options: Any) -> Machine:
+    """Fit on some rows: a regression if given an `epsilon`, and otherwise classes 0 and 1."""
+    from sklearn import config_context
+    from sklearn.svm import SVC, SVR
+
+    kind = SVR if "epsilon" in options else SVC
+    model = kind(**kernel._asdict(), **options, max_iter=_MOST_ITERATIONS)
+    # The solver is not random, but without a seed it would draw one from numpy's global state.
+    model.random_state = 0
+    try:
+        with config_context(assume_finite=True, skip_parameter_validation=True):
+            model.fit(x[rows], y[rows])
+    except ValueError as error:
+        raise FitError(
+            "The kernel's values are too large to solve with. Rescale the predictors, or lower "
+            "the kernel's parameters."
+        ) from error
+    support = rows[model.support_]
+    return Machine(kernel, support, x[support], model.dual_coef_[0], float(model.intercept_[0]))
+
+
+def estimate_sigma(x: Floats) -> tuple[float, float, float]:
+    """kernlab's `sigest`: a low, a middle and a high sigma, from random pairs of rows."""
+    first, second = (current_stream().indices(len(x), len(x) // 2, replace=True) for _ in range(2))
+    squares = ((x[first] - x[second]) ** 2).sum(axis=1)
+    if not squares.any():
+        raise FitError("Too few rows differ to estimate `rbf_sigma`. Give it a value.")
+    low, middle, high = 1 / quantiles(np.sort(squares[squares > 0]), np.array([0.9, 0.5, 0.1]))
+    return low, middle, high
+
+
+def platt_sigmoid(
+    x: Floats, y: Floats, pair: tuple[Ints, Ints], kernel: Kernel, **options: Any
+) -> Floats:
+    """The intercept and slope of the second class's log odds in held-out decisions (Platt 1999)."""
+    shuffled = np.concatenate([rows[current_stream().indices(len(rows))] for rows in pair])
+    folds = [shuffled[start::_PLATT_FOLDS] for start in range(min(_PLATT_FOLDS, len(shuffled)))]
+    parts = []
+    for held in folds:
+        rows = np.concatenate([fold for fold in folds if fold is not held])
+        if np.ptp(y[rows]):
+            parts.append(solve(x, y, rows, kernel, **options).decide(x[held]))
+        else:
+            parts.append(np.zeros(len(held)))
+    decisions, (firsts, seconds) = np.concatenate(parts), map(len, pair)
+    targets = np.where(y[np.concatenate(folds)], (seconds + 1) / (seconds + 2), 1 / (firsts + 2))
+    return _newton(decisions, targets, np.log((seconds + 1) / (firsts + 1)))
+
+
+def _newton(decisions: Floats, targets: Floats, start: float) -> Floats:
+    """Lin, Lin and Weng's (2007) steps. The damping keeps a solver's noise from being fitted."""
+    inputs, line = np.array([np.ones(len(targets)), decisions]), np.array([start, 0.0])
+
+    def loss(line: Floats) -> float:
+        odds = line @ inputs
+        return float((np.logaddexp(0, odds) - targets * odds).sum())
+
+    for _ in range(100):
+        chances = logistic(line @ inputs)
+        slope = inputs @ (chances - targets)
+        if abs(slope).max() < 1e-5:
+            break
+        curvature = inputs * (chances * (1 - chances)) @ inputs.T + _PLATT_DAMPING * np.eye(2)
+        step, current = np.linalg.lstsq(curvature, -slope)[0], loss(line)
+        for length in 0.5 ** np.arange(34):
+            if loss(line + length * step) < current + 1e-4 * length * (slope @ step):
+                line = line + length * step
+                break
+        else:
+            break
+    return line
+
+
+def logistic(odds: Floats) -> Floats:
+    return np.asarray(np.exp(-np.logaddexp(0, -odds)))
+
+
+def couple(seconds: Floats, classes: int) -> Floats:
+    """Class probabilities from those of each pair's second class (Wu, Lin and Weng 2004)."""
+    if classes == 2:
+        return np.column_stack([1 - seconds[0], seconds[0]])
+    system = np.zeros((seconds.shape[1], classes + 1, classes + 1))
+    system[:, -1, :-1] = system[:, :-1, -1] = 1
+    for (i, j), chance in zip(combinations(range(classes), 2), seconds, strict=True):
+        system[:, i, i] += chance**2
+        system[:, j, j] += (1 - chance) ** 2
+        system[:, i, j] = system[:, j, i] = -chance * (1 - chance)
+    shares = np.linalg.solve(system, np.eye(classes + 1)[None, :, -1:])[:, :-1, 0].clip(0)
+    return np.asarray(shares / shares.sum(axis=1, keepdims=True))
