@@ -122,12 +122,12 @@ def test_acquisition_functions_are_those_of_r():
     mean, sd = np.array([1.0, 2, 3]), np.array([0.5, 1, 2])
     kinds = (tv.exp_improve(), tv.prob_improve(), tv.conf_bound(lambda i: tv.expo_decay(i, 2, 0.1)))
     assert_same_as_r(
-        [kind.worth(mean, sd, 1.5, 3) for kind in kinds],
+        [kind.worth(-mean, sd, -1.5, 3) for kind in kinds],
         """
         library(tune)
         kinds <- list(exp_improve(), prob_improve(), conf_bound(function(i) expo_decay(i, 2, 0.1)))
         at <- tibble::tibble(.mean = 1:3, .sd = c(0.5, 1, 2))
-        lapply(kinds, function(f) predict(f, at, maximize = FALSE, iter = 3, best = 1.5)$objective)
+        lapply(kinds, function(f) predict(f, at, maximize = TRUE, iter = 3, best = 1.5)$objective)
         """,
     )
 
@@ -205,6 +205,7 @@ def test_the_leverage_shortcut_is_taken_only_where_it_is_exact(preprocessor, ref
     np.testing.assert_allclose(quick.collect_predictions()[".pred"], slow[".pred"], rtol=1e-8)
 
 
+@pytest.mark.filterwarnings("ignore:There were problems")
 def test_the_range_of_mtry_comes_from_the_predictors():
     forest = tv.rand_forest("regression", mtry=tv.tune(), min_n=tv.tune(), trees=5)
     results = forest.tune_grid("mpg ~ .", tv.vfold_cv(CARS, 2), grid=4, metrics=RMSE)

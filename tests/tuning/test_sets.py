@@ -38,7 +38,7 @@ def test_a_set_is_searched_and_ranked_as_in_r():
         x <- workflow_set(list(mpg ~ wt + hp, mpg ~ ., recipe(mpg ~ ., mtcars)),
                list(lm = linear_reg(), net = linear_reg(penalty = tune(), engine = "glmnet"))) |>
           option_add(id = "formula_1_net", grid = crossing(penalty = c(0.1, 1))) |>
-          option_add(id = c("formula_2_net", "recipe_net"), grid = 3) |>
+          option_add(id = "formula_2_net", grid = 3) |> option_add(id = "recipe_net", grid = 3) |>
           workflow_map(resamples = folds,
                        control = control_grid(save_pred = TRUE, save_workflow = TRUE))
         predictions <- collect_predictions(x, select_best = TRUE, metric = "rmse")

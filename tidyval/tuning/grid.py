@@ -41,14 +41,15 @@ def known_ranges(search: Search) -> ParameterSet:
     return finalized(parameters, predictors_frame(training.task.x))
 
 
-def candidates_of(search: Search, grid: int | Data) -> pl.DataFrame:
-    """The labelled candidates of a `grid` argument."""
+def candidates_of(search: Search, grid: int | Data) -> tuple[pl.DataFrame, list[int]]:
+    """The candidates of a `grid` argument, sorted by label, and their numbers as it has them."""
     tunables = search.workflow.tunables()
     if isinstance(grid, Real | int):
         frame = grid_space_filling(known_ranges(search), size=check_whole(grid, "grid"))
     else:
         frame = checked_grid(as_frame(grid, "grid"), tunables)
-    return with_configs(frame, tunables)
+    labelled = with_configs(frame, tunables)
+    return labelled.sort(".config"), (labelled[".config"].rank("ordinal") - 1).to_list()
 
 
 def untuned_candidate() -> pl.DataFrame:
@@ -83,11 +84,11 @@ def tune_grid(
         *workflow_and_rows(object, preprocessor, resamples), metrics, control, param_info
     )
     if search.parameters or not isinstance(grid, Real | int):
-        candidates = candidates_of(search, grid)
+        candidates, order = candidates_of(search, grid)
     else:
         warn("Nothing is marked with tune(), so the workflow is resampled as it is.")
-        candidates = untuned_candidate()
-    return gather(search, candidates, evaluate(search, candidates))
+        candidates, order = untuned_candidate(), [0]
+    return gather(search, candidates, evaluate(search, candidates, order))
 
 
 @verb

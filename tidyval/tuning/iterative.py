@@ -66,8 +66,8 @@ def _encoded(parameters: ParameterSet, values: pl.DataFrame) -> Floats:
 
 def _start(search: Search, initial: int | TuneResults) -> tuple[pl.DataFrame, Evaluation]:
     if not isinstance(initial, TuneResults):
-        candidates = candidates_of(search, check_whole(initial, "initial"))
-        return candidates, evaluate(search, candidates)
+        candidates, order = candidates_of(search, check_whole(initial, "initial"))
+        return candidates, evaluate(search, candidates, order)
     names = [[m.name for m in each.metrics.metrics] for each in (search, initial.search)]
     if set(initial.parameter_ids) != set(search.parameters) or names[0] != names[1]:
         raise ArgumentError(

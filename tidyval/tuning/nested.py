@@ -141,7 +141,7 @@ def nested_tune_grid(
     if not callable(select):
         check_choice(select, "select", _RULES)
     search = new_search(workflow, Rset(nested.members, "manual_rset"), metrics, control, param_info)
-    procedure = _Procedure(search, nested.inner_resamples, candidates_of(search, grid), select)
+    procedure = _Procedure(search, nested.inner_resamples, candidates_of(search, grid)[0], select)
     unnested, choice = procedure.search(nested.inside(nested.data))
     items = list(enumerate(current_stream().side_streams(len(nested))))
     evaluation = run_all(search, _outer_resample, procedure, items, heavy=True)

@@ -48,7 +48,7 @@ def checked_grid(grid: pl.DataFrame, tunables: Sequence[Tunable]) -> pl.DataFram
 
 
 def with_configs(grid: pl.DataFrame, tunables: Sequence[Tunable]) -> pl.DataFrame:
-    """The grid, sorted by R's `.config` labels, which number each stage's sorted values."""
+    """The grid with R's `.config` labels, which number each stage's sorted values."""
     labels = []
     for prefix, source in _STAGES.items():
         ids = [tunable.id for tunable in tunables if tunable.source == source]
@@ -59,13 +59,16 @@ def with_configs(grid: pl.DataFrame, tunables: Sequence[Tunable]) -> pl.DataFram
         else:
             labels.append([f"{prefix}0"] * max(grid.height, 1))
     configs = pl.Series(".config", ["_".join(parts) for parts in zip(*labels, strict=True)])
-    return pl.DataFrame([*grid, configs]).sort(".config")
+    return pl.DataFrame([*grid, configs])
 
 
 def plan(
     candidates: Mapping[int, Values], tunables: Sequence[Tunable], submodels: Collection[str]
 ) -> list[PreprocessorPlan]:
-    """Nest the numbered candidates. `submodels` are the arguments for which one fit serves all."""
+    """Nest the numbered candidates. `submodels` are the arguments for which one fit serves all.
+
+    Fits run in the order of the candidates, as in R, which matters to an engine that draws.
+    """
     model = [tunable for tunable in tunables if tunable.source == "model_spec"]
     recipe_ids = [tunable.id for tunable in tunables if tunable.source == "recipe"]
     fit_ids = [tunable.id for tunable in model if tunable.name not in submodels]
@@ -76,7 +79,7 @@ def plan(
         for number in numbers:
             values = {id: candidates[number][id] for id in ids}
             found.setdefault(repr(values), (values, []))[1].append(number)
-        return sorted(found.values(), key=lambda group: list(group[0].values()))
+        return list(found.values())
 
     def fit_plan(values: Values, numbers: list[int]) -> FitPlan:
         asked = [{name: candidates[n][id] for name, id in served.items()} for n in numbers]

@@ -137,8 +137,8 @@ def tune_race_anova(
         )
     if options.randomize:
         search = replace(search, resamples=_shuffled(search.resamples))
-    candidates = candidates_of(search, grid)
-    evaluation = evaluate(search, candidates, resamples=range(options.burn_in))
+    candidates, order = candidates_of(search, grid)
+    evaluation = evaluate(search, candidates, order, range(options.burn_in))
     running, ties, done = np.arange(candidates.height), 0, options.burn_in
     while done < total and not evaluation.interrupted:
         running = _survivors(so_far(search, candidates, evaluation), running, options.alpha)
