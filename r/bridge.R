@@ -3,13 +3,15 @@
 # Evaluate code in a fresh environment, and leave the session as the next request expects it.
 run <- function(code, inputs) {
   attached <- search()
-  settings <- options()
+  settings <- as.list(.Options)
   generator <- RNGkind()
   on.exit({
     for (name in setdiff(search(), attached)) {
       suppressWarnings(detach(name, character.only = TRUE, force = TRUE))
     }
-    options(settings[!mapply(identical, settings, options()[names(settings)])])
+    if (!identical(now <- as.list(.Options), settings)) {
+      options(settings[!mapply(identical, settings, now[names(settings)])])
+    }
     if (!identical(RNGkind(), generator)) do.call(RNGkind, as.list(generator))
     rm(list = ls(globalenv()), envir = globalenv())
   })
@@ -38,6 +40,7 @@ readable <- function(text) iconv(enc2utf8(text), "UTF-8", "UTF-8", sub = "byte")
 
 # The value in the forms that the worker reads: plain vectors and lists, and text in UTF-8.
 portable <- function(value, depth = 0) {
+  if (is.numeric(value) && is.null(attributes(value))) return(value)
   if (depth > 100) stop("The value is nested more than 100 levels deep.")
   if (inherits(value, "POSIXlt")) return(as.POSIXct(value))
   if (inherits(value, "integer64")) stop("Convert integer64 values to doubles or strings in R.")
@@ -104,6 +107,26 @@ tools <- local(envir = new.env(parent = globalenv()), {
       set.seed(seed)
       read(...)
     }))
+  }
+
+  # A frame, or the analysis rows of splits, in another order: reversed for 0, else shuffled.
+  .reordered <- function(x, order) {
+    moved <- function(rows) {
+      if (order == 0) return(rev(rows))
+      .keeping_stream({
+        set.seed(order)
+        rows[sample.int(length(rows))]
+      })
+    }
+    if (inherits(x, "rsplit")) {
+      x$in_id <- moved(x$in_id)
+    } else if (inherits(x, "rset")) {
+      x <- `attributes<-`(replace(unclass(x), "splits", list(lapply(x$splits, .reordered, order))),
+                          attributes(x))
+    } else {
+      x <- x[moved(seq_len(nrow(x))), ]
+    }
+    x
   }
 
   # The training rows after the first steps of a recipe; of their values, only the `changed` ones.

@@ -172,3 +172,16 @@ def test_what_only_tidyval_can_do_is_not_checked():
     assert verdicts(check(pooled))["fit_resamples()"] == "not checked"
     own_engine = tv.linear_reg().set_engine("gradient_descent")
     assert verdicts(check(own_engine))["set_engine()"] == "not checked"
+
+
+def test_an_equidistant_neighbour_is_a_tie_only_where_r_wavers():
+    train = pl.DataFrame({"y": [1.0, 2, 3], "x": [-1.0, 1, 5]})
+    model = tv.nearest_neighbor("regression", neighbors=1).set_engine("kknn", scale=False)
+    predictions = model.fit("y ~ x", train).predict(pl.DataFrame({"x": [0.0, 5]}))
+
+    def verdict(values):
+        other = with_record(pl.DataFrame({".pred": values}), record_of(predictions))
+        return verdicts(check(other))["predict()"]
+
+    assert verdict([3 - predictions[".pred"][0], 3.0]) == "tie"
+    assert verdict([predictions[".pred"][0], 2.0]) == "different"

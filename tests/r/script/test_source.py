@@ -98,6 +98,10 @@ def test_names_stay_names():
     assert_same_as_r(baked, tv.to_r(baked))
 
 
+def test_a_name_that_looks_like_a_formula_stays_a_string():
+    assert code_of(tv.all_of("a ~ stop()")).count('all_of("a ~ stop()")') == 1
+
+
 def test_groups_and_metric_sets():
     frame = pl.DataFrame({"g": list("aabb"), "y": [1.0, 2, 3, 5], "fit": [1.5, 2, 2, 4]})
     scores = tv.metric_set(tv.rmse, tv.mae)(frame, "y", estimate="fit", by="g")

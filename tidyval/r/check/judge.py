@@ -22,6 +22,7 @@ from tidyval.r.script.statement import Statement
 from tidyval.r.session import answer
 
 OTHER_SEEDS = (101, 102, 103, 104, 105)
+ROW_ORDERS = 8
 _EXPLAINED: tuple[Verdict, ...] = ("close", "tie", "statistical", "known difference")
 
 
@@ -172,8 +173,11 @@ class _Judge:
         if verdict not in _EXPLAINED or quantity not in self.answers[statement]:
             return None
         sides = ((source.ours, probe.ours), (self.answers[statement][quantity], theirs))
-        with aside():
-            holds = all(measure(compute(given), result).is_equal for given, result in sides)
+        try:
+            with aside():
+                holds = all(measure(compute(given), result).is_equal for given, result in sides)
+        except TidyvalError:
+            return None
         return (verdict, f"equal when computed from R's {quantity}") if holds else None
 
     def from_earlier_statements(
@@ -195,11 +199,12 @@ class _Judge:
                     swaps[earlier.call.serial] = _made_again(earlier, swaps)
             if not causes:
                 return None
-            same, swapped = (
-                _probes(statement, _made_again(statement, given))[position] for given in ({}, swaps)
-            )
+            again = [_probes(statement, _made_again(statement, given)) for given in ({}, swaps)]
         except TidyvalError:
             return None
+        if any(len(probes) != len(self.probes[statement]) for probes in again):
+            return None
+        same, swapped = (probes[position] for probes in again)
         is_faithful = measure(same.ours, probe.ours).max_diff <= TOLERANCES["equal"]
         allowed = tolerance_of(_parities(statement, probe))
         if is_faithful and self.measure(statement, swapped, theirs).max_diff <= allowed:
@@ -219,9 +224,13 @@ class _Judge:
             if len(runs) > 2 and within_spread(ours, runs, tolerance):
                 return "statistical", f"within R's own spread over {len(runs)} seeds"
         elif any(map(stages.breaks_ties_by_row, [*statement.ancestors(), statement])):
-            again = self.replay(Variant(reversed_rows=True)).answer(statement, position)
-            if not isinstance(again, Failure) and unsettled_in_r(ours, theirs, again, tolerance):
-                return "tie", "R's own answer changes there when the training rows are reversed"
+            runs = []
+            for order in range(ROW_ORDERS):
+                runs.append(self.replay(Variant(row_order=order)).answer(statement, position))
+                if isinstance(runs[-1], Failure):
+                    break
+                if unsettled_in_r(ours, theirs, runs, tolerance):
+                    return "tie", "R's own answer changes there with the order of the training rows"
         return None
 
 

@@ -130,13 +130,10 @@ def _is_typical(column: tuple[Pair, ...], tolerance: float) -> bool:
     return bool((centred[0] ** 2).sum() <= limit * variance)
 
 
-def unsettled_in_r(ours: Any, theirs: Any, again: Any, tolerance: float) -> bool:
-    """Whether R differs from its own second answer in every row in which it differs from ours."""
-    aligned = _aligned(theirs, [ours, again])
-    if not aligned or len({len(with_ours.ours) for with_ours, _ in aligned}) > 1:
+def unsettled_in_r(ours: Any, theirs: Any, runs: Sequence[Any], tolerance: float) -> bool:
+    """Whether each row in which R differs from ours is one in which another run of R differs."""
+    aligned = _aligned(theirs, [ours, *runs])
+    if not aligned or len({len(column[0].ours) for column in aligned}) > 1:
         return False
-    ours_differ, r_differs = (
-        np.any([column[side].distances() > tolerance for column in aligned], axis=0)
-        for side in (0, 1)
-    )
-    return bool((r_differs | ~ours_differ).all())
+    differs = np.array([[pair.distances() > tolerance for pair in c] for c in aligned]).any(axis=0)
+    return bool((differs[1:].any(axis=0) | ~differs[0]).all())

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from textwrap import indent
 from typing import Any, NamedTuple
 
 import polars as pl
 
 from tidyval.core.names import quote_name
 from tidyval.core.syntax.deparse import deparse
+from tidyval.core.syntax.parser import parse_expression
 from tidyval.r.check.probes import Probe
 from tidyval.r.script.controls import with_control
 from tidyval.r.script.parity import STATISTICAL
@@ -17,6 +17,9 @@ from tidyval.r.script.source import assignment, one_based
 from tidyval.r.script.statement import Statement
 from tidyval.r.session import Answer
 from tidyval.r.wire import Wire, from_wire, parts_of, to_wire
+from tidyval.rsample.rset import Rset
+from tidyval.rsample.split import Split
+from tidyval.tuning.results import TuneResults
 
 Ask = Callable[[str, Wire], Answer]
 """Runs R code on named inputs, or finds what it gave in a recording."""
@@ -40,10 +43,10 @@ class Failure(NamedTuple):
 
 
 class Variant(NamedTuple):
-    """A change that R's answer should bear: another `seed`, or training rows in reverse."""
+    """A change that R's answer should bear: another `seed`, or another `row_order`."""
 
     seed: int | None = None
-    reversed_rows: bool = False
+    row_order: int | None = None
 
 
 class Replay:
@@ -80,14 +83,20 @@ class Replay:
         lines = [*map(deparse, statement.seeding)]
         if self._variant.seed is not None and STATISTICAL in statement.parities:
             lines.append(f"set.seed({self._variant.seed})")
-        data = data_of(self._program, statement)
-        if self._variant.reversed_rows and statement.call.name == "fit" and data:
-            name = quote_name(data)
-            flipped = f"(function({name}) {deparse(code)})({name}[nrow({name}):1, ])"
-            lines.append(f"{quote_name(statement.name)} <- {flipped}")
-        else:
-            lines.append(assignment(statement.name, code))
-        return "{\n" + indent("\n".join(lines), "  ") + "\n}"
+        rows = self._training_rows(statement)
+        if self._variant.row_order is not None and rows is not None:
+            reordered = f".reordered({rows}, {self._variant.row_order})"
+            code = parse_expression(f"(function({rows}) {deparse(code)})({reordered})")
+        lines.append(assignment(statement.name, code))
+        return "\n".join(["{", *lines]).replace("\n", "\n  ") + "\n}"
+
+    def _training_rows(self, statement: Statement) -> str | None:
+        """The variable of the frame, the split or the resamples that a model is fitted on."""
+        if statement.call.name == "fit":
+            return data_of(self._program, statement)
+        if not isinstance(statement.value, TuneResults):
+            return None
+        return next((n.name for n in statement.needs if isinstance(n.value, Split | Rset)), None)
 
     def _read(self, key: str) -> Any:
         outcome = parts_of(self._parts[key])

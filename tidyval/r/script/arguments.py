@@ -22,7 +22,9 @@ _COLUMNS = {
     "simplest_first",
     "index",
 }
-_FORMULAS = {"formula", "form", "preprocessor", "preproc", "object", "x", "data", "terms"}
+_FORMULAS = {"formula", "form", "preprocessor", "preproc", "terms"}
+# These take a formula in the place of their data.
+_TAKE_FORMULA_OR_DATA = {"recipe", "train"}
 _TAKE_EXPRESSIONS = {
     "step_mutate", "step_filter", "step_arrange", "step_slice", "filter_parameters",
     "adjust_predictions_custom",
@@ -114,6 +116,6 @@ def _given(call: Call, parameter: inspect.Parameter, label: str | None, value: A
         or "Selection" in str(parameter.annotation)
     ):
         meaning = "columns"
-    elif name in _FORMULAS:
+    elif name in _FORMULAS or (call.name in _TAKE_FORMULA_OR_DATA and name in ("x", "data")):
         meaning = "formula"
     return Given(name, label, value, meaning)

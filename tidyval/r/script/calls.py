@@ -14,7 +14,7 @@ from tidyval.core.syntax.parser import parse_expression
 from tidyval.core.verbs import VERBS
 from tidyval.r.script import expressions
 from tidyval.r.script.arguments import Given, Meaning, arguments_of
-from tidyval.r.script.dialect import RULES, Vector, Wrapped, check_r_has, r_name
+from tidyval.r.script.dialect import MAY_GO_SPARSE, RULES, Vector, Wrapped, check_r_has, r_name
 from tidyval.r.script.literals import (
     NULL,
     NoRFormError,
@@ -43,12 +43,17 @@ def parts_of(value: Any, depth: int = 0) -> Iterator[Recorded | pl.DataFrame]:
             yield from parts_of(item, depth + 1)
 
 
-def render(call: Call, result: Any, refer: Refer, piped: bool) -> Node:
-    """The call, with `piped` as a link of a pipe. It raises `NoRFormError` if R cannot make it."""
+def render(call: Call, result: Any, refer: Refer, piped: bool, dense: bool = False) -> Node:
+    """The call, with `piped` as a link of a pipe. It raises `NoRFormError` if R cannot make it.
+
+    `dense` keeps a step from making sparse columns.
+    """
     given = arguments_of(call)
     check_r_has(call, result, given)
     if call.name in RULES:
         RULES[call.name](call, result, given)
+    if dense and call.name in MAY_GO_SPARSE:
+        given.append(Given("sparse", "sparse", "no"))
     groups = [a for a in given if a.label == "by" and isinstance(given[0].value, pl.DataFrame)]
     if call.name == "(":
         target = refer(given.pop(0).value)

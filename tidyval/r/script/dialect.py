@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from tidyval.core.record import Call
-from tidyval.core.syntax.nodes import Node, Symbol
+from tidyval.core.syntax.nodes import Node, RSyntaxError, Symbol
+from tidyval.core.syntax.parser import parse_expression
 from tidyval.parsnip.engine import ENGINES
 from tidyval.parsnip.spec import ModelSpec
 from tidyval.r.script.arguments import Given
@@ -48,6 +49,8 @@ _ONLY_HERE = {
     "collect_extracts", "collect_notes", "sklearn_cv", "int_pctl", "int_t", "int_bca",
     "gradient_descent", "sgd",
 }  # fmt: skip
+# R may make their columns sparse to save time, and xgboost then reads zeros as missing.
+MAY_GO_SPARSE = {"step_dummy", "step_indicate_na", "step_count", "step_regex", "step_holiday"}
 _UNDERSCORED_ENGINES = {"xgboost", "lightgbm", "keras", "brulee", "aorsf"}
 _UNDERSCORED_ARGUMENTS = {"path_values"}
 
@@ -213,10 +216,18 @@ def _with_ordering(call: Call, result: Any, arguments: list[Given]) -> None:
             arguments.insert(place, Given("simplest_first", None, term))
 
 
+def _parses(text: str) -> bool:
+    try:
+        parse_expression(text)
+    except RSyntaxError:
+        return False
+    return True
+
+
 def _sort_keys(call: Call, result: Any, arguments: list[Given]) -> None:
     for argument in arguments:
         if argument.meaning == "expression" and isinstance(argument.value, str):
-            is_column = argument.value in result.template.columns
+            is_column = argument.value in result.template.columns or not _parses(argument.value)
             argument.meaning = "columns" if is_column else "expression"
 
 

@@ -35,6 +35,8 @@ class Program:
         self.statements: list[Statement] = []
         self._made = _made_along_the_way(target)
         self.outcomes = dict(pair for made in self._made for pair in class_columns(*made))
+        specs = (value for _, value in self._made if isinstance(value, ModelSpec))
+        self._dense = any(spec.engine == "xgboost" for spec in specs)
         self._named: dict[int, Statement] = {}
         self._pending: dict[int, Statement] = {}
         self._taken: set[str] = set()
@@ -86,7 +88,7 @@ class Program:
         try:
             if call.stream is not None and call.stream[0] is None:
                 raise NoRFormError("it drew from a resample's own random stream")
-            statement.code = render(call, value, refer, _continues(call, value))
+            statement.code = render(call, value, refer, _continues(call, value), self._dense)
         except NoRFormError as error:
             statement.obstacle = str(error)
             absorbed.clear()

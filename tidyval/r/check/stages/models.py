@@ -25,9 +25,8 @@ def _model(value: object) -> ModelFit | None:
 
 
 def breaks_ties_by_row(statement: Statement) -> bool:
-    """Whether this fits a model that meets equidistant neighbours or equally good splits."""
-    model = _model(statement.value)
-    return statement.call.name == "fit" and model is not None and model.spec.model in _TIE_PRONE
+    """Whether this is a model that meets equidistant neighbours or equally good splits."""
+    return isinstance(statement.value, ModelSpec) and statement.value.model in _TIE_PRONE
 
 
 @probes_of.register
