@@ -109,24 +109,27 @@ tools <- local(envir = new.env(parent = globalenv()), {
     }))
   }
 
-  # A frame, or the analysis rows of splits, in another order: reversed for 0, else shuffled.
-  .reordered <- function(x, order) {
-    moved <- function(rows) {
-      if (order == 0) return(rev(rows))
-      .keeping_stream({
-        set.seed(order)
-        rows[sample.int(length(rows))]
-      })
+  # A frame or splits with changes that should not matter: the training rows reversed (for shake 0)
+  # or shuffled, and numeric outcomes moved in their thirteenth digit.
+  .shaken <- function(x, shake, outcomes) {
+    if (inherits(x, "rset")) {
+      splits <- lapply(x$splits, .shaken, shake, outcomes)
+      return(`attributes<-`(replace(unclass(x), "splits", list(splits)), attributes(x)))
     }
-    if (inherits(x, "rsplit")) {
+    moved <- function(rows) if (shake == 0) rev(rows) else rows[sample.int(length(rows))]
+    blurred <- function(data) {
+      for (name in Filter(function(name) is.numeric(data[[name]]), outcomes)) {
+        data[[name]] <- data[[name]] * (1 + 1e-13 * (1 + shake))
+      }
+      data
+    }
+    .keeping_stream({
+      set.seed(shake)
+      if (is.data.frame(x)) return(blurred(x[moved(seq_len(nrow(x))), ]))
       x$in_id <- moved(x$in_id)
-    } else if (inherits(x, "rset")) {
-      x <- `attributes<-`(replace(unclass(x), "splits", list(lapply(x$splits, .reordered, order))),
-                          attributes(x))
-    } else {
-      x <- x[moved(seq_len(nrow(x))), ]
-    }
-    x
+      x$data <- blurred(x$data)
+      x
+    })
   }
 
   # The training rows after the first steps of a recipe; of their values, only the `changed` ones.

@@ -83,7 +83,7 @@ def _parameters(workflow: Workflow, given: ParameterSet | None) -> ParameterSet:
 def with_outcome_levels(search: Search) -> tuple[Split, ...]:
     """The splits, with a string outcome as a factor, so that all resamples have the same levels."""
     data, splits = search.resamples.data, search.resamples.members
-    columns = (data.get_column(name, default=None) for name in _raw_outcomes(search.workflow, data))
+    columns = (data.get_column(name, default=None) for name in raw_outcomes(search.workflow, data))
     strings = [c for c in columns if c is not None and c.dtype in (pl.String, pl.Categorical)]
     if not strings:
         return splits
@@ -93,7 +93,7 @@ def with_outcome_levels(search: Search) -> tuple[Split, ...]:
     return tuple(replace(s, data=converted) if s.data is data else s for s in splits)
 
 
-def _raw_outcomes(workflow: Workflow, data: pl.DataFrame) -> list[str]:
+def raw_outcomes(workflow: Workflow, data: pl.DataFrame) -> list[str]:
     preprocessor = workflow.required_preprocessor
     if isinstance(preprocessor, Recipe):
         roles = {} if preprocessor.strings_as_factors is False else preprocessor.roles

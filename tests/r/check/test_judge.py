@@ -175,7 +175,7 @@ def test_what_only_tidyval_can_do_is_not_checked():
 
 
 def test_an_equidistant_neighbour_is_a_tie_only_where_r_wavers():
-    train = pl.DataFrame({"y": [1.0, 2, 3], "x": [-1.0, 1, 5]})
+    train = pl.DataFrame({"y": [1.0, 2, 3, 4, 5, 6], "x": [-1.0, 1, 5, 7, 9, 11]})
     model = tv.nearest_neighbor("regression", neighbors=1).set_engine("kknn", scale=False)
     predictions = model.fit("y ~ x", train).predict(pl.DataFrame({"x": [0.0, 5]}))
 
@@ -185,3 +185,25 @@ def test_an_equidistant_neighbour_is_a_tie_only_where_r_wavers():
 
     assert verdict([3 - predictions[".pred"][0], 3.0]) == "tie"
     assert verdict([predictions[".pred"][0], 2.0]) == "different"
+
+
+def test_a_search_on_a_boolean_outcome():
+    cars = CARS.with_columns(pl.col("am") == 1)
+    assert_r_parity(tv.logistic_reg().fit_resamples("am ~ hp", tv.vfold_cv(cars, v=2)))
+
+
+@pytest.mark.requires_r
+def test_equal_splits_of_a_deep_tree_are_ties():
+    houses = tv.data("ames").select("Sale_Price", "Gr_Liv_Area", "Year_Built", "Lot_Area").head(900)
+    tree = tv.decision_tree("regression", cost_complexity=1e-6, min_n=2)
+    report = assert_r_parity(tree.last_fit("Sale_Price ~ .", tv.initial_split(houses)))
+    assert verdicts(report)["estimates by resample"] in ("tie", "equal")
+
+
+@pytest.mark.requires_r
+def test_xgboost_gets_dense_indicators_in_r_too():
+    houses = tv.data("ames").select("Sale_Price", "Gr_Liv_Area", "Neighborhood", "MS_SubClass")
+    recipe = tv.recipe("Sale_Price ~ .", houses).step_dummy(tv.all_nominal_predictors())
+    fitted = tv.workflow(recipe, tv.boost_tree("regression", trees=3)).fit(houses)
+    assert 'sparse = "no"' in tv.to_r(fitted, data=False)
+    assert_r_parity(fitted)

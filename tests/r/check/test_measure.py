@@ -37,4 +37,5 @@ def test_classes_may_vary_as_much_as_rs_do():
 
 def test_a_tie_needs_r_to_waver_in_the_same_rows():
     assert unsettled_in_r([1.0, 5, 3], [1.0, 2, 3], [[1.0, 4, 3]], 1e-8)
+    assert not unsettled_in_r([1.0, 0.9, 3], [1.0, 0.5, 3], [[1.0, 0.6, 3]], 1e-8)
     assert not unsettled_in_r([9.0, 5, 3], [1.0, 2, 3], [[1.0, 4, 3]], 1e-8)

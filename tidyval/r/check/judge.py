@@ -22,7 +22,7 @@ from tidyval.r.script.statement import Statement
 from tidyval.r.session import answer
 
 OTHER_SEEDS = (101, 102, 103, 104, 105)
-ROW_ORDERS = 8
+SHAKES = 12
 _EXPLAINED: tuple[Verdict, ...] = ("close", "tie", "statistical", "known difference")
 
 
@@ -223,14 +223,14 @@ class _Judge:
             runs = [theirs, *(run for run in runs if not isinstance(run, Failure))]
             if len(runs) > 2 and within_spread(ours, runs, tolerance):
                 return "statistical", f"within R's own spread over {len(runs)} seeds"
-        elif any(map(stages.breaks_ties_by_row, [*statement.ancestors(), statement])):
+        elif probe.follows is None and any(map(stages.meets_ties, statement.ancestors())):
             runs = []
-            for order in range(ROW_ORDERS):
-                runs.append(self.replay(Variant(row_order=order)).answer(statement, position))
+            for shake in range(SHAKES):
+                runs.append(self.replay(Variant(shake=shake)).answer(statement, position))
                 if isinstance(runs[-1], Failure):
                     break
                 if unsettled_in_r(ours, theirs, runs, tolerance):
-                    return "tie", "R's own answer changes there with the order of the training rows"
+                    return "tie", "R's own answer changes there with row order or rounding"
         return None
 
 

@@ -131,9 +131,14 @@ def _is_typical(column: tuple[Pair, ...], tolerance: float) -> bool:
 
 
 def unsettled_in_r(ours: Any, theirs: Any, runs: Sequence[Any], tolerance: float) -> bool:
-    """Whether each row in which R differs from ours is one in which another run of R differs."""
+    """Whether we differ from R in the rows, and by about the amounts, that R's other runs do.
+
+    A few runs cannot flip every tie of a deep tree, so one such row in ten may be left over.
+    """
     aligned = _aligned(theirs, [ours, *runs])
     if not aligned or len({len(column[0].ours) for column in aligned}) > 1:
         return False
-    differs = np.array([[pair.distances() > tolerance for pair in c] for c in aligned]).any(axis=0)
-    return bool((differs[1:].any(axis=0) | ~differs[0]).all())
+    distances = np.array([[pair.distances() for pair in column] for column in aligned]).max(axis=0)
+    mine, own = distances[0], distances[1:].max(axis=0)
+    left_over = (mine > tolerance) & (own <= tolerance)
+    return bool(left_over.sum() <= (mine > tolerance).sum() // 10 and mine.max() <= 2 * own.max())

@@ -11,6 +11,8 @@ from tidyval.core.syntax.deparse import deparse
 from tidyval.core.syntax.parser import parse_expression
 from tidyval.r.check.probes import Probe
 from tidyval.r.script.controls import with_control
+from tidyval.r.script.literals import literal
+from tidyval.r.script.outcomes import outcome_names
 from tidyval.r.script.parity import STATISTICAL
 from tidyval.r.script.program import Program
 from tidyval.r.script.source import assignment, one_based
@@ -43,10 +45,10 @@ class Failure(NamedTuple):
 
 
 class Variant(NamedTuple):
-    """A change that R's answer should bear: another `seed`, or another `row_order`."""
+    """A change that R's answer should bear: another `seed`, or a `shake` of the data."""
 
     seed: int | None = None
-    row_order: int | None = None
+    shake: int | None = None
 
 
 class Replay:
@@ -84,9 +86,10 @@ class Replay:
         if self._variant.seed is not None and STATISTICAL in statement.parities:
             lines.append(f"set.seed({self._variant.seed})")
         rows = self._training_rows(statement)
-        if self._variant.row_order is not None and rows is not None:
-            reordered = f".reordered({rows}, {self._variant.row_order})"
-            code = parse_expression(f"(function({rows}) {deparse(code)})({reordered})")
+        if self._variant.shake is not None and rows is not None:
+            outcomes = deparse(literal(outcome_names(statement.value)))
+            shaken = f".shaken({rows}, {self._variant.shake}, {outcomes})"
+            code = parse_expression(f"(function({rows}) {deparse(code)})({shaken})")
         lines.append(assignment(statement.name, code))
         return "\n".join(["{", *lines]).replace("\n", "\n  ") + "\n}"
 

@@ -10,22 +10,36 @@ from tidyval.core.record import Call
 from tidyval.parsnip.training import ModelFit
 from tidyval.r.script.arguments import arguments_of
 from tidyval.tuning.results import TuneResults
-from tidyval.tuning.search import with_outcome_levels
+from tidyval.tuning.search import raw_outcomes
 from tidyval.workflows.bundle import Workflow
 
 NOT_FACTORS = (pl.String, pl.Categorical, pl.Boolean)
 
 
+def fitted_model(value: Any) -> ModelFit | None:
+    if isinstance(value, Workflow):
+        return None if value.state is None else value.state.model
+    return value if isinstance(value, ModelFit) else None
+
+
+def outcome_names(value: Any) -> list[str]:
+    """The columns that a fit or a search predicts."""
+    if isinstance(value, TuneResults):
+        return raw_outcomes(value.search.workflow, value.resamples.data)
+    model = fitted_model(value)
+    return [] if model is None else [model.target.name]
+
+
 def class_columns(call: Call, result: Any) -> Iterator[tuple[str, pl.DataType]]:
     """The columns that the call took as classes, each with the factor that it made of them."""
-    if isinstance(result, Workflow) and result.state is not None:
-        result = result.state.model
-    if isinstance(result, ModelFit) and result.lvl is not None:
-        yield result.target.name, factor_dtype(result.lvl, result.target.ordered)
+    model = fitted_model(result)
+    if model is not None and model.lvl is not None:
+        yield model.target.name, factor_dtype(model.lvl, model.target.ordered)
     elif isinstance(result, TuneResults):
-        given = result.resamples.data.schema
-        taken = with_outcome_levels(result.search)[0].data.schema
-        yield from ((name, dtype) for name, dtype in taken.items() if dtype != given[name])
+        data = result.resamples.data
+        for name in outcome_names(result):
+            if data.schema.get(name) in NOT_FACTORS:
+                yield name, as_factor(data.get_column(name)).dtype
     elif call.name == "(" or call.module.startswith("tidyval.yardstick"):
         yield from _compared_classes(call)
 

@@ -12,19 +12,14 @@ from tidyval.parsnip.training import ModelFit
 from tidyval.r.check.probes import Probe, probes_of
 from tidyval.r.check.replay import frame_given
 from tidyval.r.check.rerun import aside
+from tidyval.r.script.outcomes import fitted_model
 from tidyval.r.script.statement import Statement
 from tidyval.workflows.bundle import Workflow
 
 _TIE_PRONE = ("nearest_neighbor", "decision_tree")
 
 
-def _model(value: object) -> ModelFit | None:
-    if isinstance(value, Workflow):
-        return None if value.state is None else value.state.model
-    return value if isinstance(value, ModelFit) else None
-
-
-def breaks_ties_by_row(statement: Statement) -> bool:
+def meets_ties(statement: Statement) -> bool:
     """Whether this is a model that meets equidistant neighbours or equally good splits."""
     return isinstance(statement.value, ModelSpec) and statement.value.model in _TIE_PRONE
 
@@ -41,7 +36,7 @@ def _linear_model(model: LinearModel, statement: Statement) -> Iterator[Probe]:
 
 @probes_of.register
 def _fit(fitted: ModelFit | Workflow, statement: Statement) -> Iterator[Probe]:
-    model, data, rows = _model(fitted), frame_given(statement), "data"
+    model, data, rows = fitted_model(fitted), frame_given(statement), "data"
     if statement.call.name == "fit_best":
         data = statement.needs[0].value.resamples.data
         rows = f"{statement.needs[0].name}$splits[[1]]$data"
