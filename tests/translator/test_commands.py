@@ -68,6 +68,11 @@ def test_what_was_not_translated_is_not_counted_as_agreement():
     assert verdicts("a <- 1\nb <- Mod(a)") == {("a", "equal"), ("b", "not checked")}
 
 
+def test_a_chunk_that_shows_an_error_stops_neither_side():
+    chunks = "```{r, error = TRUE}\nrsample::vfold_cv(iris, v = 1)\na <- 1\n```\n"
+    assert verdicts(chunks) == {("iris", "equal"), ("a", "equal")}
+
+
 def test_an_error_in_the_translation_names_its_line():
     with pytest.raises(check.TranslationError, match=r"(?s)only 2.*rbase\.index"):
         verdicts("v <- 1:2\nw <- v[3]")

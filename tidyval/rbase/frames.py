@@ -27,7 +27,7 @@ from tidyval.rsample.rset import Rset
 __all__ = [
     "Spliced", "add_row", "as_tibble", "bind_cols", "bind_rows", "cbind", "colnames",
     "complete_cases", "data_frame", "dim", "expand_dot_grid", "list_rbind", "na_omit", "ncol",
-    "nrow", "rbind", "resamples_and", "summary", "tibble",
+    "nrow", "rbind", "resamples_and", "summary", "tibble", "titled",
 ]  # fmt: skip
 
 
@@ -39,9 +39,7 @@ def as_tibble(x: Any) -> pl.DataFrame:
         return x.ids.insert_column(0, column(x.splits).alias("splits"))
     if isinstance(x, np.ndarray) and is_matrix(x):
         return pl.DataFrame({f"V{j}": vector(values) for j, values in enumerate(list(x.T), 1)})
-    if isinstance(x, pl.Series | Named):
-        return vector(x).to_frame("value")
-    if isinstance(x, Mapping):
+    if type(x) is dict:
         return tibble(**x)
     raise ArgumentError(f"A {type(x).__name__} cannot be used as a frame, as it can in R.")
 
@@ -50,6 +48,11 @@ class Spliced(NamedTuple):
     """An argument that had no name in R: a frame gives its own columns, and a vector one."""
 
     value: Any
+
+
+def titled(x: Any, name: str) -> Any:
+    """A vector as a frame's column of this name. A frame or a matrix stays as it is."""
+    return x if x is None or is_frame(x) or is_matrix(x) else column(x).to_frame(name)
 
 
 def resamples_and(data: pl.DataFrame, name: str) -> tuple[Rset, list[Any]]:
@@ -84,10 +87,7 @@ def _columns(unnamed: tuple[Any, ...], named: Mapping[str, Any]) -> list[pl.Seri
     columns = [c for part in unnamed if part is not None for c in as_tibble(part)]
     for name, value in named.items():
         if isinstance(value, Spliced):
-            is_table = is_frame(value.value) or is_matrix(value.value)
-            columns += (
-                _columns((value.value,), {}) if is_table else _columns((), {name: value.value})
-            )
+            columns += _columns((titled(value.value, name),), {})
         elif isinstance(value, pl.DataFrame):
             columns += [c.alias(f"{name}.{c.name}") if value.width > 1 else c for c in value]
         elif value is not None:
@@ -165,8 +165,13 @@ def _bind(parts: tuple[Any, ...], stack: Callable[[list[Any]], Any]) -> Any:
 
 def cbind(*parts: Any, **columns: Any) -> Any:
     """A frame if any part is a frame or has a name, and otherwise a matrix."""
-    if columns or any(isinstance(part, pl.DataFrame) for part in parts):
+    has_frame = columns or any(isinstance(part, pl.DataFrame) for part in parts)
+    if has_frame and not any(is_scalar(p) or isinstance(p, pl.Series) for p in parts):
         return side_by_side(_columns(parts, columns))
+    parts = (
+        *(p.to_numpy() if isinstance(p, pl.DataFrame) else p for p in parts),
+        *columns.values(),
+    )
     height = max(len(part if is_matrix(part) else vector(part)) for part in parts)
     return _bind(
         parts,

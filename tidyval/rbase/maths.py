@@ -6,7 +6,15 @@ from typing import Any
 import polars as pl
 
 from tidyval.core.factors import as_labels, is_nominal
-from tidyval.rbase.values import elementwise, vector, window
+from tidyval.rbase.values import (
+    SHAPES,
+    elements,
+    elementwise,
+    expression,
+    is_scalar,
+    vector,
+    window,
+)
 
 __all__ = [
     "abs", "between", "ceiling", "coalesce", "cos", "cummax", "cummin", "cumsum", "dnorm", "equals",
@@ -163,15 +171,20 @@ def is_in(x: pl.Expr, table: Any) -> pl.Expr:
     return x.cast(values.dtype, strict=False).is_in(values.implode(), nulls_equal=True)
 
 
-@elementwise
-def ifelse(test: pl.Expr, yes: pl.Expr, no: pl.Expr) -> pl.Expr:
-    holds = test.cast(pl.Boolean)
-    return pl.when(holds).then(yes).when(~holds).then(no)
+def ifelse(test: pl.Expr, yes: pl.Expr, no: pl.Expr) -> Any:
+    """The result is as long as `test`."""
+    if is_scalar(test):
+        yes, no = (x.first() if isinstance(x, pl.Expr) else elements(x)[0] for x in (yes, no))
+    return if_else(test, yes, no)
+
+
+SHAPES[ifelse] = "elementwise"
 
 
 @elementwise
 def if_else(condition: pl.Expr, true: pl.Expr, false: pl.Expr) -> pl.Expr:
-    return pl.when(condition).then(true).when(~condition).then(false)
+    holds = condition.cast(pl.Boolean)
+    return pl.when(holds).then(true).when(~holds).then(false)
 
 
 @elementwise
@@ -214,13 +227,13 @@ def cummax(x: pl.Expr) -> pl.Expr:
 
 
 @window
-def lag(x: pl.Expr, n: int = 1) -> pl.Expr:
-    return x.shift(n)
+def lag(x: pl.Expr, n: int = 1, default: Any = None) -> pl.Expr:
+    return x.shift(n, fill_value=None if default is None else expression(default))
 
 
 @window
-def lead(x: pl.Expr, n: int = 1) -> pl.Expr:
-    return x.shift(-n)
+def lead(x: pl.Expr, n: int = 1, default: Any = None) -> pl.Expr:
+    return x.shift(-n, fill_value=None if default is None else expression(default))
 
 
 @window

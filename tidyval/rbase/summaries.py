@@ -7,7 +7,8 @@ import polars as pl
 
 from tidyval.core.errors import ArgumentError
 from tidyval.core.factors import number_label
-from tidyval.rbase.values import Named, is_matrix, is_scalar, summary, vector
+from tidyval.core.frames import is_frame
+from tidyval.rbase.values import SHAPES, Named, is_matrix, is_scalar, summary, vector
 
 __all__ = [
     "IQR", "all", "any", "cor", "cov", "first", "last", "max", "mean", "median", "min",
@@ -56,8 +57,17 @@ def sd(x: pl.Expr, na_rm: bool = False) -> pl.Expr:
 
 
 @summary
-def var(x: pl.Expr, *, na_rm: bool = False) -> pl.Expr:
+def _variance(x: pl.Expr, na_rm: bool) -> pl.Expr:
     return _if_complete(x, x.cast(pl.Float64).var(), na_rm)
+
+
+def var(x: pl.Expr, *, na_rm: bool = False) -> Any:
+    if is_matrix(x) or is_frame(x):
+        raise ArgumentError("var() takes a vector. For a covariance matrix, use numpy.cov().")
+    return _variance(x, na_rm)
+
+
+SHAPES[var] = "summary"
 
 
 @summary

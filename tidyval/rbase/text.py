@@ -29,7 +29,9 @@ def _aligned(parts: list[pl.Series]) -> list[pl.Series]:
 
 
 def paste(*values: Any, sep: str = " ", collapse: str | None = None) -> Any:
-    parts = _aligned([words for words in map(_words, values) if len(words)])
+    parts = [_words(value) for value in values]
+    if any(map(len, parts)):
+        parts = _aligned([words if len(words) else vector("") for words in parts])
     joined = [sep.join(row) for row in zip(*parts, strict=True)]
     return (
         simplest(pl.Series(joined, dtype=pl.String)) if collapse is None else collapse.join(joined)

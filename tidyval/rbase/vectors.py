@@ -17,6 +17,7 @@ from tidyval.rbase.values import (
     is_scalar,
     named_like,
     simplest,
+    single,
     vector,
 )
 
@@ -68,12 +69,15 @@ def unlist(x: Any) -> Any:
 
 
 def seq(
-    from_: float = 1,
+    from_: Any = 1,
     to: float | None = None,
     by: float | None = None,
     length_out: float | None = None,
 ) -> pl.Series:
     """A sequence that includes its end. `seq(a, b)` is also R's `a:b`, which may descend."""
+    if length(from_) != 1 and to is by is length_out is None:
+        return vector(np.arange(1, length(from_) + 1))
+    from_ = single(from_)
     if length_out is not None:
         size = _size(math.ceil(length_out))
         if to is None:

@@ -65,14 +65,14 @@ def column_range(first: str, last: str) -> Selector:
     return Selector(_range, (first, last))
 
 
-def _at(columns: Columns, index: Any) -> list[str]:
+def _at(columns: Columns, index: Any, unless: str | None) -> list[str]:
     names = columns.data.columns
-    return list(take(names, positions(index, len(names), names)))
+    return [unless] if unless in names else list(take(names, positions(index, len(names), names)))
 
 
-def columns_at(index: Any) -> Selector:
-    """Select by positions that count from one, or by names."""
-    return Selector(_at, (index,))
+def columns_at(index: Any, unless: str | None = None) -> Selector:
+    """Select by names, or by positions from one. A column named `unless` comes first, as in R."""
+    return Selector(_at, (index, unless))
 
 
 def select(data: pl.DataFrame, /, *columns: Selection, _by: Sequence[str] = ()) -> pl.DataFrame:
@@ -154,7 +154,7 @@ def summarise(
             if len(made[name]) == 1:
                 group = with_values(group, {SUMMARY_PREFIX + name: made[name]})
         parts.append(side_by_side(list(made.values())))
-    return bind_rows(parts)
+    return bind_rows(parts) if parts else pick(data, _by).with_columns(**dict.fromkeys(columns))
 
 
 def count(x: pl.DataFrame, /, *columns: str, sort: bool = False, name: str = "n") -> pl.DataFrame:

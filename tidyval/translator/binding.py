@@ -9,6 +9,8 @@ from typing import Any
 
 from tidyval.core.syntax.nodes import Constant, Node, Symbol
 from tidyval.rbase.values import SHAPES
+from tidyval.rsample.rset import Rset
+from tidyval.rsample.split import Split, ThreeWaySplit
 from tidyval.translator import library
 from tidyval.translator.calls import Call, Matched
 from tidyval.translator.code import (
@@ -21,6 +23,7 @@ from tidyval.translator.code import (
     as_arguments,
     as_list,
     stored,
+    ungrouped,
 )
 from tidyval.translator.families.formulas import step_expression
 from tidyval.translator.families.functions import function_value
@@ -40,7 +43,18 @@ _GIVE_ROWS = {
     "groupKFold", "complement",
 }  # fmt: skip
 _TAKE_ROWS = {("trainControl", "index"), ("trainControl", "indexOut"), ("make_splits", "x")}
-_KEEP_GROUPS = {"drop_na", "na_omit", "replace_na", "unnest", "unique", "relocate", "droplevels"}
+_UNGROUP = {
+    "group_nest",
+    "cbind",
+    "names",
+    "colnames",
+    "dim",
+    "cor",
+    "unlist",
+    "map",
+    "sapply",
+    "lapply",
+}
 _KEEP_KIND = {
     "na_omit", "unique", "droplevels", "replace_na", "rev", "sort", "as_integer", "as_numeric",
     "as_character", "as_logical",
@@ -134,8 +148,13 @@ class Binding:
         result = self.result(self._text([*leading, *spread], named, bool(leading)), first)
         if self.function in SHAPES:
             return self._shaped(result.text, every)
-        keeps = self.name in _KEEP_GROUPS or grouping == "_by" or self.name.endswith("_join")
-        return replace(result, groups=groups) if keeps and self.name != "group_nest" else result
+        # Groups cannot be followed through a split, or out of a function that is mapped.
+        for code in every:
+            ungrouped(
+                code if result.cls in (Split, ThreeWaySplit, Rset) else code.inner or Code("")
+            )
+        keeps = self.is_helper and result.kind in (Kind.FRAME, Kind.UNKNOWN)
+        return replace(result, groups=groups) if keeps and self.name not in _UNGROUP else result
 
     def _grouping(self) -> str | None:
         """The parameter that takes the groups of a grouped frame."""

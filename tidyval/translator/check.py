@@ -44,7 +44,9 @@ _IN_R = """
 grDevices::pdf(NULL)
 set.seed({seed})
 tryCatch(
-  for (statement in parse(text = source, encoding = "UTF-8")) eval(statement, .own),
+  for (at in seq_along(sources)) for (statement in parse(text = sources[at], encoding = "UTF-8")) {{
+    if (may_fail[at]) try(eval(statement, .own), silent = TRUE) else eval(statement, .own)
+  }},
   finally = {{ setwd(.before); grDevices::graphics.off() }}
 )
 .plain <- function(x) {{
@@ -79,10 +81,14 @@ def check_program(program: Program, folder: Path | str, ask: Ask = session.answe
         for name, code in program.variables.items()
         if code.text in values
     }
-    source = "\n".join(c.part.text for c in program.cells if c.part.is_code and c.part.runs)
-    _inherit(variables, source)
+    chunks = [cell.part for cell in program.cells if cell.part.is_code and cell.part.runs]
+    _inherit(variables, "\n".join(chunk.text for chunk in chunks))
     probes = [(name, probe) for name, found in variables.items() for probe in found.probes]
-    inputs: dict[str, Any] = {"source": source, "folder": str(folder)}
+    inputs: dict[str, Any] = {
+        "sources": pl.Series([chunk.text for chunk in chunks], dtype=pl.String),
+        "may_fail": pl.Series([chunk.may_fail for chunk in chunks], dtype=pl.Boolean),
+        "folder": str(folder),
+    }
     entries = []
     for at, (name, probe) in enumerate(probes):
         given = variables[name].data

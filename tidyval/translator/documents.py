@@ -5,19 +5,19 @@ from typing import NamedTuple
 
 _OPENING = re.compile(r"(?P<indent>[ \t>]*)(?P<fence>`{3,}|~{3,})(?P<header>[^`]*|\s*\{.*\}\s*)")
 _R_HEADER = re.compile(r"\s*\{\s*r(?P<options>[\s,].*)?\}\s*", re.IGNORECASE)
-_IN_HEADER = re.compile(r"\beval\s*=\s*(\w+)")
-_IN_CHUNK = re.compile(r"^#\|.*?\beval\s*[:=]\s*(\w+)", re.MULTILINE)
-_IN_SET_UP = re.compile(r"opts_chunk\$set\([^)]{0,2000}?\beval\s*=\s*(\w+)")
+_IN_SET_UP = re.compile(r"^(?:knitr::)?opts_chunk\$set\([^)]{0,999}?\beval\s*=\s*(\w+)", re.M)
 _IN_FRONT_MATTER = re.compile(r"^[ \t]+eval:[ \t]*(\w+)", re.MULTILINE)
 
 
 class Part(NamedTuple):
-    """Prose or R. `line` is where its text starts, and `runs` is false for `eval = FALSE`."""
+    """Prose or R. `line` is where its text starts, and `runs` and `may_fail` are
+    the chunk options `eval` and `error`."""
 
     text: str
     line: int
     is_code: bool = False
     runs: bool = True
+    may_fail: bool = False
 
 
 def parts_of(text: str, *, is_document: bool | None = None) -> list[Part]:
@@ -52,10 +52,11 @@ def _chunks(text: str) -> list[Part]:
         if header is None:
             continue
         body = [line.removeprefix(opening["indent"]) for line in lines[start : at - 1]]
-        setting = _IN_CHUNK.search("\n".join(body)) or _IN_HEADER.search(header["options"] or "")
+        options = "\n".join([*(x for x in body if x.startswith("#|")), header["options"] or ""])
+        runs, may_fail = (re.search(rf"\b{o}\s*[:=]\s*(\w+)", options) for o in ("eval", "error"))
         code = "\n".join("" if line.startswith("#|") else line for line in body)
         parts.append(Part("\n".join(lines[prose_from : start - 1]), prose_from + 1))
-        parts.append(Part(code, start + 1, is_code=True, runs=_is_on(setting, default)))
+        parts.append(Part(code, start + 1, True, _is_on(runs, default), _is_on(may_fail, False)))
         default, prose_from = _is_on(_IN_SET_UP.search(code), default), at
     parts.append(Part("\n".join(lines[prose_from:]), prose_from + 1))
     return [part for part in parts if part.is_code or part.text.strip()]

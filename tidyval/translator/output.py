@@ -27,14 +27,16 @@ def _imports(cells: list[str]) -> str:
     return "\n\n".join(filter(None, [IMPORTS["math"] * ("math" in used), "\n".join(lines)]))
 
 
+def _ruff(source: str) -> str:
+    command = [find_ruff_bin(), "format", "--isolated", "--no-cache", "-"]
+    return subprocess.check_output(command, input=source.encode()).decode()
+
+
 def _formatted(sources: list[str]) -> list[str]:
     """All the cells go through one run of ruff, with a line between them that none holds."""
     divider = "pass  # " + "-" * (max(map(len, re.findall("-+", "".join(sources))), default=0) + 1)
-    # A leading statement keeps a comment about an encoding off the first two lines.
     joined = "".join(f"{divider}\n{source}\n\n" for source in sources)
-    command = [find_ruff_bin(), "format", "--isolated", "--no-cache", "-"]
-    run = subprocess.run(command, input=joined.encode(), capture_output=True, check=True)
-    cells = re.split(f"(?m)^{divider}\r?\n", run.stdout.decode())[1:]
+    cells = re.split(f"(?m)^{divider}\n", _ruff(joined))[1:]
     return [cell.strip("\n") for cell in cells]
 
 
@@ -54,10 +56,8 @@ def _sources(program: Program) -> tuple[str, list[tuple[Cell, str]]]:
 def as_script(program: Program) -> str:
     imports, sources = _sources(program)
     blocks = [text if cell.part.is_code else "\n".join(comment(text)) for cell, text in sources]
-    return (
-        "\n\n".join(['"""Translated from R by tidyval."""', *filter(None, [imports, *blocks])])
-        + "\n"
-    )
+    # The docstring also keeps a comment about an encoding off the first two lines.
+    return _ruff("\n\n".join(['"""Translated from R by tidyval."""', imports, *blocks]))
 
 
 def as_notebook(program: Program) -> str:

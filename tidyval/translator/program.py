@@ -87,7 +87,9 @@ def _cell(t: Translator, part: Part, nodes: list[Node] | None, notebook: bool) -
     lines: list[str] = []
     problems: list[Problem] = []
     for node in nodes:
-        made, found = _top_level(t, part, node, bare=notebook and node is nodes[-1])
+        made, found = _top_level(
+            t, part, node, bare=notebook and node is nodes[-1] and not part.may_fail
+        )
         lines += made
         problems += found
     lines += statements.comments_before(t, len(part.text))
@@ -131,6 +133,10 @@ def _top_level(
         problems.append(located(where, f"`{name}` is not defined in this file"))
         missing += [_marked(problems[-1], "")[0], f"{t.names.of(name)} = NotImplemented"]
     gap = lines[:1] if lines[:1] == [""] else []
+    if part.may_fail and any(lines):
+        error = t.names.of(".error")
+        handler = [f"except tv.TidyvalError as {error}:", f"    print({error})"]
+        lines = [*gap, "try:", *statements.indented(lines[len(gap) :]), *handler]
     return [*above, *gap, *t.loads, *missing, *lines[len(gap) :]], problems
 
 

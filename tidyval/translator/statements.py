@@ -128,10 +128,10 @@ def operands_of_assignment(node: Node) -> list[Node]:
 
 
 def _block(t: Translator, header: str, node: Node, sink: Sink) -> list[str]:
-    return [header, *_indented(statement(t, node, sink))]
+    return [header, *indented(statement(t, node, sink))]
 
 
-def _indented(lines: list[str]) -> list[str]:
+def indented(lines: list[str]) -> list[str]:
     has_code = any(line and not line.startswith("#") for line in lines)
     return [f"    {line}" if line else "" for line in (lines if has_code else [*lines, "pass"])]
 
@@ -186,7 +186,7 @@ def _conditional(t: Translator, parts: list[Node], sink: Sink) -> list[str]:
         if is_call(parts[2], "if") and other[0].startswith("if "):
             lines += ["el" + other[0], *other[1:]]
         else:
-            lines += ["else:", *_indented(other)]
+            lines += ["else:", *indented(other)]
     _merge(t, taken, scope.variables)
     return lines
 
@@ -241,8 +241,10 @@ def definition(t: Translator, name: str, node: Apply) -> tuple[list[str], Code]:
     with t.masked(None):
         for parameter, (_, default) in zip(names, parameters, strict=True):
             defaulted = defaulted or default is not None
-            if default and set(symbols(default)) & set(names):
-                raise Untranslatable("a default that uses another argument is not covered", default)
+            # R computes a default at each call, and Python once.
+            used = symbols(default) if default else []
+            if any(name in names or t.assignments[name] > 1 for name in used):
+                raise Untranslatable("a default is covered only if it cannot change", default)
             value = rendered(t, t.computed(default).text) if default else "None"
             shown.append(t.names.of(parameter) + f"={value}" * defaulted)
         shown += [f"*{t.names.of('.dots')}"] * has_dots
@@ -261,4 +263,4 @@ def definition(t: Translator, name: str, node: Apply) -> tuple[list[str], Code]:
     if result.kind is Kind.UNCLEAR:
         raise Untranslatable("the function returns a grouped frame on some paths only")
     function = Code(name, Kind.FUNCTION, inner=result.written(""), parameters=names)
-    return [f"def {name}({', '.join(shown)}):", *_indented(lines)], function
+    return [f"def {name}({', '.join(shown)}):", *indented(lines)], function

@@ -267,7 +267,7 @@ class Translator:
     def _own_call(self, function: Code, call: Call) -> Code:
         if _is_callable(function):
             return RULES[LIBRARY_CALL](self, replace(call, callee=function))
-        if function.kind not in (Kind.FUNCTION, Kind.UNKNOWN):
+        if function.kind not in (Kind.FUNCTION, Kind.UNKNOWN) or function.text.startswith("{"):
             raise Untranslatable("something that is no function is called")
         parameters = function.parameters
         matched = call.match((), parameters or (), spelling=str)

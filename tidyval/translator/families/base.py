@@ -19,7 +19,7 @@ from tidyval.translator.code import (
 )
 from tidyval.translator.families.mirrored import leading, mirrored
 from tidyval.translator.translator import Translator
-from tidyval.translator.tree import flag_of
+from tidyval.translator.tree import flag_of, name_of
 
 _SHAPE = {"nrow": "height", "ncol": "width"}
 # R's function, and the polars method that means the same once missing values are dropped.
@@ -129,7 +129,7 @@ def _counting(t: Translator, call: Call) -> Code:
     if call.name == "seq_along":
         count = _length(t, call.changed([(None, x)], "length"))
     elif (count := t.computed(x)).kind is not Kind.WHOLE:
-        return Code(f"rbase.seq(1, by=1, length_out={count})", Kind.SERIES)
+        return Code(f"rbase.seq(1, by=1, length_out={count} // 1)", Kind.SERIES)
     return Code(f"range(1, {count} + 1)", Kind.RANGE)
 
 
@@ -179,6 +179,15 @@ def _ends(t: Translator, call: Call) -> Code:
     if x.kind in (Kind.FRAME, Kind.SERIES) and count.kind is Kind.WHOLE:
         return x.written(f"{x}.{call.name}({count})")
     return mirrored(t, leading(call, given["x"]), x)
+
+
+@rule("do.call")
+def _do_call(t: Translator, call: Call) -> Code:
+    given = call.bind("what args")
+    name = name_of(given["what"])
+    if name not in ("rbind", "bind_rows", "bind_cols") or t.variable(name):
+        raise Untranslatable("do.call() is covered only for rbind(), bind_rows() and bind_cols()")
+    return Code(f"rbase.{name}(*rbase.elements({t.computed(given['args'])}))")
 
 
 @rule("vapply")

@@ -16,7 +16,7 @@ from tidyval.translator.families.mirrored import leading, mirrored
 from tidyval.translator.families.selections import column_name, column_names, selection
 from tidyval.translator.masks import eager, helper_step, lazy, of_rows, rows_variable
 from tidyval.translator.translator import Translator, as_call, check_column
-from tidyval.translator.tree import call_of, descendants, flag_of, number_of, operands_of
+from tidyval.translator.tree import call_of, descendants, flag_of, name_of, number_of, operands_of
 
 Arguments: TypeAlias = Sequence[tuple[str | None, Node]]
 
@@ -172,9 +172,18 @@ def _pull(t: Translator, call: Call) -> Code:
         return Code(f"{frame}.to_series(-1)", Kind.SERIES)
     if (position := number_of(node)) is not None and abs(position) < 2**31:
         return Code(f"{frame}.to_series({int(position) - (position > 0)})", Kind.SERIES)
-    if (name := column_name(t, node)) is not None:
-        return member(frame, name)
+    if names := column_names(t, [node]):
+        return member(frame, names[-1])
     return Code(f"rbase.select({frame}, {selection(t, node)}).to_series()", Kind.SERIES)
+
+
+@rule("join_by")
+def _join_by(t: Translator, call: Call) -> Code:
+    pairs = [operands_of(key, "==", 2) or [key, key] for key in call.operands]
+    names = [(name_of(left), name_of(right)) for left, right in pairs]
+    if not all(left and right for left, right in names):
+        raise Untranslatable("join_by() is covered only for equal keys")
+    return Code(repr(dict(names)), Kind.NAMED)
 
 
 @rule("ungroup")

@@ -45,7 +45,7 @@ def _mapping(t: Translator, node: Node) -> str:
     if call is None:
         return t.raw(node).text
     parts = [_mapping(t, part) for part in call.operands]
-    if call.name == "(" or (call.name == "-" and len(parts) == 1):
+    if call.name in ("(", "-") and len(parts) == 1:
         return f"{call.name.strip('(')}({parts[0]})"
     if call.name in _OPERATORS and len(parts) == 2:
         parts = [f"({part})" if call.name in "&|" else part for part in parts]

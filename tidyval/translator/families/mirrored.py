@@ -1,5 +1,7 @@
 """Calls of tidyval's own functions, and the few whose R form differs from their signature."""
 
+from dataclasses import replace
+
 from tidyval.core.syntax.deparse import deparse
 from tidyval.core.syntax.nodes import Constant, Node, Symbol
 from tidyval.core.syntax.walk import symbols
@@ -12,7 +14,7 @@ from tidyval.translator.calls import LIBRARY_CALL, Call, rule
 from tidyval.translator.code import SCALARS, Code, Kind, Untranslatable, as_list
 from tidyval.translator.families.selections import column_name
 from tidyval.translator.translator import Translator
-from tidyval.translator.tree import call_of, string_of
+from tidyval.translator.tree import call_of, is_call, string_of
 
 _ONLY_MESSAGES = ("show_col_types", "progress", "roundint")
 _OTHER_NAMES = {
@@ -84,6 +86,19 @@ def _summary(t: Translator, call: Call) -> Code:
     if subject.kind is Kind.UNKNOWN and len(call.operands) == 1:
         return Code(f"rbase.summary({subject})")
     return mirrored(t, leading(call, first), subject)
+
+
+@rule("lm", "glm")
+def _linear_model(t: Translator, call: Call) -> Code:
+    """With no `data`, R finds the formula's variables among the program's."""
+    given = call.match(("formula", "data") if call.name == "lm" else ("formula", "family", "data"))
+    if "data" in given.given or not is_call(given.get("formula"), "~"):
+        return mirrored(t, call)
+    columns = [(name, Symbol(name, call.node.span)) for name in symbols(given["formula"])]
+    if any(t.variable(name) is None for name, _ in columns):
+        raise Untranslatable(f"{call.name}() needs `data` here")
+    data = replace(call.changed(columns).node, function=Symbol("data.frame", call.node.span))
+    return mirrored(t, call.changed([*call.arguments, ("data", data)]))
 
 
 @rule("confint")

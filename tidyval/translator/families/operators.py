@@ -10,6 +10,7 @@ from tidyval.translator.code import (
     Kind,
     NeedsData,
     Untranslatable,
+    as_arguments,
     either,
     number,
 )
@@ -59,6 +60,14 @@ def _numeric(code: Code) -> Code:
     return Code(text, code.kind)
 
 
+def _logical(code: Code) -> Code:
+    """On integers, Python's `&` and `|` would work bit by bit."""
+    if code.logical or code.kind in (Kind.FLAG, Kind.PLOT):
+        return code
+    text = f"{code}.cast(pl.Boolean)" if code.kind in POLARS else f"rbase.as_logical({code})"
+    return Code(text, code.kind, logical=True)
+
+
 @rule(*_ARITHMETIC)
 def _arithmetic(t: Translator, call: Call) -> Code:
     if (constant := number_of(call.node)) is not None:
@@ -69,6 +78,11 @@ def _arithmetic(t: Translator, call: Call) -> Code:
             raise Untranslatable(f"`{call.name}` needs two operands")
         return operand if call.name == "+" else _result(f"(-{operand})", [operand], operand.kind)
     left, right = operands = [_numeric(code) for code in _operands(t, call, 2)]
+    if call.name == "*" and not {left.kind, right.kind} <= SCALARS:
+        # A column of integers would overflow where R's doubles do not.
+        left, right = (
+            c.written(f"{c}.0") if c.text.isdigit() and len(c.text) > 5 else c for c in operands
+        )
     text = f"({left} {_ARITHMETIC[call.name]} {right})"
     if {Kind.PLOT, Kind.LAYER} & {left.kind, right.kind}:
         if call.name != "+" or right.kind is Kind.PLOT:
@@ -108,6 +122,12 @@ def _comparison(t: Translator, call: Call) -> Code:
         raise Untranslatable("a comparison with NA is always NA; use is.na()")
     text = f"({left} {call.name} {right})"
     name = name_of((operands_of(first, "$", 2) or [first])[-1])
+    if (
+        call.name not in ("==", "!=")
+        and Kind.STRING in (left.kind, right.kind)
+        and name not in t.factors
+    ):
+        raise Untranslatable(f"`{call.name}` is not covered for strings, which R orders by locale")
     may_be_factor = name in t.factors and right.kind in (Kind.WHOLE, Kind.NUMBER)
     if call.name in ("==", "!=") and (may_be_factor or flag_of(second) is not None):
         text = f"rbase.equals({left}, {right})"
@@ -117,7 +137,7 @@ def _comparison(t: Translator, call: Call) -> Code:
 
 @rule("&", "|")
 def _elementwise_logic(t: Translator, call: Call) -> Code:
-    left, right = operands = _operands(t, call, 2)
+    left, right = operands = [_logical(code) for code in _operands(t, call, 2)]
     if Kind.PLOT in (left.kind, right.kind):
         raise Untranslatable("arranging several plots is not covered")
     return _result(f"({left} {call.name} {right})", operands, Kind.FLAG, logical=True)
@@ -158,7 +178,9 @@ def _colon(t: Translator, call: Call) -> Code:
     start, end = number_of(given["from"]), number_of(given["to"])
     if first.kind is last.kind is Kind.WHOLE and start is not None and end is not None:
         step = 1 if start <= end else -1
-        return Code(f"range({first}, {int(end) + step}{', -1' * (step < 0)})", Kind.RANGE)
+        ends = [int(start), int(end) + step, step] if step < 0 else [int(start), int(end) + 1]
+        ends = ends[1:] if ends[0] == 0 and step > 0 else ends
+        return Code(f"range({as_arguments(ends)})", Kind.RANGE)
     if first.kind is last.kind is Kind.WHOLE and start == 1:
         return Code(f"range(1, {last} + 1)", Kind.RANGE)
     return Code(f"rbase.seq({first}, {last})", Kind.SERIES)

@@ -26,6 +26,14 @@ def column_name(t: Translator, node: Node) -> str | None:
     return None if name is None or holds_names else check_column(name)
 
 
+def _may_hold_names(t: Translator, node: Node) -> bool:
+    """Whether this is a variable, or a function's argument, that may hold columns' names."""
+    if not isinstance(node, Symbol) or (known := t.variable(node.name)) is None:
+        return False
+    is_argument = known.kind is Kind.UNKNOWN and any(node.name in s.variables for s in t.scopes[1:])
+    return is_argument or column_name(t, node) is None
+
+
 def column_names(t: Translator, nodes: list[Node]) -> list[str] | None:
     """The names, if each of these selections is a name or a `c()` of names."""
     found = []
@@ -34,7 +42,8 @@ def column_names(t: Translator, nodes: list[Node]) -> list[str] | None:
         if call is not None and call.name in _LISTS and not any(n for n, _ in call.arguments):
             inner = column_names(t, call.operands)
         else:
-            inner = None if (name := column_name(t, node)) is None else [name]
+            name = column_name(t, node)
+            inner = None if name is None or _may_hold_names(t, node) else [name]
         if inner is None:
             return None
         found += inner
@@ -46,6 +55,9 @@ def selection(t: Translator, node: Node) -> Code:
     if operands_of(operand_of(node, "{"), "{", 1):
         raise Untranslatable("`{{ }}` is not covered; pass the column's name as a string")
     node = unbracketed(node)
+    if _may_hold_names(t, node):
+        held = name_of(node) or ""
+        return Code(f"rbase.columns_at({t.variable(held)}, unless={held!r})", Kind.OBJECT)
     if (name := column_name(t, node)) is not None:
         return Code(repr(name), Kind.STRING)
     call = as_call(node)

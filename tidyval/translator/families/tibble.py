@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from tidyval.core.syntax.deparse import deparse
-from tidyval.core.syntax.nodes import Apply, Argument, Symbol
+from tidyval.core.syntax.nodes import Apply, Argument, Constant, Node, Symbol
 from tidyval.core.syntax.walk import symbols
 from tidyval.rbase.indexing import ROW_FIELDS
 from tidyval.translator.calls import Call, rule
@@ -20,7 +20,7 @@ from tidyval.translator.code import (
 )
 from tidyval.translator.families.mirrored import mirrored
 from tidyval.translator.translator import Scope, Translator
-from tidyval.translator.tree import flag_of, name_of, operands_of
+from tidyval.translator.tree import call_of, flag_of, name_of, operands_of
 
 _OPTIONS = ("stringsAsFactors", "row.names", "check.names", ".rows", ".name_repair", *ROW_FIELDS)
 
@@ -76,9 +76,20 @@ def _as_frame(t: Translator, call: Call) -> Code:
     return t.as_frame(x)
 
 
+def _titled(node: Node) -> Node:
+    """`cbind` names a vector's column after its variable."""
+    if not isinstance(node, Symbol):
+        return node
+    return call_of("titled", node, Constant(node.name, "character", node.span), like=node)
+
+
 @rule("bind_cols", "cbind")
 def _side_by_side(t: Translator, call: Call) -> Code:
     """Python's keywords come last, so an earlier named column becomes a frame to keep its place."""
+    if call.name == "cbind":
+        call = call.changed(
+            [(name, value if name else _titled(value)) for name, value in call.arguments]
+        )
     last = max((at for at, (name, _) in enumerate(call.arguments) if not name), default=0)
     arguments = [
         (None, Apply(Symbol("tibble", value.span), (Argument(name, value),), value.span))
