@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bench record parity docs
+.PHONY: demo test lint methods bench record parity docs
 
 demo: .venv/installed
 	$(BIN)/tidyval demo
@@ -14,6 +14,10 @@ lint: .venv/with-tools
 	$(BIN)/ruff format --check .
 	$(BIN)/lint-imports
 	$(BIN)/mypy
+
+methods: .venv/with-tools
+	$(BIN)/python tools/write_methods.py
+	$(BIN)/ruff check -q --fix tidyval/core/methods.py
 
 bench: .venv/with-r
 	$(BIN)/python -m benchmarks

@@ -1,11 +1,14 @@
 """Timing one job in tidyval and in its peers."""
 
 import statistics
+import threading
 import time
 import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
+
+import psutil
 
 from tidyval import r
 
@@ -36,13 +39,11 @@ class Contest:
     goal: float = 2
 
 
-def seconds(job: Job | RJob, clock: str = "wall", *, warm_up: bool = False) -> float:
+def seconds(job: Job | RJob, clock: str = "wall") -> float:
     """The median time of a job. The "cpu" clock is for a machine that is busy with other work."""
     with warnings.catch_warnings(action="ignore"):
         if isinstance(job, RJob):
             return _r_seconds(job, clock)
-        if warm_up:
-            job()
         now = time.perf_counter if clock == "wall" else time.process_time
         times: list[float] = []
         while len(times) < MOST_REPEATS and (sum(times[1:]) < BUDGET and sum(times) < 10 * BUDGET):
@@ -50,6 +51,24 @@ def seconds(job: Job | RJob, clock: str = "wall", *, warm_up: bool = False) -> f
             job()
             times.append(now() - start)
         return statistics.median(times[1:] or times)
+
+
+def peak_megabytes(job: Job) -> float:
+    """Run a job once, which also warms it up, and give how far resident memory grew."""
+    process, done = psutil.Process(), threading.Event()
+    samples = [process.memory_info().rss]
+
+    def watch() -> None:
+        while not done.wait(0.002):
+            samples.append(process.memory_info().rss)
+
+    threading.Thread(target=watch, daemon=True).start()
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            job()
+    finally:
+        done.set()
+    return (max(samples) - samples[0]) / 1e6
 
 
 def _r_seconds(job: RJob, clock: str) -> float:

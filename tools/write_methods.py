@@ -1,6 +1,7 @@
 """Write tidyval/core/methods.py from the verb registry. Run it as `make methods`."""
 
 import importlib
+import pkgutil
 from collections import defaultdict
 from pathlib import Path
 
@@ -26,7 +27,9 @@ def _subclasses(base: type) -> set[type]:
 
 def methods() -> dict[type, dict[str, str]]:
     """For each class with verbs, the module that defines each of them."""
-    importlib.import_module("tidyval.caret")
+    for module in pkgutil.iter_modules(tidyval.__path__, "tidyval."):
+        if module.ispkg:
+            importlib.import_module(module.name)
     found: dict[type, dict[str, str]] = defaultdict(dict)
     verbs = set(map(id, VERBS))
     for owner in _subclasses(Recorded):
@@ -47,7 +50,9 @@ def source() -> str:
     parts = [HEADER + "\nif TYPE_CHECKING:\n" + "\n".join(imports)]
     for owner, verbs in found.items():
         lines = [f"        {name} = {_alias(verbs[name])}.{name}" for name in sorted(verbs)]
-        parts.append("\n".join([f"class {owner.__name__}Verbs(Recorded):", "    if TYPE_CHECKING:", *lines]))
+        parts.append(
+            "\n".join([f"class {owner.__name__}Verbs(Recorded):", "    if TYPE_CHECKING:", *lines])
+        )
     return "\n\n\n".join(parts) + "\n"
 
 

@@ -11,6 +11,7 @@ from tidyval.core.arguments import check_choice, check_flag, check_number, check
 from tidyval.core.arrays import Floats
 from tidyval.core.errors import ArgumentError, listing
 from tidyval.core.frames import Vector, as_column
+from tidyval.core.methods import ParameterVerbs
 from tidyval.core.random.stream import current_stream
 from tidyval.core.record import Recorded, frozen
 from tidyval.core.verbs import verb
@@ -40,7 +41,7 @@ Simpler: TypeAlias = Literal["low", "high"] | None
 
 
 @frozen
-class Parameter(Recorded):
+class Parameter(ParameterVerbs):
     """A quantitative parameter has a `range`, on the scale of `trans`; others have `values`.
 
     `simpler` is the end of the range at which models are simpler, where that is known.

@@ -7,13 +7,14 @@ import polars as pl
 
 from tidyval.core.errors import ArgumentError, alternatives, listing
 from tidyval.core.frames import Data, as_frame
+from tidyval.core.methods import ParameterSetVerbs
 from tidyval.core.record import Recorded, frozen
 from tidyval.core.verbs import verb
 from tidyval.dials.parameter import Parameter
 
 
 @frozen
-class ParameterSet(Recorded):
+class ParameterSet(ParameterSetVerbs):
     """Parameters by id. One is None when its argument has no known range."""
 
     members: Mapping[str, Parameter | None]

@@ -9,6 +9,7 @@ import polars as pl
 from tidyval.core.arguments import check_choice, check_flag
 from tidyval.core.errors import ArgumentError, alternatives, listing
 from tidyval.core.frames import Data
+from tidyval.core.methods import ModelSpecVerbs
 from tidyval.core.placeholders import Tunable, check_tuned, chosen, marked
 from tidyval.core.record import Recorded, frozen
 from tidyval.core.verbs import verb
@@ -24,7 +25,7 @@ class Model(NamedTuple):
 
 
 @frozen
-class ModelSpec(Recorded):
+class ModelSpec(ModelSpecVerbs):
     """A model that is described but not yet fitted.
 
     `args` has every main argument, with None where the engine's default applies. `outside` is an

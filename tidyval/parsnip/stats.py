@@ -11,6 +11,7 @@ from tidyval.core.errors import ArgumentError
 from tidyval.core.factors import is_nominal
 from tidyval.core.formula import parse_formula
 from tidyval.core.frames import Data, Vector, as_frame, from_floats, pick, to_floats
+from tidyval.core.methods import LinearModelVerbs
 from tidyval.core.record import Recorded, frozen
 from tidyval.core.syntax.deparse import deparse
 from tidyval.core.verbs import verb
@@ -27,7 +28,7 @@ from tidyval.parsnip.training import ModelFit, all_rows, fit_training, prepare_f
 
 
 @frozen
-class LinearModel(Recorded):
+class LinearModel(LinearModelVerbs):
     """What `lm` and `glm` return. `data` holds the rows that were fitted, if they are known."""
 
     model: ModelFit

@@ -23,6 +23,7 @@ from tidyval.core.errors import ArgumentError, DataError, listing, warn
 from tidyval.core.formula import learn_predictors, parse_formula
 from tidyval.core.formula.formula import Formula
 from tidyval.core.frames import check_rows, to_outcome
+from tidyval.core.methods import ModelFitVerbs
 from tidyval.core.names import quote_name
 from tidyval.core.record import Recorded, frozen
 from tidyval.core.syntax.deparse import deparse
@@ -57,7 +58,7 @@ class Training:
 
 
 @frozen
-class ModelFit(Recorded):
+class ModelFit(ModelFitVerbs):
     """A fitted model. `fit` is the engine's own object, and `lvl` the outcome's levels."""
 
     spec: ModelSpec

@@ -10,6 +10,7 @@ import polars as pl
 
 from tidyval.core.arrays import Floats
 from tidyval.core.errors import ArgumentError, listing
+from tidyval.core.methods import RecipeVerbs
 from tidyval.core.placeholders import Tunable, check_tuned, chosen, marked
 from tidyval.core.record import Recorded, frozen
 from tidyval.recipes.baking import admit, finish, pass_through, to_be_filled, without_unseen
@@ -38,7 +39,7 @@ class Trained:
 
 
 @frozen
-class Recipe(Recorded):
+class Recipe(RecipeVerbs):
     """Columns with their roles, and the steps that prepare them for a model.
 
     `template` is the data that the recipe was defined with. `optional_roles` are the roles whose

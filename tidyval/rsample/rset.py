@@ -10,6 +10,7 @@ import polars as pl
 from tidyval.core.arguments import check_whole
 from tidyval.core.arrays import Ints
 from tidyval.core.errors import ArgumentError, DataError
+from tidyval.core.methods import RsetVerbs
 from tidyval.core.names import numbered
 from tidyval.core.record import Call, Recorded, frozen, with_record
 from tidyval.core.verbs import verb
@@ -42,7 +43,7 @@ _ROWS_SHOWN = 10
 
 
 @frozen
-class Rset(Recorded):
+class Rset(RsetVerbs):
     """Resamples of a frame: `splits`, with their `ids`. It also serves as scikit-learn's `cv=`.
 
     `kind` is the function that made it and `settings` its arguments, defaults included.

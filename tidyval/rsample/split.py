@@ -10,6 +10,7 @@ import polars as pl
 from tidyval.core.arrays import Ints
 from tidyval.core.errors import ArgumentError
 from tidyval.core.frames import pick
+from tidyval.core.methods import SplitVerbs, ThreeWaySplitVerbs
 from tidyval.core.record import Recorded, frozen
 from tidyval.core.verbs import verb
 
@@ -43,7 +44,7 @@ def take(data: pl.DataFrame, rows: Rows) -> pl.DataFrame:
 
 
 @frozen
-class Split(Recorded):
+class Split(SplitVerbs):
     """Which rows of `data` a model learns from (`in_id`), and which assess it (`out_id`).
 
     One of `inside` and `outside` may be None, for all the other rows: these are worked out on each
@@ -91,7 +92,7 @@ class Split(Recorded):
 
 
 @frozen
-class ThreeWaySplit(Recorded):
+class ThreeWaySplit(ThreeWaySplitVerbs):
     """Training, validation and testing rows of `data`, all zero-based."""
 
     data: pl.DataFrame

@@ -9,6 +9,7 @@ from tidyval.core.arguments import check_flag, check_number, check_whole
 from tidyval.core.arrays import Bools, Floats, Ints
 from tidyval.core.errors import ArgumentError
 from tidyval.core.frames import Data
+from tidyval.core.methods import RaceResultsVerbs
 from tidyval.core.random.stream import current_stream
 from tidyval.core.record import frozen
 from tidyval.core.verbs import verb
@@ -35,7 +36,7 @@ class RaceControl(Control):
 
 
 @frozen
-class RaceResults(TuneResults):
+class RaceResults(RaceResultsVerbs, TuneResults):
     """The results of a race, whose `resamples` are in the order in which it used them."""
 
     @property

@@ -10,6 +10,7 @@ import polars as pl
 
 from tidyval.core.arrays import Bools, Floats, Ints
 from tidyval.core.errors import listing
+from tidyval.core.methods import LastFitVerbs, TuneResultsVerbs
 from tidyval.core.record import Recorded, frozen
 from tidyval.dials.parameter_set import ParameterSet
 from tidyval.rsample.rset import Rset
@@ -53,7 +54,7 @@ class ScoreTable(NamedTuple):
 
 
 @frozen
-class TuneResults(Recorded):
+class TuneResults(TuneResultsVerbs):
     """The result of `tune_grid`, `fit_resamples` or another search; read it with `collect_*`.
 
     `candidates` has the parameters and `.config`; batches and notes refer to its rows by number.
@@ -132,7 +133,7 @@ def as_subclass(results: TuneResults, kind: type[Special], **more: Any) -> Speci
 
 
 @frozen
-class LastFit(TuneResults):
+class LastFit(LastFitVerbs, TuneResults):
     """The result of `last_fit`: the test set's metrics and predictions, and the fitted workflow."""
 
     workflow: Workflow

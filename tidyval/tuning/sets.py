@@ -10,6 +10,7 @@ from typing import Any, TypeAlias, TypeVar
 
 from tidyval.core.arguments import check_choice, check_flag
 from tidyval.core.errors import ArgumentError, TidyvalError, alternatives, listing, warn
+from tidyval.core.methods import WorkflowSetVerbs
 from tidyval.core.random.stream import Stream, seed_or_drawn, use_stream
 from tidyval.core.record import Recorded, frozen
 from tidyval.core.verbs import verb
@@ -47,7 +48,7 @@ class Member:
 
 
 @frozen
-class WorkflowSet(Recorded):
+class WorkflowSet(WorkflowSetVerbs):
     """Workflows by id. `set[ids]` keeps some of them, and `a + b` joins two sets."""
 
     members: Mapping[str, Member]

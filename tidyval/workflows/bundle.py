@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from tidyval.core.errors import ArgumentError, listing
+from tidyval.core.methods import WorkflowVerbs
 from tidyval.core.placeholders import Tunable
 from tidyval.core.record import Recorded, frozen
 from tidyval.parsnip.spec import ModelSpec
@@ -31,7 +32,7 @@ class Fitted:
 
 
 @frozen
-class Workflow(Recorded):
+class Workflow(WorkflowVerbs):
     """A preprocessor and a model, which are fitted, tuned and used as one."""
 
     preprocessor: Preprocessor | None = None

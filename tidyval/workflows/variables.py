@@ -1,12 +1,13 @@
 """The preprocessor that only picks columns."""
 
+from tidyval.core.methods import VariablesVerbs
 from tidyval.core.record import Recorded, frozen
 from tidyval.core.selectors import Selection
 from tidyval.core.verbs import verb
 
 
 @frozen
-class Variables(Recorded):
+class Variables(VariablesVerbs):
     outcomes: Selection
     predictors: Selection
 

@@ -10,6 +10,7 @@ import polars as pl
 from tidyval.core.arrays import Floats
 from tidyval.core.errors import ArgumentError, DataError
 from tidyval.core.frames import Data, as_frame, get_column
+from tidyval.core.methods import ConfMatVerbs
 from tidyval.core.record import Recorded, frozen
 from tidyval.core.selectors import Selection
 from tidyval.core.verbs import verb
@@ -28,7 +29,7 @@ _MOST_LEVELS_SHOWN = 30
 
 
 @frozen
-class ConfMat(Recorded):
+class ConfMat(ConfMatVerbs):
     """A confusion matrix. As in R, the rows of `table` are predictions and its columns the truth.
 
     `dnn` holds the titles of the rows and of the columns.

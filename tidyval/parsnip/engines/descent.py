@@ -13,6 +13,7 @@ from tidyval.core.arguments import check_number, check_whole
 from tidyval.core.arrays import Floats, Predictions, Predictors, check_cells
 from tidyval.core.errors import FitError, warn
 from tidyval.core.frames import from_floats
+from tidyval.core.methods import DescentFitVerbs
 from tidyval.core.random.stream import current_stream
 from tidyval.core.record import frozen
 from tidyval.parsnip.engine import Arguments, Engine, EngineFit, Task
@@ -27,7 +28,7 @@ _MOST_EPOCHS = 10_000_000
 
 
 @frozen
-class DescentFit(EngineFit):
+class DescentFit(DescentFitVerbs, EngineFit):
     """`history` and `losses` have a row for the start and for each epoch.
 
     `least_loss` is that of least squares, and `status` is "converged", "unfinished" or "diverged".

@@ -15,6 +15,7 @@ from tidyval.core.cart.layout import Columns, Rules, Target, blank_notes
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, DataError, listing, warn
 from tidyval.core.generics import dispatch
+from tidyval.core.methods import RpartFitVerbs
 from tidyval.core.random.stream import current_stream
 from tidyval.core.record import frozen
 from tidyval.parsnip.engine import Arguments, Engine, EngineFit, Task
@@ -32,7 +33,7 @@ if TYPE_CHECKING:
 
 
 @frozen
-class RpartFit(EngineFit):
+class RpartFit(RpartFitVerbs, EngineFit):
     """A classification or regression tree. `folds` numbers the rows for its cross-validation."""
 
     tree: "PrunedTree"

@@ -9,6 +9,7 @@ from tidyval.core.arguments import check_flag, check_number
 from tidyval.core.arrays import Floats, Predictions, Predictors
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, warn
+from tidyval.core.methods import GlmnetFitVerbs
 from tidyval.core.record import frozen
 from tidyval.parsnip.engine import Arguments, EngineFit
 from tidyval.parsnip.engines.glmnet.path import Path, Solver
@@ -33,7 +34,7 @@ def continue_ridge(solver: Solver, path: Path, smallest: float) -> Path:
 
 
 @frozen
-class GlmnetFit(EngineFit):
+class GlmnetFit(GlmnetFitVerbs, EngineFit):
     """`path` is glmnet's own. `reach` is the same, or longer where a ridge path was continued.
 
     `solver` is kept for a ridge path, to continue it on demand. A fit made during a search serves
