@@ -36,7 +36,8 @@ def test_by_formula_and_by_recipe(with_outcome, code):
     assert_same_as_r(
         [answer(fit, data[:5]) for fit in fits],
         f"""library(recipes); baked <- as.data.frame(bake(prep({R_RECIPE}), NULL))
-        lapply(list(as.data.frame(d), baked), function(d) ({R_ANSWER})(predict({code}, d[1:5, ])))""",
+        lapply(list(as.data.frame(d), baked), function(d)
+          ({R_ANSWER})(predict({code}, d[1:5, ])))""",
         d=data,
     )
 
@@ -54,12 +55,13 @@ def test_collinear_predictors_and_three_classes(penguins):
     )
 
 
-def test_naive_bayes_with_flags_unseen_levels_and_missing_values(penguins):
+@pytest.mark.parametrize("smooth", [True, False])
+def test_naive_bayes_with_flags_unseen_levels_and_missing_values(penguins, smooth):
     data = penguins.select("species", "island", "bill_depth_mm", male=pl.col.sex == "male")
     new = data[::50].with_columns(data["bill_depth_mm"][::50].scatter(1, None))
     assert_same_as_r(
-        answer(tv.naive_Bayes().fit("species ~ .", data), new),
-        f"""m <- klaR::NaiveBayes(d[-1], d$species, usekernel = TRUE)
+        answer(tv.naive_Bayes().set_args(usekernel=smooth).fit("species ~ .", data), new),
+        f"""m <- klaR::NaiveBayes(d[-1], d$species, usekernel = {str(smooth).upper()})
         ({R_ANSWER})(predict(m, as.data.frame(new)))""",
         d=data,
         new=new,

@@ -16,7 +16,11 @@ SPECS = [
 @pytest.mark.parametrize("outcome", ["amount", "pair"])
 def test_each_route(with_outcome, spec, outcome):
     mode = "regression" if outcome == "amount" else "classification"
-    assert_routes_match_r(spec.set_mode(mode), with_outcome(outcome), "svm")
+    data = with_outcome(outcome)
+    if (spec.model, outcome) == ("svm_linear", "pair") and "Education" in data:
+        # On all rows no line beats the majority, and each solver's decisions are its own noise.
+        data = data.filter(pl.int_range(pl.len()).over("y") < 75)
+    assert_routes_match_r(spec.set_mode(mode), data, "svm")
 
 
 def test_three_classes(with_outcome):
@@ -72,3 +76,11 @@ def test_a_search(penguins, spec):
     spec = spec.set_mode("classification").update(cost=tv.tune())
     grid = pl.DataFrame({"cost": [0.25, 2]})
     assert_search_matches_r(spec, grid, penguins.rename({"sex": "y"}), "svm")
+
+
+def test_a_solvers_noise_does_not_become_confidence():
+    data = tv.data("attrition")[:500].select("Attrition", "Education", "OverTime", "Age")
+    tv.set_seed(1)
+    fit = tv.svm_linear("classification", "kernlab").fit("Attrition ~ .", data)
+    share = (data["Attrition"] == "Yes").mean()
+    assert fit.predict(data, "prob")[".pred_Yes"].to_numpy() == pytest.approx(share, abs=0.06)

@@ -3,10 +3,9 @@ import polars as pl
 import pytest
 
 import tidyval as tv
+from tests.parsnip.routes import assert_routes_match_r, assert_search_matches_r, jittered
 from tidyval.parsnip.engines.kknn import KERNELS
 from tidyval.testing import assert_same_as_r
-
-from tests.parsnip.routes import assert_routes_match_r, assert_search_matches_r, jittered
 
 
 @pytest.mark.parametrize(

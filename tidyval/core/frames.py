@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from tidyval.core.arrays import Bools, Floats, Outcome
 from tidyval.core.errors import ArgumentError, DataError, alternatives, listing
 from tidyval.core.factors import (
+    ORDERED_MARK,
     as_factor,
     as_labels,
     codes,
@@ -108,7 +109,11 @@ def _from_pandas(column: Any, name: str) -> pl.Series:
     if column.dtype.name != "category":
         return pl.Series(name, column, nan_to_null=True)
     levels = as_labels(pl.Series(name, column.cat.categories.to_series())).to_list()
-    return from_codes(name, column.cat.codes.to_numpy(np.int64), levels, column.cat.ordered)
+    numbers = column.cat.codes.to_numpy(np.int64)
+    # polars' `to_pandas` passes an ordered factor's mark on as a category.
+    if column.cat.ordered and levels[-1:] == [ORDERED_MARK] and len(levels) - 1 not in numbers:
+        levels.pop()
+    return from_codes(name, numbers, levels, column.cat.ordered)
 
 
 def check_distinct(names: Sequence[str], owner: str) -> None:

@@ -1,15 +1,16 @@
 """The loops of the neighbour search.
 
 Each query keeps its best rows so far in a heap with the worst on top. Distances are sums of
-powers, with no root taken, and are added column by column so that both searches round alike.
+powers, with no root taken.
 """
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tidyval.core.arrays import Floats, Ints, kernel
+from tidyval.core.arrays import Floats, Ints, kernel, vector_kernel
 
 _LEAF = 64
+_MOST_PASSES = 12
 
 
 @kernel
@@ -43,21 +44,30 @@ def sort_heaps(sums: Floats, rows: Ints) -> None:
 
 @kernel
 def _select(keys: Floats, order: Ints, low: int, high: int, middle: int) -> None:
-    """Hoare's selection: no key before the middle of `order[low : high + 1]` is above one after."""
-    while low < high:
-        pivot, left, right = keys[order[middle]], low, high
-        while left <= right:
-            while keys[order[left]] < pivot:
-                left += 1
-            while keys[order[right]] > pivot:
-                right -= 1
-            if left <= right:
-                order[left], order[right] = order[right], order[left]
-                left, right = left + 1, right - 1
-        if right < middle:
-            low = left
-        if middle < left:
-            high = right
+    """Put the smaller keys, with their rows, before `middle`. Stragglers cost only speed."""
+    for _ in range(_MOST_PASSES):
+        if high - low < 4:
+            break
+        pivot, below = keys[middle], low
+        # Swapping every time is quicker than a branch that cannot be predicted.
+        for at in range(low, high):
+            key, row = keys[at], order[at]
+            keys[at], order[at] = keys[below], order[below]
+            keys[below], order[below] = key, row
+            # Keys equal to the pivot go to each side in turn, so that constant keys are halved.
+            below += (key < pivot) | ((key == pivot) & (at % 2 == 0))
+        if below <= middle:
+            low = max(below, low + 1)
+        else:
+            high = min(below, high - 1)
+
+
+@kernel
+def _extent(values: Floats, order: Ints, start: int, stop: int, step: int) -> tuple[float, float]:
+    low, high = np.inf, -np.inf
+    for at in range(start, stop, step):
+        low, high = min(low, values[order[at]]), max(high, values[order[at]])
+    return low, high
 
 
 @kernel
@@ -74,22 +84,28 @@ def build_tree(columns: Floats) -> tuple[Ints, Ints, Floats]:
     spans = np.zeros((2 * leaves, 2), np.int64)
     boxes = np.empty((2 * leaves, width, 2))
     spans[1, 1] = height
-    for node in range(1, 2 * leaves):
+    keys = np.empty(height)
+    for node in range(1, leaves):
         start, stop = spans[node, 0], spans[node, 1]
         widest, extent = 0, 0.0
         for column in range(width):
-            low, high = np.inf, -np.inf
-            for at in range(start, stop):
-                value = columns[column, order[at]]
-                low, high = min(low, value), max(high, value)
-            boxes[node, column, 0], boxes[node, column, 1] = low, high
+            low, high = _extent(columns[column], order, start, stop, 1 + (stop - start) // _LEAF)
             if high - low > extent:
                 widest, extent = column, high - low
-        if node < leaves:
-            middle = (start + stop) // 2
-            _select(columns[widest], order, start, stop - 1, middle)
-            spans[2 * node, 0], spans[2 * node, 1] = start, middle
-            spans[2 * node + 1, 0], spans[2 * node + 1, 1] = middle, stop
+        for at in range(start, stop):
+            keys[at] = columns[widest, order[at]]
+        middle = (start + stop) // 2
+        _select(keys, order, start, stop, middle)
+        spans[2 * node, 0], spans[2 * node, 1] = start, middle
+        spans[2 * node + 1, 0], spans[2 * node + 1, 1] = middle, stop
+    for node in range(2 * leaves - 1, 0, -1):
+        for column in range(width):
+            if node < leaves:
+                low = min(boxes[2 * node, column, 0], boxes[2 * node + 1, column, 0])
+                high = max(boxes[2 * node, column, 1], boxes[2 * node + 1, column, 1])
+            else:
+                low, high = _extent(columns[column], order, spans[node, 0], spans[node, 1], 1)
+            boxes[node, column, 0], boxes[node, column, 1] = low, high
     return order, spans, boxes
 
 
@@ -148,6 +164,14 @@ def search_tree(
                     _replace_top(near, which, count, total, row)
 
 
+@vector_kernel
+def _squared_distance(point: Floats, other: Floats) -> float:
+    total = 0.0
+    for column in range(len(point)):
+        total += (other[column] - point[column]) * (other[column] - point[column])
+    return total
+
+
 @kernel
 def search_bounded(
     floors: NDArray[np.float32],
@@ -172,10 +196,8 @@ def search_bounded(
                 is_promising |= block[at] <= limit
             for at in range(len(block) if is_promising else 0):
                 if block[at] <= limit:
-                    row, total = first + start + at, 0.0
-                    for column in range(len(point)):
-                        gap = points[row, column] - point[column]
-                        total += gap * gap
+                    row = first + start + at
+                    total = _squared_distance(point, points[row])
                     if total < near[0]:
                         _replace_top(near, which, len(near), total, row)
                         limit = np.float32(near[0] / unit)

@@ -98,7 +98,7 @@ class NeighborSearch:
         """Bound |q - p|^2 = |q|^2 + |p|^2 - 2 q.p from below in single precision, then measure."""
         from tidyval.core.neighbor_kernels import search_bounded
 
-        points = np.require(self.points, np.float64, "CW")
+        points = np.require(self.points, np.float64, ["C", "W"])
         with np.errstate(over="ignore", invalid="ignore"):
             centre = points[:_POINTS_AT_ONCE].mean(axis=0)
             centred = np.vstack([points, queries]) - centre

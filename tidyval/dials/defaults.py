@@ -40,6 +40,17 @@ _SPECIAL: dict[tuple[str, str], Callable[[], Parameter]] = {
     ("step_spline_b", "degree"): partial(model.degree_int, (1, 4)),
     ("step_spline_natural", "deg_free"): partial(step.spline_degree, (2, 15)),
 }
+# scikit-learn's names mean other things than the same names in dials: its `penalty` is a word.
+_SKLEARN: dict[str, Callable[[], Parameter]] = {
+    "C": model.cost,
+    "degree": model.degree_int,
+    "l1_ratio": model.mixture,
+    "max_depth": model.tree_depth,
+    "min_samples_leaf": partial(model.min_n, (1, 20)),
+    "min_samples_split": model.min_n,
+    "n_estimators": model.trees,
+    "n_neighbors": partial(model.neighbors, (1, 15)),
+}
 _BY_NAME: dict[str, Callable[[], Parameter]] = {
     name: function
     for module in (model, step)
@@ -49,7 +60,10 @@ _BY_NAME: dict[str, Callable[[], Parameter]] = {
 
 
 def default_parameter(tunable: Tunable, engine: str | None) -> Parameter | None:
-    """None when no range is known, as for an argument of a scikit-learn estimator."""
+    """None when no range is known, as for most arguments of scikit-learn's estimators."""
+    if tunable.component == "sklearn_model":
+        known = _SKLEARN.get(tunable.name.rpartition("__")[2])
+        return None if known is None else known()
     owners = (
         [engine or "", tunable.component] if tunable.source == "model_spec" else [tunable.component]
     )

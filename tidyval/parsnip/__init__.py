@@ -4,6 +4,7 @@ from tidyval.parsnip import engines as engines
 from tidyval.parsnip.engines.rpart import pruning_path
 from tidyval.parsnip.families import Gamma, binomial, gaussian, poisson, quasibinomial, quasipoisson
 from tidyval.parsnip.fitting import add_rowindex, balanced_weights, fit_xy
+from tidyval.parsnip.from_sklearn import sklearn_model
 from tidyval.parsnip.models import (
     bag_tree,
     boost_tree,
@@ -77,6 +78,7 @@ __all__ = [
     "set_engine",
     "set_mode",
     "show_engines",
+    "sklearn_model",
     "svm_linear",
     "svm_poly",
     "svm_rbf",

@@ -139,6 +139,8 @@ class Engine(ABC):
     takes_offset: bool = False
     takes_no_predictors: bool = False
     two_classes_only: bool = False
+    gives_probabilities: bool = True
+    """Whether a search's default metrics may include those of class probabilities."""
     parity: str = "equal"
     """A name in `TOLERANCES`, or "statistical"."""
 

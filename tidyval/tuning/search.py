@@ -46,7 +46,7 @@ def new_search(
     param_info: ParameterSet | None = None,
 ) -> Search:
     mode = workflow.model.mode
-    workflow.model.checked_engine()
+    engine = workflow.model.checked_engine()
     workflow = replace(workflow, preprocessor=workflow.required_preprocessor, state=None)
     if not isinstance(resamples, Rset):
         raise ArgumentError(
@@ -57,8 +57,8 @@ def new_search(
         remedy = "Use nested_tune_grid()." if resamples.kind == "nested_cv" else "Use vfold_cv()."
         raise ArgumentError(f"`resamples` cannot come from {resamples.kind}() here. {remedy}")
     if metrics is None:
-        defaults = (rmse, rsq) if mode == "regression" else (accuracy, roc_auc, brier_class)
-        metrics = metric_set(*defaults)
+        of_classes = (roc_auc, brier_class) if engine.gives_probabilities else ()
+        metrics = metric_set(*((rmse, rsq) if mode == "regression" else (accuracy, *of_classes)))
     if not isinstance(metrics, MetricSet):
         raise ArgumentError("`metrics` must be a metric set, such as tv.metric_set(tv.rmse).")
     if ("numeric" in metrics.kinds) != (mode == "regression"):

@@ -20,6 +20,7 @@ from tidyval.workflows.building import (
     workflow,
 )
 from tidyval.workflows.extractors import extract_parameter_dials, is_trained_workflow
+from tidyval.workflows.for_sklearn import to_sklearn
 from tidyval.workflows.variables import workflow_variables
 
 __all__ = [
@@ -35,6 +36,7 @@ __all__ = [
     "remove_model",
     "remove_recipe",
     "remove_variables",
+    "to_sklearn",
     "update_case_weights",
     "update_formula",
     "update_model",

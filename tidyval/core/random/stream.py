@@ -16,7 +16,7 @@ from tidyval.core.arrays import Floats, Ints
 KIND, DRAWS, CURSOR, WORDS = range(4)
 TWISTER, LECUYER = range(2)
 MODULI = (4294967087, 4294944443)
-_LARGEST_INTEGER = 2**31 - 1
+LARGEST_SEED = 2**31 - 1
 
 
 class Position(NamedTuple):
@@ -156,7 +156,7 @@ def seed_or_drawn(seed: int | None, among: int) -> int:
     """A `seed` argument whose default in R is `sample.int(among, 1)`."""
     if seed is None:
         return int(current_stream().indices(among, 1)[0]) + 1
-    return check_whole(seed, "seed", -_LARGEST_INTEGER, _LARGEST_INTEGER)
+    return check_whole(seed, "seed", -LARGEST_SEED, LARGEST_SEED)
 
 
 def set_seed(seed: int) -> None:
@@ -166,5 +166,5 @@ def set_seed(seed: int) -> None:
     >>> tv.runif(2)
     array([0.91480604, 0.93707541])
     """
-    checked = check_whole(seed, "seed", -_LARGEST_INTEGER, _LARGEST_INTEGER)
+    checked = check_whole(seed, "seed", -LARGEST_SEED, LARGEST_SEED)
     current_stream().restore(Stream.seeded(checked))

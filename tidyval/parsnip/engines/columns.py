@@ -1,6 +1,7 @@
 """What several engines need to know of the columns of a model matrix."""
 
 from collections.abc import Iterator, Sequence
+from itertools import compress
 
 import numpy as np
 
@@ -34,6 +35,6 @@ def variances(values: Floats, names: Sequence[str]) -> Floats:
         centred -= centred.mean(axis=0)
         found: Floats = np.einsum("ij,ij->j", centred, centred) / max(len(values) - 1, 1)
     if not np.isfinite(found).all():
-        huge = listing(names[at] for at in np.flatnonzero(~np.isfinite(found)))
+        huge = listing(compress(names, ~np.isfinite(found)))
         raise DataError(f"The values of {huge} are too large to square. Rescale them.")
     return found

@@ -3,11 +3,13 @@
 from collections.abc import Callable, Sequence
 from statistics import NormalDist
 from types import MappingProxyType
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tidyval.core.arguments import check_choice, check_flag, check_number, check_whole
-from tidyval.core.arrays import Floats, Ints, Outcome, Predictions, Predictors, stack_predictions
+from tidyval.core.arrays import Floats, Outcome, Predictions, Predictors, stack_predictions
 from tidyval.core.contrasts import Contrast
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, DataError, warn
@@ -136,12 +138,12 @@ class KknnFit(EngineFit):
             ]
         )
 
-    def _vote(self, near: Floats, weights: Floats) -> Predictions:
+    def _vote(self, near: NDArray[Any], weights: Floats) -> Predictions:
         if self.y.levels is None:
             shares = weights / weights.sum(axis=1, keepdims=True)
             return Predictions(numeric=(near * shares).sum(axis=1)[None])
         rows, levels = len(near), len(self.y.levels)
-        cells: Ints = (near + levels * np.arange(rows)[:, None]).ravel()
+        cells = (near + levels * np.arange(rows)[:, None]).ravel()
         votes = np.bincount(cells, np.broadcast_to(weights, near.shape).ravel(), rows * levels)
         shares = votes.reshape(rows, levels) / weights.sum(axis=1, keepdims=True)
         if self.y.ordered:

@@ -1,6 +1,7 @@
 """klaR's naive Bayes: a table for each factor, and a density for each number, in each class."""
 
 from collections.abc import Sequence
+from itertools import compress
 from types import MappingProxyType
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ import polars as pl
 from tidyval.core.arguments import check_flag, check_number
 from tidyval.core.arrays import Floats, Predictions, Predictors
 from tidyval.core.corrections import note_correction
-from tidyval.core.errors import DataError
+from tidyval.core.errors import ArgumentError, DataError, listing
 from tidyval.core.quantiles import quantiles
 from tidyval.core.record import frozen
 from tidyval.parsnip.engine import Arguments, Engine, EngineFit, Task
@@ -28,18 +29,26 @@ class Table(NamedTuple):
     chances: Floats
 
     def log_density(self, values: Floats) -> Floats:
-        return np.log(np.where(self.chances > 0, self.chances, _UNSEEN_CHANCE))[values.astype(int)]
+        logs = np.log(np.where(self.chances > 0, self.chances, _UNSEEN_CHANCE))
+        return logs.take(values.astype(np.int64))
 
 
-class Normal(NamedTuple):
-    mean: float
-    sd: float
+class Normals(NamedTuple):
+    """One class's distributions of several columns."""
+
+    means: Floats
+    sds: Floats
 
     def log_density(self, values: Floats) -> Floats:
-        logs: Floats = -0.5 * ((values - self.mean) / self.sd) ** 2
-        logs -= np.log(self.sd * np.sqrt(2 * np.pi))
-        if (logs < _LOG_OF_SMALLEST).any():
+        squares = values - self.means
+        squares /= self.sds
+        squares *= squares
+        heights = -np.log(self.sds * np.sqrt(2 * np.pi))
+        if (np.fmax.reduce(squares) / 2 > heights - _LOG_OF_SMALLEST).any():
             note_correction("densities near zero")
+        logs: Floats = heights.sum() - squares.sum(axis=1) / 2
+        gaps = np.isnan(logs)
+        logs[gaps] = np.nansum(heights - squares[gaps] / 2, axis=1)
         return logs
 
 
@@ -70,8 +79,8 @@ def _density(values: Floats, sd: float, adjust: float) -> Density:
     mass = np.bincount(bins.astype(int), 1 - shares, _POINTS + 1)
     mass += np.bincount(bins.astype(int) + 1, shares, _POINTS + 1)
     gaps = np.minimum(abs(np.arange(1 - _POINTS, _POINTS)) * (width / bandwidth), 30)
-    smooth = np.convolve(mass[:_POINTS], np.exp(-0.5 * gaps**2), "valid")
-    smooth /= len(values) * bandwidth * np.sqrt(2 * np.pi)
+    bell = np.exp(-0.5 * gaps**2) / (len(values) * bandwidth * np.sqrt(2 * np.pi))
+    smooth = np.convolve(mass[:_POINTS], bell, "valid")
     start, points = least - 3 * bandwidth, np.arange(_POINTS)
     step = (most + 3 * bandwidth - start) / (_POINTS - 1)
     return Density(start, step, np.interp(4 * bandwidth + step * points, width * points, smooth))
@@ -79,25 +88,53 @@ def _density(values: Floats, sd: float, adjust: float) -> Density:
 
 @frozen
 class NaiveBayesFit(EngineFit):
-    """`tables` holds each predictor's distribution in each class."""
+    """`tables` holds a predictor's distribution in each class, by the predictor's position.
+
+    The other predictors are normal, and `normals` has their distributions in each class.
+    """
 
     prior: Floats
-    tables: dict[str, list[Table | Normal | Density]]
+    tables: dict[int, list[Table | Density]]
+    normals: list[Normals]
 
     def predict(self, x: Predictors, submodels: Sequence[Arguments]) -> Predictions:
         with np.errstate(divide="ignore", over="ignore"):
             scores = np.repeat(np.log(self.prior)[:, None], len(x.values), axis=1)
-            for values, distributions in zip(x.values.T, self.tables.values(), strict=True):
-                missing = np.isnan(values)
+            for at, distributions in self.tables.items():
+                missing = np.isnan(x.values[:, at])
                 known = ~missing if missing.any() else slice(None)
                 for score, distribution in zip(scores, distributions, strict=True):
-                    score[known] += distribution.log_density(values[known])
+                    score[known] += distribution.log_density(x.values[known, at])
+            if self.normals:
+                numbers = np.delete(x.values, list(self.tables), axis=1)
+                scores += [normals.log_density(numbers) for normals in self.normals]
         return most_probable(softmax(scores.T))
 
     def __repr__(self) -> str:
-        kinds = [type(each[0]).__name__.lower() for each in self.tables.values()]
-        table = pl.DataFrame({"predictor": list(self.tables), "distribution": kinds})
-        return f"Naive Bayes\n\nA-priori probabilities: {self.prior.round(4)}\n\n{table}"
+        factors = sum(isinstance(each[0], Table) for each in self.tables.values())
+        count = len(self.normals[0].means) if self.normals else len(self.tables) - factors
+        return (
+            f"Naive Bayes with {factors} tables and {count} "
+            f"{'normal' if self.normals else 'kernel'} densities for each class\n\n"
+            f"A-priori probabilities: {self.prior.round(4)}"
+        )
+
+
+def _table(values: Floats, size: int, laplace: float) -> Table:
+    counts = np.bincount(values[~np.isnan(values)].astype(int), minlength=size) + laplace
+    return Table(counts / max(counts.sum(), np.finfo(float).tiny))
+
+
+def _normals(values: Floats, names: Sequence[str], level: str) -> Normals:
+    """The moments of the values that are known."""
+    missing = np.isnan(values)
+    counts = len(values) - np.count_nonzero(missing, axis=0)
+    if scarce := list(compress(names, counts < 2)):
+        raise DataError(f"The class {level!r} needs two values of {listing(scarce)}, or more rows.")
+    with np.errstate(over="ignore"):
+        means = np.nanmean(values, axis=0) if missing.any() else values.mean(axis=0)
+    filled = np.where(missing, means, values) if missing.any() else values
+    return Normals(means, np.sqrt(variances(filled, names) * (len(values) - 1) / (counts - 1)))
 
 
 class NaiveBayes(Engine):
@@ -114,30 +151,35 @@ class NaiveBayes(Engine):
         adjust = check_number(arguments["smoothness"], "smoothness", 1e-6, 1e6)
         laplace = check_number(arguments["Laplace"], "Laplace", 0, 1e12)
         smooth = check_flag(arguments["usekernel"], "usekernel")
+        if adjust != 1 and not smooth:
+            raise ArgumentError("`smoothness` applies only with usekernel=True. Remove it.")
         sizes = {at: len(levels) for at, levels in task.x.levels.items()}
         for block, span in term_spans(task):
             if [part.reader.dtype for part in block.parts] == [pl.Boolean]:
                 sizes[span.start] = 2
 
-        def distribution(at: int, level: str, values: Floats) -> Table | Normal | Density:
-            name, values = task.x.names[at], values[~np.isnan(values)]
-            if len(values) < (1 if at in sizes else 2):
-                raise DataError(f"The class {level!r} has too few values of {name!r}. Drop it.")
-            if at in sizes:
-                counts = np.bincount(values.astype(int), minlength=sizes[at]) + laplace
-                return Table(counts / counts.sum())
-            sd = float(variances(values[:, None], [name])[0] ** 0.5)
-            if smooth:
-                return _density(values, sd, adjust)
-            if not sd:
-                raise DataError(
-                    f"In the class {level!r}, {name!r} is constant. Drop it, or make it a factor."
-                )
-            return Normal(float(values.mean()), sd)
-
-        classes = list(zip(task.y.levels or (), class_rows(task.y), strict=True))
-        tables = {
-            name: [distribution(at, level, task.x.values[rows, at]) for level, rows in classes]
-            for at, name in enumerate(task.x.names)
+        numbers = [at for at in range(len(task.x.names)) if at not in sizes]
+        names, levels = [task.x.names[at] for at in numbers], task.y.levels or ()
+        groups = [np.take(task.x.values.T, rows, axis=1) for rows in class_rows(task.y)]
+        tables: dict[int, list[Table | Density]] = {
+            at: [_table(group[at], size, laplace) for group in groups] for at, size in sizes.items()
         }
-        return NaiveBayesFit(class_priors(task.y, arguments["prior"]), tables)
+        normals = [
+            _normals(group[numbers].T, names, level)
+            for level, group in zip(levels, groups, strict=True)
+        ]
+        prior = class_priors(task.y, arguments["prior"])
+        if smooth or not numbers:
+            for place, at in enumerate(numbers):
+                tables[at] = [
+                    _density(group[at][~np.isnan(group[at])], moments.sds[place], adjust)
+                    for group, moments in zip(groups, normals, strict=True)
+                ]
+            return NaiveBayesFit(prior, tables, [])
+        for level, moments in zip(levels, normals, strict=True):
+            if constant := [names[at] for at in np.flatnonzero(moments.sds == 0)]:
+                raise DataError(
+                    f"In the class {level!r}, {listing(constant)} is constant. Drop it, or make it "
+                    "a factor."
+                )
+        return NaiveBayesFit(prior, tables, normals)

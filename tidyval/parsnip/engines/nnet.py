@@ -218,9 +218,10 @@ class MultinomFit(EngineFit):
 
     def __repr__(self) -> str:
         rows = zip((self.task.y.levels or ())[1:], self.coefficients, strict=True)
+        table = pl.DataFrame({"": self.terms, **dict(rows)})
         return (
-            f"Multinomial regression\n\nCoefficients:\n{pl.DataFrame({'': self.terms, **dict(rows)})}"
-            f"\n\nResidual Deviance: {self.deviance:.7g}"
+            f"Multinomial regression\n\nCoefficients:\n{table}\n\n"
+            f"Residual Deviance: {self.deviance:.7g}"
         )
 
 
@@ -259,7 +260,7 @@ class Multinom(Engine):
         found = _train(loss, np.zeros(others * len(inputs)), limit, arguments)
         kept = Task(task.x, task.y, task.weights, task.intercept)
         fit = MultinomFit(found.point.reshape(others, -1), 2 * found.loss, kept)
-        if not arguments["penalty"] and (fit.predict(task.x, [{}]).classes == task.y.values).all():
+        if not arguments["penalty"] and np.all(fit.predict(task.x, [{}]).classes == task.y.values):
             warn(
                 "The predictors separate the classes perfectly, so the coefficients have no finite "
                 "estimate. Give the model a `penalty`."

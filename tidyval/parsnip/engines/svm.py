@@ -29,10 +29,11 @@ class Kernel(NamedTuple):
             return np.asarray((self.gamma * (rows @ others.T) + self.coef0) ** self.degree)
         centre = others.mean(axis=0)
         rows, others = rows - centre, others - centre
-        logs = (2 * self.gamma * rows) @ others.T
+        logs: Floats = (2 * self.gamma * rows) @ others.T
         logs -= self.gamma * (rows**2).sum(axis=1)[:, None]
         logs -= self.gamma * (others**2).sum(axis=1)
-        return np.exp(logs, out=logs)
+        np.exp(logs, out=logs)
+        return logs
 
 
 class Machine(NamedTuple):

@@ -1,0 +1,155 @@
+"""Any scikit-learn estimator as a model specification."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from tidyval.core.arguments import check_choice
+from tidyval.core.arrays import Predictions, Predictors
+from tidyval.core.errors import ArgumentError, FitError
+from tidyval.core.formula import Indicators
+from tidyval.core.frames import from_floats
+from tidyval.core.pandas_frames import to_pandas
+from tidyval.core.placeholders import Tune, tune
+from tidyval.core.random.stream import LARGEST_SEED, current_stream
+from tidyval.core.record import frozen
+from tidyval.core.verbs import verb
+from tidyval.parsnip.encoder import predictors_frame
+from tidyval.parsnip.engine import Arguments, Engine, EngineFit, Task
+from tidyval.parsnip.spec import Model, ModelSpec
+
+
+def _own_name(path: str) -> str:
+    return path.rpartition("__")[2]
+
+
+def _last_step(estimator: Any) -> tuple[str, Any]:
+    """The estimator at the end of any pipelines, after the prefix of its parameters."""
+    prefix = ""
+    while hasattr(estimator, "steps"):
+        name, estimator = estimator.steps[-1]
+        prefix += f"{name}__"
+    return prefix, estimator
+
+
+def _inputs(x: Predictors, as_frame: bool) -> Any:
+    # Candidates share the matrix, and an estimator with `copy=False` would write to it.
+    return to_pandas(predictors_frame(x)) if as_frame else np.array(x.values, order="C")
+
+
+@frozen
+class SklearnFit(EngineFit):
+    """`estimator` is scikit-learn's fitted object. Its classes are the levels' numbers."""
+
+    estimator: Any
+    names: tuple[str, ...]
+    takes_frame: bool
+    is_numeric: bool
+
+    def predict(self, x: Predictors, submodels: Sequence[Arguments]) -> Predictions:
+        values = self.estimator.predict(_inputs(x, self.takes_frame))
+        if self.is_numeric:
+            return Predictions(numeric=np.asarray(values, np.float64).reshape(1, -1))
+        classes = np.asarray(values, np.int64).reshape(1, -1)
+        if not hasattr(self.estimator, "predict_proba"):
+            return Predictions(classes=classes)
+        chances = self.estimator.predict_proba(_inputs(x, self.takes_frame))
+        return Predictions(None, classes, np.asarray(chances, np.float64)[None])
+
+    def importance(self) -> pl.DataFrame:
+        if not hasattr(self.estimator, "feature_importances_"):
+            return super().importance()
+        values = from_floats("Importance", self.estimator.feature_importances_.astype(np.float64))
+        return pl.DataFrame([pl.Series("Variable", self.names), values])
+
+    def __repr__(self) -> str:
+        return f"Fitted by scikit-learn:\n{self.estimator!r}"
+
+
+class SklearnEngine(Engine):
+    """The main arguments are the estimator's parameters, by the names that `set_params` takes."""
+
+    def __init__(self, estimator: Any, indicators: Indicators | None) -> None:
+        from sklearn.base import BaseEstimator, is_classifier
+        from sklearn.compose import ColumnTransformer
+        from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder, TargetEncoder
+        from sklearn.utils import get_tags
+        from sklearn.utils.validation import has_fit_parameter
+
+        self.estimator, self.model, self.name = estimator, "sklearn_model", "sklearn"
+        self.modes = ("classification",) if is_classifier(estimator) else ("regression",)
+        self.function = type(estimator).__name__
+        parameters, last = estimator.get_params(), _last_step(estimator)[1]
+        self.main_arguments = {path: (path, None) for path in parameters}
+        parts = [one for one in parameters.values() if isinstance(one, BaseEstimator)]
+        encoders = ColumnTransformer | OneHotEncoder | OrdinalEncoder | TargetEncoder
+        encodes = any(isinstance(part, encoders) for part in parts)
+        self.indicators = indicators or ("none" if encodes else "traditional")
+        imputes = any(type(part).__module__.startswith("sklearn.impute") for part in parts)
+        self.takes_missing = imputes or get_tags(last).input_tags.allow_nan
+        self.gives_probabilities = hasattr(estimator, "predict_proba")
+        self.takes_weights = has_fit_parameter(last, "sample_weight")
+
+    def fit(self, task: Task, arguments: Arguments) -> SklearnFit:
+        from sklearn.base import clone
+
+        given = {
+            path: arguments[path]
+            for path, own in self.estimator.get_params().items()
+            if arguments[path] is not None or isinstance(own, Tune)
+        }
+        estimator = clone(clone(self.estimator).set_params(**given))
+        numbers = {level: at for at, level in enumerate(task.y.levels or ())}
+        for path, value in estimator.get_params().items():
+            if _own_name(path) == "random_state" and value is None:
+                estimator.set_params(**{path: int(current_stream().indices(LARGEST_SEED, 1)[0])})
+            elif _own_name(path) == "class_weight" and isinstance(value, Mapping):
+                estimator.set_params(**{path: {numbers.get(k, k): v for k, v in value.items()}})
+        prefix, takes_frame = _last_step(estimator)[0], self.indicators == "none"
+        weights = {} if task.weights is None else {f"{prefix}sample_weight": task.weights.copy()}
+        try:
+            estimator.fit(_inputs(task.x, takes_frame), task.y.values.copy(), **weights)
+        except (ValueError, TypeError) as error:
+            raise FitError(f"scikit-learn could not fit the {self.function}: {error}") from error
+        return SklearnFit(estimator, task.x.names, takes_frame, task.y.levels is None)
+
+
+@verb
+def sklearn_model(estimator: Any, indicators: Indicators | None = None) -> ModelSpec:
+    """Use a scikit-learn classifier, regressor or pipeline wherever a model can go.
+
+    Any parameter may hold `tune()`. Its id is its own name, such as "C", or its path, such as
+    "svc__C", if several tuned parameters have that name. Each `random_state` that is None is drawn
+    from the stream that `set_seed` starts. `class_weight` may be keyed by level.
+
+    `indicators` says how factors arrive: as "traditional" or "one_hot" columns of a matrix, or
+    with "none" as the categories of a pandas frame. The default is "none" for a pipeline with a
+    `ColumnTransformer` or an encoder, and otherwise "traditional".
+
+    >>> from sklearn.svm import SVC
+    >>> tv.sklearn_model(SVC(C=tv.tune())).tunables()[0].id
+    'C'
+    """
+    from sklearn.base import BaseEstimator, clone, is_classifier, is_regressor
+
+    if not isinstance(estimator, BaseEstimator) or not (
+        is_classifier(estimator) or is_regressor(estimator)
+    ):
+        raise ArgumentError(
+            f"`estimator` must be a scikit-learn classifier or regressor, such as SVC(), not "
+            f"{estimator!r}."
+        )
+    if indicators is not None:
+        check_choice(indicators, "indicators", ("traditional", "one_hot", "none"))
+    engine = SklearnEngine(clone(estimator), indicators)
+    marked = {path: one for path, one in estimator.get_params().items() if isinstance(one, Tune)}
+    uses = Counter(map(_own_name, marked))
+    args: dict[str, Any] = dict.fromkeys(engine.main_arguments)
+    for path, marker in marked.items():
+        name = _own_name(path)
+        args[path] = marker if marker.id or name == path or uses[name] > 1 else tune(name)
+    kind = Model(engine.model, f"scikit-learn {engine.function}", engine.modes)
+    return ModelSpec(kind, engine.modes[0], engine.name, args, outside=engine)
