@@ -175,8 +175,8 @@ def test_what_only_tidyval_can_do_is_not_checked():
 
 
 def test_an_equidistant_neighbour_is_a_tie_only_where_r_wavers():
-    train = pl.DataFrame({"y": [1.0, 2, 3, 4, 5, 6], "x": [-1.0, 1, 5, 7, 9, 11]})
-    model = tv.nearest_neighbor("regression", neighbors=1).set_engine("kknn", scale=False)
+    train = pl.DataFrame({"y": [1.0, 2, 3, 4, 5, 6], "x": [-1.0, 1, 5, -5, 9, -9]})
+    model = tv.nearest_neighbor("regression", neighbors=1)
     predictions = model.fit("y ~ x", train).predict(pl.DataFrame({"x": [0.0, 5]}))
 
     def verdict(values):

@@ -89,7 +89,11 @@ class _Judge:
             return
         for position, probe in enumerate(self.probes[statement]):
             is_last = statement is self.program.statements[-1]
-            if probe.obstacle is None:
+            if not probe.compared:
+                theirs = self.replay(Variant()).answer(statement, position)
+                if not isinstance(theirs, Failure):
+                    self.answers[statement][probe.quantity] = theirs
+            elif probe.obstacle is None:
                 yield self.judge(statement, position, probe)
             elif is_last:
                 yield Finding(probe.stage, probe.quantity, "not checked", note=probe.obstacle)

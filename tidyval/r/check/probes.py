@@ -21,7 +21,8 @@ class Probe:
     `set.seed(1)`. `parities` replaces the tolerances that the object inherits, and `corrections`
     are those made while computing `ours`. `chances` holds our class probabilities, which can show
     a class to be a tie. `follows` names the earlier probe that this one is computed from, with the
-    function that does so. `obstacle` says why there is nothing to compare.
+    function that does so. `obstacle` says why there is nothing to compare. What is not `compared`
+    is only fetched, for `with_rs_numbers`.
     """
 
     stage: str
@@ -33,6 +34,7 @@ class Probe:
     chances: pl.DataFrame | None = None
     follows: tuple[str, Callable[[Any], Any]] | None = None
     obstacle: str | None = None
+    compared: bool = True
 
 
 @singledispatch

@@ -8,10 +8,11 @@ import polars as pl
 
 from tidyval.core.names import quote_name
 from tidyval.core.syntax.deparse import deparse
+from tidyval.core.syntax.nodes import Apply, Argument, Node
 from tidyval.core.syntax.parser import parse_expression
 from tidyval.r.check.probes import Probe
 from tidyval.r.script.controls import with_control
-from tidyval.r.script.literals import literal
+from tidyval.r.script.literals import constant, literal
 from tidyval.r.script.outcomes import outcome_names
 from tidyval.r.script.parity import STATISTICAL
 from tidyval.r.script.program import Program
@@ -85,6 +86,7 @@ class Replay:
         lines = [*map(deparse, statement.seeding)]
         if self._variant.seed is not None and STATISTICAL in statement.parities:
             lines.append(f"set.seed({self._variant.seed})")
+            code = _reseeded(code, self._variant.seed)
         rows = self._training_rows(statement)
         if self._variant.shake is not None and rows is not None:
             outcomes = deparse(literal(outcome_names(statement.value)))
@@ -116,6 +118,17 @@ class Replay:
         """R's value of the statement's probe at this position, or a `Failure`."""
         value = self._read(f"s{self._numbers[statement]}_{position + 1}")
         return one_based(value, -1) if isinstance(value, pl.DataFrame) else value
+
+
+def _reseeded(code: Node, seed: int) -> Node:
+    """The code with this value for every argument that sets a seed."""
+    if not isinstance(code, Apply):
+        return code
+    arguments = (
+        Argument(name, constant(seed) if name in ("seed", "seed_val") else v and _reseeded(v, seed))
+        for name, v in code.arguments
+    )
+    return Apply(code.function, tuple(arguments))
 
 
 def frame_given(statement: Statement) -> pl.DataFrame | None:

@@ -14,15 +14,25 @@ CONTROLS = {
 }
 
 
+def control_function(statement: Statement) -> str | None:
+    """R's function for the control of this search, if the call is one that sets its control."""
+    call = statement.call
+    if call.name != "workflow_map":
+        return CONTROLS.get(call.name)
+    has_own = any("control" in member.options for member in statement.value.members.values())
+    search = call.kwargs.get("fn", call.args[1] if len(call.args) > 1 else "tune_grid")
+    return None if has_own and "control" not in call.kwargs else CONTROLS[search]
+
+
 def with_control(statement: Statement, *flags: str) -> Node:
     """The statement's code, with these options of its control turned on if it is a search."""
-    code = statement.code
+    code, function = statement.code, control_function(statement)
     assert code is not None
-    if statement.call.name not in CONTROLS or not isinstance(code, Apply):
+    if function is None or not isinstance(code, Apply):
         return code
     control = dict(code.arguments).get("control")
     if not isinstance(control, Apply):
-        control = apply(CONTROLS[statement.call.name])
+        control = apply(function)
     options = [option for option in control.arguments if option.name not in flags]
     options += [Argument(flag, constant(True)) for flag in flags]
     others = [argument for argument in code.arguments if argument.name != "control"]

@@ -47,7 +47,7 @@ _MASKED = {"precision", "recall", "sensitivity", "specificity", "lift"}
 # Verbs and engines that R lacks, or that work on Python's own values.
 _ONLY_HERE = {
     "collect_extracts", "collect_notes", "sklearn_cv", "int_pctl", "int_t", "int_bca",
-    "model_matrix", "gradient_descent", "sgd",
+    "nested_tune_grid", "model_matrix", "gradient_descent", "sgd",
 }  # fmt: skip
 # R may make their columns sparse to save time, and xgboost then reads zeros as missing.
 MAY_GO_SPARSE = {"step_dummy", "step_indicate_na", "step_count", "step_regex", "step_holiday"}

@@ -47,6 +47,7 @@ _RESULTS = {
     "finalize_": "finalized",
     "fit_resamples": "results",
     "fit": "model_fit",
+    "workflow_map": "results",
     "last_fit": "final_fit",
     "train": "model_fit",
     "(": "estimates",

@@ -9,17 +9,20 @@ import numpy as np
 import polars as pl
 
 from tidyval.core.frames import pick, to_floats
-from tidyval.core.syntax.deparse import deparse
+from tidyval.core.syntax.deparse import deparse, quote_string
 from tidyval.r.check.probes import Probe, probes_of, with_rs_numbers
 from tidyval.r.check.rerun import rerun
 from tidyval.r.check.stages.recipes import step_probes
-from tidyval.r.script.controls import CONTROLS
+from tidyval.r.script.controls import control_function
 from tidyval.r.script.literals import literal
+from tidyval.r.script.parity import STATISTICAL, own_parities
 from tidyval.r.script.statement import Statement
 from tidyval.recipes.specification import Recipe
 from tidyval.tuning.collect import collect_metrics
 from tidyval.tuning.predictions import collect_predictions
 from tidyval.tuning.results import TuneResults
+from tidyval.tuning.selection import show_best
+from tidyval.tuning.sets import WorkflowSet
 
 _PREDICTIONS = "held-out predictions"
 _ESTIMATES = "estimates by resample"
@@ -27,34 +30,88 @@ _ESTIMATES = "estimates by resample"
 
 @probes_of.register
 def _search(results: TuneResults, statement: Statement) -> Iterator[Probe]:
-    control, recipe = results.search.control, results.search.workflow.preprocessor
-    if results.parameter_ids:
-        names = deparse(literal(results.candidates.columns))
-        code = f"dplyr::arrange(unique(collect_metrics(x, summarize = FALSE)[{names}]), .config)"
-        scored = results.candidates.filter(pl.Series(results.table.scored.any(axis=0))).sort(
-            ".config"
+    if STATISTICAL in own_parities(results):
+        return _outcome_probes(results, "x", statement)
+    return _stage_probes(results, _with_predictions(statement, [results]), "x")
+
+
+@probes_of.register
+def _set(workflows: WorkflowSet, statement: Statement) -> Iterator[Probe]:
+    yield Probe("model", "workflow ids", workflows.wflow_id, "x$wflow_id", frozenset())
+    found = {id: member.result for id, member in workflows.members.items() if member.result}
+    if statement.call.name != "workflow_map":
+        return
+    saved = _with_predictions(statement, list(found.values()))
+    for id, results in found.items():
+        code, workflow = (
+            f"extract_workflow_set_result(x, {quote_string(id)})",
+            results.search.workflow,
         )
-        yield Probe("grid", "candidates", scored, code, frozenset())
+        parities = own_parities(workflow.model) | own_parities(workflow.preprocessor)
+        probes = _stage_probes(results, saved.members[id].result, code)
+        if STATISTICAL in own_parities(results):
+            probes = _outcome_probes(results, code, statement)
+        for probe in probes:
+            yield replace(
+                probe,
+                quantity=f"{id}: {probe.quantity}",
+                parities=parities if probe.parities is None else probe.parities,
+                follows=probe.follows and (f"{id}: {probe.follows[0]}", probe.follows[1]),
+            )
+
+
+def _with_predictions(statement: Statement, searches: list[TuneResults]) -> Any:
+    """The statement's value, made again if that is the way to see its predictions."""
+    control = max(searches, key=lambda each: len(each.parameter_ids)).search.control
+    if control.save_pred or control_function(statement) is None:
+        return statement.value
+    quiet = {name: False for name in vars(control) if name.startswith("verbose")}
+    return rerun(statement.call, {}, control=replace(control, save_pred=True, **quiet))
+
+
+def _columns(code: str, frame: pl.DataFrame) -> str:
+    return f"{code}[{deparse(literal(frame.columns))}]"
+
+
+def _stage_probes(results: TuneResults, saved: TuneResults, x: str) -> Iterator[Probe]:
+    estimates, follows = collect_metrics(results, summarize=False), None
+    estimates_code = f"collect_metrics({x}, summarize = FALSE)"
+    if results.parameter_ids:
+        tried = pick(estimates, results.candidates.columns).unique(maintain_order=True)
+        code = f"unique({_columns(estimates_code, tried)})"
+        yield Probe("grid", "candidates", tried, code, frozenset())
+    recipe = results.search.workflow.preprocessor
     if isinstance(recipe, Recipe) and recipe.tunables():
         first = pick(results.candidates.head(1), results.parameter_ids)
-        code = f"finalize_recipe(extract_preprocessor(x), {deparse(literal(first))})"
-        tuned = next(
-            at for at, s in enumerate(recipe.steps) if s.id == recipe.tunables()[0].component_id
-        )
+        code = f"finalize_recipe(extract_preprocessor({x}), {deparse(literal(first))})"
+        tuned = [step.id for step in recipe.steps].index(recipe.tunables()[0].component_id)
         yield from step_probes(recipe.with_values(first.row(0, named=True)), code, tuned, [])
-    estimates, follows = collect_metrics(results, summarize=False), None
-    saved = results
-    if not control.save_pred and statement.call.name in CONTROLS:
-        saved = rerun(statement.call, {}, control=replace(control, save_pred=True, verbose=False))
     if saved.search.control.save_pred:
         ours = collect_predictions(saved)
-        code = f"collect_predictions(x)[{deparse(literal(ours.columns))}]"
+        code = _columns(f"collect_predictions({x})", ours)
         yield Probe("predictions", _PREDICTIONS, ours, code, chances=ours)
         follows = (_PREDICTIONS, partial(_scored, results, estimates))
-    code = "collect_metrics(x, summarize = FALSE)"
-    if "id" not in estimates:
-        code += f"[{deparse(literal(estimates.columns))}]"
-    yield Probe("metrics", _ESTIMATES, estimates, code, follows=follows)
+    yield Probe(
+        "metrics", _ESTIMATES, estimates, _columns(estimates_code, estimates), follows=follows
+    )
+
+
+def _outcome_probes(results: TuneResults, x: str, statement: Statement) -> Iterator[Probe]:
+    """A search that takes its own path shares only its start with R's, and how good its end is."""
+    estimates = collect_metrics(results, summarize=False)
+    code = _columns(f"collect_metrics({x}, summarize = FALSE)", estimates)
+    workflow, metric = results.search.workflow, results.search.metrics.metrics[0].name
+    yield Probe(
+        "metrics",
+        "estimates before the first iteration",
+        estimates.filter(pl.col(".iter") == 0),
+        f"subset({code}, .iter == 0)",
+        own_parities(workflow.model) | own_parities(workflow.preprocessor),
+    )
+    best = show_best(results, metric=metric, n=1)["mean"][0]
+    best_code = f"show_best({x}, metric = {quote_string(metric)}, n = 1)$mean"
+    yield Probe("selection", f"best mean {metric}", best, best_code, statement.parities)
+    yield Probe("metrics", _ESTIMATES, code=code, compared=False)
 
 
 def _scored(results: TuneResults, estimates: pl.DataFrame, predictions: pl.DataFrame) -> Any:
@@ -66,8 +123,8 @@ def _scored(results: TuneResults, estimates: pl.DataFrame, predictions: pl.DataF
     options: dict[str, Any] = {"estimate": ".pred"}
     if "numeric" not in metrics.kinds:
         event = results.search.control.event_level
-        options = {"estimate": ".pred_class" if "class" in metrics.kinds else None}
-        options["event_level"] = event
+        classes = ".pred_class" if "class" in metrics.kinds else None
+        options = {"estimate": classes, "event_level": event}
         chances = [chances[event == "second"]] if len(chances) == 2 else chances
     scores = metrics(predictions, truth, *chances, by=keys, **options)
     found = pick(estimates, [*keys, ".metric"]).join(
@@ -76,14 +133,41 @@ def _scored(results: TuneResults, estimates: pl.DataFrame, predictions: pl.DataF
     return estimates.with_columns(found.get_column(".estimate"))
 
 
+def _positions(frame: pl.DataFrame, known: pl.DataFrame) -> Any:
+    """For each row of the frame, the row of `known` that it matches; 0 with no shared column."""
+    keys = [name for name in known.columns if name in frame]
+    at = {key: place for place, key in enumerate(pick(known, keys).iter_rows())}
+    return [at[key] for key in pick(frame, keys).iter_rows()] if keys else 0
+
+
 @with_rs_numbers.register
 def _rs_results(results: TuneResults, answers: Mapping[str, Any]) -> TuneResults | None:
     table, theirs = results.table, answers.get(_ESTIMATES)
-    candidates, resamples = np.nonzero(table.scored.T)
-    if theirs is None or theirs.height != len(candidates) * len(table.metrics):
+    if theirs is None:
         return None
-    estimates = table.estimates.copy()
-    estimates[resamples, candidates] = to_floats(theirs[".estimate"]).reshape(len(candidates), -1)
-    swapped = replace(results)
-    vars(swapped)["table"] = table._replace(estimates=estimates)
+    candidates = pick(theirs, results.candidates.columns).unique(maintain_order=True)
+    cells = (
+        _positions(theirs, table.ids),
+        _positions(theirs, pick(candidates, [".config"])),
+        _positions(theirs, pl.DataFrame({".metric": table.metrics})),
+    )
+    shape = (table.ids.height, candidates.height, len(table.metrics))
+    estimates, scored = np.full(shape, np.nan), np.zeros(shape[:2], np.bool_)
+    estimates[cells], scored[cells[:2]] = to_floats(theirs[".estimate"]), True
+    rows = np.where(np.isnan(estimates), 0, table.rows.max(axis=1, keepdims=True))
+    swapped = replace(results, candidates=candidates)
+    vars(swapped)["table"] = table._replace(estimates=estimates, rows=rows, scored=scored)
     return swapped
+
+
+@with_rs_numbers.register
+def _rs_set(workflows: WorkflowSet, answers: Mapping[str, Any]) -> WorkflowSet:
+    members = {
+        id: replace(
+            member,
+            result=with_rs_numbers(member.result, {_ESTIMATES: answers.get(f"{id}: {_ESTIMATES}")})
+            or member.result,
+        )
+        for id, member in workflows.members.items()
+    }
+    return WorkflowSet(members)
