@@ -225,7 +225,7 @@ x <- "y"; other <- "k"; f <- function(col) pull(d, col); d |> select(x, other) |
 d |> group_by(g) |> pivot_longer(x:y) |> bind_cols(z = 1:16) |> summarise(n = n(), z = sum(z))
 d |> filter(y > 9) |> group_by(g) |> summarise(q = quantile(y, 0.5)) |> names()
 d |> transmute(a = k & 2, b = k * 1e9 * 1e9 * 10, c = lag(y, default = 0), e = lead(k, 2))
-w <- 1:8; cbind(d[1:2], w)
+w <- 1:8; rownames(d) <- NULL; cbind(d[1:2], w)
 left_join(d[5], transmute(d, j = k + 1, y), by = join_by(k == j))
 do.call(rbind, lapply(1:2, function(i) data.frame(a = i)))
 """

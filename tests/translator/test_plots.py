@@ -34,3 +34,9 @@ def test_ggplot2s_spellings_reach_plotnine(run):
     settings = [line[name].unique().tolist() for name in ("linetype", "size", "color")]
     assert settings == [["dashed"], [2], ["#7f7f7f"]]
     assert line["PANEL"].nunique() == 2
+
+
+def test_base_plot_of_two_vectors(run):
+    plot = run("p <- plot(1:3, c(2, 4, 8), type = 'l', xlab = 'Step')")["p"]
+    assert drawn(plot)["y"].tolist() == [2, 4, 8]
+    assert (plot.labels.x, plot.labels.y) == ("Step", "c(2, 4, 8)")

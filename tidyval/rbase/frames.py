@@ -1,5 +1,6 @@
 """Making frames, and joining them side by side or end to end."""
 
+import math
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple, cast
 
@@ -7,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from tidyval.core import generics
+from tidyval.core.arrays import check_cells
 from tidyval.core.errors import ArgumentError
 from tidyval.core.factors import as_labels, factor_dtype
 from tidyval.core.frames import check_distinct, get_column, is_frame
@@ -159,24 +161,18 @@ def add_row(data: pl.DataFrame, /, **values: Any) -> pl.DataFrame:
     return bind_rows(data, tibble(**values))
 
 
-def _bind(parts: tuple[Any, ...], stack: Callable[[list[Any]], Any]) -> Any:
-    return stack([part if is_matrix(part) else vector(part) for part in parts if part is not None])
-
-
 def cbind(*parts: Any, **columns: Any) -> Any:
     """A frame if any part is a frame or has a name, and otherwise a matrix."""
-    has_frame = columns or any(isinstance(part, pl.DataFrame) for part in parts)
-    if has_frame and not any(is_scalar(p) or isinstance(p, pl.Series) for p in parts):
-        return side_by_side(_columns(parts, columns))
-    parts = (
-        *(p.to_numpy() if isinstance(p, pl.DataFrame) else p for p in parts),
-        *columns.values(),
-    )
-    height = max(len(part if is_matrix(part) else vector(part)) for part in parts)
-    return _bind(
-        parts,
-        lambda all: np.column_stack([p if is_matrix(p) else recycled(p, height) for p in all]),
-    )
+    if columns or any(isinstance(part, pl.DataFrame) for part in parts):
+        titles = (titled(part, f"V{at}") for at, part in enumerate(parts, 1))
+        return side_by_side(_columns(tuple(titles), columns))
+    blocks = _blocks(parts)
+    height = max(map(len, blocks))
+    return np.column_stack([b if is_matrix(b) else recycled(b, height) for b in blocks])
+
+
+def _blocks(parts: tuple[Any, ...]) -> list[Any]:
+    return [part if is_matrix(part) else vector(part) for part in parts if part is not None]
 
 
 def rbind(*parts: Any) -> Any:
@@ -185,12 +181,13 @@ def rbind(*parts: Any) -> Any:
         return bind_rows(list(parts))
     if any(isinstance(part, pl.DataFrame) for part in parts):
         raise ArgumentError("rbind() cannot add a row without names to a frame. Name its values.")
-    return _bind(parts, np.vstack)
+    return np.vstack(_blocks(parts))
 
 
 def expand_dot_grid(**columns: Any) -> pl.DataFrame:
     """R's `expand.grid`: the first column varies fastest, and strings become factors."""
     vectors = {name: vector(values) for name, values in columns.items()}
+    check_cells(math.prod(map(len, vectors.values())), len(vectors), "The grid", "Use fewer values.")
     grids = np.indices([len(values) for values in vectors.values()])
     crossed = {}
     for (name, values), grid in zip(vectors.items(), grids, strict=True):

@@ -5,6 +5,7 @@ import re
 from functools import cache
 from importlib import import_module
 
+from tidyval.core.syntax.deparse import deparse
 from tidyval.core.syntax.nodes import Apply, Argument, Constant, Node, Symbol
 from tidyval.core.syntax.walk import summands
 from tidyval.translator.calls import PATTERNS, Call, rule
@@ -97,6 +98,24 @@ def _quick_plot(t: Translator, call: Call) -> Code:
     )
     mapping = _aes(t, call.changed([(None, given["x"]), (None, given["y"]), *given.dots]))
     return Code(f"(p9.ggplot({t.frame(given['data'])}, {mapping}) + p9.geom_point())", Kind.PLOT)
+
+
+@rule("plot")
+def _plot(t: Translator, call: Call) -> Code:
+    """An object's own plot, or the points or the line of two vectors."""
+    first = t.whole_object(call.operands[0]) if call.operands else Code("")
+    if first.cls is not None:
+        return mirrored(t, call.changed(call.arguments, "autoplot"), first)
+    given = call.bind("x y type? main? xlab? ylab?") if len(call.operands) > 1 else None
+    geom = {"p": "point", "l": "path"}.get(string_of(given.get("type")) or "p") if given else None
+    if given is None or geom is None or first.kind is Kind.FRAME:
+        raise Untranslatable("base R's plot() is covered only for two vectors; use ggplot()")
+    points = {axis: t.computed(given[axis]) for axis in "xy"}
+    titles: dict[str, object] = {axis: repr(deparse(given[axis])) for axis in "xy"}
+    for ours, theirs in {"x": "xlab", "y": "ylab", "title": "main"}.items():
+        titles |= {ours: t.computed(given[theirs])} if theirs in given.given else {}
+    base = f"p9.ggplot(rbase.tibble({as_arguments([], points)}), p9.aes(x='x', y='y'))"
+    return Code(f"({base} + p9.geom_{geom}() + p9.labs({as_arguments([], titles)}))", Kind.PLOT)
 
 
 @cache

@@ -155,6 +155,8 @@ def replaced(t: Translator, target: Node, value: Code) -> tuple[str, Code]:
     if (name := name_of(target)) is not None:
         return name, value
     call = as_call(target)
+    if call and call.name in ("rownames", "row.names") and value.kind is Kind.NULL:
+        return replaced(t, call.bind("x")["x"], t.value(call.bind("x")["x"]))
     if call is None or not call.operands or call.name not in ("$", "[", "[[", *_SETTERS):
         raise Untranslatable(f"assignment to {call.name + '()' if call else 'this'} is not covered")
     source = call.operands[0]

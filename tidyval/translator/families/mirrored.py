@@ -69,14 +69,6 @@ def _generic(t: Translator, call: Call, found: library.Function, subject: Code |
     return code if len({binding.result("") for binding in bindings}) == 1 else Code(code.text)
 
 
-@rule("plot")
-def _plot(t: Translator, call: Call) -> Code:
-    subject = t.whole_object(call.operands[0]) if call.operands else Code("")
-    if subject.cls is None:
-        raise Untranslatable("base R's plot() is not covered; use ggplot()")
-    return mirrored(t, call.changed(call.arguments, "autoplot"), subject)
-
-
 @rule("summary")
 def _summary(t: Translator, call: Call) -> Code:
     first = call.bind("object ...")["object"]
