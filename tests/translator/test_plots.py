@@ -25,10 +25,11 @@ def test_ggplot2s_spellings_reach_plotnine(run):
     p <- cars |> ggplot(aes(.wt, mpg, colour = factor(am))) +
       geom_line(lty = 2, linewidth = 2, colour = "grey50") +
       geom_point(pch = 17) + geom_smooth(method = lm, se = FALSE) +
-      facet_grid(am ~ .) + ylim(0, 40) + labs(x = NULL) +
+      facet_grid(am ~ .) + lims(y = c(0, 40)) + labs(x = NULL) +
+      geom_text(aes(label = am), hjust = 0, vjust = -1) +
       scale_x_continuous("Weight", breaks = seq(1, 5, 2)) +
       scale_colour_manual(values = c("red", "blue")) +
-      theme_bw() + theme(legend.position = "none", axis.text.x = element_text(angle = 45))
+      theme_bw() + theme(legend.position = c(0, 1), axis.text.x = element_text(angle = 45))
     """
     line = drawn(run(DATA + source)["p"])
     settings = [line[name].unique().tolist() for name in ("linetype", "size", "color")]

@@ -191,6 +191,7 @@ def test_what_is_not_covered_stays_marked_and_poisons_its_variable():
         ("ggplot(iris) + ggplot(iris)", "several plots"),
         ("x <- 1; x == NA", "is.na"),
         ("iris$Species < 'v'", "locale"),
+        ("ggplot(iris, aes(y = Species)) + geom_bar()", "upright"),
         ("next", "Python does not allow"),
         ("x <- 1" + " + 1" * 50_000, "calls deep"),
     ],

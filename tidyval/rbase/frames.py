@@ -1,7 +1,7 @@
 """Making frames, and joining them side by side or end to end."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any, NamedTuple, cast
 
 import numpy as np
@@ -187,7 +187,9 @@ def rbind(*parts: Any) -> Any:
 def expand_dot_grid(**columns: Any) -> pl.DataFrame:
     """R's `expand.grid`: the first column varies fastest, and strings become factors."""
     vectors = {name: vector(values) for name, values in columns.items()}
-    check_cells(math.prod(map(len, vectors.values())), len(vectors), "The grid", "Use fewer values.")
+    check_cells(
+        math.prod(map(len, vectors.values())), len(vectors), "The grid", "Use fewer values."
+    )
     grids = np.indices([len(values) for values in vectors.values()])
     crossed = {}
     for (name, values), grid in zip(vectors.items(), grids, strict=True):

@@ -62,7 +62,7 @@ class Code:
 
     `cls` is an object's class, `groups` are a frame's dplyr groups, and `logical` marks a vector
     of booleans. `inner` describes the elements of a vector or a list, or a function's result.
-    `parameters` are a function's, by R's names.
+    `parameters` are a function's, by R's names. `sideways` marks a plot whose groups are on y.
     """
 
     text: str
@@ -70,6 +70,7 @@ class Code:
     cls: type | None = None
     groups: tuple[str, ...] = ()
     logical: bool = False
+    sideways: bool = False
     inner: "Code | None" = None
     parameters: tuple[str, ...] | None = None
 

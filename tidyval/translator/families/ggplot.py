@@ -13,12 +13,14 @@ from tidyval.translator.code import Code, Kind, Untranslatable, as_arguments, st
 from tidyval.translator.families.mirrored import mirrored
 from tidyval.translator.names import python_spelling
 from tidyval.translator.translator import Translator, as_call
-from tidyval.translator.tree import name_of, number_of, operands_of, string_of
+from tidyval.translator.tree import is_call, name_of, number_of, operands_of, string_of
 
 _SYNONYMS = {
     "col": "color", "lty": "linetype", "lwd": "size", "linewidth": "size", "pch": "shape",
-    "cex": "size", "transform": "trans", "fun": "fun_y",
+    "cex": "size", "transform": "trans", "fun": "fun_y", "option": "cmap_name",
 }  # fmt: skip
+_JUSTIFIED = {"hjust": "ha", "vjust": "va"}
+_UPRIGHT = tuple(f"p9.geom_{g}(" for g in ("bar", "col", "boxplot", "violin", "histogram"))
 _BY_NUMBER = {
     "linetype": dict(enumerate(["none", "solid", "dashed", "dotted", "dashdot"])),
     "shape": dict(zip((0, 1, 2, 3, 4, 15, 16, 17, 18, 19, 20, 21), "so^+xso^Do.o", strict=True)),
@@ -74,7 +76,9 @@ def _aes(t: Translator, call: Call) -> Code:
         else:
             text = repr(node.name if isinstance(node, Symbol) else _mapping(t, node))
         mappings[_spelt(name or "")] = text
-    return Code(f"p9.aes({as_arguments([], mappings)})", Kind.LAYER)
+    upright = mappings.get("y", "").strip("'").partition("(")[0] not in ("factor", "reorder")
+    sideways = "y" in mappings and ("x" not in mappings or not upright)
+    return Code(f"p9.aes({as_arguments([], mappings)})", Kind.LAYER, sideways=sideways)
 
 
 @rule("ggplot")
@@ -87,7 +91,8 @@ def _ggplot(t: Translator, call: Call) -> Code:
     parts = [] if data is None else [data if data.kind is not Kind.OBJECT else t.as_frame(data)]
     named = {"mapping": t.raw(given["mapping"])} if "mapping" in given.given else {}
     arguments = as_arguments([*parts, *named.values()]) if parts else as_arguments([], named)
-    return Code(f"p9.ggplot({arguments})", Kind.PLOT)
+    sideways = any(mapping.sideways for mapping in named.values())
+    return Code(f"p9.ggplot({arguments})", Kind.PLOT, sideways=sideways)
 
 
 @rule("qplot")
@@ -133,9 +138,22 @@ def _parameters(name: str) -> tuple[list[str], set[str]]:
         for part in (function, getattr(p9, f"{other}_{function.DEFAULT_PARAMS[other]}", function)):
             names |= {*part.DEFAULT_PARAMS, *part.aesthetics(), "show_legend", "inherit_aes"}
     elif name == "annotate":
-        names |= {"label", "color", "fill", "size", "alpha", "linetype", "shape", "angle"}
+        names |= {
+            "label",
+            "color",
+            "fill",
+            "size",
+            "alpha",
+            "linetype",
+            "shape",
+            "angle",
+            "ha",
+            "va",
+        }
     elif name in ("xlim", "ylim"):
         positional = ["low", "high"]
+    elif name == "lims":
+        names |= {"x", "y"}
     elif name == "element_text":
         names |= {"face", "angle", "hjust", "vjust"}
     return positional, names
@@ -150,6 +168,11 @@ def _colour(name: str) -> str:
 
 
 def _setting(t: Translator, name: str, node: Node) -> str:
+    if name in ("ha", "va") and (at := number_of(node)) is not None:
+        sides = ("left", "center", "right") if name == "ha" else ("bottom", "center", "top")
+        return repr(sides[(at > 0.25) + (at > 0.75)])
+    if name == "legend_position" and is_call(node, "c"):
+        return f"({as_arguments(map(t.computed, operands_of(node, 'c')))},)"
     if name in _BY_NUMBER and (code := number_of(node)) is not None:
         if code not in _BY_NUMBER[name]:
             raise Untranslatable(f"plotnine has no {name} {code:g}", node)
@@ -180,8 +203,21 @@ def _facets(node: Node) -> list[str]:
     return [str(name) for name in names if name != "."]
 
 
+def with_layer(plot: Code, layer: Code) -> Code:
+    if layer.kind is Kind.PLOT:
+        raise Untranslatable("arranging several plots is not covered")
+    if plot.sideways and layer.text.startswith(_UPRIGHT):
+        raise Untranslatable("plotnine draws this upright only; swap x and y, and add coord_flip()")
+    kind = Kind.LAYER if plot.kind is Kind.LAYER else Kind.PLOT
+    return Code(f"({plot} + {layer})", kind, sideways=plot.sideways)
+
+
 def _layer(t: Translator, call: Call) -> Code:
-    name = call.name.replace("colour", "color")
+    name = (
+        call.name.replace("colour", "color").replace("viridis_c", "cmap").replace("viridis", "cmap")
+    )
+    if name in ("geom_text", "geom_label", "annotate"):
+        call = call.changed([(_JUSTIFIED.get(key or "", key), v) for key, v in call.arguments])
     if name == "facet_grid" and call.operands and (sides := operands_of(call.operands[0], "~")):
         grid = zip(("cols", "rows"), sides[::-1], strict=False)
         formulas = [

@@ -15,6 +15,7 @@ from tidyval.translator.code import (
     number,
 )
 from tidyval.translator.data import data_call
+from tidyval.translator.families.ggplot import with_layer
 from tidyval.translator.families.mirrored import mirrored
 from tidyval.translator.families.selections import injected
 from tidyval.translator.statements import condition
@@ -85,9 +86,9 @@ def _arithmetic(t: Translator, call: Call) -> Code:
         )
     text = f"({left} {_ARITHMETIC[call.name]} {right})"
     if {Kind.PLOT, Kind.LAYER} & {left.kind, right.kind}:
-        if call.name != "+" or right.kind is Kind.PLOT:
+        if call.name != "+":
             raise Untranslatable("arranging several plots is not covered")
-        return Code(text, Kind.LAYER if left.kind is Kind.LAYER else Kind.PLOT)
+        return with_layer(left, right)
     if call.name == "%*%":
         return Code(f"(rbase.as_matrix({left}) @ rbase.as_matrix({right}))")
     whole = call.name != "/" and left.kind is right.kind is Kind.WHOLE
