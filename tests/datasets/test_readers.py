@@ -1,3 +1,7 @@
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
+from threading import Thread
+
 import polars as pl
 import pytest
 
@@ -96,6 +100,14 @@ def test_another_encoding_must_be_named(saved):
 def test_says_why_a_column_stays_text(cells, cause, saved):
     with pytest.warns(tv.TidyvalWarning, match=cause):
         tv.read_csv(saved(f"a\n{cells}\n"))
+
+
+def test_reads_from_an_address(saved):
+    handler = partial(SimpleHTTPRequestHandler, directory=saved("a\r\n1\r\n").parent)
+    with HTTPServer(("127.0.0.1", 0), handler) as server:
+        Thread(target=server.handle_request).start()
+        table = tv.read_csv(f"http://127.0.0.1:{server.server_port}/table.csv")
+    assert table.to_dicts() == [{"a": 1}]
 
 
 def test_a_missing_file_is_named():

@@ -187,9 +187,8 @@ def _table(
     """The titles, and the cells as they are written."""
     if not isinstance(separator, str) or len(separator.encode()) != 1:
         raise ArgumentError(f"The separator must be one character, not {separator!r}.")
-    text = _text(file, encoding)
-    *_, text = text.split("\n", check_whole(skip, "skip", 0)) if text.count("\n") >= skip else [""]
-    text = text.strip("\n")
+    skip = check_whole(skip, "skip", 0, 2**31)
+    text = "".join(_text(file, encoding).split("\n", skip)[skip:]).strip("\n")
     if not text:
         raise DataError(f"{file} has no rows" + (f" after line {skip}." if skip else "."))
     _check_layout(file, text.split("\n", 50)[:50], separator, skip, col_names is True)

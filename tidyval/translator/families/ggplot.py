@@ -111,9 +111,10 @@ def _plot(t: Translator, call: Call) -> Code:
     first = t.whole_object(call.operands[0]) if call.operands else Code("")
     if first.cls is not None:
         return mirrored(t, call.changed(call.arguments, "autoplot"), first)
-    given = call.bind("x y type? main? xlab? ylab?") if len(call.operands) > 1 else None
-    geom = {"p": "point", "l": "path"}.get(string_of(given.get("type")) or "p") if given else None
-    if given is None or geom is None or first.kind is Kind.FRAME:
+    given = call.match(("x", "y", "type", "main", "xlab", "ylab"))
+    geom = {"p": "point", "l": "path"}.get(string_of(given.get("type")) or "p")
+    is_two_vectors = {"x", "y"} <= given.given.keys() and first.kind is not Kind.FRAME
+    if given.dots or geom is None or not is_two_vectors or is_call(given["x"], "~"):
         raise Untranslatable("base R's plot() is covered only for two vectors; use ggplot()")
     points = {axis: t.computed(given[axis]) for axis in "xy"}
     titles: dict[str, object] = {axis: repr(deparse(given[axis])) for axis in "xy"}
