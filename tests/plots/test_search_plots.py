@@ -56,3 +56,13 @@ def test_iterations_races_and_sets_are_drawn():
     ]
     assert [plot.data.height for plot in plots] == [7, 7, race.table.scored.sum(), 2, 7]
     assert all(len(plot.draw().axes) == 1 for plot in plots)
+
+
+def test_a_third_parameter_makes_panels_and_a_label_makes_colours():
+    spec = tv.nearest_neighbor(
+        "regression", neighbors=tv.tune(), weight_func=tv.tune(), dist_power=tv.tune()
+    )
+    regular = tv.crossing(neighbors=[1, 3, 5], weight_func=["cos", "inv"], dist_power=[1, 2])
+    for grid in (regular, 5):
+        results = spec.tune_grid("mpg ~ .", tv.vfold_cv(CARS, 3), grid=grid)
+        assert len(results.autoplot(metric="rmse").draw().axes) == 2

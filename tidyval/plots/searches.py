@@ -2,6 +2,7 @@
 
 import math
 from itertools import count
+from textwrap import fill
 from typing import TYPE_CHECKING, Any, Literal
 
 import polars as pl
@@ -109,7 +110,7 @@ def _lines(results: TuneResults, summary: pl.DataFrame) -> tuple["ggplot", pl.Da
     if len(others) > 1:
         panels = summary.select(_short(summary[id]) for id in others[1:])
         names = ["\n".join(f"{k}: {v}" for k, v in row.items()) for row in panels.rows(named=True)]
-        points = points.with_columns(panel=pl.Series(names, dtype=pl.Enum(dict.fromkeys(names))))
+        points = points.with_columns(panel=pl.Series(names, dtype=pl.Enum([*dict.fromkeys(names)])))
     if base := _log_base(results, along):
         extras.append(p9.scale_x_continuous(trans="log2" if base == 2 else "log10"))
     facets = p9.facet_grid("metric", "panel" if "panel" in points else None, scales="free_y")
@@ -127,7 +128,7 @@ def _stacked(results: TuneResults, rows: pl.DataFrame) -> pl.DataFrame:
     for id in results.parameter_ids:
         if rows[id].dtype.is_numeric():
             values, base = rows[id].cast(pl.Float64), _log_base(results, id)
-            label = _label(results, id) + (f"\n(log-{base:g})" if base else "")
+            label = fill(_label(results, id), 18) + (f"\n(log-{base:g})" if base else "")
             parts.append(
                 rows.with_columns(x=values.log(base) if base else values, panel=pl.lit(label))
             )
@@ -186,11 +187,13 @@ def _over_iterations(results: TuneResults, summary: pl.DataFrame, type: str) -> 
     if type == "parameters":
         points = _stacked(results, summary.unique(".config", maintain_order=True))
         plot = p9.ggplot(points, p9.aes("iteration", "x")) + p9.facet_wrap("panel", scales="free_y")
+        plot += p9.scale_x_continuous(breaks=whole_breaks)
         return plot + p9.geom_point() + p9.labs(x="Iteration", y="Parameter value") + house_theme()
     margin = pl.col("std_err").fill_null(0)
     points = summary.with_columns(low=pl.col("mean") - margin, high=pl.col("mean") + margin)
     return (
         p9.ggplot(points, p9.aes("iteration", "mean", ymin="low", ymax="high"))
+        + p9.scale_x_continuous(breaks=whole_breaks)
         + p9.geom_linerange(colour=GUIDE)
         + p9.geom_point()
         + p9.facet_grid("metric", scales="free_y")
