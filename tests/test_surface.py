@@ -33,4 +33,6 @@ def test_the_methods_that_editors_see_are_those_that_run():
 def test_every_public_name_is_ours_and_documented():
     public = {name: getattr(tv, name) for name in tv.__all__}
     assert [name for name, value in public.items() if not inspect.getdoc(value)] == []
-    assert {inspect.getmodule(value).__name__.split(".")[0] for value in public.values()} == {"tidyval"}
+    assert {inspect.getmodule(value).__name__.split(".")[0] for value in public.values()} == {
+        "tidyval"
+    }

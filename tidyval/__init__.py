@@ -38,3 +38,6 @@ else:
 
     def __dir__() -> list[str]:
         return sorted({*globals(), *_BRIDGE})
+
+    # What the layers export: every callable, and none of the subpackages.
+    __all__ = sorted(n for n, value in globals().items() if callable(value) and n[0] != "_")

@@ -64,6 +64,7 @@ if TYPE_CHECKING:
     import tidyval.workflows.building as workflows_building
     import tidyval.workflows.extractors as workflows_extractors
     import tidyval.workflows.fitting as workflows_fitting
+    import tidyval.workflows.for_sklearn as workflows_for_sklearn
     import tidyval.yardstick.confusion as yardstick_confusion
 
 
@@ -238,6 +239,7 @@ class RecipeVerbs(Recorded):
         step_unorder = recipes_steps_relabel.step_unorder
         summary = recipes_reports.summary
         tidy = recipes_reports.tidy
+        to_sklearn = workflows_for_sklearn.to_sklearn
         update_role = recipes_roles.update_role
         update_role_requirements = recipes_roles.update_role_requirements
         workflow = workflows_building.workflow
@@ -338,6 +340,7 @@ class WorkflowVerbs(Recorded):
         remove_recipe = workflows_building.remove_recipe
         remove_variables = workflows_building.remove_variables
         tidy = workflows_fitting.tidy
+        to_sklearn = workflows_for_sklearn.to_sklearn
         tune_bayes = tuning_bayes.tune_bayes
         tune_grid = tuning_grid.tune_grid
         tune_race_anova = tuning_racing.tune_race_anova
