@@ -71,6 +71,8 @@ class _Judge:
 
     def verdict_of(self, statement: Statement) -> Verdict:
         verdicts: list[Verdict] = [finding.verdict for finding in self.findings[statement]]
+        if not all(probe.compared for probe in self.probes[statement]):
+            verdicts.append("statistical")
         return max(verdicts, key=VERDICTS.index, default="equal")
 
     def examine(self, statement: Statement) -> Iterator[Finding]:

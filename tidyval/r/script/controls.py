@@ -1,6 +1,6 @@
 """Making a search in R keep what a later call needs."""
 
-from tidyval.core.syntax.nodes import Apply, Argument, Node
+from tidyval.core.syntax.nodes import Apply, Argument, Node, Symbol
 from tidyval.r.script.literals import apply, constant
 from tidyval.r.script.statement import Statement
 
@@ -31,11 +31,12 @@ def with_control(statement: Statement, *flags: str) -> Node:
     if function is None or not isinstance(code, Apply):
         return code
     control = dict(code.arguments).get("control")
-    if not isinstance(control, Apply):
-        control = apply(function)
-    options = [option for option in control.arguments if option.name not in flags]
-    options += [Argument(flag, constant(True)) for flag in flags]
-    others = [argument for argument in code.arguments if argument.name != "control"]
-    return Apply(
-        code.function, (*others, Argument("control", Apply(control.function, (*options,))))
-    )
+    on = {flag: constant(True) for flag in flags}
+    if isinstance(control, Symbol) or (isinstance(control, Apply) and control.name == "modifyList"):
+        control = apply("modifyList", control, apply("list", **on))
+    else:
+        given = control if isinstance(control, Apply) else apply(function)
+        kept = (option for option in given.arguments if option.name not in on)
+        control = Apply(given.function, (*kept, *(Argument(*flag) for flag in on.items())))
+    others = (argument for argument in code.arguments if argument.name != "control")
+    return Apply(code.function, (*others, Argument("control", control)))

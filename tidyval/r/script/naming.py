@@ -48,6 +48,7 @@ _RESULTS = {
     "fit_resamples": "results",
     "fit": "model_fit",
     "workflow_map": "results",
+    "control_": "ctrl",
     "last_fit": "final_fit",
     "train": "model_fit",
     "(": "estimates",

@@ -6,7 +6,6 @@ from tidyval.core.tolerances import TOLERANCES
 from tidyval.parsnip.engine import ENGINES
 from tidyval.parsnip.spec import ModelSpec
 from tidyval.recipes.specification import Recipe
-from tidyval.tuning.bayes import BayesControl
 from tidyval.tuning.results import TuneResults
 from tidyval.tuning.sets import WorkflowSet
 
@@ -22,7 +21,7 @@ def own_parities(value: Any) -> frozenset[str]:
     if isinstance(value, ModelSpec):
         engine = value.outside or ENGINES.get((value.model, value.engine))
         return frozenset([engine.parity] if engine else [])
-    if isinstance(value, TuneResults) and isinstance(value.search.control, BayesControl):
+    if isinstance(value, TuneResults) and ".iter" in value.candidates:
         return frozenset([STATISTICAL])
     if isinstance(value, WorkflowSet):
         return frozenset[str]().union(*(own_parities(m.result) for m in value.members.values()))

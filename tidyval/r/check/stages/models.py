@@ -14,6 +14,7 @@ from tidyval.r.check.replay import frame_given
 from tidyval.r.check.rerun import aside
 from tidyval.r.script.outcomes import fitted_model
 from tidyval.r.script.statement import Statement
+from tidyval.rsample.rset import Rset
 from tidyval.workflows.bundle import Workflow
 
 _TIE_PRONE = ("nearest_neighbor", "decision_tree")
@@ -38,8 +39,11 @@ def _linear_model(model: LinearModel, statement: Statement) -> Iterator[Probe]:
 def _fit(fitted: ModelFit | Workflow, statement: Statement) -> Iterator[Probe]:
     model, data, rows = fitted_model(fitted), frame_given(statement), "data"
     if statement.call.name == "fit_best":
-        data = statement.needs[0].value.resamples.data
-        rows = f"{statement.needs[0].name}$splits[[1]]$data"
+        resamples = next(
+            (s for s in statement.ancestors()[::-1] if isinstance(s.value, Rset)), None
+        )
+        if resamples is not None:
+            data, rows = resamples.value.data, f"{resamples.name}$splits[[1]]$data"
     if model is None or data is None or statement.call.name not in ("fit", "fit_xy", "fit_best"):
         return
     quantity, code = "predictions for the training rows", f"predict(x, {rows})"

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from tidyval import tuning
 from tidyval.core.frames import pick, to_floats
 from tidyval.core.syntax.deparse import deparse, quote_string
 from tidyval.r.check.probes import Probe, probes_of, with_rs_numbers
@@ -32,7 +33,7 @@ _ESTIMATES = "estimates by resample"
 def _search(results: TuneResults, statement: Statement) -> Iterator[Probe]:
     if STATISTICAL in own_parities(results):
         return _outcome_probes(results, "x", statement)
-    return _stage_probes(results, _with_predictions(statement, [results]), "x")
+    return _stage_probes(results, _with_predictions(statement), "x")
 
 
 @probes_of.register
@@ -41,7 +42,7 @@ def _set(workflows: WorkflowSet, statement: Statement) -> Iterator[Probe]:
     found = {id: member.result for id, member in workflows.members.items() if member.result}
     if statement.call.name != "workflow_map":
         return
-    saved = _with_predictions(statement, list(found.values()))
+    saved = _with_predictions(statement)
     for id, results in found.items():
         code, workflow = (
             f"extract_workflow_set_result(x, {quote_string(id)})",
@@ -60,10 +61,13 @@ def _set(workflows: WorkflowSet, statement: Statement) -> Iterator[Probe]:
             )
 
 
-def _with_predictions(statement: Statement, searches: list[TuneResults]) -> Any:
+def _with_predictions(statement: Statement) -> Any:
     """The statement's value, made again if that is the way to see its predictions."""
-    control = max(searches, key=lambda each: len(each.parameter_ids)).search.control
-    if control.save_pred or control_function(statement) is None:
+    function = control_function(statement)
+    if function is None:
+        return statement.value
+    control = statement.call.kwargs.get("control") or getattr(tuning, function)()
+    if control.save_pred:
         return statement.value
     quiet = {name: False for name in vars(control) if name.startswith("verbose")}
     return rerun(statement.call, {}, control=replace(control, save_pred=True, **quiet))
@@ -97,17 +101,10 @@ def _stage_probes(results: TuneResults, saved: TuneResults, x: str) -> Iterator[
 
 
 def _outcome_probes(results: TuneResults, x: str, statement: Statement) -> Iterator[Probe]:
-    """A search that takes its own path shares only its start with R's, and how good its end is."""
+    """A search that takes its own path can share with R's only how good its end is."""
     estimates = collect_metrics(results, summarize=False)
     code = _columns(f"collect_metrics({x}, summarize = FALSE)", estimates)
-    workflow, metric = results.search.workflow, results.search.metrics.metrics[0].name
-    yield Probe(
-        "metrics",
-        "estimates before the first iteration",
-        estimates.filter(pl.col(".iter") == 0),
-        f"subset({code}, .iter == 0)",
-        own_parities(workflow.model) | own_parities(workflow.preprocessor),
-    )
+    metric = results.search.metrics.metrics[0].name
     best = show_best(results, metric=metric, n=1)["mean"][0]
     best_code = f"show_best({x}, metric = {quote_string(metric)}, n = 1)$mean"
     yield Probe("selection", f"best mean {metric}", best, best_code, statement.parities)
