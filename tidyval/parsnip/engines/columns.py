@@ -34,7 +34,8 @@ def variances(values: Floats, names: Sequence[str]) -> Floats:
         centred = values - values[0]
         centred -= centred.mean(axis=0)
         found: Floats = np.einsum("ij,ij->j", centred, centred) / max(len(values) - 1, 1)
-    if not np.isfinite(found).all():
-        huge = listing(compress(names, ~np.isfinite(found)))
+        is_huge = ~np.isfinite(found + values[0] ** 2)
+    if is_huge.any():
+        huge = listing(compress(names, is_huge))
         raise DataError(f"The values of {huge} are too large to square. Rescale them.")
     return found
