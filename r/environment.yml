@@ -24,6 +24,7 @@ dependencies:
   - r-c50
   - r-e1071
   - r-earth
+  - r-fastica
   - r-ipred
   - r-kernlab
   - r-kknn
@@ -40,4 +41,5 @@ dependencies:
   - r-randomforest
   - r-ranger
   - r-rpart
+  - r-text2vec
   - r-tidyverse

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from inspect import signature
 
+import numpy as np
 import polars as pl
 import pytest
 from hypothesis import given, settings
@@ -91,7 +92,7 @@ def _with_signs_of(ours, theirs):
         if name not in theirs or not column.dtype.is_float() or len(column) < 2:
             return column
         values = to_floats(column)
-        return values if values @ to_floats(pl.Series(theirs[name])) >= 0 else -values
+        return values if np.nansum(values * to_floats(pl.Series(theirs[name]))) >= 0 else -values
 
     return {name: aligned(name, column) for name, column in ours.items()}
 

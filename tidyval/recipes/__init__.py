@@ -35,6 +35,7 @@ from tidyval.recipes.selectors import (
 from tidyval.recipes.shapes import ColumnStep, DeriveStep, ExpandStep, FilterStep, NumericStep
 from tidyval.recipes.specification import Recipe
 from tidyval.recipes.step import Step, Training
+from tidyval.recipes.steps.balance import step_downsample, step_smote, step_upsample
 from tidyval.recipes.steps.basis import (
     step_bs,
     step_ns,
@@ -62,6 +63,8 @@ from tidyval.recipes.steps.convert import (
 )
 from tidyval.recipes.steps.distribution import step_BoxCox, step_percentile, step_YeoJohnson
 from tidyval.recipes.steps.dummy import dummy_names, step_dummy
+from tidyval.recipes.steps.filters import step_corr, step_lincomb, step_nzv, step_zv
+from tidyval.recipes.steps.ica import step_ica
 from tidyval.recipes.steps.impute import (
     step_impute_lower,
     step_impute_mean,
@@ -73,6 +76,8 @@ from tidyval.recipes.steps.impute_bag import step_impute_bag
 from tidyval.recipes.steps.impute_from_others import step_impute_knn, step_impute_linear
 from tidyval.recipes.steps.missing import step_filter_missing, step_indicate_na, step_naomit
 from tidyval.recipes.steps.mutate import step_mutate, step_mutate_at
+from tidyval.recipes.steps.pca import step_kpca_rbf, step_pca
+from tidyval.recipes.steps.pls import step_pls
 from tidyval.recipes.steps.relabel import (
     step_novel,
     step_other,
@@ -150,13 +155,16 @@ __all__ = [
     "step_bin2factor",
     "step_bs",
     "step_center",
+    "step_corr",
     "step_cut",
     "step_discretize",
+    "step_downsample",
     "step_dummy",
     "step_factor2string",
     "step_filter",
     "step_filter_missing",
     "step_harmonic",
+    "step_ica",
     "step_impute_bag",
     "step_impute_knn",
     "step_impute_linear",
@@ -171,7 +179,9 @@ __all__ = [
     "step_intercept",
     "step_inverse",
     "step_invlogit",
+    "step_kpca_rbf",
     "step_lag",
+    "step_lincomb",
     "step_log",
     "step_logit",
     "step_mutate",
@@ -181,9 +191,12 @@ __all__ = [
     "step_novel",
     "step_ns",
     "step_num2factor",
+    "step_nzv",
     "step_ordinalscore",
     "step_other",
+    "step_pca",
     "step_percentile",
+    "step_pls",
     "step_poly",
     "step_range",
     "step_ratio",
@@ -196,6 +209,7 @@ __all__ = [
     "step_select",
     "step_sklearn",
     "step_slice",
+    "step_smote",
     "step_spatialsign",
     "step_spline_b",
     "step_spline_natural",
@@ -203,6 +217,8 @@ __all__ = [
     "step_string2factor",
     "step_unknown",
     "step_unorder",
+    "step_upsample",
+    "step_zv",
     "update_role",
     "update_role_requirements",
 ]

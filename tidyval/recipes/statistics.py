@@ -1,16 +1,16 @@
 """Summaries of one column."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import polars as pl
 
 from tidyval.core.arrays import Bools, Floats, Ints
 from tidyval.core.corrections import note_correction
-from tidyval.core.errors import DataError
+from tidyval.core.errors import DataError, listing
 from tidyval.core.factors import codes
-from tidyval.core.frames import is_missing, to_floats
+from tidyval.core.frames import is_missing, to_floats, to_matrix
 from tidyval.core.random.stream import current_stream
 from tidyval.recipes.blocks import usable
 
@@ -61,3 +61,16 @@ def incomplete_rows(frame: pl.DataFrame, names: Iterable[str]) -> Bools:
 def level_counts(factor: pl.Series, count: int, weights: Floats | None = None) -> Floats:
     """How many rows, or how much weight, each of a factor's `count` levels has."""
     return np.bincount(codes(factor) + 1, weights, count + 1)[1:].astype(np.float64)
+
+
+def finite_matrix(columns: Sequence[pl.Series]) -> Floats:
+    """One column or more side by side, for a method that needs every value."""
+    matrix = to_matrix(columns, len(columns[0]))
+    usable = np.isfinite(matrix).all(axis=0)
+    if not usable.all():
+        names = listing(columns[position].name for position in np.flatnonzero(~usable))
+        raise DataError(
+            f"There are missing or infinite values in {names}. Impute them first, as "
+            "step_impute_median() does, or remove their rows."
+        )
+    return matrix

@@ -171,4 +171,10 @@ def _weighted(shares: Floats, count: int, replace: bool) -> Ints:
     order = variates.heaviest_first(shares)
     if replace:
         return order[shares[order].cumsum()[:-1].searchsorted(uniforms)]
+    if shares.min() == shares.max():
+        # Equal shares have the same running sums at every draw, so no draw need walk through them.
+        left = np.subtract.accumulate(np.r_[1.0, shares])[:count]
+        ranks = shares.cumsum().searchsorted(left * uniforms)
+        last = shares.size - 1 - np.arange(count)
+        return order[variates.take_in_turn(np.minimum(ranks, last), shares.size)]
     return order[variates.weighted_without_replacement(uniforms, shares[order])]

@@ -222,6 +222,29 @@ def weighted_without_replacement(uniforms: Floats, shares: Floats) -> Ints:
 
 
 @kernel
+def take_in_turn(ranks: Ints, size: int) -> Ints:
+    """Each time, take the position with that rank among those left, found in a Fenwick tree."""
+    width = 1
+    while width < size:
+        width *= 2
+    left = np.empty(width + 1, np.int32)
+    for node in range(width + 1):
+        left[node] = node & -node
+    drawn = np.empty(ranks.size, np.int64)
+    for i in range(ranks.size):
+        position, rank, step = 0, ranks[i], width // 2
+        while step:
+            if left[position + step] <= rank:
+                position += step
+                rank -= left[position]
+            else:
+                left[position + step] -= 1
+            step //= 2
+        drawn[i] = position
+    return drawn
+
+
+@kernel
 def _alias_table(scaled: Floats) -> Ints:
     """Walker's aliases for weights with a mean of 1. `scaled` becomes each cell's own share."""
     n = scaled.size

@@ -1,0 +1,234 @@
+"""The arithmetic of principal, partial least squares, independent and kernel components.
+
+Each function takes a finite matrix with one row for each observation, and leaves it unchanged.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from tidyval.core.arrays import Floats, check_cells
+from tidyval.core.errors import DataError
+from tidyval.recipes.redundancy import centred, largest_sizes
+
+_BLOCK_CELLS = 2**18
+# Cross-products square the condition number; above this ratio of variances ten digits are left.
+_LEAST_VARIANCE_RATIO = 1e-6
+_MOST_DENSE_ROWS = 300
+_MOST_COVARIANCE_COLUMNS = 500
+
+
+@dataclass(frozen=True, eq=False)
+class Projection:
+    """Components that are `(x - center) / scale @ loadings`."""
+
+    loadings: Floats
+    center: Floats | None = None
+    scale: Floats | None = None
+
+    def scores(self, x: Floats, count: int) -> Floats:
+        """The first `count` components of each row, column-major."""
+        weights = self.loadings[:, :count].T
+        if self.scale is not None:
+            weights = weights / self.scale
+        scores = np.empty((count, len(x)))
+        for rows in _blocks(*x.shape):
+            block = x[rows] if self.center is None else x[rows] - self.center
+            scores[:, rows] = weights @ block.T
+        return scores.T
+
+
+def _blocks(rows: int, width: int) -> list[slice]:
+    size = max(64, _BLOCK_CELLS // width)
+    return [slice(start, start + size) for start in range(0, rows, size)]
+
+
+def with_fixed_signs(vectors: Floats) -> Floats:
+    """Turn each column so that its largest entry is positive: the first such, on a tie."""
+    sizes = np.abs(vectors)
+    leading = (sizes >= sizes.max(axis=0) * (1 - 1e-8)).argmax(axis=0)
+    return vectors * np.where(vectors[leading, np.arange(vectors.shape[1])] < 0, -1.0, 1.0)
+
+
+def root_mean_squares(x: Floats) -> Floats:
+    """What R's `scale` divides by: the standard deviation, if the columns are centred."""
+    sizes = largest_sizes(x)
+    shrunk = (x[rows] / sizes for rows in _blocks(*x.shape))
+    squares = sum(np.einsum("ij,ij->j", block, block) for block in shrunk)
+    spreads: Floats = sizes * np.sqrt(squares / max(1, len(x) - 1))
+    return spreads
+
+
+def principal_axes(x: Floats) -> tuple[Floats, Floats]:
+    """R's `prcomp` without centring: the rotation, with fixed signs, and standard deviations."""
+    rows, columns = x.shape
+    divisor = np.sqrt(max(1, rows - 1))
+    if rows > columns:
+        with np.errstate(all="ignore"):
+            products = x.T @ x
+        if 1e-200 < products.trace() < 1e200:
+            squares, vectors = np.linalg.eigh(products)
+            if squares[0] > _LEAST_VARIANCE_RATIO * squares[-1]:
+                return with_fixed_signs(vectors[:, ::-1]), np.sqrt(squares[::-1]) / divisor
+        triangles = [np.linalg.qr(x[block], "r") for block in _blocks(rows, min(columns, 32))]
+        x = np.linalg.qr(np.concatenate(triangles), "r")
+    vectors, lengths, _ = np.linalg.svd(x.T, full_matrices=False)
+    return with_fixed_signs(vectors), lengths / divisor
+
+
+def partial_least_squares(x: Floats, y: Floats, count: int, kept: int, scale: bool) -> Projection:
+    """Up to `count` uncorrelated components, each covarying most with what is left of `y`.
+
+    Each has weights on `kept` columns only. They stop when nothing of `y` is left to explain.
+    """
+    (x, center), y = centred(x), centred(y)[0]
+    spreads = None
+    if scale:
+        spreads, y_spreads = (np.where(s > 0, s, 1) for s in map(root_mean_squares, (x, y)))
+        x /= spreads
+        y /= y_spreads
+    covariances = x.T @ y
+    negligible = 1e-12 * np.abs(covariances).max()
+    rotation, slopes = np.empty((x.shape[1], 0)), np.empty((x.shape[1], 0))
+    while rotation.shape[1] < count and np.abs(covariances).max() > negligible:
+        weights = _covarying_direction(covariances, kept)
+        # Applied to `x` itself, this gives what `weights` would on its unexplained part.
+        direction = weights - rotation @ (slopes.T @ weights)
+        scores = x @ direction
+        slope = scores @ x / (scores @ scores)
+        covariances -= np.outer(slope, scores @ y)
+        rotation, slopes = np.c_[rotation, direction], np.c_[slopes, slope]
+    return Projection(with_fixed_signs(rotation), center, spreads)
+
+
+def _covarying_direction(covariances: Floats, kept: int) -> Floats:
+    weights: Floats = np.linalg.svd(covariances, full_matrices=False)[0][:, 0]
+    for _ in range(100 if kept < len(weights) else 0):
+        dense = covariances @ (weights @ covariances)
+        sizes = np.abs(dense)
+        smaller = sizes[sizes < np.partition(sizes, -kept)[-kept]]
+        sparse = np.sign(dense) * np.maximum(sizes - smaller.max(initial=0), 0)
+        earlier, weights = weights, sparse / np.linalg.norm(sparse)
+        if np.abs(weights - earlier).max() < 1e-10:
+            break
+    return weights
+
+
+class Search(NamedTuple):
+    """The settings of FastICA. `fun` is "logcosh", whose steepness is `alpha`, or "exp"."""
+
+    fun: str = "logcosh"
+    alpha: float = 1
+    maxit: int = 200
+    tol: float = 1e-4
+
+
+def independent_components(x: Floats, start: Floats, search: Search) -> Projection:
+    """FastICA (Hyvärinen and Oja, 2000) on all components at once, from a square `start`.
+
+    There are fewer components than `start` has rows if the data span fewer dimensions.
+    """
+    x, center = centred(x)
+    whitening = _whitening(x)[:, : len(start)]
+    count = whitening.shape[1]
+    white = whitening.T @ x.T
+    unmixing = _nearest_rotation(start[:count, :count])
+    for _ in range(search.maxit if count else 0):
+        pull, slopes = np.zeros((count, count)), np.zeros(count)
+        for rows in _blocks(len(x), 8 * count):
+            bent, slope = _contrast(unmixing @ white[:, rows], search)
+            pull += bent @ white[:, rows].T
+            slopes += slope
+        earlier, unmixing = unmixing, _nearest_rotation(pull - slopes[:, None] * unmixing)
+        if np.abs(np.abs((unmixing * earlier).sum(axis=1)) - 1).max() <= search.tol:
+            break
+    return Projection(with_fixed_signs(whitening @ unmixing.T), center)
+
+
+def _whitening(x: Floats) -> Floats:
+    if x.shape[1] <= _MOST_COVARIANCE_COLUMNS:
+        # The search starts from these axes, so LAPACK's own signs keep it on R's path.
+        axes, variances, _ = np.linalg.svd(x.T @ x / len(x))
+    else:
+        axes, deviations = principal_axes(x)
+        variances = deviations**2 * (1 - 1 / len(x))
+    spanned = variances > 1e-14 * variances[0]
+    whitening: Floats = axes[:, spanned] / np.sqrt(variances[spanned])
+    return whitening
+
+
+def _nearest_rotation(matrix: Floats) -> Floats:
+    left, _, right = np.linalg.svd(matrix)
+    return left @ right
+
+
+def _contrast(sources: Floats, search: Search) -> tuple[Floats, Floats]:
+    """The contrast function's derivative, and the sums of its second derivative."""
+    if search.fun == "exp":
+        bell = np.exp(-(sources**2) / 2)
+        return sources * bell, ((1 - sources**2) * bell).sum(axis=1)
+    bent = np.tanh(search.alpha * sources)
+    return bent, search.alpha * (bent.shape[1] - np.einsum("ij,ij->i", bent, bent))
+
+
+@dataclass(frozen=True, eq=False)
+class KernelProjection:
+    """Components that are weighted sums of a row's similarities to the centred training `rows`."""
+
+    rows: Floats
+    center: Floats
+    sigma: float
+    loadings: Floats
+    offsets: Floats
+    variances: Floats
+
+    def scores(self, x: Floats, count: int) -> Floats:
+        """The first `count` components of each row, column-major."""
+        scores, squares = np.empty((len(x), count), order="F"), (self.rows**2).sum(axis=1)
+        for block in _blocks(len(x), len(self.rows)):
+            kernel = _radial(x[block] - self.center, self.rows, squares, self.sigma)
+            scores[block] = kernel @ self.loadings[:, :count] - self.offsets[:count]
+        return scores
+
+
+def _radial(x: Floats, rows: Floats, squares: Floats, sigma: float) -> Floats:
+    """The radial basis kernel less 1, which centring removes; a tiny sigma so keeps its digits."""
+    exponents = x @ rows.T
+    exponents *= 2
+    exponents -= squares
+    exponents -= (x**2).sum(axis=1)[:, None]
+    np.minimum(exponents, 0, out=exponents)
+    exponents *= sigma
+    return np.expm1(exponents, out=exponents)
+
+
+def kernel_components(x: Floats, count: int, sigma: float) -> KernelProjection:
+    """Up to `count` principal components under the radial basis kernel, scaled as in kernlab."""
+    size = len(x)
+    check_cells(size, size, "The kernel matrix", "Train on fewer rows, or use step_pca().")
+    rows, center = centred(x)
+    kernel = _radial(rows, rows, (rows**2).sum(axis=1), sigma)
+    means = kernel.mean(axis=0)
+    kernel -= means
+    kernel -= (means - means.mean())[:, None]
+    values, vectors = _leading_eigenpairs(kernel, min(count, size))
+    spanned = values > max(0, 1e-13 * values[0])
+    variances = values[spanned] / size
+    loadings = with_fixed_signs(vectors[:, spanned]) / np.sqrt(variances)
+    loadings -= loadings.mean(axis=0)
+    return KernelProjection(rows, center, sigma, loadings, means @ loadings, variances)
+
+
+def _leading_eigenpairs(matrix: Floats, count: int) -> tuple[Floats, Floats]:
+    from scipy.sparse.linalg import ArpackError, eigsh
+
+    size = len(matrix)
+    if size <= max(_MOST_DENSE_ROWS, 10 * count) or not matrix.any():
+        values, vectors = np.linalg.eigh(matrix)
+    else:
+        try:
+            values, vectors = eigsh(matrix, count, which="LA", v0=np.sin(np.arange(size) + 1.0))
+        except ArpackError as error:
+            raise DataError("No component stands out from the rest. Lower `sigma`.") from error
+    return values[::-1][:count], vectors[:, ::-1][:, :count]

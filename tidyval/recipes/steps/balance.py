@@ -1,0 +1,290 @@
+"""Steps that even out the classes of the training rows."""
+
+import math
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from tidyval.core.arguments import check_number, check_whole
+from tidyval.core.arrays import Floats, Ints, check_cells
+from tidyval.core.corrections import note_correction
+from tidyval.core.errors import DataError, listing
+from tidyval.core.factors import as_factor, codes, levels_of
+from tidyval.core.frames import columns_of, from_floats
+from tidyval.core.random.draws import sample_int
+from tidyval.core.random.stream import current_stream
+from tidyval.core.record import frozen
+from tidyval.core.selectors import Selection
+from tidyval.core.verbs import verb
+from tidyval.core.weights import to_weights
+from tidyval.recipes.column_types import NOMINAL, NUMERIC, check_type
+from tidyval.recipes.define import add_step
+from tidyval.recipes.seeds import chosen_seed, with_seed
+from tidyval.recipes.shapes import replace_columns
+from tidyval.recipes.specification import Recipe
+from tidyval.recipes.statistics import finite_matrix
+from tidyval.recipes.step import Step, Training
+
+_CLASSES = (*NOMINAL, "logical")
+
+
+def rows_by_class(column: pl.Series) -> dict[str, Ints]:
+    """The rows of each class that has any, in the order of the levels."""
+    if column.has_nulls():
+        raise DataError(
+            f"Column {column.name!r} has missing values. Remove those rows with step_naomit()."
+        )
+    factor = as_factor(column)
+    levels, classes = levels_of(factor.dtype), codes(factor)
+    order = np.argsort(classes.astype(np.min_scalar_type(len(levels))), kind="stable")
+    parts = np.split(order, np.bincount(classes).cumsum()[:-1])
+    return {level: rows for level, rows in zip(levels, parts, strict=False) if len(rows)}
+
+
+def _class_column(columns: list[pl.Series]) -> pl.Series:
+    if len(columns) > 1:
+        raise DataError(f"Select one column of classes, not {listing(c.name for c in columns)}.")
+    return columns[0]
+
+
+def _check_growth(frame: pl.DataFrame, rows: int) -> None:
+    check_cells(rows, frame.width, "The balanced data", "Lower `over_ratio`, or pool the classes.")
+
+
+class Target(NamedTuple):
+    """The column of classes, how many rows each is to have, and the column of frequency weights."""
+
+    column: str
+    size: int
+    weights: str | None
+
+
+@frozen
+class _Redraw(Step[Target | None]):
+    accepts = _CLASSES
+    rows = "changed"
+
+    seed: int
+
+    def target_size(self, totals: list[float], column: pl.Series, training: Training) -> int:
+        raise NotImplementedError
+
+    def draw(self, weights: Floats, size: int) -> Ints:
+        """Positions among the rows of one class, which does not have `size` rows."""
+        raise NotImplementedError
+
+    def learn(self, columns: list[pl.Series], training: Training) -> Target | None:
+        if not columns:
+            return None
+        column, weights = _class_column(columns), training.weights
+        totals = {
+            level: len(rows) if weights is None else float(weights[rows].sum())
+            for level, rows in rows_by_class(column).items()
+        }
+        if weightless := [level for level, total in totals.items() if not total]:
+            raise DataError(f"The rows of {listing(weightless)} have no weight. Remove them first.")
+        size = self.target_size(list(totals.values()), column, training)
+        named = None if weights is None else training.with_role("case_weights")[0]
+        return Target(column.name, size, named)
+
+    def apply(self, learned: Target | None, frame: pl.DataFrame) -> pl.DataFrame:
+        if learned is None or not frame.height:
+            return frame
+        weights = np.ones(frame.height)
+        if learned.weights is not None:
+            weights = np.nan_to_num(to_weights(frame.get_column(learned.weights)))
+        with with_seed(self.seed):
+            drawn = [
+                rows if len(rows) == learned.size else rows[self.draw(weights[rows], learned.size)]
+                for rows in rows_by_class(frame.get_column(learned.column)).values()
+            ]
+        return frame[np.concatenate(drawn)]
+
+    def reads(self, learned: Target | None, selected: Sequence[str]) -> Collection[str]:
+        weights = () if learned is None or learned.weights is None else (learned.weights,)
+        return (*selected, *weights)
+
+
+@frozen
+class Downsample(_Redraw):
+    name = "downsample"
+    title = "Down-sampling based on"
+
+    under_ratio: float
+
+    def check(self) -> None:
+        check_number(self.under_ratio, "under_ratio", 0, exclusive=True)
+
+    def target_size(self, totals: list[float], column: pl.Series, training: Training) -> int:
+        if len(totals) < len(levels_of(as_factor(column).dtype)):
+            note_correction("a level without rows is not the smallest class")
+        size = math.floor(min(totals) * self.under_ratio)
+        if not size:
+            raise DataError("No row would be left. Raise `under_ratio`.")
+        return size
+
+    def draw(self, weights: Floats, size: int) -> Ints:
+        return sample_int(len(weights), min(size, np.count_nonzero(weights)), prob=weights) - 1
+
+
+@verb
+def step_downsample(
+    recipe: Recipe,
+    *terms: Selection,
+    under_ratio: float = 1,
+    role: str | None = None,
+    skip: bool = True,
+    seed: int | None = None,
+    id: str | None = None,
+) -> Recipe:
+    """Drop training rows at random until no class has over `under_ratio` times the smallest's.
+
+    This is themis's step. New rows are left alone, so that a model is assessed on the true mix of
+    classes. By default, `seed` is drawn when the step is added.
+
+    >>> rec = tv.recipe("y ~ .", pl.DataFrame({"x": range(5), "y": list("aaabb")}))
+    >>> rec.step_downsample("y").prep().bake(None)["y"].to_list()
+    ['a', 'a', 'b', 'b']
+    """
+    step = Downsample(chosen_seed(seed), under_ratio, terms=terms, role=role, skip=skip, id=id)
+    return add_step(recipe, step)
+
+
+@frozen
+class Upsample(_Redraw):
+    name = "upsample"
+    title = "Up-sampling based on"
+
+    over_ratio: float
+
+    def check(self) -> None:
+        check_number(self.over_ratio, "over_ratio", 0, exclusive=True)
+
+    def target_size(self, totals: list[float], column: pl.Series, training: Training) -> int:
+        size = math.floor(max(totals) * self.over_ratio)
+        _check_growth(training.data, size * len(totals))
+        return size
+
+    def draw(self, weights: Floats, size: int) -> Ints:
+        # A class that is large enough still takes its draws, so that the others get R's rows.
+        drawn = sample_int(len(weights), max(size, len(weights)), replace=True, prob=weights) - 1
+        if size > len(weights):
+            return drawn
+        note_correction("up-sampling leaves a class that is large enough alone")
+        return np.arange(len(weights))
+
+
+@verb
+def step_upsample(
+    recipe: Recipe,
+    *terms: Selection,
+    over_ratio: float = 1,
+    role: str | None = None,
+    skip: bool = True,
+    seed: int | None = None,
+    id: str | None = None,
+) -> Recipe:
+    """Redraw each small class with replacement, up to `over_ratio` times the largest one's rows.
+
+    This is themis's step. New rows are left alone, and so, unlike in themis, is a class that has
+    more rows than that already. By default, `seed` is drawn when the step is added.
+    """
+    step = Upsample(chosen_seed(seed), over_ratio, terms=terms, role=role, skip=skip, id=id)
+    return add_step(recipe, step)
+
+
+def synthetic_rows(x: Floats, count: int, neighbors: int) -> Floats:
+    """SMOTE (Chawla and others, 2002): random points between rows and their nearest neighbours."""
+    from sklearn.neighbors import NearestNeighbors
+
+    stream = current_stream()
+    origins = np.sort(np.resize(stream.indices(len(x)), count))
+    ranks = stream.indices(neighbors, count, replace=True)
+    # Distances from the mean keep their digits when the search expands their squares.
+    search = NearestNeighbors(n_neighbors=neighbors).fit(x - x.mean(axis=0))
+    partners = search.kneighbors(return_distance=False)[origins, ranks]
+    starts = x[origins]
+    points: Floats = starts + (x[partners] - starts) * stream.uniforms(count)[:, None]
+    return points
+
+
+@frozen
+class Smote(Step[Sequence[str]]):
+    """It learns the names of the column of classes and then of the predictors."""
+
+    name = "smote"
+    title = "SMOTE based on"
+    accepts = _CLASSES
+    rows = "changed"
+
+    seed: int
+    over_ratio: float
+    neighbors: int
+
+    def check(self) -> None:
+        check_number(self.over_ratio, "over_ratio", 0, exclusive=True)
+        check_whole(self.neighbors, "neighbors")
+
+    def learn(self, columns: list[pl.Series], training: Training) -> Sequence[str]:
+        if not columns:
+            return ()
+        if training.with_role("case_weights"):
+            raise DataError("Made-up rows have no case weights. Use step_upsample() instead.")
+        name = _class_column(columns).name
+        predictors = [other for other in training.with_role("predictor") if other != name]
+        if not predictors:
+            raise DataError("There are no predictors to make new rows from. Add some.")
+        for predictor in predictors:
+            check_type(training.data.get_column(predictor), NUMERIC)
+        return (name, *predictors)
+
+    def apply(self, learned: Sequence[str], frame: pl.DataFrame) -> pl.DataFrame:
+        if not (learned and frame.height):
+            return frame
+        named = columns_of(frame)
+        classes, *predictors = (named[name] for name in learned)
+        x, groups = finite_matrix(predictors), rows_by_class(classes)
+        size = math.floor(max(map(len, groups.values())) * self.over_ratio)
+        _check_growth(frame, size * len(groups))
+        short = {level: rows for level, rows in groups.items() if len(rows) < size}
+        if not short:
+            return frame
+        if few := [level for level, rows in short.items() if len(rows) <= self.neighbors]:
+            raise DataError(
+                f"Each class needs over {self.neighbors} rows, unlike {listing(few)}. "
+                "Lower `neighbors`, or use step_upsample()."
+            )
+        with with_seed(self.seed):
+            made = np.concatenate(
+                [synthetic_rows(x[r], size - len(r), int(self.neighbors)) for r in short.values()]
+            )
+        labels = np.concatenate([np.full(size - len(rows), rows[0]) for rows in short.values()])
+        new = [classes.gather(labels), *map(from_floats, learned[1:], made.T)]
+        widened = replace_columns(frame, (column.cast(pl.Float64) for column in predictors))
+        return pl.concat([widened, replace_columns(frame.clear(len(made)), new)])
+
+    def reads(self, learned: Sequence[str], selected: Sequence[str]) -> Collection[str]:
+        return learned
+
+
+@verb
+def step_smote(
+    recipe: Recipe,
+    *terms: Selection,
+    role: str | None = None,
+    over_ratio: float = 1,
+    neighbors: int = 5,
+    skip: bool = True,
+    seed: int | None = None,
+    id: str | None = None,
+) -> Recipe:
+    """Add made-up training rows to each class, up to `over_ratio` times the largest one's rows.
+
+    This is themis's step. Each new row lies between a row and one of its `neighbors` nearest in
+    the same class, so the predictors must be numeric and complete, and should share a scale. Its
+    other columns are missing. New data are left alone.
+    """
+    step = Smote(chosen_seed(seed), over_ratio, neighbors, terms=terms, role=role, skip=skip, id=id)
+    return add_step(recipe, step)

@@ -1,0 +1,214 @@
+"""Steps that remove columns that add nothing, or next to nothing."""
+
+import math
+
+import numpy as np
+import polars as pl
+
+from tidyval.core.arguments import check_choice, check_number
+from tidyval.core.arrays import Floats, Ints
+from tidyval.core.corrections import note_correction
+from tidyval.core.errors import ArgumentError, DataError, listing
+from tidyval.core.factors import as_factor, levels_of
+from tidyval.core.frames import to_matrix
+from tidyval.core.record import frozen
+from tidyval.core.selectors import Selection
+from tidyval.core.verbs import verb
+from tidyval.recipes import redundancy
+from tidyval.recipes.column_types import NUMERIC
+from tidyval.recipes.define import add_step
+from tidyval.recipes.redundancy import is_constant, value_numbers, variety
+from tidyval.recipes.shapes import FilterStep
+from tidyval.recipes.specification import Recipe
+from tidyval.recipes.statistics import finite_matrix
+from tidyval.recipes.step import Training
+
+_USES = ("all.obs", "complete.obs", "pairwise.complete.obs", "everything", "na.or.complete")
+
+
+@frozen
+class ZeroVariance(FilterStep):
+    name = "zv"
+    title = "Zero variance filter on"
+
+    group: Selection | None
+
+    def learn(self, columns: list[pl.Series], training: Training) -> list[str]:
+        groups = [] if self.group is None else training.select(self.group)
+        if not groups:
+            return [column.name for column in columns if is_constant(value_numbers(column))]
+        order, starts = _grouped_rows(groups)
+
+        def varies_in_all(column: pl.Series) -> bool:
+            values = value_numbers(column)[order]
+            return bool((np.fmin.reduceat(values, starts) < np.fmax.reduceat(values, starts)).all())
+
+        spared = {column.name for column in groups}
+        return [c.name for c in columns if c.name not in spared and not varies_in_all(c)]
+
+
+def _grouped_rows(groups: list[pl.Series]) -> tuple[Ints, Ints]:
+    """The rows that have a group, sorted by it, and where each group starts."""
+    keys = np.array([value_numbers(column) for column in groups])
+    rows = np.flatnonzero(~np.isnan(keys).any(axis=0))
+    if not len(rows):
+        raise DataError("`group` is missing in every row. Choose another column.")
+    order = rows[np.lexsort(keys[:, rows])]
+    keys = keys[:, order]
+    starts = np.flatnonzero(np.r_[True, (keys[:, 1:] != keys[:, :-1]).any(axis=0)])
+    if len(starts) < math.prod(len(levels_of(as_factor(column).dtype)) for column in groups):
+        note_correction("a group without rows removes no column")
+    return order, starts
+
+
+@verb
+def step_zv(
+    recipe: Recipe,
+    *terms: Selection,
+    role: str | None = None,
+    group: Selection | None = None,
+    skip: bool = False,
+    id: str | None = None,
+) -> Recipe:
+    """Remove the columns that hold fewer than two different values, missing ones aside.
+
+    With `group`, a column goes if that is so within any one group, as discriminant analysis needs.
+
+    >>> data = pl.DataFrame({"a": [1, 1, None], "b": [1, 2, 3]})
+    >>> tv.recipe("~ .", data).step_zv(tv.all_predictors()).prep().bake(None).columns
+    ['b']
+    """
+    return add_step(recipe, ZeroVariance(group, terms=terms, role=role, skip=skip, id=id))
+
+
+@frozen
+class NearZeroVariance(FilterStep):
+    name = "nzv"
+    title = "Sparse, unbalanced variable filter on"
+
+    freq_cut: float
+    unique_cut: float
+
+    def check(self) -> None:
+        check_number(self.freq_cut, "freq_cut", 0)
+        check_number(self.unique_cut, "unique_cut", 0, 100)
+
+    def learn(self, columns: list[pl.Series], training: Training) -> list[str]:
+        cuts = self.freq_cut, self.unique_cut
+        return [c.name for c in columns if variety(c, training.weights).is_near_zero(*cuts)]
+
+
+@verb
+def step_nzv(
+    recipe: Recipe,
+    *terms: Selection,
+    role: str | None = None,
+    freq_cut: float = 95 / 5,
+    unique_cut: float = 10,
+    skip: bool = False,
+    id: str | None = None,
+) -> Recipe:
+    """Remove the columns that are constant, or nearly so.
+
+    A column is nearly constant if its commonest value is over `freq_cut` times as frequent as the
+    next, and its different values number at most `unique_cut` percent of the rows.
+    """
+    step = NearZeroVariance(freq_cut, unique_cut, terms=terms, role=role, skip=skip, id=id)
+    return add_step(recipe, step)
+
+
+@frozen
+class Correlated(FilterStep):
+    name = "corr"
+    title = "Correlation filter on"
+    accepts = NUMERIC
+
+    threshold: float
+    use: str
+    method: str
+
+    def check(self) -> None:
+        check_number(self.threshold, "threshold", 0, 1)
+        check_choice(self.use, "use", _USES)
+        check_choice(self.method, "method", ("pearson", "kendall", "spearman"))
+
+    def learn(self, columns: list[pl.Series], training: Training) -> list[str]:
+        if len(columns) < 2:
+            return []
+        matrix = self._correlations(columns, training.weights)
+        np.fill_diagonal(matrix, 1)
+        undefined = np.isnan(matrix)
+        if undefined.any():
+            counts = undefined.sum(axis=0)
+            worst = (columns[at].name for at in np.flatnonzero(counts == counts.max()))
+            self.warn(
+                f"Correlations with {listing(worst)} are undefined, and count as 0. Remove "
+                "constant columns with step_zv(), and impute missing values, first."
+            )
+            matrix[undefined] = 0
+        return [columns[at].name for at in redundancy.too_correlated(matrix, self.threshold)]
+
+    def _correlations(self, columns: list[pl.Series], weights: Floats | None) -> Floats:
+        x = finite_matrix(columns) if self.use == "all.obs" else to_matrix(columns, len(columns[0]))
+        if weights is not None and self.method != "pearson":
+            raise ArgumentError("With frequency weights, `method` must be 'pearson'.")
+        if weights is not None or self.use in ("complete.obs", "na.or.complete"):
+            complete = ~np.isnan(x).any(axis=1)
+            if not complete.any() and (weights is not None or self.use == "complete.obs"):
+                raise DataError("No row has all the selected columns. Impute them first.")
+            x = x[complete]
+            if weights is not None:
+                return redundancy.pearson(x, weights[complete])
+        return redundancy.correlations(x, self.method, self.use == "pairwise.complete.obs")
+
+
+@verb
+def step_corr(
+    recipe: Recipe,
+    *terms: Selection,
+    role: str | None = None,
+    threshold: float = 0.9,
+    use: str = "pairwise.complete.obs",
+    method: str = "pearson",
+    skip: bool = False,
+    id: str | None = None,
+) -> Recipe:
+    """Remove one column of each pair whose absolute correlation is above `threshold`.
+
+    The one that is more correlated with the other columns goes, or the earlier on a tie. `use` and
+    `method` are those of R's `cor`. With frequency weights, only complete rows are used.
+
+    >>> data = pl.DataFrame({"a": [1, 2, 3], "b": [2, 4, 6], "c": [1, 0, 1]})
+    >>> tv.recipe("~ .", data).step_corr(tv.all_predictors()).prep().bake(None).columns
+    ['b', 'c']
+    """
+    step = Correlated(threshold, use, method, terms=terms, role=role, skip=skip, id=id)
+    return add_step(recipe, step)
+
+
+@frozen
+class LinearCombinations(FilterStep):
+    name = "lincomb"
+    title = "Linear combination filter on"
+    accepts = NUMERIC
+
+    def learn(self, columns: list[pl.Series], training: Training) -> list[str]:
+        if not columns:
+            return []
+        dependent = redundancy.linear_dependence(finite_matrix(columns)).dependent
+        return [columns[at].name for at in dependent]
+
+
+@verb
+def step_lincomb(
+    recipe: Recipe,
+    *terms: Selection,
+    role: str | None = None,
+    skip: bool = False,
+    id: str | None = None,
+) -> Recipe:
+    """Remove each column that is an exact linear combination of the selected columns before it.
+
+    No intercept is implied. One pass finds them all, so there is no `max_steps`.
+    """
+    return add_step(recipe, LinearCombinations(terms=terms, role=role, skip=skip, id=id))

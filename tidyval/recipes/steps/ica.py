@@ -1,0 +1,105 @@
+"""Components that are as independent of each other as can be."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, ClassVar
+
+import polars as pl
+
+from tidyval.core.arguments import check_choice, check_number, check_options, check_whole
+from tidyval.core.arrays import Floats
+from tidyval.core.names import numbered
+from tidyval.core.placeholders import Tune
+from tidyval.core.random.draws import rnorm
+from tidyval.core.record import frozen
+from tidyval.core.selectors import Selection
+from tidyval.core.verbs import verb
+from tidyval.recipes.define import add_step
+from tidyval.recipes.projections import Projection, Search, independent_components
+from tidyval.recipes.seeds import chosen_seed, with_seed
+from tidyval.recipes.specification import Recipe
+from tidyval.recipes.step import Row, Training
+from tidyval.recipes.steps.components import Components, ComponentStep, long_table
+
+_DEFAULT_OPTIONS = {"method": "C"}
+
+
+@frozen
+class Ica(ComponentStep[Projection]):
+    name = "ica"
+    title = "ICA extraction with"
+    tidy_columns: ClassVar = {"terms": pl.String, "component": pl.String, "value": pl.Float64}
+    parity = "ica"
+
+    options: Mapping[str, Any] | None
+    seed: int
+
+    def check(self) -> None:
+        super().check()
+        self._settings()
+
+    def _settings(self) -> tuple[str, Search]:
+        options = check_options(self.options, {"method": "R", **Search()._asdict()})
+        return check_choice(options["method"], "method", ("R", "C")), Search(
+            check_choice(options["fun"], "fun", ("logcosh", "exp")),
+            check_number(options["alpha"], "alpha", 1, 2),
+            check_whole(options["maxit"], "maxit"),
+            check_number(options["tol"], "tol", 0),
+        )
+
+    def fit(self, x: Floats, names: Sequence[str], training: Training) -> Projection:
+        count, (method, search) = min(int(self.num_comp), *x.shape), self._settings()
+        with with_seed(self.seed):
+            start = rnorm(count**2).reshape(count, count)
+        if method == "R":
+            # fastICA's R code reads the draws by column, and counts the start as an iteration.
+            start, search = start.T, search._replace(maxit=search.maxit - 1)
+        return independent_components(x, start, search)
+
+    def tidy(
+        self, learned: Components[Projection] | None, selected: Sequence[str], **options: Any
+    ) -> pl.DataFrame:
+        if learned is None:
+            return super().tidy(learned, selected)
+        names = numbered(self.prefix, learned.kept)
+        table = long_table(selected, names, learned.model.loadings)
+        return table.select(*self.tidy_columns).sort("terms", maintain_order=True)
+
+    def untrained_rows(self) -> Iterable[Row]:
+        if isinstance(self.num_comp, Tune):
+            return super().untrained_rows()
+        names = numbered(self.prefix, int(self.num_comp))
+        return [(label, name) for label in sorted(self.labels()) for name in names]
+
+
+@verb
+def step_ica(
+    recipe: Recipe,
+    *terms: Selection,
+    role: str | None = "predictor",
+    num_comp: int = 5,
+    options: Mapping[str, Any] | None = _DEFAULT_OPTIONS,
+    seed: int | None = None,
+    prefix: str = "IC",
+    keep_original_cols: bool = False,
+    skip: bool = False,
+    id: str | None = None,
+) -> Recipe:
+    """Replace columns by `num_comp` independent components of unit variance, found by FastICA.
+
+    Normalise the columns first. The search starts at random from `seed`, which by default is drawn
+    when the step is added. `options` takes fastICA's `fun`, `alpha`, `maxit` and `tol`, and
+    `method` ("C" or "R"), which picks the start that R's code of that name would have. Each
+    component's largest loading is positive.
+    """
+    step = Ica(
+        num_comp,
+        prefix,
+        options,
+        chosen_seed(seed, 10_000, 5),
+        keep_original_cols=keep_original_cols,
+        terms=terms,
+        role=role,
+        skip=skip,
+        id=id,
+    )
+    return add_step(recipe, step)
