@@ -8,7 +8,7 @@ import polars as pl
 from tidyval.core.errors import ArgumentError, alternatives, listing
 from tidyval.core.frames import Data, as_frame
 from tidyval.core.methods import ParameterSetVerbs
-from tidyval.core.record import Recorded, frozen
+from tidyval.core.record import frozen
 from tidyval.core.verbs import verb
 from tidyval.dials.parameter import Parameter
 

@@ -12,7 +12,7 @@ from tidyval.core.factors import is_nominal
 from tidyval.core.formula import parse_formula
 from tidyval.core.frames import Data, Vector, as_frame, from_floats, pick, to_floats
 from tidyval.core.methods import LinearModelVerbs
-from tidyval.core.record import Recorded, frozen
+from tidyval.core.record import frozen
 from tidyval.core.syntax.deparse import deparse
 from tidyval.core.verbs import verb
 from tidyval.parsnip.encoder import predictors_frame

@@ -25,7 +25,7 @@ from tidyval.core.formula.formula import Formula
 from tidyval.core.frames import check_rows, to_outcome
 from tidyval.core.methods import ModelFitVerbs
 from tidyval.core.names import quote_name
-from tidyval.core.record import Recorded, frozen
+from tidyval.core.record import frozen
 from tidyval.core.syntax.deparse import deparse
 from tidyval.core.syntax.walk import symbols
 from tidyval.core.weights import to_weights

@@ -12,7 +12,7 @@ from tidyval.core.arrays import Floats
 from tidyval.core.errors import ArgumentError, listing
 from tidyval.core.methods import RecipeVerbs
 from tidyval.core.placeholders import Tunable, check_tuned, chosen, marked
-from tidyval.core.record import Recorded, frozen
+from tidyval.core.record import frozen
 from tidyval.recipes.baking import admit, finish, pass_through, to_be_filled, without_unseen
 from tidyval.recipes.printing import describe
 from tidyval.recipes.step import Step

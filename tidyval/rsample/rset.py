@@ -12,7 +12,7 @@ from tidyval.core.arrays import Ints
 from tidyval.core.errors import ArgumentError, DataError
 from tidyval.core.methods import RsetVerbs
 from tidyval.core.names import numbered
-from tidyval.core.record import Call, Recorded, frozen, with_record
+from tidyval.core.record import Call, frozen, with_record
 from tidyval.core.verbs import verb
 from tidyval.rsample.split import Rows, Split
 

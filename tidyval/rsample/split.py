@@ -11,7 +11,7 @@ from tidyval.core.arrays import Ints
 from tidyval.core.errors import ArgumentError
 from tidyval.core.frames import pick
 from tidyval.core.methods import SplitVerbs, ThreeWaySplitVerbs
-from tidyval.core.record import Recorded, frozen
+from tidyval.core.record import frozen
 from tidyval.core.verbs import verb
 
 Rows: TypeAlias = Ints | range

@@ -11,7 +11,7 @@ import polars as pl
 from tidyval.core.arrays import Bools, Floats, Ints
 from tidyval.core.errors import listing
 from tidyval.core.methods import LastFitVerbs, TuneResultsVerbs
-from tidyval.core.record import Recorded, frozen
+from tidyval.core.record import frozen
 from tidyval.dials.parameter_set import ParameterSet
 from tidyval.rsample.rset import Rset
 from tidyval.tuning.control import Control

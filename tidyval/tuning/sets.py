@@ -12,7 +12,7 @@ from tidyval.core.arguments import check_choice, check_flag
 from tidyval.core.errors import ArgumentError, TidyvalError, alternatives, listing, warn
 from tidyval.core.methods import WorkflowSetVerbs
 from tidyval.core.random.stream import Stream, seed_or_drawn, use_stream
-from tidyval.core.record import Recorded, frozen
+from tidyval.core.record import frozen
 from tidyval.core.verbs import verb
 from tidyval.parsnip.spec import ModelSpec
 from tidyval.tuning.annealing import tune_sim_anneal

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from tidyval.core.errors import ArgumentError, listing
 from tidyval.core.methods import WorkflowVerbs
 from tidyval.core.placeholders import Tunable
-from tidyval.core.record import Recorded, frozen
+from tidyval.core.record import frozen
 from tidyval.parsnip.spec import ModelSpec
 from tidyval.parsnip.training import ModelFit
 from tidyval.recipes.specification import Recipe

@@ -1,7 +1,7 @@
 """The preprocessor that only picks columns."""
 
 from tidyval.core.methods import VariablesVerbs
-from tidyval.core.record import Recorded, frozen
+from tidyval.core.record import frozen
 from tidyval.core.selectors import Selection
 from tidyval.core.verbs import verb
 

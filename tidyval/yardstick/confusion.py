@@ -11,7 +11,7 @@ from tidyval.core.arrays import Floats
 from tidyval.core.errors import ArgumentError, DataError
 from tidyval.core.frames import Data, as_frame, get_column
 from tidyval.core.methods import ConfMatVerbs
-from tidyval.core.record import Recorded, frozen
+from tidyval.core.record import frozen
 from tidyval.core.selectors import Selection
 from tidyval.core.verbs import verb
 from tidyval.yardstick.agreement import accuracy, kap, mcc
