@@ -146,7 +146,6 @@ def directions(results: TuneResults, ordering: Sequence[str | Descending]) -> di
                 f"It is not known which values of {listing(results.parameter_ids)} are simpler. "
                 "Name a parameter if low values are, or wrap it in desc() if high values are."
             )
-        note_correction("simpler direction inferred")
         return known
     given = {}
     for term in ordering:

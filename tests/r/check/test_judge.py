@@ -207,3 +207,15 @@ def test_xgboost_gets_dense_indicators_in_r_too():
     fitted = tv.workflow(recipe, tv.boost_tree("regression", trees=3)).fit(houses)
     assert 'sparse = "no"' in tv.to_r(fitted, data=False)
     assert_r_parity(fitted)
+
+
+def test_a_component_of_the_other_sign_is_a_tie():
+    recipe = tv.recipe("mpg ~ wt + hp", CARS.head(6)).step_pca("wt", "hp", num_comp=2)
+    baked = recipe.prep().bake(None)
+
+    def verdict(factor):
+        scaled = with_record(baked.with_columns(pl.col("PC2") * factor), record_of(baked))
+        return verdicts(check(scaled))["bake()"]
+
+    assert {verdict(1), verdict(-1)} in ({"tie"}, {"tie", "equal"})
+    assert verdict(-2) == "different"
