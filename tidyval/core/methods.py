@@ -24,23 +24,32 @@ if TYPE_CHECKING:
     import tidyval.recipes.reports as recipes_reports
     import tidyval.recipes.roles as recipes_roles
     import tidyval.recipes.running as recipes_running
+    import tidyval.recipes.steps.balance as recipes_steps_balance
     import tidyval.recipes.steps.basis as recipes_steps_basis
     import tidyval.recipes.steps.bins as recipes_steps_bins
     import tidyval.recipes.steps.checks as recipes_steps_checks
     import tidyval.recipes.steps.columns as recipes_steps_columns
     import tidyval.recipes.steps.combine as recipes_steps_combine
     import tidyval.recipes.steps.convert as recipes_steps_convert
+    import tidyval.recipes.steps.dates as recipes_steps_dates
     import tidyval.recipes.steps.distribution as recipes_steps_distribution
     import tidyval.recipes.steps.dummy as recipes_steps_dummy
+    import tidyval.recipes.steps.filters as recipes_steps_filters
+    import tidyval.recipes.steps.hashing as recipes_steps_hashing
+    import tidyval.recipes.steps.ica as recipes_steps_ica
     import tidyval.recipes.steps.impute as recipes_steps_impute
     import tidyval.recipes.steps.impute_bag as recipes_steps_impute_bag
     import tidyval.recipes.steps.impute_from_others as recipes_steps_impute_from_others
     import tidyval.recipes.steps.missing as recipes_steps_missing
     import tidyval.recipes.steps.mutate as recipes_steps_mutate
+    import tidyval.recipes.steps.pca as recipes_steps_pca
+    import tidyval.recipes.steps.pls as recipes_steps_pls
     import tidyval.recipes.steps.relabel as recipes_steps_relabel
     import tidyval.recipes.steps.rows as recipes_steps_rows
     import tidyval.recipes.steps.scale as recipes_steps_scale
+    import tidyval.recipes.steps.screening as recipes_steps_screening
     import tidyval.recipes.steps.series as recipes_steps_series
+    import tidyval.recipes.steps.target as recipes_steps_target
     import tidyval.recipes.steps.transform as recipes_steps_transform
     import tidyval.recipes.steps.transformer as recipes_steps_transformer
     import tidyval.rsample.inspection as rsample_inspection
@@ -184,13 +193,19 @@ class RecipeVerbs(Recorded):
         step_bin2factor = recipes_steps_convert.step_bin2factor
         step_bs = recipes_steps_basis.step_bs
         step_center = recipes_steps_scale.step_center
+        step_corr = recipes_steps_filters.step_corr
         step_cut = recipes_steps_bins.step_cut
+        step_date = recipes_steps_dates.step_date
         step_discretize = recipes_steps_bins.step_discretize
+        step_downsample = recipes_steps_balance.step_downsample
         step_dummy = recipes_steps_dummy.step_dummy
+        step_dummy_hash = recipes_steps_hashing.step_dummy_hash
         step_factor2string = recipes_steps_convert.step_factor2string
         step_filter = recipes_steps_rows.step_filter
         step_filter_missing = recipes_steps_missing.step_filter_missing
         step_harmonic = recipes_steps_series.step_harmonic
+        step_holiday = recipes_steps_dates.step_holiday
+        step_ica = recipes_steps_ica.step_ica
         step_impute_bag = recipes_steps_impute_bag.step_impute_bag
         step_impute_knn = recipes_steps_impute_from_others.step_impute_knn
         step_impute_linear = recipes_steps_impute_from_others.step_impute_linear
@@ -205,7 +220,10 @@ class RecipeVerbs(Recorded):
         step_intercept = recipes_steps_series.step_intercept
         step_inverse = recipes_steps_transform.step_inverse
         step_invlogit = recipes_steps_transform.step_invlogit
+        step_kpca_rbf = recipes_steps_pca.step_kpca_rbf
         step_lag = recipes_steps_series.step_lag
+        step_lencode_glm = recipes_steps_target.step_lencode_glm
+        step_lincomb = recipes_steps_filters.step_lincomb
         step_log = recipes_steps_transform.step_log
         step_logit = recipes_steps_transform.step_logit
         step_mutate = recipes_steps_mutate.step_mutate
@@ -215,9 +233,12 @@ class RecipeVerbs(Recorded):
         step_novel = recipes_steps_relabel.step_novel
         step_ns = recipes_steps_basis.step_ns
         step_num2factor = recipes_steps_convert.step_num2factor
+        step_nzv = recipes_steps_filters.step_nzv
         step_ordinalscore = recipes_steps_convert.step_ordinalscore
         step_other = recipes_steps_relabel.step_other
+        step_pca = recipes_steps_pca.step_pca
         step_percentile = recipes_steps_distribution.step_percentile
+        step_pls = recipes_steps_pls.step_pls
         step_poly = recipes_steps_basis.step_poly
         step_range = recipes_steps_scale.step_range
         step_ratio = recipes_steps_combine.step_ratio
@@ -228,15 +249,21 @@ class RecipeVerbs(Recorded):
         step_sample = recipes_steps_rows.step_sample
         step_scale = recipes_steps_scale.step_scale
         step_select = recipes_steps_columns.step_select
+        step_select_top = recipes_steps_screening.step_select_top
         step_sklearn = recipes_steps_transformer.step_sklearn
         step_slice = recipes_steps_rows.step_slice
+        step_smote = recipes_steps_balance.step_smote
         step_spatialsign = recipes_steps_transform.step_spatialsign
         step_spline_b = recipes_steps_basis.step_spline_b
         step_spline_natural = recipes_steps_basis.step_spline_natural
         step_sqrt = recipes_steps_transform.step_sqrt
         step_string2factor = recipes_steps_convert.step_string2factor
+        step_target_encode = recipes_steps_target.step_target_encode
+        step_time = recipes_steps_dates.step_time
         step_unknown = recipes_steps_relabel.step_unknown
         step_unorder = recipes_steps_relabel.step_unorder
+        step_upsample = recipes_steps_balance.step_upsample
+        step_zv = recipes_steps_filters.step_zv
         summary = recipes_reports.summary
         tidy = recipes_reports.tidy
         to_sklearn = workflows_for_sklearn.to_sklearn

@@ -6,7 +6,7 @@ from tidyval.core.frames import as_column
 from tidyval.core.verbs import verb
 from tidyval.dials.finalizers import up_to_columns
 from tidyval.dials.parameter import UNKNOWN, Parameter, Range
-from tidyval.dials.transforms import LOG2, Transform
+from tidyval.dials.transforms import LOG2, LOG10, Transform
 
 _STATISTICS = ("mean", "median", "sd", "var", "sum", "prod", "min", "max")
 
@@ -43,6 +43,12 @@ def spline_degree(range: Range = (1, 10), trans: Transform | None = None) -> Par
 def num_hash(range: Range = (8, 12), trans: Transform | None = LOG2) -> Parameter:
     """How many columns levels are hashed into. The range is in powers of two."""
     return Parameter("num_hash", "# Hash Features", "integer", range, trans, simpler="low")
+
+
+@verb
+def smoothing(range: Range = (0, 3), trans: Transform | None = LOG10) -> Parameter:
+    """How many rows the overall mean counts for in a target encoding, in powers of ten."""
+    return Parameter("smoothing", "Amount of Smoothing", "double", range, trans, simpler="high")
 
 
 @verb

@@ -2,6 +2,7 @@
 
 from tidyval.recipes import reports as reports
 from tidyval.recipes.define import add_step, rand_id, recipe
+from tidyval.recipes.holidays import list_holidays
 from tidyval.recipes.roles import add_role, remove_role, update_role, update_role_requirements
 from tidyval.recipes.running import bake, juice, prep
 from tidyval.recipes.selectors import (
@@ -61,9 +62,11 @@ from tidyval.recipes.steps.convert import (
     step_ordinalscore,
     step_string2factor,
 )
+from tidyval.recipes.steps.dates import step_date, step_holiday, step_time
 from tidyval.recipes.steps.distribution import step_BoxCox, step_percentile, step_YeoJohnson
 from tidyval.recipes.steps.dummy import dummy_names, step_dummy
 from tidyval.recipes.steps.filters import step_corr, step_lincomb, step_nzv, step_zv
+from tidyval.recipes.steps.hashing import step_dummy_hash
 from tidyval.recipes.steps.ica import step_ica
 from tidyval.recipes.steps.impute import (
     step_impute_lower,
@@ -87,7 +90,9 @@ from tidyval.recipes.steps.relabel import (
 )
 from tidyval.recipes.steps.rows import step_arrange, step_filter, step_sample, step_slice
 from tidyval.recipes.steps.scale import step_center, step_normalize, step_range, step_scale
+from tidyval.recipes.steps.screening import step_select_top
 from tidyval.recipes.steps.series import step_harmonic, step_intercept, step_lag
+from tidyval.recipes.steps.target import step_lencode_glm, step_target_encode
 from tidyval.recipes.steps.transform import (
     step_inverse,
     step_invlogit,
@@ -145,6 +150,7 @@ __all__ = [
     "has_role",
     "has_type",
     "juice",
+    "list_holidays",
     "prep",
     "rand_id",
     "recipe",
@@ -157,13 +163,16 @@ __all__ = [
     "step_center",
     "step_corr",
     "step_cut",
+    "step_date",
     "step_discretize",
     "step_downsample",
     "step_dummy",
+    "step_dummy_hash",
     "step_factor2string",
     "step_filter",
     "step_filter_missing",
     "step_harmonic",
+    "step_holiday",
     "step_ica",
     "step_impute_bag",
     "step_impute_knn",
@@ -181,6 +190,7 @@ __all__ = [
     "step_invlogit",
     "step_kpca_rbf",
     "step_lag",
+    "step_lencode_glm",
     "step_lincomb",
     "step_log",
     "step_logit",
@@ -207,6 +217,7 @@ __all__ = [
     "step_sample",
     "step_scale",
     "step_select",
+    "step_select_top",
     "step_sklearn",
     "step_slice",
     "step_smote",
@@ -215,6 +226,8 @@ __all__ = [
     "step_spline_natural",
     "step_sqrt",
     "step_string2factor",
+    "step_target_encode",
+    "step_time",
     "step_unknown",
     "step_unorder",
     "step_upsample",

@@ -38,6 +38,7 @@ PACKAGES = {
     **dict.fromkeys(
         ("discrim_linear", "discrim_quad", "discrim_regularized", "naive_Bayes"), "discrim"
     ),
+    "step_dummy_hash": "textrecipes",
     "poisson_reg": "poissonreg",
     "bag_tree": "baguette",
     "reg_intervals": "rsample",

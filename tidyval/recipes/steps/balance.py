@@ -263,7 +263,7 @@ class Smote(Step[Sequence[str]]):
         labels = np.concatenate([np.full(size - len(rows), rows[0]) for rows in short.values()])
         new = [classes.gather(labels), *map(from_floats, learned[1:], made.T)]
         widened = replace_columns(frame, (column.cast(pl.Float64) for column in predictors))
-        return pl.concat([widened, replace_columns(frame.clear(len(made)), new)])
+        return pl.concat([widened, pl.DataFrame(new)], how="diagonal")
 
     def reads(self, learned: Sequence[str], selected: Sequence[str]) -> Collection[str]:
         return learned

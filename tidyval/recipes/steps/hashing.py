@@ -1,0 +1,119 @@
+"""A fixed number of indicators for a factor with any number of levels."""
+
+from collections.abc import Collection, Iterable, Sequence
+from typing import ClassVar
+
+import numpy as np
+import polars as pl
+
+from tidyval.core.arguments import check_flag, check_string, check_whole
+from tidyval.core.arrays import check_cells
+from tidyval.core.names import numbered
+from tidyval.core.record import frozen
+from tidyval.core.selectors import Selection
+from tidyval.core.series import unnamed
+from tidyval.core.verbs import verb
+from tidyval.recipes.column_types import NOMINAL
+from tidyval.recipes.define import add_step
+from tidyval.recipes.shapes import DeriveStep
+from tidyval.recipes.specification import Recipe
+from tidyval.recipes.step import Row, Training
+
+# With these seeds, a word lands where R's hashing packages put it.
+_COLUMN_SEED, _SIGN_SEED = 3120602769, 79193439
+_MOST_TERMS = 2**20
+
+
+@frozen
+class DummyHash(DeriveStep[Sequence[str]]):
+    name = "dummy_hash"
+    title = "Feature hashing with"
+    accepts = NOMINAL
+    tidy_columns: ClassVar = {
+        "terms": pl.String,
+        "value": pl.Boolean,
+        "num_terms": pl.Int64,
+        "collapse": pl.Boolean,
+    }
+
+    signed: bool
+    num_terms: int
+    collapse: bool
+    prefix: str
+
+    def check(self) -> None:
+        check_flag(self.signed, "signed")
+        check_whole(self.num_terms, "num_terms", 1, _MOST_TERMS)
+        check_flag(self.collapse, "collapse")
+        check_string(self.prefix, "prefix")
+
+    def learn(self, columns: list[pl.Series], training: Training) -> Sequence[str]:
+        return [column.name for column in columns]
+
+    def originals(self, learned: Sequence[str]) -> Collection[str]:
+        return learned
+
+    def derive(self, learned: Sequence[str], frame: pl.DataFrame) -> Iterable[pl.Series]:
+        texts = {
+            name: unnamed(frame.get_column(name)).cast(pl.String).fill_null("NA")
+            for name in learned
+        }
+        if self.collapse and texts:
+            joined = pl.select(pl.concat_str(map(pl.lit, texts.values()))).to_series()
+            texts = {"_".join(texts): unnamed(joined)}
+        width = len(texts) * int(self.num_terms)
+        check_cells(frame.height, width, "The hashed columns", "Lower `num_terms`.")
+        return [new for name, text in texts.items() for new in self._hashed(name, text)]
+
+    def _hashed(self, name: str, text: pl.Series) -> Iterable[pl.Series]:
+        from sklearn.utils import murmurhash3_32
+
+        size, distinct = int(self.num_terms), text.unique()
+        counts = np.zeros((size, len(distinct)), np.int32)
+        for position, label in enumerate(distinct):
+            for word in label.split(" "):
+                sign = -1 if self.signed and murmurhash3_32(word, _SIGN_SEED) < 0 else 1
+                counts[murmurhash3_32(word, _COLUMN_SEED, positive=True) % size, position] += sign
+        positions = text.cast(pl.Enum(distinct)).to_physical().to_numpy().astype(np.intp)
+        names = numbered(f"{self.prefix}_{name}_", size)
+        return map(pl.Series, names, (row.take(positions) for row in counts))
+
+    def tidy_rows(self, learned: Sequence[str], selected: Sequence[str]) -> Iterable[Row]:
+        return [(name, self.signed, int(self.num_terms), self.collapse) for name in learned]
+
+
+@verb
+def step_dummy_hash(
+    recipe: Recipe,
+    *terms: Selection,
+    role: str | None = "predictor",
+    signed: bool = True,
+    num_terms: int = 32,
+    collapse: bool = False,
+    prefix: str = "dummyhash",
+    keep_original_cols: bool = False,
+    skip: bool = False,
+    id: str | None = None,
+) -> Recipe:
+    """Replace each factor by `num_terms` columns, among which a hash of the level picks.
+
+    This is textrecipes's step; unseen levels need no care. With `signed`, a second hash makes the
+    entry 1 or -1, so that collisions tend to cancel. `collapse` hashes the selected columns joined
+    into one. As in R, each word of a level is hashed on its own, and a missing value is "NA".
+
+    >>> rec = tv.recipe("~ .", pl.DataFrame({"x": ["a"]})).step_dummy_hash("x", num_terms=2)
+    >>> rec.prep().bake(None).to_dicts()
+    [{'dummyhash_x_1': 0, 'dummyhash_x_2': 1}]
+    """
+    step = DummyHash(
+        signed,
+        num_terms,
+        collapse,
+        prefix,
+        keep_original_cols=keep_original_cols,
+        terms=terms,
+        role=role,
+        skip=skip,
+        id=id,
+    )
+    return add_step(recipe, step)
