@@ -244,3 +244,20 @@ def test_a_random_engine_draws_as_in_r(resamples):
         tolerance="xgboost",
         count=len(folds),
     )
+
+
+def test_a_bayesian_search_starts_from_the_random_grid_of_r():
+    tv.set_seed(4)
+    lasso = tv.workflow("mpg ~ .", tv.linear_reg(penalty=tv.tune(), engine="glmnet"))
+    results = lasso.tune_bayes(tv.vfold_cv(CARS, 3), iter=1, metrics=RMSE)
+    assert_same_as_r(
+        results.collect_metrics().head(5),
+        """
+        library(tidymodels)
+        loadNamespace("glmnet")
+        set.seed(4)
+        folds <- vfold_cv(mtcars, 3)
+        lasso <- workflow(mpg ~ ., linear_reg(penalty = tune(), engine = "glmnet"))
+        head(collect_metrics(tune_bayes(lasso, folds, iter = 1, metrics = metric_set(rmse))), 5)
+        """,
+    )

@@ -10,7 +10,7 @@ import numpy as np
 from tidyval.core.arguments import check_number
 from tidyval.core.arrays import Floats
 from tidyval.core.errors import ArgumentError
-from tidyval.core.random.stream import Stream, current_stream, seed_or_drawn, use_stream
+from tidyval.core.random.stream import Stream, seed_or_drawn
 from tidyval.core.record import Recorded, frozen
 from tidyval.core.verbs import verb
 from tidyval.dials.parameter_set import ParameterSet
@@ -105,7 +105,7 @@ def control_bayes(
 
     The search ends after `no_improve` iterations without a new best, or after `time_limit` minutes.
     After each `uncertain` such iterations it tries the least known place instead. `seed`, drawn
-    from the stream by default, fixes the search. `verbose_iter` prints each iteration.
+    from the stream by default, fixes its draws. `verbose_iter` prints each iteration.
     """
     return BayesControl(
         *(verbose, allow_par, extract, save_pred, save_workflow, event_level, parallel_over),
@@ -166,8 +166,10 @@ def _posterior(history: History, trials: Floats) -> tuple[Floats, Floats]:
     return centre + cross @ weights[:, 0], np.sqrt(variance * unexplained)
 
 
-def _propose(objective: Acquisition, uncertain: float, history: History) -> Floats | None:
-    shares = current_stream().uniforms(_TRIAL_POINTS * len(history.parameters))
+def _propose(
+    objective: Acquisition, uncertain: float, stream: Stream, history: History
+) -> Floats | None:
+    shares = stream.uniforms(_TRIAL_POINTS * len(history.parameters))
     trials = history.untried(shares.reshape(_TRIAL_POINTS, -1))
     if not len(trials):
         return None
@@ -202,6 +204,7 @@ def tune_bayes(
     options = control if isinstance(control, BayesControl) else as_control(control, control_bayes())
     workflow, rows = workflow_and_rows(object, preprocessor, resamples)
     search = new_search(workflow, rows, metrics, options, param_info)
-    propose = partial(_propose, objective or exp_improve(), options.uncertain)
-    with use_stream(Stream.seeded(options.seed)):
-        return iterate(search, initial, iter, options, propose, ("", "iter"))
+    propose = partial(
+        _propose, objective or exp_improve(), options.uncertain, Stream.seeded(options.seed)
+    )
+    return iterate(search, initial, iter, options, propose, ("", "iter"))
