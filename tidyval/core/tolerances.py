@@ -11,8 +11,6 @@ TOLERANCES = {
     "multinom": 5e-3,
     # R finds lambda with `optimize`, whose own tolerance is about 1e-4.
     "power_transform": 1e-4,
-    # fastICA computes in single precision, for up to 200 iterations.
-    "ica": 1e-4,
     # xgboost computes in single precision.
     "xgboost": 1e-6,
 }

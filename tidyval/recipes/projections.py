@@ -15,7 +15,7 @@ from tidyval.recipes.redundancy import centred, largest_sizes
 _BLOCK_CELLS = 2**18
 # Cross-products square the condition number; above this ratio of variances ten digits are left.
 _LEAST_VARIANCE_RATIO = 1e-6
-_MOST_DENSE_ROWS = 300
+_MOST_DENSE_ROWS = 150
 _MOST_COVARIANCE_COLUMNS = 500
 
 
@@ -71,8 +71,7 @@ def principal_axes(x: Floats) -> tuple[Floats, Floats]:
             squares, vectors = np.linalg.eigh(products)
             if squares[0] > _LEAST_VARIANCE_RATIO * squares[-1]:
                 return with_fixed_signs(vectors[:, ::-1]), np.sqrt(squares[::-1]) / divisor
-        triangles = [np.linalg.qr(x[block], "r") for block in _blocks(rows, min(columns, 32))]
-        x = np.linalg.qr(np.concatenate(triangles), "r")
+        x = np.concatenate([np.linalg.qr(x[b], "r") for b in _blocks(rows, min(columns, 32))])
     vectors, lengths, _ = np.linalg.svd(x.T, full_matrices=False)
     return with_fixed_signs(vectors), lengths / divisor
 
@@ -160,7 +159,8 @@ def _whitening(x: Floats) -> Floats:
 
 def _nearest_rotation(matrix: Floats) -> Floats:
     left, _, right = np.linalg.svd(matrix)
-    return left @ right
+    rotation: Floats = left @ right
+    return rotation
 
 
 def _contrast(sources: Floats, search: Search) -> tuple[Floats, Floats]:

@@ -62,7 +62,7 @@ def variety(column: pl.Series, weights: Floats | None = None) -> Variety:
 def correlations(x: Floats, method: str = "pearson", pairwise: bool = False) -> Floats:
     """R's `cor`, with NaN where it is undefined. `pairwise` uses the rows that each pair has."""
     size = x.shape[1]
-    check_cells(size, size, "The correlation matrix", "Select fewer columns.")
+    _check_width(x)
     if len(x) < 2:
         return np.full((size, size), np.nan)
     gaps = np.isnan(x).any(axis=0) if pairwise else np.zeros(size, np.bool_)
@@ -71,9 +71,13 @@ def correlations(x: Floats, method: str = "pearson", pairwise: bool = False) -> 
             return _pairwise_pearson(x)
         measure = {"pearson": pearson, "spearman": _spearman, "kendall": _kendall}[method]
         matrix = measure(x)
-        for first in np.flatnonzero(gaps):
+        for first in np.flatnonzero(gaps).tolist():
             _measure_on_shared_rows(matrix, x, first, np.flatnonzero(gaps), measure)
     return matrix
+
+
+def _check_width(x: Floats) -> None:
+    check_cells(x.shape[1], x.shape[1], "The correlation matrix", "Select fewer columns.")
 
 
 def centred(x: Floats, weights: Floats | None = None) -> tuple[Floats, Floats]:
@@ -91,6 +95,8 @@ def largest_sizes(x: Floats) -> Floats:
 
 
 def pearson(x: Floats, weights: Floats | None = None) -> Floats:
+    """The correlations of complete columns, whose rows may have weights."""
+    _check_width(x)
     with np.errstate(all="ignore"):
         deviations = centred(x, weights)[0]
         deviations /= largest_sizes(deviations)

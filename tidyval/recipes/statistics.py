@@ -68,7 +68,7 @@ def finite_matrix(columns: Sequence[pl.Series]) -> Floats:
     matrix = to_matrix(columns, len(columns[0]))
     usable = np.isfinite(matrix).all(axis=0)
     if not usable.all():
-        names = listing(columns[position].name for position in np.flatnonzero(~usable))
+        names = listing(columns[position].name for position in np.flatnonzero(~usable).tolist())
         raise DataError(
             f"There are missing or infinite values in {names}. Impute them first, as "
             "step_impute_median() does, or remove their rows."

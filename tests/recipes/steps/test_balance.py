@@ -75,6 +75,13 @@ def test_smote_puts_rows_between_neighbours():
     assert_same_as_r(balanced(tv.step_smote, data, neighbors=3), code, data=data)
 
 
+@pytest.mark.parametrize("size", [1e-300, 1e300])
+def test_smote_finds_the_same_neighbours_on_any_scale(size):
+    data = TRAIN.select("x", "z", y="cls")
+    scaled = balanced(tv.step_smote, data.with_columns(pl.col("x", "z") * size))
+    assert_same(scaled["x"] / size, balanced(tv.step_smote, data)["x"])
+
+
 def test_made_up_rows_have_no_other_columns():
     rec = tv.recipe("cls ~ x + z + s", TRAIN).update_role("s", new_role="id").step_smote("cls")
     rows = rec.prep().juice()

@@ -43,11 +43,11 @@ CARS = tv.data("mtcars").select(pl.selectors.numeric())
 ALL = tv.all_predictors()
 
 
-def assert_same_up_to_sign(ours, code, tolerance="equal", **data):
+def assert_same_up_to_sign(ours, code, **data):
     ours = np.asarray(ours)
     theirs = np.asarray(r_answer(f"as.numeric({{{code}}})", **data)).reshape(ours.shape, order="F")
     assert_same(
-        (ours * np.sign((ours * theirs).sum(axis=0))).ravel(), theirs.ravel(), TOLERANCES[tolerance]
+        (ours * np.sign((ours * theirs).sum(axis=0))).ravel(), theirs.ravel(), TOLERANCES["equal"]
     )
 
 
@@ -140,7 +140,7 @@ def test_tidy_of_ica():
     assert_same_as_r(rec.tidy(1), start + "tidy(rec, 1)", data=data)
     assert_same_as_r(coef.drop("value"), start + "tidy(prep(rec), 1)[-3]", data=data)
     code = start + "matrix(tidy(prep(rec), 1)$value, 2, byrow = TRUE)"
-    assert_same_up_to_sign(coef["value"].to_numpy().reshape(2, 2), code, "ica", data=data)
+    assert_same_up_to_sign(coef["value"].to_numpy().reshape(2, 2), code, data=data)
 
 
 @pytest.mark.parametrize("copies", [1, 300])

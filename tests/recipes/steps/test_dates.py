@@ -68,7 +68,8 @@ def test_times_are_read_on_the_clock_of_the_training_rows():
     rec = tv.recipe("~ t", data).step_date("t", features=["mday", "decimal"]).step_time("t")
     rec = rec.step_rm("t").prep()
     code = """library(recipes); recipe(~ t, data) |>
-      step_date(t, features = c("mday", "decimal")) |> step_time(t) |> step_rm(t) |> prep() |> juice()"""
+      step_date(t, features = c("mday", "decimal")) |>
+      step_time(t) |> step_rm(t) |> prep() |> juice()"""
     assert_same_as_r(rec.juice(), code, data=data)
     assert_same(rec.bake(data.select(pl.col("t").dt.convert_time_zone("UTC"))), rec.juice())
 

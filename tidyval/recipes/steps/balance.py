@@ -126,7 +126,8 @@ class Downsample(_Redraw):
         return size
 
     def draw(self, weights: Floats, size: int) -> Ints:
-        return sample_int(len(weights), min(size, np.count_nonzero(weights)), prob=weights) - 1
+        count = min(size, int(np.count_nonzero(weights)))
+        return sample_int(len(weights), count, prob=weights) - 1
 
 
 @verb
@@ -202,8 +203,9 @@ def synthetic_rows(x: Floats, count: int, neighbors: int) -> Floats:
     stream = current_stream()
     origins = np.sort(np.resize(stream.indices(len(x)), count))
     ranks = stream.indices(neighbors, count, replace=True)
-    # Distances from the mean keep their digits when the search expands their squares.
-    search = NearestNeighbors(n_neighbors=neighbors).fit(x - x.mean(axis=0))
+    # Near the origin and on a scale of 1, squared distances keep their digits and stay in range.
+    near = np.ldexp(x, -np.frexp(np.abs(x).max())[1])
+    search = NearestNeighbors(n_neighbors=neighbors).fit(near - near[0])
     partners = search.kneighbors(return_distance=False)[origins, ranks]
     starts = x[origins]
     points: Floats = starts + (x[partners] - starts) * stream.uniforms(count)[:, None]

@@ -28,7 +28,6 @@ class Ica(ComponentStep[Projection]):
     name = "ica"
     title = "ICA extraction with"
     tidy_columns: ClassVar = {"terms": pl.String, "component": pl.String, "value": pl.Float64}
-    parity = "ica"
 
     options: Mapping[str, Any] | None
     seed: int

@@ -78,7 +78,7 @@ class Pca(ComponentStep[PrincipalComponents]):
                 note_correction("PCA options hold with case weights too")
         if options["scale."]:
             scale = root_mean_squares(x)
-            if flat := [names[at] for at in np.flatnonzero(scale == 0)]:
+            if flat := [names[at] for at in np.flatnonzero(scale == 0).tolist()]:
                 raise DataError(
                     f"The constant {listing(flat)} cannot be scaled. Put step_zv() first."
                 )

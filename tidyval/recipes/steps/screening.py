@@ -51,7 +51,7 @@ def explained_shares(columns: Sequence[pl.Series], y: Response) -> Floats:
     for start in range(0, len(columns), width):
         x = to_matrix(columns[start : start + width], rows)
         if len(infinite := np.flatnonzero(np.isinf(x).any(axis=0))):
-            names = listing(columns[start + at].name for at in infinite)
+            names = listing(columns[start + at].name for at in infinite.tolist())
             raise DataError(f"There are infinite values in {names}. Make them missing first.")
         shares.append(((axes @ _unit_deviations(x, y.weights)) ** 2).sum(axis=0))
     return np.concatenate(shares)
