@@ -49,6 +49,7 @@ _MASKED = {"precision", "recall", "sensitivity", "specificity", "lift"}
 _ONLY_HERE = {
     "collect_extracts", "collect_notes", "sklearn_cv", "int_pctl", "int_t", "int_bca",
     "nested_tune_grid", "model_matrix", "gradient_descent", "sgd",
+    "step_target_encode", "step_select_top", "smoothing",
 }  # fmt: skip
 # R may make their columns sparse to save time, and xgboost then reads zeros as missing.
 MAY_GO_SPARSE = {"step_dummy", "step_indicate_na", "step_count", "step_regex", "step_holiday"}
