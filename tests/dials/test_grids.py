@@ -7,8 +7,8 @@ import tidyval as tv
 from tidyval.dials import model_parameters, step_parameters
 from tidyval.testing import assert_same_as_r
 
-# These two belong to the discrim package, which conda-forge lacks.
-NOT_IN_DIALS = {"frac_common_cov", "frac_identity"}
+# Two belong to the discrim package, which conda-forge lacks, and R has no `smoothing`.
+NOT_IN_DIALS = {"frac_common_cov", "frac_identity", "smoothing"}
 NAMES = [
     name
     for module in (model_parameters, step_parameters)
