@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from tidyval.core.arrays import Floats, Ints
+from tidyval.core.arrays import Floats, Ints, check_cells
 from tidyval.core.errors import DataError
 from tidyval.core.record import frozen
 
@@ -16,7 +16,7 @@ MAX_POLYNOMIAL_LEVELS = 95
 class Contrast:
     """The columns that stand for one factor. `labels` are the suffixes that R gives them."""
 
-    kind: Literal["treatment", "one_hot", "polynomial"]
+    kind: Literal["treatment", "one_hot", "polynomial", "helmert", "sum"]
     labels: tuple[str, ...]
     weights: Floats | None = None
 
@@ -66,6 +66,25 @@ def polynomial(levels: Sequence[str]) -> Contrast:
         basis[:, degree] = column / np.linalg.norm(column)
     labels = [".L", ".Q", ".C", *(f"^{degree}" for degree in range(4, count))]
     return Contrast("polynomial", tuple(labels[: max(count - 1, 0)]), basis[:, 1:])
+
+
+def helmert(levels: Sequence[str]) -> Contrast:
+    """R's `contr.helmert`: each level against the mean of those before it."""
+    rank, column = _ranks_by_column(levels)
+    weights = np.where(rank == column + 1, rank, np.where(rank <= column, -1.0, 0.0))
+    return Contrast("helmert", tuple(map(str, range(1, len(levels)))), weights)
+
+
+def sum_to_zero(levels: Sequence[str]) -> Contrast:
+    """R's `contr.sum`: each level but the last against the mean of all."""
+    rank, column = _ranks_by_column(levels)
+    weights = np.where(rank == len(levels) - 1, -1.0, rank == column)
+    return Contrast("sum", tuple(map(str, range(1, len(levels)))), weights)
+
+
+def _ranks_by_column(levels: Sequence[str]) -> tuple[Ints, Ints]:
+    check_cells(len(levels), len(levels) - 1, "The contrasts", "Pool rare levels first.")
+    return np.arange(len(levels))[:, None], np.arange(len(levels) - 1)
 
 
 def default_contrast(levels: Sequence[str], ordered: bool) -> Contrast:

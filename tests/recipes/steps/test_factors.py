@@ -27,6 +27,14 @@ EXAMPLES = [
         'naming = \\(...) dummy_names(..., sep = ".."))',
     ),
     Example(
+        lambda r: r.step_dummy("g", "o", contrasts="contr.helmert"),
+        'step_dummy(g, o, contrasts = "contr.helmert")',
+    ),
+    Example(
+        lambda r: r.step_dummy("g", "o", contrasts="contr.sum"),
+        'step_dummy(g, o, contrasts = "contr.sum")',
+    ),
+    Example(
         lambda r: r.step_other("g", "s", "o", threshold=0.2), "step_other(g, s, o, threshold = 0.2)"
     ),
     Example(

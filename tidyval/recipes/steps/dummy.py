@@ -24,7 +24,12 @@ from tidyval.recipes.step import Row, Training, Unseen
 
 Naming: TypeAlias = Callable[[str, Sequence[str], bool], Sequence[str]]
 
-_CONTRASTS = {"contr.treatment": contrast_of.treatment, "contr.poly": contrast_of.polynomial}
+_CONTRASTS = {
+    "contr.treatment": contrast_of.treatment,
+    "contr.poly": contrast_of.polynomial,
+    "contr.helmert": contrast_of.helmert,
+    "contr.sum": contrast_of.sum_to_zero,
+}
 _DEFAULT_CONTRASTS = {"unordered": "contr.treatment", "ordered": "contr.poly"}
 
 
@@ -140,9 +145,9 @@ def step_dummy(
 ) -> Recipe:
     """Replace each factor by indicators of its levels but the first, or of all with `one_hot`.
 
-    An ordered factor gets polynomial contrasts; `contrasts` may say "contr.treatment" or
-    "contr.poly" for either kind. `naming` is called like `dummy_names`. A missing value or an
-    unseen level gives missing dummies and a warning.
+    An ordered factor gets polynomial contrasts; `contrasts` may say "contr.treatment",
+    "contr.poly", "contr.helmert" or "contr.sum" for either kind. `naming` is called like
+    `dummy_names`. A missing value or an unseen level gives missing dummies and a warning.
 
     >>> rec = tv.recipe("~ x", pl.DataFrame({"x": ["a", "b", "c"]})).step_dummy("x")
     >>> rec.prep().bake(None).columns
