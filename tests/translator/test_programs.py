@@ -193,7 +193,7 @@ def test_what_is_not_covered_stays_marked_and_poisons_its_variable():
         ("iris$Species < 'v'", "locale"),
         ("ggplot(iris, aes(y = Species)) + geom_bar()", "upright"),
         ("next", "Python does not allow"),
-        ("x <- 1" + " + 1" * 50_000, "calls deep"),
+        ("x <- 1" + " + 1" * 5_000, "calls deep"),
     ],
     ids=lambda text: text[:40],
 )
