@@ -25,7 +25,8 @@ def test_importing_loads_no_heavy_library():
 
 def test_the_methods_that_editors_see_are_those_that_run():
     written = write_methods.TARGET.read_text().splitlines()
-    assert sorted(written) == sorted(write_methods.source().splitlines()), "Run `make methods`."
+    is_current = sorted(written) == sorted(write_methods.source().splitlines())
+    assert is_current, "Run `make methods`."
     for owner in write_methods.methods():
         assert f"{owner.__name__}Verbs" in [base.__name__ for base in owner.__bases__]
 
