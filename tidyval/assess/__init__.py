@@ -1,6 +1,27 @@
 """Questions about fitted models that go beyond a metric."""
 
+from tidyval.assess.bootstrap import bootstrap_error, estimate_632
+from tidyval.assess.bounds import generalization_bound, sample_size_bound
+from tidyval.assess.comparison import compare_models, mcnemar_test
+from tidyval.assess.curves import learning_curve, validation_curve
+from tidyval.assess.decomposition import bias_variance
 from tidyval.assess.importance import vi
+from tidyval.assess.intervals import int_refit
+from tidyval.assess.leakage import check_leakage
 from tidyval.assess.reg_intervals import reg_intervals
 
-__all__ = ["reg_intervals", "vi"]
+__all__ = [
+    "bias_variance",
+    "bootstrap_error",
+    "check_leakage",
+    "compare_models",
+    "estimate_632",
+    "generalization_bound",
+    "int_refit",
+    "learning_curve",
+    "mcnemar_test",
+    "reg_intervals",
+    "sample_size_bound",
+    "validation_curve",
+    "vi",
+]

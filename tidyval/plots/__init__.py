@@ -1,5 +1,6 @@
 """Pictures of tidyval's objects. plotnine is imported only when one is drawn."""
 
+from tidyval.plots import assessments as assessments
 from tidyval.plots import metrics as metrics
 from tidyval.plots import resamples as resamples
 from tidyval.plots import searches as searches

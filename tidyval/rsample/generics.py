@@ -12,6 +12,8 @@ def int_pctl(data: object, /, *args: Any, **kwargs: Any) -> pl.DataFrame:
 
     `statistics` is a function of one split, as `map_splits` takes; or that call's result; or a list
     with one result for each split. There is an interval for each `term`, at level `1 - alpha`.
+    On the results of `last_fit` or of a search, `int_pctl(results, metrics=None, times=1001)`
+    bootstraps the held-out predictions: see `help(results.int_pctl)`.
 
     >>> tv.set_seed(1)
     >>> boots = tv.bootstraps(tv.data("mtcars"), times=1000)

@@ -110,6 +110,36 @@ def _averaged(long: _Long, with_probabilities: bool) -> _Long:
     return _Long(long.candidates[first], long.resamples[first], long.rows[first], truth, averaged)
 
 
+def averaged_predictions(
+    results: TuneResults, wanted: Bools
+) -> tuple[Ints, Ints, Outcome, Predictions]:
+    """The candidates, rows, truth and predictions of `collect_predictions(summarize=True)`."""
+    long = _long(results, wanted)
+    mean = _averaged(long, "prob" in results.search.metrics.kinds)
+    classes = mean.predictions.classes
+    if long.predictions.classes is not None and len(mean.rows) == len(long.rows):
+        # Nothing was averaged, so the model's own classes stand, as in `collect_metrics`.
+        own = long.predictions.classes[:, np.lexsort((long.candidates, long.rows))]
+        if classes is not None and (own != classes).any():
+            note_correction("predicted classes kept")
+        classes = own
+    probabilities = None
+    if long.predictions.probabilities is not None:
+        probabilities = _averaged(long, with_probabilities=True).predictions.probabilities
+    ranks = np.zeros(results.candidates.height)
+    if results.parameter_ids:
+        ranks = pick(results.candidates, results.parameter_ids).to_struct().rank().to_numpy()
+    truth = mean.truth
+    order = np.lexsort((ranks[mean.candidates], mean.rows, truth.values, truth.missing))
+    kinds = (mean.predictions.numeric, classes, probabilities)
+    return (
+        mean.candidates[order],
+        mean.rows[order],
+        replace(truth, values=truth.values[order]),
+        Predictions(*(None if values is None else values[:, order] for values in kinds)),
+    )
+
+
 def _columns(results: TuneResults, long: _Long) -> list[pl.Series]:
     """The kinds of prediction that the metrics need, as in R."""
     target = Target(long.truth.name, long.truth.levels, long.truth.ordered)
