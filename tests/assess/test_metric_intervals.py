@@ -5,7 +5,7 @@ from sklearn.linear_model import LinearRegression
 
 import tidyval as tv
 from tidyval.assess import intervals
-from tidyval.testing import assert_same_as_r
+from tidyval.testing import assert_r_parity, assert_same_as_r
 
 CARS = tv.data("mtcars")
 POINTS = tv.data("two_class_dat").gather_every(4)
@@ -42,36 +42,43 @@ def test_intervals_of_a_last_fit_are_those_of_r():
     )
 
 
-@pytest.mark.parametrize("count", [3, 12])
+@pytest.mark.parametrize("count", [3, 11])
 def test_intervals_of_a_search_are_those_of_r(count):
     tv.set_seed(4)
     folds = tv.vfold_cv(POINTS, 2, repeats=2)
-    results = tv.nearest_neighbor("regression", neighbors=tv.tune()).tune_grid(
-        "A ~ B",
+    results = tv.linear_reg().tune_grid(
+        tv.recipe("A ~ B", POINTS).step_ns("B", deg_free=tv.tune()),
         folds,
-        grid=tv.crossing(neighbors=range(1, count + 1)),
+        grid=tv.crossing(deg_free=range(1, count + 1)),
         metrics=tv.metric_set(tv.rmse, tv.mae),
         control=SAVING,
     )
     tv.set_seed(5)
     assert_same_as_r(
-        [results.int_pctl(times=12), results.int_pctl(times=12, parameters={"neighbors": 2})],
+        [results.int_pctl(times=12), results.int_pctl(times=12, parameters={"deg_free": 2})],
         f"""
         library(tune); library(yardstick)
         set.seed(4)
         folds <- rsample::vfold_cv(modeldata::two_class_dat[seq(1, 791, 4), ], 2, repeats = 2)
+        curved <- recipes::recipe(A ~ B, modeldata::two_class_dat) |>
+          recipes::step_ns(B, deg_free = tune())
         results <- tune_grid(
-          parsnip::nearest_neighbor("regression", neighbors = tune()), A ~ B, folds,
-          grid = data.frame(neighbors = 1:{count}), metrics = metric_set(rmse, mae),
+          parsnip::linear_reg(), curved, folds,
+          grid = data.frame(deg_free = 1:{count}), metrics = metric_set(rmse, mae),
           control = control_grid(save_pred = TRUE)
         )
         set.seed(5)
         suppressWarnings(list(
           int_pctl(results, times = 12),
-          int_pctl(results, times = 12, parameters = data.frame(neighbors = 2L))
+          int_pctl(results, times = 12, parameters = data.frame(deg_free = 2L))
         ))
         """,
     )
+
+
+def test_intervals_can_be_cross_checked():
+    tv.set_seed(3)
+    assert_r_parity(classified().int_pctl(times=10))
 
 
 def test_the_size_of_the_blocks_changes_nothing(monkeypatch):

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from tidyval.core.arguments import check_choice, check_flag, check_number
-from tidyval.core.arrays import Bools, Floats
+from tidyval.core.arrays import Bools, Floats, Ints
 from tidyval.core.errors import ArgumentError, DataError, listing, warn
 from tidyval.core.factors import as_labels
 from tidyval.core.frames import Data, as_frame, check_rows, get_column, is_missing
@@ -208,7 +208,7 @@ def _hits(entry: _Entry) -> tuple[Bools, Bools]:
     return right, missing
 
 
-def _by_split(entry: _Entry, metric: str) -> tuple[list[Split], Floats, Floats]:
+def _by_split(entry: _Entry, metric: str) -> tuple[list[Split], Floats, Ints]:
     """The splits, with the estimate on each and the number of rows behind it."""
     table = entry.results.table
     at = (

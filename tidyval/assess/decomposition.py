@@ -125,7 +125,7 @@ def _parts(results: TuneResults, truth: Floats, sigma: float, summarize: bool) -
     count = results.candidates.height
     errors = np.full((len(results.resamples), count, len(truth)), np.nan)
     for resample, candidates, _, held in results.batches:
-        if held is not None:
+        if held is not None and held.predictions.numeric is not None:
             if not np.array_equal(held.truth.values, truth):
                 raise ArgumentError(
                     f"The workflow predicts {held.truth.name!r}, which is not `f` on its own "

@@ -27,7 +27,7 @@ def is_comparable(column: pl.Series) -> bool:
 def value_codes(column: pl.Series) -> Ints:
     """Each value's place among the distinct values, from zero. Nulls share the last."""
     ranks = unnamed(column).rank("dense").cast(pl.Int64)
-    return ranks.fill_null(ranks.drop_nulls().n_unique() + 1).to_numpy() - 1
+    return (ranks.fill_null(ranks.drop_nulls().n_unique() + 1) - 1).to_numpy()
 
 
 def outcome_shares(outcome: pl.Series, columns: Sequence[pl.Series]) -> dict[str, float]:

@@ -8,6 +8,12 @@ from typing import TYPE_CHECKING
 from tidyval.core.record import Recorded
 
 if TYPE_CHECKING:
+    import tidyval.assess.bootstrap as assess_bootstrap
+    import tidyval.assess.comparison as assess_comparison
+    import tidyval.assess.curves as assess_curves
+    import tidyval.assess.decomposition as assess_decomposition
+    import tidyval.assess.intervals as assess_intervals
+    import tidyval.assess.leakage as assess_leakage
     import tidyval.dials.parameter as dials_parameter
     import tidyval.dials.parameter_set as dials_parameter_set
     import tidyval.parsnip.fitting as parsnip_fitting
@@ -98,6 +104,7 @@ class LastFitVerbs(Recorded):
     if TYPE_CHECKING:
         extract_fit_engine = tuning_final_fit.extract_fit_engine
         extract_fit_parsnip = tuning_final_fit.extract_fit_parsnip
+        int_refit = assess_intervals.int_refit
 
 
 class LinearModelVerbs(Recorded):
@@ -280,6 +287,7 @@ class RpartFitVerbs(Recorded):
 class RsetVerbs(Recorded):
     if TYPE_CHECKING:
         autoplot = plots_resamples.autoplot
+        check_leakage = assess_leakage.check_leakage
         get_rsplit = rsample_rset.get_rsplit
         int_bca = rsample_intervals.int_bca
         int_pctl = rsample_intervals.int_pctl
@@ -295,6 +303,7 @@ class SplitVerbs(Recorded):
         analysis = rsample_split.analysis
         assessment = rsample_split.assessment
         autoplot = plots_resamples.autoplot
+        check_leakage = assess_leakage.check_leakage
         complement = rsample_split.complement
         reverse_splits = rsample_inspection.reverse_splits
         testing = rsample_split.testing
@@ -306,6 +315,7 @@ class SplitVerbs(Recorded):
 class ThreeWaySplitVerbs(Recorded):
     if TYPE_CHECKING:
         autoplot = plots_resamples.autoplot
+        check_leakage = assess_leakage.check_leakage
         testing = rsample_split.testing
         training = rsample_split.training
         validation = rsample_split.validation
@@ -320,6 +330,7 @@ class TuneResultsVerbs(Recorded):
         collect_metrics = tuning_collect.collect_metrics
         collect_notes = tuning_collect.collect_notes
         collect_predictions = tuning_predictions.collect_predictions
+        compare_models = assess_comparison.compare_models
         compute_metrics = tuning_predictions.compute_metrics
         conf_mat_resampled = tuning_predictions.conf_mat_resampled
         extract_preprocessor = tuning_final_fit.extract_preprocessor
@@ -327,6 +338,7 @@ class TuneResultsVerbs(Recorded):
         extract_spec_parsnip = tuning_final_fit.extract_spec_parsnip
         extract_workflow = tuning_final_fit.extract_workflow
         fit_best = tuning_final_fit.fit_best
+        int_pctl = assess_intervals.int_pctl
         select_best = tuning_selection.select_best
         select_by_one_std_err = tuning_selection.select_by_one_std_err
         select_by_pct_loss = tuning_selection.select_by_pct_loss
@@ -346,6 +358,8 @@ class WorkflowVerbs(Recorded):
         add_recipe = workflows_building.add_recipe
         add_variables = workflows_building.add_variables
         augment = workflows_fitting.augment
+        bias_variance = assess_decomposition.bias_variance
+        bootstrap_error = assess_bootstrap.bootstrap_error
         extract_fit_engine = workflows_extractors.extract_fit_engine
         extract_fit_parsnip = workflows_extractors.extract_fit_parsnip
         extract_parameter_dials = workflows_extractors.extract_parameter_dials
@@ -359,6 +373,7 @@ class WorkflowVerbs(Recorded):
         glance = workflows_fitting.glance
         is_trained_workflow = workflows_extractors.is_trained_workflow
         last_fit = tuning_final_fit.last_fit
+        learning_curve = assess_curves.learning_curve
         nested_tune_grid = tuning_nested.nested_tune_grid
         predict = workflows_fitting.predict
         remove_case_weights = workflows_building.remove_case_weights
@@ -377,6 +392,7 @@ class WorkflowVerbs(Recorded):
         update_model = workflows_building.update_model
         update_recipe = workflows_building.update_recipe
         update_variables = workflows_building.update_variables
+        validation_curve = assess_curves.validation_curve
 
 
 class WorkflowSetVerbs(Recorded):
@@ -386,6 +402,7 @@ class WorkflowSetVerbs(Recorded):
         collect_metrics = tuning_set_results.collect_metrics
         collect_notes = tuning_set_results.collect_notes
         collect_predictions = tuning_set_results.collect_predictions
+        compare_models = assess_comparison.compare_models
         extract_parameter_set_dials = tuning_set_results.extract_parameter_set_dials
         extract_preprocessor = tuning_set_results.extract_preprocessor
         extract_spec_parsnip = tuning_set_results.extract_spec_parsnip

@@ -131,7 +131,7 @@ def averaged_predictions(
         ranks = pick(results.candidates, results.parameter_ids).to_struct().rank().to_numpy()
     truth = mean.truth
     order = np.lexsort((ranks[mean.candidates], mean.rows, truth.values, truth.missing))
-    kinds = (mean.predictions.numeric, classes, probabilities)
+    kinds = vars(Predictions(mean.predictions.numeric, classes, probabilities)).values()
     return (
         mean.candidates[order],
         mean.rows[order],

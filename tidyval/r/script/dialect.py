@@ -76,7 +76,8 @@ def check_r_has(call: Call, result: Any, arguments: list[Given]) -> None:
     if call.module and not call.module.startswith("tidyval."):
         raise NoRFormError(f"{call.name}() is written in Python")
     is_own = call.module.startswith("tidyval.assess") and call.name not in PACKAGES
-    if is_own or call.name in _ONLY_HERE:
+    is_tunes = call.name == "int_pctl" and call.module.startswith("tidyval.assess")
+    if (is_own or call.name in _ONLY_HERE) and not is_tunes:
         raise NoRFormError(f"R has no counterpart of this {call.name}()")
     if isinstance(result, ModelSpec) and "engine" in given and given.get("backend") != "r":
         native = ENGINES.get((result.model, result.engine))
