@@ -11,6 +11,7 @@ from tidyval.dials import *
 from tidyval.parsnip import *
 from tidyval.parsnip.spec import BACKENDS as _BACKENDS
 from tidyval.plots import *
+from tidyval.postprocess import *
 from tidyval.recipes import *
 from tidyval.rsample import *
 from tidyval.translator import *

@@ -17,6 +17,7 @@ from tidyval.testing import assert_same_as_r, r_answer
 from tidyval.yardstick.metric import METRICS
 
 FUNCTIONS = {metric.name: function for function, metric in METRICS.items()}
+NOT_IN_R = {"brier_skill"}
 TABLES = {"numeric": ["numbers"], "class": ["two", "four"], "prob": ["two", "four"]}
 WITH_DATA = [(m.name, table) for m in METRICS.values() for table in TABLES[m.kind]]
 
@@ -91,6 +92,7 @@ def test_every_metric_of_yardstick_is_here_with_its_direction_and_arguments():
             arguments(getattr(tv, f"{name}_vec")),
         )
         for name, function in sorted(FUNCTIONS.items())
+        if name not in NOT_IN_R
     ]
 
 

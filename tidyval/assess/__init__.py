@@ -2,6 +2,12 @@
 
 from tidyval.assess.bootstrap import bootstrap_error, estimate_632
 from tidyval.assess.bounds import generalization_bound, sample_size_bound
+from tidyval.assess.calibration import (
+    cal_apply,
+    cal_estimate_isotonic,
+    cal_estimate_linear,
+    cal_estimate_logistic,
+)
 from tidyval.assess.comparison import compare_models, mcnemar_test
 from tidyval.assess.curves import learning_curve, validation_curve
 from tidyval.assess.decomposition import bias_variance
@@ -9,10 +15,15 @@ from tidyval.assess.importance import vi
 from tidyval.assess.intervals import int_refit
 from tidyval.assess.leakage import check_leakage
 from tidyval.assess.reg_intervals import reg_intervals
+from tidyval.assess.thresholds import threshold_perf
 
 __all__ = [
     "bias_variance",
     "bootstrap_error",
+    "cal_apply",
+    "cal_estimate_isotonic",
+    "cal_estimate_linear",
+    "cal_estimate_logistic",
     "check_leakage",
     "compare_models",
     "estimate_632",
@@ -22,6 +33,7 @@ __all__ = [
     "mcnemar_test",
     "reg_intervals",
     "sample_size_bound",
+    "threshold_perf",
     "validation_curve",
     "vi",
 ]

@@ -66,6 +66,11 @@ class Predictions:
     classes: Ints | None = None
     probabilities: Floats | None = None
 
+    def of(self, position: int) -> "Predictions":
+        """The predictions of one of the candidates."""
+        kinds = vars(self).values()
+        return Predictions(*(None if a is None else a[position : position + 1] for a in kinds))
+
 
 def stack_predictions(parts: Sequence[Predictions], axis: int = 0) -> Predictions:
     """Join predictions of more candidates, or with `axis=1` of more rows."""

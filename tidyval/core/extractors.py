@@ -129,3 +129,15 @@ def fit_best(x: _HasFitBest[P, R], /, *args: P.args, **kwargs: P.kwargs) -> R:
     """Fit the best candidate of a search or a workflow set on all the resampled rows."""
     result: R = dispatch("fit_best", x, *args, **kwargs)
     return result
+
+
+class _HasExtractPostprocessor(Protocol[P, R]):
+    def extract_postprocessor(self, *args: P.args, **kwargs: P.kwargs) -> R: ...
+
+
+def extract_postprocessor(
+    x: _HasExtractPostprocessor[P, R], /, *args: P.args, **kwargs: P.kwargs
+) -> R:
+    """Take the tailor out of a workflow or results."""
+    result: R = dispatch("extract_postprocessor", x, *args, **kwargs)
+    return result

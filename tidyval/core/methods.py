@@ -9,11 +9,13 @@ from tidyval.core.record import Recorded
 
 if TYPE_CHECKING:
     import tidyval.assess.bootstrap as assess_bootstrap
+    import tidyval.assess.calibration as assess_calibration
     import tidyval.assess.comparison as assess_comparison
     import tidyval.assess.curves as assess_curves
     import tidyval.assess.decomposition as assess_decomposition
     import tidyval.assess.intervals as assess_intervals
     import tidyval.assess.leakage as assess_leakage
+    import tidyval.assess.thresholds as assess_thresholds
     import tidyval.dials.parameter as dials_parameter
     import tidyval.dials.parameter_set as dials_parameter_set
     import tidyval.parsnip.fitting as parsnip_fitting
@@ -21,12 +23,15 @@ if TYPE_CHECKING:
     import tidyval.parsnip.spec as parsnip_spec
     import tidyval.parsnip.stats as parsnip_stats
     import tidyval.parsnip.stats_tables as parsnip_stats_tables
+    import tidyval.plots.calibration as plots_calibration
     import tidyval.plots.comparisons as plots_comparisons
     import tidyval.plots.metrics as plots_metrics
     import tidyval.plots.models as plots_models
     import tidyval.plots.resamples as plots_resamples
     import tidyval.plots.searches as plots_searches
     import tidyval.plots.trees as plots_trees
+    import tidyval.postprocess.adjustments as postprocess_adjustments
+    import tidyval.postprocess.running as postprocess_running
     import tidyval.recipes.reports as recipes_reports
     import tidyval.recipes.roles as recipes_roles
     import tidyval.recipes.running as recipes_running
@@ -312,6 +317,22 @@ class SplitVerbs(Recorded):
         validation = rsample_split.validation
 
 
+class TailorVerbs(Recorded):
+    if TYPE_CHECKING:
+        adjust_equivocal_zone = postprocess_adjustments.adjust_equivocal_zone
+        adjust_numeric_calibration = postprocess_adjustments.adjust_numeric_calibration
+        adjust_numeric_range = postprocess_adjustments.adjust_numeric_range
+        adjust_predictions_custom = postprocess_adjustments.adjust_predictions_custom
+        adjust_probability_calibration = postprocess_adjustments.adjust_probability_calibration
+        adjust_probability_threshold = postprocess_adjustments.adjust_probability_threshold
+        extract_parameter_dials = workflows_extractors.extract_parameter_dials
+        extract_parameter_set_dials = workflows_extractors.extract_parameter_set_dials
+        finalize_tailor = tuning_finalizing.finalize_tailor
+        fit = postprocess_running.fit
+        predict = postprocess_running.predict
+        tidy = postprocess_running.tidy
+
+
 class ThreeWaySplitVerbs(Recorded):
     if TYPE_CHECKING:
         autoplot = plots_resamples.autoplot
@@ -326,6 +347,14 @@ class TuneResultsVerbs(Recorded):
     if TYPE_CHECKING:
         augment = tuning_predictions.augment
         autoplot = plots_searches.autoplot
+        cal_apply = assess_calibration.cal_apply
+        cal_estimate_isotonic = assess_calibration.cal_estimate_isotonic
+        cal_estimate_linear = assess_calibration.cal_estimate_linear
+        cal_estimate_logistic = assess_calibration.cal_estimate_logistic
+        cal_plot_breaks = plots_calibration.cal_plot_breaks
+        cal_plot_logistic = plots_calibration.cal_plot_logistic
+        cal_plot_regression = plots_calibration.cal_plot_regression
+        cal_plot_windowed = plots_calibration.cal_plot_windowed
         collect_extracts = tuning_collect.collect_extracts
         collect_metrics = tuning_collect.collect_metrics
         collect_notes = tuning_collect.collect_notes
@@ -333,6 +362,7 @@ class TuneResultsVerbs(Recorded):
         compare_models = assess_comparison.compare_models
         compute_metrics = tuning_predictions.compute_metrics
         conf_mat_resampled = tuning_predictions.conf_mat_resampled
+        extract_postprocessor = tuning_final_fit.extract_postprocessor
         extract_preprocessor = tuning_final_fit.extract_preprocessor
         extract_recipe = tuning_final_fit.extract_recipe
         extract_spec_parsnip = tuning_final_fit.extract_spec_parsnip
@@ -343,6 +373,7 @@ class TuneResultsVerbs(Recorded):
         select_by_one_std_err = tuning_selection.select_by_one_std_err
         select_by_pct_loss = tuning_selection.select_by_pct_loss
         show_best = tuning_selection.show_best
+        threshold_perf = assess_thresholds.threshold_perf
 
 
 class VariablesVerbs(Recorded):
@@ -356,6 +387,7 @@ class WorkflowVerbs(Recorded):
         add_formula = workflows_building.add_formula
         add_model = workflows_building.add_model
         add_recipe = workflows_building.add_recipe
+        add_tailor = workflows_building.add_tailor
         add_variables = workflows_building.add_variables
         augment = workflows_fitting.augment
         bias_variance = assess_decomposition.bias_variance
@@ -364,9 +396,11 @@ class WorkflowVerbs(Recorded):
         extract_fit_parsnip = workflows_extractors.extract_fit_parsnip
         extract_parameter_dials = workflows_extractors.extract_parameter_dials
         extract_parameter_set_dials = workflows_extractors.extract_parameter_set_dials
+        extract_postprocessor = workflows_extractors.extract_postprocessor
         extract_preprocessor = workflows_extractors.extract_preprocessor
         extract_recipe = workflows_extractors.extract_recipe
         extract_spec_parsnip = workflows_extractors.extract_spec_parsnip
+        extract_tailor = workflows_extractors.extract_tailor
         finalize_workflow = tuning_finalizing.finalize_workflow
         fit = workflows_fitting.fit
         fit_resamples = tuning_grid.fit_resamples
@@ -380,6 +414,7 @@ class WorkflowVerbs(Recorded):
         remove_formula = workflows_building.remove_formula
         remove_model = workflows_building.remove_model
         remove_recipe = workflows_building.remove_recipe
+        remove_tailor = workflows_building.remove_tailor
         remove_variables = workflows_building.remove_variables
         tidy = workflows_fitting.tidy
         to_sklearn = workflows_for_sklearn.to_sklearn
@@ -391,6 +426,7 @@ class WorkflowVerbs(Recorded):
         update_formula = workflows_building.update_formula
         update_model = workflows_building.update_model
         update_recipe = workflows_building.update_recipe
+        update_tailor = workflows_building.update_tailor
         update_variables = workflows_building.update_variables
         validation_curve = assess_curves.validation_curve
 

@@ -55,9 +55,12 @@ from tidyval.dials.parameter import (
 from tidyval.dials.parameter_set import finalize, parameters
 from tidyval.dials.step_parameters import (
     buffer,
+    cal_method_class,
+    cal_method_reg,
     deg_free,
     freq_cut,
     harmonic_frequency,
+    lower_limit,
     min_unique,
     num_breaks,
     num_comp,
@@ -72,6 +75,7 @@ from tidyval.dials.step_parameters import (
     trim_amount,
     under_ratio,
     unique_cut,
+    upper_limit,
     window_size,
 )
 from tidyval.dials.transforms import (
@@ -85,6 +89,8 @@ __all__ = [
     "Laplace",
     "batch_size",
     "buffer",
+    "cal_method_class",
+    "cal_method_reg",
     "cost",
     "cost_complexity",
     "crossing",
@@ -107,6 +113,7 @@ __all__ = [
     "hidden_units",
     "learn_rate",
     "loss_reduction",
+    "lower_limit",
     "min_n",
     "min_unique",
     "mixture",
@@ -149,6 +156,7 @@ __all__ = [
     "under_ratio",
     "unique_cut",
     "unknown",
+    "upper_limit",
     "value_sample",
     "value_seq",
     "value_set",

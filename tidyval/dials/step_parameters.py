@@ -1,5 +1,6 @@
 """The parameters of recipe steps and of post-processing, with R's ranges and scales."""
 
+import math
 from collections.abc import Sequence
 
 from tidyval.core.frames import as_column
@@ -148,3 +149,29 @@ def signed_hash(values: Sequence[bool] = (True, False)) -> Parameter:
     return Parameter(
         "signed_hash", "Signed Hash Value", "logical", values=tuple(as_column(values, "values"))
     )
+
+
+@verb
+def lower_limit(range: Range = (-math.inf, math.inf), trans: Transform | None = None) -> Parameter:
+    """The least value that a regression may predict. A grid needs a finite range."""
+    return Parameter("lower_limit", "Lower Limit", "double", range, trans, inclusive=(False, False))
+
+
+@verb
+def upper_limit(range: Range = (-math.inf, math.inf), trans: Transform | None = None) -> Parameter:
+    """The greatest value that a regression may predict. A grid needs a finite range."""
+    return Parameter("upper_limit", "Upper Limit", "double", range, trans, inclusive=(False, False))
+
+
+@verb
+def cal_method_class(values: Sequence[str] = ("logistic", "isotonic", "none")) -> Parameter:
+    """How probabilities are calibrated. R also lists methods that tidyval lacks."""
+    methods = tuple(as_column(values, "values"))
+    return Parameter("cal_method_class", "Calibration Method", "character", values=methods)
+
+
+@verb
+def cal_method_reg(values: Sequence[str] = ("linear", "isotonic", "none")) -> Parameter:
+    """How a regression is calibrated. R also lists methods that tidyval lacks."""
+    methods = tuple(as_column(values, "values"))
+    return Parameter("cal_method_reg", "Calibration Method", "character", values=methods)

@@ -157,10 +157,9 @@ def multi_predict(
 
 
 def augmented(
-    fit: ModelFit, x: Predictors, data: pl.DataFrame, truth: pl.Series | None
+    fit: ModelFit, made: Predictions, data: pl.DataFrame, truth: pl.Series | None
 ) -> pl.DataFrame:
-    """The predictions for `x`, then residuals if there is a truth, then the columns of `data`."""
-    made = predict_arrays(fit, x)
+    """The predictions, then residuals if there is a truth, then the columns of `data`."""
     if made.numeric is None:
         types = ("class",) if made.probabilities is None else ("class", "prob")
         columns = [one for type in types for one in prediction_columns(made, fit.target, type)]
@@ -191,4 +190,4 @@ def augment(x: ModelFit, new_data: Data) -> pl.DataFrame:
     truth = known_outcome(x, data)
     if truth is not None and x.lvl is None and truth.name not in data:
         note_correction("residuals on the model's scale")
-    return augmented(x, x.encoder.encode(data), data, truth)
+    return augmented(x, predict_arrays(x, x.encoder.encode(data)), data, truth)

@@ -4,10 +4,26 @@ from tidyval.plots import assessments as assessments
 from tidyval.plots import metrics as metrics
 from tidyval.plots import resamples as resamples
 from tidyval.plots import searches as searches
+from tidyval.plots.calibration import (
+    cal_plot_breaks,
+    cal_plot_logistic,
+    cal_plot_regression,
+    cal_plot_windowed,
+)
 from tidyval.plots.comparisons import plot_race
 from tidyval.plots.generic import autoplot
 from tidyval.plots.models import vip
 from tidyval.plots.observed import coord_obs_pred
 from tidyval.plots.trees import rpart_plot
 
-__all__ = ["autoplot", "coord_obs_pred", "plot_race", "rpart_plot", "vip"]
+__all__ = [
+    "autoplot",
+    "cal_plot_breaks",
+    "cal_plot_logistic",
+    "cal_plot_regression",
+    "cal_plot_windowed",
+    "coord_obs_pred",
+    "plot_race",
+    "rpart_plot",
+    "vip",
+]

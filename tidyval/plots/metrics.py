@@ -38,7 +38,7 @@ def _curve_plot(
     keys = [name for name in frame.columns if name not in own and name != ".level"]
     parts = [*backdrop, house_theme()]
     if keys:
-        groups = _group_labels(pick(frame, keys))
+        groups = group_labels(pick(frame, keys))
         points = points.with_columns(group=groups)
         palette = colours(len(levels_of(groups.dtype)))
         parts += [
@@ -48,7 +48,7 @@ def _curve_plot(
     else:
         parts.append(p9.geom_path(colour=COLOURS[0]))
     if ".level" in frame.columns:
-        points = points.with_columns(level=_in_order_of_appearance(frame[".level"]))
+        points = points.with_columns(level=in_order_of_appearance(frame[".level"]))
         parts.append(p9.facet_wrap("level"))
     return p9.ggplot(points.drop_nulls(["x", "y"]).to_pandas(), p9.aes("x", "y")) + parts
 
@@ -58,23 +58,23 @@ def _literal(text: str) -> str:
     return text.replace("$", r"\$")
 
 
-def _in_order_of_appearance(labels: pl.Series) -> pl.Series:
+def in_order_of_appearance(labels: pl.Series) -> pl.Series:
     text = as_labels(labels).fill_null("NA")
     names = text.unique(maintain_order=True)
     return from_codes("", codes(text.cast(pl.Enum(names))), list(map(_literal, names)))
 
 
-def _group_labels(keys: pl.DataFrame) -> pl.Series:
+def group_labels(keys: pl.DataFrame) -> pl.Series:
     distinct, groups = split_rows(keys.get_columns())
     texts = zip(*(as_labels(column.alias("")).fill_null("NA") for column in distinct), strict=True)
-    labels = _in_order_of_appearance(pl.Series([", ".join(text) for text in texts]))
+    labels = in_order_of_appearance(pl.Series([", ".join(text) for text in texts]))
     group_of_row = np.empty(keys.height, dtype=np.int64)
     for group, rows in enumerate(groups):
         group_of_row[rows] = group
     return labels.gather(group_of_row)
 
 
-def _unit_square(x: str, y: str) -> list[Any]:
+def unit_square(x: str, y: str) -> list[Any]:
     import plotnine as p9
 
     # Short labels keep the ends of neighbouring panels apart.
@@ -92,12 +92,12 @@ def _roc_plot(frame: pl.DataFrame) -> "ggplot":
 
     chance = p9.geom_abline(linetype="dotted", colour=GUIDE)
     plot = _curve_plot(frame, _ROC, 1 - frame["specificity"], frame["sensitivity"], chance)
-    return plot + _unit_square("1 - specificity", "sensitivity")
+    return plot + unit_square("1 - specificity", "sensitivity")
 
 
 def _precision_recall_plot(frame: pl.DataFrame) -> "ggplot":
     plot = _curve_plot(frame, _PRECISION_RECALL, frame["recall"], frame["precision"])
-    return plot + _unit_square("recall", "precision")
+    return plot + unit_square("recall", "precision")
 
 
 def _gain_plot(frame: pl.DataFrame) -> "ggplot":
@@ -108,7 +108,7 @@ def _gain_plot(frame: pl.DataFrame) -> "ggplot":
     ends = frame.filter(last)
     corners = pl.DataFrame({"x": 100 * ends[".n_events"] / ends[".n"]})
     if ".level" in frame.columns:
-        corners = corners.with_columns(level=_in_order_of_appearance(frame[".level"]).filter(last))
+        corners = corners.with_columns(level=in_order_of_appearance(frame[".level"]).filter(last))
         corners = corners.group_by("level", maintain_order=True).min()
     else:
         corners = corners.min()

@@ -134,7 +134,9 @@ def validation_set(split: ThreeWaySplit) -> Rset:
     """
     frame = split.data[np.concatenate([np.sort(split.train_id), np.sort(split.val_id)])]
     learned = split.train_id.size
-    settings = {**split.settings, "prop": learned / frame.height}
+    first, second = split.settings["prop"]
+    origin = {"divided_by": split.kind, "inner_prop": first / (first + second)}
+    settings = {**split.settings, **origin, "prop": learned / frame.height}
     only = Split(frame, range(learned), range(learned, frame.height), settings=settings)
     return as_validation(only, "validation_set")
 

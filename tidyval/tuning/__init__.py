@@ -11,7 +11,12 @@ from tidyval.tuning.bayes import (
 )
 from tidyval.tuning.control import control_grid, control_last_fit, control_resamples
 from tidyval.tuning.final_fit import last_fit
-from tidyval.tuning.finalizing import finalize_model, finalize_recipe, finalize_workflow
+from tidyval.tuning.finalizing import (
+    finalize_model,
+    finalize_recipe,
+    finalize_tailor,
+    finalize_workflow,
+)
 from tidyval.tuning.grid import fit_resamples, tune_grid
 from tidyval.tuning.nested import nested_tune_grid
 from tidyval.tuning.predictions import compute_metrics, conf_mat_resampled
@@ -49,6 +54,7 @@ __all__ = [
     "extract_workflow_set_result",
     "finalize_model",
     "finalize_recipe",
+    "finalize_tailor",
     "finalize_workflow",
     "fit_resamples",
     "last_fit",

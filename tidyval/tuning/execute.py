@@ -3,25 +3,28 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
-from tidyval.core.arrays import Floats, Ints, Outcome, Predictions, Predictors, stack_predictions
+from tidyval.core.arrays import Floats, Ints, Outcome, Predictions, stack_predictions
 from tidyval.core.corrections import collect_corrections
-from tidyval.core.errors import DataError, TidyvalError, collect_warnings
-from tidyval.core.factors import factor_dtype, with_levels
-from tidyval.core.frames import get_column, to_outcome
+from tidyval.core.errors import TidyvalError, collect_warnings
+from tidyval.core.frames import get_column
 from tidyval.core.random.stream import Stream, current_stream, use_stream
-from tidyval.core.weights import FREQUENCY, to_weights, weights_kind
-from tidyval.parsnip.training import Training, fit_training, predict_arrays
+from tidyval.parsnip.training import ModelFit, Training, fit_training, predict_arrays
+from tidyval.postprocess.specification import Tailor
+from tidyval.rsample.calibration import calibration_split
 from tidyval.rsample.split import Split, take
 from tidyval.tuning.control import Control
 from tidyval.tuning.plan import FitPlan, PreprocessorPlan
+from tidyval.tuning.tailoring import by_candidate
 from tidyval.tuning.workers import stop_requested
 from tidyval.workflows.bundle import Fitted, Workflow
 from tidyval.workflows.molding import Mold, mold
+from tidyval.workflows.postprocessing import NewRows, layout_of, new_rows
 from tidyval.yardstick.metric import Score
 from tidyval.yardstick.sets import MetricSet
 
@@ -69,9 +72,7 @@ class HeldOut(NamedTuple):
 
     def of(self, position: int) -> "HeldOut":
         """The predictions of one of the candidates."""
-        kinds = vars(self.predictions).values()
-        own = (None if values is None else values[position : position + 1] for values in kinds)
-        return self._replace(predictions=Predictions(*own))
+        return self._replace(predictions=self.predictions.of(position))
 
     def score(self, metrics: MetricSet, event_level: str) -> list[Score]:
         return metrics.score(self.truth, self.predictions, self.weights, event_level, self.groups)
@@ -120,7 +121,14 @@ def execute(job: Job, assignment: Assignment) -> Report:
     report = Report(assignment.resample)
     stream = current_stream() if assignment.stream is None else assignment.stream.copy()
     with use_stream(stream), collect_corrections() as report.corrections:
-        run = _Run(job, assignment, report)
+        split = job.splits[assignment.resample]
+        if job.workflow.needs_calibration:
+            candidates = [number for stage in assignment.plan for number in stage.candidates]
+            with report.stage("calibration split", candidates):
+                split = calibration_split(split)
+            if report.error is not None:
+                return report
+        run = _Run(job, assignment, report, split)
         for stage in assignment.plan:
             run.preprocessor(stage)
     return report
@@ -132,25 +140,29 @@ class _Prepared(NamedTuple):
     workflow: Workflow
     mold: Mold
     training: Training
-    x: Predictors
-    truth: Outcome
+    assessed: NewRows
+    calibration: NewRows | None
 
 
 class _Run:
-    def __init__(self, job: Job, assignment: Assignment, report: Report) -> None:
+    def __init__(self, job: Job, assignment: Assignment, report: Report, split: Split) -> None:
+        """`split` has the rows to fit on; if the workflow calibrates, its others are for that."""
         self.job, self.report = job, report
-        self.restart = assignment.stream if assignment.restart_each_fit else None
-        split = job.splits[assignment.resample]
+        restarts = assignment.restart_each_fit and assignment.stream is not None
+        self.restart = current_stream().copy() if restarts else None
+        outer = job.splits[assignment.resample]
         self.analysis = take(split.data, split.in_rows)
-        self.assessment = take(split.data, split.out_rows)
+        self.calibration = None if split is outer else take(split.data, split.out_rows)
+        self.assessment = take(outer.data, outer.out_rows)
         self.shared_steps: dict[Any, Any] | None = {} if len(assignment.plan) > 1 else None
+        self.is_shown = job.keep_fits or job.control.extract is not None
 
     def preprocessor(self, stage: PreprocessorPlan) -> None:
         stream = current_stream()
         if self.restart is not None:
             stream.restore(self.restart)
         prepared = None
-        with self.report.stage("preprocessor", [n for fit in stage.fits for n in fit.candidates]):
+        with self.report.stage("preprocessor", stage.candidates):
             prepared = self.prepare(self.job.workflow.with_values(stage.values))
         if prepared is None:
             return
@@ -163,47 +175,62 @@ class _Run:
             if before_fits is not None:
                 stream.restore(before_fits)
             with self.report.stage("model", fit.candidates):
-                predictions.append(self.predict(prepared, fit))
-                candidates += fit.candidates
+                for numbers, made in self.predict(prepared, fit):
+                    predictions.append(made)
+                    candidates += numbers
         if candidates:
             with self.report.stage("metrics", candidates):
-                self.score(prepared.truth, candidates, stack_predictions(predictions))
+                self.score(prepared.assessed, candidates, stack_predictions(predictions))
 
     def prepare(self, workflow: Workflow) -> _Prepared:
         trained, training = mold(workflow, self.analysis, self.shared_steps)
-        processed = trained.processed(self.assessment, self.shared_steps)
-        column, target = trained.truth(processed), training.target
-        if column is None:
-            raise DataError(f"The recipe does not give the outcome {target.name!r} for new rows.")
-        if target.levels is not None:
-            column = with_levels(column, factor_dtype(target.levels, target.ordered))
-        x = trained.encoder.encode(processed)
-        return _Prepared(workflow, trained, training, x, to_outcome(column))
+        read = partial(new_rows, workflow, trained, training.target)
+        calibration = None if self.calibration is None else read(self.calibration)
+        assessed = read(self.assessment, self.shared_steps)
+        return _Prepared(workflow, trained, training, assessed, calibration)
 
-    def predict(self, prepared: _Prepared, fit: FitPlan) -> Predictions:
-        spec = prepared.workflow.model.with_values(fit.values)
-        extract = self.job.control.extract
-        is_shown = self.job.keep_fits or extract is not None
-        model = fit_training(spec, prepared.training, fit.submodels, whole=is_shown)
-        predictions = predict_arrays(model, prepared.x, fit.submodels)
-        if is_shown:
-            fitted = replace(prepared.workflow, spec=model.spec, state=Fitted(prepared.mold, model))
-            if self.job.keep_fits:
-                self.report.fits.update(dict.fromkeys(fit.candidates, fitted))
-            if extract is not None:
-                with self.report.stage("extract", fit.candidates):
-                    self.report.extracts.update(dict.fromkeys(fit.candidates, extract(fitted)))
-        return predictions
+    def predict(self, prepared: _Prepared, fit: FitPlan) -> list[tuple[list[int], Predictions]]:
+        """The predictions of the fit's candidates, but for those whose post-processing fails."""
+        spec, tailor = prepared.workflow.model, prepared.workflow.postprocessor
+        model = fit_training(
+            spec.with_values(fit.values), prepared.training, fit.submodels, whole=self.is_shown
+        )
+        x = prepared.assessed.x
+        if tailor is None:
+            predictions = predict_arrays(model, x, fit.submodels)
+            self.show(prepared, model, None, fit.candidates)
+            return [(fit.candidates, predictions)]
+        layout, found = layout_of(prepared.workflow, model.target), []
+        for number, values, submodel in by_candidate(model, fit, x, prepared.calibration):
+            with self.report.stage("postprocessing", [number]):
+                trained, predictions = submodel.tailored(tailor.with_values(values), layout)
+                found.append(([number], predictions))
+                self.show(prepared, model, trained, [number])
+        return found
 
-    def score(self, truth: Outcome, candidates: list[int], predictions: Predictions) -> None:
-        job, weights = self.job, None
-        if job.workflow.case_weights is not None:
-            column = self.assessment.get_column(job.workflow.case_weights)
-            weights = to_weights(column) if weights_kind(column.dtype) == FREQUENCY else None
+    def show(
+        self, prepared: _Prepared, model: ModelFit, tailor: Tailor | None, candidates: list[int]
+    ) -> None:
+        if not self.is_shown:
+            return
+        fitted = replace(
+            prepared.workflow,
+            spec=model.spec,
+            postprocessor=tailor and tailor.with_values({}),
+            state=Fitted(prepared.mold, model, tailor),
+        )
+        if self.job.keep_fits:
+            self.report.fits.update(dict.fromkeys(candidates, fitted))
+        if (extract := self.job.control.extract) is not None:
+            with self.report.stage("extract", candidates):
+                self.report.extracts.update(dict.fromkeys(candidates, extract(fitted)))
+
+    def score(self, rows: NewRows, candidates: list[int], predictions: Predictions) -> None:
+        job = self.job
         groups = {
             name: get_column(self.assessment, name, "by") for name in job.metrics.group_columns
         }
-        held_out = HeldOut(truth, predictions, weights, groups)
+        held_out = HeldOut(rows.truth, predictions, rows.weights, groups)
         scores = [] if job.pooled else held_out.score(job.metrics, job.control.event_level)
         kept = held_out if job.pooled or job.control.save_pred else None
         self.report.batches.append(Batch(self.report.resample, np.array(candidates), scores, kept))

@@ -1,5 +1,7 @@
 """The fit that ends a search, and the one look at the test set."""
 
+from dataclasses import replace
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -12,9 +14,11 @@ from tidyval.parsnip.engine import EngineFit
 from tidyval.parsnip.spec import ModelSpec
 from tidyval.parsnip.stats import LinearModel
 from tidyval.parsnip.training import ModelFit
+from tidyval.postprocess.specification import Tailor
 from tidyval.recipes.specification import Recipe
+from tidyval.rsample.calibration import divided
 from tidyval.rsample.rset import Rset
-from tidyval.rsample.split import Split, ThreeWaySplit, analysis, other_rows
+from tidyval.rsample.split import Split, ThreeWaySplit, analysis, assessment, other_rows
 from tidyval.tuning.control import Control, control_last_fit
 from tidyval.tuning.evaluate import evaluate, gather
 from tidyval.tuning.finalizing import Chosen, finalize_workflow
@@ -48,10 +52,11 @@ def _warn_of_second_look(split: Split | ThreeWaySplit, workflow: Workflow) -> No
 
 
 def _without_third_set(split: ThreeWaySplit, add_validation_set: bool) -> Split:
+    origin: dict[str, Any] = {"kind": split.kind, "settings": split.settings}
     if add_validation_set:
-        return Split(split.data, np.append(split.train_id, split.val_id))
+        return Split(split.data, np.append(split.train_id, split.val_id), **origin)
     kept = other_rows(split.val_id, split.data.height)
-    return Split(split.data[kept], np.searchsorted(kept, split.train_id))
+    return Split(split.data[kept], np.searchsorted(kept, split.train_id), **origin)
 
 
 def _as_resamples(split: object, add_validation_set: bool) -> Rset:
@@ -64,7 +69,7 @@ def _as_resamples(split: object, add_validation_set: bool) -> Rset:
         )
     elif add_validation_set:
         raise ArgumentError("`add_validation_set` needs a split from initial_validation_split().")
-    named = Split(split.data, split.inside, split.outside, {"id": "train/test split"})
+    named = replace(split, id={"id": "train/test split"})
     return Rset((named,), "manual_rset")
 
 
@@ -106,7 +111,8 @@ def fit_best(
 ) -> Workflow:
     """Fit the best candidate, or the one in `parameters`, on all the resampled rows.
 
-    With a validation set, its rows are left out unless `add_validation_set` is True.
+    With a validation set, its rows are left out unless `add_validation_set` is True. A tailor
+    that calibrates gets a quarter of the rows, and the model the others.
     """
     if metric is not None and parameters is not None:
         raise ArgumentError("Give `metric` or `parameters`, not both.")
@@ -117,7 +123,11 @@ def fit_best(
         raise ArgumentError("`add_validation_set` needs resamples from validation_set().")
     if isinstance(x, LastFit) or (is_validation and not add_validation_set):
         data = analysis(x.resamples.members[0])
-    return fit(finalize_workflow(_saved_workflow(x), parameters), data)
+    workflow = finalize_workflow(_saved_workflow(x), parameters)
+    if not workflow.needs_calibration:
+        return fit(workflow, data)
+    parts = divided(data, x.resamples.members[0], strata=True)
+    return fit(workflow, analysis(parts), data_calibration=assessment(parts))
 
 
 def _saved_workflow(results: TuneResults) -> Workflow:
@@ -142,6 +152,12 @@ def extract_spec_parsnip(x: TuneResults) -> ModelSpec:
 def extract_preprocessor(x: TuneResults) -> Preprocessor:
     """The formula, recipe or variables, as they were added."""
     return extract_workflow(x).required_preprocessor
+
+
+@verb
+def extract_postprocessor(x: TuneResults, *, estimated: bool = False) -> Tailor:
+    """The tailor as it was added, or with `estimated=True` the one that `last_fit` trained."""
+    return extractors.extract_tailor(extract_workflow(x), estimated=estimated)
 
 
 @verb

@@ -10,6 +10,7 @@ from tidyval.core.errors import ArgumentError, listing
 from tidyval.core.frames import Data, as_frame
 from tidyval.core.verbs import verb
 from tidyval.parsnip.spec import ModelSpec
+from tidyval.postprocess.specification import Tailor
 from tidyval.recipes.specification import Recipe
 from tidyval.tuning.results import TuneResults
 from tidyval.workflows.bundle import Workflow
@@ -24,7 +25,7 @@ def _rows(parameters: Chosen) -> list[Mapping[str, Any]]:
     return list(as_frame(parameters, "parameters").rows(named=True))
 
 
-def _values(x: Workflow | ModelSpec | Recipe, parameters: Chosen) -> Mapping[str, Any]:
+def _values(x: Workflow | ModelSpec | Recipe | Tailor, parameters: Chosen) -> Mapping[str, Any]:
     rows = _rows(parameters)
     if len(rows) != 1:
         raise ArgumentError(
@@ -52,6 +53,12 @@ def finalize_model(x: ModelSpec, parameters: Chosen) -> ModelSpec:
 @verb
 def finalize_recipe(x: Recipe, parameters: Chosen) -> Recipe:
     """Give each `tune()` of a recipe its value from a one-row frame or a dict."""
+    return x.with_values(_values(x, parameters))
+
+
+@verb
+def finalize_tailor(x: Tailor, parameters: Chosen) -> Tailor:
+    """Give each `tune()` of a tailor its value from a one-row frame or a dict."""
     return x.with_values(_values(x, parameters))
 
 

@@ -81,6 +81,7 @@ def shortcut_reports(search: Search, candidates: Mapping[int, Mapping[str, Any]]
     if (
         search.resamples.kind != "loo_cv"
         or is_plain_lm != ("lm", None, None, None)
+        or workflow.postprocessor is not None
         or search.control.extract is not None
         or search.metrics.group_columns
         or not _learns_nothing_that_matters(workflow)

@@ -15,16 +15,24 @@ _STAGES = {"pre": "recipe", "mod": "model_spec", "post": "tailor"}
 
 
 class FitPlan(NamedTuple):
-    """One fit, and the candidates that it predicts for. `submodels` are keyed by argument name."""
+    """One fit, and the candidates that it predicts for. Each has its `submodels` and `posts`.
+
+    The first are keyed by argument name, and the second, which are the tailor's values, by id.
+    """
 
     values: Values
     candidates: list[int]
     submodels: list[Values]
+    posts: list[Values]
 
 
 class PreprocessorPlan(NamedTuple):
     values: Values
     fits: list[FitPlan]
+
+    @property
+    def candidates(self) -> list[int]:
+        return [number for fit in self.fits for number in fit.candidates]
 
 
 def checked_grid(grid: pl.DataFrame, tunables: Sequence[Tunable]) -> pl.DataFrame:
@@ -71,6 +79,7 @@ def plan(
     """
     model = [tunable for tunable in tunables if tunable.source == "model_spec"]
     recipe_ids = [tunable.id for tunable in tunables if tunable.source == "recipe"]
+    post_ids = [tunable.id for tunable in tunables if tunable.source == "tailor"]
     fit_ids = [tunable.id for tunable in model if tunable.name not in submodels]
     served = {tunable.name: tunable.id for tunable in model if tunable.name in submodels}
 
@@ -83,7 +92,8 @@ def plan(
 
     def fit_plan(values: Values, numbers: list[int]) -> FitPlan:
         asked = [{name: candidates[n][id] for name, id in served.items()} for n in numbers]
-        return FitPlan(values, numbers, list(asked))
+        posts = [{id: candidates[n][id] for id in post_ids} for n in numbers]
+        return FitPlan(values, numbers, list(asked), list(posts))
 
     return [
         PreprocessorPlan(values, [fit_plan(*group) for group in groups(numbers, fit_ids)])

@@ -115,7 +115,7 @@ def averaged_predictions(
 ) -> tuple[Ints, Ints, Outcome, Predictions]:
     """The candidates, rows, truth and predictions of `collect_predictions(summarize=True)`."""
     long = _long(results, wanted)
-    mean = _averaged(long, "prob" in results.search.metrics.kinds)
+    mean = _summarized(results, long)
     classes = mean.predictions.classes
     if long.predictions.classes is not None and len(mean.rows) == len(long.rows):
         # Nothing was averaged, so the model's own classes stand, as in `collect_metrics`.
@@ -140,10 +140,33 @@ def averaged_predictions(
     )
 
 
+def _kinds(results: TuneResults) -> set[str]:
+    tailor = results.search.workflow.postprocessor
+    reads_chances = tailor is not None and "probability" in tailor.inputs
+    return {*results.search.metrics.kinds, *("class", "prob") * reads_chances}
+
+
+def _summarized(results: TuneResults, long: _Long) -> _Long:
+    """Averaged predictions, whose classes follow each candidate's own threshold."""
+    long, tailor = _averaged(long, "prob" in _kinds(results)), results.search.workflow.postprocessor
+    if tailor is None or not tailor.sets_classes:
+        return long
+    likeliest, chances = long.predictions.classes, long.predictions.probabilities
+    assert likeliest is not None
+    assert chances is not None
+    classes = likeliest.copy()
+    for candidate in np.unique(long.candidates).tolist():
+        own, values = long.candidates == candidate, results.candidates.row(candidate, named=True)
+        classes[:, own] = tailor.with_values(values).classes(chances[:, own])
+    if (classes != likeliest).any():
+        note_correction("averaged classes follow the threshold")
+    return replace(long, predictions=Predictions(None, classes, chances))
+
+
 def _columns(results: TuneResults, long: _Long) -> list[pl.Series]:
-    """The kinds of prediction that the metrics need, as in R."""
+    """The kinds of prediction that the metrics and the tailor need, as in R."""
     target = Target(long.truth.name, long.truth.levels, long.truth.ordered)
-    kinds = [kind for kind in ("numeric", "class", "prob") if kind in results.search.metrics.kinds]
+    kinds = [kind for kind in ("numeric", "class", "prob") if kind in _kinds(results)]
     return [c for kind in kinds for c in prediction_columns(long.predictions, target, kind)]
 
 
@@ -158,7 +181,7 @@ def collect_predictions(
     """
     long = _long(x, x.listed if parameters is None else matching_candidates(x, parameters))
     if check_flag(summarize, "summarize"):
-        long = _averaged(long, "prob" in x.search.metrics.kinds)
+        long = _summarized(x, long)
     name, values, levels = long.truth.name, long.truth.values, long.truth.levels
     truth = (
         from_floats(name, values)
@@ -192,7 +215,7 @@ def augment(x: TuneResults, *, parameters: Chosen | None = None) -> pl.DataFrame
         parameters = x.candidates.slice(best_candidate(x, x.search.metrics.metrics[0]), 1)
     long, data = _long(x, _one_candidate(x, parameters)), x.resamples.data
     if not isinstance(x, LastFit):
-        long = _averaged(long, "prob" in x.search.metrics.kinds)
+        long = _summarized(x, long)
     columns = _columns(x, long)
     if long.predictions.numeric is not None:
         columns.append(from_floats(".resid", long.truth.values - long.predictions.numeric[0]))

@@ -8,6 +8,7 @@ from tidyval.core.formula import parse_formula
 from tidyval.core.selectors import Selection
 from tidyval.core.verbs import verb
 from tidyval.parsnip.spec import ModelSpec
+from tidyval.postprocess.specification import Tailor
 from tidyval.recipes.specification import Recipe
 from tidyval.workflows.bundle import Preprocessor, Workflow
 from tidyval.workflows.variables import Variables
@@ -49,14 +50,22 @@ def _without_preprocessor(x: Workflow, kind: type) -> Workflow:
 
 
 @verb
-def workflow(preprocessor: Preprocessor | None = None, spec: ModelSpec | None = None) -> Workflow:
+def workflow(
+    preprocessor: Preprocessor | None = None,
+    spec: ModelSpec | None = None,
+    postprocessor: Tailor | None = None,
+) -> Workflow:
     """Bundle a preprocessor (a formula, a recipe or `workflow_variables`) with a model.
+
+    A `postprocessor`, from `tailor`, adjusts the model's predictions.
 
     >>> cars = tv.data("mtcars")
     >>> tv.workflow("mpg ~ wt", tv.linear_reg()).fit(cars).predict(cars).shape
     (32, 1)
     """
     made = Workflow() if spec is None else add_model(Workflow(), spec)
+    if postprocessor is not None:
+        made = add_tailor(made, postprocessor)
     if preprocessor is None:
         return made
     if type(preprocessor) not in _NAMES:
@@ -183,3 +192,30 @@ def remove_case_weights(x: Workflow) -> Workflow:
 def update_case_weights(x: Workflow, col: str) -> Workflow:
     """Weigh the rows by another column."""
     return add_case_weights(remove_case_weights(x), col)
+
+
+@verb
+def add_tailor(x: Workflow, tailor: Tailor) -> Workflow:
+    """Adjust the model's predictions with a tailor, which is trained along with the workflow."""
+    if not isinstance(tailor, Tailor):
+        raise ArgumentError(f"A postprocessor must come from tailor(), not be {tailor!r}.")
+    if x.postprocessor is not None:
+        raise ArgumentError("The workflow already has a tailor. Use update_tailor().")
+    if tailor.layout is not None:
+        raise ArgumentError(
+            "A fitted tailor has already seen data, so it cannot go in a workflow. "
+            "Pass the tailor from before fit()."
+        )
+    return _changed(x, postprocessor=tailor)
+
+
+@verb
+def remove_tailor(x: Workflow) -> Workflow:
+    """Take the tailor out of a workflow."""
+    return _without(x, x.postprocessor is not None, "tailor", postprocessor=None)
+
+
+@verb
+def update_tailor(x: Workflow, tailor: Tailor) -> Workflow:
+    """Replace a workflow's tailor."""
+    return add_tailor(remove_tailor(x), tailor)

@@ -11,6 +11,7 @@ from tidyval.core.placeholders import Tunable
 from tidyval.core.record import frozen
 from tidyval.parsnip.spec import ModelSpec
 from tidyval.parsnip.training import ModelFit
+from tidyval.postprocess.specification import Tailor
 from tidyval.recipes.specification import Recipe
 from tidyval.workflows.variables import Variables
 
@@ -29,17 +30,23 @@ class Fitted:
 
     mold: "Mold"
     model: ModelFit
+    tailor: Tailor | None = None
 
 
 @frozen
 class Workflow(WorkflowVerbs):
-    """A preprocessor and a model, which are fitted, tuned and used as one."""
+    """A preprocessor, a model and perhaps a postprocessor: fitted, tuned and used as one."""
 
     preprocessor: Preprocessor | None = None
     spec: ModelSpec | None = None
     model_formula: str | None = None
     case_weights: str | None = None
     state: Fitted | None = None
+    postprocessor: Tailor | None = None
+
+    @property
+    def needs_calibration(self) -> bool:
+        return self.postprocessor is not None and self.postprocessor.requires_fit
 
     @property
     def model(self) -> ModelSpec:
@@ -63,10 +70,13 @@ class Workflow(WorkflowVerbs):
         return self.state
 
     def tunables(self) -> list[Tunable]:
-        """The arguments that hold `tune()`: the model's, then the recipe's."""
-        parts = (self.spec, self.preprocessor)
+        """The arguments that hold `tune()`: the model's, the recipe's, then the tailor's."""
+        parts = (self.spec, self.preprocessor, self.postprocessor)
         found = [
-            t for part in parts if isinstance(part, ModelSpec | Recipe) for t in part.tunables()
+            t
+            for part in parts
+            if isinstance(part, ModelSpec | Recipe | Tailor)
+            for t in part.tunables()
         ]
         if repeated := [id for id, count in Counter(t.id for t in found).items() if count > 1]:
             raise ArgumentError(
@@ -82,6 +92,7 @@ class Workflow(WorkflowVerbs):
             self,
             preprocessor=recipe.with_values(values) if isinstance(recipe, Recipe) else recipe,
             spec=None if self.spec is None else self.spec.with_values(values),
+            postprocessor=self.postprocessor and self.postprocessor.with_values(values),
             state=None,
         )
 
@@ -97,10 +108,15 @@ class Workflow(WorkflowVerbs):
             about = "" if preprocessor is None else str(preprocessor)
         if self.state is not None:
             sections["Model"] = repr(self.state.model.fit)
+        if self.postprocessor is not None:
+            sections["Postprocessor"] = repr(
+                self.state.tailor if self.state else self.postprocessor
+            )
         lines = [
             f"══ Workflow{' [trained]' * (self.state is not None)} ".ljust(60, "═"),
             f"Preprocessor: {'None' if preprocessor is None else kind}",
             f"Model: {'None' if self.spec is None else self.spec.model + '()'}",
+            *["Postprocessor: tailor"] * (self.postprocessor is not None),
         ]
         for title, text in {"Preprocessor": about, **sections}.items():
             if text:

@@ -10,6 +10,7 @@ from tidyval.parsnip import stats
 from tidyval.parsnip.engine import EngineFit
 from tidyval.parsnip.spec import ModelSpec
 from tidyval.parsnip.training import ModelFit
+from tidyval.postprocess.specification import Tailor
 from tidyval.recipes.specification import Recipe
 from tidyval.workflows.bundle import Preprocessor, Workflow
 
@@ -35,6 +36,20 @@ def extract_recipe(x: Workflow, *, estimated: bool = True) -> Recipe:
 
 
 @verb
+def extract_tailor(x: Workflow, *, estimated: bool = True) -> Tailor:
+    """The trained tailor, or with `estimated=False` the tailor as it was added."""
+    if x.postprocessor is None:
+        raise ArgumentError("The workflow has no postprocessor. Add one with add_tailor().")
+    return (check_flag(estimated, "estimated") and x.fitted.tailor) or x.postprocessor
+
+
+@verb
+def extract_postprocessor(x: Workflow, *, estimated: bool = False) -> Tailor:
+    """The tailor as it was added, or with `estimated=True` the trained one."""
+    return extract_tailor(x, estimated=estimated)
+
+
+@verb
 def extract_fit_parsnip(x: Workflow) -> ModelFit:
     """The fitted model. After a recipe, it expects rows that are already baked."""
     return x.fitted.model
@@ -53,7 +68,7 @@ def is_trained_workflow(x: Workflow) -> bool:
 
 
 @verb
-def extract_parameter_set_dials(x: Workflow | ModelSpec | Recipe) -> ParameterSet:
+def extract_parameter_set_dials(x: Workflow | ModelSpec | Recipe | Tailor) -> ParameterSet:
     """The parameters that are marked with `tune()`, with their default ranges.
 
     >>> tv.decision_tree(tree_depth=tv.tune()).extract_parameter_set_dials()
@@ -64,13 +79,15 @@ def extract_parameter_set_dials(x: Workflow | ModelSpec | Recipe) -> ParameterSe
         x = Workflow(spec=x)
     elif isinstance(x, Recipe):
         x = Workflow(preprocessor=x)
+    elif isinstance(x, Tailor):
+        x = Workflow(postprocessor=x)
     engine = None if x.spec is None else x.spec.engine
     return ParameterSet({each.id: default_parameter(each, engine) for each in x.tunables()})
 
 
 @verb
 def extract_parameter_dials(
-    x: Workflow | ModelSpec | Recipe | ParameterSet, parameter: str
+    x: Workflow | ModelSpec | Recipe | Tailor | ParameterSet, parameter: str
 ) -> Parameter:
     """One tuned parameter, by its id."""
     return (x if isinstance(x, ParameterSet) else extract_parameter_set_dials(x))[parameter]

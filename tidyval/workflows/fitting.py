@@ -7,31 +7,78 @@ import polars as pl
 
 from tidyval.core import generics
 from tidyval.core.arguments import check_choice, check_flag
-from tidyval.core.errors import ArgumentError
+from tidyval.core.arrays import Predictions
+from tidyval.core.errors import ArgumentError, listing, warn
 from tidyval.core.frames import Data, as_frame, from_floats, to_floats
 from tidyval.core.placeholders import check_tuned
 from tidyval.core.random.stream import current_stream
 from tidyval.core.verbs import verb
-from tidyval.parsnip.prediction import augmented
-from tidyval.parsnip.training import fit_training
+from tidyval.parsnip.prediction import augmented, prediction_columns
+from tidyval.parsnip.training import fit_training, predict_arrays
 from tidyval.recipes.specification import Recipe
 from tidyval.workflows.bundle import Fitted, Workflow
-from tidyval.workflows.extractors import extract_recipe
+from tidyval.workflows.extractors import extract_fit_parsnip, extract_recipe, extract_tailor
 from tidyval.workflows.molding import mold
+from tidyval.workflows.postprocessing import layout_of, new_rows
 
 _MATRIX_ENGINES = ("glmnet", "ranger", "randomForest", "xgboost")
 
 
 @verb
-def fit(object: Workflow, data: Data) -> Workflow:
-    """Train the preprocessor and then the model on `data`."""
+def fit(object: Workflow, data: Data, *, data_calibration: Data | None = None) -> Workflow:
+    """Train the preprocessor and then the model on `data`.
+
+    A tailor that calibrates learns from `data_calibration`, which must be other rows.
+    """
     check_tuned(object.tunables(), "fit the workflow")
+    frame = as_frame(data)
+    held = _calibration_rows(object, frame, data_calibration)
     if isinstance(object.preprocessor, Recipe) and object.model.implementation().allows_sparse:
         # R samples rows to decide whether to go sparse; later draws must start from the same place.
         rows = object.preprocessor.template.height
         current_stream().indices(rows, min(rows, 1000))
-    trained, training = mold(object, as_frame(data))
-    return replace(object, state=Fitted(trained, fit_training(object.model, training)))
+    trained, training = mold(object, frame)
+    model, tailor = fit_training(object.model, training), object.postprocessor
+    if tailor is not None:
+        rows = None if held is None else new_rows(object, trained, model.target, held)
+        evidence = None if rows is None else rows.evidence(model)[0]
+        tailor = tailor.trained_on(layout_of(object, model.target), evidence)
+    return replace(object, state=Fitted(trained, model, tailor))
+
+
+def _calibration_rows(
+    workflow: Workflow, data: pl.DataFrame, given: Data | None
+) -> pl.DataFrame | None:
+    if given is None:
+        if workflow.needs_calibration:
+            raise ArgumentError(
+                "The tailor calibrates, so it needs rows that the model does not train on. Pass "
+                "them to fit() as `data_calibration`, or let last_fit() set some aside."
+            )
+        return None
+    if not workflow.needs_calibration:
+        raise ArgumentError("The workflow does not calibrate. Leave `data_calibration` out.")
+    held = as_frame(given, "data_calibration")
+    if held.equals(data):
+        warn("`data_calibration` is the training data, on which the model looks too reliable.")
+    return held
+
+
+def _predicted(fitted: Fitted, processed: pl.DataFrame) -> Predictions:
+    made = predict_arrays(fitted.model, fitted.mold.encoder.encode(processed))
+    return made if fitted.tailor is None else fitted.tailor.adjusted(made)
+
+
+def _tailored(
+    fitted: Fitted, processed: pl.DataFrame, type: str | None, options: dict[str, Any]
+) -> pl.DataFrame:
+    if options:
+        raise ArgumentError(f"A workflow with a tailor cannot predict with {listing(options)}.")
+    types = ("numeric",) if fitted.model.lvl is None else ("class", "prob")
+    type = types[0] if type is None else check_choice(type, "type", types)
+    return pl.DataFrame(
+        prediction_columns(_predicted(fitted, processed), fitted.model.target, type)
+    )
 
 
 @verb
@@ -50,9 +97,11 @@ def predict(
     """
     fitted = object.fitted
     processed = fitted.mold.processed(as_frame(new_data, "new_data"))
-    predictions: pl.DataFrame = generics.dispatch(
-        "predict", fitted.model, processed, type, **options
-    )
+    predictions: pl.DataFrame
+    if fitted.tailor is None:
+        predictions = generics.dispatch("predict", fitted.model, processed, type, **options)
+    else:
+        predictions = _tailored(fitted, processed, type, options)
     if not check_flag(original_scale, "original_scale"):
         return predictions
     if fitted.model.lvl is not None or type == "raw" or ".std_error" in predictions:
@@ -78,16 +127,17 @@ def augment(x: Workflow, new_data: Data) -> pl.DataFrame:
     """
     data, fitted = as_frame(new_data, "new_data"), x.fitted
     processed = fitted.mold.processed(data)
-    encoded = fitted.mold.encoder.encode(processed)
     truth = None if x.model.engine in _MATRIX_ENGINES else fitted.mold.truth(processed)
-    return augmented(fitted.model, encoded, data, truth)
+    return augmented(fitted.model, _predicted(fitted, processed), data, truth)
 
 
 @verb
-def tidy(x: Workflow, what: Literal["model", "recipe"] = "model", **options: Any) -> pl.DataFrame:
-    """Tidy the fitted model, or the trained recipe."""
-    is_model = check_choice(what, "what", ("model", "recipe")) == "model"
-    part = x.fitted.model if is_model else extract_recipe(x)
+def tidy(
+    x: Workflow, what: Literal["model", "recipe", "tailor"] = "model", **options: Any
+) -> pl.DataFrame:
+    """Tidy the fitted model, the trained recipe or the trained tailor."""
+    parts = {"model": extract_fit_parsnip, "recipe": extract_recipe, "tailor": extract_tailor}
+    part = parts[check_choice(what, "what", parts)](x)
     table: pl.DataFrame = generics.dispatch("tidy", part, **options)
     return table
 

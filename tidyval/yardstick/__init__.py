@@ -72,6 +72,8 @@ from tidyval.yardstick.predictive import (
 from tidyval.yardstick.probability import (
     brier_class,
     brier_class_vec,
+    brier_skill,
+    brier_skill_vec,
     classification_cost,
     classification_cost_vec,
     mn_log_loss,
@@ -119,6 +121,8 @@ __all__ = [
     "bal_accuracy_vec",
     "brier_class",
     "brier_class_vec",
+    "brier_skill",
+    "brier_skill_vec",
     "ccc",
     "ccc_vec",
     "classification_cost",

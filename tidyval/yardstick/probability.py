@@ -65,7 +65,10 @@ def _brier_class(cases: Cases) -> Floats:
     if cases.estimate.ndim == 2 and cases.single_level == cases.event == 1:
         note_correction("Brier score follows the event level")
         warn("brier_class follows `event_level`; R would take the event to be the first level.")
+    return _brier(cases)
 
+
+def _brier(cases: Cases) -> Floats:
     def loss(truth: Ints, estimate: Floats) -> Floats:
         if estimate.ndim == 2:
             errors: Floats = (truth == cases.single_level) - estimate
@@ -99,6 +102,46 @@ def brier_class_vec(
 ) -> float:
     """`brier_class` of classes and a vector, matrix or frame of their probabilities."""
     return on_vectors(brier_class, **locals())
+
+
+def _brier_skill(cases: Cases) -> Floats:
+    cases = _as_single(cases)
+    shares = np.array(
+        [cases.mean(lambda truth, _, at=at: truth == at) for at in range(len(cases.levels))]  # type: ignore[misc]
+    )
+    reference = np.where((shares > 0).sum(axis=0) > 1, (1 - (shares**2).sum(axis=0)) / 2, np.nan)
+    if np.isnan(reference).any():
+        warn("brier_skill is undefined when the rows hold only one class, so it is missing.")
+    return 1 - _brier(cases) / reference
+
+
+@metric("prob", "maximize", (-inf, 1), _brier_skill)
+def brier_skill(
+    data: Data,
+    truth: str,
+    *estimate: Selection,
+    na_rm: bool = True,
+    event_level: EventLevel = "first",
+    case_weights: str | None = None,
+    by: By = None,
+) -> pl.DataFrame:
+    """One minus the ratio of the Brier score to that of always predicting the classes' shares.
+
+    1 is perfect, and 0 is no better than those shares, which come from the rows being scored.
+    See `roc_auc` for the columns to pass. yardstick has no such metric.
+    """
+    return on_frame(brier_skill, **locals())
+
+
+def brier_skill_vec(
+    truth: Vector,
+    estimate: Probabilities,
+    na_rm: bool = True,
+    event_level: EventLevel = "first",
+    case_weights: Vector | None = None,
+) -> float:
+    """`brier_skill` of classes and a vector, matrix or frame of their probabilities."""
+    return on_vectors(brier_skill, **locals())
 
 
 def _mn_log_loss(cases: Cases, sum: bool = False) -> Floats:

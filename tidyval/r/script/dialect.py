@@ -29,6 +29,7 @@ Rule = Callable[[Call, Any, list[Given]], None]
 # R's package for the verbs that `library(tidymodels)` does not bring, by their module or name.
 PACKAGES = {
     "tidyval.caret": "caret",
+    "tidyval.postprocess": "tailor",
     **dict.fromkeys(
         ("tune_race_anova", "tune_race_win_loss", "control_race", "tune_sim_anneal",
          "control_sim_anneal"), "finetune",
@@ -47,6 +48,7 @@ PACKAGES = {
 _MASKED = {"precision", "recall", "sensitivity", "specificity", "lift"}
 # Verbs and engines that R lacks, or that work on Python's own values.
 _ONLY_HERE = {
+    "brier_skill",
     "collect_extracts", "collect_notes", "sklearn_cv", "int_pctl", "int_t", "int_bca",
     "nested_tune_grid", "model_matrix", "gradient_descent", "sgd",
     "step_target_encode", "step_select_top", "smoothing",

@@ -1,0 +1,90 @@
+"""Predictions beside the truth, read from a frame or from the results of a search."""
+
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from tidyval.core.arrays import Floats, Ints, Outcome
+from tidyval.core.errors import ArgumentError, listing
+from tidyval.core.frames import Data, as_frame, check_rows, get_column, to_floats, to_outcome
+from tidyval.core.selectors import Columns, Selection, resolve
+from tidyval.postprocess.columns import Layout, by_level
+from tidyval.tuning.finalizing import Chosen
+from tidyval.tuning.predictions import collect_predictions
+from tidyval.tuning.results import TuneResults
+from tidyval.yardstick.columns import By
+from tidyval.yardstick.groups import split_rows
+
+
+class Predicted(NamedTuple):
+    """`values` are numbers, or a column of probabilities for each level. `keys` name `groups`."""
+
+    truth: Outcome
+    values: Floats
+    layout: Layout
+    keys: pl.DataFrame
+    groups: list[Ints]
+
+
+def predictions_frame(data: Data | TuneResults, parameters: Chosen | None) -> pl.DataFrame:
+    """The frame itself, or one held-out prediction for each row and candidate."""
+    if isinstance(data, TuneResults):
+        return collect_predictions(data, summarize=True, parameters=parameters)
+    if parameters is not None:
+        raise ArgumentError("`parameters` picks candidates of tuning results, not rows of a frame.")
+    return as_frame(data)
+
+
+def values_of(frame: pl.DataFrame, layout: Layout) -> Floats:
+    if layout.levels is None:
+        return to_floats(get_column(frame, layout.estimate, "estimate"))
+    return layout.chances(frame)
+
+
+def grouped(frame: pl.DataFrame, names: list[str]) -> tuple[pl.DataFrame, list[Ints]]:
+    if not names:
+        return pl.DataFrame(), [np.arange(frame.height)]
+    return split_rows([get_column(frame, name, "by") for name in names])
+
+
+def _layout(frame: pl.DataFrame, truth: Outcome, estimate: Selection | None, event: int) -> Layout:
+    if estimate is None:
+        usual = [".pred"] if truth.levels is None else [f".pred_{each}" for each in truth.levels]
+        names = [name for name in usual if name in frame]
+        if not names:
+            raise ArgumentError(
+                f"The predictions have no column {listing(usual)}. Name theirs in `estimate`; for "
+                "a search, include a metric of probabilities, such as brier_class."
+            )
+    else:
+        names = [name for name in resolve(estimate, Columns(frame)) if name != ".pred_class"]
+    if truth.levels is not None:
+        return Layout(None, by_level(names, truth, event), truth.levels, truth.ordered)
+    if len(names) != 1:
+        raise ArgumentError(
+            f"{truth.name!r} holds numbers, so `estimate` must be one column, not {listing(names)}."
+            " If those are classes, convert them with tv.factor()."
+        )
+    return Layout(names[0])
+
+
+def read_predicted(
+    data: Data | TuneResults,
+    truth: str | None,
+    estimate: Selection | None,
+    by: By,
+    parameters: Chosen | None = None,
+    event: int = 0,
+) -> Predicted:
+    """The results of a search know their own truth, and are grouped by candidate."""
+    frame = predictions_frame(data, parameters)
+    check_rows(frame)
+    names = [] if by is None else resolve(by, Columns(frame))
+    if isinstance(data, TuneResults):
+        truth = truth or next(b.held_out.truth.name for b in data.batches if b.held_out)
+        if frame[".config"].n_unique() > 1 and ".config" not in names:
+            names.append(".config")
+    observed = to_outcome(get_column(frame, truth, "truth"))
+    layout = _layout(frame, observed, estimate, event)
+    return Predicted(observed, values_of(frame, layout), layout, *grouped(frame, names))

@@ -1,0 +1,56 @@
+"""How often the event happened, against its predicted probability."""
+
+from statistics import NormalDist
+
+import numpy as np
+
+from tidyval.core.arguments import check_number
+from tidyval.core.arrays import Bools, Floats
+from tidyval.postprocess.curves import fit_regression
+
+Table = dict[str, Floats]
+"""The columns `predicted`, `event_rate`, `lower` and `upper`, and perhaps counts."""
+
+
+def normal_errors(conf_level: float) -> float:
+    level = check_number(conf_level, "conf_level", 0, 1, exclusive=True)
+    return -NormalDist().inv_cdf((1 - level) / 2)
+
+
+def _wilson(events: Floats, total: Floats, z: float) -> tuple[Floats, Floats]:
+    """The interval of R's `prop.test`, whose continuity correction stops at a rate of a half."""
+    correction = np.minimum(0.5, abs(events - total / 2))
+
+    def bound(sign: int) -> Floats:
+        rate, shift = ((events + sign * correction) / total).clip(0, 1), z * z / (2 * total)
+        margin = z * np.sqrt((rate * (1 - rate) + shift / 2) / total)
+        return np.asarray((rate + shift + sign * margin) / (1 + 2 * shift)).clip(0, 1)
+
+    return bound(-1), bound(1)
+
+
+def binned_rates(
+    chances: Floats, happened: Bools, low: Floats, high: Floats, z: float, *, closed: bool
+) -> Table:
+    """The rate in each bin that has rows. A bin holds its lower end if `closed`, or if it is 0."""
+
+    def counts(values: Floats) -> Floats:
+        values = np.sort(values)
+        before = np.where(low > 0, values.searchsorted(low, "left" if closed else "right"), 0)
+        return np.asarray(values.searchsorted(high, "right") - before, np.float64)
+
+    chances = chances.clip(0, 1)
+    total = counts(chances)
+    events, middle = counts(chances[happened])[total > 0], ((low + high) / 2)[total > 0]
+    total = total[total > 0]
+    lower, upper = _wilson(events, total, z)
+    rates = {"predicted": middle, "event_rate": events / total, "lower": lower, "upper": upper}
+    return {**rates, "events": events, "total": total}
+
+
+def modelled_rates(chances: Floats, happened: Bools, z: float, smooth: bool) -> Table:
+    """The rate by a logistic regression, over the range of the predictions."""
+    curve = fit_regression(chances, happened * 1.0, np.ones(len(chances)), True, smooth)
+    at = np.linspace(chances.min(), chances.max(), 101)
+    lower, upper = curve.band(at, z)
+    return {"predicted": at, "event_rate": curve(at), "lower": lower, "upper": upper}

@@ -1,0 +1,38 @@
+"""Post-processing one fit's predictions for all of its candidates."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tidyval.core.arrays import Predictions, Predictors
+from tidyval.parsnip.training import ModelFit, predict_arrays
+from tidyval.postprocess.columns import Layout
+from tidyval.postprocess.specification import Adjustment, Evidence, Tailor
+from tidyval.tuning.plan import FitPlan, Values
+from tidyval.workflows.postprocessing import NewRows
+
+
+class Submodel(NamedTuple):
+    """One submodel's predictions for the assessment rows, and for any calibration rows."""
+
+    assessed: Predictions
+    calibration: Evidence | None
+    calibrations: dict[str, Adjustment]
+
+    def tailored(self, tailor: Tailor, layout: Layout) -> tuple[Tailor, Predictions]:
+        trained = tailor.trained_on(layout, self.calibration, self.calibrations)
+        return trained, trained.adjusted(self.assessed)
+
+
+def by_candidate(
+    model: ModelFit, fit: FitPlan, x: Predictors, calibration: NewRows | None
+) -> Iterator[tuple[int, Values, Submodel]]:
+    """Each candidate's number, post-processing values and submodel, which is predicted once."""
+    distinct = {repr(values): values for values in fit.submodels}
+    asked = list(distinct.values())
+    assessed = predict_arrays(model, x, asked)
+    evidence = [None] * len(asked) if calibration is None else calibration.evidence(model, asked)
+    submodels = {
+        key: Submodel(assessed.of(at), evidence[at], {}) for at, key in enumerate(distinct)
+    }
+    for number, values, post in zip(fit.candidates, fit.submodels, fit.posts, strict=True):
+        yield number, post, submodels[repr(values)]

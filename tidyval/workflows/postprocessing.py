@@ -1,0 +1,52 @@
+"""Training a workflow's tailor on what its model predicts for the calibration rows."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import polars as pl
+
+from tidyval.core.arrays import Floats, Outcome, Predictors
+from tidyval.core.errors import DataError
+from tidyval.core.factors import factor_dtype, with_levels
+from tidyval.core.frames import get_column, to_outcome
+from tidyval.core.weights import FREQUENCY, to_weights, weights_kind
+from tidyval.parsnip.engine import Arguments
+from tidyval.parsnip.training import ModelFit, Target, predict_arrays
+from tidyval.postprocess.columns import Layout, model_layout
+from tidyval.postprocess.specification import Evidence
+from tidyval.workflows.bundle import Workflow
+from tidyval.workflows.molding import Cache, Mold
+
+
+class NewRows(NamedTuple):
+    """Rows that the model did not train on, as it reads them. Only frequency weights count."""
+
+    x: Predictors
+    truth: Outcome
+    weights: Floats | None
+
+    def evidence(self, model: ModelFit, submodels: Sequence[Arguments] = ({},)) -> list[Evidence]:
+        made = predict_arrays(model, self.x, submodels)
+        return [Evidence(self.truth, made.of(at), self.weights) for at in range(len(submodels))]
+
+
+def new_rows(
+    workflow: Workflow, mold: Mold, target: Target, data: pl.DataFrame, cache: Cache = None
+) -> NewRows:
+    processed = mold.processed(data, cache)
+    column, weights = mold.truth(processed), None
+    if column is None:
+        raise DataError(
+            f"The held-out rows lack the outcome {target.name!r}, or the recipe does not give it."
+        )
+    if target.levels is not None:
+        column = with_levels(column, factor_dtype(target.levels, target.ordered))
+    if workflow.case_weights is not None:
+        given = get_column(data, workflow.case_weights, "add_case_weights")
+        weights = to_weights(given) if weights_kind(given.dtype) == FREQUENCY else None
+    return NewRows(mold.encoder.encode(processed), to_outcome(column), weights)
+
+
+def layout_of(workflow: Workflow, target: Target) -> Layout:
+    has_probabilities = workflow.model.checked_engine().gives_probabilities
+    return model_layout(target.levels, target.ordered, has_probabilities)
