@@ -216,6 +216,28 @@ def test_a_search_ends_in_a_calibrated_fit_that_keeps_its_threshold():
     assert best.extract_tailor().adjustments[0].calibrator is not None
 
 
+def test_the_limits_and_the_method_are_tunable():
+    tailor = tv.tailor().adjust_numeric_calibration(tv.tune()).adjust_numeric_range(tv.tune())
+    ranges = tailor.extract_parameter_set_dials().update(lower_limit=tv.lower_limit((10, 20)))
+    tv.set_seed(1)
+    results = tv.workflow("A ~ B", tv.linear_reg(), tailor).tune_grid(
+        tv.vfold_cv(TWO.with_columns(pl.col("A") * 10), 2), param_info=ranges, grid=3, control=SAVED
+    )
+    predictions = results.collect_predictions()
+    assert set(predictions["method"]) == {"linear", "isotonic", "none"}
+    assert (predictions[".pred"] >= predictions["lower_limit"]).all()
+
+
+def test_frequency_weights_count_in_a_calibration():
+    counts = np.arange(160) % 3 + 1
+    weighted = TWO.with_columns(w=tv.frequency_weights(counts))
+    fitted = LOGISTIC.add_tailor(PLATT).add_case_weights("w")
+    fitted = fitted.fit(weighted[:80], data_calibration=weighted[80:])
+    train, held = (TWO[rows.repeat(counts[rows])] for rows in np.split(np.arange(160), 2))
+    repeated = LOGISTIC.add_tailor(PLATT).fit(train, data_calibration=held)
+    assert_frame_equal(fitted.predict(TWO, "prob"), repeated.predict(TWO, "prob"))
+
+
 def test_leave_one_out_applies_the_tailor():
     flow = tv.workflow(
         "mpg ~ wt", tv.linear_reg(), tv.tailor().adjust_numeric_range(upper_limit=20)

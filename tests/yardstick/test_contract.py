@@ -103,6 +103,9 @@ def as_r(options):
     return "".join(f", {name} = {literal(value)}" for name, value in options.items())
 
 
+@pytest.mark.parametrize(
+    "subject", [pair for pair in WITH_DATA if pair[0] not in NOT_IN_R], ids="-".join, indirect=True
+)
 def test_matches_r(subject):
     metric, columns = subject.metric, subject.columns
     variants = [{}, {"na_rm": False}]

@@ -50,7 +50,9 @@ def binned_rates(
 
 def modelled_rates(chances: Floats, happened: Bools, z: float, smooth: bool) -> Table:
     """The rate by a logistic regression, over the range of the predictions."""
-    curve = fit_regression(chances, happened * 1.0, np.ones(len(chances)), True, smooth)
+    curve = fit_regression(
+        chances, happened.astype(np.float64), np.ones(len(chances)), True, smooth
+    )
     at = np.linspace(chances.min(), chances.max(), 101)
     lower, upper = curve.band(at, z)
     return {"predicted": at, "event_rate": curve(at), "lower": lower, "upper": upper}

@@ -13,8 +13,6 @@ TOLERANCES = {
     "power_transform": 1e-4,
     # Both searches for the smoothing penalty stop where its criterion is all but flat.
     "gam": 1e-3,
-    # fastICA computes in single precision, for up to 200 iterations.
-    "ica": 1e-4,
     # xgboost computes in single precision.
     "xgboost": 1e-6,
 }

@@ -1,6 +1,5 @@
 """The parameters of recipe steps and of post-processing, with R's ranges and scales."""
 
-import math
 from collections.abc import Sequence
 
 from tidyval.core.frames import as_column
@@ -152,14 +151,14 @@ def signed_hash(values: Sequence[bool] = (True, False)) -> Parameter:
 
 
 @verb
-def lower_limit(range: Range = (-math.inf, math.inf), trans: Transform | None = None) -> Parameter:
-    """The least value that a regression may predict. A grid needs a finite range."""
+def lower_limit(range: Range = (UNKNOWN, UNKNOWN), trans: Transform | None = None) -> Parameter:
+    """The least value that a regression may predict. A grid needs a `range`."""
     return Parameter("lower_limit", "Lower Limit", "double", range, trans, inclusive=(False, False))
 
 
 @verb
-def upper_limit(range: Range = (-math.inf, math.inf), trans: Transform | None = None) -> Parameter:
-    """The greatest value that a regression may predict. A grid needs a finite range."""
+def upper_limit(range: Range = (UNKNOWN, UNKNOWN), trans: Transform | None = None) -> Parameter:
+    """The greatest value that a regression may predict. A grid needs a `range`."""
     return Parameter("upper_limit", "Upper Limit", "double", range, trans, inclusive=(False, False))
 
 

@@ -223,7 +223,11 @@ def _threshold_plot(frame: pl.DataFrame) -> "ggplot":
 
     metrics = in_order_of_appearance(frame[".metric"])
     lines = pl.DataFrame({"x": frame[".threshold"], "y": frame[".estimate"], "Metric": metrics})
-    parts = [p9.geom_line(), p9.scale_colour_manual(colours(metrics.n_unique())), house_theme()]
+    parts: list[Any] = [
+        p9.geom_line(),
+        p9.scale_colour_manual(colours(metrics.n_unique())),
+        house_theme(),
+    ]
     if keys := [name for name in frame.columns if name not in _THRESHOLDS]:
         lines = lines.with_columns(panel=group_labels(pick(frame, keys)))
         parts.append(p9.facet_wrap("panel"))

@@ -170,7 +170,7 @@ class _Problem(NamedTuple):
         return fit.deviance / max(float(self.weights.sum()) - fit.degrees, 1e-8) ** 2
 
     def smoothed(self) -> _Fit:
-        """Lower the penalty from where the curve is straight, to the least risk."""
+        """Go downhill in risk from a gentle curve. Like mgcv, this finds a local minimum."""
         from scipy.optimize import minimize_scalar
 
         fits: dict[float, _Fit] = {}
@@ -181,10 +181,18 @@ class _Problem(NamedTuple):
             fits[log_penalty] = self.solve(np.exp(log_penalty), start)
             return self.risk(fits[log_penalty])
 
-        grid = np.log(self.weights.sum()) + np.array([14.0, 6, 2, *range(0, -16, -2)])
-        best = int(np.argmin([risk_at(each) for each in grid]))
-        if best:
-            bounds = grid[min(best + 1, len(grid) - 1)], grid[best - 1]
+        # The start gives about three degrees of freedom. A binary row carries less information.
+        start = np.log(self.weights.sum() * (0.2 if self.binary else 1)) - 1
+        grid, at = start + np.array([*range(-14, 4), 5, 8, 15]), 14
+        risks = {at: risk_at(grid[at])}
+        while True:
+            near = [each for each in (at, at - 1, at + 1) if 0 <= each < len(grid)]
+            risks |= {each: risk_at(grid[each]) for each in near if each not in risks}
+            if (best := min(near, key=risks.__getitem__)) == at:
+                break
+            at = best
+        if len(near) == 3:
+            bounds = grid[at - 1], grid[at + 1]
             minimize_scalar(risk_at, bounds=bounds, method="bounded", options={"xatol": 1e-3})
         return min(fits.values(), key=self.risk)
 

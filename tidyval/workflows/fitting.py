@@ -17,7 +17,7 @@ from tidyval.parsnip.prediction import augmented, prediction_columns
 from tidyval.parsnip.training import fit_training, predict_arrays
 from tidyval.recipes.specification import Recipe
 from tidyval.workflows.bundle import Fitted, Workflow
-from tidyval.workflows.extractors import extract_fit_parsnip, extract_recipe, extract_tailor
+from tidyval.workflows.extractors import extract_recipe, extract_tailor
 from tidyval.workflows.molding import mold
 from tidyval.workflows.postprocessing import layout_of, new_rows
 
@@ -40,8 +40,8 @@ def fit(object: Workflow, data: Data, *, data_calibration: Data | None = None) -
     trained, training = mold(object, frame)
     model, tailor = fit_training(object.model, training), object.postprocessor
     if tailor is not None:
-        rows = None if held is None else new_rows(object, trained, model.target, held)
-        evidence = None if rows is None else rows.evidence(model)[0]
+        seen = None if held is None else new_rows(object, trained, model.target, held)
+        evidence = None if seen is None else seen.evidence(model)[0]
         tailor = tailor.trained_on(layout_of(object, model.target), evidence)
     return replace(object, state=Fitted(trained, model, tailor))
 
@@ -136,8 +136,9 @@ def tidy(
     x: Workflow, what: Literal["model", "recipe", "tailor"] = "model", **options: Any
 ) -> pl.DataFrame:
     """Tidy the fitted model, the trained recipe or the trained tailor."""
-    parts = {"model": extract_fit_parsnip, "recipe": extract_recipe, "tailor": extract_tailor}
-    part = parts[check_choice(what, "what", parts)](x)
+    part: object = x.fitted.model
+    if check_choice(what, "what", ("model", "recipe", "tailor")) != "model":
+        part = extract_recipe(x) if what == "recipe" else extract_tailor(x)
     table: pl.DataFrame = generics.dispatch("tidy", part, **options)
     return table
 
