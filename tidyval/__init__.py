@@ -21,24 +21,27 @@ from tidyval.yardstick import *
 
 __version__ = "0.1.0"
 
-# The bridge loads on first use, which keeps `import tidyval` quick.
+# The bridge and caret load on first use, which keeps `import tidyval` quick.
 _BRIDGE = ("r", "cross_check", "to_r")
 _BACKENDS["r"] = lambda spec, name: _import("tidyval.r.engine").REngine(spec.kind, name, spec.args)
 
 if TYPE_CHECKING:
+    from tidyval import caret as caret
     from tidyval import r as r
     from tidyval.r import cross_check as cross_check
     from tidyval.r import to_r as to_r
 else:
 
     def __getattr__(name: str) -> object:
+        if name == "caret":
+            return _import("tidyval.caret")
         if name not in _BRIDGE:
             raise AttributeError(f"module 'tidyval' has no attribute {name!r}")
         bridge = _import("tidyval.r")
         return bridge if name == "r" else getattr(bridge, name)
 
     def __dir__() -> list[str]:
-        return sorted({*globals(), *_BRIDGE})
+        return sorted({*globals(), *_BRIDGE, "caret"})
 
     # What the layers export: every callable, and none of the subpackages.
     __all__ = sorted(n for n, value in globals().items() if callable(value) and n[0] != "_")

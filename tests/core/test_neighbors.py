@@ -29,7 +29,7 @@ def test_all_tied_points_are_summed(width):
     values, sums = generator.random((200, 2)), sums_of_powers(points, queries, 2)
     counted = sums <= np.sort(sums)[:, 2, None] * (1 + 1e-4)
     assert np.allclose(
-        NeighborSearch(points).sum_nearest(queries, 3, values, 1e-4), counted @ values
+        NeighborSearch(points).sum_nearest(queries, [1, 3], values, 1e-4)[1], counted @ values
     )
 
 

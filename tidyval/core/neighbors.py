@@ -1,5 +1,6 @@
 """Exact nearest neighbours by Minkowski's distance, in memory that grows only with the answer."""
 
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 
@@ -16,6 +17,7 @@ _QUERIES_AT_ONCE = 256
 _POINTS_AT_ONCE = 1024
 _FEWEST_FOR_THREADS = 4096
 _MOST_CELLS_AT_ONCE = 2**22
+_SPARE_FOR_TIES = 3
 
 
 @frozen
@@ -35,26 +37,28 @@ class NeighborSearch:
         with np.errstate(over="ignore"):
             return rows, _checked(sums ** (1 / power))
 
-    def sum_nearest(self, queries: Floats, count: int, values: Floats, slack: float = 0) -> Floats:
-        """For each query, the sum of the rows of `values` at its nearest points, ties included.
+    def sum_nearest(
+        self, queries: Floats, counts: Sequence[int], values: Floats, slack: float | Floats = 0
+    ) -> Floats:
+        """For each count and query, the sum of the rows of `values` at the nearest points.
 
-        A point counts if its squared distance is at most `1 + slack` times the `count`-th
-        smallest. Given class indicators, the sums are votes.
+        A point counts if its squared distance is at most `1 + slack` times the count-th smallest;
+        each count may have its own slack. Given class indicators, the sums are votes.
         """
-        height = len(self.points)
-        totals = np.empty((len(queries), values.shape[1]))
-        pending, wanted = np.arange(len(queries)), count + 1
+        height, last = len(self.points), np.array(counts) - 1
+        totals = np.empty((len(queries), len(last), values.shape[1]))
+        pending, wanted = np.arange(len(queries)), max(counts) + _SPARE_FOR_TIES
         while len(pending):
             wanted, unsettled = min(wanted, height), []
-            step = max(_MOST_CELLS_AT_ONCE // (wanted * values.shape[1]), 1)
+            step = max(_MOST_CELLS_AT_ONCE // (wanted * max(totals.shape[1:])), 1)
             for start in range(0, len(pending), step):
                 chunk = pending[start : start + step]
                 rows, sums = self._search(queries[chunk], wanted, 2.0)
-                counted = sums <= sums[:, count - 1, None] * (1 + slack)
-                totals[chunk] = np.einsum("qk,qkv->qv", counted, values[rows])
-                unsettled.append(chunk[counted[:, -1] & (wanted < height)])
+                counted = sums[:, None] <= (sums[:, last] * (1 + slack))[..., None]
+                totals[chunk] = counted @ values[rows]
+                unsettled.append(chunk[counted[..., -1].any(axis=1) & (wanted < height)])
             pending, wanted = np.concatenate(unsettled), 4 * wanted
-        return totals
+        return totals.transpose(1, 0, 2)
 
     def _search(self, queries: Floats, count: int, power: float) -> tuple[Ints, Floats]:
         from tidyval.core import neighbor_kernels as kernels

@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tidyval.core.arguments import check_whole
 from tidyval.core.arrays import Floats, Ints
@@ -36,10 +38,9 @@ class Stream:
 
     @classmethod
     def seeded(cls, seed: int) -> "Stream":
-        words = _scrambled(seed)
-        next(words)
-        state = [TWISTER, 0, 624, *(next(words) for _ in range(624))]
-        return cls(np.array(state, dtype=np.int64), seed)
+        slopes, shifts = _twister_lines()
+        words = slopes * np.uint32(seed & 0xFFFFFFFF) + shifts
+        return cls(np.concatenate([[TWISTER, 0, 624], words], dtype=np.int64), seed)
 
     @property
     def state(self) -> Ints:
@@ -103,6 +104,13 @@ def _scrambled(seed: int) -> Iterator[int]:
     while True:
         seed = (69069 * seed + 1) & 0xFFFFFFFF
         yield seed
+
+
+@cache
+def _twister_lines() -> tuple[NDArray[np.uint32], NDArray[np.uint32]]:
+    """Each of the twister's words is a linear function of the seed, modulo 2 ** 32."""
+    at_0, at_1 = (np.array([*islice(_scrambled(seed), 1, 625)], np.uint32) for seed in (0, 1))
+    return at_1 - at_0, at_0
 
 
 def _lecuyer_words(seed: int) -> list[int]:

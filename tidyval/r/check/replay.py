@@ -11,6 +11,7 @@ from tidyval.core.syntax.deparse import deparse
 from tidyval.core.syntax.nodes import Apply, Argument, Node
 from tidyval.core.syntax.parser import parse_expression
 from tidyval.r.check.probes import Probe
+from tidyval.r.script.caret import saving_predictions
 from tidyval.r.script.controls import with_control
 from tidyval.r.script.literals import constant, literal
 from tidyval.r.script.outcomes import outcome_names
@@ -83,6 +84,7 @@ class Replay:
     def _block(self, statement: Statement) -> str:
         assert statement.code is not None
         code = with_control(statement, "save_pred", "save_workflow")
+        code = saving_predictions(statement.call, code)
         lines = [*map(deparse, statement.seeding)]
         if self._variant.seed is not None and STATISTICAL in statement.parities:
             lines.append(f"set.seed({self._variant.seed})")

@@ -24,7 +24,7 @@ _COLUMNS = {
 }
 _FORMULAS = {"formula", "form", "preprocessor", "preproc", "terms"}
 # These take a formula in the place of their data.
-_TAKE_FORMULA_OR_DATA = {"recipe", "train"}
+_TAKE_FORMULA_OR_DATA = {"recipe", "train", "knn3", "knnreg"}
 _TAKE_EXPRESSIONS = {
     "step_mutate", "step_filter", "step_arrange", "step_slice", "filter_parameters",
     "adjust_predictions_custom",

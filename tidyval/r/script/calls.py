@@ -14,6 +14,7 @@ from tidyval.core.syntax.parser import parse_expression
 from tidyval.core.verbs import VERBS
 from tidyval.r.script import expressions
 from tidyval.r.script.arguments import Given, Meaning, arguments_of
+from tidyval.r.script.caret import as_caret_takes_them
 from tidyval.r.script.dialect import MAY_GO_SPARSE, RULES, Vector, Wrapped, check_r_has, r_name
 from tidyval.r.script.literals import (
     NULL,
@@ -50,7 +51,9 @@ def render(call: Call, result: Any, refer: Refer, piped: bool, dense: bool = Fal
     """
     given = arguments_of(call)
     check_r_has(call, result, given)
-    if call.name in RULES:
+    if call.module.startswith("tidyval.caret"):
+        as_caret_takes_them(call, result, given)
+    elif call.name in RULES:
         RULES[call.name](call, result, given)
     if dense and call.name in MAY_GO_SPARSE:
         given.append(Given("sparse", "sparse", "no"))

@@ -22,6 +22,11 @@ _OBJECTS = {
     "TuneResults": "results",
     "MetricSet": "scores",
     "ConfMat": "confusion",
+    "ConfusionMatrix": "confusion",
+    "Train": "model_fit",
+    "TrainControl": "control",
+    "PreProcess": "transformation",
+    "Resamples": "compared",
 }
 # By the start of the verb's name.
 _RESULTS = {

@@ -5,6 +5,8 @@ from typing import Any
 
 import polars as pl
 
+from tidyval.caret.neighbors import Knn
+from tidyval.caret.result import Train
 from tidyval.core.factors import as_factor, factor_dtype
 from tidyval.core.record import Call
 from tidyval.parsnip.training import ModelFit
@@ -40,8 +42,22 @@ def class_columns(call: Call, result: Any) -> Iterator[tuple[str, pl.DataType]]:
         for name in outcome_names(result):
             if data.schema.get(name) in NOT_FACTORS:
                 yield name, as_factor(data.get_column(name)).dtype
+    elif isinstance(result, Train | Knn):
+        yield from _caret_outcome(result)
     elif call.name == "(" or call.module.startswith("tidyval.yardstick"):
         yield from _compared_classes(call)
+
+
+def _caret_outcome(result: Train | Knn) -> Iterator[tuple[str, pl.DataType]]:
+    if isinstance(result, Train):
+        design, target = result.problem.design, result.workflow.fitted.model.target
+    else:
+        design, target = result.design, result.model.target
+    name = (
+        target.name if design is None or design.response is None else design.response.variable.label
+    )
+    if target.levels is not None:
+        yield name, factor_dtype(target.levels, target.ordered)
 
 
 def _compared_classes(call: Call) -> Iterator[tuple[str, pl.DataType]]:

@@ -1,0 +1,86 @@
+"""R's caret, in its own spelling, on tidyval's steps, engines, metrics and executor."""
+
+# The plots attach `autoplot` to caret's classes, and cannot load before those do.
+import tidyval.plots.caret  # noqa: F401
+from tidyval.caret.comparison import diff, resamples
+from tidyval.caret.confusion import (
+    F_meas,
+    confusionMatrix,
+    precision,
+    recall,
+    sensitivity,
+    specificity,
+)
+from tidyval.caret.control import trainControl
+from tidyval.caret.dummies import dummyVars
+from tidyval.caret.filters import findCorrelation, findLinearCombos, nearZeroVar
+from tidyval.caret.importance import varImp
+from tidyval.caret.methods import getModelInfo, modelLookup
+from tidyval.caret.neighbors import knn3, knnreg
+from tidyval.caret.preprocessing import preProcess
+from tidyval.caret.result import getTrainPerf
+from tidyval.caret.sampling import downSample, upSample
+from tidyval.caret.selection import best, oneSE, tolerance
+from tidyval.caret.simulation import twoClassSim
+from tidyval.caret.splitting import (
+    createDataPartition,
+    createFolds,
+    createMultiFolds,
+    createResample,
+    createTimeSlices,
+    groupKFold,
+)
+from tidyval.caret.summaries import (
+    defaultSummary,
+    mnLogLoss,
+    postResample,
+    prSummary,
+    twoClassSummary,
+)
+from tidyval.caret.training import train
+from tidyval.core.generics import predict, summary
+from tidyval.plots.generic import autoplot as plot
+
+__all__ = [
+    "F_meas",
+    "best",
+    "confusionMatrix",
+    "createDataPartition",
+    "createFolds",
+    "createMultiFolds",
+    "createResample",
+    "createTimeSlices",
+    "defaultSummary",
+    "diff",
+    "downSample",
+    "dummyVars",
+    "findCorrelation",
+    "findLinearCombos",
+    "getModelInfo",
+    "getTrainPerf",
+    "groupKFold",
+    "knn3",
+    "knnreg",
+    "mnLogLoss",
+    "modelLookup",
+    "nearZeroVar",
+    "oneSE",
+    "plot",
+    "postResample",
+    "prSummary",
+    "preProcess",
+    "precision",
+    "predict",
+    "recall",
+    "resamples",
+    "sensitivity",
+    "specificity",
+    "summary",
+    "tolerance",
+    "train",
+    "trainControl",
+    "twoClassSim",
+    "twoClassSummary",
+    "upSample",
+    "varImp",
+]

@@ -1,0 +1,90 @@
+"""parsnip's engines, where caret calls the model or reads its answer in another way."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from types import MappingProxyType
+
+from tidyval.caret.neighbors import Unlisted, break_ties
+from tidyval.core.arguments import check_flag
+from tidyval.core.arrays import Predictions, Predictors, stack_predictions
+from tidyval.core.errors import ArgumentError
+from tidyval.core.random.stream import current_stream
+from tidyval.core.record import frozen
+from tidyval.parsnip.engine import Arguments, EngineFit, Task
+from tidyval.parsnip.engines.bagged import BaggedFit, BaggedRpart
+from tidyval.parsnip.engines.classes import most_probable
+from tidyval.parsnip.engines.kernlab import Ksvm, LinearKsvm, RadialKsvm, SvmFit
+from tidyval.parsnip.engines.linear import Lm
+from tidyval.parsnip.engines.linear_fit import LinearFit
+from tidyval.parsnip.engines.rpart import Rpart, RpartFit
+
+
+class OptionalIntercept(Unlisted, Lm):
+    engine_arguments = MappingProxyType({"intercept": True})
+
+    def fit(self, task: Task, arguments: Arguments) -> LinearFit:
+        intercept = check_flag(arguments["intercept"], "intercept")
+        if not intercept and any(part.contrast for block in task.blocks for part in block.parts):
+            raise ArgumentError("With no intercept, give factors through a formula, not in `x`.")
+        return super().fit(replace(task, intercept=intercept), arguments)
+
+
+@frozen
+class _Prunings(EngineFit):
+    tree: RpartFit
+
+    def predict(self, x: Predictors, submodels: Sequence[Arguments]) -> Predictions:
+        trees = (self.tree.prune(each["cost_complexity"]) for each in submodels)
+        return stack_predictions([tree.predict(x, [{}]) for tree in trees])
+
+
+class PrunedRpart(Unlisted, Rpart):
+    """A search prunes the tree of its smallest cp, and the final fit prunes a full tree."""
+
+    def fit(self, task: Task, arguments: Arguments) -> RpartFit:
+        full = super().fit(task, {**arguments, "cost_complexity": 0})
+        return full.prune(arguments["cost_complexity"])
+
+    def fit_for(
+        self, task: Task, arguments: Arguments, submodels: Sequence[Arguments]
+    ) -> EngineFit:
+        return _Prunings(super().fit(task, arguments))
+
+
+@frozen
+class VotingBagFit(BaggedFit):
+    def predict(self, x: Predictors, submodels: Sequence[Arguments]) -> Predictions:
+        if self.costs is None:
+            return super().predict(x, submodels)
+        votes = self.bag.votes(x.values)
+        return Predictions(None, break_ties(votes, current_stream())[None], votes[None])
+
+
+class VotingBag(Unlisted, BaggedRpart):
+    """ipred's bagging, in which each tree names one class."""
+
+    def fit(self, task: Task, arguments: Arguments) -> BaggedFit:
+        fitted = super().fit(task, arguments)
+        return VotingBagFit(fitted.bag, fitted.names, fitted.costs)
+
+
+@frozen
+class ProbableSvmFit(SvmFit):
+    def predict(self, x: Predictors, submodels: Sequence[Arguments]) -> Predictions:
+        made = super().predict(x, submodels)
+        return made if made.probabilities is None else most_probable(made.probabilities[0])
+
+
+class _ProbableSvm(Unlisted, Ksvm):
+    """With a probability model, the most probable class wins, not the one with most votes."""
+
+    def fit(self, task: Task, arguments: Arguments) -> SvmFit:
+        return ProbableSvmFit(**vars(super().fit(task, arguments)))
+
+
+class LinearSvm(_ProbableSvm, LinearKsvm):
+    pass
+
+
+class RadialSvm(_ProbableSvm, RadialKsvm):
+    pass

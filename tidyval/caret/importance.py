@@ -1,0 +1,162 @@
+"""`varImp`: how much each predictor matters to a model from `train`."""
+
+from collections.abc import Sequence
+from itertools import combinations
+from typing import TYPE_CHECKING
+
+import numpy as np
+import polars as pl
+
+from tidyval.caret.engines import VotingBagFit
+from tidyval.caret.result import Train
+from tidyval.caret.text import frame_lines
+from tidyval.core.arguments import check_flag
+from tidyval.core.arrays import Floats, Outcome
+from tidyval.core.corrections import note_correction
+from tidyval.core.errors import ArgumentError
+from tidyval.core.formula import learn_predictors
+from tidyval.core.frames import from_floats, pick, to_outcome
+from tidyval.core.record import Recorded, frozen
+from tidyval.core.verbs import verb
+from tidyval.parsnip.engines.glmnet.fitted import GlmnetFit
+from tidyval.parsnip.engines.nnet import MultinomFit
+from tidyval.parsnip.engines.rpart import RpartFit
+from tidyval.recipes.redundancy import correlations
+from tidyval.yardstick.ranking import rank
+
+if TYPE_CHECKING:
+    from tidyval.core.cart.pruned import PrunedTree
+
+_WITHOUT_THEIR_OWN = ("knn", "lda", "qda", "nb", "svmLinear", "svmRadial")
+_SPLITS_CREDITED = 5
+_MOST_SHOWN = 20
+
+
+@frozen
+class VarImp(Recorded):
+    """`importance` has a row for each `Variable`, and `Overall` or a column for each class."""
+
+    importance: pl.DataFrame
+    model: str
+
+    def ranked(self) -> pl.DataFrame:
+        """The rows of `importance`, from the most important on."""
+        largest = pl.max_horizontal(pl.nth(range(1, self.importance.width)))
+        return self.importance.sort(largest, descending=True, nulls_last=True, maintain_order=True)
+
+    def __repr__(self) -> str:
+        lines, count = [f"{self.model} variable importance", ""], self.importance.height
+        if count > _MOST_SHOWN:
+            lines += [f"  only {_MOST_SHOWN} most important variables shown (out of {count})", ""]
+        return "\n".join(lines + frame_lines(self.ranked().head(_MOST_SHOWN), 4))
+
+
+def _split_improvements(tree: "PrunedTree") -> Floats:
+    """For each column, the gains of its best split at the nodes where it is in the top five."""
+    data, target, grown = tree.data, tree.target, tree.grown
+    rules = tree.rules._replace(max_depth=1, cp=-1.0, surrogates=0)
+    totals, width = np.zeros(len(data.x)), len(data.x)
+    for node in grown.nodes[tree.kept_splits]:
+        rows = grown.rows[node["start"] : node["end"]]
+        part = target._replace(y=target.y[rows], weights=target.weights[rows])
+        gains = np.zeros(width)
+        for at in range(width):
+            column = data._replace(
+                x=data.x[at, rows][None],
+                ranks=data.ranks[at, rows][None],
+                offsets=data.offsets[at : at + 2],
+                nominal=data.nominal[at : at + 1],
+                closed=data.closed[at : at + 1],
+            )
+            gains[at] = tree.fitted(column, part, rules, tree.counts[rows]).grown.nodes["gain"][0]
+        top = np.argsort(-gains, kind="stable")[:_SPLITS_CREDITED]
+        totals[top] += gains[top] / (1 if target.classes else node["risk"])
+    return totals
+
+
+def _of_model(fit: Train) -> tuple[Sequence[str], dict[str, Floats]]:
+    model = fit.workflow.fitted.model
+    engine, names = model.fit, model.encoder.design.names if model.encoder.design else ()
+    if isinstance(engine, GlmnetFit):
+        sizes = np.abs(engine.coefficients([engine.penalty])[0, :, 1:])
+        return names, dict(
+            zip(fit.levels or () if len(sizes) > 1 else ["Overall"], sizes, strict=True)
+        )
+    if isinstance(engine, MultinomFit):
+        return names, {"Overall": np.abs(engine.coefficients[:, 1:]).sum(axis=0)}
+    if isinstance(engine, RpartFit | VotingBagFit):
+        trees = [engine.tree] if isinstance(engine, RpartFit) else engine.bag.trees
+        return names, {"Overall": np.mean([_split_improvements(tree) for tree in trees], axis=0)}
+    found = dict(engine.importance().select("Variable", "Importance").iter_rows())
+    if fit.method in ("lm", "glm"):
+        names = tuple(
+            name for name, size in found.items() if size is not None and np.isfinite(size)
+        )
+    return names, {"Overall": np.array([found.get(name, 0.0) for name in names])}
+
+
+def _areas(x: Floats, y: Outcome) -> dict[str, Floats]:
+    """For each class, each column's largest area under the ROC curve against one other class."""
+    levels = y.levels or ()
+    if len(levels) > 3:
+        note_correction("each class's importance comes from its own pairs")
+    best = np.zeros((len(levels), x.shape[1]))
+    for first, second in combinations(range(len(levels)), 2):
+        for at, column in enumerate(x.T):
+            rows = ((y.values == first) | (y.values == second)) & ~np.isnan(column)
+            area = rank(column[None, rows], y.values[None, rows] == first, None).roc_area()[0]
+            best[[first, second], at] = np.fmax(best[[first, second], at], max(area, 1 - area))
+    return dict(zip(levels, best, strict=True))
+
+
+def _t_statistic(column: Floats, y: Floats) -> float:
+    pair = np.column_stack([column, y])[~np.isnan(column)]
+    correlation = correlations(pair)[0, 1]
+    return float(abs(correlation) * np.sqrt((len(pair) - 2) / (1 - correlation**2)))
+
+
+def _one_at_a_time(fit: Train, nonpara: bool) -> tuple[Sequence[str], dict[str, Floats]]:
+    problem, recipe = fit.problem, fit.workflow.fitted.mold.recipe
+    data, names = problem.data, problem.predictors
+    if problem.is_recipe and recipe is not None:
+        data, names = recipe.training, list(recipe.predictors)
+    given, y = pick(data, names), to_outcome(data.get_column(problem.outcome))
+    matrix = learn_predictors(given, "traditional").predictors(given)
+    x, raw = matrix.values, names if problem.design is None else problem.design.predictor_columns
+    names = names if len(names) == len(matrix.names) else list(matrix.names)
+    if list(raw) != names:
+        note_correction("importance of each column of the model matrix")
+    with np.errstate(all="ignore"):
+        if y.levels is not None:
+            return names, _areas(x, y)
+        if nonpara:
+            raise ArgumentError(
+                "R would measure each predictor by loess, which tidyval lacks. Use nonpara=False "
+                "for a straight line, or tv.vi(fit.workflow, method='permute')."
+            )
+        return names, {"Overall": np.array([_t_statistic(column, y.values) for column in x.T])}
+
+
+@verb
+def varImp(
+    object: Train, useModel: bool = True, nonpara: bool = True, scale: bool = True
+) -> VarImp:
+    """Each predictor's importance, by default stretched to run from 0 to 100.
+
+    It is the size of the t statistic (lm, glm) or of the coefficient (glmnet, multinom), the gain
+    of splits (trees), or what a forest was asked to measure. For any other method, or with
+    `useModel=False`, it is each predictor's own area under the ROC curve; in regression, which
+    then needs `nonpara=False`, its own t statistic.
+    """
+    if check_flag(useModel, "useModel") and object.method not in _WITHOUT_THEIR_OWN:
+        (names, columns), title = _of_model(object), object.method
+    else:
+        names, columns = _one_at_a_time(object, check_flag(nonpara, "nonpara"))
+        title = "Linear model" if object.levels is None else "ROC curve"
+    values = np.array(list(columns.values()))
+    if check_flag(scale, "scale") and np.isfinite(values).any():
+        values = values - np.nanmin(values)
+        with np.errstate(invalid="ignore"):
+            values = values / np.nanmax(values) * 100
+    variables = pl.Series("Variable", names, dtype=pl.String)
+    return VarImp(pl.DataFrame([variables, *map(from_floats, columns, values)]), title)

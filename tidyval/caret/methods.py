@@ -1,0 +1,269 @@
+"""The methods of `train`: each one's parameters, default grid and parsnip model."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import field
+from typing import Any, NamedTuple
+
+import polars as pl
+
+from tidyval.caret import engines, grids
+from tidyval.caret.neighbors import neighbors_spec
+from tidyval.core.arguments import check_choice, check_flag, check_string
+from tidyval.core.errors import ArgumentError, listing
+from tidyval.core.record import frozen
+from tidyval.parsnip import models
+from tidyval.parsnip.engine import Arguments, Engine
+from tidyval.parsnip.spec import ModelSpec, set_args, set_engine
+
+_BOTH, _CLASSES = ("Regression", "Classification"), ("Classification",)
+_NO_PARAMETER = {"parameter": "parameter"}
+_TREE_CONTROL = {"minsplit": "min_n", "minbucket": "minbucket", "maxdepth": "tree_depth"}
+_TREE_CONTROL |= {name: name for name in ("maxsurrogate", "usesurrogate")}
+
+
+class Setting(NamedTuple):
+    """What a model depends on besides its parameters. `classes` is 0 for regression."""
+
+    classes: int
+    probabilities: bool
+    dots: Arguments
+
+    @property
+    def mode(self) -> str:
+        return "classification" if self.classes else "regression"
+
+
+@frozen
+class Method:
+    """`parameters` maps each tuning parameter to its label, and `simplest` sorts candidates.
+
+    `options` maps the further arguments of `train` to those of the model, or to None where
+    `model` reads them itself. `submodel` pairs the parameter for whose values one fit serves with
+    the engine's name for it.
+    """
+
+    label: str
+    type: tuple[str, ...]
+    parameters: Mapping[str, str]
+    grid: grids.Grid
+    model: Callable[[Arguments, Setting], ModelSpec]
+    simplest: tuple[str, ...] = ()
+    options: Mapping[str, str | None] = field(default_factory=dict)
+    submodel: tuple[str, str] | None = None
+
+    def spec(self, values: Arguments, setting: Setting) -> ModelSpec:
+        passed = {ours: v for name, v in setting.dots.items() if (ours := self.options[name])}
+        spec = self.model(values, setting)
+        return set_args(spec, **passed) if passed else spec
+
+    def __repr__(self) -> str:
+        tuned = ", ".join(name for name in self.parameters if name != "parameter") or "nothing"
+        return f"<{self.label}: {' and '.join(self.type).lower()}; tunes {tuned}>"
+
+
+def _same(*names: str) -> dict[str, str | None]:
+    return {name: name for name in names}
+
+
+def _lm(values: Arguments, setting: Setting) -> ModelSpec:
+    return set_engine(models.linear_reg(), engines.OptionalIntercept(), **values)
+
+
+def _glm(values: Arguments, setting: Setting) -> ModelSpec:
+    return (models.logistic_reg if setting.classes else models.linear_reg)(engine="glm")
+
+
+def _glmnet(values: Arguments, setting: Setting) -> ModelSpec:
+    model = grids.elastic_net_model(setting.classes)
+    families = {0: ("gaussian", "poisson"), 2: ("binomial", "multinomial")}
+    known = families.get(setting.classes, ("multinomial",))
+    family = check_choice(setting.dots.get("family", known[0]), "family", known)
+    model = {"poisson": models.poisson_reg, "multinomial": models.multinom_reg}.get(family, model)
+    return model(engine="glmnet", penalty=values["lambda"], mixture=values["alpha"])
+
+
+def _tree_control(setting: Setting, known: Mapping[str, str]) -> dict[str, Any]:
+    control = setting.dots.get("control", {})
+    if not isinstance(control, Mapping):
+        raise ArgumentError("`control` must be a dict, such as {'minsplit': 10}.")
+    return {known[check_choice(name, "control", known)]: value for name, value in control.items()}
+
+
+def _rpart(values: Arguments, setting: Setting) -> ModelSpec:
+    spec = models.decision_tree(setting.mode, cost_complexity=values["cp"])
+    spec = set_engine(spec, engines.PrunedRpart())
+    return set_args(spec, xval=0, **_tree_control(setting, _TREE_CONTROL))
+
+
+def _treebag(values: Arguments, setting: Setting) -> ModelSpec:
+    spec = set_engine(models.bag_tree(setting.mode), engines.VotingBag(), times=25)
+    return spec if setting.classes else set_args(spec, cost_complexity=0.01, min_n=20)
+
+
+def _rf(values: Arguments, setting: Setting) -> ModelSpec:
+    return models.rand_forest(setting.mode, "randomForest", mtry=values["mtry"])
+
+
+def _ranger(values: Arguments, setting: Setting) -> ModelSpec:
+    spec = models.rand_forest(setting.mode, mtry=values["mtry"], min_n=values["min.node.size"])
+    return set_args(spec, splitrule=values["splitrule"], probability=setting.probabilities)
+
+
+def _naive_bayes(values: Arguments, setting: Setting) -> ModelSpec:
+    smooth = check_flag(values["usekernel"], "usekernel")
+    spec = models.naive_Bayes(smoothness=values["adjust"] if smooth else 1, Laplace=values["fL"])
+    return set_args(spec, usekernel=smooth)
+
+
+def _svm(spec: ModelSpec, engine: Engine, setting: Setting) -> ModelSpec:
+    return set_engine(spec, engine, prob_model=setting.probabilities if setting.classes else None)
+
+
+def _linear_svm(values: Arguments, setting: Setting) -> ModelSpec:
+    return _svm(models.svm_linear(setting.mode, cost=values["C"]), engines.LinearSvm(), setting)
+
+
+def _radial_svm(values: Arguments, setting: Setting) -> ModelSpec:
+    spec = models.svm_rbf(setting.mode, cost=values["C"], rbf_sigma=values["sigma"])
+    return _svm(spec, engines.RadialSvm(), setting)
+
+
+def _xgboost(values: Arguments, setting: Setting) -> ModelSpec:
+    spec = models.boost_tree(
+        setting.mode,
+        trees=values["nrounds"],
+        min_n=values["min_child_weight"],
+        tree_depth=values["max_depth"],
+        learn_rate=values["eta"],
+        loss_reduction=values["gamma"],
+        sample_size=values["subsample"],
+    )
+    return set_args(spec, colsample_bytree=values["colsample_bytree"], counts=False)
+
+
+_UNTUNED = grids.fixed(parameter="none")
+_MTRY = {"mtry": "#Randomly Selected Predictors"}
+_SVM_OPTIONS = {**_same("scaled", "tol", "class_weights"), "epsilon": "margin"}
+
+METHODS = {
+    "glm": Method(
+        "Generalized Linear Model", _BOTH, _NO_PARAMETER, _UNTUNED, _glm,
+        options=_same("family", "control"),
+    ),
+    "glmnet": Method(
+        "glmnet", _BOTH, {"alpha": "Mixing Percentage", "lambda": "Regularization Parameter"},
+        grids.elastic_net, _glmnet, ("-lambda", "alpha"),
+        {"family": None} | _same(
+            "standardize", "intercept", "nlambda", "lambda_min_ratio", "penalty_factor",
+            "lower_limits", "upper_limits", "thresh", "maxit", "clamp",
+        ),
+        ("lambda", "penalty"),
+    ),
+    "knn": Method(
+        "k-Nearest Neighbors", _BOTH[::-1], {"k": "#Neighbors"}, grids.neighbors,
+        lambda values, setting: neighbors_spec(setting.mode, values["k"]), ("-k",),
+    ),
+    "lda": Method(
+        "Linear Discriminant Analysis", _CLASSES, _NO_PARAMETER, _UNTUNED,
+        lambda values, setting: models.discrim_linear(), options=_same("prior", "tol"),
+    ),
+    "lm": Method(
+        "Linear Regression", ("Regression",), {"intercept": "intercept"},
+        grids.fixed(intercept=True), _lm,
+    ),
+    "multinom": Method(
+        "Penalized Multinomial Regression", _CLASSES, {"decay": "Weight Decay"}, grids.decay,
+        lambda values, setting: models.multinom_reg(penalty=values["decay"]), ("-decay",),
+        _same("maxit", "MaxNWts", "abstol", "reltol"),
+    ),
+    "nb": Method(
+        "Naive Bayes", _CLASSES,
+        {"fL": "Laplace Correction", "usekernel": "Distribution Type",
+         "adjust": "Bandwidth Adjustment"},
+        grids.fixed(usekernel=[True, False], fL=0.0, adjust=1.0), _naive_bayes,
+        options=_same("prior"),
+    ),
+    "qda": Method(
+        "Quadratic Discriminant Analysis", _CLASSES, _NO_PARAMETER, _UNTUNED,
+        lambda values, setting: models.discrim_quad(), options=_same("prior"),
+    ),
+    "ranger": Method(
+        "Random Forest", _BOTH[::-1],
+        {**_MTRY, "splitrule": "Splitting Rule", "min.node.size": "Minimal Node Size"},
+        grids.ranger, _ranger,
+        options={"num_trees": "trees"} | _same(
+            "importance", "max_depth", "min_bucket", "replace", "sample_fraction", "num_threads",
+            "respect_unordered_factors", "seed",
+        ),
+    ),
+    "rf": Method(
+        "Random Forest", _BOTH[::-1], _MTRY, grids.forest, _rf,
+        options={"ntree": "trees", "nodesize": "min_n"}
+        | _same("importance", "replace", "sampsize"),
+    ),
+    "rpart": Method(
+        "CART", _BOTH, {"cp": "Complexity Parameter"}, grids.tree, _rpart, ("-cp",),
+        {"control": None, "parms": "parms"}, ("cp", "cost_complexity"),
+    ),
+    "svmLinear": Method(
+        "Support Vector Machines with Linear Kernel", _BOTH, {"C": "Cost"}, grids.linear_svm,
+        _linear_svm, options=_SVM_OPTIONS,
+    ),
+    "svmRadial": Method(
+        "Support Vector Machines with Radial Basis Function Kernel", _BOTH,
+        {"sigma": "Sigma", "C": "Cost"}, grids.radial_svm, _radial_svm, ("C", "-sigma"),
+        _SVM_OPTIONS,
+    ),
+    "treebag": Method(
+        "Bagged CART", _BOTH, _NO_PARAMETER, _UNTUNED, _treebag, options={"nbagg": "times"}
+    ),
+    "xgbTree": Method(
+        "eXtreme Gradient Boosting", _BOTH,
+        {"nrounds": "# Boosting Iterations", "max_depth": "Max Tree Depth", "eta": "Shrinkage",
+         "gamma": "Minimum Loss Reduction", "colsample_bytree": "Subsample Ratio of Columns",
+         "min_child_weight": "Minimum Sum of Instance Weight", "subsample": "Subsample Percentage"},
+        grids.boosting, _xgboost,
+        ("nrounds", "max_depth", "eta", "gamma", "colsample_bytree", "min_child_weight"),
+        _same("nthread", "alpha", "lambda_"), ("nrounds", "trees"),
+    ),
+}  # fmt: skip
+
+
+def method_named(name: object, argument: str = "method") -> Method:
+    if not isinstance(name, str) or name not in METHODS:
+        raise ArgumentError(
+            f"`{argument}` must be one of {listing(METHODS, len(METHODS))}, not {name!r}. "
+            "For other models, use a workflow."
+        )
+    return METHODS[name]
+
+
+def getModelInfo(model: str | None = None, regex: bool = True) -> dict[str, Method]:
+    """The methods of `train` whose names match `model`, each with `label`, `type`, `parameters`.
+
+    >>> tv.caret.getModelInfo("knn")
+    {'knn': <k-Nearest Neighbors: classification and regression; tunes k>}
+    """
+    if model is None:
+        return dict(METHODS)
+    if not check_flag(regex, "regex"):
+        return {model: method_named(model, "model")}
+    try:
+        pattern = re.compile(check_string(model, "model"))
+    except re.error as error:
+        raise ArgumentError(f"`model` is not a regular expression: {error}.") from None
+    found = {name: method for name, method in METHODS.items() if pattern.search(name)}
+    return found or getModelInfo(model, regex=False)
+
+
+def modelLookup(model: str | None = None) -> pl.DataFrame:
+    """The tuning parameters of one method of `train`, or of all, and what the method can do."""
+    rows = [
+        (name, parameter, label, "Regression" in method.type, classifies, classifies)
+        for name, method in getModelInfo(model, regex=False).items()
+        for classifies in ["Classification" in method.type]
+        for parameter, label in method.parameters.items()
+    ]
+    names = ["model", "parameter", "label", "forReg", "forClass", "probModel"]
+    return pl.DataFrame(rows, schema=names, orient="row")

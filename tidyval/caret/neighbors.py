@@ -1,0 +1,180 @@
+"""caret's nearest neighbours: plain votes or means, with every tied neighbour counted."""
+
+from collections.abc import Sequence
+from itertools import groupby
+from types import MappingProxyType
+from typing import Any, Literal
+
+import numpy as np
+
+from tidyval.caret.inputs import NaAction, Rows, new_rows, read_rows
+from tidyval.caret.outputs import predictions_of
+from tidyval.caret.text import table_lines
+from tidyval.core.arguments import check_choice
+from tidyval.core.arrays import Floats, Ints, Outcome, Predictions, Predictors
+from tidyval.core.corrections import note_correction
+from tidyval.core.errors import ArgumentError
+from tidyval.core.formula import Design
+from tidyval.core.frames import Data, Vector
+from tidyval.core.neighbors import NeighborSearch
+from tidyval.core.random.stream import Stream, current_stream
+from tidyval.core.record import Recorded, frozen
+from tidyval.core.verbs import verb
+from tidyval.parsnip.engine import Arguments, Engine, EngineFit, Task
+from tidyval.parsnip.engines.tree_arguments import at_most
+from tidyval.parsnip.spec import Model, ModelSpec
+from tidyval.parsnip.training import ModelFit, fit_training, prepare_xy
+
+# A squared distance within this share of the k-th is a tie.
+_SLACK = 1e-4
+
+
+class Unlisted(Engine):
+    """An engine that stays out of parsnip's registry, even if it extends one that is there."""
+
+    def __init_subclass__(cls) -> None:
+        pass
+
+
+def break_ties(votes: Floats, stream: Stream) -> Ints:
+    """Each row's class with the most votes, drawn at random from among equals."""
+    tops = votes == votes.max(axis=1, keepdims=True)
+    counts, classes = tops.sum(axis=1), tops.argmax(axis=1)
+    tied = np.flatnonzero(counts > 1)
+    if len(tied):
+        runs = groupby(counts[tied].tolist())
+        drawn = np.concatenate([stream.indices(n, len([*run]), replace=True) for n, run in runs])
+        classes[tied] = (tops[tied].cumsum(axis=1) > drawn[:, None]).argmax(axis=1)
+    return classes
+
+
+def _elected(votes: Floats, stream: Stream) -> Ints:
+    # caret first draws, to no effect, whenever a class equals the leader among those before it.
+    leading = np.maximum.accumulate(votes, axis=1)
+    stream.uniforms(int((votes[:, 0] == 0).sum() + (votes[:, 1:] == leading[:, :-1]).sum()))
+    return break_ties(votes, stream)
+
+
+@frozen
+class NeighborsFit(EngineFit):
+    """A submodel may name the `seed` that breaks its tied votes."""
+
+    search: NeighborSearch
+    y: Outcome
+    k: int
+
+    def predict(self, x: Predictors, submodels: Sequence[Arguments]) -> Predictions:
+        y, rows = self.y, len(self.y.values)
+        counts = [at_most(each.get("k", self.k), "k", rows, "rows") for each in submodels]
+        if y.levels is None:
+            totals = self._totals(x, counts, np.column_stack([y.values, np.ones(rows)]))
+            return Predictions(numeric=totals[..., 0] / totals[..., 1])
+        votes = self._totals(x, counts, np.eye(len(y.levels))[y.values])
+        classes = votes.argmax(axis=2)
+        has_ties = (classes != len(y.levels) - 1 - votes[..., ::-1].argmax(axis=2)).any(axis=1)
+        for at, each in enumerate(submodels):
+            if "seed" not in each:
+                classes[at] = _elected(votes[at], current_stream())
+            elif has_ties[at]:
+                classes[at] = _elected(votes[at], Stream.seeded(each["seed"]))
+        return Predictions(None, classes, votes / votes.sum(axis=2, keepdims=True))
+
+    def _totals(self, x: Predictors, counts: list[int], values: Floats) -> Floats:
+        # With k = 1, R sees a near tie only if the rows come in a lucky order.
+        slacks = np.append(np.full(len(counts), _SLACK), 0)
+        totals = self.search.sum_nearest(x.values, [*counts, 1], values, slacks)
+        if 1 in counts and not np.array_equal(totals[counts.index(1)], totals[-1]):
+            note_correction("nearly tied neighbours count when k is 1")
+        return totals[:-1]
+
+    def __repr__(self) -> str:
+        if self.y.levels is None:
+            return f"{self.k}-nearest neighbor regression model"
+        counts = np.bincount(self.y.values)
+        table = [[level, str(n)] for level, n in zip(self.y.levels, counts, strict=True)]
+        title = f"{self.k}-nearest neighbor model\nTraining set outcome distribution:\n"
+        return "\n".join([title, *table_lines(table, left=0)])
+
+
+class Neighbors(Unlisted):
+    model = "nearest_neighbor"
+    name = "knn"
+    modes = ("classification", "regression")
+    engine_arguments = MappingProxyType({"k": 5})
+    submodels = ("k",)
+
+    def covering(self, submodels: Sequence[Arguments]) -> Arguments:
+        return {"k": submodels[0]["k"]} if "k" in submodels[0] else {}
+
+    def fit(self, task: Task, arguments: Arguments) -> NeighborsFit:
+        k = at_most(arguments["k"], "k", len(task.y.values), "rows")
+        return NeighborsFit(NeighborSearch(task.x.values), task.y, k)
+
+
+def neighbors_spec(mode: str, k: object) -> ModelSpec:
+    kind = Model(Neighbors.model, "k-Nearest Neighbors")
+    return ModelSpec(kind, mode, Neighbors.name, {}, {"k": k}, Neighbors())
+
+
+@frozen
+class Knn(Recorded):
+    """What `knn3` and `knnreg` return."""
+
+    model: ModelFit
+    design: Design | None
+
+    def __repr__(self) -> str:
+        return repr(self.model.fit)
+
+
+def _fitted(rows: Rows, mode: str, k: int) -> Knn:
+    spec = neighbors_spec(mode, k)
+    return Knn(fit_training(spec, prepare_xy(spec, rows.x, rows.y)), rows.design)
+
+
+@verb
+def knn3(
+    x: str | Data | Vector | None = None,
+    y: Data | Vector | None = None,
+    k: int = 5,
+    *,
+    formula: str | None = None,
+    data: Data | None = None,
+    na_action: NaAction = "na.omit",
+) -> Knn:
+    """Classify by the votes of the `k` nearest rows, from a formula and data or from `x` and `y`.
+
+    Predictors are not scaled. Neighbours that tie with the k-th vote too, and tied votes are
+    settled at random, as in R.
+
+    >>> iris = tv.data("iris")
+    >>> tv.caret.knn3("Species ~ .", iris, k=5).predict(iris.head(1)).row(0)
+    (1.0, 0.0, 0.0)
+    """
+    return _fitted(read_rows(x, y, formula, data, na_action=na_action), "classification", k)
+
+
+@verb
+def knnreg(
+    x: str | Data | Vector | None = None,
+    y: Data | Vector | None = None,
+    k: int = 5,
+    *,
+    formula: str | None = None,
+    data: Data | None = None,
+    na_action: NaAction = "na.omit",
+) -> Knn:
+    """Predict the mean outcome of the `k` nearest rows. See `knn3`."""
+    return _fitted(read_rows(x, y, formula, data, na_action=na_action), "regression", k)
+
+
+@verb
+def predict(
+    object: Knn, newdata: Data | Vector, type: Literal["prob", "class"] | None = None
+) -> Any:
+    """A frame of class probabilities, or with `type="class"` the classes; numbers for `knnreg`."""
+    check_choice(type, "type", (None, "prob", "class"))
+    if object.model.lvl is None and type is not None:
+        raise ArgumentError("knnreg() predicts numbers. Leave `type` out.")
+    x = object.model.encoder.encode(new_rows(object.design, newdata))
+    return predictions_of(object.model, x, object.model.lvl is not None and type != "class")

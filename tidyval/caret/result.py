@@ -1,0 +1,198 @@
+"""What `train` returns, and its predictions."""
+
+from textwrap import fill
+from typing import Any, Literal
+
+import numpy as np
+import polars as pl
+
+from tidyval.caret.control import TrainControl
+from tidyval.caret.inputs import NA_ACTIONS, NaAction, new_rows
+from tidyval.caret.methods import METHODS, Method
+from tidyval.caret.outputs import predictions_of
+from tidyval.caret.preprocessing import PreProcess
+from tidyval.caret.problem import Problem
+from tidyval.caret.text import format_column, table_lines
+from tidyval.core.arguments import check_choice
+from tidyval.core.corrections import note_correction
+from tidyval.core.errors import ArgumentError, DataError
+from tidyval.core.frames import Data, Vector
+from tidyval.core.generics import dispatch
+from tidyval.core.record import Recorded, frozen
+from tidyval.core.verbs import verb
+from tidyval.parsnip.engine import EngineFit
+from tidyval.parsnip.stats import LinearModel, extract_fit_engine
+from tidyval.recipes.statistics import incomplete_rows
+from tidyval.workflows.bundle import Workflow
+
+_WIDTH = 80
+_SIZES_SHOWN = 6
+_SAMPLING = {"down": "down-sampling", "up": "up-sampling", "smote": "SMOTE"}
+
+
+@frozen
+class Train(Recorded):
+    """A tuned and fitted model.
+
+    `results` has each candidate's mean scores, `bestTune` the chosen one, `resample` its scores in
+    each resample, and `pred` any saved held-out predictions. `workflow` is the final fit.
+    """
+
+    method: str
+    metric: str
+    maximize: bool
+    perfNames: tuple[str, ...]
+    results: pl.DataFrame
+    bestTune: pl.DataFrame
+    resample: pl.DataFrame | None
+    pred: pl.DataFrame | None
+    control: TrainControl
+    preProcess: PreProcess | None
+    workflow: Workflow
+    problem: Problem
+
+    @property
+    def finalModel(self) -> EngineFit | LinearModel:
+        """The engine's own fit, on the preprocessed predictors."""
+        return extract_fit_engine(self.workflow.fitted.model)
+
+    @property
+    def modelInfo(self) -> Method:
+        return METHODS[self.method]
+
+    @property
+    def levels(self) -> tuple[str, ...] | None:
+        return self.problem.levels
+
+    @property
+    def modelType(self) -> str:
+        return "Regression" if self.levels is None else "Classification"
+
+    @property
+    def trainingData(self) -> pl.DataFrame:
+        """The rows that were resampled. A formula's factors are dummy columns here."""
+        return self.problem.data
+
+    @property
+    def parity(self) -> str:
+        """How near to R's the numbers are: the loosest among the engine and the steps."""
+        steps = [step.parity for step in self.problem.recipe.steps]
+        found = [self.workflow.model.implementation().parity, *steps]
+        is_random = "statistical" in found or self.control.sampling == "smote"
+        return "statistical" if is_random else next((p for p in found if p != "equal"), "equal")
+
+    def __repr__(self) -> str:
+        design, control = self.problem.design, self.control
+        width = len(self.problem.predictors if design is None else design.predictor_columns)
+        counts = {"samples": self.problem.data.height, "predictor" + "s" * (width != 1): width}
+        if self.levels is not None:
+            counts[f"classes: {', '.join(map(repr, self.levels))}"] = len(self.levels)
+        digits = len(str(max(counts.values())))
+        lines = [self.modelInfo.label, "", *(f"{n:{digits}} {what}" for what, n in counts.items())]
+        lines += [
+            "",
+            fill(self._preprocessing(), _WIDTH),
+            f"Resampling: {resampling_title(control)}",
+        ]
+        if control.index:
+            names = list(control.index)
+            sizes = [str(len(control.index[name])) for name in names[:_SIZES_SHOWN]]
+            sizes += ["..."] * (len(names) >= _SIZES_SHOWN)
+            lines.append(f"Summary of sample sizes: {', '.join(sizes)}")
+        if control.sampling is not None:
+            lines += [f"Additional sampling using {_SAMPLING[control.sampling]}", ""]
+        return "\n".join(lines + (self._findings() if control.index else []))
+
+    def _preprocessing(self) -> str:
+        if self.problem.is_recipe:
+            return f"Recipe steps: {', '.join(step.name for step in self.problem.recipe.steps)}"
+        if self.preProcess is None:
+            return "No pre-processing"
+        counts = [f"{title} ({n})" for title, n in self.preProcess.counts().items() if n]
+        return f"Pre-processing: {', '.join(counts) or 'None'}"
+
+    def _findings(self) -> list[str]:
+        results, is_tuned = self.results, self.results.height > 1
+        parameters = [c for c in results if c.name in self.bestTune and c.name != "parameter"]
+        varied = [column for column in parameters if column.n_unique() > 1]
+        if varied:
+            results = results.sort([column.name for column in varied])
+        shown = map(results.get_column, [*(column.name for column in varied), *self.perfNames])
+        table = [[""] * (results.height + 1), *([c.name, *format_column(c)] for c in shown)]
+        notes = [
+            f"Tuning parameter '{column.name}' was held constant at a value of "
+            + format_column(column)[0]
+            for column in parameters
+            if column.n_unique() == 1
+        ]
+        if is_tuned:
+            *others, last = [f"{c.name} = {format_column(c)[0]}" for c in self.bestTune]
+            values = f"values used for the model were {', '.join(others)} and"
+            notes += [
+                f"{self.metric} was used to select the optimal model using {self._rule()}.",
+                f"The final {values if others else 'value used for the model was'} {last}.",
+            ]
+        title = f"Resampling results{' across tuning parameters' * is_tuned}:"
+        body = table_lines(table, left=len(table), gap=2)
+        return [title, "", *body, *[""] * bool(notes), *(fill(note, _WIDTH) for note in notes)]
+
+    def _rule(self) -> str:
+        rule = self.control.selectionFunction
+        if callable(rule):
+            return "a custom selection rule"
+        extreme = f"the {'largest' if self.maximize else 'smallest'} value"
+        return {"oneSE": "the one SE rule", "tolerance": "a tolerance rule"}.get(rule, extreme)
+
+
+def resampling_title(control: TrainControl) -> str:
+    count, window = len(control.index or ()), "a" if control.fixedWindow else "no"
+    return {
+        "none": "None",
+        "cv": f"Cross-Validated ({count} fold)",
+        "repeatedcv": f"Cross-Validated ({control.number} fold, repeated {control.repeats} times)",
+        "LOOCV": "Leave-One-Out Cross-Validation",
+        "LGOCV": f"Repeated Train/Test Splits Estimated ({count} reps, {100 * control.p:.3g}%)",
+        "timeslice": "Rolling Forecasting Origin Resampling "
+        f"({control.horizon} held-out with {window} fixed window)",
+    }.get(control.method, f"Bootstrapped ({count} reps)")
+
+
+@verb
+def predict(
+    object: Train,
+    newdata: Data | Vector | None = None,
+    type: Literal["raw", "prob"] = "raw",
+    na_action: NaAction = "na.pass",
+) -> Any:
+    """A series of classes or numbers, or with `type="prob"` a frame with a column for each class.
+
+    There is one prediction for each row, and it is missing if the model cannot take the row. R
+    drops incomplete rows by default; `na_action="na.omit"` does that here.
+    """
+    check_choice(type, "type", ("raw", "prob"))
+    problem, fitted = object.problem, object.workflow.fitted
+    rows = problem.data if newdata is None else new_rows(problem.design, newdata)
+    if check_choice(na_action, "na_action", NA_ACTIONS) != "na.pass":
+        gaps = incomplete_rows(rows, (name for name in problem.predictors if name in rows))
+        if na_action == "na.fail" and gaps.any():
+            raise DataError(f"{gaps.sum()} rows of `newdata` have missing values. Use 'na.pass'.")
+        rows = rows.filter(~gaps)
+    elif problem.design is not None and np.any(rows.null_count().row(0) if rows.width else ()):
+        note_correction("a prediction for every row")
+    return predictions_of(fitted.model, fitted.mold.predictors(rows), type == "prob")
+
+
+@verb
+def summary(object: Train) -> Any:
+    """The summary of the final model, for the methods "lm" and "glm"."""
+    return dispatch("summary", object.finalModel)
+
+
+@verb
+def getTrainPerf(x: Train) -> pl.DataFrame:
+    """The chosen candidate's mean scores, in one row."""
+    if x.results.is_empty():
+        raise ArgumentError("This model was not resampled. Use another trainControl(method=).")
+    row = x.results.join(x.bestTune, on=x.bestTune.columns)
+    scores = (row.get_column(name).alias(f"Train{name}") for name in x.perfNames)
+    return pl.DataFrame([*scores, pl.Series("method", [x.method])])

@@ -1,0 +1,194 @@
+"""caret's summaries of held-out predictions, scored by yardstick's metrics."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+import polars as pl
+
+from tidyval.core.arrays import Floats, Outcome, Predictions
+from tidyval.core.corrections import note_correction
+from tidyval.core.errors import ArgumentError, DataError, listing
+from tidyval.core.factors import as_factor, as_labels, codes, factor_dtype, levels_of, with_levels
+from tidyval.core.frames import (
+    Data,
+    Vector,
+    as_column,
+    as_frame,
+    get_column,
+    is_missing,
+    to_floats,
+    to_matrix,
+    to_outcome,
+)
+from tidyval.core.verbs import verb
+from tidyval.yardstick import (
+    accuracy,
+    f_meas,
+    kap,
+    mae,
+    mn_log_loss,
+    pr_auc,
+    precision,
+    recall,
+    rmse,
+    roc_auc,
+    rsq,
+    sens,
+    spec,
+)
+from tidyval.yardstick.cases import Cases
+from tidyval.yardstick.metric import Metric, as_metric, warn_of_dropped_rows
+
+Scores: TypeAlias = dict[str, float]
+Summary: TypeAlias = Callable[[pl.DataFrame, Any, Any], Mapping[str, float]]
+"""A function of the held-out rows, the outcome's levels and the method's name."""
+
+_LEAST_PROBABILITY = 1e-15
+
+
+def metrics_of(summary: object, levels: Sequence[str] | None) -> dict[str, Metric] | None:
+    """The metrics of one of caret's own summaries, by caret's names; None for any other."""
+    chosen: dict[str, Callable[..., Any]]
+    if summary is defaultSummary:
+        numeric = {"RMSE": rmse, "Rsquared": rsq, "MAE": mae}
+        chosen = numeric if levels is None else {"Accuracy": accuracy, "Kappa": kap}
+    elif summary is mnLogLoss:
+        chosen = {"logLoss": mn_log_loss}
+    elif summary is twoClassSummary:
+        chosen = {"ROC": roc_auc, "Sens": sens, "Spec": spec}
+    elif summary is prSummary:
+        chosen = {"AUC": pr_auc, "Precision": precision, "Recall": recall, "F": f_meas}
+    else:
+        return None
+    if summary is not defaultSummary and (levels is None or len(levels) < 2):
+        raise ArgumentError(f"{summary.__name__}() needs classes. For numbers, use defaultSummary.")
+    if summary in (twoClassSummary, prSummary) and len(levels or ()) > 2:
+        raise ArgumentError(
+            f"{summary.__name__}() needs two classes, not {listing(levels or ())}. "
+            "Use defaultSummary or mnLogLoss."
+        )
+    return {name: as_metric(function) for name, function in chosen.items()}
+
+
+def score(metrics: Mapping[str, Metric], truth: Outcome, made: Predictions) -> dict[str, Floats]:
+    """Each metric's value for each candidate."""
+    estimates = {"numeric": made.numeric, "class": made.classes, "prob": made.probabilities}
+    if "logLoss" in metrics and made.probabilities is not None:
+        estimates["prob"] = made.probabilities.clip(_LEAST_PROBABILITY, 1 - _LEAST_PROBABILITY)
+    if "AUC" in metrics:
+        note_correction("the precision-recall area starts at a recall of zero")
+    cases = {
+        kind: Cases(truth.values[None], values, None, truth.levels or ())
+        for kind, values in estimates.items()
+        if values is not None
+    }
+    scores = {name: metric.score(cases[metric.kind]) for name, metric in metrics.items()}
+    warn_of_dropped_rows(np.concatenate([s.rows for s in scores.values()]), len(truth.values))
+    return {name: each.values for name, each in scores.items()}
+
+
+def paired_classes(predicted: pl.Series, observed: pl.Series) -> tuple[pl.Series, pl.Series]:
+    """Both as factors with the levels of `observed`, or of whichever is a factor already."""
+    check_lengths(predicted, observed)
+    if isinstance(observed.dtype, pl.Enum) or isinstance(predicted.dtype, pl.Enum):
+        dtype = observed.dtype if isinstance(observed.dtype, pl.Enum) else predicted.dtype
+    elif predicted.dtype == observed.dtype:
+        dtype = as_factor(pl.concat([observed, predicted])).dtype
+    else:
+        dtype = as_factor(observed).dtype
+    return _among(predicted, dtype), _among(observed, dtype)
+
+
+def _among(given: pl.Series, dtype: pl.DataType) -> pl.Series:
+    factor = with_levels(given, dtype)
+    if (lost := is_missing(factor) & ~is_missing(given)).any():
+        raise DataError(
+            f"`{given.name}` holds {listing(given.filter(lost).unique(maintain_order=True))}, but "
+            f"the classes are {listing(levels_of(dtype))}. Use the same levels throughout."
+        )
+    return factor
+
+
+def check_lengths(first: pl.Series, second: pl.Series) -> None:
+    if len(first) != len(second) or not len(first):
+        raise DataError(
+            f"`{first.name}` and `{second.name}` need a value each for the same rows, but have "
+            f"{len(first)} and {len(second)}."
+        )
+
+
+def _summarise(summary: Summary, data: Data, lev: Sequence[str] | None) -> Scores:
+    frame = as_frame(data)
+    observed = get_column(frame, "obs", "data")
+    if not observed.dtype.is_numeric():
+        if lev is not None:
+            observed = _among(observed, factor_dtype(as_labels(as_column(lev, "lev")).to_list()))
+        if summary is not mnLogLoss:
+            predicted, observed = paired_classes(get_column(frame, "pred", "data"), observed)
+    truth = to_outcome(observed)
+    metrics = metrics_of(summary, truth.levels) or {}
+    kinds = {metric.kind for metric in metrics.values()}
+    made = Predictions(
+        _numbers(get_column(frame, "pred", "data"), observed) if "numeric" in kinds else None,
+        codes(predicted)[None] if "class" in kinds else None,
+        _probabilities(frame, truth.levels or (), summary) if "prob" in kinds else None,
+    )
+    return {name: float(values[0]) for name, values in score(metrics, truth, made).items()}
+
+
+def _numbers(predicted: pl.Series, observed: pl.Series) -> Floats:
+    check_lengths(predicted, observed)
+    return to_floats(predicted)[None]
+
+
+def _probabilities(frame: pl.DataFrame, levels: Sequence[str], summary: Summary) -> Floats:
+    """A summary of two classes reads the first one's column alone."""
+    if summary is mnLogLoss:
+        return to_matrix([get_column(frame, name, "lev") for name in levels], frame.height)[None]
+    return to_floats(get_column(frame, levels[0], "lev"))[None]
+
+
+@verb
+def defaultSummary(
+    data: Data, lev: Sequence[str] | None = None, model: str | None = None
+) -> Scores:
+    """`postResample` of the columns `pred` and `obs`.
+
+    `train` calls every summary with the levels as `lev` and the method's name as `model`.
+    """
+    return _summarise(defaultSummary, data, lev)
+
+
+@verb
+def twoClassSummary(
+    data: Data, lev: Sequence[str] | None = None, model: str | None = None
+) -> Scores:
+    """ROC, Sens and Spec, from `obs`, `pred` and a column of the first level's probability."""
+    return _summarise(twoClassSummary, data, lev)
+
+
+@verb
+def prSummary(data: Data, lev: Sequence[str] | None = None, model: str | None = None) -> Scores:
+    """AUC, Precision, Recall and F, from the same columns as `twoClassSummary`.
+
+    The area is `tv.pr_auc`. caret leaves out the curve's first segment, and so gets less.
+    """
+    return _summarise(prSummary, data, lev)
+
+
+@verb
+def mnLogLoss(data: Data, lev: Sequence[str] | None = None, model: str | None = None) -> Scores:
+    """The mean log loss, from `obs` and a column of probabilities named for each level."""
+    return _summarise(mnLogLoss, data, lev)
+
+
+def postResample(pred: Vector, obs: Vector) -> Scores:
+    """RMSE, Rsquared (the squared correlation) and MAE for numbers; else Accuracy and Kappa.
+
+    >>> tv.caret.postResample(list("abbb"), list("aabb"))
+    {'Accuracy': 0.75, 'Kappa': 0.5}
+    """
+    predicted, observed = as_column(pred, "pred"), as_column(obs, "obs")
+    check_lengths(predicted, observed)
+    return _summarise(defaultSummary, pl.DataFrame([predicted, observed]), None)
