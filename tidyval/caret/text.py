@@ -41,14 +41,14 @@ def format_column(column: pl.Series, digits: int = 7) -> list[str]:
 
 def format_p_values(values: Sequence[float], digits: int = 4) -> list[str]:
     """R's `format.pval`, in which large and small values each share a notation."""
-    texts = ["NA" if math.isnan(value) else "< 2.2e-16" for value in values]
+    texts: dict[int, str] = {}
     for low, high in ((sys.float_info.epsilon, 1e-4), (1e-4, math.inf)):
-        places = [at for at, value in enumerate(values) if low <= value < high]
-        for at, text in zip(
-            places, format_numbers([values[at] for at in places], digits), strict=True
-        ):
-            texts[at] = text
-    return texts
+        group = {at: value for at, value in enumerate(values) if low <= value < high}
+        texts.update(zip(group, format_numbers([*group.values()], digits), strict=True))
+    # The bound on the tiniest values shrinks to the width of the others.
+    width = max(map(len, texts.values()), default=9)
+    tiny = "< 2.2e-16" if width > 7 else "< 2e-16" if width == 7 else "<2e-16"
+    return [texts.get(at, "NA" if math.isnan(value) else tiny) for at, value in enumerate(values)]
 
 
 def table_lines(columns: Sequence[Sequence[str]], *, left: int = 1, gap: int = 1) -> list[str]:
