@@ -14,6 +14,7 @@ from tidyval.core.arrays import Floats
 from tidyval.core.collation import sort_strings
 from tidyval.core.errors import ArgumentError, listing
 from tidyval.core.frames import check_distinct, from_floats, to_floats
+from tidyval.core.methods import DifferencesVerbs, ResamplesVerbs
 from tidyval.core.names import numbered
 from tidyval.core.record import Recorded, frozen
 from tidyval.core.verbs import verb
@@ -22,7 +23,7 @@ _STATISTICS = ("Min.", "1st Qu.", "Median", "Mean", "3rd Qu.", "Max.", "NA's")
 
 
 @frozen
-class Resamples(Recorded):
+class Resamples(ResamplesVerbs):
     """`values` has a row for each `Resample` and a column such as "rf~Kappa" for each score.
 
     `paired` says whether all the models were resampled on the same rows.
@@ -54,7 +55,7 @@ class ResamplesSummary(Recorded):
 
 
 @frozen
-class Differences(Recorded):
+class Differences(DifferencesVerbs):
     """`statistics` has a paired t test for each metric and pair, with adjusted p-values."""
 
     statistics: pl.DataFrame

@@ -8,12 +8,13 @@ from tidyval.caret.inputs import new_rows
 from tidyval.core.arguments import check_flag, check_string
 from tidyval.core.formula import Design, parse_formula
 from tidyval.core.frames import Data, as_frame, check_distinct
-from tidyval.core.record import Recorded, frozen
+from tidyval.core.methods import DummyVarsVerbs
+from tidyval.core.record import frozen
 from tidyval.core.verbs import verb
 
 
 @frozen
-class DummyVars(Recorded):
+class DummyVars(DummyVarsVerbs):
     """What `dummyVars` learned."""
 
     formula: str

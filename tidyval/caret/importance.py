@@ -16,7 +16,8 @@ from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError
 from tidyval.core.formula import learn_predictors
 from tidyval.core.frames import from_floats, pick, to_outcome
-from tidyval.core.record import Recorded, frozen
+from tidyval.core.methods import VarImpVerbs
+from tidyval.core.record import frozen
 from tidyval.core.verbs import verb
 from tidyval.parsnip.engines.glmnet.fitted import GlmnetFit
 from tidyval.parsnip.engines.nnet import MultinomFit
@@ -33,7 +34,7 @@ _MOST_SHOWN = 20
 
 
 @frozen
-class VarImp(Recorded):
+class VarImp(VarImpVerbs):
     """`importance` has a row for each `Variable`, and `Overall` or a column for each class."""
 
     importance: pl.DataFrame

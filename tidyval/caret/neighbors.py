@@ -16,9 +16,10 @@ from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError
 from tidyval.core.formula import Design
 from tidyval.core.frames import Data, Vector
+from tidyval.core.methods import KnnVerbs
 from tidyval.core.neighbors import NeighborSearch
 from tidyval.core.random.stream import Stream, current_stream
-from tidyval.core.record import Recorded, frozen
+from tidyval.core.record import frozen
 from tidyval.core.verbs import verb
 from tidyval.parsnip.engine import Arguments, Engine, EngineFit, Task
 from tidyval.parsnip.engines.tree_arguments import at_most
@@ -117,7 +118,7 @@ def neighbors_spec(mode: str, k: object) -> ModelSpec:
 
 
 @frozen
-class Knn(Recorded):
+class Knn(KnnVerbs):
     """What `knn3` and `knnreg` return."""
 
     model: ModelFit

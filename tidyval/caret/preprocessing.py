@@ -11,7 +11,8 @@ from tidyval.core.arguments import check_choice, check_number, check_numbers, ch
 from tidyval.core.arrays import Floats
 from tidyval.core.errors import ArgumentError, DataError, listing
 from tidyval.core.frames import Data, Vector, check_rows, pick
-from tidyval.core.record import Recorded, frozen
+from tidyval.core.methods import PreProcessVerbs
+from tidyval.core.record import frozen
 from tidyval.core.verbs import verb
 from tidyval.parsnip.fitting import matrix_as_frame
 from tidyval.recipes.selectors import all_numeric_predictors
@@ -113,7 +114,7 @@ def steps_for(methods: Sequence[str], options: Options) -> tuple[Step[Any], ...]
 
 
 @frozen
-class PreProcess(Recorded):
+class PreProcess(PreProcessVerbs):
     """What `preProcess` learned. `recipe` is the trained recipe behind it."""
 
     recipe: Recipe

@@ -18,7 +18,8 @@ from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, DataError
 from tidyval.core.frames import Data, Vector
 from tidyval.core.generics import dispatch
-from tidyval.core.record import Recorded, frozen
+from tidyval.core.methods import TrainVerbs
+from tidyval.core.record import frozen
 from tidyval.core.verbs import verb
 from tidyval.parsnip.engine import EngineFit
 from tidyval.parsnip.stats import LinearModel, extract_fit_engine
@@ -31,7 +32,7 @@ _SAMPLING = {"down": "down-sampling", "up": "up-sampling", "smote": "SMOTE"}
 
 
 @frozen
-class Train(Recorded):
+class Train(TrainVerbs):
     """A tuned and fitted model.
 
     `results` has each candidate's mean scores, `bestTune` the chosen one, `resample` its scores in

@@ -16,6 +16,13 @@ if TYPE_CHECKING:
     import tidyval.assess.intervals as assess_intervals
     import tidyval.assess.leakage as assess_leakage
     import tidyval.assess.thresholds as assess_thresholds
+    import tidyval.caret.comparison as caret_comparison
+    import tidyval.caret.dummies as caret_dummies
+    import tidyval.caret.importance as caret_importance
+    import tidyval.caret.neighbors as caret_neighbors
+    import tidyval.caret.preprocessing as caret_preprocessing
+    import tidyval.caret.result as caret_result
+    import tidyval.caret.training as caret_training
     import tidyval.dials.parameter as dials_parameter
     import tidyval.dials.parameter_set as dials_parameter_set
     import tidyval.parsnip.fitting as parsnip_fitting
@@ -24,6 +31,7 @@ if TYPE_CHECKING:
     import tidyval.parsnip.stats as parsnip_stats
     import tidyval.parsnip.stats_tables as parsnip_stats_tables
     import tidyval.plots.calibration as plots_calibration
+    import tidyval.plots.caret as plots_caret
     import tidyval.plots.comparisons as plots_comparisons
     import tidyval.plots.metrics as plots_metrics
     import tidyval.plots.models as plots_models
@@ -100,9 +108,24 @@ class DescentFitVerbs(Recorded):
         autoplot = plots_models.autoplot
 
 
+class DifferencesVerbs(Recorded):
+    if TYPE_CHECKING:
+        summary = caret_comparison.summary
+
+
+class DummyVarsVerbs(Recorded):
+    if TYPE_CHECKING:
+        predict = caret_dummies.predict
+
+
 class GlmnetFitVerbs(Recorded):
     if TYPE_CHECKING:
         autoplot = plots_models.autoplot
+
+
+class KnnVerbs(Recorded):
+    if TYPE_CHECKING:
+        predict = caret_neighbors.predict
 
 
 class LastFitVerbs(Recorded):
@@ -177,6 +200,11 @@ class ParameterSetVerbs(Recorded):
         extract_parameter_dials = workflows_extractors.extract_parameter_dials
         finalize = dials_parameter_set.finalize
         update = dials_parameter_set.update
+
+
+class PreProcessVerbs(Recorded):
+    if TYPE_CHECKING:
+        predict = caret_preprocessing.predict
 
 
 class RaceResultsVerbs(Recorded):
@@ -279,9 +307,17 @@ class RecipeVerbs(Recorded):
         summary = recipes_reports.summary
         tidy = recipes_reports.tidy
         to_sklearn = workflows_for_sklearn.to_sklearn
+        train = caret_training.train
         update_role = recipes_roles.update_role
         update_role_requirements = recipes_roles.update_role_requirements
         workflow = workflows_building.workflow
+
+
+class ResamplesVerbs(Recorded):
+    if TYPE_CHECKING:
+        autoplot = plots_caret.autoplot
+        diff = caret_comparison.diff
+        summary = caret_comparison.summary
 
 
 class RpartFitVerbs(Recorded):
@@ -343,6 +379,15 @@ class ThreeWaySplitVerbs(Recorded):
         validation_set = rsample_validation_sets.validation_set
 
 
+class TrainVerbs(Recorded):
+    if TYPE_CHECKING:
+        autoplot = plots_caret.autoplot
+        getTrainPerf = caret_result.getTrainPerf
+        predict = caret_result.predict
+        summary = caret_result.summary
+        varImp = caret_importance.varImp
+
+
 class TuneResultsVerbs(Recorded):
     if TYPE_CHECKING:
         augment = tuning_predictions.augment
@@ -374,6 +419,11 @@ class TuneResultsVerbs(Recorded):
         select_by_pct_loss = tuning_selection.select_by_pct_loss
         show_best = tuning_selection.show_best
         threshold_perf = assess_thresholds.threshold_perf
+
+
+class VarImpVerbs(Recorded):
+    if TYPE_CHECKING:
+        autoplot = plots_caret.autoplot
 
 
 class VariablesVerbs(Recorded):
