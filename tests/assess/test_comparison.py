@@ -70,6 +70,11 @@ def test_mcnemar_reads_labels_and_counts_missing_rows():
         tv.mcnemar_test(data.with_columns(a=pl.lit("yes")), "y", "a", "b")
 
 
+def test_mcnemar_takes_booleans_and_odd_names():
+    data = pl.DataFrame({"^y$": [True, False], "^a$": [True, True], "b": [False, False]})
+    assert tv.mcnemar_test(data, "^y$", "^a$", "b").row(0)[:2] == (1, 1)
+
+
 @pytest.mark.filterwarnings("ignore:This test set")
 def test_mcnemar_on_two_last_fits():
     split = tv.initial_split(POINTS)

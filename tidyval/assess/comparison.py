@@ -12,6 +12,7 @@ from tidyval.core.arrays import Bools, Floats, Ints
 from tidyval.core.errors import ArgumentError, DataError, listing, warn
 from tidyval.core.factors import as_labels
 from tidyval.core.frames import Data, as_frame, check_rows, get_column, is_missing
+from tidyval.core.series import unnamed
 from tidyval.core.verbs import verb
 from tidyval.rsample.split import Split
 from tidyval.tuning.predictions import saved
@@ -47,10 +48,10 @@ def mcnemar_test(
     columns = [get_column(frame, *named) for named in ((truth, "truth"), (a, "a"), (b, "b"))]
     known = _known(np.any([is_missing(column) for column in columns], axis=0))
     observed, *predicted = (_classes(column.filter(known)) for column in columns)
-    for column in predicted:
+    for name, column in zip((a, b), predicted, strict=True):
         if set(column.unique()).isdisjoint(observed.unique()):
             raise DataError(
-                f"Column {column.name!r} has none of the classes of {truth!r}, which are "
+                f"Column {name!r} has none of the classes of {truth!r}, which are "
                 f"{listing(observed.unique().sort())}. Give both the same labels."
             )
     first, second = ((column == observed).to_numpy() for column in predicted)
@@ -59,10 +60,10 @@ def mcnemar_test(
 
 
 def _classes(column: pl.Series) -> pl.Series:
-    dtype = column.dtype
-    if dtype.is_nested() or dtype == pl.Object or (dtype.is_float() and (column % 1 != 0).any()):
+    dtype, values = column.dtype, unnamed(column)
+    if dtype.is_nested() or dtype == pl.Object or (dtype.is_float() and (values % 1 != 0).any()):
         raise DataError(f"Column {column.name!r} must hold classes, such as `.pred_class`.")
-    return as_labels(column)
+    return as_labels(values)
 
 
 def _known(missing: Bools) -> Bools:
