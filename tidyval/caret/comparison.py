@@ -177,7 +177,8 @@ def _paired_test(gaps: Floats, level: float) -> tuple[float, ...]:
     mean, error = gaps.mean(), gaps.std(ddof=1) / np.sqrt(len(gaps))
     margin = error * stdtrit(len(gaps) - 1, (1 + level) / 2)
     statistic = mean / error if error else np.nan
-    return mean, mean - margin, mean + margin, statistic, 2 * stdtr(len(gaps) - 1, -abs(statistic))
+    chance = 2 * float(stdtr(len(gaps) - 1, -abs(statistic)))
+    return mean, mean - margin, mean + margin, statistic, chance
 
 
 @verb

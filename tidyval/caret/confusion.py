@@ -99,7 +99,7 @@ def _aligned(facts: Sequence[tuple[str, str]]) -> list[str]:
     return [f"{name:>23} : {text}" if name else "" for name, text in facts]
 
 
-def _tabulated(data: Vector, reference: Vector) -> ConfMat:
+def _tabulated(data: Vector | ConfMat, reference: Vector) -> ConfMat:
     columns = paired_classes(as_column(data, "data"), as_column(reference, "reference"))
     return conf_mat(pl.DataFrame(columns), "reference", "data", dnn=("Prediction", "Reference"))
 

@@ -221,6 +221,7 @@ def draw_splits(control: TrainControl, y: pl.Series, data: pl.DataFrame) -> dict
     if control.method == "LOOCV" and control.index is None:
         names = numbered("Fold", len(y))
         return {name: Split(data, None, range(at, at + 1)) for at, name in enumerate(names)}
+    inside: Mapping[str, Rows]
     held: Mapping[str, Rows] | None = control.indexOut
     if control.method == "timeslice" and (control.index is None or held is None):
         window = control.initialWindow, control.horizon, control.fixedWindow, control.skip

@@ -148,7 +148,7 @@ def radial_svm(request: Request) -> pl.DataFrame:
     spreads = x.std(axis=0, ddof=1)
     low, _, high = estimate_sigma(x / np.where(spreads > 0, spreads, np.inf))
     if not request.random:
-        return _crossed(sigma=[(low + high) / 2], C=2.0 ** (np.arange(request.size) - 2))
+        return _crossed(sigma=[(low + high) / 2], C=np.exp2(np.arange(request.size) - 2.0).tolist())
     reach = 0.75 * math.log(high / low)
     sigmas = np.exp(runif(request.size, math.log(low) - reach, math.log(high) + reach))
     return pl.DataFrame({"sigma": sigmas, "C": 2 ** runif(request.size, -5, 10)})

@@ -79,7 +79,8 @@ def _glmnet(values: Arguments, setting: Setting) -> ModelSpec:
     families = {0: ("gaussian", "poisson"), 2: ("binomial", "multinomial")}
     known = families.get(setting.classes, ("multinomial",))
     family = check_choice(setting.dots.get("family", known[0]), "family", known)
-    model = {"poisson": models.poisson_reg, "multinomial": models.multinom_reg}.get(family, model)
+    if family != known[0]:
+        model = models.multinom_reg if setting.classes else models.poisson_reg
     return model(engine="glmnet", penalty=values["lambda"], mixture=values["alpha"])
 
 

@@ -40,7 +40,7 @@ class Unlisted(Engine):
 def break_ties(votes: Floats, stream: Stream) -> Ints:
     """Each row's class with the most votes, drawn at random from among equals."""
     tops = votes == votes.max(axis=1, keepdims=True)
-    counts, classes = tops.sum(axis=1), tops.argmax(axis=1)
+    counts, classes = tops.sum(axis=1), np.asarray(tops.argmax(axis=1))
     tied = np.flatnonzero(counts > 1)
     if len(tied):
         runs = groupby(counts[tied].tolist())

@@ -18,6 +18,7 @@ from tidyval.core.corrections import collect_corrections, note_correction
 from tidyval.core.errors import ArgumentError, FitError, TidyvalError, collect_warnings, warn
 from tidyval.core.frames import from_floats
 from tidyval.core.random.stream import Stream, use_stream
+from tidyval.parsnip.engine import Arguments
 from tidyval.rsample.split import Split
 from tidyval.tuning.control import Control
 from tidyval.tuning.execute import Assignment, Job, Report, execute
@@ -125,15 +126,20 @@ def _run(work: _Work, task: _Task) -> _Done:
     return _Done(Result(task.resample, task.plan.candidates, scores, kept), report, warnings)
 
 
+def _plan(candidates: list[int], submodels: Sequence[Arguments]) -> FitPlan:
+    """Each job's workflow has its values already, and no postprocessor."""
+    return FitPlan({}, candidates, list(submodels), [{}] * len(candidates))
+
+
 def _tasks(fits: Sequence[Fit], seeds: Sequence[Ints], as_one: bool) -> list[_Task]:
     """With `as_one`, the fits differ only in a submodel's argument and in the seed of its ties."""
     tasks = []
     for resample, own in enumerate(each.tolist() for each in seeds):
         if as_one:
             submodels = [{**fit.values, "seed": seed} for fit, seed in zip(fits, own, strict=False)]
-            tasks.append(_Task(resample, 0, FitPlan({}, [*range(len(fits))], [*submodels]), own[0]))
+            tasks.append(_Task(resample, 0, _plan([*range(len(fits))], submodels), own[0]))
         else:
-            plans = (FitPlan({}, fit.candidates, fit.submodels) for fit in fits)
+            plans = (_plan(fit.candidates, fit.submodels) for fit in fits)
             tasks += [_Task(resample, at, plan, own[at]) for at, plan in enumerate(plans)]
     return tasks
 

@@ -107,14 +107,14 @@ def chosen(
     if not scored.any():
         raise FitError(f"{rule.metric} is missing in every resample. Choose another `metric`.")
     scored = ran & scored if is_pooled else scored
-    complete = scored[scored.any(axis=1)].all(axis=0)
+    complete = np.asarray(scored[scored.any(axis=1)].all(axis=0))
     if complete.all():
         return rule.choose(results)
     if complete.any():
         choice = rule.choose(results, complete)
     else:
-        eligible = scored.any(axis=0)
-        shared = scored[:, eligible].all(axis=1)
+        eligible = np.asarray(scored.any(axis=0))
+        shared = np.asarray(scored[:, eligible].all(axis=1))
         if is_pooled or not shared.any():
             raise FitError("The candidates share no resample to compare them on. See the warnings.")
         choice = rule.choose(scores.summary(grid, True, shared), eligible)
