@@ -134,6 +134,30 @@ def test_refitting_keeps_the_test_rows():
     assert found.columns == final.int_pctl(times=5).columns
 
 
+def test_refitting_draws_whole_groups():
+    """Both training groups are constant, so a bootstrap's mean is one of three values."""
+    data = pl.DataFrame({"site": np.repeat([0, 1, 2], 10), "y": np.repeat([0.0, 10, 100], 10)})
+    split = tv.group_initial_split(data, "site", prop=2 / 3)
+    final = tv.linear_reg().last_fit("y ~ 1", split, metrics=tv.metric_set(tv.msd))
+    values = final.int_refit(times=40, keep_replicates=True)[".values"][0]
+    assert values.round(6).n_unique() <= 3
+
+
+def test_a_calibrated_workflow_with_a_threshold():
+    post = tv.tailor().adjust_probability_calibration("logistic").adjust_probability_threshold(0.8)
+    flow = tv.workflow("Class ~ .", tv.logistic_reg()).add_tailor(post)
+    data, sens = tv.data("two_class_dat"), tv.metric_set(tv.sens)
+    tv.set_seed(1)
+    final = flow.last_fit(tv.initial_split(data), metrics=sens)
+    seen = final.collect_metrics()[".estimate"].item()
+    assert final.int_pctl(times=200)[".estimate"].item() == pytest.approx(seen, abs=0.02)
+    assert final.int_refit(times=10)[".estimate"].item() == pytest.approx(seen, abs=0.1)
+    curve = flow.learning_curve(tv.vfold_cv(data, 3), [1], metrics=sens)
+    assert curve["mean"].to_list() == pytest.approx([seen, seen], abs=0.15)
+    errors = flow.bootstrap_error(tv.bootstraps(data, 5), sens)
+    assert errors[".estimate"][:3].to_list() == pytest.approx([seen] * 3, abs=0.15)
+
+
 def test_refusals():
     results = tv.linear_reg().fit_resamples("mpg ~ wt", tv.vfold_cv(CARS, 3))
     with pytest.raises(tv.ArgumentError, match="not saved"):

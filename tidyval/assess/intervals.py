@@ -16,9 +16,11 @@ from tidyval.core.errors import collect_warnings, warn
 from tidyval.core.frames import get_column, pick
 from tidyval.core.verbs import verb
 from tidyval.core.weights import FREQUENCY, to_weights, weights_kind
+from tidyval.rsample.groups import group_bootstraps
 from tidyval.rsample.intervals import percentile_intervals
 from tidyval.rsample.random_rows import bootstraps
-from tidyval.rsample.rset import new_rset, numbered_ids
+from tidyval.rsample.rset import Rset
+from tidyval.rsample.split import Split, analysis
 from tidyval.tuning.collect import labelled
 from tidyval.tuning.control import EventLevel
 from tidyval.tuning.evaluate import evaluate, gather
@@ -96,18 +98,28 @@ def int_refit(
     The test rows stay as they are, so these show how unstable the fitting is, where `int_pctl`
     shows the luck of the test set. Both give the same columns. A bootstrap has only about 63% of
     the distinct rows, so the interval may lie on the worse side of the test set's own figure.
+    If the split kept groups whole, so do the bootstraps.
     """
     times = _checked_times(times, alpha, keep_replicates)
-    split = data.resamples.members[0]
-    training, testing = split.in_id, split.out_id
-    drawn = _samples(pl.repeat("", len(training), eager=True), times)
-    parts = [(training[rows], testing) for samples in drawn for rows in samples]
-    resamples = new_rset(split.data, parts, numbered_ids("Bootstrap", times), "manual_rset", {})
+    resamples = _retrained(data.resamples.members[0], times)
     control = replace(data.search.control, save_pred=False)
     search = new_search(data.search.workflow, resamples, metrics or data.search.metrics, control)
     table = gather(search, data.candidates, evaluate(search, data.candidates)).table
     only = np.zeros(1, np.int64)
     return _intervals(data, only, table.metrics, table.estimates, alpha, "refit", keep_replicates)
+
+
+def _retrained(split: Split, times: int) -> Rset:
+    """Bootstraps of the training rows, or of their groups, each assessed on the test rows."""
+    training, testing, group = split.in_id, split.out_id, split.settings.get("group")
+    frame = analysis(split)
+    with collect_warnings():
+        drawn = bootstraps(frame, times) if group is None else group_bootstraps(frame, group, times)
+    members = (
+        replace(each, data=split.data, inside=training[each.in_id], outside=testing)
+        for each in drawn.members
+    )
+    return replace(drawn, members=tuple(members))
 
 
 def _checked_times(times: int, alpha: float, keep_replicates: bool) -> int:
