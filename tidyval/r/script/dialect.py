@@ -29,7 +29,14 @@ Rule = Callable[[Call, Any, list[Given]], None]
 # R's package for the verbs that `library(tidymodels)` does not bring, by their module or name.
 PACKAGES = {
     "tidyval.caret": "caret",
-    "tidyval.postprocess": "tailor",
+    **dict.fromkeys(
+        ("tailor", "adjust_probability_threshold", "adjust_predictions_custom"), "tailor"
+    ),
+    # These are tailor's too, but run only where probably is installed.
+    **dict.fromkeys(
+        ("adjust_probability_calibration", "adjust_numeric_calibration", "adjust_numeric_range",
+         "adjust_equivocal_zone"), "probably",
+    ),
     **dict.fromkeys(
         ("tune_race_anova", "tune_race_win_loss", "control_race", "tune_sim_anneal",
          "control_sim_anneal"), "finetune",
