@@ -17,13 +17,13 @@ _STAGES = {"pre": "recipe", "mod": "model_spec", "post": "tailor"}
 class FitPlan(NamedTuple):
     """One fit, and the candidates that it predicts for. Each has its `submodels` and `posts`.
 
-    The first are keyed by argument name, and the second, which are the tailor's values, by id.
+    The first are keyed by argument name, and the second, for a tuned tailor only, by id.
     """
 
     values: Values
     candidates: list[int]
     submodels: list[Values]
-    posts: list[Values]
+    posts: Sequence[Values] = ()
 
 
 class PreprocessorPlan(NamedTuple):
@@ -92,8 +92,8 @@ def plan(
 
     def fit_plan(values: Values, numbers: list[int]) -> FitPlan:
         asked = [{name: candidates[n][id] for name, id in served.items()} for n in numbers]
-        posts = [{id: candidates[n][id] for id in post_ids} for n in numbers]
-        return FitPlan(values, numbers, list(asked), list(posts))
+        posts = [{id: candidates[n][id] for id in post_ids} for n in numbers if post_ids]
+        return FitPlan(values, numbers, list(asked), posts)
 
     return [
         PreprocessorPlan(values, [fit_plan(*group) for group in groups(numbers, fit_ids)])

@@ -34,5 +34,6 @@ def by_candidate(
     submodels = {
         key: Submodel(assessed.of(at), evidence[at], {}) for at, key in enumerate(distinct)
     }
-    for number, values, post in zip(fit.candidates, fit.submodels, fit.posts, strict=True):
+    posts = fit.posts or [{}] * len(fit.candidates)
+    for number, values, post in zip(fit.candidates, fit.submodels, posts, strict=True):
         yield number, post, submodels[repr(values)]
