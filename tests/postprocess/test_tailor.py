@@ -276,3 +276,9 @@ def test_a_tailor_can_be_swapped_and_removed():
 def test_bad_input_is_refused(call, message):
     with pytest.raises((ArgumentError, DataError), match=message):
         call()
+
+
+@pytest.mark.requires_r
+def test_a_calibration_is_not_called_different_where_r_lacks_probably():
+    fitted = LOGISTIC.add_tailor(PLATT).fit(TWO[:80], data_calibration=TWO[80:])
+    assert "Different" not in repr(tv.cross_check(fitted))

@@ -30,6 +30,7 @@ Ask = Callable[[str, Wire], Answer]
 
 _LACKING = re.compile(
     r"could not find function|there is no package called|unused argument|"
+    r"package must be available|"
     r"requires? some package installs|[Pp]ackage install is required|Please install|"
     r"implementation for .* could not be found|could not locate an implementation",
     re.DOTALL,
