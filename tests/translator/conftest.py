@@ -1,5 +1,7 @@
 import pytest
 
+from tidyval.core.syntax.parser import parse
+from tidyval.testing import assert_same_as_r
 from tidyval.translator.output import as_script
 from tidyval.translator.program import translate_program
 
@@ -16,3 +18,16 @@ def run():
         return variables
 
     return translated
+
+
+@pytest.fixture
+def assert_means_the_same(run):
+    """Compare the value of a case's last expression, translated, with R's."""
+
+    def compare(set_up, case):
+        start = parse(case)[-1].span.start
+        source = f"{set_up}{case[:start]}result <- {case[start:]}\n"
+        result = run(source)["result"]
+        assert_same_as_r(dict(result) if isinstance(result, dict) else result, source + "result")
+
+    return compare

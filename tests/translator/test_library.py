@@ -4,9 +4,7 @@ import pytest
 
 import tidyval
 from tidyval import rbase
-from tidyval.core.syntax.parser import parse
 from tidyval.core.verbs import VERBS
-from tidyval.testing import assert_same_as_r
 from tidyval.translator import library
 
 SET_UP = """
@@ -46,11 +44,8 @@ CASES = [
 
 
 @pytest.mark.parametrize("case", CASES)
-def test_the_translation_gives_what_r_gives(case, run):
-    start = parse(case)[-1].span.start
-    source = f"{SET_UP}{case[:start]}result <- {case[start:]}\n"
-    result = run(source)["result"]
-    assert_same_as_r(dict(result) if isinstance(result, dict) else result, source + "result")
+def test_the_translation_gives_what_r_gives(case, assert_means_the_same):
+    assert_means_the_same(SET_UP, case)
 
 
 def test_every_verb_is_found_by_its_name():

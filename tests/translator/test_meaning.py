@@ -2,9 +2,6 @@
 
 import pytest
 
-from tidyval.core.syntax.parser import parse
-from tidyval.testing import assert_same_as_r
-
 SET_UP = """
 library(dplyr); library(tidyr); library(purrr); library(forcats); library(tibble); library(stringr)
 set.seed(7)
@@ -249,8 +246,5 @@ CASES = [line for block in (BASE, INDEXING, CONTROL, DPLYR, FORCATS) for line in
 
 
 @pytest.mark.parametrize("case", [case for case in CASES if case])
-def test_the_translation_gives_what_r_gives(case, run):
-    last = parse(case)[-1]
-    source = f"{SET_UP}{case[: last.span.start]}result <- {case[last.span.start :]}\n"
-    result = run(source)["result"]
-    assert_same_as_r(dict(result) if isinstance(result, dict) else result, source + "result")
+def test_the_translation_gives_what_r_gives(case, assert_means_the_same):
+    assert_means_the_same(SET_UP, case)

@@ -192,6 +192,7 @@ def test_what_is_not_covered_stays_marked_and_poisons_its_variable():
         ("x <- 1; x == NA", "is.na"),
         ("iris$Species < 'v'", "locale"),
         ("ggplot(iris, aes(y = Species)) + geom_bar()", "upright"),
+        ("train(Species ~ ., iris, method = 'gbm')", "'gbm'"),
         ("next", "Python does not allow"),
         ("x <- 1" + " + 1" * 5_000, "calls deep"),
     ],

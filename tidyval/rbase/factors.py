@@ -1,7 +1,6 @@
 """Changing a factor's levels, as base R and forcats do."""
 
 from collections.abc import Callable, Iterable, Mapping
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -9,7 +8,8 @@ import polars as pl
 
 from tidyval.core import factors
 from tidyval.core.errors import ArgumentError, listing, warn
-from tidyval.core.factors import as_labels, codes, factor_dtype, from_codes, is_ordered, levels_of
+from tidyval.core.expressions.categories import binned, interval_labels
+from tidyval.core.factors import as_labels, codes, factor_dtype, is_ordered, levels_of
 from tidyval.rbase.summaries import mean, median
 from tidyval.rbase.values import vector
 
@@ -128,23 +128,14 @@ def cut(
     x: Any, breaks: Any, labels: Any = None, include_lowest: bool = False, right: bool = True
 ) -> pl.Series:
     """Intervals between the given breaks, whose labels have three digits."""
-    values, ends = vector(x).cast(pl.Float64).to_numpy(), np.sort(vector(breaks).to_numpy())
-    if len(ends) < 2:
-        raise ArgumentError("`breaks` must list the ends of the intervals, not count them.")
-    numbers = np.searchsorted(ends, values, side="left" if right else "right") - 1
-    closed = (0 if right else len(ends) - 2) if include_lowest else None
-    if closed is not None:
-        numbers[values == ends[0 if right else -1]] = closed
-    numbers[numbers >= len(ends) - 1] = -1
-    if labels is not None:
-        return from_codes("", numbers, as_labels(vector(labels)).to_list())
-    digits = next(n for n in range(3, 18) if len({f"{end:.{n}g}" for end in ends}) == len(ends))
-    shown = [f"{end:.{digits}g}".replace("inf", "Inf" if end < 0 else " Inf") for end in ends]
-    brackets = ["[]" if at == closed else "(]" if right else "[)" for at in range(len(ends) - 1)]
-    levels = [
-        f"{b[0]}{','.join(pair)}{b[1]}" for b, pair in zip(brackets, pairwise(shown), strict=True)
-    ]
-    return from_codes("", numbers, levels)
+    ends = np.sort(vector(breaks).cast(pl.Float64).to_numpy())
+    if len(ends) < 2 or len(np.unique(ends)) < len(ends):
+        raise ArgumentError("`breaks` must list the distinct ends of the intervals.")
+    names = interval_labels(ends, 3, include_lowest, right)
+    given = names if labels is None else vector(labels).to_list()
+    if len(given) != len(names) or not isinstance(given[0], str):
+        raise ArgumentError(f"`labels` must hold a string for each of {listing(names)}.")
+    return binned(ends, given, include_lowest, right, False, vector(x))
 
 
 def droplevels(x: Any) -> Any:

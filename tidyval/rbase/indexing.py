@@ -126,9 +126,11 @@ def one_based(rows: Any) -> Any:
     """Zero-based row numbers, or a list of them, as R counts them."""
     if isinstance(rows, Mapping):
         return {name: one_based(part) for name, part in rows.items()}
-    if isinstance(rows, list | tuple):
+    if isinstance(rows, list | tuple) and not all(map(is_scalar, rows)):
         return [one_based(part) for part in rows]
-    return rows + 1 if is_matrix(rows) else vector(rows) + 1
+    if is_matrix(rows) or is_scalar(rows):
+        return rows + 1
+    return vector(rows).cast(pl.Int64) + 1
 
 
 def _replaced(old: pl.Series, places: Ints, value: Any) -> pl.Series:

@@ -31,17 +31,24 @@ from tidyval.translator.families.selections import column_name, injected, select
 from tidyval.translator.masks import lazy
 from tidyval.translator.names import python_spelling
 from tidyval.translator.translator import Translator
-from tidyval.translator.tree import flag_of, is_call, operand_of, operands_of
+from tidyval.translator.tree import flag_of, is_call, name_of, operand_of, operands_of
 
 # What signatures cannot tell. These parameters name a column even if a variable has that name.
 _COLUMN_PARAMETERS = {"truth", "estimate", "strata", "group", "index", "col", "key", "value"}
 # Like the generics, these pass `...` on as options. To the others it holds names of columns.
 _PASS_OPTIONS = {"set_engine", "set_args", "train", "workflow_map", "option_add", "metric_tweak"}
-# These give row or column numbers, and these take them, counted from zero.
-_GIVE_ROWS = {
-    "createDataPartition", "createFolds", "createMultiFolds", "createResample", "createTimeSlices",
-    "groupKFold", "complement",
-}  # fmt: skip
+# These give row or column numbers from zero, unless one of the arguments has this value.
+_GIVE_ROWS: dict[str, dict[str, bool]] = {
+    "createFolds": {"list": False},
+    "nearZeroVar": {"names": True, "saveMetrics": True},
+    "findCorrelation": {"names": True},
+} | {
+    name: {}
+    for name in (
+        *("createDataPartition", "createMultiFolds", "createResample", "createTimeSlices"),
+        *("groupKFold", "findLinearCombos", "best", "oneSE", "tolerance", "complement"),
+    )
+}
 _TAKE_ROWS = {("trainControl", "index"), ("trainControl", "indexOut"), ("make_splits", "x")}
 _UNGROUP = {
     "group_nest",
@@ -187,7 +194,14 @@ class Binding:
     def result(self, text: str, first: Code | None = None) -> Code:
         annotation = library.signature(self.function).return_annotation
         if self.name in _GIVE_ROWS:
-            return Code(text, Kind.ROWS)
+            unless = {k: v for k, v in _GIVE_ROWS[self.name].items() if k in self.matched.given}
+            flags = {key: flag_of(self.matched[key]) for key in unless}
+            if None in flags.values():
+                raise Untranslatable(
+                    f"{self.name}() is covered only with TRUE or FALSE written out"
+                )
+            if not flags.items() & unless.items():
+                return Code(text, Kind.ROWS)
         is_same = isinstance(annotation, typing.TypeVar) and annotation is self._first_annotation()
         if first and is_same:
             return first.written(text)
@@ -221,6 +235,12 @@ class Binding:
         dots = t.variable("...") if node == Symbol("...") else None
         if dots and "Selector" not in accepts and self.function not in SHAPES:
             return dots
+        if parameter == "na_action" and isinstance(node, Symbol) and node.name.startswith("na."):
+            return Code(repr(node.name), Kind.STRING)
+        if parameter == "selectionFunction" and (
+            is_call(node, "function") or t.variable(name_of(node) or "")
+        ):
+            raise Untranslatable("a selection function of one's own would count rows from one")
         if "Selector" in accepts and not is_call(node, "~"):
             return selection(t, node)
         if "Expr" in accepts and self.function not in SHAPES and "Series" not in accepts:

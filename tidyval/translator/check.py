@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from contextlib import chdir, redirect_stdout
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -82,7 +82,8 @@ def check_program(program: Program, folder: Path | str, ask: Ask = session.answe
         if code.text in values
     }
     chunks = [cell.part for cell in program.cells if cell.part.is_code and cell.part.runs]
-    _inherit(variables, "\n".join(chunk.text for chunk in chunks))
+    source = "\n".join(chunk.text for chunk in chunks)
+    _inherit(variables, source)
     probes = [(name, probe) for name, found in variables.items() for probe in found.probes]
     inputs: dict[str, Any] = {
         "sources": pl.Series([chunk.text for chunk in chunks], dtype=pl.String),
@@ -105,7 +106,7 @@ def check_program(program: Program, folder: Path | str, ask: Ask = session.answe
     lacking = {at for at in range(len(probes)) if "error" in parts_of(answers[f"p{at}"])}
     compared = {finding.stage for at, finding in enumerate(findings) if at not in lacking}
     kept = (f for at, f in enumerate(findings) if at not in lacking or f.stage not in compared)
-    return Report(tuple(kept), answer.versions, cast(Any, None))
+    return Report(tuple(kept), answer.versions, source)
 
 
 def _run(script: str, folder: Path | str) -> dict[str, Any]:

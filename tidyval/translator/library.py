@@ -6,13 +6,13 @@ import typing
 from collections.abc import Callable, Sequence
 from functools import cache
 from importlib import import_module
-from importlib.util import find_spec
 from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
+import tidyval
 from tidyval.core.record import Recorded
 from tidyval.core.verbs import VERBS
 from tidyval.translator.code import Code, Kind
@@ -70,12 +70,11 @@ def find(name: str, package: str | None, attached: Sequence[str]) -> Function | 
     # Where R has both `as.factor` and `as_factor`, the first is spelt `as_dot_factor`.
     spellings = (name.replace(".", "_dot_"), python_spelling(name))
     for module, spelt in product(modules, spellings):
-        if find_spec(_MODULES[module]) is None:
-            continue
         value = vars(import_module(_MODULES[module])).get(spelt)
         is_public = callable(value) and not isinstance(value, type) and spelt[:1] != "_"
         if is_public and not name.startswith("."):
-            return Function(module, spelt, value)
+            is_shared = module == "caret" and getattr(tidyval, spelt, None) is value
+            return Function("tv" if is_shared else module, spelt, value)
     return None
 
 
@@ -89,9 +88,7 @@ def methods(name: str, cls: type | None) -> list[Callable[..., Any]]:
 @cache
 def is_generic(name: str) -> bool:
     """Whether tidyval's function only passes its arguments on to a method."""
-    kinds = [
-        p.kind.name for p in signature(vars(import_module("tidyval"))[name]).parameters.values()
-    ]
+    kinds = [p.kind.name for p in signature(getattr(tidyval, name)).parameters.values()]
     return kinds == ["POSITIONAL_ONLY", "VAR_POSITIONAL", "VAR_KEYWORD"]
 
 

@@ -10,7 +10,7 @@ from tidyval.core.syntax.parser import MAX_CHARACTERS, parse
 from tidyval.translator import statements
 from tidyval.translator.code import Code, Kind, Untranslatable, stored
 from tidyval.translator.documents import Part, parts_of
-from tidyval.translator.families import base, computing, ggplot, operators, session, tibble  # noqa: F401
+from tidyval.translator.families import base, caret, computing, ggplot, operators, session, tibble  # noqa: F401
 from tidyval.translator.statements import comment, rendered
 from tidyval.translator.translator import Translator
 from tidyval.translator.tree import assigned_names, is_call, name_of, without_pipes

@@ -66,7 +66,7 @@ class Report:
 
     findings: tuple[Finding, ...]
     versions: Mapping[str, str]
-    _program: Program
+    _program: Program | str
 
     @property
     def ok(self) -> bool:
@@ -90,7 +90,13 @@ class Report:
     @cached_property
     def r_code(self) -> str:
         """The script that R replayed, with its data unless those are very large."""
-        return source_of(self._program, has_small_data(self._program))
+        return self._source(data=True)
+
+    def _source(self, data: bool) -> str:
+        program = self._program
+        if isinstance(program, str):
+            return program
+        return source_of(program, data and has_small_data(program))
 
     @property
     def headline(self) -> str:
@@ -133,7 +139,7 @@ class Report:
             f'<div><p style="font-weight:600;color:{_GREEN if self.ok else colour}">'
             f"{escape(self.headline)}</p>{_html_table(self._worst_cells())}"
             f"{_html_table(self._cells())}<ul>{notes}</ul><details><summary>R code</summary>"
-            f"<pre>{escape(source_of(self._program, data=False))}</pre>"
+            f"<pre>{escape(self._source(data=False))}</pre>"
             f"<p>{escape(versions)}</p></details></div>"
         )
 
@@ -157,7 +163,7 @@ class Report:
             "headline": self.headline,
             "versions": self.versions,
             "findings": findings,
-            "r_code": source_of(self._program, data=False),
+            "r_code": self._source(data=False),
         }
         return _written(json.dumps(content, indent=2, ensure_ascii=False, default=str), path)
 

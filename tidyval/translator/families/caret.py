@@ -1,0 +1,31 @@
+"""The calls of caret whose R form differs from their signature."""
+
+from tidyval.caret.methods import METHODS
+from tidyval.translator.calls import Call, rule
+from tidyval.translator.code import Code, Kind, Untranslatable, as_dict
+from tidyval.translator.families.mirrored import mirrored
+from tidyval.translator.translator import Translator
+from tidyval.translator.tree import string_of
+
+
+@rule("train", "modelLookup")
+def _with_method(t: Translator, call: Call) -> Code:
+    given = call.match(("model",) if call.name == "modelLookup" else ("x", "y", "method"))
+    method = string_of(given.get("method") or given.get("model"))
+    if method is not None and method not in METHODS:
+        raise Untranslatable(f"caret's method {method!r} is not covered")
+    return mirrored(t, call)
+
+
+@rule("rpart.control", "rpart::rpart.control")
+def _tree_control(t: Translator, call: Call) -> Code:
+    call.refuse_extra([argument for argument in call.arguments if not argument[0]])
+    return Code(as_dict({str(name): t.computed(value) for name, value in call.arguments}))
+
+
+@rule("diff")
+def _diff(t: Translator, call: Call) -> Code:
+    """Of `resamples`, caret's; of anything else, base R's."""
+    subject = t.raw(call.operands[0]) if call.operands else None
+    is_carets = subject is not None and subject.kind is Kind.OBJECT
+    return mirrored(t, Call("diff", "caret" if is_carets else None, call.node), subject)
