@@ -14,7 +14,7 @@ CASES = [
     "rbind(cars[rows, ], cars[-rows, ])",
     "c(cars$wt[rows], cars$wt[-rows], cars[rows, 'mpg'], cars[-rows, 1], max(rows))",
     "f <- function(at) cars$wt[at]; f(rows)",
-    "f <- function() cars$wt[rows]; rows <- createResample(cars$am, 1)[[1]]; f()",
+    "f <- function() cars$wt[at]; at <- createDataPartition(cars$am, list = FALSE); f()",
     "sapply(createFolds(cars$mpg, 3), function(held) mean(cars$mpg[-held]))",
     "found <- 0; for (held in createFolds(cars$mpg, 3)) found <- found + cars$wt[held[1]]; found",
     "createFolds(cars$am, 3, list = FALSE)",
