@@ -44,6 +44,11 @@ def test_filters_and_columns_that_pass_through(messy):
     assert "removed (2)" in repr(learned)
 
 
+def test_a_constant_column_is_not_rescaled(messy):
+    with pytest.warns(tv.TidyvalWarning, match="constant 'flat'"):
+        assert_r_parity(caret.preProcess(messy.with_columns(flat=2.0), "range"))
+
+
 def test_imputation_from_other_columns(messy):
     numbers = messy.drop("group")
     code = """
@@ -97,6 +102,7 @@ def test_simulated_classes():
         (lambda d: caret.preProcess(d, ["range", "center"]), "both"),
         (lambda d: caret.preProcess(d.select("group")), "no numeric"),
         (lambda d: caret.preProcess(d).predict(d.drop("a")), "'a'"),
+        (lambda d: caret.preProcess(pl.DataFrame({"a": [1, 1]}), ["zv", "pca"]), "is left"),
         (lambda d: caret.findCorrelation(np.ones((2, 3))), "symmetric"),
         (lambda d: caret.downSample(d, d["a"]), "a class for each row"),
     ],

@@ -92,6 +92,7 @@ def test_tolerance_holds_for_any_best_value(values, tol):
     [
         (lambda: caret.confusionMatrix(["a"], ["a", "b"]), "same rows"),
         (lambda: caret.confusionMatrix(["a", "x"], tv.factor(["a", "b"])), "holds 'x'"),
+        (lambda: caret.confusionMatrix([0.2, 0.9], [0.0, 1.0]), "holds 0.2"),
         (lambda: caret.confusionMatrix(np.ones((2, 3))), "square"),
         (lambda: caret.confusionMatrix(["a", "b"], ["a", "b"], "c"), "`positive`"),
         (lambda: caret.sensitivity(list("abc"), list("abc")), "two classes"),

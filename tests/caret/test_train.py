@@ -271,6 +271,7 @@ def test_workers_do_not_change_the_results(rows):
         ("y", "knn", {"tuneGrid": {"k": [0]}}, "`k` must be"),
         ("y", "knn", {"ntree": 3}, "takes 'ntree'"),
         ("y", "knn", {"weights": np.ones(72)}, "cannot use case weights"),
+        ("y", "lm", {"terms": "1"}, "no predictor"),
         ("y", "lda", {}, "does no regression"),
         ("y", "lm", {"metric": "Accuracy"}, "`metric` cannot be"),
         ("two", "glm", {"metric": "ROC"}, "classProbs=True"),
@@ -295,3 +296,12 @@ def test_plots(rows):
 def test_caret_loads_on_first_use():
     code = "import sys, tidyval as tv; assert 'tidyval.caret' not in sys.modules; tv.caret.train"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@quiet
+def test_equal_splits_are_shown_to_be_a_tie():
+    cars = tv.data("mtcars").select(pl.selectors.numeric())
+    tv.set_seed(1)
+    control = caret.trainControl(number=5)
+    fit = caret.train("mpg ~ .", cars, "rpart", trControl=control, tuneGrid={"cp": 0.01})
+    assert verdicts(fit) == {"equal", "tie"}

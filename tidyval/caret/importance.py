@@ -19,6 +19,7 @@ from tidyval.core.frames import from_floats, pick, to_outcome
 from tidyval.core.methods import VarImpVerbs
 from tidyval.core.record import frozen
 from tidyval.core.verbs import verb
+from tidyval.parsnip.engines.forest_fit import ForestFit
 from tidyval.parsnip.engines.glmnet.fitted import GlmnetFit
 from tidyval.parsnip.engines.nnet import MultinomFit
 from tidyval.parsnip.engines.rpart import RpartFit
@@ -88,6 +89,8 @@ def _of_model(fit: Train) -> tuple[Sequence[str], dict[str, Floats]]:
     if isinstance(engine, RpartFit | VotingBagFit):
         trees = [engine.tree] if isinstance(engine, RpartFit) else engine.bag.trees
         return names, {"Overall": np.mean([_split_improvements(tree) for tree in trees], axis=0)}
+    if isinstance(engine, ForestFit) and engine.importance_mode == "none":
+        raise ArgumentError("Give train() importance='impurity' or importance='permutation'.")
     found = dict(engine.importance().select("Variable", "Importance").iter_rows())
     if fit.method in ("lm", "glm"):
         names = tuple(

@@ -48,13 +48,13 @@ def as_outcome(column: pl.Series) -> pl.Series:
 def as_weights(weights: Vector | None, rows: int) -> pl.Series | None:
     if weights is None:
         return None
-    column = as_column(weights, ".weights")
+    column = as_column(weights, "weights")
     if len(column) != rows:
         raise DataError(f"`weights` has {len(column)} values for {rows} rows.")
     values = to_weights(column) if weights_kind(column.dtype) else to_floats(column)
     marked = importance_weights(values)
     assert isinstance(marked, pl.Series)
-    return marked.alias(column.name)
+    return marked.alias(".weights")
 
 
 def with_factors(frame: pl.DataFrame) -> pl.DataFrame:
@@ -95,6 +95,8 @@ def _by_formula(formula: str, data: pl.DataFrame, weights: Vector | None, na_act
     design = parse_formula(formula).learn(data, "traditional")
     if design.offsets:
         raise ArgumentError("caret's models take no offset. Use tv.glm() or a workflow.")
+    if not design.names:
+        raise ArgumentError("The formula has no predictor. For a baseline, use tv.null_model().")
     check_distinct(design.names, "The formula's model matrix")
     matrix, y = design.predictors(data), as_outcome(design.outcome(data))
     marked = as_weights(weights, data.height)

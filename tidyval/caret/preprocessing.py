@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from tidyval.caret.steps import Components, ImputeNearest, RoundedBoxCox, Uncorrelated
+from tidyval.caret.steps import Components, ImputeNearest, RoundedBoxCox, Uncorrelated, VaryingRange
 from tidyval.caret.text import format_numbers
 from tidyval.core.arguments import check_choice, check_number, check_numbers, check_whole
 from tidyval.core.arrays import Floats
@@ -24,7 +24,7 @@ from tidyval.recipes.steps.distribution import YeoJohnson
 from tidyval.recipes.steps.filters import NearZeroVariance, ZeroVariance
 from tidyval.recipes.steps.impute import ImputeMedian
 from tidyval.recipes.steps.impute_bag import ImputeBag
-from tidyval.recipes.steps.scale import Center, Normalize, Range, Scale
+from tidyval.recipes.steps.scale import Center, Normalize, Scale
 from tidyval.recipes.steps.transform import SpatialSign
 
 _FILTERS = ("zv", "nzv", "corr")
@@ -92,7 +92,7 @@ def steps_for(methods: Sequence[str], options: Options) -> tuple[Step[Any], ...]
         Center(True, **on("center")),
         Scale(True, 1, **on("scale")),
         Normalize(True, **on("normalize")),
-        Range(bounds[0], bounds[1], False, **on("range")),
+        VaryingRange(bounds[0], bounds[1], False, **on("range")),
         ImputeNearest(check_whole(options.k, "k"), **on("knnImpute")),
         ImputeBag(numbers, _BAGGED_TREES, 1, **on("bagImpute")),
         ImputeMedian(**on("medianImpute")),
@@ -126,10 +126,15 @@ class PreProcess(PreProcessVerbs):
         return next((each.learned for each in steps if each.step.id in ids), None)
 
     @property
+    def columns(self) -> list[str]:
+        """The columns that it was given."""
+        return [name for name, roles in self.recipe.roles.items() if "predictor" in roles]
+
+    @property
     def method(self) -> dict[str, list[str]]:
         """The columns that each method works on, and those that are ignored or removed."""
         inputs = self.recipe.require_trained().progress.inputs
-        names = [name for name, roles in self.recipe.roles.items() if "predictor" in roles]
+        names = self.columns
         removed = [name for id in _FILTERS for name in self._learned(id) or ()]
         left_out = {*removed}
         used = [name for name in names if inputs[name].is_numeric() and name not in left_out]
@@ -174,7 +179,7 @@ class PreProcess(PreProcessVerbs):
 
     def __repr__(self) -> str:
         source = self.recipe.require_trained().source
-        names = [name for name, roles in self.recipe.roles.items() if "predictor" in roles]
+        names = self.columns
         rows = source.height - incomplete_rows(source, names).sum()
         past = {"ignore": "ignored", "remove": "removed"}
         counts = sorted(self.counts().items(), key=lambda item: item[0].lower())
@@ -237,7 +242,6 @@ def predict(object: PreProcess, newdata: Data | Vector) -> pl.DataFrame:
         object.recipe.require_trained().progress.inputs,
     )
     columns = object.method
-    needed = [name for name, roles in object.recipe.roles.items() if "predictor" in roles]
     unused = {*columns["ignore"], *columns.get("remove", ())}
     # The recipe wants every column that it was trained on, even one that no step reads.
     blanks = (
@@ -247,5 +251,5 @@ def predict(object: PreProcess, newdata: Data | Vector) -> pl.DataFrame:
     changed = [
         made.get_column(name) for name in object.recipe.predictors if name not in columns["ignore"]
     ]
-    gone = {*needed} - {*object.recipe.predictors}
+    gone = {*object.columns} - {*object.recipe.predictors}
     return replace_columns(pick(frame, (n for n in frame.columns if n not in gone)), changed)

@@ -18,6 +18,7 @@ from tidyval.recipes.redundancy import centred, correlations, is_constant
 from tidyval.recipes.shapes import FilterStep, append_columns, replace_columns
 from tidyval.recipes.step import Step, Training
 from tidyval.recipes.steps.distribution import BoxCox
+from tidyval.recipes.steps.scale import Range
 
 _POWERS = np.arange(41) * 0.1 - 2
 _FUDGE = 0.2
@@ -28,6 +29,8 @@ def _matrix(names: Sequence[str], frame: pl.DataFrame) -> Floats:
 
 
 def _complete_rows(columns: list[pl.Series], least: int) -> Floats:
+    if not columns:
+        raise DataError("No numeric predictor is left to work on. Drop this method.")
     x = to_matrix(columns, len(columns[0]))
     x = x[np.isfinite(x).all(axis=1)]
     if len(x) < least:
@@ -71,6 +74,16 @@ class RoundedBoxCox(BoxCox):
         if 1 - _FUDGE < learned < 1 + _FUDGE:
             return values
         return super().compute(values, 0 if abs(learned) < _FUDGE else learned)
+
+
+@frozen
+class VaryingRange(Range):
+    """A constant column is left as it is."""
+
+    def learn(self, columns: list[pl.Series], training: Training) -> dict[str, tuple[float, float]]:
+        if flat := [column.name for column in columns if is_constant(to_floats(column))]:
+            self.warn(f"The constant {listing(flat)} is not rescaled. Add the method 'zv'.")
+        return super().learn([column for column in columns if column.name not in flat], training)
 
 
 class Donors(NamedTuple):

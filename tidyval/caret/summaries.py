@@ -93,7 +93,7 @@ def paired_classes(predicted: pl.Series, observed: pl.Series) -> tuple[pl.Series
     check_lengths(predicted, observed)
     if isinstance(observed.dtype, pl.Enum) or isinstance(predicted.dtype, pl.Enum):
         dtype = observed.dtype if isinstance(observed.dtype, pl.Enum) else predicted.dtype
-    elif predicted.dtype == observed.dtype:
+    elif predicted.dtype == observed.dtype and not predicted.dtype.is_float():
         dtype = as_factor(pl.concat([observed, predicted])).dtype
     else:
         dtype = as_factor(observed).dtype
@@ -123,7 +123,10 @@ def _summarise(summary: Summary, data: Data, lev: Sequence[str] | None) -> Score
     observed = get_column(frame, "obs", "data")
     if not observed.dtype.is_numeric():
         if lev is not None:
-            observed = _among(observed, factor_dtype(as_labels(as_column(lev, "lev")).to_list()))
+            observed = _among(
+                observed,
+                factor_dtype([*dict.fromkeys(as_labels(as_column(lev, "lev")).drop_nulls())]),
+            )
         if summary is not mnLogLoss:
             predicted, observed = paired_classes(get_column(frame, "pred", "data"), observed)
     truth = to_outcome(observed)

@@ -116,6 +116,8 @@ def train(
         grid = default_grid(problem, info, control, tuneLength)
     else:
         grid = given_grid(tuneGrid, info)
+        if tuneLength is not None:
+            warn("`tuneLength` has no effect, since `tuneGrid` names the candidates.")
     search = _Search(problem, method, info, setting, with_rows(control, splits), splits)
     fit = search.run(in_run_order(grid, method, info), metric, maximize)
     recipe = fit.workflow.fitted.mold.recipe

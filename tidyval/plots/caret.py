@@ -9,7 +9,7 @@ from tidyval.caret.importance import VarImp
 from tidyval.caret.result import Train, resampling_title
 from tidyval.core.arguments import check_choice, check_flag, check_whole
 from tidyval.core.errors import ArgumentError
-from tidyval.core.factors import as_factor
+from tidyval.core.factors import as_factor, as_labels
 from tidyval.core.verbs import verb
 from tidyval.plots.style import COLOURS, GUIDE, colours, house_theme
 
@@ -50,17 +50,18 @@ def _profile(fit: Train, metric: str, highlight: bool) -> "ggplot":
     varied.sort(key=lambda name: (not results[name].dtype.is_numeric(), -results[name].n_unique()))
     along, *others = varied
     is_scattered = bool(others) and results[along].n_unique() == results.height
-    panels = [pl.format(f"{name}: {{}}", name) for name in others[1:]] or [pl.lit("")]
+    labels = results.with_columns(pl.selectors.float().round_sig_figs(4))
+    panels = [f"{name}: " + as_labels(labels[name]) for name in others[1:]] or [pl.lit("")]
     chosen = fit.bestTune.row(0, named=True)
     data = results.select(
         x=along,
         y=results.get_column(check_choice(metric, "metric", fit.perfNames)),
-        line=as_factor(results[others[0]]) if others else pl.lit(""),
+        line=as_factor(labels[others[0]]) if others else pl.lit(""),
         panel=pl.concat_str(panels, separator="\n"),
         chosen=pl.all_horizontal(pl.col(name) == value for name, value in chosen.items()),
     )
-    labels = p9.labs(x=titles[along], y=metric, caption=resampling_title(fit.control))
-    plot = p9.ggplot(data, p9.aes("x", "y", group="line")) + labels
+    captions = p9.labs(x=titles[along], y=metric, caption=resampling_title(fit.control))
+    plot = p9.ggplot(data, p9.aes("x", "y", group="line")) + captions
     if is_scattered:
         plot += p9.geom_point(color=COLOURS[0])
     elif others:

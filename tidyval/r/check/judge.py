@@ -229,7 +229,9 @@ class _Judge:
             runs = [theirs, *(run for run in runs if not isinstance(run, Failure))]
             if len(runs) > 2 and within_spread(ours, runs, tolerance):
                 return "statistical", f"within R's own spread over {len(runs)} seeds"
-        elif probe.follows is None and any(map(stages.meets_ties, statement.ancestors())):
+        elif probe.follows is None and any(
+            map(stages.meets_ties, [*statement.ancestors(), statement])
+        ):
             runs = []
             for shake in range(SHAKES):
                 runs.append(self.replay(Variant(shake=shake)).answer(statement, position))

@@ -11,7 +11,7 @@ from tidyval.core.syntax.deparse import deparse
 from tidyval.core.syntax.nodes import Apply, Argument, Node
 from tidyval.core.syntax.parser import parse_expression
 from tidyval.r.check.probes import Probe
-from tidyval.r.script.caret import saving_predictions
+from tidyval.r.script.caret import saving_predictions, shaken
 from tidyval.r.script.controls import with_control
 from tidyval.r.script.literals import constant, literal
 from tidyval.r.script.outcomes import outcome_names
@@ -93,8 +93,10 @@ class Replay:
         rows = self._training_rows(statement)
         if self._variant.shake is not None and rows is not None:
             outcomes = deparse(literal(outcome_names(statement.value)))
-            shaken = f".shaken({rows}, {self._variant.shake}, {outcomes})"
-            code = parse_expression(f"(function({rows}) {deparse(code)})({shaken})")
+            moved = f".shaken({rows}, {self._variant.shake}, {outcomes})"
+            code = parse_expression(f"(function({rows}) {deparse(code)})({moved})")
+        if self._variant.shake is not None and statement.call.name == "train":
+            code = shaken(code, statement.value, self._variant.shake)
         lines.append(assignment(statement.name, code))
         return "\n".join(["{", *lines]).replace("\n", "\n  ") + "\n}"
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
+from tidyval.caret.result import Train
 from tidyval.core.errors import ArgumentError, TidyvalError
 from tidyval.core.generics import dispatch
 from tidyval.parsnip.spec import ModelSpec
@@ -22,7 +23,9 @@ _TIE_PRONE = ("nearest_neighbor", "decision_tree")
 
 def meets_ties(statement: Statement) -> bool:
     """Whether this is a model that meets equidistant neighbours or equally good splits."""
-    return isinstance(statement.value, ModelSpec) and statement.value.model in _TIE_PRONE
+    value = statement.value
+    spec = value.workflow.model if isinstance(value, Train) else value
+    return isinstance(spec, ModelSpec) and spec.model in _TIE_PRONE
 
 
 @probes_of.register
