@@ -51,13 +51,13 @@ def _profile(fit: Train, metric: str, highlight: bool) -> "ggplot":
     along, *others = varied
     is_scattered = bool(others) and results[along].n_unique() == results.height
     labels = results.with_columns(pl.selectors.float().round_sig_figs(4))
-    panels = [f"{name}: " + as_labels(labels[name]) for name in others[1:]] or [pl.lit("")]
+    panels = [f"{name}: " + as_labels(labels[name]) for name in others[1:]]
     chosen = fit.bestTune.row(0, named=True)
     data = results.select(
         x=along,
         y=results.get_column(check_choice(metric, "metric", fit.perfNames)),
         line=as_factor(labels[others[0]]) if others else pl.lit(""),
-        panel=pl.concat_str(panels, separator="\n"),
+        panel=pl.concat_str(panels, separator="\n") if panels else pl.lit(""),
         chosen=pl.all_horizontal(pl.col(name) == value for name, value in chosen.items()),
     )
     captions = p9.labs(x=titles[along], y=metric, caption=resampling_title(fit.control))
