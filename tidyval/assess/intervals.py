@@ -14,6 +14,7 @@ from tidyval.core.arrays import Floats, Ints
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import collect_warnings, warn
 from tidyval.core.frames import get_column, pick
+from tidyval.core.grouping import rows_by_code
 from tidyval.core.verbs import verb
 from tidyval.core.weights import FREQUENCY, to_weights, weights_kind
 from tidyval.rsample.groups import group_bootstraps
@@ -173,8 +174,7 @@ def _blocks(samples: Sequence[Ints], positions: Ints, search: Search) -> Iterato
     for replicate, rows in enumerate(samples):
         parts = [rows]
         if count > 1:
-            own = small[rows]
-            parts = np.split(rows[own.argsort(kind="stable")], np.bincount(own).cumsum()[:-1])
+            parts = [rows[at] for at in rows_by_code(small[rows], count)]
         for position, part in enumerate(parts):
             if part.size:
                 alike.setdefault((position, part.size), []).append((replicate, part))

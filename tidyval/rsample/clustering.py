@@ -11,12 +11,12 @@ from tidyval.core.arrays import Floats, Ints
 from tidyval.core.errors import ArgumentError, DataError
 from tidyval.core.factors import as_factor, codes
 from tidyval.core.frames import Data, Vector, as_column, pick, to_matrix
+from tidyval.core.grouping import rows_by_code
 from tidyval.core.random.stream import current_stream
 from tidyval.core.selectors import Columns, Selection, resolve
 from tidyval.rsample.checks import check_size, rows_to_resample
 from tidyval.rsample.plans import resampler
 from tidyval.rsample.rset import Rset, fold_ids, new_rset
-from tidyval.rsample.strata import rows_by_code
 
 _MOST_ROWS = 20_000
 # Beyond this, the sums of squares in k-means overflow.

@@ -13,6 +13,7 @@ from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, DataError, warn
 from tidyval.core.factors import as_labels
 from tidyval.core.frames import Data, get_column
+from tidyval.core.grouping import rows_by_code
 from tidyval.core.random.stream import current_stream
 from tidyval.core.verbs import verb
 from tidyval.rsample.checks import (
@@ -25,7 +26,7 @@ from tidyval.rsample.checks import (
 from tidyval.rsample.plans import resampler
 from tidyval.rsample.rset import Rset, fold_ids, new_rset, numbered_ids, only_split, with_apparent
 from tidyval.rsample.split import Split, both_sides
-from tidyval.rsample.strata import Drawn, Strata, Stratifier, by_appearance, rows_by_code
+from tidyval.rsample.strata import Drawn, Strata, Stratifier, by_appearance
 
 # R draws far more groups for a bootstrap than it uses. It cannot go much past this many.
 _MOST_DRAWS = 10**7

@@ -8,6 +8,7 @@ from tidyval.core.arguments import check_flag, check_whole
 from tidyval.core.arrays import Ints
 from tidyval.core.errors import ArgumentError, DataError
 from tidyval.core.frames import Data
+from tidyval.core.grouping import rows_by_code
 from tidyval.core.random.stream import current_stream
 from tidyval.core.selectors import Columns, Selection, resolve
 from tidyval.core.verbs import verb
@@ -30,7 +31,7 @@ from tidyval.rsample.rset import (
     with_apparent,
 )
 from tidyval.rsample.split import Split, both_sides
-from tidyval.rsample.strata import Strata, Stratifier, rows_by_code
+from tidyval.rsample.strata import Strata, Stratifier
 
 
 @resampler

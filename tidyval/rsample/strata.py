@@ -5,7 +5,6 @@ from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from tidyval.core.arguments import check_number, check_whole
 from tidyval.core.arrays import Floats, Ints
@@ -14,6 +13,7 @@ from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, listing, warn
 from tidyval.core.factors import as_factor, codes, from_codes, levels_of
 from tidyval.core.frames import check_not_numbers_as_text, get_column, to_floats
+from tidyval.core.grouping import rows_by_code
 from tidyval.core.quantiles import quantiles
 from tidyval.core.random.stream import current_stream
 from tidyval.core.series import unnamed
@@ -124,14 +124,6 @@ class Stratifier:
     def groups(self) -> list[Ints]:
         """The rows of each stratum."""
         return [np.arange(self.rows)] if self.classes is None else rows_by_code(*self.assign())
-
-
-def rows_by_code(values: NDArray[np.integer[Any]], count: int) -> list[Ints]:
-    """For each code from 0 to count - 1, the rows that hold it, in order."""
-    # numpy sorts the small integer types by radix, in linear time.
-    order = np.argsort(values.astype(np.min_scalar_type(count)), kind="stable")
-    ends = np.bincount(values, minlength=count).cumsum().tolist()
-    return [order[start:end] for start, end in zip([0, *ends], ends, strict=False)]
 
 
 def by_appearance(column: pl.Series) -> tuple[Ints, Ints]:

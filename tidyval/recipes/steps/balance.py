@@ -13,6 +13,7 @@ from tidyval.core.corrections import note_correction
 from tidyval.core.errors import DataError, listing
 from tidyval.core.factors import as_factor, codes, levels_of
 from tidyval.core.frames import columns_of, from_floats
+from tidyval.core.grouping import rows_by_code
 from tidyval.core.random.draws import sample_int
 from tidyval.core.random.stream import current_stream
 from tidyval.core.record import frozen
@@ -37,10 +38,9 @@ def rows_by_class(column: pl.Series) -> dict[str, Ints]:
             f"Column {column.name!r} has missing values. Remove those rows with step_naomit()."
         )
     factor = as_factor(column)
-    levels, classes = levels_of(factor.dtype), codes(factor)
-    order = np.argsort(classes.astype(np.min_scalar_type(len(levels))), kind="stable")
-    parts = np.split(order, np.bincount(classes).cumsum()[:-1])
-    return {level: rows for level, rows in zip(levels, parts, strict=False) if len(rows)}
+    levels = levels_of(factor.dtype)
+    parts = rows_by_code(codes(factor), len(levels))
+    return {level: rows for level, rows in zip(levels, parts, strict=True) if len(rows)}
 
 
 def _class_column(columns: list[pl.Series]) -> pl.Series:
