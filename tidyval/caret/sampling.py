@@ -12,11 +12,10 @@ from tidyval.core.arguments import check_flag, check_string
 from tidyval.core.arrays import Ints, check_cells
 from tidyval.core.errors import DataError
 from tidyval.core.frames import Data, Vector, as_column, check_distinct, check_rows
-from tidyval.core.random.stream import current_stream
+from tidyval.core.random.stream import current_stream, seed_or_drawn
 from tidyval.core.record import frozen
 from tidyval.core.verbs import verb
 from tidyval.parsnip.fitting import matrix_as_frame
-from tidyval.recipes.seeds import chosen_seed
 from tidyval.recipes.step import Step, Training
 from tidyval.recipes.steps.balance import Smote, rows_by_class
 
@@ -47,7 +46,7 @@ class _Redraw(Step[None]):
 @frozen
 class _FreshSmote(Smote):
     def apply(self, learned: Sequence[str], frame: pl.DataFrame) -> pl.DataFrame:
-        return Smote.apply(replace(self, seed=chosen_seed(None)), learned, frame)
+        return Smote.apply(replace(self, seed=seed_or_drawn(None)), learned, frame)
 
 
 def sampling_step(kind: str, outcome: str) -> Step[Any]:

@@ -31,7 +31,7 @@ def tabled_ranks(width: int, size: int, type: str) -> Ints | None:
 
 def _reseed() -> None:
     # R's designs draw a seed and then restart the user's stream from it.
-    set_seed(seed_or_drawn(None, 10**5))
+    set_seed(seed_or_drawn(None))
 
 
 def latin_hypercube(width: int, size: int) -> Floats:
@@ -71,4 +71,4 @@ def low_discrepancy(width: int, size: int) -> Floats:
     """Scrambled Halton points, for sizes beyond the tables."""
     from scipy.stats import qmc
 
-    return qmc.Halton(width, rng=seed_or_drawn(None, 10**5)).random(size)
+    return qmc.Halton(width, rng=seed_or_drawn(None)).random(size)

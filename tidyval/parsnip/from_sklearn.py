@@ -14,7 +14,7 @@ from tidyval.core.formula import Indicators
 from tidyval.core.frames import from_floats
 from tidyval.core.pandas_frames import to_pandas
 from tidyval.core.placeholders import Tune, tune
-from tidyval.core.random.stream import LARGEST_SEED, current_stream
+from tidyval.core.random.stream import drawn_random_state
 from tidyval.core.record import frozen
 from tidyval.core.verbs import verb
 from tidyval.parsnip.encoder import predictors_frame
@@ -105,7 +105,7 @@ class SklearnEngine(Engine):
         numbers = {level: at for at, level in enumerate(task.y.levels or ())}
         for path, value in estimator.get_params().items():
             if _own_name(path) == "random_state" and value is None:
-                estimator.set_params(**{path: int(current_stream().indices(LARGEST_SEED, 1)[0])})
+                estimator.set_params(**{path: drawn_random_state()})
             elif _own_name(path) == "class_weight" and isinstance(value, Mapping):
                 estimator.set_params(**{path: {numbers.get(k, k): v for k, v in value.items()}})
         prefix, takes_frame = _last_step(estimator)[0], self.indicators == "none"

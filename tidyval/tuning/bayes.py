@@ -111,7 +111,7 @@ def control_bayes(
         *(verbose, allow_par, extract, save_pred, save_workflow, event_level, parallel_over),
         *(verbose_iter, no_improve, time_limit),
         check_number(uncertain, "uncertain", 1),
-        seed_or_drawn(seed, 10**5),
+        seed_or_drawn(seed),
     )
 
 

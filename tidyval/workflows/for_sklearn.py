@@ -3,7 +3,7 @@
 from typing import Any
 
 from tidyval.core.arguments import check_whole
-from tidyval.core.random.stream import LARGEST_SEED, current_stream
+from tidyval.core.random.stream import LARGEST_SEED, drawn_random_state
 from tidyval.core.verbs import verb
 from tidyval.recipes.specification import Recipe
 from tidyval.workflows.bundle import Workflow
@@ -26,5 +26,5 @@ def to_sklearn(x: Workflow | Recipe, random_state: int | None = None) -> Any:
     from tidyval.workflows.estimators import adapted
 
     if random_state is None:
-        return adapted(x, int(current_stream().indices(LARGEST_SEED, 1)[0]))
+        return adapted(x, drawn_random_state())
     return adapted(x, check_whole(random_state, "random_state", 0, LARGEST_SEED))

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from functools import cache
 from itertools import islice
@@ -160,11 +160,28 @@ def use_stream(stream: Stream) -> Iterator[None]:
         _current.reset(token)
 
 
-def seed_or_drawn(seed: int | None, among: int) -> int:
-    """A `seed` argument whose default in R is `sample.int(among, 1)`."""
+def with_seed(seed: int) -> AbstractContextManager[None]:
+    """Draw as after `set_seed`, but leave the session's stream where it is."""
+    stream = current_stream().copy()
+    stream.reseed(seed)
+    return use_stream(stream)
+
+
+def check_seed(seed: object, name: str = "seed") -> int:
+    """Return a seed that R's `set.seed` would take."""
+    return check_whole(seed, name, -LARGEST_SEED, LARGEST_SEED)
+
+
+def seed_or_drawn(seed: int | None, among: int = 10**5, draws: int = 1) -> int:
+    """A `seed` argument whose default in R is the first of `sample.int(among, draws)`."""
     if seed is None:
-        return int(current_stream().indices(among, 1)[0]) + 1
-    return check_whole(seed, "seed", -LARGEST_SEED, LARGEST_SEED)
+        return int(current_stream().indices(among, draws)[0]) + 1
+    return check_seed(seed)
+
+
+def drawn_random_state() -> int:
+    """A `random_state` for scikit-learn that follows from `set_seed`."""
+    return int(current_stream().indices(LARGEST_SEED, 1)[0])
 
 
 def set_seed(seed: int) -> None:
@@ -174,5 +191,4 @@ def set_seed(seed: int) -> None:
     >>> tv.runif(2)
     array([0.91480604, 0.93707541])
     """
-    checked = check_whole(seed, "seed", -LARGEST_SEED, LARGEST_SEED)
-    current_stream().restore(Stream.seeded(checked))
+    current_stream().restore(Stream.seeded(check_seed(seed)))

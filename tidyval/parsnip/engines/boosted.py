@@ -13,7 +13,7 @@ from tidyval.core.arrays import Floats, Predictions, Predictors
 from tidyval.core.cart.layout import MOST_TREES
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, DataError, FitError, import_extra, warn
-from tidyval.core.random.stream import current_stream
+from tidyval.core.random.stream import check_seed, current_stream, seed_or_drawn
 from tidyval.core.record import frozen
 from tidyval.parsnip.encoder import named
 from tidyval.parsnip.engine import Arguments, Engine, EngineFit, Task
@@ -135,8 +135,8 @@ class Xgboost(Engine):
             training, watched = _matrices(xgboost, task, event, validation, params["nthread"])
             seed = arguments["seed"]
             if seed is None:
-                seed = current_stream().indices(_LARGEST_INTEGER, 1)[0] + 1
-            params["seed"] = check_whole(seed, "seed", -_LARGEST_INTEGER, _LARGEST_INTEGER)
+                seed = seed_or_drawn(None, _LARGEST_INTEGER)
+            params["seed"] = check_seed(seed)
             label = "validation" if validation else "training"
             booster = xgboost.train(
                 params,

@@ -13,7 +13,7 @@ from tidyval.core.arrays import MAX_CELLS, Floats, Ints, Outcome
 from tidyval.core.cart.layout import MOST_TREES, Rules
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError
-from tidyval.core.random.stream import current_stream
+from tidyval.core.random.stream import seed_or_drawn
 from tidyval.parsnip.engine import Arguments, Engine, Task
 from tidyval.parsnip.engines.forest_fit import (
     MISSING_VALUES,
@@ -94,7 +94,7 @@ class Ranger(Engine):
         oob_error = check_flag(arguments["oob_error"], "oob_error")
         threads = check_whole(arguments["num_threads"] or 0, "num_threads", 0) or None
         seed = arguments["seed"]
-        seed = _drawn_seed(RANGER_SEEDS) if seed is None else check_whole(seed, "seed", 0)
+        seed = seed_or_drawn(None, RANGER_SEEDS) if seed is None else check_whole(seed, "seed", 0)
         if classify and rules.min_leaf > 1:
             note_correction("best split under min_bucket")
         if not classify and np.isnan(task.x.values).any():
@@ -128,15 +128,11 @@ class RandomForest(Engine):
         if arguments["sampsize"] is not None:
             size = check_whole(arguments["sampsize"], "sampsize", 1, rows)
         mode = "permutation" if check_flag(arguments["importance"], "importance") else "impurity"
-        seed = _drawn_seed(_UNLIMITED)
+        seed = seed_or_drawn(None, _UNLIMITED)
         forest = _grow(task, arguments, rules, "partition", {}, size, seed, votes, None)
         return RandomForestFit(
             forest, rules, task.x.names, task.y.levels, votes, mode, True, None, {}
         )
-
-
-def _drawn_seed(choices: int) -> int:
-    return int(current_stream().indices(choices, 1)[0]) + 1
 
 
 def _rules(task: Task, arguments: Arguments, usual_mtry: int, usual_size: int) -> Rules:

@@ -15,14 +15,13 @@ from tidyval.core.factors import as_factor, codes, levels_of
 from tidyval.core.frames import columns_of, from_floats
 from tidyval.core.grouping import rows_by_code
 from tidyval.core.random.draws import sample_int
-from tidyval.core.random.stream import current_stream
+from tidyval.core.random.stream import current_stream, seed_or_drawn, with_seed
 from tidyval.core.record import frozen
 from tidyval.core.selectors import Selection
 from tidyval.core.verbs import verb
 from tidyval.core.weights import to_weights
 from tidyval.recipes.column_types import NOMINAL, NUMERIC, check_type
 from tidyval.recipes.define import add_step
-from tidyval.recipes.seeds import chosen_seed, with_seed
 from tidyval.recipes.shapes import replace_columns
 from tidyval.recipes.specification import Recipe
 from tidyval.recipes.statistics import finite_matrix
@@ -149,7 +148,7 @@ def step_downsample(
     >>> rec.step_downsample("y").prep().bake(None)["y"].to_list()
     ['a', 'a', 'b', 'b']
     """
-    step = Downsample(chosen_seed(seed), under_ratio, terms=terms, role=role, skip=skip, id=id)
+    step = Downsample(seed_or_drawn(seed), under_ratio, terms=terms, role=role, skip=skip, id=id)
     return add_step(recipe, step)
 
 
@@ -192,7 +191,7 @@ def step_upsample(
     This is themis's step. New rows are left alone, and so, unlike in themis, is a class that has
     more rows than that already. By default, `seed` is drawn when the step is added.
     """
-    step = Upsample(chosen_seed(seed), over_ratio, terms=terms, role=role, skip=skip, id=id)
+    step = Upsample(seed_or_drawn(seed), over_ratio, terms=terms, role=role, skip=skip, id=id)
     return add_step(recipe, step)
 
 
@@ -288,5 +287,7 @@ def step_smote(
     the same class, so the predictors must be numeric and complete, and should share a scale. Its
     other columns are missing. New data are left alone.
     """
-    step = Smote(chosen_seed(seed), over_ratio, neighbors, terms=terms, role=role, skip=skip, id=id)
+    step = Smote(
+        seed_or_drawn(seed), over_ratio, neighbors, terms=terms, role=role, skip=skip, id=id
+    )
     return add_step(recipe, step)

@@ -10,12 +10,12 @@ from tidyval.core.arrays import Floats
 from tidyval.core.names import numbered
 from tidyval.core.placeholders import Tune
 from tidyval.core.random.draws import rnorm
+from tidyval.core.random.stream import seed_or_drawn, with_seed
 from tidyval.core.record import frozen
 from tidyval.core.selectors import Selection
 from tidyval.core.verbs import verb
 from tidyval.recipes.define import add_step
 from tidyval.recipes.projections import Projection, Search, independent_components
-from tidyval.recipes.seeds import chosen_seed, with_seed
 from tidyval.recipes.specification import Recipe
 from tidyval.recipes.step import Row, Training
 from tidyval.recipes.steps.components import Components, ComponentStep, long_table
@@ -94,7 +94,7 @@ def step_ica(
         num_comp,
         prefix,
         options,
-        chosen_seed(seed, 10_000, 5),
+        seed_or_drawn(seed, 10_000, 5),
         keep_original_cols=keep_original_cols,
         terms=terms,
         role=role,

@@ -14,7 +14,7 @@ from tidyval.core.corrections import note_correction
 from tidyval.core.errors import DataError
 from tidyval.core.factors import is_ordered, levels_of
 from tidyval.core.frames import is_missing, to_outcome
-from tidyval.core.random.stream import current_stream
+from tidyval.core.random.stream import check_seed, current_stream, seed_or_drawn
 from tidyval.core.record import frozen
 from tidyval.core.selectors import Selection
 from tidyval.core.verbs import verb
@@ -32,7 +32,6 @@ from tidyval.recipes.steps.impute_from_others import (
 if TYPE_CHECKING:
     from tidyval.core.cart.bagging import Bag
 
-_LARGEST_INTEGER = 2**31 - 1
 # As in ipred, trees for a factor are grown in full, and trees for numbers by rpart's defaults.
 _FOR_FACTORS, _FOR_NUMBERS = Rules(min_split=2, min_leaf=1, cp=0.0), Rules()
 
@@ -54,7 +53,7 @@ class ImputeBag(ImputeFromOthers[Bagged]):
 
     def check(self) -> None:
         check_whole(self.trees, "trees", 1, MOST_TREES)
-        check_whole(self.seed_val, "seed_val", -_LARGEST_INTEGER, _LARGEST_INTEGER)
+        check_seed(self.seed_val, "seed_val")
 
     def fit(self, target: pl.Series, sources: list[pl.Series], training: Training) -> Bagged:
         from tidyval.core.cart.bagging import Bag
@@ -124,6 +123,6 @@ def step_impute_bag(
     vote goes to the first level.
     """
     if seed_val is None:
-        seed_val = int(current_stream().indices(10**4, 1)[0]) + 1
+        seed_val = seed_or_drawn(None, 10**4)
     step = ImputeBag(impute_with, trees, seed_val, terms=terms, role=role, skip=skip, id=id)
     return add_step(recipe, step)

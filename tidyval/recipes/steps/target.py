@@ -11,13 +11,12 @@ from tidyval.core.arrays import Floats, Ints, check_cells
 from tidyval.core.errors import DataError, listing
 from tidyval.core.factors import as_factor, codes, levels_of, with_levels
 from tidyval.core.frames import from_floats, is_missing
-from tidyval.core.random.stream import current_stream
+from tidyval.core.random.stream import current_stream, seed_or_drawn, with_seed
 from tidyval.core.record import frozen
 from tidyval.core.selectors import Selection
 from tidyval.core.verbs import verb
 from tidyval.recipes.column_types import NOMINAL
 from tidyval.recipes.define import add_step
-from tidyval.recipes.seeds import chosen_seed, with_seed
 from tidyval.recipes.shapes import append_columns, replace_columns
 from tidyval.recipes.specification import Recipe
 from tidyval.recipes.step import Row, Step, Training
@@ -230,6 +229,6 @@ def step_target_encode(
     [0.625, 0.25]
     """
     step = TargetEncode(
-        outcome, smoothing, folds, chosen_seed(seed), terms=terms, role=role, skip=skip, id=id
+        outcome, smoothing, folds, seed_or_drawn(seed), terms=terms, role=role, skip=skip, id=id
     )
     return add_step(recipe, step)

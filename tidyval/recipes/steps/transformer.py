@@ -16,7 +16,7 @@ from tidyval.core.frames import (
     to_matrix,
 )
 from tidyval.core.names import numbered
-from tidyval.core.random.stream import current_stream
+from tidyval.core.random.stream import drawn_random_state
 from tidyval.core.record import frozen
 from tidyval.core.selectors import Selection
 from tidyval.core.verbs import verb
@@ -27,8 +27,6 @@ from tidyval.recipes.shapes import (
 )
 from tidyval.recipes.specification import Recipe
 from tidyval.recipes.step import Step, Training
-
-_SEEDS = 2**31 - 1
 
 
 class Fitted(NamedTuple):
@@ -66,7 +64,7 @@ class Transformer(Step[Fitted]):
         transformer, inputs = clone(self.transformer), [column.name for column in columns]
         for parameter, value in transformer.get_params().items():
             if parameter.endswith("random_state") and value is None:
-                transformer.set_params(**{parameter: int(current_stream().indices(_SEEDS, 1)[0])})
+                transformer.set_params(**{parameter: drawn_random_state()})
         outcomes = training.select(training.with_role("outcome"))
         target = outcomes[0].to_numpy() if len(outcomes) == 1 else None
         takes_weights = training.weights is not None and has_fit_parameter(
