@@ -6,6 +6,7 @@ import numpy as np
 
 from tidyval.core.arrays import Floats
 from tidyval.core.errors import warn
+from tidyval.core.log_odds import logistic
 from tidyval.core.record import frozen
 
 SPLINE_SIZE = 10
@@ -93,8 +94,7 @@ def _thin_plate(distinct: Floats) -> tuple[Floats, Floats]:
 
 
 def _logistic(link: Floats) -> Floats:
-    chance: Floats = 1 / (1 + np.exp(-link.clip(-_LARGEST_LOGIT, _LARGEST_LOGIT)))
-    return chance
+    return logistic(link.clip(-_LARGEST_LOGIT, _LARGEST_LOGIT))
 
 
 @frozen

@@ -20,6 +20,7 @@ from tidyval.core.bases import (
 from tidyval.core.errors import ArgumentError, DataError, warn
 from tidyval.core.expressions.registry import Transform, Whole, r_function
 from tidyval.core.expressions.vectors import doubles, is_whole, numbers, spread, to_numbers
+from tidyval.core.log_odds import logistic
 
 
 @r_function("(", "I", "identity", "as.vector")
@@ -86,7 +87,7 @@ for _name, _function in {
     "acosh": np.arccosh, "atanh": np.arctanh,
 }.items():  # fmt: skip
     _mathematical(_name, _function)
-_mathematical("plogis", lambda x: 1 / (1 + np.exp(-x)))
+_mathematical("plogis", logistic)
 _mathematical("qlogis", lambda p: np.log(p / (1 - p)))
 
 

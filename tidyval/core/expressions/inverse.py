@@ -7,6 +7,7 @@ import numpy as np
 from tidyval.core.arrays import Floats
 from tidyval.core.expressions.evaluator import Evaluator
 from tidyval.core.expressions.vectors import doubles
+from tidyval.core.log_odds import logistic
 from tidyval.core.syntax.nodes import Apply, Node
 from tidyval.core.syntax.walk import function_name
 
@@ -23,7 +24,7 @@ _INVERSES: dict[str | None, Callable[[Floats], Floats]] = {
     "expm1": np.log1p,
     "sqrt": np.square,
     "asinh": np.sinh,
-    "qlogis": lambda values: 1 / (1 + np.exp(-values)),
+    "qlogis": logistic,
 }
 
 

@@ -12,6 +12,7 @@ from tidyval.core.arrays import Floats, Predictions, Predictors
 from tidyval.core.contrasts import Contrast
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, DataError, listing, warn
+from tidyval.core.log_odds import logistic
 from tidyval.core.record import frozen
 from tidyval.parsnip.engine import Arguments, Engine, EngineFit, Task
 from tidyval.parsnip.engines import svm
@@ -93,7 +94,7 @@ class SvmFit(EngineFit):
             return Predictions(classes=votes.argmax(axis=0)[None])
         if self.classes > 3:
             note_correction("pairs of classes coupled in order")
-        chances = svm.couple(svm.logistic(values), self.classes)
+        chances = svm.couple(logistic(values), self.classes)
         return Predictions(None, votes.argmax(axis=0)[None], chances[None])
 
     def __repr__(self) -> str:

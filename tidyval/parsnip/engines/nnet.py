@@ -12,6 +12,7 @@ from tidyval.core.arrays import Floats, Predictions, Predictors, check_cells
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, DataError, warn
 from tidyval.core.frames import from_floats
+from tidyval.core.log_odds import logistic
 from tidyval.core.random.draws import runif
 from tidyval.core.record import frozen
 from tidyval.parsnip.engine import Arguments, Engine, EngineFit, Task
@@ -27,8 +28,7 @@ _SOLVER_ARGUMENTS = {"MaxNWts": 1000, "abstol": 1e-4, "reltol": 1e-8}
 
 def _logistic(sums: Floats) -> Floats:
     """nnet's units are fully off or on beyond a point."""
-    units: Floats = 1 / (1 + np.exp(-sums))
-    return np.where(abs(sums) > _SATURATION, sums > 0, units)
+    return np.where(abs(sums) > _SATURATION, sums > 0, logistic(sums))
 
 
 def _with_ones(values: Floats) -> Floats:

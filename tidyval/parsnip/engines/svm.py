@@ -7,6 +7,7 @@ import numpy as np
 
 from tidyval.core.arrays import Floats, Ints
 from tidyval.core.errors import FitError
+from tidyval.core.log_odds import logistic
 from tidyval.core.quantiles import quantiles
 from tidyval.core.random.stream import current_stream
 
@@ -127,10 +128,6 @@ def _newton(decisions: Floats, targets: Floats, start: float) -> Floats:
         else:
             break
     return line
-
-
-def logistic(odds: Floats) -> Floats:
-    return np.asarray(np.exp(-np.logaddexp(0, -odds)))
 
 
 def couple(seconds: Floats, classes: int) -> Floats:

@@ -16,6 +16,7 @@ from tidyval.core.frames import (
     to_floats,
     to_matrix,
 )
+from tidyval.core.log_odds import logistic, logit
 from tidyval.core.record import frozen
 from tidyval.core.selectors import Selection
 from tidyval.core.verbs import verb
@@ -139,15 +140,6 @@ def step_inverse(
     return add_step(recipe, Inverse(offset, terms=terms, role=role, skip=skip, id=id))
 
 
-def _logit(shares: Floats) -> Floats:
-    return np.log(shares / (1 - shares))
-
-
-def _logistic(values: Floats) -> Floats:
-    shares: Floats = 1 / (1 + np.exp(-values))
-    return shares
-
-
 @frozen
 class Logit(NumericStep[None]):
     name = "logit"
@@ -159,10 +151,10 @@ class Logit(NumericStep[None]):
         check_number(self.offset, "offset", 0, 1)
 
     def compute(self, values: Floats, learned: None) -> Floats:
-        return _logit(values + self.offset * (values == 0) - self.offset * (values == 1))
+        return logit(values + self.offset * (values == 0) - self.offset * (values == 1))
 
     def invert_column(self, values: Floats, learned: None) -> Floats:
-        return _logistic(values)
+        return logistic(values)
 
 
 @verb
@@ -184,10 +176,10 @@ class Invlogit(NumericStep[None]):
     title = "Inverse logit on"
 
     def compute(self, values: Floats, learned: None) -> Floats:
-        return _logistic(values)
+        return logistic(values)
 
     def invert_column(self, values: Floats, learned: None) -> Floats:
-        return _logit(values)
+        return logit(values)
 
 
 @verb

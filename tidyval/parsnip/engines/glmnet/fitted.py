@@ -9,6 +9,7 @@ from tidyval.core.arguments import check_flag, check_number
 from tidyval.core.arrays import Floats, Predictions, Predictors
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, warn
+from tidyval.core.log_odds import logistic
 from tidyval.core.methods import GlmnetFitVerbs
 from tidyval.core.record import frozen
 from tidyval.parsnip.engine import Arguments, EngineFit
@@ -86,7 +87,7 @@ class GlmnetFit(GlmnetFitVerbs, EngineFit):
             return Predictions(None, eta.argmax(axis=1), odds.transpose(0, 2, 1).copy())
         with np.errstate(over="ignore"):
             if self.family == BINOMIAL:
-                return two_classes(1 / (1 + np.exp(-eta[:, 0])))
+                return two_classes(logistic(eta[:, 0]))
             return Predictions(numeric=np.exp(eta[:, 0]) if self.family == POISSON else eta[:, 0])
 
     def importance(self, penalty: float | None = None) -> pl.DataFrame:
