@@ -20,7 +20,7 @@ from tidyval.core.bases import (
 from tidyval.core.errors import ArgumentError, DataError, warn
 from tidyval.core.expressions.registry import Transform, Whole, r_function
 from tidyval.core.expressions.vectors import doubles, is_whole, numbers, spread, to_numbers
-from tidyval.core.log_odds import logistic
+from tidyval.core.log_odds import logistic, logit
 
 
 @r_function("(", "I", "identity", "as.vector")
@@ -88,7 +88,7 @@ for _name, _function in {
 }.items():  # fmt: skip
     _mathematical(_name, _function)
 _mathematical("plogis", logistic)
-_mathematical("qlogis", lambda p: np.log(p / (1 - p)))
+_mathematical("qlogis", logit)
 
 
 @r_function("log")

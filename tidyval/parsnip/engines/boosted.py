@@ -13,7 +13,7 @@ from tidyval.core.arrays import Floats, Predictions, Predictors
 from tidyval.core.cart.layout import MOST_TREES
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, DataError, FitError, import_extra, warn
-from tidyval.core.random.stream import check_seed, current_stream, seed_or_drawn
+from tidyval.core.random.stream import current_stream, seed_or_drawn
 from tidyval.core.record import frozen
 from tidyval.parsnip.encoder import named
 from tidyval.parsnip.engine import Arguments, Engine, EngineFit, Task
@@ -133,10 +133,7 @@ class Xgboost(Engine):
         log: dict[str, dict[str, list[float]]] = {}
         try:
             training, watched = _matrices(xgboost, task, event, validation, params["nthread"])
-            seed = arguments["seed"]
-            if seed is None:
-                seed = seed_or_drawn(None, _LARGEST_INTEGER)
-            params["seed"] = check_seed(seed)
+            params["seed"] = seed_or_drawn(arguments["seed"], _LARGEST_INTEGER)
             label = "validation" if validation else "training"
             booster = xgboost.train(
                 params,
