@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from tidyval.core import generics
-from tidyval.core.arguments import check_choice, check_flag, check_whole
+from tidyval.core.arguments import check_choice, check_flag, check_whole, one_or_more
 from tidyval.core.errors import ArgumentError
 from tidyval.core.factors import factor_dtype, with_levels
 from tidyval.core.frames import Data, as_frame, check_rows, get_column
@@ -131,7 +131,7 @@ class _Harm:
     def table(self, names: Sequence[str] | None, repeats: int) -> pl.DataFrame:
         if names is None:
             names = [name for name in self._data.columns if name != self._target]
-        names = [names] if isinstance(names, str) else list(names)
+        names = one_or_more(names)
         scores = np.array([[self._score(self._shuffled(n)) for n in names] for _ in range(repeats)])
         harms = self._sign * (scores - self._score(self._data))
         table = pl.DataFrame({"Variable": names, "Importance": harms.mean(axis=0)})

@@ -59,11 +59,24 @@ def check_string(value: object, name: str) -> str:
     raise ArgumentError(f"`{name}` must be a string, not {value!r}.")
 
 
+def one_or_more(given: object) -> list[Any]:
+    """The items of an argument that takes one value or several. A string is one value."""
+    return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+
+
+def check_strings(values: object, name: str) -> tuple[str, ...]:
+    """Return one string or several as a tuple."""
+    strings = tuple(one_or_more(values))
+    if not all(isinstance(value, str) for value in strings):
+        raise ArgumentError(f"`{name}` must be a string or a list of strings, not {values!r}.")
+    return strings
+
+
 def check_numbers(
     values: object, name: str, low: float = -math.inf, high: float = math.inf
 ) -> list[float]:
     """Return one number or several as a list, if all lie within the bounds."""
-    listed = [*values] if isinstance(values, Iterable) and not isinstance(values, str) else [values]
+    listed = one_or_more(values)
     if not listed:
         raise ArgumentError(f"`{name}` is empty. Give it at least one number.")
     return [check_number(value, name, low, high) for value in listed]

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias, Union
 
 import polars as pl
 
-from tidyval.core.arguments import check_whole
+from tidyval.core.arguments import check_strings, check_whole
 from tidyval.core.errors import ArgumentError, DataError, alternatives
 from tidyval.core.record import Call, Recorded, frozen, record_of, with_record
 from tidyval.core.verbs import verb
@@ -115,15 +115,6 @@ def _matching(columns: Columns, patterns: list[re.Pattern[str]]) -> Iterable[str
     return dict.fromkeys(name for pattern in patterns for name in names if pattern.search(name))
 
 
-def _strings(values: str | Iterable[str], name: str) -> tuple[str, ...]:
-    strings = (
-        tuple(values) if isinstance(values, Iterable) and not isinstance(values, str) else (values,)
-    )
-    if not all(isinstance(value, str) for value in strings):
-        raise ArgumentError(f"`{name}` must be a string or a list of strings, not {values!r}.")
-    return strings
-
-
 def _by_pattern(patterns: Iterable[str], ignore_case: bool) -> Selector:
     try:
         compiled = [
@@ -137,25 +128,29 @@ def _by_pattern(patterns: Iterable[str], ignore_case: bool) -> Selector:
 @verb
 def starts_with(match: str | Sequence[str], ignore_case: bool = True) -> Selector:
     """Select the columns whose names start with a prefix."""
-    return _by_pattern(("^" + re.escape(text) for text in _strings(match, "match")), ignore_case)
+    return _by_pattern(
+        ("^" + re.escape(text) for text in check_strings(match, "match")), ignore_case
+    )
 
 
 @verb
 def ends_with(match: str | Sequence[str], ignore_case: bool = True) -> Selector:
     """Select the columns whose names end with a suffix."""
-    return _by_pattern((re.escape(text) + r"\Z" for text in _strings(match, "match")), ignore_case)
+    return _by_pattern(
+        (re.escape(text) + r"\Z" for text in check_strings(match, "match")), ignore_case
+    )
 
 
 @verb
 def contains(match: str | Sequence[str], ignore_case: bool = True) -> Selector:
     """Select the columns whose names contain a string."""
-    return _by_pattern(map(re.escape, _strings(match, "match")), ignore_case)
+    return _by_pattern(map(re.escape, check_strings(match, "match")), ignore_case)
 
 
 @verb
 def matches(match: str | Sequence[str], ignore_case: bool = True) -> Selector:
     """Select the columns whose names match a regular expression."""
-    return _by_pattern(_strings(match, "match"), ignore_case)
+    return _by_pattern(check_strings(match, "match"), ignore_case)
 
 
 def _named(columns: Columns, names: tuple[str, ...]) -> list[str]:
@@ -165,7 +160,7 @@ def _named(columns: Columns, names: tuple[str, ...]) -> list[str]:
 @verb
 def all_of(x: str | Iterable[str]) -> Selector:
     """Select columns by name; each must exist. `-all_of("id")` is R's `-id`."""
-    return Selector(_named, (_strings(x, "x"),))
+    return Selector(_named, (check_strings(x, "x"),))
 
 
 def _present(columns: Columns, names: tuple[str, ...]) -> Iterable[str]:
@@ -176,13 +171,13 @@ def _present(columns: Columns, names: tuple[str, ...]) -> Iterable[str]:
 @verb
 def any_of(x: str | Iterable[str]) -> Selector:
     """Select those of the named columns that exist."""
-    return Selector(_present, (_strings(x, "x"),))
+    return Selector(_present, (check_strings(x, "x"),))
 
 
 @verb
 def one_of(*names: str | Iterable[str]) -> Selector:
     """Select those of the named columns that exist; the older spelling of `any_of`."""
-    return Selector(_present, (tuple(n for group in names for n in _strings(group, "names")),))
+    return Selector(_present, (tuple(n for group in names for n in check_strings(group, "names")),))
 
 
 @verb

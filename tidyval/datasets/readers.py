@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import polars as pl
 
-from tidyval.core.arguments import check_flag, check_whole
+from tidyval.core.arguments import check_flag, check_whole, one_or_more
 from tidyval.core.errors import ArgumentError, DataError, import_extra, warn
 from tidyval.core.factors import as_factor
 from tidyval.core.frames import as_frame, is_frame
@@ -254,7 +254,7 @@ def _check_layout(
 
 
 def _without(text: pl.Series, missing: str | Sequence[str]) -> pl.Series:
-    marks = [missing] if isinstance(missing, str) else list(missing)
+    marks = one_or_more(missing)
     return pl.select(pl.when(~pl.lit(text).is_in(marks)).then(text)).to_series()
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import polars as pl
 
-from tidyval.core.arguments import check_flag, check_whole
+from tidyval.core.arguments import check_flag, check_whole, one_or_more
 from tidyval.core.errors import ArgumentError, DataError, listing
 from tidyval.core.formula import parse_formula
 from tidyval.core.frames import Data, as_frame, check_distinct, get_column
@@ -77,16 +77,12 @@ def _formula_roles(frame: pl.DataFrame, formula: str) -> dict[str, tuple[str, ..
 def _declared_roles(
     frame: pl.DataFrame, vars: Sequence[str], roles: Sequence[str | None] | None
 ) -> dict[str, tuple[str, ...]]:
-    names = [get_column(frame, name, "vars").name for name in _as_list(vars)]
+    names = [get_column(frame, name, "vars").name for name in one_or_more(vars)]
     check_distinct(names, "`vars`")
-    given = [None] * len(names) if roles is None else _as_list(roles)
+    given = [None] * len(names) if roles is None else one_or_more(roles)
     if len(given) != len(names) or not all(isinstance(role, str | None) for role in given):
         raise ArgumentError(f"`roles` must hold one name for each of the {len(names)} columns.")
     return {name: (role,) if role else () for name, role in zip(names, given, strict=True)}
-
-
-def _as_list(values: Any) -> list[Any]:
-    return list(values) if isinstance(values, list | tuple | pl.Series) else [values]
 
 
 def rand_id(prefix: str = "step", len: int = 5) -> str:

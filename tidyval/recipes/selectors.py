@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from tidyval.core.errors import ArgumentError
+from tidyval.core.arguments import check_strings, one_or_more
 from tidyval.core.selectors import Columns, Selector
 from tidyval.core.verbs import verb
 from tidyval.recipes.column_types import types_of
@@ -22,27 +22,20 @@ def _with_type(columns: Columns, wanted: frozenset[str], role: str | None = None
     ]
 
 
-def _names(match: str | Sequence[str]) -> frozenset[str]:
-    names = match if isinstance(match, list | tuple) else [match]
-    if not all(isinstance(name, str) for name in names):
-        raise ArgumentError(f"`match` must be a name or a list of names, not {match!r}.")
-    return frozenset(map(str, names))
-
-
 def _predictors(type_name: str) -> Selector:
-    return Selector(_with_type, (_names(type_name), "predictor"))
+    return Selector(_with_type, (frozenset(one_or_more(type_name)), "predictor"))
 
 
 @verb
 def has_role(match: str | Sequence[str] = "predictor") -> Selector:
     """Select the columns that have a role."""
-    return Selector(_with_role, (_names(match),))
+    return Selector(_with_role, (frozenset(check_strings(match, "match")),))
 
 
 @verb
 def has_type(match: str | Sequence[str] = "numeric") -> Selector:
     """Select the columns that have a type, as `summary` of a recipe lists them."""
-    return Selector(_with_type, (_names(match),))
+    return Selector(_with_type, (frozenset(check_strings(match, "match")),))
 
 
 @verb

@@ -7,7 +7,7 @@ from typing import ClassVar
 import numpy as np
 import polars as pl
 
-from tidyval.core.arguments import check_flag
+from tidyval.core.arguments import check_flag, one_or_more
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, alternatives
 from tidyval.core.factors import factor_dtype
@@ -57,12 +57,8 @@ _TIME_FEATURES = {
 }
 
 
-def _names(given: str | Sequence[str]) -> list[str]:
-    return [given] if isinstance(given, str) else list(given)
-
-
 def _check_names(given: str | Sequence[str], argument: str, known: Collection[str]) -> None:
-    names = _names(given) if isinstance(given, Collection) else []
+    names = one_or_more(given) if isinstance(given, Collection) else []
     if not (names and all(isinstance(n, str) for n in names) and len({*names}) == len(names)):
         raise ArgumentError(f"`{argument}` must be a list of different names, not {given!r}.")
     for name in names:
@@ -103,10 +99,14 @@ class _FeatureStep(_CalendarStep):
         _check_names(self.features, "features", self.known)
 
     def parts(self, when: pl.Series) -> Iterable[pl.Series]:
-        return when.to_frame().select(**{name: self.known[name] for name in _names(self.features)})
+        return when.to_frame().select(
+            **{name: self.known[name] for name in one_or_more(self.features)}
+        )
 
     def _rows(self, terms: Iterable[str]) -> Iterable[Row]:
-        return [(term, name) for term in sorted(terms) for name in sorted(_names(self.features))]
+        return [
+            (term, name) for term in sorted(terms) for name in sorted(one_or_more(self.features))
+        ]
 
     def tidy_rows(self, learned: dict[str, str | None], selected: Sequence[str]) -> Iterable[Row]:
         return self._rows(selected)
@@ -231,13 +231,13 @@ class Holiday(_CalendarStep):
         distinct = days.unique().sort()
         years = [y for y in distinct.dt.year().drop_nulls().unique() if MINYEAR <= y <= MAXYEAR]
         calendar, positions = distinct.to_numpy(), distinct.search_sorted(days)
-        for name in _names(self.holidays):
+        for name in one_or_more(self.holidays):
             dates = np.array([day for year in years for day in HOLIDAYS[name](year)], "M8[D]")
             marks = pl.Series(name, np.isin(calendar, dates).astype(np.int32))
             yield (marks.scatter(0, None) if distinct.has_nulls() else marks).gather(positions)
 
     def tidy_column(self, learned: str | None) -> Iterable[Row]:
-        return [(name,) for name in _names(self.holidays)]
+        return [(name,) for name in one_or_more(self.holidays)]
 
     def untrained_rows(self) -> Iterable[Row]:
         return [(label, *row) for label in self.labels() for row in self.tidy_column(None)]

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 import polars as pl
 
-from tidyval.core.arguments import check_number, check_string, check_whole
+from tidyval.core.arguments import check_number, check_string, check_whole, one_or_more
 from tidyval.core.errors import ArgumentError, DataError
 from tidyval.core.expressions import to_numbers
 from tidyval.core.factors import number_label
@@ -21,10 +21,6 @@ from tidyval.recipes.define import add_step
 from tidyval.recipes.shapes import ExpandStep, append_columns
 from tidyval.recipes.specification import Recipe
 from tidyval.recipes.step import Row, Step, Training
-
-
-def _several(value: Any) -> list[Any]:
-    return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
 
 
 class Cycle(NamedTuple):
@@ -52,13 +48,13 @@ class Harmonic(ExpandStep[Cycle]):
     @property
     def frequencies(self) -> list[float]:
         return sorted(
-            {check_number(f, "frequency", exclusive=True) for f in _several(self.frequency)}
+            {check_number(f, "frequency", exclusive=True) for f in one_or_more(self.frequency)}
         )
 
     def check(self) -> None:
         if not self.frequencies:
             raise ArgumentError("`frequency` must have at least one number.")
-        for size in _several(self.cycle_size):
+        for size in one_or_more(self.cycle_size):
             check_number(size, "cycle_size", 0, exclusive=True)
 
     def learn(self, columns: list[pl.Series], training: Training) -> dict[str, Cycle]:
@@ -71,7 +67,7 @@ class Harmonic(ExpandStep[Cycle]):
         }
 
     def _for_each(self, argument: str, count: int) -> list[Any]:
-        values = _several(getattr(self, argument))
+        values = one_or_more(getattr(self, argument))
         if count and len(values) not in (1, count):
             raise ArgumentError(
                 f"`{argument}` needs one value, or one for each of {count} columns."
@@ -119,7 +115,7 @@ class Lag(ExpandStep[None]):
 
     @property
     def lags(self) -> list[int]:
-        return [check_whole(lag, "lag", 0, 2**31) for lag in _several(self.lag)]
+        return [check_whole(lag, "lag", 0, 2**31) for lag in one_or_more(self.lag)]
 
     def check(self) -> None:
         if not self.lags:
