@@ -7,7 +7,7 @@ import polars as pl
 from tidyval.core.errors import ArgumentError
 from tidyval.core.factors import as_labels
 from tidyval.plots.generic import FRAME_PLOTS
-from tidyval.plots.searches import whole_breaks
+from tidyval.plots.labels import whole_breaks
 from tidyval.plots.style import COLOURS, GUIDE, colours, house_theme
 
 if TYPE_CHECKING:

@@ -16,7 +16,7 @@ from tidyval.core.frames import Data, pick
 from tidyval.core.selectors import Selection
 from tidyval.core.verbs import verb
 from tidyval.plots.generic import FRAME_PLOTS
-from tidyval.plots.metrics import group_labels, in_order_of_appearance, unit_square
+from tidyval.plots.labels import group_labels, in_order_of_appearance, unit_square
 from tidyval.plots.observed import coord_obs_pred
 from tidyval.plots.style import COLOURS, GUIDE, colours, house_theme
 from tidyval.postprocess.calibrator import learn_calibrator

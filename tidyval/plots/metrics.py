@@ -7,13 +7,13 @@ import polars as pl
 
 from tidyval.core.arguments import check_choice
 from tidyval.core.errors import DataError
-from tidyval.core.factors import as_labels, codes, from_codes, levels_of
+from tidyval.core.factors import from_codes, levels_of
 from tidyval.core.frames import check_rows, pick
 from tidyval.core.verbs import verb
 from tidyval.plots.generic import FRAME_PLOTS
+from tidyval.plots.labels import group_labels, in_order_of_appearance, literal, unit_square
 from tidyval.plots.style import COLOURS, GUIDE, colours, house_theme
 from tidyval.yardstick.confusion import ConfMat, format_count
-from tidyval.yardstick.groups import split_rows
 
 if TYPE_CHECKING:
     from plotnine import ggplot
@@ -43,7 +43,7 @@ def _curve_plot(
         palette = colours(len(levels_of(groups.dtype)))
         parts += [
             p9.geom_path(p9.aes(colour="group")),
-            p9.scale_colour_manual(palette, name=_literal(", ".join(keys))),
+            p9.scale_colour_manual(palette, name=literal(", ".join(keys))),
         ]
     else:
         parts.append(p9.geom_path(colour=COLOURS[0]))
@@ -51,40 +51,6 @@ def _curve_plot(
         points = points.with_columns(level=in_order_of_appearance(frame[".level"]))
         parts.append(p9.facet_wrap("level"))
     return p9.ggplot(points.drop_nulls(["x", "y"]).to_pandas(), p9.aes("x", "y")) + parts
-
-
-def _literal(text: str) -> str:
-    """matplotlib would typeset what lies between two dollar signs as a formula."""
-    return text.replace("$", r"\$")
-
-
-def in_order_of_appearance(labels: pl.Series) -> pl.Series:
-    text = as_labels(labels).fill_null("NA")
-    names = text.unique(maintain_order=True)
-    return from_codes("", codes(text.cast(pl.Enum(names))), list(map(_literal, names)))
-
-
-def group_labels(keys: pl.DataFrame) -> pl.Series:
-    distinct, groups = split_rows(keys.get_columns())
-    texts = zip(*(as_labels(column.alias("")).fill_null("NA") for column in distinct), strict=True)
-    labels = in_order_of_appearance(pl.Series([", ".join(text) for text in texts]))
-    group_of_row = np.empty(keys.height, dtype=np.int64)
-    for group, rows in enumerate(groups):
-        group_of_row[rows] = group
-    return labels.gather(group_of_row)
-
-
-def unit_square(x: str, y: str) -> list[Any]:
-    import plotnine as p9
-
-    # Short labels keep the ends of neighbouring panels apart.
-    labels = ["0", "0.25", "0.5", "0.75", "1"]
-    breaks = [float(label) for label in labels]
-    return [
-        p9.scale_x_continuous(name=x, breaks=breaks, labels=labels),
-        p9.scale_y_continuous(name=y, breaks=breaks, labels=labels),
-        p9.coord_equal(xlim=(0, 1), ylim=(0, 1)),
-    ]
 
 
 def _roc_plot(frame: pl.DataFrame) -> "ggplot":
@@ -149,10 +115,10 @@ def autoplot(object: ConfMat, type: Literal["mosaic", "heatmap"] = "mosaic") -> 
             f"autoplot() draws confusion matrices with some rows and at most {_MOST_LEVELS} "
             "levels. Use tidy() to get the counts."
         )
-    labels = p9.labs(y=_literal(object.dnn[0]), x=_literal(object.dnn[1]))
+    labels = p9.labs(y=literal(object.dnn[0]), x=literal(object.dnn[1]))
     bare = p9.theme(panel_grid=p9.element_blank(), legend_position="none")
     return (
-        draw(ConfMat(object.table, tuple(map(_literal, object.levels))))
+        draw(ConfMat(object.table, tuple(map(literal, object.levels))))
         + labels
         + house_theme()
         + bare

@@ -1,7 +1,6 @@
 """Pictures of a search: each metric along the tuned parameters."""
 
 import math
-from itertools import count
 from textwrap import fill
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -11,6 +10,7 @@ from tidyval.core.arguments import check_choice, check_flag
 from tidyval.core.errors import ArgumentError, collect_warnings
 from tidyval.core.factors import as_factor
 from tidyval.core.verbs import verb
+from tidyval.plots.labels import whole_breaks
 from tidyval.plots.style import COLOURS, GUIDE, colours, house_theme
 from tidyval.tuning.collect import collect_metrics
 from tidyval.tuning.results import TuneResults
@@ -54,14 +54,6 @@ def autoplot(
     is_regular = _is_regular(object)
     plot, points = _lines(object, summary) if is_regular else _marginals(object, summary)
     return _with_rule(plot, object, points) if check_flag(one_std_err, "one_std_err") else plot
-
-
-def whole_breaks(limits: tuple[float, float]) -> list[int]:
-    """Axis breaks for a count."""
-    step = next(
-        s * 10**p for p in count() for s in (1, 2, 5) if limits[1] - limits[0] < 8 * s * 10**p
-    )
-    return list(range(math.ceil(limits[0] / step) * step, math.floor(limits[1]) + 1, step))
 
 
 def _label(results: TuneResults, id: str) -> str:

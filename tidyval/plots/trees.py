@@ -10,6 +10,7 @@ from tidyval.core.arguments import check_whole
 from tidyval.core.verbs import verb
 from tidyval.parsnip.engines.rpart import RpartFit, tree_of
 from tidyval.parsnip.engines.rpart_text import Condition, node_table
+from tidyval.plots.labels import literal
 from tidyval.plots.style import COLOURS, GUIDE, colours
 
 if TYPE_CHECKING:
@@ -103,7 +104,7 @@ def _label(fit: RpartFit, node: dict[str, Any], total: float, digits: int) -> st
         listed = (node["yval"],) if len(listed) > _MOST_SHARES else listed
         shares = (f"{node[f'.pred_{level}']:.{digits}f}" for level in listed)
         lines = [node["yval"], " ".join(share.removeprefix("0") for share in shares)]
-    return _literal("\n".join([*lines, f"{node['wt'] / total:.0%}"]))
+    return literal("\n".join([*lines, f"{node['wt'] / total:.0%}"]))
 
 
 def _question(condition: Condition | None, digits: int) -> str:
@@ -112,17 +113,12 @@ def _question(condition: Condition | None, digits: int) -> str:
     more = f" and {len(levels) - _MOST_LEVELS} more" if len(levels) > _MOST_LEVELS else ""
     value = ", ".join(levels[:_MOST_LEVELS]) + more if levels else _number(cut, digits + 3)
     text = f"{column} {sign.strip()} {value}"
-    return _literal(fill(text, 28, max_lines=3, placeholder=" ...") if levels else text)
+    return literal(fill(text, 28, max_lines=3, placeholder=" ...") if levels else text)
 
 
 def _number(value: float, digits: int) -> str:
     """To so many significant digits, but with no whole digit lost."""
     return f"{value:.0f}" if 10 ** (digits - 1) <= abs(value) < 1e9 else f"{value:.{digits}g}"
-
-
-def _literal(text: str) -> str:
-    """matplotlib would read text between dollar signs as mathematics."""
-    return text.replace("$", r"\$")
 
 
 def _tint(colour: str) -> str:
