@@ -52,6 +52,7 @@ def function_of(call: Call) -> Callable[..., Any] | None:
 
 @cache
 def _verb(module: str, name: str, verbs_known: int) -> Callable[..., Any] | None:
+    # `verbs_known` is part of the cache's key, so a verb that is defined later is still found.
     return next((f for f in VERBS if f.__name__ == name and f.__module__ == module), None)
 
 
