@@ -200,7 +200,7 @@ def test_columns_and_levels_are_matched_by_name():
         ({"my b": pl.lit(99)}, "did not have: '99'"),
         ({"g": pl.lit(1)}, "'g' was a factor or strings"),
         ({"a": pl.lit("x")}, "'a' must be numeric"),
-        ({"a": pl.lit(date(2020, 1, 1))}, "'a' was of type Float64"),
+        ({"a": pl.lit(date(2020, 1, 1))}, "'a' was numeric"),
         ({"is.l": pl.lit(2)}, "'is.l' was logical"),
     ],
 )

@@ -54,7 +54,7 @@ def dummyVars(
     )
     names, schema = list(design.names), frame.schema
     for at, term in enumerate(design.assign):
-        label = design.blocks[term].label
+        label = design.terms[term]
         dtype, level = schema.get(label), names[at].removeprefix(label)
         if isinstance(dtype, pl.Enum) and level in dtype.categories:
             names[at] = level if bare else label + joint + level

@@ -4,7 +4,8 @@ An ordered factor is an Enum whose last category is `ORDERED_MARK`, which no row
 of the dtype, the mark survives filters, joins, renames, pickles and Parquet files.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 import numpy as np
 import polars as pl
@@ -43,16 +44,30 @@ def is_nominal(dtype: pl.DataType) -> bool:
 
 def codes(factor: pl.Series) -> Ints:
     """Zero-based level numbers, with `MISSING_CODE` where the value is missing."""
-    physical = unnamed(factor).to_physical()
+    return _numbered(unnamed(factor).to_physical())
+
+
+def codes_of_each(factors: pl.DataFrame) -> Iterator[Ints]:
+    """The `codes` of each column, for the cost of one polars query."""
+    return map(_numbered, factors.select(pl.all().to_physical()))
+
+
+def _numbered(physical: pl.Series) -> Ints:
+    numbers = physical.to_numpy()
     if physical.has_nulls():
-        physical = physical.cast(pl.Int64).fill_null(MISSING_CODE)
-    return physical.to_numpy().astype(np.int64, copy=False)
+        numbers = np.where(np.isnan(numbers), MISSING_CODE, numbers)
+    return numbers.astype(np.int64, copy=False)
 
 
 def from_codes(name: str, values: Ints, levels: Sequence[str], ordered: bool = False) -> pl.Series:
     """The inverse of `codes`."""
-    lookup = pl.Series([*levels, None], dtype=factor_dtype(levels, ordered))
-    return lookup.gather(np.where(values < 0, len(levels), values)).alias(name)
+    positions = np.where(values < 0, len(levels), values).astype(np.uint32)
+    return _lookup(tuple(levels), ordered)[pl.Series(positions)].alias(name)
+
+
+@lru_cache(maxsize=32)
+def _lookup(levels: tuple[str, ...], ordered: bool) -> pl.Series:
+    return pl.Series([*levels, None], dtype=factor_dtype(levels, ordered))
 
 
 def number_label(value: float) -> str:

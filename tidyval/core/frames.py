@@ -1,7 +1,8 @@
 """The one way in for users' data, and the way from columns to arrays and back."""
 
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, Union
 
 import numpy as np
@@ -24,6 +25,9 @@ from tidyval.core.series import unnamed
 
 if TYPE_CHECKING:
     import pandas as pd
+
+# Small enough to stay in the processor's cache. A longer column is a block by itself.
+_BLOCK_CELLS = 2**15
 
 
 class ArrowStream(Protocol):
@@ -160,15 +164,19 @@ def is_missing(column: pl.Series) -> Bools:
     return missing
 
 
-def to_floats(column: pl.Series) -> Floats:
-    """Numbers or booleans as doubles with NaN for missing. The array may be read-only."""
+def _as_doubles(column: pl.Series) -> pl.Series:
     dtype = column.dtype
-    if isinstance(dtype, pl.Float64):
-        return column.to_numpy()
+    if type(dtype) is pl.Float64:
+        return column
     if not (dtype.is_numeric() or dtype in (pl.Boolean, pl.Null)):
         check_not_numbers_as_text(column)
         raise DataError(f"Column {column.name!r} must be numeric, but has type {dtype}.")
-    return column.cast(pl.Float64).to_numpy()
+    return column.cast(pl.Float64)
+
+
+def to_floats(column: pl.Series) -> Floats:
+    """Numbers or booleans as doubles with NaN for missing. The array may be read-only."""
+    return _as_doubles(column).to_numpy()
 
 
 def from_floats(name: str, values: Floats) -> pl.Series:
@@ -176,12 +184,37 @@ def from_floats(name: str, values: Floats) -> pl.Series:
     return pl.Series(values, nan_to_null=True).alias(name)
 
 
-def to_matrix(columns: Sequence[pl.Series], rows: int) -> Floats:
+def blocks(columns: Iterable[pl.Series]) -> Iterator[tuple[list[pl.Series], Floats]]:
+    """Runs of numeric columns, each with an array that has one row for each and may be read-only.
+
+    A run crosses to numpy in one call, so that a short column costs little more than its values.
+    """
+    rest = iter(columns)
+    for first in rest:
+        run = [first, *islice(rest, _BLOCK_CELLS // max(len(first), 1))]
+        joined = pl.concat(map(_as_doubles, run))
+        yield run, joined.to_numpy().reshape(len(run), len(first))
+
+
+def to_matrix(columns: Iterable[pl.Series], rows: int) -> Floats:
     """Numeric columns side by side, column-major."""
-    matrix = np.empty((rows, len(columns)), order="F")
-    for position, column in enumerate(columns):
-        matrix[:, position] = to_floats(column)
-    return matrix
+    listed, done = list(columns), 0
+    matrix = np.empty((len(listed), rows))
+    for run, block in blocks(listed):
+        matrix[done : done + len(run)] = block
+        done += len(run)
+    return matrix.T
+
+
+def from_matrix(names: Sequence[str], matrix: Floats) -> list[pl.Series]:
+    """The inverse of `to_matrix`, with null for NaN. The columns may share the matrix's memory."""
+    rows, columns = len(matrix), list[pl.Series]()
+    step = _BLOCK_CELLS // max(rows, 1) + 1
+    for start in range(0, len(names), step):
+        flat = pl.Series(matrix[:, start : start + step].ravel("F"), nan_to_null=True)
+        run = enumerate(names[start : start + step])
+        columns += [flat.slice(at * rows, rows).alias(name) for at, name in run]
+    return columns
 
 
 def to_outcome(column: pl.Series) -> Outcome:

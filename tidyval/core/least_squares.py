@@ -39,15 +39,7 @@ class LeastSquares:
         self._well_conditioned = len(x) > x.shape[1] + intercept > 0
 
     def solve(self, y: Floats, weights: Floats | None) -> Solution:
-        roots = None if weights is None else np.sqrt(weights)
-        with np.errstate(over="ignore", invalid="ignore"):
-            factor = self._by_cholesky(y, roots) if self._well_conditioned else None
-            if factor is None:
-                self._well_conditioned = False
-                factor = self._by_householder(y, roots)
-            factor[0, self._first : -1] += factor[0, 0] * self._centres
-        if not np.isfinite(factor).all():
-            raise FitError("The values are too large to fit. Rescale the columns.")
+        factor = self.factor(y, weights)
         columns = factor.shape[1] - 1
         kept = _drop_aliased(factor, self._tolerance)
         top = factor[: len(kept)]
@@ -59,6 +51,19 @@ class LeastSquares:
         coefficients = np.zeros(columns)
         coefficients[kept] = solved[:, -1]
         return Solution(coefficients, kept, triangle, top[:, -1], solved[:, :-1])
+
+    def factor(self, y: Floats, weights: Floats | None) -> Floats:
+        """R of the QR decomposition of all the weighted columns, with Q'y beside it."""
+        roots = None if weights is None else np.sqrt(weights)
+        with np.errstate(over="ignore", invalid="ignore"):
+            factor = self._by_cholesky(y, roots) if self._well_conditioned else None
+            if factor is None:
+                self._well_conditioned = False
+                factor = self._by_householder(y, roots)
+            factor[0, self._first : -1] += factor[0, 0] * self._centres
+        if not np.isfinite(factor).all():
+            raise FitError("The values are too large to fit. Rescale the columns.")
+        return factor
 
     def _table(self, y: Floats, roots: Floats | None, rows: slice) -> Floats:
         """Some rows of the ones, the centred columns and the response, weighted."""
@@ -91,9 +96,15 @@ class LeastSquares:
         return triangle
 
 
+def upper_triangle(x: Floats) -> Floats:
+    """R of the QR decomposition of a finite matrix, up to the signs of its rows."""
+    return LeastSquares(x, False, 0).factor(np.zeros(len(x)), None)[: x.shape[1], :-1]
+
+
 def _drop_aliased(factor: Floats, tolerance: float) -> Ints:
     """The columns to keep. `factor` is rotated in place until those form a triangle."""
-    limits = tolerance * np.hypot.reduce(factor[:, :-1], axis=0, initial=0)
+    sizes = abs(factor[:, :-1]).max(axis=0, initial=np.finfo(float).tiny)
+    limits = tolerance * sizes * np.linalg.norm(factor[:, :-1] / sizes, axis=0)
     if len(factor) >= len(limits) and (abs(factor.diagonal()[: len(limits)]) > limits).all():
         return np.arange(len(limits))
     kept: list[int] = []

@@ -105,7 +105,8 @@ class NeighborSearch:
         points = np.require(self.points, np.float64, ["C", "W"])
         with np.errstate(over="ignore", invalid="ignore"):
             centre = points[:_POINTS_AT_ONCE].mean(axis=0)
-            centred = np.vstack([points, queries]) - centre
+            centred = np.vstack([points, queries])
+            centred -= centre
             reach = max(centred.max(), -centred.min(), 1e-100)
             unit = float(_checked(np.square(reach)))
         width = points.shape[1]

@@ -1,34 +1,15 @@
-"""Many numeric columns as one array, so that a short column costs little more than its values."""
+"""Statistics of many numeric columns at once: the rows of an array from `frames.blocks`."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from collections.abc import Sequence
 
 import numpy as np
 import polars as pl
 
 from tidyval.core.arrays import Bools, Floats, Ints
 from tidyval.core.errors import DataError
-from tidyval.core.frames import to_floats
 
-# Small enough to stay in the processor's cache. A longer column is a block by itself.
-_BLOCK_CELLS = 2**15
-_BLOCK_COLUMNS = 100
 # Squares within these bounds lose nothing to underflow or overflow.
 _SAFE_SQUARES = (1e-280, 1e280)
-
-
-def blocks(columns: Iterable[pl.Series]) -> Iterator[tuple[Sequence[pl.Series], Floats]]:
-    """Runs of the columns, each with an array that has one row for each and may be read-only."""
-    rest = iter(columns)
-    for first in rest:
-        run = [first, *islice(rest, min(_BLOCK_CELLS // max(len(first), 1), _BLOCK_COLUMNS))]
-        yield run, to_floats(run[0])[None] if len(run) == 1 else np.array([*map(to_floats, run)])
-
-
-def unblock(run: Sequence[pl.Series], block: Floats) -> list[pl.Series]:
-    """The rows of a block as columns with the names of `run`, and null for NaN."""
-    flat, height = pl.Series(block.ravel(), nan_to_null=True), block.shape[1]
-    return [flat.slice(at * height, height).alias(column.name) for at, column in enumerate(run)]
 
 
 def usable(

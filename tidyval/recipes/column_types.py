@@ -15,6 +15,8 @@ PLAIN = ("numeric", "nominal", "logical", "date", "datetime")
 
 _BY_CLASS: dict[type, tuple[str, ...]] = {
     pl.Float64: ("double", "numeric"),
+    pl.Int64: ("integer", "numeric"),
+    pl.Int32: ("integer", "numeric"),
     pl.String: ("string", "unordered", "nominal"),
     pl.Categorical: ("string", "unordered", "nominal"),
     pl.Boolean: ("logical",),
@@ -38,6 +40,14 @@ def types_of(dtype: pl.DataType) -> tuple[str, ...]:
     if weights_kind(dtype):
         return ("case_weights",)
     return ("other",)
+
+
+def check_types(frame: pl.DataFrame, accepted: Collection[str]) -> None:
+    """`check_type` for every column."""
+    fitting = {kind for kind, names in _BY_CLASS.items() if not set(names).isdisjoint(accepted)}
+    for at, dtype in enumerate(frame.dtypes):
+        if type(dtype) not in fitting:
+            check_type(frame.to_series(at), accepted)
 
 
 def check_type(column: pl.Series, accepted: Collection[str]) -> None:

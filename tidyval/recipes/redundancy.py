@@ -1,6 +1,6 @@
 """Measures of how little a column adds: few values, high correlation, linear dependence."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ import polars as pl
 
 from tidyval.core.arrays import Floats, Ints, check_cells
 from tidyval.core.errors import DataError
-from tidyval.core.frames import to_floats
+from tidyval.core.frames import blocks, to_floats
 from tidyval.core.series import unnamed
 
 _BLOCK = 256
@@ -19,13 +19,31 @@ _FEW_ROWS = 200
 
 def value_numbers(column: pl.Series) -> Floats:
     """Any column as numbers that are equal where its values are, with NaN for missing."""
+    return to_floats(_as_numbers(column))
+
+
+def _as_numbers(column: pl.Series) -> pl.Series:
     dtype = column.dtype
     if dtype.is_numeric() or dtype in (pl.Boolean, pl.Null):
-        return to_floats(column)
+        return column
     if dtype == pl.Object:
         raise DataError(f"Column {column.name!r} holds Python objects. Convert or remove it.")
     plain = unnamed(column)
-    return to_floats(plain.to_physical() if isinstance(dtype, pl.Enum) else plain.rank("dense"))
+    return plain.to_physical() if isinstance(dtype, pl.Enum) else plain.rank("dense")
+
+
+def alike_at_first(columns: Sequence[pl.Series], rows: int, most: int) -> list[pl.Series]:
+    """The columns with at most `most` different values in their first `rows` rows.
+
+    This cheap test clears most columns of a wide or a tall table, without a look at each.
+    """
+    heads = (
+        _as_numbers(column if len(column) <= rows else column.head(rows)) for column in columns
+    )
+    steps = (np.diff(np.sort(block)) > 0 for _, block in blocks(heads))
+    with np.errstate(invalid="ignore", over="ignore"):
+        counts = [count for rises in steps for count in (rises.sum(axis=1) + 1).tolist()]
+    return [column for column, count in zip(columns, counts, strict=True) if count <= most]
 
 
 def is_constant(values: Floats) -> bool:

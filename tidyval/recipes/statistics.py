@@ -42,6 +42,13 @@ def finite(value: float, column: pl.Series) -> float:
     return value
 
 
+def all_finite(values: Floats, columns: Sequence[pl.Series]) -> Floats:
+    """`finite`, for one statistic of each column."""
+    worst = int(np.isfinite(values).argmin())
+    finite(values[worst], columns[worst])
+    return values
+
+
 def first_mode(counts: Floats | Ints) -> int:
     """The first of the most frequent levels. R draws one, so the stream moves as it does there."""
     modes = np.flatnonzero(counts == counts.max())

@@ -26,7 +26,13 @@ class Training(Columns):
     """The training rows as the earlier steps left them (`data`), with each column's `roles`."""
 
     def with_role(self, role: str) -> tuple[str, ...]:
-        return tuple(name for name, roles in self.roles.items() if role in roles)
+        if role not in self._by_role:
+            self._by_role[role] = tuple([name for name, held in self.roles.items() if role in held])
+        return self._by_role[role]
+
+    @cached_property
+    def _by_role(self) -> dict[str, tuple[str, ...]]:
+        return {}
 
     def select(self, selection: Selection) -> list[pl.Series]:
         """The columns that an argument such as `impute_with` picks."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from itertools import filterfalse
 from typing import Any, TypeAlias, TypeVar
 
 import polars as pl
@@ -13,7 +14,7 @@ from tidyval.core.frames import check_not_numbers_as_text, check_rows, pick
 from tidyval.core.random.stream import current_stream
 from tidyval.core.record import frozen
 from tidyval.core.selectors import resolve
-from tidyval.recipes.column_types import check_type
+from tidyval.recipes.column_types import check_types
 from tidyval.recipes.shapes import replace_columns
 from tidyval.recipes.step import Step, Training
 
@@ -21,6 +22,7 @@ Roles: TypeAlias = Mapping[str, tuple[str, ...]]
 Cache: TypeAlias = dict[Any, Any]
 Result = TypeVar("Result")
 
+_STRINGS = (pl.String, pl.Categorical)
 NO_ROLE = "NA"
 """What stands for a column without a role in `update_role_requirements`."""
 
@@ -105,7 +107,7 @@ def start(frame: pl.DataFrame, roles: Roles, strings_as_factors: bool) -> Progre
         )
     data, factors, text = pick(frame, roles), [], set()
     for name, dtype in zip(roles, data.dtypes, strict=True):
-        if isinstance(dtype, pl.String | pl.Categorical):
+        if isinstance(dtype, _STRINGS):
             column, converts = (
                 data.get_column(name),
                 strings_as_factors and is_modelled(roles[name]),
@@ -135,19 +137,19 @@ def advance(progress: Progress, step: Step[Any]) -> Progress:
     before = progress.training
     with naming(step):
         selected = tuple(resolve(step.terms, before))
-        if weights := [name for name in selected if "case_weights" in before.roles[name]]:
+        if weights := [name for name in before.with_role("case_weights") if name in selected]:
             raise DataError(f"Leave the case weights {listing(weights)} out of the selection.")
-        columns = [before.data.get_column(name) for name in selected]
+        chosen = pick(before.data, selected)
+        columns = chosen.get_columns()
         if step.accepts:
             if not step.converts_text:
                 progress.check_no_text(selected)
-            for column in columns:
-                check_type(column, step.accepts)
+            check_types(chosen, step.accepts)
         learned, data = step.train(columns, before)
     new_roles = () if step.role is None else (step.role,)
     after = Training(data, {name: before.roles.get(name, new_roles) for name in data.columns})
-    added = tuple(name for name in after.roles if name not in before.roles)
-    removed = tuple(name for name in before.roles if name not in after.roles)
+    added = tuple(filterfalse(before.roles.__contains__, after.roles))
+    removed = tuple(filterfalse(after.roles.__contains__, before.roles))
     reads = frozenset(step.reads(learned, selected))
 
     def changed(name: str) -> bool:

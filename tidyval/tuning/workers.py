@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable, Generator, Sequence
 from contextlib import suppress
 from contextvars import ContextVar
-from functools import partial
+from functools import lru_cache, partial
 from time import perf_counter
 from typing import Any, TypeVar
 
@@ -88,6 +88,14 @@ def _as_worker(task: Callable[[], Result], stop: threading.Event, threads: int =
         _stop.reset(token)
 
 
+@lru_cache(maxsize=1)
+def _thread_pools(modules_loaded: int) -> Any:
+    """Finding the loaded libraries takes milliseconds, and only an import can add to them."""
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
+
+
 def _on_threads(
     workers: int, function: Callable[[Item], Result], items: Sequence[Item]
 ) -> Generator[Result]:
@@ -95,13 +103,11 @@ def _on_threads(
     from concurrent.futures import Future, ThreadPoolExecutor
     from queue import Empty, SimpleQueue
 
-    from threadpoolctl import threadpool_limits
-
     stop, pool = threading.Event(), ThreadPoolExecutor(workers, "tidyval")
     finished: SimpleQueue[Future[Result]] = SimpleQueue()
     each = max(workers // len(items), 1)
     try:
-        with threadpool_limits(each, "blas"):
+        with _thread_pools(len(sys.modules)).limit(limits=each, user_api="blas"):
             for item in items:
                 task = pool.submit(_as_worker, partial(function, item), stop, each)
                 task.add_done_callback(finished.put)

@@ -1,8 +1,6 @@
 """What a formula learned from the training data, and the matrix that it makes from any data."""
 
 from collections.abc import Mapping
-from functools import cached_property
-from itertools import accumulate
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -12,8 +10,7 @@ from numpy.typing import NDArray
 from tidyval.core.arrays import Floats, Predictors, check_cells
 from tidyval.core.contrasts import Contrast
 from tidyval.core.errors import ArgumentError
-from tidyval.core.formula.variables import PLAIN_NUMBERS, Reader
-from tidyval.core.frames import columns_of
+from tidyval.core.formula.variables import PLAIN_NUMBERS, FrameColumns, Reader, number_reader
 from tidyval.core.record import frozen
 
 Indicators: TypeAlias = Literal["traditional", "one_hot", "none"]
@@ -29,20 +26,29 @@ class Part(NamedTuple):
 
 
 class Block(NamedTuple):
-    """The adjacent columns of one term."""
+    """The adjacent columns of one term, of which `start` is the first."""
 
     label: str
     parts: tuple[Part, ...]
+    start: int
     width: int
+
+    @property
+    def span(self) -> slice:
+        return slice(self.start, self.start + self.width)
 
 
 @frozen
 class Design:
     """A formula bound to its training data. The matrix never has the intercept's column.
 
-    `levels` and `ordered` describe the columns that hold a factor's level numbers.
+    `terms` are R's term labels. A numeric column that is a term as it stands has its position in
+    `plain`; every other term has a block. `levels` and `ordered` describe the columns that hold
+    a factor's level numbers.
     """
 
+    terms: tuple[str, ...]
+    plain: Mapping[str, int]
     blocks: tuple[Block, ...]
     names: tuple[str, ...]
     intercept: bool
@@ -52,20 +58,22 @@ class Design:
     offsets: tuple[Reader, ...] = ()
 
     @property
-    def terms(self) -> tuple[str, ...]:
-        """R's term labels."""
-        return tuple(block.label for block in self.blocks)
-
-    @property
     def assign(self) -> tuple[int, ...]:
         """For each column of the matrix, the position of its term in `terms`."""
-        return tuple(at for at, block in enumerate(self.blocks) for _ in range(block.width))
+        starts = sorted([*self.plain.values(), *(block.start for block in self.blocks)])
+        return tuple((np.searchsorted(starts, range(len(self.names)), "right") - 1).tolist())
 
     @property
     def predictor_columns(self) -> tuple[str, ...]:
-        """The columns that new data must have."""
-        readers = [part.reader for block in self.blocks for part in block.parts]
-        return tuple(dict.fromkeys(n for each in (*readers, *self.offsets) for n in each.needs))
+        """The columns that new data must have, in the order of the terms."""
+        places = dict(self.plain)
+        readers = [(part.reader, block.start) for block in self.blocks for part in block.parts]
+        for reader, start in (*readers, *((each, len(self.names)) for each in self.offsets)):
+            for name in reader.needs:
+                if start < places.setdefault(name, start):
+                    del places[name]
+                    places[name] = start
+        return tuple(sorted(places, key=places.__getitem__))
 
     @property
     def outcome_columns(self) -> tuple[str, ...]:
@@ -75,7 +83,7 @@ class Design:
         """The left side, named as it is written, such as `log10(y)`."""
         if self.response is None:
             raise ArgumentError("The formula has no outcome. Name one to the left of the ~.")
-        return self.response.series(columns_of(frame))
+        return self.response.series(FrameColumns(frame))
 
     def to_original_scale(self, values: Floats) -> Floats:
         """Undo the left side's transformation, such as `log10(y)`, on predicted values."""
@@ -93,7 +101,7 @@ class Design:
         """The sum of the `offset()` terms, if there are any."""
         if not self.offsets:
             return None
-        columns = columns_of(frame)
+        columns = FrameColumns(frame)
         total: Floats = np.sum([reader.array(columns) for reader in self.offsets], axis=0)
         return total
 
@@ -101,12 +109,13 @@ class Design:
         """The matrix, with one row for each row of the frame and NaN for what is missing."""
         check_cells(frame.height, len(self.names), "The model matrix", "Use fewer rows at a time.")
         values = np.zeros((frame.height, len(self.names)), order="F")
-        plain, others, every = self._places
-        pending = others if _fill_plain(values, plain, frame) else every
-        columns = columns_of(frame) if pending else {}
+        columns = FrameColumns(frame)
+        if not _fill_at_once(values, self.plain, frame):
+            for name, at in self.plain.items():
+                values[:, at] = number_reader(name).array(columns)
         crossed: dict[Reader, NDArray[Any]] = {}
-        for start, (_, parts, width) in pending:
-            out = values[:, start : start + width]
+        for block in self.blocks:
+            out, parts = values[:, block.span], block.parts
             if len(parts) == 1:
                 _fill(out, parts[0].contrast, parts[0].reader.array(columns))
                 continue
@@ -116,24 +125,11 @@ class Design:
             _fill_product(out, [_matrix(contrast, crossed[reader]) for reader, contrast in parts])
         return Predictors(values, self.names, self.levels, self.ordered, self.offset(frame))
 
-    @cached_property
-    def _places(self) -> tuple[dict[str, int], list[tuple[int, Block]], list[tuple[int, Block]]]:
-        """Where the columns of plain numbers go, where the other blocks start, and where all do."""
-        starts = accumulate((block.width for block in self.blocks), initial=0)
-        every = list(zip(starts, self.blocks, strict=False))
-        plain, others = {}, []
-        for start, block in every:
-            if len(block.parts) == 1 and (reader := block.parts[0].reader).is_plain_number:
-                plain[reader.variable.name] = start
-            else:
-                others.append((start, block))
-        return plain, others, every
-
     def __repr__(self) -> str:
-        return f"<design of {len(self.blocks)} terms in {len(self.names)} columns>"
+        return f"<design of {len(self.terms)} terms in {len(self.names)} columns>"
 
 
-def _fill_plain(values: Floats, positions: dict[str, int], frame: pl.DataFrame) -> bool:
+def _fill_at_once(values: Floats, positions: Mapping[str, int], frame: pl.DataFrame) -> bool:
     """Copy short columns in one call, which saves more than the extra copy costs."""
     if not positions or frame.height > _MOST_ROWS_AT_ONCE or positions.keys() - frame.columns:
         return False

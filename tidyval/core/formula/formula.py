@@ -12,8 +12,14 @@ from tidyval.core.factors import factor_dtype, is_ordered, levels_of
 from tidyval.core.formula.design import Design, Indicators
 from tidyval.core.formula.layout import lay_out
 from tidyval.core.formula.terms import Terms, Variable, column_variable, expand_terms, variable_of
-from tidyval.core.formula.variables import Columns, Reader, learn_reader
-from tidyval.core.frames import columns_of
+from tidyval.core.formula.variables import (
+    PLAIN_NUMBERS,
+    Columns,
+    FrameColumns,
+    Reader,
+    learn_reader,
+    number_reader,
+)
 from tidyval.core.record import frozen
 from tidyval.core.syntax.deparse import deparse
 from tidyval.core.syntax.nodes import Apply, Node, Symbol
@@ -177,13 +183,20 @@ def _learn(
     drop_unused_levels: bool,
     mold: bool,
 ) -> Design:
-    columns = columns_of(frame)
-    used = sorted({at for term in terms.terms for at in term})
-    readers = {at: learn_reader(terms.variables[at], columns) for at in used}
+    columns, dtypes = FrameColumns(frame), zip(frame.columns, frame.dtypes, strict=True)
+    numbers = {name for name, dtype in dtypes if type(dtype) in PLAIN_NUMBERS}
+    read = {
+        at
+        for term in terms.terms
+        if len(term) > 1 or terms.variables[term[0]].column not in numbers
+        for at in term
+    }
+    readers = {at: learn_reader(terms.variables[at], columns) for at in sorted(read)}
     outcome = None if response is None else learn_reader(response, columns)
     offsets = tuple(learn_reader(terms.variables[at], columns) for at in terms.offsets)
     if drop_unused_levels and any(isinstance(each.dtype, pl.Enum) for each in readers.values()):
-        others = offsets if outcome is None else (*offsets, outcome)
+        plain = (terms.variables[term[0]].name for term in terms.terms if term[0] not in readers)
+        others = [*map(number_reader, plain), *offsets, *([] if outcome is None else [outcome])]
         readers = _without_unused_levels(readers, others, columns, frame.height)
     design = lay_out(terms, readers, frame.height, indicators, mold)
     return replace(design, response=outcome, offsets=offsets)

@@ -19,7 +19,10 @@ from tidyval.core.formula.variables import LOGICAL_LEVELS, Reader
 def lay_out(
     terms: Terms, readers: Mapping[int, Reader], rows: int, indicators: Indicators, mold: bool
 ) -> Design:
-    """The design of the predictors. `mold` follows hardhat where it departs from `model.matrix`."""
+    """The design of the predictors. `mold` follows hardhat where it departs from `model.matrix`.
+
+    A variable with no reader is a column of plain numbers, and is in no interaction.
+    """
     whole = indicators == "none"
     factors = {at for at, reader in readers.items() if isinstance(reader.dtype, pl.Enum)}
     logicals = {at for at, reader in readers.items() if isinstance(reader.dtype, pl.Boolean)}
@@ -35,19 +38,23 @@ def lay_out(
     names: list[str] = []
     levels: dict[int, tuple[str, ...]] = {}
     ordered: set[int] = set()
-    for term, full in _coded_in_full(ordered_terms, expanded, terms.intercept):
-        reader = readers[term[0]]
-        if len(term) == 1 and reader.is_plain_number:
-            variable = reader.variable
-            names.append(variable.name if whole and not mold else variable.label)
-            blocks.append(Block(variable.label, (Part(reader),), 1))
+    plain: dict[str, int] = {}
+    term_labels: list[str] = []
+    in_full = dict(_coded_in_full(ordered_terms, expanded, terms.intercept)) if expanded else {}
+    for term in ordered_terms:
+        if term[0] not in readers:
+            label, column = terms.variables[term[0]]
+            assert column is not None
+            plain[column] = len(names)
+            names.append(column if whole and not mold else label)
+            term_labels.append(label)
             continue
         parts = []
         for at in term:
             reader, contrast = readers[at], None
             if at in expanded or (at in logicals and len(term) > 1):
                 hot = indicators == "one_hot" and not (mold and at in logicals)
-                contrast = _contrast(reader, at in full, hot)
+                contrast = _contrast(reader, at in in_full.get(term, ()), hot)
             parts.append(Part(reader, contrast))
         if whole and term[0] in factors:
             levels[len(names)] = levels_of(reader.dtype)
@@ -59,9 +66,18 @@ def lay_out(
         if width > 1:
             remedy = f"Drop the term {label!r}, or pool its levels with step_other()."
             check_cells(max(rows, 1024), len(names) + width, "The model matrix", remedy)
+        blocks.append(Block(label, tuple(parts), len(names), width))
+        term_labels.append(label)
         names += (":".join(reversed(each)) for each in product(*reversed(labels)))
-        blocks.append(Block(label, tuple(parts), width))
-    return Design(tuple(blocks), tuple(names), terms.intercept, levels, frozenset(ordered))
+    return Design(
+        tuple(term_labels),
+        plain,
+        tuple(blocks),
+        tuple(names),
+        terms.intercept,
+        levels,
+        frozenset(ordered),
+    )
 
 
 def _check_no_crossed_factor(terms: Terms, factors: set[int]) -> None:
@@ -76,7 +92,7 @@ def _check_no_crossed_factor(terms: Terms, factors: set[int]) -> None:
 def _coded_in_full(
     terms: Sequence[Term], factors: set[int], intercept: bool
 ) -> Iterator[tuple[Term, set[int]]]:
-    """Each term, with those of its factors that need a column for every level.
+    """The terms with factors that need a column for every level, and those factors.
 
     A factor drops a column only if the rest of its term lies within an earlier term. With no
     intercept, the first factor that would drop one takes the intercept's place.
@@ -95,7 +111,8 @@ def _coded_in_full(
             intercept = True
         for at in term:
             earlier[at].append(term)
-        yield term, full
+        if full:
+            yield term, full
 
 
 def _contrast(reader: Reader, full: bool, hot: bool) -> Contrast:

@@ -1,6 +1,6 @@
 """A formula's variables as arrays, read the same way from the training data and from new data."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -28,13 +28,33 @@ LOGICAL_LEVELS = ("FALSE", "TRUE")
 PLAIN_NUMBERS = frozenset({pl.Float64, pl.Float32, pl.Int64, pl.Int32})
 
 
+class FrameColumns(Columns):
+    """A frame's columns by name, each fetched only if it is asked for."""
+
+    def __init__(self, frame: pl.DataFrame) -> None:
+        self._frame = frame
+
+    def __getitem__(self, name: str) -> pl.Series:
+        column: pl.Series | None = self._frame.get_column(name, default=None)
+        if column is None:
+            raise KeyError(name)
+        return column
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._frame.columns)
+
+    def __len__(self) -> int:
+        return self._frame.width
+
+
 def find_column(columns: Columns, name: str) -> pl.Series:
-    if name not in columns:
+    column = columns.get(name)
+    if column is None:
         raise DataError(
             f"The model needs the column {name!r}, which is not in the data. "
             + alternatives(name, columns)
         )
-    return columns[name]
+    return column
 
 
 @frozen
@@ -48,10 +68,6 @@ class Reader:
     dtype: pl.DataType
     expression: RExpression | None = None
     unfitted: frozenset[str] = frozenset()
-
-    @property
-    def is_plain_number(self) -> bool:
-        return self.expression is None and type(self.dtype) in PLAIN_NUMBERS
 
     @property
     def needs(self) -> tuple[str, ...]:
@@ -93,7 +109,8 @@ class Reader:
             if column.null_count() == len(column):
                 return np.full(len(column), np.nan)
             if dtype.is_temporal() or self.dtype.is_temporal():
-                raise self._retyped(column, f"of type {self.dtype}")
+                wanted = "numeric" if self.dtype.is_numeric() else f"of type {self.dtype}"
+                raise self._retyped(column, wanted)
         return to_numbers(column)
 
     def _matched(self, column: pl.Series) -> Ints:
@@ -120,6 +137,11 @@ class Reader:
             f"{self.variable.name!r} was {wanted} in the training data, but has type "
             f"{column.dtype} now. Convert it to the type that it had."
         )
+
+
+def number_reader(name: str) -> Reader:
+    """For a column that had one of the `PLAIN_NUMBERS` types in training."""
+    return Reader(Variable(name, name), pl.Float64())
 
 
 def learn_reader(variable: Variable, columns: Columns) -> Reader:

@@ -1,6 +1,6 @@
 """What several engines need to know of the columns of a model matrix."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import compress
 
 import numpy as np
@@ -8,16 +8,6 @@ import numpy as np
 from tidyval.core.arrays import Floats, Ints
 from tidyval.core.contrasts import Contrast
 from tidyval.core.errors import DataError, listing
-from tidyval.core.formula.design import Block
-from tidyval.parsnip.engine import Task
-
-
-def term_spans(task: Task) -> Iterator[tuple[Block, slice]]:
-    """Each term that the engine is to expand in its own way, with its columns."""
-    start = 0
-    for block in task.blocks:
-        yield block, slice(start, start + block.width)
-        start += block.width
 
 
 def level_numbers(contrast: Contrast, columns: Floats) -> Ints:

@@ -45,11 +45,15 @@ def _by_term(terms: Sequence[str], labels: Sequence[str], values: Floats) -> pl.
 def _centred(task: Task, prior: object) -> tuple[Classes, list[Floats]]:
     """The classes, and each one's rows less its means."""
     variances(task.x.values, task.x.names)
-    groups = [task.x.values[rows] for rows in class_rows(task.y)]
-    # Measured from a row of its own, a column that is constant in a class is exactly zero.
-    means = np.array([group[0] + (group - group[0]).mean(axis=0) for group in groups])
-    classes = Classes(task.y.levels or (), task.x.names, class_priors(task.y, prior), means)
-    return classes, [group - mean for group, mean in zip(groups, means, strict=True)]
+    groups = [np.take(task.x.values.T, rows, axis=1).T for rows in class_rows(task.y)]
+    means = np.array([group[0] for group in groups])
+    for group, mean in zip(groups, means, strict=True):
+        # Measured from a row of its own, a column that is constant in a class is exactly zero.
+        group -= mean
+        offset = group.mean(axis=0)
+        group -= offset
+        mean += offset
+    return Classes(task.y.levels or (), task.x.names, class_priors(task.y, prior), means), groups
 
 
 @frozen
@@ -63,7 +67,7 @@ class LdaFit(EngineFit):
         centre = self.classes.prior @ self.classes.means
         targets = (self.classes.means - centre) @ self.scaling
         with np.errstate(all="ignore"):
-            scores = (x.values - centre) @ self.scaling @ targets.T
+            scores = (targets @ (self.scaling.T @ (x.values - centre).T)).T
             scores += np.log(self.classes.prior) - (targets**2).sum(axis=1) / 2
         return most_probable(softmax(scores))
 
@@ -84,17 +88,19 @@ class Lda(Engine):
     omits_missing = True
 
     def fit(self, task: Task, arguments: Arguments) -> LdaFit:
+        from tidyval.core.least_squares import upper_triangle
+
         tol = check_number(arguments["tol"], "tol", 0, 1, exclusive=True)
         classes, groups = _centred(task, arguments["prior"])
-        within = np.vstack(groups)
-        spreads = within.std(axis=0, ddof=1)
+        within, rows = upper_triangle(np.concatenate(groups)), len(task.y.values)
+        spreads = np.linalg.norm(within, axis=0) / np.sqrt(rows - 1)
         if constant := [classes.names[at] for at in np.flatnonzero(spreads < tol)]:
             raise DataError(
                 f"Within the classes, {listing(constant)} varies by less than `tol`. Drop a "
                 "constant column with step_zv(), and rescale a tiny one."
             )
-        within /= spreads * np.sqrt(len(within) - len(groups))
-        _, sizes, axes = np.linalg.svd(np.linalg.qr(within, mode="r"), full_matrices=False)
+        within /= spreads * np.sqrt(rows - len(groups))
+        _, sizes, axes = np.linalg.svd(within, full_matrices=False)
         kept = sizes > tol
         if kept.sum() < len(spreads):
             warn(f"The {len(spreads)} predictors are collinear, and span {kept.sum()} dimensions.")
@@ -122,10 +128,13 @@ class QuadraticFit(EngineFit):
 
 
 def _log_densities(classes: Classes, roots: list[Floats], values: Floats) -> Floats:
-    scores = np.empty((len(values), len(roots)))
+    from scipy.linalg import blas, lapack
+
+    scores = np.empty((len(values), len(roots)), order="F")
     with np.errstate(all="ignore"):
         for at, root in enumerate(roots):
-            sphered = (values - classes.means[at]) @ np.linalg.inv(root)
+            centred, inverse = values - classes.means[at], lapack.dtrtri(root)[0]
+            sphered = blas.dtrmm(1, inverse, centred, side=1, overwrite_b=True)
             height = np.log(classes.prior[at]) - np.log(abs(root.diagonal())).sum()
             scores[:, at] = height - np.einsum("ij,ij->i", sphered, sphered) / 2
     return scores
@@ -145,6 +154,8 @@ class Qda(Engine):
     omits_missing = True
 
     def fit(self, task: Task, arguments: Arguments) -> QuadraticFit:
+        from tidyval.core.least_squares import upper_triangle
+
         classes, groups = _centred(task, arguments["prior"])
         remedy, roots = "Use fewer predictors, or discrim_regularized().", []
         for level, group in zip(classes.levels, groups, strict=True):
@@ -153,7 +164,7 @@ class Qda(Engine):
                     f"The class {level!r} has {len(group)} rows, too few for the covariance of "
                     f"{group.shape[1]} columns. {remedy}"
                 )
-            roots.append(np.linalg.qr(group, mode="r") / np.sqrt(len(group) - 1))
+            roots.append(upper_triangle(group) / np.sqrt(len(group) - 1))
             if names := [classes.names[at] for at in np.flatnonzero(_is_dependent(roots[-1]))]:
                 raise DataError(
                     f"In the class {level!r}, {listing(names)} is constant or collinear. {remedy}"

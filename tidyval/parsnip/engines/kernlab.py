@@ -17,7 +17,7 @@ from tidyval.core.record import frozen
 from tidyval.parsnip.engine import Arguments, Engine, EngineFit, Task
 from tidyval.parsnip.engines import svm
 from tidyval.parsnip.engines.classes import class_rows
-from tidyval.parsnip.engines.columns import level_numbers, term_spans, variances
+from tidyval.parsnip.engines.columns import level_numbers, variances
 
 _COMMON = {"cost": ("C", 1), "margin": ("epsilon", None)}
 _MARGIN = 0.1
@@ -44,8 +44,8 @@ class Scaling:
 
 def _scaling(task: Task, wanted: bool) -> Scaling:
     factors = [
-        (span, contrast)
-        for block, span in term_spans(task)
+        (block.span, contrast)
+        for block in task.blocks
         if len(block.parts) == 1 and (contrast := block.parts[0].contrast) is not None
     ]
     is_scaled = np.full(len(task.x.names), wanted)

@@ -17,7 +17,7 @@ from tidyval.core.formula import Indicators
 from tidyval.core.neighbors import NeighborSearch
 from tidyval.core.record import frozen
 from tidyval.parsnip.engine import Arguments, Engine, EngineFit, Route, Task
-from tidyval.parsnip.engines.columns import level_numbers, term_spans, variances
+from tidyval.parsnip.engines.columns import level_numbers, variances
 
 _NEAR_ZERO = 1e-6
 _SPARE_ROWS = 5
@@ -83,7 +83,7 @@ class Space:
 def _space(task: Task, scale: bool, power: float) -> Space:
     """Each term counts as much as one standardised column, however many columns it has."""
     ordered = []
-    for block, span in term_spans(task):
+    for block in task.blocks:
         for _, contrast in block.parts:
             if contrast is not None and contrast.kind == "polynomial":
                 if len(block.parts) > 1:
@@ -91,12 +91,12 @@ def _space(task: Task, scale: bool, power: float) -> Space:
                         f"The kknn engine cannot cross an ordered factor, as in {block.label!r}. "
                         "Make the interaction in a recipe."
                     )
-                ordered.append((span, contrast))
+                ordered.append((block.span, contrast))
     widths = np.ones(len(task.x.names))
     spreads = variances(Space(tuple(ordered), widths).place(task.x.values), task.x.names)
-    for block, span in term_spans(task):
+    for block in task.blocks:
         if block.width > 1:
-            spreads[span], widths[span] = spreads[span].mean(), block.width
+            spreads[block.span], widths[block.span] = spreads[block.span].mean(), block.width
     divisors = (np.sqrt(spreads) if scale else 1) * widths ** (1 / power)
     return Space(tuple(ordered), np.where(spreads > 0, divisors, np.inf))
 
@@ -198,5 +198,5 @@ class Kknn(Engine):
             space = _space(task, scale, power)
             task.cache[key] = NeighborSearch(space.place(task.x.values)), space
         search, space = task.cache[key]
-        dimension = sum(len(block.parts) for block in task.blocks) or len(task.x.names)
+        dimension = len(task.x.names) + sum(len(block.parts) - block.width for block in task.blocks)
         return KknnFit(search, space, task.y, neighbors, kernel, power, dimension)

@@ -16,7 +16,7 @@ from tidyval.core.quantiles import quantiles
 from tidyval.core.record import frozen
 from tidyval.parsnip.engine import Arguments, Engine, EngineFit, Task
 from tidyval.parsnip.engines.classes import class_priors, class_rows, most_probable, softmax
-from tidyval.parsnip.engines.columns import term_spans, variances
+from tidyval.parsnip.engines.columns import variances
 
 _POINTS = 512
 _UNSEEN_CHANCE = 0.001
@@ -106,7 +106,9 @@ class NaiveBayesFit(EngineFit):
                 for score, distribution in zip(scores, distributions, strict=True):
                     score[known] += distribution.log_density(x.values[known, at])
             if self.normals:
-                numbers = np.delete(x.values, list(self.tables), axis=1)
+                numbers = (
+                    np.delete(x.values, list(self.tables), axis=1) if self.tables else x.values
+                )
                 scores += [normals.log_density(numbers) for normals in self.normals]
         return most_probable(softmax(scores.T))
 
@@ -128,12 +130,13 @@ def _table(values: Floats, size: int, laplace: float) -> Table:
 def _normals(values: Floats, names: Sequence[str], level: str) -> Normals:
     """The moments of the values that are known."""
     missing = np.isnan(values)
-    counts = len(values) - np.count_nonzero(missing, axis=0)
+    has_gaps = missing.any()
+    counts = np.full(len(names), len(values)) - (missing.sum(axis=0) if has_gaps else 0)
     if scarce := list(compress(names, counts < 2)):
         raise DataError(f"The class {level!r} needs two values of {listing(scarce)}, or more rows.")
     with np.errstate(over="ignore"):
-        means = np.nanmean(values, axis=0) if missing.any() else values.mean(axis=0)
-    filled = np.where(missing, means, values) if missing.any() else values
+        means = np.nanmean(values, axis=0) if has_gaps else values.mean(axis=0)
+    filled = np.where(missing, means, values) if has_gaps else values
     return Normals(means, np.sqrt(variances(filled, names) * (len(values) - 1) / (counts - 1)))
 
 
@@ -154,9 +157,9 @@ class NaiveBayes(Engine):
         if adjust != 1 and not smooth:
             raise ArgumentError("`smoothness` applies only with usekernel=True. Remove it.")
         sizes = {at: len(levels) for at, levels in task.x.levels.items()}
-        for block, span in term_spans(task):
+        for block in task.blocks:
             if [part.reader.dtype for part in block.parts] == [pl.Boolean]:
-                sizes[span.start] = 2
+                sizes[block.start] = 2
 
         numbers = [at for at in range(len(task.x.names)) if at not in sizes]
         names, levels = [task.x.names[at] for at in numbers], task.y.levels or ()
@@ -165,7 +168,7 @@ class NaiveBayes(Engine):
             at: [_table(group[at], size, laplace) for group in groups] for at, size in sizes.items()
         }
         normals = [
-            _normals(group[numbers].T, names, level)
+            _normals((group[numbers] if sizes else group).T, names, level)
             for level, group in zip(levels, groups, strict=True)
         ]
         prior = class_priors(task.y, arguments["prior"])

@@ -16,7 +16,7 @@ from tidyval.core.errors import ArgumentError
 from tidyval.core.expressions import constant_vector
 from tidyval.core.factors import with_levels
 from tidyval.core.formula import Design, Formula, learn_interactions, parse_formula
-from tidyval.core.frames import from_floats, to_floats
+from tidyval.core.frames import from_floats, from_matrix, to_floats
 from tidyval.core.names import make_name
 from tidyval.core.record import frozen
 from tidyval.core.selectors import Columns, Selection, Selector, resolve
@@ -99,7 +99,7 @@ class Interact(DeriveStep[Design]):
             if reader.variable.column is not None and isinstance(reader.dtype, pl.Enum)
         ]
         values = learned.predictors(replace_columns(frame, factors) if factors else frame).values
-        return map(from_floats, (name.replace(":", self.sep) for name in learned.names), values.T)
+        return from_matrix([name.replace(":", self.sep) for name in learned.names], values)
 
     def labels(self) -> list[str]:
         return [deparse(self.formula.right)]

@@ -9,7 +9,7 @@ import polars as pl
 from tidyval.core.arguments import check_string, check_whole
 from tidyval.core.arrays import Floats
 from tidyval.core.errors import DataError, listing
-from tidyval.core.frames import from_floats, to_matrix
+from tidyval.core.frames import from_matrix, to_matrix
 from tidyval.core.names import numbered
 from tidyval.core.record import frozen
 from tidyval.recipes.column_types import NUMERIC
@@ -76,12 +76,12 @@ class ComponentStep(DeriveStep[Components[Model] | None]):
     def _scores(self, learned: Components[Model], x: Floats) -> list[pl.Series]:
         with np.errstate(all="ignore"):
             scores = learned.model.scores(x, learned.kept)
-        return list(map(from_floats, numbered(self.prefix, learned.kept), scores.T))
+        return from_matrix(numbered(self.prefix, learned.kept), scores)
 
     def derive(self, learned: Components[Model] | None, frame: pl.DataFrame) -> list[pl.Series]:
         if learned is None:
             return []
-        columns = [frame.get_column(name) for name in learned.columns]
+        columns = map(frame.get_column, learned.columns)
         return self._scores(learned, to_matrix(columns, frame.height))
 
     def originals(self, learned: Components[Model] | None) -> Collection[str]:

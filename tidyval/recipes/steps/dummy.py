@@ -9,8 +9,8 @@ from tidyval.core import contrasts as contrast_of
 from tidyval.core.arguments import check_choice, check_flag
 from tidyval.core.arrays import check_cells
 from tidyval.core.errors import ArgumentError, DataError, listing
-from tidyval.core.factors import as_factor, codes, is_ordered, levels_of, with_levels
-from tidyval.core.frames import from_floats
+from tidyval.core.factors import as_factor, codes_of_each, is_ordered, levels_of, with_levels
+from tidyval.core.frames import from_matrix
 from tidyval.core.names import make_name, numbered
 from tidyval.core.record import frozen
 from tidyval.core.selectors import Selection
@@ -18,7 +18,7 @@ from tidyval.core.verbs import verb
 from tidyval.recipes.column_types import NOMINAL
 from tidyval.recipes.define import add_step
 from tidyval.recipes.levels import unseen_values
-from tidyval.recipes.shapes import ExpandStep
+from tidyval.recipes.shapes import ExpandStep, append_columns
 from tidyval.recipes.specification import Recipe
 from tidyval.recipes.step import Row, Training, Unseen
 
@@ -108,9 +108,13 @@ class Dummy(ExpandStep[Encoding]):
                 "The dummy variables",
                 f"Pool the levels of {widest!r} with step_other(), or remove it.",
             )
-        return super().apply(learned, frame)
+        known = [self._known(frame.get_column(name), each) for name, each in learned.items()]
+        made: list[pl.Series] = []
+        for each, numbers in zip(learned.values(), codes_of_each(pl.DataFrame(known)), strict=True):
+            made += from_matrix(each.names, each.contrast.columns(numbers))
+        return append_columns(frame, made, () if self.keep_original_cols else learned)
 
-    def expand(self, column: pl.Series, learned: Encoding) -> Iterable[pl.Series]:
+    def _known(self, column: pl.Series, learned: Encoding) -> pl.Series:
         known = with_levels(column, learned.dtype)
         if unseen := unseen_values(column, known):
             self.warn(
@@ -122,7 +126,7 @@ class Dummy(ExpandStep[Encoding]):
                 f"Column {column.name!r} has missing values, whose dummies are missing. "
                 "Put step_unknown() or step_impute_mode() before this step."
             )
-        return map(from_floats, learned.names, learned.contrast.columns(codes(known)).T)
+        return known
 
     def unseen_levels(self, learned: dict[str, Encoding], name: str) -> Unseen:
         return "lost"

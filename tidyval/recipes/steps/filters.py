@@ -17,12 +17,13 @@ from tidyval.core.verbs import verb
 from tidyval.recipes import redundancy
 from tidyval.recipes.column_types import NUMERIC
 from tidyval.recipes.define import add_step
-from tidyval.recipes.redundancy import is_constant, value_numbers, variety
+from tidyval.recipes.redundancy import alike_at_first, is_constant, value_numbers, variety
 from tidyval.recipes.shapes import FilterStep
 from tidyval.recipes.specification import Recipe
 from tidyval.recipes.statistics import finite_matrix
 from tidyval.recipes.step import Training
 
+_FIRST_ROWS = 256
 _USES = ("all.obs", "complete.obs", "pairwise.complete.obs", "everything", "na.or.complete")
 
 
@@ -36,7 +37,8 @@ class ZeroVariance(FilterStep):
     def learn(self, columns: list[pl.Series], training: Training) -> list[str]:
         groups = [] if self.group is None else training.select(self.group)
         if not groups:
-            return [column.name for column in columns if is_constant(value_numbers(column))]
+            suspects = alike_at_first(columns, _FIRST_ROWS, 1)
+            return [column.name for column in suspects if is_constant(value_numbers(column))]
         order, starts = _grouped_rows(groups)
 
         def varies_in_all(column: pl.Series) -> bool:
@@ -95,7 +97,9 @@ class NearZeroVariance(FilterStep):
 
     def learn(self, columns: list[pl.Series], training: Training) -> list[str]:
         cuts = self.freq_cut, self.unique_cut
-        return [c.name for c in columns if variety(c, training.weights).is_near_zero(*cuts)]
+        most = math.ceil(training.data.height * self.unique_cut / 100) + 1
+        suspects = alike_at_first(columns, _FIRST_ROWS + 2 * most, most)
+        return [c.name for c in suspects if variety(c, training.weights).is_near_zero(*cuts)]
 
 
 @verb

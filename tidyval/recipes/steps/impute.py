@@ -16,7 +16,9 @@ from tidyval.core.factors import (
     levels_of,
 )
 from tidyval.core.frames import (
+    blocks,
     from_floats,
+    from_matrix,
     to_floats,
 )
 from tidyval.core.random.stream import current_stream
@@ -24,7 +26,7 @@ from tidyval.core.record import frozen
 from tidyval.core.selectors import Selection
 from tidyval.core.series import unnamed
 from tidyval.core.verbs import verb
-from tidyval.recipes.blocks import blocks, medians, moments, unblock, usable
+from tidyval.recipes.blocks import medians, moments, usable
 from tidyval.recipes.column_types import NOMINAL, NUMERIC
 from tidyval.recipes.define import add_step
 from tidyval.recipes.levels import with_missing_as
@@ -33,7 +35,7 @@ from tidyval.recipes.shapes import (
     replace_columns,
 )
 from tidyval.recipes.specification import Recipe
-from tidyval.recipes.statistics import finite, first_mode, level_counts, observed
+from tidyval.recipes.statistics import all_finite, finite, first_mode, level_counts, observed
 from tidyval.recipes.step import Row, Training, Unseen
 
 _MOST_WINDOW_CELLS = 2**20
@@ -75,8 +77,8 @@ class _ImputeTypical(ColumnStep[Typical]):
         learned, weights = {}, training.weights
         for run, block in blocks(columns):
             values = self.statistic(block, usable(run, block, weights), weights)
-            for column, value in zip(run, values.tolist(), strict=True):
-                value, whole = finite(value, column), column.dtype.is_integer()
+            for column, value in zip(run, all_finite(values, run).tolist(), strict=True):
+                whole = column.dtype.is_integer()
                 learned[column.name] = Typical(float(round(value)) if whole else value, whole)
         return learned
 
@@ -90,9 +92,11 @@ class _ImputeTypical(ColumnStep[Typical]):
                 yield from (fill(column, *learned[column.name]) for column in group)
                 continue
             for run, block in blocks(group):
-                if (missing := np.isnan(block)).any():
-                    values = np.array([learned[column.name].value for column in run])
-                    yield from unblock(run, np.where(missing, values[:, None], block))
+                gapped = np.flatnonzero(np.isnan(block).any(axis=1))
+                names, values = [run[at].name for at in gapped.tolist()], block[gapped]
+                typical = np.array([learned[name].value for name in names])
+                np.copyto(values, typical[:, None], where=np.isnan(values))
+                yield from from_matrix(names, values.T)
 
     def invert_column(self, values: Floats, learned: Typical) -> Floats:
         return values

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Sequence
-from itertools import islice
+from itertools import compress, islice
 from typing import ClassVar, NamedTuple
 
 import numpy as np
@@ -12,16 +12,16 @@ from tidyval.core.arguments import check_flag, check_number
 from tidyval.core.arrays import Floats
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, DataError
-from tidyval.core.frames import from_floats, to_floats
+from tidyval.core.frames import blocks, from_floats, from_matrix, to_floats
 from tidyval.core.record import frozen
 from tidyval.core.selectors import Selection
 from tidyval.core.verbs import verb
-from tidyval.recipes.blocks import blocks, moments, unblock, usable
+from tidyval.recipes.blocks import moments, usable
 from tidyval.recipes.column_types import NUMERIC
 from tidyval.recipes.define import add_step
 from tidyval.recipes.shapes import ColumnStep, replace_columns
 from tidyval.recipes.specification import Recipe
-from tidyval.recipes.statistics import finite, observed
+from tidyval.recipes.statistics import all_finite, finite, observed
 from tidyval.recipes.step import Row, Training
 
 _EPSILON = sys.float_info.epsilon
@@ -47,38 +47,41 @@ class _Linear(ColumnStep[Line]):
     def check(self) -> None:
         check_flag(self.na_rm, "na_rm")
 
-    def line(self, column: pl.Series, center: float, spread: float) -> Line:
-        """The map for a column with this mean and standard deviation."""
+    def lines(
+        self, run: Sequence[pl.Series], centers: Floats, spreads: Floats
+    ) -> tuple[Floats, Floats]:
+        """The centers and divisors for columns with these means and standard deviations."""
         raise NotImplementedError
 
-    def divisor(self, column: pl.Series, center: float, spread: float) -> float:
-        constant = finite(spread, column) <= _ROUNDING * abs(center)
-        if constant != (spread < _EPSILON):
+    def divisors(self, run: Sequence[pl.Series], centers: Floats, spreads: Floats) -> Floats:
+        constant = all_finite(spreads, run) <= _ROUNDING * abs(centers)
+        if (constant != (spreads < _EPSILON)).any():
             note_correction("zero variance judged relative to the mean")
-        if constant:
+        for column in compress(run, constant.tolist()):
             self.warn(f"Column {column.name!r} has zero variance and is not scaled. See step_zv().")
-        return 1.0 if constant else spread
+        return np.where(constant, 1.0, spreads)
 
     def learn(self, columns: list[pl.Series], training: Training) -> dict[str, Line]:
-        learned, weights = {}, training.weights
+        learned, weights = dict[str, Line](), training.weights
         for run, block in blocks(columns):
             kept = usable(run, block, weights, na_rm=self.na_rm, least=self.least_values)
-            centers, spreads = moments(block, kept, weights)
-            for column, center, spread in zip(run, centers.tolist(), spreads.tolist(), strict=True):
-                learned[column.name] = self.line(column, finite(center, column), spread)
+            means, spreads = moments(block, kept, weights)
+            centers, divisors = self.lines(run, all_finite(means, run), spreads)
+            lines = map(Line, centers.tolist(), divisors.tolist())
+            learned.update(zip([column.name for column in run], lines, strict=True))
         return learned
 
     def apply(self, learned: dict[str, Line], frame: pl.DataFrame) -> pl.DataFrame:
         return replace_columns(frame, self._mapped(learned, frame))
 
     def _mapped(self, learned: dict[str, Line], frame: pl.DataFrame) -> Iterable[pl.Series]:
-        lines = iter(learned.values())
+        names, lines = iter(learned), iter(learned.values())
         for run, block in blocks(map(frame.get_column, learned)):
             centers, divisors = zip(*islice(lines, len(run)), strict=True)
             with np.errstate(over="ignore"):
                 values = block - np.array(centers)[:, None]
                 values /= np.array(divisors)[:, None]
-            yield from unblock(run, values)
+            yield from from_matrix(list(islice(names, len(run))), values.T)
 
     def invert_column(self, values: Floats, learned: Line) -> Floats:
         return values * learned.divisor + learned.center
@@ -90,8 +93,10 @@ class Center(_Linear):
     title = "Centering for"
     least_values = 1
 
-    def line(self, column: pl.Series, center: float, spread: float) -> Line:
-        return Line(center, 1.0)
+    def lines(
+        self, run: Sequence[pl.Series], centers: Floats, spreads: Floats
+    ) -> tuple[Floats, Floats]:
+        return centers, np.ones(len(run))
 
     def tidy_column(self, learned: Line) -> Iterable[Row]:
         return [(learned.center,)]
@@ -121,8 +126,10 @@ class Scale(_Linear):
         super().check()
         check_number(self.factor, "factor", 0, exclusive=True)
 
-    def line(self, column: pl.Series, center: float, spread: float) -> Line:
-        return Line(0.0, self.divisor(column, center, spread) * self.factor)
+    def lines(
+        self, run: Sequence[pl.Series], centers: Floats, spreads: Floats
+    ) -> tuple[Floats, Floats]:
+        return np.zeros(len(run)), self.divisors(run, centers, spreads) * self.factor
 
     def tidy_column(self, learned: Line) -> Iterable[Row]:
         return [(learned.divisor,)]
@@ -148,8 +155,10 @@ class Normalize(_Linear):
     title = "Centering and scaling for"
     tidy_columns: ClassVar = {"terms": pl.String, "statistic": pl.String, "value": pl.Float64}
 
-    def line(self, column: pl.Series, center: float, spread: float) -> Line:
-        return Line(center, self.divisor(column, center, spread))
+    def lines(
+        self, run: Sequence[pl.Series], centers: Floats, spreads: Floats
+    ) -> tuple[Floats, Floats]:
+        return centers, self.divisors(run, centers, spreads)
 
     def tidy_rows(self, learned: dict[str, Line], selected: Sequence[str]) -> Iterable[Row]:
         means = [(name, "mean", line.center) for name, line in learned.items()]

@@ -13,6 +13,7 @@ from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError
 from tidyval.core.frames import (
     from_floats,
+    from_matrix,
     to_floats,
     to_matrix,
 )
@@ -277,7 +278,7 @@ class SpatialSign(Step[list[str]]):
             values /= np.fmax.reduce(np.abs(values), axis=1, initial=0)[:, None]
             add = np.nansum if self.na_rm else np.sum
             values /= np.sqrt(add(values * values, axis=1))[:, None]
-        return replace_columns(frame, map(from_floats, learned, values.T))
+        return replace_columns(frame, from_matrix(list(learned), values))
 
 
 @verb
