@@ -154,6 +154,17 @@ def test_nested_resampling_is_what_a_loop_in_r_gives():
     )
 
 
+def test_the_notes_of_an_inner_search_are_its_problems_and_not_its_summary():
+    folds = tv.nested_cv(CARS, tv.vfold_cv(v=2), tv.vfold_cv(v=2))
+    ridge = tv.workflow(
+        "mpg ~ wt + hp", tv.linear_reg(penalty=tv.tune(), mixture=0, engine="glmnet")
+    )
+    with pytest.warns(tv.TidyvalWarning):
+        results = ridge.nested_tune_grid(folds, grid=tv.crossing(penalty=[1e-6]), metrics=RMSE)
+    inner = results.collect_notes().filter(location="inner search")["note"]
+    assert inner.str.starts_with("The ridge penalty").to_list() == [True, True]
+
+
 def test_nested_resampling_shows_the_optimism_that_scikit_learn_finds():
     data = tv.data("breast_cancer")
     inner, outer = (StratifiedKFold(5, shuffle=True, random_state=state) for state in (1, 2))

@@ -120,8 +120,13 @@ def _announce(search: Search, report: Report) -> None:
         print(f"{name}: {note.type} in {note.stage}: {note.text}")
 
 
-def gather(search: Search, candidates: pl.DataFrame, evaluation: Evaluation) -> TuneResults:
-    """Results that do not depend on the order in which the reports came. Raises if all failed."""
+def gather(
+    search: Search, candidates: pl.DataFrame, evaluation: Evaluation, *, inner: bool = False
+) -> TuneResults:
+    """Results that do not depend on the order in which the reports came. Raises if all failed.
+
+    An `inner` search warns of each problem singly, as the search around it will sum them up.
+    """
     reports = sorted(evaluation.reports, key=lambda report: report.resample)
     batches = [batch for report in reports for batch in report.batches]
     if not batches:
@@ -129,7 +134,11 @@ def gather(search: Search, candidates: pl.DataFrame, evaluation: Evaluation) -> 
     for name in (name for report in reports for name in report.corrections):
         note_correction(name)
     notes = _merged(note for report in reports for note in report.notes)
-    _warn_of_notes(notes)
+    if inner:
+        for text in dict.fromkeys(note.text for note in notes):
+            warn(text)
+    else:
+        _warn_of_notes(notes)
     finished = np.full(len(search.resamples), not evaluation.interrupted)
     finished[[report.resample for report in reports]] = True
     if evaluation.interrupted:

@@ -78,7 +78,7 @@ class _Procedure(NamedTuple):
     candidates: pl.DataFrame
     select: Select
 
-    def search(self, resamples: Rset) -> tuple[TuneResults, int]:
+    def search(self, resamples: Rset, inner: bool = False) -> tuple[TuneResults, int]:
         """Search these resamples, and give the number of the chosen candidate."""
         control = self.outer.control
         quiet = Control(allow_par=control.allow_par, event_level=control.event_level)
@@ -86,7 +86,7 @@ class _Procedure(NamedTuple):
         evaluation = evaluate(search, self.candidates)
         if evaluation.interrupted:
             raise KeyboardInterrupt
-        results = gather(search, self.candidates, evaluation)
+        results = gather(search, self.candidates, evaluation, inner=inner)
         if callable(self.select):
             chosen = self.select(results)
         else:
@@ -98,7 +98,7 @@ def _outer_resample(procedure: _Procedure, item: tuple[int, Stream]) -> Report:
     resample, stream = item
     report = Report(resample)
     with use_stream(stream.copy()), report.stage("inner search", [0]):
-        inner, choice = procedure.search(procedure.inner_resamples[resample])
+        inner, choice = procedure.search(procedure.inner_resamples[resample], inner=True)
         values = procedure.candidates.row(choice, named=True)
         workflow = finalize_workflow(procedure.outer.workflow, values)
         final = replace(
