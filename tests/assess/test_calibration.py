@@ -183,3 +183,13 @@ def test_plots_draw(plot):
 def test_bad_input_is_refused(call, message):
     with pytest.raises((ArgumentError, DataError), match=message):
         call()
+
+
+def test_thresholds_are_scored_by_a_users_metric_that_takes_no_weights():
+    own = tv.new_class_metric(lambda a, b: (a == b).mean(), "maximize", name="accuracy")
+    data = tv.data("two_class_example").with_columns(half=pl.int_range(pl.len()) < 100)
+    ours, built_in = (
+        tv.threshold_perf(data, "truth", "Class1", [0.2, 0.7], tv.metric_set(metric), by="half")
+        for metric in (own, tv.accuracy)
+    )
+    assert_frame_equal(ours.drop(".estimator"), built_in.drop(".estimator"))

@@ -16,6 +16,7 @@ from tidyval.yardstick import j_index, metric_set, sensitivity, specificity
 from tidyval.yardstick.cases import EventLevel, event_code
 from tidyval.yardstick.columns import By
 from tidyval.yardstick.groups import with_keys
+from tidyval.yardstick.metric import Score
 from tidyval.yardstick.sets import MetricSet
 
 
@@ -32,12 +33,23 @@ def _cells(truth: Ints, chances: Floats, cuts: Floats, event: int) -> Floats:
 def _scores(
     truth: Outcome, cells: Floats, metrics: MetricSet, event_level: str
 ) -> dict[str, tuple[str, Floats]]:
-    """Each threshold's confusion matrix is scored as four weighted rows."""
-    observed, predicted = (np.tile(one, (len(cells), 1)) for one in ([0, 0, 1, 1], [0, 1, 0, 1]))
-    scores = metrics.score(
-        replace(truth, values=observed), Predictions(classes=predicted), cells, event_level
-    )
-    found = {score.metric: (score.estimator, score.values) for score in scores}
+    """Each threshold's confusion matrix is scored as four weighted rows, or else row by row."""
+
+    def score(observed: Ints, predicted: Ints, weights: Floats | None) -> list[Score]:
+        outcome = replace(truth, values=observed)
+        return metrics.score(outcome, Predictions(classes=predicted), weights, event_level)
+
+    corners = np.array([[[0, 0, 1, 1]], [[0, 1, 0, 1]]])
+    if all(metric.takes_weights for metric in metrics.metrics):
+        observed, predicted = corners.repeat(len(cells), axis=1)
+        batches = [score(observed, predicted, cells)]
+    else:
+        rows = (corners.repeat(counts, axis=2) for counts in cells.astype(np.int64))
+        batches = [score(observed, predicted, None) for observed, predicted in rows]
+    found = {
+        scores[0].metric: (scores[0].estimator, np.concatenate([s.values for s in scores]))
+        for scores in zip(*batches, strict=True)
+    }
     if "sensitivity" in found and "specificity" in found:
         misses, alarms = 1 - found["sensitivity"][1], 1 - found["specificity"][1]
         found["distance"] = "binary", misses**2 + alarms**2

@@ -112,12 +112,13 @@ def _curve(frame: pl.DataFrame) -> "ggplot":
         low=pl.col("mean") - margin,
         up=pl.col("mean") + margin,
     )
+    height = "Mean ± standard error" if points["std_err"].count() else "Score"
     plot = (
         p9.ggplot(points, p9.aes("x", "mean", colour="set", group="set"))
         + p9.geom_linerange(p9.aes(ymin="low", ymax="up"))
         + p9.facet_grid("metric", None if points["panel"].has_nulls() else "panel", scales="free_y")
         + p9.scale_colour_manual({"training": COLOURS[0], "assessment": COLOURS[1]}, name="Rows")
-        + p9.labs(x=name if ".config" in frame else "Training rows", y="Mean ± standard error")
+        + p9.labs(x=name if ".config" in frame else "Training rows", y=height)
     )
     return _with_axis(plot, points["x"])
 

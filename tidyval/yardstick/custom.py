@@ -159,6 +159,7 @@ def _from_function(
         (low, check_number(limits[1], "range", low)),
         partial(_each_candidate, fn, label, kind, frozenset(named)),
         parameters=(*shared, *options),
+        takes_weights="case_weights" in named,
     )
 
 

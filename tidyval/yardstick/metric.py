@@ -52,6 +52,7 @@ class Metric(Recorded):
     settings: Mapping[str, Any] = field(default_factory=dict)
     by: str | None = None
     spreads_missing: bool = False
+    takes_weights: bool = True
 
     def score(self, cases: Cases, **arguments: Any) -> Score:
         """Score each candidate on the rows that it has. The arguments are the metric's own."""
