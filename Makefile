@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint methods bench record parity docs
+.PHONY: demo test lint methods bench record parity docs vignettes
 
 demo: .venv/installed
 	$(BIN)/tidyval demo
@@ -25,12 +25,23 @@ bench: .venv/with-r
 record: .venv/with-r
 	PATH="$(CURDIR)/$(BIN):$$PATH" r/record.sh
 
+docs: .venv/with-docs
+	$(BIN)/mkdocs build
+	@echo "Open site/index.html, or for the search box: $(BIN)/python -m http.server -b 127.0.0.1 -d site"
+
+vignettes: .venv/with-r
+	$(BIN)/python -m pytest -q tests/test_vignettes.py --refresh-vignettes --r-answers=missing --r-prune
+
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/installed: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install -q -e .
 	touch $@
+
+.venv/with-docs: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install -q -e '.[docs]'
+	touch $@ .venv/installed
 
 .venv/with-tools: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install -q -e '.[dev]'

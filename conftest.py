@@ -9,6 +9,14 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption(
+        "--refresh-vignettes",
+        action="store_true",
+        help="write the output, figures and notebooks of the vignettes and the README anew",
+    )
+
+
 @pytest.fixture(autouse=True)
 def _fixed_start(doctest_namespace):
     tv.set_seed(2027)

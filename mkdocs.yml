@@ -1,0 +1,84 @@
+site_name: tidyval
+site_description: R's tidymodels and caret in Python, on polars
+strict: true
+# Plain .html links, and no web fonts, let the site be read from disk with no network.
+use_directory_urls: false
+
+theme:
+  name: material
+  font: false
+  palette:
+    primary: blue grey
+  features: [content.code.copy, navigation.footer, navigation.sections, search.highlight]
+
+extra_css: [assets/manual.css]
+extra_javascript: [assets/filter.js]
+hooks: [tools/manual.py]
+watch: [vignettes]
+
+validation:
+  omitted_files: warn
+  anchors: warn
+
+markdown_extensions:
+  - attr_list
+  - pymdownx.highlight
+  - pymdownx.superfences
+  - toc:
+      permalink: true
+
+plugins:
+  - search:
+      separator: '[\s\-.,:()]+'
+  - mkdocstrings:
+      handlers:
+        python:
+          paths: [.]
+          options:
+            docstring_style: null
+            extensions: [tools/docstrings.py]
+            filters: ["!^_"]
+            line_length: 88
+            separate_signature: true
+            show_root_full_path: false
+            show_root_heading: true
+            show_signature_annotations: true
+            show_source: false
+
+nav:
+  - Home: index.md
+  - Vignettes:
+      - vignettes/01-get-started.md
+      - vignettes/02-coming-from-r.md
+      - vignettes/03-model-selection.md
+      - vignettes/04-leakage.md
+      - vignettes/05-recipes.md
+      - vignettes/06-judging-classifiers.md
+      - vignettes/07-comparing-models.md
+      - vignettes/08-bias-and-variance.md
+      - vignettes/09-caret.md
+      - vignettes/10-in-your-project.md
+  - Look up:
+      - All functions: reference/index.md
+      - R names in Python: r-to-python.md
+      - data.md
+      - resampling.md
+      - recipes.md
+      - features.md
+      - formulas.md
+      - models.md
+      - trees.md
+      - engines.md
+      - metrics.md
+      - tuning.md
+      - evaluation.md
+      - calibration.md
+      - caret.md
+      - scikit-learn.md
+  - R:
+      - translate.md
+      - bridge.md
+      - differences.md
+  - The project:
+      - benchmarks.md
+      - architecture.md
