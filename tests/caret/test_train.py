@@ -305,3 +305,17 @@ def test_equal_splits_are_shown_to_be_a_tie():
     control = caret.trainControl(number=5)
     fit = caret.train("mpg ~ .", cars, "rpart", trControl=control, tuneGrid={"cp": 0.01})
     assert verdicts(fit) == {"equal", "tie"}
+
+
+def test_yeo_johnson_works_with_a_formula_as_it_does_with_predictors(rows):
+    data = rows.with_columns(pl.col("a").exp())
+    tv.set_seed(1)
+    by_formula = train(data, "y", "lm", terms="a + b", preProcess="YeoJohnson")
+    tv.set_seed(1)
+    by_columns = caret.train(data.select("a", "b"), data["y"], "lm", "YeoJohnson", trControl=CV)
+    assert by_formula.results.equals(by_columns.results)
+    assert verdicts(by_columns) <= {"equal", "close"}
+    assert "known difference" in verdicts(by_formula)
+    code = """x <- caret::train(y ~ a + b, data, method = "lm", preProcess = "YeoJohnson")
+    length(x$preProcess$yj)"""
+    assert_same_as_r(0, code, data=data)

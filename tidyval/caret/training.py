@@ -104,6 +104,8 @@ def train(
         problem = from_rows(read_rows(x, y, form, data, weights, na_action), methods, options)
         if na_action is not None and problem.design is None:
             raise ArgumentError("`na_action` goes with a formula. Drop or impute the rows of `x`.")
+    if "YeoJohnson" in methods and problem.design is not None:
+        note_correction("Yeo-Johnson is applied to a formula's columns too")
     check_outcome(problem, control)
     control = _suited(control, problem, info, metric)
     setting = Setting(len(problem.levels or ()), control.classProbs, _further(dots, method, info))
