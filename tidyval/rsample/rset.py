@@ -12,6 +12,7 @@ from tidyval.core.arrays import Ints
 from tidyval.core.errors import ArgumentError, DataError
 from tidyval.core.methods import RsetVerbs
 from tidyval.core.names import numbered
+from tidyval.core.printing import table_lines
 from tidyval.core.record import Call, frozen, with_record
 from tidyval.core.verbs import verb
 from tidyval.rsample.split import Rows, Split
@@ -112,8 +113,7 @@ class Rset(RsetVerbs):
         sizes = [f"<split [{len(split.in_rows)}/{len(split.out_rows)}]>" for split in shown]
         columns = [["splits", *sizes]]
         columns += [[name, *(split.id[name] for split in shown)] for name in shown[0].id]
-        padded = [[cell.ljust(max(map(len, cells))) for cell in cells] for cells in columns]
-        lines = [f"# {self.title}", *(" ".join(row).rstrip() for row in zip(*padded, strict=True))]
+        lines = [f"# {self.title}", *table_lines(columns, left=len(columns))]
         if len(self) > len(shown):
             lines.append(f"# and {len(self) - len(shown)} more")
         return "\n".join(lines)

@@ -11,6 +11,7 @@ from tidyval.core.arrays import Floats
 from tidyval.core.errors import ArgumentError, DataError
 from tidyval.core.frames import Data, as_frame, get_column
 from tidyval.core.methods import ConfMatVerbs
+from tidyval.core.printing import table_lines
 from tidyval.core.record import frozen
 from tidyval.core.selectors import Selection
 from tidyval.core.verbs import verb
@@ -56,10 +57,9 @@ class ConfMat(ConfMatVerbs):
         return f"\n... and {hidden:,} more levels" if hidden > 0 else ""
 
     def __repr__(self) -> str:
-        rows = self._text_rows()
-        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        lines = [" ".join(map(str.rjust, row, widths)) for row in rows]
-        return "\n".join([" " * widths[0] + self.dnn[1], *lines]) + self._footer()
+        columns = list(zip(*self._text_rows(), strict=True))
+        heading = " " * max(map(len, columns[0])) + self.dnn[1]
+        return "\n".join([heading, *table_lines(columns, left=0)]) + self._footer()
 
     def _repr_html_(self) -> str:
         header, *body = ([escape(text) for text in row] for row in self._text_rows())

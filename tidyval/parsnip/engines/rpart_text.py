@@ -1,14 +1,13 @@
 """A tree as a table of its nodes, and as rpart prints it."""
 
-from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import polars as pl
 
-from tidyval.core.arrays import Floats
 from tidyval.core.cart.layout import HIGH
 from tidyval.core.factors import from_codes
+from tidyval.core.printing import format_numbers
 
 if TYPE_CHECKING:
     from tidyval.parsnip.engines.rpart import RpartFit
@@ -84,11 +83,13 @@ def _condition(fit: "RpartFit", at: int, side: int) -> Condition:
 def printout(fit: "RpartFit") -> str:
     frame, conditions = node_table(fit)
     if fit.levels is None:
-        heading, fitted = "deviance, yval", _aligned(frame["yval"].to_numpy())
+        heading, fitted = "deviance, yval", _rounded(frame["yval"])
     else:
         heading, width = "loss, yval, (yprob)", len(fit.levels)
-        shares = frame[:, -width:].to_numpy().ravel()
-        texts = _aligned(shares, _DIGITS) if width < 5 else [f"{share:.2g}" for share in shares]
+        shares = frame[:, -width:].to_numpy().ravel().tolist()
+        texts = (
+            format_numbers(shares, nsmall=_DIGITS) if width < 5 else [f"{s:.2g}" for s in shares]
+        )
         fitted = [
             f"{level} ({' '.join(texts[row * width : (row + 1) * width])})"
             for row, level in enumerate(frame["yval"])
@@ -97,7 +98,7 @@ def printout(fit: "RpartFit") -> str:
     lines += ["      * denotes terminal node", ""]
     number_width = len(str(frame["node"].max()))
     for (node, name, n), condition, dev, value in zip(
-        frame[:, :3].rows(), conditions, _aligned(frame["dev"].to_numpy()), fitted, strict=True
+        frame[:, :3].rows(), conditions, _rounded(frame["dev"]), fitted, strict=True
     ):
         start = f"{'  ' * (node.bit_length() - 1)}{node:>{number_width}})"
         mark = "*" if name == "<leaf>" else " "
@@ -105,17 +106,5 @@ def printout(fit: "RpartFit") -> str:
     return "\n".join(lines)
 
 
-def _aligned(values: Floats, least_decimals: int = 0) -> Sequence[str]:
-    """R's `format`: one notation and one number of decimals, enough for every value."""
-    decimals = mantissa = 0
-    for value in values:
-        digits, exponent = f"{abs(value):.{_DIGITS - 1}e}".split("e")
-        needed = len(digits[2:].rstrip("0"))
-        mantissa, decimals = max(mantissa, needed), max(decimals, needed - int(exponent))
-    if not least_decimals:
-        values = np.array([float(f"{value:.{_DIGITS}g}") for value in values])
-    texts = [f"{value:.{mantissa}e}" for value in values]
-    if max(len(f"{value:.{decimals}f}") for value in values) <= max(map(len, texts)):
-        texts = [f"{value:.{max(decimals, least_decimals)}f}" for value in values]
-    width = max(map(len, texts))
-    return [text.rjust(width) for text in texts]
+def _rounded(values: pl.Series) -> list[str]:
+    return format_numbers([float(f"{value:.{_DIGITS}g}") for value in values])

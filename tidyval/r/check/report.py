@@ -12,6 +12,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 
 import polars as pl
 
+from tidyval.core.printing import table_lines
 from tidyval.core.record import frozen
 from tidyval.r.script.program import Program
 from tidyval.r.script.source import has_small_data, source_of
@@ -191,8 +192,7 @@ def _printable(line: str) -> str:
 
 
 def _aligned(cells: list[list[str]]) -> list[str]:
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]
+    return table_lines(list(zip(*cells, strict=True)), left=len(cells[0]), gap=2)
 
 
 def _html_table(cells: list[list[str]]) -> str:
