@@ -176,7 +176,7 @@ def known_outcome(fit: ModelFit, data: pl.DataFrame) -> pl.Series | None:
     design = fit.encoder.design
     if design is None or design.response is None:
         return data.get_column(fit.target.name) if fit.target.name in data else None
-    return design.outcome(data) if set(design.outcome_columns) <= set(data.columns) else None
+    return design.known_outcome(data)
 
 
 @verb

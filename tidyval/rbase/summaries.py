@@ -5,9 +5,11 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from tidyval.core.arguments import check_numbers
 from tidyval.core.errors import ArgumentError
 from tidyval.core.factors import number_label
-from tidyval.core.frames import is_frame
+from tidyval.core.frames import is_frame, to_floats
+from tidyval.core.quantiles import quantiles
 from tidyval.rbase.values import SHAPES, Named, is_matrix, is_scalar, summary, vector
 
 __all__ = [
@@ -113,7 +115,8 @@ def quantile(x: Any, probs: Any = (0, 0.25, 0.5, 0.75, 1), na_rm: bool = False) 
     values = vector(x)
     if values.has_nulls() and not na_rm:
         raise ArgumentError("`x` has missing values. Drop them with `na_rm=True`.")
-    found = np.quantile(values.drop_nulls().to_numpy(), vector(probs).to_numpy()).tolist()
+    shares = np.array(check_numbers(vector(probs), "probs", 0, 1))
+    found = quantiles(np.sort(to_floats(values.drop_nulls())), shares).tolist()
     names = (f"{number_label(float(f'{100 * p:.7g}'))}%" for p in vector(probs))
     return found[0] if is_scalar(probs) else Named(zip(names, found, strict=True))
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import polars as pl
 
+from tidyval.core.expressions.text import polars_replacement
 from tidyval.core.factors import as_labels
 from tidyval.core.syntax.deparse import deparse, quote_string
 from tidyval.core.syntax.lexer import tokenize
@@ -93,8 +94,7 @@ def _text(x: pl.Expr) -> pl.Expr:
 
 def _replaced(x: pl.Expr, pattern: str, new: str, fixed: bool, every: bool) -> pl.Expr:
     if not fixed:
-        escaped = new.replace("$", "$$")
-        new = re.sub(r"\\(.)", lambda m: f"${{{m[1]}}}" if m[1].isdigit() else m[1], escaped)
+        new = polars_replacement(new, fixed=False)
     strings = _text(x).str
     return (strings.replace_all if every else strings.replace)(pattern, new, literal=fixed)
 

@@ -47,7 +47,7 @@ class Mold:
         design = self.encoder.design
         if design is None or design.response is None:
             return processed.get_column(self.outcome) if self.outcome in processed else None
-        return _outcome(design, processed)
+        return design.known_outcome(processed)
 
     def to_original_scale(self, values: Floats) -> Floats:
         """Undo what the formulas and the recipe did to the outcome."""
@@ -59,12 +59,8 @@ class Mold:
         )
 
 
-def _outcome(design: Design, data: pl.DataFrame) -> pl.Series | None:
-    return design.outcome(data) if set(design.outcome_columns) <= set(data.columns) else None
-
-
 def _expanded(design: Design, data: pl.DataFrame) -> pl.DataFrame:
-    predictors, outcome = predictors_frame(design.predictors(data)), _outcome(design, data)
+    predictors, outcome = predictors_frame(design.predictors(data)), design.known_outcome(data)
     return predictors if outcome is None else predictors.hstack([outcome])
 
 

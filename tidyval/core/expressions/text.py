@@ -84,7 +84,7 @@ def _detect(string: pl.Series, pattern: str) -> pl.Series:
     return strings(string).str.contains(pattern)
 
 
-def _replacement(text: str, fixed: bool) -> str:
+def polars_replacement(text: str, fixed: bool) -> str:
     """R writes a group as \\1, and polars as ${1}."""
     escaped = text.replace("$", "$$")
     if fixed:
@@ -107,11 +107,13 @@ def _substitution(base: str, replace: str, remove: str, every: bool) -> None:
         *,
         fixed: bool = False,
     ) -> pl.Series:
-        return replaced(x, _pattern(pattern, ignore_case, fixed), _replacement(replacement, fixed))
+        return replaced(
+            x, _pattern(pattern, ignore_case, fixed), polars_replacement(replacement, fixed)
+        )
 
     @r_function(replace)
     def string_first(string: pl.Series, pattern: str, replacement: str) -> pl.Series:
-        return replaced(string, pattern, _replacement(replacement, fixed=False))
+        return replaced(string, pattern, polars_replacement(replacement, fixed=False))
 
     @r_function(remove)
     def removing(string: pl.Series, pattern: str) -> pl.Series:

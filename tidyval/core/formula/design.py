@@ -97,6 +97,10 @@ class Design:
             )
         return earlier
 
+    def known_outcome(self, frame: pl.DataFrame) -> pl.Series | None:
+        """The outcome, if the frame has its columns."""
+        return self.outcome(frame) if set(self.outcome_columns) <= set(frame.columns) else None
+
     def offset(self, frame: pl.DataFrame) -> Floats | None:
         """The sum of the `offset()` terms, if there are any."""
         if not self.offsets:
