@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from tidyval.caret.result import Train
-from tidyval.caret.text import format_numbers, format_p_values, frame_lines, table_lines
+from tidyval.caret.text import format_p_values, frame_lines
 from tidyval.core.arguments import check_choice, check_number
 from tidyval.core.arrays import Floats
 from tidyval.core.collation import sort_strings
@@ -16,6 +16,7 @@ from tidyval.core.errors import ArgumentError, listing
 from tidyval.core.frames import check_distinct, from_floats, to_floats
 from tidyval.core.methods import DifferencesVerbs, ResamplesVerbs
 from tidyval.core.names import numbered
+from tidyval.core.printing import format_numbers, table_lines
 from tidyval.core.record import Recorded, frozen
 from tidyval.core.verbs import verb
 

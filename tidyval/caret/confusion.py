@@ -9,11 +9,12 @@ import numpy as np
 import polars as pl
 
 from tidyval.caret.summaries import paired_classes
-from tidyval.caret.text import format_column, format_numbers, format_p_values, table_lines
+from tidyval.caret.text import format_column, format_p_values
 from tidyval.core.arguments import check_choice, check_number
 from tidyval.core.arrays import Floats
 from tidyval.core.errors import ArgumentError, DataError, collect_warnings, listing
 from tidyval.core.frames import Vector, as_column, from_floats
+from tidyval.core.printing import format_numbers, table_lines
 from tidyval.core.record import Call, Recorded, frozen, with_record
 from tidyval.yardstick import accuracy, conf_mat, f_meas, kap, sens, spec
 from tidyval.yardstick import precision as precision_metric

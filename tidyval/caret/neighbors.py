@@ -9,7 +9,6 @@ import numpy as np
 
 from tidyval.caret.inputs import NaAction, Rows, new_rows, read_rows
 from tidyval.caret.outputs import predictions_of
-from tidyval.caret.text import table_lines
 from tidyval.core.arguments import check_choice
 from tidyval.core.arrays import Floats, Ints, Outcome, Predictions, Predictors
 from tidyval.core.corrections import note_correction
@@ -18,6 +17,7 @@ from tidyval.core.formula import Design
 from tidyval.core.frames import Data, Vector
 from tidyval.core.methods import KnnVerbs
 from tidyval.core.neighbors import NeighborSearch
+from tidyval.core.printing import table_lines
 from tidyval.core.random.stream import Stream, current_stream
 from tidyval.core.record import frozen
 from tidyval.core.verbs import verb

@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from tidyval.caret.steps import Components, ImputeNearest, RoundedBoxCox, Uncorrelated, VaryingRange
-from tidyval.caret.text import format_numbers
 from tidyval.core.arguments import check_choice, check_number, check_numbers, check_whole
 from tidyval.core.arrays import Floats
 from tidyval.core.errors import ArgumentError, DataError, listing
 from tidyval.core.frames import Data, Vector, check_rows, pick
 from tidyval.core.methods import PreProcessVerbs
+from tidyval.core.printing import format_numbers
 from tidyval.core.record import frozen
 from tidyval.core.verbs import verb
 from tidyval.parsnip.fitting import matrix_as_frame

@@ -12,13 +12,14 @@ from tidyval.caret.methods import METHODS, Method
 from tidyval.caret.outputs import predictions_of
 from tidyval.caret.preprocessing import PreProcess
 from tidyval.caret.problem import Problem
-from tidyval.caret.text import format_column, table_lines
+from tidyval.caret.text import format_column
 from tidyval.core.arguments import check_choice
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, DataError
 from tidyval.core.frames import Data, Vector
 from tidyval.core.generics import dispatch
 from tidyval.core.methods import TrainVerbs
+from tidyval.core.printing import table_lines
 from tidyval.core.record import frozen
 from tidyval.core.verbs import verb
 from tidyval.parsnip.engine import EngineFit

@@ -9,6 +9,7 @@ from tidyval.core.arguments import check_choice, check_number, check_whole
 from tidyval.core.arrays import Floats, check_cells
 from tidyval.core.errors import ArgumentError
 from tidyval.core.factors import from_codes
+from tidyval.core.log_odds import logistic
 from tidyval.core.names import numbered
 from tidyval.core.random.draws import rnorm, runif
 from tidyval.core.random.stream import current_stream
@@ -73,7 +74,7 @@ def twoClassSim(
     # As in caret, the slopes start at the second linear column and end at the first nonlinear one.
     slopes = np.linspace(2.5, 0.25, linear) * (-1.0) ** np.arange(1, linear + 1)
     odds += slopes @ np.vstack([plain, u])[1:]
-    chances = np.exp(-np.logaddexp(0, -odds))
+    chances = logistic(odds)
     wrong = current_stream().indices(rows, flipped)
     chances[wrong] = 1 - chances[wrong]
     columns = [

@@ -13,6 +13,7 @@ from tidyval.core.errors import ArgumentError, DataError, listing, warn
 from tidyval.core.expressions.categories import binned, interval_labels
 from tidyval.core.factors import as_factor, codes, levels_of
 from tidyval.core.frames import Vector, as_column, is_missing, to_floats
+from tidyval.core.grouping import rows_by_code
 from tidyval.core.names import numbered
 from tidyval.core.quantiles import quantiles
 from tidyval.core.random.stream import current_stream
@@ -81,16 +82,14 @@ def _classes(y: pl.Series, breaks: int) -> pl.Series:
     return binned(cuts, interval_labels(cuts, 3, True, True), True, True, False, y)
 
 
-def rows_by_code(numbers: Ints, count: int) -> list[Ints]:
+def _with_missing_last(numbers: Ints, count: int) -> list[Ints]:
     """The rows of each code below `count`, and then those with none."""
-    numbers = np.where(numbers < 0, count, numbers)
-    order = np.argsort(numbers.astype(np.min_scalar_type(count)), kind="stable")
-    return np.split(order, np.bincount(numbers, minlength=count + 1).cumsum()[:-1])
+    return rows_by_code(np.where(numbers < 0, count, numbers), count + 1)
 
 
 def _strata(classes: pl.Series, alphabetical: bool) -> list[Ints]:
     levels = levels_of(classes.dtype)
-    *groups, missing = rows_by_code(codes(classes), len(levels))
+    *groups, missing = _with_missing_last(codes(classes), len(levels))
     by_level = dict(zip(levels, groups, strict=True))
     if alphabetical or not all(map(len, groups)):
         groups = [by_level[level] for level in sort_strings(pl.Series(levels, dtype=pl.String))]
@@ -159,7 +158,7 @@ def _fold_numbers(y: pl.Series, k: int) -> Ints:
 
 def _folds(numbers: Ints, training: bool) -> RowSets:
     total = len(numbers)
-    held = [rows for rows in rows_by_code(numbers, int(numbers.max()) + 1) if len(rows)]
+    held = [rows for rows in _with_missing_last(numbers, int(numbers.max()) + 1) if len(rows)]
     if training:
         _times(len(held), total, "k")
     return named_sets("Fold", [other_rows(r, total) for r in held] if training else held, total)

@@ -1,4 +1,4 @@
-"""Numbers and tables, laid out as R prints them."""
+"""Columns, p-values and frames, laid out as R prints them."""
 
 import math
 import sys
@@ -7,25 +7,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from tidyval.core.factors import as_labels
-
-
-def format_numbers(values: Sequence[float], digits: int = 7) -> list[str]:
-    """R's `format`: one notation and width, with up to `digits` significant digits for each."""
-    parts = [f"{value:.{digits - 1}e}".split("e") for value in values if math.isfinite(value)]
-    needed = [(len(front.strip("-0").replace(".", "")) or 1, int(power)) for front, power in parts]
-    decimals = max([0, *(count - power - 1 for count, power in needed)])
-    significant = max([1, *(count for count, _ in needed)])
-    notations = [
-        [f"{value + 0.0:{style}}" if math.isfinite(value) else _special(value) for value in values]
-        for style in (f".{decimals}f", f".{significant - 1}e")
-    ]
-    texts = min(notations, key=lambda texts: max(map(len, texts), default=0))
-    width = max(map(len, texts), default=0)
-    return [text.rjust(width) for text in texts]
-
-
-def _special(value: float) -> str:
-    return "NA" if math.isnan(value) else "Inf" if value > 0 else "-Inf"
+from tidyval.core.printing import format_numbers, table_lines
 
 
 def format_column(column: pl.Series, digits: int = 7) -> list[str]:
@@ -49,15 +31,6 @@ def format_p_values(values: Sequence[float], digits: int = 4) -> list[str]:
     width = max(map(len, texts.values()), default=9)
     tiny = "< 2.2e-16" if width > 7 else "< 2e-16" if width == 7 else "<2e-16"
     return [texts.get(at, "NA" if math.isnan(value) else tiny) for at, value in enumerate(values)]
-
-
-def table_lines(columns: Sequence[Sequence[str]], *, left: int = 1, gap: int = 1) -> list[str]:
-    """Columns side by side: the first `left` flush left, and the others flush right."""
-    padded = []
-    for at, column in enumerate(columns):
-        width = max(map(len, column))
-        padded.append([text.ljust(width) if at < left else text.rjust(width) for text in column])
-    return [(" " * gap).join(row).rstrip() for row in zip(*padded, strict=True)]
 
 
 def frame_lines(frame: pl.DataFrame, digits: int = 7) -> list[str]:
