@@ -6,6 +6,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from tidyval.core.arrays import Floats, check_cells
+from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, DataError, warn
 from tidyval.core.quantiles import quantiles
 from tidyval.core.record import frozen
@@ -106,7 +107,9 @@ def learn_polynomial(x: Floats, name: str, degree: int, raw: bool = False) -> Po
     """Polynomials that are orthonormal on these values, by their three-term recurrence."""
     if raw:
         return Polynomial(degree)
-    x = _known(x, name)
+    rows, x = x.size, _known(x, name)
+    if x.size < rows:
+        note_correction("a basis is learned from the known values")
     if np.unique(x[:1000]).size <= degree and (distinct := np.unique(x).size) <= degree:
         raise DataError(
             f"A polynomial of degree {degree} needs more than {degree} distinct values, but "

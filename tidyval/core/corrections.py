@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
+TIE = "tie: "
 _noted: ContextVar[list[str] | None] = ContextVar("noted_corrections", default=None)
 
 
@@ -18,9 +19,14 @@ def note_correction(name: str) -> None:
         names.append(name)
 
 
+def note_tie(evidence: str) -> None:
+    """Say that the data leave this call's result to rounding, in R as well as here."""
+    note_correction(TIE + evidence)
+
+
 @contextmanager
 def collect_corrections() -> Iterator[list[str]]:
-    """Gather the corrections of a block. Work on another thread hands them back to be _noted."""
+    """Gather the corrections of a block. Work on another thread hands them back to be noted."""
     names: list[str] = []
     token = _noted.set(names)
     try:

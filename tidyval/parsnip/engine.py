@@ -68,6 +68,10 @@ class EngineFit(Recorded, ABC):
         `x` has at least one row, and missing values only if the engine takes them.
         """
 
+    def unused(self, submodels: Sequence[Arguments]) -> Sequence[int]:
+        """The columns that no submodel's predictions depend on, which may therefore be missing."""
+        return ()
+
     def raw(self, x: Predictors) -> Floats:
         """What R's engine predicts by default, such as the linear predictor; rows come first."""
         predictions = self.predict(x, [{}])
@@ -119,6 +123,10 @@ class Engine(ABC):
     submodels: tuple[str, ...] = ()
     """The arguments for whose many values one fit can predict."""
     indicators: Indicators = "traditional"
+    takes_variables: bool = False
+    """Whether R's engine is handed the variables of the model's formula, and not its terms."""
+    misreads_strings: bool = False
+    """Whether R's engine can fail to predict once a formula has given it a column of strings."""
     expands_factors: bool = False
     """Whether a workflow's formula leaves factors to R's engine, so that their terms are known."""
     drops_unused_levels: bool = False
@@ -135,6 +143,8 @@ class Engine(ABC):
     """Whether incomplete rows are left out on every route; otherwise only a formula does that."""
     formula_omits_missing: bool = False
     """Whether a formula leaves out incomplete rows even though the engine could take them."""
+    loses_new_rows: bool = False
+    """Whether R's engine stops at an incomplete new row, or leaves it out."""
     takes_weights: bool = False
     takes_offset: bool = False
     takes_no_predictors: bool = False

@@ -114,8 +114,8 @@ def _new_rows(object: LinearModel, newdata: Data | None) -> tuple[Predictors, Bo
 def predict(
     object: LinearModel,
     newdata: Data | None = None,
-    type: str | None = None,
     *,
+    type: str | None = None,
     interval: str = "none",
     level: float = 0.95,
 ) -> pl.Series | pl.DataFrame:

@@ -20,9 +20,9 @@ from numpy.typing import NDArray
 from tidyval.core.arrays import MISSING_CODE, Bools, Floats, Outcome, Predictions, Predictors
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, DataError, listing, warn
-from tidyval.core.formula import learn_predictors, parse_formula
+from tidyval.core.formula import Design, learn_predictors, parse_formula
 from tidyval.core.formula.formula import Formula
-from tidyval.core.frames import check_rows, to_outcome
+from tidyval.core.frames import check_rows, is_missing, pick, to_outcome
 from tidyval.core.methods import ModelFitVerbs
 from tidyval.core.names import quote_name
 from tidyval.core.record import frozen
@@ -106,12 +106,10 @@ def prepare_formula(
     check_rows(data)
     if route == "formula" and engine.wants_formula:
         return _with_raw_terms(spec, engine, parse_formula(formula), data, weights)
-    indicators = engine.indicators_for(route) if route == "formula" else engine.indicators
     if route == "formula":
-        design = parse_formula(formula).learn(
-            data, indicators, drop_unused_levels=engine.drops_unused_levels
-        )
+        design = _model_design(engine, parse_formula(formula), data)
     else:
+        indicators = engine.indicators
         with_intercept = indicators == "traditional"
         design = parse_formula(formula).learn(data, indicators, mold_intercept=with_intercept)
         if engine.quotes_names:
@@ -121,6 +119,24 @@ def prepare_formula(
     if route == "xy" and not engine.expands_factors:
         return replace(training, task=replace(training.task, blocks=()))
     return training
+
+
+def _model_design(engine: Engine, formula: Formula, data: pl.DataFrame) -> Design:
+    design = formula.learn(
+        data,
+        engine.indicators_for("formula"),
+        drop_unused_levels=engine.drops_unused_levels,
+        crossed=not engine.takes_variables,
+    )
+    omits = engine.formula_omits_missing or not engine.takes_missing
+    removed = formula.removed(data.columns)
+    if omits and any(is_missing(data.get_column(name)).any() for name in removed):
+        note_correction("a column taken out of the formula costs no rows")
+    if removed and engine.takes_variables and not engine.takes_no_predictors:
+        note_correction("a column taken out of the formula is no predictor")
+    if engine.misreads_strings and pl.String in pick(data, design.predictor_columns).dtypes:
+        note_correction("strings are factors to the model")
+    return design
 
 
 def _with_raw_terms(
@@ -171,7 +187,7 @@ def predict_arrays(
     A row that the engine cannot take gets a missing prediction. A level with no training rows
     has probability zero.
     """
-    usable, keep = usable_rows(fit, x)
+    usable, keep = usable_rows(fit, x, submodels)
     target = fit.target
     if len(usable.values):
         made = fit.fit.predict(usable, submodels)
@@ -193,11 +209,21 @@ def predict_arrays(
     )
 
 
-def usable_rows(fit: ModelFit, x: Predictors) -> tuple[Predictors, Bools | None]:
+def usable_rows(
+    fit: ModelFit, x: Predictors, submodels: Sequence[Arguments] = ({},)
+) -> tuple[Predictors, Bools | None]:
     """The rows that the engine can predict, and which those are unless they are all."""
     incomplete = incomplete_rows(x)
-    if incomplete is None or fit.spec.implementation().takes_missing:
+    if incomplete is None or (engine := fit.spec.implementation()).takes_missing:
         return x, None
+    if engine.loses_new_rows:
+        note_correction("an incomplete row keeps its place among the predictions")
+    if unused := list(fit.fit.unused(submodels)):
+        values = x.values.copy("K")
+        values[:, unused] = np.nan_to_num(values[:, unused])
+        x = replace(x, values=values)
+        if (incomplete := incomplete_rows(x)) is None:
+            return x, None
     return x.rows(~incomplete), ~incomplete
 
 

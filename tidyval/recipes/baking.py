@@ -15,6 +15,7 @@ from tidyval.core.record import frozen
 from tidyval.recipes.column_types import types_of
 from tidyval.recipes.levels import keeping_unseen, unseen_values
 from tidyval.recipes.shapes import drop_columns, replace_columns
+from tidyval.recipes.step import Unseen
 from tidyval.recipes.training import NO_ROLE, Progress, Roles, TrainedStep, is_modelled, naming
 
 _POSITION = "\0position"
@@ -92,18 +93,28 @@ def _like_training(
         )
     if not isinstance(dtype, pl.Enum):
         return column.cast(dtype) if is_nominal(dtype) else column
+    if column.dtype == pl.String and any(
+        trained.step.misreads_strings and column.name in trained.reads for trained in steps
+    ):
+        note_correction("strings in new rows are factors to every step")
     return keeping_unseen(column, dtype)
+
+
+def _fates_of_unseen(name: str, steps: Sequence[TrainedStep]) -> set[Unseen]:
+    readers = (t for t in steps if not t.step.skip and name in t.reads)
+    return {t.step.unseen_levels(t.learned, name) for t in readers}
+
+
+def note_kept_levels(given: pl.DataFrame, batch: Batch, steps: Sequence[TrainedStep]) -> None:
+    """R's workflows make a factor's unseen levels missing before any step can use them."""
+    for name in batch.widened:
+        if given.get_column(name).dtype != pl.String and "used" in _fates_of_unseen(name, steps):
+            note_correction("unseen levels of a factor reach a workflow's steps")
 
 
 def to_be_filled(batch: Batch, steps: Sequence[TrainedStep]) -> tuple[str, ...]:
     """The factors whose unseen levels no step can use, but whose missing values one fills."""
-
-    def is_filled(name: str) -> bool:
-        readers = (t for t in steps if not t.step.skip and name in t.reads)
-        uses = {t.step.unseen_levels(t.learned, name) for t in readers}
-        return "filled" in uses and "used" not in uses
-
-    return tuple(filter(is_filled, batch.widened))
+    return tuple(n for n in batch.widened if _fates_of_unseen(n, steps) - {"lost"} == {"filled"})
 
 
 def without_unseen(batch: Batch, names: Sequence[str], progress: Progress) -> Batch:
@@ -122,7 +133,10 @@ def without_unseen(batch: Batch, names: Sequence[str], progress: Progress) -> Ba
 def pass_through(batch: Batch, trained: TrainedStep, for_prediction: bool) -> Batch:
     """Apply one step, or as much of it as concerns new rows."""
     step, learned, frame = trained.step, trained.learned, batch.frame
-    if (step.skip and not trained.outcomes) or (for_prediction and step.rows == "changed"):
+    if step.skip and not trained.outcomes:
+        return batch
+    if for_prediction and step.rows == "changed":
+        note_correction("no row to be predicted is filtered out")
         return batch
     lacking = trained.reads.difference(frame.columns)
     absent = batch.absent

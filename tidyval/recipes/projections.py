@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tidyval.core.arrays import Floats, check_cells
+from tidyval.core.corrections import note_correction, note_tie
 from tidyval.core.errors import DataError
 from tidyval.recipes.redundancy import centred, largest_sizes
 
@@ -16,6 +17,9 @@ _BLOCK_CELLS = 2**18
 # Cross-products square the condition number; above this ratio of variances ten digits are left.
 _LEAST_VARIANCE_RATIO = 1e-6
 _MOST_DENSE_ROWS = 150
+# R squares rows as they are, and past this its kernel is left with under nine digits.
+_MOST_KERNEL_OFFSET = 1e7
+_EQUAL_VARIANCES = 1e-6
 _MOST_COVARIANCE_COLUMNS = 500
 
 
@@ -142,13 +146,19 @@ def independent_components(x: Floats, start: Floats, search: Search) -> Projecti
         earlier, unmixing = unmixing, _nearest_rotation(pull - slopes[:, None] * unmixing)
         if np.abs(np.abs((unmixing * earlier).sum(axis=1)) - 1).max() <= search.tol:
             break
+    else:
+        note_tie("the search does not settle, so rounding decides where it ends")
     return Projection(with_fixed_signs(whitening @ unmixing.T), center)
 
 
 def _whitening(x: Floats) -> Floats:
     if x.shape[1] <= _MOST_COVARIANCE_COLUMNS:
         # The search starts from these axes, so LAPACK's own signs keep it on R's path.
-        axes, variances, _ = np.linalg.svd(x.T @ x / len(x))
+        covariances = x.T @ x / len(x)
+        axes, variances, _ = np.linalg.svd(covariances)
+        sizes = np.sqrt(covariances.diagonal())
+        if ((abs(covariances) > 1e-10 * np.outer(sizes, sizes)).sum(axis=1) < 2).any():
+            note_tie("a column unrelated to the rest leaves the signs of the starting axes open")
     else:
         axes, deviations = principal_axes(x)
         variances = deviations**2 * (1 - 1 / len(x))
@@ -203,16 +213,26 @@ def _radial(x: Floats, rows: Floats, squares: Floats, sigma: float) -> Floats:
     return np.expm1(exponents, out=exponents)
 
 
+def note_equal_variances(variances: Floats) -> None:
+    """Components of one variance can be turned into each other. Give one more than are kept."""
+    if (-np.diff(variances) <= _EQUAL_VARIANCES * variances[1:]).any():
+        note_tie("two components have the same variance")
+
+
 def kernel_components(x: Floats, count: int, sigma: float) -> KernelProjection:
     """Up to `count` principal components under the radial basis kernel, scaled as in kernlab."""
     size = len(x)
     check_cells(size, size, "The kernel matrix", "Train on fewer rows, or use step_pca().")
     rows, center = centred(x)
+    if sigma * (center @ center) > _MOST_KERNEL_OFFSET:
+        note_correction("kernel distances keep their digits far from the origin")
     kernel = _radial(rows, rows, (rows**2).sum(axis=1), sigma)
     means = kernel.mean(axis=0)
     kernel -= means
     kernel -= (means - means.mean())[:, None]
-    values, vectors = _leading_eigenpairs(kernel, min(count, size))
+    values, vectors = _leading_eigenpairs(kernel, min(count + 1, size))
+    note_equal_variances(values)
+    values, vectors = values[:count], vectors[:, :count]
     spanned = values > max(0, 1e-13 * values[0])
     variances = values[spanned] / size
     loadings = with_fixed_signs(vectors[:, spanned]) / np.sqrt(variances)

@@ -13,7 +13,14 @@ from tidyval.core.errors import ArgumentError, listing
 from tidyval.core.methods import RecipeVerbs
 from tidyval.core.placeholders import Tunable, check_tuned, chosen, marked
 from tidyval.core.record import frozen
-from tidyval.recipes.baking import admit, finish, pass_through, to_be_filled, without_unseen
+from tidyval.recipes.baking import (
+    admit,
+    finish,
+    note_kept_levels,
+    pass_through,
+    to_be_filled,
+    without_unseen,
+)
 from tidyval.recipes.printing import describe
 from tidyval.recipes.step import Step
 from tidyval.recipes.training import (
@@ -127,6 +134,8 @@ class Recipe(RecipeVerbs):
         progress = self.require_trained().progress
         enter = partial(admit, frame, progress, self.roles, self.optional_roles)
         batch = shared(cache, (frame, progress.inputs), self.optional_roles, enter)
+        if for_prediction:
+            note_kept_levels(frame, batch, progress.steps)
         if filled := to_be_filled(batch, progress.steps):
             batch = shared(
                 cache, (batch,), filled, partial(without_unseen, batch, filled, progress)

@@ -81,6 +81,8 @@ class Step(Generic[Learned]):
     """The type names, as in `has_type`, of which a selected column needs one. Empty means any."""
     converts_text: ClassVar[bool] = False
     """Whether the step is meant for strings even if they look like numbers."""
+    misreads_strings: ClassVar[bool] = False
+    """Whether R's step loses or refuses strings in new rows, where training had a factor."""
     rows: ClassVar[Literal["kept", "sorted", "changed"]] = "kept"
     """For a prediction, a sort is undone at the end, and a step that changes rows is not run."""
     tidy_columns: ClassVar[Mapping[str, Any]] = {"terms": pl.String}
@@ -89,6 +91,8 @@ class Step(Generic[Learned]):
     """The keyword arguments of an overridden `tidy`."""
     parity: ClassVar[str] = "equal"
     """How near to R's the results are: a name in `TOLERANCES`, or "statistical"."""
+    follows_signs: ClassVar[bool] = False
+    """Whether its search takes another path when a column changes its sign."""
     up_to_sign: ClassVar[bool] = False
     """Whether each new column is defined only up to its sign, as a principal component is."""
 

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias, TypeVar
 
 import polars as pl
 
-from tidyval.core.corrections import note_correction
+from tidyval.core.corrections import note_correction, note_tie
 from tidyval.core.errors import DataError, TidyvalError, listing
 from tidyval.core.factors import as_factor
 from tidyval.core.frames import check_not_numbers_as_text, check_rows, pick
@@ -146,6 +146,10 @@ def advance(progress: Progress, step: Step[Any]) -> Progress:
                 progress.check_no_text(selected)
             check_types(chosen, step.accepts)
         learned, data = step.train(columns, before)
+    if step.follows_signs and any(
+        done.step.up_to_sign and not set(done.added).isdisjoint(selected) for done in progress.steps
+    ):
+        note_tie("it starts from components, whose signs are arbitrary")
     new_roles = () if step.role is None else (step.role,)
     after = Training(data, {name: before.roles.get(name, new_roles) for name in data.columns})
     added = tuple(filterfalse(before.roles.__contains__, after.roles))

@@ -8,6 +8,7 @@ import polars as pl
 
 from tidyval.core.arguments import check_choice
 from tidyval.core.arrays import Floats, Outcome, Predictions
+from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, DataError, listing
 from tidyval.core.frames import Data
 from tidyval.core.record import Recorded, frozen
@@ -69,14 +70,23 @@ class MetricSet(Recorded):
         requests = self._requests(arguments.get("estimator"), arguments.get("na_rm", True))
         estimates = estimates_by_kind(self.kinds, columns, estimate)
         event = arguments.get("event_level", "first")
+
+        def scored(frame: pl.DataFrame) -> pl.DataFrame:
+            self._note_corrections()
+            return score_frame(requests, frame, truth, estimates, event, case_weights, by)
+
         return recorded_call(
             self,
-            lambda frame: score_frame(requests, frame, truth, estimates, event, case_weights, by),
+            scored,
             data,
             truth,
             estimates,
             {"case_weights": case_weights, "by": by, **arguments},
         )
+
+    def _note_corrections(self) -> None:
+        if any(metric.name in ("roc_aunp", "roc_aunu") for metric in self.metrics):
+            note_correction("roc_aunp and roc_aunu work in a metric set")
 
     def _requests(self, estimator: str | None = None, na_rm: bool = True) -> list[Request]:
         """Each metric with its arguments, in the order of the result's rows."""
@@ -105,6 +115,7 @@ class MetricSet(Recorded):
         axis, as bootstrap replicates do. `groups` holds the `group_columns` of the same rows.
         """
         self.check_outcome(truth)
+        self._note_corrections()
         if len({metric.name for metric in self.metrics}) < len(self.metrics):
             raise ArgumentError(
                 f"The metrics {listing(metric.name for metric in self.metrics)} need distinct "

@@ -81,15 +81,23 @@ class Forest:
         seed: int,
         votes: bool,
         threads: int,
+        attempts: int = 1,
     ) -> "Forest":
-        """With `votes`, a leaf gives all of its say to its commonest class."""
+        """With `votes`, a leaf gives all of its say to its commonest class.
+
+        A tree that draws no column to split its root on is grown up to `attempts` times.
+        """
         seeds, rows = np.random.SeedSequence(seed).generate_state(trees, np.uint64), len(target.y)
 
         def plant(batch: slice) -> list[Member]:
             work, members = scratch_for(data, target), []
             for own_seed in seeds[batch]:
                 work.random[0] = own_seed
-                tree = grow(data, target, sampling.counts(rows, work.random), rules, work)
+                counts = sampling.counts(rows, work.random)
+                for _ in range(attempts):
+                    tree = grow(data, target, counts, rules, work)
+                    if len(tree.splits) > 1:
+                        break
                 gains = np.zeros(len(data.x))
                 values = _leaf_values(tree.splits, tree.nodes, tree.sums, votes, gains, work.random)
                 splits = tree.splits.view(np.uint8).copy().view(tree.splits.dtype)

@@ -69,15 +69,20 @@ class Formula:
         *,
         drop_unused_levels: bool = False,
         mold_intercept: bool | None = None,
+        crossed: bool = True,
     ) -> Design:
         """Learn levels, knots and the like from the training data.
 
         By default the columns are those of R's `model.matrix`. With `drop_unused_levels` they are
         those of `lm` and `glm`, which forget levels that no complete row has. Given
         `mold_intercept`, they are those of a workflow's formula, where the model says whether
-        there is an intercept, and factors that are kept whole come last.
+        there is an intercept, and factors that are kept whole come last. Unless `crossed`, an
+        interaction stands for its variables.
         """
         terms = _terms(self.text, tuple(frame.columns))
+        if not crossed:
+            apart = dict.fromkeys((at,) for term in terms.terms for at in term)
+            terms = terms._replace(terms=tuple(apart))
         response = self._response()
         if response in terms.variables:
             own = (terms.variables.index(response),)
@@ -95,6 +100,13 @@ class Formula:
             terms = terms._replace(intercept=mold_intercept)
         mold = mold_intercept is not None
         return _learn(terms, response, frame, indicators, drop_unused_levels, mold)
+
+    def removed(self, columns: Sequence[str]) -> list[str]:
+        """The columns that the right side names but has no term for, as `id` in `. - id`."""
+        terms = _terms(self.text, tuple(columns))
+        used = {at for term in terms.terms for at in term}
+        unused = (variable for at, variable in enumerate(terms.variables) if at not in used)
+        return [variable.column for variable in unused if variable.column is not None]
 
     def _response(self) -> Variable | None:
         left = self.left

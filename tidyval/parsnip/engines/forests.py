@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from tidyval.core.cart.forest import Forest
 
 _UNLIMITED = 2**31 - 1
+_MOST_ATTEMPTS = 30
 _SUBSAMPLE = 0.632
 
 
@@ -57,6 +58,7 @@ class Ranger(Engine):
         }
     )
     indicators = "none"
+    takes_variables = True
     allows_sparse = True
     takes_missing = True
     formula_omits_missing = True
@@ -117,6 +119,9 @@ class RandomForest(Engine):
     )
     engine_arguments = MappingProxyType({"importance": False, "replace": True, "sampsize": None})
     indicators = "none"
+    takes_variables = True
+    misreads_strings = True
+    loses_new_rows = True
     parity = "statistical"
 
     def fit(self, task: Task, arguments: Arguments) -> RandomForestFit:
@@ -129,7 +134,9 @@ class RandomForest(Engine):
             size = check_whole(arguments["sampsize"], "sampsize", 1, rows)
         mode = "permutation" if check_flag(arguments["importance"], "importance") else "impurity"
         seed = seed_or_drawn(None, _UNLIMITED)
-        forest = _grow(task, arguments, rules, "partition", {}, size, seed, votes, None)
+        # randomForest keeps no classification tree that is only a root.
+        attempts = _MOST_ATTEMPTS if votes else 1
+        forest = _grow(task, arguments, rules, "partition", {}, size, seed, votes, None, attempts)
         return RandomForestFit(
             forest, rules, task.x.names, task.y.levels, votes, mode, True, None, {}
         )
@@ -168,12 +175,15 @@ def _grow(
     seed: int,
     votes: bool,
     threads: int | None,
+    attempts: int = 1,
 ) -> "Forest":
     from tidyval.core.cart.forest import Forest, Sampling
     from tidyval.core.cart.inputs import target_of
     from tidyval.core.cart.tally import ranked
 
     trees, x = check_whole(arguments["trees"], "trees", 1, MOST_TREES), task.x
+    if task.route == "formula" and any(block.width > 1 for block in task.blocks):
+        note_correction("a forest splits on the columns of a basis")
     nodes = trees * (1 + size // rules.min_split)
     if nodes * (len(task.y.levels or ()) + 3) > MAX_CELLS:
         raise ArgumentError(
@@ -195,7 +205,7 @@ def _grow(
     sampling = Sampling(size, bool(arguments["replace"]), chances)
     return Forest.fitted(
         data, target, rules, sampling,
-        trees=trees, seed=seed, votes=votes, threads=thread_count(threads),
+        trees=trees, seed=seed, votes=votes, threads=thread_count(threads), attempts=attempts,
     )  # fmt: skip
 
 

@@ -48,6 +48,8 @@ def _scaling(task: Task, wanted: bool) -> Scaling:
         for block in task.blocks
         if len(block.parts) == 1 and (contrast := block.parts[0].contrast) is not None
     ]
+    if wanted and any("`" in task.x.names[span.start] for span, _ in factors):
+        note_correction("a factor is left unscaled whatever its name")
     is_scaled = np.full(len(task.x.names), wanted)
     for span, _ in factors:
         is_scaled[span] = False
@@ -135,6 +137,8 @@ class Ksvm(Engine):
     )
     expands_factors = True
     omits_missing = True
+    loses_new_rows = True
+    misreads_strings = True
     parity = "svm"
 
     @abstractmethod

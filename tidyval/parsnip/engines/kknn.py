@@ -182,6 +182,7 @@ class Kknn(Engine):
     engine_arguments = MappingProxyType({"scale": True})
     submodels = ("neighbors",)
     omits_missing = True
+    loses_new_rows = True
 
     def indicators_for(self, route: Route) -> Indicators:
         return "one_hot"

@@ -76,6 +76,9 @@ class LinearFit(EngineFit):
     def aliased(self) -> list[str]:
         return [t for t, b in zip(self.terms, self.coefficients, strict=True) if np.isnan(b)]
 
+    def unused(self, submodels: Sequence[Arguments]) -> list[int]:
+        return np.flatnonzero(np.isnan(self.coefficients[int(self.intercept) :])).tolist()
+
     @property
     def nobs(self) -> int:
         return int(np.count_nonzero(self.prior))

@@ -89,6 +89,11 @@ def _predictions(sums: Floats, is_numeric: bool) -> Predictions:
     return Predictions(numeric=sums) if is_numeric else most_probable(_chances(sums).T)
 
 
+def _note_weights(task: Task) -> None:
+    if task.weights is not None:
+        note_correction("nnet takes case weights")
+
+
 @frozen
 class NetworkFit(EngineFit):
     """Each row of `hidden` and of `output` holds a unit's bias and then its weights."""
@@ -127,6 +132,7 @@ class Network(Engine):
     parity = "statistical"
 
     def fit(self, task: Task, arguments: Arguments) -> NetworkFit:
+        _note_weights(task)
         size = check_whole(arguments["hidden_units"], "hidden_units")
         epochs = check_whole(arguments["epochs"], "epochs", 0)
         reach = check_number(arguments["rang"], "rang", 0, 1e6)
@@ -247,6 +253,7 @@ class Multinom(Engine):
     parity = "multinom"
 
     def fit(self, task: Task, arguments: Arguments) -> MultinomFit:
+        _note_weights(task)
         limit = check_whole(arguments["maxit"], "maxit")
         variances(task.x.values, task.x.names)
         inputs, others = _inputs(task.x, task), len(task.y.levels or ()) - 1

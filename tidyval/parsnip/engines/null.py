@@ -6,8 +6,9 @@ import numpy as np
 import polars as pl
 
 from tidyval.core.arrays import Floats, Predictions, Predictors
+from tidyval.core.formula import Indicators
 from tidyval.core.record import frozen
-from tidyval.parsnip.engine import Arguments, Engine, EngineFit, Task
+from tidyval.parsnip.engine import Arguments, Engine, EngineFit, Route, Task
 from tidyval.parsnip.engines.classes import class_priors, most_probable
 
 
@@ -36,10 +37,14 @@ class Null(Engine):
     name = "parsnip"
     function = "parsnip::nullmodel"
     modes = ("classification", "regression")
-    indicators = "none"
+    takes_variables = True
     allows_sparse = True
     takes_missing = True
+    formula_omits_missing = True
     takes_no_predictors = True
+
+    def indicators_for(self, route: Route) -> Indicators:
+        return "none"
 
     def fit(self, task: Task, arguments: Arguments) -> NullFit:
         if task.y.levels is None:

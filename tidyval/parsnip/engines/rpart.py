@@ -145,6 +145,10 @@ class Rpart(Engine):
             surrogates=surrogates if use else 0,
             majority=use == 2,
         )
+        if task.route == "formula" and any(len(block.parts) > 1 for block in task.blocks):
+            note_correction("a tree splits on an interaction's columns")
+        if task.route == "xy" and any(name.startswith("`") for name in task.x.names):
+            note_correction("a tree takes odd names from a workflow's formula")
         data, target = rpart_arrays(task)
         _check_subsets(task.x, data, target, rules)
         folds = current_stream().indices(len(target.y)) % xval if xval else None

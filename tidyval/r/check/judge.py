@@ -7,6 +7,7 @@ from typing import Any
 
 import polars as pl
 
+from tidyval.core.corrections import TIE
 from tidyval.core.errors import DataError, TidyvalError
 from tidyval.core.factors import with_levels
 from tidyval.core.tolerances import TOLERANCES
@@ -105,6 +106,7 @@ class _Judge:
 
     def failed(self, finding: Finding, failure: Failure, corrections: list[str]) -> Finding:
         note = f"R stopped: {failure.message}"
+        corrections = [name for name in corrections if not name.startswith(TIE)]
         if failure.lacking:
             return replace(finding, note=note)
         if corrections:
@@ -146,7 +148,7 @@ class _Judge:
         verdict, note = (
             self.from_earlier_probe(statement, probe, theirs)
             or self.from_earlier_statements(statement, position, theirs)
-            or (("known difference", ", ".join(corrections)) if corrections else None)
+            or _from_notes(corrections)
             or self.from_rs_own_spread(statement, position, theirs)
             or ("different", "; ".join(found.problems[:3]))
         )
@@ -240,6 +242,12 @@ class _Judge:
                 if unsettled_in_r(ours, theirs, runs, tolerance):
                     return "tie", "R's own answer changes there with row order or rounding"
         return None
+
+
+def _from_notes(notes: list[str]) -> tuple[Verdict, str] | None:
+    if all(note.startswith(TIE) for note in notes):
+        return ("tie", ", ".join(note.removeprefix(TIE) for note in notes)) if notes else None
+    return "known difference", ", ".join(notes)
 
 
 def _parities(statement: Statement, probe: Probe) -> frozenset[str]:

@@ -192,7 +192,7 @@ def _printable(line: str) -> str:
 
 
 def _aligned(cells: list[list[str]]) -> list[str]:
-    return table_lines(list(zip(*cells, strict=True)), left=len(cells[0]), gap=2)
+    return table_lines(list(zip(*cells, strict=True)), left=len(cells[0]), gap=2) if cells else []
 
 
 def _html_table(cells: list[list[str]]) -> str:

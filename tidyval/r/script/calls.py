@@ -15,7 +15,15 @@ from tidyval.core.verbs import VERBS
 from tidyval.r.script import expressions
 from tidyval.r.script.arguments import Given, Meaning, arguments_of
 from tidyval.r.script.caret import as_caret_takes_them
-from tidyval.r.script.dialect import MAY_GO_SPARSE, RULES, Vector, Wrapped, check_r_has, r_name
+from tidyval.r.script.dialect import (
+    MAY_GO_SPARSE,
+    ONLY_HERE,
+    RULES,
+    Vector,
+    Wrapped,
+    check_r_has,
+    r_name,
+)
 from tidyval.r.script.literals import (
     NULL,
     NoRFormError,
@@ -152,6 +160,8 @@ def _plain(value: Any) -> Node:
         return apply(":", constant(value[0]), constant(value[-1]))
     if callable(value):
         if value in VERBS and value.__module__.startswith("tidyval."):
+            if value.__name__ in ONLY_HERE:
+                raise NoRFormError(f"R has no counterpart of {value.__name__}()")
             return Symbol(value.__name__)
         name = getattr(value, "__name__", type(value).__name__)
         raise NoRFormError(f"R cannot call the Python function {name}")

@@ -54,7 +54,7 @@ PACKAGES = {
 # caret has these names too, and tidymodels is attached after it.
 _MASKED = {"precision", "recall", "sensitivity", "specificity", "lift"}
 # Verbs and engines that R lacks, or that work on Python's own values.
-_ONLY_HERE = {
+ONLY_HERE = {
     "brier_skill",
     "collect_extracts", "collect_notes", "sklearn_cv", "int_pctl", "int_t", "int_bca",
     "nested_tune_grid", "model_matrix", "gradient_descent", "sgd",
@@ -86,12 +86,12 @@ def check_r_has(call: Call, result: Any, arguments: list[Given]) -> None:
         raise NoRFormError(f"{call.name}() is written in Python")
     is_own = call.module.startswith("tidyval.assess") and call.name not in PACKAGES
     is_tunes = call.name == "int_pctl" and call.module.startswith("tidyval.assess")
-    if (is_own or call.name in _ONLY_HERE) and not is_tunes:
+    if (is_own or call.name in ONLY_HERE) and not is_tunes:
         raise NoRFormError(f"R has no counterpart of this {call.name}()")
     if isinstance(result, ModelSpec) and "engine" in given and given.get("backend") != "r":
         native = ENGINES.get((result.model, result.engine))
         is_users = native is not None and not native.__module__.startswith("tidyval.")
-        if result.outside is not None or is_users or result.engine in _ONLY_HERE:
+        if result.outside is not None or is_users or result.engine in ONLY_HERE:
             raise NoRFormError(f"the {result.engine} engine is written in Python")
     if isinstance(given.get("strata"), list | tuple):
         raise NoRFormError("R stratifies by one column only")

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from numbers import Real
 from typing import Any, ClassVar, TypeAlias
 
+import numpy as np
 import polars as pl
 
 from tidyval.core.arguments import check_flag, check_whole
@@ -19,6 +20,7 @@ from tidyval.core.bases import (
     nonnegative_natural_spline,
     place_knots,
 )
+from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, listing
 from tidyval.core.expressions import to_numbers
 from tidyval.core.frames import as_column, from_floats
@@ -60,7 +62,10 @@ class _BasisStep(ExpandStep[Basis]):
 
     def breaks(self, column: pl.Series, count: int, ties: Ties) -> Floats:
         knots, boundary = self.numbers("knots"), self.numbers("Boundary.knots")
-        return place_knots(to_numbers(column), column.name, count, ties, knots, boundary)
+        values = to_numbers(column)
+        if ties == "keep" and np.isnan(values).any():
+            note_correction("a basis is learned from the known values")
+        return place_knots(values, column.name, count, ties, knots, boundary)
 
     def numbers(self, option: str) -> Floats | None:
         given = self.settings.get(option)

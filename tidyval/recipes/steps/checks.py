@@ -215,6 +215,7 @@ def check_range(
 @frozen
 class OfClass(Check[tuple[str, ...]]):
     name = "class"
+    misreads_strings = True
     title = "Checking the class(es) for"
     tidy_columns: ClassVar = {"terms": pl.String, "value": pl.String}
 

@@ -176,6 +176,7 @@ def step_interact(
     recipe: Recipe,
     terms: str,
     role: str | None = "predictor",
+    *,
     sep: str = "_x_",
     keep_original_cols: bool = True,
     skip: bool = False,

@@ -8,6 +8,7 @@ import polars as pl
 from tidyval.core import contrasts as contrast_of
 from tidyval.core.arguments import check_choice, check_flag
 from tidyval.core.arrays import check_cells
+from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, DataError, listing
 from tidyval.core.factors import as_factor, codes_of_each, is_ordered, levels_of, with_levels
 from tidyval.core.frames import from_matrix
@@ -78,6 +79,8 @@ class Dummy(ExpandStep[Encoding]):
         return self.contrasts[kind] if isinstance(self.contrasts, Mapping) else self.contrasts
 
     def learn_column(self, column: pl.Series, training: Training) -> Encoding:
+        if column.dtype == pl.String:
+            note_correction("dummy columns of strings")
         factor = as_factor(column)
         dtype = factor.dtype
         levels, ordered = levels_of(dtype), is_ordered(dtype)

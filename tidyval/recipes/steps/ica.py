@@ -27,6 +27,7 @@ _DEFAULT_OPTIONS = {"method": "C"}
 class Ica(ComponentStep[Projection]):
     name = "ica"
     title = "ICA extraction with"
+    follows_signs = True
     tidy_columns: ClassVar = {"terms": pl.String, "component": pl.String, "value": pl.Float64}
 
     options: Mapping[str, Any] | None

@@ -270,6 +270,8 @@ class ImputeRoll(ColumnStep[None]):
             raise ArgumentError(f"`window` must be an odd number, not {self.window}.")
 
     def transform(self, column: pl.Series, learned: None) -> pl.Series:
+        if column.dtype.is_integer():
+            note_correction("rolling imputation of integers")
         values = to_floats(column)
         width = min(int(self.window), len(values))
         starts = (np.flatnonzero(np.isnan(values)) - width // 2).clip(0, len(values) - width)

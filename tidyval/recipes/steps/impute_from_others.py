@@ -8,7 +8,7 @@ import polars as pl
 
 from tidyval.core.arguments import check_whole
 from tidyval.core.arrays import MISSING_CODE, Floats
-from tidyval.core.corrections import note_correction
+from tidyval.core.corrections import note_correction, note_tie
 from tidyval.core.errors import DataError
 from tidyval.core.factors import (
     as_factor,
@@ -25,6 +25,7 @@ from tidyval.core.frames import (
     pick,
     to_floats,
 )
+from tidyval.core.names import make_name
 from tidyval.core.record import frozen
 from tidyval.core.selectors import Selection
 from tidyval.core.series import unnamed
@@ -267,6 +268,8 @@ class ImputeLinear(ImputeFromOthers[Regression]):
     def fit(self, target: pl.Series, sources: list[pl.Series], training: Training) -> Regression:
         from tidyval.core.least_squares import LeastSquares
 
+        if make_name(target.name) != target.name:
+            note_correction("linear imputation of a column with an odd name")
         frame = pl.DataFrame(sources)
         design = learn_predictors(frame)
         x, y = design.predictors(frame).values, to_floats(target)
@@ -276,6 +279,8 @@ class ImputeLinear(ImputeFromOthers[Regression]):
                 f"No training row has both {target.name!r} and all the `impute_with` columns. "
                 "Select fewer of those, or impute them first."
             )
+        if not np.ptp(y[complete]) and np.isnan(y).any():
+            note_tie("rounding decides whether a constant column stays constant once imputed")
         weights = None if training.weights is None else training.weights[complete]
         solution = LeastSquares(x[complete], True, 1e-7).solve(y[complete], weights)
         factors = {c.name: c.dtype for c in sources if isinstance(c.dtype, pl.Enum)}

@@ -20,6 +20,7 @@ from tidyval.recipes.projections import (
     KernelProjection,
     Projection,
     kernel_components,
+    note_equal_variances,
     principal_axes,
     root_mean_squares,
 )
@@ -84,7 +85,9 @@ class Pca(ComponentStep[PrincipalComponents]):
                 )
             x = x / scale
         rotation, sdev = principal_axes(x)
-        return PrincipalComponents(rotation, center, scale, sdev=sdev)
+        model = PrincipalComponents(rotation, center, scale, sdev=sdev)
+        note_equal_variances(sdev[: self.how_many(model) + 1] ** 2)
+        return model
 
     def how_many(self, model: PrincipalComponents) -> int:
         if not model.sdev[0]:

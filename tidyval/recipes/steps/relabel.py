@@ -273,6 +273,7 @@ def step_relevel(
 class Unorder(_Redeclare):
     name = "unorder"
     title = "Unordered variables"
+    misreads_strings = True
     accepts = NOMINAL
 
     def learn_column(self, column: pl.Series, training: Training) -> pl.DataType:

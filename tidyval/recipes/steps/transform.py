@@ -31,6 +31,8 @@ from tidyval.recipes.shapes import (
 from tidyval.recipes.specification import Recipe
 from tidyval.recipes.step import Row, Step, Training
 
+_LARGEST_EXPONENT = np.log(np.finfo(np.float64).max)
+
 
 @frozen
 class Log(NumericStep[None]):
@@ -152,6 +154,8 @@ class Logit(NumericStep[None]):
         check_number(self.offset, "offset", 0, 1)
 
     def compute(self, values: Floats, learned: None) -> Floats:
+        if ((values < 0) | (values > 1)).any():
+            note_correction("no log odds outside 0 to 1")
         return logit(values + self.offset * (values == 0) - self.offset * (values == 1))
 
     def invert_column(self, values: Floats, learned: None) -> Floats:
@@ -217,6 +221,8 @@ class Relu(ExpandStep[None]):
         values = to_floats(column)
         past = self.shift - values if self.reverse else values - self.shift
         prefix = "left_relu_" if self.reverse and self.prefix == "right_relu_" else self.prefix
+        if self.smooth and (past > _LARGEST_EXPONENT).any():
+            note_correction("a smooth hinge does not overflow")
         with np.errstate(invalid="ignore"):
             hinge = np.logaddexp(past, 0) if self.smooth else np.maximum(past, 0)
         return [from_floats(prefix + column.name, hinge)]

@@ -111,6 +111,8 @@ def _for_each_column(
 
 def _settings(task: Task, arguments: Arguments) -> Settings:
     rows, columns = task.x.values.shape
+    if columns == 1:
+        note_correction("glmnet with one predictor")
     given, ratio = arguments["path_values"], arguments["lambda_min_ratio"]
     if ratio is None:
         ratio = 0.01 if rows < columns else 1e-4

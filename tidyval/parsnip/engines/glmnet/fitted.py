@@ -75,6 +75,13 @@ class GlmnetFit(GlmnetFitVerbs, EngineFit):
         eta: Floats = (flat[:, 1:] @ x.values.T + flat[:, :1]).reshape(*b.shape[:2], -1)
         return eta if x.offset is None else eta + x.offset
 
+    def unused(self, submodels: Sequence[Arguments]) -> list[int]:
+        b = self.coefficients([one.get("penalty", self.penalty) for one in submodels])
+        used = np.count_nonzero(b[..., 1:], axis=1) > 0
+        if (used != used[0]).any():
+            note_correction("every penalty predicts the same rows")
+        return np.flatnonzero(~used.any(axis=0)).tolist()
+
     def raw(self, x: Predictors) -> Floats:
         eta: Floats = self._eta(x, [{}])[0]
         return eta.T if self.family == MULTINOMIAL else eta.ravel()
