@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint methods bench record parity docs vignettes
+.PHONY: demo test lint methods bench record parity parity-page docs vignettes
 
 demo: .venv/installed
 	$(BIN)/tidyval demo
@@ -31,6 +31,13 @@ docs: .venv/with-docs
 
 vignettes: .venv/with-r
 	$(BIN)/python -m pytest -q tests/test_vignettes.py --refresh-vignettes --r-answers=missing --r-prune
+
+parity: .venv/with-r
+	TIDYVAL_PIPELINES=2000 $(BIN)/python -m pytest -q --require-r tests/differential/test_random.py
+	$(BIN)/python -m tools.parity
+
+parity-page: .venv/with-r
+	$(BIN)/python -m tools.parity
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

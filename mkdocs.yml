@@ -79,6 +79,7 @@ nav:
       - translate.md
       - bridge.md
       - differences.md
+      - parity.md
   - The project:
       - benchmarks.md
       - architecture.md

@@ -1,0 +1,203 @@
+"""A small case of each kind of difference that random pipelines have brought to light."""
+
+import pytest
+
+import tidyval as tv
+from tests.differential.frames import Shape, frames, predictions
+from tidyval.core.errors import collect_warnings
+from tidyval.core.record import record_of
+from tidyval.testing import assert_r_parity
+
+LM = tv.linear_reg()
+LASSO = tv.linear_reg(engine="glmnet", penalty=0.1)
+RANGER = tv.rand_forest("regression", trees=30)
+FOREST = RANGER.set_engine("randomForest")
+SVM = tv.svm_rbf("regression", rbf_sigma=0.5)
+KNN = tv.nearest_neighbor("regression")
+
+
+@pytest.fixture(autouse=True)
+def _quiet():
+    with collect_warnings():
+        yield
+
+
+def rows(*columns, outcome="numeric", quirks=(), seed=1):
+    return frames(Shape(seed, 20, columns, outcome, quirks))[0]
+
+
+def with_gap(data, name):
+    return data.with_columns(data[name].clone().scatter(2, None))
+
+
+def prepped(data, step, *columns, **arguments):
+    return step(tv.recipe("y ~ .", data), *columns, **arguments).prep()
+
+
+def verdicts(result):
+    return {(finding.verdict, finding.note) for finding in assert_r_parity(result).findings}
+
+
+PLAIN = rows("normal", "skewed")
+GAPS = with_gap(PLAIN, "normal")
+FACTORS = rows("normal", "factor")
+STRINGS = rows("normal", "string")
+
+
+def with_unseen_level():
+    rec = tv.recipe("y ~ .", FACTORS).step_novel("factor").step_dummy("factor").step_zv("normal")
+    new = FACTORS.head(2).with_columns(factor=tv.factor(["a", "unseen"]))
+    return tv.workflow(rec, LM).fit(FACTORS).predict(new)
+
+
+def with_filter():
+    rec = tv.recipe("y ~ .", PLAIN).step_filter("normal > 0", skip=False)
+    return tv.workflow(rec, LM).fit(PLAIN)
+
+
+def weighted_network():
+    data = rows("normal", "skewed", quirks=("weights",))
+    return tv.workflow("y ~ normal", tv.mlp("regression")).add_case_weights("w").fit(data)
+
+
+def areas():
+    data = predictions(Shape(1, 20, ("normal", "skewed"), "three"))
+    return tv.metric_set(tv.roc_aunp, tv.roc_aunu)(
+        data, "y", tv.starts_with(".pred_") - ".pred_class"
+    )
+
+
+CORRECTIONS = {
+    "roc_aunp and roc_aunu work in a metric set": areas,
+    "rolling imputation of integers": lambda: prepped(rows("count"), tv.step_impute_roll, "count"),
+    "a basis is learned from the known values": lambda: prepped(GAPS, tv.step_ns, "normal"),
+    "no log odds outside 0 to 1": lambda: prepped(PLAIN, tv.step_logit, "normal"),
+    "a smooth hinge does not overflow": lambda: prepped(
+        rows("large"), tv.step_relu, "large", smooth=True
+    ),
+    "linear imputation of a column with an odd name": lambda: prepped(
+        GAPS.rename({"normal": "1st"}), tv.step_impute_linear, "1st", impute_with="skewed"
+    ),
+    "strings in new rows are factors to every step": lambda: prepped(
+        STRINGS, tv.step_unorder, "string"
+    ).bake(STRINGS),
+    "dummy columns of strings": lambda: (
+        tv.recipe("y ~ .", PLAIN)
+        .step_mutate(s="ifelse(normal > 0, 'a', 'b')")
+        .step_dummy("s")
+        .prep()
+    ),
+    "unseen levels of a factor reach a workflow's steps": with_unseen_level,
+    "no row to be predicted is filtered out": with_filter,
+    "glmnet with one predictor": lambda: LASSO.fit("y ~ normal", PLAIN),
+    "an incomplete row keeps its place among the predictions": lambda: KNN.fit("y ~ .", GAPS),
+    "a column taken out of the formula costs no rows": lambda: LM.fit("y ~ . - normal", GAPS),
+    "a column taken out of the formula is no predictor": lambda: RANGER.fit(
+        "y ~ . - normal", PLAIN
+    ),
+    "strings are factors to the model": lambda: FOREST.fit("y ~ .", STRINGS),
+    "a tree splits on an interaction's columns": lambda: tv.decision_tree("regression").fit(
+        "y ~ normal * skewed", PLAIN
+    ),
+    "a forest splits on the columns of a basis": lambda: RANGER.fit("y ~ poly(normal, 2)", PLAIN),
+    "a factor is left unscaled whatever its name": lambda: SVM.fit(
+        "y ~ .", FACTORS.rename({"factor": "my factor"})
+    ),
+    "a tree takes odd names from a workflow's formula": lambda: tv.workflow(
+        "y ~ .", tv.decision_tree("regression")
+    ).fit(PLAIN.rename({"normal": "my normal"})),
+    "kernel distances keep their digits far from the origin": lambda: prepped(
+        PLAIN.with_columns(PLAIN["normal"] + 1e6), tv.step_kpca_rbf, "normal", num_comp=2
+    ),
+    "nnet takes case weights": weighted_network,
+}
+
+
+@pytest.mark.parametrize("name", CORRECTIONS)
+def test_a_correction_is_named_where_r_fails_or_differs(name):
+    found = verdicts(CORRECTIONS[name]())
+    assert any(verdict == "known difference" and name in note for verdict, note in found)
+
+
+def test_a_polynomial_is_learned_from_the_known_values():
+    assert "known difference" in dict(verdicts(LM.fit("y ~ poly(normal, 2)", GAPS)))
+
+
+@pytest.mark.parametrize(
+    ("spec", "formula", "data"),
+    [
+        (LM, "y ~ .", with_gap(rows("normal", "constant"), "constant")),
+        (LASSO, "y ~ .", with_gap(rows("normal", "constant"), "constant")),
+        (tv.null_model("regression"), "y ~ .", GAPS),
+        (RANGER, "y ~ normal * factor", FACTORS),
+        (FOREST, "y ~ normal:skewed", PLAIN),
+    ],
+    ids=[
+        "missing but aliased",
+        "missing but shrunk",
+        "null model omits rows",
+        "crossed factor",
+        "crossed numbers",
+    ],
+)
+def test_a_formula_gives_the_model_of_r(spec, formula, data):
+    assert dict(verdicts(spec.fit(formula, data))).keys() <= {"equal", "close", "statistical"}
+
+
+def test_random_forest_keeps_no_tree_without_a_split():
+    data = rows("binary", "constant", "tied", outcome="two")
+    spec = tv.rand_forest("classification", "randomForest", trees=200)
+    assert dict(verdicts(spec.fit("y ~ .", data))).keys() <= {"equal", "statistical"}
+
+
+def test_a_null_model_takes_any_formula_of_a_workflow():
+    flow = tv.workflow("y ~ normal * factor", tv.null_model("regression"))
+    assert dict(verdicts(flow.fit(FACTORS))).keys() == {"equal"}
+
+
+def test_components_of_one_variance_are_a_tie():
+    found = verdicts(prepped(rows("normal"), tv.step_kpca_rbf, "normal", num_comp=2, sigma=1e6))
+    assert ("tie", "two components have the same variance") in found
+
+
+def test_a_constant_column_leaves_the_start_of_independent_components_open():
+    data = rows("share", "skewed", "constant")
+    found = verdicts(prepped(data, tv.step_ica, tv.all_predictors(), num_comp=2))
+    assert "tie" in dict(found)
+
+
+def test_a_search_for_components_that_does_not_settle_is_a_tie():
+    data = frames(Shape(1000, 60, ("count", "share", "large", "binary"), "numeric"))[0]
+    tv.set_seed(1000)
+    found = verdicts(prepped(data, tv.step_ica, tv.all_predictors(), num_comp=2))
+    assert ("tie", "the search does not settle, so rounding decides where it ends") in found
+
+
+def test_independent_components_of_principal_ones_are_a_tie():
+    data = frames(Shape(58298, 60, ("tied", "constant", "large", "count", "rare"), "numeric"))[0]
+    tv.set_seed(58298)
+    rec = tv.recipe("y ~ tied + large + count", data).step_pca(tv.all_predictors())
+    assert "tie" in dict(verdicts(rec.step_ica(tv.all_predictors(), num_comp=2).prep()))
+
+
+def test_whether_an_imputed_constant_stays_constant_is_a_tie():
+    data = frames(Shape(19371, 41, ("skewed", "constant", "binary"), "two", ("missing",)))[0]
+    rec = tv.recipe("y ~ .", data).step_impute_linear("constant", impute_with="binary")
+    assert dict(verdicts(rec.step_zv("constant").prep())).keys() <= {"equal", "tie"}
+
+
+def test_a_metric_that_r_lacks_is_not_checked():
+    data = predictions(Shape(1, 20, ("normal", "skewed"), "two"))
+    with pytest.raises(AssertionError, match="Not proven"):
+        assert_r_parity(tv.metric_set(tv.brier_skill)(data, "y", ".pred_yes"))
+
+
+def test_a_tie_does_not_excuse_components_that_stand_apart():
+    trained = tv.recipe("y ~ .", PLAIN).step_pca(tv.all_predictors()).prep()
+    assert not record_of(trained).corrections
+
+
+def test_a_workflow_refuses_a_predictor_made_of_the_outcome():
+    rec = tv.recipe("y ~ .", PLAIN).step_mutate(leak="y - normal")
+    with pytest.raises(tv.TidyvalError, match="from the outcome"):
+        tv.workflow(rec, LM).fit(PLAIN)

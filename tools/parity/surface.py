@@ -1,0 +1,111 @@
+"""tidyval's public functions, each beside the R function that it mirrors."""
+
+import inspect
+import json
+import tomllib
+from collections import defaultdict
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import tidyval
+import tidyval.caret
+from tidyval.core.verbs import VERBS
+from tidyval.translator.library import is_generic
+
+FOLDER = Path(__file__).parent
+ROOT = FOLDER.parent.parent
+REASONS = tomllib.loads((FOLDER / "reasons.toml").read_text("utf-8"))
+# Of two packages that have a name, the earlier one is meant; but caret has its own namespace.
+PACKAGES = [
+    "rsample", "recipes", "parsnip", "workflows", "tune", "finetune", "workflowsets", "dials",
+    "yardstick", "tailor", "hardhat", "broom", "generics", "tidyselect", "scales", "readr", "dplyr",
+    "tidyr", "ggplot2", "stats", "utils", "base", "caret",
+]  # fmt: skip
+# R's class for each of ours that a generic dispatches on.
+CLASSES = {
+    "ModelSpec": "model_spec", "ModelFit": "model_fit", "LinearModel": "lm", "ConfMat": "conf_mat",
+    "Split": "rsplit", "Rset": "rset", "ParameterSet": "parameters", "Recipe": "recipe",
+    "Workflow": "workflow", "TuneResults": "tune_results", "LastFit": "tune_results",
+    "WorkflowSet": "workflow_set", "Tailor": "tailor", "Train": "train",
+}  # fmt: skip
+_R_CLASSES = sorted(
+    {*CLASSES.values(), "default", "data.frame", "formula", "param", "bootstraps", "resamples"}
+)
+
+
+class RFunction(NamedTuple):
+    package: str
+    version: str
+    name: str
+    arguments: dict[str, Any]
+
+
+class Function(NamedTuple):
+    """`name` is as in "vfold_cv" or "caret.train". `twins` has R's function, then its methods."""
+
+    name: str
+    value: Callable[..., Any]
+    twins: list[RFunction]
+
+    @property
+    def methods(self) -> list[Callable[..., Any]]:
+        """What a generic calls; nothing for any other function."""
+        return [verb for verb in VERBS if verb.__name__ == self.name and _is_generic(self.name)]
+
+
+def public() -> dict[str, Callable[..., Any]]:
+    """By name. A generic that `tidyval.caret` exports too is listed once."""
+    names: dict[Callable[..., Any], str] = {}
+    for prefix, module in (("", tidyval), ("caret.", tidyval.caret)):
+        for name in sorted(module.__all__):
+            # The module `tidyval.testing` passes calls on to the verb whose name it has.
+            value = getattr(tidyval.rsample if name == "testing" else module, name)
+            if inspect.isfunction(value):
+                names.setdefault(value, prefix + name)
+    return {name: value for value, name in names.items()}
+
+
+def _is_generic(name: str) -> bool:
+    return "." not in name and is_generic(name)
+
+
+def _spelt(name: str) -> str:
+    """A name of either language, with nothing to tell dots from underscores."""
+    return name.removeprefix("caret.").replace("_dot_", "_").replace(".", "_")
+
+
+def functions(r_answer: Callable[..., Any]) -> list[Function]:
+    """Every public function. `r_answer` runs R code on named values, or replays that."""
+    ours = public()
+    lines = r_answer(
+        (FOLDER / "formals.R").read_text("utf-8").strip(),
+        packages=PACKAGES,
+        wanted=sorted(set(map(_spelt, ours))),
+        generics=[*filter(_is_generic, ours), "diff"],
+        classes=_R_CLASSES,
+    )
+    by_name = defaultdict(list)
+    for line in lines:
+        package, version, name, arguments = line.split(" ", 3)
+        found = RFunction(package, version, name, json.loads(arguments) or {})
+        for stem in {name, *(name.removesuffix(f".{r_class}") for r_class in _R_CLASSES)}:
+            by_name[_spelt(stem)].append(found)
+    # R may have another function of the same name.
+    elsewhere = {*REASONS["own"], *(n for entry in REASONS["absent"] for n in entry["functions"])}
+    return [
+        Function(name, value, [] if name in elsewhere else _twins(name, by_name[_spelt(name)]))
+        for name, value in ours.items()
+    ]
+
+
+def _twins(name: str, found: list[RFunction]) -> list[RFunction]:
+    found = [one for one in found if (one.package == "caret") == name.startswith("caret.")]
+    own = [one for one in found if _spelt(one.name) == _spelt(name)]
+    methods = [one for one in found if one not in own]
+    # R has both `read.csv` and `read_csv`.
+    own = [one for one in own if one.name == name.replace("_dot_", ".")] or own
+    if not own:
+        # A method for a generic of base R, as caret's `diff` is.
+        return [one._replace(name=one.name.partition(".")[0]) for one in methods]
+    return own[:1] + [one for one in methods if one.name.startswith(own[0].name)]
