@@ -5,18 +5,21 @@ import threading
 import time
 import warnings
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import psutil
+from joblib import Parallel, delayed
 
 from tidyval import r
 
 Job = Callable[[], object]
 
-# A job is repeated within this many seconds; one that takes longer is timed on its first run.
-BUDGET = 0.5
-MOST_REPEATS = 15
+# A job is repeated for this many seconds after its first run, which only warms it up.
+BUDGET = 0.15
+# A job whose first run is longer than this is timed on that run.
+LONGEST_REPEATED = 1.5
+MOST_REPEATS = 11
 
 
 @dataclass(frozen=True)
@@ -30,13 +33,32 @@ class RJob:
 
 @dataclass(frozen=True)
 class Contest:
-    """One job, done by tidyval and by each peer. `goal` is the least speed-up wanted."""
+    """One job, done by tidyval and by each peer. `goal` is the least speed-up wanted.
+
+    `tenfold` is tidyval's job on ten times the rows.
+    """
 
     job: str
     size: str
     ours: Job
     peers: Mapping[str, Job | RJob]
     goal: float = 2
+    tenfold: Job | None = None
+
+
+def with_growth(make: Callable[[int], Contest], rows: int) -> Contest:
+    return replace(make(rows), tenfold=make(10 * rows).ours)
+
+
+def start_workers() -> None:
+    """Start scikit-learn's two processes, so that no search of its is charged for that."""
+    Parallel(2, batch_size=1)(delayed(_load_estimators)() for _ in range(4))
+
+
+def _load_estimators() -> None:
+    from sklearn.utils import all_estimators
+
+    all_estimators()
 
 
 def seconds(job: Job | RJob, clock: str = "wall") -> float:
@@ -46,7 +68,11 @@ def seconds(job: Job | RJob, clock: str = "wall") -> float:
             return _r_seconds(job, clock)
         now = time.perf_counter if clock == "wall" else time.process_time
         times: list[float] = []
-        while len(times) < MOST_REPEATS and (sum(times[1:]) < BUDGET and sum(times) < 10 * BUDGET):
+        while (
+            len(times) < MOST_REPEATS
+            and sum(times[1:]) < BUDGET
+            and sum(times[:1]) < LONGEST_REPEATED
+        ):
             start = now()
             job()
             times.append(now() - start)
@@ -68,6 +94,7 @@ def peak_megabytes(job: Job) -> float:
             job()
     finally:
         done.set()
+    samples.append(process.memory_info().rss)
     return (max(samples) - samples[0]) / 1e6
 
 
@@ -77,7 +104,7 @@ def _r_seconds(job: RJob, clock: str) -> float:
     {job.setup}
     .times <- numeric()
     while (length(.times) < {MOST_REPEATS} && sum(.times[-1]) < {BUDGET} &&
-           sum(.times) < {10 * BUDGET}) {{
+           sum(head(.times, 1)) < {LONGEST_REPEATED}) {{
       .start <- {now}
       {job.code}
       .times <- c(.times, {now} - .start)

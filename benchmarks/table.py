@@ -27,11 +27,15 @@ class Row(NamedTuple):
     megabytes: float
     peers: Mapping[str, float]
     goal: float
+    tenfold: float | None
 
     @property
     def ratio(self) -> float:
         """The speed-up over the fastest peer."""
         return min(self.peers.values(), default=math.inf) / self.seconds
+
+    def _growth(self) -> str:
+        return "" if self.tenfold is None else f"{self.tenfold / self.seconds:.1f}x"
 
     def _peers(self) -> str:
         return ", ".join(
@@ -40,13 +44,18 @@ class Row(NamedTuple):
         )
 
     def __str__(self) -> str:
-        missed = f"; goal {self.goal:g}x" + " MISSED" * (self.ratio < self.goal)
-        return f"{self.job} [{self.size}]: {duration(self.seconds)}; {self._peers()}{missed}"
+        parts = [
+            duration(self.seconds),
+            self._growth() and f"{self._growth()} as long on ten times the rows",
+            self._peers(),
+            f"MISSED the goal of {self.goal:g}x" * (self.ratio < self.goal),
+        ]
+        return f"{self.job} [{self.size}]: " + "; ".join(filter(None, parts))
 
     def markdown(self) -> str:
         ratio = f"{self.ratio:.1f}x" if self.ratio >= self.goal else f"**{self.ratio:.2f}x**"
         verdict = [ratio, f"{self.goal:g}x"] if self.peers else ["", ""]
-        own = [duration(self.seconds), f"{self.megabytes:.0f}"]
+        own = [duration(self.seconds), self._growth(), f"{self.megabytes:.0f}"]
         cells = [self.family, self.job, self.size, *verdict, *own, self._peers()]
         return "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"
 
@@ -64,8 +73,8 @@ def write_table(rows: Sequence[Row]) -> None:
         f"{sum(row.ratio >= row.goal for row in timed)} of {len(timed)} contests reach their goal. "
         "The worst come first, and misses are in bold.",
         "",
-        "| Family | Job | Size | Speed-up | Goal | tidyval | Peak MB | Peers |",
-        "|---|---|---|--:|--:|--:|--:|---|",
+        "| Family | Job | Size | Speed-up | Goal | tidyval | Growth | Peak MB | Peers |",
+        "|---|---|---|--:|--:|--:|--:|--:|---|",
         *(row.markdown() for row in sorted(rows, key=lambda row: row.ratio / row.goal)),
     ]
     PAGE.write_text(PAGE.read_text("utf-8").split(HEADING)[0] + "\n".join(lines) + "\n", "utf-8")

@@ -18,7 +18,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import tidyval as tv
-from benchmarks.harness import Contest, RJob
+from benchmarks.harness import Contest, RJob, start_workers
 from tidyval import caret
 
 SETUP = "library(caret); data <- as.data.frame(data)"
@@ -52,6 +52,7 @@ def penguins() -> Contest:
             },
             refit="ROC",
             cv=RepeatedStratifiedKFold(n_splits=10, n_repeats=3, random_state=42),
+            n_jobs=2,
         )
         return classification_report(y_test, search.fit(x_train, y_train).predict(x_test))
 
@@ -112,6 +113,7 @@ def on_random_data(rows: int, width: int) -> Iterator[Contest]:
 
 
 def contests() -> Iterator[Contest]:
+    start_workers()
     yield penguins()
-    for rows, width in ((300, 6), (50_000, 10), (1_000, 150)):
+    for rows, width in ((300, 6), (20_000, 10), (1_000, 100)):
         yield from on_random_data(rows, width)

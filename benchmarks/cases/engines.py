@@ -44,7 +44,7 @@ def contests() -> Iterator[Contest]:
     yield contest(
         "neighbours", spec, 1000, 10, peer, in_parsnip('nearest_neighbor("classification")')
     )
-    for rows, width in ((100_000, 3), (100_000, 8), (100_000, 30), (2000, 500)):
+    for rows, width in ((100_000, 3), (100_000, 30), (2000, 500)):
         yield contest("neighbours", spec, rows, width, peer)
 
     for rows, width in ((1000, 10), (100_000, 10), (2000, 200)):
@@ -57,7 +57,7 @@ def contests() -> Iterator[Contest]:
     code = "klaR::NaiveBayes(y ~ ., data, usekernel = TRUE)"
     yield contest("naive Bayes, kernels", tv.naive_Bayes(), 1000, 10, None, code)
 
-    for rows in (1000, 20_000):
+    for rows in (1000, 10_000):
         code = in_parsnip("multinom_reg()")
         yield contest(
             "multinomial", tv.multinom_reg(), rows, 10, LogisticRegression(C=np.inf), code

@@ -1,4 +1,4 @@
-"""Steps that filter, project, balance, encode by the outcome or read dates."""
+"""Steps that filter, project or encode by the outcome."""
 
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -50,13 +50,13 @@ def _on_numbers(data: pl.DataFrame) -> Iterator[Contest]:
     yield from map(step, ("step_nzv", "step_corr", "step_lincomb"))
     yield step("step_pca", PCA(5))
     yield step("step_pls", PLSRegression(2))
-    yield step("step_ica", FastICA(5, random_state=1))
     yield step("step_select_top", SelectKBest(f_regression, k=10))
     if data.height < TALL[0]:
+        yield step("step_ica", FastICA(5, random_state=1))
         yield step("step_kpca_rbf", KernelPCA(5, kernel="rbf", gamma=0.2))
 
 
-def _on_labels(rows: int) -> Iterator[Contest]:
+def _target_encoding(rows: int) -> Contest:
     rng = np.random.default_rng(1)
     levels = [f"level{number}" for number in range(rows // 25)]
     data = pl.DataFrame(
@@ -65,18 +65,7 @@ def _on_labels(rows: int) -> Iterator[Contest]:
             "y": pl.Series(rng.choice(["a", "b"], rows, p=[0.05, 0.95]), dtype=pl.Enum(["a", "b"])),
         }
     )
-    yield _contest(data, lambda r: r.step_target_encode("g"), None, TargetEncoder(smooth=10))
-    yield _contest(data, lambda r: r.step_lencode_glm("g"), None)
-    yield _contest(data, lambda r: r.step_dummy_hash("g"), None)
-    data = _numbers(rows, 5).with_columns(data["y"])
-    yield _contest(data, lambda r: r.step_downsample("y"), None)
-    yield _contest(data, lambda r: r.step_upsample("y"), None)
-    yield _contest(data, lambda r: r.step_smote("y"), None)
-    times = pl.Series("t", rng.integers(0, 2 * 10**12, rows)).cast(pl.Datetime("ms", "UTC"))
-    data = data.select(times, "y")
-    yield _contest(data, lambda r: r.step_date("t"), "step_date(t)")
-    yield _contest(data, lambda r: r.step_time("t"), "step_time(t)")
-    yield _contest(data, lambda r: r.step_holiday("t"), "step_holiday(t)")
+    return _contest(data, lambda r: r.step_target_encode("g"), None, TargetEncoder(smooth=10))
 
 
 def _selection_in_resamples() -> Contest:
@@ -100,4 +89,4 @@ def contests() -> Iterator[Contest]:
     for shape in (SMALL, TALL, WIDE):
         yield from _on_numbers(_numbers(*shape))
     for rows in (SMALL[0], TALL[0]):
-        yield from _on_labels(rows)
+        yield _target_encoding(rows)

@@ -84,7 +84,7 @@ def _penalised() -> Iterator[Contest]:
         "poisson": tv.poisson_reg,
         "multinomial": tv.multinom_reg,
     }
-    sizes = {(1_000, 20): models, (5_000, 70): models, (100, 1_000): ["binomial"]}
+    sizes = {(1_000, 20): models, (5_000, 70): ["gaussian", "binomial"], (100, 1_000): ["binomial"]}
     for (rows, columns), families in {**sizes, (100_000, 20): ["gaussian", "binomial"]}.items():
         for family in families:
             data, spec = _data(rows, columns, family), models[family](penalty=0.01, engine="glmnet")

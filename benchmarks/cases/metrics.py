@@ -1,18 +1,23 @@
 """Metrics, curves and confusion matrices, against yardstick and scikit-learn."""
 
 from collections.abc import Iterator
-from functools import partial
+from functools import lru_cache, partial
 
 import numpy as np
 import polars as pl
 from sklearn import metrics as sklearn
 
 import tidyval as tv
-from benchmarks.harness import Contest, Job, RJob
+from benchmarks.harness import Contest, Job, RJob, with_growth
 from tidyval.core.arrays import Outcome, Predictions
 from tidyval.core.factors import codes, from_codes
+from tidyval.yardstick.metric import as_metric
+
+COLUMNS = {"class": ["truth", "guess"], "prob": ["truth", ".pred_c0"], "numeric": ["y", "fit"]}
+CURVES = ("gain_curve", "lift_curve", "pr_curve")
 
 
+@lru_cache(maxsize=2)
 def predictions(rows: int, classes: int) -> pl.DataFrame:
     random = np.random.default_rng(1)
     levels = [f"c{code}" for code in range(classes)]
@@ -31,12 +36,15 @@ def predictions(rows: int, classes: int) -> pl.DataFrame:
     )
 
 
-def contest(name: str, data: pl.DataFrame, columns: list[str], peer: Job, size: str) -> Contest:
+def contest(
+    name: str, data: pl.DataFrame, columns: list[str], peer: Job | None, size: str
+) -> Contest:
     in_r = RJob(
         f"{name}(data, {', '.join(columns)})", "library(yardstick)", {"data": data[columns]}
     )
     ours = partial(getattr(tv, name), data, *columns)
-    return Contest(name, size, ours, {"yardstick": in_r, "scikit-learn": peer})
+    peers = {"yardstick": None if name == "brier_skill" else in_r, "scikit-learn": peer}
+    return Contest(name, size, ours, {label: job for label, job in peers.items() if job})
 
 
 def two_classes_and_numbers(rows: int) -> Iterator[Contest]:
@@ -70,6 +78,16 @@ def many_classes(rows: int, classes: int) -> Iterator[Contest]:
     yield contest("kap", data, ["truth", "guess"], peer, size)
 
 
+def any_metric(name: str, rows: int) -> Contest:
+    kind = "prob" if name in CURVES else as_metric(getattr(tv, name)).kind
+    data, columns = predictions(rows, 2), COLUMNS[kind]
+    if name in ("roc_aunp", "roc_aunu"):
+        columns = [*columns, ".pred_c1"]
+    if name == "poisson_log_loss":
+        data = data.with_columns(pl.col("y").abs().round(), pl.col("fit").exp())
+    return contest(name, data, columns, None, f"{rows:,} rows")
+
+
 def candidates(count: int, rows: int) -> Contest:
     random = np.random.default_rng(1)
     truth, second = np.arange(rows) % 2, random.random((count, rows))
@@ -90,6 +108,9 @@ def candidates(count: int, rows: int) -> Contest:
 def contests() -> Iterator[Contest]:
     for rows in (1_000, 1_000_000):
         yield from two_classes_and_numbers(rows)
+    metrics = [name[:-4] for name in tv.yardstick.__all__ if name.endswith("_vec")]
+    for name in (*metrics, *CURVES):
+        yield with_growth(partial(any_metric, name), 10_000)
     yield from many_classes(20_000, 10)
     yield candidates(20, 25)
-    yield candidates(200, 1_000)
+    yield candidates(50, 1_000)

@@ -9,9 +9,28 @@ import polars as pl
 from sklearn import model_selection
 
 import tidyval as tv
-from benchmarks.harness import Contest, Job, RJob
+from benchmarks.harness import Contest, Job, RJob, with_growth
 
 SETUP = "suppressMessages(library(rsample))"
+OTHER_RESAMPLERS = {
+    "apparent": {},
+    "group_bootstraps": {"group": "g"},
+    "group_initial_split": {"group": "g"},
+    "group_initial_validation_split": {"group": "g"},
+    "group_mc_cv": {"group": "g"},
+    "group_validation_split": {"group": "g"},
+    "initial_time_split": {},
+    "initial_validation_split": {},
+    "initial_validation_time_split": {},
+    "loo_cv": {},
+    "mc_cv": {},
+    "permutations": {"permute": "y"},
+    "rolling_origin": {"initial": 100, "assess": 20, "skip": 19},
+    "sliding_index": {"index": "day", "lookback": 30, "step": 10},
+    "sliding_window": {"lookback": 100, "step": 10},
+    "validation_split": {},
+    "validation_time_split": {},
+}
 
 
 def _rows(n: int, extra_columns: int = 0) -> pl.DataFrame:
@@ -80,16 +99,29 @@ def _resampling(data: pl.DataFrame) -> Iterator[Contest]:
     )
 
 
+def _other(name: str, rows: int) -> Contest:
+    arguments = OTHER_RESAMPLERS[name]
+    listed = "".join(f", {key} = {value!r}" for key, value in arguments.items())
+    ours = partial(getattr(tv, name), **arguments)
+    return _contest(name, _rows(rows), ours, f"suppressWarnings({name}(d{listed}))")
+
+
 def _mean_x(split: tv.Split) -> Any:
     return split.analysis()["x"].mean()
 
 
 def contests() -> Iterator[Contest]:
-    for shape in ((1000, 0), (1_000_000, 0), (1000, 500)):
-        yield from _resampling(_rows(*shape))
     data = _rows(1000)
-    yield _contest("loo_cv", data, tv.loo_cv, "loo_cv(d)")
-    yield _contest("group_mc_cv", data, partial(tv.group_mc_cv, group="g"), "group_mc_cv(d, g)")
+    yield from _resampling(data)
+    yield from _resampling(_rows(1_000_000))
+    for name in OTHER_RESAMPLERS:
+        yield with_growth(partial(_other, name), 1000)
+    yield _contest(
+        "nested_cv",
+        data,
+        lambda d: tv.nested_cv(d, tv.vfold_cv(v=5), tv.bootstraps(times=5)),
+        "nested_cv(d, vfold_cv(v = 5), bootstraps(times = 5))",
+    )
     yield _contest(
         "clustering_cv",
         data,
@@ -110,8 +142,14 @@ def contests() -> Iterator[Contest]:
     yield _contest(
         "reg_intervals",
         data,
-        lambda d: tv.reg_intervals("x ~ z + y", d, times=500),
-        "reg_intervals(x ~ z + y, d, times = 500)",
+        lambda d: tv.reg_intervals("x ~ z + y", d, times=200),
+        "reg_intervals(x ~ z + y, d, times = 200)",
+    )
+    yield _contest(
+        "initial_split and training",
+        _rows(100, 5000),
+        lambda d: tv.initial_split(d).training(),
+        "training(initial_split(d))",
     )
     n = 1_000_000
     draws = {

@@ -47,7 +47,7 @@ def contests() -> Iterator[Contest]:
             yield contest("tree", tv.decision_tree(mode), "decision_tree()", peer, rows, columns)
 
         min_n = 5 if mode == "regression" else 10
-        for rows, columns, trees in ((1_000, 10, 500), (100_000, 10, 6), (500, 500, 100)):
+        for rows, columns, trees in ((1_000, 10, 500), (100_000, 10, 4), (500, 500, 100)):
             peer = getattr(ensemble, f"RandomForest{kind}")(
                 trees, max_features="sqrt", min_samples_split=min_n + 1, n_jobs=-1
             )

@@ -16,12 +16,13 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
 import tidyval as tv
-from benchmarks.harness import Contest, RJob
+from benchmarks.harness import Contest, RJob, start_workers, with_growth
 
 SCORING = ["roc_auc", "accuracy"]
 PENALTIES = np.logspace(-4, 0, 20)
 R_SETUP = """
 library(tidymodels)
+for (engine in c("glmnet", "rpart", "kknn", "ranger")) loadNamespace(engine)
 folds <- vfold_cv(data, v = 10)
 prepared <- recipe(y ~ ., data) |>
   step_impute_median(all_numeric_predictors()) |>
@@ -122,7 +123,9 @@ def lasso(job: str, data: pl.DataFrame) -> Iterator[Contest]:
     )
     code = 'glmnet::cv.glmnet(x, y, family = "binomial", lambda = penalties, type.measure = "auc")'
     experts = {
-        "cv.glmnet": RJob(code, data={"x": x, "y": y, "penalties": PENALTIES}),
+        "cv.glmnet": RJob(
+            code, "loadNamespace('glmnet')", {"x": x, "y": y, "penalties": PENALTIES}
+        ),
         "LogisticRegressionCV": partial(path.fit, x, y),
     }
     yield Contest(f"{job}, against experts' tools", contest["size"], contest["ours"], experts)
@@ -142,7 +145,16 @@ def resampled(job, data, workflow, estimator, scoring, r_workflow) -> Contest:
     )
 
 
+def growing_lasso(rows: int) -> Contest:
+    data = mixed(rows, 10, 2)
+    model = tv.logistic_reg(penalty=tv.tune(), mixture=1, engine="glmnet")
+    tune = tv.workflow(prepared(data), model).tune_grid
+    ours = partial(tune, tv.vfold_cv(data, v=10), grid=pl.DataFrame({"penalty": PENALTIES}))
+    return Contest("tune_grid, 20-penalty lasso", f"{rows:,} x 12", ours, {})
+
+
 def contests() -> Iterator[Contest]:
+    start_workers()
     tv.set_seed(42)
     penguins = tv.data("penguins").drop_nulls("sex").drop("year").rename({"sex": "y"})
     yield from lasso(
@@ -151,6 +163,7 @@ def contests() -> Iterator[Contest]:
     points = tv.data("two_class_dat").rename({"Class": "y"})
     yield from lasso("tune_grid, 20-penalty lasso", points)
     yield from lasso("tune_grid, 20-penalty lasso", mixed(5000, 20, 10))
+    yield with_growth(growing_lasso, 3000)
 
     cells = tv.data("cells").drop("case").rename({"class": "y"})
     tree = tv.decision_tree("classification", cost_complexity=tv.tune(), tree_depth=tv.tune())

@@ -16,8 +16,8 @@ class Rows(NamedTuple):
     new: pl.DataFrame
 
 
-def _table():
-    rng, size = np.random.default_rng(4), TRAINING_ROWS + NEW_ROWS
+def table(size=TRAINING_ROWS + NEW_ROWS):
+    rng = np.random.default_rng(4)
     x = rng.lognormal(1, 0.6, size).round(3)
     z = (rng.gamma(2, 2, size) - 3).round(3)
 
@@ -49,13 +49,13 @@ def _table():
     )
 
 
-def _split(table):
-    return Rows(table[:TRAINING_ROWS], table[TRAINING_ROWS:])
+def _split(rows):
+    return Rows(rows[:TRAINING_ROWS], rows[TRAINING_ROWS:])
 
 
 def _awkward():
     columns = []
-    for position, column in enumerate(_table()):
+    for position, column in enumerate(table()):
         holes = [position, 3 * position + 17, TRAINING_ROWS + position % NEW_ROWS]
         is_outcome = column.name in ("cls", "y")
         columns.append(column if is_outcome else column.clone().scatter(holes, None))
@@ -66,4 +66,4 @@ def _awkward():
     return Rows(train, pl.DataFrame(columns))
 
 
-DATA = {"clean": _split(_table()), "awkward": _awkward()}
+DATA = {"clean": _split(table()), "awkward": _awkward()}

@@ -1,0 +1,1 @@
+"""A package, so that the benchmarks find these examples and not another `tests`."""
