@@ -28,6 +28,10 @@ if TYPE_CHECKING:
 
 # Small enough to stay in the processor's cache. A longer column is a block by itself.
 _BLOCK_CELLS = 2**15
+_DTYPES_AT_ONCE = 500
+PLAIN_NUMBERS: Mapping[type, pl.DataType] = {
+    kind: kind() for kind in (pl.Float64, pl.Float32, pl.Int64, pl.Int32)
+}
 
 
 class ArrowStream(Protocol):
@@ -59,7 +63,7 @@ def as_frame(data: Any, name: str = "data") -> pl.DataFrame:
     if isinstance(data, pl.LazyFrame):
         return data.collect()
     if _is_instance(data, "pandas", "DataFrame"):
-        return _frame_of([(str(label), column) for label, column in data.items()], name)
+        return _frame_of(_pandas_columns(data), name)
     if _is_instance(data, "pyarrow", "RecordBatchReader"):
         data = data.read_all()
     if _is_instance(data, "pyarrow", "Table", "RecordBatch"):
@@ -69,6 +73,16 @@ def as_frame(data: Any, name: str = "data") -> pl.DataFrame:
     raise ArgumentError(
         f"`{name}` must be a polars, pandas or Arrow data frame, not {type(data).__name__}."
     )
+
+
+def _pandas_columns(data: Any) -> list[tuple[str, Any]]:
+    """The labelled columns. Short ones of doubles are converted together, at far less cost."""
+    labels, doubles = list(map(str, data.columns.tolist())), {}
+    if len(data) < _BLOCK_CELLS:
+        places = [at for at, dtype in enumerate(data.dtypes.tolist()) if dtype == np.float64]
+        matrix = data.take(places, axis=1).to_numpy(np.float64, copy=True)
+        doubles = dict(zip(places, from_matrix([""] * len(places), matrix), strict=True))
+    return [(n, doubles[at] if at in doubles else data.iloc[:, at]) for at, n in enumerate(labels)]
 
 
 def _frame_of(columns: list[tuple[str, Any]], name: str) -> pl.DataFrame:
@@ -142,6 +156,23 @@ def get_column(frame: pl.DataFrame, name: object, argument: str) -> pl.Series:
 def columns_of(frame: pl.DataFrame) -> dict[str, pl.Series]:
     """The columns by name, for many look-ups."""
     return dict(zip(frame.columns, frame.get_columns(), strict=True))
+
+
+def dtypes_of(frame: pl.DataFrame) -> dict[str, pl.DataType]:
+    """The schema, in which the columns of each common numeric type share one object.
+
+    polars makes an object for each column. Thousands of those at once would set off full garbage
+    collections, which cost more than most steps do.
+    """
+    names, found = frame.columns, list[pl.DataType]()
+    for start in range(0, len(names), _DTYPES_AT_ONCE):
+        part = (
+            frame[names[start : start + _DTYPES_AT_ONCE]]
+            if frame.width > _DTYPES_AT_ONCE
+            else frame
+        )
+        found += [PLAIN_NUMBERS.get(type(dtype), dtype) for dtype in part.dtypes]
+    return dict(zip(names, found, strict=True))
 
 
 def pick(frame: pl.DataFrame, names: Iterable[str]) -> pl.DataFrame:

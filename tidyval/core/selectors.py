@@ -3,12 +3,14 @@
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import field
+from functools import cached_property
 from typing import Any, TypeAlias, Union
 
 import polars as pl
 
 from tidyval.core.arguments import check_strings, check_whole
 from tidyval.core.errors import ArgumentError, DataError, alternatives
+from tidyval.core.frames import dtypes_of
 from tidyval.core.record import Call, Recorded, frozen, record_of, with_record
 from tidyval.core.verbs import verb
 
@@ -19,6 +21,10 @@ class Columns:
 
     data: pl.DataFrame
     roles: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+
+    @cached_property
+    def dtypes(self) -> Mapping[str, pl.DataType]:
+        return dtypes_of(self.data)
 
 
 Selection: TypeAlias = Union[str, "Selector", pl.Expr, Sequence["Selection"]]

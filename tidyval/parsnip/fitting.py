@@ -13,6 +13,7 @@ from tidyval.core.frames import (
     Vector,
     as_column,
     as_frame,
+    dtypes_of,
     from_floats,
     get_column,
     is_frame,
@@ -31,7 +32,7 @@ def split_weights(
     """The weights, given as values or as a column's name, and the data without such columns."""
     if weights is None:
         return data, None
-    others = [name for name, dtype in data.schema.items() if weights_kind(dtype) is None]
+    others = [name for name, dtype in dtypes_of(data).items() if weights_kind(dtype) is None]
     if not isinstance(weights, str):
         return pick(data, others), as_column(weights, argument)
     column = get_column(data, weights, argument)

@@ -10,7 +10,7 @@ from tidyval.core.arrays import Ints
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import DataError, listing, warn
 from tidyval.core.factors import is_nominal, with_levels
-from tidyval.core.frames import check_not_numbers_as_text, is_missing, pick
+from tidyval.core.frames import check_not_numbers_as_text, dtypes_of, is_missing, pick
 from tidyval.core.record import frozen
 from tidyval.recipes.column_types import types_of
 from tidyval.recipes.levels import keeping_unseen, unseen_values
@@ -61,8 +61,8 @@ def admit(
     data = pick(frame, (name for name in roles if name in present))
     retyped = [
         _like_training(data.get_column(name), progress.inputs[name], progress.steps, roles[name])
-        for name, dtype in zip(data.columns, data.dtypes, strict=True)
-        if dtype != progress.inputs[name]
+        for name, dtype in dtypes_of(data).items()
+        if dtype is not progress.inputs[name] and dtype != progress.inputs[name]
     ]
     widened = tuple(
         column.name

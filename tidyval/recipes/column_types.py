@@ -1,12 +1,13 @@
 """The names that recipes gives to column types, such as "double" and "nominal"."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 import polars as pl
 
 from tidyval.core.errors import DataError
 from tidyval.core.factors import is_ordered
 from tidyval.core.frames import check_not_numbers_as_text
+from tidyval.core.selectors import Columns
 from tidyval.core.weights import weights_kind
 
 NUMERIC = ("numeric",)
@@ -42,12 +43,13 @@ def types_of(dtype: pl.DataType) -> tuple[str, ...]:
     return ("other",)
 
 
-def check_types(frame: pl.DataFrame, accepted: Collection[str]) -> None:
-    """`check_type` for every column."""
-    fitting = {kind for kind, names in _BY_CLASS.items() if not set(names).isdisjoint(accepted)}
-    for at, dtype in enumerate(frame.dtypes):
-        if type(dtype) not in fitting:
-            check_type(frame.to_series(at), accepted)
+def check_types(columns: Columns, names: Iterable[str], accepted: Collection[str]) -> None:
+    """`check_type` for each of the named columns."""
+    fitting = {kind for kind, found in _BY_CLASS.items() if not set(found).isdisjoint(accepted)}
+    dtypes = columns.dtypes
+    for name in names:
+        if type(dtypes[name]) not in fitting:
+            check_type(columns.data.get_column(name), accepted)
 
 
 def check_type(column: pl.Series, accepted: Collection[str]) -> None:

@@ -16,7 +16,7 @@ def _with_role(columns: Columns, wanted: frozenset[str]) -> list[str]:
 def _with_type(columns: Columns, wanted: frozenset[str], role: str | None = None) -> list[str]:
     return [
         name
-        for name, dtype in zip(columns.data.columns, columns.data.dtypes, strict=True)
+        for name, dtype in columns.dtypes.items()
         if (role is None or role in columns.roles.get(name, ()))
         and not wanted.isdisjoint(types_of(dtype))
     ]

@@ -20,9 +20,9 @@ Value = TypeVar("Value")
 def replace_columns(frame: pl.DataFrame, columns: Iterable[pl.Series]) -> pl.DataFrame:
     """Put each column in the place of its namesake, or else last."""
     # Taking them one by one keeps thousands of live objects from waking the garbage collector.
-    result, added = frame.clone(), {}
-    places = {name: at for at, name in enumerate(frame.columns)}
+    result, added, places = frame.clone(), {}, dict[str, int]()
     for column in columns:
+        places = places or {name: at for at, name in enumerate(frame.columns)}
         name = column.name
         if name in places:
             result.replace_column(places[name], column)

@@ -91,11 +91,10 @@ class Recipe(RecipeVerbs):
         check_tuned(self.tunables(), "prep a recipe")
         for step in self.steps[len(progress.steps) :]:
             progress = shared(cache, (progress,), step._lineage, partial(advance, progress, step))
-        processed = progress.training.data
         progress.check_no_text(
             [name for name, held in progress.training.roles.items() if is_modelled(held)]
         )
-        dtypes = zip(processed.columns, processed.dtypes, strict=True)
+        dtypes = progress.training.dtypes.items()
         factors = {name: dtype for name, dtype in dtypes if isinstance(dtype, pl.Enum)}
         return replace(self, state=Trained(progress, factors, source))
 

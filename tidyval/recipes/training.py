@@ -105,11 +105,11 @@ def start(frame: pl.DataFrame, roles: Roles, strings_as_factors: bool) -> Progre
             f"The training data lack {listing(absent)}, which the recipe was defined with. "
             "Add what is missing, or define the recipe on these data."
         )
-    data, factors, text = pick(frame, roles), [], set()
-    for name, dtype in zip(roles, data.dtypes, strict=True):
+    training, factors, text = Training(pick(frame, roles), roles), [], set()
+    for name, dtype in training.dtypes.items():
         if isinstance(dtype, _STRINGS):
             column, converts = (
-                data.get_column(name),
+                frame.get_column(name),
                 strings_as_factors and is_modelled(roles[name]),
             )
             if _is_numbers_as_text(column):
@@ -119,9 +119,9 @@ def start(frame: pl.DataFrame, roles: Roles, strings_as_factors: bool) -> Progre
                     note_correction("numbers as text are not made a factor")
             elif converts:
                 factors.append(as_factor(column))
-    data = replace_columns(data, factors)
-    inputs = dict(zip(roles, data.dtypes, strict=True))
-    return Progress(inputs, frozenset(text), (), Training(data, roles))
+    if factors:
+        training = Training(replace_columns(training.data, factors), roles)
+    return Progress(training.dtypes, frozenset(text), (), training)
 
 
 def _is_numbers_as_text(column: pl.Series) -> bool:
@@ -139,12 +139,11 @@ def advance(progress: Progress, step: Step[Any]) -> Progress:
         selected = tuple(resolve(step.terms, before))
         if weights := [name for name in before.with_role("case_weights") if name in selected]:
             raise DataError(f"Leave the case weights {listing(weights)} out of the selection.")
-        chosen = pick(before.data, selected)
-        columns = chosen.get_columns()
         if step.accepts:
             if not step.converts_text:
                 progress.check_no_text(selected)
-            check_types(chosen, step.accepts)
+            check_types(before, selected, step.accepts)
+        columns = pick(before.data, selected).get_columns()
         learned, data = step.train(columns, before)
     if step.follows_signs and any(
         done.step.up_to_sign and not set(done.added).isdisjoint(selected) for done in progress.steps

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from tidyval.core.arrays import Floats, Predictors, check_cells
 from tidyval.core.contrasts import Contrast
 from tidyval.core.errors import ArgumentError
-from tidyval.core.formula.variables import PLAIN_NUMBERS, FrameColumns, Reader, number_reader
+from tidyval.core.formula.variables import FrameColumns, Reader, number_reader
+from tidyval.core.frames import PLAIN_NUMBERS, dtypes_of
 from tidyval.core.record import frozen
 
 Indicators: TypeAlias = Literal["traditional", "one_hot", "none"]
@@ -138,7 +139,7 @@ def _fill_at_once(values: Floats, positions: Mapping[str, int], frame: pl.DataFr
     if not positions or frame.height > _MOST_ROWS_AT_ONCE or positions.keys() - frame.columns:
         return False
     numbers = frame[list(positions)]
-    if not PLAIN_NUMBERS.issuperset(map(type, numbers.dtypes)):
+    if set(map(type, dtypes_of(numbers).values())).difference(PLAIN_NUMBERS):
         return False
     values.T[list(positions.values())] = numbers.to_numpy().T
     return True

@@ -13,13 +13,13 @@ from tidyval.core.formula.design import Design, Indicators
 from tidyval.core.formula.layout import lay_out
 from tidyval.core.formula.terms import Terms, Variable, column_variable, expand_terms, variable_of
 from tidyval.core.formula.variables import (
-    PLAIN_NUMBERS,
     Columns,
     FrameColumns,
     Reader,
     learn_reader,
     number_reader,
 )
+from tidyval.core.frames import PLAIN_NUMBERS, dtypes_of
 from tidyval.core.record import frozen
 from tidyval.core.syntax.deparse import deparse
 from tidyval.core.syntax.nodes import Apply, Node, Symbol
@@ -195,8 +195,8 @@ def _learn(
     drop_unused_levels: bool,
     mold: bool,
 ) -> Design:
-    columns, dtypes = FrameColumns(frame), zip(frame.columns, frame.dtypes, strict=True)
-    numbers = {name for name, dtype in dtypes if type(dtype) in PLAIN_NUMBERS}
+    columns = FrameColumns(frame)
+    numbers = {name for name, dtype in dtypes_of(frame).items() if type(dtype) in PLAIN_NUMBERS}
     read = {
         at
         for term in terms.terms

@@ -25,7 +25,6 @@ from tidyval.core.series import unnamed
 
 Columns = Mapping[str, pl.Series]
 LOGICAL_LEVELS = ("FALSE", "TRUE")
-PLAIN_NUMBERS = frozenset({pl.Float64, pl.Float32, pl.Int64, pl.Int32})
 
 
 class FrameColumns(Columns):

@@ -27,14 +27,19 @@ _BLOCK_CELLS = 2**18
 def _unit_deviations(x: Floats, weights: Floats) -> Floats:
     """Centre each column in place and give it a weighted length of 1. A gap counts as the mean."""
     missing = np.isnan(x)
+    gaps = missing if missing.any() else None
+    counted = (weights > 0)[:, None]
+    origins = (counted if gaps is None else counted & ~gaps).argmax(axis=0)
     # Measuring from a value of the column makes a constant exactly zero.
-    x -= x[(~missing & (weights > 0)[:, None]).argmax(axis=0), np.arange(x.shape[1])]
-    x[np.isnan(x)] = 0
+    x -= x[origins, np.arange(x.shape[1])]
+    if gaps is not None:
+        x[np.isnan(x)] = 0
     x /= largest_sizes(x)
-    totals = weights @ ~missing if missing.any() else weights.sum()
+    totals = weights.sum() if gaps is None else weights @ ~gaps
     x -= weights @ x / np.where(totals > 0, totals, 1)
-    x[missing] = 0
-    lengths = np.sqrt(weights @ x**2)
+    if gaps is not None:
+        x[gaps] = 0
+    lengths = np.sqrt(np.einsum("i,ij,ij->j", weights, x, x))
     x /= np.where(lengths > 0, lengths, np.inf)
     return x
 
