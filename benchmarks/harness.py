@@ -6,6 +6,7 @@ import time
 import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cache
 from typing import Any
 
 import psutil
@@ -18,8 +19,9 @@ Job = Callable[[], object]
 # A job is repeated for this many seconds after its first run, which only warms it up.
 BUDGET = 0.15
 # A job whose first run is longer than this is timed on that run.
-LONGEST_REPEATED = 1.5
+LONGEST_REPEATED = 2
 MOST_REPEATS = 11
+_R_PACKAGES = ["tidymodels", "caret", "glmnet", "GPfit", "kknn", "lme4", "ranger", "rpart"]
 
 
 @dataclass(frozen=True)
@@ -98,7 +100,14 @@ def peak_megabytes(job: Job) -> float:
     return (max(samples) - samples[0]) / 1e6
 
 
+@cache
+def _load_r_packages() -> None:
+    """R loads a package in the first job that needs it, which may be that job's only run."""
+    r.eval("for (name in names) suppressMessages(loadNamespace(name)); NULL", names=_R_PACKAGES)
+
+
 def _r_seconds(job: RJob, clock: str) -> float:
+    _load_r_packages()
     now = "as.numeric(Sys.time())" if clock == "wall" else "sum(proc.time()[1:2])"
     code = f"""
     {job.setup}

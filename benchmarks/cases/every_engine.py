@@ -24,7 +24,8 @@ def _contest(model: str, engine: str, mode: str, rows: int) -> Contest:
         data = data.with_columns(pl.col("y").abs().round())
     spec = getattr(tv, model)(**arguments).set_engine(engine).set_mode(mode)
     listed = ", ".join(f"{name} = {value}" for name, value in arguments.items())
-    setup = f"library(parsnip); spec <- {model}({listed}, mode = '{mode}', engine = '{engine}')"
+    setup = f"""library(parsnip)
+        spec <- {model}({listed}) |> set_engine("{engine}") |> set_mode("{mode}")"""
     in_r = RJob("predict(fit(spec, y ~ ., data), data)", setup, {"data": data})
     return Contest(
         f"{model}, {engine}, {mode}",

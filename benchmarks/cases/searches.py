@@ -12,7 +12,7 @@ from benchmarks.cases.tuning import arrays
 from benchmarks.harness import Contest, Job, RJob, start_workers
 
 R_SETUP = """
-library(tidymodels); library(finetune); loadNamespace("lme4"); loadNamespace("GPfit")
+library(tidymodels); library(finetune)
 set.seed(1); folds <- vfold_cv(data, v = 5)
 tree <- decision_tree("classification", cost_complexity = tune(), min_n = tune())
 flow <- workflow(y ~ ., tree); quiet <- control_sim_anneal(verbose_iter = FALSE)

@@ -22,7 +22,6 @@ SCORING = ["roc_auc", "accuracy"]
 PENALTIES = np.logspace(-4, 0, 20)
 R_SETUP = """
 library(tidymodels)
-for (engine in c("glmnet", "rpart", "kknn", "ranger")) loadNamespace(engine)
 folds <- vfold_cv(data, v = 10)
 prepared <- recipe(y ~ ., data) |>
   step_impute_median(all_numeric_predictors()) |>
@@ -123,9 +122,7 @@ def lasso(job: str, data: pl.DataFrame) -> Iterator[Contest]:
     )
     code = 'glmnet::cv.glmnet(x, y, family = "binomial", lambda = penalties, type.measure = "auc")'
     experts = {
-        "cv.glmnet": RJob(
-            code, "loadNamespace('glmnet')", {"x": x, "y": y, "penalties": PENALTIES}
-        ),
+        "cv.glmnet": RJob(code, data={"x": x, "y": y, "penalties": PENALTIES}),
         "LogisticRegressionCV": partial(path.fit, x, y),
     }
     yield Contest(f"{job}, against experts' tools", contest["size"], contest["ours"], experts)
