@@ -9,7 +9,7 @@ import polars as pl
 
 from tidyval.core.arrays import Floats
 from tidyval.core.errors import DataError, listing
-from tidyval.core.frames import from_floats, pick, to_floats
+from tidyval.core.frames import blocks, from_matrix, pick
 from tidyval.core.record import frozen
 from tidyval.recipes.column_types import NUMERIC
 from tidyval.recipes.step import Learned, Row, Step, Training
@@ -106,18 +106,22 @@ class NumericStep(ColumnStep[Value]):
         """The new values. Missing values are NaN, and the array must not be written to."""
         raise NotImplementedError
 
-    def transform(self, column: pl.Series, learned: Value) -> pl.Series:
-        values = to_floats(column)
-        with np.errstate(all="ignore"):
-            result = self.compute(values, learned)
-        usable = np.isfinite(result)
-        is_whole = np.count_nonzero(usable) + column.null_count() == len(values)
-        if not is_whole and len(lost := values[np.isfinite(values) & ~usable]):
-            self.warn(
-                f"Column {column.name!r} becomes infinite or missing in {len(lost)} of "
-                f"{len(values)} rows, for values such as {lost[0]:g}."
-            )
-        return from_floats(column.name, result)
+    def apply(self, learned: dict[str, Value], frame: pl.DataFrame) -> pl.DataFrame:
+        return replace_columns(frame, self._computed(learned, frame))
+
+    def _computed(self, learned: dict[str, Value], frame: pl.DataFrame) -> Iterable[pl.Series]:
+        for run, block in blocks(map(frame.get_column, learned)):
+            names = [column.name for column in run]
+            with np.errstate(all="ignore"):
+                rows = list(map(self.compute, block, map(learned.__getitem__, names)))
+            results = np.array(rows) if len(rows) > 1 else rows[0][None]
+            lost = np.isfinite(block) > np.isfinite(results)
+            for at in np.flatnonzero(lost.any(axis=1)).tolist():
+                self.warn(
+                    f"Column {names[at]!r} becomes infinite or missing in {lost[at].sum()} of "
+                    f"{frame.height} rows, for values such as {block[at, lost[at].argmax()]:g}."
+                )
+            yield from from_matrix(names, results.T)
 
 
 @frozen

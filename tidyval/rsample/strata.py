@@ -14,7 +14,7 @@ from tidyval.core.errors import ArgumentError, listing, warn
 from tidyval.core.factors import as_factor, codes, from_codes, levels_of
 from tidyval.core.frames import check_not_numbers_as_text, get_column, to_floats
 from tidyval.core.grouping import rows_by_code
-from tidyval.core.quantiles import quantiles
+from tidyval.core.quantiles import breaks_passed, quantiles
 from tidyval.core.random.stream import current_stream
 from tidyval.core.series import unnamed
 
@@ -194,7 +194,7 @@ def _by_quantile(values: Floats, known: Floats, breaks: int) -> Classes:
     ordered = np.sort(known)
     cuts = np.unique(quantiles(ordered, np.arange(bins + 1) / bins))
     if cuts.size > 2:
-        strata = np.searchsorted(cuts[1:-1], values)
+        strata = breaks_passed(cuts[1:-1], values)
     else:
         tied = max(cuts, key=lambda end: np.count_nonzero(known == end))
         warn(

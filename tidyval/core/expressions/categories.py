@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from tidyval.core.arguments import check_whole
-from tidyval.core.arrays import MISSING_CODE, Floats, Ints
+from tidyval.core.arrays import MISSING_CODE, Floats
 from tidyval.core.collation import sort_strings
 from tidyval.core.errors import ArgumentError, DataError, listing, warn
 from tidyval.core.expressions.registry import Transform, Whole, r_function
@@ -22,8 +22,8 @@ from tidyval.core.factors import (
     levels_of,
     with_levels,
 )
+from tidyval.core.quantiles import breaks_passed
 
-_FEW_BREAKS = 12
 MAX_INTERVALS = 10_000
 _LOGICAL_TEXT = {
     **dict.fromkeys(["T", "TRUE", "true", "True"], True),
@@ -135,22 +135,11 @@ def _relevel(x: pl.Series, ref: str) -> Transform:
     return partial(_keeping_unseen, factor_dtype([ref, *(each for each in levels if each != ref)]))
 
 
-def _passed(breaks: Floats, values: Floats, right: bool) -> Ints:
-    """How many breaks lie below each value. NaN is above them all."""
-    if len(breaks) > _FEW_BREAKS:
-        return np.searchsorted(breaks, values, "left" if right else "right")
-    # A search mispredicts its branches, which costs more than these few comparisons.
-    counts = np.full(len(values), len(breaks), dtype=np.uint8)
-    for edge in breaks:
-        counts -= (values <= edge if right else values < edge).view(np.uint8)
-    return counts.astype(np.int64)
-
-
 def binned(
     breaks: Floats, labels: list[str], closed: bool, right: bool, ordered: bool, x: pl.Series
 ) -> pl.Series:
     values = doubles(x)
-    bins = _passed(breaks, values, right) - 1
+    bins = breaks_passed(breaks, values, right) - 1
     if closed:
         bins[values == breaks[0 if right else -1]] = 0 if right else len(labels) - 1
     bins[bins >= len(labels)] = MISSING_CODE

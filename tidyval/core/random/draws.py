@@ -12,6 +12,7 @@ from tidyval.core.arguments import check_flag, check_whole
 from tidyval.core.arrays import Floats, Ints
 from tidyval.core.errors import ArgumentError
 from tidyval.core.frames import Vector, as_column, to_floats
+from tidyval.core.quantiles import breaks_passed
 from tidyval.core.random.stream import current_stream
 
 _MOST_DRAWS = 10**9
@@ -170,7 +171,7 @@ def _weighted(shares: Floats, count: int, replace: bool) -> Ints:
     uniforms = current_stream().uniforms(count)
     order = variates.heaviest_first(shares)
     if replace:
-        return order[shares[order].cumsum()[:-1].searchsorted(uniforms)]
+        return order[breaks_passed(shares[order].cumsum()[:-1], uniforms)]
     if shares.min() == shares.max():
         # Equal shares have the same running sums at every draw, so no draw need walk through them.
         left = np.subtract.accumulate(np.r_[1.0, shares])[:count]
