@@ -8,6 +8,7 @@ REFUSALS = {
     "No training row meets the conditions": "the recipe is trained on no rows",
     "With frequency weights, `method` must be": "Pearson's correlation is used instead",
     "check_new_values(): ": "a workflow makes an unseen level missing before the check sees it",
+    "from the outcome": "it fits on a predictor made of the outcome, and fails to predict",
     "There are infinite values in": "predictions are infinite or not numbers",
     "poisson_log_loss() needs counts": "fractions are dropped",
 }

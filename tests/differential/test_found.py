@@ -109,6 +109,12 @@ CORRECTIONS = {
     "kernel distances keep their digits far from the origin": lambda: prepped(
         PLAIN.with_columns(PLAIN["normal"] + 1e6), tv.step_kpca_rbf, "normal", num_comp=2
     ),
+    "a step passes over an absent outcome": lambda: tv.workflow(
+        tv.recipe("y ~ .", PLAIN).step_log("y"), LM
+    ).fit(PLAIN),
+    "missing values are passed over": lambda: prepped(
+        with_gap(rows("normal", quirks=("weights",)), "normal"), tv.step_nzv, "normal"
+    ),
     "nnet takes case weights": weighted_network,
 }
 
@@ -160,6 +166,13 @@ def test_components_of_one_variance_are_a_tie():
     assert ("tie", "two components have the same variance") in found
 
 
+def test_a_component_without_variance_is_a_tie():
+    train, new = frames(Shape(683486, 25, ("large", "share", "skewed"), "numeric"))
+    rec = tv.recipe("y ~ .", train).step_center("skewed").step_spatialsign(tv.all_predictors())
+    found = verdicts(rec.step_kpca_rbf(tv.all_predictors(), num_comp=2).prep().bake(new))
+    assert ("tie", "a component has next to no variance") in found
+
+
 def test_a_constant_column_leaves_the_start_of_independent_components_open():
     data = rows("share", "skewed", "constant")
     found = verdicts(prepped(data, tv.step_ica, tv.all_predictors(), num_comp=2))
@@ -178,6 +191,15 @@ def test_independent_components_of_principal_ones_are_a_tie():
     tv.set_seed(58298)
     rec = tv.recipe("y ~ tied + large + count", data).step_pca(tv.all_predictors())
     assert "tie" in dict(verdicts(rec.step_ica(tv.all_predictors(), num_comp=2).prep()))
+
+
+def test_xgboost_on_a_component_of_the_other_sign_is_a_tie():
+    train, new = frames(Shape(807254, 41, ("binary", "large", "tied", "factor", "rare"), "numeric"))
+    rec = tv.recipe("y ~ .", train).step_discretize(tv.all_numeric_predictors(), min_unique=3)
+    rec = rec.step_pca(tv.all_numeric_predictors()).step_dummy(tv.all_nominal_predictors())
+    spec = tv.boost_tree("regression", trees=12, tree_depth=2, min_n=3)
+    found = verdicts(tv.workflow(rec, spec).fit(train).predict(new))
+    assert ("tie", "xgboost depends on signs, and a component has the other sign in R") in found
 
 
 def test_whether_an_imputed_constant_stays_constant_is_a_tie():

@@ -105,11 +105,17 @@ def _fates_of_unseen(name: str, steps: Sequence[TrainedStep]) -> set[Unseen]:
     return {t.step.unseen_levels(t.learned, name) for t in readers}
 
 
-def note_kept_levels(given: pl.DataFrame, batch: Batch, steps: Sequence[TrainedStep]) -> None:
-    """R's workflows make a factor's unseen levels missing before any step can use them."""
+def note_workflow_corrections(
+    given: pl.DataFrame, batch: Batch, steps: Sequence[TrainedStep], roles: Roles
+) -> None:
+    """To predict, R's workflows drop the outcome and unseen levels before any step sees them."""
     for name in batch.widened:
         if given.get_column(name).dtype != pl.String and "used" in _fates_of_unseen(name, steps):
             note_correction("unseen levels of a factor reach a workflow's steps")
+    outcomes = [name for name, held in roles.items() if "outcome" in held]
+    running = (t for t in steps if not t.step.skip)
+    if given.height and any(n in t.reads or n in t.selected for t in running for n in outcomes):
+        note_correction("a step passes over an absent outcome")
 
 
 def to_be_filled(batch: Batch, steps: Sequence[TrainedStep]) -> tuple[str, ...]:

@@ -19,6 +19,8 @@ _LEAST_VARIANCE_RATIO = 1e-6
 _MOST_DENSE_ROWS = 150
 # R squares rows as they are, and past this its kernel is left with under nine digits.
 _MOST_KERNEL_OFFSET = 1e7
+# Scores are divided by the variance, and the kernel's rounding with them.
+_LEAST_KERNEL_VARIANCE = 1e-8
 _EQUAL_VARIANCES = 1e-6
 _MOST_COVARIANCE_COLUMNS = 500
 
@@ -235,6 +237,8 @@ def kernel_components(x: Floats, count: int, sigma: float) -> KernelProjection:
     values, vectors = values[:count], vectors[:, :count]
     spanned = values > max(0, 1e-13 * values[0])
     variances = values[spanned] / size
+    if (variances < _LEAST_KERNEL_VARIANCE).any():
+        note_tie("a component has next to no variance")
     loadings = with_fixed_signs(vectors[:, spanned]) / np.sqrt(variances)
     loadings -= loadings.mean(axis=0)
     return KernelProjection(rows, center, sigma, loadings, means @ loadings, variances)

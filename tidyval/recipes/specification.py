@@ -16,7 +16,7 @@ from tidyval.core.record import frozen
 from tidyval.recipes.baking import (
     admit,
     finish,
-    note_kept_levels,
+    note_workflow_corrections,
     pass_through,
     to_be_filled,
     without_unseen,
@@ -134,7 +134,7 @@ class Recipe(RecipeVerbs):
         enter = partial(admit, frame, progress, self.roles, self.optional_roles)
         batch = shared(cache, (frame, progress.inputs), self.optional_roles, enter)
         if for_prediction:
-            note_kept_levels(frame, batch, progress.steps)
+            note_workflow_corrections(frame, batch, progress.steps, self.roles)
         if filled := to_be_filled(batch, progress.steps):
             batch = shared(
                 cache, (batch,), filled, partial(without_unseen, batch, filled, progress)

@@ -12,7 +12,7 @@ from tidyval.core.errors import DataError, TidyvalError
 from tidyval.core.factors import with_levels
 from tidyval.core.tolerances import TOLERANCES
 from tidyval.r.check import stages
-from tidyval.r.check.measure import Measure, measure, unsettled_in_r, within_spread
+from tidyval.r.check.measure import OTHER_SIGN, Measure, measure, unsettled_in_r, within_spread
 from tidyval.r.check.probes import Probe, probes_of, with_rs_numbers
 from tidyval.r.check.replay import Ask, Failure, Replay, Variant
 from tidyval.r.check.report import VERDICTS, Finding, Report, Verdict
@@ -149,6 +149,7 @@ class _Judge:
             self.from_earlier_probe(statement, probe, theirs)
             or self.from_earlier_statements(statement, position, theirs)
             or _from_notes(corrections)
+            or self.from_signs(statement)
             or self.from_rs_own_spread(statement, position, theirs)
             or ("different", "; ".join(found.problems[:3]))
         )
@@ -218,6 +219,13 @@ class _Judge:
         if is_faithful and self.measure(statement, swapped, theirs).max_diff <= allowed:
             cause = max(causes, key=lambda earlier: VERDICTS.index(self.verdict_of(earlier)))
             return self.verdict_of(cause), f"agrees when computed from R's {cause.name}"
+        return None
+
+    def from_signs(self, statement: Statement) -> tuple[Verdict, str] | None:
+        """xgboost cuts at a training value, not between two, so a column's sign matters to it."""
+        notes = (f.note for earlier in statement.ancestors() for f in self.findings[earlier])
+        if "xgboost" in statement.parities and any(OTHER_SIGN in note for note in notes):
+            return "tie", f"xgboost depends on signs, and a component {OTHER_SIGN} in R"
         return None
 
     def from_rs_own_spread(

@@ -14,6 +14,7 @@ from tidyval.r.check.report import Mismatch
 from tidyval.r.compare import Pair, numbers, pairs
 
 WORST_ROWS = 5
+OTHER_SIGN = "has the other sign"
 # Columns of `tidy` in which each row may belong to another component.
 _SIGNED_BY_ROW = ("value", "estimate", "statistic")
 _FALSE_ALARMS = 0.001
@@ -49,7 +50,7 @@ def measure(
             distances[distances > 0] = np.inf
         if up_to_sign and (distances > tolerance).any():
             distances, flipped = _without_sign(pair, distances, tolerance)
-            ties += [f"{pair.name} has the other sign"] * flipped
+            ties += [f"{pair.name} {OTHER_SIGN}"] * flipped
         if pair.name == ".pred_class" and chances is not None and distances.any():
             tied = _tied_classes(pair, chances, tolerance) & (distances > 0)
             distances[tied] = 0

@@ -10,7 +10,7 @@ from tidyval.core.arrays import Floats, Ints
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, DataError, listing
 from tidyval.core.factors import as_factor, levels_of
-from tidyval.core.frames import to_matrix
+from tidyval.core.frames import is_missing, to_matrix
 from tidyval.core.record import frozen
 from tidyval.core.selectors import Selection
 from tidyval.core.verbs import verb
@@ -96,6 +96,8 @@ class NearZeroVariance(FilterStep):
         check_number(self.unique_cut, "unique_cut", 0, 100)
 
     def learn(self, columns: list[pl.Series], training: Training) -> list[str]:
+        if training.weights is not None and any(is_missing(column).any() for column in columns):
+            note_correction("missing values are passed over")
         cuts = self.freq_cut, self.unique_cut
         most = math.ceil(training.data.height * self.unique_cut / 100) + 1
         suspects = alike_at_first(columns, _FIRST_ROWS + 2 * most, most)
