@@ -10,6 +10,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import tidyval as tv
+from tests.yardstick.own_metrics import NOT_IN_R
 from tidyval.core.arrays import Outcome, Predictions
 from tidyval.core.errors import collect_warnings
 from tidyval.core.frames import to_matrix, to_outcome
@@ -17,7 +18,6 @@ from tidyval.testing import assert_same_as_r, r_answer
 from tidyval.yardstick.metric import METRICS
 
 FUNCTIONS = {metric.name: function for function, metric in METRICS.items()}
-NOT_IN_R = {"brier_skill"}
 TABLES = {"numeric": ["numbers"], "class": ["two", "four"], "prob": ["two", "four"]}
 WITH_DATA = [(m.name, table) for m in METRICS.values() for table in TABLES[m.kind]]
 

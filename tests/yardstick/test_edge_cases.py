@@ -5,6 +5,7 @@ import polars as pl
 import pytest
 
 import tidyval as tv
+from tests.yardstick.own_metrics import NOT_IN_R
 from tidyval.core.errors import collect_warnings
 from tidyval.core.record import record_of
 from tidyval.testing import assert_same_as_r, r_answer
@@ -12,7 +13,8 @@ from tidyval.yardstick.metric import METRICS
 
 
 def names(kind, without=()):
-    return [m.name for m in METRICS.values() if m.kind == kind and m.name not in without]
+    left_out = {*NOT_IN_R, *without}
+    return [m.name for m in METRICS.values() if m.kind == kind and m.name not in left_out]
 
 
 def classes(text, levels="ab"):
