@@ -40,6 +40,7 @@ plugins:
             filters: ["!^_"]
             line_length: 88
             separate_signature: true
+            show_bases: false
             show_root_full_path: false
             show_root_heading: true
             show_signature_annotations: true

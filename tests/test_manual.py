@@ -38,6 +38,11 @@ def test_a_generic_shows_the_arguments_and_examples_of_its_methods(site):
     assert "<blockquote>" not in page
 
 
+def test_a_class_links_to_its_verbs(site):
+    page = (site / "reference" / "tidyval.Recipe-class.html").read_text("utf-8")
+    assert 'href="tidyval.step_dummy.html"' in page
+
+
 def test_the_site_loads_nothing_from_the_network(site):
     page = (site / "vignettes" / "01-get-started.html").read_text("utf-8")
     assert not re.findall(r'<(?:link|script|img)[^>]*="(?:https?:)?//', page)

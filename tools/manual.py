@@ -101,14 +101,22 @@ def _documented(value: Any, heading: str, level: int) -> str:
     return f"::: {value.__module__}.{value.__qualname__}\n    options: {json.dumps(options)}"
 
 
-def reference_page(entry: Entry) -> str:
-    """The name's own documentation, and for a generic that of each of its methods."""
+def reference_page(entry: Entry, public: list[Entry]) -> str:
+    """The name's own documentation, with the methods of a generic or the verbs of a class."""
     parts = [f"---\ntitle: {entry.label}\n---", _documented(entry.value, entry.label, 1)]
     for method in VERBS:
         if _is_method_of(entry, method):
             first = next(iter(inspect.signature(method).parameters.values())).annotation
             owners = re.sub(r"[\w.]+\.", "", inspect.formatannotation(first)).strip("'")
             parts.append(_documented(method, f"For {owners.replace(' |', ',')}", 2))
+    if inspect.isclass(entry.value):
+        verbs = {name for name, member in inspect.getmembers(entry.value) if member in VERBS}
+        if links := [
+            f"[`{e.name}`]({e.page})"
+            for e in public
+            if e.module == entry.module and e.name in verbs
+        ]:
+            parts += ["## Functions that are also its methods", ", ".join(sorted(links))]
     return "\n\n".join(parts) + "\n"
 
 
@@ -160,7 +168,7 @@ def on_files(files: Files, config: MkDocsConfig) -> Files:
             files.append(File.generated(config, name, abs_src_path=str(path)))
     files.append(File.generated(config, "reference/index.md", content=reference_index(public)))
     for entry in public:
-        name, page = f"reference/{entry.page}", reference_page(entry)
+        name, page = f"reference/{entry.page}", reference_page(entry, public)
         files.append(
             File.generated(config, name, content=page, inclusion=InclusionLevel.NOT_IN_NAV)
         )
