@@ -115,6 +115,9 @@ CORRECTIONS = {
     "missing values are passed over": lambda: prepped(
         with_gap(rows("normal", quirks=("weights",)), "normal"), tv.step_nzv, "normal"
     ),
+    "a knot may lie on the upper boundary": lambda: prepped(
+        rows("binary"), tv.step_ns, "binary", deg_free=8
+    ),
     "nnet takes case weights": weighted_network,
 }
 
@@ -171,6 +174,12 @@ def test_a_component_without_variance_is_a_tie():
     rec = tv.recipe("y ~ .", train).step_center("skewed").step_spatialsign(tv.all_predictors())
     found = verdicts(rec.step_kpca_rbf(tv.all_predictors(), num_comp=2).prep().bake(new))
     assert ("tie", "a component has next to no variance") in found
+
+
+def test_weighted_components_are_learned_from_the_complete_rows():
+    data = with_gap(rows("normal", "skewed", quirks=("weights",)), "normal")
+    found = verdicts(prepped(data, tv.step_pca, tv.all_predictors()))
+    assert dict(found).keys() <= {"equal", "tie"}
 
 
 def test_a_constant_column_leaves_the_start_of_independent_components_open():

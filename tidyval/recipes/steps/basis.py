@@ -126,7 +126,10 @@ class Ns(_BasisStep):
     def learn_column(self, column: pl.Series, training: Training) -> Basis:
         intercept = self.flag("intercept")
         count = int(self.deg_free or 0) - 1 - intercept
-        return natural_spline(self.breaks(column, count, "keep"), intercept)
+        breaks = self.breaks(column, count, "keep")
+        if breaks[-2] == breaks[-1]:
+            note_correction("a knot may lie on the upper boundary")
+        return natural_spline(breaks, intercept)
 
 
 @frozen

@@ -45,7 +45,7 @@ class ComponentStep(DeriveStep[Components[Model] | None]):
         check_whole(self.num_comp, "num_comp", 0)
         check_string(self.prefix, "prefix")
 
-    def matrix(self, columns: list[pl.Series]) -> Floats:
+    def matrix(self, columns: list[pl.Series], training: Training) -> Floats:
         """The training values."""
         return finite_matrix(columns)
 
@@ -60,7 +60,7 @@ class ComponentStep(DeriveStep[Components[Model] | None]):
     ) -> tuple[Components[Model] | None, pl.DataFrame]:
         if not (columns and self.num_comp):
             return None, training.data
-        x, names = self.matrix(columns), tuple(column.name for column in columns)
+        x, names = self.matrix(columns, training), tuple(column.name for column in columns)
         if np.fmax.reduce(x, None) > _LARGEST_VALUE or np.fmin.reduce(x, None) < -_LARGEST_VALUE:
             huge = (names[at] for at in np.flatnonzero((abs(x) > _LARGEST_VALUE).any(axis=0)))
             raise DataError(f"The values of {listing(huge)} are too large. Rescale them first.")

@@ -64,11 +64,20 @@ class Pca(ComponentStep[PrincipalComponents]):
         for name, value in check_options(self.options, _OPTIONS).items():
             check_flag(value, name)
 
+    def matrix(self, columns: list[pl.Series], training: Training) -> Floats:
+        if training.weights is None:
+            return super().matrix(columns, training)
+        return to_matrix(columns, len(columns[0]))
+
     def fit(self, x: Floats, names: Sequence[str], training: Training) -> PrincipalComponents:
         options, weights = check_options(self.options, _OPTIONS), training.weights
         center = scale = None
+        if weights is not None:
+            # As in R, a weighted covariance is that of the complete rows.
+            complete = ~np.isnan(x).any(axis=1)
+            x, weights = x[complete], weights[complete]
         if weights is not None and np.count_nonzero(weights) < 2:
-            raise DataError("Fewer than two rows have any weight. Check the case weights.")
+            raise DataError("Fewer than two complete rows have any weight. Check the case weights.")
         if options["center"] or weights is not None:
             x, means = centred(x, weights)
             center = means if options["center"] else None
@@ -166,7 +175,7 @@ class KernelPca(ComponentStep[KernelProjection]):
         super().check()
         check_number(self.sigma, "sigma", 0, exclusive=True)
 
-    def matrix(self, columns: list[pl.Series]) -> Floats:
+    def matrix(self, columns: list[pl.Series], training: Training) -> Floats:
         return to_matrix(columns, len(columns[0]))
 
     def fit(self, x: Floats, names: Sequence[str], training: Training) -> KernelProjection:
