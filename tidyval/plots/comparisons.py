@@ -10,6 +10,7 @@ from tidyval.core.arguments import check_choice, check_number
 from tidyval.core.errors import ArgumentError
 from tidyval.core.verbs import verb
 from tidyval.plots import searches
+from tidyval.plots.labels import whole_breaks
 from tidyval.plots.style import COLOURS, GUIDE, colours, house_theme
 from tidyval.tuning.racing import RaceResults
 from tidyval.tuning.set_results import extract_workflow_set_result, rank_results
@@ -43,7 +44,7 @@ def plot_race(x: RaceResults) -> "ggplot":
         p9.ggplot(lines, p9.aes("stage", "mean", group="candidate", colour="fate"))
         + p9.geom_line()
         + p9.scale_colour_manual({"finished": COLOURS[0], "dropped": GUIDE}, name="Candidate")
-        + p9.scale_x_continuous(breaks=searches.whole_breaks)
+        + p9.scale_x_continuous(breaks=whole_breaks)
         + p9.labs(x="Resamples so far", y=f"Mean {metric}")
         + house_theme()
     )
@@ -88,7 +89,7 @@ def autoplot(
         + p9.geom_point(shape, size=2)
         + p9.facet_wrap("metric", scales="free_y")
         + p9.scale_colour_manual(colours(ranks[colour].n_unique()))
-        + p9.scale_x_continuous(breaks=searches.whole_breaks)
+        + p9.scale_x_continuous(breaks=whole_breaks)
         + p9.labs(x="Workflow rank", y="Mean over resamples")
         + house_theme()
     )
