@@ -18,6 +18,8 @@ Job = Callable[[], object]
 
 # A job is repeated for this many seconds after its first run, which only warms it up.
 BUDGET = 0.15
+# One full garbage collection can spoil a run, so there are three if they fit in these seconds.
+BUDGET_FOR_THREE = 0.45
 # A job whose first run is longer than this is timed on that run.
 LONGEST_REPEATED = 2
 MOST_REPEATS = 11
@@ -70,15 +72,18 @@ def seconds(job: Job | RJob, clock: str = "wall") -> float:
             return _r_seconds(job, clock)
         now = time.perf_counter if clock == "wall" else time.process_time
         times: list[float] = []
-        while (
-            len(times) < MOST_REPEATS
-            and sum(times[1:]) < BUDGET
-            and sum(times[:1]) < LONGEST_REPEATED
-        ):
+        while _wants_another(times):
             start = now()
             job()
             times.append(now() - start)
         return statistics.median(times[1:] or times)
+
+
+def _wants_another(times: list[float]) -> bool:
+    if len(times) < 2:
+        return sum(times) < LONGEST_REPEATED
+    budget = BUDGET_FOR_THREE if len(times) < 4 else BUDGET
+    return len(times) < MOST_REPEATS and sum(times[1:]) < budget
 
 
 def peak_megabytes(job: Job) -> float:
