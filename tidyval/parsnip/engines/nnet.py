@@ -46,21 +46,25 @@ def _chances(sums: Floats) -> Floats:
 
 def _output_loss(task: Task) -> Callable[[Floats], tuple[float, Floats]]:
     """From the output units' sums to the squared error or the entropy, and its derivatives."""
-    y, rows = task.y.values, np.arange(len(task.y.values))
+    y = task.y.values
     weights = np.ones(len(y)) if task.weights is None else task.weights
 
     def squares(sums: Floats) -> tuple[float, Floats]:
         errors = sums - y
         return float(errors[0] ** 2 @ weights), 2 * errors * weights
 
+    if task.y.levels is None:
+        return squares
+    observed = y * len(y) + np.arange(len(y))
+
     def entropy(sums: Floats) -> tuple[float, Floats]:
         chances = _chances(sums)
-        own = chances[y, rows]
-        chances[y, rows] = own - 1
+        own = chances.take(observed)
+        chances.put(observed, own - 1)
         logs = np.log(np.maximum(own, _LEAST_CHANCE) if len(sums) == 1 else own)
         return float(-np.maximum(logs, -1000) @ weights), chances[-len(sums) :] * weights
 
-    return squares if task.y.levels is None else entropy
+    return entropy
 
 
 def _check_size(count: int, arguments: Arguments) -> None:
