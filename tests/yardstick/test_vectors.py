@@ -3,6 +3,7 @@
 import pytest
 
 import tidyval as tv
+from tests.yardstick.own_metrics import NOT_IN_R
 from tidyval.testing import assert_same_as_r
 from tidyval.yardstick.metric import METRICS
 
@@ -13,7 +14,7 @@ def test_both_forms_of_each_metric_equal_r(kind, four, numbers):
     columns = [name for name in data.columns if name.startswith(".pred_")] * (kind == "prob")
     estimate = data[columns].to_numpy() if columns else data["guess"]
     ours = {}
-    for name in (metric.name for metric in METRICS.values() if metric.kind == kind):
+    for name in (m.name for m in METRICS.values() if m.kind == kind and m.name not in NOT_IN_R):
         ours[name] = getattr(tv, name)(data, "truth", *columns or ["guess"])[".estimate"][0]
         ours[f"{name}_vec"] = getattr(tv, f"{name}_vec")(data["truth"], estimate)
     code = """
