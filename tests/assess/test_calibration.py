@@ -131,7 +131,8 @@ def test_threshold_perf_matches_yardstick_at_each_threshold(level, event):
 
 def test_bins_match_scikit_learn_and_prop_test():
     table = pl.from_pandas(tv.cal_plot_breaks(TWO, "truth").data).drop("panel")
-    np.testing.assert_allclose(table["event_rate"], calibration_curve(EVENT, P, n_bins=10)[0])
+    rates, _ = calibration_curve(EVENT, P, n_bins=10, strategy="uniform")
+    np.testing.assert_allclose(table["event_rate"], rates)
     code = """bounds <- function(x, n) suppressWarnings(prop.test(x, n, conf.level = 0.9))$conf.int
         as.vector(t(mapply(bounds, d$events, d$total)))"""
     assert_same_as_r(pl.concat([table["lower"], table["upper"]]), code, d=table["events", "total"])

@@ -13,7 +13,7 @@ from tidyval.testing import assert_same_as_r, r_answer
 FUNCTIONS = {
     name: function
     for name, function in inspect.getmembers(models, inspect.isfunction)
-    if function.__module__ == models.__name__
+    if function.__module__ == models.__name__ and not name.startswith("_")
 }
 
 
