@@ -102,7 +102,7 @@ class _Harm:
     ) -> None:
         check_rows(data, "train")
         self._model, self._data, self._target = model, data, target
-        self._metric = metric or (rmse if fit.lvl is None else accuracy)
+        self._metric = (rmse if fit.lvl is None else accuracy) if metric is None else metric
         described = as_metric(self._metric)
         if (described.kind == "numeric") != (fit.lvl is None):
             raise ArgumentError(f"{described.name} is no metric for {fit.spec.mode}.")

@@ -25,6 +25,7 @@ from tidyval.core.extractors import (
 )
 from tidyval.core.formula.public import model_matrix
 from tidyval.core.generics import augment, fit, glance, predict, summary, tidy, update
+from tidyval.core.pandas_frames import to_pandas
 from tidyval.core.placeholders import tune
 from tidyval.core.selectors import (
     all_of,
@@ -81,6 +82,7 @@ __all__ = [
     "starts_with",
     "summary",
     "tidy",
+    "to_pandas",
     "tune",
     "update",
     "verb",

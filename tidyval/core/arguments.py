@@ -10,6 +10,7 @@ import numpy as np
 from tidyval.core.errors import ArgumentError, listing
 
 Choice = TypeVar("Choice")
+Function = TypeVar("Function")
 
 
 def check_number(
@@ -21,19 +22,17 @@ def check_number(
     exclusive: bool = False,
 ) -> float:
     """Return a number that lies within the bounds; `exclusive` leaves both bounds out."""
-    if isinstance(value, Real) and not isinstance(value, bool):
-        number = float(value)
-        if (low < number < high) if exclusive else (low <= number <= high):
-            return number
+    number = _as_float(value)
+    if (low < number < high) if exclusive else (low <= number <= high):
+        return number
     raise ArgumentError(f"`{name}` must be a number{_bounds(low, high, exclusive)}, not {value!r}.")
 
 
 def check_whole(value: object, name: str, low: float = 1, high: float = math.inf) -> int:
     """Return a whole number within the bounds. As in R, 5.0 counts as one."""
-    if isinstance(value, Real) and not isinstance(value, bool):
-        number = float(value)
-        if number.is_integer() and low <= number <= high:
-            return int(number)
+    number = _as_float(value)
+    if number.is_integer() and low <= number <= high:
+        return int(number)
     raise ArgumentError(f"`{name}` must be a whole number{_bounds(low, high)}, not {value!r}.")
 
 
@@ -72,6 +71,13 @@ def check_strings(values: object, name: str) -> tuple[str, ...]:
     return strings
 
 
+def check_function(value: Function, name: str) -> Function:
+    """Return the value if it can be called."""
+    if callable(value):
+        return value
+    raise ArgumentError(f"`{name}` must be a function, not {value!r}.")
+
+
 def check_numbers(
     values: object, name: str, low: float = -math.inf, high: float = math.inf
 ) -> list[float]:
@@ -89,6 +95,16 @@ def check_options(options: object, defaults: Mapping[str, Any]) -> dict[str, Any
     for key in options or ():
         check_choice(key, "options", defaults)
     return {**defaults, **(options or {})}
+
+
+def _as_float(value: object) -> float:
+    """The value as a double, or NaN, which no bounds admit, if it is not one."""
+    if not isinstance(value, Real) or isinstance(value, bool):
+        return math.nan
+    try:
+        return float(value)
+    except OverflowError:
+        return math.nan
 
 
 def _bounds(low: float, high: float, exclusive: bool = False) -> str:

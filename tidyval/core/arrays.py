@@ -1,6 +1,7 @@
 """The array types that pass between engines, metrics and the tuner."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar, cast
 
@@ -26,18 +27,22 @@ def kernel(function: Function) -> Function:
     Import a module of kernels inside the function that needs it, so that `import tidyval` does
     not load numba.
     """
-    import numba
-
-    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    return _compiled(function, fastmath=False)
 
 
 def vector_kernel(function: Function) -> Function:
     """A `kernel` that may add in any order, so that its sums use vector instructions."""
+    return _compiled(function, fastmath={"reassoc", "contract"})
+
+
+def _compiled(function: Function, fastmath: bool | set[str]) -> Function:
     import numba
 
-    freedoms = {"reassoc", "contract"}
-    compiler = numba.njit(cache=True, nogil=True, error_model="numpy", fastmath=freedoms)
-    return cast(Function, compiler(function))
+    compiled = numba.njit(nogil=True, error_model="numpy", fastmath=fastmath)(function)
+    # numba raises this if it can write neither beside the source nor in the user's cache.
+    with suppress(RuntimeError):
+        compiled.enable_caching()
+    return cast(Function, compiled)
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,6 +111,18 @@ class Predictors:
             offset=None if self.offset is None else self.offset[keep],
             frame=None if self.frame is None else self.frame.filter(pl.Series(keep)),
         )
+
+
+LARGEST_OUTCOME = 1e150
+
+
+def check_learnable(outcome: Outcome) -> None:
+    """Refuse a numeric outcome whose squared errors would not be finite."""
+    if outcome.levels is not None or not (np.abs(outcome.values) > LARGEST_OUTCOME).any():
+        return
+    if np.isinf(outcome.values).any():
+        raise DataError(f"The outcome {outcome.name!r} has infinite values. Remove those rows.")
+    raise DataError(f"The values of {outcome.name!r} are too large to square. Rescale them.")
 
 
 MAX_CELLS = 2**30

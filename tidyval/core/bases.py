@@ -13,6 +13,7 @@ from tidyval.core.record import frozen
 
 MAX_DEGREE = 50
 MAX_KNOTS = 1000
+_LEAST_SCALE = 1e-290
 
 Ties: TypeAlias = Literal["keep", "inward", "even"]
 """What to do with quantile knots that meet the boundary: leave them, move them an eighth of the
@@ -139,6 +140,8 @@ def place_knots(
         low, high = x.min(), x.max()
         if low == high:
             raise DataError(f"{name!r} is constant, so it has no spline. Leave it out.")
+        if max(-low, high) < _LEAST_SCALE:
+            raise DataError(f"The values of {name!r} are too small for a spline. Rescale them.")
     elif len(boundary) == 2 and np.isfinite(boundary).all() and boundary[0] != boundary[1]:
         low, high = np.sort(boundary)
         x = x[(x >= low) & (x <= high)]

@@ -67,7 +67,8 @@ def as_frame(data: Any, name: str = "data") -> pl.DataFrame:
     if _is_instance(data, "pyarrow", "RecordBatchReader"):
         data = data.read_all()
     if _is_instance(data, "pyarrow", "Table", "RecordBatch"):
-        return _frame_of(list(zip(data.column_names, data.columns, strict=True)), name)
+        columns = (_arrow_column(data.select([at])) for at in range(data.num_columns))
+        return _frame_of(list(zip(data.column_names, columns, strict=True)), name)
     if hasattr(data, "__arrow_c_stream__") and not hasattr(data, "dtype"):
         return pl.DataFrame(data)
     raise ArgumentError(
@@ -83,6 +84,13 @@ def _pandas_columns(data: Any) -> list[tuple[str, Any]]:
         matrix = data.take(places, axis=1).to_numpy(np.float64, copy=True)
         doubles = dict(zip(places, from_matrix([""] * len(places), matrix), strict=True))
     return [(n, doubles[at] if at in doubles else data.iloc[:, at]) for at, n in enumerate(labels)]
+
+
+def _arrow_column(table: Any) -> Any:
+    # polars exports every Enum as an ordered dictionary; only this key says what it was.
+    if any(key.startswith(b"_PL_ENUM") for key in table.schema.field(0).metadata or ()):
+        return pl.DataFrame(table.rename_columns(["enum"])).to_series()
+    return table.column(0)
 
 
 def _frame_of(columns: list[tuple[str, Any]], name: str) -> pl.DataFrame:
@@ -124,6 +132,10 @@ def _floats_first(values: Sequence[Any]) -> Sequence[Any]:
 
 
 def _from_pandas(column: Any, name: str) -> pl.Series:
+    if isinstance(column.dtype, sys.modules["pandas"].SparseDtype):
+        column = column.sparse.to_dense()
+    elif hasattr(getattr(column.dtype, "pyarrow_dtype", None), "ordered"):
+        column = column.array.__arrow_array__().to_pandas()
     if column.dtype.name != "category":
         return pl.Series(name, column, nan_to_null=True)
     levels = as_labels(pl.Series(name, column.cat.categories.to_series())).to_list()
@@ -193,6 +205,14 @@ def is_missing(column: pl.Series) -> Bools:
         return np.zeros(len(column), dtype=np.bool_)
     missing: Bools = np.isnan(column.to_numpy()) if floats else unnamed(column).is_null().to_numpy()
     return missing
+
+
+def like_dates(column: pl.Series, wanted: pl.DataType) -> pl.Series:
+    """Times at midnight as dates, if dates are wanted: pandas has no other type for them."""
+    if not (isinstance(wanted, pl.Date) and isinstance(column.dtype, pl.Datetime)):
+        return column
+    times = unnamed(column).dt
+    return column if times.time().to_physical().max() else times.date().alias(column.name)
 
 
 def _as_doubles(column: pl.Series) -> pl.Series:

@@ -35,7 +35,7 @@ class LeastSquares:
         self._x, self._first, self._tolerance = x, int(intercept), tolerance
         # Rough centring keeps large means from spoiling the condition number.
         sample = x[:: max(1, len(x) // 100)]
-        self._centres = sample.sum(axis=0) * (intercept / len(sample))
+        self._centres = (sample * (intercept / len(sample))).sum(axis=0)
         self._well_conditioned = len(x) > x.shape[1] + intercept > 0
 
     def solve(self, y: Floats, weights: Floats | None) -> Solution:

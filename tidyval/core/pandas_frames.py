@@ -5,15 +5,24 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from tidyval.core.factors import codes, is_ordered, levels_of
+from tidyval.core.frames import Data, as_frame
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
-def to_pandas(frame: pl.DataFrame) -> "pd.DataFrame":
-    """The frame with its factors as they are. polars' own method would make them all ordered."""
+def to_pandas(data: Data) -> "pd.DataFrame":
+    """Convert a frame to pandas, with each factor ordered only if it is an ordered factor.
+
+    polars' own `to_pandas()` makes every factor an ordered category. Nothing then tells it from
+    one that you ordered yourself, so models and `step_dummy` would give it polynomial contrasts.
+
+    >>> tv.to_pandas(tv.data("iris"))["Species"].cat.ordered
+    False
+    """
     import pandas as pd
 
+    frame = as_frame(data)
     converted = frame.to_pandas()
     for column in frame:
         if isinstance(column.dtype, pl.Enum):

@@ -8,7 +8,14 @@ from typing import Any, TypeAlias, Union
 
 import polars as pl
 
-from tidyval.core.arguments import check_strings, check_whole
+from tidyval.core.arguments import (
+    check_flag,
+    check_function,
+    check_numbers,
+    check_string,
+    check_strings,
+    check_whole,
+)
 from tidyval.core.errors import ArgumentError, DataError, alternatives
 from tidyval.core.frames import dtypes_of
 from tidyval.core.record import Call, Recorded, frozen, record_of, with_record
@@ -122,10 +129,9 @@ def _matching(columns: Columns, patterns: list[re.Pattern[str]]) -> Iterable[str
 
 
 def _by_pattern(patterns: Iterable[str], ignore_case: bool) -> Selector:
+    flags = re.IGNORECASE if check_flag(ignore_case, "ignore_case") else 0
     try:
-        compiled = [
-            re.compile(pattern, re.IGNORECASE if ignore_case else 0) for pattern in patterns
-        ]
+        compiled = [re.compile(pattern, flags) for pattern in patterns]
     except re.error as error:
         raise ArgumentError(f"`match` is not a valid regular expression: {error}.") from error
     return Selector(_matching, (compiled,))
@@ -191,7 +197,10 @@ def num_range(
     prefix: str, range: Iterable[int], suffix: str = "", width: int | None = None
 ) -> Selector:
     """Select numbered columns such as x1, x2, x3; `width` pads the number with zeros."""
-    names = tuple(f"{prefix}{str(number).zfill(width or 0)}{suffix}" for number in range)
+    before, after = check_string(prefix, "prefix"), check_string(suffix, "suffix")
+    digits = 0 if width is None else check_whole(width, "width", 0, 100)
+    numbers = (check_whole(number, "range", 0) for number in check_numbers(range, "range"))
+    names = tuple(f"{before}{number:0{digits}d}{after}" for number in numbers)
     return Selector(_present, (names,))
 
 
@@ -218,4 +227,4 @@ def _passing(columns: Columns, test: Callable[[pl.Series], bool]) -> list[str]:
 @verb
 def where(fn: Callable[[pl.Series], bool]) -> Selector:
     """Select the columns for which a function of the column returns True."""
-    return Selector(_passing, (fn,))
+    return Selector(_passing, (check_function(fn, "fn"),))

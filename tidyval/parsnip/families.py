@@ -163,6 +163,8 @@ class _Gamma(Distribution):
         return 2 * ((y - mu) / mu - np.log(y / mu))
 
     def log_likelihood(self, y: Floats, mu: Floats, w: Floats, deviance: float) -> float:
+        if deviance <= 0:
+            return np.nan
         shape = w.sum() / deviance
         scaled = shape * y / mu
         return float(w @ (shape * np.log(scaled) - scaled - np.log(y) - _special().gammaln(shape)))

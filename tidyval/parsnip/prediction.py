@@ -10,7 +10,7 @@ import polars as pl
 from tidyval.core.arguments import check_choice, check_flag, check_number
 from tidyval.core.arrays import Floats, Predictions, Predictors, check_cells
 from tidyval.core.corrections import note_correction
-from tidyval.core.errors import ArgumentError, listing
+from tidyval.core.errors import ArgumentError, DataError, listing
 from tidyval.core.factors import from_codes
 from tidyval.core.frames import Data, Vector, as_column, from_floats, to_floats
 from tidyval.core.verbs import verb
@@ -40,6 +40,11 @@ def prediction_columns(made: Predictions, target: Target, type: str) -> list[pl.
         return [from_codes(".pred_class", made.classes.ravel(), levels, target.ordered)]
     if made.probabilities is None:
         raise ArgumentError(f"This fit gives no predictions of type {type!r}.")
+    if "class" in levels:
+        raise DataError(
+            f"The probabilities of the level 'class' of {target.name!r} would be named "
+            "'.pred_class', which is for the predicted class. Give that level another label."
+        )
     return [
         from_floats(f".pred_{level}", made.probabilities[..., at].ravel())
         for at, level in enumerate(levels)
@@ -80,9 +85,10 @@ def predict(
     type = _checked_type(object, type)
     _check_submodel(object, submodel)
     x = object.encoder.encode(matrix_as_frame(new_data, "new_data"))
+    std_error = check_flag(std_error, "std_error")
     if type in ("conf_int", "pred_int"):
         level = check_number(0.95 if level is None else level, "level", 0, 1, exclusive=True)
-        return _intervals(object, x, type, level, check_flag(std_error, "std_error"))
+        return _intervals(object, x, type, level, std_error)
     if level is not None or std_error:
         raise ArgumentError("`level` and `std_error` need type='conf_int' or type='pred_int'.")
     if type != "raw":

@@ -17,7 +17,15 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from tidyval.core.arrays import MISSING_CODE, Bools, Floats, Outcome, Predictions, Predictors
+from tidyval.core.arrays import (
+    MISSING_CODE,
+    Bools,
+    Floats,
+    Outcome,
+    Predictions,
+    Predictors,
+    check_learnable,
+)
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, DataError, listing, warn
 from tidyval.core.formula import Design, learn_predictors, parse_formula
@@ -294,8 +302,7 @@ def _outcome(spec: ModelSpec, column: pl.Series, rows: int) -> Outcome:
             f"For regression the outcome must be numeric, but {y.name!r} has type "
             f"{column.dtype.base_type()}. Use a model for classification, or convert it."
         )
-    if y.levels is None and np.isinf(y.values).any():
-        raise DataError(f"The outcome {y.name!r} has infinite values. Remove those rows.")
+    check_learnable(y)
     return y
 
 

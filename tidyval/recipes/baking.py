@@ -10,7 +10,7 @@ from tidyval.core.arrays import Ints
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import DataError, listing, warn
 from tidyval.core.factors import is_nominal, with_levels
-from tidyval.core.frames import check_not_numbers_as_text, dtypes_of, is_missing, pick
+from tidyval.core.frames import check_not_numbers_as_text, dtypes_of, is_missing, like_dates, pick
 from tidyval.core.record import frozen
 from tidyval.recipes.column_types import types_of
 from tidyval.recipes.levels import keeping_unseen, unseen_values
@@ -80,6 +80,7 @@ def _like_training(
 ) -> pl.Series:
     if is_missing(column).all():
         return pl.Series(dtype=dtype).extend_constant(None, len(column)).alias(column.name)
+    column = like_dates(column, dtype)
     found, wanted = types_of(column.dtype), types_of(dtype)
     if found[-1] != wanted[-1]:
         reader = first_reader(steps, [column.name])

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from tidyval.core.arrays import Floats, check_cells
+from tidyval.core.arrays import Floats, check_cells, check_learnable
 from tidyval.core.errors import DataError
 from tidyval.core.frames import to_outcome
 from tidyval.core.selectors import Selection
@@ -40,6 +40,5 @@ def response(
         check_cells(len(weights), count, "The outcome", "Pool its levels first.")
         indicators = (outcome.values == np.arange(count)[:, None]).astype(np.float64)
         return Response(indicators, weights, outcome.levels)
-    if np.isinf(outcome.values).any():
-        raise DataError(f"The outcome {outcome.name!r} has infinite values. Remove those rows.")
+    check_learnable(outcome)
     return Response(np.where(missing, 0, outcome.values)[None], weights, None)

@@ -130,7 +130,9 @@ def _slide(
 def _whole_steps(now: Ints, settings: dict[str, Any]) -> tuple[_Edge, _Edge, _Edge]:
     def edge(name: str, sign: int) -> _Edge:
         steps = settings[name]
-        return None if steps == math.inf else now + sign * check_whole(steps, name, 0, _LARGEST)
+        if isinstance(steps, float) and steps == math.inf:
+            return None
+        return now + sign * check_whole(steps, name, 0, _LARGEST)
 
     return edge("lookback", -1), edge("assess_start", 1), edge("assess_stop", 1)
 

@@ -92,7 +92,8 @@ def last_fit(
     workflow, given = workflow_and_rows(object, preprocessor, split, "split")
     check_tuned(workflow.tunables(), "fit the workflow")
     resamples = _as_resamples(given, check_flag(add_validation_set, "add_validation_set"))
-    search = new_search(workflow, resamples, metrics, control or control_last_fit())
+    control = control_last_fit() if control is None else control
+    search = new_search(workflow, resamples, metrics, control)
     candidates = untuned_candidate()
     evaluation = evaluate(search, candidates, streams=[None], keep_fits=True)
     results = gather(search, candidates, evaluation)
@@ -117,7 +118,8 @@ def fit_best(
     if metric is not None and parameters is not None:
         raise ArgumentError("Give `metric` or `parameters`, not both.")
     if parameters is None:
-        parameters = select_best(x, metric=metric or x.search.metrics.metrics[0].name)
+        first = x.search.metrics.metrics[0].name
+        parameters = select_best(x, metric=first if metric is None else metric)
     data, is_validation = x.resamples.data, x.resamples.kind == "validation_set"
     if add_validation_set is not None and not is_validation:
         raise ArgumentError("`add_validation_set` needs resamples from validation_set().")

@@ -269,7 +269,7 @@ def compute_metrics(
         batches = pooled_scores(search, x.batches)
     else:
         batches = [
-            batch._replace(scores=batch.held_out.score(metrics, event_level))
+            batch._replace(scores=batch.held_out.score(search.metrics, event_level))
             for batch in x.batches
             if batch.held_out is not None
         ]

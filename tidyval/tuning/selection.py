@@ -106,14 +106,14 @@ def select_by_pct_loss(
 
     The parameters are named as for `select_by_one_std_err`.
     """
-    chosen = choose_metric(x, metric)
+    chosen, limit = choose_metric(x, metric), check_number(limit, "limit", 0)
     ranked, (summary, eligible) = _ranked(x, chosen)
     losses: Floats = loss(chosen, summary.mean)
     best = losses[ranked[0]]
     with np.errstate(invalid="ignore", divide="ignore"):
         percent = (losses - best) / abs(best) * 100
         in_r = np.abs((np.abs(losses) - abs(best)) / best) * 100 < limit
-    near = eligible & ((percent < check_number(limit, "limit", 0)) | (losses == best))
+    near = eligible & ((percent < limit) | (losses == best))
     if (near != in_r).any():
         note_correction("loss measured with its sign")
     return _simplest(x, near, simplest_first)
@@ -150,7 +150,7 @@ def directions(results: TuneResults, ordering: Sequence[str | Descending]) -> di
     given = {}
     for term in ordering:
         name, high_first = (term.name, True) if isinstance(term, Descending) else (term, False)
-        if name not in results.parameter_ids:
+        if not isinstance(name, str) or name not in results.parameter_ids:
             raise ArgumentError(
                 f"Cannot order by {name!r}, which was not tuned. "
                 + alternatives(str(name), results.parameter_ids)

@@ -19,7 +19,13 @@ from tidyval.core.errors import (
 from tidyval.core.expressions import RExpression, learn_r, to_numbers
 from tidyval.core.factors import as_factor, as_labels, codes, is_nominal, with_levels
 from tidyval.core.formula.terms import Variable
-from tidyval.core.frames import check_not_numbers_as_text, is_missing, to_floats, to_matrix
+from tidyval.core.frames import (
+    check_not_numbers_as_text,
+    is_missing,
+    like_dates,
+    to_floats,
+    to_matrix,
+)
 from tidyval.core.record import frozen
 from tidyval.core.series import unnamed
 
@@ -95,6 +101,8 @@ class Reader:
     def array(self, columns: Columns) -> NDArray[Any]:
         """Level numbers for a factor or a logical; otherwise doubles, as a matrix for a basis."""
         column = self.series(columns)
+        if isinstance(self.dtype, pl.Date):
+            column = like_dates(column, self.dtype)
         dtype = column.dtype
         if isinstance(self.dtype, pl.Enum):
             return codes(column) if dtype == self.dtype else self._matched(column)

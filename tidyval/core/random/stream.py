@@ -1,6 +1,7 @@
 """The state of R's random number generator, and which state the running code draws from."""
 
 import os
+import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
@@ -141,13 +142,20 @@ def _jump(words: list[int], log2_steps: int) -> list[int]:
     ]
 
 
-# Until set_seed is called, a seed from the system stands in, so every call can be replayed in R.
-_main = Stream.seeded(int.from_bytes(os.urandom(4)) >> 1)
-_current: ContextVar[Stream] = ContextVar("random_stream", default=_main)
+class _ThreadStream(threading.local):
+    """Kernels draw without the GIL, so two threads must never hold one state."""
+
+    def __init__(self) -> None:
+        # Until set_seed, a seed from the system stands in, so every call can be replayed in R.
+        self.stream = Stream.seeded(int.from_bytes(os.urandom(4)) >> 1)
+
+
+_own = _ThreadStream()
+_current: ContextVar[Stream | None] = ContextVar("random_stream", default=None)
 
 
 def current_stream() -> Stream:
-    return _current.get()
+    return _current.get() or _own.stream
 
 
 @contextmanager
@@ -186,6 +194,8 @@ def drawn_random_state() -> int:
 
 def set_seed(seed: int) -> None:
     """Start the random stream where R's `set.seed(seed)` starts it.
+
+    Each thread has a stream of its own, so call this in the thread that is to draw.
 
     >>> tv.set_seed(42)
     >>> tv.runif(2)

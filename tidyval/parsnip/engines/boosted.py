@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from tidyval.core.arguments import check_choice, check_flag, check_number, check_whole
-from tidyval.core.arrays import Floats, Predictions, Predictors
+from tidyval.core.arrays import Floats, Outcome, Predictions, Predictors
 from tidyval.core.cart.layout import MOST_TREES
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, DataError, FitError, import_extra, warn
@@ -202,9 +202,11 @@ def _matrices(
     if not validation:
         if ("xgboost", event) not in task.cache:
             _check_range(task.x)
+            _check_outcome(task.y)
             task.cache["xgboost", event] = xgboost.DMatrix(x, y, weight=weights, nthread=threads)
         return task.cache["xgboost", event], task.cache["xgboost", event]
     _check_range(task.x)
+    _check_outcome(task.y)
     size = max(math.floor(len(y) * (1 - validation)) + 1, 2)
     if size >= len(y) or validation == 1:
         raise ArgumentError(
@@ -217,6 +219,14 @@ def _matrices(
         xgboost.DMatrix(x[kept], y[kept], weight=weights, nthread=threads),
         xgboost.DMatrix(x[held], y[held], nthread=threads),
     )
+
+
+def _check_outcome(y: Outcome) -> None:
+    # A split's gain is the square of a sum of residuals.
+    if y.levels is None and np.abs(y.values - y.values.mean()).sum() > _LARGEST**0.5:
+        raise DataError(
+            f"xgboost works in single precision, for which {y.name!r} is too large. Rescale it."
+        )
 
 
 def _check_range(x: Predictors) -> None:

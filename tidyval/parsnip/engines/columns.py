@@ -28,4 +28,8 @@ def variances(values: Floats, names: Sequence[str]) -> Floats:
     if is_huge.any():
         huge = listing(compress(names, is_huge))
         raise DataError(f"The values of {huge} are too large to square. Rescale them.")
+    is_tiny = found < np.finfo(np.float64).tiny
+    if is_tiny.any() and (lost := is_tiny & (values != values[0]).any(axis=0)).any():
+        tiny = listing(compress(names, lost))
+        raise DataError(f"The values of {tiny} are too small to square. Rescale them.")
     return found

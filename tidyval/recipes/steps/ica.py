@@ -21,6 +21,7 @@ from tidyval.recipes.step import Row, Training
 from tidyval.recipes.steps.components import Components, ComponentStep, long_table
 
 _DEFAULT_OPTIONS = {"method": "C"}
+_MOST_COMPONENTS = 10_000
 
 
 @frozen
@@ -35,6 +36,7 @@ class Ica(ComponentStep[Projection]):
 
     def check(self) -> None:
         super().check()
+        check_whole(self.num_comp, "num_comp", 0, _MOST_COMPONENTS)
         self._settings()
 
     def _settings(self) -> tuple[str, Search]:

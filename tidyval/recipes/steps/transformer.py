@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from tidyval.core.errors import ArgumentError, FitError, listing
 from tidyval.core.factors import (
@@ -13,6 +14,7 @@ from tidyval.core.factors import (
 from tidyval.core.frames import (
     as_column,
     pick,
+    to_floats,
     to_matrix,
 )
 from tidyval.core.names import numbered
@@ -66,7 +68,7 @@ class Transformer(Step[Fitted]):
             if parameter.endswith("random_state") and value is None:
                 transformer.set_params(**{parameter: drawn_random_state()})
         outcomes = training.select(training.with_role("outcome"))
-        target = outcomes[0].to_numpy() if len(outcomes) == 1 else None
+        target = _as_array(outcomes[0]) if len(outcomes) == 1 else None
         takes_weights = training.weights is not None and has_fit_parameter(
             transformer, "sample_weight"
         )
@@ -88,6 +90,11 @@ class Transformer(Step[Fitted]):
         return _merged(frame, learned.inputs, made)
 
 
+def _as_array(column: pl.Series) -> NDArray[Any]:
+    # numpy has no type for decimals or for 128-bit integers.
+    return to_floats(column) if column.dtype in (pl.Decimal, pl.Int128) else column.to_numpy()
+
+
 def _run(
     method: Callable[..., Any], columns: list[pl.Series], *args: Any, **kwargs: Any
 ) -> list[pl.Series]:
@@ -96,7 +103,8 @@ def _run(
     else:
         table = to_matrix(columns, len(columns[0]))
     try:
-        result = method(table, *args, **kwargs)
+        with np.errstate(all="ignore"):
+            result = method(table, *args, **kwargs)
     except (ValueError, TypeError) as error:
         raise FitError(
             f"The transformer failed on {listing(c.name for c in columns)}: {error}"
