@@ -7,11 +7,12 @@ import numpy as np
 import polars as pl
 
 from tidyval.core import generics
-from tidyval.core.arguments import check_choice, check_flag, check_whole, one_or_more
+from tidyval.core.arguments import check_choice, check_flag, check_strings, check_whole
 from tidyval.core.errors import ArgumentError
 from tidyval.core.factors import factor_dtype, with_levels
 from tidyval.core.frames import Data, as_frame, check_rows, get_column
 from tidyval.core.random.stream import current_stream
+from tidyval.core.series import unnamed
 from tidyval.core.verbs import verb
 from tidyval.parsnip.engine import EngineFit
 from tidyval.parsnip.engines.glmnet.fitted import GlmnetFit
@@ -125,13 +126,13 @@ class _Harm:
 
     def _shuffled(self, name: str) -> pl.DataFrame:
         order = current_stream().indices(self._data.height)
-        column = get_column(self._data, name, "feature_names").gather(order)
+        column = unnamed(get_column(self._data, name, "feature_names")).gather(order).alias(name)
         return self._data.clone().replace_column(self._data.get_column_index(name), column)
 
     def table(self, names: Sequence[str] | None, repeats: int) -> pl.DataFrame:
         if names is None:
             names = [name for name in self._data.columns if name != self._target]
-        names = one_or_more(names)
+        names = check_strings(names, "feature_names")
         scores = np.array([[self._score(self._shuffled(n)) for n in names] for _ in range(repeats)])
         harms = self._sign * (scores - self._score(self._data))
         table = pl.DataFrame({"Variable": names, "Importance": harms.mean(axis=0)})

@@ -65,9 +65,8 @@ def int_pctl(
         allow_par=allow_par,
         event_level=data.search.control.event_level if event_level is None else event_level,
     )
-    search = new_search(
-        data.search.workflow, data.resamples, metrics or data.search.metrics, control
-    )
+    metrics = data.search.metrics if metrics is None else metrics
+    search = new_search(data.search.workflow, data.resamples, metrics, control)
     owners, held = _predictions(data, search, parameters)
     names = [score.metric for score in held.score(search.metrics, control.event_level)]
     candidates = np.unique(owners)
@@ -104,7 +103,8 @@ def int_refit(
     times = _checked_times(times, alpha, keep_replicates)
     resamples = _retrained(data.resamples.members[0], times)
     control = replace(data.search.control, save_pred=False)
-    search = new_search(data.search.workflow, resamples, metrics or data.search.metrics, control)
+    metrics = data.search.metrics if metrics is None else metrics
+    search = new_search(data.search.workflow, resamples, metrics, control)
     table = gather(search, data.candidates, evaluate(search, data.candidates)).table
     only = np.zeros(1, np.int64)
     return _intervals(data, only, table.metrics, table.estimates, alpha, "refit", keep_replicates)

@@ -76,9 +76,10 @@ def check_leakage(
                 findings.append((check, name, column, count / held, text))
     if outcome is not None:
         frame = x.data if isinstance(x, Rset) else training(x)
+        truth = get_column(frame, outcome, "outcome")
         others = [column for column in frame if column.name not in (outcome, group, time)]
         note = f"It all but gives away {outcome!r}. Drop it, unless it is known when predicting."
-        shares = outcome_shares(get_column(frame, outcome, "outcome"), others)
+        shares = outcome_shares(truth, others)
         findings += [("outcome", None, n, s, note) for n, s in shares.items() if s >= threshold]
     return pl.DataFrame(findings, _SCHEMA, orient="row")
 

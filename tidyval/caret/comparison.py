@@ -9,7 +9,7 @@ import polars as pl
 
 from tidyval.caret.result import Train
 from tidyval.caret.text import format_p_values, frame_lines
-from tidyval.core.arguments import check_choice, check_number
+from tidyval.core.arguments import check_choice, check_number, one_or_more
 from tidyval.core.arrays import Floats
 from tidyval.core.collation import sort_strings
 from tidyval.core.errors import ArgumentError, listing
@@ -118,7 +118,7 @@ def resamples(
         raise ArgumentError("`x` must be a dict or a list of at least two results of train().")
     fits = list(x.values() if isinstance(x, Mapping) else x)
     usual = list(x) if isinstance(x, Mapping) else numbered("Model", len(x))
-    names = [str(name) for name in (usual if modelNames is None else modelNames)]
+    names = [str(name) for name in (usual if modelNames is None else one_or_more(modelNames))]
     if len(names) != len(fits):
         raise ArgumentError(f"`modelNames` has {len(names)} names for {len(fits)} models.")
     check_distinct(names, "With `modelNames`, the result")

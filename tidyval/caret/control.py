@@ -141,6 +141,8 @@ def trainControl(
         warn(f"`repeats` has no effect with method={method!r}. Use 'repeatedcv'.")
     if not isinstance(savePredictions, str):
         savePredictions = "all" if check_flag(savePredictions, "savePredictions") else "none"
+    if initialWindow is not None:
+        initialWindow = check_whole(initialWindow, "initialWindow")
     if not callable(summaryFunction):
         raise ArgumentError("`summaryFunction` must be a function, such as twoClassSummary.")
     rule = next((name for name, f in _RULES.items() if f is selectionFunction), selectionFunction)
@@ -155,7 +157,9 @@ def trainControl(
         repeats=1 if repeats is None else check_whole(repeats, "repeats"),
         p=check_number(p, "p", 0, 1),
         search=check_choice(search, "search", ("grid", "random")),
-        initialWindow=initialWindow,
+        initialWindow=None
+        if initialWindow is None
+        else check_whole(initialWindow, "initialWindow"),
         horizon=check_whole(horizon, "horizon"),
         fixedWindow=check_flag(fixedWindow, "fixedWindow"),
         skip=check_whole(skip, "skip", 0),

@@ -78,7 +78,8 @@ def read_rows(
         given = [value for value in (x, y, data) if value is not None]
         if len(given) != 1:
             raise ArgumentError("A formula needs `data`, and no `x` or `y`.")
-        return _by_formula(formula, as_frame(given[0]), weights, na_action or "na.fail")
+        action = "na.fail" if na_action is None else na_action
+        return _by_formula(formula, as_frame(given[0]), weights, action)
     if x is None or y is None or data is not None:
         raise ArgumentError("Give a formula and `data`, or predictors `x` and an outcome `y`.")
     predictors = with_factors(matrix_as_frame(x, "x"))

@@ -57,6 +57,11 @@ class Method:
         spec = self.model(values, setting)
         return set_args(spec, **passed) if passed else spec
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Its functions are lambdas, so it is pickled by name.
+        name = next(name for name, method in METHODS.items() if method is self)
+        return method_named, (name, "method")
+
     def __repr__(self) -> str:
         tuned = ", ".join(name for name in self.parameters if name != "parameter") or "nothing"
         return f"<{self.label}: {' and '.join(self.type).lower()}; tunes {tuned}>"

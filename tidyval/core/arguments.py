@@ -12,6 +12,8 @@ from tidyval.core.errors import ArgumentError, listing
 Choice = TypeVar("Choice")
 Function = TypeVar("Function")
 
+MAX_RANGE = 100_000_000
+
 
 def check_number(
     value: object,
@@ -60,7 +62,16 @@ def check_string(value: object, name: str) -> str:
 
 def one_or_more(given: object) -> list[Any]:
     """The items of an argument that takes one value or several. A string is one value."""
-    return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    if not isinstance(given, Iterable) or isinstance(given, str):
+        return [given]
+    check_range_length(given)
+    return list(given)
+
+
+def check_range_length(values: object) -> None:
+    """Refuse a `range` that costs nothing as it stands, but would fill the memory as values."""
+    if isinstance(values, range) and values[MAX_RANGE:]:
+        raise ArgumentError(f"{values!r} has more than {MAX_RANGE:,} values. Use a shorter one.")
 
 
 def check_strings(values: object, name: str) -> tuple[str, ...]:

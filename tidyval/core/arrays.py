@@ -113,12 +113,12 @@ class Predictors:
         )
 
 
-LARGEST_OUTCOME = 1e150
+LARGEST_TO_SQUARE = 1e150
 
 
 def check_learnable(outcome: Outcome) -> None:
     """Refuse a numeric outcome whose squared errors would not be finite."""
-    if outcome.levels is not None or not (np.abs(outcome.values) > LARGEST_OUTCOME).any():
+    if outcome.levels is not None or not (np.abs(outcome.values) > LARGEST_TO_SQUARE).any():
         return
     if np.isinf(outcome.values).any():
         raise DataError(f"The outcome {outcome.name!r} has infinite values. Remove those rows.")

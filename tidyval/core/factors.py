@@ -84,8 +84,8 @@ def as_labels(column: pl.Series) -> pl.Series:
     """The values as the strings that R would use for their levels."""
     if column.dtype == pl.Boolean:
         return unnamed(column).cast(pl.String).str.to_uppercase().alias(column.name)
-    if column.dtype.is_float():
-        values = unnamed(column).fill_nan(None)
+    if column.dtype.is_float() or column.dtype.is_decimal():
+        values = unnamed(column.cast(pl.Float64)).fill_nan(None)
         distinct = values.drop_nulls().unique()
         labels = pl.Series([number_label(value) for value in distinct], dtype=pl.String)
         labelled = values.replace_strict(distinct, labels, default=None, return_dtype=pl.String)

@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from tidyval.core.arguments import check_range_length
 from tidyval.core.arrays import Bools, Floats, Outcome
 from tidyval.core.errors import ArgumentError, DataError, alternatives, listing
 from tidyval.core.factors import (
@@ -63,12 +64,12 @@ def as_frame(data: Any, name: str = "data") -> pl.DataFrame:
     if isinstance(data, pl.LazyFrame):
         return data.collect()
     if _is_instance(data, "pandas", "DataFrame"):
-        return _frame_of(_pandas_columns(data), name)
+        return _from_labelled(_pandas_columns(data), name)
     if _is_instance(data, "pyarrow", "RecordBatchReader"):
         data = data.read_all()
     if _is_instance(data, "pyarrow", "Table", "RecordBatch"):
         columns = (_arrow_column(data.select([at])) for at in range(data.num_columns))
-        return _frame_of(list(zip(data.column_names, columns, strict=True)), name)
+        return _from_labelled(list(zip(data.column_names, columns, strict=True)), name)
     if hasattr(data, "__arrow_c_stream__") and not hasattr(data, "dtype"):
         return pl.DataFrame(data)
     raise ArgumentError(
@@ -93,9 +94,9 @@ def _arrow_column(table: Any) -> Any:
     return table.column(0)
 
 
-def _frame_of(columns: list[tuple[str, Any]], name: str) -> pl.DataFrame:
+def _from_labelled(columns: list[tuple[str, Any]], name: str) -> pl.DataFrame:
     check_distinct([label for label, _ in columns], f"`{name}`")
-    return pl.DataFrame([as_column(column, label) for label, column in columns])
+    return frame_of(as_column(column, label) for label, column in columns)
 
 
 def as_column(values: Any, name: str) -> pl.Series:
@@ -104,6 +105,7 @@ def as_column(values: Any, name: str) -> pl.Series:
         return values.alias(name)
     if is_frame(values) or isinstance(values, str | Mapping) or not hasattr(values, "__len__"):
         raise ArgumentError(f"`{name}` must be a vector of values, not {type(values).__name__}.")
+    check_range_length(values)
     if getattr(values, "ndim", 1) != 1:
         raise ArgumentError(f"`{name}` must have one dimension, not {values.ndim}.")
     if _is_instance(values, "pyarrow", "Array", "ChunkedArray") and hasattr(values.type, "ordered"):
@@ -146,10 +148,10 @@ def _from_pandas(column: Any, name: str) -> pl.Series:
     return from_codes(name, numbers, levels, column.cat.ordered)
 
 
-def check_distinct(names: Sequence[str], owner: str) -> None:
+def check_distinct(names: Sequence[str], owner: str, remedy: str = "Rename them.") -> None:
     if len(set(names)) < len(names):
         repeated = pl.Series(names).filter(pl.Series(names).is_duplicated()).unique().sort()
-        raise DataError(f"{owner} has more than one column named {listing(repeated)}. Rename them.")
+        raise DataError(f"{owner} has more than one column named {listing(repeated)}. {remedy}")
 
 
 def get_column(frame: pl.DataFrame, name: object, argument: str) -> pl.Series:
@@ -163,6 +165,16 @@ def get_column(frame: pl.DataFrame, name: object, argument: str) -> pl.Series:
             + alternatives(name, frame.columns)
         )
     return column
+
+
+def frame_of(columns: Iterable[pl.Series], height: int | None = None) -> pl.DataFrame:
+    """Users' columns side by side. Given a list, polars would rename one whose name is empty."""
+    listed = list(columns)
+    names = [column.name for column in listed]
+    check_distinct(names, "The result")
+    if "" in names:
+        return pl.DataFrame(dict(zip(names, listed, strict=True)), height=height)
+    return pl.DataFrame(listed or None, height=height)
 
 
 def columns_of(frame: pl.DataFrame) -> dict[str, pl.Series]:

@@ -44,12 +44,12 @@ class LeastSquares:
         kept = _drop_aliased(factor, self._tolerance)
         top = factor[: len(kept)]
         if len(kept) == columns > 0:
-            solved = lapack.dtrtrs(top[:, :-1], top[:, -1])[0]
+            solved = _finite(lapack.dtrtrs(top[:, :-1], top[:, -1])[0])
             return Solution(solved, kept, top[:, :-1], top[:, -1], np.empty((columns, 0)))
         triangle, others = np.triu(top[:, kept]), np.setdiff1d(np.arange(columns + 1), kept)
         solved = lapack.dtrtrs(triangle, top[:, others])[0] if len(kept) else top[:, others]
         coefficients = np.zeros(columns)
-        coefficients[kept] = solved[:, -1]
+        coefficients[kept] = _finite(solved[:, -1])
         return Solution(coefficients, kept, triangle, top[:, -1], solved[:, :-1])
 
     def factor(self, y: Floats, weights: Floats | None) -> Floats:
@@ -61,8 +61,7 @@ class LeastSquares:
                 self._well_conditioned = False
                 factor = self._by_householder(y, roots)
             factor[0, self._first : -1] += factor[0, 0] * self._centres
-        if not np.isfinite(factor).all():
-            raise FitError("The values are too large to fit. Rescale the columns.")
+        _finite(factor)
         return factor
 
     def _table(self, y: Floats, roots: Floats | None, rows: slice) -> Floats:
@@ -99,6 +98,12 @@ class LeastSquares:
 def upper_triangle(x: Floats) -> Floats:
     """R of the QR decomposition of a finite matrix, up to the signs of its rows."""
     return LeastSquares(x, False, 0).factor(np.zeros(len(x)), None)[: x.shape[1], :-1]
+
+
+def _finite(values: Floats) -> Floats:
+    if not np.isfinite(values).all():
+        raise FitError("The values are too large or too small to fit. Rescale the columns.")
+    return values
 
 
 def _drop_aliased(factor: Floats, tolerance: float) -> Ints:

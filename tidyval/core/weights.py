@@ -9,7 +9,7 @@ from typing import overload
 import numpy as np
 import polars as pl
 
-from tidyval.core.arrays import Floats
+from tidyval.core.arrays import LARGEST_TO_SQUARE, Floats
 from tidyval.core.errors import DataError
 from tidyval.core.frames import Vector, as_column, to_floats
 from tidyval.core.series import unnamed
@@ -66,6 +66,8 @@ def to_weights(column: pl.Series) -> Floats:
     values = to_floats(unnamed(column).struct.field(kind) if kind else column)
     if (values < 0).any() or np.isinf(values).any():
         raise DataError(f"The case weights in {column.name!r} must be finite and not negative.")
+    if (values > LARGEST_TO_SQUARE).any():
+        raise DataError(f"The case weights in {column.name!r} are too large. Rescale them.")
     if kind == FREQUENCY and (values % 1 > 0).any():
         raise DataError(
             f"The frequency weights in {column.name!r} must be whole numbers. "

@@ -11,7 +11,14 @@ from typing import Any, TypeAlias
 import numpy as np
 import polars as pl
 
-from tidyval.core.arguments import check_flag, check_whole, one_or_more
+from tidyval.core.arguments import (
+    check_choice,
+    check_flag,
+    check_string,
+    check_strings,
+    check_whole,
+    one_or_more,
+)
 from tidyval.core.errors import ArgumentError, DataError, import_extra, warn
 from tidyval.core.factors import as_factor
 from tidyval.core.frames import as_frame, is_frame
@@ -48,8 +55,8 @@ def read_delim(
     encoding: str = "utf8",
 ) -> pl.DataFrame:
     """Read delimited text as readr does: see `read_csv`."""
-    if decimal_mark not in (".", ","):
-        raise ArgumentError(f"`decimal_mark` must be '.' or ',', not {decimal_mark!r}.")
+    check_choice(decimal_mark, "decimal_mark", (".", ","))
+    na = check_strings(na, "na")
     titles, cells = _table(file, delim, col_names, skip, encoding)
     counts = Counter(titles)
     doubles = _plain_doubles(cells, na) if decimal_mark == "." else {}
@@ -124,8 +131,10 @@ def read_dot_csv(
     Unlike `read_csv`, it makes names syntactic, reads whole numbers as integers, leaves dates as
     strings, and keeps a string's spaces and an empty string.
     """
-    if dec not in (".", ","):
-        raise ArgumentError(f"`dec` must be '.' or ',', not {dec!r}.")
+    check_choice(dec, "dec", (".", ","))
+    check_flag(check_names, "check_names")
+    check_flag(stringsAsFactors, "stringsAsFactors")
+    na_strings = check_strings(na_strings, "na_strings")
     titles, cells = _table(file, sep, check_flag(header, "header"), skip, fileEncoding)
     names = [make_name(title) for title in titles] if check_names else titles
     seen: Counter[str] = Counter()
@@ -206,13 +215,15 @@ def _table(
     cells = cells.fill_null("")
     if col_names is True:
         return [title.strip() for title in cells.row(0)], cells[1:].get_columns()
-    titles = [f"X{at + 1}" for at in range(cells.width)] if col_names is False else list(col_names)
+    usual = [f"X{at + 1}" for at in range(cells.width)]
+    titles = usual if col_names is False else list(check_strings(col_names, "col_names"))
     if len(titles) != cells.width:
         raise ArgumentError(f"`col_names` has {len(titles)} names for {cells.width} columns.")
     return titles, cells.get_columns()
 
 
 def _text(file: File, encoding: str) -> str:
+    check_string(encoding, "encoding")
     try:
         if isinstance(file, str) and file.startswith(("http://", "https://")):
             from urllib.request import urlopen

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from tidyval.core.errors import ArgumentError
-from tidyval.core.frames import Data, as_column, as_frame, check_distinct
+from tidyval.core.frames import Data, as_column, as_frame, check_distinct, frame_of
 from tidyval.core.verbs import verb
 
 MAX_COMBINATIONS = 50_000_000
@@ -25,7 +25,7 @@ def combine(parts: Sequence[pl.DataFrame], limit: int = MAX_COMBINATIONS) -> pl.
             "or a design of a fixed size such as grid_space_filling()."
         )
     rows = np.indices(heights).reshape(len(parts), total)
-    return pl.DataFrame([c.gather(at) for part, at in zip(parts, rows, strict=True) for c in part])
+    return frame_of(c for part, at in zip(parts, rows, strict=True) for c in part[at])
 
 
 def _parts(frames: Sequence[Data], vectors: dict[str, Any]) -> list[pl.DataFrame]:

@@ -12,6 +12,7 @@ from tidyval.core.random.stream import current_stream, seed_or_drawn, set_seed
 TABLE_TYPES = ("audze_eglais", "max_min_l1", "max_min_l2", "uniform")
 # The search for maximum entropy takes a determinant in each step.
 MAX_ENTROPY_POINTS = 200
+MAX_STEPS = 1_000_000
 
 
 @cache

@@ -26,7 +26,16 @@ def _grid(
     ids: Iterable[str], columns: Iterable[pl.Series], keep: pl.Expr | None = None
 ) -> pl.DataFrame:
     grid = pl.DataFrame(dict(zip(ids, columns, strict=True))).unique(maintain_order=True)
-    return grid if keep is None else grid.filter(keep)
+    if keep is None:
+        return grid
+    if not isinstance(keep, pl.Expr):
+        raise ArgumentError(f"`filter` must be a polars expression, not {keep!r}.")
+    try:
+        return grid.filter(keep)
+    except pl.exceptions.PolarsError as error:
+        raise ArgumentError(
+            f"`filter` must be a condition on {listing(grid.columns)}, but is {keep}."
+        ) from error
 
 
 def _scaled(members: Mapping[str, Parameter], points: Floats, original: bool) -> pl.DataFrame:
@@ -107,7 +116,7 @@ def grid_space_filling(
     members, count = _members(x, named), check_whole(size, "size", 1, MAX_CANDIDATES)
     check_choice(type, "type", ("any", *designs.TABLE_TYPES, "max_entropy", "latin_hypercube"))
     reach = check_number(variogram_range, "variogram_range", 0, exclusive=True)
-    iterations, width = check_whole(iter, "iter"), len(members)
+    iterations, width = check_whole(iter, "iter", 1, designs.MAX_STEPS), len(members)
     if count == 1:
         return grid_random(members, size=1, original=original)
     check_flag(original, "original")

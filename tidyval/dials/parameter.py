@@ -7,7 +7,7 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 import polars as pl
 
-from tidyval.core.arguments import check_choice, check_flag, check_number, check_whole
+from tidyval.core.arguments import check_choice, check_flag, check_number, check_whole, one_or_more
 from tidyval.core.arrays import Floats
 from tidyval.core.errors import ArgumentError, listing
 from tidyval.core.frames import Vector, as_column
@@ -189,7 +189,7 @@ def new_quant_param(
         raise ArgumentError("Give `values` in the parameter's own units, without `trans`.")
     if range is None and listed:
         range = (min(listed), max(listed))
-    if range is None or len(inclusive) != 2:
+    if range is None or len(one_or_more(inclusive)) != 2:
         raise ArgumentError("Give `range` or `values`, and two flags for `inclusive`.")
     ends = (check_flag(inclusive[0], "inclusive"), check_flag(inclusive[1], "inclusive"))
     return Parameter(*_name_and_label(label), type, range, trans, ends, listed, finalize)

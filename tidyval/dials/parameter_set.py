@@ -5,6 +5,7 @@ from typing import TypeAlias
 
 import polars as pl
 
+from tidyval.core.arguments import check_string
 from tidyval.core.errors import ArgumentError, alternatives, listing
 from tidyval.core.frames import Data, as_frame
 from tidyval.core.methods import ParameterSetVerbs
@@ -40,7 +41,7 @@ class ParameterSet(ParameterSetVerbs):
         return len(self.members)
 
     def check_id(self, id: str) -> None:
-        if id not in self.members:
+        if check_string(id, "id") not in self.members:
             raise ArgumentError(f"There is no parameter {id!r}. " + alternatives(id, self.members))
 
     def __repr__(self) -> str:

@@ -9,7 +9,7 @@ from tidyval.core.arrays import MISSING_CODE, Bools, Predictors
 from tidyval.core.errors import DataError, alternatives, listing
 from tidyval.core.factors import from_codes
 from tidyval.core.formula import Design
-from tidyval.core.frames import from_floats, pick
+from tidyval.core.frames import frame_of, from_floats, pick
 from tidyval.core.record import frozen
 
 
@@ -47,7 +47,7 @@ def predictors_frame(x: Predictors) -> pl.DataFrame:
             columns.append(from_codes(name, numbers, x.levels[at], at in x.ordered))
         else:
             columns.append(from_floats(name, values))
-    return pl.DataFrame(columns, height=len(x.values))
+    return frame_of(columns, height=len(x.values))
 
 
 def incomplete_rows(x: Predictors) -> Bools | None:

@@ -111,7 +111,8 @@ class SklearnEngine(Engine):
         prefix, takes_frame = _last_step(estimator)[0], self.indicators == "none"
         weights = {} if task.weights is None else {f"{prefix}sample_weight": task.weights.copy()}
         try:
-            estimator.fit(_inputs(task.x, takes_frame), task.y.values.copy(), **weights)
+            with np.errstate(all="ignore"):
+                estimator.fit(_inputs(task.x, takes_frame), task.y.values.copy(), **weights)
         except (ValueError, TypeError) as error:
             raise FitError(f"scikit-learn could not fit the {self.function}: {error}") from error
         return SklearnFit(estimator, task.x.names, takes_frame, task.y.levels is None)

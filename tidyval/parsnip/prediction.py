@@ -12,7 +12,7 @@ from tidyval.core.arrays import Floats, Predictions, Predictors, check_cells
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, DataError, listing
 from tidyval.core.factors import from_codes
-from tidyval.core.frames import Data, Vector, as_column, from_floats, to_floats
+from tidyval.core.frames import Data, Vector, as_column, frame_of, from_floats, to_floats
 from tidyval.core.verbs import verb
 from tidyval.parsnip.engine import Arguments
 from tidyval.parsnip.fitting import matrix_as_frame
@@ -174,7 +174,7 @@ def augmented(
         if truth is not None:
             columns.append(from_floats(".resid", to_floats(truth) - made.numeric[0]))
     added = {column.name for column in columns}
-    return pl.DataFrame([*columns, *(one for one in data.get_columns() if one.name not in added)])
+    return frame_of([*columns, *(one for one in data.get_columns() if one.name not in added)])
 
 
 def known_outcome(fit: ModelFit, data: pl.DataFrame) -> pl.Series | None:

@@ -249,7 +249,7 @@ def translate(x: ModelSpec, engine: str | None = None) -> Translation:
     >>> tv.linear_reg(penalty=0.1, mixture=0.5).translate("glmnet").arguments["alpha"]
     0.5
     """
-    spec = x if engine in (None, x.engine) else set_engine(x, str(engine))
+    spec = x if engine is None or str(engine) == x.engine else set_engine(x, engine)
     fitter = spec.checked_engine()
     main = dict(fitter.main_arguments.values())
     for name, value in spec.args.items():

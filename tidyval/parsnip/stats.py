@@ -10,7 +10,7 @@ from tidyval.core.arrays import Bools, Floats, Predictors
 from tidyval.core.errors import ArgumentError
 from tidyval.core.factors import is_nominal
 from tidyval.core.formula import parse_formula
-from tidyval.core.frames import Data, Vector, as_frame, from_floats, pick, to_floats
+from tidyval.core.frames import Data, Vector, as_frame, frame_of, from_floats, pick, to_floats
 from tidyval.core.methods import LinearModelVerbs
 from tidyval.core.record import frozen
 from tidyval.core.syntax.deparse import deparse
@@ -204,7 +204,7 @@ def _model_frame(x: LinearModel) -> pl.DataFrame:
         outcome, predictors = from_floats(x.model.target.name, x.fit.y), predictors_frame(x.fit.x)
     else:
         outcome, predictors = design.outcome(x.data), pick(x.data, design.predictor_columns)
-    return pl.DataFrame([outcome, *(one for one in predictors if one.name != outcome.name)])
+    return frame_of([outcome, *(one for one in predictors if one.name != outcome.name)])
 
 
 @verb
@@ -243,4 +243,4 @@ def augment(
         if truth is not None:
             added[".resid"] = np.subtract(to_floats(truth), added[".fitted"])
     others = (column for column in frame if column.name not in added)
-    return pl.DataFrame([*others, *map(from_floats, added, added.values())])
+    return frame_of([*others, *map(from_floats, added, added.values())])

@@ -24,6 +24,7 @@ from tidyval.core.arrays import (
     Outcome,
     Predictions,
     Predictors,
+    check_cells,
     check_learnable,
 )
 from tidyval.core.corrections import note_correction
@@ -40,6 +41,8 @@ from tidyval.core.weights import to_weights
 from tidyval.parsnip.encoder import Encoder, incomplete_rows, named
 from tidyval.parsnip.engine import Arguments, Engine, EngineFit, Route, Task
 from tidyval.parsnip.spec import ModelSpec
+
+_FEWER_CLASSES = "Pool the outcome's levels, and check that it is not an identifier."
 
 
 @frozen
@@ -197,6 +200,8 @@ def predict_arrays(
     """
     usable, keep = usable_rows(fit, x, submodels)
     target = fit.target
+    width = len(submodels) * len(target.levels or [None])
+    check_cells(len(x.values), width, "The predictions", "Use fewer rows or candidates at a time.")
     if len(usable.values):
         made = fit.fit.predict(usable, submodels)
     elif target.levels is None:
@@ -271,6 +276,7 @@ def _training(
     target = Target(y.name)
     if y.levels is not None:
         target = Target(y.name, y.levels, y.ordered, _seen(engine, y, y.levels, keep, weights))
+        check_cells(len(keep), len(target.seen), "The class probabilities", _FEWER_CLASSES)
         if len(target.seen) < len(y.levels):
             renumbered = np.full(len(y.levels) + 1, MISSING_CODE)
             renumbered[list(target.seen)] = range(len(target.seen))

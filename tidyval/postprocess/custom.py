@@ -6,7 +6,7 @@ import polars as pl
 
 from tidyval.core.errors import ArgumentError, listing
 from tidyval.core.expressions import learn_expression
-from tidyval.core.frames import columns_of
+from tidyval.core.frames import columns_of, frame_of
 
 
 def mutated(
@@ -20,4 +20,4 @@ def mutated(
         )
     for name, source in commands.items():
         columns[name] = learn_expression(source, columns, frame.height)[1].alias(name)
-    return pl.DataFrame(list(columns.values()))
+    return frame_of(list(columns.values()))

@@ -7,7 +7,7 @@ from typing import Any
 
 import polars as pl
 
-from tidyval.core.arguments import check_flag, check_whole, one_or_more
+from tidyval.core.arguments import check_flag, check_string, check_whole, one_or_more
 from tidyval.core.errors import ArgumentError, DataError, listing
 from tidyval.core.formula import parse_formula
 from tidyval.core.frames import Data, as_frame, check_distinct, get_column
@@ -93,7 +93,7 @@ def rand_id(prefix: str = "step", len: int = 5) -> str:
     'center_4dMaH'
     """
     drawn = current_stream().indices(62, check_whole(len, "len", 0, 1000), replace=True)
-    return f"{prefix}_{''.join(_ID_CHARACTERS[index] for index in drawn)}"
+    return check_string(prefix, "prefix") + "_" + "".join(_ID_CHARACTERS[at] for at in drawn)
 
 
 def add_step(rec: Recipe, object: Step[Any]) -> Recipe:

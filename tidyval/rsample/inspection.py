@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from tidyval.core.arguments import check_flag
+from tidyval.core.arrays import check_cells
 from tidyval.core.errors import ArgumentError, DataError
 from tidyval.core.frames import Data, as_frame
 from tidyval.core.verbs import verb
@@ -23,6 +24,7 @@ def tidy(x: Split | Rset, unique_ind: bool = True) -> pl.DataFrame:
     """
     splits = (x,) if isinstance(x, Split) else x.members
     unique = check_flag(unique_ind, "unique_ind")
+    check_cells(len(splits), splits[0].data.height, "The listing", "Tidy one split at a time.")
     parts = [np.unique(split.in_id) if unique else split.in_id for split in splits]
     parts += [split.out_id for split in splits]
     rows = np.concatenate(parts)

@@ -10,7 +10,7 @@ from tidyval.core.errors import ArgumentError, warn
 from tidyval.core.frames import Data
 from tidyval.core.record import frozen
 from tidyval.core.verbs import verb
-from tidyval.rsample.checks import rows_to_resample
+from tidyval.rsample.checks import check_size, rows_to_resample
 from tidyval.rsample.manual import same_frame
 from tidyval.rsample.rset import Rset
 from tidyval.rsample.split import Split, analysis
@@ -83,6 +83,8 @@ def nested_cv(
     for split in outer.members:
         rows = analysis(split)
         inner.append(_with_data(_checked(inside(rows), rows, "inside"), frame.clear()))
+        if len(inner) == 1:
+            check_size(len(outer) * len(inner[0]), rows.height, "inside")
     settings = {"outside": outer.title, "inside": inner[0].title}
     members = _with_data(outer, frame).members
     resamples = InnerResamples(members, tuple(inner))

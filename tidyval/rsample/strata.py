@@ -12,7 +12,7 @@ from tidyval.core.collation import sort_strings
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, listing, warn
 from tidyval.core.factors import as_factor, codes, from_codes, levels_of
-from tidyval.core.frames import check_not_numbers_as_text, get_column, to_floats
+from tidyval.core.frames import check_not_numbers_as_text, frame_of, get_column, to_floats
 from tidyval.core.grouping import rows_by_code
 from tidyval.core.quantiles import breaks_passed, quantiles
 from tidyval.core.random.stream import current_stream
@@ -55,9 +55,7 @@ class Stratifier:
 
     def among(self, rows: Ints, pool: float) -> "Stratifier":
         """The strata of some of the rows, worked out afresh, for the second stage of a draw."""
-        data = (
-            pl.DataFrame(self._columns)[rows] if self._columns else pl.DataFrame(height=rows.size)
-        )
+        data = frame_of(self._columns)[rows] if self._columns else pl.DataFrame(height=rows.size)
         later = Stratifier(data, self.settings["strata"], self.settings.get("breaks"), min(pool, 1))
         if later.classes is not None:
             self._pooled_later = {later.classes.labels[i] for i in later._pooled.tolist()}

@@ -76,7 +76,9 @@ def conf_bound(kappa: Schedule = 0.1) -> Acquisition:
 
 def expo_decay(iter: int, start_val: float, limit_val: float, slope: float = 1 / 5) -> float:
     """A value that moves from `start_val` towards `limit_val` as the iterations go by."""
-    return limit_val + (start_val - limit_val) * math.exp(-slope * (iter - 1))
+    start, limit = check_number(start_val, "start_val"), check_number(limit_val, "limit_val")
+    exponent = check_number(slope, "slope", 0) * (check_number(iter, "iter", 0) - 1)
+    return limit + (start - limit) * math.exp(-exponent)
 
 
 @frozen

@@ -9,7 +9,7 @@ import polars as pl
 from tidyval.core.arguments import check_choice, check_flag
 from tidyval.core.arrays import Bools, Ints
 from tidyval.core.errors import ArgumentError
-from tidyval.core.frames import from_floats
+from tidyval.core.frames import check_distinct, frame_of, from_floats
 from tidyval.core.verbs import verb
 from tidyval.tuning.results import LastFit, TuneResults
 from tidyval.tuning.summaries import summarize as summarized
@@ -27,7 +27,13 @@ def labelled(
     columns = results.candidates[candidates].get_columns()
     values = [column for column in columns if column.name not in LABELS]
     labels = [column for column in columns if column.name in LABELS]
-    return pl.DataFrame([*before, *values, *after, *labels])
+    laid_out = [*before, *values, *after, *labels]
+    check_distinct(
+        [column.name for column in laid_out],
+        "The result",
+        "Rename the outcome, or give the parameter another name in tune().",
+    )
+    return frame_of(laid_out)
 
 
 def metric_columns(results: TuneResults, metrics: Ints) -> list[pl.Series]:

@@ -89,7 +89,8 @@ def rank_results(
     """
     found = x.results()
     first = next(iter(found.values()))
-    metric = choose_metric(first, rank_metric or first.search.metrics.metrics[0].name)
+    usual = first.search.metrics.metrics[0].name
+    metric = choose_metric(first, usual if rank_metric is None else rank_metric)
     if not all(first.resamples.has_rows_of(each.resamples) for each in found.values()):
         raise ArgumentError("The workflows were scored on different resamples. Use the same ones.")
     x = x[list(found)]

@@ -9,7 +9,7 @@ from tidyval.core import generics
 from tidyval.core.arguments import check_choice, check_flag
 from tidyval.core.arrays import Predictions
 from tidyval.core.errors import ArgumentError, listing, warn
-from tidyval.core.frames import Data, as_frame, from_floats, to_floats
+from tidyval.core.frames import Data, as_frame, frame_of, from_floats, to_floats
 from tidyval.core.placeholders import check_tuned
 from tidyval.core.random.stream import current_stream
 from tidyval.core.verbs import verb
@@ -76,9 +76,7 @@ def _tailored(
         raise ArgumentError(f"A workflow with a tailor cannot predict with {listing(options)}.")
     types = ("numeric",) if fitted.model.lvl is None else ("class", "prob")
     type = types[0] if type is None else check_choice(type, "type", types)
-    return pl.DataFrame(
-        prediction_columns(_predicted(fitted, processed), fitted.model.target, type)
-    )
+    return frame_of(prediction_columns(_predicted(fitted, processed), fitted.model.target, type))
 
 
 @verb

@@ -7,6 +7,7 @@ import polars as pl
 
 from tidyval.core.arrays import Ints
 from tidyval.core.errors import ArgumentError, DataError, listing
+from tidyval.core.frames import frame_of
 from tidyval.core.series import unnamed
 
 
@@ -33,13 +34,11 @@ def split_rows(columns: Sequence[pl.Series]) -> tuple[pl.DataFrame, list[Ints]]:
         grouped["row"].explode().to_numpy().astype(np.int64),
         grouped["size"].to_numpy().cumsum()[:-1],
     )
-    return pl.DataFrame([grouped[key].alias(column.name) for key, column in keys.items()]), rows
+    return frame_of([grouped[key].alias(column.name) for key, column in keys.items()]), rows
 
 
 def with_keys(keys: pl.DataFrame, group_of_row: Ints, result: pl.DataFrame) -> pl.DataFrame:
     """Put each row's group in front of the result."""
     if clashes := [name for name in keys.columns if name in result.columns]:
         raise ArgumentError(f"`by` names {listing(clashes)}, which the result has too. Rename it.")
-    return pl.DataFrame(
-        [*(unnamed(key).gather(group_of_row).alias(key.name) for key in keys), *result]
-    )
+    return frame_of([*(unnamed(key).gather(group_of_row).alias(key.name) for key in keys), *result])

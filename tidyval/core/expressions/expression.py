@@ -14,6 +14,7 @@ from tidyval.core.expressions.evaluator import Evaluator, Memory, Value
 from tidyval.core.expressions.inverse import undo
 from tidyval.core.expressions.native import PolarsExpression, learn_polars
 from tidyval.core.factors import is_nominal, is_ordered, with_levels
+from tidyval.core.frames import like_dates
 from tidyval.core.record import frozen
 from tidyval.core.syntax.parser import parse_expression
 
@@ -43,7 +44,8 @@ class RExpression:
     def _input(self, columns: Columns, name: str) -> pl.Series:
         if name not in columns:
             raise DataError(f"The new data lack the column {name!r}. Add it.")
-        column, trained = columns[name], self.inputs[name]
+        trained = self.inputs[name]
+        column = like_dates(columns[name], trained)
         if column.dtype == trained:
             return column
         if column.null_count() == len(column):

@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from tidyval.core.formula.formula import parse_formula
-from tidyval.core.frames import Data, as_frame, check_distinct, check_rows, from_floats
+from tidyval.core.frames import Data, as_frame, check_distinct, check_rows, frame_of, from_floats
 from tidyval.core.verbs import verb
 
 
@@ -24,4 +24,4 @@ def model_matrix(terms: str, data: Data) -> pl.DataFrame:
     names = ["(Intercept)"] * design.intercept + list(design.names)
     check_distinct(names, "The model matrix")
     columns = [np.ones(frame.height)] * design.intercept + list(design.predictors(frame).values.T)
-    return pl.DataFrame(list(map(from_floats, names, columns)) or None, height=frame.height)
+    return frame_of(list(map(from_floats, names, columns)), height=frame.height)

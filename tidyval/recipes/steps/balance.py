@@ -12,7 +12,7 @@ from tidyval.core.arrays import Floats, Ints, check_cells
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import DataError, listing
 from tidyval.core.factors import as_factor, codes, levels_of
-from tidyval.core.frames import columns_of, from_floats
+from tidyval.core.frames import columns_of, frame_of, from_floats
 from tidyval.core.grouping import rows_by_code
 from tidyval.core.random.draws import sample_int
 from tidyval.core.random.stream import current_stream, seed_or_drawn, with_seed
@@ -199,6 +199,7 @@ def synthetic_rows(x: Floats, count: int, neighbors: int) -> Floats:
     """SMOTE (Chawla and others, 2002): random points between rows and their nearest neighbours."""
     from sklearn.neighbors import NearestNeighbors
 
+    check_cells(len(x), neighbors, "The neighbours", "Lower `neighbors`.")
     stream = current_stream()
     origins = np.sort(np.resize(stream.indices(len(x)), count))
     ranks = stream.indices(neighbors, count, replace=True)
@@ -264,7 +265,7 @@ class Smote(Step[Sequence[str]]):
         labels = np.concatenate([np.full(size - len(rows), rows[0]) for rows in short.values()])
         new = [classes.gather(labels), *map(from_floats, learned[1:], made.T)]
         widened = replace_columns(frame, (column.cast(pl.Float64) for column in predictors))
-        return pl.concat([widened, pl.DataFrame(new)], how="diagonal")
+        return pl.concat([widened, frame_of(new)], how="diagonal")
 
     def reads(self, learned: Sequence[str], selected: Sequence[str]) -> Collection[str]:
         return learned

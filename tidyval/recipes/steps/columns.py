@@ -6,7 +6,7 @@ from typing import ClassVar
 import polars as pl
 
 from tidyval.core.errors import ArgumentError, listing
-from tidyval.core.frames import check_distinct, get_column, pick
+from tidyval.core.frames import check_distinct, frame_of, get_column, pick
 from tidyval.core.names import quote_name
 from tidyval.core.record import frozen
 from tidyval.core.selectors import Selection
@@ -67,7 +67,7 @@ class Rename(Step[Mapping[str, str]]):
     def apply(self, learned: Mapping[str, str], frame: pl.DataFrame) -> pl.DataFrame:
         names = [learned.get(name, name) for name in frame.columns]
         check_distinct(names, "Name collision: the result")
-        return pl.DataFrame(list(map(pl.Series.alias, frame.get_columns(), names)))
+        return frame_of(list(map(pl.Series.alias, frame.get_columns(), names)))
 
     def reads(self, learned: Mapping[str, str], selected: Sequence[str]) -> Collection[str]:
         return learned

@@ -6,12 +6,12 @@ from typing import ClassVar, NamedTuple, TypeAlias
 import polars as pl
 
 from tidyval.core import contrasts as contrast_of
-from tidyval.core.arguments import check_choice, check_flag
+from tidyval.core.arguments import check_choice, check_flag, check_string, check_strings
 from tidyval.core.arrays import check_cells
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, DataError, listing
 from tidyval.core.factors import as_factor, codes_of_each, is_ordered, levels_of, with_levels
-from tidyval.core.frames import from_matrix
+from tidyval.core.frames import frame_of, from_matrix
 from tidyval.core.names import make_name, numbered
 from tidyval.core.record import frozen
 from tidyval.core.selectors import Selection
@@ -40,10 +40,10 @@ def dummy_names(var: str, lvl: Sequence[str], ordinal: bool = False, sep: str = 
     >>> tv.dummy_names("city", ["New York", "1st"])
     ['city_New.York', 'city_X1st']
     """
-    levels = [lvl] if isinstance(lvl, str) else lvl
-    if ordinal:
-        return numbered(var + sep, len(levels))
-    return [var + sep + make_name(level) for level in levels]
+    levels, stem = check_strings(lvl, "lvl"), check_string(var, "var") + check_string(sep, "sep")
+    if check_flag(ordinal, "ordinal"):
+        return numbered(stem, len(levels))
+    return [stem + make_name(level) for level in levels]
 
 
 class Encoding(NamedTuple):
@@ -113,7 +113,7 @@ class Dummy(ExpandStep[Encoding]):
             )
         known = [self._known(frame.get_column(name), each) for name, each in learned.items()]
         made: list[pl.Series] = []
-        for each, numbers in zip(learned.values(), codes_of_each(pl.DataFrame(known)), strict=True):
+        for each, numbers in zip(learned.values(), codes_of_each(frame_of(known)), strict=True):
             made += from_matrix(each.names, each.contrast.columns(numbers))
         return append_columns(frame, made, () if self.keep_original_cols else learned)
 

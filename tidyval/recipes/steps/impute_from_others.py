@@ -21,6 +21,7 @@ from tidyval.core.factors import (
 )
 from tidyval.core.formula import Design, learn_predictors
 from tidyval.core.frames import (
+    frame_of,
     is_missing,
     pick,
     to_floats,
@@ -270,7 +271,7 @@ class ImputeLinear(ImputeFromOthers[Regression]):
 
         if make_name(target.name) != target.name:
             note_correction("linear imputation of a column with an odd name")
-        frame = pl.DataFrame(sources)
+        frame = frame_of(sources)
         design = learn_predictors(frame)
         x, y = design.predictors(frame).values, to_floats(target)
         complete = np.isfinite(x).all(axis=1) & np.isfinite(y)

@@ -11,7 +11,7 @@ from tidyval.core.arrays import Floats
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError
 from tidyval.core.expressions import Expression, RExpression, learn_expression
-from tidyval.core.frames import columns_of
+from tidyval.core.frames import columns_of, frame_of
 from tidyval.core.record import frozen
 from tidyval.core.selectors import Selection
 from tidyval.core.syntax.deparse import deparse
@@ -85,7 +85,7 @@ class _Assigning(Step[list[Assignment]]):
                     )
                 current[name] = values.alias(name)
             learned.append(Assignment(name, expression, dot))
-        return learned, pl.DataFrame(list(current.values()) or None, height=rows)
+        return learned, frame_of(list(current.values()), height=rows)
 
     def apply(self, learned: list[Assignment], frame: pl.DataFrame) -> pl.DataFrame:
         current = columns_of(frame)
@@ -96,7 +96,7 @@ class _Assigning(Step[list[Assignment]]):
             current[name] = expression.evaluate(_with_dot(current, dot), frame.height).alias(name)
             if expression.has_aggregates:
                 note_correction("aggregates come from the training rows")
-        return pl.DataFrame(list(current.values()) or None, height=frame.height)
+        return frame_of(list(current.values()), height=frame.height)
 
     def reads(self, learned: list[Assignment], selected: Sequence[str]) -> Collection[str]:
         needed: dict[str, None] = {}

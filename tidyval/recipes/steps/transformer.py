@@ -13,6 +13,7 @@ from tidyval.core.factors import (
 )
 from tidyval.core.frames import (
     as_column,
+    frame_of,
     pick,
     to_floats,
     to_matrix,
@@ -80,7 +81,7 @@ class Transformer(Step[Fitted]):
             names = inputs if len(result) == len(inputs) else numbered("sklearn_", len(result))
         made = [column.alias(name) for column, name in zip(result, names, strict=True)]
         frame = _merged(training.data, inputs, made)
-        return Fitted(transformer, inputs, pl.DataFrame(made).clear()), frame
+        return Fitted(transformer, inputs, frame_of(made).clear()), frame
 
     def apply(self, learned: Fitted, frame: pl.DataFrame) -> pl.DataFrame:
         made = learned.outputs.get_columns()
