@@ -80,6 +80,7 @@ nav:
       - translate.md
       - bridge.md
       - differences.md
+      - limits.md
       - parity.md
   - The project:
       - benchmarks.md

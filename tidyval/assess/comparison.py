@@ -234,7 +234,8 @@ def _on_resamples(a: _Entry, b: _Entry, metric: str, method: str, alpha: float) 
         )
     (splits, ours, our_rows), (others, theirs, their_rows) = (_by_split(e, metric) for e in (a, b))
     partners = np.array(_order(others))[np.argsort(_order(splits))]
-    differences = ours - theirs[partners]
+    with np.errstate(invalid="ignore"):
+        differences = ours - theirs[partners]
     usable = np.isfinite(differences) & (our_rows == their_rows[partners])
     if not usable.all():
         problem = (

@@ -157,9 +157,7 @@ def trainControl(
         repeats=1 if repeats is None else check_whole(repeats, "repeats"),
         p=check_number(p, "p", 0, 1),
         search=check_choice(search, "search", ("grid", "random")),
-        initialWindow=None
-        if initialWindow is None
-        else check_whole(initialWindow, "initialWindow"),
+        initialWindow=initialWindow,
         horizon=check_whole(horizon, "horizon"),
         fixedWindow=check_flag(fixedWindow, "fixedWindow"),
         skip=check_whole(skip, "skip", 0),

@@ -107,7 +107,8 @@ class Regression:
     binary: bool
 
     def __call__(self, x: Floats) -> Floats:
-        link = self.basis(x, self.coefficients)
+        with np.errstate(over="ignore", invalid="ignore"):
+            link = self.basis(x, self.coefficients)
         return _logistic(link) if self.binary else link
 
     def band(self, x: Floats, errors: float) -> tuple[Floats, Floats]:
@@ -199,7 +200,9 @@ class _Problem(NamedTuple):
 
 def fit_regression(x: Floats, y: Floats, weights: Floats, binary: bool, smooth: bool) -> Regression:
     """R's `glm(y ~ x)`, or if `smooth` mgcv's `gam(y ~ s(x))`."""
-    basis, size = _Basis(float(x.mean()), float(x.std()) if np.ptp(x) else np.inf), 2
+    # Dividing by the range first keeps the squares of tiny scores from vanishing.
+    span = np.ptp(x)
+    basis, size = _Basis(float(x.mean()), float((x / span).std() * span) if span else np.inf), 2
     if smooth and len(distinct := np.unique(x)) < SPLINE_SIZE:
         warn(f"A spline needs {SPLINE_SIZE} distinct predictions, so `smooth=False` is used.")
     elif smooth:

@@ -9,7 +9,7 @@ import numpy as np
 
 from tidyval.core.arguments import check_number
 from tidyval.core.arrays import Floats
-from tidyval.core.errors import ArgumentError
+from tidyval.core.errors import ArgumentError, FitError
 from tidyval.core.random.stream import Stream, seed_or_drawn
 from tidyval.core.record import Recorded, frozen
 from tidyval.core.verbs import verb
@@ -142,7 +142,9 @@ def _posterior(history: History, trials: Floats) -> tuple[Floats, Floats]:
     """
     from scipy.spatial.distance import cdist
 
-    known = ~np.isnan(history.losses)
+    known = np.isfinite(history.losses)
+    if not known.any():
+        raise FitError("No candidate has a finite score to search from. See collect_notes().")
     seen, centre = _features(history, history.points[known]), history.losses[known].mean()
     y = history.losses[known] - centre
 

@@ -59,7 +59,8 @@ class NestedResults(TuneResults):
         rows = []
         for metric in self.search.metrics.metrics:
             pair = np.array([nested[metric.name], unnested[metric.name]])
-            rows.append((metric.name, *pair, -np.diff(loss(metric, pair))[0]))
+            honest, hopeful = loss(metric, pair).tolist()
+            rows.append((metric.name, *pair, honest - hopeful))
         return pl.DataFrame(rows, [".metric", "nested", "unnested", "optimism"], orient="row")
 
     def __repr__(self) -> str:
