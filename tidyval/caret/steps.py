@@ -149,6 +149,7 @@ class Components(Step[Rotation]):
     def apply(self, learned: Rotation, frame: pl.DataFrame) -> pl.DataFrame:
         if self.imputation is not None:
             frame = self.imputation.apply(learned.filling, frame)
-        scores = _matrix(learned.names, frame) @ learned.loadings
+        with np.errstate(over="ignore", invalid="ignore"):
+            scores = _matrix(learned.names, frame) @ learned.loadings
         columns = [from_floats(f"PC{n}", values) for n, values in enumerate(scores.T, 1)]
         return append_columns(frame, columns, learned.names)

@@ -7,12 +7,13 @@ from collections.abc import Sequence
 import polars as pl
 
 from tidyval.core.factors import as_labels
+from tidyval.core.frames import to_floats
 from tidyval.core.printing import format_numbers, table_lines
 
 
 def format_column(column: pl.Series, digits: int = 7) -> list[str]:
     if column.dtype.is_numeric():
-        return format_numbers(column.cast(pl.Float64).fill_null(math.nan).to_list(), digits)
+        return format_numbers(to_floats(column).tolist(), digits)
     labels: list[str] = as_labels(column).to_list()
     return (
         [label.rjust(max(map(len, labels))) for label in labels]

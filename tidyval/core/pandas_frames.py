@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
+from tidyval.core.errors import DataError
 from tidyval.core.factors import codes, is_ordered, levels_of
 from tidyval.core.frames import Data, as_frame
 
@@ -23,7 +24,10 @@ def to_pandas(data: Data) -> "pd.DataFrame":
     import pandas as pd
 
     frame = as_frame(data)
-    converted = frame.to_pandas()
+    try:
+        converted = frame.to_pandas()
+    except ValueError as error:
+        raise DataError(f"pandas cannot hold a column ({error}). Cast it first.") from error
     for column in frame:
         if isinstance(column.dtype, pl.Enum):
             dtype = pd.CategoricalDtype(list(levels_of(column.dtype)), is_ordered(column.dtype))
