@@ -30,16 +30,12 @@ DATA = pl.DataFrame(
 LINEAR = tv.linear_reg()
 
 
-def as_arrow_backed(frame):
-    return tv.to_pandas(frame).convert_dtypes(dtype_backend="pyarrow")
-
-
 FORMS = {
     "lazy": pl.DataFrame.lazy,
     "arrow": pl.DataFrame.to_arrow,
     "pandas": tv.to_pandas,
     "nullable": lambda frame: tv.to_pandas(frame).convert_dtypes().set_axis([7] * len(frame)),
-    "arrow-backed": as_arrow_backed,
+    "arrow-backed": lambda frame: tv.to_pandas(frame).convert_dtypes(dtype_backend="pyarrow"),
     "sparse": lambda frame: tv.to_pandas(frame).astype({"x": pd.SparseDtype(float)}),
     "int8": lambda frame: frame.cast({"x": pl.Int8, "y": pl.UInt8}),
     "decimal": lambda frame: frame.cast({"x": pl.Decimal(9, 2), "y": pl.Int128}),
@@ -68,6 +64,10 @@ def test_every_form_of_new_data_gives_the_same_predictions(form, preprocessor):
 def test_a_category_is_ordered_only_if_it_was():
     dummies = tv.recipe(tv.to_pandas(DATA[["g", "o"]])).step_dummy("g", "o").prep().juice()
     assert dummies.columns == ["g_a", "g_c", "o_1"]
+
+
+def test_the_bins_of_pandas_become_levels():
+    assert tv.levels(tv.factor(pd.cut([12, 1], [0, 5, 20]))) == ["(0, 5]", "(5, 20]"]
 
 
 def test_decimals_have_the_levels_of_doubles():
@@ -135,6 +135,11 @@ REFUSALS = {
     "Use a shorter one": lambda: tv.num_range("x", range(10**12)),
     "`iter` must be": lambda: tv.grid_max_entropy(tv.penalty(), tv.cost(), iter=10**12),
     "`v` must be": lambda: tv.vfold_cv(DATA, v=10**400),
+    "`id` cannot be": lambda: tv.tune(".config"),
+    "Python objects": lambda: tv.crossing(k=[object(), object()]),
+    "lazy query": lambda: tv.vfold_cv(DATA.lazy().select("absent")),
+    "must be a vector": lambda: tv.rmse_vec(b"ab", [1, 2]),
+    "pandas cannot hold": lambda: tv.to_pandas(DATA.cast({"x": pl.Int128})),
     "`fn` must be a function": lambda: tv.where("numeric"),
     "`ignore_case` must be": lambda: tv.starts_with("a", "b"),
     "`filter` must be a polars": lambda: tv.grid_regular(tv.penalty(), filter=True),

@@ -244,7 +244,7 @@ def test_marked_weights_in_the_data_are_no_predictor(cars):
 
 
 def test_an_outcome_too_large_to_square_is_refused(cars):
-    with pytest.raises(tv.FitError, match="Rescale"):
+    with pytest.raises(tv.DataError, match="Rescale"):
         tv.linear_reg().fit("I(mpg * 1e200) ~ wt", cars)
 
 

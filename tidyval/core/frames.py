@@ -62,7 +62,10 @@ def as_frame(data: Any, name: str = "data") -> pl.DataFrame:
     if isinstance(data, pl.DataFrame):
         return data
     if isinstance(data, pl.LazyFrame):
-        return data.collect()
+        try:
+            return data.collect()
+        except pl.exceptions.PolarsError as error:
+            raise DataError(f"The lazy query given as `{name}` failed: {error}") from error
     if _is_instance(data, "pandas", "DataFrame"):
         return _from_labelled(_pandas_columns(data), name)
     if _is_instance(data, "pyarrow", "RecordBatchReader"):
@@ -103,7 +106,11 @@ def as_column(values: Any, name: str) -> pl.Series:
     """Take a vector from polars, pandas, Arrow, numpy or plain Python as a series called `name`."""
     if isinstance(values, pl.Series):
         return values.alias(name)
-    if is_frame(values) or isinstance(values, str | Mapping) or not hasattr(values, "__len__"):
+    if (
+        is_frame(values)
+        or isinstance(values, str | bytes | Mapping)
+        or not hasattr(values, "__len__")
+    ):
         raise ArgumentError(f"`{name}` must be a vector of values, not {type(values).__name__}.")
     check_range_length(values)
     if getattr(values, "ndim", 1) != 1:
@@ -140,7 +147,10 @@ def _from_pandas(column: Any, name: str) -> pl.Series:
         column = column.array.__arrow_array__().to_pandas()
     if column.dtype.name != "category":
         return pl.Series(name, column, nan_to_null=True)
-    levels = as_labels(pl.Series(name, column.cat.categories.to_series())).to_list()
+    categories = column.cat.categories
+    if _is_instance(categories, "pandas", "IntervalIndex", "PeriodIndex"):
+        categories = categories.astype(str)
+    levels = as_labels(pl.Series(name, categories.to_series())).to_list()
     numbers = column.cat.codes.to_numpy(np.int64)
     # polars' `to_pandas` passes an ordered factor's mark on as a category.
     if column.cat.ordered and levels[-1:] == [ORDERED_MARK] and len(levels) - 1 not in numbers:
@@ -208,6 +218,11 @@ def pick(frame: pl.DataFrame, names: Iterable[str]) -> pl.DataFrame:
 def check_rows(frame: pl.DataFrame, name: str = "data") -> None:
     if frame.height == 0:
         raise DataError(f"`{name}` has no rows. Check the filter or the file that produced it.")
+
+
+def check_sortable(columns: Iterable[pl.Series], what: str) -> None:
+    if any(column.dtype == pl.Object for column in columns):
+        raise DataError(f"{what} cannot be Python objects. Convert them to numbers or strings.")
 
 
 def is_missing(column: pl.Series) -> Bools:

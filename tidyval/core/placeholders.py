@@ -27,6 +27,9 @@ def tune(id: str = "") -> Tune:
     """
     if not isinstance(id, str):
         raise ArgumentError(f"`id` must be a name, not {id!r}. Give the values to try in `grid`.")
+    # Results have columns of the first two names, and polars reads the others as patterns.
+    if id in (".config", ".iter", "*") or (id.startswith("^") and id.endswith("$")):
+        raise ArgumentError(f"`id` cannot be {id!r}. Choose a plain name.")
     return Tune(id)
 
 

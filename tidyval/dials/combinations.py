@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from tidyval.core.errors import ArgumentError
-from tidyval.core.frames import Data, as_column, as_frame, check_distinct, frame_of
+from tidyval.core.frames import Data, as_column, as_frame, check_distinct, check_sortable, frame_of
 from tidyval.core.verbs import verb
 
 MAX_COMBINATIONS = 50_000_000
@@ -55,4 +55,5 @@ def crossing(*frames: Data, **vectors: Any) -> pl.DataFrame:
     [(1, 'cos'), (3, 'cos')]
     """
     parts = _parts(frames, vectors)
+    check_sortable((column for part in parts for column in part), "The values")
     return combine([part.unique().sort(pl.all(), nulls_last=True) for part in parts])

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from tidyval.core.arguments import check_flag, check_number, check_options
-from tidyval.core.arrays import Floats, check_cells
+from tidyval.core.arrays import Floats, Outcome, check_cells, check_learnable
 from tidyval.core.errors import DataError, listing
 from tidyval.core.frames import to_outcome
 from tidyval.core.record import frozen
@@ -65,7 +65,10 @@ def _responses(outcomes: list[pl.Series]) -> Floats:
     """Numeric outcomes side by side, or an indicator for each class of a single factor."""
     first = to_outcome(outcomes[0])
     if len(outcomes) > 1 or first.levels is None:
-        return finite_matrix(outcomes)
+        values = finite_matrix(outcomes)
+        for column, one in zip(outcomes, values.T, strict=True):
+            check_learnable(Outcome(column.name, one))
+        return values
     if first.missing.any():
         raise DataError(f"The outcome {first.name!r} has missing values. Remove those rows first.")
     classes = np.unique(first.values)

@@ -11,7 +11,7 @@ from tidyval.core.arrays import Floats, Ints
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, DataError
 from tidyval.core.expressions import Expression, constant_vector, learn_expression
-from tidyval.core.frames import columns_of, to_floats
+from tidyval.core.frames import check_sortable, columns_of, to_floats
 from tidyval.core.names import quote_name
 from tidyval.core.random.stream import current_stream
 from tidyval.core.record import Recorded, frozen, record_of
@@ -111,6 +111,7 @@ class Arrange(_RowStep[list[Key]]):
             return frame
         named = columns_of(frame)
         keys = [key.expression.evaluate(named, frame.height) for key in learned]
+        check_sortable(keys, "The keys")
         return frame.sort(
             [pl.lit(key.fill_nan(None) if key.dtype.is_float() else key) for key in keys],
             descending=[key.descending for key in learned],
