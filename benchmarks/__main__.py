@@ -5,20 +5,19 @@ import pkgutil
 import re
 import time
 from collections.abc import Iterator
-from functools import partial
 from importlib import import_module
 
 from benchmarks import cases
-from benchmarks.harness import Contest, peak_megabytes, seconds
+from benchmarks.harness import Contest, peak_megabytes, peer_seconds, seconds
 from benchmarks.table import Row, write_table
 
 
 def run(family: str, contest: Contest, options: argparse.Namespace) -> Row:
-    timed = partial(seconds, clock=options.clock)
     memory = peak_megabytes(contest.ours)
-    ours = timed(contest.ours)
-    tenfold = None if contest.tenfold is None else timed(contest.tenfold)
-    peers = {} if options.no_peers else {name: timed(job) for name, job in contest.peers.items()}
+    ours = seconds(contest.ours, options.clock)
+    tenfold = None if contest.tenfold is None else seconds(contest.tenfold, options.clock)
+    jobs = {} if options.no_peers else contest.peers
+    peers = {name: peer_seconds(job, options.clock) for name, job in jobs.items()}
     return Row(family, contest.job, contest.size, ours, memory, peers, contest.goal, tenfold)
 
 

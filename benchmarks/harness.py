@@ -5,12 +5,13 @@ import threading
 import time
 import warnings
 from collections.abc import Callable, Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any
 
 import psutil
-from joblib import Parallel, delayed
+from joblib import Parallel, delayed, parallel_config
 
 from tidyval import r
 
@@ -79,6 +80,12 @@ def seconds(job: Job | RJob, clock: str = "wall") -> float:
         return statistics.median(times[1:] or times)
 
 
+def peer_seconds(job: Job | RJob, clock: str) -> float:
+    """The "cpu" clock cannot see scikit-learn's workers, so their tasks then run here."""
+    with parallel_config("sequential") if clock == "cpu" else nullcontext():
+        return seconds(job, clock)
+
+
 def _wants_another(times: list[float]) -> bool:
     if len(times) < 2:
         return sum(times) < LONGEST_REPEATED
@@ -113,7 +120,7 @@ def _load_r_packages() -> None:
 
 def _r_seconds(job: RJob, clock: str) -> float:
     _load_r_packages()
-    now = "as.numeric(Sys.time())" if clock == "wall" else "sum(proc.time()[1:2])"
+    now = "as.numeric(Sys.time())" if clock == "wall" else "sum(proc.time()[-3], na.rm = TRUE)"
     code = f"""
     {job.setup}
     .times <- numeric()

@@ -57,12 +57,10 @@ def two_classes_and_numbers(rows: int) -> Iterator[Contest]:
         ("f_meas", sklearn.f1_score, classes),
         ("conf_mat", sklearn.confusion_matrix, classes),
         ("roc_auc", sklearn.roc_auc_score, scores),
-        ("average_precision", sklearn.average_precision_score, scores),
         ("brier_class", sklearn.brier_score_loss, scores),
         ("mn_log_loss", sklearn.log_loss, scores),
         ("roc_curve", partial(sklearn.roc_curve, drop_intermediate=False), scores),
         ("rmse", sklearn.root_mean_squared_error, numbers),
-        ("mae", sklearn.mean_absolute_error, numbers),
         ("rsq_trad", sklearn.r2_score, numbers),
     ]:
         yield contest(name, data, columns, partial(peer, *arrays), f"{rows:,} rows")
