@@ -37,11 +37,24 @@ def saved(tmp_path):
         (tv.read_csv, "readr::read_csv(path)", 'a,b\n2024/01/31,"x\n\ny"\n  \n2024/02/01,z\n'),
         (tv.read_dot_csv, "read.csv(path, encoding = 'UTF-8')", AWKWARD),
         (tv.read_csv2, "readr::read_csv2(path)", "a;b;c\n1,5;1.234,5;x,y\n-2;7;NA\n"),
+        (tv.read_csv, "readr::read_csv(path)", 'a,b,c\n1,2.5,x\n,"3",\nNA, 4,"NA"\n'),
+        (tv.read_csv, "readr::read_csv(path)", "a,b\n1,10\n2,007\n3,8\n"),
+        (tv.read_csv, "readr::read_csv(path)", "a,b\n1,2\n3,x\nInf,y\n"),
         (tv.read_tsv, "readr::read_tsv(path)", "a\tb c\n1\tx, y\n"),
     ],
 )
+@pytest.mark.filterwarnings("ignore:.*no values")
 def test_reads_as_r_does(reader, in_r, text, saved):
     assert_same_as_r(reader(saved(text)), IN_R.format(in_r), text=text)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [("a,b\n1,2\n,\n3,4\n", "1 of the rows"), ("a,b,\n1,2,\n3,4,\n", "stray separator")],
+)
+def test_empty_rows_and_columns_are_noted(text, message, saved):
+    with pytest.warns(tv.TidyvalWarning, match=message):
+        tv.read_csv(saved(text))
 
 
 def test_options_work_as_in_r(saved):

@@ -1,5 +1,6 @@
 """Reading files with R's defaults. Where a file does not fit the reader, the error says why."""
 
+import csv
 import re
 import warnings
 from collections import Counter
@@ -36,7 +37,6 @@ _TRUE, _FALSE = ["T", "TRUE", "True", "true"], ["F", "FALSE", "False", "false"]
 _NUMBER = r"^[-+]?((\d+\.?\d*|\.\d+)([eE][-+]?\d+)?|Inf|NaN)$"
 _COMMA_NUMBER = r"^[-+]?((\d+|\d{1,3}(\.\d{3})+)(,\d*)?|,\d+)([eE][-+]?\d+)?$"
 _TIMES = (("%Y-%m-%d", pl.Date), ("%Y-%m-%dT%H:%M:%S%.f", pl.Datetime("us", "UTC")))
-_BLANK_LINE = re.compile(r"\n *(?=\n|\Z)")
 _LOOKS_LIKE = {
     r"^\d{1,2}[-/. ](\d{1,2}|\p{L}{3,9})[-/. ]\d{4}$": "dates that are not in ISO form",
     r"^(\p{Sc} ?[-+]?[\d.,]+|[-+]?[\d.,]+( ?[%\p{Sc}]| \p{L}{1,3}))$": "numbers with units",
@@ -57,18 +57,29 @@ def read_delim(
     """Read delimited text as readr does: see `read_csv`."""
     check_choice(decimal_mark, "decimal_mark", (".", ","))
     na = check_strings(na, "na")
-    titles, cells = _table(file, delim, col_names, skip, encoding)
+    text = _body(file, delim, col_names is True, skip, encoding)
+    is_usual = delim in _SEPARATORS and decimal_mark == "." and {*na} == {"", "NA"}
+    parsed = _with_doubles(text, delim) if is_usual and col_names is True else None
+    titles, cells = parsed or _table(file, text, delim, col_names)
     counts = Counter(titles)
-    doubles = _plain_doubles(cells, na) if decimal_mark == "." else {}
     columns = []
-    for at, (title, text) in enumerate(zip(titles, cells, strict=True)):
+    for at, (title, values) in enumerate(zip(titles, cells, strict=True)):
         name = title if title and counts[title] == 1 else f"{title}...{at + 1}"
-        if at in doubles:
-            columns.append(doubles[at].alias(name))
-        else:
-            values = _without(text.str.strip_chars(), na)
-            columns.append(_typed(values, name, decimal_mark, readr=True))
-    return pl.DataFrame(columns)
+        if values.dtype == pl.String:
+            values = _typed(_without(values.str.strip_chars(), na), name, decimal_mark, readr=True)
+        if not title and values.null_count() == len(values):
+            warn(f"Column {name!r} has no name and no values. Lines may end in a stray separator.")
+        columns.append(values.alias(name))
+    return _noting_empty_rows(pl.DataFrame(columns))
+
+
+def _noting_empty_rows(frame: pl.DataFrame) -> pl.DataFrame:
+    """R keeps them too, and they count towards every split."""
+    if frame.width > 1 and all(column.has_nulls() for column in frame):
+        empty = frame.select(pl.all_horizontal(pl.all().is_null()).sum()).item()
+        if empty:
+            warn(f"{empty} of the rows have no values. As in R, they are kept.")
+    return frame
 
 
 def read_csv(
@@ -135,7 +146,8 @@ def read_dot_csv(
     check_flag(check_names, "check_names")
     check_flag(stringsAsFactors, "stringsAsFactors")
     na_strings = check_strings(na_strings, "na_strings")
-    titles, cells = _table(file, sep, check_flag(header, "header"), skip, fileEncoding)
+    body = _body(file, sep, check_flag(header, "header"), skip, fileEncoding)
+    titles, cells = _table(file, body, sep, header)
     names = [make_name(title) for title in titles] if check_names else titles
     seen: Counter[str] = Counter()
     columns = []
@@ -190,19 +202,63 @@ def _existing(file: File) -> Path:
     return path
 
 
-def _table(
-    file: File, separator: str, col_names: bool | Sequence[str], skip: int, encoding: str
-) -> tuple[list[str], list[pl.Series]]:
-    """The titles, and the cells as they are written."""
+def _body(file: File, separator: str, has_header: bool, skip: int, encoding: str) -> str:
+    """The table's lines, without blank ones."""
     if not isinstance(separator, str) or len(separator.encode()) != 1:
         raise ArgumentError(f"The separator must be one character, not {separator!r}.")
     skip = check_whole(skip, "skip", 0, 2**31)
     text = "".join(_text(file, encoding).split("\n", skip)[skip:]).strip("\n")
     if not text:
         raise DataError(f"{file} has no rows" + (f" after line {skip}." if skip else "."))
-    _check_layout(file, text.split("\n", 50)[:50], separator, skip, col_names is True)
-    if _BLANK_LINE.search(text):
-        text = re.sub(f'("[^"]*")|{_BLANK_LINE.pattern}', r"\1", text)
+    _check_layout(file, text.split("\n", 50)[:50], separator, skip, has_header)
+    if re.search(r"\n[\n ]", text):
+        return re.sub(r'("[^"]*")|\n *(?=\n|\Z)', r"\1", text)
+    return text
+
+
+def _may_hold_codes(body: bytes) -> bool:
+    """Whether a zero comes before a digit anywhere but inside a number, a date or a time."""
+    b = np.frombuffer(b"\n" + body, np.uint8)
+    # Bytes wrap round, so each subtraction tests a range: the digits, and then "-" to ":".
+    return bool(((b[1:-1] == ord("0")) & (b[2:] - ord("0") < 10) & (b[:-2] - ord("-") > 13)).any())
+
+
+def _with_doubles(text: str, separator: str) -> tuple[list[str], list[pl.Series]] | None:
+    """Like `_table`, but the columns that begin with a number are parsed as they are read.
+
+    None if that might give other values: for codes such as 007, or text further down.
+    """
+    *lines, _ = text.split("\n", 2)
+    if len(lines) < 2 or any(
+        line.count('"') % 2 or len(line) > csv.field_size_limit() for line in lines
+    ):
+        return None
+    titles, first = csv.reader(lines, delimiter=separator)
+    body = text[len(lines[0]) + 1 :].encode()
+    if len(titles) != len(first) or _may_hold_codes(body):
+        return None
+    schema = {
+        str(at): pl.Float64() if re.match(_NUMBER, cell) else pl.String()
+        for at, cell in enumerate(first)
+    }
+    try:
+        cells = pl.read_csv(
+            body, has_header=False, separator=separator, schema=schema, null_values="NA"
+        )
+    except pl.exceptions.ComputeError:
+        return None
+    # polars takes more spellings of infinity and NaN than R does.
+    if not cells.select(
+        pl.sum_horizontal(pl.lit(0.0), pl.col(pl.Float64)).is_finite().all()
+    ).item():
+        return None
+    return [title.strip() for title in titles], cells.get_columns()
+
+
+def _table(
+    file: File, text: str, separator: str, col_names: bool | Sequence[str]
+) -> tuple[list[str], list[pl.Series]]:
+    """The titles, and the cells as they are written."""
     try:
         cells = pl.read_csv(
             text.encode(), has_header=False, separator=separator, infer_schema=False
@@ -248,7 +304,7 @@ def _check_layout(
         counts = {line.count(other) for line in unquoted if line}
         if separator not in unquoted[0] and len(counts) == 1 and counts != {0}:
             raise DataError(f"{file} is separated by {other!r}, not {separator!r}. Use {reader}.")
-    filled = [sum(bool(cell.strip()) for cell in line.split(separator)) for line in unquoted]
+    filled = [sum(map(bool, map(str.strip, line.split(separator)))) for line in unquoted]
     usual = max(filled)
     # One empty title is usual: R writes its row names under none.
     is_sparse = has_header and filled[0] < usual - 1 and filled[0] <= usual / 2
@@ -269,23 +325,16 @@ def _without(text: pl.Series, missing: str | Sequence[str]) -> pl.Series:
     return pl.select(pl.when(~pl.lit(text).is_in(marks)).then(text)).to_series()
 
 
-def _plain_doubles(cells: list[pl.Series], missing: str | Sequence[str]) -> dict[int, pl.Series]:
-    """The columns of ordinary numbers, by position, from one pass over all the cells."""
-    rows = len(cells[0])
-    text = _without(pl.concat([column.alias("") for column in cells]), missing)
-    numbers = text.cast(pl.Float64, strict=False)
-    is_code = text.str.starts_with("0") & ~text.str.starts_with("0.") & (text != "0")
-    fits = (text.is_null() | (numbers.is_finite() & ~is_code)).fill_null(False).to_numpy()
-    is_filled = text.is_not_null().to_numpy().reshape(len(cells), rows).any(axis=1)
-    plain = np.flatnonzero(fits.reshape(len(cells), rows).all(axis=1) & is_filled).tolist()
-    return {at: numbers.slice(at * rows, rows) for at in plain}
-
-
 def _typed(text: pl.Series, name: str, decimal_mark: str, *, readr: bool) -> pl.Series:
     """The column in the first type that all its values fit."""
     present = text.drop_nulls()
-    if present.head(1).is_in(_TRUE + _FALSE).all() and present.is_in(_TRUE + _FALSE).all():
+    if (
+        all(first in _TRUE + _FALSE for first in present[:1])
+        and present.is_in(_TRUE + _FALSE).all()
+    ):
         return text.is_in(_TRUE).alias(name)
+    if not present.str.contains(r"\d|Inf|NaN").any():
+        return text.alias(name)
     is_number = present.str.contains(_NUMBER if decimal_mark == "." else _COMMA_NUMBER)
     if is_number.all():
         # readr takes numbers with leading zeros for codes.
