@@ -84,7 +84,7 @@ def test_an_error_in_the_translation_names_its_line():
     [
         ("d <- read.csv('d.csv'); m <- mean(d$x)", 0),
         ("f <- function() 1", 1),
-        ("s <- paste(1e5)", 1),
+        ("s <- paste(NaN)", 1),
     ],
 )
 def test_check_exits_with_zero_only_on_agreement(source, status, tmp_path):
@@ -107,9 +107,9 @@ def test_translate_reads_standard_input():
 
 def test_translate_lists_what_it_left_and_exits_with_one(tmp_path, capsys):
     source, notebook = tmp_path / "a.Rmd", tmp_path / "a.ipynb"
-    source.write_text("Prose\n\n```{r}\nhist(1)\n```\n")
+    source.write_text("Prose\n\n```{r}\nfft(1)\n```\n")
     assert main(["translate", str(source), "-o", str(notebook)]) == 1
-    assert "a.Rmd:4: not translated: hist()" in capsys.readouterr().err
+    assert "a.Rmd:4: not translated: fft()" in capsys.readouterr().err
     assert json.loads(notebook.read_text())["cells"][0]["source"] == ["Prose"]
 
 

@@ -242,7 +242,64 @@ recode(d$g, a = "A")
 c(nlevels(d$f), length(levels(factor(d$k > 2, labels = c("n", "y")))))
 """
 
-CASES = [line for block in (BASE, INDEXING, CONTROL, DPLYR, FORCATS) for line in block.split("\n")]
+UNLIKE_PYTHON = r"""
+n <- 0; s <- c(); for (i in 1:n) s <- c(s, i); s
+e <- d[0, ]; 1:nrow(e)
+m <- mean(d$x); list(m > 1, is.na(m == 1), !(m > 1), d$y > m, d$y < m)
+m <- mean(d$x); is.na(d$y - m)
+d |> filter(x > y)
+d |> filter(x > mean(x))
+d |> mutate(z = ifelse(y > 0, f, 0))
+list(c(d$f, "z"), c("z", d$f), c(d$f, 9), ifelse(d$y > 0, d$f, "z"), c(d$f, d$f))
+list(max(d$x[0]), min(c(NA, NA), na.rm = TRUE), max(c("a", "B")), range(c("b", "a", "B")))
+d |> group_by(g) |> summarise(top = max(x, na.rm = TRUE), low = min(x, na.rm = TRUE))
+d |> summarise(top = max(g, na.rm = TRUE))
+list(c(-7, 7) %/% 2, c(-7, 7) %% -2, -7.5 %/% 2, -7.5 %% 2, d$x %% 0, 1 %/% 0.1, 1 %% 0.1)
+m <- rbind(c(a = 1, b = 2), c(a = 3, b = 4)); list(m[2], m[, "b"], data.frame(m))
+m <- cbind(a = 1:2, b = c("x", "y")); m[, 1]
+paste(c(1e5, 5))
+paste(1:3 * 100000)
+c(1e10, 2e10)^2
+w <- v; for (i in 1:25) w <- w * 10; w
+w <- v; for (i in 1:5) w <- w * w; w
+list(d[, "y"], length(d[, 3]), d[2, "y"], d[, 3][[1]])
+e <- as.data.frame(d); list(e[, "y"], length(e[, 3]), e[2, "y"])
+d |> mutate(p = abs(y)) |> summarise(h = sum(p * log(p), na.rm = TRUE))
+d |> mutate(z = log(abs(y)) - log(abs(y))) |> filter(z >= 0)
+d |> mutate(z = log(abs(y)), w = z - z) |> filter(w >= 0)
+d |> group_by(g) |> mutate(h = factor(k)) |> ungroup() |> pull(h) |> levels()
+names(which.max(table(d$g)))
+names(which(c(a = 1, b = 3) > 2))
+a <- v; b <- a; b[1] <- 0; f <- function(z) { z[2] <- 0; z }; list(f(a), a, b)
+f <- function(x) { if (x > 1) "big" }; is.null(f(0))
+list(nchar(1e5), nchar(12.0), toupper(TRUE), substr(2020, 1, 2), nchar(d$x), grepl("\\.", v * 1.0))
+d |> mutate(z = ifelse(y > 0, x, "no"), w = ifelse(y > 0, TRUE, "no"))
+f <- function(a, b) a >= b; list(f(d$x, 3), f(3, d$x), f(2, c(a = 1, b = 3)), f(matrix(1:4, 2), 2))
+list("1" == 1, 1 != "1", "TRUE" == TRUE)
+n <- 1e5; c(paste("n", n), paste0(2e6), as.character(1e5), paste(123456), paste(1e-4))
+list(cut(d$x, c(0, 2, 5, Inf)), cut(d$x, c(-Inf, 3, Inf)), cut(d$x, c(-Inf, 3)))
+o <- factor(d$f, ordered = TRUE); list(o > "lo", o[1] > o[2], max(o, na.rm = TRUE))
+e <- tibble(o = factor(c(2, 10), ordered = TRUE)); e |> filter(o > 2)
+coef(lm(breaks ~ tension, warpbreaks))
+list(iris[1:2, 5], mtcars[1:2, "mpg"], head(iris)[, 1])
+p <- 2; library(recipes); recipe(y ~ ., d) |> step_mutate(z = x * p) |> prep() |> bake(NULL)
+m <- mean(d$x); d |> mutate(z = y - m, w = y > m) |> summarise(a = sum(is.na(z)), b = sum(is.na(w)))
+d |> mutate(z = case_when(y > 0 ~ f, TRUE ~ "lo"))
+d |> mutate(z = if_else(y > 0, g, NA), w = ifelse(y > 0, NA, g), u = ifelse(y > 0, k, NA))
+list(seq(0, 1e6, by = 5e5) |> paste(), seq(0, 1, 0.1)[4] == 0.3, seq(1, 10, length.out = 4), 1.5:4)
+levels(factor(c(1e5, 2e5)))
+t <- table(d$f, d$y > 0); list(t[1, ] / 2, as.vector(t), rowSums(t))
+v[-which(v > 99)]
+n <- "z"; d |> rename(!!n := y)
+library(ggplot2); list(levels(diamonds$cut), nrow(filter(diamonds, cut > "Good")))
+w <- 1:5; m <- cbind(v, w); list(m[2], length(m), m[, "w"], colnames(m), as.data.frame(m * 2), colMeans(m))
+list(d$k %in% c("1", "2"), d$x %in% c("3", "1"), d$f %in% "lo", NA %in% d$x, d$g %in% 1, c("1.0", "1") %in% 1)
+m <- NULL; for (i in 1:2) m <- rbind(m, c(a = i, b = 2)); list(as.data.frame(m), m[2, ], t(m), m %*% t(m))
+w <- 1:5; m <- cbind(v, w); m[1, "w"] <- 9; list(as_tibble(m), cor(m), apply(m, 2, max), nrow(m), cbind(1, m))
+"""  # noqa: E501
+
+BLOCKS = (BASE, INDEXING, CONTROL, DPLYR, FORCATS, UNLIKE_PYTHON)
+CASES = [line for block in BLOCKS for line in block.split("\n")]
 
 
 @pytest.mark.parametrize("case", [case for case in CASES if case])

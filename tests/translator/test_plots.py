@@ -41,3 +41,24 @@ def test_base_plot_of_two_vectors(run):
     plot = run("p <- plot(1:3, c(2, 4, 8), type = 'l', xlab = 'Step')")["p"]
     assert drawn(plot)["y"].tolist() == [2, 4, 8]
     assert (plot.labels.x, plot.labels.y) == ("Step", "c(2, 4, 8)")
+
+
+@pytest.mark.parametrize(
+    ("call", "column", "total"),
+    [
+        ("hist(cars$mpg, main = 'Use')", "count", 32),
+        ("barplot(table(cars$am))", "count", 32),
+        ("qqnorm(cars$am)", "sample", 13),
+        ("featurePlot(cars['am'], factor(cars$am), 'strip')", "x", 13),
+    ],
+)
+def test_quick_looks_draw_every_value(call, column, total, run, monkeypatch):
+    shown = []
+    monkeypatch.setattr("plotnine.ggplot.show", lambda plot: shown.append(plot))
+    run(DATA + call)
+    assert drawn(shown[0])[column].sum() == total
+
+
+def test_plots_are_arranged_as_by_patchwork(run):
+    found = run(DATA + "p <- ggplot(cars, aes(am, mpg)) + geom_point(); a <- p / p; b <- p | p")
+    assert [type(found[name]).__name__ for name in "ab"] == ["Stack", "Beside"]

@@ -190,7 +190,9 @@ def test_what_is_not_covered_stays_marked_and_poisons_its_variable():
         ("ggplot(iris) + geom_point(sise = 1)", "`sise`"),
         ("ggplot(iris) + ggplot(iris)", "several plots"),
         ("x <- 1; x == NA", "is.na"),
-        ("iris$Species < 'v'", "locale"),
+        ("k <- 2; recipe(~., iris) |> step_mutate(k = 1) |> step_mutate(z = k)", "both"),
+        ("k <- 2; m <- lm(mpg ~ poly(wt, k), mtcars); coef(m)['poly(wt, k)1']", "by name"),
+        ("library(survival); data(lung)", "not at hand"),
         ("ggplot(iris, aes(y = Species)) + geom_bar()", "upright"),
         ("train(Species ~ ., iris, method = 'gbm')", "'gbm'"),
         ("next", "Python does not allow"),
@@ -215,11 +217,28 @@ def test_refuses_rather_than_guesses(source, reason):
         ("var(iris[1:2])", "vector"),
         ("as.data.frame(1:2)", "as a frame"),
         ("seq(1, 1e12)", "length"),
+        ("iris$Species < 'v'", "no order"),
+        ("tibble(a = 'a', b = 'B') |> filter(a < b)", "no order"),
+        ("m <- mean(c(1, NA)); if (m > 1) 1", "not missing"),
+        ("if (any(c(NA, FALSE))) 1", "not missing"),
+        ("1:2 %/% 0:1; c(1, 2) %/% c(0, 1)", "by zero"),
+        ("paste(99999:100000)", r"1e\+05"),
+        ("sprintf('%.1f', c(1, NA))", "missing"),
+        ("f <- function(d) d[, 1]; f(tibble(a = 1))", "tibble"),
+        ("wt <- 2; lm(mpg ~ I(hp * wt), mtcars)", "both"),
+        ("wt <- 2; recipe(mpg ~ ., mtcars) |> step_mutate(z = hp * wt)", "both"),
+        ("names(predict(lm(mpg ~ wt, mtcars)))", "no names"),
     ],
 )
 def test_stops_where_r_would_pad_or_guess(source, message, run):
     with pytest.raises(tv.TidyvalError, match=message):
         run(source)
+
+
+def test_chunks_that_are_not_run_continue_one_another():
+    chunks = ["fit <- lm(mpg ~ wt, mtcars)", "tidy(fit) |> kable() |> kable_styling()"]
+    script = tv.translate_r("".join(f"```{{r, eval=FALSE}}\n{c}\n```\n" for c in chunks))
+    assert "# print(fit.tidy())" in script
 
 
 def test_oversized_input_is_refused():

@@ -11,6 +11,7 @@ from tidyval.rbase.functionals import *
 from tidyval.rbase.indexing import *
 from tidyval.rbase.maths import *
 from tidyval.rbase.matrices import *
+from tidyval.rbase.operators import *
 from tidyval.rbase.reshaping import *
 from tidyval.rbase.summaries import *
 from tidyval.rbase.text import *

@@ -19,17 +19,20 @@ from tidyval.rbase.values import (
     column,
     concatenate,
     elements,
+    expression,
     is_matrix,
     is_scalar,
+    level_numbers,
     recycled,
     vector,
+    with_column_names,
 )
 from tidyval.rsample.rset import Rset
 
 __all__ = [
     "Spliced", "add_row", "as_tibble", "bind_cols", "bind_rows", "cbind", "colnames",
-    "complete_cases", "data_frame", "dim", "expand_dot_grid", "list_rbind", "na_omit", "ncol",
-    "nrow", "rbind", "resamples_and", "summary", "tibble", "titled",
+    "complete_cases", "data_frame", "dim", "expand_dot_grid", "lacking", "list_rbind", "na_omit",
+    "ncol", "nrow", "rbind", "resamples_and", "summary", "tibble", "titled",
 ]  # fmt: skip
 
 
@@ -40,7 +43,11 @@ def as_tibble(x: Any) -> pl.DataFrame:
     if isinstance(x, Rset):
         return x.ids.insert_column(0, column(x.splits).alias("splits"))
     if isinstance(x, np.ndarray) and is_matrix(x):
-        return pl.DataFrame({f"V{j}": vector(values) for j, values in enumerate(list(x.T), 1)})
+        given = getattr(x, "columns", None) or [""] * x.shape[1]
+        columns = enumerate(zip(given, np.asarray(x).T, strict=True), 1)
+        return side_by_side(
+            [vector(values).alias(name or f"V{j}") for j, (name, values) in columns]
+        )
     if type(x) is dict:
         return tibble(**x)
     raise ArgumentError(f"A {type(x).__name__} cannot be used as a frame, as it can in R.")
@@ -52,9 +59,13 @@ class Spliced(NamedTuple):
     value: Any
 
 
+class _Titled(pl.DataFrame):
+    """One column that is a vector in R, and so does not make `cbind` give a frame."""
+
+
 def titled(x: Any, name: str) -> Any:
     """A vector as a frame's column of this name. A frame or a matrix stays as it is."""
-    return x if x is None or is_frame(x) or is_matrix(x) else column(x).to_frame(name)
+    return x if x is None or is_frame(x) or is_matrix(x) else _Titled(column(x).alias(name))
 
 
 def resamples_and(data: pl.DataFrame, name: str) -> tuple[Rset, list[Any]]:
@@ -162,26 +173,49 @@ def add_row(data: pl.DataFrame, /, **values: Any) -> pl.DataFrame:
 
 
 def cbind(*parts: Any, **columns: Any) -> Any:
-    """A frame if any part is a frame or has a name, and otherwise a matrix."""
-    if columns or any(isinstance(part, pl.DataFrame) for part in parts):
+    """A frame if any part is a frame, and otherwise a matrix."""
+    every = [part for part in (*parts, *columns.values()) if part is not None]
+    if any(type(part) is pl.DataFrame for part in every):
         titles = (titled(part, f"V{at}") for at, part in enumerate(parts, 1))
         return side_by_side(_columns(tuple(titles), columns))
-    blocks = _blocks(parts)
-    height = max(map(len, blocks))
-    return np.column_stack([b if is_matrix(b) else recycled(b, height) for b in blocks])
+    names: list[str] = []
+    vectors: list[pl.Series] = []
+    for part in filter(lambda p: p is not None, [*parts, *map(titled, columns.values(), columns)]):
+        is_table = is_matrix(part) or isinstance(part, pl.DataFrame)
+        found = (
+            part.get_columns()
+            if isinstance(part, pl.DataFrame)
+            else list(np.asarray(part).T)
+            if is_table
+            else [part]
+        )
+        names += list(getattr(part, "columns", ())) or [""] * len(found)
+        vectors += map(vector, found)
+    return _matrix(vectors, names, by_row=False)
 
 
-def _blocks(parts: tuple[Any, ...]) -> list[Any]:
-    return [part if is_matrix(part) else vector(part) for part in parts if part is not None]
+def _matrix(vectors: list[pl.Series], names: list[str], by_row: bool) -> Any:
+    size = max(map(len, vectors))
+    plain = (pl.select(level_numbers(expression(v))).to_series() for v in vectors)
+    cells = concatenate([recycled(values, size) for values in plain]).to_numpy().reshape(-1, size)
+    cells = cells if by_row else cells.T
+    return with_column_names(cells, names) if any(names) else cells
 
 
 def rbind(*parts: Any) -> Any:
-    """A frame if the parts are frames or have names, and otherwise a matrix."""
-    if all(isinstance(part, pl.DataFrame | Mapping | None) for part in parts):
-        return bind_rows(list(parts))
-    if any(isinstance(part, pl.DataFrame) for part in parts):
-        raise ArgumentError("rbind() cannot add a row without names to a frame. Name its values.")
-    return np.vstack(_blocks(parts))
+    """A frame if any part is a frame or a list, and otherwise a matrix."""
+    given = [part for part in parts if part is not None]
+    if any(isinstance(part, pl.DataFrame) or type(part) is dict for part in given):
+        if not all(isinstance(part, pl.DataFrame | Mapping) for part in given):
+            raise ArgumentError(
+                "rbind() cannot add a row without names to a frame. Name its values."
+            )
+        return bind_rows(given)
+    if not given:
+        return None
+    rows = [vector(row) for p in given for row in (np.asarray(p) if is_matrix(p) else [p])]
+    labels = (list(p if isinstance(p, Named) else getattr(p, "columns", ())) for p in given)
+    return _matrix(rows, next(filter(None, labels), []), by_row=True)
 
 
 def expand_dot_grid(**columns: Any) -> pl.DataFrame:
@@ -215,9 +249,22 @@ def ncol(x: Any) -> int:
 
 
 def colnames(x: Any) -> pl.Series:
-    if not hasattr(x, "columns"):
+    if not isinstance(x, pl.DataFrame) and not len(getattr(x, "columns", ())):
         raise ArgumentError(f"A {type(x).__name__} has no column names. Use a frame.")
     return vector(list(x.columns))
+
+
+def lacking(data: Any, *names: str) -> Any:
+    """A frame or a recipe, unless it has a column by a name that was taken for a variable's."""
+    columns = (
+        generics.summary(cast(Any, data))["variable"]
+        if isinstance(data, Recorded)
+        else data.columns
+    )
+    for name in names:
+        if name in columns:
+            raise ArgumentError(f"{name!r} is both a column and a variable. Rename the variable.")
+    return data
 
 
 def summary(object: Any) -> Any:

@@ -10,7 +10,7 @@ from tidyval.core.arguments import check_whole
 from tidyval.core.factors import as_factor, codes, levels_of
 from tidyval.rbase.frames import bind_cols, bind_rows
 from tidyval.rbase.values import Named, elements, is_scalar, recycled, single, vector
-from tidyval.rbase.vectors import c, length, names, take
+from tidyval.rbase.vectors import c, length, names_if_any, take
 
 __all__ = [
     "apply", "imap", "imap_dfr", "lapply", "map", "map2", "map2_dbl", "map2_dfr", "map_chr",
@@ -20,7 +20,7 @@ __all__ = [
 
 
 def _named_as(x: Any, results: list[Any]) -> Any:
-    labels = names(x)
+    labels = names_if_any(x)
     return results if labels is None else dict(zip(labels, results, strict=True))
 
 
@@ -43,7 +43,7 @@ def map2(x: Any, y: Any, f: Callable[[Any, Any], Any]) -> Any:
 
 
 def imap(x: Any, f: Callable[[Any, Any], Any]) -> Any:
-    labels = names(x)
+    labels = names_if_any(x)
     return map2(x, range(1, length(x) + 1) if labels is None else labels, f)
 
 
@@ -111,7 +111,11 @@ def apply(X: Any, MARGIN: int, FUN: Callable[[Any], Any]) -> Any:
     if check_whole(MARGIN, "MARGIN", 1, 2) == 2 and isinstance(X, pl.DataFrame):
         return sapply(X, FUN)
     matrix = np.asarray(X)
-    return sapply([vector(line) for line in (matrix if MARGIN == 1 else matrix.T)], FUN)
+    lines = [vector(line) for line in (matrix if MARGIN == 1 else matrix.T)]
+    labels = list(getattr(X, "index" if MARGIN == 1 else "columns", ()))
+    return sapply(
+        dict(zip(labels, lines, strict=True)) if len(set(labels)) == len(lines) else lines, FUN
+    )
 
 
 def split(x: Any, f: Any) -> dict[str, Any]:

@@ -15,6 +15,7 @@ from tidyval.core.errors import ArgumentError, alternatives, listing
 from tidyval.core.frames import get_column, pick
 from tidyval.rbase.frames import as_tibble, with_values
 from tidyval.rbase.values import (
+    Matrix,
     Named,
     column,
     concatenate,
@@ -26,6 +27,7 @@ from tidyval.rbase.values import (
     simplest,
     single,
     vector,
+    with_column_names,
 )
 from tidyval.rbase.vectors import length, take
 
@@ -69,8 +71,11 @@ def _cells(x: Any, i: Any, j: Any) -> tuple[Ints, Ints]:
     return positions(i, x.shape[0], rows), positions(j, x.shape[1], columns)
 
 
-def index(x: Any, i: Any = ..., j: Any = None, *, drop: bool = True) -> Any:
-    """`x[i]` and `x[i, j]`. One column of a frame is a vector, unless `drop=False`."""
+def index(x: Any, i: Any = ..., j: Any = None, *, drop: bool | None = True) -> Any:
+    """`x[i]` and `x[i, j]`. One column of a frame is a vector, unless `drop=False`.
+
+    `drop=None` is for a frame that may be a tibble in R, where one column would stay a frame.
+    """
     if j is None:
         if isinstance(x, pl.DataFrame):
             return pick(x, take(x.columns, positions(i, x.width, x.columns)))
@@ -78,12 +83,26 @@ def index(x: Any, i: Any = ..., j: Any = None, *, drop: bool = True) -> Any:
         found = take(x, positions(i, len(x), _names(x)))
         return simplest(found) if isinstance(found, pl.Series) else found
     if is_matrix(x):
-        cells = np.asarray(x)[np.ix_(*_cells(x, i, j))]
-        return simplest(vector(cells)) if drop and 1 in cells.shape else cells
+        rows, columns = _cells(x, i, j)
+        cells = np.asarray(x)[np.ix_(rows, columns)]
+        names = take(list(x.columns), columns) if len(getattr(x, "columns", ())) else []
+        if drop is False or 1 not in cells.shape:
+            return with_column_names(cells, names) if names else cells
+        is_named = len(set(names)) == len(names) > 1
+        return (
+            named_like(dict.fromkeys(names), vector(cells)) if is_named else simplest(vector(cells))
+        )
     frame = as_tibble(x)
     rows, columns = _cells(frame, i, j)
     chosen = pick(frame, take(frame.columns, columns))[rows]
-    return simplest(chosen.to_series()) if drop and j is not ... and chosen.width == 1 else chosen
+    if drop is False or j is ... or chosen.width != 1:
+        return chosen
+    if drop is None:
+        raise ArgumentError(
+            "In R, one column by `[` is a vector from a data frame but a frame from a tibble, and "
+            "this may be either. Add `drop = TRUE` or `drop = FALSE` to the R code."
+        )
+    return simplest(chosen.to_series())
 
 
 def without(x: Any, rows: Any) -> Any:
@@ -153,7 +172,8 @@ def assign(x: Any, i: Any = ..., j: Any = None, *, value: Any) -> Any:
             rows, columns = _cells(x, i, j)
             i = (rows[:, None] + x.shape[0] * columns + 1).ravel(order="F")
         changed = _replaced(vector(x), positions(i, x.size), value)
-        return changed.to_numpy().reshape(x.shape, order="F")
+        cells = changed.to_numpy().reshape(x.shape, order="F")
+        return with_column_names(cells, x.columns) if isinstance(x, Matrix) else cells
     if isinstance(x, list | tuple) or type(x) is dict or isinstance(i, str):
         return assign_element(x, i, single(value), atomic=not isinstance(x, list | tuple))
     old = vector(x)

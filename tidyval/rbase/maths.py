@@ -5,19 +5,22 @@ from typing import Any
 
 import polars as pl
 
-from tidyval.core.factors import as_labels, is_nominal
+from tidyval.core.factors import is_nominal
 from tidyval.rbase.values import (
     SHAPES,
+    as_strings,
     elements,
     elementwise,
     expression,
     is_scalar,
+    level_numbers,
+    strings,
     vector,
     window,
 )
 
 __all__ = [
-    "abs", "between", "ceiling", "coalesce", "cos", "cummax", "cummin", "cumsum", "dnorm", "equals",
+    "abs", "between", "ceiling", "coalesce", "cos", "cummax", "cummin", "cumsum", "dnorm",
     "exp", "floor", "if_else", "ifelse", "is_in", "is_na", "lag", "lead", "log", "log1p", "log2",
     "log10", "logical_not", "min_rank", "plogis", "pmax", "pmin", "pnorm", "power", "qlogis",
     "qnorm", "round", "sign", "sin", "sqrt", "tanh",
@@ -135,18 +138,6 @@ def round(x: pl.Expr, digits: int = 0) -> pl.Expr:
 
 
 @elementwise
-def equals(x: pl.Expr, value: float) -> pl.Expr:
-    """`x == value`, where `x` may hold a factor's labels or booleans."""
-
-    def compare(values: pl.Series) -> pl.Series:
-        if is_nominal(values.dtype):
-            return values.cast(pl.String) == str(as_labels(vector(value))[0])
-        return values.cast(pl.Float64) == float(value)
-
-    return x.map_batches(compare, pl.Boolean, is_elementwise=True)
-
-
-@elementwise
 def power(x: pl.Expr, y: pl.Expr) -> pl.Expr:
     """`x ^ y`."""
     return (_real(x) ** _real(y)).fill_nan(None)
@@ -167,15 +158,39 @@ def is_na(x: pl.Expr) -> pl.Expr:
 def is_in(x: pl.Expr, table: Any) -> pl.Expr:
     """`x %in% table`, which is never missing."""
     values = vector(table)
-    values = as_labels(values) if is_nominal(values.dtype) else values.cast(pl.Float64)
-    return x.cast(values.dtype, strict=False).is_in(values.implode(), nulls_equal=True)
+
+    def planned(x: pl.Expr, dtype: pl.DataType) -> pl.Expr:
+        if is_nominal(dtype) or is_nominal(values.dtype):
+            return as_strings(x).is_in(strings(values).implode(), nulls_equal=True)
+        return _real(x).is_in(values.cast(pl.Float64).implode(), nulls_equal=True)
+
+    return x.pipe_with_dtype(planned)
 
 
 def ifelse(test: pl.Expr, yes: pl.Expr, no: pl.Expr) -> Any:
     """The result is as long as `test`."""
     if is_scalar(test):
         yes, no = (x.first() if isinstance(x, pl.Expr) else elements(x)[0] for x in (yes, no))
-    return if_else(test, yes, no)
+    return _ifelse(test, yes, no)
+
+
+@elementwise
+def _ifelse(test: pl.Expr, yes: pl.Expr, no: pl.Expr) -> pl.Expr:
+    return _chosen(test, level_numbers(yes), level_numbers(no))
+
+
+def _chosen(test: pl.Expr, yes: pl.Expr, no: pl.Expr) -> pl.Expr:
+    """Beside strings, numbers and factors become the strings that R would make of them."""
+    holds = test.cast(pl.Boolean)
+
+    def planned(sides: list[tuple[pl.Expr, pl.DataType]]) -> pl.Expr:
+        has_text = any(dtype == pl.String for _, dtype in sides)
+        first, second = (
+            as_strings(x) if has_text and dtype != pl.String else x for x, dtype in sides
+        )
+        return pl.when(holds).then(first).when(~holds).then(second)
+
+    return pl.pipe_with_dtype([yes, no], planned)
 
 
 SHAPES[ifelse] = "elementwise"
@@ -183,8 +198,7 @@ SHAPES[ifelse] = "elementwise"
 
 @elementwise
 def if_else(condition: pl.Expr, true: pl.Expr, false: pl.Expr) -> pl.Expr:
-    holds = condition.cast(pl.Boolean)
-    return pl.when(holds).then(true).when(~holds).then(false)
+    return _chosen(condition, true, false)
 
 
 @elementwise

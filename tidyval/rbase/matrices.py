@@ -42,8 +42,9 @@ def diag(x: Any) -> Any:
 def _margin(axis: int, strict: Any, lenient: Any) -> Callable[..., Any]:
     def margin(x: Any, na_rm: bool = False) -> Any:
         totals = (lenient if na_rm else strict)(as_matrix(x).astype(float), axis=axis)
-        if axis == 0 and hasattr(x, "columns"):
-            return Named(zip(x.columns, totals.tolist(), strict=True))
+        labels = list(getattr(x, "index" if axis else "columns", ()))
+        if len(set(labels)) == len(totals):
+            return Named(zip(labels, totals.tolist(), strict=True))
         return vector(totals)
 
     return margin

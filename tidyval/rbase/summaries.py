@@ -1,11 +1,13 @@
 """One value from a vector. Unlike polars' own, these are missing if any value is, as in R."""
 
+import math
 from typing import Any
 
 import numpy as np
 import polars as pl
 
 from tidyval.core.arguments import check_numbers
+from tidyval.core.collation import sort_strings
 from tidyval.core.errors import ArgumentError
 from tidyval.core.factors import number_label
 from tidyval.core.frames import is_frame, to_floats
@@ -43,14 +45,32 @@ def prod(x: pl.Expr, *, na_rm: bool = False) -> pl.Expr:
     return _if_complete(x, x.cast(pl.Float64).product(), na_rm)
 
 
+def _extreme(x: pl.Expr, greatest: bool) -> pl.Expr:
+    """Of strings, in R's order. Of no numbers at all, infinite."""
+
+    def of_strings(values: pl.Series) -> str | None:
+        ordered = sort_strings(values.drop_nulls().unique())
+        return ordered[-1 if greatest else 0] if ordered else None
+
+    def planned(x: pl.Expr, dtype: pl.DataType) -> pl.Expr:
+        if dtype == pl.String:
+            return x.map_batches(of_strings, pl.String, returns_scalar=True)
+        if dtype.is_temporal() or isinstance(dtype, pl.Enum):
+            return x.max() if greatest else x.min()
+        numbers = x.cast(pl.Float64)
+        return numbers.max().fill_null(-math.inf) if greatest else numbers.min().fill_null(math.inf)
+
+    return x.pipe_with_dtype(planned)
+
+
 @summary
 def min(x: pl.Expr, *, na_rm: bool = False) -> pl.Expr:
-    return _if_complete(x, x.min(), na_rm)
+    return _if_complete(x, _extreme(x, greatest=False), na_rm)
 
 
 @summary
 def max(x: pl.Expr, *, na_rm: bool = False) -> pl.Expr:
-    return _if_complete(x, x.max(), na_rm)
+    return _if_complete(x, _extreme(x, greatest=True), na_rm)
 
 
 @summary

@@ -6,12 +6,21 @@ from typing import Any
 
 import polars as pl
 
+from tidyval.core.errors import ArgumentError
 from tidyval.core.expressions.text import polars_replacement
 from tidyval.core.factors import as_labels
 from tidyval.core.syntax.deparse import deparse, quote_string
 from tidyval.core.syntax.lexer import tokenize
 from tidyval.core.syntax.nodes import Constant, Symbol
-from tidyval.rbase.values import elements, elementwise, recycled, simplest, vector
+from tidyval.rbase.values import (
+    as_strings,
+    elements,
+    elementwise,
+    recycled,
+    simplest,
+    strings,
+    vector,
+)
 
 __all__ = [
     "cat", "grep", "grepl", "gsub", "nchar", "paste", "paste0", "sprintf", "str_detect",
@@ -21,7 +30,7 @@ __all__ = [
 
 
 def _words(x: Any) -> pl.Series:
-    return as_labels(vector(x)).fill_null("NA")
+    return strings(vector(x)).fill_null("NA")
 
 
 def _aligned(parts: list[pl.Series]) -> list[pl.Series]:
@@ -48,6 +57,10 @@ def sprintf(fmt: str, *values: Any) -> Any:
     parts = [
         (_words if f == "s" else vector)(value) for f, value in zip(forms, values, strict=True)
     ]
+    if any(
+        part.has_nulls() or (part.dtype.is_float() and part.is_infinite().any()) for part in parts
+    ):
+        raise ArgumentError("sprintf() is given a missing or infinite number. Use paste().")
     rows = zip(*map(elements, _aligned(parts)), strict=True) if parts else [()]
     return simplest(vector([fmt % row for row in rows]))
 
@@ -58,7 +71,7 @@ def cat(*values: Any, sep: str = " ") -> None:
     for part in map(vector, values):
         if part.dtype.is_float():
             part = vector([float(f"{value:.7g}") for value in elements(part)])
-        words += _words(part).to_list()
+        words += as_labels(part).fill_null("NA").to_list()
     print(sep.join(words), end="")
 
 
@@ -88,41 +101,37 @@ def substitute(source: str, /, **values: Any) -> str:
     return "".join(pieces) + source[done:]
 
 
-def _text(x: pl.Expr) -> pl.Expr:
-    return x.cast(pl.String)
-
-
 def _replaced(x: pl.Expr, pattern: str, new: str, fixed: bool, every: bool) -> pl.Expr:
     if not fixed:
         new = polars_replacement(new, fixed=False)
-    strings = _text(x).str
-    return (strings.replace_all if every else strings.replace)(pattern, new, literal=fixed)
+    text = as_strings(x).str
+    return (text.replace_all if every else text.replace)(pattern, new, literal=fixed)
 
 
 @elementwise
 def tolower(x: pl.Expr) -> pl.Expr:
-    return _text(x).str.to_lowercase()
+    return as_strings(x).str.to_lowercase()
 
 
 @elementwise
 def toupper(x: pl.Expr) -> pl.Expr:
-    return _text(x).str.to_uppercase()
+    return as_strings(x).str.to_uppercase()
 
 
 @elementwise
 def nchar(x: pl.Expr) -> pl.Expr:
-    return _text(x).str.len_chars().cast(pl.Int64)
+    return as_strings(x).str.len_chars().cast(pl.Int64)
 
 
 @elementwise
 def substr(x: pl.Expr, start: int, stop: int) -> pl.Expr:
     first = max(int(start), 1)
-    return _text(x).str.slice(first - 1, max(int(stop) - first + 1, 0))
+    return as_strings(x).str.slice(first - 1, max(int(stop) - first + 1, 0))
 
 
 @elementwise
 def grepl(pattern: str, x: pl.Expr, *, fixed: bool = False) -> pl.Expr:
-    return _text(x).str.contains(pattern, literal=fixed).fill_null(False)
+    return as_strings(x).str.contains(pattern, literal=fixed).fill_null(False)
 
 
 def grep(pattern: str, x: Any, *, value: bool = False, fixed: bool = False) -> pl.Series:
@@ -142,7 +151,7 @@ def gsub(pattern: str, replacement: str, x: pl.Expr, *, fixed: bool = False) -> 
 
 @elementwise
 def str_detect(string: pl.Expr, pattern: str) -> pl.Expr:
-    return _text(string).str.contains(pattern)
+    return as_strings(string).str.contains(pattern)
 
 
 @elementwise

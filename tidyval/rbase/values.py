@@ -16,7 +16,14 @@ import numpy as np
 import polars as pl
 
 from tidyval.core.errors import ArgumentError
-from tidyval.core.factors import as_labels, factor_dtype, is_nominal, is_ordered, levels_of
+from tidyval.core.factors import (
+    as_labels,
+    factor_dtype,
+    is_nominal,
+    is_ordered,
+    levels_of,
+    number_label,
+)
 from tidyval.core.frames import as_column
 
 __all__ = ["Named", "elements", "expression", "plain", "single"]
@@ -54,6 +61,25 @@ class Named(dict[str, Any]):
 
     def __bool__(self) -> bool:
         return bool(single(self))
+
+
+class Matrix(np.ndarray[Any, Any]):
+    """A matrix with names for its columns, which last while its shape does."""
+
+    columns: list[str]
+
+    def __array_finalize__(self, source: Any) -> None:
+        same = isinstance(source, Matrix) and (source.shape, source.strides) == (
+            self.shape,
+            self.strides,
+        )
+        self.columns = source.columns if same else []
+
+
+def with_column_names(cells: np.ndarray[Any, Any], names: Sequence[str]) -> Matrix:
+    matrix = np.asfortranarray(cells).view(Matrix)
+    matrix.columns = list(names)
+    return matrix
 
 
 def named_like(names: Mapping[str, Any], values: pl.Series) -> Named:
@@ -110,7 +136,9 @@ def plain(x: Any) -> Any:
 
 def single(x: Any) -> Any:
     """The one value of `x`, where R demands one, as in a condition."""
-    found = elements(x)
+    found = (
+        [x] if type(x) in (bool, int) else elements(vector(x) if isinstance(x, pl.DataFrame) else x)
+    )
     if len(found) != 1 or (isinstance(found[0], float) and math.isnan(found[0])):
         raise ArgumentError(f"One value that is not missing is needed here, not {x!r}.")
     return found[0]
@@ -143,6 +171,29 @@ def concatenate(parts: Sequence[pl.Series]) -> pl.Series:
     return pl.concat([part.alias("") for part in cast]) if cast else pl.Series("", [])
 
 
+def strings(values: pl.Series) -> pl.Series:
+    """R's `as.character`. A whole number here may be a double in R, which writes 1e5 as 1e+05."""
+    if values.dtype.is_integer():
+        for value in values.filter((values % 100_000 == 0) | (values.abs() >= 10**15)).unique():
+            if number_label(value) != str(value):
+                raise ArgumentError(
+                    f"R writes {value} as {number_label(value)} unless it is an integer there. "
+                    'Choose with sprintf("%d", x) or as.numeric(x).'
+                )
+    return as_labels(values)
+
+
+def as_strings(x: pl.Expr) -> pl.Expr:
+    return x.map_batches(strings, pl.String, is_elementwise=True)
+
+
+def level_numbers(x: pl.Expr) -> pl.Expr:
+    """A factor as the numbers of its levels, as `c` and `ifelse` take it. Other values stay."""
+    return x.pipe_with_dtype(
+        lambda e, dtype: e.to_physical().cast(pl.Int64) + 1 if isinstance(dtype, pl.Enum) else e
+    )
+
+
 def recycled(values: pl.Series, size: int) -> pl.Series:
     """The values, repeated to a length that theirs divides."""
     if len(values) == size:
@@ -153,8 +204,9 @@ def recycled(values: pl.Series, size: int) -> pl.Series:
 
 
 def expression(x: Any) -> pl.Expr:
+    """Any value as a polars expression in which NaN is missing."""
     if isinstance(x, pl.Expr):
-        return x
+        return x.pipe_with_dtype(lambda e, dtype: e.fill_nan(None) if dtype.is_float() else e)
     values = vector(x)
     return pl.lit(values).first() if len(values) == 1 else pl.lit(values)
 

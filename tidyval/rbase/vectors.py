@@ -18,6 +18,7 @@ from tidyval.rbase.values import (
     named_like,
     simplest,
     single,
+    strings,
     vector,
 )
 
@@ -48,7 +49,12 @@ def c(*values: Any, **named: Any) -> Any:
         labels += [name] if inner == [""] else numbered
     has_names = all(labels) and len(set(labels)) == len(labels) > 0
     if all(map(_is_atomic, parts)):
-        joined = concatenate([vector(part) for part in parts])
+        vectors = [vector(part) for part in parts]
+        if len(set(map(is_factor, vectors))) > 1:
+            vectors = [vector(as_integer(v)) if is_factor(v) else v for v in vectors]
+        if any(v.dtype == pl.String for v in vectors):
+            vectors = [strings(v) for v in vectors]
+        joined = concatenate(vectors)
         return named_like(dict.fromkeys(labels), joined) if has_names else joined
     items = [item for part in parts for item in _items(part)]
     return dict(zip(labels, items, strict=True)) if has_names else items
@@ -69,15 +75,19 @@ def unlist(x: Any) -> Any:
 
 
 def seq(
-    from_: Any = 1,
+    from_: Any = None,
     to: float | None = None,
     by: float | None = None,
     length_out: float | None = None,
 ) -> pl.Series:
     """A sequence that includes its end. `seq(a, b)` is also R's `a:b`, which may descend."""
+    if from_ is None:
+        counts_back = to is not None and length_out is not None
+        from_ = single(to) - (math.ceil(single(length_out)) - 1) * (by or 1) if counts_back else 1
     if length(from_) != 1 and to is by is length_out is None:
         return vector(np.arange(1, length(from_) + 1))
     from_ = single(from_)
+    to, by, length_out = (None if x is None else single(x) for x in (to, by, length_out))
     if length_out is not None:
         size = _size(math.ceil(length_out))
         if to is None:
@@ -94,8 +104,11 @@ def seq(
         raise ArgumentError(f"`by` must lead from {from_} to {to}, but is {by}.")
     values = from_ + np.arange(_size(int((to - from_) / step + 1e-10) + 1)) * step
     values = np.minimum(values, to) if step > 0 else np.maximum(values, to)
-    whole = float(from_).is_integer() and float(step).is_integer()
-    return vector(values.astype(np.int64) if whole else values)
+    # Long steps give doubles, as in R, which writes them like 5e+05.
+    whole = (
+        float(from_).is_integer() and (by is None or abs(by) < 1000) and float(step).is_integer()
+    )
+    return vector(values.astype(np.int64 if whole else np.float64))
 
 
 def _size(count: float) -> int:
@@ -141,6 +154,14 @@ def length(x: Any) -> int:
 
 
 def names(x: Any) -> pl.Series | None:
+    if _is_atomic(x) and not isinstance(x, Named | None):
+        raise ArgumentError(
+            "This vector has no names. R's may have, as after predict() or apply()."
+        )
+    return names_if_any(x)
+
+
+def names_if_any(x: Any) -> pl.Series | None:
     if isinstance(x, pl.DataFrame | Mapping):
         return pl.Series(x.columns if isinstance(x, pl.DataFrame) else list(x), dtype=pl.String)
     if _is_atomic(x) or isinstance(x, list | tuple):
@@ -191,7 +212,7 @@ def as_integer(x: Any) -> Any:
 
 
 def as_character(x: Any) -> Any:
-    return _like(x, as_labels(vector(x)))
+    return _like(x, strings(vector(x)))
 
 
 def as_logical(x: Any) -> Any:
@@ -289,22 +310,28 @@ def intersect(x: Any, y: Any) -> Any:
     return _among(x, y, wanted=True)
 
 
-def which(x: Any) -> pl.Series:
-    return vector(vector(x).arg_true()) + 1
+def _named_positions(x: Any, found: list[int]) -> Named:
+    labels = list(x)
+    return Named((labels[at], at + 1) for at in found)
 
 
-def which_max(x: Any) -> int:
-    return _first_extreme(vector(x).arg_max())
+def which(x: Any) -> Any:
+    found = vector(x).arg_true()
+    return _named_positions(x, found.to_list()) if isinstance(x, Mapping) else vector(found) + 1
 
 
-def which_min(x: Any) -> int:
-    return _first_extreme(vector(x).arg_min())
+def which_max(x: Any) -> Any:
+    return _first_extreme(x, vector(x).arg_max())
 
 
-def _first_extreme(position: int | None) -> int:
+def which_min(x: Any) -> Any:
+    return _first_extreme(x, vector(x).arg_min())
+
+
+def _first_extreme(x: Any, position: int | None) -> Any:
     if position is None:
         raise ArgumentError("`x` has no value that is not missing.")
-    return position + 1
+    return _named_positions(x, [position]) if isinstance(x, Mapping) else position + 1
 
 
 def diff(x: Any) -> pl.Series:

@@ -67,7 +67,9 @@ _KEEP_KIND = {
     "as_character", "as_logical",
 }  # fmt: skip
 _VECTORS = {"Series", "Any", "Expr", "Iterable"}
-_GIVE_FLAGS = {"is_na", "is_in", "between", "grepl", "str_detect", "any", "all"}
+_NEVER_MISSING = {"is_na", "is_in", "grepl"}
+_GIVE_FLAGS = {*_NEVER_MISSING, "between", "str_detect", "any", "all"}
+_WRITE_NUMBERS = {"paste", "paste0", "as_character", "nchar"}
 
 
 class Binding:
@@ -133,6 +135,11 @@ class Binding:
         ]
         spread = [code for name, code in rest if name is None]
         every = [*given.values(), *(code for _, code in rest)]
+        written_in = {n for c in every if c.kind is Kind.STRING for n in c.parameters or ()}
+        for name in {"data", "recipe"} & given.keys() if written_in else ():
+            # R would take a column of that name before the variable.
+            guarded = as_arguments([given[name], *map(repr, sorted(written_in))])
+            given[name] = given[name].written(f"rbase.lacking({guarded})")
         first = given.get(self.positional[0]) if self.positional else next(iter(spread), None)
         leading = []
         for name in self.positional:
@@ -221,8 +228,11 @@ class Binding:
             return Code(text, Kind.COLUMN if by_row else Kind.SUMMARY, logical=logical)
         if shape == "summary" or kinds <= SCALARS:
             may_be_text = Kind.STRING in kinds or self.name in ("first", "last", "min", "max")
-            kind = Kind.FLAG if logical else Kind.UNKNOWN if may_be_text else Kind.NUMBER
-            return Code(text, kind)
+            if self.name in _NEVER_MISSING:
+                return Code(text, Kind.FLAG)
+            return Code(
+                text, Kind.UNKNOWN if may_be_text or logical else Kind.NUMBER, logical=logical
+            )
         is_series = Kind.SERIES in kinds and kinds <= {*SCALARS, Kind.SERIES, Kind.LITERAL}
         return Code(text, Kind.SERIES if is_series else Kind.UNKNOWN, logical=logical)
 
@@ -281,6 +291,8 @@ class Binding:
             if code.kind is not Kind.ROWS:
                 raise Untranslatable(f"`{parameter}` is covered only as a resampler's own rows")
             return code
+        if code.scientific and self.name in _WRITE_NUMBERS:
+            return Code(f"float({code})", Kind.NUMBER)
         # To a helper that is open to anything, a Python list or dict is an R list.
         is_open = self.is_helper and "Any" in accepts and self.function not in SHAPES
         is_literal = code.kind is Kind.NAMED or (code.kind is Kind.LITERAL and is_open)

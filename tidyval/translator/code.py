@@ -2,8 +2,9 @@
 
 import keyword
 import math
+import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from typing import Any
 
@@ -63,6 +64,8 @@ class Code:
     `cls` is an object's class, `groups` are a frame's dplyr groups, and `logical` marks a vector
     of booleans. `inner` describes the elements of a vector or a list, or a function's result.
     `parameters` are a function's, by R's names. `sideways` marks a plot whose groups are on y.
+    `tibble` is a variable's class in R, if it is known, and `scientific` marks a whole number that
+    R holds as a double and writes like 1e+05.
     """
 
     text: str
@@ -71,6 +74,8 @@ class Code:
     groups: tuple[str, ...] = ()
     logical: bool = False
     sideways: bool = False
+    scientific: bool = False
+    tibble: bool | None = field(default=None, compare=False)
     inner: "Code | None" = None
     parameters: tuple[str, ...] | None = None
 
@@ -84,6 +89,12 @@ class Code:
     @property
     def strings(self) -> bool:
         return self.kind is not Kind.LIST and self.inner == Code("", Kind.STRING)
+
+    @property
+    def is_present(self) -> bool:
+        """Whether it is one value that cannot be `NA`."""
+        is_literal = re.fullmatch(r"\(?-?([\d.]+(e[+-]\d+)?|math\.(inf|pi))\)?", self.text)
+        return self.kind in SCALARS - {Kind.NUMBER} or is_literal is not None
 
     @property
     def is_plain(self) -> bool:
@@ -118,7 +129,7 @@ def ungrouped(code: Code) -> Code:
 def either(first: Code, second: Code) -> Code:
     """What is known of a value that may come from either."""
     if first.written("") == second.written(""):
-        return second
+        return second if first.tibble == second.tibble else replace(second, tibble=None)
     return Code(second.text, Kind.UNKNOWN if first.is_plain and second.is_plain else Kind.UNCLEAR)
 
 

@@ -30,9 +30,9 @@ _GENERAL = {
 _MODULES = {"tv": "tidyval", "caret": "tidyval.caret", "rbase": "tidyval.rbase"}
 # These run-time helpers stand for R's syntax. Any function of that name in R is something else.
 _NOT_R = {
-    "assign", "assign_element", "element", "elements", "equals", "expression", "filter", "index",
-    "mutate", "plain", "power", "select", "single", "slice", "substitute", "summarise", "summary",
-    "without",
+    "assign", "assign_element", "colon", "compare", "divisor", "element", "elements", "expression",
+    "filter", "index", "lacking", "mutate", "plain", "power", "select", "single", "slice",
+    "substitute", "summarise", "summary", "without",
 }  # fmt: skip
 _KINDS: dict[Any, Kind] = {
     None: Kind.NOTHING,

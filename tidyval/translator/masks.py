@@ -10,7 +10,9 @@ from tidyval.translator.translator import Mask, Translator
 def as_expression(code: Code) -> str:
     """The value as polars takes it among columns, where a string would name one."""
     if code.kind in SCALARS:
-        return f"pl.lit({None if code.text == 'math.nan' else code})"
+        if code.text == "math.nan":
+            return "pl.lit(None)"
+        return f"pl.lit({code})" if code.is_present else f"rbase.expression({code})"
     if code.kind not in EXPRESSIONS:
         raise NeedsData
     return code.text

@@ -10,7 +10,16 @@ from tidyval.core.syntax.parser import MAX_CHARACTERS, parse
 from tidyval.translator import statements
 from tidyval.translator.code import Code, Kind, Untranslatable, stored
 from tidyval.translator.documents import Part, parts_of
-from tidyval.translator.families import base, caret, computing, ggplot, operators, session, tibble  # noqa: F401
+from tidyval.translator.families import (  # noqa: F401
+    base,
+    caret,
+    computing,
+    ggplot,
+    graphics,
+    operators,
+    session,
+    tibble,
+)
 from tidyval.translator.statements import comment, rendered
 from tidyval.translator.translator import Translator
 from tidyval.translator.tree import assigned_names, is_call, name_of, without_pipes
@@ -83,7 +92,10 @@ def _cell(t: Translator, part: Part, nodes: list[Node] | None, notebook: bool) -
     t.source = part.text
     spans = (token.span for token in tokenize(part.text) if token.kind == "comment")
     t.comments = {span.start: part.text[span.start : span.end] for span in spans}
-    outside = None if part.runs else dict(t.scopes[0].variables)
+    outside = None if part.runs else t.scopes[0].variables
+    if outside is not None:
+        # Chunks that are not run often continue one another.
+        t.scopes[0].variables = t.unrun | outside
     lines: list[str] = []
     problems: list[Problem] = []
     for node in nodes:
@@ -94,7 +106,7 @@ def _cell(t: Translator, part: Part, nodes: list[Node] | None, notebook: bool) -
         problems += found
     lines += statements.comments_before(t, len(part.text))
     if outside is not None:
-        t.scopes[0].variables = outside
+        t.unrun, t.scopes[0].variables = t.scopes[0].variables, outside
     return Cell(part, "\n".join(lines).strip("\n"), tuple(problems))
 
 

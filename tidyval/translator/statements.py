@@ -3,12 +3,12 @@
 import ast
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from typing import TypeAlias
 
 from tidyval.core.syntax.nodes import Apply, Node, Symbol
 from tidyval.core.syntax.walk import symbols
 from tidyval.translator.code import (
-    SCALARS,
     Code,
     Kind,
     Untranslatable,
@@ -17,6 +17,7 @@ from tidyval.translator.code import (
     ungrouped,
 )
 from tidyval.translator.families.indexing import replaced
+from tidyval.translator.tibbles import is_tibble
 from tidyval.translator.translator import Scope, Translator
 from tidyval.translator.tree import (
     ASSIGNMENTS,
@@ -143,7 +144,7 @@ def _assignment(t: Translator, node: Apply) -> list[str]:
     name = name_of(target)
     if name is None:
         name, code = replaced(t, target, t.value(source))
-        return _assigned(t, name, code)
+        return _assigned(t, name, code, is_tibble(t, Symbol(name)))
     if inner := operands_of_assignment(source):
         return _lines(t, source, dropping(t)) + _assigned(t, name, t.raw(inner[0]))
     if isinstance(source, Apply) and source.name == "function":
@@ -153,21 +154,21 @@ def _assignment(t: Translator, node: Apply) -> list[str]:
         return lines
     if is_call(source, "{") or len(operands_of(source, "if")) == 3:
         return _lines(t, source, lambda code: _assigned(t, name, code))
-    return _assigned(t, name, t.raw(source))
+    return _assigned(t, name, t.raw(source), is_tibble(t, source))
 
 
-def _assigned(t: Translator, name: str, code: Code) -> list[str]:
+def _assigned(t: Translator, name: str, code: Code, tibble: bool | None = None) -> list[str]:
     if name in t.read_by_functions and len(t.scopes) == 1:
         code = ungrouped(stored(code))
     code = code if code.kind is Kind.ROWS else stored(code)
-    variable = t.define(name, code)
+    variable = t.define(name, replace(code, tibble=tibble))
     return [] if variable.text == code.text else [rendered(t, code.text, f"{variable} = ")]
 
 
 def condition(t: Translator, node: Node) -> Code:
     """One true or false value, as `if` and `&&` demand."""
     code = t.computed(node)
-    return code if code.kind in SCALARS else Code(f"rbase.single({code})", Kind.FLAG)
+    return code if code.is_present else Code(f"rbase.single({code})", Kind.FLAG)
 
 
 def _merge(t: Translator, first: dict[str, Code], second: dict[str, Code]) -> None:
@@ -227,6 +228,15 @@ def _returned(t: Translator, code: Code) -> list[str]:
     return [rendered(t, stored(code).text, "return ")]
 
 
+def _may_give_null(node: Node) -> bool:
+    """Whether a body can end in an `if` that is not taken, or in a loop."""
+    if parts := operands_of(node, "{"):
+        return _may_give_null(parts[-1])
+    if parts := operands_of(node, "if"):
+        return len(parts) == 2 or any(map(_may_give_null, parts[1:]))
+    return is_call(node, "for", "while")
+
+
 def definition(t: Translator, name: str, node: Apply) -> tuple[list[str], Code]:
     """The lines of a `def`, and the function that it makes."""
     *parameters, (_, body) = node.arguments
@@ -258,6 +268,8 @@ def definition(t: Translator, name: str, node: Apply) -> tuple[list[str], Code]:
             if target := operands_of_assignment(last):
                 lines += _returned(t, t.raw(target[0] if name_of(target[0]) else target[1]))
     result = scope.results[0] if scope.results else Code("", Kind.NOTHING)
+    if result.kind is not Kind.NOTHING and _may_give_null(body):
+        scope.results.append(Code("None", Kind.NULL))
     for other in scope.results:
         result = either(result, other)
     if result.kind is Kind.UNCLEAR:

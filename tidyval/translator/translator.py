@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 from uuid import uuid4
 
+from tidyval.core.factors import number_label
 from tidyval.core.syntax.deparse import deparse
 from tidyval.core.syntax.nodes import Apply, Constant, Node, Span, Symbol
 from tidyval.rbase.indexing import ROW_FIELDS
@@ -26,8 +27,9 @@ from tidyval.translator.code import (
     stored,
     ungrouped,
 )
-from tidyval.translator.data import data_call
+from tidyval.translator.data import data_call, data_is_tibble
 from tidyval.translator.names import Names
+from tidyval.translator.tibbles import may_make_tibbles
 from tidyval.translator.tree import assigned_names, descendants, name_of, operands_of
 
 _CONSTANTS = {
@@ -81,11 +83,14 @@ class Translator:
         everywhere = (n for node in program for n in assigned_names(node, enter_functions=True))
         self.names = Names(everywhere)
         self.assignments = Counter(name for node in program for name in assigned_names(node))
+        self.has_tibbles = any(map(may_make_tibbles, program))
         self.factors = {name for node in program for name in _factor_names(node)}
+        self.program = program
         self.scopes = [Scope("program")]
         self.mask: Mask | None = None
         self.attached: list[str] = ["datasets"]
         self._secret = uuid4().hex
+        self.unrun: dict[str, Code] = {}
         self.read_by_functions: set[str] = set()
         # Each of these belongs to the statement being translated.
         self.source = ""
@@ -186,7 +191,8 @@ class Translator:
         loader = data_call(name, packages, anywhere=package is None)
         if loader is None:
             return None
-        variable = self.scopes[0].variables[name] = Code(self.names.of(name), Kind.FRAME)
+        variable = Code(self.names.of(name), Kind.FRAME, tibble=data_is_tibble(name, packages))
+        self.scopes[0].variables[name] = variable
         self.loads.append(f"{variable} = {loader}")
         return variable
 
@@ -198,7 +204,11 @@ class Translator:
             raise Untranslatable("complex numbers are not covered")
         if isinstance(value, str | bool):
             return Code(repr(value), Kind.STRING if isinstance(value, str) else Kind.FLAG)
-        return number(float("nan") if value is None else value)
+        code = number(float("nan") if value is None else value)
+        is_double = code.kind is Kind.WHOLE and node.type == "double"
+        return replace(
+            code, scientific=is_double and "e" in number_label(float(code.text.strip("()")))
+        )
 
     def _symbol(self, node: Symbol) -> Code:
         name, mask = node.name, self.mask

@@ -164,8 +164,8 @@ def interval_labels(breaks: Floats, digits: int, closed: bool, right: bool) -> l
         ends = [f"{value + 0.0:.{precision}g}".replace("inf", "Inf") for value in breaks]
         if len(set(ends)) == len(ends):
             break
-    # R pads a positive infinity to the width of a negative one.
-    ends = [" Inf" if end == "Inf" else end for end in ends]
+    # R pads a positive infinity to the width of a negative one, if there is one.
+    ends = [" Inf" if end == "Inf" and ends[0] == "-Inf" else end for end in ends]
     labels = [f"({a},{b}]" if right else f"[{a},{b})" for a, b in pairwise(ends)]
     if closed:
         at = 0 if right else -1

@@ -23,7 +23,7 @@ from tidyval.core.factors import is_nominal, is_ordered, levels_of, with_levels
 from tidyval.core.frames import is_missing
 
 
-def _comparable(x: pl.Series, y: pl.Series, ordering: bool) -> list[pl.Series]:
+def comparable(x: pl.Series, y: pl.Series, ordering: bool) -> list[pl.Series]:
     """Both vectors as doubles or as strings, with null for whatever is missing."""
     dtypes = (x.dtype, y.dtype)
     if pl.Date in dtypes and pl.String in dtypes:
@@ -47,7 +47,7 @@ def _comparable(x: pl.Series, y: pl.Series, ordering: bool) -> list[pl.Series]:
 def _comparison(name: str, compare: Callable[[Any, Any], pl.Series]) -> None:
     @r_function(name)
     def run(e1: pl.Series, e2: pl.Series) -> pl.Series:
-        return compare(*_comparable(e1, e2, name not in ("==", "!=")))
+        return compare(*comparable(e1, e2, name not in ("==", "!=")))
 
 
 _comparison("==", operator.eq)
@@ -60,13 +60,13 @@ _comparison(">=", operator.ge)
 
 @r_function("between")
 def _between(x: pl.Series, left: pl.Series, right: pl.Series) -> pl.Series:
-    above, below = _comparable(x, left, True), _comparable(x, right, True)
+    above, below = comparable(x, left, True), comparable(x, right, True)
     return _and(above[0] >= above[1], below[0] <= below[1])
 
 
 @r_function("%in%")
 def _in(x: pl.Series, table: Whole) -> pl.Series:
-    x, table = _comparable(x, table, False)
+    x, table = comparable(x, table, False)
     return x.is_in(table.implode(), nulls_equal=True)
 
 
@@ -156,5 +156,5 @@ def _replace_na(data: pl.Series, replace: pl.Series) -> pl.Series:
 
 @r_function("na_if")
 def _na_if(x: pl.Series, y: pl.Series) -> pl.Series:
-    left, right = _comparable(x, y, False)
+    left, right = comparable(x, y, False)
     return _first_true([left == right], [_or_missing(None), x])

@@ -1,7 +1,5 @@
 """Base R's calls that have a plainer form than a run-time helper, or none to be given."""
 
-import re
-
 from tidyval.core.syntax.nodes import Constant, Node
 from tidyval.translator.calls import Call, rule
 from tidyval.translator.code import (
@@ -23,7 +21,7 @@ from tidyval.translator.tree import flag_of, name_of
 
 _SHAPE = {"nrow": "height", "ncol": "width"}
 # R's function, and the polars method that means the same once missing values are dropped.
-_SKIPPING = {"mean": "mean", "median": "median", "min": "min", "max": "max", "sd": "std"}
+_SKIPPING = {"mean": "mean", "median": "median", "sd": "std"}
 
 
 def _is_missing(node: Node) -> bool:
@@ -45,7 +43,7 @@ def _combine(t: Translator, call: Call) -> Code:
             return Code(as_dict(dict(zip(map(str, names), codes, strict=True))), Kind.NAMED)
         if not any(names) and len(codes) == 1:
             return codes[0]
-        if not any(names) and all(_is_constant(code) for code in present):
+        if not any(names) and all(code.is_present for code in present):
             return _literal(codes, present)
     positional = [stored(code) for name, code in zip(names, codes, strict=True) if not name]
     named = {name: code for name, code in zip(names, codes, strict=True) if name}
@@ -57,21 +55,18 @@ def _combine(t: Translator, call: Call) -> Code:
     )
 
 
-def _is_constant(code: Code) -> bool:
-    """Whether it cannot be `NA`, which is NaN on its own but None in a list."""
-    written = code.text.strip("(-)")
-    is_literal = re.fullmatch(r"[\d.e+-]+", written) is not None or written in (
-        "True",
-        "False",
-        "math.inf",
-    )
-    return is_literal or code.kind in (Kind.WHOLE, Kind.STRING)
-
-
 def _literal(codes: list[Code], present: list[Code]) -> Code:
     kinds = [code.kind for code in present]
-    inner = Code("", Kind.NUMBER if Kind.NUMBER in kinds else kinds[0])
-    items = (code if code.text != "math.nan" else None for code in codes)
+    # As integers, large numbers would overflow, and be written otherwise than in R.
+    is_large = any(
+        c.scientific or (c.kind is Kind.WHOLE and len(c.text) > 9 and c.text.strip("(-)").isdigit())
+        for c in present
+    )
+    inner = Code("", Kind.NUMBER if Kind.NUMBER in kinds or is_large else kinds[0])
+    items = (
+        None if c.text == "math.nan" else f"{c}.0" if is_large and c.text.isdigit() else c
+        for c in codes
+    )
     return Code(as_list(items), Kind.LITERAL, inner=inner)
 
 
@@ -148,7 +143,7 @@ def _is_null(t: Translator, call: Call) -> Code:
     return Code("False" if is_constant else f"({x} is None)", Kind.FLAG)
 
 
-@rule(*_SKIPPING)
+@rule(*_SKIPPING, "min", "max")
 def _summary(t: Translator, call: Call) -> Code:
     given = call.bind("x ... na.rm?")
     if given.dots and call.name in ("min", "max") and not any(name for name, _ in given.dots):
@@ -156,7 +151,8 @@ def _summary(t: Translator, call: Call) -> Code:
         options = [("na.rm", given["na.rm"])] if "na.rm" in given.given else []
         return mirrored(t, call.changed([(None, given["x"]), *options]), joined)
     x = t.raw(given["x"])
-    if x.kind is Kind.COLUMN and flag_of(given.get("na.rm")) and not given.dots:
+    is_native = call.name in _SKIPPING and x.kind is Kind.COLUMN
+    if is_native and flag_of(given.get("na.rm")) and not given.dots:
         assert t.mask is not None
         t.mask.spans_rows = True
         return Code(f"{x}.{_SKIPPING[call.name]}()", Kind.SUMMARY)

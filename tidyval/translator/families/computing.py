@@ -209,6 +209,13 @@ def _case_when(t: Translator, call: Call) -> Code:
     def term(node: Node) -> str:
         return as_expression(t.raw(node)) if is_lazy else f"rbase.expression({t.computed(node)})"
 
+    outcomes = [side for _, case in given.dots for side in operands_of(case, "~", 2)[1:]]
+    has_text = any(string_of(node) is not None for node in [*outcomes, given.get(".default")])
+
+    def outcome(node: Node) -> str:
+        """Beside a string, R takes a factor as strings too."""
+        return term(node) + ".cast(pl.String)" * (has_text and not isinstance(node, Constant))
+
     if not given.dots:
         raise Untranslatable("case_when() has no case")
     text, default = "pl", given.get(".default")
@@ -219,6 +226,6 @@ def _case_when(t: Translator, call: Call) -> Code:
         if flag_of(sides[0]) and 1 < at == len(given.dots):
             default = sides[1]
         else:
-            text += f".when({term(sides[0])}).then({term(sides[1])})"
-    text += "" if default is None else f".otherwise({term(default)})"
+            text += f".when({term(sides[0])}).then({outcome(sides[1])})"
+    text += "" if default is None else f".otherwise({outcome(default)})"
     return Code(text, Kind.COLUMN) if is_lazy else Code(f"pl.select({text}).to_series()")

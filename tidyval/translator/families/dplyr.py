@@ -13,7 +13,7 @@ from tidyval.translator.calls import Call, Matched, rule
 from tidyval.translator.code import Code, Kind, Untranslatable, as_arguments
 from tidyval.translator.families.indexing import member
 from tidyval.translator.families.mirrored import leading, mirrored
-from tidyval.translator.families.selections import column_name, column_names, selection
+from tidyval.translator.families.selections import column_name, column_names, injected, selection
 from tidyval.translator.masks import eager, helper_step, lazy, of_rows, rows_variable
 from tidyval.translator.translator import Translator, as_call, check_column
 from tidyval.translator.tree import call_of, descendants, flag_of, name_of, number_of, operands_of
@@ -153,6 +153,11 @@ def selected(t: Translator, frame: Code, terms: list[Node]) -> Code:
 @rule("rename")
 def _rename(t: Translator, call: Call) -> Code:
     frame, given, _ = subject(t, call)
+    sides = operands_of(given.dots[0][1], ":=", 2) if len(given.dots) == 1 else []
+    if sides and (new := injected(sides[0])) and not frame.groups:
+        old = column_name(t, sides[1])
+        if old is not None and old not in ROW_FIELDS:
+            return frame.written(f"{frame}.rename({{{old!r}: {t.computed(new)}}})")
     return _renamed(t, frame, given.dots)
 
 

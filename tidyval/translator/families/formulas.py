@@ -1,12 +1,14 @@
 """Formulas and the expressions of steps, which tidyval takes as R's own text."""
 
+from collections.abc import Iterator
+
 from tidyval.core.syntax.deparse import deparse
 from tidyval.core.syntax.nodes import Apply, Node
 from tidyval.core.syntax.walk import symbols
 from tidyval.translator.calls import Call, rule
 from tidyval.translator.code import SCALARS, Code, Kind, Untranslatable, as_arguments
 from tidyval.translator.translator import Translator
-from tidyval.translator.tree import descendants, is_call, operands_of
+from tidyval.translator.tree import descendants, is_call, operands_of, string_of
 
 
 def _is_scalar(t: Translator, name: str) -> bool:
@@ -21,7 +23,7 @@ def _text(t: Translator, node: Node, variables: set[str]) -> Code:
     text = repr(deparse(node))
     values = {name: t.variable(name) for name in sorted(variables)}
     written = f"rbase.substitute({as_arguments([text], values)})" if values else text
-    return Code(written, Kind.STRING)
+    return Code(written, Kind.STRING, parameters=tuple(values) or None)
 
 
 def _is_injection(node: Node) -> bool:
@@ -37,7 +39,16 @@ def step_expression(t: Translator, node: Node) -> Code:
             raise Untranslatable(f"a step cannot call the program's own {call.name}()", call)
     tested = {name for call in calls if call.name == "%in%" for name in symbols(call.operands[-1])}
     is_value = {name: _is_scalar(t, name) or name in tested for name in symbols(node)}
-    return _text(t, node, {name for name in is_value if is_value[name] and t.variable(name)})
+    variables = {name for name in is_value if is_value[name] and t.variable(name)}
+    for part in _parts(t) if variables else ():
+        if is_call(part, "step_mutate", "step_rename") and isinstance(part, Apply):
+            for name in variables & {argument.name for argument in part.arguments}:
+                raise Untranslatable(f"`{name}` is both a step's column and a variable", node)
+    return _text(t, node, variables)
+
+
+def _parts(t: Translator) -> Iterator[Node]:
+    return (part for statement in t.program for part in descendants(statement))
 
 
 @rule("~")
@@ -52,6 +63,12 @@ def _formula(t: Translator, call: Call) -> Code:
         elif part.name == "^" or ((part.name or "").isidentifier() and part.name != "cbind"):
             options = (name for option in part.operands[1:] for name in symbols(option))
             variables |= {name for name in options if t.variable(name) is not None}
+    calls = (part for part in descendants(call.node) if isinstance(part, Apply))
+    for term in (
+        deparse(c) for c in calls if (c.name or "").isidentifier() and variables & {*symbols(c)}
+    ):
+        if any(term in (string_of(part) or "") for part in _parts(t)):
+            raise Untranslatable(f"the term {term} is used by name; write its variable's value")
     return _text(t, call.node, variables)
 
 

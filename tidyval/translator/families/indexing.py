@@ -17,6 +17,7 @@ from tidyval.translator.code import (
     ungrouped,
 )
 from tidyval.translator.names import python_spelling
+from tidyval.translator.tibbles import is_tibble
 from tidyval.translator.translator import Translator, as_call, check_column
 from tidyval.translator.tree import flag_of, name_of, number_of, operand_of, string_of
 
@@ -98,12 +99,16 @@ def _double_brackets(t: Translator, call: Call) -> Code:
     return code
 
 
-def _indices(node: Apply) -> tuple[list[Node | None], bool]:
-    """The indices, with None for an empty one, and whether a single column drops to a vector."""
+def _indices(node: Apply) -> tuple[list[Node | None], bool | None]:
+    """The indices, with None for an empty one, and `drop` if it is given."""
     options = {name: value for name, value in node.arguments[1:] if name}
     indices = [value for name, value in node.arguments[1:] if not name]
-    drop = flag_of(options.pop("drop")) if "drop" in options else True
-    if options or drop is None or len(indices) not in (1, 2):
+    drop = flag_of(options.pop("drop")) if "drop" in options else None
+    if (
+        options
+        or (drop is None and len(indices) < len(node.arguments) - 1)
+        or len(indices) not in (1, 2)
+    ):
         raise Untranslatable("this form of `[` is not covered")
     return indices, drop
 
@@ -136,7 +141,12 @@ def _brackets(t: Translator, call: Call) -> Code:
         if rows := _rows_variable(t, operand_of(indices[0], "-")):
             return x.written(f"rbase.without({x}, {rows})")
     codes = [_index(t, index) for index in indices]
-    text = f"rbase.index({as_arguments([x, *codes], {} if drop else {'drop': False})})"
+    is_several = codes[-1].kind is Kind.LITERAL and codes[-1].strings and "," in codes[-1].text
+    if drop is None:
+        is_moot = len(codes) == 1 or codes[-1] is _EMPTY or call.name == "[[" or is_several
+        tibble = not is_moot and is_tibble(t, source)
+        drop = None if tibble is None else not tibble
+    text = f"rbase.index({as_arguments([x, *codes], {} if drop else {'drop': drop})})"
     if x.kind is not Kind.FRAME:
         return x.written(text) if x.kind is Kind.LIST else Code(text)
     columns = codes[-1]
@@ -146,7 +156,9 @@ def _brackets(t: Translator, call: Call) -> Code:
         return x.written(f"{x}.select({columns})")
     if codes[:-1] == [_EMPTY] and columns.kind is Kind.STRING and drop:
         return Code(f"{x}[{columns}]", Kind.SERIES)
-    stays_frame = len(codes) == 1 or not drop or columns is _EMPTY or columns.kind is Kind.LITERAL
+    stays_frame = (
+        len(codes) == 1 or drop is False or columns is _EMPTY or columns.kind is Kind.LITERAL
+    )
     return x.written(text) if stays_frame else Code(text)
 
 

@@ -1,5 +1,8 @@
 """Arithmetic, comparison and logic."""
 
+import re
+from dataclasses import replace
+
 from tidyval.translator import library
 from tidyval.translator.calls import Call, rule
 from tidyval.translator.code import (
@@ -21,7 +24,6 @@ from tidyval.translator.families.selections import injected
 from tidyval.translator.statements import condition
 from tidyval.translator.translator import Translator
 from tidyval.translator.tree import (
-    flag_of,
     name_of,
     number_of,
     operand_of,
@@ -30,6 +32,7 @@ from tidyval.translator.tree import (
 )
 
 _ARITHMETIC = {"+": "+", "-": "-", "*": "*", "/": "/", "%%": "%", "%/%": "//", "%*%": "@"}
+_NAN_AS_MISSING = ".fill_nan(None)"
 
 
 def _result(text: str, operands: list[Code], scalar: Kind, logical: bool = False) -> Code:
@@ -79,23 +82,46 @@ def _arithmetic(t: Translator, call: Call) -> Code:
             raise Untranslatable(f"`{call.name}` needs two operands")
         return operand if call.name == "+" else _result(f"(-{operand})", [operand], operand.kind)
     left, right = operands = [_numeric(code) for code in _operands(t, call, 2)]
-    if call.name == "*" and not {left.kind, right.kind} <= SCALARS:
-        # A column of integers would overflow where R's doubles do not.
-        left, right = (
-            c.written(f"{c}.0") if c.text.isdigit() and len(c.text) > 5 else c for c in operands
-        )
-    text = f"({left} {_ARITHMETIC[call.name]} {right})"
     if {Kind.PLOT, Kind.LAYER} & {left.kind, right.kind}:
+        if call.name == "/":
+            return _arranged(left, "/", right)
         if call.name != "+":
-            raise Untranslatable("arranging several plots is not covered")
+            raise Untranslatable(f"`{call.name}` is not covered for plots")
         return with_layer(left, right)
     if call.name == "%*%":
         return Code(f"(rbase.as_matrix({left}) @ rbase.as_matrix({right}))")
     whole = call.name != "/" and left.kind is right.kind is Kind.WHOLE
+    # Inf - Inf, 0 * Inf, 0 / 0 and a single NA all give NaN, which polars holds to be a number.
+    is_safe = number_of(call.operands[1]) or (left.is_present and call.name in "+-*")
+    is_safe = is_safe or (right.is_present and call.name in "+-")
+    is_safe = is_safe and not any(code.text.endswith(_NAN_AS_MISSING) for code in operands)
+    first, second = (code.text.removesuffix(_NAN_AS_MISSING) for code in operands)
+    if call.name == "*" and not {left.kind, right.kind} <= SCALARS:
+        first, second = _as_doubles(first, second)
+    if call.name == "%/%" and not number_of(call.operands[1]):
+        second = f"rbase.divisor({second})"
+    text = f"({first} {_ARITHMETIC[call.name]} {second})"
     result = _result(text, operands, Kind.WHOLE if whole else Kind.NUMBER)
-    if call.name == "/" and result.kind in POLARS and not number_of(call.operands[1]):
-        return result.written(f"{result}.fill_nan(None)")
-    return result
+    return (
+        result.written(text + _NAN_AS_MISSING) if result.kind in POLARS and not is_safe else result
+    )
+
+
+def _arranged(left: Code, sign: str, right: Code) -> Code:
+    """plotnine stacks plots with `/` and sets them side by side with `|`, as patchwork does."""
+    if sign == "&" or not left.kind is right.kind is Kind.PLOT:
+        raise Untranslatable("plots are arranged only by `/` and `|`")
+    return Code(f"({left} {sign} {right})", Kind.PLOT)
+
+
+def _as_doubles(first: str, second: str) -> tuple[str, str]:
+    """The factors of a product, which would overflow in a column of integers."""
+    if second.isdigit():
+        return first, f"{second}.0"
+    if first.isdigit():
+        return f"{first}.0", second
+    has_double = any(re.match(r"\(*-?\d+\.\d", text) for text in (first, second))
+    return first if has_double else f"1.0 * {first}", second
 
 
 @rule("^")
@@ -103,7 +129,7 @@ def _power(t: Translator, call: Call) -> Code:
     base, exponent = operands = [_numeric(code) for code in _operands(t, call, 2)]
     known_base, known_exponent = (number_of(unbracketed(part)) for part in call.operands)
     is_whole = known_exponent is not None and float(known_exponent).is_integer()
-    if known_exponent == 2 or (is_whole and base.kind in SCALARS):
+    if is_whole and base.kind in SCALARS:
         text = f"({base} ** {exponent})"
     elif is_whole:
         # A power of integers would overflow, or fail when the exponent is negative.
@@ -118,30 +144,42 @@ def _power(t: Translator, call: Call) -> Code:
 @rule("==", "!=", "<", ">", "<=", ">=")
 def _comparison(t: Translator, call: Call) -> Code:
     left, right = operands = _operands(t, call, 2)
-    first, second = call.operands
     if "math.nan" in (left.text, right.text):
         raise Untranslatable("a comparison with NA is always NA; use is.na()")
-    text = f"({left} {call.name} {right})"
-    name = name_of((operands_of(first, "$", 2) or [first])[-1])
-    if (
-        call.name not in ("==", "!=")
-        and Kind.STRING in (left.kind, right.kind)
-        and name not in t.factors
-    ):
-        raise Untranslatable(f"`{call.name}` is not covered for strings, which R orders by locale")
-    may_be_factor = name in t.factors and right.kind in (Kind.WHOLE, Kind.NUMBER)
-    if call.name in ("==", "!=") and (may_be_factor or flag_of(second) is not None):
-        text = f"rbase.equals({left}, {right})"
-        text = text if call.name == "==" else f"rbase.logical_not({text})"
-    return _result(text, operands, Kind.FLAG, logical=True)
+    names = {name_of((operands_of(part, "$", 2) or [part])[-1]) for part in call.operands}
+    kinds = {left.kind, right.kind}
+    is_equality, numbers = call.name in ("==", "!="), {Kind.WHOLE, Kind.NUMBER}
+    if kinds <= POLARS:
+        is_plain = is_equality
+    elif kinds & POLARS:
+        is_number = bool(kinds & numbers) and not names & t.factors
+        is_plain = (left.is_present or right.is_present) and (
+            is_number or (is_equality and Kind.STRING in kinds)
+        )
+    else:
+        is_alike = kinds <= {*numbers, Kind.FLAG} or (is_equality and kinds == {Kind.STRING})
+        is_plain = left.is_present and right.is_present and is_alike
+    text = (
+        f"({left} {call.name} {right})"
+        if is_plain
+        else f"rbase.compare({left}, {call.name!r}, {right})"
+    )
+    return _truth(text, operands)
+
+
+def _truth(text: str, operands: list[Code]) -> Code:
+    """One truth value is a flag only if it cannot be `NA`."""
+    scalar = Kind.FLAG if all(code.is_present for code in operands) else Kind.UNKNOWN
+    result = _result(text, operands, scalar, logical=True)
+    return replace(result, logical=True) if result.kind is Kind.UNKNOWN else result
 
 
 @rule("&", "|")
 def _elementwise_logic(t: Translator, call: Call) -> Code:
     left, right = operands = [_logical(code) for code in _operands(t, call, 2)]
     if Kind.PLOT in (left.kind, right.kind):
-        raise Untranslatable("arranging several plots is not covered")
-    return _result(f"({left} {call.name} {right})", operands, Kind.FLAG, logical=True)
+        return _arranged(left, call.name, right)
+    return _truth(f"({left} {call.name} {right})", operands)
 
 
 @rule("&&", "||")
@@ -158,13 +196,13 @@ def _not(t: Translator, call: Call) -> Code:
         with t.masked(None):
             return t.raw(inner)
     (operand,) = _operands(t, call, 1)
-    if operand.kind in SCALARS:
+    if operand.is_present:
         return Code(f"(not {operand})", Kind.FLAG)
     if operand.kind in POLARS and operand.text.endswith(".is_null()"):
         return operand.written(operand.text.removesuffix("null()") + "not_null()")
     is_boolean = operand.kind in POLARS and operand.logical
     text = f"(~{operand})" if is_boolean else f"rbase.logical_not({operand})"
-    return _result(text, [operand], Kind.FLAG, logical=True)
+    return _truth(text, [operand])
 
 
 @rule("%in%")
@@ -182,8 +220,8 @@ def _colon(t: Translator, call: Call) -> Code:
         ends = [int(start), int(end) + step, step] if step < 0 else [int(start), int(end) + 1]
         ends = ends[1:] if ends[0] == 0 and step > 0 else ends
         return Code(f"range({as_arguments(ends)})", Kind.RANGE)
-    if first.kind is last.kind is Kind.WHOLE and start == 1:
-        return Code(f"range(1, {last} + 1)", Kind.RANGE)
+    if first.kind is last.kind is Kind.WHOLE:
+        return Code(f"rbase.colon({first}, {last})", Kind.RANGE)
     return Code(f"rbase.seq({first}, {last})", Kind.SERIES)
 
 

@@ -8,9 +8,10 @@ from tidyval.translator.tree import name_of, string_of
 
 # None of these changes a result.
 _SET_UP = """install.packages tidymodels_prefer conflicts_prefer conflict_prefer registerDoParallel
-registerDoMC stopCluster plan rm gc sessionInfo conflicted::conflicts_prefer
+registerDoMC stopCluster plan rm gc par sessionInfo conflicted::conflicts_prefer
 conflicted::conflict_prefer doParallel::registerDoParallel doMC::registerDoMC future::plan
 mirai::daemons"""
+_STYLES = ("kable_styling", "kable_classic", "kable_minimal", "kable_paper", "scroll_box")
 _OPTIONS_WITH_EFFECT = {"contrasts", "na.action", "stringsAsFactors", "OutDec"}
 
 
@@ -37,9 +38,16 @@ def _quietly(t: Translator, call: Call) -> Code:
     return t.raw(call.bind("expr")["expr"])
 
 
-@rule("kable", "View", "view")
+@rule("kable", "kbl", "kableExtra::kbl", "kableExtra::kable", "View", "view")
 def _table_for_report(t: Translator, call: Call) -> Code:
     return shown(t.value(call.bind("x ...")["x"]))
+
+
+@rule(*_STYLES, *(f"kableExtra::{name}" for name in _STYLES))
+def _styled_table(t: Translator, call: Call) -> Code:
+    """These only dress the table that `kable` shows."""
+    table = t.raw(call.bind("kable_input ...")["kable_input"])
+    return table if table.kind is Kind.NOTHING else shown(table)
 
 
 @rule("data")
@@ -49,7 +57,9 @@ def _data(t: Translator, call: Call) -> Code:
     for _, node in given.dots:
         name = name_of(node)
         if name is None or t.data_set(name, string_of(given.get("package"))) is None:
-            raise Untranslatable(f"the data set `{name}` is not at hand; use a file or tv.r.data()")
+            raise Untranslatable(
+                f"`{name}` is not at hand with R's factors; use a file or tv.r.data()"
+            )
     return NOTHING
 
 

@@ -76,21 +76,23 @@ def _as_frame(t: Translator, call: Call) -> Code:
     return t.as_frame(x)
 
 
-def _titled(node: Node) -> Node:
-    """`cbind` names a vector's column after its variable."""
-    if not isinstance(node, Symbol):
-        return node
-    return call_of("titled", node, Constant(node.name, "character", node.span), like=node)
+def _titled(name: str | None, node: Node) -> Node:
+    """`cbind` names a vector's column after its argument, or else after its variable."""
+    title = name or (node.name if isinstance(node, Symbol) else None)
+    return (
+        call_of("titled", node, Constant(title, "character", node.span), like=node)
+        if title
+        else node
+    )
 
 
 @rule("bind_cols", "cbind")
 def _side_by_side(t: Translator, call: Call) -> Code:
     """Python's keywords come last, so an earlier named column becomes a frame to keep its place."""
-    if call.name == "cbind":
-        call = call.changed(
-            [(name, value if name else _titled(value)) for name, value in call.arguments]
-        )
     last = max((at for at, (name, _) in enumerate(call.arguments) if not name), default=0)
+    if call.name == "cbind":
+        titled = [(None, _titled(*argument)) for argument in call.arguments[: last + 1]]
+        return mirrored(t, call.changed([*titled, *call.arguments[last + 1 :]]))
     arguments = [
         (None, Apply(Symbol("tibble", value.span), (Argument(name, value),), value.span))
         if name and at < last

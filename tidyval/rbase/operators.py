@@ -1,0 +1,61 @@
+"""R's operators, for the operands on which Python's would mean something else."""
+
+import math
+import operator
+from typing import Any
+
+import polars as pl
+
+from tidyval.core.errors import ArgumentError
+from tidyval.core.expressions.logic import comparable
+from tidyval.rbase.values import elementwise, is_scalar, vector
+
+__all__ = ["colon", "compare", "divisor"]
+
+_COMPARISONS = {
+    "==": operator.eq, "!=": operator.ne, "<": operator.lt,
+    ">": operator.gt, "<=": operator.le, ">=": operator.ge,
+}  # fmt: skip
+
+
+def colon(first: int, last: int) -> range:
+    """`first:last`, which counts down if `last` is the smaller."""
+    return range(first, last + 1) if first <= last else range(first, last - 1, -1)
+
+
+def compare(x: Any, sign: str, y: Any) -> Any:
+    """`x < y` and the like. The result is missing where either side is, a number meets a string
+    as text, and strings that R would order by the locale are an error."""
+    if isinstance(x, int | float) and isinstance(y, int | float):
+        return math.nan if math.isnan(x) or math.isnan(y) else bool(_COMPARISONS[sign](x, y))
+    if is_scalar(x) and not is_scalar(y):
+        # The result takes its shape and its names from the first operand.
+        return _compared(y, sign.translate(str.maketrans("<>", "><")), x)
+    return _compared(x, sign, y)
+
+
+@elementwise
+def _compared(x: pl.Expr, sign: str, y: pl.Expr) -> pl.Expr:
+    holds = _COMPARISONS[sign]
+
+    def of_values(sides: Any) -> Any:
+        return holds(*comparable(sides[0], sides[1], ordering=sign not in ("==", "!=")))
+
+    def planned(sides: list[tuple[pl.Expr, pl.DataType]]) -> Any:
+        operands = [side for side, _ in sides]
+        if all(dtype.is_numeric() for _, dtype in sides):
+            return holds(*operands)
+        if any(dtype == pl.Null for _, dtype in sides):
+            return pl.when(operands[0].is_not_null() & operands[1].is_not_null()).then(False)
+        return pl.map_batches(operands, of_values, pl.Boolean, is_elementwise=True)
+
+    return pl.pipe_with_dtype([x, y], planned)
+
+
+def divisor(x: Any) -> Any:
+    """The right side of `%/%`. By a zero, R gives `Inf` for doubles but `NA` for integers."""
+    if isinstance(x, pl.Expr):
+        return x.map_batches(divisor, pl.self_dtype(), is_elementwise=True)
+    if (x == 0) if is_scalar(x) else (vector(x) == 0).any():
+        raise ArgumentError("`%/%` divides by zero here. Use floor(x / y), which gives Inf.")
+    return x
