@@ -49,6 +49,14 @@ def test_the_columns_of_a_design_are_in_the_order_of_its_terms():
     assert design.predictor_columns == ("c", "a", "b", "d")
 
 
+@pytest.mark.parametrize("dtype", [pl.Int64, pl.Float32, pl.UInt8, pl.Decimal(5, 1)])
+def test_a_wide_design_reads_new_columns_of_any_numeric_type_and_order(dtype):
+    matrix = np.arange(120.0).reshape(3, 40)
+    frame = pl.DataFrame(matrix)
+    new = frame.select(reversed(frame.columns)).cast({"column_7": dtype})
+    np.testing.assert_array_equal(parse_formula("~ .").learn(frame).predictors(new).values, matrix)
+
+
 @pytest.mark.parametrize("step", ["step_zv", "step_nzv"])
 def test_a_filter_keeps_a_column_that_varies_only_late(step):
     late = np.r_[np.zeros(1000), np.arange(1000)]

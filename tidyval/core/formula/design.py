@@ -17,6 +17,7 @@ from tidyval.core.record import frozen
 Indicators: TypeAlias = Literal["traditional", "one_hot", "none"]
 
 _MOST_ROWS_AT_ONCE = 2000
+_FEWEST_COLUMNS_AT_ONCE = 32
 
 
 class Part(NamedTuple):
@@ -135,8 +136,9 @@ class Design:
 
 
 def _fill_at_once(values: Floats, positions: Mapping[str, int], frame: pl.DataFrame) -> bool:
-    """Copy short columns in one call, which saves more than the extra copy costs."""
-    if not positions or frame.height > _MOST_ROWS_AT_ONCE or positions.keys() - frame.columns:
+    """Copy many short columns in one call, which saves more than the extra copy costs."""
+    is_wide = len(positions) >= _FEWEST_COLUMNS_AT_ONCE and frame.height <= _MOST_ROWS_AT_ONCE
+    if not is_wide or positions.keys() - frame.columns:
         return False
     numbers = frame[list(positions)]
     if set(map(type, dtypes_of(numbers).values())).difference(PLAIN_NUMBERS):
