@@ -232,3 +232,19 @@ def test_a_workflow_refuses_a_predictor_made_of_the_outcome():
     rec = tv.recipe("y ~ .", PLAIN).step_mutate(leak="y - normal")
     with pytest.raises(tv.TidyvalError, match="from the outcome"):
         tv.workflow(rec, LM).fit(PLAIN)
+
+
+def test_a_row_on_the_boundary_of_an_svm_is_a_tie():
+    train, _ = frames(Shape(711707, 41, ("constant", "tied", "factor"), "two"))
+    tv.set_seed(711707)
+    fitted = tv.svm_poly("classification", cost=4).fit("y ~ constant:tied + factor", train)
+    assert "tie" in dict(verdicts(fitted.predict(train)))
+
+
+def test_close_kernel_components_magnify_the_digits_that_r_loses():
+    data = PLAIN.with_columns(year=2000 + PLAIN["normal"] * 15)
+    trained = prepped(data, tv.step_kpca_rbf, tv.all_predictors(), num_comp=8)
+    assert record_of(trained).corrections == (
+        "kernel distances keep their digits far from the origin",
+    )
+    assert "different" not in dict(verdicts(trained))

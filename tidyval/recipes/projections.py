@@ -226,14 +226,19 @@ def kernel_components(x: Floats, count: int, sigma: float) -> KernelProjection:
     size = len(x)
     check_cells(size, size, "The kernel matrix", "Train on fewer rows, or use step_pca().")
     rows, center = centred(x)
-    if sigma * (center @ center) > _MOST_KERNEL_OFFSET:
-        note_correction("kernel distances keep their digits far from the origin")
     kernel = _radial(rows, rows, (rows**2).sum(axis=1), sigma)
     means = kernel.mean(axis=0)
     kernel -= means
     kernel -= (means - means.mean())[:, None]
     values, vectors = _leading_eigenpairs(kernel, min(count + 1, size))
     note_equal_variances(values)
+    # Close eigenvalues magnify the rounding in the kernel.
+    gaps = -np.diff(values)
+    closest = gaps.min(
+        initial=1, where=gaps > max(_EQUAL_VARIANCES * values[0], _LEAST_KERNEL_VARIANCE * size)
+    )
+    if sigma * (center @ center) > _MOST_KERNEL_OFFSET * closest:
+        note_correction("kernel distances keep their digits far from the origin")
     values, vectors = values[:count], vectors[:, :count]
     spanned = values > max(0, 1e-13 * values[0])
     variances = values[spanned] / size

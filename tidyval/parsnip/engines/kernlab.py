@@ -79,16 +79,21 @@ class SvmFit(EngineFit):
     classes: int
     cost: float
 
-    def predict(self, x: Predictors, submodels: Sequence[Arguments]) -> Predictions:
+    def decisions(self, x: Predictors) -> Floats:
+        """Each machine's decision value for each row."""
         with np.errstate(all="ignore"):
             rows = self.scaling.applied(x.values)
             decisions = np.array([machine.decide(rows) for machine in self.machines])
         if not np.isfinite(decisions).all():
             raise DataError("Some rows are too far from the training data to be predicted.")
+        return decisions
+
+    def predict(self, x: Predictors, submodels: Sequence[Arguments]) -> Predictions:
+        decisions = self.decisions(x)
         values = None if self.lines is None else self.lines[:, :1] + self.lines[:, 1:] * decisions
         if not self.classes:
             return Predictions(numeric=values)
-        votes = np.zeros((self.classes, len(rows)))
+        votes = np.zeros((self.classes, len(x.values)))
         for (i, j), decision in zip(combinations(range(self.classes), 2), decisions, strict=True):
             votes[i] += decision < 0
             votes[j] += decision > 0

@@ -12,6 +12,7 @@ from tidyval.dials.parameter import Parameter
 from tidyval.parsnip.stats import LinearModel
 from tidyval.r.check.probes import Probe, probes_of, with_rs_numbers
 from tidyval.r.check.rerun import rerun
+from tidyval.r.check.stages.models import with_boundary_ties
 from tidyval.r.script.literals import literal
 from tidyval.r.script.statement import Statement
 from tidyval.recipes.specification import Recipe
@@ -76,7 +77,12 @@ def _chances(frame: pl.DataFrame, statement: Statement) -> pl.DataFrame | None:
         chances: pl.DataFrame = rerun(call, {}, type="prob")
     except ArgumentError:
         return None
-    return chances
+    data = call.args[1] if len(call.args) > 1 else call.kwargs.get("new_data")
+    return (
+        with_boundary_ties(chances, call.args[0], data)
+        if isinstance(data, pl.DataFrame)
+        else chances
+    )
 
 
 @with_rs_numbers.register

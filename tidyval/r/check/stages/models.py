@@ -2,14 +2,17 @@
 
 from collections.abc import Iterator
 
+import numpy as np
 import polars as pl
 
 from tidyval.caret.result import Train
 from tidyval.core.errors import ArgumentError, TidyvalError
 from tidyval.core.generics import dispatch
+from tidyval.core.tolerances import TOLERANCES
+from tidyval.parsnip.engines.kernlab import SvmFit
 from tidyval.parsnip.spec import ModelSpec
 from tidyval.parsnip.stats import LinearModel
-from tidyval.parsnip.training import ModelFit
+from tidyval.parsnip.training import ModelFit, all_rows, usable_rows
 from tidyval.r.check.probes import Probe, probes_of
 from tidyval.r.check.replay import frame_given
 from tidyval.r.check.rerun import aside
@@ -59,7 +62,27 @@ def _fit(fitted: ModelFit | Workflow, statement: Statement) -> Iterator[Probe]:
         return
     if chances is not None:
         ours, code = ours.hstack(chances), f'cbind({code}, predict(x, {rows}, type = "prob"))'
+        chances = with_boundary_ties(chances, fitted, data)
     yield Probe("fit", quantity, ours, code, corrections=tuple(corrections), chances=chances)
+
+
+def with_boundary_ties(chances: pl.DataFrame, fitted: object, data: pl.DataFrame) -> pl.DataFrame:
+    """Even odds for rows on an SVM's boundary: it picks a class by side, not by probability."""
+    model = fitted_model(fitted)
+    if model is None or not isinstance(model.fit, SvmFit):
+        return chances
+    with aside():
+        x = (
+            fitted.fitted.mold.predictors(data)
+            if isinstance(fitted, Workflow)
+            else model.encoder.encode(data)
+        )
+    usable, kept = usable_rows(model, x)
+    if not len(usable.values):
+        return chances
+    distance = all_rows(np.abs(model.fit.decisions(usable)).min(axis=0), kept)
+    clear = pl.Series(~(distance <= TOLERANCES["svm"]))
+    return chances.select(pl.when(clear).then(pl.all()).otherwise(0.5))
 
 
 def _probabilities(fitted: ModelFit | Workflow, data: pl.DataFrame) -> pl.DataFrame | None:
