@@ -248,3 +248,9 @@ def test_close_kernel_components_magnify_the_digits_that_r_loses():
         "kernel distances keep their digits far from the origin",
     )
     assert "different" not in dict(verdicts(trained))
+
+
+def test_splits_on_the_rounding_noise_of_a_contrast_are_a_tie():
+    train, _ = frames(Shape(60130, 25, ("tied", "constant", "binary", "ordered"), "numeric"))
+    fitted = tv.boost_tree("regression", trees=12).fit("y ~ (tied + constant + ordered)^2", train)
+    assert "tie" in dict(verdicts(fitted))

@@ -11,7 +11,7 @@ import polars as pl
 from tidyval.core.arguments import check_choice, check_flag, check_number, check_whole
 from tidyval.core.arrays import Floats, Outcome, Predictions, Predictors
 from tidyval.core.cart.layout import MOST_TREES
-from tidyval.core.corrections import note_correction
+from tidyval.core.corrections import note_correction, note_tie
 from tidyval.core.errors import ArgumentError, DataError, FitError, import_extra, warn
 from tidyval.core.random.stream import current_stream, seed_or_drawn
 from tidyval.core.record import frozen
@@ -129,6 +129,7 @@ class Xgboost(Engine):
         event = int(level == "second") if len(task.y.levels or ()) == 2 else None
         if level == "second" and event is None:
             raise ArgumentError("`event_level` needs an outcome with two classes.")
+        _note_noisy_zeros(task.x)
         params = _params(task, arguments)
         log: dict[str, dict[str, list[float]]] = {}
         try:
@@ -236,3 +237,12 @@ def _check_range(x: Predictors) -> None:
             f"xgboost works in single precision, in which {named(x, large)} would be infinite. "
             "Rescale the values."
         )
+
+
+def _note_noisy_zeros(x: Predictors) -> None:
+    """R's `contr.poly` gives a middle level 1e-16, and a product with that can be split on."""
+    for name, values in zip(x.names, x.values.T, strict=True):
+        factors = name.split(":")
+        is_odd_contrast = any(factor.endswith((".L", ".C")) for factor in factors)
+        if len(factors) > 1 and is_odd_contrast and (values == 0).any():
+            note_tie("an interaction with a polynomial contrast holds rounding noise in R")
