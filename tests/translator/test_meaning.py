@@ -296,6 +296,14 @@ w <- 1:5; m <- cbind(v, w); list(m[2], length(m), m[, "w"], colnames(m), as.data
 list(d$k %in% c("1", "2"), d$x %in% c("3", "1"), d$f %in% "lo", NA %in% d$x, d$g %in% 1, c("1.0", "1") %in% 1)
 m <- NULL; for (i in 1:2) m <- rbind(m, c(a = i, b = 2)); list(as.data.frame(m), m[2, ], t(m), m %*% t(m))
 w <- 1:5; m <- cbind(v, w); m[1, "w"] <- 9; list(as_tibble(m), cor(m), apply(m, 2, max), nrow(m), cbind(1, m))
+m <- mean(d$x); sum(is.na(d$y^m)) + sum(is.na(2^m))
+m <- mean(d$x); e <- d[4:5] * m; sum(is.na(e$y))
+e <- d[4] / d[4]; nrow(filter(e, y > 0))
+d |> filter((y > 0) == "TRUE") |> nrow()
+x <- c("a", "b"); x[1] <- d$f[1]; x
+t <- table(d$y > 0, d$k > 2); list(as.vector(t / c(10, 20)), as.vector(t / rowSums(t)))
+as.vector(table(d$y > 0, d$k > 2) + table(d$f == "lo", ifelse(d$y > 0, "a", "b")))
+n <- paste0(c("y", "k")[1]); yardstick::metric_set(yardstick::mae)(d, k, !!n)
 """  # noqa: E501
 
 BLOCKS = (BASE, INDEXING, CONTROL, DPLYR, FORCATS, UNLIKE_PYTHON)

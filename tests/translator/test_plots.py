@@ -57,8 +57,3 @@ def test_quick_looks_draw_every_value(call, column, total, run, monkeypatch):
     monkeypatch.setattr("plotnine.ggplot.show", lambda plot: shown.append(plot))
     run(DATA + call)
     assert drawn(shown[0])[column].sum() == total
-
-
-def test_plots_are_arranged_as_by_patchwork(run):
-    found = run(DATA + "p <- ggplot(cars, aes(am, mpg)) + geom_point(); a <- p / p; b <- p | p")
-    assert [type(found[name]).__name__ for name in "ab"] == ["Stack", "Beside"]

@@ -219,6 +219,7 @@ def test_refuses_rather_than_guesses(source, reason):
         ("seq(1, 1e12)", "length"),
         ("iris$Species < 'v'", "no order"),
         ("tibble(a = 'a', b = 'B') |> filter(a < b)", "no order"),
+        ("pmax(c('a', 'B'), 'b')", "no order"),
         ("m <- mean(c(1, NA)); if (m > 1) 1", "not missing"),
         ("if (any(c(NA, FALSE))) 1", "not missing"),
         ("1:2 %/% 0:1; c(1, 2) %/% c(0, 1)", "by zero"),

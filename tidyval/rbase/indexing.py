@@ -29,7 +29,7 @@ from tidyval.rbase.values import (
     vector,
     with_column_names,
 )
-from tidyval.rbase.vectors import length, take
+from tidyval.rbase.vectors import as_integer, length, take
 
 __all__ = ["assign", "assign_element", "element", "index", "one_based", "without"]
 
@@ -156,6 +156,8 @@ def _replaced(old: pl.Series, places: Ints, value: Any) -> pl.Series:
     new = recycled(vector(value), len(places))
     if isinstance(old.dtype, pl.Enum):
         new = new.cast(pl.String).cast(old.dtype)
+    elif isinstance(new.dtype, pl.Enum):
+        new = as_integer(new)
     pool = concatenate([old, new, pl.Series([None])])
     source = np.full(max(len(old), places.max(initial=-1) + 1), len(pool) - 1)
     source[: len(old)] = np.arange(len(old))

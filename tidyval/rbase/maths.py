@@ -6,6 +6,7 @@ from typing import Any
 import polars as pl
 
 from tidyval.core.factors import is_nominal
+from tidyval.rbase.operators import compare
 from tidyval.rbase.values import (
     SHAPES,
     as_strings,
@@ -140,7 +141,8 @@ def round(x: pl.Expr, digits: int = 0) -> pl.Expr:
 @elementwise
 def power(x: pl.Expr, y: pl.Expr) -> pl.Expr:
     """`x ^ y`."""
-    return (_real(x) ** _real(y)).fill_nan(None)
+    is_one = (_real(x) == 1) | (_real(y) == 0)
+    return pl.when(is_one).then(1.0).otherwise((_real(x) ** _real(y)).fill_nan(None))
 
 
 @elementwise
@@ -203,7 +205,7 @@ def if_else(condition: pl.Expr, true: pl.Expr, false: pl.Expr) -> pl.Expr:
 
 @elementwise
 def between(x: pl.Expr, left: pl.Expr, right: pl.Expr) -> pl.Expr:
-    return x.is_between(left, right)
+    return pl.all_horizontal(compare(x, ">=", left), compare(x, "<=", right))
 
 
 @elementwise
@@ -213,12 +215,12 @@ def coalesce(x: pl.Expr, y: pl.Expr) -> pl.Expr:
 
 @elementwise
 def pmin(x: pl.Expr, y: pl.Expr) -> pl.Expr:
-    return pl.when(x <= y).then(x).when(x > y).then(y)
+    return pl.when(compare(x, "<=", y)).then(x).when(compare(x, ">", y)).then(y)
 
 
 @elementwise
 def pmax(x: pl.Expr, y: pl.Expr) -> pl.Expr:
-    return pl.when(x >= y).then(x).when(x < y).then(y)
+    return pl.when(compare(x, ">=", y)).then(x).when(compare(x, "<", y)).then(y)
 
 
 def _until_missing(x: pl.Expr, running: pl.Expr) -> pl.Expr:

@@ -351,11 +351,13 @@ def table(*factors: Any, **named: Any) -> Any:
         return Named(zip(levels[0], counts.tolist(), strict=True))
     import pandas as pd
 
+    from tidyval.rbase.tables import Table
+
     titles = [None] * len(factors) + list(named)
     rows, across = (
         pd.Index(found, name=title) for found, title in zip(levels, titles, strict=True)
     )
-    return pd.DataFrame(counts, index=rows, columns=across)
+    return Table(counts, index=rows, columns=across)
 
 
 def prop_table(x: Any, margin: int | None = None) -> Any:

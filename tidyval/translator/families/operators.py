@@ -83,10 +83,8 @@ def _arithmetic(t: Translator, call: Call) -> Code:
         return operand if call.name == "+" else _result(f"(-{operand})", [operand], operand.kind)
     left, right = operands = [_numeric(code) for code in _operands(t, call, 2)]
     if {Kind.PLOT, Kind.LAYER} & {left.kind, right.kind}:
-        if call.name == "/":
-            return _arranged(left, "/", right)
         if call.name != "+":
-            raise Untranslatable(f"`{call.name}` is not covered for plots")
+            raise Untranslatable("arranging several plots is not covered")
         return with_layer(left, right)
     if call.name == "%*%":
         return Code(f"(rbase.as_matrix({left}) @ rbase.as_matrix({right}))")
@@ -103,15 +101,10 @@ def _arithmetic(t: Translator, call: Call) -> Code:
     text = f"({first} {_ARITHMETIC[call.name]} {second})"
     result = _result(text, operands, Kind.WHOLE if whole else Kind.NUMBER)
     return (
-        result.written(text + _NAN_AS_MISSING) if result.kind in POLARS and not is_safe else result
+        result.written(text + _NAN_AS_MISSING)
+        if result.kind in {*POLARS, Kind.FRAME} and not is_safe
+        else result
     )
-
-
-def _arranged(left: Code, sign: str, right: Code) -> Code:
-    """plotnine stacks plots with `/` and sets them side by side with `|`, as patchwork does."""
-    if sign == "&" or not left.kind is right.kind is Kind.PLOT:
-        raise Untranslatable("plots are arranged only by `/` and `|`")
-    return Code(f"({left} {sign} {right})", Kind.PLOT)
 
 
 def _as_doubles(first: str, second: str) -> tuple[str, str]:
@@ -149,7 +142,9 @@ def _comparison(t: Translator, call: Call) -> Code:
     names = {name_of((operands_of(part, "$", 2) or [part])[-1]) for part in call.operands}
     kinds = {left.kind, right.kind}
     is_equality, numbers = call.name in ("==", "!="), {Kind.WHOLE, Kind.NUMBER}
-    if kinds <= POLARS:
+    if {left.text, right.text} & {"'TRUE'", "'FALSE'"}:
+        is_plain = False
+    elif kinds <= POLARS:
         is_plain = is_equality
     elif kinds & POLARS:
         is_number = bool(kinds & numbers) and not names & t.factors
@@ -178,7 +173,7 @@ def _truth(text: str, operands: list[Code]) -> Code:
 def _elementwise_logic(t: Translator, call: Call) -> Code:
     left, right = operands = [_logical(code) for code in _operands(t, call, 2)]
     if Kind.PLOT in (left.kind, right.kind):
-        return _arranged(left, call.name, right)
+        raise Untranslatable("arranging several plots is not covered")
     return _truth(f"({left} {call.name} {right})", operands)
 
 

@@ -77,6 +77,9 @@ def selection(t: Translator, node: Node) -> Code:
         code = t.computed(injected(node) or node)
     if code.kind in (Kind.OBJECT, Kind.STRING, Kind.NULL):
         return code
+    if code.kind is Kind.UNKNOWN and injected(node) is not None:
+        # Some parameters take a name but no selector.
+        return Code(f"rbase.plain({code})", Kind.STRING)
     return Code(f"rbase.columns_at({code})", Kind.OBJECT)
 
 
