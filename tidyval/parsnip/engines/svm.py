@@ -33,7 +33,8 @@ class Kernel(NamedTuple):
         logs: Floats = (2 * self.gamma * rows) @ others.T
         logs -= self.gamma * (rows**2).sum(axis=1)[:, None]
         logs -= self.gamma * (others**2).sum(axis=1)
-        np.exp(logs, out=logs)
+        # Rounding can leave a distance below zero, and far from the origin, far below.
+        np.exp(np.minimum(logs, 0, out=logs), out=logs)
         return logs
 
 
