@@ -254,3 +254,15 @@ def test_splits_on_the_rounding_noise_of_a_contrast_are_a_tie():
     train, _ = frames(Shape(60130, 25, ("tied", "constant", "binary", "ordered"), "numeric"))
     fitted = tv.boost_tree("regression", trees=12).fit("y ~ (tied + constant + ordered)^2", train)
     assert "tie" in dict(verdicts(fitted))
+
+
+def test_neighbours_match_on_strings_as_they_do_on_levels():
+    def imputed(expression):
+        rec = tv.recipe("y ~ .", GAPS).step_mutate(made=expression).step_impute_knn("normal")
+        return rec.prep()
+
+    strings = imputed("ifelse(skewed > 1, 'up', 'down')")
+    levels = imputed("factor(ifelse(skewed > 1, 'up', 'down'))")
+    assert strings.juice()["normal"].equals(levels.juice()["normal"])
+    assert dict(verdicts(levels)).keys() == {"equal"}
+    assert "different" not in dict(verdicts(strings))

@@ -190,6 +190,8 @@ class ImputeKnn(ImputeFromOthers[Donors]):
 
         if not targets:
             return []
+        if any(column.dtype == pl.String for column in training.select(self.impute_with)):
+            note_correction("equal strings count as equal among neighbours")
         dtypes = {column.name: column.dtype for column in candidates}
         points = np.array([coordinates(column, column.dtype) for column in candidates])
         scales = _spans(points)
