@@ -1,23 +1,31 @@
 """R's tidymodels and caret in Python, on polars: same code shape, same seed, same numbers."""
 
+import gc as _gc
 from importlib import import_module as _import
 from typing import TYPE_CHECKING
 
-from tidyval.assess import *
-from tidyval.core import *
-from tidyval.core.random import *
-from tidyval.datasets import *
-from tidyval.dials import *
-from tidyval.parsnip import *
-from tidyval.parsnip.spec import BACKENDS as _BACKENDS
-from tidyval.plots import *
-from tidyval.postprocess import *
-from tidyval.recipes import *
-from tidyval.rsample import *
-from tidyval.translator import *
-from tidyval.tuning import *
-from tidyval.workflows import *
-from tidyval.yardstick import *
+# The import makes no garbage, and looking for some takes a sixth of its time.
+_collecting = _gc.isenabled()
+_gc.disable()
+try:
+    from tidyval.assess import *
+    from tidyval.core import *
+    from tidyval.core.random import *
+    from tidyval.datasets import *
+    from tidyval.dials import *
+    from tidyval.parsnip import *
+    from tidyval.parsnip.spec import BACKENDS as _BACKENDS
+    from tidyval.plots import *
+    from tidyval.postprocess import *
+    from tidyval.recipes import *
+    from tidyval.rsample import *
+    from tidyval.translator import *
+    from tidyval.tuning import *
+    from tidyval.workflows import *
+    from tidyval.yardstick import *
+finally:
+    if _collecting:
+        _gc.enable()
 
 __version__ = "0.1.0"
 

@@ -36,7 +36,9 @@ class LeastSquares:
         # Rough centring keeps large means from spoiling the condition number.
         sample = x[:: max(1, len(x) // 100)]
         self._centres = (sample * (intercept / len(sample))).sum(axis=0)
-        self._well_conditioned = len(x) > x.shape[1] + intercept > 0
+        # An empty column, such as the dummy of an absent level, would waste the normal equations.
+        has_empty = not all(x[:, at].any() for at in np.flatnonzero(~sample.any(axis=0)))
+        self._well_conditioned = len(x) > x.shape[1] + intercept > 0 and not has_empty
 
     def solve(self, y: Floats, weights: Floats | None) -> Solution:
         factor = self.factor(y, weights)

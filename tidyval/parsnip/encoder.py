@@ -54,10 +54,11 @@ def incomplete_rows(x: Predictors) -> Bools | None:
     """The rows with a missing value, or None if there are none. An infinite value is an error."""
     if x.offset is not None:
         x = Predictors(np.column_stack([x.values, x.offset]), (*x.names, "the offset"))
-    # One pass with no temporary: the sum of squares is finite only if every value is.
+    # One pass with no temporary: the sum is finite only if every value is.
     flat = x.values.ravel("K")
     with np.errstate(over="ignore", invalid="ignore"):
-        if np.isfinite(flat @ flat) or np.isfinite(flat).all():
+        # Not a dot product: that wakes BLAS threads, which then take cores from the engine.
+        if np.isfinite(np.einsum("i->", flat)) or np.isfinite(flat).all():
             return None
     infinite = np.isinf(x.values)
     if infinite.any():

@@ -10,6 +10,7 @@ id, as in `[{"penalty": 0.1}, {"penalty": 1.0}]`; `[{}]` is the model as specifi
 """
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from typing import Any
 
@@ -37,12 +38,17 @@ from tidyval.core.names import quote_name
 from tidyval.core.record import frozen
 from tidyval.core.syntax.deparse import deparse
 from tidyval.core.syntax.walk import symbols
+from tidyval.core.threads import limit_blas
 from tidyval.core.weights import to_weights
 from tidyval.parsnip.encoder import Encoder, incomplete_rows, named
 from tidyval.parsnip.engine import Arguments, Engine, EngineFit, Route, Task
 from tidyval.parsnip.spec import ModelSpec
 
 _FEWER_CLASSES = "Pool the outcome's levels, and check that it is not an identifier."
+
+# Rows times columns squared. numpy and scipy each start their own threads for such work, and the
+# two pools lose more by waiting on each other than they gain.
+_BETTER_ON_ONE_THREAD = range(10**6, 10**9)
 
 
 @frozen
@@ -175,18 +181,18 @@ def fit_training(
     The specification may still hold `tune()` for the arguments that the submodels set. A
     `whole` fit is one that the user will see, so it takes no short cut.
     """
-    engine = spec.implementation()
-    if submodels is None:
-        fitted = engine.fit(training.task, spec.arguments(engine))
-    else:
+    engine, task = spec.implementation(), training.task
+    if submodels is not None:
         covering = engine.covering(submodels)
         main = {name: value for name, value in covering.items() if name in spec.args}
         others = {name: value for name, value in covering.items() if name not in main}
         spec = replace(spec, args={**spec.args, **main}, eng_args={**spec.eng_args, **others})
-        arguments, task = spec.arguments(engine), training.task
-        fitted = (
-            engine.fit(task, arguments) if whole else engine.fit_for(task, arguments, submodels)
-        )
+    rows, columns = task.x.values.shape
+    with limit_blas(1) if rows * columns**2 in _BETTER_ON_ONE_THREAD else nullcontext():
+        if submodels is None or whole:
+            fitted = engine.fit(task, spec.arguments(engine))
+        else:
+            fitted = engine.fit_for(task, spec.arguments(engine), submodels)
     return ModelFit(spec, fitted, training.encoder, training.target)
 
 

@@ -5,11 +5,11 @@ import threading
 from collections.abc import Callable, Generator, Sequence
 from contextlib import suppress
 from contextvars import ContextVar
-from functools import lru_cache, partial
+from functools import partial
 from time import perf_counter
 from typing import Any, TypeVar
 
-from tidyval.core.threads import available_threads, limit_threads
+from tidyval.core.threads import available_threads, limit_blas, limit_threads
 
 Shared = TypeVar("Shared")
 Item = TypeVar("Item")
@@ -88,14 +88,6 @@ def _as_worker(task: Callable[[], Result], stop: threading.Event, threads: int =
         _stop.reset(token)
 
 
-@lru_cache(maxsize=1)
-def _thread_pools(modules_loaded: int) -> Any:
-    """Finding the loaded libraries takes milliseconds, and only an import can add to them."""
-    from threadpoolctl import ThreadpoolController
-
-    return ThreadpoolController()
-
-
 def _on_threads(
     workers: int, function: Callable[[Item], Result], items: Sequence[Item]
 ) -> Generator[Result]:
@@ -107,7 +99,7 @@ def _on_threads(
     finished: SimpleQueue[Future[Result]] = SimpleQueue()
     each = max(workers // len(items), 1)
     try:
-        with _thread_pools(len(sys.modules)).limit(limits=each, user_api="blas"):
+        with limit_blas(each):
             for item in items:
                 task = pool.submit(_as_worker, partial(function, item), stop, each)
                 task.add_done_callback(finished.put)

@@ -20,8 +20,8 @@ EventLevel: TypeAlias = Literal["first", "second"]
 
 BOUND_BY_NAME = "probability columns bound by name"
 
-# Temporary arrays of this many rows stay in the processor's cache.
-BLOCK = 16_384
+# Temporary arrays of this many rows stay in the processor's cache, and BLAS starts no threads.
+BLOCK = 8192
 
 
 def event_code(event_level: object) -> int:
