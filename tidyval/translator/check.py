@@ -35,8 +35,11 @@ from tidyval.translator.code import Kind
 from tidyval.translator.output import as_script
 from tidyval.translator.program import Program
 from tidyval.translator.tree import assigned_names, descendants, name_of
+from tidyval.tuning.execute import FAILURES
 
 # Both sides start from this seed, for a program that sets none before it draws.
+# What a script's own mistakes raise, besides bad data and arguments.
+_MISTAKES = (AssertionError, AttributeError, LookupError, NameError, OSError, TypeError)
 _SEED = 1
 _IN_R = """
 .before <- setwd(folder)
@@ -111,6 +114,7 @@ def check_program(program: Program, folder: Path | str, ask: Ask = session.answe
 
 def _run(script: str, folder: Path | str) -> dict[str, Any]:
     import matplotlib
+    from plotnine.exceptions import PlotnineError
 
     matplotlib.use("agg")
     namespace: dict[str, Any] = {}
@@ -118,7 +122,7 @@ def _run(script: str, folder: Path | str) -> dict[str, Any]:
     with chdir(folder), redirect_stdout(io.StringIO()), quiet, use_stream(Stream.seeded(_SEED)):
         try:
             exec(compile(script, "translation", "exec"), namespace)
-        except Exception as error:
+        except (*FAILURES, *_MISTAKES, PlotnineError) as error:
             frames = traceback.extract_tb(error.__traceback__)
             line = next(frame.lineno or 1 for frame in frames if frame.filename == "translation")
             raise TranslationError(
