@@ -27,7 +27,7 @@ def plot_race(x: RaceResults) -> "ggplot":
     """Draw each candidate's running mean, up to the resample after which it was dropped."""
     import plotnine as p9
 
-    table, metric = x.table, x.search.metrics.metrics[0].name
+    table, metric = x.table, x.search.main_metric.name
     estimates = table.estimates[:, :, table.metrics.index(metric)]
     running = np.nancumsum(estimates, axis=0) / np.maximum(np.cumsum(~np.isnan(estimates), 0), 1)
     stages, candidates = np.nonzero(~np.isnan(estimates))

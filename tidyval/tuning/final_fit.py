@@ -118,7 +118,7 @@ def fit_best(
     if metric is not None and parameters is not None:
         raise ArgumentError("Give `metric` or `parameters`, not both.")
     if parameters is None:
-        first = x.search.metrics.metrics[0].name
+        first = x.search.main_metric.name
         parameters = select_best(x, metric=first if metric is None else metric)
     data, is_validation = x.resamples.data, x.resamples.kind == "validation_set"
     if add_validation_set is not None and not is_validation:

@@ -93,7 +93,7 @@ def iterate(
     if not search.parameters:
         raise ArgumentError("Nothing is marked with tune(). Use fit_resamples().")
     deadline = monotonic() + 60 * (math.inf if control.time_limit is None else control.time_limit)
-    search, metric = replace(search, parameters=known_ranges(search)), search.metrics.metrics[0]
+    search, metric = replace(search, parameters=known_ranges(search)), search.main_metric
     candidates, evaluation = _start(search, initial)
     if ".iter" not in candidates:
         labels = (prefixes[0] + pl.col(".config")).alias(".config")

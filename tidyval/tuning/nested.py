@@ -91,7 +91,7 @@ class _Procedure(NamedTuple):
         if callable(self.select):
             chosen = self.select(results)
         else:
-            chosen = _RULES[self.select](results, metric=search.metrics.metrics[0].name)
+            chosen = _RULES[self.select](results, metric=search.main_metric.name)
         return results, int(matching_candidates(results, chosen).argmax())
 
 
@@ -109,7 +109,7 @@ def _outer_resample(procedure: _Procedure, item: tuple[int, Stream]) -> Report:
         )
         (scored,) = evaluate(final, untuned_candidate(), None, [resample], [None]).reports
         vars(report).update(vars(scored))
-        report.choice = choice, _means(inner, choice)[procedure.outer.metrics.metrics[0].name]
+        report.choice = choice, _means(inner, choice)[procedure.outer.main_metric.name]
     return report
 
 

@@ -212,7 +212,7 @@ def augment(x: TuneResults, *, parameters: Chosen | None = None) -> pl.DataFrame
     The candidate is the best by default. After `last_fit`, the data are the test rows.
     """
     if parameters is None and x.candidates.height > 1:
-        parameters = x.candidates.slice(best_candidate(x, x.search.metrics.metrics[0]), 1)
+        parameters = x.candidates.slice(best_candidate(x, x.search.main_metric), 1)
     long, data = _long(x, _one_candidate(x, parameters)), x.resamples.data
     if not isinstance(x, LastFit):
         long = _summarized(x, long)

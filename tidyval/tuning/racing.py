@@ -104,7 +104,7 @@ def _contenders(losses: Floats, alpha: float) -> Ints:
 
 
 def _survivors(results: TuneResults, running: Ints, alpha: float) -> Ints:
-    metric, table = results.search.metrics.metrics[0], results.table
+    metric, table = results.search.main_metric, results.table
     losses = loss(metric, table.estimates[:, running, table.metrics.index(metric.name)])
     known = ~np.isnan(losses)
     complete = known.sum(axis=0) == known.sum(axis=0).max()

@@ -17,6 +17,7 @@ from tidyval.rsample.rset import Rset
 from tidyval.tuning.control import Control
 from tidyval.tuning.execute import Batch, Note
 from tidyval.workflows.bundle import Workflow
+from tidyval.yardstick.metric import Metric
 from tidyval.yardstick.sets import MetricSet
 
 
@@ -29,6 +30,11 @@ class Search:
     metrics: MetricSet
     control: Control
     parameters: ParameterSet
+
+    @property
+    def main_metric(self) -> Metric:
+        """What the search optimises, and ranks by unless told otherwise: the first metric."""
+        return self.metrics.metrics[0]
 
     @cached_property
     def pooled(self) -> bool:

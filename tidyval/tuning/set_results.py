@@ -52,25 +52,21 @@ def collect_predictions(
         raise ArgumentError("`metric` is used only with `select_best=True`.")
 
     def read(results: TuneResults) -> pl.DataFrame:
-        name = metric or results.search.metrics.metrics[0].name
+        name = metric or results.search.main_metric.name
         best = selection.select_best(results, metric=name) if select_best else None
         return predictions.collect_predictions(results, summarize=summarize, parameters=best)
 
     return _stacked(x, read)
 
 
-def _labelled(x: WorkflowSet, read: Callable[[TuneResults], pl.DataFrame]) -> pl.DataFrame:
-    frames = (
-        read(results).insert_column(0, pl.lit(id).alias("wflow_id"))
-        for id, results in x.results().items()
-    )
-    return pl.concat(frames, how="diagonal_relaxed")
-
-
 @verb
 def collect_notes(x: WorkflowSet) -> pl.DataFrame:
     """The errors and warnings of every workflow."""
-    return _labelled(x, collect.collect_notes)
+    frames = (
+        collect.collect_notes(results).insert_column(0, pl.lit(id).alias("wflow_id"))
+        for id, results in x.results().items()
+    )
+    return pl.concat(frames, how="diagonal_relaxed")
 
 
 @verb
@@ -89,7 +85,7 @@ def rank_results(
     """
     found = x.results()
     first = next(iter(found.values()))
-    usual = first.search.metrics.metrics[0].name
+    usual = first.search.main_metric.name
     metric = choose_metric(first, usual if rank_metric is None else rank_metric)
     if not all(first.resamples.has_rows_of(each.resamples) for each in found.values()):
         raise ArgumentError("The workflows were scored on different resamples. Use the same ones.")

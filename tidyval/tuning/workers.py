@@ -61,10 +61,10 @@ def run_tasks(
     With `in_caller` they always do, and may use threads of their own.
     Close the generator to stop the tasks that remain.
     """
-    backend, workers = _configured() if parallel else (None, 1)
     if in_caller:
         yield from (function(shared, item) for item in items)
         return
+    backend, workers = _configured() if parallel else (None, 1)
     if backend is not None:
         yield from _on_backend(backend, workers, function, shared, items)
         return

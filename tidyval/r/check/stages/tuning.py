@@ -104,7 +104,7 @@ def _outcome_probes(results: TuneResults, x: str, statement: Statement) -> Itera
     """A search that takes its own path can share with R's only how good its end is."""
     estimates = collect_metrics(results, summarize=False)
     code = _columns(f"collect_metrics({x}, summarize = FALSE)", estimates)
-    metric = results.search.metrics.metrics[0].name
+    metric = results.search.main_metric.name
     best = show_best(results, metric=metric, n=1)["mean"][0]
     best_code = f"show_best({x}, metric = {quote_string(metric)}, n = 1)$mean"
     yield Probe("selection", f"best mean {metric}", best, best_code, statement.parities)
