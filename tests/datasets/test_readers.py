@@ -1,3 +1,6 @@
+import bz2
+import gzip
+import lzma
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 from threading import Thread
@@ -40,6 +43,13 @@ def saved(tmp_path):
         (tv.read_csv, "readr::read_csv(path)", 'a,b,c\n1,2.5,x\n,"3",\nNA, 4,"NA"\n'),
         (tv.read_csv, "readr::read_csv(path)", "a,b\n1,10\n2,007\n3,8\n"),
         (tv.read_csv, "readr::read_csv(path)", "a,b\n1,2\n3,x\nInf,y\n"),
+        (tv.read_csv, "readr::read_csv(path)", 'a, b\n1, "x, y"\n2,  "z"\n'),
+        (tv.read_csv, "readr::read_csv(path)", 'a,b\nbolt 5",1\nnail 3",2\n'),
+        (tv.read_csv, "readr::read_csv(path)", '"a\nb",c\n1,2\n'),
+        (tv.read_csv, "readr::read_csv(path)", "a,b\n2020-01-01 10:00,2020-01-01T12:00:00+02:00\n"),
+        (tv.read_csv, "readr::read_csv(path)", "a,b,c\n0.5,-01,1e3\n0,-2,00.5\n"),
+        (tv.read_dot_csv, "read.csv(path)", '"a","b"\n"r1",1,2\n"r2",3,4\n'),
+        (tv.read_dot_csv, "read.csv(path)", "a,a,a.1\n1,2,3\n"),
         (tv.read_tsv, "readr::read_tsv(path)", "a\tb c\n1\tx, y\n"),
     ],
 )
@@ -75,6 +85,27 @@ def test_options_work_as_in_r(saved):
     assert_same_as_r(ours, in_r, text=text)
 
 
+def test_marks_between_thousands_are_read_when_named(saved):
+    assert tv.read_delim(saved('a\n"1,234.5"\n'), ",", grouping_mark=",").item() == 1234.5
+    table = tv.read_delim(saved("a;b\n2.500;1\n"), ";", decimal_mark=",", grouping_mark=".")
+    assert table.row(0) == (2500, 1)
+
+
+@pytest.mark.parametrize("packer", [gzip, bz2, lzma])
+def test_a_compressed_file(packer, tmp_path):
+    path = tmp_path / {gzip: "a.csv.gz", bz2: "a.csv.bz2", lzma: "a.csv.xz"}[packer]
+    path.write_bytes(packer.compress(b"a,b\n1,2\n"))
+    assert tv.read_csv(path).row(0) == (1, 2)
+    path.write_bytes(path.read_bytes()[:-6])
+    with pytest.raises(tv.DataError, match="cannot be read"):
+        tv.read_csv(path)
+
+
+def test_short_rows_before_the_last_are_filled(saved):
+    with pytest.warns(tv.TidyvalWarning, match="first, line 2"):
+        assert tv.read_csv(saved("a,b\n1\n2,3\n")).rows() == [(1, None), (2, 3)]
+
+
 def test_types_come_from_all_rows(saved):
     table = tv.read_dot_csv(saved("a,b\n" + "1,NA\n" * 5000 + "2.5,7\n"))
     assert table.dtypes == [pl.Float64, pl.Int64]
@@ -93,6 +124,12 @@ def test_types_come_from_all_rows(saved):
         (tv.read_csv2, "a;b\n1.5;2\n", "decimal mark"),
         (tv.read_csv, "a,b,c\n1,2,3\n1,2,3,4\n", "more fields"),
         (tv.read_csv, "\n", "no rows"),
+        (tv.read_csv, "Sales,\na,b\n1,2\n", "skip=1"),
+        (tv.read_csv, "Sales, 2024\na,b,c,d\n1,2,3,4\n", "skip=1"),
+        (tv.read_csv, "a,b,c\n1,2,3\n4,5", "line 3, has 2 of 3"),
+        (tv.read_csv, 'a,b\n1,"x\n2,y\n', "not closed"),
+        (tv.read_csv2, "a;b\n0.234;1,5\n", "decimal mark"),
+        (tv.read_csv2, "a;b\n2.500;1\n", "decimal_mark='.' or grouping_mark='.'"),
     ],
 )
 def test_a_file_that_does_not_fit_names_the_cause(reader, text, message, saved):
@@ -147,6 +184,34 @@ def rds_of(value, tmp_path):
 @pytest.mark.parametrize("value", ["table", "as.data.frame(table)[2:1, ]", "head(mtcars, 2)"])
 def test_reads_what_r_saved(value, tmp_path):
     assert_same_as_r(tv.read_rds(rds_of(value, tmp_path)), f"{TABLE}as.data.frame({value})")
+
+
+@pytest.mark.parametrize(
+    ("column", "plainly"),
+    [
+        ("ts(c(11, 12))", "c(11, 12)"),
+        ("scale(1:2)", "c(scale(1:2))"),
+        ("I(c('a', NA))", "c('a', NA)"),
+        ("iconv(c('é', ''), 'UTF-8', 'latin1')", "c('é', '')"),
+        ("bit64::as.integer64(c(5, NA))", "c(5L, NA)"),
+        (".Date(c(19000L, NA))", ".Date(c(19000, NA))"),
+        (".POSIXct(c(1600000000L, NA), 'UTC')", ".POSIXct(c(1600000000, NA), 'UTC')"),
+        (".POSIXct(c(1.5, NA), 'Asia/Tokyo')", ".POSIXct(c(1.5, NA), 'Asia/Tokyo')"),
+        ("as.difftime(1:2, units = 'days')", "as.difftime(1:2 * 86400, units = 'secs')"),
+        ("list(1:2, 3L)", "list(1:2, 3L)"),
+    ],
+)
+def test_a_saved_column_keeps_its_meaning(column, plainly, tmp_path):
+    ours = tv.read_rds(rds_of(f"tibble::tibble(x = {column})", tmp_path))
+    theirs = r_answer(f"tibble::tibble(x = {plainly})")
+    assert ours.schema == theirs.schema and ours.equals(theirs)
+
+
+def test_no_saved_column_is_lost(tmp_path):
+    value = "tibble::tibble(x = 1, y = 2, m = cbind(a = 3, b = 4), d = data.frame(z = 5))"
+    value = f"setNames({value}, c('x', 'x', 'm', 'd'))"
+    table = tv.read_rds(rds_of(value, tmp_path))
+    assert table.to_dicts() == [{"x...1": 1, "x...2": 2, "m.a": 3, "m.b": 4, "d.z": 5}]
 
 
 def test_an_rds_file_must_hold_a_frame(tmp_path, saved):

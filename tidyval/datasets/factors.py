@@ -1,7 +1,7 @@
 """Making factors and reading their levels, as in R."""
 
 from functools import partial
-from typing import overload
+from typing import TYPE_CHECKING, Any, overload
 
 import polars as pl
 
@@ -13,15 +13,28 @@ from tidyval.core.factors import (
     factor_dtype,
     is_ordered,
     levels_of,
+    with_levels,
 )
 from tidyval.core.frames import Vector, as_column
+from tidyval.core.pandas_frames import like_given
 from tidyval.core.series import unnamed
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @overload
 def factor(
     x: str | pl.Expr, levels: Vector, labels: Vector | None = None, *, ordered: bool | None = None
 ) -> pl.Expr: ...
+@overload
+def factor(  # type: ignore[overload-overlap]
+    x: "pd.Series[Any]",
+    levels: Vector | None = None,
+    labels: Vector | None = None,
+    *,
+    ordered: bool | None = None,
+) -> "pd.Series[Any]": ...
 @overload
 def factor(
     x: Vector,
@@ -36,7 +49,7 @@ def factor(
     labels: Vector | None = None,
     *,
     ordered: bool | None = None,
-) -> pl.Expr | pl.Series:
+) -> Any:
     """Make a factor, which is a `polars.Enum` column. Its first level is the event.
 
     `levels` are the values to keep, in order: by default those that occur, sorted as R sorts them.
@@ -44,7 +57,7 @@ def factor(
     get the same label. An ordered factor stays ordered unless `ordered=False`.
 
     `x` is a vector, such as `frame["y"]`. With `levels` it may also be a column name or a polars
-    expression, for use in `with_columns`.
+    expression, for use in `with_columns`. A pandas column gives a pandas category column.
 
     >>> tv.levels(tv.factor(["Yes", "no", "Yes"]))
     ['no', 'Yes']
@@ -72,20 +85,12 @@ def factor(
     kept = _levels_present(values) if levels is None else _given_levels(levels)
     names = _names(kept, labels)
     dtype = _dtype(names, is_ordered(column.dtype) if ordered is None else ordered)
-    given = None if levels is None else as_column(levels, "levels")
-    if given is not None and _mixes_number_types(given.dtype, values.dtype):
-        # 100000 and 100000.0 are one value, though R writes them differently.
-        values, kept = values.cast(pl.Float64), _given_levels(given.cast(pl.Float64))
     text = as_labels(values)
-    positions = text.cast(pl.Enum(kept), strict=False).to_physical()
+    positions = with_levels(text, pl.Enum(kept)).to_physical()
     if positions.null_count() > text.null_count():
         lost = text.filter(positions.is_null()).drop_nulls().unique(maintain_order=True)
         warn(f"Values that are not among `levels` became missing: {listing(lost)}.")
-    return pl.Series(names, dtype=dtype).gather(positions).alias(column.name)
-
-
-def _mixes_number_types(first: pl.DataType, second: pl.DataType) -> bool:
-    return first.is_numeric() and second.is_numeric() and first.is_float() != second.is_float()
+    return like_given(pl.Series(names, dtype=dtype).gather(positions).alias(column.name), x)
 
 
 def _levels_present(values: pl.Series) -> list[str]:
