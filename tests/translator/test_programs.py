@@ -185,7 +185,7 @@ def test_what_is_not_covered_stays_marked_and_poisons_its_variable():
         ("k <- 1; f <- function(a = k) a; k <- 2", "cannot change"),
         ("iris |> mutate(a = 1, .keep = 'none')", ".keep"),
         ("iris |> select(`^S$`)", "pattern"),
-        ("s <- summary(iris)", "not for its value"),
+        ("s <- confint(lm(mpg ~ wt, mtcars))", "not for its value"),
         ("vfold_cv(iris)$nothing", "no `nothing`"),
         ("ggplot(iris) + geom_point(sise = 1)", "`sise`"),
         ("ggplot(iris) + ggplot(iris)", "several plots"),

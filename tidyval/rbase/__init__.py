@@ -5,6 +5,7 @@ missing values, positions that count from one, the order of groups, or R's rando
 and arguments are R's, with `_` for `.`.
 """
 
+from tidyval.rbase.describing import *
 from tidyval.rbase.factors import *
 from tidyval.rbase.frames import *
 from tidyval.rbase.functionals import *

@@ -32,7 +32,7 @@ from tidyval.rsample.rset import Rset
 __all__ = [
     "Spliced", "add_row", "as_tibble", "bind_cols", "bind_rows", "cbind", "colnames",
     "complete_cases", "data_frame", "dim", "expand_dot_grid", "lacking", "list_rbind", "na_omit",
-    "ncol", "nrow", "rbind", "resamples_and", "summary", "tibble", "titled",
+    "ncol", "nrow", "rbind", "resamples_and", "tibble", "titled",
 ]  # fmt: skip
 
 
@@ -265,12 +265,6 @@ def lacking(data: Any, *names: str) -> Any:
         if name in columns:
             raise ArgumentError(f"{name!r} is both a column and a variable. Rename the variable.")
     return data
-
-
-def summary(object: Any) -> Any:
-    if isinstance(object, Recorded):
-        return generics.summary(cast(Any, object))
-    return (object if isinstance(object, pl.DataFrame) else vector(object)).describe()
 
 
 def complete_cases(x: pl.DataFrame) -> pl.Series:

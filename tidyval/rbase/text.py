@@ -131,7 +131,11 @@ def substr(x: pl.Expr, start: int, stop: int) -> pl.Expr:
 
 @elementwise
 def grepl(pattern: str, x: pl.Expr, *, fixed: bool = False) -> pl.Expr:
-    return as_strings(x).str.contains(pattern, literal=fixed).fill_null(False)
+    return (
+        as_strings(x)
+        .str.contains(pattern if fixed else f"(?s){pattern}", literal=fixed)
+        .fill_null(False)
+    )
 
 
 def grep(pattern: str, x: Any, *, value: bool = False, fixed: bool = False) -> pl.Series:

@@ -9,7 +9,9 @@ import polars as pl
 
 from tidyval.core.arguments import check_whole
 from tidyval.core.errors import ArgumentError
+from tidyval.core.expressions import to_numbers
 from tidyval.core.factors import as_factor, as_labels, codes, is_nominal, levels_of
+from tidyval.core.frames import from_floats
 from tidyval.rbase.values import (
     Named,
     concatenate,
@@ -200,8 +202,20 @@ def as_numeric(x: Any) -> Any:
     values = vector(x)
     if isinstance(values.dtype, pl.Enum):
         return values.to_physical().cast(pl.Float64) + 1
+    if values.dtype == pl.Duration:
+        return _like(x, _in_rs_unit(values))
+    if values.dtype.is_temporal():
+        return _like(x, from_floats("", to_numbers(values)))
     text = values.dtype == pl.String
     return _like(x, (values.str.strip_chars() if text else values).cast(pl.Float64, strict=False))
+
+
+def _in_rs_unit(durations: pl.Series) -> pl.Series:
+    """R subtracts dates in days, and times in the largest unit that the least difference fills."""
+    seconds = to_numbers(durations)
+    known = np.abs(seconds[~np.isnan(seconds)])
+    least = known.min(initial=np.inf) if (known % 86_400).any() else np.inf
+    return from_floats("", seconds / next((u for u in (86_400, 3600, 60) if least >= u), 1))
 
 
 as_double = as_numeric

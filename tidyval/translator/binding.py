@@ -150,6 +150,13 @@ class Binding:
         if spread and len(leading) < len(self.positional):
             raise Untranslatable(f"{self.call.name}() is not covered with these arguments")
         spell = python_spelling if self.passes_options else str
+        # R names a tuned argument's column for the argument, in R's spelling.
+        rest = [
+            (name, code.written(f"tv.tune({name!r})"))
+            if name and spell(name) != name and code.text == "tv.tune()"
+            else (name, code)
+            for name, code in rest
+        ]
         named: dict[str, object] = {**given, **{spell(name): code for name, code in rest if name}}
         if len(named) < len(given) + len(rest) - len(spread):
             raise Untranslatable(f"{self.call.name}() has two arguments with one name")

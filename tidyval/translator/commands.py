@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from tidyval.core.errors import ArgumentError
+from tidyval.core.files import write_whole
 from tidyval.core.syntax.parser import MAX_CHARACTERS
 
 if TYPE_CHECKING:
@@ -55,11 +56,16 @@ def _program(arguments: argparse.Namespace, *, notebook: bool = False) -> "Progr
             f"{file} is not {arguments.encoding} text. Name its encoding, as in --encoding cp1252."
         ) from error
     is_document = _IS_DOCUMENT.get(Path(file).suffix.lower())
-    program = translate_program(text, is_document=is_document, notebook=notebook)
-    for line, reason in program.problems:
-        print(
-            f"{'<stdin>' if is_piped else file}:{line}: not translated: {reason}", file=sys.stderr
-        )
+    program = translate_program(
+        text,
+        is_document=is_document,
+        notebook=notebook,
+        folder=Path(file).parent,
+        encoding=arguments.encoding,
+    )
+    for line, reason, included in program.problems:
+        name = included or ("<stdin>" if is_piped else file)
+        print(f"{name}:{line}: not translated: {reason}", file=sys.stderr)
     return program
 
 
@@ -77,7 +83,7 @@ def _translate(arguments: argparse.Namespace) -> int:
     if output is None:
         sys.stdout.buffer.write(text.encode())
     else:
-        output.write_text(text, "utf-8")
+        write_whole(output, text.encode())
     return 1 if program.problems else 0
 
 

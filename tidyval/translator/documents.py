@@ -1,43 +1,87 @@
-"""A script, or an R Markdown or Quarto document, as prose and chunks of R."""
+"""A script, or an R Markdown or Quarto document, as prose and the R that knitr would run."""
 
 import re
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
+
+from tidyval.core.syntax.deparse import deparse
+from tidyval.core.syntax.nodes import Apply, Constant, Node, RSyntaxError
+from tidyval.core.syntax.parser import MAX_CHARACTERS, parse
+from tidyval.core.syntax.walk import function_name
+from tidyval.translator import chunk_options
+from tidyval.translator.chunk_options import Options, known_flag, known_strings
+from tidyval.translator.code import Untranslatable
+from tidyval.translator.tree import assigned_names, descendants, is_call, number_of, string_of
+
+MAX_INCLUSIONS = 20
 
 _OPENING = re.compile(r"(?P<indent>[ \t>]*)(?P<fence>`{3,}|~{3,})(?P<header>[^`]*|\s*\{.*\}\s*)")
 _R_HEADER = re.compile(r"\s*\{\s*r(?P<options>[\s,].*)?\}\s*", re.IGNORECASE)
-_IN_SET_UP = re.compile(r"^(?:knitr::)?opts_chunk\$set\([^)]{0,999}?\beval\s*=\s*(\w+)", re.M)
-_IN_FRONT_MATTER = re.compile(r"^[ \t]+eval:[ \t]*(\w+)", re.MULTILINE)
+_FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)\n(---|\.\.\.)[ \t]*(\n|\Z)", re.DOTALL)
+_INCLUDE = re.compile(r"""\s*\{\{<\s*include\s+["']?(.+?)["']?\s*>\}\}\s*""")
+_INLINE = re.compile(r"(?<!`)`(?:r[ #]|\{r\} )([^`]+)`")
+_REFERENCE = re.compile(r"^[ \t]*<<(.+)>>[ \t]*$", re.MULTILINE)
+_MOVES_THE_STREAM = re.compile(r"set\.seed|sample(\.int)?|r(unif|norm|binom|pois|exp)|knit_child")
+_TRUE, _FALSE = Constant(True, "logical"), Constant(False, "logical")
 
 
 class Part(NamedTuple):
-    """Prose or R. `line` is where its text starts, and `runs` and `may_fail` are
-    the chunk options `eval` and `error`."""
+    """Prose or R. `line` is where its text starts, in the included `file` if there is one.
+
+    `runs` and `may_fail` are the chunk options `eval` and `error`. If only the run can tell `eval`,
+    the text is wrapped in an `if`, and `is_conditional`. An `obstacle` says why the chunk's code
+    cannot be found.
+    """
 
     text: str
     line: int
     is_code: bool = False
     runs: bool = True
     may_fail: bool = False
+    is_conditional: bool = False
+    file: str | None = None
+    obstacle: str | None = None
 
 
-def parts_of(text: str, *, is_document: bool | None = None) -> list[Part]:
-    """Unless told, text is a document if it has front matter or a fenced chunk of R."""
-    text = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
-    parts = [] if is_document is False else _chunks(text)
-    if is_document or any(part.is_code for part in parts) or (parts and text.startswith("---\n")):
-        return parts
-    return [Part(text, 1, is_code=True)]
+class _Chunk(NamedTuple):
+    """`line` is that of its header. Blank lines stand in `code` for those of options."""
+
+    line: int
+    header: str
+    option_lines: list[str]
+    code: str
+
+    @property
+    def options(self) -> Options:
+        return chunk_options.of_header(self.header) | chunk_options.of_lines(self.option_lines)
 
 
-def _is_on(setting: re.Match[str] | None, default: bool) -> bool:
-    return default if setting is None else setting[1] not in ("F", "FALSE", "false", "no")
+def parts_of(
+    text: str, *, is_document: bool | None = None, folder: Path = Path(), encoding: str = "utf-8"
+) -> list[Part]:
+    """Unless told, text is a document if it has front matter or a fenced chunk of R.
+
+    The files that it includes are looked for from `folder`.
+    """
+    text = _plain(text)
+    if is_document is None:
+        has_chunks = any(isinstance(block, _Chunk) for block in _blocks(text))
+        is_document = has_chunks or text.startswith("---\n")
+    if not is_document:
+        return [Part(text, 1, is_code=True)]
+    parts = _Knitting(encoding).parts(text, folder, ())
+    return [part for part in parts if part.is_code or part.text.strip()]
 
 
-def _chunks(text: str) -> list[Part]:
+def _plain(text: str) -> str:
+    return re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
+
+
+def _blocks(text: str) -> Iterator[Part | _Chunk]:
+    """Prose and chunks in turn. Another language's chunk stays in the prose."""
     lines = text.split("\n")
-    front_matter = text.partition("\n---")[0] if text.startswith("---") else ""
-    default = _is_on(_IN_FRONT_MATTER.search(front_matter), True)
-    parts = []
     prose_from = at = 0
     while at < len(lines):
         opening = _OPENING.fullmatch(lines[at])
@@ -48,20 +92,162 @@ def _chunks(text: str) -> list[Part]:
         while at < len(lines) and not _closes(lines[at], opening["fence"]):
             at += 1
         at += 1
-        header = _R_HEADER.fullmatch(opening["header"])
-        if header is None:
-            continue
-        body = [line.removeprefix(opening["indent"]) for line in lines[start : at - 1]]
-        options = "\n".join([*(x for x in body if x.startswith("#|")), header["options"] or ""])
-        runs, may_fail = (re.search(rf"\b{o}\s*[:=]\s*(\w+)", options) for o in ("eval", "error"))
-        code = "\n".join("" if line.startswith("#|") else line for line in body)
-        parts.append(Part("\n".join(lines[prose_from : start - 1]), prose_from + 1))
-        parts.append(Part(code, start + 1, True, _is_on(runs, default), _is_on(may_fail, False)))
-        default, prose_from = _is_on(_IN_SET_UP.search(code), default), at
-    parts.append(Part("\n".join(lines[prose_from:]), prose_from + 1))
-    return [part for part in parts if part.is_code or part.text.strip()]
+        if header := _R_HEADER.fullmatch(opening["header"]):
+            body = [line.removeprefix(opening["indent"]) for line in lines[start : at - 1]]
+            count = next((n for n, line in enumerate(body) if not line.startswith("#|")), len(body))
+            yield Part("\n".join(lines[prose_from : start - 1]), prose_from + 1)
+            code = "\n".join([""] * count + body[count:])
+            yield _Chunk(start, header["options"] or "", body[:count], code)
+            prose_from = at
+    yield Part("\n".join(lines[prose_from:]), prose_from + 1)
 
 
 def _closes(line: str, fence: str) -> bool:
     bare = line.strip(" \t>")
     return bare.startswith(fence) and not bare.strip(fence[0])
+
+
+class _Knitting:
+    """One pass over a document and all that it includes. `within` are the files being read."""
+
+    def __init__(self, encoding: str) -> None:
+        self.encoding = encoding
+        self.defaults: Options = {}
+        self.labelled: dict[str, str] = {}
+        self.characters = 0
+
+    def parts(self, text: str, folder: Path, within: tuple[Path, ...]) -> Iterator[Part]:
+        if not within and (front := _FRONT_MATTER.match(text)):
+            self.defaults = chunk_options.of_front_matter(front[1])
+        blocks = list(_blocks(text))
+        for chunk in (block for block in blocks if isinstance(block, _Chunk)):
+            with suppress(RSyntaxError):
+                if (label := string_of(chunk.options.get("label"))) and chunk.code.strip():
+                    self.labelled.setdefault(label, chunk.code)
+        file = within[-1].name if within else None
+        for block in blocks:
+            found = self.block(block, folder, within)
+            yield from (part if part.file else part._replace(file=file) for part in found)
+
+    def block(self, block: Part | _Chunk, folder: Path, within: tuple[Path, ...]) -> list[Part]:
+        if isinstance(block, Part):
+            return list(self.prose(block, folder, within))
+        try:
+            return self.chunk(block, self.defaults | block.options, folder, within)
+        except RSyntaxError:
+            reason = "the chunk's options are not valid"
+        except Untranslatable as refusal:
+            reason = str(refusal)
+        source = "\n".join([f"{{r{block.header}}}", *block.option_lines, block.code.strip("\n")])
+        return [_lost(source, block.line, reason)]
+
+    def prose(self, prose: Part, folder: Path, within: tuple[Path, ...]) -> Iterator[Part]:
+        """The text, with what it includes, and then the inline code that has an effect."""
+        lines, start = prose.text.split("\n"), 0
+        for at, line in enumerate([*lines, ""]):
+            included = _INCLUDE.fullmatch(line)
+            if included or at == len(lines):
+                text = Part("\n".join(lines[start:at]), prose.line + start)
+                yield from (text, *_inline_code(text))
+                start = at + 1
+            if included:
+                try:
+                    yield from self.document(included[1], folder, within)
+                except Untranslatable as refusal:
+                    yield _lost(line, prose.line + at, str(refusal))
+
+    def chunk(
+        self, chunk: _Chunk, options: Options, folder: Path, within: tuple[Path, ...]
+    ) -> list[Part]:
+        if (string_of(options.get("engine")) or "R").upper() != "R":
+            return [Part(f"```\n{chunk.code}\n```", chunk.line)]
+        condition = options.get("eval", _TRUE)
+        runs = known_flag(condition)
+        if number_of(condition) is not None or is_call(condition, "c", ":", "-"):
+            raise Untranslatable("`eval` is covered as a condition, not as statements' numbers")
+        if "child" in options:
+            if runs is None:
+                raise Untranslatable("a child document is covered only if it is sure to run")
+            names = _written_out(options, "child") if runs else []
+            return [part for name in names for part in self.document(name, folder, within)]
+        code = self.code(chunk, options, folder) if runs is not False else chunk.code
+        may_fail = known_flag(options.get("error", _FALSE)) is True
+        if runs is None:
+            wrapped = f"if ({deparse(condition)}) {{\n{code}\n}}"
+            return [Part(wrapped, chunk.line, True, may_fail=may_fail, is_conditional=True)]
+        if runs and "opts_chunk" in code:
+            with suppress(RSyntaxError):
+                self.defaults |= chunk_options.set_by(parse(code))
+        return [Part(code, chunk.line + 1, True, runs, may_fail)]
+
+    def code(self, chunk: _Chunk, options: Options, folder: Path) -> str:
+        """The chunk's own code, or that which its options put in its place."""
+        code = chunk.code
+        if "file" in options:
+            code = "\n".join(self.read(folder / name) for name in _written_out(options, "file"))
+        elif "code" in options:
+            code = "\n".join(_written_out(options, "code"))
+        elif "ref.label" in options:
+            code = "\n".join(f"<<{label}>>" for label in _written_out(options, "ref.label"))
+        elif not code.strip():
+            code = self.labelled.get(string_of(options.get("label")) or "", code)
+        for _ in range(MAX_INCLUSIONS):
+            code, count = _REFERENCE.subn(lambda found: self.referenced(found[1]), code)
+            if not count:
+                return code
+        raise Untranslatable(f"chunks refer to each other more than {MAX_INCLUSIONS} levels deep")
+
+    def referenced(self, label: str) -> str:
+        if label not in self.labelled:
+            raise Untranslatable(f"there is no chunk with the label {label!r}")
+        return self.counted(self.labelled[label])
+
+    def document(self, name: str, folder: Path, within: tuple[Path, ...]) -> list[Part]:
+        path = folder / name
+        text = self.read(path)
+        if path.resolve() in within or len(within) >= MAX_INCLUSIONS:
+            raise Untranslatable(f"{name} includes itself, or over {MAX_INCLUSIONS} files in a row")
+        return list(self.parts(text, path.parent, (*within, path.resolve())))
+
+    def read(self, path: Path) -> str:
+        try:
+            if not path.is_file():
+                raise Untranslatable(f"there is no file {str(path)!r}")
+            with path.open(encoding=self.encoding) as source:
+                return self.counted(_plain(source.read(MAX_CHARACTERS + 1)))
+        except (OSError, ValueError) as error:
+            raise Untranslatable(f"{str(path)!r} cannot be read as {self.encoding}") from error
+
+    def counted(self, text: str) -> str:
+        self.characters += len(text) + 1
+        if self.characters > MAX_CHARACTERS:
+            raise Untranslatable(f"the document includes more than {MAX_CHARACTERS:,} characters")
+        return text
+
+
+def _lost(source: str, line: int, reason: str) -> Part:
+    return Part(source, line, is_code=True, runs=False, obstacle=reason)
+
+
+def _written_out(options: Options, name: str) -> list[str]:
+    strings = known_strings(options[name])
+    if strings is None:
+        raise Untranslatable(f"the chunk option `{name}` is covered only with its text in quotes")
+    return strings
+
+
+def _inline_code(prose: Part) -> Iterator[Part]:
+    """Inline code that only shows a value stays in the prose."""
+    line, counted_to = prose.line, 0
+    for found in _INLINE.finditer(prose.text):
+        line, counted_to = line + prose.text.count("\n", counted_to, found.start()), found.start()
+        with suppress(RSyntaxError):
+            if any(map(_has_effect, parse(found[1]))):
+                yield Part(found[1], line, is_code=True)
+
+
+def _has_effect(statement: Node) -> bool:
+    calls = (
+        function_name(node) or "" for node in descendants(statement) if isinstance(node, Apply)
+    )
+    return bool(assigned_names(statement)) or any(map(_MOVES_THE_STREAM.fullmatch, calls))

@@ -47,7 +47,7 @@ def _sources(program: Program) -> tuple[str, list[tuple[Cell, str]]]:
     sources = []
     for cell in program.cells:
         text = laid_out.get(id(cell), "") if cell.part.is_code else cell.part.text.strip("\n")
-        if text and cell.part.is_code and not cell.part.runs:
+        if text and cell.part.is_code and not (cell.part.runs or cell.part.obstacle):
             text = "\n".join(comment(f"Not run (eval = FALSE):\n{text}"))
         sources += [(cell, text)] * bool(text)
     return _imports([cell.python for cell in code if cell.part.runs]), sources

@@ -1,6 +1,7 @@
 """A whole program: each statement is translated, or else kept as a marked comment."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple
 
 from tidyval.core.errors import ArgumentError
@@ -22,7 +23,7 @@ from tidyval.translator.families import (  # noqa: F401
 )
 from tidyval.translator.statements import comment, rendered
 from tidyval.translator.translator import Translator
-from tidyval.translator.tree import assigned_names, is_call, name_of, without_pipes
+from tidyval.translator.tree import assigned_names, is_call, name_of, operands_of, without_pipes
 
 MARK = "NOT TRANSLATED"
 
@@ -30,9 +31,14 @@ MARK = "NOT TRANSLATED"
 class Problem(NamedTuple):
     line: int
     reason: str
+    file: str | None = None
+
+    @property
+    def place(self) -> str:
+        return f"line {self.line}" if self.file is None else f"line {self.line} of {self.file}"
 
     def __str__(self) -> str:
-        return f"line {self.line}: {self.reason}"
+        return f"{self.place}: {self.reason}"
 
 
 @dataclass(frozen=True)
@@ -57,13 +63,18 @@ class Program:
 
 
 def translate_program(
-    text: str, *, is_document: bool | None = None, notebook: bool = False
+    text: str,
+    *,
+    is_document: bool | None = None,
+    notebook: bool = False,
+    folder: Path = Path(),
+    encoding: str = "utf-8",
 ) -> Program:
     if not isinstance(text, str):
         raise ArgumentError(f"`text` must be R source in a string, not {type(text).__name__}.")
     if len(text) > MAX_CHARACTERS:
         raise RSyntaxError(f"The R source is longer than {MAX_CHARACTERS:,} characters. Split it.")
-    parts = parts_of(text, is_document=is_document)
+    parts = parts_of(text, is_document=is_document, folder=folder, encoding=encoding)
     parsed = [_parsed(part) for part in parts]
     running = (nodes for part, nodes in zip(parts, parsed, strict=True) if part.runs)
     t = Translator([node for nodes in running for node in nodes or ()])
@@ -76,6 +87,8 @@ def translate_program(
 
 def _parsed(part: Part) -> list[Node] | None:
     """None for a chunk that is not run and is not valid R either."""
+    if part.obstacle is not None:
+        return None
     try:
         return parse(part.text) if part.is_code else []
     except RSyntaxError:
@@ -87,9 +100,10 @@ def _parsed(part: Part) -> list[Node] | None:
 
 def _cell(t: Translator, part: Part, nodes: list[Node] | None, notebook: bool) -> Cell:
     if nodes is None:
-        problem = Problem(part.line, "this chunk is not valid R")
+        problem = Problem(part.line, part.obstacle or "this chunk is not valid R", part.file)
         return Cell(part, "\n".join(_marked(problem, part.text)), (problem,))
     t.source = part.text
+    t.chunk_body = operands_of(nodes[0], "if")[1].span if part.is_conditional else None
     spans = (token.span for token in tokenize(part.text) if token.kind == "comment")
     t.comments = {span.start: part.text[span.start : span.end] for span in spans}
     outside = None if part.runs else t.scopes[0].variables
@@ -111,7 +125,7 @@ def _cell(t: Translator, part: Part, nodes: list[Node] | None, notebook: bool) -
 
 
 def _marked(problem: Problem, source: str) -> list[str]:
-    return [*comment(f"{MARK} (line {problem.line}): {problem.reason}"), *comment(source)]
+    return [*comment(f"{MARK} ({problem.place}): {problem.reason}"), *comment(source)]
 
 
 def _top_level(
@@ -119,7 +133,7 @@ def _top_level(
 ) -> tuple[list[str], list[Problem]]:
     def located(where: Node | None, reason: str) -> Problem:
         offset = max((where or node).span.start, node.span.start)
-        return Problem(part.line + part.text.count("\n", 0, offset), reason)
+        return Problem(part.line + part.text.count("\n", 0, offset), reason, part.file)
 
     def show(code: Code) -> list[str]:
         if code.kind is not Kind.NOTHING:

@@ -103,7 +103,8 @@ def _lines(t: Translator, node: Node, sink: Sink) -> list[str]:
     parts = node.operands
     match node.name, len(parts):
         case "{", _:
-            lines = [line for part in parts[:-1] for line in statement(t, part, dropping(t))]
+            earlier = sink if node.span == t.chunk_body else dropping(t)
+            lines = [line for part in parts[:-1] for line in statement(t, part, earlier)]
             lines += statement(t, parts[-1], sink) if parts else []
             return lines + comments_before(t, node.span.end)
         case "(", 1 if is_call(parts[0], *ASSIGNMENTS):

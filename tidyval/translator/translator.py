@@ -92,6 +92,8 @@ class Translator:
         self._secret = uuid4().hex
         self.unrun: dict[str, Code] = {}
         self.read_by_functions: set[str] = set()
+        self.chunk_body: Span | None = None
+        """The braces around a chunk that runs on a condition, in which every value is shown."""
         # Each of these belongs to the statement being translated.
         self.source = ""
         self.comments: dict[int, str] = {}

@@ -81,6 +81,13 @@ def _aes(t: Translator, call: Call) -> Code:
     return Code(f"p9.aes({as_arguments([], mappings)})", Kind.LAYER, sideways=sideways)
 
 
+def for_plotnine(t: Translator, data: Code) -> str:
+    """plotnine's own conversion orders every factor, and shows an ordered one's mark as a level."""
+    if data.kind is Kind.NULL:
+        return data.text
+    return f"tv.to_pandas({t.as_frame(data) if data.kind is Kind.OBJECT else data})"
+
+
 @rule("ggplot")
 def _ggplot(t: Translator, call: Call) -> Code:
     given = call.bind("data? mapping? ...")
@@ -88,7 +95,7 @@ def _ggplot(t: Translator, call: Call) -> Code:
     if data is not None and data.kind is Kind.OBJECT and "mapping" not in given.given:
         return mirrored(t, call.changed(call.arguments, "autoplot"), data)
     call.refuse_extra(given.dots)
-    parts = [] if data is None else [data if data.kind is not Kind.OBJECT else t.as_frame(data)]
+    parts = [] if data is None else [for_plotnine(t, data)]
     named = {"mapping": t.raw(given["mapping"])} if "mapping" in given.given else {}
     arguments = as_arguments([*parts, *named.values()]) if parts else as_arguments([], named)
     sideways = any(mapping.sideways for mapping in named.values())
@@ -102,7 +109,10 @@ def _quick_plot(t: Translator, call: Call) -> Code:
         [a for a in given.dots if _spelt(a[0] or "") not in ("color", "shape", "size")]
     )
     mapping = _aes(t, call.changed([(None, given["x"]), (None, given["y"]), *given.dots]))
-    return Code(f"(p9.ggplot({t.frame(given['data'])}, {mapping}) + p9.geom_point())", Kind.PLOT)
+    return Code(
+        f"(p9.ggplot({for_plotnine(t, t.frame(given['data']))}, {mapping}) + p9.geom_point())",
+        Kind.PLOT,
+    )
 
 
 @rule("plot")
@@ -120,7 +130,9 @@ def _plot(t: Translator, call: Call) -> Code:
     titles: dict[str, object] = {axis: repr(deparse(given[axis])) for axis in "xy"}
     for ours, theirs in {"x": "xlab", "y": "ylab", "title": "main"}.items():
         titles |= {ours: t.computed(given[theirs])} if theirs in given.given else {}
-    base = f"p9.ggplot(rbase.tibble({as_arguments([], points)}), p9.aes(x='x', y='y'))"
+    base = (
+        f"p9.ggplot(tv.to_pandas(rbase.tibble({as_arguments([], points)})), p9.aes(x='x', y='y'))"
+    )
     return Code(f"({base} + p9.geom_{geom}() + p9.labs({as_arguments([], titles)}))", Kind.PLOT)
 
 
@@ -178,6 +190,8 @@ def _setting(t: Translator, name: str, node: Node) -> str:
         if code not in _BY_NUMBER[name]:
             raise Untranslatable(f"plotnine has no {name} {code:g}", node)
         return repr(_BY_NUMBER[name][int(code)])
+    if name == "data" and not is_call(node, "function", "~"):
+        return for_plotnine(t, t.whole_object(node))
     if name in ("facets", "rows", "cols"):
         return repr(_facets(node))
     if name == "method" and isinstance(node, Symbol) and t.variable(node.name) is None:

@@ -23,7 +23,10 @@ def _of_vector(t: Translator, given: Matched, layer: str) -> Code:
     titles: dict[str, object] = {"x": repr(deparse(given["x"]))}
     titles |= {ours: t.computed(given[r]) for r, ours in _TITLES.items() if r in given.given}
     data = f"rbase.tibble(x={t.computed(given['x'])})"
-    return Code(f"(p9.ggplot({data}) + {layer} + p9.labs({as_arguments([], titles)}))", Kind.PLOT)
+    return Code(
+        f"(p9.ggplot(tv.to_pandas({data})) + {layer} + p9.labs({as_arguments([], titles)}))",
+        Kind.PLOT,
+    )
 
 
 def _drawn(plot: Code) -> Code:
@@ -68,4 +71,4 @@ def _feature_plot(t: Translator, call: Call) -> Code:
     outcome = as_arguments([], {".outcome": t.computed(given["y"])})
     data = f"rbase.tibble({t.frame(given['x'])}, {outcome}).unpivot(index='.outcome')"
     panels = "p9.facet_wrap('variable', scales='free')"
-    return Code(f"(p9.ggplot({data}) + {layer} + {panels})", Kind.PLOT)
+    return Code(f"(p9.ggplot(tv.to_pandas({data})) + {layer} + {panels})", Kind.PLOT)

@@ -11,7 +11,16 @@ from tidyval.rsample.split import Split
 from tidyval.translator import library
 from tidyval.translator.binding import Binding
 from tidyval.translator.calls import LIBRARY_CALL, Call, rule
-from tidyval.translator.code import SCALARS, Code, Kind, Untranslatable, as_list
+from tidyval.translator.code import (
+    EXPRESSIONS,
+    SCALARS,
+    Code,
+    Kind,
+    NeedsData,
+    Untranslatable,
+    as_list,
+    stored,
+)
 from tidyval.translator.families.selections import column_name
 from tidyval.translator.translator import Translator
 from tidyval.translator.tree import call_of, is_call, string_of
@@ -73,10 +82,10 @@ def _generic(t: Translator, call: Call, found: library.Function, subject: Code |
 def _summary(t: Translator, call: Call) -> Code:
     first = call.bind("object ...")["object"]
     subject = t.whole_object(first)
-    if subject.kind in (Kind.FRAME, Kind.SERIES) and len(call.operands) == 1:
-        return Code(f"{subject}.describe()", Kind.DISPLAY)
-    if subject.kind is Kind.UNKNOWN and len(call.operands) == 1:
-        return Code(f"rbase.summary({subject})")
+    if subject.kind is not Kind.OBJECT and len(call.operands) == 1:
+        if subject.kind in EXPRESSIONS:
+            raise NeedsData
+        return Code(f"rbase.summary({stored(subject)})")
     return mirrored(t, leading(call, first), subject)
 
 
