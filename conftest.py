@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 import polars as pl
 import pytest
@@ -21,3 +24,17 @@ def pytest_addoption(parser):
 def _fixed_start(doctest_namespace):
     tv.set_seed(2027)
     doctest_namespace.update(tv=tv, pl=pl, np=np)
+
+
+@pytest.fixture
+def run_interruptible():
+    """Run a script in a fresh Python, with the signal handlers that a user's would have."""
+
+    def run(script):
+        # A process that is started in the background inherits an ignored Ctrl-C. This comes before
+        # the import of polars, whose own handler is what keeps a blocked call from ending.
+        start = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+        command = [sys.executable, "-c", start + script]
+        return subprocess.run(command, stdout=subprocess.PIPE, text=True, timeout=120).stdout
+
+    return run

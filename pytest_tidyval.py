@@ -4,6 +4,8 @@ It stands outside the package, and imports that only on first use, because pytes
 project of an environment that has tidyval.
 """
 
+from __future__ import annotations
+
 import os
 from collections import defaultdict
 from collections.abc import Generator
@@ -28,7 +30,7 @@ class _Run:
         self.test: pytest.Item | None = None
         self.is_live = False
 
-    def recording(self, module: Path) -> "Recording":
+    def recording(self, module: Path) -> Recording:
         from tidyval.testing.recordings import Recording
 
         if module not in self.recordings:
@@ -39,25 +41,21 @@ class _Run:
         if self.config.getoption("r_prune"):
             self.left[item.path].update([] if _requires_r(item) else [item.nodeid])
 
-    @pytest.hookimpl(wrapper=True)
-    def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, object, object]:
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, object, None]:
         self.test, self.is_live = item, _requires_r(item)
-        try:
-            return (yield)
-        finally:
-            self.test = None
+        yield
+        self.test = None
 
-    @pytest.hookimpl(wrapper=True)
+    @pytest.hookimpl(hookwrapper=True)
     def pytest_fixture_setup(
-        self, fixturedef: "pytest.FixtureDef[object]"
-    ) -> Generator[None, object, object]:
+        self, fixturedef: pytest.FixtureDef[object]
+    ) -> Generator[None, object, None]:
         # A shared fixture also serves the tests that run without R.
         was_live = self.is_live
         self.is_live &= fixturedef.scope == "function"
-        try:
-            return (yield)
-        finally:
-            self.is_live = was_live
+        yield
+        self.is_live = was_live
 
     def pytest_runtest_setup(self, item: pytest.Item) -> None:
         if _requires_r(item):
@@ -65,7 +63,7 @@ class _Run:
 
             if not is_available():
                 reason = f"The test needs R, and none was found. {HOW_TO_GET_R}"
-                if self.config.getoption("require_r"):
+                if self.config.getoption("--require-r", False):
                     pytest.fail(reason, pytrace=False)
                 pytest.skip(reason)
 
@@ -88,7 +86,7 @@ def _requires_r(item: pytest.Item) -> bool:
     return item.get_closest_marker("requires_r") is not None
 
 
-def active_recording() -> "Recording | None":
+def active_recording() -> Recording | None:
     """The recording that serves the running test, unless that asks R itself."""
     run = _runs[-1] if _runs else None
     if run is None or run.test is None or run.is_live:
@@ -110,11 +108,21 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         action="store_true",
         help="drop the recorded answers that a module no longer uses, if all its tests pass",
     )
-    group.addoption(
-        "--require-r",
-        action="store_true",
-        help="fail the tests marked requires_r, rather than skip them, when there is no R",
-    )
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_load_initial_conftests(
+    parser: pytest.Parser, args: list[str]
+) -> Generator[None, object, None]:
+    yield
+    # A project may have its own option of this name, so ours exists only where it is wanted.
+    is_wanted = not {"--require-r", "--help", "-h"}.isdisjoint(args)
+    if is_wanted and "--require-r" in parser.parse_known_and_unknown_args(["--require-r"])[1]:
+        parser.getgroup("tidyval").addoption(
+            "--require-r",
+            action="store_true",
+            help="fail the tests marked requires_r, rather than skip them, when there is no R",
+        )
 
 
 def pytest_configure(config: pytest.Config) -> None:

@@ -183,7 +183,9 @@ def test_a_kernel_runs_where_no_cache_can_be_written(tmp_path):
     # No folder can be made under a file, even by root.
     blocked, script = tmp_path / "__pycache__", tmp_path / "script.py"
     blocked.touch()
-    script.write_text("from tidyval.core.arrays import kernel\nprint(kernel(lambda x: x + 1)(1))")
+    script.write_text(
+        "from tidyval.core.compiling import kernel\nprint(kernel(lambda x: x + 1)(1))"
+    )
     folders = dict.fromkeys(("HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"), str(blocked))
     environment = {**os.environ, **folders, "PYTHONPATH": str(Path(tv.__file__).parent.parent)}
     assert subprocess.check_output([sys.executable, script], env=environment).strip() == b"2"

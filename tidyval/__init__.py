@@ -10,6 +10,7 @@ _gc.disable()
 try:
     from tidyval.assess import *
     from tidyval.core import *
+    from tidyval.core.console import allow_any_console as _allow_any_console
     from tidyval.core.random import *
     from tidyval.datasets import *
     from tidyval.dials import *
@@ -28,6 +29,8 @@ finally:
         _gc.enable()
 
 __version__ = "0.1.0"
+
+_allow_any_console()
 
 # The bridge and caret load on first use, which keeps `import tidyval` quick.
 _BRIDGE = ("r", "cross_check", "to_r")

@@ -31,6 +31,7 @@ def test_names_are_cleaned_as_in_r():
 
 
 @pytest.mark.parametrize("convert", [lambda frame: frame, pa.Table.from_pandas])
+@pytest.mark.filterwarnings("ignore:Every category")
 def test_categories_keep_their_order(convert):
     sizes = pd.Categorical(["hi", None, "lo"], ["lo", "mid", "hi"], ordered=True)
     column = as_frame(convert(pd.DataFrame({"size": sizes})))["size"]

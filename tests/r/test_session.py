@@ -1,12 +1,10 @@
-import os
-import signal
 import subprocess
 import sys
-import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import psutil
 import pytest
 
 import tidyval as tv
@@ -77,17 +75,22 @@ def test_the_next_call_works_after_r_ends(own_worker, code, problem):
     assert r.eval("1 + 1") == 2
 
 
+INTERRUPTED = """
+import os, signal, threading
+from tidyval import r
+busy = r.eval("Sys.getpid()")
+threading.Timer(0.2, signal.pthread_kill, [threading.get_ident(), signal.SIGINT]).start()
+try:
+    r.eval("repeat {}")
+except KeyboardInterrupt:
+    print(busy, r.eval("Sys.getpid()"))
+"""
+
+
 @posix_only
-def test_ctrl_c_ends_a_busy_r(own_worker):
-    busy = r.eval("Sys.getpid()")
-    threading.Timer(0.2, signal.pthread_kill, [threading.get_ident(), signal.SIGINT]).start()
-    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
-    with pytest.raises(KeyboardInterrupt):
-        r.eval("repeat {}")
-    signal.signal(signal.SIGINT, previous)
-    with pytest.raises(ProcessLookupError):
-        os.kill(busy, 0)
-    assert r.eval("1 + 1") == 2
+def test_ctrl_c_ends_a_busy_r(run_interruptible):
+    busy, fresh = map(int, run_interruptible(INTERRUPTED).split())
+    assert fresh != busy and not psutil.pid_exists(busy)
 
 
 FORK_THEN_HANG = """

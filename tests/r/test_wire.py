@@ -87,6 +87,7 @@ def test_r_sees_its_own_types():
 
 
 @pytest.mark.requires_r
+@pytest.mark.filterwarnings("ignore:Every category")
 def test_other_types_keep_their_values():
     frame = pl.DataFrame(
         {

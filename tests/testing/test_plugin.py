@@ -91,3 +91,11 @@ def test_other_projects_pay_nothing(tmp_path):
     command = [sys.executable, "-B", "-m", "pytest", "-ppytest_tidyval", "-pno:cacheprovider"]
     subprocess.run(command, cwd=tmp_path, env=os.environ | settings, check=True)
     assert [path.name for path in tmp_path.iterdir()] == ["test_own.py"]
+
+
+def test_a_project_may_have_its_own_option_of_the_same_name(pytester):
+    pytester.makeconftest(
+        "def pytest_addoption(parser): parser.addoption('--require-r', action='store_true')"
+    )
+    pytester.makepyfile("def test_own(request): assert request.config.getoption('require_r')")
+    pytester.runpytest_subprocess("--require-r").assert_outcomes(passed=1)

@@ -9,6 +9,8 @@ from sklearn.svm import SVC
 import tidyval as tv
 from tidyval.testing import assert_same_as_r, r_answer
 from tidyval.tuning import execute
+from tidyval.tuning.annealing import _Walk
+from tidyval.tuning.iterative import History
 
 CARS = tv.data("mtcars")
 CONCRETE = tv.data("concrete").gather_every(5)
@@ -92,7 +94,9 @@ def test_an_iterative_search_does_as_well_as_r_does_over_seeds(search, control):
     assert first.select(".config", ".iter").equals(theirs[0].select(".config", ".iter"))
     np.testing.assert_allclose(first["mean"][:4], theirs[0]["mean"][:4], rtol=1e-8)
     typical = np.median([run.show_best(n=1)["mean"].item() for run in runs])
-    assert typical <= max(each["mean"].min() for each in theirs)
+    worst = max(each["mean"].min() for each in theirs)
+    # Both may end on the same candidate, whose last digits depend on the processor.
+    assert typical <= worst or typical == pytest.approx(worst, rel=1e-12)
 
 
 def test_a_search_goes_on_from_earlier_results_and_stops_when_nothing_is_left(capsys):
@@ -272,3 +276,13 @@ def test_a_bayesian_search_starts_from_the_random_grid_of_r():
         head(collect_metrics(tune_bayes(lasso, folds, iter = 1, metrics = metric_set(rmse))), 5)
         """,
     )
+
+
+@pytest.mark.parametrize(("loss", "accepted"), [(0.5, 1), (2, 0)])
+def test_annealing_moves_to_a_better_candidate_and_not_to_a_far_worse_one(loss, accepted):
+    points = np.array([[0.1], [0.9]])
+    ranges = tv.parameters(tv.mixture())
+    walk = _Walk(tv.control_sim_anneal(cooling_coef=1))
+    walk(History(ranges, points[:1], np.array([1.0]), iteration=1, since_best=0))
+    proposed = walk(History(ranges, points, np.array([1.0, loss]), iteration=2, since_best=1))
+    assert abs(proposed - points[accepted]) <= 0.15

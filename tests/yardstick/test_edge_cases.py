@@ -67,6 +67,11 @@ def test_class_metrics_with_absent_classes(truth, estimate, levels):
 )
 def test_probability_metrics_with_ties_and_one_class(truth, estimate):
     skipped = ["roc_aunp", "roc_aunu", *(["gain_capture"] if "a" not in truth else [])]
+    if len(set(estimate)) == 1:
+        skipped.append("pr_auc")
+        assert tv.pr_auc_vec(classes(truth), estimate) == pytest.approx(
+            truth.count("a") / len(truth)
+        )
     assert_all_match(names("prob", skipped), classes(truth), estimate)
 
 

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from tidyval.assess.held_out import some_rows
 from tidyval.assess.losses import ERROR_RATE, MSE
 from tidyval.core.arguments import check_number
 from tidyval.core.arrays import Floats
@@ -141,7 +140,7 @@ def _leave_one_out(search: Search, bags: list[Batch]) -> list[Score]:
     rows = [search.resamples.members[bag.resample].out_id for bag in bags]
     times_out = np.bincount(np.concatenate(rows))
     weighted = [
-        bag._replace(held_out=held._replace(weights=_weights(held) / times_out[own]))
+        replace(bag, held_out=held._replace(weights=_weights(held) / times_out[own]))
         for bag, own in zip(bags, rows, strict=True)
         if (held := bag.held_out) is not None
     ]
@@ -163,7 +162,7 @@ def _all_pairs(held: HeldOut) -> HeldOut:
         known = ~truth.missing
         totals = np.bincount(truth.values[known], weights[known], len(truth.levels))
         outcomes, shares = np.repeat(np.arange(len(totals)), count), np.repeat(totals, count)
-    paired = some_rows(held._replace(weights=weights), np.arange(len(outcomes)) % count)
+    paired = held._replace(weights=weights).rows(np.arange(len(outcomes)) % count)
     shares = _weights(paired) * shares / np.nansum(weights)
     return paired._replace(truth=replace(truth, values=outcomes), weights=shares)
 

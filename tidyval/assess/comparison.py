@@ -17,6 +17,7 @@ from tidyval.core.verbs import verb
 from tidyval.rsample.split import Split
 from tidyval.tuning.predictions import saved
 from tidyval.tuning.results import TuneResults
+from tidyval.tuning.scales import on_one_scale
 from tidyval.tuning.search import raw_outcomes
 from tidyval.tuning.selection import best_candidate
 from tidyval.tuning.sets import WorkflowSet
@@ -135,9 +136,10 @@ def compare_models(
         raise ArgumentError("McNemar's test compares accuracy. Leave `metric` out.")
     if method != "mcnemar":
         metric = choose_metric(next(iter(named.values())), metric).name
-    entries = [_entry(name, results, metric) for name, results in named.items()]
-    for other in entries[1:]:
-        _check_same_rows(entries[0], other)
+    first, *others = (_Entry(name, results, 0) for name, results in named.items())
+    for other in others:
+        _check_same_rows(first, other)
+    entries = [_entry(name, results, metric) for name, results in on_one_scale(named).items()]
     pairs = list(combinations(entries, 2))
     if method == "mcnemar":
         rows = [_on_one_split(a, b) for a, b in pairs]

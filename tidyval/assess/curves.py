@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from tidyval.assess.held_out import some_rows
 from tidyval.core.arguments import check_numbers
 from tidyval.core.arrays import Ints
 from tidyval.core.errors import ArgumentError
@@ -144,11 +143,12 @@ def _fit_once(job: Job, assignment: Assignment) -> Report:
     report = execute(job._replace(splits=splits), assignment)
     sides = len(outside) + np.arange(len(inside)), np.arange(len(outside))
     predicted, report.batches = report.batches, []
-    for resample, candidates, _, held in predicted:
+    for batch in predicted:
+        resample, candidates, held = batch.resample, batch.candidates, batch.held_out
         assert held is not None
         with report.stage("metrics", candidates.tolist()):
             trained, assessed = (
-                some_rows(held, rows).score(job.metrics, job.control.event_level) for rows in sides
+                held.rows(rows).score(job.metrics, job.control.event_level) for rows in sides
             )
             report.batches.append(Batch(resample, candidates, trained + assessed, None))
     return report

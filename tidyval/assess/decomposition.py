@@ -124,7 +124,8 @@ def _simulated(
 def _parts(results: TuneResults, truth: Floats, sigma: float, summarize: bool) -> pl.DataFrame:
     count = results.candidates.height
     errors = np.full((len(results.resamples), count, len(truth)), np.nan)
-    for resample, candidates, _, held in results.batches:
+    for batch in results.batches:
+        resample, candidates, held = batch.resample, batch.candidates, batch.held_out
         if held is not None and held.predictions.numeric is not None:
             if not np.array_equal(held.truth.values, truth):
                 raise ArgumentError(

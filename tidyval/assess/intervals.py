@@ -15,6 +15,7 @@ from tidyval.core.corrections import note_correction
 from tidyval.core.errors import collect_warnings, warn
 from tidyval.core.frames import get_column, pick
 from tidyval.core.grouping import rows_by_code
+from tidyval.core.random.stream import current_stream
 from tidyval.core.verbs import verb
 from tidyval.core.weights import FREQUENCY, to_weights, weights_kind
 from tidyval.rsample.groups import group_bootstraps
@@ -31,6 +32,7 @@ from tidyval.tuning.predictions import averaged_predictions
 from tidyval.tuning.results import LastFit, Search, TuneResults
 from tidyval.tuning.search import new_search
 from tidyval.tuning.workers import run_tasks
+from tidyval.yardstick.groups import split_rows
 from tidyval.yardstick.sets import MetricSet
 
 # Sampled rows that are scored in one call, and that are held at a time.
@@ -47,7 +49,7 @@ def int_pctl(
     parameters: Chosen | None = None,
     alpha: float = 0.05,
     allow_par: bool = True,
-    event_level: EventLevel | None = None,
+    event_level: EventLevel = None,
     keep_replicates: bool = False,
 ) -> pl.DataFrame:
     """Percentile intervals for metrics, from bootstraps of the held-out predictions.
@@ -55,10 +57,11 @@ def int_pctl(
     They show how much a metric owes to the rows that happened to be scored; nothing is fitted again
     (for that, see `int_refit`). A search needs `save_pred=True`, and `parameters` keeps only those
     candidates. `metrics` and `event_level` are those of the results unless given.
-    `keep_replicates` adds each bootstrap's estimate, in `.values`.
+    `keep_replicates` adds each bootstrap's estimate, in `.values`. If the resamples kept groups
+    whole, so do the bootstraps.
     """
     times = _checked_times(times, alpha, keep_replicates)
-    if event_level is None and data.search.control.event_level != "first":
+    if event_level is None and data.search.control.event_level == "second":
         note_correction("intervals keep the event level")
     control = replace(
         data.search.control,
@@ -67,12 +70,17 @@ def int_pctl(
     )
     metrics = data.search.metrics if metrics is None else metrics
     search = new_search(data.search.workflow, data.resamples, metrics, control)
-    owners, held = _predictions(data, search, parameters)
+    owners, rows, held = _predictions(data, search, parameters)
+    group = data.resamples.members[0].settings.get("group")
     names = [score.metric for score in held.score(search.metrics, control.event_level)]
     candidates = np.unique(owners)
     estimates = np.full((times, len(candidates), len(names)), np.nan)
     first, problems = 0, {}
-    for samples in _samples(data.candidates[".config"].gather(owners), times):
+    if group is None:
+        drawn = _samples(data.candidates[".config"].gather(owners), times)
+    else:
+        drawn = _samples_of_groups(data.resamples.data.get_column(group).gather(rows), times)
+    for samples in drawn:
         blocks = list(_blocks(samples, np.searchsorted(candidates, owners), search))
         scored = run_tasks(_score_block, (search, held), blocks, parallel=allow_par)
         for block, values, warnings in scored:
@@ -131,8 +139,8 @@ def _checked_times(times: int, alpha: float, keep_replicates: bool) -> int:
 
 def _predictions(
     results: TuneResults, search: Search, parameters: Chosen | None
-) -> tuple[Ints, HeldOut]:
-    """One prediction for each candidate and row, in R's order, and the candidate of each."""
+) -> tuple[Ints, Ints, HeldOut]:
+    """One prediction for each candidate and row, in R's order, after its candidate and row."""
     members, frame = results.resamples.members, results.resamples.data
     honest = tuple(b for b in results.batches if members[b.resample].kind != "apparent")
     if 0 < len(honest) < len(results.batches):
@@ -145,7 +153,7 @@ def _predictions(
         column = frame.get_column(search.workflow.case_weights)
         weights = to_weights(column)[rows] if weights_kind(column.dtype) == FREQUENCY else None
     groups = {by: get_column(frame, by, "by").gather(rows) for by in search.metrics.group_columns}
-    return owners, HeldOut(truth, predictions, weights, groups)
+    return owners, rows, HeldOut(truth, predictions, weights, groups)
 
 
 def _samples(configs: pl.Series, times: int) -> Iterator[list[Ints]]:
@@ -157,6 +165,20 @@ def _samples(configs: pl.Series, times: int) -> Iterator[list[Ints]]:
         with collect_warnings():
             drawn = bootstraps(frame, min(step, times - done), "config" if several else None)
         yield [split.in_id for split in drawn.members]
+
+
+def _samples_of_groups(groups: pl.Series, times: int) -> Iterator[list[Ints]]:
+    """Rows of one group are alike, so bootstraps of single rows would give too narrow intervals."""
+    note_correction("intervals resample whole groups")
+    members = split_rows([groups])[1]
+    step = max(_DRAWN_TOGETHER // len(groups), 1)
+    for done in range(0, times, step):
+        draws = current_stream().indices(
+            len(members), len(members) * min(step, times - done), replace=True
+        )
+        yield [
+            np.concatenate([members[at] for at in each]) for each in draws.reshape(-1, len(members))
+        ]
 
 
 class _Block(NamedTuple):

@@ -13,6 +13,7 @@ from tidyval.postprocess.columns import Layout, by_level
 from tidyval.tuning.finalizing import Chosen
 from tidyval.tuning.predictions import collect_predictions
 from tidyval.tuning.results import TuneResults
+from tidyval.yardstick.cases import event_code
 from tidyval.yardstick.columns import By
 from tidyval.yardstick.groups import split_rows
 
@@ -60,7 +61,7 @@ def _layout(frame: pl.DataFrame, truth: Outcome, estimate: Selection | None, eve
     else:
         names = [name for name in resolve(estimate, Columns(frame)) if name != ".pred_class"]
     if truth.levels is not None:
-        return Layout(None, by_level(names, truth, event), truth.levels, truth.ordered)
+        return Layout(None, by_level(names, truth, event), truth.levels, truth.ordered, truth.event)
     if len(names) != 1:
         raise ArgumentError(
             f"{truth.name!r} holds numbers, so `estimate` must be one column, not {listing(names)}."
@@ -75,7 +76,7 @@ def read_predicted(
     estimate: Selection | None,
     by: By,
     parameters: Chosen | None = None,
-    event: int = 0,
+    event_level: object = None,
 ) -> Predicted:
     """The results of a search know their own truth, and are grouped by candidate."""
     frame = predictions_frame(data, parameters)
@@ -86,5 +87,5 @@ def read_predicted(
         if frame[".config"].n_unique() > 1 and ".config" not in names:
             names.append(".config")
     observed = to_outcome(get_column(frame, truth, "truth"))
-    layout = _layout(frame, observed, estimate, event)
+    layout = _layout(frame, observed, estimate, event_code(event_level, observed.event))
     return Predicted(observed, values_of(frame, layout), layout, *grouped(frame, names))

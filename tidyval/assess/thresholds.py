@@ -31,7 +31,7 @@ def _cells(truth: Ints, chances: Floats, cuts: Floats, event: int) -> Floats:
 
 
 def _scores(
-    truth: Outcome, cells: Floats, metrics: MetricSet, event_level: str
+    truth: Outcome, cells: Floats, metrics: MetricSet, event_level: EventLevel
 ) -> dict[str, tuple[str, Floats]]:
     """Each threshold's confusion matrix is scored as four weighted rows, or else row by row."""
 
@@ -64,7 +64,7 @@ def threshold_perf(
     thresholds: Vector | float | None = None,
     metrics: MetricSet | None = None,
     na_rm: bool = True,
-    event_level: EventLevel = "first",
+    event_level: EventLevel = None,
     *,
     by: By = None,
 ) -> pl.DataFrame:
@@ -77,13 +77,13 @@ def threshold_perf(
     >>> tv.threshold_perf(tv.data("two_class_example"), "truth", "Class1", [0.3, 0.6]).shape
     (8, 4)
     """
-    event = event_code(event_level)
     asked = np.linspace(0.5, 1, 21) if thresholds is None else thresholds
     cuts = np.unique(check_numbers(asked, "thresholds", 0, 1))
     metrics = metric_set(sensitivity, specificity, j_index) if metrics is None else metrics
     if not isinstance(metrics, MetricSet) or metrics.kinds != {"class"} or metrics.group_columns:
         raise ArgumentError("`metrics` must be a set of class metrics, such as metric_set(f_meas).")
-    given = read_predicted(data, truth, estimate, by, event=event)
+    given = read_predicted(data, truth, estimate, by, event_level=event_level)
+    event = event_code(event_level, given.truth.event)
     if len(levels := given.truth.levels or ()) != 2:
         raise ArgumentError(f"`truth` must be a factor of two levels, but has {listing(levels)}.")
     chances = given.values[:, event]

@@ -10,15 +10,17 @@ import polars as pl
 from tidyval.caret.result import Train
 from tidyval.caret.text import format_p_values, frame_lines
 from tidyval.core.arguments import check_choice, check_number, one_or_more
-from tidyval.core.arrays import Floats
+from tidyval.core.arrays import Floats, Outcome
 from tidyval.core.collation import sort_strings
-from tidyval.core.errors import ArgumentError, listing
-from tidyval.core.frames import check_distinct, from_floats, to_floats
+from tidyval.core.errors import ArgumentError, collect_warnings, listing
+from tidyval.core.frames import check_distinct, from_floats, to_floats, to_outcome
 from tidyval.core.methods import DifferencesVerbs, ResamplesVerbs
 from tidyval.core.names import numbered
 from tidyval.core.printing import format_numbers, table_lines
 from tidyval.core.record import Recorded, frozen
 from tidyval.core.verbs import verb
+from tidyval.tuning.execute import Scale, is_same_scale, scale_of
+from tidyval.tuning.scales import different_outcomes, note_comparison_on_original_scale
 
 _STATISTICS = ("Min.", "1st Qu.", "Median", "Mean", "3rd Qu.", "Max.", "NA's")
 
@@ -83,15 +85,55 @@ class Differences(DifferencesVerbs):
         return "\n".join(lines)
 
 
-def _final_scores(name: str, fit: object) -> pl.DataFrame:
+def _check_resampled(name: str, fit: object) -> None:
     if not isinstance(fit, Train) or fit.resample is None:
         raise ArgumentError(
             f"{name!r} must be a result of train() with a score for each resample, which "
             "'LOOCV', 'none' and returnResamp='none' do not give."
         )
+
+
+def _final_scores(fit: Train, scores: pl.DataFrame | None) -> pl.DataFrame:
+    assert scores is not None
     if fit.control.returnResamp == "final":
-        return fit.resample
-    return fit.resample.join(fit.bestTune, on=fit.bestTune.columns, maintain_order="left")
+        return scores
+    return scores.join(fit.bestTune, on=fit.bestTune.columns, maintain_order="left")
+
+
+def _scale(fit: Train, *, original: bool) -> Scale:
+    """Of the outcome that the model learned, or of that with its transformations undone."""
+    mold, problem = fit.workflow.fitted.mold, fit.problem
+    if original and fit.original_resample is not None:
+        values = to_floats(problem.y)
+        undone = values if problem.design is None else problem.design.to_original_scale(values)
+        return scale_of(Outcome("", undone))
+    with collect_warnings():
+        learned = mold.truth(mold.processed(problem.data)) if problem.is_recipe else problem.y
+    assert learned is not None
+    return scale_of(to_outcome(learned))
+
+
+def _on_one_scale(fits: Mapping[str, Train]) -> list[pl.DataFrame]:
+    """Each model's scores, on the outcome's original scale if they predict on different ones."""
+
+    def unlike(original: bool) -> tuple[str, str] | None:
+        scales = {name: _scale(fit, original=original) for name, fit in fits.items()}
+        for first, second in combinations(fits, 2):
+            # Models of other rows differ in their values whatever their scales.
+            is_alike = fits[first].problem.data.height == fits[second].problem.data.height
+            if is_alike and not is_same_scale(scales[first], scales[second]):
+                return first, second
+        return None
+
+    if (pair := unlike(original=False)) is None:
+        return [_final_scores(fit, fit.resample) for fit in fits.values()]
+    if (remaining := unlike(original=True)) is not None:
+        raise different_outcomes(*remaining)
+    note_comparison_on_original_scale(*pair)
+    return [
+        _final_scores(fit, fit.resample if fit.original_resample is None else fit.original_resample)
+        for fit in fits.values()
+    ]
 
 
 def _same_rows(first: Train, second: Train) -> bool:
@@ -113,6 +155,7 @@ def resamples(
     """Gather each resample's scores of two or more models, for `summary`, `diff` and `autoplot`.
 
     Set the same seed before each `train`, or share an `index`, so that the resamples are the same.
+    Models that predict on different scales, as of `y` and `log(y)`, are scored on the original one.
     """
     if not isinstance(x, Mapping | list | tuple) or len(x) < 2:
         raise ArgumentError("`x` must be a dict or a list of at least two results of train().")
@@ -122,7 +165,10 @@ def resamples(
     if len(names) != len(fits):
         raise ArgumentError(f"`modelNames` has {len(names)} names for {len(fits)} models.")
     check_distinct(names, "With `modelNames`, the result")
-    tables = [_final_scores(name, fit) for name, fit in zip(names, fits, strict=True)]
+    for name, fit in zip(names, fits, strict=True):
+        _check_resampled(name, fit)
+    is_paired = all(_same_rows(fits[0], fit) for fit in fits[1:])
+    tables = _on_one_scale(dict(zip(names, fits, strict=True)))
     if len({table.height for table in tables}) > 1:
         counts = listing(table.height for table in tables)
         raise ArgumentError(f"The models have {counts} resamples. Give them one `trControl`.")
@@ -136,7 +182,7 @@ def resamples(
         for metric in metrics
     ]
     values = pl.DataFrame([tables[0].get_column("Resample"), *columns]).sort("Resample")
-    return Resamples(values, tuple(names), metrics, all(_same_rows(fits[0], f) for f in fits[1:]))
+    return Resamples(values, tuple(names), metrics, is_paired)
 
 
 def some_of(given: str | Sequence[str] | None, name: str, known: Sequence[str]) -> list[str]:

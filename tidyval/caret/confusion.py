@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from string import ascii_uppercase
 from typing import Any, Literal
 
@@ -101,13 +102,19 @@ def _aligned(facts: Sequence[tuple[str, str]]) -> list[str]:
 
 
 def _tabulated(data: Vector | ConfMat, reference: Vector) -> ConfMat:
-    columns = paired_classes(as_column(data, "data"), as_column(reference, "reference"))
-    return conf_mat(pl.DataFrame(columns), "reference", "data", dnn=("Prediction", "Reference"))
+    observed = as_column(reference, "reference")
+    columns = pl.DataFrame(paired_classes(as_column(data, "data"), observed))
+    matrix = conf_mat(columns, "reference", "data", dnn=("Prediction", "Reference"))
+    return (
+        replace(matrix, event=matrix.levels.index("TRUE"))
+        if observed.dtype == pl.Boolean
+        else matrix
+    )
 
 
 def _given_table(data: Any) -> ConfMat:
     if isinstance(data, ConfMat):
-        return ConfMat(data.table, data.levels, data.dnn)
+        return replace(data)
     table = np.array(data) if isinstance(data, np.ndarray) or _is_crosstab(data) else np.empty(0)
     is_square = table.ndim == 2 and len(table) == table.shape[1] and table.dtype.kind in "iuf"
     if not (is_square and np.isfinite(table).all() and (table >= 0).all()):
@@ -181,7 +188,8 @@ def _prevalences(given: object, levels: tuple[str, ...]) -> Floats | None:
     return np.array([check_number(given[level], "prevalence", 0, 1) for level in levels])
 
 
-def _level(levels: tuple[str, ...], given: object, name: str, default: int = 0) -> int:
+def _level(matrix: ConfMat, given: object, name: str, is_event: bool = True) -> int:
+    levels, default = matrix.levels, matrix.event if is_event else 1 - matrix.event
     if len(levels) != 2:
         raise ArgumentError(
             f"`{name}` is one of two classes, but there are {listing(levels)}. "
@@ -201,7 +209,7 @@ def confusionMatrix(
     """Cross predicted classes with the true ones, with accuracy, its interval and class rates.
 
     `data` may instead be counts with predictions in the rows: a square array, a pandas crosstab
-    or a `tv.conf_mat`. `positive` is the first level by default. `mode` chooses what is printed.
+    or a `tv.conf_mat`. `positive` is the first level by default, or True. `mode` says what prints.
 
     >>> tv.caret.confusionMatrix(list("abbb"), list("aabb")).byClass["Sensitivity"]
     0.5
@@ -213,7 +221,7 @@ def confusionMatrix(
     if dnn is not None:
         if isinstance(dnn, str) or len(dnn) != 2:
             raise ArgumentError("`dnn` must be two titles, for the rows and for the columns.")
-        counts = ConfMat(counts.table, counts.levels, (str(dnn[0]), str(dnn[1])))
+        counts = replace(counts, dnn=(str(dnn[0]), str(dnn[1])))
     # An undefined rate shows as missing in the table.
     with np.errstate(invalid="ignore", divide="ignore"), collect_warnings():
         overall, rates = (
@@ -226,10 +234,11 @@ def confusionMatrix(
         table = pl.DataFrame([pl.Series("Class", counts.levels), *columns])
         result = ConfusionMatrix(counts, None, overall, table, mode)
     else:
-        event = _level(counts.levels, positive, "positive")
+        event = _level(counts, positive, "positive")
         own = {name: float(values[event]) for name, values in rates.items()}
         result = ConfusionMatrix(counts, counts.levels[event], overall, own, mode)
     # R needs only the counts to repeat this, and `verb` would drop a crosstab's row labels.
+    positive = result.positive if counts.event else positive
     options = {"positive": positive, "prevalence": prevalence, "mode": mode}
     given = {name: value for name, value in options.items() if value not in (None, "sens_spec")}
     return with_record(result, Call("confusionMatrix", (counts.table,), given, module=__name__))
@@ -242,28 +251,28 @@ def _rate(metric: Any, matrix: ConfMat, event: int, **options: float) -> float:
 def sensitivity(data: Vector, reference: Vector, positive: str | None = None) -> float:
     """The share of the truly `positive` rows, by default the first level's, that are found."""
     matrix = _tabulated(data, reference)
-    return _rate(sens, matrix, _level(matrix.levels, positive, "positive"))
+    return _rate(sens, matrix, _level(matrix, positive, "positive"))
 
 
 def specificity(data: Vector, reference: Vector, negative: str | None = None) -> float:
     """The share of the truly `negative` rows, by default the second level's, predicted so."""
     matrix = _tabulated(data, reference)
-    return _rate(spec, matrix, 1 - _level(matrix.levels, negative, "negative", 1))
+    return _rate(spec, matrix, 1 - _level(matrix, negative, "negative", is_event=False))
 
 
 def precision(data: Vector, reference: Vector, relevant: str | None = None) -> float:
     """The share of the rows predicted as `relevant`, by default the first level, that truly are."""
     matrix = _tabulated(data, reference)
-    return _rate(precision_metric, matrix, _level(matrix.levels, relevant, "relevant"))
+    return _rate(precision_metric, matrix, _level(matrix, relevant, "relevant"))
 
 
 def recall(data: Vector, reference: Vector, relevant: str | None = None) -> float:
     """`sensitivity` by another name."""
     matrix = _tabulated(data, reference)
-    return _rate(sens, matrix, _level(matrix.levels, relevant, "relevant"))
+    return _rate(sens, matrix, _level(matrix, relevant, "relevant"))
 
 
 def F_meas(data: Vector, reference: Vector, relevant: str | None = None, beta: float = 1) -> float:
     """The harmonic mean of precision and recall, with recall `beta` times as important."""
     matrix = _tabulated(data, reference)
-    return _rate(f_meas, matrix, _level(matrix.levels, relevant, "relevant"), beta=beta)
+    return _rate(f_meas, matrix, _level(matrix, relevant, "relevant"), beta=beta)

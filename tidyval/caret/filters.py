@@ -9,6 +9,7 @@ from tidyval.core.arguments import check_flag, check_number
 from tidyval.core.arrays import Floats, Ints
 from tidyval.core.errors import ArgumentError, DataError
 from tidyval.core.frames import Data, Vector, as_column, check_rows, is_frame, to_matrix
+from tidyval.core.sums import precise_mean
 from tidyval.parsnip.fitting import matrix_as_frame
 from tidyval.recipes.redundancy import linear_dependence, too_correlated, variety
 from tidyval.recipes.statistics import finite_matrix
@@ -48,20 +49,18 @@ def correlated(matrix: Floats, cutoff: float, exact: bool | None = None) -> Ints
     """`findCorrelation` on an array with no missing value."""
     if not (len(matrix) <= _MOST_FOR_EXACT if exact is None else exact):
         return too_correlated(matrix, cutoff)
-    sizes = np.abs(matrix).astype(np.longdouble)
+    sizes = np.abs(matrix)
     np.fill_diagonal(sizes, 0)
-    order = np.argsort(-(sizes.sum(axis=0) / (len(sizes) - 1 or 1)).astype(float), kind="stable")
+    order = np.argsort(-precise_mean(sizes, len(sizes) - 1 or 1), kind="stable")
     sizes = sizes[np.ix_(order, order)]
-    kept, totals = np.ones(len(sizes), np.bool_), sizes.sum(axis=1)
+    kept = np.ones(len(sizes), np.bool_)
     for first, second in np.argwhere(np.triu(sizes > cutoff, 1)):
         if kept[first] and kept[second]:
             # caret holds the first column against the mean of all the rows but the second's.
-            others = kept.sum() - 1
-            own = float(totals[first] / others)
-            rest = float((totals[kept].sum() - totals[second]) / others**2)
-            dropped = first if own > rest else second
-            kept[dropped] = False
-            totals = sizes[:, kept].sum(axis=1)
+            rows = kept & (np.arange(len(kept)) != second)
+            own, rest, others = sizes[first, kept], sizes[rows][:, kept].ravel(), int(rows.sum())
+            is_worse = precise_mean(own, others) > precise_mean(rest, others**2)
+            kept[first if is_worse else second] = False
     return order[~kept]
 
 

@@ -37,6 +37,7 @@ class Rows(NamedTuple):
     y: pl.Series
     weights: pl.Series | None = None
     design: Design | None = None
+    is_boolean: bool = False
 
 
 def as_outcome(column: pl.Series) -> pl.Series:
@@ -87,7 +88,8 @@ def read_rows(
     outcome = as_column(y.to_series() if is_frame(y) and y.width == 1 else y, "y")
     if len(outcome) != predictors.height:
         raise DataError(f"`y` has {len(outcome)} values, but `x` has {predictors.height} rows.")
-    return Rows(predictors, as_outcome(outcome), as_weights(weights, len(outcome)))
+    marked = as_weights(weights, len(outcome))
+    return Rows(predictors, as_outcome(outcome), marked, None, outcome.dtype == pl.Boolean)
 
 
 def _by_formula(formula: str, data: pl.DataFrame, weights: Vector | None, na_action: str) -> Rows:
@@ -99,13 +101,14 @@ def _by_formula(formula: str, data: pl.DataFrame, weights: Vector | None, na_act
     if not design.names:
         raise ArgumentError("The formula has no predictor. For a baseline, use tv.null_model().")
     check_distinct(design.names, "The formula's model matrix")
-    matrix, y = design.predictors(data), as_outcome(design.outcome(data))
+    matrix, observed = design.predictors(data), design.outcome(data)
+    y, is_boolean = as_outcome(observed), observed.dtype == pl.Boolean
     marked = as_weights(weights, data.height)
     gaps: Bools = np.isnan(matrix.values).any(axis=1) | is_missing(y)
     if marked is not None:
         gaps |= np.isnan(to_weights(marked))
     if na_action == "na.pass" or not gaps.any():
-        return Rows(predictors_frame(matrix), y, marked, design)
+        return Rows(predictors_frame(matrix), y, marked, design, is_boolean)
     used = (*design.outcome_columns, *design.predictor_columns)
     holed = [name for name in used if is_missing(data.get_column(name)).any()]
     where = listing(holed) if holed else "the weights or the formula's terms"
@@ -116,7 +119,7 @@ def _by_formula(formula: str, data: pl.DataFrame, weights: Vector | None, na_act
         )
     warn(f"{gaps.sum()} of {len(gaps)} rows are left out for missing values in {where}.")
     marked = None if marked is None else marked.filter(~gaps)
-    return Rows(predictors_frame(matrix.rows(~gaps)), y.filter(~gaps), marked, design)
+    return Rows(predictors_frame(matrix.rows(~gaps)), y.filter(~gaps), marked, design, is_boolean)
 
 
 def new_rows(design: Design | None, newdata: Any) -> pl.DataFrame:

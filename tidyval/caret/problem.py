@@ -31,6 +31,7 @@ class Problem(NamedTuple):
     weights: str | None
     design: Design | None = None
     is_recipe: bool = False
+    is_boolean: bool = False
 
     @property
     def y(self) -> pl.Series:
@@ -69,6 +70,7 @@ def from_rows(rows: Rows, methods: tuple[str, ...], options: Options) -> Problem
         recipe,
         None if rows.weights is None else ".weights",
         rows.design,
+        is_boolean=rows.is_boolean,
     )
 
 
@@ -84,11 +86,19 @@ def from_recipe(recipe: Recipe, data: pl.DataFrame) -> Problem:
         raise ArgumentError(
             "Mark a recipe's case weights with tv.importance_weights(), not a role."
         )
-    data = replace_columns(data, [as_outcome(get_column(data, outcomes[0], "data"))])
+    observed = get_column(data, outcomes[0], "data")
+    data = replace_columns(data, [as_outcome(observed)])
     if not recipe.steps:
         data = with_factors(pick(data, (name for name in data.columns if name in recipe.roles)))
     weights = next(iter(with_role("case_weights")), None)
-    return Problem(data, outcomes[0], replace(recipe, state=None), weights, is_recipe=True)
+    return Problem(
+        data,
+        outcomes[0],
+        replace(recipe, state=None),
+        weights,
+        is_recipe=True,
+        is_boolean=observed.dtype == pl.Boolean,
+    )
 
 
 def check_outcome(problem: Problem, control: TrainControl) -> None:

@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
+from dataclasses import replace
 from numbers import Real
 from typing import NamedTuple
 
@@ -16,12 +17,13 @@ from tidyval.caret.summaries import Summary, metrics_of, score
 from tidyval.core.arrays import Floats, Ints, Outcome, Predictions, stack_predictions
 from tidyval.core.corrections import collect_corrections, note_correction
 from tidyval.core.errors import ArgumentError, FitError, TidyvalError, collect_warnings, warn
+from tidyval.core.formula import Design
 from tidyval.core.frames import from_floats
-from tidyval.core.random.stream import Stream, use_stream
+from tidyval.core.random.stream import Stream, current_stream, use_stream
 from tidyval.parsnip.engine import Arguments
 from tidyval.rsample.split import Split
 from tidyval.tuning.control import Control
-from tidyval.tuning.execute import Assignment, Job, Report, execute
+from tidyval.tuning.execute import FAILURES, Assignment, Batch, Job, Report, execute
 from tidyval.tuning.plan import FitPlan, PreprocessorPlan
 from tidyval.tuning.progress import with_progress
 from tidyval.tuning.workers import run_tasks
@@ -29,6 +31,7 @@ from tidyval.workflows.bundle import Workflow
 from tidyval.yardstick.sets import MetricSet
 
 _MOST_NOTES_SHOWN = 3
+APPARENT = "AllData"
 
 
 class Held(NamedTuple):
@@ -46,6 +49,7 @@ class Scorer(NamedTuple):
     method: str
     probabilities: bool
     weights: Floats | None
+    is_boolean: bool = False
 
     def frame(self, held: Held) -> pl.DataFrame:
         """The rows as a summary function takes them, one candidate after another."""
@@ -65,7 +69,7 @@ class Scorer(NamedTuple):
         """Each measure's value for each candidate."""
         metrics = metrics_of(self.summary, held.truth.levels)
         if metrics is not None:
-            return score(metrics, held.truth, held.made)
+            return score(metrics, replace(held.truth, is_boolean=self.is_boolean), held.made)
         levels = held.truth.levels and list(held.truth.levels)
         parts = self.frame(held).iter_slices(len(held.rows))
         answers = [_checked(self.summary(part, levels, self.method)) for part in parts]
@@ -80,12 +84,16 @@ def _checked(answer: object) -> Mapping[str, float]:
 
 
 class Result(NamedTuple):
-    """Some candidates on one resample. There are no `scores` if they failed or will be pooled."""
+    """Some candidates on one resample. There are no `scores` if they failed or will be pooled.
+
+    `original` are the scores on the outcome's original scale, if a formula or a step changed it.
+    """
 
     resample: int
     candidates: list[int]
     scores: dict[str, Floats]
     held: Held | None
+    original: dict[str, Floats] | None = None
 
 
 class _Work(NamedTuple):
@@ -94,6 +102,7 @@ class _Work(NamedTuple):
     jobs: Sequence[Job]
     scorer: Scorer | None
     keeps_predictions: bool
+    design: Design | None
 
 
 class _Task(NamedTuple):
@@ -112,18 +121,34 @@ class _Done(NamedTuple):
 def _run(work: _Work, task: _Task) -> _Done:
     job, stream = work.jobs[task.job], Stream.seeded(task.seed)
     report = execute(job, Assignment(task.resample, [PreprocessorPlan({}, [task.plan])], stream))
-    held, scores = None, {}
+    held, scores, original = None, {}, None
     with use_stream(stream), collect_warnings() as warnings, collect_corrections() as corrections:
-        if report.batches and (made := report.batches.pop().held_out) is not None:
+        if report.batches and (made := (batch := report.batches.pop()).held_out) is not None:
             held = Held(job.splits[task.resample].out_id, made.truth, made.predictions)
             if not len(held.rows):
                 warn("A resample holds out no row, and is not scored.")
                 held = None
             elif work.scorer is not None:
                 scores = work.scorer.scores(held)
+                original = _on_original_scale(work.scorer, held, batch, work.design)
     report.corrections += corrections
     kept = held if work.keeps_predictions else None
-    return _Done(Result(task.resample, task.plan.candidates, scores, kept), report, warnings)
+    result = Result(task.resample, task.plan.candidates, scores, kept, original)
+    return _Done(result, report, warnings)
+
+
+def _on_original_scale(
+    scorer: Scorer, held: Held, batch: Batch, design: Design | None
+) -> dict[str, Floats] | None:
+    # These scores may never be asked for, so they must not disturb the search.
+    with suppress(*FAILURES), collect_warnings(), use_stream(current_stream().copy()):
+        if batch.original is not None and (restored := batch.original.held_out) is not None:
+            return scorer.scores(Held(held.rows, restored.truth, restored.predictions))
+        if design is not None and design.changes_outcome and held.made.numeric is not None:
+            truth = replace(held.truth, values=design.to_original_scale(held.truth.values))
+            made = Predictions(design.to_original_scale(held.made.numeric))
+            return scorer.scores(Held(held.rows, truth, made))
+    return None
 
 
 def _plan(candidates: list[int], submodels: Sequence[Arguments]) -> FitPlan:
@@ -151,19 +176,36 @@ def run_fits(
     seeds: Sequence[Ints],
     scorer: Scorer,
     control: TrainControl,
+    design: Design | None,
 ) -> list[Result]:
-    """Every fit on every resample, in that order. A single workflow may stand for all the fits."""
+    """Every fit on every resample, in that order. A single workflow may stand for all the fits.
+
+    Ctrl-C keeps the resamples that have finished.
+    """
     names, members = list(splits), list(splits.values())
     jobs = [Job(each, members, MetricSet(()), Control(), pooled=True) for each in workflows]
     pooled = control.method == "LOOCV"
-    work = _Work(jobs, None if pooled else scorer, pooled or control.savePredictions != "none")
+    work = _Work(
+        jobs, None if pooled else scorer, pooled or control.savePredictions != "none", design
+    )
     tasks = _tasks(fits, seeds, as_one=len(workflows) < len(fits))
     running, done = run_tasks(_run, work, tasks, parallel=control.allowParallel), []
-    with closing(running), closing(with_progress(running, len(tasks), "Fitting")) as shown:
-        for each in shown:
-            done.append(each)
-            if control.verboseIter:
-                print(f"{names[each.result.resample]}: {len(done)} of {len(tasks)} fits")
+    try:
+        with closing(running), closing(with_progress(running, len(tasks), "Fitting")) as shown:
+            for each in shown:
+                done.append(each)
+                if control.verboseIter:
+                    print(f"{names[each.result.resample]}: {len(done)} of {len(tasks)} fits")
+    except KeyboardInterrupt:
+        counts = Counter(each.result.resample for each in done)
+        done = [each for each in done if counts[each.result.resample] == len(tasks) // len(names)]
+        finished = {names[each.result.resample] for each in done} - {APPARENT}
+        if not finished:
+            raise
+        warn(
+            f"train() was interrupted, so it chooses from {len(finished)} of "
+            f"{len({*names} - {APPARENT})} resamples. Interrupt again to skip the final fit."
+        )
     done.sort(key=lambda each: (each.result.resample, each.result.candidates))
     _pass_on_problems(done)
     return [each.result for each in done]
@@ -198,7 +240,7 @@ def pooled(results: Sequence[Result], scorer: Scorer) -> list[Result]:
     for candidates, each in parts.items():
         rows, truths, made = zip(*each, strict=True)
         values = np.concatenate([truth.values for truth in truths])
-        truth = Outcome(truths[0].name, values, truths[0].levels, truths[0].ordered)
+        truth = replace(truths[0], values=values)
         held = Held(np.concatenate(rows), truth, stack_predictions(made, axis=1))
         joined.append(Result(0, list(candidates), scorer.scores(held), held))
     return joined

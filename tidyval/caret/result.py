@@ -38,6 +38,7 @@ class Train(TrainVerbs):
 
     `results` has each candidate's mean scores, `bestTune` the chosen one, `resample` its scores in
     each resample, and `pred` any saved held-out predictions. `workflow` is the final fit.
+    `original_resample` is `resample` on the outcome's original scale, if that was changed.
     """
 
     method: str
@@ -52,6 +53,7 @@ class Train(TrainVerbs):
     preProcess: PreProcess | None
     workflow: Workflow
     problem: Problem
+    original_resample: pl.DataFrame | None = None
 
     @property
     def finalModel(self) -> EngineFit | LinearModel:

@@ -1,6 +1,7 @@
 """caret's summaries of held-out predictions, scored by yardstick's metrics."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -9,7 +10,15 @@ import polars as pl
 from tidyval.core.arrays import Floats, Outcome, Predictions
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, DataError, listing
-from tidyval.core.factors import as_factor, as_labels, codes, factor_dtype, levels_of, with_levels
+from tidyval.core.factors import (
+    as_classes,
+    as_factor,
+    as_labels,
+    codes,
+    factor_dtype,
+    levels_of,
+    with_levels,
+)
 from tidyval.core.frames import (
     Data,
     Vector,
@@ -79,7 +88,7 @@ def score(metrics: Mapping[str, Metric], truth: Outcome, made: Predictions) -> d
     if "AUC" in metrics:
         note_correction("the precision-recall area starts at a recall of zero")
     cases = {
-        kind: Cases(truth.values[None], values, None, truth.levels or ())
+        kind: Cases(truth.values[None], values, None, truth.levels or (), truth.event)
         for kind, values in estimates.items()
         if values is not None
     }
@@ -93,6 +102,8 @@ def paired_classes(predicted: pl.Series, observed: pl.Series) -> tuple[pl.Series
     check_lengths(predicted, observed)
     if isinstance(observed.dtype, pl.Enum) or isinstance(predicted.dtype, pl.Enum):
         dtype = observed.dtype if isinstance(observed.dtype, pl.Enum) else predicted.dtype
+    elif observed.dtype == pl.Boolean:
+        dtype = as_classes(observed).dtype
     elif predicted.dtype == observed.dtype and not predicted.dtype.is_float():
         dtype = as_factor(pl.concat([observed, predicted])).dtype
     else:
@@ -121,6 +132,7 @@ def check_lengths(first: pl.Series, second: pl.Series) -> None:
 def _summarise(summary: Summary, data: Data, lev: Sequence[str] | None) -> Scores:
     frame = as_frame(data)
     observed = get_column(frame, "obs", "data")
+    is_boolean = observed.dtype == pl.Boolean and lev is None
     if not observed.dtype.is_numeric():
         if lev is not None:
             observed = _among(
@@ -129,13 +141,13 @@ def _summarise(summary: Summary, data: Data, lev: Sequence[str] | None) -> Score
             )
         if summary is not mnLogLoss:
             predicted, observed = paired_classes(get_column(frame, "pred", "data"), observed)
-    truth = to_outcome(observed)
+    truth = replace(to_outcome(observed), is_boolean=is_boolean)
     metrics = metrics_of(summary, truth.levels) or {}
     kinds = {metric.kind for metric in metrics.values()}
     made = Predictions(
         _numbers(get_column(frame, "pred", "data"), observed) if "numeric" in kinds else None,
         codes(predicted)[None] if "class" in kinds else None,
-        _probabilities(frame, truth.levels or (), summary) if "prob" in kinds else None,
+        _probabilities(frame, truth, summary) if "prob" in kinds else None,
     )
     return {name: float(values[0]) for name, values in score(metrics, truth, made).items()}
 
@@ -145,11 +157,12 @@ def _numbers(predicted: pl.Series, observed: pl.Series) -> Floats:
     return to_floats(predicted)[None]
 
 
-def _probabilities(frame: pl.DataFrame, levels: Sequence[str], summary: Summary) -> Floats:
-    """A summary of two classes reads the first one's column alone."""
+def _probabilities(frame: pl.DataFrame, truth: Outcome, summary: Summary) -> Floats:
+    """A summary of two classes reads the event's column alone."""
+    levels = truth.levels or ()
     if summary is mnLogLoss:
         return to_matrix([get_column(frame, name, "lev") for name in levels], frame.height)[None]
-    return to_floats(get_column(frame, levels[0], "lev"))[None]
+    return to_floats(get_column(frame, levels[truth.event], "lev"))[None]
 
 
 @verb

@@ -16,6 +16,7 @@ from tidyval.core.arrays import Bools, Floats
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, FitError, listing, warn
 from tidyval.core.frames import check_distinct, from_floats
+from tidyval.core.sums import precise_mean
 
 _WEIGHT_632 = 1 - math.exp(-1)
 _NUMBER = ".candidate"
@@ -37,8 +38,7 @@ class Scores(NamedTuple):
             known = ~np.isnan(values)
             counts = known.sum(axis=0)
             with np.errstate(invalid="ignore", divide="ignore"):
-                # R adds in extended precision, and the last digit decides which candidates tie.
-                means[name] = (values.sum(0, np.longdouble, where=known) / counts).astype(float)
+                means[name] = precise_mean(np.where(known, values, 0), counts)
                 squares = ((values - means[name]) ** 2).sum(axis=0, where=known)
                 if spreads:
                     others[f"{name}SD"] = np.sqrt(squares / np.maximum(counts - 1, 0))

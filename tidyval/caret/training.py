@@ -14,9 +14,9 @@ from tidyval.caret.inputs import NaAction, read_rows
 from tidyval.caret.methods import Method, Setting, method_named
 from tidyval.caret.preprocessing import Options, PreProcess, checked_methods
 from tidyval.caret.problem import Problem, check_outcome, from_recipe, from_rows
-from tidyval.caret.resampling import Result, Scorer, pooled, run_fits
+from tidyval.caret.resampling import APPARENT, Result, Scorer, pooled, run_fits
 from tidyval.caret.result import Train
-from tidyval.caret.summaries import metrics_of
+from tidyval.caret.summaries import metrics_of, prSummary, twoClassSummary
 from tidyval.core.arguments import check_flag, check_string
 from tidyval.core.arrays import Ints
 from tidyval.core.corrections import note_correction
@@ -106,6 +106,8 @@ def train(
             raise ArgumentError("`na_action` goes with a formula. Drop or impute the rows of `x`.")
     if "YeoJohnson" in methods and problem.design is not None:
         note_correction("Yeo-Johnson is applied to a formula's columns too")
+    if problem.is_boolean and control.summaryFunction in (twoClassSummary, prSummary):
+        note_correction("the event of booleans is True")
     check_outcome(problem, control)
     control = _suited(control, problem, info, metric)
     setting = Setting(len(problem.levels or ()), control.classProbs, _further(dots, method, info))
@@ -200,13 +202,16 @@ class _Search:
             scores = tables.gathered(results, len(ran), grid.height, has_apparent)
         summary = scores.summary(grid, spreads=not is_pooled)
         metric = tables.metric_among(metric, list(scores.values))
+        finished = {result.resample for result in results if result.resample >= has_apparent}
         rule = tables.Rule(
-            self.method, control, metric, _is_maximized(metric, maximize), len(names)
+            self.method, control, metric, _is_maximized(metric, maximize), len(finished)
         )
         choice = tables.chosen(rule, grid, scores, summary, ran)
         bestTune = grid.slice(choice, 1).select(list(self.method.parameters))
         which = "none" if is_pooled else control.returnResamp
         held_out = [r._replace(resample=r.resample - has_apparent) for r in results]
+        restored = [r._replace(scores=r.original) for r in results if r.original is not None]
+        original = tables.gathered(restored, len(ran), grid.height, has_apparent)
         current_stream().reseed(final_seed)
         return Train(
             method=self.name,
@@ -221,13 +226,22 @@ class _Search:
             preProcess=None,
             workflow=self._fitted(bestTune),
             problem=self.problem,
+            original_resample=tables.resample_table(
+                original, grid, names, choice, which if restored else "none"
+            ),
         )
 
     @property
     def _scorer(self) -> Scorer:
         name = self.problem.weights
         weights = None if name is None else to_weights(self.problem.data.get_column(name))
-        return Scorer(self.control.summaryFunction, self.name, self.control.classProbs, weights)
+        return Scorer(
+            self.control.summaryFunction,
+            self.name,
+            self.control.classProbs,
+            weights,
+            self.problem.is_boolean,
+        )
 
     def _workflow(self, values: Mapping[str, Any]) -> Workflow:
         return self.problem.workflow(self.method.spec(values, self.setting), self.control.sampling)
@@ -236,12 +250,14 @@ class _Search:
         fits, splits = fits_of(grid, self.method), self.splits
         if has_apparent:
             every = range(self.problem.data.height)
-            splits = {"AllData": Split(self.problem.data, every, every), **splits}
+            splits = {APPARENT: Split(self.problem.data, every, every), **splits}
         *seeds, last = _seeds(self.control.seeds, len(splits), len(fits))
         # One search for neighbours serves every k, unless each k draws its own training rows.
         shares_a_fit = self.name == "knn" and self.control.sampling is None
         workflows = [self._workflow(fit.values) for fit in (fits[:1] if shares_a_fit else fits)]
-        return run_fits(workflows, fits, splits, seeds, self._scorer, self.control), int(last[0])
+        design = self.problem.design
+        results = run_fits(workflows, fits, splits, seeds, self._scorer, self.control, design)
+        return results, int(last[0])
 
     def _saved(
         self, results: Sequence[Result], grid: pl.DataFrame, bestTune: pl.DataFrame
@@ -261,6 +277,7 @@ class _Search:
     def _fitted(self, bestTune: pl.DataFrame) -> Workflow:
         workflow = self._workflow(bestTune.row(0, named=True))
         trained, training = mold(workflow, self.problem.data)
+        trained = replace(trained, upstream=self.problem.design)
         return replace(workflow, state=Fitted(trained, fit_training(workflow.model, training)))
 
     def _without_resampling(

@@ -1,9 +1,8 @@
 """The array types that pass between engines, metrics and the tuner."""
 
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, TypeVar, cast
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -18,32 +17,6 @@ Bools = NDArray[np.bool_]
 MISSING_CODE = -1
 """The class code of a missing value."""
 
-Function = TypeVar("Function", bound=Callable[..., Any])
-
-
-def kernel(function: Function) -> Function:
-    """Compile with numba, cached on disk and with the GIL released.
-
-    Import a module of kernels inside the function that needs it, so that `import tidyval` does
-    not load numba.
-    """
-    return _compiled(function, fastmath=False)
-
-
-def vector_kernel(function: Function) -> Function:
-    """A `kernel` that may add in any order, so that its sums use vector instructions."""
-    return _compiled(function, fastmath={"reassoc", "contract"})
-
-
-def _compiled(function: Function, fastmath: bool | set[str]) -> Function:
-    import numba
-
-    compiled = numba.njit(nogil=True, error_model="numpy", fastmath=fastmath)(function)
-    # numba raises this if it can write neither beside the source nor in the user's cache.
-    with suppress(RuntimeError):
-        compiled.enable_caching()
-    return cast(Function, compiled)
-
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
@@ -53,6 +26,12 @@ class Outcome:
     values: NDArray[Any]
     levels: tuple[str, ...] | None = None
     ordered: bool = False
+    is_boolean: bool = False
+
+    @property
+    def event(self) -> int:
+        """The level that is the event unless the user says otherwise: the first, or True."""
+        return int(self.is_boolean)
 
     @property
     def missing(self) -> Bools:

@@ -4,6 +4,7 @@ An ordered factor is an Enum whose last category is `ORDERED_MARK`, which no row
 of the dtype, the mark survives filters, joins, renames, pickles and Parquet files.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
@@ -16,6 +17,8 @@ from tidyval.core.errors import DataError
 from tidyval.core.series import unnamed
 
 ORDERED_MARK = "<ordered>"
+LOGICAL_LEVELS = ("FALSE", "TRUE")
+_ROUND_NUMBER = re.compile(r"-?([1-9]\d{0,13}00000|[1-9](\.\d+)?e\+[01]\d)")
 
 
 def factor_dtype(levels: Sequence[str], ordered: bool = False) -> pl.Enum:
@@ -115,6 +118,34 @@ def as_factor(column: pl.Series) -> pl.Series:
     return labels.cast(factor_dtype(levels))
 
 
+def as_classes(column: pl.Series) -> pl.Series:
+    """An outcome as a factor. Booleans have both their levels, even if only one occurs."""
+    if column.dtype == pl.Boolean:
+        return with_levels(column, factor_dtype(LOGICAL_LEVELS))
+    return as_factor(column)
+
+
 def with_levels(column: pl.Series, dtype: pl.DataType) -> pl.Series:
     """Match values to the levels of a factor's dtype by label; other values become null."""
-    return column if column.dtype == dtype else as_labels(column).cast(dtype, strict=False)
+    if column.dtype == dtype:
+        return column
+    labels = as_labels(column)
+    matched = labels.cast(dtype, strict=False)
+    if matched.null_count() == labels.null_count() or not isinstance(dtype, pl.Enum):
+        return matched
+    respelt = unnamed(labels).replace(other_spellings(levels_of(dtype)))
+    return respelt.cast(dtype, strict=False).alias(column.name)
+
+
+def other_spellings(levels: Sequence[str]) -> dict[str, str]:
+    """The level that each other label of its number stands for.
+
+    R writes the integer 100000 in full but the double as 1e+05, and pandas turns one into the
+    other as soon as a value is missing.
+    """
+    found = {}
+    for level in filter(_ROUND_NUMBER.fullmatch, levels):
+        if (number := float(level)).is_integer():
+            found[number_label(number)] = found[str(int(number))] = level
+    known = set(levels)
+    return {label: level for label, level in found.items() if label not in known}

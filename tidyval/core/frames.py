@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from itertools import islice
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, Union
 
@@ -11,10 +12,10 @@ from numpy.typing import NDArray
 
 from tidyval.core.arguments import check_range_length
 from tidyval.core.arrays import Bools, Floats, Outcome
-from tidyval.core.errors import ArgumentError, DataError, alternatives, listing
+from tidyval.core.errors import ArgumentError, DataError, alternatives, listing, warn
 from tidyval.core.factors import (
     ORDERED_MARK,
-    as_factor,
+    as_classes,
     as_labels,
     codes,
     from_codes,
@@ -30,6 +31,12 @@ if TYPE_CHECKING:
 # Small enough to stay in the processor's cache. A longer column is a block by itself.
 _BLOCK_CELLS = 2**15
 _DTYPES_AT_ONCE = 500
+_ZONES_OFF_THE_HOUR = (
+    *("Asia/Kolkata", "Asia/Kathmandu", "Asia/Kabul", "Asia/Yangon", "Asia/Tehran"),
+    *("Australia/Darwin", "Australia/Eucla", "Pacific/Marquesas"),
+)
+TRUE_ORDERS = "ordered as by tidyval"
+"""The key in a pandas frame's `attrs` that `to_pandas` sets."""
 PLAIN_NUMBERS: Mapping[type, pl.DataType] = {
     kind: kind() for kind in (pl.Float64, pl.Float32, pl.Int64, pl.Int32)
 }
@@ -47,6 +54,12 @@ def _is_instance(value: object, module: str, *classes: str) -> bool:
     """`isinstance` against a library that is not loaded unless the user loaded it."""
     loaded = sys.modules.get(module)
     return loaded is not None and isinstance(value, tuple(getattr(loaded, c, ()) for c in classes))
+
+
+def is_pandas_vector(value: object) -> bool:
+    return _is_instance(value, "pandas", "Series", "Index") or _is_instance(
+        value, "pandas.api.extensions", "ExtensionArray"
+    )
 
 
 def is_frame(value: object) -> bool:
@@ -67,7 +80,7 @@ def as_frame(data: Any, name: str = "data") -> pl.DataFrame:
         except pl.exceptions.PolarsError as error:
             raise DataError(f"The lazy query given as `{name}` failed: {error}") from error
     if _is_instance(data, "pandas", "DataFrame"):
-        return _from_labelled(_pandas_columns(data), name)
+        return _from_labelled(_pandas_columns(_with_true_orders(data, name)), name)
     if _is_instance(data, "pyarrow", "RecordBatchReader"):
         data = data.read_all()
     if _is_instance(data, "pyarrow", "Table", "RecordBatch"):
@@ -115,10 +128,12 @@ def as_column(values: Any, name: str) -> pl.Series:
     check_range_length(values)
     if getattr(values, "ndim", 1) != 1:
         raise ArgumentError(f"`{name}` must have one dimension, not {values.ndim}.")
-    if _is_instance(values, "pyarrow", "Array", "ChunkedArray") and hasattr(values.type, "ordered"):
+    if _is_instance(values, "pyarrow", "Array", "ChunkedArray") and (
+        hasattr(values.type, "ordered") or getattr(values.type, "tz", None)
+    ):
         values = values.to_pandas()
     try:
-        if _is_instance(values, "pandas", "Series", "Index", "Categorical"):
+        if is_pandas_vector(values):
             return _from_pandas(sys.modules["pandas"].Series(values), name)
         if isinstance(values, np.ndarray) and values.dtype == object:
             values = values.tolist()
@@ -145,6 +160,8 @@ def _from_pandas(column: Any, name: str) -> pl.Series:
         column = column.sparse.to_dense()
     elif hasattr(getattr(column.dtype, "pyarrow_dtype", None), "ordered"):
         column = column.array.__arrow_array__().to_pandas()
+    elif getattr(getattr(column.dtype, "pyarrow_dtype", column.dtype), "tz", None):
+        return _zoned(column, name)
     if column.dtype.name != "category":
         return pl.Series(name, column, nan_to_null=True)
     categories = column.cat.categories
@@ -156,6 +173,39 @@ def _from_pandas(column: Any, name: str) -> pl.Series:
     if column.cat.ordered and levels[-1:] == [ORDERED_MARK] and len(levels) - 1 not in numbers:
         levels.pop()
     return from_codes(name, numbers, levels, column.cat.ordered)
+
+
+def _zoned(times: Any, name: str) -> pl.Series:
+    """Times on their own clock. polars knows zones by name, and offsets only in whole hours."""
+    with suppress(pl.exceptions.ComputeError):
+        return pl.Series(name, times, nan_to_null=True)
+    clock = pl.Series(times.dt.tz_localize(None).rename(""))
+    instants = pl.Series(times.dt.tz_convert("UTC").rename(""))
+    named = (instants.dt.convert_time_zone(zone) for zone in _ZONES_OFF_THE_HOUR)
+    same = (each for each in named if each.dt.replace_time_zone(None).equals(clock))
+    return next(same, clock).alias(name)
+
+
+def _with_true_orders(data: Any, name: str) -> Any:
+    """Undo what polars' `to_pandas()` does to factors if that can be told, or else name it."""
+    category = sys.modules["pandas"].CategoricalDtype
+    dtypes = {at: each for at, each in enumerate(data.dtypes.tolist()) if type(each) is category}
+    if not dtypes or not all(
+        each.ordered and each.categories.inferred_type == "string" for each in dtypes.values()
+    ):
+        return data
+    unmarked = [at for at, dtype in dtypes.items() if ORDERED_MARK not in dtype.categories]
+    if len(unmarked) < len(dtypes):
+        data = data.copy(deep=False)
+        for at in unmarked:
+            data.isetitem(at, data.iloc[:, at].cat.as_unordered())
+    elif name not in ("new_data", "newdata") and not data.attrs.get(TRUE_ORDERS):
+        warn(
+            f"Every category column of `{name}` is ordered ({listing(data.columns[unmarked])}), so "
+            "models will give it polynomial contrasts, not dummies. polars' to_pandas() orders "
+            "every factor: convert with tv.to_pandas(), or use .cat.as_unordered()."
+        )
+    return data
 
 
 def check_distinct(names: Sequence[str], owner: str, remedy: str = "Rename them.") -> None:
@@ -300,8 +350,17 @@ def to_outcome(column: pl.Series) -> Outcome:
     if not (is_nominal(column.dtype) or column.dtype == pl.Boolean):
         return Outcome(column.name, to_floats(column))
     check_not_numbers_as_text(column)
-    factor = as_factor(column)
-    return Outcome(column.name, codes(factor), levels_of(factor.dtype), is_ordered(factor.dtype))
+    factor, is_boolean = as_classes(column), column.dtype == pl.Boolean
+    levels, ordered = levels_of(factor.dtype), is_ordered(factor.dtype)
+    return Outcome(column.name, codes(factor), levels, ordered, is_boolean)
+
+
+def from_outcome(outcome: Outcome) -> pl.Series:
+    """The inverse of `to_outcome`, but for strings, which stay a factor."""
+    if outcome.levels is None:
+        return from_floats(outcome.name, outcome.values)
+    factor = from_codes("", outcome.values, outcome.levels, outcome.ordered)
+    return (factor == "TRUE" if outcome.is_boolean else factor).alias(outcome.name)
 
 
 _MISSING_TEXT = ["", ".", "?", "-", "NA", "N/A", "n/a", "na", "NaN", "nan", "NULL", "null", "#N/A"]

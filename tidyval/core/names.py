@@ -1,6 +1,8 @@
 """R's rules for names."""
 
 import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
 
 RESERVED = frozenset(
     {"if", "else", "repeat", "while", "function", "for", "in", "next", "break"}
@@ -13,6 +15,25 @@ def make_name(text: str) -> str:
     """R's `make.names` for one string: `<=50K` becomes `X..50K`."""
     name = re.sub(r"[^\w.]", ".", text if _VALID_START.match(text) else "X" + text)
     return name + "." if name in RESERVED else name
+
+
+def make_unique(names: Iterable[str]) -> list[str]:
+    """R's `make.unique`: a repeated `x` becomes `x.1`, or the first such name that is free."""
+    listed, repeats = list(names), Counter[str]()
+    taken, seen = set(listed), set[str]()
+    for at, name in enumerate(listed):
+        while name in seen and listed[at] in taken:
+            repeats[name] += 1
+            listed[at] = f"{name}.{repeats[name]}"
+        taken.add(listed[at])
+        seen.add(name)
+    return listed
+
+
+def repaired(names: Sequence[str]) -> list[str]:
+    """The tidyverse's repair: an empty or repeated name gets its position, as in `x...2`."""
+    counts = Counter(names)
+    return [n if n and counts[n] == 1 else f"{n}...{at}" for at, n in enumerate(names, 1)]
 
 
 def quote_name(name: str) -> str:

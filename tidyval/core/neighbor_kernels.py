@@ -7,7 +7,8 @@ powers, with no root taken.
 import numpy as np
 from numpy.typing import NDArray
 
-from tidyval.core.arrays import Floats, Ints, kernel, vector_kernel
+from tidyval.core.arrays import Floats, Ints
+from tidyval.core.compiling import kernel, vector_kernel
 
 _LEAF = 64
 _MOST_PASSES = 12

@@ -1,19 +1,21 @@
 """Exact nearest neighbours by Minkowski's distance, in memory that grows only with the answer."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tidyval.core.arrays import Floats, Ints, check_cells
 from tidyval.core.errors import DataError
 from tidyval.core.record import frozen
-from tidyval.core.threads import available_threads
+from tidyval.core.threads import available_threads, run_parts
 
 # With more columns a k-d tree prunes too little to beat matrix products.
 _WIDEST_FOR_TREE = 12
-_QUERIES_AT_ONCE = 256
+_QUERIES_PER_PRODUCT = 256
+_MOST_WORK_AT_ONCE = 2**29
 _POINTS_AT_ONCE = 1024
 _FEWEST_FOR_THREADS = 4096
 _MOST_CELLS_AT_ONCE = 2**22
@@ -75,19 +77,20 @@ class NeighborSearch:
         tree = None if power == 2 and width > _WIDEST_FOR_TREE else self._tree
         threads = available_threads() if len(queries) >= _FEWEST_FOR_THREADS else 1
 
-        def search(thread: int) -> None:
-            part = slice(len(queries) * thread // threads, len(queries) * (thread + 1) // threads)
-            if tree is None:
-                self._search_by_products(queries[part], sums[part], rows[part])
-            else:
+        # Python sees Ctrl-C only between parts, so each is a bounded amount of work.
+        step = max(_MOST_WORK_AT_ONCE // (height * width), 1) if tree else _QUERIES_PER_PRODUCT
+        step = min(step, -(-len(queries) // threads)) or 1
+        bounds = self._product_terms(queries) if tree is None else None
+
+        def search(start: int) -> None:
+            part = slice(start, start + step)
+            if bounds is not None:
+                bounds.search(part, queries[part], sums[part], rows[part])
+            elif tree is not None:
                 kernels.search_tree(*tree, power, queries[part], sums[part], rows[part])
             kernels.sort_heaps(sums[part], rows[part])
 
-        if threads == 1:
-            search(0)
-        else:
-            with ThreadPoolExecutor(threads) as pool:
-                list(pool.map(search, range(threads)))
+        run_parts(search, range(0, len(queries), step), threads)
         return rows, _checked(sums)
 
     @cached_property
@@ -98,10 +101,7 @@ class NeighborSearch:
         order, spans, boxes = build_tree(columns)
         return np.take(columns, order, axis=1), order, spans, boxes
 
-    def _search_by_products(self, queries: Floats, sums: Floats, rows: Ints) -> None:
-        """Bound |q - p|^2 = |q|^2 + |p|^2 - 2 q.p from below in single precision, then measure."""
-        from tidyval.core.neighbor_kernels import search_bounded
-
+    def _product_terms(self, queries: Floats) -> "_ProductBounds":
         points = np.require(self.points, np.float64, ["C", "W"])
         with np.errstate(over="ignore", invalid="ignore"):
             centre = points[:_POINTS_AT_ONCE].mean(axis=0)
@@ -118,11 +118,23 @@ class NeighborSearch:
         right, left = terms[: len(points)], terms[len(points) :]
         right[:, :width] *= -2
         right[:, width], left[:, width + 1] = norms[: len(points)], norms[len(points) :]
-        for start in range(0, len(queries), _QUERIES_AT_ONCE):
-            part = slice(start, start + _QUERIES_AT_ONCE)
-            for first in range(0, len(points), _POINTS_AT_ONCE):
-                floors = left[part] @ right[first : first + _POINTS_AT_ONCE].T
-                search_bounded(floors, unit, points, first, queries[part], sums[part], rows[part])
+        return _ProductBounds(left, right, unit, points)
+
+
+class _ProductBounds(NamedTuple):
+    """Bounds |q - p|^2 = |q|^2 + |p|^2 - 2 q.p from below in single precision, then measures."""
+
+    left: NDArray[np.float32]
+    right: NDArray[np.float32]
+    unit: float
+    points: Floats
+
+    def search(self, part: slice, queries: Floats, sums: Floats, rows: Ints) -> None:
+        from tidyval.core.neighbor_kernels import search_bounded
+
+        for first in range(0, len(self.points), _POINTS_AT_ONCE):
+            floors = self.left[part] @ self.right[first : first + _POINTS_AT_ONCE].T
+            search_bounded(floors, self.unit, self.points, first, queries, sums, rows)
 
 
 def _checked(distances: Floats) -> Floats:

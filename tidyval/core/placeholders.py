@@ -43,6 +43,11 @@ class Tunable(NamedTuple):
     component_id: str
 
 
+def is_bare_tune(value: object) -> bool:
+    """Whether it is a `tune()` that takes its argument's name as its id."""
+    return isinstance(value, Tune) and not value.id
+
+
 def marked(arguments: Mapping[str, Any]) -> dict[str, str]:
     """The id of each argument that holds `tune()`, by argument name."""
     return {name: value.id or name for name, value in arguments.items() if isinstance(value, Tune)}

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from tidyval.core.arrays import Floats, kernel
+from tidyval.core.arrays import Floats
+from tidyval.core.compiling import kernel
 
 
 @kernel

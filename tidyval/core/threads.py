@@ -2,11 +2,14 @@
 
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from functools import cache, lru_cache
-from typing import Any
+from functools import cache, lru_cache, partial
+from typing import Any, TypeVar
+
+Part = TypeVar("Part")
+Result = TypeVar("Result")
 
 _limit: ContextVar[int | None] = ContextVar("thread_limit", default=None)
 _blas_owner = threading.Lock()
@@ -52,3 +55,29 @@ def limit_blas(count: int) -> Iterator[None]:
             yield
     finally:
         _blas_owner.release()
+
+
+def run_parts(work: Callable[[Part], Result], parts: Sequence[Part], threads: int) -> list[Result]:
+    """The result for each part, in order. Ctrl-C drops the parts that have not begun."""
+    if threads == 1 or len(parts) == 1:
+        return list(map(work, parts))
+    return _on_threads([partial(work, part) for part in parts], threads)
+
+
+def interruptibly(work: Callable[[], Result]) -> Result:
+    """Do work that blocks on a pipe, while Ctrl-C can still end the wait for it."""
+    return _on_threads([work], 1)[0]
+
+
+def _on_threads(works: Sequence[Callable[[], Result]], threads: int) -> list[Result]:
+    from concurrent.futures import ThreadPoolExecutor, wait
+
+    pool = ThreadPoolExecutor(threads, "tidyval")
+    try:
+        tasks = [pool.submit(work) for work in works]
+        # polars makes waits restart after a signal, so only a timed one sees Ctrl-C.
+        while wait(tasks, timeout=0.1).not_done:
+            pass
+        return [task.result() for task in tasks]
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)

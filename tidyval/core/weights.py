@@ -4,14 +4,16 @@ The kind of weight is the name of a struct's only field. So it travels with the 
 selectors for numeric columns pass over it, as in R.
 """
 
+from collections.abc import Sequence
 from typing import overload
 
 import numpy as np
 import polars as pl
 
 from tidyval.core.arrays import LARGEST_TO_SQUARE, Floats
-from tidyval.core.errors import DataError
-from tidyval.core.frames import Vector, as_column, to_floats
+from tidyval.core.errors import DataError, listing, warn
+from tidyval.core.frames import Vector, as_column, dtypes_of, to_floats
+from tidyval.core.pandas_frames import like_given
 from tidyval.core.series import unnamed
 
 IMPORTANCE = "importance_weights"
@@ -49,7 +51,9 @@ def _marked(x: str | pl.Expr | Vector, kind: str) -> pl.Expr | pl.Series:
         source = pl.col(x) if isinstance(x, str) else x
         return pl.struct(source.cast(pl.Float64).alias(kind)).alias(source.meta.output_name())
     name = x.name if isinstance(x, pl.Series) else kind
-    return pl.DataFrame({kind: to_floats(as_column(x, name))}).to_struct(name)
+    values = pl.DataFrame({kind: to_floats(as_column(x, name))})
+    marked: pl.Series = like_given(values.to_struct(name), x)
+    return marked
 
 
 def weights_kind(dtype: pl.DataType) -> str | None:
@@ -58,6 +62,19 @@ def weights_kind(dtype: pl.DataType) -> str | None:
         name = dtype.fields[0].name
         return name if name in (IMPORTANCE, FREQUENCY) else None
     return None
+
+
+def weights_columns(frame: pl.DataFrame) -> list[str]:
+    """The names of the columns that are marked as case weights."""
+    dtypes = dtypes_of(frame).items()
+    return [name for name, dtype in dtypes if type(dtype) is pl.Struct and weights_kind(dtype)]
+
+
+def warn_of_unused_weights(names: Sequence[str], remedy: str) -> None:
+    warn(
+        f"The model is fitted without the case weights in {listing(names)}. "
+        f"{remedy} to use them, or drop the column."
+    )
 
 
 def to_weights(column: pl.Series) -> Floats:

@@ -44,6 +44,8 @@ class Task:
     """The right side of the formula, for an engine that `wants_formula`."""
     blocks: tuple[Block, ...] = ()
     """The terms that the columns stand for; none once a workflow's formula has made numbers."""
+    all_levels: tuple[str, ...] = ()
+    """The outcome's levels, with those that have no rows here."""
 
 
 class Interval(NamedTuple):

@@ -1,5 +1,6 @@
 """Fitting a specification, and looking inside the result."""
 
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
@@ -8,35 +9,43 @@ import polars as pl
 from tidyval.core.arrays import MISSING_CODE
 from tidyval.core.errors import ArgumentError
 from tidyval.core.factors import as_factor, codes
+from tidyval.core.formula import parse_formula
 from tidyval.core.frames import (
     Data,
     Vector,
     as_column,
     as_frame,
-    dtypes_of,
     from_floats,
     get_column,
     is_frame,
     pick,
 )
+from tidyval.core.pandas_frames import like_given
 from tidyval.core.placeholders import check_tuned
 from tidyval.core.verbs import verb
-from tidyval.core.weights import IMPORTANCE, weights_kind
+from tidyval.core.weights import IMPORTANCE, warn_of_unused_weights, weights_columns
 from tidyval.parsnip.spec import ModelSpec
 from tidyval.parsnip.training import ModelFit, fit_training, prepare_formula, prepare_xy
 
 
 def split_weights(
-    data: pl.DataFrame, weights: str | Vector | None, argument: str
+    data: pl.DataFrame, weights: str | Vector | None, argument: str, kept: Collection[str] = ()
 ) -> tuple[pl.DataFrame, pl.Series | None]:
-    """The weights, given as values or as a column's name, and the data without such columns."""
-    if weights is None:
-        return data, None
-    others = [name for name, dtype in dtypes_of(data).items() if weights_kind(dtype) is None]
-    if not isinstance(weights, str):
-        return pick(data, others), as_column(weights, argument)
-    column = get_column(data, weights, argument)
-    return pick(data, (name for name in others if name != weights)), column
+    """The weights, given as values or as a column's name, and the data without such columns.
+
+    A column of plain numbers stays in the data if it is among `kept`.
+    """
+    hidden, column = weights_columns(data), None
+    if isinstance(weights, str):
+        column = get_column(data, weights, argument)
+        hidden += [] if weights in kept else [weights]
+    elif weights is not None:
+        column = as_column(weights, argument)
+    elif hidden:
+        warn_of_unused_weights(hidden, f"Pass {argument}={hidden[0]!r}")
+    if hidden:
+        data = pick(data, (name for name in data.columns if name not in hidden))
+    return data, column
 
 
 @verb
@@ -45,7 +54,7 @@ def fit(
 ) -> ModelFit:
     """Fit a model by a formula.
 
-    `case_weights` is a vector, or the name of a column, which is then no predictor. Rows with a
+    `case_weights` is a vector, or the name of a column, which a `.` then leaves out. Rows with a
     missing value that the engine cannot take are left out, with a warning.
 
     >>> points = pl.DataFrame({"x": [1, 2, 3, 4], "y": [3, 5, 7, 9]})
@@ -53,7 +62,8 @@ def fit(
     21.0
     """
     check_tuned(object.tunables(), "fit the model")
-    frame, weights = split_weights(as_frame(data), case_weights, "case_weights")
+    named = parse_formula(formula).names
+    frame, weights = split_weights(as_frame(data), case_weights, "case_weights", kept=named)
     return fit_training(object, prepare_formula(object, formula, frame, weights))
 
 
@@ -125,4 +135,6 @@ def balanced_weights(y: Vector) -> pl.Series:
     counts = np.bincount(classes[known])
     weights = np.full(len(classes), np.nan)
     weights[known] = known.sum() / (np.count_nonzero(counts) * counts[classes[known]])
-    return from_floats(IMPORTANCE, weights).to_frame().to_struct("weights")
+    values = from_floats(IMPORTANCE, weights).to_frame()
+    marked: pl.Series = like_given(values.to_struct("weights"), y)
+    return marked

@@ -9,9 +9,10 @@ import polars as pl
 
 from tidyval.core.arguments import check_choice
 from tidyval.core.arrays import Predictions, Predictors
-from tidyval.core.errors import ArgumentError, FitError
+from tidyval.core.errors import ArgumentError, FitError, listing
+from tidyval.core.factors import factor_dtype, with_levels
 from tidyval.core.formula import Indicators
-from tidyval.core.frames import from_floats
+from tidyval.core.frames import as_column, from_floats
 from tidyval.core.pandas_frames import to_pandas
 from tidyval.core.placeholders import Tune, tune
 from tidyval.core.random.stream import drawn_random_state
@@ -38,6 +39,24 @@ def _last_step(estimator: Any) -> tuple[str, Any]:
 def _inputs(x: Predictors, as_frame: bool) -> Any:
     # Candidates share the matrix, and an estimator with `copy=False` would write to it.
     return to_pandas(predictors_frame(x)) if as_frame else np.array(x.values, order="C")
+
+
+def _by_class_number(weights: Mapping[Any, float], task: Task) -> dict[int, float]:
+    """`class_weight` with each key read as a class's label, never as its position."""
+    levels, dtype = task.y.levels or (), factor_dtype(task.all_levels)
+    numbered = {}
+    for key, weight in weights.items():
+        # To Python, and so to scikit-learn, 1 is True.
+        same = bool(key) if task.y.is_boolean and key in (0, 1) else key
+        label = with_levels(as_column([same], "class_weight"), dtype)[0]
+        if label is None:
+            raise ArgumentError(
+                f"`class_weight` names the class {key!r}, but those of {task.y.name!r} are "
+                f"{listing(task.all_levels)}. Use them as its keys."
+            )
+        if label in levels:
+            numbered[levels.index(label)] = weight
+    return numbered
 
 
 @frozen
@@ -102,12 +121,11 @@ class SklearnEngine(Engine):
             if arguments[path] is not None or isinstance(own, Tune)
         }
         estimator = clone(clone(self.estimator).set_params(**given))
-        numbers = {level: at for at, level in enumerate(task.y.levels or ())}
         for path, value in estimator.get_params().items():
             if _own_name(path) == "random_state" and value is None:
                 estimator.set_params(**{path: drawn_random_state()})
             elif _own_name(path) == "class_weight" and isinstance(value, Mapping):
-                estimator.set_params(**{path: {numbers.get(k, k): v for k, v in value.items()}})
+                estimator.set_params(**{path: _by_class_number(value, task)})
         prefix, takes_frame = _last_step(estimator)[0], self.indicators == "none"
         weights = {} if task.weights is None else {f"{prefix}sample_weight": task.weights.copy()}
         try:
@@ -124,7 +142,7 @@ def sklearn_model(estimator: Any, indicators: Indicators | None = None) -> Model
 
     Any parameter may hold `tune()`. Its id is its own name, such as "C", or its path, such as
     "svc__C", if several tuned parameters have that name. Each `random_state` that is None is drawn
-    from the stream that `set_seed` starts. `class_weight` may be keyed by level.
+    from the stream that `set_seed` starts. The keys of `class_weight` are the classes' labels.
 
     `indicators` says how factors arrive: as "traditional" or "one_hot" columns of a matrix, or
     with "none" as the categories of a pandas frame. The default is "none" for a pipeline with a

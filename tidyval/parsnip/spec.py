@@ -10,7 +10,7 @@ from tidyval.core.arguments import check_choice, check_flag
 from tidyval.core.errors import ArgumentError, alternatives, listing
 from tidyval.core.frames import Data
 from tidyval.core.methods import ModelSpecVerbs
-from tidyval.core.placeholders import Tunable, check_tuned, chosen, marked
+from tidyval.core.placeholders import Tunable, check_tuned, chosen, is_bare_tune, marked, tune
 from tidyval.core.record import Recorded, frozen
 from tidyval.core.verbs import verb
 from tidyval.parsnip.engine import ENGINES, Arguments, Engine, Mode
@@ -141,7 +141,10 @@ def _engine_arguments(spec: ModelSpec, given: Arguments) -> Arguments:
     engine = spec.implementation()
     if engine.takes_any_argument:
         return given
-    renamed = {name.replace(".", "_"): value for name, value in given.items()}
+    renamed = {
+        name.replace(".", "_"): tune(name) if "." in name and is_bare_tune(value) else value
+        for name, value in given.items()
+    }
     main = {in_r.replace(".", "_"): name for name, (in_r, _) in engine.main_arguments.items()}
     for name in renamed:
         if name in engine.engine_arguments:

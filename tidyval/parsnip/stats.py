@@ -7,13 +7,15 @@ import polars as pl
 
 from tidyval.core.arguments import check_choice, check_number
 from tidyval.core.arrays import Bools, Floats, Predictors
-from tidyval.core.errors import ArgumentError
+from tidyval.core.errors import ArgumentError, DataError
 from tidyval.core.factors import is_nominal
 from tidyval.core.formula import parse_formula
 from tidyval.core.frames import Data, Vector, as_frame, frame_of, from_floats, pick, to_floats
 from tidyval.core.methods import LinearModelVerbs
+from tidyval.core.names import make_unique
 from tidyval.core.record import frozen
 from tidyval.core.syntax.deparse import deparse
+from tidyval.core.syntax.nodes import Apply
 from tidyval.core.verbs import verb
 from tidyval.parsnip.encoder import predictors_frame
 from tidyval.parsnip.engine import EngineFit
@@ -37,7 +39,7 @@ class LinearModel(LinearModelVerbs):
 
     @property
     def coefficients(self) -> dict[str, float]:
-        return dict(zip(self.fit.terms, self.fit.coefficients.tolist(), strict=True))
+        return dict(zip(make_unique(self.fit.terms), self.fit.coefficients.tolist(), strict=True))
 
     def __repr__(self) -> str:
         return repr(self.fit)
@@ -46,7 +48,7 @@ class LinearModel(LinearModelVerbs):
 def _fitted_by(
     spec: ModelSpec, formula: str, data: pl.DataFrame, weights: str | Vector | None
 ) -> LinearModel:
-    frame, column = split_weights(data, weights, "weights")
+    frame, column = split_weights(data, weights, "weights", kept=data.columns)
     training = prepare_formula(spec, formula, frame, column)
     model = fit_training(spec, training)
     assert isinstance(model.fit, LinearFit)
@@ -76,13 +78,16 @@ def glm(
     """Fit a generalised linear model; `control` may set `epsilon` and `maxit`.
 
     A binomial outcome is a factor, whose second level is the success, or zeros and ones, or
-    proportions with the numbers of trials as `weights`.
+    `cbind(successes, failures)`, or proportions with the numbers of trials as `weights`.
 
     >>> round(tv.glm("am ~ wt", tv.binomial, tv.data("mtcars")).coef()["wt"], 3)
     -4.024
     """
     frame, family = as_frame(data), as_family(family)
     left = parse_formula(formula).left
+    if isinstance(left, Apply) and left.name == "cbind":
+        formula, weights = _as_proportions(formula, family, frame, weights)
+        left = parse_formula(formula).left
     outcome_only = parse_formula("~ 1" if left is None else f"{deparse(left)} ~ 1")
     outcome = outcome_only.learn(frame).outcome(frame)
     classifies = is_nominal(outcome.dtype) or outcome.dtype == pl.Boolean
@@ -90,6 +95,27 @@ def glm(
     return _fitted_by(
         set_engine(spec, "glm", family=family, control=control), formula, frame, weights
     )
+
+
+def _as_proportions(
+    formula: str, family: Family, data: pl.DataFrame, weights: object
+) -> tuple[str, pl.Series]:
+    """`cbind(successes, failures) ~ x` as a formula of proportions, and the numbers of trials."""
+    parsed = parse_formula(formula)
+    assert isinstance(parsed.left, Apply)
+    counts = [f"({deparse(operand)})" for operand in parsed.left.operands]
+    if len(counts) != 2 or family.base != "binomial":
+        raise ArgumentError("cbind() takes successes and failures, with `family=tv.binomial`.")
+    if weights is not None:
+        raise ArgumentError("With cbind(), multiply both counts by the `weights` instead.")
+    successes, failures = (
+        to_floats(parse_formula(f"I{each} ~ 1").learn(data).outcome(data)) for each in counts
+    )
+    if (successes < 0).any() or (failures < 0).any():
+        raise DataError(f"The counts in {deparse(parsed.left)} cannot be negative.")
+    trials = " + ".join(counts)
+    share = f"ifelse({trials} == 0, 0, {counts[0]} / ({trials}))"
+    return f"{share} ~ {deparse(parsed.right)}", from_floats("trials", successes + failures)
 
 
 @verb
@@ -141,7 +167,10 @@ def predict(
 
 @verb
 def coef(object: LinearModel) -> dict[str, float]:
-    """The coefficients by term, with NaN for an aliased one."""
+    """The coefficients by term, with NaN for an aliased one.
+
+    If two terms have one name, the second is told apart as by R's `make.unique`: `x2`, `x2.1`.
+    """
     return object.coefficients
 
 

@@ -59,6 +59,7 @@ class Target:
     levels: tuple[str, ...] | None = None
     ordered: bool = False
     seen: tuple[int, ...] = ()
+    is_boolean: bool = False
 
 
 @frozen
@@ -281,7 +282,9 @@ def _training(
     keep = _complete_rows(engine, x, y, weights, route)
     target = Target(y.name)
     if y.levels is not None:
-        target = Target(y.name, y.levels, y.ordered, _seen(engine, y, y.levels, keep, weights))
+        target = Target(
+            y.name, y.levels, y.ordered, _seen(engine, y, y.levels, keep, weights), y.is_boolean
+        )
         check_cells(len(keep), len(target.seen), "The class probabilities", _FEWER_CLASSES)
         if len(target.seen) < len(y.levels):
             renumbered = np.full(len(y.levels) + 1, MISSING_CODE)
@@ -295,9 +298,10 @@ def _training(
         weights = None if weights is None else weights[kept]
     intercept = route == "xy" or encoder.design is None or encoder.design.intercept
     blocks = () if encoder.design is None else encoder.design.blocks
-    return Training(
-        Task(x, y, weights, intercept, route=route, blocks=blocks), encoder, target, kept
+    task = Task(
+        x, y, weights, intercept, route=route, blocks=blocks, all_levels=target.levels or ()
     )
+    return Training(task, encoder, target, kept)
 
 
 def _outcome(spec: ModelSpec, column: pl.Series, rows: int) -> Outcome:

@@ -21,6 +21,7 @@ from tidyval.plots.observed import coord_obs_pred
 from tidyval.plots.style import COLOURS, GUIDE, colours, house_theme
 from tidyval.postprocess.calibrator import learn_calibrator
 from tidyval.tuning.results import TuneResults
+from tidyval.yardstick.cases import event_code
 from tidyval.yardstick.columns import By
 
 if TYPE_CHECKING:
@@ -78,16 +79,18 @@ def _reliability(
 ) -> "ggplot":
     import plotnine as p9
 
-    event = int(check_choice(event_level, "event_level", ("auto", "first", "second")) == "second")
-    given = read_predicted(data, truth, estimate, by, event=event)
+    check_choice(event_level, "event_level", ("auto", "first", "second"))
+    asked = None if event_level == "auto" else event_level
+    given = read_predicted(data, truth, estimate, by, event_level=asked)
+    event = event_code(asked, given.truth.event)
     levels = given.truth.levels
     if levels is None:
         raise ArgumentError(
             f"{given.truth.name!r} holds numbers. Use cal_plot_regression(), or tv.factor()."
         )
     shown = range(len(levels)) if len(levels) > 2 and event_level == "auto" else [event]
-    if event_level == "auto" and given.layout.probabilities[0] is None:
-        shown = [1]
+    if event_level == "auto" and given.layout.probabilities[event] is None:
+        shown = [1 - event]
     curves, rugs = [], []
     for group, rows in _complete_groups(given, len(shown)):
         for level in shown:

@@ -8,7 +8,7 @@ import polars as pl
 
 from tidyval.core.arguments import check_choice, check_flag
 from tidyval.core.errors import ArgumentError, collect_warnings
-from tidyval.core.factors import as_factor
+from tidyval.core.factors import as_factor, factor_dtype, with_levels
 from tidyval.core.verbs import verb
 from tidyval.plots.labels import whole_breaks
 from tidyval.plots.style import COLOURS, GUIDE, colours, house_theme
@@ -84,7 +84,9 @@ def _is_regular(results: TuneResults) -> bool:
 
 
 def _short(column: pl.Series) -> pl.Series:
-    return as_factor(column.round_sig_figs(3) if column.dtype.is_float() else column)
+    factor = as_factor(column.round_sig_figs(3) if column.dtype.is_float() else column)
+    present = factor.drop_nulls().unique().sort().to_list()
+    return with_levels(factor, factor_dtype(present))
 
 
 def _lines(results: TuneResults, summary: pl.DataFrame) -> tuple["ggplot", pl.DataFrame]:

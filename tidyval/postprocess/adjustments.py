@@ -58,7 +58,7 @@ def adjust_numeric_calibration(
 def adjust_probability_threshold(x: Tailor, threshold: float | Tune = 0.5) -> Tailor:
     """Predict the first of two levels when its probability is at least `threshold`.
 
-    It is the first level whatever `event_level` the metrics use. See also `cost_threshold`.
+    It is the first level, or True, whatever `event_level` the metrics use. See `cost_threshold`.
     """
     return x.adding("probability_threshold", threshold=threshold)
 

@@ -23,6 +23,7 @@ class Layout(NamedTuple):
     probabilities: tuple[str | None, ...] = ()
     levels: tuple[str, ...] | None = None
     ordered: bool = False
+    event: int = 0
 
     def chances(self, frame: pl.DataFrame) -> Floats:
         """A column of probabilities for each level."""
@@ -60,12 +61,14 @@ class Layout(NamedTuple):
         return columns
 
 
-def model_layout(levels: tuple[str, ...] | None, ordered: bool, has_probabilities: bool) -> Layout:
+def model_layout(
+    levels: tuple[str, ...] | None, ordered: bool, has_probabilities: bool, event: int
+) -> Layout:
     """The columns that a model's `predict` gives."""
     if levels is None:
         return Layout(".pred")
     names = tuple(f".pred_{level}" for level in levels if has_probabilities)
-    return Layout(".pred_class", names, levels, ordered)
+    return Layout(".pred_class", names, levels, ordered, event)
 
 
 def by_level(names: Sequence[str], truth: Outcome, event: int = 0) -> tuple[str | None, ...]:

@@ -29,9 +29,17 @@ def fit(
     check_tuned(object.tunables(), "fit the tailor")
     frame = as_frame(data)
     truth = to_outcome(get_column(frame, outcome, "outcome"))
-    names = () if probabilities is None else by_level(resolve(probabilities, Columns(frame)), truth)
+    names = (
+        ()
+        if probabilities is None
+        else by_level(resolve(probabilities, Columns(frame)), truth, truth.event)
+    )
     layout = Layout(
-        get_column(frame, estimate, "estimate").name, names, truth.levels, truth.ordered
+        get_column(frame, estimate, "estimate").name,
+        names,
+        truth.levels,
+        truth.ordered,
+        truth.event,
     )
     object.check_layout(layout)
     done: list[Adjustment] = []

@@ -9,6 +9,7 @@ import polars as pl
 
 from tidyval.core.arguments import check_choice, check_flag, check_number
 from tidyval.core.arrays import MISSING_CODE, Floats, Ints, Outcome, Predictions
+from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, listing
 from tidyval.core.methods import TailorVerbs
 from tidyval.core.placeholders import Tunable, Tune, chosen, marked
@@ -201,19 +202,22 @@ class Tailor(TailorVerbs):
             return Predictions(made.numeric.clip(*limits))
         assert made.probabilities is not None
         if calibrator is None:
-            return Predictions(None, self.classes(made.probabilities), made.probabilities)
+            classes = self.classes(made.probabilities, self.layout.event if self.layout else 0)
+            return Predictions(None, classes, made.probabilities)
         probabilities = calibrator(made.probabilities[0])[None]
         return Predictions(None, likeliest(probabilities), probabilities)
 
-    def classes(self, probabilities: Floats) -> Ints:
-        """The classes that the threshold and the equivocal zone give."""
+    def classes(self, probabilities: Floats, event: int) -> Ints:
+        """The classes that the threshold and the equivocal zone give, for this event."""
+        if event:
+            note_correction("the threshold of booleans is that of True")
         rules = [each.arguments for each in self.adjustments if each.output == "class"]
         rule = {"threshold": 0.5} | {name: value for r in rules for name, value in r.items()}
-        first, cut = probabilities[..., 0], rule["threshold"]
-        unknown = np.isnan(first)
+        chance, cut = probabilities[..., event], rule["threshold"]
+        unknown = np.isnan(chance)
         if "value" in rule:
-            unknown |= (first >= cut - rule["value"]) & (first <= cut + rule["value"])
-        return np.where(unknown, MISSING_CODE, first < cut)
+            unknown |= (chance >= cut - rule["value"]) & (chance <= cut + rule["value"])
+        return np.where(unknown, MISSING_CODE, (chance < cut) != event)
 
     def __repr__(self) -> str:
         count, trained = len(self.adjustments), " [trained]" * (self.layout is not None)

@@ -4,6 +4,8 @@ import asyncio
 import shutil
 from pathlib import Path
 
+import yaml
+
 from tidyval.core.errors import TidyvalError, import_extra
 from tidyval.r.locate import completion_mark, find_interpreter, managed_prefix, python_in, side_file
 from tidyval.r.session import Worker
@@ -46,9 +48,7 @@ def install(progress: bool = True) -> Path:
 
 async def _build(prefix: Path, progress: bool) -> None:
     rattler = import_extra("rattler", "r", "Installing R")
-    wanted = import_extra("yaml", "r", "Installing R").safe_load(
-        side_file("environment.yml").read_text("utf-8")
-    )
+    wanted = yaml.safe_load(side_file("environment.yml").read_text("utf-8"))
     from rattler.exceptions import GatewayError, InstallerError, SolverError
 
     try:

@@ -10,11 +10,13 @@ import sys
 import tempfile
 import threading
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from tidyval.core.arguments import check_number
 from tidyval.core.errors import ArgumentError, TidyvalError
+from tidyval.core.threads import interruptibly
 from tidyval.r.locate import (
     HOW_TO_GET_R,
     RNotFoundError,
@@ -136,7 +138,7 @@ def request(code: str, inputs: Wire, timeout: float | None = None) -> dict[str, 
         worker = _worker = _worker or Worker(find_interpreter().python)
         reply = None
         try:
-            reply = worker.exchange(code, inputs, timeout)
+            reply = interruptibly(partial(worker.exchange, code, inputs, timeout))
         finally:
             if reply is None:
                 stop()

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from tidyval.core.arrays import Floats, Ints, kernel
+from tidyval.core.arrays import Floats, Ints
+from tidyval.core.compiling import kernel
 
 _MOST_ROUNDS = 10
 _MOST_QUICK_PASSES = 50

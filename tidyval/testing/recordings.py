@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from tidyval.core.files import write_whole
 from tidyval.r import session
 from tidyval.r.session import Answer
 from tidyval.r.wire import NA_DOUBLE_BITS, NA_INTEGER, Wire, to_series
@@ -75,7 +76,7 @@ class Recording:
             for line in [{"format": FORMAT}, *kept]
         )
         self.path.parent.mkdir(exist_ok=True)
-        self.path.write_text("".join(lines), "utf-8", newline="\n")
+        write_whole(self.path, "".join(lines).encode())
 
 
 def _key(code: str, inputs: Wire) -> str:

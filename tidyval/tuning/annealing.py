@@ -47,7 +47,7 @@ def control_sim_anneal(
     time_limit: float | None = None,
     *,
     save_workflow: bool = True,
-    event_level: EventLevel = "first",
+    event_level: EventLevel = None,
     parallel_over: ParallelOver = None,
     allow_par: bool = True,
 ) -> AnnealControl:

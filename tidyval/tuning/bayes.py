@@ -99,7 +99,7 @@ def control_bayes(
     time_limit: float | None = None,
     *,
     save_workflow: bool = True,
-    event_level: EventLevel = "first",
+    event_level: EventLevel = None,
     parallel_over: ParallelOver = None,
     allow_par: bool = True,
 ) -> BayesControl:

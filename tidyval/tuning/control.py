@@ -9,8 +9,8 @@ from tidyval.core.errors import ArgumentError
 from tidyval.core.record import Recorded, frozen
 from tidyval.core.verbs import verb
 from tidyval.workflows.bundle import Workflow
+from tidyval.yardstick.cases import EventLevel as EventLevel
 
-EventLevel: TypeAlias = Literal["first", "second"]
 ParallelOver: TypeAlias = Literal["resamples", "everything"] | None
 Extract: TypeAlias = Callable[[Workflow], Any] | None
 
@@ -24,13 +24,13 @@ class Control(Recorded):
     extract: Extract = None
     save_pred: bool = False
     save_workflow: bool = True
-    event_level: EventLevel = "first"
+    event_level: EventLevel = None
     parallel_over: ParallelOver = None
 
     def __post_init__(self) -> None:
         for name in ("verbose", "allow_par", "save_pred", "save_workflow"):
             check_flag(getattr(self, name), name)
-        check_choice(self.event_level, "event_level", ("first", "second"))
+        check_choice(self.event_level, "event_level", ("first", "second", None))
         check_choice(self.parallel_over, "parallel_over", (None, "resamples", "everything"))
         if not (self.extract is None or callable(self.extract)):
             raise ArgumentError("`extract` must be a function of a fitted workflow, or None.")
@@ -59,7 +59,7 @@ def control_grid(
     save_pred: bool = False,
     *,
     save_workflow: bool = True,
-    event_level: EventLevel = "first",
+    event_level: EventLevel = None,
     parallel_over: ParallelOver = None,
 ) -> Control:
     """Set the options of `tune_grid`.
@@ -70,7 +70,7 @@ def control_grid(
     - `save_pred` keeps the held-out predictions for `collect_predictions`.
     - `save_workflow` lets `fit_best` and `extract_workflow` use the workflow. Unlike in R, it is on
       by default.
-    - `event_level` says which of two levels is the event.
+    - `event_level` says which of two levels is the event: by default the first, or True.
     - `parallel_over="everything"` also spreads each resample's candidates over the workers, and,
       as in R, starts each fit from the resample's seed. A single resample always runs that way.
     """
@@ -87,7 +87,7 @@ def control_resamples(
     save_pred: bool = False,
     *,
     save_workflow: bool = True,
-    event_level: EventLevel = "first",
+    event_level: EventLevel = None,
     parallel_over: ParallelOver = None,
 ) -> Control:
     """Set the options of `fit_resamples`, which are those of `control_grid`."""
@@ -97,6 +97,6 @@ def control_resamples(
 
 
 @verb
-def control_last_fit(verbose: bool = False, event_level: EventLevel = "first") -> Control:
+def control_last_fit(verbose: bool = False, event_level: EventLevel = None) -> Control:
     """Set the options of `last_fit`, which always keeps its predictions and its fit."""
     return Control(verbose, save_pred=True, event_level=event_level)

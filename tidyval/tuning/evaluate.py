@@ -20,6 +20,7 @@ from tidyval.tuning.progress import with_progress
 from tidyval.tuning.results import Search, TuneResults
 from tidyval.tuning.search import with_outcome_levels
 from tidyval.tuning.workers import Item, Shared, run_tasks, worker_count
+from tidyval.workflows.molding import check_weights_are_added
 
 # Values in the data times fits: past this, one resample is sure to be worth a thread.
 _HEAVY = 100_000
@@ -138,6 +139,7 @@ def gather(
         for text in dict.fromkeys(note.text for note in notes):
             warn(text)
     else:
+        check_weights_are_added(search.workflow, search.resamples.data)
         _warn_of_notes(notes)
     finished = np.full(len(search.resamples), not evaluation.interrupted)
     finished[[report.resample for report in reports]] = True

@@ -1,24 +1,27 @@
 """Carrying out a plan on one resample."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import polars as pl
 
 from tidyval.core.arrays import Floats, Ints, Outcome, Predictions, stack_predictions
-from tidyval.core.corrections import collect_corrections
-from tidyval.core.errors import TidyvalError, collect_warnings
-from tidyval.core.frames import get_column
+from tidyval.core.corrections import collect_corrections, note_correction
+from tidyval.core.errors import ArgumentError, TidyvalError, collect_warnings, warn
+from tidyval.core.frames import get_column, to_outcome
+from tidyval.core.placeholders import marked
 from tidyval.core.random.stream import Stream, current_stream, use_stream
+from tidyval.core.record import frozen
 from tidyval.parsnip.training import ModelFit, Training, fit_training, predict_arrays
 from tidyval.postprocess.specification import Tailor
+from tidyval.recipes.specification import Recipe
 from tidyval.rsample.calibration import calibration_split
 from tidyval.rsample.split import Split, take
-from tidyval.tuning.control import Control
+from tidyval.tuning.control import Control, EventLevel
 from tidyval.tuning.plan import FitPlan, PreprocessorPlan
 from tidyval.tuning.tailoring import by_candidate
 from tidyval.tuning.workers import stop_requested
@@ -74,17 +77,66 @@ class HeldOut(NamedTuple):
         """The predictions of one of the candidates."""
         return self._replace(predictions=self.predictions.of(position))
 
-    def score(self, metrics: MetricSet, event_level: str) -> list[Score]:
+    def rows(self, rows: Ints) -> "HeldOut":
+        """These rows of every candidate."""
+        kinds = vars(self.predictions).values()
+        return HeldOut(
+            replace(self.truth, values=self.truth.values[rows]),
+            Predictions(*(None if each is None else each.take(rows, axis=1) for each in kinds)),
+            None if self.weights is None else self.weights[rows],
+            {name: column.gather(rows) for name, column in self.groups.items()},
+        )
+
+    def on_original_scale(self, mold: Mold, data: pl.DataFrame) -> "HeldOut | None":
+        """With the preprocessor's change to a numeric outcome undone, if there is one to undo."""
+        observed = mold.original_outcome(data)
+        if observed is None or self.predictions.numeric is None:
+            return None
+        try:
+            restored = mold.to_original_scale(self.predictions.numeric.ravel())
+        except ArgumentError:
+            return None
+        predictions = Predictions(restored.reshape(self.predictions.numeric.shape))
+        return self._replace(truth=to_outcome(observed), predictions=predictions)
+
+    def score(self, metrics: MetricSet, event_level: EventLevel) -> list[Score]:
         return metrics.score(self.truth, self.predictions, self.weights, event_level, self.groups)
 
 
-class Batch(NamedTuple):
-    """The candidates that share a preprocessor, on one resample."""
+Scale: TypeAlias = tuple[float, ...]
+"""A few figures of the observed values, which tell one scale of an outcome from another."""
+
+
+def scale_of(truth: Outcome) -> Scale:
+    if truth.levels is not None:
+        return ()
+    values = truth.values[np.isfinite(truth.values)]
+    return (
+        float(np.abs(values).sum()),
+        float(values.min(initial=np.inf)),
+        float(values.max(initial=-np.inf)),
+    )
+
+
+def is_same_scale(first: Scale, second: Scale) -> bool:
+    slack = 1e-9 * max(first[:1] + second[:1], default=0)
+    return len(first) == len(second) and np.allclose(first, second, rtol=0, atol=slack)
+
+
+@frozen
+class Batch:
+    """The candidates that share a preprocessor, on one resample.
+
+    `scale` is that of the observed values; pooled scores have none. `original` is the batch on the
+    outcome's original scale, where the preprocessor changed that and the change can be undone.
+    """
 
     resample: int
     candidates: Ints
     scores: list[Score]
     held_out: HeldOut | None
+    scale: Scale | None = None
+    original: "Batch | None" = None
 
 
 @dataclass
@@ -180,7 +232,7 @@ class _Run:
                     candidates += numbers
         if candidates:
             with self.report.stage("metrics", candidates):
-                self.score(prepared.assessed, candidates, stack_predictions(predictions))
+                self.score(prepared, candidates, stack_predictions(predictions))
 
     def prepare(self, workflow: Workflow) -> _Prepared:
         trained, training = mold(workflow, self.analysis, self.shared_steps)
@@ -225,12 +277,49 @@ class _Run:
             with self.report.stage("extract", candidates):
                 self.report.extracts.update(dict.fromkeys(candidates, extract(fitted)))
 
-    def score(self, rows: NewRows, candidates: list[int], predictions: Predictions) -> None:
-        job = self.job
-        groups = {
-            name: get_column(self.assessment, name, "by") for name in job.metrics.group_columns
-        }
+    def score(self, prepared: _Prepared, candidates: list[int], predictions: Predictions) -> None:
+        rows, by = prepared.assessed, self.job.metrics.group_columns
+        groups = {name: get_column(self.assessment, name, "by") for name in by}
         held_out = HeldOut(rows.truth, predictions, rows.weights, groups)
+        original = held_out.on_original_scale(prepared.mold, self.assessment)
+        if predictions.numeric is not None and _tunes_the_scale(self.job.workflow, prepared.mold):
+            held_out, original = _for_all_candidates(original), None
+        batch = self.batch(candidates, held_out)
+        if original is not None:
+            # These scores may never be asked for, so they must not disturb the search.
+            with suppress(*FAILURES), collect_warnings():
+                batch = replace(batch, original=self.batch(candidates, original))
+        self.report.batches.append(batch)
+
+    def batch(self, candidates: list[int], held_out: HeldOut) -> Batch:
+        job = self.job
         scores = [] if job.pooled else held_out.score(job.metrics, job.control.event_level)
         kept = held_out if job.pooled or job.control.save_pred else None
-        self.report.batches.append(Batch(self.report.resample, np.array(candidates), scores, kept))
+        scale = scale_of(held_out.truth)
+        return Batch(self.report.resample, np.array(candidates), scores, kept, scale)
+
+
+def _tunes_the_scale(workflow: Workflow, mold: Mold) -> bool:
+    """Whether the candidates' recipes may each leave the outcome on another scale."""
+    if mold.recipe is None or not isinstance(workflow.preprocessor, Recipe):
+        return False
+    is_reached = False
+    trained = mold.recipe.require_trained().progress.steps
+    for step, result in zip(workflow.preprocessor.steps, trained, strict=True):
+        changes_outcome = mold.outcome in result.outcomes
+        if changes_outcome or step.rows == "changed":
+            is_reached |= bool(marked(step.arguments))
+        if changes_outcome and is_reached:
+            return True
+    return False
+
+
+def _for_all_candidates(original: HeldOut | None) -> HeldOut:
+    if original is None:
+        raise ArgumentError(
+            "A tuned step changes the outcome in a way that cannot be undone, so the candidates' "
+            "errors cannot be compared. Give that step a value, or leave the outcome out of it."
+        )
+    note_correction("scores compared on the outcome's original scale")
+    warn("A tuned step changes the outcome, so scores and predictions are on its original scale.")
+    return original

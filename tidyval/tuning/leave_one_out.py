@@ -1,7 +1,6 @@
 """Leave-one-out for least squares from a single fit: a row's error is its residual / (1 - h)."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -14,10 +13,10 @@ from tidyval.core.syntax.walk import summands
 from tidyval.parsnip.engines.linear_fit import LinearFit
 from tidyval.parsnip.training import fit_training
 from tidyval.recipes.specification import Recipe
-from tidyval.tuning.execute import FAILURES, Batch, HeldOut, Report
+from tidyval.tuning.execute import FAILURES, Batch, HeldOut, Report, scale_of
 from tidyval.tuning.results import Search
 from tidyval.workflows.bundle import Workflow
-from tidyval.workflows.molding import mold
+from tidyval.workflows.molding import Mold, mold
 
 # Steps and functions whose value for a row does not depend on the other rows.
 _FIXED_STEPS = {"log", "sqrt", "inverse", "logit", "invlogit", "relu", "ratio", "interact", "dummy"}
@@ -57,7 +56,7 @@ def _learns_nothing_that_matters(workflow: Workflow) -> bool:
     return set(names) <= _FIXED_STEPS and polynomials <= 1
 
 
-def _left_out(search: Search, values: Mapping[str, Any]) -> tuple[Outcome, Floats] | None:
+def _left_out(search: Search, values: Mapping[str, Any]) -> tuple[Mold, Outcome, Floats] | None:
     """The outcome and each row's prediction by the fit without it; NaN where that needs a refit."""
     workflow = search.workflow.with_values(values)
     with collect_warnings() as warnings:
@@ -71,7 +70,7 @@ def _left_out(search: Search, values: Mapping[str, Any]) -> tuple[Outcome, Float
     if warnings or scales_outcome or training.kept is not None or not isinstance(fit, LinearFit):
         return None
     room = np.where(fit.leverages < _MOST_LEVERAGE, 1 - fit.leverages, np.nan)
-    return training.task.y, training.task.y.values - fit.residuals / room
+    return trained, training.task.y, training.task.y.values - fit.residuals / room
 
 
 def shortcut_reports(search: Search, candidates: Mapping[int, Mapping[str, Any]]) -> list[Report]:
@@ -88,16 +87,22 @@ def shortcut_reports(search: Search, candidates: Mapping[int, Mapping[str, Any]]
     ):
         return []
     fits = [fit for values in candidates.values() if (fit := _left_out(search, values))]
-    if len(fits) < len(candidates) or any((y.values != fits[0][0].values).any() for y, _ in fits):
+    if len(fits) < len(candidates):
         return []
-    truth, numbers = fits[0][0], np.array(list(candidates))
-    predicted = np.array([values for _, values in fits])
-    usable = ~np.isnan(predicted).any(axis=0)
-    reports = []
-    for resample, split in enumerate(search.resamples.members):
-        row = split.out_id
-        if usable[row[0]]:
-            observed = replace(truth, values=truth.values[row])
-            held_out = HeldOut(observed, Predictions(predicted[:, row]), None, {})
-            reports.append(Report(resample, [Batch(resample, numbers, [], held_out)]))
-    return reports
+    molds, truths, predicted = zip(*fits, strict=True)
+    if any((truth.values != truths[0].values).any() for truth in truths):
+        return []
+    numbers, usable = np.array(list(candidates)), ~np.asarray(np.isnan(predicted).any(axis=0))
+    whole = HeldOut(truths[0], Predictions(np.array(predicted)), None, {})
+    original = whole.on_original_scale(molds[0], search.resamples.data)
+
+    def batch(resample: int, held_out: HeldOut, original: HeldOut | None = None) -> Batch:
+        one = held_out.rows(search.resamples.members[resample].out_id)
+        restored = None if original is None else batch(resample, original)
+        return Batch(resample, numbers, [], one, scale_of(one.truth), restored)
+
+    return [
+        Report(resample, [batch(resample, whole, original)])
+        for resample, split in enumerate(search.resamples.members)
+        if usable[split.out_id[0]]
+    ]

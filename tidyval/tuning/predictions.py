@@ -18,7 +18,7 @@ from tidyval.core.arrays import (
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, DataError, warn
 from tidyval.core.factors import from_codes
-from tidyval.core.frames import from_floats, pick
+from tidyval.core.frames import from_floats, from_outcome, pick
 from tidyval.core.record import frozen
 from tidyval.core.verbs import verb
 from tidyval.parsnip.prediction import prediction_columns
@@ -157,7 +157,7 @@ def _summarized(results: TuneResults, long: _Long) -> _Long:
     classes = likeliest.copy()
     for candidate in np.unique(long.candidates).tolist():
         own, values = long.candidates == candidate, results.candidates.row(candidate, named=True)
-        classes[:, own] = tailor.with_values(values).classes(chances[:, own])
+        classes[:, own] = tailor.with_values(values).classes(chances[:, own], long.truth.event)
     if (classes != likeliest).any():
         note_correction("averaged classes follow the threshold")
     return replace(long, predictions=Predictions(None, classes, chances))
@@ -182,12 +182,7 @@ def collect_predictions(
     long = _long(x, x.listed if parameters is None else matching_candidates(x, parameters))
     if check_flag(summarize, "summarize"):
         long = _summarized(x, long)
-    name, values, levels = long.truth.name, long.truth.values, long.truth.levels
-    truth = (
-        from_floats(name, values)
-        if levels is None
-        else from_codes(name, values, levels, long.truth.ordered)
-    )
+    name, truth = long.truth.name, from_outcome(long.truth)
     ids = [] if summarize else x.resamples.ids[long.resamples].get_columns()
     frame = labelled(
         x, long.candidates, [*_columns(x, long), *ids, truth, pl.Series(".row", long.rows)]
@@ -249,7 +244,7 @@ def conf_mat_resampled(
     counts = np.bincount((classes[0] * size + long.truth.values)[known], minlength=size * size)
     cells = counts / x.resamples.ids["id"].gather(long.resamples).n_unique()
     if not check_flag(tidy, "tidy"):
-        return ConfMat(cells.reshape(size, size), levels)
+        return ConfMat(cells.reshape(size, size), levels, event=long.truth.event)
     predicted, actual = np.divmod(np.arange(size * size), size)
     labels = [from_codes("Prediction", predicted, levels), from_codes("Truth", actual, levels)]
     return pl.DataFrame([*labels, pl.Series("Freq", cells)])
@@ -257,7 +252,7 @@ def conf_mat_resampled(
 
 @verb
 def compute_metrics(
-    x: TuneResults, metrics: MetricSet, *, summarize: bool = True, event_level: EventLevel = "first"
+    x: TuneResults, metrics: MetricSet, *, summarize: bool = True, event_level: EventLevel = None
 ) -> pl.DataFrame:
     """Score the saved predictions with other metrics, without fitting again."""
     saved(x, matching_candidates(x, None))
@@ -269,7 +264,7 @@ def compute_metrics(
         batches = pooled_scores(search, x.batches)
     else:
         batches = [
-            batch._replace(scores=batch.held_out.score(search.metrics, event_level))
+            replace(batch, scores=batch.held_out.score(search.metrics, event_level))
             for batch in x.batches
             if batch.held_out is not None
         ]

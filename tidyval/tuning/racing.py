@@ -58,7 +58,7 @@ def control_race(
     randomize: bool = True,
     *,
     save_workflow: bool = True,
-    event_level: EventLevel = "first",
+    event_level: EventLevel = None,
     parallel_over: ParallelOver = "everything",
 ) -> RaceControl:
     """Set the options of `tune_race_anova`, besides those of `control_grid`.

@@ -102,7 +102,8 @@ class TuneResults(TuneResultsVerbs):
         shape = (ids.height, self.candidates.height, len(first))
         estimates, rows = np.full(shape, np.nan), np.zeros(shape, np.int64)
         scored = np.zeros(shape[:2], np.bool_)
-        for resample, candidates, scores, _ in batches:
+        for batch in batches:
+            resample, candidates, scores = batch.resample, batch.candidates, batch.scores
             estimates[resample, candidates] = np.transpose([score.values for score in scores])
             rows[resample, candidates] = np.transpose([score.rows for score in scores])
             scored[resample, candidates] = True

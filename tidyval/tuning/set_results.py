@@ -1,6 +1,7 @@
 """Reading and ranking the results of a workflow set."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from tidyval.dials.parameter_set import ParameterSet
 from tidyval.parsnip.spec import ModelSpec
 from tidyval.tuning import collect, final_fit, predictions, selection
 from tidyval.tuning.results import TuneResults
+from tidyval.tuning.scales import on_one_scale
 from tidyval.tuning.sets import WorkflowSet
 from tidyval.tuning.summaries import choose_metric, loss
 from tidyval.workflows import extractors
@@ -81,15 +83,14 @@ def rank_results(
 ) -> pl.DataFrame:
     """Rank every candidate by `rank_metric`, the first by default; or each workflow's best.
 
-    Candidates that were scored on fewer resamples or rows than their rivals come last.
+    Candidates that were scored on fewer resamples or rows than their rivals come last. Workflows
+    that predict on different scales, as for `y` and `log(y)`, are scored on the original one.
     """
+    x = _comparable(x)
     found = x.results()
     first = next(iter(found.values()))
     usual = first.search.main_metric.name
     metric = choose_metric(first, usual if rank_metric is None else rank_metric)
-    if not all(first.resamples.has_rows_of(each.resamples) for each in found.values()):
-        raise ArgumentError("The workflows were scored on different resamples. Use the same ones.")
-    x = x[list(found)]
     rows = _stacked(x, lambda each: _rows_scored(each, metric.name))
     summary = collect_metrics(x)
     keys = ["wflow_id", ".config"]
@@ -126,6 +127,16 @@ def rank_results(
     )
 
 
+def _comparable(x: WorkflowSet) -> WorkflowSet:
+    """The workflows that have results, with their scores on one scale."""
+    found = x.results()
+    first = next(iter(found.values()))
+    if not all(first.resamples.has_rows_of(each.resamples) for each in found.values()):
+        raise ArgumentError("The workflows were scored on different resamples. Use the same ones.")
+    scaled = on_one_scale(found).items()
+    return replace(x, members={id: replace(x.members[id], result=each) for id, each in scaled})
+
+
 def _rows_scored(results: TuneResults, metric: str) -> pl.DataFrame:
     table = results.table
     rows = table.rows[table.counted, :, table.metrics.index(choose_metric(results, metric).name)]
@@ -135,6 +146,7 @@ def _rows_scored(results: TuneResults, metric: str) -> pl.DataFrame:
 @verb
 def fit_best(x: WorkflowSet, metric: str | None = None, **options: Any) -> Workflow:
     """Fit the best candidate of the best workflow on all the resampled rows."""
+    x = _comparable(x)
     id = rank_results(x, metric, select_best=True)["wflow_id"][0]
     return final_fit.fit_best(extract_workflow_set_result(x, id), metric=metric, **options)
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from tidyval.core.arrays import Bools, Floats, Ints
 from tidyval.core.errors import ArgumentError, DataError, alternatives, warn
+from tidyval.core.sums import precise_mean
 from tidyval.tuning.results import TuneResults
 from tidyval.yardstick.metric import Metric
 
@@ -21,11 +22,10 @@ def summarize(estimates: Floats) -> Summary:
     known = ~np.isnan(estimates)
     n = known.sum(axis=0)
     with np.errstate(invalid="ignore", divide="ignore"):
-        # Summing in sorted order makes candidates with the same scores tie exactly, as in R.
-        mean = np.nansum(np.sort(estimates, axis=0), axis=0, dtype=np.longdouble) / n
+        mean = precise_mean(np.where(known, estimates, 0), n)
         squares = np.where(known, estimates - mean, 0) ** 2
         std_err = np.sqrt(squares.sum(axis=0) / (n - 1) / n)
-    return Summary(mean.astype(np.float64), n, std_err.astype(np.float64))
+    return Summary(mean, n, std_err)
 
 
 def choose_metric(results: TuneResults, name: str | None) -> Metric:

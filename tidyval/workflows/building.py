@@ -20,7 +20,7 @@ def _changed(x: Workflow, **parts: Any) -> Workflow:
     return replace(x, state=None, **parts)
 
 
-def _without(x: Workflow, present: bool, name: str, **parts: None) -> Workflow:
+def _without(x: Workflow, present: bool, name: str, **parts: Any) -> Workflow:
     if not present:
         warn(f"The workflow has no {name} to remove.")
         return x
@@ -185,7 +185,9 @@ def add_case_weights(x: Workflow, col: str) -> Workflow:
 @verb
 def remove_case_weights(x: Workflow) -> Workflow:
     """Stop weighing the rows."""
-    return _without(x, x.case_weights is not None, "case weights", case_weights=None)
+    return _without(
+        x, x.case_weights is not None, "case weights", case_weights=None, weights_were_removed=True
+    )
 
 
 @verb

@@ -43,6 +43,7 @@ class Workflow(WorkflowVerbs):
     case_weights: str | None = None
     state: Fitted | None = None
     postprocessor: Tailor | None = None
+    weights_were_removed: bool = False
 
     @property
     def needs_calibration(self) -> bool:

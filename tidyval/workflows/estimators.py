@@ -1,5 +1,6 @@
 """Workflows and recipes in scikit-learn's shape."""
 
+from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from typing import Any, Self
@@ -15,7 +16,7 @@ from tidyval.core.arguments import check_whole
 from tidyval.core.errors import ArgumentError, DataError, alternatives, listing
 from tidyval.core.factors import as_factor, as_labels, codes, levels_of
 from tidyval.core.formula import parse_formula
-from tidyval.core.frames import as_column, pick, to_floats
+from tidyval.core.frames import TRUE_ORDERS, as_column, pick, to_floats
 from tidyval.core.pandas_frames import to_pandas
 from tidyval.core.random.stream import LARGEST_SEED, Stream, use_stream
 from tidyval.core.syntax.walk import symbols
@@ -37,15 +38,28 @@ def _outcomes(preprocessor: Preprocessor) -> list[str]:
     return [name for name in listed if isinstance(name, str)]
 
 
-def _frame(preprocessor: Preprocessor, X: Any, y: Any = None) -> pl.DataFrame:
-    """The rows as one frame. A recipe names an array's columns, and knows its factors' kinds."""
+def _named(preprocessor: Preprocessor, X: Any, names: Sequence[str] | None) -> pl.DataFrame:
+    """An array's columns take the `names` that `fit` was given, or else the recipe's."""
+    if isinstance(preprocessor, Recipe) and isinstance(X, pd.DataFrame):
+        # The recipe knows which of its factors are ordered, so there is nothing to warn of.
+        X = X.copy(deep=False)
+        X.attrs[TRUE_ORDERS] = True
     frame = matrix_as_frame(X, "X")
-    outcomes = _outcomes(preprocessor)
-    if isinstance(preprocessor, Recipe) and isinstance(X, np.ndarray):
+    if not isinstance(X, np.ndarray):
+        return frame
+    if names is None and isinstance(preprocessor, Recipe):
+        outcomes = _outcomes(preprocessor)
         names = [name for name in preprocessor.roles if name not in outcomes]
+    if names is not None:
         if len(names) != frame.width:
-            raise DataError(f"`X` has {frame.width} columns, but the recipe has {listing(names)}.")
-        frame.columns = names
+            raise DataError(f"`X` has {frame.width} columns, but needs {listing(names)}.")
+        frame.columns = list(names)
+    return frame
+
+
+def _frame(preprocessor: Preprocessor, frame: pl.DataFrame, y: Any = None) -> pl.DataFrame:
+    """The rows with their outcome. A recipe knows which of its factors are ordered."""
+    outcomes = _outcomes(preprocessor)
     if y is not None:
         if len(outcomes) != 1:
             raise ArgumentError(f"`y` needs one outcome with a name, not {listing(outcomes)}.")
@@ -67,6 +81,8 @@ def _frame(preprocessor: Preprocessor, X: Any, y: Any = None) -> pl.DataFrame:
 
 class _Adapter(BaseEstimator):  # type: ignore[misc]
     """`values` holds the parameters that were set, by id or by the model's argument name."""
+
+    _names: Sequence[str] | None = None
 
     def __init__(self, source: Any, random_state: int, **values: Any) -> None:
         self.source, self.random_state, self.values = source, random_state, values
@@ -99,6 +115,14 @@ class _Adapter(BaseEstimator):  # type: ignore[misc]
         given = (f"{name}={one!r}" for name, one in self.get_params().items() if one is not None)
         return f"{type(self).__name__}({', '.join(given)})"
 
+    def _training_rows(self, preprocessor: Preprocessor, X: Any, y: Any) -> pl.DataFrame:
+        frame = _named(preprocessor, X, None)
+        self._names = frame.columns
+        return _frame(preprocessor, frame, y)
+
+    def _new_rows(self, preprocessor: Preprocessor, X: Any) -> pl.DataFrame:
+        return _frame(preprocessor, _named(preprocessor, X, self._names))
+
     def _seeded(self) -> AbstractContextManager[None]:
         seed = check_whole(self.random_state, "random_state", 0, LARGEST_SEED)
         return use_stream(Stream.seeded(seed))
@@ -111,12 +135,14 @@ class _WorkflowAdapter(_Adapter):
         if others := {name: one for name, one in self.values.items() if name not in ids}:
             workflow = replace(workflow, spec=set_args(workflow.model, **others))
         with self._seeded():
-            self.workflow_ = fit(workflow, _frame(workflow.required_preprocessor, X, y))
+            self.workflow_ = fit(
+                workflow, self._training_rows(workflow.required_preprocessor, X, y)
+            )
         return self
 
     def _predict(self, X: Any, type: str) -> pl.DataFrame:
         check_is_fitted(self)
-        rows = _frame(self.workflow_.required_preprocessor, X)
+        rows = self._new_rows(self.workflow_.required_preprocessor, X)
         with self._seeded():
             return predict(self.workflow_, rows, type, original_scale=type == "numeric")
 
@@ -136,7 +162,7 @@ class WorkflowClassifier(ClassifierMixin, _WorkflowAdapter):  # type: ignore[mis
 
     def fit(self, X: Any, y: Any) -> Self:
         column = as_column(y, "y")
-        self._fit(X, as_factor(column))
+        self._fit(X, column if column.dtype == pl.Boolean else as_factor(column))
         self.classes_ = np.unique(np.asarray(y)[column.is_not_null().to_numpy()])
         return self
 
@@ -165,7 +191,7 @@ class RecipeTransformer(TransformerMixin, _Adapter):  # type: ignore[misc]
     def fit(self, X: Any, y: Any = None) -> Self:
         recipe: Recipe = self.source.with_values(self.values)
         outcomes = _outcomes(recipe)
-        rows = _frame(recipe, X, y if outcomes else None)
+        rows = self._training_rows(recipe, X, y if outcomes else None)
         absent = set(outcomes) - set(rows.columns)
         roles = {name: held for name, held in recipe.roles.items() if name not in absent}
         with self._seeded():
@@ -175,7 +201,7 @@ class RecipeTransformer(TransformerMixin, _Adapter):  # type: ignore[misc]
 
     def transform(self, X: Any) -> Any:
         check_is_fitted(self)
-        processed = self.recipe_.applied_to(_frame(self.source, X), for_prediction=True)
+        processed = self.recipe_.applied_to(self._new_rows(self.source, X), for_prediction=True)
         predictors = pick(processed, self.recipe_.predictors)
         if isinstance(X, pd.DataFrame):
             return to_pandas(predictors).set_axis(X.index)
@@ -186,6 +212,11 @@ class RecipeTransformer(TransformerMixin, _Adapter):  # type: ignore[misc]
         return np.array(self.recipe_.predictors, dtype=object)
 
 
+def _order_trained_on(recipe: Recipe) -> list[str]:
+    outcomes, given = _outcomes(recipe), recipe.require_trained().source.columns
+    return [name for name in given if name in recipe.roles and name not in outcomes]
+
+
 def adapted(source: Workflow | Recipe, random_state: int) -> _Adapter:
     """The adapter that suits a workflow or a recipe, fitted if that is."""
     if isinstance(source, Recipe):
@@ -193,12 +224,15 @@ def adapted(source: Workflow | Recipe, random_state: int) -> _Adapter:
         if source.is_trained:
             source.check_for_workflow()
             transformer.recipe_ = source
+            transformer._names = _order_trained_on(source)
         return transformer
     source.model.checked_engine()
     kind = WorkflowRegressor if source.model.mode == "regression" else WorkflowClassifier
     estimator = kind(source, random_state)
     if source.state is not None:
         estimator.workflow_ = source
+        recipe = source.state.mold.recipe
+        estimator._names = None if recipe is None else _order_trained_on(recipe)
         if source.state.model.lvl is not None:
             estimator.classes_ = np.array(sorted(source.state.model.lvl), dtype=object)
     return estimator

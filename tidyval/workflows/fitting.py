@@ -18,7 +18,7 @@ from tidyval.parsnip.training import fit_training, predict_arrays
 from tidyval.recipes.specification import Recipe
 from tidyval.workflows.bundle import Fitted, Workflow
 from tidyval.workflows.extractors import extract_recipe, extract_tailor
-from tidyval.workflows.molding import mold
+from tidyval.workflows.molding import check_weights_are_added, mold
 from tidyval.workflows.postprocessing import layout_of, new_rows
 
 _MATRIX_ENGINES = ("glmnet", "ranger", "randomForest", "xgboost")
@@ -32,6 +32,7 @@ def fit(object: Workflow, data: Data, *, data_calibration: Data | None = None) -
     """
     check_tuned(object.tunables(), "fit the workflow")
     frame = as_frame(data)
+    check_weights_are_added(object, frame)
     held = _calibration_rows(object, frame, data_calibration)
     if isinstance(object.preprocessor, Recipe) and object.model.implementation().allows_sparse:
         # R samples rows to decide whether to go sparse; later draws must start from the same place.

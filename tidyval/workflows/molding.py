@@ -10,7 +10,7 @@ from tidyval.core.formula import Design, parse_formula
 from tidyval.core.frames import check_rows, get_column, pick
 from tidyval.core.record import frozen
 from tidyval.core.selectors import Columns, resolve
-from tidyval.core.weights import weights_kind
+from tidyval.core.weights import warn_of_unused_weights, weights_columns, weights_kind
 from tidyval.parsnip.encoder import Encoder, predictors_frame
 from tidyval.parsnip.training import Training, prepare_formula, prepare_xy
 from tidyval.recipes.specification import Recipe
@@ -25,13 +25,15 @@ class Mold:
     """A trained preprocessor: the way from raw rows to what the engine reads.
 
     A workflow's formula is the `encoder` itself, unless the model has a formula of its own: then
-    it is `design`. `outcome` is the outcome's name after the recipe or the design.
+    it is `design`. `outcome` is the outcome's name after the recipe or the design. `upstream` is
+    a formula that made the outcome before the workflow saw it, as caret's does.
     """
 
     encoder: Encoder
     outcome: str
     recipe: Recipe | None = None
     design: Design | None = None
+    upstream: Design | None = None
 
     def processed(self, data: pl.DataFrame, cache: Cache = None) -> pl.DataFrame:
         """The rows as the encoder takes them, one for each row given."""
@@ -49,14 +51,27 @@ class Mold:
             return processed.get_column(self.outcome) if self.outcome in processed else None
         return design.known_outcome(processed)
 
+    def original_outcome(self, data: pl.DataFrame) -> pl.Series | None:
+        """The column of numbers that the preprocessor changes to get the outcome, if it does."""
+        designs = (each for each in (self.encoder.design, self.design) if each is not None)
+        responses = [design.response for design in designs if design.response is not None]
+        steps = () if self.recipe is None else self.recipe.require_trained().progress.steps
+        if not any(each.expression for each in responses) and not any(
+            self.outcome in step.outcomes for step in steps
+        ):
+            return None
+        sources = responses[-1].needs if responses else (self.outcome,)
+        column = data.get_column(sources[0], default=None) if len(sources) == 1 else None
+        return column if column is not None and column.dtype.is_numeric() else None
+
     def to_original_scale(self, values: Floats) -> Floats:
         """Undo what the formulas and the recipe did to the outcome."""
         for design in (self.encoder.design, self.design):
-            if design is not None and design.response is not None:
+            if design is not None:
                 values = design.to_original_scale(values)
-        return (
-            values if self.recipe is None else self.recipe.to_original_scale(self.outcome, values)
-        )
+        if self.recipe is not None:
+            values = self.recipe.to_original_scale(self.outcome, values)
+        return values if self.upstream is None else self.upstream.to_original_scale(values)
 
 
 def _expanded(design: Design, data: pl.DataFrame) -> pl.DataFrame:
@@ -84,13 +99,19 @@ def _weights(workflow: Workflow, data: pl.DataFrame) -> pl.Series | None:
     return column
 
 
+def check_weights_are_added(workflow: Workflow, data: pl.DataFrame) -> None:
+    is_decided = workflow.case_weights is not None or workflow.weights_were_removed
+    if not is_decided and (names := weights_columns(data)):
+        warn_of_unused_weights(names, f"Call add_case_weights({names[0]!r})")
+
+
 def mold(workflow: Workflow, data: pl.DataFrame, cache: Cache = None) -> tuple[Mold, Training]:
     """Train the preprocessor, and encode the training rows for the workflow's engine."""
     spec, preprocessor = workflow.model, workflow.required_preprocessor
     check_rows(data)
     weights, recipe, design = _weights(workflow, data), None, None
-    if weights is not None and not isinstance(preprocessor, Recipe):
-        data = pick(data, (name for name in data.columns if name != weights.name))
+    if not isinstance(preprocessor, Recipe) and (marked := weights_columns(data)):
+        data = pick(data, (name for name in data.columns if name not in marked))
     if isinstance(preprocessor, Recipe):
         recipe = preprocessor.trained_on(data, cache)
         recipe.check_for_workflow()

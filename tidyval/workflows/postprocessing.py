@@ -39,7 +39,7 @@ def new_rows(
         raise DataError(
             f"The held-out rows lack the outcome {target.name!r}, or the recipe does not give it."
         )
-    if target.levels is not None:
+    if target.levels is not None and column.dtype != pl.Boolean:
         column = with_levels(column, factor_dtype(target.levels, target.ordered))
     if workflow.case_weights is not None:
         given = get_column(data, workflow.case_weights, "add_case_weights")
@@ -49,4 +49,4 @@ def new_rows(
 
 def layout_of(workflow: Workflow, target: Target) -> Layout:
     has_probabilities = workflow.model.checked_engine().gives_probabilities
-    return model_layout(target.levels, target.ordered, has_probabilities)
+    return model_layout(target.levels, target.ordered, has_probabilities, int(target.is_boolean))

@@ -23,6 +23,8 @@ AreaAveraging: TypeAlias = Literal["binary", "macro", "macro_weighted"]
 RocAveraging: TypeAlias = Literal["binary", "hand_till", "macro", "macro_weighted"]
 
 _AVERAGINGS = ("binary", "macro", "macro_weighted")
+# Up to this much of the area, a trapezoid over a tie is an approximation, and R's number stands.
+_MOST_FLATTERY = 0.05
 
 
 def _each_level(measure: Callable[[Ranking], Floats], cases: Cases, estimator: str) -> Floats:
@@ -69,7 +71,7 @@ def roc_auc(
     *estimate: Selection,
     estimator: RocAveraging | None = None,
     na_rm: bool = True,
-    event_level: EventLevel = "first",
+    event_level: EventLevel = None,
     case_weights: str | None = None,
     by: By = None,
 ) -> pl.DataFrame:
@@ -95,7 +97,7 @@ def roc_auc_vec(
     estimate: Probabilities,
     estimator: RocAveraging | None = None,
     na_rm: bool = True,
-    event_level: EventLevel = "first",
+    event_level: EventLevel = None,
     case_weights: Vector | None = None,
 ) -> float:
     """`roc_auc` of classes and a vector, matrix or frame of their probabilities."""
@@ -149,7 +151,28 @@ def roc_aunp_vec(
 
 
 def _pr_area(ranking: Ranking) -> Floats:
-    return area(ranking.found, ranking.precision(), start=1) / ranking.events
+    """R's trapezoids, less what they add to a run of tied scores.
+
+    Within a tie, events and others come mixed, so precision does not fall in a straight line
+    (Davis and Goadrich, 2006). The top tie has its own precision throughout, where R starts at 1.
+    """
+    found, precision = ranking.found, ranking.precision()
+    trapezoids = area(found, precision, start=1)
+    if not ranking.has_ties:
+        return trapezoids / ranking.events
+    tested = np.broadcast_to(ranking.tested, found.shape)
+    gains, sizes = (np.diff(each, axis=1, prepend=0) for each in (found, tested))
+    candidate, row = mixed = np.nonzero((gains > 0) & (sizes - gains > 1e-12 * tested))
+    gain, size, after = gains[mixed], sizes[mixed], precision[mixed]
+    found_before, tested_before = found[candidate, row] - gain, tested[candidate, row] - size
+    is_top, share = tested_before <= 0, gain / size
+    bend = (found_before - share * tested_before) * np.log1p(size / tested_before)
+    curved = np.where(is_top, gain * share, share * (gain + bend))
+    excess = gain * (np.where(is_top, 1, found_before / tested_before) + after) / 2 - curved
+    excess *= is_top | (excess > _MOST_FLATTERY * ranking.events[candidate])
+    if excess.any():
+        note_correction("tied scores do not flatter the precision-recall area")
+    return (trapezoids - np.bincount(candidate, excess, len(found))) / ranking.events
 
 
 @metric("prob", "maximize", (0, 1), partial(_each_level, _pr_area), _AVERAGINGS)
@@ -159,14 +182,14 @@ def pr_auc(
     *estimate: Selection,
     estimator: AreaAveraging | None = None,
     na_rm: bool = True,
-    event_level: EventLevel = "first",
+    event_level: EventLevel = None,
     case_weights: str | None = None,
     by: By = None,
 ) -> pl.DataFrame:
     """The area under the precision-recall curve, by trapezoids.
 
-    Trapezoids flatter tied scores: a constant score gets over 0.5 however rare the event, so
-    prefer `average_precision`. See `roc_auc` for the columns to pass.
+    Unlike in R, tied scores do not flatter it: a constant score gets the event's prevalence.
+    See `roc_auc` for the columns to pass.
     """
     return on_frame(pr_auc, **locals())
 
@@ -176,7 +199,7 @@ def pr_auc_vec(
     estimate: Probabilities,
     estimator: AreaAveraging | None = None,
     na_rm: bool = True,
-    event_level: EventLevel = "first",
+    event_level: EventLevel = None,
     case_weights: Vector | None = None,
 ) -> float:
     """`pr_auc` of classes and a vector, matrix or frame of their probabilities."""
@@ -196,7 +219,7 @@ def average_precision(
     *estimate: Selection,
     estimator: AreaAveraging | None = None,
     na_rm: bool = True,
-    event_level: EventLevel = "first",
+    event_level: EventLevel = None,
     case_weights: str | None = None,
     by: By = None,
 ) -> pl.DataFrame:
@@ -212,7 +235,7 @@ def average_precision_vec(
     estimate: Probabilities,
     estimator: AreaAveraging | None = None,
     na_rm: bool = True,
-    event_level: EventLevel = "first",
+    event_level: EventLevel = None,
     case_weights: Vector | None = None,
 ) -> float:
     """`average_precision` of classes and a vector, matrix or frame of their probabilities."""
@@ -233,7 +256,7 @@ def gain_capture(
     *estimate: Selection,
     estimator: AreaAveraging | None = None,
     na_rm: bool = True,
-    event_level: EventLevel = "first",
+    event_level: EventLevel = None,
     case_weights: str | None = None,
     by: By = None,
 ) -> pl.DataFrame:
@@ -249,7 +272,7 @@ def gain_capture_vec(
     estimate: Probabilities,
     estimator: AreaAveraging | None = None,
     na_rm: bool = True,
-    event_level: EventLevel = "first",
+    event_level: EventLevel = None,
     case_weights: Vector | None = None,
 ) -> float:
     """`gain_capture` of classes and a vector, matrix or frame of their probabilities."""

@@ -16,7 +16,8 @@ from tidyval.core.errors import warn
 from tidyval.yardstick.counts import Counts, count_classes
 from tidyval.yardstick.ranking import Ranking, rank
 
-EventLevel: TypeAlias = Literal["first", "second"]
+EventLevel: TypeAlias = Literal["first", "second"] | None
+"""None is the first level of a factor, and True of booleans."""
 
 BOUND_BY_NAME = "probability columns bound by name"
 
@@ -24,7 +25,10 @@ BOUND_BY_NAME = "probability columns bound by name"
 BLOCK = 8192
 
 
-def event_code(event_level: object) -> int:
+def event_code(event_level: object, usual: int) -> int:
+    """The event's level. `usual` is the outcome's own, for when none is asked for."""
+    if event_level is None:
+        return usual
     return int(check_choice(event_level, "event_level", ("first", "second")) == "second")
 
 

@@ -10,7 +10,7 @@ from tidyval.core.arrays import Floats, Ints
 from tidyval.core.collation import sort_strings
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, DataError, listing, warn
-from tidyval.core.factors import as_factor, codes, is_nominal, levels_of
+from tidyval.core.factors import as_classes, codes, is_nominal, levels_of, other_spellings
 from tidyval.core.frames import (
     Data,
     Vector,
@@ -23,7 +23,7 @@ from tidyval.core.frames import (
 )
 from tidyval.core.selectors import Columns, Selection, resolve
 from tidyval.core.weights import to_weights
-from tidyval.yardstick.cases import BOUND_BY_NAME, Cases
+from tidyval.yardstick.cases import BOUND_BY_NAME, Cases, event_code
 from tidyval.yardstick.metric import Kind
 
 By: TypeAlias = Selection | None
@@ -53,9 +53,10 @@ def read_cases(
     truth: pl.Series,
     estimates: Sequence[pl.Series],
     weights: pl.Series | None,
-    event: int = 0,
+    event_level: object = None,
 ) -> Cases:
     """One candidate's predictions of one kind, checked against the truth."""
+    event = event_code(event_level, usual=int(truth.dtype == pl.Boolean))
     if truth.is_empty():
         raise DataError("There are no rows to score. Check the filter that produced the data.")
     for column in (*estimates, *([] if weights is None else [weights])):
@@ -94,12 +95,14 @@ def _factor(column: pl.Series) -> tuple[Ints, tuple[str, ...]]:
             "Pass a column of classes, or convert this one with tv.factor()."
         )
     check_not_numbers_as_text(column)
-    return _factor(as_factor(column))
+    return _factor(as_classes(column))
 
 
 def _classes(truth: pl.Series, estimate: pl.Series) -> tuple[Ints, Ints, tuple[str, ...]]:
     """Codes into one set of levels. Plain strings may lack some of the other column's classes."""
     (observed, levels), (predicted, others) = _factor(truth), _factor(estimate)
+    if levels != others and (spellings := other_spellings(levels)):
+        others = tuple(spellings.get(label, label) for label in others)
     if levels == others:
         return observed, predicted, levels
     declared = [isinstance(column.dtype, pl.Enum) for column in (truth, estimate)]

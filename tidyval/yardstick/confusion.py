@@ -33,12 +33,13 @@ _MOST_LEVELS_SHOWN = 30
 class ConfMat(ConfMatVerbs):
     """A confusion matrix. As in R, the rows of `table` are predictions and its columns the truth.
 
-    `dnn` holds the titles of the rows and of the columns.
+    `dnn` holds the titles of the rows and of the columns, and `event` is the usual event's level.
     """
 
     table: Floats
     levels: tuple[str, ...]
     dnn: tuple[str, str] = ("Prediction", "Truth")
+    event: int = 0
 
     def cases(self, event: int = 0) -> Cases:
         """One row for each cell that is not empty, weighted by its count."""
@@ -96,7 +97,7 @@ def _matrix(cases: Cases, dnn: tuple[str, str]) -> ConfMat:
         cases = cases.take(np.flatnonzero(~cases.missing[0]))
     table = cross_tabulate(cases)[0]
     table.flags.writeable = False
-    return ConfMat(table, cases.levels, dnn)
+    return ConfMat(table, cases.levels, dnn, cases.event)
 
 
 @overload
@@ -183,10 +184,10 @@ def summary(
     prevalence: float | None = None,
     beta: float = 1,
     estimator: Averaging | None = None,
-    event_level: EventLevel = "first",
+    event_level: EventLevel = None,
 ) -> pl.DataFrame:
     """Every class metric of a confusion matrix. See `ppv`, `f_meas` and `sens` for the options."""
-    cases = object.cases(event_code(event_level))
+    cases = object.cases(event_code(event_level, object.event))
     options = {"prevalence": prevalence, "beta": beta, "estimator": estimator}
     return score_table(
         [

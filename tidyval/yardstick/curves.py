@@ -12,7 +12,7 @@ from tidyval.core.errors import DataError, warn
 from tidyval.core.frames import Data, as_frame, from_floats, get_column
 from tidyval.core.selectors import Selection
 from tidyval.core.verbs import verb
-from tidyval.yardstick.cases import Cases, EventLevel, event_code
+from tidyval.yardstick.cases import Cases, EventLevel
 from tidyval.yardstick.columns import By, read_cases, select, weights_column
 from tidyval.yardstick.groups import split_rows, with_keys
 from tidyval.yardstick.metric import warn_of_dropped_rows
@@ -102,7 +102,7 @@ def _curve(
         get_column(frame, truth, "truth"),
         select(frame, estimate),
         weights_column(frame, case_weights),
-        event_code(event_level),
+        event_level,
     )
     cases.warn_if_not_of_event()
     missing = 0 if cases.missing is None else int(cases.missing.sum())
@@ -137,7 +137,7 @@ def roc_curve(
     truth: str,
     *estimate: Selection,
     na_rm: bool = True,
-    event_level: EventLevel = "first",
+    event_level: EventLevel = None,
     case_weights: str | None = None,
     by: By = None,
 ) -> pl.DataFrame:
@@ -159,7 +159,7 @@ def pr_curve(
     truth: str,
     *estimate: Selection,
     na_rm: bool = True,
-    event_level: EventLevel = "first",
+    event_level: EventLevel = None,
     case_weights: str | None = None,
     by: By = None,
 ) -> pl.DataFrame:
@@ -173,7 +173,7 @@ def gain_curve(
     truth: str,
     *estimate: Selection,
     na_rm: bool = True,
-    event_level: EventLevel = "first",
+    event_level: EventLevel = None,
     case_weights: str | None = None,
     by: By = None,
 ) -> pl.DataFrame:
@@ -190,7 +190,7 @@ def lift_curve(
     truth: str,
     *estimate: Selection,
     na_rm: bool = True,
-    event_level: EventLevel = "first",
+    event_level: EventLevel = None,
     case_weights: str | None = None,
     by: By = None,
 ) -> pl.DataFrame:

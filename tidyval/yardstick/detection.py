@@ -20,13 +20,13 @@ def sens(
     estimator: Averaging | None = None,
     na_rm: bool = True,
     case_weights: str | None = None,
-    event_level: EventLevel = "first",
+    event_level: EventLevel = None,
     *,
     by: By = None,
 ) -> pl.DataFrame:
     """Sensitivity: the share of true events that are predicted as events.
 
-    The event is the first level, unless `event_level="second"`. With more than two classes,
+    The event is the first level, or True, unless `event_level` says so. With more than two classes,
     `estimator` averages each class against the rest: equally ("macro", the default), by size
     ("macro_weighted") or by pooling the counts ("micro"). A class with no true rows is left out.
 
@@ -43,7 +43,7 @@ def sens_vec(
     estimator: Averaging | None = None,
     na_rm: bool = True,
     case_weights: Vector | None = None,
-    event_level: EventLevel = "first",
+    event_level: EventLevel = None,
 ) -> float:
     """`sens` of two vectors."""
     return on_vectors(sens, **locals())
@@ -57,7 +57,7 @@ def sensitivity(
     estimator: Averaging | None = None,
     na_rm: bool = True,
     case_weights: str | None = None,
-    event_level: EventLevel = "first",
+    event_level: EventLevel = None,
     *,
     by: By = None,
 ) -> pl.DataFrame:
@@ -71,7 +71,7 @@ def sensitivity_vec(
     estimator: Averaging | None = None,
     na_rm: bool = True,
     case_weights: Vector | None = None,
-    event_level: EventLevel = "first",
+    event_level: EventLevel = None,
 ) -> float:
     """`sensitivity` of two vectors."""
     return on_vectors(sensitivity, **locals())
@@ -85,7 +85,7 @@ def recall(
     estimator: Averaging | None = None,
     na_rm: bool = True,
     case_weights: str | None = None,
-    event_level: EventLevel = "first",
+    event_level: EventLevel = None,
     *,
     by: By = None,
 ) -> pl.DataFrame:
@@ -99,7 +99,7 @@ def recall_vec(
     estimator: Averaging | None = None,
     na_rm: bool = True,
     case_weights: Vector | None = None,
-    event_level: EventLevel = "first",
+    event_level: EventLevel = None,
 ) -> float:
     """`recall` of two vectors."""
     return on_vectors(recall, **locals())
@@ -113,7 +113,7 @@ def spec(
     estimator: Averaging | None = None,
     na_rm: bool = True,
     case_weights: str | None = None,
-    event_level: EventLevel = "first",
+    event_level: EventLevel = None,
     *,
     by: By = None,
 ) -> pl.DataFrame:
@@ -130,7 +130,7 @@ def spec_vec(
     estimator: Averaging | None = None,
     na_rm: bool = True,
     case_weights: Vector | None = None,
-    event_level: EventLevel = "first",
+    event_level: EventLevel = None,
 ) -> float:
     """`spec` of two vectors."""
     return on_vectors(spec, **locals())
@@ -144,7 +144,7 @@ def specificity(
     estimator: Averaging | None = None,
     na_rm: bool = True,
     case_weights: str | None = None,
-    event_level: EventLevel = "first",
+    event_level: EventLevel = None,
     *,
     by: By = None,
 ) -> pl.DataFrame:
@@ -158,7 +158,7 @@ def specificity_vec(
     estimator: Averaging | None = None,
     na_rm: bool = True,
     case_weights: Vector | None = None,
-    event_level: EventLevel = "first",
+    event_level: EventLevel = None,
 ) -> float:
     """`specificity` of two vectors."""
     return on_vectors(specificity, **locals())
@@ -176,7 +176,7 @@ def bal_accuracy(
     estimator: Averaging | None = None,
     na_rm: bool = True,
     case_weights: str | None = None,
-    event_level: EventLevel = "first",
+    event_level: EventLevel = None,
     *,
     by: By = None,
 ) -> pl.DataFrame:
@@ -194,7 +194,7 @@ def bal_accuracy_vec(
     estimator: Averaging | None = None,
     na_rm: bool = True,
     case_weights: Vector | None = None,
-    event_level: EventLevel = "first",
+    event_level: EventLevel = None,
 ) -> float:
     """`bal_accuracy` of two vectors."""
     return on_vectors(bal_accuracy, **locals())
@@ -212,7 +212,7 @@ def j_index(
     estimator: Averaging | None = None,
     na_rm: bool = True,
     case_weights: str | None = None,
-    event_level: EventLevel = "first",
+    event_level: EventLevel = None,
     *,
     by: By = None,
 ) -> pl.DataFrame:
@@ -229,7 +229,7 @@ def j_index_vec(
     estimator: Averaging | None = None,
     na_rm: bool = True,
     case_weights: Vector | None = None,
-    event_level: EventLevel = "first",
+    event_level: EventLevel = None,
 ) -> float:
     """`j_index` of two vectors."""
     return on_vectors(j_index, **locals())

@@ -13,7 +13,7 @@ from tidyval.core.errors import ArgumentError, collect_warnings, listing, warn
 from tidyval.core.frames import Data, Vector, as_column, as_frame, get_column
 from tidyval.core.record import Call, Recorded, snapshot, with_record
 from tidyval.core.selectors import Selection
-from tidyval.yardstick.cases import Cases, event_code
+from tidyval.yardstick.cases import Cases
 from tidyval.yardstick.columns import By, probability_columns, read_cases, select, weights_column
 from tidyval.yardstick.groups import split_rows, with_keys
 from tidyval.yardstick.metric import Kind, Metric, Score, as_metric, warn_of_dropped_rows
@@ -34,7 +34,7 @@ def on_frame(
 ) -> pl.DataFrame:
     """One metric of a frame's columns. A metric function passes on all its arguments."""
     metric = as_metric(function)
-    event_level = arguments.pop("event_level", "first")
+    event_level = arguments.pop("event_level", None)
     estimates = {metric.kind: estimate}
     return score_frame([(metric, arguments)], data, truth, estimates, event_level, case_weights, by)
 
@@ -56,7 +56,7 @@ def on_vectors(
         if metric.kind == "prob"
         else [as_column(estimate, "estimate")],
         None if case_weights is None else as_column(case_weights, "case_weights"),
-        event_code(arguments.pop("event_level", "first")),
+        arguments.pop("event_level", None),
     )
     score = metric.score(cases, **arguments)
     warn_of_dropped_rows(score.rows, cases.rows)
@@ -88,7 +88,7 @@ def score_frame(
         columns = (
             select(frame, chosen) if kind == "prob" else [get_column(frame, chosen, "estimate")]
         )
-        cases = read_cases(kind, observed, columns, weights, event_code(event_level))
+        cases = read_cases(kind, observed, columns, weights, event_level)
         parts[kind] = [replace(cases, groups=compared) if compared else cases]
     if key_columns:
         keys, groups = split_rows(key_columns)

@@ -59,7 +59,7 @@ class Metric(Recorded):
         options = {**arguments, **self.settings}
         na_rm = check_flag(options.pop("na_rm", True), "na_rm")
         if "event_level" in options:
-            event = event_code(options.pop("event_level"))
+            event = event_code(options.pop("event_level"), cases.event)
             if event != cases.event and cases.estimate.shape[2:] == (2,):
                 # R would hand this metric the probabilities of the other metrics' event.
                 note_correction(BOUND_BY_NAME)

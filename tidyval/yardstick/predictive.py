@@ -22,7 +22,7 @@ def precision(
     estimator: Averaging | None = None,
     na_rm: bool = True,
     case_weights: str | None = None,
-    event_level: EventLevel = "first",
+    event_level: EventLevel = None,
     *,
     by: By = None,
 ) -> pl.DataFrame:
@@ -40,7 +40,7 @@ def precision_vec(
     estimator: Averaging | None = None,
     na_rm: bool = True,
     case_weights: Vector | None = None,
-    event_level: EventLevel = "first",
+    event_level: EventLevel = None,
 ) -> float:
     """`precision` of two vectors."""
     return on_vectors(precision, **locals())
@@ -62,7 +62,7 @@ def f_meas(
     estimator: Averaging | None = None,
     na_rm: bool = True,
     case_weights: str | None = None,
-    event_level: EventLevel = "first",
+    event_level: EventLevel = None,
     *,
     by: By = None,
 ) -> pl.DataFrame:
@@ -81,7 +81,7 @@ def f_meas_vec(
     estimator: Averaging | None = None,
     na_rm: bool = True,
     case_weights: Vector | None = None,
-    event_level: EventLevel = "first",
+    event_level: EventLevel = None,
 ) -> float:
     """`f_meas` of two vectors."""
     return on_vectors(f_meas, **locals())
@@ -108,7 +108,7 @@ def ppv(
     estimator: Averaging | None = None,
     na_rm: bool = True,
     case_weights: str | None = None,
-    event_level: EventLevel = "first",
+    event_level: EventLevel = None,
     *,
     by: By = None,
 ) -> pl.DataFrame:
@@ -127,7 +127,7 @@ def ppv_vec(
     estimator: Averaging | None = None,
     na_rm: bool = True,
     case_weights: Vector | None = None,
-    event_level: EventLevel = "first",
+    event_level: EventLevel = None,
 ) -> float:
     """`ppv` of two vectors."""
     return on_vectors(ppv, **locals())
@@ -148,7 +148,7 @@ def npv(
     estimator: Averaging | None = None,
     na_rm: bool = True,
     case_weights: str | None = None,
-    event_level: EventLevel = "first",
+    event_level: EventLevel = None,
     *,
     by: By = None,
 ) -> pl.DataFrame:
@@ -166,7 +166,7 @@ def npv_vec(
     estimator: Averaging | None = None,
     na_rm: bool = True,
     case_weights: Vector | None = None,
-    event_level: EventLevel = "first",
+    event_level: EventLevel = None,
 ) -> float:
     """`npv` of two vectors."""
     return on_vectors(npv, **locals())
@@ -184,7 +184,7 @@ def detection_prevalence(
     estimator: Averaging | None = None,
     na_rm: bool = True,
     case_weights: str | None = None,
-    event_level: EventLevel = "first",
+    event_level: EventLevel = None,
     *,
     by: By = None,
 ) -> pl.DataFrame:
@@ -201,7 +201,7 @@ def detection_prevalence_vec(
     estimator: Averaging | None = None,
     na_rm: bool = True,
     case_weights: Vector | None = None,
-    event_level: EventLevel = "first",
+    event_level: EventLevel = None,
 ) -> float:
     """`detection_prevalence` of two vectors."""
     return on_vectors(detection_prevalence, **locals())

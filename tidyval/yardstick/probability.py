@@ -9,7 +9,7 @@ from tidyval.core.arguments import check_flag
 from tidyval.core.arrays import Floats, Ints
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, DataError, listing, warn
-from tidyval.core.factors import as_labels
+from tidyval.core.factors import LOGICAL_LEVELS, as_labels
 from tidyval.core.frames import Data, Vector, as_frame, to_floats
 from tidyval.core.selectors import Selection
 from tidyval.yardstick.cases import Cases, EventLevel
@@ -64,7 +64,8 @@ def _brier_class(cases: Cases) -> Floats:
         warn("brier_class counts rows in proportion to their weights; R would exponentiate these.")
     if cases.estimate.ndim == 2 and cases.single_level == cases.event == 1:
         note_correction("Brier score follows the event level")
-        warn("brier_class follows `event_level`; R would take the event to be the first level.")
+        if cases.levels != LOGICAL_LEVELS:
+            warn("brier_class follows `event_level`; R would take the event to be the first level.")
     return _brier(cases)
 
 
@@ -121,7 +122,7 @@ def brier_skill(
     truth: str,
     *estimate: Selection,
     na_rm: bool = True,
-    event_level: EventLevel = "first",
+    event_level: EventLevel = None,
     case_weights: str | None = None,
     by: By = None,
 ) -> pl.DataFrame:
@@ -137,7 +138,7 @@ def brier_skill_vec(
     truth: Vector,
     estimate: Probabilities,
     na_rm: bool = True,
-    event_level: EventLevel = "first",
+    event_level: EventLevel = None,
     case_weights: Vector | None = None,
 ) -> float:
     """`brier_skill` of classes and a vector, matrix or frame of their probabilities."""
@@ -162,7 +163,7 @@ def mn_log_loss(
     *estimate: Selection,
     na_rm: bool = True,
     sum: bool = False,
-    event_level: EventLevel = "first",
+    event_level: EventLevel = None,
     case_weights: str | None = None,
     by: By = None,
 ) -> pl.DataFrame:
@@ -179,7 +180,7 @@ def mn_log_loss_vec(
     estimate: Probabilities,
     na_rm: bool = True,
     sum: bool = False,
-    event_level: EventLevel = "first",
+    event_level: EventLevel = None,
     case_weights: Vector | None = None,
 ) -> float:
     """`mn_log_loss` of classes and a vector, matrix or frame of their probabilities."""
@@ -232,7 +233,7 @@ def classification_cost(
     *estimate: Selection,
     costs: Data | None = None,
     na_rm: bool = True,
-    event_level: EventLevel = "first",
+    event_level: EventLevel = None,
     case_weights: str | None = None,
     by: By = None,
 ) -> pl.DataFrame:
@@ -249,7 +250,7 @@ def classification_cost_vec(
     estimate: Probabilities,
     costs: Data | None = None,
     na_rm: bool = True,
-    event_level: EventLevel = "first",
+    event_level: EventLevel = None,
     case_weights: Vector | None = None,
 ) -> float:
     """`classification_cost` of classes and a vector, matrix or frame of their probabilities."""

@@ -18,6 +18,7 @@ class Ranking:
     scores: Floats
     found: Floats
     tested: Floats
+    has_ties: bool
 
     @property
     def events(self) -> Floats:
@@ -68,9 +69,9 @@ def rank(scores: Floats, is_event: Bools, weights: Floats | None) -> Ranking:
         found, tested = (weights * is_event).cumsum(axis=1), weights.cumsum(axis=1)
     tied = np.zeros(scores.shape, dtype=bool)
     np.equal(scores[:, :-1], scores[:, 1:], out=tied[:, :-1])
-    if tied.any():
+    if has_ties := bool(tied.any()):
         found, tested = _at_end_of_tie(found, tied), _at_end_of_tie(tested, tied)
-    return Ranking(scores, found, tested)
+    return Ranking(scores, found, tested, has_ties)
 
 
 def _at_end_of_tie(running: Floats, tied: Bools) -> Floats:

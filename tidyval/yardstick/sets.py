@@ -15,7 +15,7 @@ from tidyval.core.record import Recorded, frozen
 from tidyval.core.selectors import Selection
 from tidyval.core.verbs import verb
 from tidyval.yardstick.averaging import AVERAGINGS
-from tidyval.yardstick.cases import Cases, event_code
+from tidyval.yardstick.cases import Cases, EventLevel, event_code
 from tidyval.yardstick.columns import By, check_levels
 from tidyval.yardstick.evaluate import (
     Request,
@@ -69,7 +69,7 @@ class MetricSet(Recorded):
         )
         requests = self._requests(arguments.get("estimator"), arguments.get("na_rm", True))
         estimates = estimates_by_kind(self.kinds, columns, estimate)
-        event = arguments.get("event_level", "first")
+        event = arguments.get("event_level")
 
         def scored(frame: pl.DataFrame) -> pl.DataFrame:
             self._note_corrections()
@@ -106,7 +106,7 @@ class MetricSet(Recorded):
         truth: Outcome,
         predictions: Predictions,
         weights: Floats | None = None,
-        event_level: str = "first",
+        event_level: EventLevel = None,
         groups: Mapping[str, pl.Series] | None = None,
     ) -> list[Score]:
         """Score all candidates at once, in the order of the rows that a call would give.
@@ -130,7 +130,7 @@ class MetricSet(Recorded):
         }
         observed = np.atleast_2d(truth.values)
         shares = None if weights is None else np.atleast_2d(weights)
-        event = event_code(event_level)
+        event = event_code(event_level, truth.event)
         cases = {}
         for kind in self.kinds:
             estimate = arrays[kind]

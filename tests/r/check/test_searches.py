@@ -37,7 +37,8 @@ def test_an_iterative_search_is_judged_by_its_best_score(search, control):
     )
     report = assert_r_parity(results.select_best(metric="rmse"))
     verdicts = dict(report.table.select("quantity", "verdict").rows())
-    assert "best mean rmse" in verdicts and verdicts["select_best()"] == "statistical"
+    # The best initial candidate, which R has too, ties with later ones up to the last digit.
+    assert "best mean rmse" in verdicts and verdicts["select_best()"] in ("equal", "statistical")
 
 
 def test_a_workflow_set():

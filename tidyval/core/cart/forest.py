@@ -1,13 +1,12 @@
 """Random forests: unpruned trees on samples of the rows, each from a seed of its own."""
 
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator
 from itertools import chain
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
-from tidyval.core.arrays import Bools, Floats, Ints, kernel
+from tidyval.core.arrays import Bools, Floats, Ints
 from tidyval.core.cart.grower import grow
 from tidyval.core.cart.layout import (
     LEAF,
@@ -21,9 +20,9 @@ from tidyval.core.cart.layout import (
 )
 from tidyval.core.cart.routing import descend
 from tidyval.core.cart.tally import by_column, uniform
+from tidyval.core.compiling import kernel
 from tidyval.core.record import frozen
-
-Result = TypeVar("Result")
+from tidyval.core.threads import run_parts
 
 # About how many rows, summed over trees, are worth handing to a thread.
 _GROWTH_BATCH, _PREDICTION_BATCH = 20_000, 200_000
@@ -105,7 +104,7 @@ class Forest:
             return members
 
         batches = _slices(trees, max(_GROWTH_BATCH // rows, 1))
-        members = tuple(chain.from_iterable(_mapped(plant, batches, threads)))
+        members = tuple(chain.from_iterable(run_parts(plant, batches, threads)))
         return cls(data.x, data.nominal, target, sampling, seeds.astype(np.uint64), members)
 
     def mean(self, values: Floats, threads: int) -> Floats:
@@ -119,7 +118,7 @@ class Forest:
             return total / len(self.members)
 
         size = max(-(-len(values) // threads), _PREDICTION_BATCH // len(self.members), 1)
-        return np.concatenate(_mapped(average, _slices(len(values), size), threads))
+        return np.concatenate(run_parts(average, _slices(len(values), size), threads))
 
     def in_bag(self) -> Iterator[Floats]:
         """For each tree, how often it drew each row."""
@@ -174,13 +173,6 @@ class Forest:
 
 def _slices(length: int, size: int) -> list[slice]:
     return [slice(start, start + size) for start in range(0, length, size)]
-
-
-def _mapped(job: Callable[[slice], Result], batches: Sequence[slice], threads: int) -> list[Result]:
-    if min(threads, len(batches)) == 1:
-        return list(map(job, batches))
-    with ThreadPoolExecutor(threads) as pool:
-        return list(pool.map(job, batches))
 
 
 @kernel

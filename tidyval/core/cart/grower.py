@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tidyval.core.arrays import Floats, Ints, kernel
+from tidyval.core.arrays import Floats, Ints
 from tidyval.core.cart.layout import (
     COUNT,
     HIGH,
@@ -25,6 +25,7 @@ from tidyval.core.cart.routing import side_of
 from tidyval.core.cart.search import best_split
 from tidyval.core.cart.surrogates import mark_sides, place_by_surrogates
 from tidyval.core.cart.tally import inner
+from tidyval.core.compiling import kernel
 
 
 @kernel

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from tidyval.core.arrays import Floats, kernel
+from tidyval.core.arrays import Floats
 from tidyval.core.cart.layout import HIGH, LEAF, Records, Rows
+from tidyval.core.compiling import kernel
 
 
 @kernel

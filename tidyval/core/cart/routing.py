@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from tidyval.core.arrays import Bools, Floats, Ints, kernel
+from tidyval.core.arrays import Bools, Floats, Ints
 from tidyval.core.cart.layout import LEAF, UNDECIDED, Records, Rows, Sides
 from tidyval.core.cart.tally import inner
+from tidyval.core.compiling import kernel
 
 _BLOCK = 256
 

@@ -6,7 +6,7 @@ missing value, an absent level or a request for importance needs them.
 
 import numpy as np
 
-from tidyval.core.arrays import Floats, Ints, kernel
+from tidyval.core.arrays import Floats, Ints
 from tidyval.core.cart.layout import (
     COUNT,
     HIGH,
@@ -26,6 +26,7 @@ from tidyval.core.cart.layout import (
 from tidyval.core.cart.routing import side_of
 from tidyval.core.cart.search import ROUNDING
 from tidyval.core.cart.tally import choose_levels, cut_after, inner, tally
+from tidyval.core.compiling import kernel
 
 _WIDTH = SUMS + UNDECIDED + 1
 

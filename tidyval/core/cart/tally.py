@@ -7,8 +7,9 @@ import numba
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from tidyval.core.arrays import Floats, Function, Ints, kernel
+from tidyval.core.arrays import Floats, Ints
 from tidyval.core.cart.layout import COUNT, SUMS, WEIGHT, Columns, Rows, Scratch, State
+from tidyval.core.compiling import Function, kernel
 
 _NEXT = np.uint64(1)
 _BLOCK = 64 * 64

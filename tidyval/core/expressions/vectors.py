@@ -15,16 +15,19 @@ _PER_SECOND = {"ms": 1e3, "us": 1e6, "ns": 1e9}
 
 
 def to_numbers(column: pl.Series) -> Floats:
-    """Doubles as R stores them, with a date in days and a time in seconds since 1970."""
+    """Doubles as R stores them, with a date in days and a time or a duration in seconds."""
     dtype = column.dtype
     if isinstance(dtype, pl.Date):
         return to_floats(unnamed(column).to_physical())
-    if isinstance(dtype, pl.Datetime):
-        return to_floats(unnamed(column).to_physical()) / _PER_SECOND[dtype.time_unit]
+    if isinstance(dtype, pl.Datetime | pl.Duration | pl.Time):
+        unit = getattr(dtype, "time_unit", "ns")
+        return to_floats(unnamed(column).to_physical()) / _PER_SECOND[unit]
     return to_floats(column)
 
 
 def doubles(x: pl.Series) -> Floats:
+    if x.dtype == pl.Duration:
+        return to_numbers(x)
     if not (x.dtype.is_numeric() or x.dtype in (pl.Boolean, pl.Null)):
         kind = "a factor" if isinstance(x.dtype, pl.Enum) else f"type {x.dtype}"
         raise DataError(f"A number is needed, not {kind}. Convert it with as.numeric().")

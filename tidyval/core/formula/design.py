@@ -81,6 +81,10 @@ class Design:
     def outcome_columns(self) -> tuple[str, ...]:
         return () if self.response is None else self.response.needs
 
+    @property
+    def changes_outcome(self) -> bool:
+        return self.response is not None and self.response.expression is not None
+
     def outcome(self, frame: pl.DataFrame) -> pl.Series:
         """The left side, named as it is written, such as `log10(y)`."""
         if self.response is None:

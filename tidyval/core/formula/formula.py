@@ -41,6 +41,11 @@ class Formula:
     def right(self) -> Node:
         return _sides(self.text)[1]
 
+    @property
+    def names(self) -> list[str]:
+        """The names that either side writes out."""
+        return [*([] if self.left is None else symbols(self.left)), *symbols(self.right)]
+
     def variables(self, columns: Sequence[str]) -> tuple[list[str], list[str]]:
         """The outcomes and the predictors of a recipe, whose formula can only name columns."""
         outcomes = [] if self.left is None else list(map(variable_of, summands(self.left)))
@@ -111,7 +116,8 @@ class Formula:
     def _response(self) -> Variable | None:
         left = self.left
         if isinstance(left, Apply) and left.name in ("cbind", "Surv"):
-            raise ArgumentError(f"A model takes one outcome, not {deparse(left)!r}.")
+            remedy = " For successes and failures, use tv.glm()." if left.name == "cbind" else ""
+            raise ArgumentError(f"A model takes one outcome, not {deparse(left)!r}.{remedy}")
         if (
             left is not None
             and len(sides := summands(left)) > 1

@@ -10,10 +10,10 @@ import polars as pl
 from tidyval.core.arrays import check_cells
 from tidyval.core.contrasts import Contrast, default_contrast, one_hot
 from tidyval.core.errors import ArgumentError, DataError
-from tidyval.core.factors import is_ordered, levels_of
+from tidyval.core.factors import LOGICAL_LEVELS, is_ordered, levels_of
 from tidyval.core.formula.design import Block, Design, Indicators, Part
 from tidyval.core.formula.terms import Term, Terms
-from tidyval.core.formula.variables import LOGICAL_LEVELS, Reader
+from tidyval.core.formula.variables import Reader
 
 
 def lay_out(

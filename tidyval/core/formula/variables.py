@@ -30,7 +30,6 @@ from tidyval.core.record import frozen
 from tidyval.core.series import unnamed
 
 Columns = Mapping[str, pl.Series]
-LOGICAL_LEVELS = ("FALSE", "TRUE")
 
 
 class FrameColumns(Columns):

@@ -80,7 +80,7 @@ def rnorm(n: int, mean: float | Vector = 0, sd: float | Vector = 1) -> Floats:
     from tidyval.core.random.normal import normals
 
     def standard(size: int) -> Floats:
-        return normals(current_stream().state, size)
+        return current_stream().draw(normals, size)
 
     return _scaled(n, _parameter(mean, "mean"), _parameter(sd, "sd", 0), standard)
 
@@ -90,7 +90,7 @@ def rexp(n: int, rate: float | Vector = 1) -> Floats:
     from tidyval.core.random.variates import exponentials
 
     means = 1 / _parameter(rate, "rate", 1e-300)
-    return _scaled(n, np.zeros(1), means, lambda size: exponentials(current_stream().state, size))
+    return _scaled(n, np.zeros(1), means, lambda size: current_stream().draw(exponentials, size))
 
 
 def rbinom(n: int, size: int | Vector, prob: float | Vector) -> Ints:
@@ -106,7 +106,7 @@ def rbinom(n: int, size: int | Vector, prob: float | Vector) -> Ints:
     if (trials % 1).any():
         raise ArgumentError("`size` must hold whole numbers.")
     count = _count(n)
-    return binomials(current_stream().state, _recycled(trials, count), _recycled(chances, count))
+    return current_stream().draw(binomials, _recycled(trials, count), _recycled(chances, count))
 
 
 def rpois(n: int, lambda_: float | Vector) -> Ints:
@@ -114,7 +114,7 @@ def rpois(n: int, lambda_: float | Vector) -> Ints:
     from tidyval.core.random.variates import poissons
 
     means = _parameter(lambda_, "lambda_", 0, _LARGEST_COUNT)
-    return poissons(current_stream().state, _recycled(means, _count(n)))
+    return current_stream().draw(poissons, _recycled(means, _count(n)))
 
 
 def sample(
@@ -167,7 +167,7 @@ def _weighted(shares: Floats, count: int, replace: bool) -> Ints:
 
     scaled = shares * shares.size
     if replace and np.count_nonzero(scaled > 0.1) > _MOST_SEARCHED:
-        return variates.weighted_by_alias(current_stream().state, scaled, count)
+        return current_stream().draw(variates.weighted_by_alias, scaled, count)
     uniforms = current_stream().uniforms(count)
     order = variates.heaviest_first(shares)
     if replace:

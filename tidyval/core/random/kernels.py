@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from tidyval.core.arrays import Floats, Ints, kernel
+from tidyval.core.arrays import Floats, Ints
+from tidyval.core.compiling import kernel
 from tidyval.core.random.stream import CURSOR, DRAWS, KIND, MODULI, TWISTER, WORDS
 
 _MODULUS_1, _MODULUS_2 = MODULI

@@ -1,13 +1,14 @@
 """The state of R's random number generator, and which state the running code draws from."""
 
 import os
+import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from functools import cache
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +21,8 @@ KIND, DRAWS, CURSOR, WORDS = range(4)
 TWISTER, LECUYER = range(2)
 MODULI = (4294967087, 4294944443)
 LARGEST_SEED = 2**31 - 1
+
+Drawn = TypeVar("Drawn")
 
 
 class Position(NamedTuple):
@@ -35,7 +38,11 @@ class Stream:
     def __init__(self, state: Ints, seed: int | None = None) -> None:
         self._state = state
         self._seed = seed
+        self._lock = threading.Lock()
         self.uses = 0
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Stream, (self._state, self._seed)
 
     @classmethod
     def seeded(cls, seed: int) -> "Stream":
@@ -49,17 +56,22 @@ class Stream:
         self.uses += 1
         return self._state
 
+    def draw(self, kernel: Callable[..., Drawn], *arguments: Any) -> Drawn:
+        """Call a kernel with the state. Kernels run without the GIL, so threads take turns."""
+        with self._lock:
+            return kernel(self.state, *arguments)
+
     @property
     def position(self) -> Position | None:
         """None for a side stream, which no `set.seed` reaches."""
         return None if self._seed is None else Position(self._seed, int(self._state[DRAWS]))
 
     def copy(self) -> "Stream":
-        return Stream(self.state.copy(), self._seed)
+        return Stream(self.draw(np.copy), self._seed)
 
     def restore(self, earlier: "Stream") -> None:
         """Go to the place where another stream, usually a copy, stands."""
-        self._state, self._seed = earlier._state.copy(), earlier._seed
+        self._state, self._seed = earlier.draw(np.copy), earlier._seed
         self.uses += 1
 
     def reseed(self, seed: int) -> None:
@@ -73,7 +85,7 @@ class Stream:
         """R's `runif(size)`."""
         from tidyval.core.random import kernels
 
-        return kernels.uniforms(self.state, size)
+        return self.draw(kernels.uniforms, size)
 
     def indices(self, n: int, size: int | None = None, *, replace: bool = False) -> Ints:
         """R's `sample.int(n, size, replace) - 1`; a permutation when no size is given."""
@@ -83,10 +95,10 @@ class Stream:
         if size < 0 or (size > n and not (replace and n > 0)):
             raise ValueError(f"cannot draw {size} indices below {n}")
         if replace or size < 2:
-            return kernels.with_replacement(self.state, n, size)
+            return self.draw(kernels.with_replacement, n, size)
         if n > 10**7 and size <= n / 2:
-            return kernels.distinct_by_redrawing(self.state, n, size)
-        return kernels.without_replacement(self.state, n, size)
+            return self.draw(kernels.distinct_by_redrawing, n, size)
+        return self.draw(kernels.without_replacement, n, size)
 
     def side_streams(self, count: int) -> list["Stream"]:
         """The independent streams that tune gives its resamples. This stream does not move."""
@@ -142,20 +154,61 @@ def _jump(words: list[int], log2_steps: int) -> list[int]:
     ]
 
 
-class _ThreadStream(threading.local):
-    """Kernels draw without the GIL, so two threads must never hold one state."""
-
-    def __init__(self) -> None:
-        # Until set_seed, a seed from the system stands in, so every call can be replayed in R.
-        self.stream = Stream.seeded(int.from_bytes(os.urandom(4)) >> 1)
+def _unseeded() -> Stream:
+    """Until `set_seed`, a seed from the system stands in, so every call can be replayed in R."""
+    return Stream.seeded(int.from_bytes(os.urandom(4)) >> 1)
 
 
-_own = _ThreadStream()
+class _Process:
+    """Which stream each thread draws from.
+
+    A thread that has called `set_seed` has its own. The others share the main thread's, or if
+    that was never seeded, the one that was seeded last.
+    """
+
+    def __init__(self, stream: Stream, is_seeded: bool) -> None:
+        self.main = self.shared = stream
+        self.main_is_seeded = is_seeded
+        self.own = threading.local()
+        self.forks = 0
+
+    def stream(self) -> Stream:
+        if threading.current_thread() is threading.main_thread():
+            return self.main
+        return getattr(self.own, "stream", self.shared)
+
+    def stream_to_seed(self) -> Stream:
+        if threading.current_thread() is threading.main_thread():
+            self.shared, self.main_is_seeded, self.forks = self.main, True, 0
+            return self.main
+        own: Stream = vars(self.own).setdefault("stream", _unseeded())
+        if not self.main_is_seeded:
+            self.shared = own
+        return own
+
+
+_process = _Process(_unseeded(), is_seeded=False)
 _current: ContextVar[Stream | None] = ContextVar("random_stream", default=None)
 
 
+def _count_fork() -> None:
+    _process.forks += 1
+
+
+def _start_child_stream() -> None:
+    """Each forked process gets other numbers, which still follow from its parent's seed."""
+    global _process
+    seed, draws = _process.shared.position or (0, 0)
+    mixed = np.random.SeedSequence([seed % 2**32, draws, _process.forks]).generate_state(1)
+    _process = _Process(Stream.seeded(int(mixed[0]) >> 1), _process.main_is_seeded)
+
+
+if sys.platform != "win32":
+    os.register_at_fork(before=_count_fork, after_in_child=_start_child_stream)
+
+
 def current_stream() -> Stream:
-    return _current.get() or _own.stream
+    return _current.get() or _process.stream()
 
 
 @contextmanager
@@ -195,10 +248,11 @@ def drawn_random_state() -> int:
 def set_seed(seed: int) -> None:
     """Start the random stream where R's `set.seed(seed)` starts it.
 
-    Each thread has a stream of its own, so call this in the thread that is to draw.
+    A thread that calls it gets a stream of its own. The other threads share the main thread's.
 
     >>> tv.set_seed(42)
     >>> tv.runif(2)
     array([0.91480604, 0.93707541])
     """
-    current_stream().restore(Stream.seeded(check_seed(seed)))
+    seeded = Stream.seeded(check_seed(seed))
+    (_current.get() or _process.stream_to_seed()).restore(seeded)

@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 
-from tidyval.core.arrays import Floats, Ints, kernel
+from tidyval.core.arrays import Floats, Ints
+from tidyval.core.compiling import kernel
 from tidyval.core.random.kernels import index_below, uniform
 from tidyval.core.random.normal import normal
 

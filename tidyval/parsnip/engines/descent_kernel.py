@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from tidyval.core.arrays import Floats, Ints, vector_kernel
+from tidyval.core.arrays import Floats, Ints
+from tidyval.core.compiling import vector_kernel
 
 
 @vector_kernel

@@ -18,6 +18,7 @@ from tidyval.core.generics import dispatch
 from tidyval.core.methods import RpartFitVerbs
 from tidyval.core.random.stream import current_stream
 from tidyval.core.record import frozen
+from tidyval.core.sums import precise_sum
 from tidyval.parsnip.engine import Arguments, Engine, EngineFit, Task
 from tidyval.parsnip.engines.rpart_text import node_table, printout
 from tidyval.parsnip.engines.tree_arguments import (
@@ -73,7 +74,7 @@ class RpartFit(RpartFitVerbs, EngineFit):
         sums = self.tree.grown.sums
         totals = np.where(sums[0] > 0, sums[0], 1)
         scaled = sums * (totals / totals.sum() / totals)
-        shares: Floats = scaled / scaled.sum(axis=1, dtype=np.longdouble).astype(float)[:, None]
+        shares: Floats = scaled / precise_sum(scaled.T)[:, None]
         return shares
 
     def prune(self, cp: float) -> "RpartFit":

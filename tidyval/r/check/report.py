@@ -12,6 +12,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 
 import polars as pl
 
+from tidyval.core.files import write_whole
 from tidyval.core.printing import table_lines
 from tidyval.core.record import frozen
 from tidyval.r.script.program import Program
@@ -171,7 +172,7 @@ class Report:
 
 def _written(text: str, path: str | PathLike[str] | None) -> str:
     if path is not None:
-        Path(path).write_text(text, "utf-8")
+        write_whole(Path(path), text.encode())
     return text
 
 

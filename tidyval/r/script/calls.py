@@ -35,6 +35,7 @@ from tidyval.r.script.literals import (
     literal,
     named_items,
 )
+from tidyval.r.script.outcomes import needs_event_level
 from tidyval.r.wire import MAX_NESTING
 
 Refer = Callable[[Recorded | pl.DataFrame], Node]
@@ -63,6 +64,8 @@ def render(call: Call, result: Any, refer: Refer, piped: bool, dense: bool = Fal
         as_caret_takes_them(call, result, given)
     elif call.name in RULES:
         RULES[call.name](call, result, given)
+    if needs_event_level(call, given):
+        given.append(Given("event_level", "event_level", "second"))
     if dense and call.name in MAY_GO_SPARSE:
         given.append(Given("sparse", "sparse", "no"))
     groups = [a for a in given if a.label == "by" and isinstance(given[0].value, pl.DataFrame)]

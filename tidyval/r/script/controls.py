@@ -24,14 +24,16 @@ def control_function(statement: Statement) -> str | None:
     return None if has_own and "control" not in call.kwargs else CONTROLS[search]
 
 
-def with_control(statement: Statement, *flags: str) -> Node:
-    """The statement's code, with these options of its control turned on if it is a search."""
+def with_control(statement: Statement, *flags: str, **options: str) -> Node:
+    """The statement's code, with these options of its control set if it is a search."""
     code, function = statement.code, control_function(statement)
+    if statement.call.name == "last_fit" and options:
+        function = "control_last_fit"
     assert code is not None
     if function is None or not isinstance(code, Apply):
         return code
     control = dict(code.arguments).get("control")
-    on = {flag: constant(True) for flag in flags}
+    on = {name: constant(value) for name, value in (dict.fromkeys(flags, True) | options).items()}
     if isinstance(control, Symbol) or (isinstance(control, Apply) and control.name == "modifyList"):
         control = apply("modifyList", control, apply("list", **on))
     else:

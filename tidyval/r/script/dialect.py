@@ -10,6 +10,8 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
+from tidyval.core.formula import parse_formula
+from tidyval.core.placeholders import is_bare_tune
 from tidyval.core.record import Call
 from tidyval.core.syntax.nodes import Node, RSyntaxError, Symbol
 from tidyval.core.syntax.parser import parse_expression
@@ -178,7 +180,9 @@ def _engine_arguments(call: Call, result: Any, arguments: list[Given]) -> None:
     arguments[:] = [a for a in arguments if a.parameter != "backend" and a.label != "clamp"]
     for argument in arguments:
         if argument.label is not None and argument.label in result.eng_args:
-            argument.label = engine_label(result.engine, argument.label)
+            name, argument.label = argument.label, engine_label(result.engine, argument.label)
+            if is_bare_tune(argument.value) and name != argument.label:
+                argument.value = apply("tune", constant(name))
 
 
 def _weights_as_vector(call: Call, result: Any, arguments: list[Given]) -> None:
@@ -197,7 +201,13 @@ def _weights_as_vector(call: Call, result: Any, arguments: list[Given]) -> None:
 
     if isinstance(name, str):
         weights.value = Wrapped(given, lambda frame: marked(apply("[[", frame, constant(name))))
-        data.value = Wrapped(given, lambda frame: apply("select", frame, apply("-", column(name))))
+        formulas = (a.value for a in arguments if a.parameter == "formula")
+        is_variable = weights.parameter == "weights" or any(
+            name in parse_formula(each).names for each in formulas
+        )
+        if is_marked or not is_variable:
+            without = apply("-", column(name))
+            data.value = Wrapped(given, lambda frame: apply("select", frame, without))
     else:
         weights.value = marked(literal(name))
 

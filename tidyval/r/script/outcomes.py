@@ -10,10 +10,12 @@ from tidyval.caret.result import Train
 from tidyval.core.factors import as_factor, factor_dtype
 from tidyval.core.record import Call
 from tidyval.parsnip.training import ModelFit
-from tidyval.r.script.arguments import arguments_of
+from tidyval.r.script.arguments import Given, arguments_of, function_of, parameters_of
 from tidyval.tuning.results import TuneResults
 from tidyval.tuning.search import raw_outcomes
+from tidyval.tuning.sets import WorkflowSet
 from tidyval.workflows.bundle import Workflow
+from tidyval.yardstick.confusion import ConfMat
 
 NOT_FACTORS = (pl.String, pl.Categorical, pl.Boolean)
 
@@ -46,6 +48,31 @@ def class_columns(call: Call, result: Any) -> Iterator[tuple[str, pl.DataType]]:
         yield from _caret_outcome(result)
     elif call.name == "(" or call.module.startswith("tidyval.yardstick"):
         yield from _compared_classes(call)
+
+
+def needs_event_level(call: Call, arguments: list[Given]) -> bool:
+    """Whether the call took True as the event, where R would take the factor's first level."""
+    function, given = function_of(call), {each.parameter: each.value for each in arguments}
+    if given.get("event_level") is not None:
+        return False
+    if call.name == "(":
+        _, data, truth, *_ = call.args
+    elif function is None or "event_level" not in (p.name for p in parameters_of(function)):
+        return False
+    elif isinstance(matrix := given.get("object"), ConfMat):
+        return bool(matrix.event)
+    else:
+        data, truth = given.get("data"), given.get("truth")
+    return isinstance(data, pl.DataFrame) and data.schema.get(truth) == pl.Boolean
+
+
+def searches_booleans(value: Any) -> bool:
+    """Whether a search took True as the event by default."""
+    if isinstance(value, WorkflowSet):
+        return any(searches_booleans(member.result) for member in value.members.values())
+    if not isinstance(value, TuneResults) or value.search.control.event_level is not None:
+        return False
+    return any(value.resamples.data.schema.get(name) == pl.Boolean for name in outcome_names(value))
 
 
 def _caret_outcome(result: Train | Knn) -> Iterator[tuple[str, pl.DataType]]:

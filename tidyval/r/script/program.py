@@ -17,7 +17,7 @@ from tidyval.r.script.controls import with_control
 from tidyval.r.script.dialect import package_of, rows_of
 from tidyval.r.script.literals import NoRFormError, apply, constant, literal
 from tidyval.r.script.naming import is_named, variable_for
-from tidyval.r.script.outcomes import NOT_FACTORS, class_columns
+from tidyval.r.script.outcomes import NOT_FACTORS, class_columns, searches_booleans
 from tidyval.r.script.parity import STATISTICAL, own_parities
 from tidyval.r.script.statement import Statement
 from tidyval.rsample.rset import Rset
@@ -51,6 +51,9 @@ class Program:
         self.statements.sort(key=lambda statement: statement.call.serial)
         _follow_stream(self.statements)
         _keep_workflows(self.statements)
+        for statement in self.statements:
+            if statement.code is not None and searches_booleans(statement.value):
+                statement.code = with_control(statement, event_level="second")
 
     @property
     def packages(self) -> list[str]:

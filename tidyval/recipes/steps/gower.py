@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from tidyval.core.arrays import Floats, Ints, kernel
+from tidyval.core.arrays import Floats, Ints
+from tidyval.core.compiling import kernel
 
 LEVELS = -1.0
 FLAGS = -2.0

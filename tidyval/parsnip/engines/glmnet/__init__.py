@@ -11,7 +11,7 @@ from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError
 from tidyval.core.frames import as_column, to_floats
 from tidyval.parsnip.engine import Arguments, Engine, Task
-from tidyval.parsnip.engines.glmnet.fitted import GlmnetFit, continue_ridge
+from tidyval.parsnip.engines.glmnet.fitted import GlmnetFit, continue_path
 from tidyval.parsnip.engines.glmnet.path import Settings, Solver
 from tidyval.parsnip.engines.glmnet.problem import BINOMIAL, GAUSSIAN, MULTINOMIAL, POISSON
 from tidyval.parsnip.families import Family
@@ -64,14 +64,15 @@ class _Glmnet(Engine):
             )
         penalty = check_number(arguments["penalty"], "penalty", 0)
         settings = _settings(task, arguments)
-        continues = not check_flag(arguments["clamp"], "clamp") and settings.mixture == 0
+        clamps = check_flag(arguments["clamp"], "clamp")
         if self.family == POISSON:
             Family("poisson", "log").check_outcome(task.y.name, task.y.values)
         solver = Solver(task, self.family, settings)
         floor = 0.0 if whole else penalty
         path = reach = solver.solve(floor)
+        continues = not clamps and solver.ends_unconverged(path)
         if continues and penalty < path.penalties[-1]:
-            reach = continue_ridge(solver, path, penalty)
+            reach = continue_path(solver, path, penalty)
         return GlmnetFit(
             family=self.family,
             names=task.x.names,

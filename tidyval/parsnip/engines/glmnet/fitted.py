@@ -25,21 +25,23 @@ _FAMILY_NAMES = {
 }
 
 
-def continue_ridge(solver: Solver, path: Path, smallest: float) -> Path:
-    note_correction("ridge path continued")
+def continue_path(solver: Solver, path: Path, smallest: float) -> Path:
+    kind = "ridge" if solver.is_ridge else "lasso"
+    note_correction(f"{kind} path continued")
     warn(
-        "The ridge penalty lies below the end of glmnet's path, where R would use the path's last "
-        "model. The path was continued instead; set_engine('glmnet', clamp=True) does as R does."
+        f"The {kind} penalty lies below the end of glmnet's path, where R would use the path's "
+        "last model. The path was continued instead; set_engine('glmnet', clamp=True) does as R "
+        "does."
     )
     return solver.continued(path, smallest)
 
 
 @frozen
 class GlmnetFit(GlmnetFitVerbs, EngineFit):
-    """`path` is glmnet's own. `reach` is the same, or longer where a ridge path was continued.
+    """`path` is glmnet's own. `reach` is the same, or longer where the path was continued.
 
-    `solver` is kept for a ridge path, to continue it on demand. A fit made during a search serves
-    no penalty below `floor`.
+    `solver` is kept for a path that may need continuing on demand. A fit made during a search
+    serves no penalty below `floor`.
     """
 
     family: int
@@ -65,7 +67,7 @@ class GlmnetFit(GlmnetFitVerbs, EngineFit):
                 "Fit the model again to use a smaller one."
             )
         if self.solver is not None and smallest < min(path.penalties[-1], self.penalty):
-            path = continue_ridge(self.solver, self.path, smallest)
+            path = continue_path(self.solver, self.path, smallest)
         return path.at(wanted)
 
     def _eta(self, x: Predictors, submodels: Sequence[Arguments]) -> Floats:

@@ -6,12 +6,14 @@ the same order and stopping by the same rules, so neither may change for the sak
 
 import numpy as np
 
-from tidyval.core.arrays import Floats, Ints, kernel, vector_kernel
+from tidyval.core.arrays import Floats, Ints
+from tidyval.core.compiling import kernel, vector_kernel
 from tidyval.parsnip.engines.glmnet.problem import (
     ACTIVE,
     BINOMIAL,
     GAUSSIAN,
     HAS_CYCLED,
+    MOST_EXPLAINED,
     MULTINOMIAL,
     OUT_OF_PASSES,
     PASSES,
@@ -25,7 +27,6 @@ from tidyval.parsnip.engines.glmnet.problem import (
 _LEAST_PROBABILITY = 1e-9
 _LARGEST_LOGIT = float(np.log(1 / _LEAST_PROBABILITY - 1))
 _FEWEST_STEPS = 5
-_MOST_EXPLAINED = 0.999
 
 
 @vector_kernel
@@ -320,7 +321,7 @@ def _has_levelled_off(problem: Problem, explained: Floats, step: int) -> bool:
     now = explained[step]
     gain = now - explained[step - (_FEWEST_STEPS - 1 if problem.family == POISSON else 1)]
     scale = now if problem.family == GAUSSIAN else 10 * now if problem.family == POISSON else 1.0
-    return bool(now > _MOST_EXPLAINED or gain < problem.least_gain * scale)
+    return bool(now > MOST_EXPLAINED or gain < problem.least_gain * scale)
 
 
 @kernel

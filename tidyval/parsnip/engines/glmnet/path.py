@@ -10,6 +10,7 @@ from tidyval.parsnip.engine import Task
 from tidyval.parsnip.engines.glmnet.problem import (
     BINOMIAL,
     GAUSSIAN,
+    MOST_EXPLAINED,
     MULTINOMIAL,
     OUT_OF_PASSES,
     PASSES,
@@ -20,7 +21,9 @@ from tidyval.parsnip.engines.glmnet.problem import (
 
 _ENDLESS_PENALTY = 9.9e35
 _MOST_FOR_COVARIANCES = 499
-# A continued ridge path keeps the default spacing for eight more decades, and then ends at zero.
+# With less of the lasso, glmnet's path ends at a penalty that still shrinks by a percent or more.
+_NEARLY_RIDGE = 0.01
+# A continued path keeps the default spacing for eight more decades, and then ends at zero.
 _CONTINUATION = np.append(np.logspace(0, -8, 199), 0)
 # No R answer binds it, so it converges more tightly than glmnet for as long as that is cheap.
 _STRICT_PASSES = 3000
@@ -120,6 +123,20 @@ class Solver:
     @property
     def passes(self) -> int:
         return int(self._state.counts[PASSES])
+
+    @property
+    def is_ridge(self) -> bool:
+        return self._settings.mixture < _NEARLY_RIDGE
+
+    def ends_unconverged(self, path: Path) -> bool:
+        """Whether smaller penalties than the path's last may give quite another model.
+
+        glmnet stops at 99.9% of the deviance, where one strong predictor can hide the others. For
+        classes that is separation, and the coefficients would only grow without end.
+        """
+        is_numeric = self._problem.family in (GAUSSIAN, POISSON)
+        stopped_early = self._settings.path_values is None and path.explained[-1] > MOST_EXPLAINED
+        return self.is_ridge or bool(is_numeric and stopped_early)
 
     def solve(self, smallest: float) -> Path:
         """glmnet's own path, as far as it takes to serve the penalty `smallest`. Call it once."""

@@ -8,6 +8,8 @@ GAUSSIAN, BINOMIAL, POISSON, MULTINOMIAL = range(4)
 SOLVED, SATURATED, OUT_OF_PASSES = range(3)
 ACTIVE, PASSES, HAS_CYCLED = range(3)
 """The slots of `State.counts`."""
+MOST_EXPLAINED = 0.999
+"""The share of the deviance past which glmnet ends its path."""
 
 
 class Problem(NamedTuple):

@@ -24,6 +24,7 @@ from tidyval.tuning.predictions import collect_predictions
 from tidyval.tuning.results import TuneResults
 from tidyval.tuning.selection import show_best
 from tidyval.tuning.sets import WorkflowSet
+from tidyval.yardstick.cases import event_code
 
 _PREDICTIONS = "held-out predictions"
 _ESTIMATES = "estimates by resample"
@@ -122,7 +123,8 @@ def _scored(results: TuneResults, estimates: pl.DataFrame, predictions: pl.DataF
         event = results.search.control.event_level
         classes = ".pred_class" if "class" in metrics.kinds else None
         options = {"estimate": classes, "event_level": event}
-        chances = [chances[event == "second"]] if len(chances) == 2 else chances
+        usual = int(predictions.schema[truth] == pl.Boolean)
+        chances = [chances[event_code(event, usual)]] if len(chances) == 2 else chances
     scores = metrics(predictions, truth, *chances, by=keys, **options)
     found = pick(estimates, [*keys, ".metric"]).join(
         scores, on=[*keys, ".metric"], how="left", maintain_order="left"

@@ -1,0 +1,44 @@
+"""numba's cache of compiled code, made safe against upgrades and damaged files."""
+
+import hashlib
+import pickle
+import re
+import sys
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from numba.core.caching import FunctionCache
+
+_OWN_IMPORT = re.compile(rb"^from (tidyval[\w.]*) import (\w*)", re.MULTILINE)
+
+
+class KernelCache(FunctionCache):  # type: ignore[misc]
+    """numba watches only a kernel's own file, though it compiles in what that file imports."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        self._cache_file._source_stamp = _digest_of_sources(function.__module__)
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            return super().load_overload(signature, context)
+        except (EOFError, pickle.UnpicklingError, ValueError):
+            self.flush()
+            return None
+
+
+@cache
+def _digest_of_sources(module: str) -> str:
+    """A digest of a module and of all that it imports from tidyval, directly or not."""
+    digest, names = hashlib.sha256(), [module]
+    for name in names:
+        source = Path(str(sys.modules[name].__file__)).read_bytes()
+        digest.update(source)
+        for origin, first in _OWN_IMPORT.findall(source):
+            submodule = f"{origin.decode()}.{first.decode()}"
+            imported = submodule if submodule in sys.modules else origin.decode()
+            if imported not in names:
+                names.append(imported)
+    return digest.hexdigest()

@@ -1,0 +1,40 @@
+"""Sums and means in twice a double's precision, with the same result on every machine.
+
+R adds in extended precision, and the last digit decides which candidates tie. numpy's
+`longdouble` is a plain double on Windows and Apple silicon, so it cannot stand in.
+"""
+
+import numpy as np
+
+from tidyval.core.arrays import Floats, Ints
+
+
+def precise_sum(values: Floats) -> Floats:
+    """The sums along the first axis, rounded once."""
+    coarse, fine = _parts(values, _pivot(values))
+    total: Floats = coarse.sum(axis=0) + fine.sum(axis=0)
+    return total
+
+
+def precise_mean(values: Floats, counts: Ints | int) -> Floats:
+    """The sums along the first axis over `counts`, rounded once. NaN where a count is zero."""
+    pivot = _pivot(values)
+    with np.errstate(invalid="ignore", divide="ignore"):
+        coarse, fine = (part.sum(axis=0) for part in _parts(values, pivot))
+        rough = (coarse + fine) / counts
+        rough_coarse, rough_fine = _parts(rough, pivot)
+        remainder = (coarse - counts * rough_coarse) + (fine - counts * rough_fine)
+        return np.asarray(np.where(np.isfinite(remainder), rough + remainder / counts, rough))
+
+
+def _pivot(values: Floats) -> Floats:
+    """A power of two that exceeds any sum of the finite values."""
+    largest = np.abs(values).max(axis=0, initial=0, where=np.isfinite(values))
+    exponent = np.frexp(largest)[1] + len(values).bit_length() + 1
+    return np.asarray(np.ldexp(1.0, np.minimum(exponent, 1022)))
+
+
+def _parts(values: Floats, pivot: Floats) -> tuple[Floats, Floats]:
+    """Leading digits that add up without rounding, and the rest (Rump, Ogita and Oishi, 2008)."""
+    coarse = (values + pivot) - pivot
+    return coarse, np.subtract(values, coarse, np.zeros_like(values), where=np.isfinite(values))
