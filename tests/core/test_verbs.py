@@ -1,3 +1,6 @@
+import json
+from pathlib import Path
+
 import pandas as pd
 import polars as pl
 import pytest
@@ -23,8 +26,7 @@ def unbox(x: Box, rows: int = 5) -> pl.DataFrame:
     return x.data.head(rows)
 
 
-VERBS.remove(box)
-VERBS.remove(unbox)
+del VERBS[box], VERBS[unbox]
 
 
 def test_the_method_is_the_function():
@@ -69,6 +71,35 @@ def test_a_correction_is_recorded_on_every_call_that_it_ran_in():
     def outer(x: int) -> Box:
         return Box(mend(x).data)
 
-    del VERBS[-2:]
+    del VERBS[mend], VERBS[outer]
     assert record_of(outer(1)).corrections == ("mended",)
     assert record_of(box(pl.DataFrame())).corrections == ()
+
+
+@pytest.mark.parametrize("name", ["prep", "steps", "is_trained"])
+def test_a_users_verb_cannot_replace_what_a_class_has(name):
+    def mine(recipe: tv.Recipe): ...
+
+    mine.__name__ = name
+    with pytest.raises(tv.ArgumentError, match=f"Recipe already has `{name}`"):
+        verb(mine)
+
+
+def test_a_users_verb_can_be_defined_again():
+    for size in (1, 2):
+
+        @verb
+        def measure(x: Box, size=size) -> int:
+            return size
+
+        del VERBS[measure]
+    assert box(pl.DataFrame()).measure() == 2
+
+
+def test_each_mirrored_verb_declares_a_package_that_has_it():
+    exports = json.loads((Path(__file__).parents[2] / "r" / "exports.json").read_text("utf-8"))
+    homes = {name: package for package, names in exports.items() for name in names.split()}
+    for function, form in VERBS.items():
+        if getattr(tv, function.__name__, None) is function and form.name in homes:
+            # The list has each name once, so a generic stands under the package that defines it.
+            assert homes[form.name] in (form.package, "generics", "hardhat", "stats"), form

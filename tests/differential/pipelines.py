@@ -9,20 +9,21 @@ from hypothesis import strategies as st
 from tests.differential import menus
 from tests.differential.frames import CLASSES, NOMINAL, NUMERIC, QUIRKS, random_shape
 from tidyval.core.names import quote_name
+from tidyval.core.verbs import VERBS
 from tidyval.parsnip.engine import ENGINES
-from tidyval.r.script.dialect import PACKAGES
 from tidyval.yardstick.metric import METRICS
 from tools.parity.surface import REASONS
+import tidyval as tv
 
 _CHOICE = re.compile(r"\[([^][]*\|[^][]*)\]")
 _DATED = re.compile(r'"day"|"time"')
 _OUTCOMES = {"regression": ("numeric",), "classification": tuple(CLASSES)}
-# The pinned R lacks the packages of the models in PACKAGES, and R has no gradient descent.
+# The pinned R lacks the packages of the models outside parsnip, and R has no gradient descent.
 _ENGINES = sorted(
     (model, engine, mode)
     for (model, engine), kind in ENGINES.items()
     for mode in kind.modes
-    if model not in PACKAGES and engine not in ("gradient_descent", "sgd")
+    if VERBS[getattr(tv, model)].package == "parsnip" and engine not in ("gradient_descent", "sgd")
 )
 _METRICS = {
     kind: sorted(

@@ -23,7 +23,7 @@ def documented_step():
     names = {"__name__": __name__}
     exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], names)
     yield
-    VERBS.remove(names["step_winsorize"])
+    del VERBS[names["step_winsorize"]]
     del tv.Recipe.step_winsorize
 
 

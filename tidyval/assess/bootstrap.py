@@ -56,7 +56,7 @@ def _blend_by_overfit(apparent: float, held_out: float, no_information: float) -
     return _blend(apparent, held_out) + excess * _IN_BAG * shift / (1 - shift)
 
 
-@verb
+@verb("tidyval")
 def bootstrap_error(
     object: Workflow, resamples: Rset, metric: Any = None, *, control: Control | None = None
 ) -> pl.DataFrame:

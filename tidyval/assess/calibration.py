@@ -69,7 +69,7 @@ def _estimate(method: str, given: Predicted, smooth: bool) -> Calibration:
     return Calibration(name, truth.name, len(truth.values), given.layout, by, calibrators)
 
 
-@verb
+@verb("probably", columns="truth", replay="never")
 def cal_estimate_logistic(
     data: Data | TuneResults,
     truth: str | None = None,
@@ -88,7 +88,7 @@ def cal_estimate_logistic(
     return _estimate("logistic", read_predicted(data, truth, estimate, by, parameters), smooth)
 
 
-@verb
+@verb("probably", columns="truth", replay="never")
 def cal_estimate_linear(
     data: Data | TuneResults,
     truth: str | None = None,
@@ -102,7 +102,7 @@ def cal_estimate_linear(
     return _estimate("linear", read_predicted(data, truth, estimate, by, parameters), smooth)
 
 
-@verb
+@verb("probably", columns="truth", replay="never")
 def cal_estimate_isotonic(
     data: Data | TuneResults,
     truth: str | None = None,
@@ -123,7 +123,7 @@ def cal_estimate_isotonic(
     return _estimate("isotonic", read_predicted(data, truth, estimate, by, parameters), False)
 
 
-@verb
+@verb("probably", replay="never")
 def cal_apply(
     data: Data | TuneResults,
     object: Calibration,

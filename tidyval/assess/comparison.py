@@ -26,7 +26,7 @@ from tidyval.tuning.summaries import choose_metric
 _FIGURES = ("estimate", "std.error", "statistic", "df", "p.value", "conf.low", "conf.high")
 
 
-@verb
+@verb("tidyval")
 def mcnemar_test(
     data: Data, truth: str, a: str, b: str, exact: bool = False, correct: bool = True
 ) -> pl.DataFrame:
@@ -102,7 +102,7 @@ class _Entry(NamedTuple):
     candidate: int
 
 
-@verb
+@verb("tidyval")
 def compare_models(
     x: TuneResults | WorkflowSet | Mapping[str, TuneResults],
     y: TuneResults | None = None,

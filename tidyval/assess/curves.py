@@ -32,7 +32,7 @@ _SETS = ("training", "assessment")
 _IN_TIME_ORDER = ("rolling", "sliding", "time")
 
 
-@verb
+@verb("tidyval")
 def validation_curve(
     object: Workflow,
     resamples: Rset,
@@ -62,7 +62,7 @@ def validation_curve(
     return labelled(results, numbers, after=_columns(results, summary))
 
 
-@verb
+@verb("tidyval")
 def learning_curve(
     object: Workflow,
     resamples: Rset,

@@ -37,7 +37,7 @@ from tidyval.yardstick.sets import MetricSet
 TrueFunction: TypeAlias = pl.Expr | Callable[[pl.DataFrame], Vector]
 
 
-@verb
+@verb("tidyval")
 def bias_variance(
     object: Workflow,
     f: TrueFunction,

@@ -40,7 +40,7 @@ def _engines_own(object: Any, penalty: float | None) -> pl.DataFrame:
     return fit.importance(penalty)
 
 
-@verb
+@verb("vip", replay="never")
 def vi(
     object: Any,
     method: str = "model",

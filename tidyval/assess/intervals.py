@@ -40,7 +40,7 @@ _SCORED_TOGETHER = 2**17
 _DRAWN_TOGETHER = 2**22
 
 
-@verb
+@verb("tune")
 def int_pctl(
     data: TuneResults,
     metrics: MetricSet | None = None,
@@ -92,7 +92,7 @@ def int_pctl(
     return _intervals(data, candidates, names, estimates, alpha, "bootstrap", keep_replicates)
 
 
-@verb
+@verb("tidyval")
 def int_refit(
     data: LastFit,
     metrics: MetricSet | None = None,

@@ -37,7 +37,7 @@ class _Keys(NamedTuple):
     times: Ints | None
 
 
-@verb
+@verb("tidyval")
 def check_leakage(
     x: Split | ThreeWaySplit | Rset,
     outcome: str | None = None,

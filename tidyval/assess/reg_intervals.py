@@ -24,7 +24,7 @@ from tidyval.rsample.split import take
 _DEFAULT_TIMES = {"student-t": 1001, "percentile": 2001}
 
 
-@verb
+@verb("rsample", formulas="formula", expressions="filter")
 def reg_intervals(
     formula: str,
     data: Data,

@@ -56,7 +56,7 @@ def _scores(
     return found
 
 
-@verb
+@verb("probably", columns=("truth", "estimate"), replay="never")
 def threshold_perf(
     data: Data | TuneResults,
     truth: str | None = None,

@@ -148,7 +148,7 @@ def _same_rows(first: Train, second: Train) -> bool:
     )
 
 
-@verb
+@verb("caret")
 def resamples(
     x: Mapping[str, Train] | Sequence[Train], modelNames: Sequence[str] | None = None
 ) -> Resamples:
@@ -198,7 +198,7 @@ def _described(scores: Floats) -> list[float]:
     return [least, lower, middle, known.mean(), upper, most, len(scores) - len(known)]
 
 
-@verb
+@verb("caret")
 def summary(
     object: Resamples | Differences, metric: str | Sequence[str] | None = None
 ) -> ResamplesSummary | Differences:
@@ -228,7 +228,7 @@ def _paired_test(gaps: Floats, level: float) -> tuple[float, ...]:
     return mean, mean - margin, mean + margin, statistic, chance
 
 
-@verb
+@verb("caret")
 def diff(
     x: Resamples,
     models: Sequence[str] | None = None,

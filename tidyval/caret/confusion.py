@@ -16,6 +16,7 @@ from tidyval.core.arrays import Floats
 from tidyval.core.errors import ArgumentError, DataError, collect_warnings, listing
 from tidyval.core.frames import Vector, as_column, from_floats
 from tidyval.core.printing import format_numbers, table_lines
+from tidyval.core.r_form import RForm
 from tidyval.core.record import Call, Recorded, frozen, with_record
 from tidyval.yardstick import accuracy, conf_mat, f_meas, kap, sens, spec
 from tidyval.yardstick import precision as precision_metric
@@ -241,7 +242,8 @@ def confusionMatrix(
     positive = result.positive if counts.event else positive
     options = {"positive": positive, "prevalence": prevalence, "mode": mode}
     given = {name: value for name, value in options.items() if value not in (None, "sens_spec")}
-    return with_record(result, Call("confusionMatrix", (counts.table,), given, module=__name__))
+    form = RForm("caret", "confusionMatrix")
+    return with_record(result, Call(form.name, (counts.table,), given, form=form))
 
 
 def _rate(metric: Any, matrix: ConfMat, event: int, **options: float) -> float:

@@ -92,7 +92,7 @@ def _seeds(given: Sequence[Vector | int] | None) -> list[Ints] | None:
     return seeds
 
 
-@verb
+@verb("caret", rows=("index", "indexOut"))
 def trainControl(
     method: str = "boot",
     number: int | None = None,

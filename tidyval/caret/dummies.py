@@ -30,7 +30,7 @@ class DummyVars(DummyVarsVerbs):
         )
 
 
-@verb
+@verb("caret", formulas="formula")
 def dummyVars(
     formula: str,
     data: Data,
@@ -62,7 +62,7 @@ def dummyVars(
     return DummyVars(parsed.text, replace(design, names=tuple(names)), fullRank)
 
 
-@verb
+@verb("caret")
 def predict(object: DummyVars, newdata: Data) -> pl.DataFrame:
     """The columns for these rows, without the outcome. A missing value stays missing."""
     return new_rows(object.design, newdata)

@@ -10,6 +10,7 @@ from tidyval.core.arrays import Floats, Ints
 from tidyval.core.errors import ArgumentError, DataError
 from tidyval.core.frames import Data, Vector, as_column, check_rows, is_frame, to_matrix
 from tidyval.core.sums import precise_mean
+from tidyval.core.verbs import verb
 from tidyval.parsnip.fitting import matrix_as_frame
 from tidyval.recipes.redundancy import linear_dependence, too_correlated, variety
 from tidyval.recipes.statistics import finite_matrix
@@ -18,6 +19,7 @@ _MOST_FOR_EXACT = 99
 _LEAST_MULTIPLIER = 1e-6
 
 
+@verb("caret", gives_rows=True, unless={"names": True, "saveMetrics": True}, replay="sent")
 def nearZeroVar(
     x: Data | Vector,
     freqCut: float = 95 / 5,
@@ -64,6 +66,7 @@ def correlated(matrix: Floats, cutoff: float, exact: bool | None = None) -> Ints
     return order[~kept]
 
 
+@verb("caret", gives_rows=True, unless={"names": True}, replay="sent")
 def findCorrelation(
     x: Data | Floats, cutoff: float = 0.9, *, names: bool = False, exact: bool | None = None
 ) -> list[Any]:
@@ -83,6 +86,7 @@ def findCorrelation(
     return [frame.columns[at] for at in found] if check_flag(names, "names") else found
 
 
+@verb("caret", gives_rows=True, replay="sent")
 def findLinearCombos(x: Data | Floats) -> dict[str, list[Any]]:
     """Under "remove", the columns that are linear combinations of earlier ones.
 

@@ -141,7 +141,7 @@ def _one_at_a_time(fit: Train, nonpara: bool) -> tuple[Sequence[str], dict[str, 
         return names, {"Overall": np.array([_t_statistic(column, y.values) for column in x.T])}
 
 
-@verb
+@verb("caret")
 def varImp(
     object: Train, useModel: bool = True, nonpara: bool = True, scale: bool = True
 ) -> VarImp:

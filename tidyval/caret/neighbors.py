@@ -133,7 +133,7 @@ def _fitted(rows: Rows, mode: str, k: int) -> Knn:
     return Knn(fit_training(spec, prepare_xy(spec, rows.x, rows.y)), rows.design)
 
 
-@verb
+@verb("caret", formulas=("x", "formula", "data"))
 def knn3(
     x: str | Data | Vector | None = None,
     y: Data | Vector | None = None,
@@ -155,7 +155,7 @@ def knn3(
     return _fitted(read_rows(x, y, formula, data, na_action=na_action), "classification", k)
 
 
-@verb
+@verb("caret", formulas=("x", "formula", "data"))
 def knnreg(
     x: str | Data | Vector | None = None,
     y: Data | Vector | None = None,
@@ -169,7 +169,7 @@ def knnreg(
     return _fitted(read_rows(x, y, formula, data, na_action=na_action), "regression", k)
 
 
-@verb
+@verb("caret")
 def predict(
     object: Knn, newdata: Data | Vector, type: Literal["prob", "class"] | None = None
 ) -> Any:

@@ -206,7 +206,7 @@ def learn(x: pl.DataFrame, methods: tuple[str, ...], options: Options) -> PrePro
     return PreProcess(recipe.trained_on(x), methods, options)
 
 
-@verb
+@verb("caret")
 def preProcess(
     x: Data | Vector,
     method: str | Sequence[str] = ("center", "scale"),
@@ -234,7 +234,7 @@ def preProcess(
     return learn(matrix_as_frame(x, "x"), checked_methods(method, "method"), options)
 
 
-@verb
+@verb("caret")
 def predict(object: PreProcess, newdata: Data | Vector) -> pl.DataFrame:
     """Transform the columns that were learned from. Any others pass through."""
     frame, inputs = (

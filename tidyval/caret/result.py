@@ -161,7 +161,7 @@ def resampling_title(control: TrainControl) -> str:
     }.get(control.method, f"Bootstrapped ({count} reps)")
 
 
-@verb
+@verb("caret")
 def predict(
     object: Train,
     newdata: Data | Vector | None = None,
@@ -186,13 +186,13 @@ def predict(
     return predictions_of(fitted.model, fitted.mold.predictors(rows), type == "prob")
 
 
-@verb
+@verb("caret")
 def summary(object: Train) -> Any:
     """The summary of the final model, for the methods "lm" and "glm"."""
     return dispatch("summary", object.finalModel)
 
 
-@verb
+@verb("caret")
 def getTrainPerf(x: Train) -> pl.DataFrame:
     """The chosen candidate's mean scores, in one row."""
     if x.results.is_empty():

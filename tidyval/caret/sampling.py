@@ -67,7 +67,7 @@ def _sampled(x: Any, y: Vector, as_list: bool, yname: str, up: bool) -> Any:
     return frame[rows].hstack([classes.gather(rows).alias(yname)])
 
 
-@verb
+@verb("caret")
 def downSample(x: Data | Vector, y: Vector, list: bool = False, yname: str = "Class") -> Any:
     """Draw as many rows of each class as the rarest has: a frame, or a dict of "x" and "y".
 
@@ -76,7 +76,7 @@ def downSample(x: Data | Vector, y: Vector, list: bool = False, yname: str = "Cl
     return _sampled(x, y, list, yname, up=False)
 
 
-@verb
+@verb("caret")
 def upSample(x: Data | Vector, y: Vector, list: bool = False, yname: str = "Class") -> Any:
     """Repeat rows at random until each class is as large as the commonest. See `downSample`.
 

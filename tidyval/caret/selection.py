@@ -19,13 +19,13 @@ def _losses(x: Data, metric: str, maximize: bool) -> Floats:
     return -values if check_flag(maximize, "maximize") else values
 
 
-@verb
+@verb("caret", gives_rows=True)
 def best(x: Data, metric: str, maximize: bool) -> int:
     """The zero-based number of the first row with the best value."""
     return int(np.nanargmin(_losses(x, metric, maximize)))
 
 
-@verb
+@verb("caret", gives_rows=True)
 def oneSE(x: Data, metric: str, num: int, maximize: bool) -> int:
     """The first row within one standard error of the best, given `num` resamples."""
     losses = _losses(x, metric, maximize)
@@ -37,7 +37,7 @@ def oneSE(x: Data, metric: str, num: int, maximize: bool) -> int:
     return int(np.argmax(losses <= losses[top] + margin))
 
 
-@verb
+@verb("caret", gives_rows=True)
 def tolerance(x: Data, metric: str, tol: float = 1.5, *, maximize: bool) -> int:
     """The first row that is less than `tol` percent worse than the best, or else the best.
 

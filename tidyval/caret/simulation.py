@@ -31,7 +31,7 @@ def _correlated(rows: int, covariance: Floats) -> Floats:
     return np.asarray((axes * np.sqrt(sizes.clip(0)))[:, ::-1] @ _normals(rows, len(sizes)))
 
 
-@verb
+@verb("caret")
 def twoClassSim(
     n: int = 100,
     intercept: float = -5,

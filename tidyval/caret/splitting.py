@@ -17,6 +17,7 @@ from tidyval.core.grouping import rows_by_code
 from tidyval.core.names import numbered
 from tidyval.core.quantiles import quantiles
 from tidyval.core.random.stream import current_stream
+from tidyval.core.verbs import verb
 from tidyval.rsample.split import Rows, as_array, other_rows
 
 RowSets: TypeAlias = dict[str, Ints]
@@ -110,6 +111,7 @@ def createDataPartition(
 def createDataPartition(
     y: Vector, times: int = ..., p: float = ..., *, list: Literal[False], groups: int | None = ...
 ) -> Ints: ...
+@verb("caret", gives_rows=True, replay="sent")
 def createDataPartition(
     y: Vector, times: int = 1, p: float = 0.5, list: bool = True, groups: int | None = None
 ) -> RowSets | Ints:
@@ -170,6 +172,7 @@ def createFolds(
 ) -> RowSets: ...
 @overload
 def createFolds(y: Vector, k: int = ..., *, list: Literal[False]) -> Ints: ...
+@verb("caret", gives_rows=True, unless={"list": False}, replay="sent")
 def createFolds(
     y: Vector, k: int = 10, list: bool = True, returnTrain: bool = False
 ) -> RowSets | Ints:
@@ -184,6 +187,7 @@ def createFolds(
     return _folds(numbers, training) if as_list else numbers + 1
 
 
+@verb("caret", gives_rows=True, replay="sent")
 def createMultiFolds(y: Vector, k: int = 10, times: int = 5) -> RowSets:
     """The training rows of `times` rounds of `createFolds`."""
     column = _outcome(y)
@@ -199,6 +203,7 @@ def createMultiFolds(y: Vector, k: int = 10, times: int = 5) -> RowSets:
 def createResample(y: Vector, times: int = ..., list: Literal[True] = ...) -> RowSets: ...
 @overload
 def createResample(y: Vector, times: int = ..., *, list: Literal[False]) -> Ints: ...
+@verb("caret", gives_rows=True, replay="sent")
 def createResample(y: Vector, times: int = 10, list: bool = True) -> RowSets | Ints:
     """Bootstrap samples of the rows, each sorted. They are not stratified."""
     total, stream = len(_outcome(y)), current_stream()
@@ -224,6 +229,7 @@ def time_slices(
     }
 
 
+@verb("caret", gives_rows=True, replay="sent")
 def createTimeSlices(
     y: Vector, initialWindow: int, horizon: int = 1, fixedWindow: bool = True, skip: int = 0
 ) -> dict[str, RowSets]:
@@ -239,6 +245,7 @@ def createTimeSlices(
     }
 
 
+@verb("caret", gives_rows=True, replay="sent")
 def groupKFold(group: Vector, k: int | None = None) -> RowSets:
     """The training rows of folds that keep each group whole, for `trainControl(index=)`.
 

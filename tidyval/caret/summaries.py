@@ -165,7 +165,7 @@ def _probabilities(frame: pl.DataFrame, truth: Outcome, summary: Summary) -> Flo
     return to_floats(get_column(frame, levels[truth.event], "lev"))[None]
 
 
-@verb
+@verb("caret")
 def defaultSummary(
     data: Data, lev: Sequence[str] | None = None, model: str | None = None
 ) -> Scores:
@@ -176,7 +176,7 @@ def defaultSummary(
     return _summarise(defaultSummary, data, lev)
 
 
-@verb
+@verb("caret")
 def twoClassSummary(
     data: Data, lev: Sequence[str] | None = None, model: str | None = None
 ) -> Scores:
@@ -184,7 +184,7 @@ def twoClassSummary(
     return _summarise(twoClassSummary, data, lev)
 
 
-@verb
+@verb("caret")
 def prSummary(data: Data, lev: Sequence[str] | None = None, model: str | None = None) -> Scores:
     """AUC, Precision, Recall and F, from the same columns as `twoClassSummary`.
 
@@ -193,7 +193,7 @@ def prSummary(data: Data, lev: Sequence[str] | None = None, model: str | None = 
     return _summarise(prSummary, data, lev)
 
 
-@verb
+@verb("caret")
 def mnLogLoss(data: Data, lev: Sequence[str] | None = None, model: str | None = None) -> Scores:
     """The mean log loss, from `obs` and a column of probabilities named for each level."""
     return _summarise(mnLogLoss, data, lev)

@@ -45,7 +45,7 @@ _CHATTER = ("trace", "verbose", "verbosity")
 _TRIAL_ROWS = 10
 
 
-@verb
+@verb("caret", formulas=("x", "form", "data"), options=True)
 def train(
     x: str | Recipe | Data | Vector | None = None,
     y: Data | Vector | None = None,

@@ -18,7 +18,7 @@ class Tune(Recorded):
         return f"tune({self.id!r})" if self.id else "tune()"
 
 
-@verb
+@verb("hardhat")
 def tune(id: str = "") -> Tune:
     """Mark an argument of a step or a model for tuning; `id` names it in grids and results.
 

@@ -9,6 +9,7 @@ from typing import Any, TypeVar, dataclass_transform
 
 import polars as pl
 
+from tidyval.core.r_form import RForm
 from tidyval.core.random.stream import Position
 
 Value = TypeVar("Value")
@@ -28,18 +29,28 @@ def frozen(cls: type[Value]) -> type[Value]:
 class Call:
     """A verb and the arguments that the user passed, with no defaults filled in.
 
-    `stream` holds the stream's position before and after, for a call that used it. `module`
-    defines the verb. `corrections` names the ways in which the call departed from R on purpose.
-    `serial` puts calls in order.
+    `stream` holds the stream's position before and after, for a call that used it. `form` says
+    what the verb is in R, and is None for an operator. `module` defines the verb. `corrections`
+    names the ways in which the call departed from R on purpose. `serial` puts calls in order.
     """
 
     name: str
     args: tuple[Any, ...] = ()
     kwargs: Mapping[str, Any] = field(default_factory=dict)
     stream: tuple[Position | None, Position | None] | None = None
+    form: RForm | None = None
     module: str = ""
     corrections: tuple[str, ...] = ()
     serial: int = field(default_factory=_serials.__next__)
+
+    @property
+    def package(self) -> str | None:
+        return None if self.form is None else self.form.package
+
+    @property
+    def is_sent(self) -> bool:
+        """Whether R is given the result, so that both sides have the same, and not the call."""
+        return self.form is not None and self.form.replay == "sent"
 
     def __repr__(self) -> str:
         return f"<call of {self.name}()>"

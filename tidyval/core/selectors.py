@@ -137,7 +137,7 @@ def _by_pattern(patterns: Iterable[str], ignore_case: bool) -> Selector:
     return Selector(_matching, (compiled,))
 
 
-@verb
+@verb("tidyselect", dotted="ignore_case")
 def starts_with(match: str | Sequence[str], ignore_case: bool = True) -> Selector:
     """Select the columns whose names start with a prefix."""
     return _by_pattern(
@@ -145,7 +145,7 @@ def starts_with(match: str | Sequence[str], ignore_case: bool = True) -> Selecto
     )
 
 
-@verb
+@verb("tidyselect", dotted="ignore_case")
 def ends_with(match: str | Sequence[str], ignore_case: bool = True) -> Selector:
     """Select the columns whose names end with a suffix."""
     return _by_pattern(
@@ -153,13 +153,13 @@ def ends_with(match: str | Sequence[str], ignore_case: bool = True) -> Selector:
     )
 
 
-@verb
+@verb("tidyselect", dotted="ignore_case")
 def contains(match: str | Sequence[str], ignore_case: bool = True) -> Selector:
     """Select the columns whose names contain a string."""
     return _by_pattern(map(re.escape, check_strings(match, "match")), ignore_case)
 
 
-@verb
+@verb("tidyselect", dotted="ignore_case")
 def matches(match: str | Sequence[str], ignore_case: bool = True) -> Selector:
     """Select the columns whose names match a regular expression."""
     return _by_pattern(check_strings(match, "match"), ignore_case)
@@ -169,7 +169,7 @@ def _named(columns: Columns, names: tuple[str, ...]) -> list[str]:
     return resolve(names, columns)
 
 
-@verb
+@verb("tidyselect")
 def all_of(x: str | Iterable[str]) -> Selector:
     """Select columns by name; each must exist. `-all_of("id")` is R's `-id`."""
     return Selector(_named, (check_strings(x, "x"),))
@@ -180,19 +180,19 @@ def _present(columns: Columns, names: tuple[str, ...]) -> Iterable[str]:
     return dict.fromkeys(name for name in names if name in present)
 
 
-@verb
+@verb("tidyselect")
 def any_of(x: str | Iterable[str]) -> Selector:
     """Select those of the named columns that exist."""
     return Selector(_present, (check_strings(x, "x"),))
 
 
-@verb
+@verb("tidyselect")
 def one_of(*names: str | Iterable[str]) -> Selector:
     """Select those of the named columns that exist; the older spelling of `any_of`."""
     return Selector(_present, (tuple(n for group in names for n in check_strings(group, "names")),))
 
 
-@verb
+@verb("tidyselect")
 def num_range(
     prefix: str, range: Iterable[int], suffix: str = "", width: int | None = None
 ) -> Selector:
@@ -204,7 +204,7 @@ def num_range(
     return Selector(_present, (names,))
 
 
-@verb
+@verb("tidyselect")
 def everything() -> Selector:
     """Select every column."""
     return Selector(_complement, ((),))
@@ -214,7 +214,7 @@ def _from_end(columns: Columns, offset: int) -> list[str]:
     return [columns.data.columns[-1 - check_whole(offset, "offset", 0, columns.data.width - 1)]]
 
 
-@verb
+@verb("tidyselect")
 def last_col(offset: int = 0) -> Selector:
     """Select the last column, or the one `offset` places before it."""
     return Selector(_from_end, (offset,))
@@ -224,7 +224,7 @@ def _passing(columns: Columns, test: Callable[[pl.Series], bool]) -> list[str]:
     return [column.name for column in columns.data.get_columns() if test(column)]
 
 
-@verb
+@verb("tidyselect")
 def where(fn: Callable[[pl.Series], bool]) -> Selector:
     """Select the columns for which a function of the column returns True."""
     return Selector(_passing, (check_function(fn, "fn"),))

@@ -2,26 +2,42 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar, Unpack, overload
 
 from tidyval.core.corrections import collect_corrections
 from tidyval.core.errors import ArgumentError
 from tidyval.core.frames import as_frame, is_frame
+from tidyval.core.r_form import Declared, RForm, declared_form
 from tidyval.core.random.stream import current_stream
 from tidyval.core.record import Call, Recorded, snapshot, with_record
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-VERBS: list[Callable[..., Any]] = []
-"""Every verb. A generic such as `fit` is here once for each class that has it."""
+VERBS: dict[Callable[..., Any], RForm] = {}
+"""Every verb, with its form in R. A generic such as `fit` is here once for each class."""
 
 
-def verb(function: Function) -> Function:
+@overload
+def verb(function: Function, /) -> Function: ...
+@overload
+def verb(package: str, /, **declared: Unpack[Declared]) -> Callable[[Function], Function]: ...
+def verb(given: Any, /, **declared: Unpack[Declared]) -> Any:
     """Record each call on its result, and make the function a method of its first argument.
 
     The first argument's annotation names the classes, which the function's module must import at
     run time. Frame arguments arrive as polars frames that the caller can no longer change.
+
+    Write `@verb` above a function of your own. One that mirrors an R function names its package,
+    and what else differs there, as in `@verb("rsample", columns="strata")`.
     """
+    if isinstance(given, str):
+        return lambda function: _recorded(
+            function, declared_form(given, function.__name__, declared)
+        )
+    return _recorded(given, RForm(None, given.__name__))
+
+
+def _recorded(function: Callable[..., Any], form: RForm) -> Callable[..., Any]:
     name = function.__name__
     parameters = function.__code__.co_varnames[: function.__code__.co_argcount]
     owners, only_owners = _owners(function, parameters)
@@ -41,13 +57,28 @@ def verb(function: Function) -> Function:
         with collect_corrections() as corrections:
             result = function(*args, **kwargs)
         span = (start, stream.position) if stream.uses != uses else None
-        call = Call(name, args, kwargs, span, function.__module__, tuple(corrections))
+        call = Call(name, args, kwargs, span, form, function.__module__, tuple(corrections))
         return with_record(result, call)
 
     for owner in owners:
+        _check_name_is_free(owner, name, function)
+    for owner in owners:
         setattr(owner, name, recording)
-    VERBS.append(recording)
-    return cast(Function, recording)
+    VERBS[recording] = form
+    return recording
+
+
+def _check_name_is_free(owner: type, name: str, function: Callable[..., Any]) -> None:
+    """A verb may replace only an earlier definition of itself, as when a cell is run again."""
+    if function.__module__.startswith("tidyval."):
+        return
+    earlier = getattr(owner, name, None)
+    is_taken = hasattr(owner, name) or name in getattr(owner, "__dataclass_fields__", ())
+    if is_taken and getattr(earlier, "__module__", None) != function.__module__:
+        raise ArgumentError(
+            f"{owner.__name__} already has `{name}`, which this verb would replace. "
+            "Give the verb another name."
+        )
 
 
 def _held(value: Any, name: str) -> Any:

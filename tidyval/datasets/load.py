@@ -17,7 +17,7 @@ from tidyval.datasets.catalogue import FOLDER, SHIPPED
 _SUFFIX = ".pkl.compress"
 
 
-@verb
+@verb("utils", replay="sent")
 def data(name: str, package: str | None = None) -> pl.DataFrame:
     """Load an example data set, with R's columns and row order.
 

@@ -37,7 +37,7 @@ def _parts(frames: Sequence[Data], vectors: dict[str, Any]) -> list[pl.DataFrame
     return [as_frame(frame, "frames") for frame in frames] + named
 
 
-@verb
+@verb("tidyr")
 def expand_grid(*frames: Data, **vectors: Any) -> pl.DataFrame:
     """Every combination of the values, in the order given. The last varies fastest.
 
@@ -47,7 +47,7 @@ def expand_grid(*frames: Data, **vectors: Any) -> pl.DataFrame:
     return combine(_parts(frames, vectors))
 
 
-@verb
+@verb("tidyr")
 def crossing(*frames: Data, **vectors: Any) -> pl.DataFrame:
     """Every combination of the values, each sorted and without repeats.
 

@@ -49,7 +49,7 @@ def _ascending(member: Parameter, count: int, original: bool) -> pl.Series:
     return values.gather(np.arange(count) % len(values)).sort()
 
 
-@verb
+@verb("dials", expressions="filter")
 def grid_regular(
     *x: Parameters,
     levels: int | Sequence[int] | Mapping[str, int] = 3,
@@ -79,7 +79,7 @@ def grid_regular(
     return _grid(members, combine(parts[::-1], MAX_CANDIDATES).get_columns()[::-1], filter)
 
 
-@verb
+@verb("dials", expressions="filter")
 def grid_random(
     *x: Parameters,
     size: int = 5,
@@ -93,7 +93,7 @@ def grid_random(
     return _grid(members, (member.draw(count, original) for member in members.values()), filter)
 
 
-@verb
+@verb("dials")
 def grid_space_filling(
     *x: Parameters,
     size: int = 5,
@@ -132,7 +132,7 @@ def grid_space_filling(
     return _scaled(members, designs.max_entropy(width, count, reach, iterations), original)
 
 
-@verb
+@verb("dials")
 def grid_latin_hypercube(
     *x: Parameters, size: int = 3, original: bool = True, **named: Parameter
 ) -> pl.DataFrame:
@@ -141,7 +141,7 @@ def grid_latin_hypercube(
     return grid_space_filling(members, size=size, type="latin_hypercube", original=original)
 
 
-@verb
+@verb("dials")
 def grid_max_entropy(
     *x: Parameters,
     size: int = 3,

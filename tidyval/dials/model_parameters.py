@@ -21,7 +21,7 @@ _KERNELS = (
 )
 
 
-@verb
+@verb("dials")
 def penalty(range: Range = (-10, 0), trans: Transform | None = LOG10) -> Parameter:
     """The size of a model's penalty. The range is in powers of ten.
 
@@ -31,7 +31,7 @@ def penalty(range: Range = (-10, 0), trans: Transform | None = LOG10) -> Paramet
     return Parameter("penalty", "Amount of Regularization", "double", range, trans, simpler="high")
 
 
-@verb
+@verb("dials")
 def mixture(range: Range = (0, 1), trans: Transform | None = None) -> Parameter:
     """The share of the penalty that is lasso; the rest is ridge."""
     return Parameter(
@@ -39,7 +39,7 @@ def mixture(range: Range = (0, 1), trans: Transform | None = None) -> Parameter:
     )
 
 
-@verb
+@verb("dials")
 def cost_complexity(range: Range = (-10, -1), trans: Transform | None = LOG10) -> Parameter:
     """What each split of a tree must gain. The range is in powers of ten."""
     return Parameter(
@@ -47,13 +47,13 @@ def cost_complexity(range: Range = (-10, -1), trans: Transform | None = LOG10) -
     )
 
 
-@verb
+@verb("dials")
 def tree_depth(range: Range = (1, 15), trans: Transform | None = None) -> Parameter:
     """The most splits between a tree's root and a leaf."""
     return Parameter("tree_depth", "Tree Depth", "integer", range, trans, simpler="low")
 
 
-@verb
+@verb("dials")
 def min_n(range: Range = (2, 40), trans: Transform | None = None) -> Parameter:
     """The fewest rows that a node needs in order to be split."""
     return Parameter(
@@ -67,7 +67,7 @@ def min_n(range: Range = (2, 40), trans: Transform | None = None) -> Parameter:
     )
 
 
-@verb
+@verb("dials")
 def mtry(range: Range = (1, UNKNOWN), trans: Transform | None = None) -> Parameter:
     """How many predictors each split may choose from."""
     return Parameter(
@@ -81,7 +81,7 @@ def mtry(range: Range = (1, UNKNOWN), trans: Transform | None = None) -> Paramet
     )
 
 
-@verb
+@verb("dials")
 def mtry_prop(range: Range = (0.1, 1), trans: Transform | None = None) -> Parameter:
     """The share of the predictors that each split may choose from."""
     return Parameter(
@@ -94,19 +94,19 @@ def mtry_prop(range: Range = (0.1, 1), trans: Transform | None = None) -> Parame
     )
 
 
-@verb
+@verb("dials")
 def trees(range: Range = (1, 2000), trans: Transform | None = None) -> Parameter:
     """How many trees an ensemble has."""
     return Parameter("trees", "# Trees", "integer", range, trans, simpler="low")
 
 
-@verb
+@verb("dials")
 def learn_rate(range: Range = (-10, -1), trans: Transform | None = LOG10) -> Parameter:
     """The step size of boosting or gradient descent. The range is in powers of ten."""
     return Parameter("learn_rate", "Learning Rate", "double", range, trans, simpler="low")
 
 
-@verb
+@verb("dials")
 def loss_reduction(range: Range = (-10, 1.5), trans: Transform | None = LOG10) -> Parameter:
     """What a split must gain in boosting. The range is in powers of ten."""
     return Parameter(
@@ -114,7 +114,7 @@ def loss_reduction(range: Range = (-10, 1.5), trans: Transform | None = LOG10) -
     )
 
 
-@verb
+@verb("dials")
 def sample_size(range: Range = (UNKNOWN, UNKNOWN), trans: Transform | None = None) -> Parameter:
     """How many rows each tree of an ensemble sees."""
     return Parameter(
@@ -127,13 +127,13 @@ def sample_size(range: Range = (UNKNOWN, UNKNOWN), trans: Transform | None = Non
     )
 
 
-@verb
+@verb("dials")
 def sample_prop(range: Range = (0.1, 1), trans: Transform | None = None) -> Parameter:
     """The share of the rows that each tree of an ensemble sees."""
     return Parameter("sample_prop", "Proportion Observations Sampled", "double", range, trans)
 
 
-@verb
+@verb("dials")
 def stop_iter(range: Range = (3, 20), trans: Transform | None = None) -> Parameter:
     """How many rounds without improvement end the training."""
     return Parameter(
@@ -141,25 +141,25 @@ def stop_iter(range: Range = (3, 20), trans: Transform | None = None) -> Paramet
     )
 
 
-@verb
+@verb("dials")
 def neighbors(range: Range = (1, 10), trans: Transform | None = None) -> Parameter:
     """How many neighbours are consulted."""
     return Parameter("neighbors", "# Nearest Neighbors", "integer", range, trans, simpler="high")
 
 
-@verb
+@verb("dials")
 def dist_power(range: Range = (1, 2), trans: Transform | None = None) -> Parameter:
     """The power of the distance between rows: 1 is Manhattan, 2 is Euclidean."""
     return Parameter("dist_power", "Minkowski Distance Order", "double", range, trans)
 
 
-@verb
+@verb("dials")
 def cost(range: Range = (-10, 5), trans: Transform | None = LOG2) -> Parameter:
     """What an SVM pays for a row inside its margin. The range is in powers of two."""
     return Parameter("cost", "Cost", "double", range, trans, simpler="low")
 
 
-@verb
+@verb("dials")
 def rbf_sigma(range: Range = (-10, 0), trans: Transform | None = LOG10) -> Parameter:
     """How quickly a radial kernel decays. The range is in powers of ten."""
     return Parameter(
@@ -167,67 +167,67 @@ def rbf_sigma(range: Range = (-10, 0), trans: Transform | None = LOG10) -> Param
     )
 
 
-@verb
+@verb("dials")
 def svm_margin(range: Range = (0, 0.2), trans: Transform | None = None) -> Parameter:
     """The size of the errors that SVM regression ignores."""
     return Parameter("svm_margin", "Insensitivity Margin", "double", range, trans, simpler="high")
 
 
-@verb
+@verb("dials")
 def degree(range: Range = (1, 3), trans: Transform | None = None) -> Parameter:
     """The degree of a polynomial, which may be fractional."""
     return Parameter("degree", "Polynomial Degree", "double", range, trans, simpler="low")
 
 
-@verb
+@verb("dials")
 def degree_int(range: Range = (1, 3), trans: Transform | None = None) -> Parameter:
     """The degree of a polynomial, as a whole number."""
     return Parameter("degree_int", "Polynomial Degree", "integer", range, trans, simpler="low")
 
 
-@verb
+@verb("dials")
 def prod_degree(range: Range = (1, 2), trans: Transform | None = None) -> Parameter:
     """The most predictors that one term multiplies."""
     return Parameter("prod_degree", "Degree of Interaction", "integer", range, trans, simpler="low")
 
 
-@verb
+@verb("dials")
 def scale_factor(range: Range = (-10, -1), trans: Transform | None = LOG10) -> Parameter:
     """The scale of a polynomial kernel. The range is in powers of ten."""
     return Parameter("scale_factor", "Scale Factor", "double", range, trans, simpler="low")
 
 
-@verb
+@verb("dials")
 def hidden_units(range: Range = (1, 10), trans: Transform | None = None) -> Parameter:
     """The width of a network's hidden layer."""
     return Parameter("hidden_units", "# Hidden Units", "integer", range, trans, simpler="low")
 
 
-@verb
+@verb("dials")
 def epochs(range: Range = (10, 1000), trans: Transform | None = None) -> Parameter:
     """How many passes the training makes."""
     return Parameter("epochs", "# Epochs", "integer", range, trans, simpler="low")
 
 
-@verb
+@verb("dials")
 def batch_size(range: Range = (2, 7), trans: Transform | None = LOG2) -> Parameter:
     """How many rows each gradient step uses. The range is in powers of two."""
     return Parameter("batch_size", "Batch Size", "integer", range, trans)
 
 
-@verb
+@verb("dials")
 def Laplace(range: Range = (0, 3), trans: Transform | None = None) -> Parameter:
     """The count that naive Bayes adds to every level."""
     return Parameter("Laplace", "Laplace Correction", "double", range, trans, simpler="high")
 
 
-@verb
+@verb("discrim")
 def smoothness(range: Range = (0.5, 1.5), trans: Transform | None = None) -> Parameter:
     """The factor on the bandwidth of naive Bayes's densities."""
     return Parameter("smoothness", "Kernel Smoothness", "double", range, trans, simpler="high")
 
 
-@verb
+@verb("discrim")
 def frac_common_cov(range: Range = (0, 1), trans: Transform | None = None) -> Parameter:
     """How far each class's covariance is shrunk towards the pooled one."""
     return Parameter(
@@ -240,7 +240,7 @@ def frac_common_cov(range: Range = (0, 1), trans: Transform | None = None) -> Pa
     )
 
 
-@verb
+@verb("discrim")
 def frac_identity(range: Range = (0, 1), trans: Transform | None = None) -> Parameter:
     """How far each covariance is shrunk towards the identity."""
     return Parameter(
@@ -248,7 +248,7 @@ def frac_identity(range: Range = (0, 1), trans: Transform | None = None) -> Para
     )
 
 
-@verb
+@verb("dials")
 def num_terms(range: Range = (1, UNKNOWN), trans: Transform | None = None) -> Parameter:
     """How many terms a model keeps."""
     return Parameter(
@@ -262,7 +262,7 @@ def num_terms(range: Range = (1, UNKNOWN), trans: Transform | None = None) -> Pa
     )
 
 
-@verb
+@verb("dials")
 def regularization_factor(range: Range = (0, 1), trans: Transform | None = None) -> Parameter:
     """The factor on the gain of a split that brings in a new predictor."""
     return Parameter(
@@ -276,7 +276,7 @@ def regularization_factor(range: Range = (0, 1), trans: Transform | None = None)
     )
 
 
-@verb
+@verb("dials")
 def weight_func(values: Sequence[str] = _KERNELS) -> Parameter:
     """How a neighbour's distance becomes its weight."""
     return Parameter(

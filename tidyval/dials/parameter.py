@@ -26,7 +26,7 @@ class Unknown(Recorded):
         return "unknown()"
 
 
-@verb
+@verb("dials")
 def unknown() -> Unknown:
     """An end of a range that `finalize` will take from the data."""
     return Unknown()
@@ -165,7 +165,7 @@ def _name_and_label(label: Mapping[str, str]) -> tuple[str, str]:
     return next(iter(label.items()))
 
 
-@verb
+@verb("dials")
 def new_quant_param(
     type: Literal["double", "integer"] = "double",
     range: Range | None = None,
@@ -195,7 +195,7 @@ def new_quant_param(
     return Parameter(*_name_and_label(label), type, range, trans, ends, listed, finalize)
 
 
-@verb
+@verb("dials")
 def new_qual_param(
     type: Literal["character", "logical"], values: Vector, *, label: Mapping[str, str]
 ) -> Parameter:
@@ -204,25 +204,25 @@ def new_qual_param(
     return Parameter(*_name_and_label(label), type, values=tuple(as_column(values, "values")))
 
 
-@verb
+@verb("dials")
 def value_seq(object: Parameter, n: int, original: bool = True) -> pl.Series:
     """Take up to `n` evenly spaced values; `original=False` leaves them on the range's scale."""
     return object.sequence(check_whole(n, "n", 1, MAX_CANDIDATES), check_flag(original, "original"))
 
 
-@verb
+@verb("dials")
 def value_sample(object: Parameter, n: int, original: bool = True) -> pl.Series:
     """Draw `n` random values; `original=False` leaves them on the range's scale."""
     return object.draw(check_whole(n, "n", 1, MAX_CANDIDATES), check_flag(original, "original"))
 
 
-@verb
+@verb("dials")
 def value_set(object: Parameter, values: Vector) -> Parameter:
     """Limit a parameter to these values, given in its own units."""
     return replace(object, values=tuple(as_column(values, "values")))
 
 
-@verb
+@verb("dials")
 def range_get(object: Parameter, original: bool = True) -> dict[str, float | Unknown]:
     """The lower and upper end of a range, in the parameter's own units unless `original=False`."""
     if object.range is None:
@@ -235,7 +235,7 @@ def range_get(object: Parameter, original: bool = True) -> dict[str, float | Unk
     return {"lower": lower, "upper": upper}
 
 
-@verb
+@verb("dials")
 def range_set(object: Parameter, range: Range) -> Parameter:
     """Give a parameter another range, on its transformed scale."""
     range_get(object)

@@ -61,7 +61,7 @@ class ParameterSet(ParameterSetVerbs):
 Parameters: TypeAlias = Parameter | ParameterSet | Sequence[Parameter] | Mapping[str, Parameter]
 
 
-@verb
+@verb("dials")
 def parameters(*x: Parameters, **named: Parameter) -> ParameterSet:
     """Collect parameters into a set. A keyword or a dict key gives a parameter another id.
 
@@ -95,7 +95,7 @@ def _checked(member: object) -> Parameter:
     return member
 
 
-@verb
+@verb("dials")
 def update(object: ParameterSet, **replacements: Parameter) -> ParameterSet:
     """Replace parameters of a set, by id."""
     for id in replacements:
@@ -103,7 +103,7 @@ def update(object: ParameterSet, **replacements: Parameter) -> ParameterSet:
     return ParameterSet({**object.members, **dict(_entries(replacements))})
 
 
-@verb
+@verb("dials")
 def finalize(object: Parameter | ParameterSet, x: Data) -> Parameter | ParameterSet:
     """Fill in the ends of ranges that depend on the predictors `x`, such as that of `mtry`.
 

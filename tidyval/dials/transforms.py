@@ -26,25 +26,25 @@ class Transform(Recorded):
         return "identity" if self.base is None else f"log-{self.base:g}"
 
 
-@verb
+@verb("scales")
 def transform_log(base: float = math.e) -> Transform:
     """State a range in logarithms to a base."""
     return Transform(check_number(base, "base", 1, exclusive=True))
 
 
-@verb
+@verb("scales")
 def transform_log10() -> Transform:
     """State a range in powers of ten."""
     return Transform(10.0)
 
 
-@verb
+@verb("scales")
 def transform_log2() -> Transform:
     """State a range in powers of two."""
     return Transform(2.0)
 
 
-@verb
+@verb("scales")
 def transform_identity() -> Transform:
     """State a range in the parameter's own units."""
     return Transform(None)

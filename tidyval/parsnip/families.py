@@ -217,13 +217,13 @@ _FOR_COUNTS = ("log", "identity", "sqrt")
 _FOR_MEASURES = ("identity", "log", "inverse")
 
 
-@verb
+@verb("stats")
 def gaussian(link: str = "identity") -> Family:
     """Normal errors, with the link "identity", "log" or "inverse"."""
     return Family("gaussian", check_choice(link, "link", _FOR_MEASURES))
 
 
-@verb
+@verb("stats")
 def binomial(link: str = "logit") -> Family:
     """Two classes, or proportions, with the link "logit", "probit", "cloglog" or "log".
 
@@ -233,25 +233,25 @@ def binomial(link: str = "logit") -> Family:
     return Family("binomial", check_choice(link, "link", _FOR_PROPORTIONS))
 
 
-@verb
+@verb("stats")
 def quasibinomial(link: str = "logit") -> Family:
     """`binomial`, with the dispersion estimated from the data."""
     return Family("quasibinomial", check_choice(link, "link", _FOR_PROPORTIONS))
 
 
-@verb
+@verb("stats")
 def poisson(link: str = "log") -> Family:
     """Counts, with the link "log", "identity" or "sqrt"."""
     return Family("poisson", check_choice(link, "link", _FOR_COUNTS))
 
 
-@verb
+@verb("stats")
 def quasipoisson(link: str = "log") -> Family:
     """`poisson`, with the dispersion estimated from the data."""
     return Family("quasipoisson", check_choice(link, "link", _FOR_COUNTS))
 
 
-@verb
+@verb("stats")
 def Gamma(link: str = "inverse") -> Family:
     """Positive, skewed outcomes, with the link "inverse", "identity" or "log"."""
     return Family("Gamma", check_choice(link, "link", _FOR_MEASURES))

@@ -48,7 +48,7 @@ def split_weights(
     return data, column
 
 
-@verb
+@verb("parsnip", formulas="formula", columns="case_weights")
 def fit(
     object: ModelSpec, formula: str, data: Data, case_weights: str | Vector | None = None
 ) -> ModelFit:
@@ -74,7 +74,7 @@ def matrix_as_frame(x: Any, name: str) -> pl.DataFrame:
     return as_frame(x, name)
 
 
-@verb
+@verb("parsnip", columns="case_weights")
 def fit_xy(
     object: ModelSpec, x: Data | Vector, y: Data | Vector, case_weights: str | Vector | None = None
 ) -> ModelFit:
@@ -93,13 +93,13 @@ def fit_xy(
     return fit_training(object, prepare_xy(object, predictors, outcome, weights))
 
 
-@verb
+@verb("parsnip")
 def extract_spec_parsnip(x: ModelFit) -> ModelSpec:
     """The specification that a model was fitted from."""
     return x.spec
 
 
-@verb
+@verb("parsnip", dotted=("conf_int", "conf_level"), options=True)
 def tidy(x: ModelFit, **options: Any) -> pl.DataFrame:
     """The model's coefficients, one row for each term.
 
@@ -108,20 +108,20 @@ def tidy(x: ModelFit, **options: Any) -> pl.DataFrame:
     return x.fit.tidy_as_specified(**options)
 
 
-@verb
+@verb("parsnip")
 def glance(x: ModelFit) -> pl.DataFrame:
     """One row that sums up the fit, such as R squared, the deviance and AIC."""
     return x.fit.glance()
 
 
-@verb
+@verb("parsnip")
 def add_rowindex(x: Data) -> pl.DataFrame:
     """Add a `.row` column of zero-based row numbers."""
     frame = as_frame(x, "x")
     return frame.with_columns(pl.Series(".row", np.arange(frame.height)))
 
 
-@verb
+@verb("tidyval")
 def balanced_weights(y: Vector) -> pl.Series:
     """Importance weights that give every class the same total, and that average one.
 

@@ -136,7 +136,7 @@ class SklearnEngine(Engine):
         return SklearnFit(estimator, task.x.names, takes_frame, task.y.levels is None)
 
 
-@verb
+@verb("tidyval")
 def sklearn_model(estimator: Any, indicators: Indicators | None = None) -> ModelSpec:
     """Use a scikit-learn classifier, regressor or pipeline wherever a model can go.
 

@@ -11,7 +11,7 @@ Whole: TypeAlias = int | Tune | None
 Name: TypeAlias = str | Tune | None
 
 
-@verb
+@verb("parsnip")
 def linear_reg(
     mode: str = "regression", engine: str = "lm", penalty: Number = None, mixture: Number = None
 ) -> ModelSpec:
@@ -24,7 +24,7 @@ def linear_reg(
     return new_spec(kind, mode, engine, penalty=penalty, mixture=mixture)
 
 
-@verb
+@verb("parsnip")
 def logistic_reg(
     mode: str = "classification",
     engine: str = "glm",
@@ -40,7 +40,7 @@ def logistic_reg(
     return new_spec(kind, mode, engine, penalty=penalty, mixture=mixture)
 
 
-@verb
+@verb("parsnip")
 def multinom_reg(
     mode: str = "classification",
     engine: str = "nnet",
@@ -55,7 +55,7 @@ def multinom_reg(
     return new_spec(kind, mode, engine, penalty=penalty, mixture=mixture)
 
 
-@verb
+@verb("poissonreg")
 def poisson_reg(
     mode: str = "regression", penalty: Number = None, mixture: Number = None, engine: str = "glm"
 ) -> ModelSpec:
@@ -68,7 +68,7 @@ def poisson_reg(
     return new_spec(kind, mode, engine, penalty=penalty, mixture=mixture)
 
 
-@verb
+@verb("parsnip")
 def decision_tree(
     mode: str = "unknown",
     engine: str = "rpart",
@@ -87,7 +87,7 @@ def decision_tree(
     )
 
 
-@verb
+@verb("baguette")
 def bag_tree(
     mode: str = "unknown",
     cost_complexity: Number = 0,
@@ -113,7 +113,7 @@ def bag_tree(
     )
 
 
-@verb
+@verb("parsnip")
 def rand_forest(
     mode: str = "unknown",
     engine: str = "ranger",
@@ -130,7 +130,7 @@ def rand_forest(
     return new_spec(kind, mode, engine, mtry=mtry, trees=trees, min_n=min_n)
 
 
-@verb
+@verb("parsnip")
 def boost_tree(
     mode: str = "unknown",
     engine: str = "xgboost",
@@ -164,7 +164,7 @@ def boost_tree(
     )
 
 
-@verb
+@verb("parsnip")
 def nearest_neighbor(
     mode: str = "unknown",
     engine: str = "kknn",
@@ -183,7 +183,7 @@ def nearest_neighbor(
     )
 
 
-@verb
+@verb("parsnip")
 def svm_linear(
     mode: str = "unknown", engine: str = "LiblineaR", cost: Number = None, margin: Number = None
 ) -> ModelSpec:
@@ -196,7 +196,7 @@ def svm_linear(
     return new_spec(kind, mode, engine, cost=cost, margin=margin)
 
 
-@verb
+@verb("parsnip")
 def svm_poly(
     mode: str = "unknown",
     engine: str = "kernlab",
@@ -215,7 +215,7 @@ def svm_poly(
     )
 
 
-@verb
+@verb("parsnip")
 def svm_rbf(
     mode: str = "unknown",
     engine: str = "kernlab",
@@ -231,7 +231,7 @@ def svm_rbf(
     return new_spec(kind, mode, engine, cost=cost, rbf_sigma=rbf_sigma, margin=margin)
 
 
-@verb
+@verb("parsnip")
 def mlp(
     mode: str = "unknown",
     engine: str = "nnet",
@@ -260,7 +260,7 @@ def mlp(
     )
 
 
-@verb
+@verb("discrim")
 def discrim_linear(
     mode: str = "classification",
     penalty: Number = None,
@@ -274,7 +274,7 @@ def discrim_linear(
     )
 
 
-@verb
+@verb("discrim")
 def discrim_quad(
     mode: str = "classification", regularization_method: Name = None, engine: str = "MASS"
 ) -> ModelSpec:
@@ -283,7 +283,7 @@ def discrim_quad(
     return new_spec(kind, mode, engine, regularization_method=regularization_method)
 
 
-@verb
+@verb("discrim")
 def discrim_regularized(
     mode: str = "classification",
     frac_common_cov: Number = None,
@@ -301,7 +301,7 @@ def discrim_regularized(
     )
 
 
-@verb
+@verb("discrim")
 def naive_Bayes(
     mode: str = "classification",
     smoothness: Number = None,
@@ -317,14 +317,14 @@ def naive_Bayes(
     return new_spec(kind, mode, engine, smoothness=smoothness, Laplace=Laplace)
 
 
-@verb
+@verb("parsnip")
 def null_model(mode: str = "classification", engine: str = "parsnip") -> ModelSpec:
     """A baseline that predicts the mean or the most common class. Engine: "parsnip"."""
     kind = Model("null_model", "Null")
     return new_spec(kind, mode, engine)
 
 
-@verb
+@verb("parsnip")
 def mars(
     mode: str = "unknown",
     engine: str = "earth",
@@ -342,7 +342,7 @@ def mars(
     )
 
 
-@verb
+@verb("parsnip")
 def gen_additive_mod(
     mode: str = "unknown",
     select_features: bool | Tune | None = None,

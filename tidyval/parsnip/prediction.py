@@ -66,7 +66,7 @@ def _check_submodel(fit: ModelFit, names: Iterable[str]) -> None:
             )
 
 
-@verb
+@verb("parsnip", options=True)
 def predict(
     object: ModelFit,
     new_data: Data | Vector,
@@ -135,7 +135,7 @@ def _ascending(name: str, values: Any) -> list[Any]:
     return as_column(values if np.ndim(values) else [values], name).unique().sort().to_list()
 
 
-@verb
+@verb("parsnip")
 def multi_predict(
     object: ModelFit, new_data: Data | Vector, type: str | None = None, **submodels: Any
 ) -> pl.DataFrame:
@@ -185,7 +185,7 @@ def known_outcome(fit: ModelFit, data: pl.DataFrame) -> pl.Series | None:
     return design.known_outcome(data)
 
 
-@verb
+@verb("parsnip")
 def augment(x: ModelFit, new_data: Data) -> pl.DataFrame:
     """Put the predictions in front of the data: classes and probabilities, or numbers.
 

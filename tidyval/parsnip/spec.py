@@ -161,7 +161,7 @@ def _engine_arguments(spec: ModelSpec, given: Arguments) -> Arguments:
     return renamed
 
 
-@verb
+@verb("parsnip", options=True)
 def set_engine(
     object: ModelSpec, engine: str | Engine, *, backend: str = "native", **arguments: Any
 ) -> ModelSpec:
@@ -185,7 +185,7 @@ def set_engine(
     return replace(spec, eng_args=_engine_arguments(spec, arguments))
 
 
-@verb
+@verb("parsnip")
 def set_mode(object: ModelSpec, mode: str) -> ModelSpec:
     """Say whether a model is for "regression" or for "classification"."""
     return replace(object, mode=check_choice(mode, "mode", object.kind.modes))
@@ -201,7 +201,7 @@ def _with_arguments(spec: ModelSpec, given: Arguments) -> ModelSpec:
     )
 
 
-@verb
+@verb("parsnip", options=True)
 def set_args(object: ModelSpec, **arguments: Any) -> ModelSpec:
     """Change main or engine arguments, leaving the others as they are.
 
@@ -213,7 +213,7 @@ def set_args(object: ModelSpec, **arguments: Any) -> ModelSpec:
     return _with_arguments(object, arguments)
 
 
-@verb
+@verb("parsnip")
 def update(
     object: ModelSpec,
     parameters: Data | Mapping[str, Any] | None = None,
@@ -245,7 +245,7 @@ class Translation(Recorded):
         return f"{self.spec}\n\nModel fit template:\n{self.function}({shown})"
 
 
-@verb
+@verb("parsnip")
 def translate(x: ModelSpec, engine: str | None = None) -> Translation:
     """Show the engine's own names for a model's arguments, and the defaults that it will use.
 
@@ -263,7 +263,7 @@ def translate(x: ModelSpec, engine: str | None = None) -> Translation:
     return Translation(spec, fitter.function or fitter.name, {**shown, **spec.eng_args})
 
 
-@verb
+@verb("parsnip")
 def show_engines(x: str) -> pl.DataFrame:
     """List the native engines of a model, such as "linear_reg", with their modes."""
     check_choice(x, "x", sorted({model for model, _ in ENGINES}))

@@ -56,7 +56,7 @@ def _fitted_by(
     return LinearModel(model, model.fit, kept)
 
 
-@verb
+@verb("stats", formulas="formula")
 def lm(formula: str, data: Data, *, weights: str | Vector | None = None) -> LinearModel:
     """Fit a linear model by least squares; `weights` is a vector or a column's name.
 
@@ -66,7 +66,7 @@ def lm(formula: str, data: Data, *, weights: str | Vector | None = None) -> Line
     return _fitted_by(linear_reg(), formula, as_frame(data), weights)
 
 
-@verb
+@verb("stats", formulas="formula")
 def glm(
     formula: str,
     family: Family | str | Callable[[], Family] = "gaussian",
@@ -118,7 +118,7 @@ def _as_proportions(
     return f"{share} ~ {deparse(parsed.right)}", from_floats("trials", successes + failures)
 
 
-@verb
+@verb("parsnip")
 def extract_fit_engine(x: ModelFit) -> EngineFit | LinearModel:
     """The engine's own object. For lm and glm it is what `tv.lm` and `tv.glm` return."""
     return LinearModel(x, x.fit) if isinstance(x.fit, LinearFit) else x.fit
@@ -136,7 +136,7 @@ def _new_rows(object: LinearModel, newdata: Data | None) -> tuple[Predictors, Bo
     return usable_rows(model, model.encoder.encode(matrix_as_frame(newdata, "newdata")))
 
 
-@verb
+@verb("stats")
 def predict(
     object: LinearModel,
     newdata: Data | None = None,
@@ -165,7 +165,7 @@ def predict(
     return pl.DataFrame([column, *bounds])
 
 
-@verb
+@verb("stats", aliases="coefficients")
 def coef(object: LinearModel) -> dict[str, float]:
     """The coefficients by term, with NaN for an aliased one.
 
@@ -174,7 +174,7 @@ def coef(object: LinearModel) -> dict[str, float]:
     return object.coefficients
 
 
-@verb
+@verb("stats")
 def confint(object: LinearModel, *, level: float = 0.95) -> pl.DataFrame:
     """Confidence intervals for the coefficients; by profile likelihood for a glm, as in R."""
     level = check_number(level, "level", 0, 1, exclusive=True)
@@ -183,7 +183,7 @@ def confint(object: LinearModel, *, level: float = 0.95) -> pl.DataFrame:
     return pl.DataFrame([pl.Series("term", object.fit.terms), *map(from_floats, names, bounds)])
 
 
-@verb
+@verb("stats")
 def fitted(object: LinearModel) -> pl.Series:
     """The fitted mean of each training row."""
     return from_floats("fitted", object.fit.fitted)
@@ -200,19 +200,19 @@ def _residuals(fit: LinearFit, type: str | None, name: str) -> Floats:
     return kinds[default if type is None else check_choice(type, name, kinds)](fit)
 
 
-@verb
+@verb("stats", aliases="resid")
 def residuals(object: LinearModel, type: str | None = None) -> pl.Series:
     """Residuals: "response" (an lm's default), "deviance" (a glm's), "pearson" or "working"."""
     return from_floats("residuals", _residuals(object.fit, type, "type"))
 
 
-@verb
+@verb("stats")
 def hatvalues(model: LinearModel) -> pl.Series:
     """The leverage of each training row."""
     return from_floats("hat", model.fit.leverages)
 
 
-@verb
+@verb("broom", dotted=("conf_int", "conf_level"))
 def tidy(
     x: LinearModel, conf_int: bool = False, conf_level: float = 0.95, exponentiate: bool = False
 ) -> pl.DataFrame:
@@ -220,7 +220,7 @@ def tidy(
     return x.fit.tidy(conf_int, conf_level, exponentiate)
 
 
-@verb
+@verb("broom")
 def glance(x: LinearModel) -> pl.DataFrame:
     """One row that sums up the fit."""
     return x.fit.glance()
@@ -236,7 +236,7 @@ def _model_frame(x: LinearModel) -> pl.DataFrame:
     return frame_of([outcome, *(one for one in predictors if one.name != outcome.name)])
 
 
-@verb
+@verb("broom")
 def augment(
     x: LinearModel,
     data: Data | None = None,

@@ -87,25 +87,25 @@ class LinearSummary(Recorded):
         ]
 
 
-@verb
+@verb("stats")
 def summary(object: LinearModel) -> LinearSummary:
     """The residuals' quartiles, the coefficients with their tests, and measures of fit."""
     return LinearSummary(object.fit, object.fit.tidy(), object.fit.glance().row(0, named=True))
 
 
-@verb
+@verb("stats")
 def AIC(object: LinearModel) -> float:
     """Akaike's criterion; as in R, an estimated variance counts as a parameter."""
     return float(object.fit.glance()["AIC"].to_numpy()[0])
 
 
-@verb
+@verb("stats")
 def BIC(object: LinearModel) -> float:
     """Schwarz's criterion, which charges log(n) for each parameter."""
     return float(object.fit.glance()["BIC"].to_numpy()[0])
 
 
-@verb
+@verb("stats")
 def anova(object: LinearModel, *others: LinearModel, test: str | None = None) -> pl.DataFrame:
     """Test each term of a model as it is added, or each of several nested models against the last.
 

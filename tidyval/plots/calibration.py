@@ -117,7 +117,7 @@ def _reliability(
     return plot + parts
 
 
-@verb
+@verb("probably", columns="truth", dotted="conf_level")
 def cal_plot_breaks(
     data: Data | TuneResults,
     truth: str | None = None,
@@ -144,7 +144,7 @@ def cal_plot_breaks(
     return _reliability(rates, "Bin midpoint", **shared)
 
 
-@verb
+@verb("probably", columns="truth", dotted="conf_level")
 def cal_plot_windowed(
     data: Data | TuneResults,
     truth: str | None = None,
@@ -170,7 +170,7 @@ def cal_plot_windowed(
     return _reliability(rates, "Window midpoint", **shared)
 
 
-@verb
+@verb("probably", columns="truth", dotted="conf_level")
 def cal_plot_logistic(
     data: Data | TuneResults,
     truth: str | None = None,
@@ -189,7 +189,7 @@ def cal_plot_logistic(
     return _reliability(partial(modelled_rates, z=z, smooth=smooth), "Probability", **shared)
 
 
-@verb
+@verb("probably", columns="truth")
 def cal_plot_regression(
     data: Data | TuneResults,
     truth: str | None = None,

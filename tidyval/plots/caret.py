@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from plotnine import ggplot
 
 
-@verb
+@verb("caret")
 def autoplot(
     object: Train | VarImp | Resamples,
     metric: str | None = None,

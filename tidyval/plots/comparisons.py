@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 _NINETY_PERCENT = NormalDist().inv_cdf(0.95)
 
 
-@verb
+@verb("finetune")
 def plot_race(x: RaceResults) -> "ggplot":
     """Draw each candidate's running mean, up to the resample after which it was dropped."""
     import plotnine as p9
@@ -50,7 +50,7 @@ def plot_race(x: RaceResults) -> "ggplot":
     )
 
 
-@verb
+@verb("ggplot2")
 def autoplot(
     object: WorkflowSet,
     rank_metric: str | None = None,

@@ -104,7 +104,7 @@ FRAME_PLOTS.update(
 )
 
 
-@verb
+@verb("ggplot2")
 def autoplot(object: ConfMat, type: Literal["mosaic", "heatmap"] = "mosaic") -> "ggplot":
     """Draw a confusion matrix as tiles whose area ("mosaic") or shade ("heatmap") is the count."""
     import plotnine as p9

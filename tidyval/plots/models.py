@@ -50,7 +50,7 @@ def vip(object: Any, num_features: int = 10, geom: str = "col", **options: Any) 
 FRAME_PLOTS[frozenset({"Variable", "Importance"})] = vip
 
 
-@verb
+@verb("ggplot2")
 def autoplot(object: ModelFit | GlmnetFit | DescentFit, **options: Any) -> "ggplot":
     """Draw a glmnet fit's coefficients along its path, or the loss of a descent by epoch.
 

@@ -19,7 +19,7 @@ _MOST_ROWS = 500
 _MOST_RESAMPLES = 30
 
 
-@verb
+@verb("ggplot2")
 def autoplot(object: Rset | Split | ThreeWaySplit) -> "ggplot":
     """Draw a band for each resample, coloured by the part that each row falls in.
 

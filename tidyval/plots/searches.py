@@ -24,7 +24,7 @@ _MOST_LINES = 12
 _RULE_CAPTION = "Dashed: the best mean ± one standard error. Ringed: the simplest model within it."
 
 
-@verb
+@verb("ggplot2")
 def autoplot(
     object: TuneResults,
     type: Literal["marginals", "parameters", "performance"] = "marginals",

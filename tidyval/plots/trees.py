@@ -61,7 +61,7 @@ def rpart_plot(x: object, digits: int = 2) -> "ggplot":
     )
 
 
-@verb
+@verb("ggplot2")
 def autoplot(object: RpartFit, **options: Any) -> "ggplot":
     """Draw the tree, with the options of `rpart_plot`."""
     return rpart_plot(object, **options)

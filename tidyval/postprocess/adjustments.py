@@ -11,7 +11,7 @@ from tidyval.core.verbs import verb
 from tidyval.postprocess.specification import Tailor
 
 
-@verb
+@verb("tailor")
 def tailor() -> Tailor:
     """Start a postprocessor: adjustments to predictions, which `add_tailor` puts in a workflow.
 
@@ -31,7 +31,7 @@ def _calibration(x: Tailor, name: str, method: str | Tune | None, smooth: bool |
     return x.adding(name, method=method, smooth=smooth)
 
 
-@verb
+@verb("tailor", needs="probably")
 def adjust_probability_calibration(
     x: Tailor, method: str | Tune | None = None, *, smooth: bool | None = None
 ) -> Tailor:
@@ -43,7 +43,7 @@ def adjust_probability_calibration(
     return _calibration(x, "probability_calibration", method, smooth)
 
 
-@verb
+@verb("tailor", needs="probably")
 def adjust_numeric_calibration(
     x: Tailor, method: str | Tune | None = None, *, smooth: bool | None = None
 ) -> Tailor:
@@ -54,7 +54,7 @@ def adjust_numeric_calibration(
     return _calibration(x, "numeric_calibration", method, smooth)
 
 
-@verb
+@verb("tailor")
 def adjust_probability_threshold(x: Tailor, threshold: float | Tune = 0.5) -> Tailor:
     """Predict the first of two levels when its probability is at least `threshold`.
 
@@ -63,7 +63,7 @@ def adjust_probability_threshold(x: Tailor, threshold: float | Tune = 0.5) -> Ta
     return x.adding("probability_threshold", threshold=threshold)
 
 
-@verb
+@verb("tailor", needs="probably")
 def adjust_equivocal_zone(
     x: Tailor, value: float | Tune = 0.1, threshold: float | Tune | None = None
 ) -> Tailor:
@@ -75,7 +75,7 @@ def adjust_equivocal_zone(
     return x.adding("equivocal_zone", value=value, **own)
 
 
-@verb
+@verb("tailor", needs="probably")
 def adjust_numeric_range(
     x: Tailor, lower_limit: float | Tune = -math.inf, upper_limit: float | Tune = math.inf
 ) -> Tailor:
@@ -83,7 +83,7 @@ def adjust_numeric_range(
     return x.adding("numeric_range", lower_limit=lower_limit, upper_limit=upper_limit)
 
 
-@verb
+@verb("tailor", expressions="commands")
 def adjust_predictions_custom(x: Tailor, /, **commands: pl.Expr | str) -> Tailor:
     """Compute columns by polars expressions or strings of R, as in `**{".pred": "exp(.pred)"}`.
 

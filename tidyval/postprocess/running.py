@@ -21,7 +21,7 @@ def _after(tailor: Tailor, adjustment: Adjustment, frame: pl.DataFrame) -> pl.Da
     return frame.with_columns(tailor.layout.written(made))
 
 
-@verb
+@verb("tailor", columns="estimate")
 def fit(
     object: Tailor, data: Data, outcome: str, estimate: str, probabilities: Selection | None = None
 ) -> Tailor:
@@ -49,7 +49,7 @@ def fit(
     return Tailor(tuple(done), layout)
 
 
-@verb
+@verb("tailor")
 def predict(object: Tailor, new_data: Data) -> pl.DataFrame:
     """The frame with its predictions adjusted."""
     if object.layout is None:
@@ -60,7 +60,7 @@ def predict(object: Tailor, new_data: Data) -> pl.DataFrame:
     return frame
 
 
-@verb
+@verb("tailor")
 def tidy(x: Tailor, number: int | None = None) -> pl.DataFrame:
     """A row for each adjustment, or for the one with that `number`, which counts from 1."""
     rows = [

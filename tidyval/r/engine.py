@@ -21,10 +21,11 @@ from tidyval.core.random.stream import (
 )
 from tidyval.core.record import frozen
 from tidyval.core.syntax.deparse import deparse
+from tidyval.core.verbs import VERBS
 from tidyval.parsnip.engine import Arguments, Engine, EngineFit, Task
 from tidyval.parsnip.spec import Model
 from tidyval.r.script.calls import in_place
-from tidyval.r.script.dialect import engine_label, package_of
+from tidyval.r.script.dialect import engine_label
 from tidyval.r.script.literals import apply, apply_to, constant
 from tidyval.r.session import request
 from tidyval.r.wire import Wire, from_wire, parts_of, to_wire
@@ -58,7 +59,7 @@ class REngine(Engine):
             if y.levels is None
             else from_codes("", y.values, y.levels, y.ordered)
         )
-        package = package_of(self.model, "").replace("tidymodels", "parsnip")
+        package = next(str(form.package) for form in VERBS.values() if form.name == self.model)
         parts = _run(
             f"library(parsnip); library({package})\n"
             f".fit_engine({deparse(spec)}, x, y, weights, terms)",

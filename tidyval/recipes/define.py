@@ -20,7 +20,7 @@ from tidyval.recipes.step import Step
 _ID_CHARACTERS = ascii_letters + digits
 
 
-@verb
+@verb("recipes", formulas=("x", "data", "formula"))
 def recipe(
     x: str | Data | None = None,
     data: Data | str | None = None,

@@ -173,7 +173,7 @@ _RULES: dict[str, Rule] = {
 HOLIDAYS = {name: rule for names, rule in _RULES.items() for name in names.split()}
 
 
-@verb
+@verb("tidyval")
 def list_holidays(pattern: str = ".*") -> list[str]:
     """The holidays that `step_holiday` knows, whose names match a regular expression.
 

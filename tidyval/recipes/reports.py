@@ -40,7 +40,7 @@ def _untrained(step: Step[Any]) -> pl.DataFrame:
     return _frame(((*row, *[None] * width)[:width] for row in known), step.tidy_columns)
 
 
-@verb
+@verb("recipes", options=True)
 def tidy(
     x: Recipe, number: int | None = None, id: str | None = None, **options: Any
 ) -> pl.DataFrame:
@@ -74,7 +74,7 @@ def tidy(
     return table.with_columns(id=pl.repeat(step.id, table.height, dtype=pl.String, eager=True))
 
 
-@verb
+@verb("recipes")
 def summary(object: Recipe, original: bool = False) -> pl.DataFrame:
     """List each column's types and roles: after the trained steps, or before with `original`."""
     data, roles = object.template, object.roles

@@ -45,7 +45,7 @@ def _warn_lacking(recipe: Recipe, names: list[str], role: str) -> None:
         warn(f"The role {role!r} is not held by {listing(lacking)}.")
 
 
-@verb
+@verb("recipes")
 def update_role(
     recipe: Recipe, *terms: Selection, new_role: str = "predictor", old_role: str | None = None
 ) -> Recipe:
@@ -72,7 +72,7 @@ def update_role(
     return _with_roles(recipe, changed)
 
 
-@verb
+@verb("recipes")
 def add_role(recipe: Recipe, *terms: Selection, new_role: str = "predictor") -> Recipe:
     """Give columns a further role, beside those that they have."""
     _check_role(new_role, "new_role")
@@ -85,7 +85,7 @@ def add_role(recipe: Recipe, *terms: Selection, new_role: str = "predictor") -> 
     return _with_roles(recipe, changed)
 
 
-@verb
+@verb("recipes")
 def remove_role(recipe: Recipe, *terms: Selection, old_role: str) -> Recipe:
     """Take a role away from columns, which stay in the recipe."""
     _check_role(old_role, "old_role")
@@ -95,7 +95,7 @@ def remove_role(recipe: Recipe, *terms: Selection, old_role: str) -> Recipe:
     return _with_roles(recipe, changed)
 
 
-@verb
+@verb("recipes")
 def update_role_requirements(
     recipe: Recipe, role: str | None, *, bake: bool | None = None
 ) -> Recipe:

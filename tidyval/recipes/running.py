@@ -16,7 +16,7 @@ from tidyval.recipes.specification import Recipe, Trained
 Frames = Literal["tibble", "data.frame"]
 
 
-@verb
+@verb("recipes")
 def prep(
     x: Recipe,
     training: Data | None = None,
@@ -89,7 +89,7 @@ def bake(
 def bake(
     object: Recipe, new_data: Data | None, *terms: Selection, composition: Literal["matrix"]
 ) -> Floats: ...
-@verb
+@verb("recipes")
 def bake(
     object: Recipe, new_data: Data | None, *terms: Selection, composition: str = "tibble"
 ) -> pl.DataFrame | Floats:
@@ -114,7 +114,7 @@ def bake(
 def juice(object: Recipe, *terms: Selection, composition: Frames = "tibble") -> pl.DataFrame: ...
 @overload
 def juice(object: Recipe, *terms: Selection, composition: Literal["matrix"]) -> Floats: ...
-@verb
+@verb("recipes")
 def juice(
     object: Recipe, *terms: Selection, composition: Frames | Literal["matrix"] = "tibble"
 ) -> pl.DataFrame | Floats:

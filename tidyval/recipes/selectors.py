@@ -26,157 +26,157 @@ def _predictors(type_name: str) -> Selector:
     return Selector(_with_type, (frozenset(one_or_more(type_name)), "predictor"))
 
 
-@verb
+@verb("recipes")
 def has_role(match: str | Sequence[str] = "predictor") -> Selector:
     """Select the columns that have a role."""
     return Selector(_with_role, (frozenset(check_strings(match, "match")),))
 
 
-@verb
+@verb("recipes")
 def has_type(match: str | Sequence[str] = "numeric") -> Selector:
     """Select the columns that have a type, as `summary` of a recipe lists them."""
     return Selector(_with_type, (frozenset(check_strings(match, "match")),))
 
 
-@verb
+@verb("recipes")
 def all_predictors() -> Selector:
     """Select the predictors."""
     return has_role("predictor")
 
 
-@verb
+@verb("recipes")
 def all_outcomes() -> Selector:
     """Select the outcomes."""
     return has_role("outcome")
 
 
-@verb
+@verb("recipes")
 def all_numeric() -> Selector:
     """Select the numeric columns, whatever their role."""
     return has_type("numeric")
 
 
-@verb
+@verb("recipes")
 def all_numeric_predictors() -> Selector:
     """Select the numeric columns among the predictors."""
     return _predictors("numeric")
 
 
-@verb
+@verb("recipes")
 def all_nominal() -> Selector:
     """Select the factors and strings, whatever their role."""
     return has_type("nominal")
 
 
-@verb
+@verb("recipes")
 def all_nominal_predictors() -> Selector:
     """Select the factors and strings among the predictors."""
     return _predictors("nominal")
 
 
-@verb
+@verb("recipes")
 def all_double() -> Selector:
     """Select the floating-point and decimal columns, whatever their role."""
     return has_type("double")
 
 
-@verb
+@verb("recipes")
 def all_double_predictors() -> Selector:
     """Select the floating-point and decimal columns among the predictors."""
     return _predictors("double")
 
 
-@verb
+@verb("recipes")
 def all_integer() -> Selector:
     """Select the integer columns, whatever their role."""
     return has_type("integer")
 
 
-@verb
+@verb("recipes")
 def all_integer_predictors() -> Selector:
     """Select the integer columns among the predictors."""
     return _predictors("integer")
 
 
-@verb
+@verb("recipes")
 def all_logical() -> Selector:
     """Select the boolean columns, whatever their role."""
     return has_type("logical")
 
 
-@verb
+@verb("recipes")
 def all_logical_predictors() -> Selector:
     """Select the boolean columns among the predictors."""
     return _predictors("logical")
 
 
-@verb
+@verb("recipes")
 def all_string() -> Selector:
     """Select the string columns, whatever their role."""
     return has_type("string")
 
 
-@verb
+@verb("recipes")
 def all_string_predictors() -> Selector:
     """Select the string columns among the predictors."""
     return _predictors("string")
 
 
-@verb
+@verb("recipes")
 def all_factor() -> Selector:
     """Select the unordered factors, whatever their role."""
     return has_type("factor")
 
 
-@verb
+@verb("recipes")
 def all_factor_predictors() -> Selector:
     """Select the unordered factors among the predictors."""
     return _predictors("factor")
 
 
-@verb
+@verb("recipes")
 def all_ordered() -> Selector:
     """Select the ordered factors, whatever their role."""
     return has_type("ordered")
 
 
-@verb
+@verb("recipes")
 def all_ordered_predictors() -> Selector:
     """Select the ordered factors among the predictors."""
     return _predictors("ordered")
 
 
-@verb
+@verb("recipes")
 def all_unordered() -> Selector:
     """Select the strings and unordered factors, whatever their role."""
     return has_type("unordered")
 
 
-@verb
+@verb("recipes")
 def all_unordered_predictors() -> Selector:
     """Select the strings and unordered factors among the predictors."""
     return _predictors("unordered")
 
 
-@verb
+@verb("recipes")
 def all_date() -> Selector:
     """Select the date columns, whatever their role."""
     return has_type("date")
 
 
-@verb
+@verb("recipes")
 def all_date_predictors() -> Selector:
     """Select the date columns among the predictors."""
     return _predictors("date")
 
 
-@verb
+@verb("recipes")
 def all_datetime() -> Selector:
     """Select the date-time columns, whatever their role."""
     return has_type("datetime")
 
 
-@verb
+@verb("recipes")
 def all_datetime_predictors() -> Selector:
     """Select the date-time columns among the predictors."""
     return _predictors("datetime")

@@ -237,7 +237,7 @@ def group_mc_cv(
     return group_monte_carlo(data, group, prop, times, strata, pool)
 
 
-@verb
+@verb("rsample", columns=("group", "strata"))
 def group_initial_split(
     data: Data, group: str, prop: float = 3 / 4, *, strata: Strata = None, pool: float = 0.1
 ) -> Split:

@@ -16,7 +16,7 @@ from tidyval.rsample.rset import Rset
 from tidyval.rsample.split import Split
 
 
-@verb
+@verb("rsample")
 def tidy(x: Split | Rset, unique_ind: bool = True) -> pl.DataFrame:
     """List each zero-based `Row`, and whether it is analysis or assessment `Data`, by resample.
 
@@ -41,7 +41,7 @@ def tidy(x: Split | Rset, unique_ind: bool = True) -> pl.DataFrame:
     return table.hstack(ids[resample[order]])
 
 
-@verb
+@verb("rsample")
 def add_resample_id(data: Data, split: Split, dots: bool = False) -> pl.DataFrame:
     """Add a split's `id` to a frame of results, as `.id` if `dots`."""
     frame = as_frame(data)
@@ -59,7 +59,7 @@ def add_resample_id(data: Data, split: Split, dots: bool = False) -> pl.DataFram
 def reverse_splits(x: Split) -> Split: ...
 @overload
 def reverse_splits(x: Rset) -> Rset: ...
-@verb
+@verb("rsample")
 def reverse_splits(x: Split | Rset) -> Split | Rset:
     """Swap the analysis and assessment rows."""
     if isinstance(x, Split):
@@ -77,7 +77,7 @@ def _reversed(split: Split) -> Split:
     return replace(split, inside=split.outside, outside=split.inside)
 
 
-@verb
+@verb("rsample")
 def reshuffle_rset(rset: Rset) -> Rset:
     """Draw new resamples of the same data, with the same settings."""
     if rset.kind not in RESAMPLERS:

@@ -42,7 +42,7 @@ class _Term(NamedTuple):
         return float(to_floats(self.apparent[column])[0])
 
 
-@verb
+@verb("rsample", replay="never")
 def int_pctl(data: Rset, statistics: Statistics, alpha: float = 0.05) -> pl.DataFrame:
     """Percentile intervals from bootstraps: see `tidyval.int_pctl`."""
     _check_request(data, alpha, needs_apparent=False)
@@ -56,7 +56,7 @@ def percentile_intervals(table: pl.DataFrame, alpha: float) -> pl.DataFrame:
     return _intervals(table, limits, alpha, "percentile", advised=1000).sort(_keys(table))
 
 
-@verb
+@verb("rsample", replay="never")
 def int_t(data: Rset, statistics: Statistics, alpha: float = 0.05) -> pl.DataFrame:
     """Studentised bootstrap intervals, at level `1 - alpha`.
 
@@ -81,7 +81,7 @@ def student_intervals(table: pl.DataFrame, alpha: float) -> pl.DataFrame:
     return _intervals(table, limits, alpha, "student-t", advised=500).sort(_keys(table))
 
 
-@verb
+@verb("rsample", replay="never")
 def int_bca(
     data: Rset,
     statistics: Statistics,

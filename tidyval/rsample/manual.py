@@ -27,7 +27,7 @@ from tidyval.rsample.rset import Rset, new_rset, numbered_ids
 from tidyval.rsample.split import Split
 
 
-@verb
+@verb("rsample", rows="x")
 def make_splits(
     x: Mapping[str, Vector] | Data, data: Data | None = None, *, assessment: Data | None = None
 ) -> Split:
@@ -93,7 +93,7 @@ def _from_frames(first: pl.DataFrame, second: pl.DataFrame) -> Split:
     return Split(frame, range(first.height), range(first.height, frame.height))
 
 
-@verb
+@verb("rsample")
 def manual_rset(splits: Sequence[Split], ids: Vector) -> Rset:
     """Gather splits, such as those of `make_splits`, into a resample set with these names."""
     if not isinstance(splits, list | tuple) or {type(split) for split in splits} != {Split}:

@@ -15,7 +15,7 @@ from tidyval.rsample.rset import Rset
 _RESULTS = "a number, a dict of numbers by term, or a frame"
 
 
-@verb
+@verb("tidyval")
 def map_splits(x: Rset, fn: Callable[..., Any], **kwargs: Any) -> pl.DataFrame:
     """Call `fn(split, **kwargs)` on each resample, and stack the results beside their `id`.
 

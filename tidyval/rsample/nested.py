@@ -52,7 +52,7 @@ class NestedRset(Rset):
     inside: Callable[[pl.DataFrame], Rset] | None = None
 
 
-@verb
+@verb("rsample")
 def nested_cv(
     data: Data,
     outside: Rset | Callable[[pl.DataFrame], Rset],

@@ -40,5 +40,6 @@ def resampler(function: Function) -> Function:
         signature(function).bind(None, **kwargs)
         return ResamplingPlan(function.__name__, kwargs)
 
-    RESAMPLERS[function.__name__] = recorded = cast(Function, verb(now_or_later))
+    recording = verb("rsample", columns=("strata", "group", "index"))
+    RESAMPLERS[function.__name__] = recorded = cast(Function, recording(now_or_later))
     return recorded

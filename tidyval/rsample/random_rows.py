@@ -155,7 +155,7 @@ def mc_cv(
     return monte_carlo(data, prop, times, strata, breaks, pool)
 
 
-@verb
+@verb("rsample", columns="strata")
 def initial_split(
     data: Data, prop: float = 3 / 4, strata: Strata = None, breaks: int = 4, pool: float = 0.1
 ) -> Split:

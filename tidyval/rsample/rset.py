@@ -14,7 +14,7 @@ from tidyval.core.methods import RsetVerbs
 from tidyval.core.names import numbered
 from tidyval.core.printing import table_lines
 from tidyval.core.record import Call, frozen, with_record
-from tidyval.core.verbs import verb
+from tidyval.core.verbs import VERBS, verb
 from tidyval.rsample.split import Rows, Split
 
 _TITLES = {
@@ -59,7 +59,9 @@ class Rset(RsetVerbs):
     @cached_property
     def splits(self) -> tuple[Split, ...]:
         return tuple(
-            with_record(split, Call("get_rsplit", (self, index), module=__name__))
+            with_record(
+                split, Call("get_rsplit", (self, index), form=VERBS[get_rsplit], module=__name__)
+            )
             for index, split in enumerate(self.members)
         )
 
@@ -192,7 +194,7 @@ def with_apparent(resamples: Rset) -> Rset:
     return replace(resamples, members=(*resamples.members, apparent_split(resamples.data)))
 
 
-@verb
+@verb("rsample")
 def get_rsplit(x: Rset, index: int) -> Split:
     """One split of a set, by its zero-based position: the same as `x.splits[index]`."""
     return x.members[check_whole(index, "index", 0, len(x) - 1)]

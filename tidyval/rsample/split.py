@@ -107,7 +107,7 @@ class ThreeWaySplit(ThreeWaySplitVerbs):
         return f"<Training/Validation/Testing/Total>\n<{sizes}/{self.data.height}>"
 
 
-@verb
+@verb("rsample")
 def analysis(x: Split) -> pl.DataFrame:
     """The rows of a resample that a model learns from."""
     if x.kind == "permutations":
@@ -116,7 +116,7 @@ def analysis(x: Split) -> pl.DataFrame:
     return take(x.data, x.in_rows)
 
 
-@verb
+@verb("rsample")
 def assessment(x: Split) -> pl.DataFrame:
     """The rows of a resample that are held out to assess a model."""
     if x.kind == "permutations":
@@ -124,19 +124,19 @@ def assessment(x: Split) -> pl.DataFrame:
     return take(x.data, x.out_rows)
 
 
-@verb
+@verb("rsample", gives_rows=True)
 def complement(x: Split) -> Ints:
     """The zero-based numbers of the assessment rows."""
     return x.out_id
 
 
-@verb
+@verb("rsample")
 def training(x: Split | ThreeWaySplit) -> pl.DataFrame:
     """The training rows of a split."""
     return analysis(x) if isinstance(x, Split) else take(x.data, np.sort(x.train_id))
 
 
-@verb
+@verb("rsample")
 def testing(x: Split | ThreeWaySplit) -> pl.DataFrame:
     """The testing rows of a split. Look at them once, at the end."""
     if isinstance(x, ThreeWaySplit):
@@ -149,7 +149,7 @@ def testing(x: Split | ThreeWaySplit) -> pl.DataFrame:
     return assessment(x)
 
 
-@verb
+@verb("rsample")
 def validation(x: Split | ThreeWaySplit) -> pl.DataFrame:
     """The validation rows of a three-way split, or of the split in a validation set."""
     if isinstance(x, ThreeWaySplit):

@@ -36,7 +36,7 @@ def _split_in_order(data: Data | None, prop: float, lag: int, kind: str) -> Spli
     )
 
 
-@verb
+@verb("rsample")
 def initial_time_split(data: Data, prop: float = 3 / 4, lag: int = 0) -> Split:
     """Give the first `prop` of the rows to `training`, and the rest to `testing`.
 

@@ -52,7 +52,7 @@ def _three_way(
     return ThreeWaySplit(frame, train, validation, test, kind, settings)
 
 
-@verb
+@verb("rsample", columns="strata")
 def initial_validation_split(
     data: Data,
     prop: Sequence[float] = (0.6, 0.2),
@@ -89,7 +89,7 @@ def initial_validation_split(
     return _three_way(frame, parts, "initial_validation_split", settings)
 
 
-@verb
+@verb("rsample", columns=("group", "strata"))
 def group_initial_validation_split(
     data: Data,
     group: str,
@@ -114,7 +114,7 @@ def group_initial_validation_split(
     return _three_way(frame, parts, "group_initial_validation_split", settings)
 
 
-@verb
+@verb("rsample")
 def initial_validation_time_split(data: Data, prop: Sequence[float] = (0.6, 0.2)) -> ThreeWaySplit:
     """Give the first rows to `training`, the next to `validation` and the last to `testing`."""
     frame = rows_to_resample(data)
@@ -126,7 +126,7 @@ def initial_validation_time_split(data: Data, prop: Sequence[float] = (0.6, 0.2)
     return _three_way(frame, parts, "initial_validation_time_split", {"prop": prop})
 
 
-@verb
+@verb("rsample")
 def validation_set(split: ThreeWaySplit) -> Rset:
     """One resample for tuning: learn from the training rows, and assess on the validation rows.
 

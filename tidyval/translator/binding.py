@@ -7,7 +7,9 @@ from dataclasses import replace
 from inspect import Parameter
 from typing import Any
 
+from tidyval.core.r_form import RForm
 from tidyval.core.syntax.nodes import Constant, Node, Symbol
+from tidyval.core.verbs import VERBS
 from tidyval.rbase.values import SHAPES
 from tidyval.rsample.rset import Rset
 from tidyval.rsample.split import Split, ThreeWaySplit
@@ -32,24 +34,10 @@ from tidyval.translator.masks import lazy
 from tidyval.translator.names import python_spelling
 from tidyval.translator.translator import Translator
 from tidyval.translator.tree import flag_of, is_call, name_of, operand_of, operands_of
+from tidyval.yardstick.metric import CALLED
 
-# What signatures cannot tell. These parameters name a column even if a variable has that name.
-_COLUMN_PARAMETERS = {"truth", "estimate", "strata", "group", "index", "col", "key", "value"}
-# Like the generics, these pass `...` on as options. To the others it holds names of columns.
-_PASS_OPTIONS = {"set_engine", "set_args", "train", "workflow_map", "option_add", "metric_tweak"}
-# These give row or column numbers from zero, unless one of the arguments has this value.
-_GIVE_ROWS: dict[str, dict[str, bool]] = {
-    "createFolds": {"list": False},
-    "nearZeroVar": {"names": True, "saveMetrics": True},
-    "findCorrelation": {"names": True},
-} | {
-    name: {}
-    for name in (
-        *("createDataPartition", "createMultiFolds", "createResample", "createTimeSlices"),
-        *("groupKFold", "findLinearCombos", "best", "oneSE", "tolerance", "complement"),
-    )
-}
-_TAKE_ROWS = {("trainControl", "index"), ("trainControl", "indexOut"), ("make_splits", "x")}
+# The helpers of `rbase` are no verbs. These parameters of theirs name a column in any case.
+_HELPERS_COLUMNS = {"col", "key", "value"}
 _UNGROUP = {
     "group_nest",
     "cbind",
@@ -89,9 +77,9 @@ class Binding:
         self.name = "" if call.callee else path.rpartition(".")[2]
         self.is_helper = path == f"rbase.{self.name}"
         self.is_generic = path == f"tv.{self.name}" and library.is_generic(self.name)
-        self.passes_options = self.name in _PASS_OPTIONS or (
-            self.is_generic and self.name != "update"
-        )
+        undeclared = CALLED if call.callee else RForm(None, self.name, options=self.is_generic)
+        self.form = VERBS.get(function, undeclared)
+        self.passes_options = self.form.options
         parameters = list(library.signature(function).parameters.values())[skip:]
 
         def named(*kinds: object) -> list[str]:
@@ -207,8 +195,8 @@ class Binding:
 
     def result(self, text: str, first: Code | None = None) -> Code:
         annotation = library.signature(self.function).return_annotation
-        if self.name in _GIVE_ROWS:
-            unless = {k: v for k, v in _GIVE_ROWS[self.name].items() if k in self.matched.given}
+        if self.form.gives_rows:
+            unless = {k: v for k, v in self.form.unless.items() if k in self.matched.given}
             flags = {key: flag_of(self.matched[key]) for key in unless}
             if None in flags.values():
                 raise Untranslatable(
@@ -284,7 +272,10 @@ class Binding:
         accepts = self._accepts(parameter)
         if "str" not in accepts or accepts & {"Callable", "DataFrame"}:
             return False
-        if parameter in {*_COLUMN_PARAMETERS, self.dots} and "Series" not in accepts:
+        is_column = self.form.roles.get(parameter) == "columns" or parameter == self.dots
+        if (
+            is_column or (self.is_helper and parameter in _HELPERS_COLUMNS)
+        ) and "Series" not in accepts:
             return column_name(self.t, node) is not None
         is_free = self.t.variable(node.name) is None and self.t.mask is None
         return is_free and not ("bool" in accepts and flag_of(node) is not None)
@@ -294,7 +285,7 @@ class Binding:
         accepts = self._accepts(parameter)
         if code.kind in EXPRESSIONS and not (self.function in SHAPES and "Expr" in accepts):
             raise NeedsData
-        if (self.name, parameter) in _TAKE_ROWS:
+        if self.form.roles.get(parameter) == "rows":
             if code.kind is not Kind.ROWS:
                 raise Untranslatable(f"`{parameter}` is covered only as a resampler's own rows")
             return code

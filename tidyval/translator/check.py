@@ -153,7 +153,7 @@ def _variable(name: str, value: Any, kind: Kind) -> _Variable:
         return _Variable([Probe(name, "value", None, "NULL", obstacle="it was not translated")])
     found = _Variable()
     call = record_of(value)
-    is_made = call is not None and not call.module.startswith("tidyval.datasets")
+    is_made = call is not None and not call.is_sent
     statements = Replayable(value).statements if is_made else []
     for statement in statements:
         found.parities |= statement.parities

@@ -13,16 +13,12 @@ import numpy as np
 import polars as pl
 
 import tidyval
+from tidyval.core.r_form import MODELLING_PACKAGES
 from tidyval.core.record import Recorded
 from tidyval.core.verbs import VERBS
 from tidyval.translator.code import Code, Kind
 from tidyval.translator.names import python_spelling
 
-_TIDYMODELS = {
-    "tidymodels", "rsample", "recipes", "parsnip", "workflows", "workflowsets", "tune", "dials",
-    "yardstick", "broom", "generics", "hardhat", "finetune", "themis", "embed", "textrecipes",
-    "probably", "tailor", "discrim", "baguette", "poissonreg", "vip", "modeldata", "rpart.plot",
-}  # fmt: skip
 _GENERAL = {
     "base", "stats", "utils", "graphics", "datasets", "methods", "tidyverse", "dplyr", "tidyr",
     "tibble", "forcats", "purrr", "readr", "stringr", "magrittr", "tidyselect", "ggplot2", "knitr",
@@ -58,14 +54,15 @@ class Function(NamedTuple):
 def covers(package: str | None, name: str) -> bool:
     """Whether `package::name` is the function that the bare name is taken for."""
     is_masked = package == "stats" and name in ("filter", "lag")
-    return not is_masked and package in (None, "caret", *_TIDYMODELS, *_GENERAL)
+    return not is_masked and package in (None, "caret", *MODELLING_PACKAGES, *_GENERAL)
 
 
 def find(name: str, package: str | None, attached: Sequence[str]) -> Function | None:
     """The public function for an R name. As in R, the package attached last wins a clash."""
-    modelling = [p for p in (*attached, package) if p == "caret" or p in _TIDYMODELS]
+    name = _python_names().get(name, name)
+    modelling = [p for p in (*attached, package) if p == "caret" or p in MODELLING_PACKAGES]
     order = ["caret", "tv"] if modelling[-1:] == ["caret"] else ["tv", "caret"]
-    is_modelling = package in _TIDYMODELS or package == "caret"
+    is_modelling = package in MODELLING_PACKAGES or package == "caret"
     modules = order if is_modelling or python_spelling(name) in _NOT_R else ["rbase", *order]
     # Where R has both `as.factor` and `as_factor`, the first is spelt `as_dot_factor`.
     spellings = (name.replace(".", "_dot_"), python_spelling(name))
@@ -76,6 +73,17 @@ def find(name: str, package: str | None, attached: Sequence[str]) -> Function | 
             is_shared = module == "caret" and getattr(tidyval, spelt, None) is value
             return Function("tv" if is_shared else module, spelt, value)
     return None
+
+
+@cache
+def _python_names() -> dict[str, str]:
+    """The verb for each name in R that is not its own."""
+    return {
+        name: function.__name__
+        for function, form in VERBS.items()
+        for name in (form.name, *form.aliases)
+        if name != function.__name__
+    }
 
 
 def methods(name: str, cls: type | None) -> list[Callable[..., Any]]:

@@ -33,7 +33,7 @@ class AnnealControl(IterativeControl):
     cooling_coef: float = 0.02
 
 
-@verb
+@verb("finetune")
 def control_sim_anneal(
     verbose: bool = False,
     verbose_iter: bool = True,
@@ -125,7 +125,7 @@ class _Walk:
         return np.asarray(np.clip(centre + steps, 0, 1))
 
 
-@verb
+@verb("finetune", formulas="preprocessor")
 def tune_sim_anneal(
     object: Workflow | ModelSpec,
     preprocessor: Preprocessor | Rset | None = None,

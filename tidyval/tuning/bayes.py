@@ -56,19 +56,19 @@ class Acquisition(Recorded):
         return f"Acquisition function: {self.kind}({self.exploration!r})"
 
 
-@verb
+@verb("tune")
 def exp_improve(trade_off: Schedule = 0) -> Acquisition:
     """Try the candidate with the largest expected gain; a larger `trade_off` explores more."""
     return Acquisition("exp_improve", trade_off)
 
 
-@verb
+@verb("tune")
 def prob_improve(trade_off: Schedule = 0) -> Acquisition:
     """Try the candidate most likely to gain more than `trade_off`."""
     return Acquisition("prob_improve", trade_off)
 
 
-@verb
+@verb("tune")
 def conf_bound(kappa: Schedule = 0.1) -> Acquisition:
     """Try the candidate that is best when given the benefit of `kappa` standard deviations."""
     return Acquisition("conf_bound", kappa)
@@ -87,7 +87,7 @@ class BayesControl(IterativeControl):
     seed: int = 1
 
 
-@verb
+@verb("tune")
 def control_bayes(
     verbose: bool = False,
     verbose_iter: bool = False,
@@ -184,7 +184,7 @@ def _propose(
     return np.asarray(trials[worth.argmax()])
 
 
-@verb
+@verb("tune", formulas="preprocessor")
 def tune_bayes(
     object: Workflow | ModelSpec,
     preprocessor: Preprocessor | Rset | None = None,

@@ -63,7 +63,7 @@ def _estimate_rows(results: TuneResults, listed: Bools, with_ids: bool) -> pl.Da
     return labelled(results, candidates, ids, [*metric_columns(results, metrics), estimates])
 
 
-@verb
+@verb("tune")
 def collect_metrics(
     x: TuneResults,
     *,
@@ -94,7 +94,7 @@ def collect_metrics(
     return long.pivot(".metric", index=keys, values="mean" if "mean" in long else ".estimate")
 
 
-@verb
+@verb("tune", replay="never")
 def collect_notes(x: TuneResults) -> pl.DataFrame:
     """The errors and warnings of a search. `location` names the stage and the candidates."""
     configs = x.candidates[".config"].to_list()
@@ -109,7 +109,7 @@ def collect_notes(x: TuneResults) -> pl.DataFrame:
     return x.resamples.ids[np.array([note.resample for note in x.notes], np.int64)].hstack(texts)
 
 
-@verb
+@verb("tune", replay="never")
 def collect_extracts(x: TuneResults) -> pl.DataFrame:
     """What the control's `extract` returned for each resample and candidate, in `.extracts`."""
     if x.search.control.extract is None:

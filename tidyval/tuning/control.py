@@ -51,7 +51,7 @@ def as_control(given: Control | None, default: Specific) -> Specific:
     return replace(default, **{k: v for k, v in vars(given or default).items() if k in names})
 
 
-@verb
+@verb("tune")
 def control_grid(
     verbose: bool = False,
     allow_par: bool = True,
@@ -79,7 +79,7 @@ def control_grid(
     )
 
 
-@verb
+@verb("tune")
 def control_resamples(
     verbose: bool = False,
     allow_par: bool = True,
@@ -96,7 +96,7 @@ def control_resamples(
     )
 
 
-@verb
+@verb("tune")
 def control_last_fit(verbose: bool = False, event_level: EventLevel = None) -> Control:
     """Set the options of `last_fit`, which always keeps its predictions and its fit."""
     return Control(verbose, save_pred=True, event_level=event_level)

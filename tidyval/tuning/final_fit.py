@@ -73,7 +73,7 @@ def _as_resamples(split: object, add_validation_set: bool) -> Rset:
     return Rset((named,), "manual_rset")
 
 
-@verb
+@verb("tune", formulas="preprocessor")
 def last_fit(
     object: Workflow | ModelSpec,
     preprocessor: Preprocessor | Split | ThreeWaySplit | None = None,
@@ -102,7 +102,7 @@ def last_fit(
     return as_subclass(results, LastFit, workflow=evaluation.reports[0].fits[0])
 
 
-@verb
+@verb("tune")
 def fit_best(
     x: TuneResults,
     *,
@@ -138,43 +138,43 @@ def _saved_workflow(results: TuneResults) -> Workflow:
     return results.search.workflow
 
 
-@verb
+@verb("tune")
 def extract_workflow(x: TuneResults) -> Workflow:
     """The fitted workflow of `last_fit`, or the workflow that a search started from."""
     return x.workflow if isinstance(x, LastFit) else _saved_workflow(x)
 
 
-@verb
+@verb("tune")
 def extract_spec_parsnip(x: TuneResults) -> ModelSpec:
     """The model's specification."""
     return extract_workflow(x).model
 
 
-@verb
+@verb("tune")
 def extract_preprocessor(x: TuneResults) -> Preprocessor:
     """The formula, recipe or variables, as they were added."""
     return extract_workflow(x).required_preprocessor
 
 
-@verb
+@verb("tune")
 def extract_postprocessor(x: TuneResults, *, estimated: bool = False) -> Tailor:
     """The tailor as it was added, or with `estimated=True` the one that `last_fit` trained."""
     return extractors.extract_tailor(extract_workflow(x), estimated=estimated)
 
 
-@verb
+@verb("tune")
 def extract_recipe(x: TuneResults, *, estimated: bool = True) -> Recipe:
     """The recipe that `last_fit` trained, or with `estimated=False` the one that was added."""
     return extractors.extract_recipe(extract_workflow(x), estimated=estimated)
 
 
-@verb
+@verb("tune")
 def extract_fit_parsnip(x: LastFit) -> ModelFit:
     """The model that `last_fit` fitted."""
     return x.workflow.fitted.model
 
 
-@verb
+@verb("tune")
 def extract_fit_engine(x: LastFit) -> EngineFit | LinearModel:
     """The engine's own object from `last_fit`."""
     return extractors.extract_fit_engine(x.workflow)

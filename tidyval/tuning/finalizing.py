@@ -38,25 +38,25 @@ def _values(x: Workflow | ModelSpec | Recipe | Tailor, parameters: Chosen) -> Ma
     return rows[0]
 
 
-@verb
+@verb("tune")
 def finalize_workflow(x: Workflow, parameters: Chosen) -> Workflow:
     """Give each `tune()` of a workflow its value from a one-row frame or a dict."""
     return x.with_values(_values(x, parameters))
 
 
-@verb
+@verb("tune")
 def finalize_model(x: ModelSpec, parameters: Chosen) -> ModelSpec:
     """Give each `tune()` of a model its value from a one-row frame or a dict."""
     return x.with_values(_values(x, parameters))
 
 
-@verb
+@verb("tune")
 def finalize_recipe(x: Recipe, parameters: Chosen) -> Recipe:
     """Give each `tune()` of a recipe its value from a one-row frame or a dict."""
     return x.with_values(_values(x, parameters))
 
 
-@verb
+@verb("tune")
 def finalize_tailor(x: Tailor, parameters: Chosen) -> Tailor:
     """Give each `tune()` of a tailor its value from a one-row frame or a dict."""
     return x.with_values(_values(x, parameters))

@@ -56,7 +56,7 @@ def untuned_candidate() -> pl.DataFrame:
     return with_configs(pl.DataFrame(), [])
 
 
-@verb
+@verb("tune", formulas="preprocessor")
 def tune_grid(
     object: Workflow | ModelSpec,
     preprocessor: Preprocessor | Rset | None = None,
@@ -91,7 +91,7 @@ def tune_grid(
     return gather(search, candidates, evaluate(search, candidates, order))
 
 
-@verb
+@verb("tune", formulas="preprocessor")
 def fit_resamples(
     object: Workflow | ModelSpec,
     preprocessor: Preprocessor | Rset | None = None,

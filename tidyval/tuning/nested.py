@@ -113,7 +113,7 @@ def _outer_resample(procedure: _Procedure, item: tuple[int, Stream]) -> Report:
     return report
 
 
-@verb
+@verb("tidyval")
 def nested_tune_grid(
     object: Workflow | ModelSpec,
     preprocessor: Preprocessor | NestedRset | None = None,

@@ -170,7 +170,7 @@ def _columns(results: TuneResults, long: _Long) -> list[pl.Series]:
     return [c for kind in kinds for c in prediction_columns(long.predictions, target, kind)]
 
 
-@verb
+@verb("tune")
 def collect_predictions(
     x: TuneResults, *, summarize: bool = False, parameters: Chosen | None = None
 ) -> pl.DataFrame:
@@ -200,7 +200,7 @@ def _one_candidate(results: TuneResults, parameters: Chosen | None) -> Bools:
     return wanted
 
 
-@verb
+@verb("tune")
 def augment(x: TuneResults, *, parameters: Chosen | None = None) -> pl.DataFrame:
     """Put one candidate's averaged held-out predictions in front of the data.
 
@@ -228,7 +228,7 @@ def augment(x: TuneResults, *, parameters: Chosen | None = None) -> pl.DataFrame
     return added.select(pl.all().gather(from_floats("", positions).cast(pl.Int64))).hstack(data)
 
 
-@verb
+@verb("tune")
 def conf_mat_resampled(
     x: TuneResults, *, parameters: Chosen | None = None, tidy: bool = True
 ) -> pl.DataFrame | ConfMat:
@@ -250,7 +250,7 @@ def conf_mat_resampled(
     return pl.DataFrame([*labels, pl.Series("Freq", cells)])
 
 
-@verb
+@verb("tune")
 def compute_metrics(
     x: TuneResults, metrics: MetricSet, *, summarize: bool = True, event_level: EventLevel = None
 ) -> pl.DataFrame:

@@ -45,7 +45,7 @@ class RaceResults(RaceResultsVerbs, TuneResults):
         return np.asarray(runs == runs.max())
 
 
-@verb
+@verb("finetune")
 def control_race(
     verbose: bool = False,
     verbose_elim: bool = False,
@@ -112,7 +112,7 @@ def _survivors(results: TuneResults, running: Ints, alpha: float) -> Ints:
     return running[complete][_contenders(losses, alpha)] if len(losses) else running
 
 
-@verb
+@verb("finetune", formulas="preprocessor")
 def tune_race_anova(
     object: Workflow | ModelSpec,
     preprocessor: Preprocessor | Rset | None = None,

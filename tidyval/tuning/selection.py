@@ -27,7 +27,7 @@ class Descending(Recorded):
         return f"desc({self.name!r})"
 
 
-@verb
+@verb("dplyr")
 def desc(x: str) -> Descending:
     """Order by a parameter from high to low."""
     return Descending(x)
@@ -57,7 +57,7 @@ def _chosen(results: TuneResults, candidate: int) -> pl.DataFrame:
     return pick(results.candidates.slice(int(candidate), 1), [*results.parameter_ids, ".config"])
 
 
-@verb
+@verb("tune")
 def show_best(x: TuneResults, *, metric: str | None = None, n: int = 5) -> pl.DataFrame:
     """The `n` best candidates by a metric, with their means and standard errors.
 
@@ -68,7 +68,7 @@ def show_best(x: TuneResults, *, metric: str | None = None, n: int = 5) -> pl.Da
     return summary_rows(x, best, np.full(len(best), x.table.metrics.index(chosen.name)))
 
 
-@verb
+@verb("tune")
 def select_best(x: TuneResults, *, metric: str | None = None) -> pl.DataFrame:
     """The parameters of the candidate with the best mean, ready for `finalize_workflow`.
 
@@ -77,7 +77,7 @@ def select_best(x: TuneResults, *, metric: str | None = None) -> pl.DataFrame:
     return _chosen(x, best_candidate(x, choose_metric(x, metric)))
 
 
-@verb
+@verb("tune", columns="simplest_first")
 def select_by_one_std_err(
     x: TuneResults, *simplest_first: str | Descending, metric: str | None = None
 ) -> pl.DataFrame:
@@ -98,7 +98,7 @@ def select_by_one_std_err(
     return _simplest(x, near & eligible, simplest_first)
 
 
-@verb
+@verb("tune", columns="simplest_first")
 def select_by_pct_loss(
     x: TuneResults, *simplest_first: str | Descending, metric: str | None = None, limit: float = 2
 ) -> pl.DataFrame:

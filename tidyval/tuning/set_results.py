@@ -39,13 +39,13 @@ def _stacked(x: WorkflowSet, read: Callable[[TuneResults], pl.DataFrame]) -> pl.
     return pl.concat(frames, how="diagonal_relaxed")
 
 
-@verb
+@verb("workflowsets")
 def collect_metrics(x: WorkflowSet, *, summarize: bool = True) -> pl.DataFrame:
     """The metrics of every candidate of every workflow."""
     return _stacked(x, lambda results: collect.collect_metrics(results, summarize=summarize))
 
 
-@verb
+@verb("workflowsets")
 def collect_predictions(
     x: WorkflowSet, *, summarize: bool = True, select_best: bool = False, metric: str | None = None
 ) -> pl.DataFrame:
@@ -61,7 +61,7 @@ def collect_predictions(
     return _stacked(x, read)
 
 
-@verb
+@verb("workflowsets", replay="never")
 def collect_notes(x: WorkflowSet) -> pl.DataFrame:
     """The errors and warnings of every workflow."""
     frames = (
@@ -71,13 +71,13 @@ def collect_notes(x: WorkflowSet) -> pl.DataFrame:
     return pl.concat(frames, how="diagonal_relaxed")
 
 
-@verb
+@verb("workflowsets", replay="never")
 def collect_extracts(x: WorkflowSet) -> pl.DataFrame:
     """What `extract` returned for every workflow."""
     return _stacked(x, collect.collect_extracts)
 
 
-@verb
+@verb("workflowsets")
 def rank_results(
     x: WorkflowSet, rank_metric: str | None = None, *, select_best: bool = False
 ) -> pl.DataFrame:
@@ -143,7 +143,7 @@ def _rows_scored(results: TuneResults, metric: str) -> pl.DataFrame:
     return results.candidates.with_columns(rows=pl.Series(rows.sum(axis=0)))
 
 
-@verb
+@verb("workflowsets", options=True)
 def fit_best(x: WorkflowSet, metric: str | None = None, **options: Any) -> Workflow:
     """Fit the best candidate of the best workflow on all the resampled rows."""
     x = _comparable(x)
@@ -151,7 +151,7 @@ def fit_best(x: WorkflowSet, metric: str | None = None, **options: Any) -> Workf
     return final_fit.fit_best(extract_workflow_set_result(x, id), metric=metric, **options)
 
 
-@verb
+@verb("workflowsets")
 def extract_workflow_set_result(x: WorkflowSet, id: str) -> TuneResults:
     """One workflow's results."""
     member = x.member(id)
@@ -160,25 +160,25 @@ def extract_workflow_set_result(x: WorkflowSet, id: str) -> TuneResults:
     return x[id].results()[id]
 
 
-@verb
+@verb("workflowsets")
 def extract_workflow(x: WorkflowSet, id: str) -> Workflow:
     """One workflow, not trained."""
     return x.member(id).workflow
 
 
-@verb
+@verb("workflowsets")
 def extract_spec_parsnip(x: WorkflowSet, id: str) -> ModelSpec:
     """One workflow's model."""
     return x.member(id).workflow.model
 
 
-@verb
+@verb("workflowsets")
 def extract_preprocessor(x: WorkflowSet, id: str) -> Preprocessor:
     """One workflow's formula, recipe or variables."""
     return x.member(id).workflow.required_preprocessor
 
 
-@verb
+@verb("workflowsets")
 def extract_parameter_set_dials(x: WorkflowSet, id: str) -> ParameterSet:
     """One workflow's tuned parameters, with the ranges of its `param_info` if it has one."""
     member = x.member(id)

@@ -119,7 +119,7 @@ def _named(parts: Named[Part], argument: str) -> list[tuple[str, Part]]:
     return list(zip(names, parts, strict=True))
 
 
-@verb
+@verb("workflowsets", formulas="preproc", columns="case_weights")
 def workflow_set(
     preproc: Named[Preprocessor],
     models: Named[ModelSpec],
@@ -147,7 +147,7 @@ def workflow_set(
     return _new_set(members)
 
 
-@verb
+@verb("workflowsets")
 def as_workflow_set(**results: TuneResults | Workflow) -> WorkflowSet:
     """Gather results that you already have, or workflows, into a set under these names."""
     members = []
@@ -165,7 +165,7 @@ def as_workflow_set(**results: TuneResults | Workflow) -> WorkflowSet:
     return _new_set(members)
 
 
-@verb
+@verb("workflowsets", options=True)
 def option_add(
     x: WorkflowSet, *, id: str | Sequence[str] | None = None, strict: bool = False, **options: Any
 ) -> WorkflowSet:
@@ -185,7 +185,7 @@ def option_add(
     return WorkflowSet(members)
 
 
-@verb
+@verb("workflowsets")
 def option_remove(x: WorkflowSet, *names: str) -> WorkflowSet:
     """Take these options away from every workflow."""
     dropped = {check_choice(name, "option", _OPTIONS) for name in names}
@@ -211,7 +211,7 @@ def _run(member: Member, fn: str) -> TuneResults:
     return search(member.workflow, **member.options)
 
 
-@verb
+@verb("workflowsets", options=True)
 def workflow_map(
     object: WorkflowSet,
     fn: str = "tune_grid",

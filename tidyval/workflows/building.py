@@ -49,7 +49,7 @@ def _without_preprocessor(x: Workflow, kind: type) -> Workflow:
     return _without(x, isinstance(x.preprocessor, kind), _NAMES[kind], preprocessor=None)
 
 
-@verb
+@verb("workflows", formulas="preprocessor")
 def workflow(
     preprocessor: Preprocessor | None = None,
     spec: ModelSpec | None = None,
@@ -76,7 +76,7 @@ def workflow(
     return _with_preprocessor(made, preprocessor, type(preprocessor))
 
 
-@verb
+@verb("workflows", formulas="formula")
 def add_model(x: Workflow, spec: ModelSpec, *, formula: str | None = None) -> Workflow:
     """Add a model. `formula` is the model's own, and works on what the preprocessor gives."""
     if not isinstance(spec, ModelSpec):
@@ -90,55 +90,55 @@ def add_model(x: Workflow, spec: ModelSpec, *, formula: str | None = None) -> Wo
     return _changed(x, spec=spec, model_formula=formula)
 
 
-@verb
+@verb("workflows")
 def remove_model(x: Workflow) -> Workflow:
     """Take the model out of a workflow."""
     return _without(x, x.spec is not None, "model", spec=None, model_formula=None)
 
 
-@verb
+@verb("workflows", formulas="formula")
 def update_model(x: Workflow, spec: ModelSpec, *, formula: str | None = None) -> Workflow:
     """Replace a workflow's model."""
     return add_model(remove_model(x), spec, formula=formula)
 
 
-@verb
+@verb("workflows")
 def add_recipe(x: Workflow, recipe: Recipe) -> Workflow:
     """Preprocess with a recipe, which the workflow preps on whatever rows it is fitted to."""
     return _with_preprocessor(x, recipe, Recipe)
 
 
-@verb
+@verb("workflows")
 def remove_recipe(x: Workflow) -> Workflow:
     """Take the recipe out of a workflow."""
     return _without_preprocessor(x, Recipe)
 
 
-@verb
+@verb("workflows")
 def update_recipe(x: Workflow, recipe: Recipe) -> Workflow:
     """Replace a workflow's recipe."""
     return add_recipe(remove_recipe(x), recipe)
 
 
-@verb
+@verb("workflows", formulas="formula")
 def add_formula(x: Workflow, formula: str) -> Workflow:
     """Preprocess with a formula. Factors become indicators only if the model needs that."""
     return _with_preprocessor(x, formula, str)
 
 
-@verb
+@verb("workflows")
 def remove_formula(x: Workflow) -> Workflow:
     """Take the formula out of a workflow."""
     return _without_preprocessor(x, str)
 
 
-@verb
+@verb("workflows", formulas="formula")
 def update_formula(x: Workflow, formula: str) -> Workflow:
     """Replace a workflow's formula."""
     return add_formula(remove_formula(x), formula)
 
 
-@verb
+@verb("workflows")
 def add_variables(
     x: Workflow,
     outcomes: Selection | None = None,
@@ -154,13 +154,13 @@ def add_variables(
     return _with_preprocessor(x, variables, Variables)
 
 
-@verb
+@verb("workflows")
 def remove_variables(x: Workflow) -> Workflow:
     """Take the variables out of a workflow."""
     return _without_preprocessor(x, Variables)
 
 
-@verb
+@verb("workflows")
 def update_variables(
     x: Workflow,
     outcomes: Selection | None = None,
@@ -172,7 +172,7 @@ def update_variables(
     return add_variables(remove_variables(x), outcomes, predictors, variables=variables)
 
 
-@verb
+@verb("workflows", columns="col")
 def add_case_weights(x: Workflow, col: str) -> Workflow:
     """Weigh the rows by a column made with `importance_weights` or `frequency_weights`."""
     if not isinstance(col, str):
@@ -182,7 +182,7 @@ def add_case_weights(x: Workflow, col: str) -> Workflow:
     return _changed(x, case_weights=col)
 
 
-@verb
+@verb("workflows")
 def remove_case_weights(x: Workflow) -> Workflow:
     """Stop weighing the rows."""
     return _without(
@@ -190,13 +190,13 @@ def remove_case_weights(x: Workflow) -> Workflow:
     )
 
 
-@verb
+@verb("workflows", columns="col")
 def update_case_weights(x: Workflow, col: str) -> Workflow:
     """Weigh the rows by another column."""
     return add_case_weights(remove_case_weights(x), col)
 
 
-@verb
+@verb("workflows")
 def add_tailor(x: Workflow, tailor: Tailor) -> Workflow:
     """Adjust the model's predictions with a tailor, which is trained along with the workflow."""
     if not isinstance(tailor, Tailor):
@@ -211,13 +211,13 @@ def add_tailor(x: Workflow, tailor: Tailor) -> Workflow:
     return _changed(x, postprocessor=tailor)
 
 
-@verb
+@verb("workflows")
 def remove_tailor(x: Workflow) -> Workflow:
     """Take the tailor out of a workflow."""
     return _without(x, x.postprocessor is not None, "tailor", postprocessor=None)
 
 
-@verb
+@verb("workflows")
 def update_tailor(x: Workflow, tailor: Tailor) -> Workflow:
     """Replace a workflow's tailor."""
     return add_tailor(remove_tailor(x), tailor)

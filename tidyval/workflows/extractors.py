@@ -15,19 +15,19 @@ from tidyval.recipes.specification import Recipe
 from tidyval.workflows.bundle import Preprocessor, Workflow
 
 
-@verb
+@verb("workflows")
 def extract_spec_parsnip(x: Workflow) -> ModelSpec:
     """The model's specification."""
     return x.model
 
 
-@verb
+@verb("workflows")
 def extract_preprocessor(x: Workflow) -> Preprocessor:
     """The formula, recipe or variables, as they were added."""
     return x.required_preprocessor
 
 
-@verb
+@verb("workflows")
 def extract_recipe(x: Workflow, *, estimated: bool = True) -> Recipe:
     """The trained recipe, or with `estimated=False` the recipe as it was added."""
     if not isinstance(x.preprocessor, Recipe):
@@ -35,7 +35,7 @@ def extract_recipe(x: Workflow, *, estimated: bool = True) -> Recipe:
     return (check_flag(estimated, "estimated") and x.fitted.mold.recipe) or x.preprocessor
 
 
-@verb
+@verb("workflows")
 def extract_tailor(x: Workflow, *, estimated: bool = True) -> Tailor:
     """The trained tailor, or with `estimated=False` the tailor as it was added."""
     if x.postprocessor is None:
@@ -43,31 +43,31 @@ def extract_tailor(x: Workflow, *, estimated: bool = True) -> Tailor:
     return (check_flag(estimated, "estimated") and x.fitted.tailor) or x.postprocessor
 
 
-@verb
+@verb("workflows")
 def extract_postprocessor(x: Workflow, *, estimated: bool = False) -> Tailor:
     """The tailor as it was added, or with `estimated=True` the trained one."""
     return extract_tailor(x, estimated=estimated)
 
 
-@verb
+@verb("workflows")
 def extract_fit_parsnip(x: Workflow) -> ModelFit:
     """The fitted model. After a recipe, it expects rows that are already baked."""
     return x.fitted.model
 
 
-@verb
+@verb("workflows")
 def extract_fit_engine(x: Workflow) -> EngineFit | stats.LinearModel:
     """The engine's own fitted object."""
     return stats.extract_fit_engine(x.fitted.model)
 
 
-@verb
+@verb("workflows")
 def is_trained_workflow(x: Workflow) -> bool:
     """Whether the workflow has been fitted."""
     return x.state is not None
 
 
-@verb
+@verb("workflows")
 def extract_parameter_set_dials(x: Workflow | ModelSpec | Recipe | Tailor) -> ParameterSet:
     """The parameters that are marked with `tune()`, with their default ranges.
 
@@ -85,7 +85,7 @@ def extract_parameter_set_dials(x: Workflow | ModelSpec | Recipe | Tailor) -> Pa
     return ParameterSet({each.id: default_parameter(each, engine) for each in x.tunables()})
 
 
-@verb
+@verb("workflows")
 def extract_parameter_dials(
     x: Workflow | ModelSpec | Recipe | Tailor | ParameterSet, parameter: str
 ) -> Parameter:

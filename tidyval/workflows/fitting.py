@@ -24,7 +24,7 @@ from tidyval.workflows.postprocessing import layout_of, new_rows
 _MATRIX_ENGINES = ("glmnet", "ranger", "randomForest", "xgboost")
 
 
-@verb
+@verb("workflows")
 def fit(object: Workflow, data: Data, *, data_calibration: Data | None = None) -> Workflow:
     """Train the preprocessor and then the model on `data`.
 
@@ -80,7 +80,7 @@ def _tailored(
     return frame_of(prediction_columns(_predicted(fitted, processed), fitted.model.target, type))
 
 
-@verb
+@verb("workflows", options=True)
 def predict(
     object: Workflow,
     new_data: Data,
@@ -118,7 +118,7 @@ def predict(
     return restored.select(lower.alias(".pred_lower"), upper.alias(".pred_upper"))
 
 
-@verb
+@verb("workflows")
 def augment(x: Workflow, new_data: Data) -> pl.DataFrame:
     """Put the predictions, and residuals if the outcome is there, in front of the data.
 
@@ -130,7 +130,7 @@ def augment(x: Workflow, new_data: Data) -> pl.DataFrame:
     return augmented(fitted.model, _predicted(fitted, processed), data, truth)
 
 
-@verb
+@verb("workflows", dotted=("conf_int", "conf_level"), options=True)
 def tidy(
     x: Workflow, what: Literal["model", "recipe", "tailor"] = "model", **options: Any
 ) -> pl.DataFrame:
@@ -142,7 +142,7 @@ def tidy(
     return table
 
 
-@verb
+@verb("workflows")
 def glance(x: Workflow) -> pl.DataFrame:
     """Sum up the fitted model in one row."""
     table: pl.DataFrame = generics.dispatch("glance", x.fitted.model)

@@ -9,7 +9,7 @@ from tidyval.recipes.specification import Recipe
 from tidyval.workflows.bundle import Workflow
 
 
-@verb
+@verb("tidyval")
 def to_sklearn(x: Workflow | Recipe, random_state: int | None = None) -> Any:
     """A workflow as a scikit-learn classifier or regressor, or a recipe as a transformer.
 

@@ -15,7 +15,7 @@ class Variables(VariablesVerbs):
         return f"Outcomes: {self.outcomes!r}\nPredictors: {self.predictors!r}"
 
 
-@verb
+@verb("workflows")
 def workflow_variables(outcomes: Selection, predictors: Selection) -> Variables:
     """Name a workflow's outcome, and its predictors among the other columns."""
     return Variables(outcomes, predictors)

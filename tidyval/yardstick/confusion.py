@@ -120,7 +120,7 @@ def conf_mat(
     *,
     by: Selection,
 ) -> pl.DataFrame: ...
-@verb
+@verb("yardstick", columns=("truth", "estimate", "case_weights"))
 def conf_mat(
     data: Data,
     truth: str,
@@ -164,7 +164,7 @@ def conf_mat(
     return with_keys(keys, np.arange(keys.height), column.to_frame())
 
 
-@verb
+@verb("yardstick")
 def tidy(x: ConfMat) -> pl.DataFrame:
     """The cells, column by column, named `cell_<row>_<column>` and counted from one as in R."""
     numbers = range(1, len(x.levels) + 1)
@@ -178,7 +178,7 @@ _SUMMARY = (
 )
 
 
-@verb
+@verb("yardstick")
 def summary(
     object: ConfMat,
     prevalence: float | None = None,

@@ -131,7 +131,7 @@ def _curve(
     return with_keys(keys, group.repeat(sizes), result) if key_columns else result
 
 
-@verb
+@verb("yardstick", columns=("truth", "case_weights"))
 def roc_curve(
     data: Data,
     truth: str,
@@ -153,7 +153,7 @@ def roc_curve(
     return _curve(_roc, **locals())
 
 
-@verb
+@verb("yardstick", columns=("truth", "case_weights"))
 def pr_curve(
     data: Data,
     truth: str,
@@ -167,7 +167,7 @@ def pr_curve(
     return _curve(_precision_recall, **locals())
 
 
-@verb
+@verb("yardstick", columns=("truth", "case_weights"))
 def gain_curve(
     data: Data,
     truth: str,
@@ -184,7 +184,7 @@ def gain_curve(
     return _curve(_gain, **locals())
 
 
-@verb
+@verb("yardstick", columns=("truth", "case_weights"))
 def lift_curve(
     data: Data,
     truth: str,

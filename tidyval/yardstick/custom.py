@@ -65,7 +65,7 @@ def _checked_name(name: object) -> str:
     return name
 
 
-@verb
+@verb("yardstick", options=True)
 def metric_tweak(name: str, fn: Callable[..., pl.DataFrame], /, **fixed: Any) -> MetricFunction:
     """A metric under a new name with some arguments fixed, for use in a metric set.
 
@@ -80,7 +80,7 @@ def metric_tweak(name: str, fn: Callable[..., pl.DataFrame], /, **fixed: Any) ->
     return derived(metric, name, settings={**metric.settings, **fixed})
 
 
-@verb
+@verb("yardstick")
 def new_numeric_metric(
     fn: Callable[..., float],
     direction: Direction,
@@ -103,7 +103,7 @@ def new_numeric_metric(
     return _from_function("numeric", fn, direction, range, name)
 
 
-@verb
+@verb("yardstick")
 def new_class_metric(
     fn: Callable[..., float],
     direction: Direction,
@@ -118,7 +118,7 @@ def new_class_metric(
     return _from_function("class", fn, direction, range, name)
 
 
-@verb
+@verb("yardstick")
 def new_prob_metric(
     fn: Callable[..., float],
     direction: Direction,

@@ -15,7 +15,7 @@ from tidyval.yardstick.residuals import mae, rmse
 from tidyval.yardstick.sets import metric_set
 
 
-@verb
+@verb("yardstick", columns=("truth", "estimate"))
 def metrics(
     data: Data,
     truth: str,

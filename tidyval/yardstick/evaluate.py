@@ -16,7 +16,7 @@ from tidyval.core.selectors import Selection
 from tidyval.yardstick.cases import Cases
 from tidyval.yardstick.columns import By, probability_columns, read_cases, select, weights_column
 from tidyval.yardstick.groups import split_rows, with_keys
-from tidyval.yardstick.metric import Kind, Metric, Score, as_metric, warn_of_dropped_rows
+from tidyval.yardstick.metric import CALLED, Kind, Metric, Score, as_metric, warn_of_dropped_rows
 
 Request = tuple[Metric, Mapping[str, Any]]
 """A metric and its arguments."""
@@ -162,5 +162,5 @@ def recorded_call(
     named = {"estimate": estimates.get("class", estimates.get("numeric")), **named}
     args = (target, frame, truth, *estimates.get("prob", ()))
     passed = {name: copy(value) for name, value in named.items() if value is not None}
-    call = Call("(", args, passed, None, __name__, tuple(corrections))
+    call = Call("(", args, passed, form=CALLED, corrections=tuple(corrections))
     return with_record(result, call)

@@ -19,7 +19,7 @@ from tidyval.yardstick.custom import MetricFunction, derived, one_number
 from tidyval.yardstick.detection import sens, spec
 from tidyval.yardstick.evaluate import score_table
 from tidyval.yardstick.groups import split_rows, with_keys
-from tidyval.yardstick.metric import DIRECTIONS, Direction, Metric, as_metric
+from tidyval.yardstick.metric import CALLED, DIRECTIONS, Direction, Metric, as_metric
 from tidyval.yardstick.predictive import detection_prevalence
 from tidyval.yardstick.sets import MetricSet
 
@@ -51,7 +51,7 @@ class MetricFactory(Recorded):
             by=by,
             spreads_missing=False,
         )
-        return with_record(metric, Call("(", (self, by), module=__name__))
+        return with_record(metric, Call("(", (self, by), form=CALLED))
 
     def __repr__(self) -> str:
         return f"{self.name}(), a metric factory: call it with the name of a column of groups"
@@ -76,7 +76,7 @@ def _across_groups(
     return np.array([one_number(aggregate(table), "`aggregate`") for table in tables])
 
 
-@verb
+@verb("yardstick")
 def new_groupwise_metric(
     fn: Callable[..., pl.DataFrame],
     name: str,
@@ -109,7 +109,7 @@ def _gap_metric(name: str, by: str, *rates: Callable[..., pl.DataFrame]) -> Metr
     return MetricFactory(name, tuple(map(as_metric, rates)), _widest_gap, range=(0, 1))(by)
 
 
-@verb
+@verb("yardstick", columns="by")
 def demographic_parity(by: str) -> MetricFunction:
     """A class metric: the widest gap between groups in the share of rows predicted as events.
 
@@ -120,13 +120,13 @@ def demographic_parity(by: str) -> MetricFunction:
     return _gap_metric("demographic_parity", by, detection_prevalence)
 
 
-@verb
+@verb("yardstick", columns="by")
 def equal_opportunity(by: str) -> MetricFunction:
     """A class metric: the widest gap in sensitivity between the groups of the column `by`."""
     return _gap_metric("equal_opportunity", by, sens)
 
 
-@verb
+@verb("yardstick", columns="by")
 def equalized_odds(by: str) -> MetricFunction:
     """A class metric: the widest gap in sensitivity or specificity between the groups of `by`."""
     return _gap_metric("equalized_odds", by, sens, spec)

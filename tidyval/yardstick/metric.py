@@ -10,6 +10,7 @@ from tidyval.core.arguments import check_choice, check_flag
 from tidyval.core.arrays import Floats, Ints
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, warn
+from tidyval.core.r_form import RForm
 from tidyval.core.record import Recorded, frozen
 from tidyval.core.verbs import Function, verb
 from tidyval.yardstick.cases import BLOCK, BOUND_BY_NAME, Cases, event_code
@@ -18,6 +19,10 @@ Kind: TypeAlias = Literal["class", "prob", "numeric"]
 Direction: TypeAlias = Literal["maximize", "minimize", "zero"]
 Arithmetic: TypeAlias = Callable[..., Floats]
 
+CALLED = RForm(
+    "yardstick", "(", dict.fromkeys(("truth", "estimate", "case_weights", "by"), "columns")
+)
+"""The form of a call of an object, such as a metric set."""
 DIRECTIONS: tuple[Direction, ...] = ("maximize", "minimize", "zero")
 
 
@@ -126,6 +131,7 @@ def metric(
     range: tuple[float, float],
     arithmetic: Arithmetic,
     estimators: tuple[str, ...] = (),
+    package: str = "yardstick",
 ) -> Callable[[Function], Function]:
     """Register a function as a metric, and make it a verb.
 
@@ -137,7 +143,7 @@ def metric(
         names = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
         columns = ("data", "truth", "estimate", "case_weights", "by")
         parameters = tuple(name for name in names if name not in columns)
-        recorded = verb(function)
+        recorded = verb(package, columns=("truth", "estimate", "case_weights"))(function)
         METRICS[recorded] = Metric(
             function.__name__,
             kind,

@@ -116,7 +116,7 @@ def _brier_skill(cases: Cases) -> Floats:
     return 1 - _brier(cases) / reference
 
 
-@metric("prob", "maximize", (-inf, 1), _brier_skill)
+@metric("prob", "maximize", (-inf, 1), _brier_skill, package="tidyval")
 def brier_skill(
     data: Data,
     truth: str,

@@ -163,7 +163,7 @@ class MetricSet(Recorded):
         return "\n- ".join(["A metric set, consisting of:", *map(repr, self.metrics)])
 
 
-@verb
+@verb("yardstick")
 def metric_set(*metrics: Callable[..., pl.DataFrame]) -> MetricSet:
     """Combine numeric metrics, or class and probability metrics, into one function.
 

@@ -8,7 +8,7 @@ from tidyval.core.frames import Data, as_frame, check_distinct, check_rows, fram
 from tidyval.core.verbs import verb
 
 
-@verb
+@verb("hardhat", formulas="terms", replay="never")
 def model_matrix(terms: str, data: Data) -> pl.DataFrame:
     """The numeric columns that a formula makes of the data, named as R names them.
 

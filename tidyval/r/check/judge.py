@@ -265,6 +265,6 @@ def _parities(statement: Statement, probe: Probe) -> frozenset[str]:
 def _made_again(statement: Statement, swaps: dict[int, Any]) -> Any:
     known = dict(swaps)
     for call in sorted(statement.calls, key=lambda call: call.serial):
-        if call is statement.call or call.module:
+        if call is statement.call or call.form is not None:
             known[call.serial] = rerun(call, known)
     return known[statement.call.serial]

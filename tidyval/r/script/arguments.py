@@ -6,30 +6,12 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any, Literal, TypeAlias
 
+from tidyval.core.r_form import Role
 from tidyval.core.record import Call
 from tidyval.core.verbs import VERBS
 
-Meaning: TypeAlias = Literal["value", "columns", "formula", "expression"]
+Meaning: TypeAlias = Role | Literal["value"]
 
-_COLUMNS = {
-    "strata",
-    "group",
-    "truth",
-    "estimate",
-    "case_weights",
-    "by",
-    "col",
-    "simplest_first",
-    "index",
-}
-_FORMULAS = {"formula", "form", "preprocessor", "preproc", "terms"}
-# These take a formula in the place of their data.
-_TAKE_FORMULA_OR_DATA = {"recipe", "train", "knn3", "knnreg"}
-_TAKE_EXPRESSIONS = {
-    "step_mutate", "step_filter", "step_arrange", "step_slice", "filter_parameters",
-    "adjust_predictions_custom",
-}  # fmt: skip
-_DOTTED = {"ignore_case", "conf_int", "conf_level", "na_action"}
 _VARIADIC = (inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD)
 
 
@@ -45,8 +27,6 @@ class Given:
 
 def function_of(call: Call) -> Callable[..., Any] | None:
     """The verb that made a call, if that is a verb."""
-    if not call.module:
-        return getattr(type(call.args[0]), call.name, None) if call.args else None
     return _verb(call.module, call.name, len(VERBS))
 
 
@@ -93,30 +73,17 @@ def arguments_of(call: Call) -> list[Given]:
 
 def _of_operator(call: Call) -> list[Given]:
     """The operands of selectors are columns, and so are those of a metric set, after its data."""
+    roles = {} if call.form is None else call.form.roles
     given = [Given("", None, value, "columns") for value in call.args]
     for name, value in call.kwargs.items():
-        given.append(Given(name, name, value, "columns" if name in _COLUMNS else "value"))
+        given.append(Given(name, name, value, roles.get(name, "value")))
     return given
 
 
 def _given(call: Call, parameter: inspect.Parameter, label: str | None, value: Any) -> Given:
-    name = parameter.name
-    if label is not None and not (
-        parameter.kind == parameter.VAR_KEYWORD
-        and call.name in (*_TAKE_EXPRESSIONS, "step_rename", "expand_grid", "crossing")
-    ):
-        label = label.removesuffix("_")
-        if label in _DOTTED or call.module.startswith("tidyval.caret"):
-            label = label.replace("_", ".")
-    meaning: Meaning = "value"
-    if (call.name in _TAKE_EXPRESSIONS and parameter.kind in _VARIADIC) or name == "filter":
-        meaning = "expression"
-    elif (
-        (call.name == "step_rename" and parameter.kind in _VARIADIC)
-        or name in _COLUMNS
-        or "Selection" in str(parameter.annotation)
-    ):
-        meaning = "columns"
-    elif name in _FORMULAS or (call.name in _TAKE_FORMULA_OR_DATA and name in ("x", "data")):
-        meaning = "formula"
-    return Given(name, label, value, meaning)
+    form = call.form
+    assert form is not None
+    if label is not None and (form.options or parameter.kind != parameter.VAR_KEYWORD):
+        label = form.label(label)
+    by_type: Meaning = "columns" if "Selection" in str(parameter.annotation) else "value"
+    return Given(parameter.name, label, value, form.roles.get(parameter.name, by_type))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from numbers import Integral, Real
+from types import FunctionType
 from typing import Any
 
 import numpy as np
@@ -17,12 +18,11 @@ from tidyval.r.script.arguments import Given, Meaning, arguments_of
 from tidyval.r.script.caret import as_caret_takes_them
 from tidyval.r.script.dialect import (
     MAY_GO_SPARSE,
-    ONLY_HERE,
     RULES,
     Vector,
     Wrapped,
+    check_is_mirrored,
     check_r_has,
-    r_name,
 )
 from tidyval.r.script.literals import (
     NULL,
@@ -60,7 +60,7 @@ def render(call: Call, result: Any, refer: Refer, piped: bool, dense: bool = Fal
     """
     given = arguments_of(call)
     check_r_has(call, result, given)
-    if call.module.startswith("tidyval.caret"):
+    if call.package == "caret":
         as_caret_takes_them(call, result, given)
     elif call.name in RULES:
         RULES[call.name](call, result, given)
@@ -80,7 +80,7 @@ def render(call: Call, result: Any, refer: Refer, piped: bool, dense: bool = Fal
         source = apply("|>", arguments.pop(0)[1], grouping)
     elif piped:
         source = arguments.pop(0)[1]
-    node = apply_to(r_name(call.name, call.module), arguments)
+    node = apply_to(call.name if call.form is None else call.form.reference, arguments)
     if call.name == "(":
         node = Apply(target, node.arguments)
     return node if source is None else apply("|>", source, node)
@@ -162,10 +162,9 @@ def _plain(value: Any) -> Node:
     if isinstance(value, range) and value.step == 1 and len(value) > 0:
         return apply(":", constant(value[0]), constant(value[-1]))
     if callable(value):
-        if value in VERBS and value.__module__.startswith("tidyval."):
-            if value.__name__ in ONLY_HERE:
-                raise NoRFormError(f"R has no counterpart of {value.__name__}()")
-            return Symbol(value.__name__)
+        if isinstance(value, FunctionType) and value in VERBS:
+            check_is_mirrored(VERBS[value])
+            return Symbol(VERBS[value].name)
         name = getattr(value, "__name__", type(value).__name__)
         raise NoRFormError(f"R cannot call the Python function {name}")
     if hasattr(value, "__len__") and len(value) > _LONGEST_VECTOR:

@@ -12,6 +12,7 @@ import polars as pl
 
 from tidyval.core.formula import parse_formula
 from tidyval.core.placeholders import is_bare_tune
+from tidyval.core.r_form import OWN, RForm
 from tidyval.core.record import Call
 from tidyval.core.syntax.nodes import Node, RSyntaxError, Symbol
 from tidyval.core.syntax.parser import parse_expression
@@ -28,40 +29,6 @@ from tidyval.tuning.selection import directions
 
 Rule = Callable[[Call, Any, list[Given]], None]
 
-# R's package for the verbs that `library(tidymodels)` does not bring, by their module or name.
-PACKAGES = {
-    "tidyval.caret": "caret",
-    **dict.fromkeys(
-        ("tailor", "adjust_probability_threshold", "adjust_predictions_custom"), "tailor"
-    ),
-    # These are tailor's too, but run only where probably is installed.
-    **dict.fromkeys(
-        ("adjust_probability_calibration", "adjust_numeric_calibration", "adjust_numeric_range",
-         "adjust_equivocal_zone"), "probably",
-    ),
-    **dict.fromkeys(
-        ("tune_race_anova", "tune_race_win_loss", "control_race", "tune_sim_anneal",
-         "control_sim_anneal"), "finetune",
-    ),
-    **dict.fromkeys(("step_downsample", "step_upsample", "step_smote"), "themis"),
-    **dict.fromkeys(("step_lencode", "step_lencode_glm", "step_lencode_mixed"), "embed"),
-    **dict.fromkeys(
-        ("discrim_linear", "discrim_quad", "discrim_regularized", "naive_Bayes"), "discrim"
-    ),
-    "step_dummy_hash": "textrecipes",
-    "poisson_reg": "poissonreg",
-    "bag_tree": "baguette",
-    "reg_intervals": "rsample",
-}  # fmt: skip
-# caret has these names too, and tidymodels is attached after it.
-_MASKED = {"precision", "recall", "sensitivity", "specificity", "lift"}
-# Verbs and engines that R lacks, or that work on Python's own values.
-ONLY_HERE = {
-    "brier_skill",
-    "collect_extracts", "collect_notes", "sklearn_cv", "int_pctl", "int_t", "int_bca",
-    "nested_tune_grid", "model_matrix", "gradient_descent", "sgd",
-    "step_target_encode", "step_select_top", "smoothing",
-}  # fmt: skip
 # R may make their columns sparse to save time, and xgboost then reads zeros as missing.
 MAY_GO_SPARSE = {"step_dummy", "step_indicate_na", "step_count", "step_regex", "step_holiday"}
 _UNDERSCORED_ENGINES = {"xgboost", "lightgbm", "keras", "brulee", "aorsf"}
@@ -81,19 +48,21 @@ class Wrapped(NamedTuple):
     wrap: Callable[[Node], Node]
 
 
+def check_is_mirrored(form: RForm) -> None:
+    if form.package is None:
+        raise NoRFormError(f"{form.name}() is written in Python")
+    if form.package == OWN or form.replay == "never":
+        raise NoRFormError(f"R has no counterpart of this {form.name}()")
+
+
 def check_r_has(call: Call, result: Any, arguments: list[Given]) -> None:
     """Refuse the calls that only tidyval can make."""
     given = {argument.parameter: argument.value for argument in arguments}
-    if call.module and not call.module.startswith("tidyval."):
-        raise NoRFormError(f"{call.name}() is written in Python")
-    is_own = call.module.startswith("tidyval.assess") and call.name not in PACKAGES
-    is_tunes = call.name == "int_pctl" and call.module.startswith("tidyval.assess")
-    if (is_own or call.name in ONLY_HERE) and not is_tunes:
-        raise NoRFormError(f"R has no counterpart of this {call.name}()")
+    if call.form is not None:
+        check_is_mirrored(call.form)
     if isinstance(result, ModelSpec) and "engine" in given and given.get("backend") != "r":
         native = ENGINES.get((result.model, result.engine))
-        is_users = native is not None and not native.__module__.startswith("tidyval.")
-        if result.outside is not None or is_users or result.engine in ONLY_HERE:
+        if result.outside is not None or (native is not None and not native.function):
             raise NoRFormError(f"the {result.engine} engine is written in Python")
     if isinstance(given.get("strata"), list | tuple):
         raise NoRFormError("R stratifies by one column only")
@@ -101,19 +70,6 @@ def check_r_has(call: Call, result: Any, arguments: list[Given]) -> None:
         raise NoRFormError("R cannot score leave-one-out resamples")
     if call.kwargs.get("original_scale"):
         raise NoRFormError("R has no `original_scale`")
-
-
-def package_of(name: str, module: str) -> str:
-    return PACKAGES.get(".".join(module.split(".")[:2])) or PACKAGES.get(name, "tidymodels")
-
-
-def r_name(name: str, module: str) -> str:
-    """The function's name, with its package where attaching that would not reach it."""
-    if package_of(name, module) == "caret":
-        return f"caret::{name}" if name in _MASKED else name.replace("_", ".")
-    if name.startswith("transform_"):
-        return f"scales::{name}"
-    return name
 
 
 def engine_label(engine: str, name: str) -> str:
@@ -259,12 +215,6 @@ def _row_positions(call: Call, result: Any, arguments: list[Given]) -> None:
         argument.value = code
 
 
-def _functions(call: Call, result: Any, arguments: list[Given]) -> None:
-    for argument in arguments:
-        if argument.parameter == "fn":
-            argument.meaning = "expression"
-
-
 def _dotted_options(call: Call, result: Any, arguments: list[Given]) -> None:
     for argument in arguments:
         if argument.parameter == "options" and argument.value:
@@ -295,7 +245,6 @@ RULES: dict[str, Rule] = {
     "select_by_pct_loss": _with_ordering,
     "step_arrange": _sort_keys,
     "step_slice": _row_positions,
-    "step_mutate_at": _functions,
     **dict.fromkeys(
         ("step_ns", "step_bs", "step_spline_natural", "step_spline_b"), _dotted_options
     ),

@@ -46,7 +46,7 @@ def class_columns(call: Call, result: Any) -> Iterator[tuple[str, pl.DataType]]:
                 yield name, as_factor(data.get_column(name)).dtype
     elif isinstance(result, Train | Knn):
         yield from _caret_outcome(result)
-    elif call.name == "(" or call.module.startswith("tidyval.yardstick"):
+    elif call.package == "yardstick":
         yield from _compared_classes(call)
 
 

@@ -14,7 +14,7 @@ from tidyval.parsnip.spec import ModelSpec
 from tidyval.r.script.arguments import function_of, parameters_of
 from tidyval.r.script.calls import Refer, parts_of, render
 from tidyval.r.script.controls import with_control
-from tidyval.r.script.dialect import package_of, rows_of
+from tidyval.r.script.dialect import rows_of
 from tidyval.r.script.literals import NoRFormError, apply, constant, literal
 from tidyval.r.script.naming import is_named, variable_for
 from tidyval.r.script.outcomes import NOT_FACTORS, class_columns, searches_booleans
@@ -57,8 +57,8 @@ class Program:
 
     @property
     def packages(self) -> list[str]:
-        calls = (c for s in self.statements if s.code for c in s.calls if c.module)
-        used = {package_of(call.name, call.module) for call in calls}
+        forms = (call.form for each in self.statements if each.code for call in each.calls)
+        used = {name for form in forms if form is not None for name in form.libraries}
         return sorted(used, key=lambda name: (name != "caret", name != "tidymodels", name))
 
     def variable_of(self, frame: pl.DataFrame) -> str | None:
@@ -163,7 +163,7 @@ class Program:
 def _record(value: object) -> Call | None:
     """The call that R is to repeat. Example data are sent, so that both sides have the same."""
     call = record_of(value)
-    return None if call is None or call.module.startswith("tidyval.datasets") else call
+    return None if call is None or call.is_sent else call
 
 
 def _serial(value: object) -> int:

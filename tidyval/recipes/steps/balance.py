@@ -129,7 +129,7 @@ class Downsample(_Redraw):
         return sample_int(len(weights), count, prob=weights) - 1
 
 
-@verb
+@verb("themis")
 def step_downsample(
     recipe: Recipe,
     *terms: Selection,
@@ -176,7 +176,7 @@ class Upsample(_Redraw):
         return np.arange(len(weights))
 
 
-@verb
+@verb("themis")
 def step_upsample(
     recipe: Recipe,
     *terms: Selection,
@@ -271,7 +271,7 @@ class Smote(Step[Sequence[str]]):
         return learned
 
 
-@verb
+@verb("themis")
 def step_smote(
     recipe: Recipe,
     *terms: Selection,

@@ -188,7 +188,7 @@ class SplineB(SplineNatural):
         return b_spline(self.breaks(column, count, "even"), int(self.degree), self.complete_set)
 
 
-@verb
+@verb("recipes")
 def step_poly(
     recipe: Recipe,
     *terms: Selection,
@@ -219,7 +219,7 @@ def step_poly(
     return add_step(recipe, step)
 
 
-@verb
+@verb("recipes")
 def step_ns(
     recipe: Recipe,
     *terms: Selection,
@@ -247,7 +247,7 @@ def step_ns(
     return add_step(recipe, step)
 
 
-@verb
+@verb("recipes")
 def step_bs(
     recipe: Recipe,
     *terms: Selection,
@@ -276,7 +276,7 @@ def step_bs(
     return add_step(recipe, step)
 
 
-@verb
+@verb("recipes")
 def step_spline_natural(
     recipe: Recipe,
     *terms: Selection,
@@ -306,7 +306,7 @@ def step_spline_natural(
     return add_step(recipe, step)
 
 
-@verb
+@verb("recipes")
 def step_spline_b(
     recipe: Recipe,
     *terms: Selection,

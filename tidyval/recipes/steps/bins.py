@@ -114,7 +114,7 @@ class Cut(_Binning):
         return Bins(breaks, labels)
 
 
-@verb
+@verb("recipes")
 def step_cut(
     recipe: Recipe,
     *terms: Selection,
@@ -194,7 +194,7 @@ def _bin_labels(
     return [prefix + label for label in given], prefix + "_missing"
 
 
-@verb
+@verb("recipes")
 def step_discretize(
     recipe: Recipe,
     *terms: Selection,

@@ -70,7 +70,7 @@ class Cols(Check[None]):
     title = "Check if the following columns are present"
 
 
-@verb
+@verb("recipes")
 def check_cols(
     recipe: Recipe,
     *terms: Selection,
@@ -97,7 +97,7 @@ class Missing(Check[None]):
         return "used"
 
 
-@verb
+@verb("recipes")
 def check_missing(
     recipe: Recipe,
     *terms: Selection,
@@ -140,7 +140,7 @@ def _distinct(column: pl.Series) -> frozenset[str | None]:
     return frozenset(as_labels(numbers.alias(column.name)).to_list())
 
 
-@verb
+@verb("recipes")
 def check_new_values(
     recipe: Recipe,
     *terms: Selection,
@@ -187,7 +187,7 @@ class InRange(Check[tuple[float, float]]):
             self.warn(message)
 
 
-@verb
+@verb("recipes")
 def check_range(
     recipe: Recipe,
     *terms: Selection,
@@ -252,7 +252,7 @@ def _classes(column: pl.Series) -> tuple[str, ...]:
     return _CLASSES.get(narrowest, (narrowest,))
 
 
-@verb
+@verb("recipes")
 def check_class(
     recipe: Recipe,
     *terms: Selection,

@@ -88,7 +88,7 @@ class Rename(Step[Mapping[str, str]]):
         return self.untrained_rows()
 
 
-@verb
+@verb("recipes")
 def step_rm(
     recipe: Recipe,
     *terms: Selection,
@@ -100,7 +100,7 @@ def step_rm(
     return add_step(recipe, Remove(terms=terms, role=role, skip=skip, id=id))
 
 
-@verb
+@verb("recipes")
 def step_select(
     recipe: Recipe,
     *terms: Selection,
@@ -112,7 +112,7 @@ def step_select(
     return add_step(recipe, Select(terms=terms, role=role, skip=skip, id=id))
 
 
-@verb
+@verb("recipes", columns="names")
 def step_rename(
     recipe: Recipe,
     *,

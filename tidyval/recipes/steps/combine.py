@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import product
+from types import FunctionType
 from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
@@ -33,8 +34,9 @@ from tidyval.recipes.step import Row, Training
 
 _SELECTORS = {
     function.__name__: function
-    for function in VERBS
-    if function.__module__ in (by_name.__name__, by_role.__name__)
+    for module in (by_name, by_role)
+    for function in vars(module).values()
+    if isinstance(function, FunctionType) and function in VERBS
 }
 
 Pairs: TypeAlias = list[tuple[str, str]]
@@ -165,13 +167,13 @@ def _ratio_name(numer: str, denom: str) -> str:
     return make_name(f"{numer}_o_{denom}")
 
 
-@verb
+@verb("recipes")
 def denom_vars(*terms: Selection) -> Selector:
     """Select the denominators of `step_ratio`. A name, a selector or a list does as well."""
     return Selector(_listed, (terms,))
 
 
-@verb
+@verb("recipes", formulas="terms")
 def step_interact(
     recipe: Recipe,
     terms: str,
@@ -202,7 +204,7 @@ def step_interact(
     return add_step(recipe, step)
 
 
-@verb
+@verb("recipes")
 def step_ratio(
     recipe: Recipe,
     *terms: Selection,

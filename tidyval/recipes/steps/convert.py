@@ -105,7 +105,7 @@ class Integer(ColumnStep[pl.Series]):
         return [([{"value": value, "integer": number} for number, value in key],)]
 
 
-@verb
+@verb("recipes")
 def step_integer(
     recipe: Recipe,
     *terms: Selection,
@@ -155,7 +155,7 @@ class OrdinalScore(ColumnStep[pl.DataType]):
         return "lost"
 
 
-@verb
+@verb("recipes")
 def step_ordinalscore(
     recipe: Recipe,
     *terms: Selection,
@@ -216,7 +216,7 @@ class Num2Factor(_ToFactor):
         return from_codes(column.name, numbers, levels, self.ordered)
 
 
-@verb
+@verb("recipes")
 def step_num2factor(
     recipe: Recipe,
     *terms: Selection,
@@ -261,7 +261,7 @@ class Bin2Factor(ColumnStep[None]):
         return from_codes(column.name, numbers, list(self.levels)[:: 1 if self.ref_first else -1])
 
 
-@verb
+@verb("recipes")
 def step_bin2factor(
     recipe: Recipe,
     *terms: Selection,
@@ -313,7 +313,7 @@ class String2Factor(_ToFactor):
         return "lost" if self.levels is None else "used"
 
 
-@verb
+@verb("recipes")
 def step_string2factor(
     recipe: Recipe,
     *terms: Selection,
@@ -342,7 +342,7 @@ class Factor2String(ColumnStep[None]):
         return column.cast(pl.String)
 
 
-@verb
+@verb("recipes")
 def step_factor2string(
     recipe: Recipe,
     *terms: Selection,

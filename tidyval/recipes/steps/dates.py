@@ -144,7 +144,7 @@ class DateFeatures(_FeatureStep):
         return [(*row, self.ordinal) for row in super()._rows(terms)]
 
 
-@verb
+@verb("recipes")
 def step_date(
     recipe: Recipe,
     *terms: Selection,
@@ -191,7 +191,7 @@ class TimeFeatures(_FeatureStep):
     tidy_columns: ClassVar = {"terms": pl.String, "value": pl.String}
 
 
-@verb
+@verb("recipes")
 def step_time(
     recipe: Recipe,
     *terms: Selection,
@@ -243,7 +243,7 @@ class Holiday(_CalendarStep):
         return [(label, *row) for label in self.labels() for row in self.tidy_column(None)]
 
 
-@verb
+@verb("recipes")
 def step_holiday(
     recipe: Recipe,
     *terms: Selection,

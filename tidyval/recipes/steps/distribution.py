@@ -128,7 +128,7 @@ class BoxCox(_PowerTransform):
         return np.exp(_logs_of(values, learned))
 
 
-@verb
+@verb("recipes")
 def step_BoxCox(
     recipe: Recipe,
     *terms: Selection,
@@ -177,7 +177,7 @@ class YeoJohnson(_PowerTransform):
         return np.where(values < 0, -np.expm1(below), np.expm1(above))
 
 
-@verb
+@verb("recipes")
 def step_YeoJohnson(
     recipe: Recipe,
     *terms: Selection,
@@ -250,7 +250,7 @@ class Percentile(NumericStep[tuple[Floats, Floats]]):
         return zip(points, 100 * shares, strict=True)
 
 
-@verb
+@verb("recipes")
 def step_percentile(
     recipe: Recipe,
     *terms: Selection,

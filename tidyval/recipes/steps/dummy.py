@@ -138,7 +138,7 @@ class Dummy(ExpandStep[Encoding]):
         return [(level,) for level in learned.levels]
 
 
-@verb
+@verb("recipes")
 def step_dummy(
     recipe: Recipe,
     *terms: Selection,

@@ -63,7 +63,7 @@ def _grouped_rows(groups: list[pl.Series]) -> tuple[Ints, Ints]:
     return order, starts
 
 
-@verb
+@verb("recipes")
 def step_zv(
     recipe: Recipe,
     *terms: Selection,
@@ -104,7 +104,7 @@ class NearZeroVariance(FilterStep):
         return [c.name for c in suspects if variety(c, training.weights).is_near_zero(*cuts)]
 
 
-@verb
+@verb("recipes")
 def step_nzv(
     recipe: Recipe,
     *terms: Selection,
@@ -168,7 +168,7 @@ class Correlated(FilterStep):
         return redundancy.correlations(x, self.method, self.use == "pairwise.complete.obs")
 
 
-@verb
+@verb("recipes")
 def step_corr(
     recipe: Recipe,
     *terms: Selection,
@@ -205,7 +205,7 @@ class LinearCombinations(FilterStep):
         return [columns[at].name for at in dependent]
 
 
-@verb
+@verb("recipes")
 def step_lincomb(
     recipe: Recipe,
     *terms: Selection,

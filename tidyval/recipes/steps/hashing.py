@@ -82,7 +82,7 @@ class DummyHash(DeriveStep[Sequence[str]]):
         return [(name, self.signed, int(self.num_terms), self.collapse) for name in learned]
 
 
-@verb
+@verb("textrecipes")
 def step_dummy_hash(
     recipe: Recipe,
     *terms: Selection,

@@ -73,7 +73,7 @@ class Ica(ComponentStep[Projection]):
         return [(label, name) for label in sorted(self.labels()) for name in names]
 
 
-@verb
+@verb("recipes")
 def step_ica(
     recipe: Recipe,
     *terms: Selection,

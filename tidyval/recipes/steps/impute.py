@@ -129,7 +129,7 @@ class ImputeMean(_ImputeTypical):
         return moments(block, kept, weights)[0]
 
 
-@verb
+@verb("recipes")
 def step_impute_mean(
     recipe: Recipe,
     *terms: Selection,
@@ -155,7 +155,7 @@ class ImputeMedian(_ImputeTypical):
         return medians(block, kept, weights)
 
 
-@verb
+@verb("recipes")
 def step_impute_median(
     recipe: Recipe,
     *terms: Selection,
@@ -199,7 +199,7 @@ class ImputeMode(ColumnStep[str]):
         return "filled"
 
 
-@verb
+@verb("recipes")
 def step_impute_mode(
     recipe: Recipe,
     *terms: Selection,
@@ -238,7 +238,7 @@ class ImputeLower(ColumnStep[float]):
         return from_floats(column.name, values)
 
 
-@verb
+@verb("recipes")
 def step_impute_lower(
     recipe: Recipe,
     *terms: Selection,
@@ -295,7 +295,7 @@ class ImputeRoll(ColumnStep[None]):
         return [(label, self.window) for label in self.labels()]
 
 
-@verb
+@verb("recipes")
 def step_impute_roll(
     recipe: Recipe,
     *terms: Selection,

@@ -105,7 +105,7 @@ def _predictors(columns: list[pl.Series], dtypes: Mapping[str, pl.DataType]) -> 
     )
 
 
-@verb
+@verb("recipes")
 def step_impute_bag(
     recipe: Recipe,
     *terms: Selection,

@@ -231,7 +231,7 @@ class ImputeKnn(ImputeFromOthers[Donors]):
         return [(label, None, self.neighbors) for label in self.labels()]
 
 
-@verb
+@verb("recipes")
 def step_impute_knn(
     recipe: Recipe,
     *terms: Selection,
@@ -307,7 +307,7 @@ class ImputeLinear(ImputeFromOthers[Regression]):
             yield name, [{"term": term, "estimate": estimate} for term, estimate in pairs]
 
 
-@verb
+@verb("recipes")
 def step_impute_linear(
     recipe: Recipe,
     *terms: Selection,

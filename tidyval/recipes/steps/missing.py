@@ -42,7 +42,7 @@ class IndicateNa(ExpandStep[None]):
         return "lost"
 
 
-@verb
+@verb("recipes")
 def step_indicate_na(
     recipe: Recipe,
     *terms: Selection,
@@ -78,7 +78,7 @@ class Naomit(Step[list[str]]):
         return [name for name in learned if name not in absent]
 
 
-@verb
+@verb("recipes")
 def step_naomit(
     recipe: Recipe,
     *terms: Selection,
@@ -113,7 +113,7 @@ class FilterMissing(FilterStep):
         return removed
 
 
-@verb
+@verb("recipes")
 def step_filter_missing(
     recipe: Recipe,
     *terms: Selection,

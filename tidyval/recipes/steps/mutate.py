@@ -200,7 +200,7 @@ def _of_dot(fn: object) -> Source:
     )
 
 
-@verb
+@verb("recipes", expressions=("expressions", "named"))
 def step_mutate(
     recipe: Recipe,
     *expressions: Source,
@@ -224,7 +224,7 @@ def step_mutate(
     return add_step(recipe, Mutate(orders, role=role, skip=skip, id=id))
 
 
-@verb
+@verb("recipes", expressions="fn")
 def step_mutate_at(
     recipe: Recipe,
     *terms: Selection,

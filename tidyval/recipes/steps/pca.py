@@ -125,7 +125,7 @@ class Pca(ComponentStep[PrincipalComponents]):
         return long_table(_VARIANCES, numbers, values)
 
 
-@verb
+@verb("recipes")
 def step_pca(
     recipe: Recipe,
     *terms: Selection,
@@ -190,7 +190,7 @@ class KernelPca(ComponentStep[KernelProjection]):
         return model
 
 
-@verb
+@verb("recipes")
 def step_kpca_rbf(
     recipe: Recipe,
     *terms: Selection,

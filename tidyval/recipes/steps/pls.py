@@ -77,7 +77,7 @@ def _responses(outcomes: list[pl.Series]) -> Floats:
     return indicators
 
 
-@verb
+@verb("recipes")
 def step_pls(
     recipe: Recipe,
     *terms: Selection,

@@ -118,7 +118,7 @@ class Other(ColumnStep[Kept]):
         return [(level,) for level in learned.levels]
 
 
-@verb
+@verb("recipes")
 def step_other(
     recipe: Recipe,
     *terms: Selection,
@@ -169,7 +169,7 @@ class Novel(_AddLevel):
         return _pooled(column, learned)
 
 
-@verb
+@verb("recipes")
 def step_novel(
     recipe: Recipe,
     *terms: Selection,
@@ -200,7 +200,7 @@ class Unknown(_AddLevel):
         return "filled"
 
 
-@verb
+@verb("recipes")
 def step_unknown(
     recipe: Recipe,
     *terms: Selection,
@@ -256,7 +256,7 @@ class Relevel(_Redeclare):
         return [(label, self.ref_level) for label in self.labels()]
 
 
-@verb
+@verb("recipes")
 def step_relevel(
     recipe: Recipe,
     *terms: Selection,
@@ -280,7 +280,7 @@ class Unorder(_Redeclare):
         return factor_dtype(levels_of(as_factor(column).dtype))
 
 
-@verb
+@verb("recipes")
 def step_unorder(
     recipe: Recipe,
     *terms: Selection,

@@ -231,7 +231,7 @@ def _in_r(positions: Positions) -> str:
     return numbers[0] if len(numbers) == 1 else f"c({', '.join(numbers) or 0})"
 
 
-@verb
+@verb("recipes", expressions="conditions")
 def step_filter(
     recipe: Recipe,
     *conditions: Source,
@@ -248,7 +248,7 @@ def step_filter(
     return add_step(recipe, step)
 
 
-@verb
+@verb("recipes", expressions="keys")
 def step_arrange(
     recipe: Recipe,
     *keys: Source | Recorded,
@@ -263,7 +263,7 @@ def step_arrange(
     return add_step(recipe, Arrange(tuple(map(_key, keys)), role=role, skip=skip, id=id))
 
 
-@verb
+@verb("recipes", expressions="rows")
 def step_slice(
     recipe: Recipe,
     *rows: Positions,
@@ -279,7 +279,7 @@ def step_slice(
     return add_step(recipe, Slice(tuple(map(_in_r, rows)), role=role, skip=skip, id=id))
 
 
-@verb
+@verb("recipes")
 def step_sample(
     recipe: Recipe,
     *,

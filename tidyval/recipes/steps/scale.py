@@ -102,7 +102,7 @@ class Center(_Linear):
         return [(learned.center,)]
 
 
-@verb
+@verb("recipes")
 def step_center(
     recipe: Recipe,
     *terms: Selection,
@@ -135,7 +135,7 @@ class Scale(_Linear):
         return [(learned.divisor,)]
 
 
-@verb
+@verb("recipes")
 def step_scale(
     recipe: Recipe,
     *terms: Selection,
@@ -165,7 +165,7 @@ class Normalize(_Linear):
         return means + [(name, "sd", line.divisor) for name, line in learned.items()]
 
 
-@verb
+@verb("recipes")
 def step_normalize(
     recipe: Recipe,
     *terms: Selection,
@@ -225,7 +225,7 @@ class Range(ColumnStep[tuple[float, float]]):
         return [learned]
 
 
-@verb
+@verb("recipes")
 def step_range(
     recipe: Recipe,
     *terms: Selection,

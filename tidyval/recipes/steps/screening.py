@@ -102,7 +102,7 @@ class SelectTop(Step[Ranking]):
         return zip(selected, learned.scores.tolist(), removed, strict=True)
 
 
-@verb
+@verb("tidyval")
 def step_select_top(
     recipe: Recipe,
     *terms: Selection,

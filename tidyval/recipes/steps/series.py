@@ -175,7 +175,7 @@ class Intercept(Step[None]):
         return [self.column]
 
 
-@verb
+@verb("recipes")
 def step_harmonic(
     recipe: Recipe,
     *terms: Selection,
@@ -205,7 +205,7 @@ def step_harmonic(
     return add_step(recipe, step)
 
 
-@verb
+@verb("recipes")
 def step_lag(
     recipe: Recipe,
     *terms: Selection,
@@ -234,7 +234,7 @@ def step_lag(
     return add_step(recipe, step)
 
 
-@verb
+@verb("recipes")
 def step_intercept(
     recipe: Recipe,
     *,

@@ -127,7 +127,7 @@ def _log_odds(levels: Ints, events: Floats, weights: Floats) -> Floats:
     return odds
 
 
-@verb
+@verb("embed")
 def step_lencode_glm(
     recipe: Recipe,
     *terms: Selection,
@@ -201,7 +201,7 @@ class TargetEncode(_Encoding):
         return means.reshape(len(outcomes), -1)
 
 
-@verb
+@verb("tidyval")
 def step_target_encode(
     recipe: Recipe,
     *terms: Selection,

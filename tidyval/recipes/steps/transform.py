@@ -70,7 +70,7 @@ class Log(NumericStep[None]):
         return [(label, self.base) for label in self.labels()]
 
 
-@verb
+@verb("recipes")
 def step_log(
     recipe: Recipe,
     *terms: Selection,
@@ -101,7 +101,7 @@ class Sqrt(NumericStep[None]):
         return np.square(np.maximum(values, 0))
 
 
-@verb
+@verb("recipes")
 def step_sqrt(
     recipe: Recipe,
     *terms: Selection,
@@ -130,7 +130,7 @@ class Inverse(NumericStep[None]):
         return 1 / values - self.offset
 
 
-@verb
+@verb("recipes")
 def step_inverse(
     recipe: Recipe,
     *terms: Selection,
@@ -162,7 +162,7 @@ class Logit(NumericStep[None]):
         return logistic(values)
 
 
-@verb
+@verb("recipes")
 def step_logit(
     recipe: Recipe,
     *terms: Selection,
@@ -187,7 +187,7 @@ class Invlogit(NumericStep[None]):
         return logit(values)
 
 
-@verb
+@verb("recipes")
 def step_invlogit(
     recipe: Recipe,
     *terms: Selection,
@@ -234,7 +234,7 @@ class Relu(ExpandStep[None]):
         return [(label, self.shift, self.reverse) for label in self.labels()]
 
 
-@verb
+@verb("recipes")
 def step_relu(
     recipe: Recipe,
     *terms: Selection,
@@ -287,7 +287,7 @@ class SpatialSign(Step[list[str]]):
         return replace_columns(frame, from_matrix(list(learned), values))
 
 
-@verb
+@verb("recipes")
 def step_spatialsign(
     recipe: Recipe,
     *terms: Selection,

@@ -123,7 +123,7 @@ def _merged(frame: pl.DataFrame, inputs: list[str], made: list[pl.Series]) -> pl
     return append_columns(frame, added, selected - {column.name for column in made})
 
 
-@verb
+@verb("tidyval")
 def step_sklearn(
     recipe: Recipe,
     *terms: Selection,

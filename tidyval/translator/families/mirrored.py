@@ -29,8 +29,6 @@ _ONLY_MESSAGES = ("show_col_types", "progress", "roundint")
 _OTHER_NAMES = {
     "readRDS": "read_rds",
     "read.csv2": "read.csv",
-    "resid": "residuals",
-    "coefficients": "coef",
 }
 
 

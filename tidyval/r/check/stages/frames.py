@@ -7,6 +7,7 @@ import polars as pl
 
 from tidyval.core.errors import ArgumentError
 from tidyval.core.frames import pick
+from tidyval.core.r_form import OWN
 from tidyval.core.syntax.deparse import deparse
 from tidyval.dials.parameter import Parameter
 from tidyval.parsnip.stats import LinearModel
@@ -20,7 +21,7 @@ from tidyval.rsample.rset import Rset
 from tidyval.rsample.split import Split, ThreeWaySplit
 from tidyval.yardstick.confusion import ConfMat
 
-# By the start of the verb's name, and else by its layer.
+# By the start of the verb's name, and else by its package in R.
 _STAGES = {
     ("predict", "augment", "multi_predict", "collect_predictions"): "predictions",
     ("select", "show_best"): "selection",
@@ -28,7 +29,19 @@ _STAGES = {
     ("fit_resamples",): "tuning",
     ("fit", "last_fit"): "fit",
 }
-_LAYERS = {"rsample": "split", "recipes": "recipe", "dials": "grid", "yardstick": "metrics"}
+_STAGE_OF_PACKAGE = {
+    package: stage
+    for stage, packages in {
+        "split": "rsample",
+        "recipe": "recipes themis embed textrecipes",
+        "grid": "dials tidyr scales",
+        "metrics": "yardstick",
+        "model": "parsnip stats broom discrim baguette poissonreg",
+        "tuning": "tune finetune workflowsets",
+        "postprocess": "tailor",
+    }.items()
+    for package in packages.split()
+}
 
 
 def stage_of(statement: Statement) -> str:
@@ -38,8 +51,8 @@ def stage_of(statement: Statement) -> str:
     for starts, stage in _STAGES.items():
         if call.name.startswith(starts):
             return stage
-    layer = call.module.removeprefix("tidyval.").partition(".")[0] or "rsample"
-    return _LAYERS.get(layer, "model" if layer == "parsnip" else layer)
+    package = call.package or OWN
+    return _STAGE_OF_PACKAGE.get(package, package)
 
 
 @probes_of.register
