@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 import tidyval as tv
 from tidyval import caret
 from tidyval.core.files import write_whole
-from tidyval.core.sums import precise_mean, precise_sum
+from tidyval.numerics.sums import precise_mean, precise_sum
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs fork and signals")
 

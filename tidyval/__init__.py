@@ -1,32 +1,26 @@
 """R's tidymodels and caret in Python, on polars: same code shape, same seed, same numbers."""
 
-import gc as _gc
 from importlib import import_module as _import
 from typing import TYPE_CHECKING
 
-# The import makes no garbage, and looking for some takes a sixth of its time.
-_collecting = _gc.isenabled()
-_gc.disable()
-try:
-    from tidyval.assess import *
-    from tidyval.core import *
-    from tidyval.core.console import allow_any_console as _allow_any_console
-    from tidyval.core.random import *
-    from tidyval.datasets import *
-    from tidyval.dials import *
-    from tidyval.parsnip import *
-    from tidyval.parsnip.spec import BACKENDS as _BACKENDS
-    from tidyval.plots import *
-    from tidyval.postprocess import *
-    from tidyval.recipes import *
-    from tidyval.rsample import *
-    from tidyval.translator import *
-    from tidyval.tuning import *
-    from tidyval.workflows import *
-    from tidyval.yardstick import *
-finally:
-    if _collecting:
-        _gc.enable()
+from tidyval.assess import *
+from tidyval.core import *
+from tidyval.core.console import allow_any_console as _allow_any_console
+from tidyval.datasets import *
+from tidyval.dials import *
+from tidyval.outcomes import *
+from tidyval.parsnip import *
+from tidyval.plots import *
+from tidyval.postprocess import *
+from tidyval.random import *
+from tidyval.recipes import *
+from tidyval.rlang import *
+from tidyval.rsample import *
+from tidyval.translator import *
+from tidyval.tuning import *
+from tidyval.verbs import *
+from tidyval.workflows import *
+from tidyval.yardstick import *
 
 __version__ = "0.1.0"
 
@@ -34,7 +28,6 @@ _allow_any_console()
 
 # The bridge and caret load on first use, which keeps `import tidyval` quick.
 _BRIDGE = ("r", "cross_check", "to_r")
-_BACKENDS["r"] = lambda spec, name: _import("tidyval.r.engine").REngine(spec.kind, name, spec.args)
 
 if TYPE_CHECKING:
     from tidyval import caret as caret

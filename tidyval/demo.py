@@ -3,12 +3,12 @@
 import polars as pl
 
 from tidyval import datasets, dials, parsnip, recipes, rsample, tuning, workflows, yardstick
-from tidyval.core import tune
-from tidyval.core.random import set_seed
 from tidyval.r import cross_check
 from tidyval.r.locate import find_interpreter
+from tidyval.random import set_seed
 from tidyval.tuning.collect import collect_metrics
 from tidyval.tuning.predictions import collect_predictions
+from tidyval.verbs import tune
 
 
 def demo(check: bool) -> bool:

@@ -13,8 +13,8 @@ from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.files import File, Files, InclusionLevel
 from mkdocs.structure.pages import Page
 
-from tidyval.core.verbs import VERBS
 from tidyval.translator.names import python_spelling
+from tidyval.verbs.decorator import VERBS
 
 ROOT = Path(__file__).parent.parent
 PREFIXES = {
@@ -35,7 +35,11 @@ AREAS = {
     "yardstick": "Metrics",
     "assess": "Honest evaluation",
     "plots": "Plots",
-    "core": "Generics, selectors, random numbers and errors",
+    "verbs": "Generics and selectors",
+    "random": "Random numbers",
+    "rlang": "Formulas",
+    "outcomes": "What an engine reads and gives",
+    "core": "Case weights, pandas and errors",
     "caret": "caret",
     "translator": "Translating R",
     "r": "Real R",

@@ -1,4 +1,4 @@
-"""Write tidyval/core/methods.py from the verb registry. Run it as `make methods`."""
+"""Write tidyval/verbs/method_lists.pyi from the verb registry. Run it as `make methods`."""
 
 import importlib
 import pkgutil
@@ -6,19 +6,11 @@ from collections import defaultdict
 from pathlib import Path
 
 import tidyval
-from tidyval.core.record import Recorded
-from tidyval.core.verbs import VERBS
+from tidyval.verbs.decorator import VERBS
+from tidyval.verbs.record import Recorded
 
-TARGET = Path(tidyval.__file__).parent / "core" / "methods.py"
-HEADER = '''"""Each class's verbs, for type checkers and editors. `make methods` writes this file.
-
-At run time these bases are empty: `@verb` attaches each function to the class itself.
-"""
-
-from typing import TYPE_CHECKING
-
-from tidyval.core.record import Recorded
-'''
+TARGET = Path(tidyval.__file__).parent / "verbs" / "method_lists.pyi"
+HEADER = "# Each class's verbs, for type checkers and editors. `make methods` writes this file."
 
 
 def _subclasses(base: type) -> set[type]:
@@ -46,14 +38,12 @@ def _alias(module: str) -> str:
 def source() -> str:
     found = methods()
     modules = sorted({module for verbs in found.values() for module in verbs.values()})
-    imports = [f"    import {module} as {_alias(module)}" for module in modules]
-    parts = [HEADER + "\nif TYPE_CHECKING:\n" + "\n".join(imports)]
+    imports = [f"import {module} as {_alias(module)}" for module in modules]
+    parts = ["\n".join([HEADER, *imports, "from tidyval.verbs.record import Recorded"])]
     for owner, verbs in found.items():
-        lines = [f"        {name} = {_alias(verbs[name])}.{name}" for name in sorted(verbs)]
-        parts.append(
-            "\n".join([f"class {owner.__name__}Verbs(Recorded):", "    if TYPE_CHECKING:", *lines])
-        )
-    return "\n\n\n".join(parts) + "\n"
+        lines = [f"    {name} = {_alias(verbs[name])}.{name}" for name in sorted(verbs)]
+        parts.append("\n".join([f"class {owner.__name__}Verbs(Recorded):", *lines]))
+    return "\n\n".join(parts) + "\n"
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ from sklearn.preprocessing import OneHotEncoder, PolynomialFeatures, SplineTrans
 
 import tidyval as tv
 from benchmarks.harness import Contest, RJob
-from tidyval.core.formula import parse_formula
+from tidyval.rlang.formula import parse_formula
 
 
 def table(rows: int, numbers: int, factors: int) -> pl.DataFrame:

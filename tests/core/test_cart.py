@@ -3,9 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tidyval.core.cart.layout import Rules, Target
-from tidyval.core.cart.pruned import PrunedTree
-from tidyval.core.cart.tally import ranked
+from tidyval.numerics.cart.layout import Rules, TreeOutcome
+from tidyval.numerics.cart.pruned import PrunedTree
+from tidyval.numerics.cart.tally import ranked
 
 
 def squared_error(y):
@@ -30,7 +30,7 @@ def test_every_node_takes_its_best_cut(seed, classes, min_leaf, decimals):
     x = random.normal(size=(70, 3)).round(decimals)
     x[random.random(x.shape) < 0.1] = np.nan
     y = random.integers(0, classes or 100, len(x))
-    target = Target(y.astype(float), np.ones(len(y)), classes)
+    target = TreeOutcome(y.astype(float), np.ones(len(y)), classes)
     tree = PrunedTree.fitted(ranked(x, (), ()), target, Rules(2, min_leaf, 3, 0.0)).grown
     outcome = np.eye(classes)[y] if classes else y
     for node in tree.nodes[tree.nodes["depth"] < 3]:
@@ -44,7 +44,7 @@ def test_a_full_tree_reproduces_the_outcome_at_the_edges_of_the_bitmap(rows):
     y = x[:, 0].copy()
     x[x == rows] = np.nan
     data = ranked(x, (), ())
-    tree = PrunedTree.fitted(data, Target(y, np.ones(len(y)), 0), Rules(2, 1, 30, 0.0))
+    tree = PrunedTree.fitted(data, TreeOutcome(y, np.ones(len(y)), 0), Rules(2, 1, 30, 0.0))
     assert (tree.values[tree.leaf_of(data.x), 0] == y).sum() >= rows - 1
 
 
@@ -53,7 +53,7 @@ def test_counts_are_repeated_rows():
     x, y = random.normal(size=(200, 4)), random.integers(0, 3, 200).astype(float)
     counts, rules = random.integers(0, 4, 200), Rules(10, 3, 30, 0.0)
     data = ranked(x, (), ())
-    counted = PrunedTree.fitted(data, Target(y, np.ones(200), 3), rules, counts.astype(float))
-    target = Target(y.repeat(counts), np.ones(counts.sum()), 3)
+    counted = PrunedTree.fitted(data, TreeOutcome(y, np.ones(200), 3), rules, counts.astype(float))
+    target = TreeOutcome(y.repeat(counts), np.ones(counts.sum()), 3)
     repeated = PrunedTree.fitted(ranked(x.repeat(counts, axis=0), (), ()), target, rules)
     assert np.array_equal(*(one.values[one.leaf_of(data.x)] for one in (counted, repeated)))

@@ -3,9 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tidyval.core.syntax.deparse import deparse
-from tidyval.core.syntax.nodes import Apply, Argument, Constant, Symbol
-from tidyval.core.syntax.parser import parse_expression
+from tidyval.rlang.syntax.deparse import deparse
+from tidyval.rlang.syntax.nodes import Apply, Argument, Constant, Symbol
+from tidyval.rlang.syntax.parser import parse_expression
 from tidyval.testing import assert_same_as_r
 
 SOURCES = [

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import tidyval as tv
-from tidyval.core.random.stream import Stream, current_stream, use_stream
+from tidyval.random.stream import Stream, current_stream, use_stream
 from tidyval.testing import assert_same_as_r
 
 N = 100_000

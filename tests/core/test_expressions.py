@@ -8,8 +8,8 @@ from polars.testing import assert_series_equal
 
 import tidyval as tv
 from tidyval.core.errors import collect_warnings
-from tidyval.core.expressions import learn_expression
 from tidyval.core.factors import factor_dtype, is_nominal, levels_of
+from tidyval.rlang.expressions import learn_expression
 from tidyval.testing import assert_same_as_r
 
 DATA = pl.DataFrame(

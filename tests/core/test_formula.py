@@ -8,10 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import tidyval as tv
-from tidyval.core.contrasts import polynomial
 from tidyval.core.errors import collect_warnings
 from tidyval.core.factors import factor_dtype
-from tidyval.core.formula import learn_predictors, parse_formula
+from tidyval.rlang.formula import learn_predictors, parse_formula
+from tidyval.rlang.formula.contrasts import polynomial
 from tidyval.testing import assert_same_as_r, r_answer
 
 ROWS = np.arange(24)

@@ -8,8 +8,9 @@ from polars.testing import assert_frame_equal
 
 import tidyval as tv
 from tidyval.core.factors import codes, codes_of_each
-from tidyval.core.formula import parse_formula
-from tidyval.core.frames import as_frame, dtypes_of, from_matrix, to_matrix
+from tidyval.core.frames import dtypes_of, from_matrix, to_matrix
+from tidyval.core.intake import as_frame
+from tidyval.rlang.formula import parse_formula
 
 
 @pytest.mark.parametrize("shape", [(0, 3), (3, 0), (1, 1), (100, 1200), (40_000, 3)])

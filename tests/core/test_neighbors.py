@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import tidyval as tv
-from tidyval.core.neighbors import NeighborSearch
+from tidyval.numerics.neighbors import NeighborSearch
 
 
 def sums_of_powers(points, queries, power):

@@ -5,8 +5,8 @@ import polars.selectors as cs
 import pytest
 
 import tidyval as tv
-from tidyval.core.selectors import Columns, resolve
 from tidyval.testing import assert_same_as_r
+from tidyval.verbs.selectors import Selectable, resolve
 
 FRAME = pl.DataFrame({"x1": 1.0, "X2": 2, "name": "a", "^a$": 1.0, "y.x": True})
 CASES = {
@@ -25,15 +25,15 @@ CASES = {
 
 @pytest.mark.parametrize("code", CASES)
 def test_selection_is_that_of_tidyselect(code):
-    picked = resolve(pickle.loads(pickle.dumps(CASES[code])), Columns(FRAME))
+    picked = resolve(pickle.loads(pickle.dumps(CASES[code])), Selectable(FRAME))
     assert_same_as_r(picked, f"names(dplyr::select(x, {code}))", x=FRAME)
 
 
 def test_where_takes_a_function_of_the_column():
-    picked = resolve(tv.where(lambda column: column.dtype == pl.String), Columns(FRAME))
+    picked = resolve(tv.where(lambda column: column.dtype == pl.String), Selectable(FRAME))
     assert_same_as_r(picked, "names(dplyr::select(x, where(is.character)))", x=FRAME)
 
 
 def test_an_unknown_column_gets_a_suggestion():
     with pytest.raises(tv.DataError, match="Did you mean 'name'"):
-        resolve("nme", Columns(FRAME))
+        resolve("nme", Selectable(FRAME))

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import tidyval as tv
-from tidyval.core.random.stream import current_stream
+from tidyval.random.stream import current_stream
 from tidyval.testing import assert_same_as_r
 
 

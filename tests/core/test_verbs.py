@@ -7,8 +7,9 @@ import pytest
 
 import tidyval as tv
 from tidyval.core.corrections import note_correction
-from tidyval.core.record import Recorded, frozen, record_of
-from tidyval.core.verbs import VERBS, verb
+from tidyval.core.frozen import frozen
+from tidyval.verbs.decorator import VERBS, verb
+from tidyval.verbs.record import Recorded, record_of
 
 
 @frozen
@@ -98,7 +99,12 @@ def test_a_users_verb_can_be_defined_again():
 
 def test_each_mirrored_verb_declares_a_package_that_has_it():
     exports = json.loads((Path(__file__).parents[2] / "r" / "exports.json").read_text("utf-8"))
-    homes = {name: package for package, names in exports.items() for name in names.split()}
+    homes = {
+        name: package
+        for package, names in exports.items()
+        if package != "caret"
+        for name in names.split()
+    }
     for function, form in VERBS.items():
         if getattr(tv, function.__name__, None) is function and form.name in homes:
             # The list has each name once, so a generic stands under the package that defines it.

@@ -6,14 +6,14 @@ from random import Random
 from hypothesis import Phase, given, seed, settings
 from hypothesis import strategies as st
 
+import tidyval as tv
 from tests.differential import menus
 from tests.differential.frames import CLASSES, NOMINAL, NUMERIC, QUIRKS, random_shape
 from tidyval.core.names import quote_name
-from tidyval.core.verbs import VERBS
 from tidyval.parsnip.engine import ENGINES
+from tidyval.verbs.decorator import VERBS
 from tidyval.yardstick.metric import METRICS
 from tools.parity.surface import REASONS
-import tidyval as tv
 
 _CHOICE = re.compile(r"\[([^][]*\|[^][]*)\]")
 _DATED = re.compile(r'"day"|"time"')

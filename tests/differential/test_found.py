@@ -5,8 +5,8 @@ import pytest
 import tidyval as tv
 from tests.differential.frames import Shape, frames, predictions
 from tidyval.core.errors import collect_warnings
-from tidyval.core.record import record_of
 from tidyval.testing import assert_r_parity
+from tidyval.verbs.record import record_of
 
 LM = tv.linear_reg()
 LASSO = tv.linear_reg(engine="glmnet", penalty=0.1)

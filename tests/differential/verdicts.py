@@ -8,12 +8,12 @@ import tidyval as tv
 from tests.differential import frames
 from tests.differential.refusals import REFUSALS
 from tidyval.core.errors import collect_warnings
-from tidyval.core.record import Call, with_record
 from tidyval.r.check.probes import Probe
 from tidyval.r.check.replay import Failure, Replay, Variant
 from tidyval.r.check.report import VERDICTS
 from tidyval.r.script.program import Program
 from tidyval.r.session import answer
+from tidyval.verbs.record import Call, with_record
 from tidyval.yardstick.metric import METRICS
 
 FAULTS = ("different", "not checked", "refused for no reason")

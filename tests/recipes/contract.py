@@ -19,11 +19,11 @@ import tidyval as tv
 from tests.recipes.data import DATA, NEW_ROWS
 from tidyval.core.errors import collect_warnings
 from tidyval.core.frames import pick, to_floats
-from tidyval.core.record import record_of
 from tidyval.core.tolerances import TOLERANCES
 from tidyval.r.compare import differences
 from tidyval.recipes.shapes import drop_columns, replace_columns
 from tidyval.testing import r_answer
+from tidyval.verbs.record import record_of
 
 TRAINING_ROWS_COMPARED = 6
 R_CODE = """

@@ -6,7 +6,7 @@ import pytest
 
 import tidyval as tv
 from tests.recipes.data import DATA
-from tidyval.core.record import record_of
+from tidyval.verbs.record import record_of
 
 TRAIN, NEW = DATA["clean"]
 START = tv.recipe("y ~ x + z", TRAIN)

@@ -11,7 +11,7 @@ from sklearn.random_projection import GaussianRandomProjection
 
 import tidyval as tv
 from tests.recipes.data import DATA
-from tidyval.core.verbs import VERBS
+from tidyval.verbs.decorator import VERBS
 
 TRAIN, NEW = DATA["clean"]
 START = tv.recipe("y ~ x + z + p", TRAIN)

@@ -7,8 +7,8 @@ import pytest
 import tidyval as tv
 from tests.recipes.contract import assert_same
 from tests.recipes.data import DATA
-from tidyval.core.selectors import Columns, resolve
 from tidyval.testing import assert_same_as_r
+from tidyval.verbs.selectors import Selectable, resolve
 
 TRAIN, NEW = DATA["clean"]
 CARS = pl.DataFrame({"name": ["a", "b", "c"], "hp": [110, 93, 175], "mpg": [21.0, 22.8, 18.7]})
@@ -37,7 +37,7 @@ def test_selectors_pick_what_r_picks():
         "c(all_numeric(), -all_outcomes())": [tv.all_numeric(), -tv.all_outcomes()],
         'all_nominal() & !starts_with("c")': tv.all_nominal() & ~tv.starts_with("c"),
     }
-    columns = Columns(
+    columns = Selectable(
         data.select(pl.nth(data.columns.index(n)) for n in recipe.roles), recipe.roles
     )
     picks = ", ".join(f"pick({code})" for code in selectors)

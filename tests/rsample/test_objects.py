@@ -9,8 +9,8 @@ from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import GroupKFold, KFold, StratifiedKFold, cross_val_score
 
 import tidyval as tv
-from tidyval.core.record import record_of
 from tidyval.testing import assert_same_as_r
+from tidyval.verbs.record import record_of
 
 CARS = tv.data("mtcars")
 FEW = CARS.head(6).select("mpg", "wt", "hp")

@@ -4,8 +4,8 @@ import pytest
 
 import tidyval as tv
 from tidyval.core.errors import collect_warnings
-from tidyval.core.record import record_of
 from tidyval.testing import assert_same_as_r
+from tidyval.verbs.record import record_of
 
 
 def classes(**counts):

@@ -1,6 +1,6 @@
 import pytest
 
-from tidyval.core.syntax.parser import parse
+from tidyval.rlang.syntax.parser import parse
 from tidyval.testing import assert_same_as_r
 from tidyval.translator.output import as_script
 from tidyval.translator.program import translate_program

@@ -4,8 +4,8 @@ import pytest
 
 import tidyval
 from tidyval import rbase
-from tidyval.core.verbs import VERBS
 from tidyval.translator import library
+from tidyval.verbs.decorator import VERBS
 
 SET_UP = """
 library(tidymodels)

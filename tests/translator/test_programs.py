@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 from ruff import find_ruff_bin
 
 import tidyval as tv
-from tidyval.core.syntax.deparse import quote_string
-from tidyval.core.syntax.nodes import RSyntaxError
-from tidyval.core.syntax.parser import MAX_CHARACTERS
+from tidyval.rlang.syntax.deparse import quote_string
+from tidyval.rlang.syntax.nodes import RSyntaxError
+from tidyval.rlang.syntax.parser import MAX_CHARACTERS
 from tidyval.translator.calls import RULES
 from tidyval.translator.output import as_notebook
 from tidyval.translator.program import MARK, translate_program

@@ -19,7 +19,7 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 import tidyval as tv
-from tidyval.core.frames import as_frame
+from tidyval.core.intake import as_frame
 from tidyval.core.pandas_frames import to_pandas
 
 

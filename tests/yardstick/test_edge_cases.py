@@ -7,8 +7,8 @@ import pytest
 import tidyval as tv
 from tests.yardstick.own_metrics import NOT_IN_R
 from tidyval.core.errors import collect_warnings
-from tidyval.core.record import record_of
 from tidyval.testing import assert_same_as_r, r_answer
+from tidyval.verbs.record import record_of
 from tidyval.yardstick.metric import METRICS
 
 

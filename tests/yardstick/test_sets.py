@@ -10,8 +10,8 @@ from polars.testing import assert_frame_equal
 import tidyval as tv
 from tidyval.core.arrays import Predictions
 from tidyval.core.frames import to_outcome
-from tidyval.core.record import record_of
 from tidyval.testing import assert_same_as_r
+from tidyval.verbs.record import record_of
 
 PROBABILITIES = tv.starts_with(".pred_")
 

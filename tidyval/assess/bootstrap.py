@@ -11,9 +11,7 @@ from tidyval.core.arguments import check_number
 from tidyval.core.arrays import Floats
 from tidyval.core.errors import ArgumentError, FitError, collect_warnings
 from tidyval.core.frames import from_floats
-from tidyval.core.placeholders import check_tuned
-from tidyval.core.random.stream import Stream
-from tidyval.core.verbs import verb
+from tidyval.random.stream import Stream
 from tidyval.rsample.rset import Rset, apparent_split
 from tidyval.tuning.control import Control
 from tidyval.tuning.evaluate import evaluate, gather, pooled_scores
@@ -22,6 +20,8 @@ from tidyval.tuning.grid import untuned_candidate
 from tidyval.tuning.results import Search
 from tidyval.tuning.search import new_search
 from tidyval.tuning.summaries import summarize
+from tidyval.verbs.decorator import verb
+from tidyval.verbs.placeholders import check_tuned
 from tidyval.workflows.bundle import Workflow
 from tidyval.yardstick.metric import Score, as_metric
 from tidyval.yardstick.sets import MetricSet

@@ -17,14 +17,15 @@ from tidyval.assess.predicted import (
 from tidyval.core.arguments import check_flag, check_string
 from tidyval.core.arrays import Predictions
 from tidyval.core.errors import ArgumentError, DataError, listing
-from tidyval.core.frames import Data
-from tidyval.core.record import Recorded, frozen
-from tidyval.core.selectors import Selection
-from tidyval.core.verbs import verb
+from tidyval.core.frozen import frozen
+from tidyval.core.intake import Data
 from tidyval.postprocess.calibrator import Calibrator, learn_calibrator, likeliest
 from tidyval.postprocess.columns import Layout
 from tidyval.tuning.finalizing import Chosen
 from tidyval.tuning.results import TuneResults
+from tidyval.verbs.decorator import verb
+from tidyval.verbs.record import Recorded
+from tidyval.verbs.selectors import Selection
 from tidyval.yardstick.columns import By
 
 

@@ -11,9 +11,9 @@ from tidyval.core.arguments import check_choice, check_flag, check_number
 from tidyval.core.arrays import Bools, Floats, Ints
 from tidyval.core.errors import ArgumentError, DataError, listing, warn
 from tidyval.core.factors import as_labels
-from tidyval.core.frames import Data, as_frame, check_rows, get_column, is_missing
+from tidyval.core.frames import check_rows, get_column, is_missing
+from tidyval.core.intake import Data, as_frame
 from tidyval.core.series import unnamed
-from tidyval.core.verbs import verb
 from tidyval.rsample.split import Split
 from tidyval.tuning.predictions import saved
 from tidyval.tuning.results import TuneResults
@@ -22,6 +22,7 @@ from tidyval.tuning.search import raw_outcomes
 from tidyval.tuning.selection import best_candidate
 from tidyval.tuning.sets import WorkflowSet
 from tidyval.tuning.summaries import choose_metric
+from tidyval.verbs.decorator import verb
 
 _FIGURES = ("estimate", "std.error", "statistic", "df", "p.value", "conf.low", "conf.high")
 

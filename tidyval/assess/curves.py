@@ -9,11 +9,10 @@ import polars as pl
 from tidyval.core.arguments import check_numbers
 from tidyval.core.arrays import Ints
 from tidyval.core.errors import ArgumentError
-from tidyval.core.frames import Data, from_floats
-from tidyval.core.placeholders import check_tuned
-from tidyval.core.random.stream import current_stream
-from tidyval.core.verbs import verb
+from tidyval.core.frames import from_floats
+from tidyval.core.intake import Data
 from tidyval.dials.parameter_set import ParameterSet
+from tidyval.random.stream import current_stream
 from tidyval.rsample.rset import Rset
 from tidyval.rsample.split import Split
 from tidyval.tuning.collect import labelled, metric_columns
@@ -25,6 +24,8 @@ from tidyval.tuning.plan import plan
 from tidyval.tuning.results import Search, TuneResults
 from tidyval.tuning.search import new_search, with_outcome_levels
 from tidyval.tuning.summaries import Summary, summarize
+from tidyval.verbs.decorator import verb
+from tidyval.verbs.placeholders import check_tuned
 from tidyval.workflows.bundle import Workflow
 from tidyval.yardstick.sets import MetricSet
 

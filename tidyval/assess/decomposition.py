@@ -11,18 +11,9 @@ from tidyval.assess.losses import MSE
 from tidyval.core.arguments import check_flag, check_number, check_string, check_whole
 from tidyval.core.arrays import Floats, check_cells
 from tidyval.core.errors import ArgumentError, DataError, listing
-from tidyval.core.frames import (
-    Data,
-    Vector,
-    as_column,
-    as_frame,
-    check_rows,
-    from_floats,
-    pick,
-    to_floats,
-)
-from tidyval.core.random.draws import rnorm
-from tidyval.core.verbs import verb
+from tidyval.core.frames import check_rows, from_floats, pick, to_floats
+from tidyval.core.intake import Data, Vector, as_column, as_frame
+from tidyval.random.draws import rnorm
 from tidyval.rsample.rset import Rset, numbered_ids
 from tidyval.rsample.split import Split
 from tidyval.tuning.collect import labelled
@@ -31,6 +22,7 @@ from tidyval.tuning.evaluate import evaluate, gather
 from tidyval.tuning.grid import candidates_of, untuned_candidate
 from tidyval.tuning.results import TuneResults
 from tidyval.tuning.search import new_search
+from tidyval.verbs.decorator import verb
 from tidyval.workflows.bundle import Workflow
 from tidyval.yardstick.sets import MetricSet
 

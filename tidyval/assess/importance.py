@@ -6,18 +6,19 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from tidyval.core import generics
 from tidyval.core.arguments import check_choice, check_flag, check_strings, check_whole
 from tidyval.core.errors import ArgumentError
 from tidyval.core.factors import factor_dtype, with_levels
-from tidyval.core.frames import Data, as_frame, check_rows, get_column
-from tidyval.core.random.stream import current_stream
+from tidyval.core.frames import check_rows, get_column
+from tidyval.core.intake import Data, as_frame
 from tidyval.core.series import unnamed
-from tidyval.core.verbs import verb
 from tidyval.parsnip.engine import EngineFit
 from tidyval.parsnip.engines.glmnet.fitted import GlmnetFit
 from tidyval.parsnip.stats import LinearModel
 from tidyval.parsnip.training import ModelFit
+from tidyval.random.stream import current_stream
+from tidyval.verbs import generics
+from tidyval.verbs.decorator import verb
 from tidyval.yardstick import accuracy, rmse
 from tidyval.yardstick.metric import as_metric
 

@@ -14,10 +14,9 @@ from tidyval.core.arrays import Floats, Ints
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import collect_warnings, warn
 from tidyval.core.frames import get_column, pick
-from tidyval.core.grouping import rows_by_code
-from tidyval.core.random.stream import current_stream
-from tidyval.core.verbs import verb
 from tidyval.core.weights import FREQUENCY, to_weights, weights_kind
+from tidyval.numerics.grouping import rows_by_code
+from tidyval.random.stream import current_stream
 from tidyval.rsample.groups import group_bootstraps
 from tidyval.rsample.intervals import percentile_intervals
 from tidyval.rsample.random_rows import bootstraps
@@ -32,6 +31,7 @@ from tidyval.tuning.predictions import averaged_predictions
 from tidyval.tuning.results import LastFit, Search, TuneResults
 from tidyval.tuning.search import new_search
 from tidyval.tuning.workers import run_tasks
+from tidyval.verbs.decorator import verb
 from tidyval.yardstick.groups import split_rows
 from tidyval.yardstick.sets import MetricSet
 

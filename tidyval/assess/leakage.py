@@ -6,14 +6,14 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from tidyval.assess.giveaways import is_comparable, outcome_shares, value_codes
+from tidyval.assess.single_column_fit import is_comparable, outcome_shares, value_codes
 from tidyval.core.arguments import check_number
 from tidyval.core.arrays import Ints
 from tidyval.core.errors import ArgumentError, DataError
 from tidyval.core.frames import get_column, is_missing
-from tidyval.core.verbs import verb
 from tidyval.rsample.rset import Rset
 from tidyval.rsample.split import Split, ThreeWaySplit, training
+from tidyval.verbs.decorator import verb
 
 # A row is a copy if unrelated rows would be expected to match it less often than this.
 _CHANCE_MATCHES = 0.01

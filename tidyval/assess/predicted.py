@@ -7,12 +7,13 @@ import polars as pl
 
 from tidyval.core.arrays import Floats, Ints, Outcome
 from tidyval.core.errors import ArgumentError, listing
-from tidyval.core.frames import Data, as_frame, check_rows, get_column, to_floats, to_outcome
-from tidyval.core.selectors import Columns, Selection, resolve
+from tidyval.core.frames import check_rows, get_column, to_floats, to_outcome
+from tidyval.core.intake import Data, as_frame
 from tidyval.postprocess.columns import Layout, by_level
 from tidyval.tuning.finalizing import Chosen
 from tidyval.tuning.predictions import collect_predictions
 from tidyval.tuning.results import TuneResults
+from tidyval.verbs.selectors import Selectable, Selection, resolve
 from tidyval.yardstick.cases import event_code
 from tidyval.yardstick.columns import By
 from tidyval.yardstick.groups import split_rows
@@ -59,7 +60,7 @@ def _layout(frame: pl.DataFrame, truth: Outcome, estimate: Selection | None, eve
                 "a search, include a metric of probabilities, such as brier_class."
             )
     else:
-        names = [name for name in resolve(estimate, Columns(frame)) if name != ".pred_class"]
+        names = [name for name in resolve(estimate, Selectable(frame)) if name != ".pred_class"]
     if truth.levels is not None:
         return Layout(None, by_level(names, truth, event), truth.levels, truth.ordered, truth.event)
     if len(names) != 1:
@@ -81,7 +82,7 @@ def read_predicted(
     """The results of a search know their own truth, and are grouped by candidate."""
     frame = predictions_frame(data, parameters)
     check_rows(frame)
-    names = [] if by is None else resolve(by, Columns(frame))
+    names = [] if by is None else resolve(by, Selectable(frame))
     if isinstance(data, TuneResults):
         truth = truth or next(b.held_out.truth.name for b in data.batches if b.held_out)
         if frame[".config"].n_unique() > 1 and ".config" not in names:

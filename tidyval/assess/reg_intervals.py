@@ -7,19 +7,20 @@ import polars as pl
 
 from tidyval.core.arguments import check_choice, check_flag, check_number
 from tidyval.core.errors import ArgumentError, collect_warnings, warn
-from tidyval.core.expressions import learn_expression
-from tidyval.core.formula import parse_formula
-from tidyval.core.frames import Data, as_frame, from_floats
-from tidyval.core.verbs import verb
+from tidyval.core.frames import from_floats
+from tidyval.core.intake import Data, as_frame
 from tidyval.parsnip.engines.linear_fit import LinearFit
 from tidyval.parsnip.families import Family, as_family
 from tidyval.parsnip.models import linear_reg, logistic_reg
 from tidyval.parsnip.spec import ModelSpec, set_engine
 from tidyval.parsnip.training import fit_training, prepare_formula
+from tidyval.rlang.expressions import learn_expression
+from tidyval.rlang.formula import parse_formula
 from tidyval.rsample.intervals import percentile_intervals, student_intervals
 from tidyval.rsample.random_rows import bootstraps
 from tidyval.rsample.rset import Rset
 from tidyval.rsample.split import take
+from tidyval.verbs.decorator import verb
 
 _DEFAULT_TIMES = {"student-t": 1001, "percentile": 2001}
 

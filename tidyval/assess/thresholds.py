@@ -9,9 +9,10 @@ from tidyval.assess.predicted import read_predicted
 from tidyval.core.arguments import check_flag, check_numbers
 from tidyval.core.arrays import Floats, Ints, Outcome, Predictions
 from tidyval.core.errors import ArgumentError, listing, warn
-from tidyval.core.frames import Data, Vector, from_floats
-from tidyval.core.verbs import verb
+from tidyval.core.frames import from_floats
+from tidyval.core.intake import Data, Vector
 from tidyval.tuning.results import TuneResults
+from tidyval.verbs.decorator import verb
 from tidyval.yardstick import j_index, metric_set, sensitivity, specificity
 from tidyval.yardstick.cases import EventLevel, event_code
 from tidyval.yardstick.columns import By

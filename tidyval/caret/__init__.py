@@ -38,8 +38,8 @@ from tidyval.caret.summaries import (
     twoClassSummary,
 )
 from tidyval.caret.training import train
-from tidyval.core.generics import predict, summary
 from tidyval.plots.generic import autoplot as plot
+from tidyval.verbs.generics import predict, summary
 
 __all__ = [
     "F_meas",

@@ -8,10 +8,11 @@ import polars as pl
 from tidyval.caret.control import TrainControl
 from tidyval.caret.grids import MOST_CANDIDATES, Request
 from tidyval.caret.methods import Method
-from tidyval.caret.problem import Problem
+from tidyval.caret.train_input import TrainInput
 from tidyval.core.arguments import check_whole
 from tidyval.core.errors import ArgumentError, collect_warnings, listing
-from tidyval.core.frames import as_column, as_frame, is_missing, pick
+from tidyval.core.frames import is_missing, pick
+from tidyval.core.intake import as_column, as_frame
 from tidyval.parsnip.engine import Arguments
 
 # The order in which caret runs, and so seeds, the fits of xgbTree.
@@ -51,7 +52,7 @@ def given_grid(tuneGrid: object, method: Method) -> pl.DataFrame:
 
 
 def default_grid(
-    problem: Problem, method: Method, control: TrainControl, size: object
+    problem: TrainInput, method: Method, control: TrainControl, size: object
 ) -> pl.DataFrame:
     if size is None:
         size = 1 if control.method == "none" else 3

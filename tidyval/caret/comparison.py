@@ -14,13 +14,14 @@ from tidyval.core.arrays import Floats, Outcome
 from tidyval.core.collation import sort_strings
 from tidyval.core.errors import ArgumentError, collect_warnings, listing
 from tidyval.core.frames import check_distinct, from_floats, to_floats, to_outcome
-from tidyval.core.methods import DifferencesVerbs, ResamplesVerbs
+from tidyval.core.frozen import frozen
 from tidyval.core.names import numbered
 from tidyval.core.printing import format_numbers, table_lines
-from tidyval.core.record import Recorded, frozen
-from tidyval.core.verbs import verb
 from tidyval.tuning.execute import Scale, is_same_scale, scale_of
 from tidyval.tuning.scales import different_outcomes, note_comparison_on_original_scale
+from tidyval.verbs.decorator import verb
+from tidyval.verbs.methods import DifferencesVerbs, ResamplesVerbs
+from tidyval.verbs.record import Recorded
 
 _STATISTICS = ("Min.", "1st Qu.", "Median", "Mean", "3rd Qu.", "Max.", "NA's")
 

@@ -14,10 +14,12 @@ from tidyval.caret.text import format_column, format_p_values
 from tidyval.core.arguments import check_choice, check_number
 from tidyval.core.arrays import Floats
 from tidyval.core.errors import ArgumentError, DataError, collect_warnings, listing
-from tidyval.core.frames import Vector, as_column, from_floats
+from tidyval.core.frames import from_floats
+from tidyval.core.frozen import frozen
+from tidyval.core.intake import Vector, as_column
 from tidyval.core.printing import format_numbers, table_lines
-from tidyval.core.r_form import RForm
-from tidyval.core.record import Call, Recorded, frozen, with_record
+from tidyval.verbs.r_form import RForm
+from tidyval.verbs.record import Call, Recorded, with_record
 from tidyval.yardstick import accuracy, conf_mat, f_meas, kap, sens, spec
 from tidyval.yardstick import precision as precision_metric
 from tidyval.yardstick.confusion import ConfMat, format_count

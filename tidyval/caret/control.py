@@ -13,12 +13,13 @@ from tidyval.caret.summaries import Summary, defaultSummary
 from tidyval.core.arguments import check_choice, check_flag, check_number, check_whole
 from tidyval.core.arrays import Ints
 from tidyval.core.errors import ArgumentError, DataError, warn
-from tidyval.core.frames import Vector, as_column
+from tidyval.core.frozen import frozen
+from tidyval.core.intake import Vector, as_column
 from tidyval.core.names import numbered
-from tidyval.core.random.stream import LARGEST_SEED
-from tidyval.core.record import Recorded, frozen
-from tidyval.core.verbs import verb
+from tidyval.random.stream import LARGEST_SEED
 from tidyval.rsample.split import Rows, Split
+from tidyval.verbs.decorator import verb
+from tidyval.verbs.record import Recorded
 
 Index: TypeAlias = Mapping[str, Vector] | Sequence[Vector]
 

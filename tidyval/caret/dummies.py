@@ -6,11 +6,12 @@ import polars as pl
 
 from tidyval.caret.inputs import new_rows
 from tidyval.core.arguments import check_flag, check_string
-from tidyval.core.formula import Design, parse_formula
-from tidyval.core.frames import Data, as_frame, check_distinct
-from tidyval.core.methods import DummyVarsVerbs
-from tidyval.core.record import frozen
-from tidyval.core.verbs import verb
+from tidyval.core.frames import check_distinct
+from tidyval.core.frozen import frozen
+from tidyval.core.intake import Data, as_frame
+from tidyval.rlang.formula import Design, parse_formula
+from tidyval.verbs.decorator import verb
+from tidyval.verbs.methods import DummyVarsVerbs
 
 
 @frozen

@@ -8,8 +8,7 @@ from tidyval.caret.neighbors import Unlisted, break_ties
 from tidyval.core.arguments import check_flag
 from tidyval.core.arrays import Predictions, Predictors, stack_predictions
 from tidyval.core.errors import ArgumentError
-from tidyval.core.random.stream import current_stream
-from tidyval.core.record import frozen
+from tidyval.core.frozen import frozen
 from tidyval.parsnip.engine import Arguments, EngineFit, Task
 from tidyval.parsnip.engines.bagged import BaggedFit, BaggedRpart
 from tidyval.parsnip.engines.classes import most_probable
@@ -17,6 +16,7 @@ from tidyval.parsnip.engines.kernlab import Ksvm, LinearKsvm, RadialKsvm, SvmFit
 from tidyval.parsnip.engines.linear import Lm
 from tidyval.parsnip.engines.linear_fit import LinearFit
 from tidyval.parsnip.engines.rpart import Rpart, RpartFit
+from tidyval.random.stream import current_stream
 
 
 class OptionalIntercept(Unlisted, Lm):

@@ -8,12 +8,13 @@ import polars as pl
 from tidyval.core.arguments import check_flag, check_number
 from tidyval.core.arrays import Floats, Ints
 from tidyval.core.errors import ArgumentError, DataError
-from tidyval.core.frames import Data, Vector, as_column, check_rows, is_frame, to_matrix
-from tidyval.core.sums import precise_mean
-from tidyval.core.verbs import verb
+from tidyval.core.frames import check_rows, to_matrix
+from tidyval.core.intake import Data, Vector, as_column, is_frame
+from tidyval.numerics.sums import precise_mean
 from tidyval.parsnip.fitting import matrix_as_frame
 from tidyval.recipes.redundancy import linear_dependence, too_correlated, variety
 from tidyval.recipes.statistics import finite_matrix
+from tidyval.verbs.decorator import verb
 
 _MOST_FOR_EXACT = 99
 _LEAST_MULTIPLIER = 1e-6

@@ -11,9 +11,6 @@ from tidyval.core.arrays import Floats
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, DataError
 from tidyval.core.factors import levels_of
-from tidyval.core.formula import learn_predictors
-from tidyval.core.random.draws import runif
-from tidyval.core.random.stream import current_stream
 from tidyval.parsnip.engine import EngineFit
 from tidyval.parsnip.engines.glmnet.fitted import GlmnetFit
 from tidyval.parsnip.engines.rpart import RpartFit
@@ -21,6 +18,9 @@ from tidyval.parsnip.engines.svm import estimate_sigma
 from tidyval.parsnip.models import decision_tree, linear_reg, logistic_reg, multinom_reg
 from tidyval.parsnip.spec import ModelSpec, set_engine
 from tidyval.parsnip.training import fit_training, prepare_xy
+from tidyval.random.draws import runif
+from tidyval.random.stream import current_stream
+from tidyval.rlang.formula import learn_predictors
 
 MOST_CANDIDATES = 100_000
 _MANY_PREDICTORS = 500

@@ -14,20 +14,20 @@ from tidyval.core.arguments import check_flag
 from tidyval.core.arrays import Floats, Outcome
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError
-from tidyval.core.formula import learn_predictors
 from tidyval.core.frames import from_floats, pick, to_outcome
-from tidyval.core.methods import VarImpVerbs
-from tidyval.core.record import frozen
-from tidyval.core.verbs import verb
+from tidyval.core.frozen import frozen
 from tidyval.parsnip.engines.forest_fit import ForestFit
 from tidyval.parsnip.engines.glmnet.fitted import GlmnetFit
 from tidyval.parsnip.engines.nnet import MultinomFit
 from tidyval.parsnip.engines.rpart import RpartFit
 from tidyval.recipes.redundancy import correlations
+from tidyval.rlang.formula import learn_predictors
+from tidyval.verbs.decorator import verb
+from tidyval.verbs.methods import VarImpVerbs
 from tidyval.yardstick.ranking import rank
 
 if TYPE_CHECKING:
-    from tidyval.core.cart.pruned import PrunedTree
+    from tidyval.numerics.cart.pruned import PrunedTree
 
 _WITHOUT_THEIR_OWN = ("knn", "lda", "qda", "nb", "svmLinear", "svmRadial")
 _SPLITS_CREDITED = 5

@@ -9,22 +9,19 @@ from tidyval.core.arguments import check_choice
 from tidyval.core.arrays import Bools
 from tidyval.core.errors import ArgumentError, DataError, listing, warn
 from tidyval.core.factors import as_factor
-from tidyval.core.formula import Design, parse_formula
 from tidyval.core.frames import (
-    Vector,
-    as_column,
-    as_frame,
     check_distinct,
     check_not_numbers_as_text,
     check_rows,
-    is_frame,
     is_missing,
     to_floats,
 )
+from tidyval.core.intake import Vector, as_column, as_frame, is_frame
 from tidyval.core.weights import importance_weights, to_weights, weights_kind
 from tidyval.parsnip.encoder import predictors_frame
 from tidyval.parsnip.fitting import matrix_as_frame
 from tidyval.recipes.shapes import replace_columns
+from tidyval.rlang.formula import Design, parse_formula
 
 NaAction: TypeAlias = Literal["na.fail", "na.omit", "na.pass"]
 NA_ACTIONS = ("na.fail", "na.omit", "na.pass")

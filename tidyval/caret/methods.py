@@ -11,7 +11,7 @@ from tidyval.caret import engines, grids
 from tidyval.caret.neighbors import neighbors_spec
 from tidyval.core.arguments import check_choice, check_flag, check_string
 from tidyval.core.errors import ArgumentError, listing
-from tidyval.core.record import frozen
+from tidyval.core.frozen import frozen
 from tidyval.parsnip import models
 from tidyval.parsnip.engine import Arguments, Engine
 from tidyval.parsnip.spec import ModelSpec, set_args, set_engine

@@ -13,18 +13,18 @@ from tidyval.core.arguments import check_choice
 from tidyval.core.arrays import Floats, Ints, Outcome, Predictions, Predictors
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError
-from tidyval.core.formula import Design
-from tidyval.core.frames import Data, Vector
-from tidyval.core.methods import KnnVerbs
-from tidyval.core.neighbors import NeighborSearch
+from tidyval.core.frozen import frozen
+from tidyval.core.intake import Data, Vector
 from tidyval.core.printing import table_lines
-from tidyval.core.random.stream import Stream, current_stream
-from tidyval.core.record import frozen
-from tidyval.core.verbs import verb
+from tidyval.numerics.neighbors import NeighborSearch
 from tidyval.parsnip.engine import Arguments, Engine, EngineFit, Task
 from tidyval.parsnip.engines.tree_arguments import at_most
 from tidyval.parsnip.spec import Model, ModelSpec
 from tidyval.parsnip.training import ModelFit, fit_training, prepare_xy
+from tidyval.random.stream import Stream, current_stream
+from tidyval.rlang.formula import Design
+from tidyval.verbs.decorator import verb
+from tidyval.verbs.methods import KnnVerbs
 
 # A squared distance within this share of the k-th is a tie.
 _SLACK = 1e-4

@@ -9,11 +9,10 @@ from tidyval.caret.steps import Components, ImputeNearest, RoundedBoxCox, Uncorr
 from tidyval.core.arguments import check_choice, check_number, check_numbers, check_whole
 from tidyval.core.arrays import Floats
 from tidyval.core.errors import ArgumentError, DataError, listing
-from tidyval.core.frames import Data, Vector, check_rows, pick
-from tidyval.core.methods import PreProcessVerbs
+from tidyval.core.frames import check_rows, pick
+from tidyval.core.frozen import frozen
+from tidyval.core.intake import Data, Vector
 from tidyval.core.printing import format_numbers
-from tidyval.core.record import frozen
-from tidyval.core.verbs import verb
 from tidyval.parsnip.fitting import matrix_as_frame
 from tidyval.recipes.selectors import all_numeric_predictors
 from tidyval.recipes.shapes import replace_columns
@@ -26,6 +25,8 @@ from tidyval.recipes.steps.impute import ImputeMedian
 from tidyval.recipes.steps.impute_bag import ImputeBag
 from tidyval.recipes.steps.scale import Center, Normalize, Scale
 from tidyval.recipes.steps.transform import SpatialSign
+from tidyval.verbs.decorator import verb
+from tidyval.verbs.methods import PreProcessVerbs
 
 _FILTERS = ("zv", "nzv", "corr")
 _TITLES = {

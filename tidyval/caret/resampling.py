@@ -17,10 +17,10 @@ from tidyval.caret.summaries import Summary, metrics_of, score
 from tidyval.core.arrays import Floats, Ints, Outcome, Predictions, stack_predictions
 from tidyval.core.corrections import collect_corrections, note_correction
 from tidyval.core.errors import ArgumentError, FitError, TidyvalError, collect_warnings, warn
-from tidyval.core.formula import Design
 from tidyval.core.frames import from_floats
-from tidyval.core.random.stream import Stream, current_stream, use_stream
 from tidyval.parsnip.engine import Arguments
+from tidyval.random.stream import Stream, current_stream, use_stream
+from tidyval.rlang.formula import Design
 from tidyval.rsample.split import Split
 from tidyval.tuning.control import Control
 from tidyval.tuning.execute import FAILURES, Assignment, Batch, Job, Report, execute

@@ -11,20 +11,20 @@ from tidyval.caret.inputs import NA_ACTIONS, NaAction, new_rows
 from tidyval.caret.methods import METHODS, Method
 from tidyval.caret.outputs import predictions_of
 from tidyval.caret.preprocessing import PreProcess
-from tidyval.caret.problem import Problem
 from tidyval.caret.text import format_column
+from tidyval.caret.train_input import TrainInput
 from tidyval.core.arguments import check_choice
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, DataError
-from tidyval.core.frames import Data, Vector
-from tidyval.core.generics import dispatch
-from tidyval.core.methods import TrainVerbs
+from tidyval.core.frozen import frozen
+from tidyval.core.intake import Data, Vector
 from tidyval.core.printing import table_lines
-from tidyval.core.record import frozen
-from tidyval.core.verbs import verb
 from tidyval.parsnip.engine import EngineFit
 from tidyval.parsnip.stats import LinearModel, extract_fit_engine
 from tidyval.recipes.statistics import incomplete_rows
+from tidyval.verbs.decorator import verb
+from tidyval.verbs.generics import dispatch
+from tidyval.verbs.methods import TrainVerbs
 from tidyval.workflows.bundle import Workflow
 
 _WIDTH = 80
@@ -52,7 +52,7 @@ class Train(TrainVerbs):
     control: TrainControl
     preProcess: PreProcess | None
     workflow: Workflow
-    problem: Problem
+    problem: TrainInput
     original_resample: pl.DataFrame | None = None
 
     @property

@@ -11,13 +11,14 @@ from tidyval.caret.inputs import as_outcome
 from tidyval.core.arguments import check_flag, check_string
 from tidyval.core.arrays import Ints, check_cells
 from tidyval.core.errors import DataError
-from tidyval.core.frames import Data, Vector, as_column, check_distinct, check_rows
-from tidyval.core.random.stream import current_stream, seed_or_drawn
-from tidyval.core.record import frozen
-from tidyval.core.verbs import verb
+from tidyval.core.frames import check_distinct, check_rows
+from tidyval.core.frozen import frozen
+from tidyval.core.intake import Data, Vector, as_column
 from tidyval.parsnip.fitting import matrix_as_frame
+from tidyval.random.stream import current_stream, seed_or_drawn
 from tidyval.recipes.step import Step, Training
 from tidyval.recipes.steps.balance import Smote, rows_by_class
+from tidyval.verbs.decorator import verb
 
 
 def _balanced_rows(classes: pl.Series, up: bool, width: int) -> Ints:

@@ -8,8 +8,9 @@ from tidyval.core.arguments import check_flag, check_number, check_whole
 from tidyval.core.arrays import Floats
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import DataError
-from tidyval.core.frames import Data, as_frame, get_column, to_floats
-from tidyval.core.verbs import verb
+from tidyval.core.frames import get_column, to_floats
+from tidyval.core.intake import Data, as_frame
+from tidyval.verbs.decorator import verb
 
 
 def _losses(x: Data, metric: str, maximize: bool) -> Floats:

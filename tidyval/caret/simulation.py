@@ -9,11 +9,11 @@ from tidyval.core.arguments import check_choice, check_number, check_whole
 from tidyval.core.arrays import Floats, check_cells
 from tidyval.core.errors import ArgumentError
 from tidyval.core.factors import from_codes
-from tidyval.core.log_odds import logistic
 from tidyval.core.names import numbered
-from tidyval.core.random.draws import rnorm, runif
-from tidyval.core.random.stream import current_stream
-from tidyval.core.verbs import verb
+from tidyval.numerics.log_odds import logistic
+from tidyval.random.draws import rnorm, runif
+from tidyval.random.stream import current_stream
+from tidyval.verbs.decorator import verb
 
 
 def _normals(rows: int, count: int) -> Floats:

@@ -10,15 +10,16 @@ from tidyval.core.arguments import check_flag, check_number, check_whole
 from tidyval.core.arrays import Ints, check_cells
 from tidyval.core.collation import sort_strings
 from tidyval.core.errors import ArgumentError, DataError, listing, warn
-from tidyval.core.expressions.categories import binned, interval_labels
 from tidyval.core.factors import as_factor, codes, levels_of
-from tidyval.core.frames import Vector, as_column, is_missing, to_floats
-from tidyval.core.grouping import rows_by_code
+from tidyval.core.frames import is_missing, to_floats
+from tidyval.core.intake import Vector, as_column
 from tidyval.core.names import numbered
 from tidyval.core.quantiles import quantiles
-from tidyval.core.random.stream import current_stream
-from tidyval.core.verbs import verb
+from tidyval.numerics.grouping import rows_by_code
+from tidyval.random.stream import current_stream
+from tidyval.rlang.expressions.categories import binned, interval_labels
 from tidyval.rsample.split import Rows, as_array, other_rows
+from tidyval.verbs.decorator import verb
 
 RowSets: TypeAlias = dict[str, Ints]
 

@@ -11,8 +11,8 @@ from tidyval.caret.filters import correlated
 from tidyval.core.arrays import Floats
 from tidyval.core.errors import DataError, listing
 from tidyval.core.frames import from_floats, to_floats, to_matrix
-from tidyval.core.neighbors import NeighborSearch
-from tidyval.core.record import frozen
+from tidyval.core.frozen import frozen
+from tidyval.numerics.neighbors import NeighborSearch
 from tidyval.recipes.projections import principal_axes
 from tidyval.recipes.redundancy import centred, correlations, is_constant
 from tidyval.recipes.shapes import FilterStep, append_columns, replace_columns

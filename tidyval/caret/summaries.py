@@ -19,18 +19,9 @@ from tidyval.core.factors import (
     levels_of,
     with_levels,
 )
-from tidyval.core.frames import (
-    Data,
-    Vector,
-    as_column,
-    as_frame,
-    get_column,
-    is_missing,
-    to_floats,
-    to_matrix,
-    to_outcome,
-)
-from tidyval.core.verbs import verb
+from tidyval.core.frames import get_column, is_missing, to_floats, to_matrix, to_outcome
+from tidyval.core.intake import Data, Vector, as_column, as_frame
+from tidyval.verbs.decorator import verb
 from tidyval.yardstick import (
     accuracy,
     f_meas,

@@ -16,7 +16,7 @@ from tidyval.core.arrays import Bools, Floats
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, FitError, listing, warn
 from tidyval.core.frames import check_distinct, from_floats
-from tidyval.core.sums import precise_mean
+from tidyval.numerics.sums import precise_mean
 
 _WEIGHT_632 = 1 - math.exp(-1)
 _NUMBER = ".candidate"

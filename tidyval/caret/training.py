@@ -13,29 +13,30 @@ from tidyval.caret.control import TrainControl, draw_splits, trainControl, with_
 from tidyval.caret.inputs import NaAction, read_rows
 from tidyval.caret.methods import Method, Setting, method_named
 from tidyval.caret.preprocessing import Options, PreProcess, checked_methods
-from tidyval.caret.problem import Problem, check_outcome, from_recipe, from_rows
 from tidyval.caret.resampling import APPARENT, Result, Scorer, pooled, run_fits
 from tidyval.caret.result import Train
 from tidyval.caret.summaries import metrics_of, prSummary, twoClassSummary
+from tidyval.caret.train_input import TrainInput, check_outcome, from_recipe, from_rows
 from tidyval.core.arguments import check_flag, check_string
 from tidyval.core.arrays import Ints
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, listing, warn
-from tidyval.core.frames import Data, Vector, as_frame, pick
+from tidyval.core.frames import pick
+from tidyval.core.frozen import frozen
+from tidyval.core.intake import Data, Vector, as_frame
 from tidyval.core.names import make_name
-from tidyval.core.random.stream import (
+from tidyval.core.weights import to_weights
+from tidyval.parsnip.training import fit_training
+from tidyval.random.stream import (
     LARGEST_SEED,
     Stream,
     current_stream,
     seed_or_drawn,
     use_stream,
 )
-from tidyval.core.record import frozen
-from tidyval.core.verbs import verb
-from tidyval.core.weights import to_weights
-from tidyval.parsnip.training import fit_training
 from tidyval.recipes.specification import Recipe
 from tidyval.rsample.split import Split
+from tidyval.verbs.decorator import verb
 from tidyval.workflows.bundle import Fitted, Workflow
 from tidyval.workflows.molding import mold
 
@@ -122,7 +123,7 @@ def train(
         grid = given_grid(tuneGrid, info)
         if tuneLength is not None:
             warn("`tuneLength` has no effect, since `tuneGrid` names the candidates.")
-    search = _Search(problem, method, info, setting, with_rows(control, splits), splits)
+    search = _GridRun(problem, method, info, setting, with_rows(control, splits), splits)
     fit = search.run(in_run_order(grid, method, info), metric, maximize)
     recipe = fit.workflow.fitted.mold.recipe
     return (
@@ -146,7 +147,7 @@ def _further(dots: Mapping[str, Any], name: str, method: Method) -> dict[str, An
 
 
 def _suited(
-    control: TrainControl, problem: Problem, method: Method, metric: str | None
+    control: TrainControl, problem: TrainInput, method: Method, metric: str | None
 ) -> TrainControl:
     """The control, once the method, the summary and the metric are sure to suit the outcome."""
     levels = problem.levels
@@ -176,8 +177,8 @@ def _suited(
 
 
 @frozen
-class _Search:
-    problem: Problem
+class _GridRun:
+    problem: TrainInput
     name: str
     method: Method
     setting: Setting
@@ -316,7 +317,7 @@ def _seeds(given: Sequence[Ints] | None, resamples: int, fits: int) -> Sequence[
     return [*given[:resamples], given[-1]]
 
 
-def _draw_trial_rows(problem: Problem, probabilities: bool) -> None:
+def _draw_trial_rows(problem: TrainInput, probabilities: bool) -> None:
     """caret tries its summary on made-up rows. Only a fit with no seed of its own feels that."""
     stream, rows = current_stream(), problem.data.height
     size = min(_TRIAL_ROWS, rows)

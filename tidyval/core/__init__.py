@@ -1,4 +1,4 @@
-"""What every layer shares: frames, factors, R's random stream and syntax, recorded calls."""
+"""What every layer shares: errors, arguments, frames, factors, weights and the run's context."""
 
 from tidyval.core.errors import (
     ArgumentError,
@@ -8,39 +8,7 @@ from tidyval.core.errors import (
     TidyvalError,
     TidyvalWarning,
 )
-from tidyval.core.extractors import (
-    collect_extracts,
-    collect_metrics,
-    collect_notes,
-    collect_predictions,
-    extract_fit_engine,
-    extract_fit_parsnip,
-    extract_parameter_set_dials,
-    extract_postprocessor,
-    extract_preprocessor,
-    extract_recipe,
-    extract_spec_parsnip,
-    extract_workflow,
-    fit_best,
-)
-from tidyval.core.formula.public import model_matrix
-from tidyval.core.generics import augment, fit, glance, predict, summary, tidy, update
 from tidyval.core.pandas_frames import to_pandas
-from tidyval.core.placeholders import tune
-from tidyval.core.selectors import (
-    all_of,
-    any_of,
-    contains,
-    ends_with,
-    everything,
-    last_col,
-    matches,
-    num_range,
-    one_of,
-    starts_with,
-    where,
-)
-from tidyval.core.verbs import verb
 from tidyval.core.weights import frequency_weights, importance_weights
 
 __all__ = [
@@ -50,41 +18,7 @@ __all__ = [
     "MissingPackageError",
     "TidyvalError",
     "TidyvalWarning",
-    "all_of",
-    "any_of",
-    "augment",
-    "collect_extracts",
-    "collect_metrics",
-    "collect_notes",
-    "collect_predictions",
-    "contains",
-    "ends_with",
-    "everything",
-    "extract_fit_engine",
-    "extract_fit_parsnip",
-    "extract_parameter_set_dials",
-    "extract_postprocessor",
-    "extract_preprocessor",
-    "extract_recipe",
-    "extract_spec_parsnip",
-    "extract_workflow",
-    "fit",
-    "fit_best",
     "frequency_weights",
-    "glance",
     "importance_weights",
-    "last_col",
-    "matches",
-    "model_matrix",
-    "num_range",
-    "one_of",
-    "predict",
-    "starts_with",
-    "summary",
-    "tidy",
     "to_pandas",
-    "tune",
-    "update",
-    "verb",
-    "where",
 ]

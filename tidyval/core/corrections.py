@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from contextvars import ContextVar
+
+from tidyval.core.context import changed_context, current_context
 
 TIE = "tie: "
-_noted: ContextVar[list[str] | None] = ContextVar("noted_corrections", default=None)
 
 
 def note_correction(name: str) -> None:
@@ -14,7 +14,7 @@ def note_correction(name: str) -> None:
     Call it only where the correction really changes the result. The running verb keeps the name
     in its record, and only then does a difference from R count as a known one.
     """
-    names = _noted.get()
+    names = current_context().corrections
     if names is not None and name not in names:
         names.append(name)
 
@@ -28,10 +28,9 @@ def note_tie(evidence: str) -> None:
 def collect_corrections() -> Iterator[list[str]]:
     """Gather the corrections of a block. Work on another thread hands them back to be noted."""
     names: list[str] = []
-    token = _noted.set(names)
     try:
-        yield names
+        with changed_context(corrections=names):
+            yield names
     finally:
-        _noted.reset(token)
         for name in names:
             note_correction(name)

@@ -4,11 +4,12 @@ import sys
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from contextvars import ContextVar
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from types import FrameType, ModuleType
+
+from tidyval.core.context import changed_context, current_context
 
 _PACKAGE_FOLDER = str(Path(__file__).parent.parent)
 
@@ -37,12 +38,9 @@ class TidyvalWarning(UserWarning):
     """The result stands, but deserves a second look."""
 
 
-_collected: ContextVar[list[str] | None] = ContextVar("collected_warnings", default=None)
-
-
 def warn(message: str) -> None:
     """Warn at the user's own line, or add to the open `collect_warnings` block."""
-    collected = _collected.get()
+    collected = current_context().warnings
     if collected is not None:
         collected.append(message)
         return
@@ -57,11 +55,8 @@ def warn(message: str) -> None:
 def collect_warnings() -> Iterator[list[str]]:
     """Gather this thread's `warn` messages; `warnings.catch_warnings` is not thread-safe."""
     collected: list[str] = []
-    token = _collected.set(collected)
-    try:
+    with changed_context(warnings=collected):
         yield collected
-    finally:
-        _collected.reset(token)
 
 
 def listing(values: Iterable[object], limit: int = 8) -> str:

@@ -6,7 +6,7 @@ import polars as pl
 
 from tidyval.core.errors import DataError
 from tidyval.core.factors import codes, is_ordered, levels_of
-from tidyval.core.frames import TRUE_ORDERS, Data, as_frame, is_pandas_vector
+from tidyval.core.intake import TRUE_ORDERS, Data, as_frame, is_pandas_vector
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -4,14 +4,14 @@ import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from contextvars import ContextVar
 from functools import cache, lru_cache, partial
 from typing import Any, TypeVar
+
+from tidyval.core.context import current_context, in_context
 
 Part = TypeVar("Part")
 Result = TypeVar("Result")
 
-_limit: ContextVar[int | None] = ContextVar("thread_limit", default=None)
 _blas_owner = threading.Lock()
 
 
@@ -24,16 +24,7 @@ def _cores() -> int:
 
 def available_threads() -> int:
     """All the cores, unless the caller is itself one of several workers."""
-    return _limit.get() or _cores()
-
-
-@contextmanager
-def limit_threads(count: int) -> Iterator[None]:
-    token = _limit.set(count)
-    try:
-        yield
-    finally:
-        _limit.reset(token)
+    return current_context().threads or _cores()
 
 
 @lru_cache(maxsize=1)
@@ -74,7 +65,7 @@ def _on_threads(works: Sequence[Callable[[], Result]], threads: int) -> list[Res
 
     pool = ThreadPoolExecutor(threads, "tidyval")
     try:
-        tasks = [pool.submit(work) for work in works]
+        tasks = [pool.submit(in_context, work, current_context()) for work in works]
         # polars makes waits restart after a signal, so only a timed one sees Ctrl-C.
         while wait(tasks, timeout=0.1).not_done:
             pass

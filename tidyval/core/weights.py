@@ -12,7 +12,8 @@ import polars as pl
 
 from tidyval.core.arrays import LARGEST_TO_SQUARE, Floats
 from tidyval.core.errors import DataError, listing, warn
-from tidyval.core.frames import Vector, as_column, dtypes_of, to_floats
+from tidyval.core.frames import dtypes_of, to_floats
+from tidyval.core.intake import Vector, as_column
 from tidyval.core.pandas_frames import like_given
 from tidyval.core.series import unnamed
 

@@ -15,7 +15,7 @@ from tidyval.core.factors import (
     levels_of,
     with_levels,
 )
-from tidyval.core.frames import Vector, as_column
+from tidyval.core.intake import Vector, as_column
 from tidyval.core.pandas_frames import like_given
 from tidyval.core.series import unnamed
 

@@ -10,9 +10,9 @@ import polars as pl
 
 from tidyval.core.errors import ArgumentError, DataError, MissingPackageError, alternatives
 from tidyval.core.factors import as_factor, as_labels, factor_dtype, levels_of
-from tidyval.core.frames import as_frame
-from tidyval.core.verbs import verb
+from tidyval.core.intake import as_frame
 from tidyval.datasets.catalogue import FOLDER, SHIPPED
+from tidyval.verbs.decorator import verb
 
 _SUFFIX = ".pkl.compress"
 

@@ -8,8 +8,9 @@ import numpy as np
 import polars as pl
 
 from tidyval.core.errors import ArgumentError
-from tidyval.core.frames import Data, as_column, as_frame, check_distinct, check_sortable, frame_of
-from tidyval.core.verbs import verb
+from tidyval.core.frames import check_distinct, check_sortable, frame_of
+from tidyval.core.intake import Data, as_column, as_frame
+from tidyval.verbs.decorator import verb
 
 MAX_COMBINATIONS = 50_000_000
 

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from functools import partial
 
-from tidyval.core.placeholders import Tunable
 from tidyval.dials import model_parameters as model
 from tidyval.dials import step_parameters as step
 from tidyval.dials.parameter import Parameter
+from tidyval.verbs.placeholders import Tunable
 
 # By component (a model's engine, a model or a step) and argument. Any other argument gets the
 # parameter of its own name.

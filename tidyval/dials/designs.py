@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from tidyval.core.arrays import Floats, Ints
-from tidyval.core.random.stream import current_stream, seed_or_drawn, set_seed
+from tidyval.random.stream import current_stream, seed_or_drawn, set_seed
 
 TABLE_TYPES = ("audze_eglais", "max_min_l1", "max_min_l2", "uniform")
 # The search for maximum entropy takes a determinant in each step.

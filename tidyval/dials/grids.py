@@ -8,11 +8,11 @@ import polars as pl
 from tidyval.core.arguments import check_choice, check_flag, check_number, check_whole
 from tidyval.core.arrays import Floats
 from tidyval.core.errors import ArgumentError, listing
-from tidyval.core.verbs import verb
 from tidyval.dials import designs
 from tidyval.dials.combinations import combine
 from tidyval.dials.parameter import MAX_CANDIDATES, Parameter
 from tidyval.dials.parameter_set import Parameters, parameters
+from tidyval.verbs.decorator import verb
 
 
 def _members(x: Sequence[Parameters], named: Mapping[str, Parameter]) -> dict[str, Parameter]:

@@ -10,12 +10,13 @@ import polars as pl
 from tidyval.core.arguments import check_choice, check_flag, check_number, check_whole, one_or_more
 from tidyval.core.arrays import Floats
 from tidyval.core.errors import ArgumentError, listing
-from tidyval.core.frames import Vector, as_column
-from tidyval.core.methods import ParameterVerbs
-from tidyval.core.random.stream import current_stream
-from tidyval.core.record import Recorded, frozen
-from tidyval.core.verbs import verb
+from tidyval.core.frozen import frozen
+from tidyval.core.intake import Vector, as_column
 from tidyval.dials.transforms import Transform
+from tidyval.random.stream import current_stream
+from tidyval.verbs.decorator import verb
+from tidyval.verbs.methods import ParameterVerbs
+from tidyval.verbs.record import Recorded
 
 
 @frozen

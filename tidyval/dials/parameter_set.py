@@ -7,11 +7,11 @@ import polars as pl
 
 from tidyval.core.arguments import check_string
 from tidyval.core.errors import ArgumentError, alternatives, listing
-from tidyval.core.frames import Data, as_frame
-from tidyval.core.methods import ParameterSetVerbs
-from tidyval.core.record import frozen
-from tidyval.core.verbs import verb
+from tidyval.core.frozen import frozen
+from tidyval.core.intake import Data, as_frame
 from tidyval.dials.parameter import Parameter
+from tidyval.verbs.decorator import verb
+from tidyval.verbs.methods import ParameterSetVerbs
 
 
 @frozen

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from tidyval.core.frames import as_column
-from tidyval.core.verbs import verb
+from tidyval.core.intake import as_column
 from tidyval.dials.finalizers import up_to_columns
 from tidyval.dials.parameter import UNKNOWN, Parameter, Range
 from tidyval.dials.transforms import LOG2, LOG10, Transform
+from tidyval.verbs.decorator import verb
 
 _STATISTICS = ("mean", "median", "sd", "var", "sum", "prod", "min", "max")
 

@@ -6,8 +6,9 @@ import numpy as np
 
 from tidyval.core.arguments import check_number
 from tidyval.core.arrays import Floats
-from tidyval.core.record import Recorded, frozen
-from tidyval.core.verbs import verb
+from tidyval.core.frozen import frozen
+from tidyval.verbs.decorator import verb
+from tidyval.verbs.record import Recorded
 
 
 @frozen

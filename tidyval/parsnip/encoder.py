@@ -8,9 +8,9 @@ import polars as pl
 from tidyval.core.arrays import MISSING_CODE, Bools, Predictors
 from tidyval.core.errors import DataError, alternatives, listing
 from tidyval.core.factors import from_codes
-from tidyval.core.formula import Design
 from tidyval.core.frames import frame_of, from_floats, pick
-from tidyval.core.record import frozen
+from tidyval.core.frozen import frozen
+from tidyval.rlang.formula import Design
 
 
 @frozen

@@ -15,9 +15,10 @@ import polars as pl
 from tidyval.core.arrays import Floats, Outcome, Predictions
 from tidyval.core.arrays import Predictors as Predictors
 from tidyval.core.errors import ArgumentError
-from tidyval.core.formula import Indicators
-from tidyval.core.formula.design import Block
-from tidyval.core.record import Recorded, frozen
+from tidyval.core.frozen import frozen
+from tidyval.rlang.formula import Indicators
+from tidyval.rlang.formula.design import Block
+from tidyval.verbs.record import Recorded
 
 Mode: TypeAlias = Literal["regression", "classification"]
 Arguments: TypeAlias = Mapping[str, Any]

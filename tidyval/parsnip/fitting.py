@@ -9,23 +9,15 @@ import polars as pl
 from tidyval.core.arrays import MISSING_CODE
 from tidyval.core.errors import ArgumentError
 from tidyval.core.factors import as_factor, codes
-from tidyval.core.formula import parse_formula
-from tidyval.core.frames import (
-    Data,
-    Vector,
-    as_column,
-    as_frame,
-    from_floats,
-    get_column,
-    is_frame,
-    pick,
-)
+from tidyval.core.frames import from_floats, get_column, pick
+from tidyval.core.intake import Data, Vector, as_column, as_frame, is_frame
 from tidyval.core.pandas_frames import like_given
-from tidyval.core.placeholders import check_tuned
-from tidyval.core.verbs import verb
 from tidyval.core.weights import IMPORTANCE, warn_of_unused_weights, weights_columns
 from tidyval.parsnip.spec import ModelSpec
 from tidyval.parsnip.training import ModelFit, fit_training, prepare_formula, prepare_xy
+from tidyval.rlang.formula import parse_formula
+from tidyval.verbs.decorator import verb
+from tidyval.verbs.placeholders import check_tuned
 
 
 def split_weights(

@@ -11,16 +11,17 @@ from tidyval.core.arguments import check_choice
 from tidyval.core.arrays import Predictions, Predictors
 from tidyval.core.errors import ArgumentError, FitError, listing
 from tidyval.core.factors import factor_dtype, with_levels
-from tidyval.core.formula import Indicators
-from tidyval.core.frames import as_column, from_floats
+from tidyval.core.frames import from_floats
+from tidyval.core.frozen import frozen
+from tidyval.core.intake import as_column
 from tidyval.core.pandas_frames import to_pandas
-from tidyval.core.placeholders import Tune, tune
-from tidyval.core.random.stream import drawn_random_state
-from tidyval.core.record import frozen
-from tidyval.core.verbs import verb
 from tidyval.parsnip.encoder import predictors_frame
 from tidyval.parsnip.engine import Arguments, Engine, EngineFit, Task
 from tidyval.parsnip.spec import Model, ModelSpec
+from tidyval.random.stream import drawn_random_state
+from tidyval.rlang.formula import Indicators
+from tidyval.verbs.decorator import verb
+from tidyval.verbs.placeholders import Tune, tune
 
 
 def _own_name(path: str) -> str:

@@ -2,9 +2,9 @@
 
 from typing import TypeAlias
 
-from tidyval.core.placeholders import Tune
-from tidyval.core.verbs import verb
 from tidyval.parsnip.spec import Model, ModelSpec, new_spec
+from tidyval.verbs.decorator import verb
+from tidyval.verbs.placeholders import Tune
 
 Number: TypeAlias = float | Tune | None
 Whole: TypeAlias = int | Tune | None

@@ -12,8 +12,8 @@ from tidyval.core.arrays import Floats, Predictions, Predictors, check_cells
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, DataError, listing
 from tidyval.core.factors import from_codes
-from tidyval.core.frames import Data, Vector, as_column, frame_of, from_floats, to_floats
-from tidyval.core.verbs import verb
+from tidyval.core.frames import frame_of, from_floats, to_floats
+from tidyval.core.intake import Data, Vector, as_column
 from tidyval.parsnip.engine import Arguments
 from tidyval.parsnip.fitting import matrix_as_frame
 from tidyval.parsnip.training import (
@@ -24,6 +24,7 @@ from tidyval.parsnip.training import (
     predict_arrays,
     usable_rows,
 )
+from tidyval.verbs.decorator import verb
 
 _TYPES = {
     "regression": ("numeric", "conf_int", "pred_int", "raw"),

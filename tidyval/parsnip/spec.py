@@ -1,6 +1,6 @@
 """A model specification, and the verbs that change one."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import field, replace
 from typing import Any, NamedTuple
 
@@ -8,12 +8,13 @@ import polars as pl
 
 from tidyval.core.arguments import check_choice, check_flag
 from tidyval.core.errors import ArgumentError, alternatives, listing
-from tidyval.core.frames import Data
-from tidyval.core.methods import ModelSpecVerbs
-from tidyval.core.placeholders import Tunable, check_tuned, chosen, is_bare_tune, marked, tune
-from tidyval.core.record import Recorded, frozen
-from tidyval.core.verbs import verb
+from tidyval.core.frozen import frozen
+from tidyval.core.intake import Data
 from tidyval.parsnip.engine import ENGINES, Arguments, Engine, Mode
+from tidyval.verbs.decorator import verb
+from tidyval.verbs.methods import ModelSpecVerbs
+from tidyval.verbs.placeholders import Tunable, check_tuned, chosen, is_bare_tune, marked, tune
+from tidyval.verbs.record import Recorded
 
 
 class Model(NamedTuple):
@@ -116,8 +117,8 @@ class ModelSpec(ModelSpecVerbs):
         return "\n\n".join([*parts, f"Computational engine: {self.engine}"])
 
 
-BACKENDS: dict[str, Callable[[ModelSpec, str], Engine]] = {}
-"""For each `backend` other than "native": what makes an engine for a specification and a name."""
+BACKENDS = {"r": "tidyval.r.engine:REngine"}
+"""For each `backend` other than "native": its class of engine, which is loaded on first use."""
 
 
 def new_spec(kind: Model, mode: str, engine: str, /, **args: Any) -> ModelSpec:
@@ -176,7 +177,10 @@ def set_engine(
     if not isinstance(engine, str | Engine):
         raise ArgumentError(f"`engine` must be a name, not {engine!r}.")
     if check_choice(backend, "backend", ["native", *BACKENDS]) != "native":
-        engine = BACKENDS[backend](object, engine if isinstance(engine, str) else engine.name)
+        from pkgutil import resolve_name
+
+        name = engine if isinstance(engine, str) else engine.name
+        engine = resolve_name(BACKENDS[backend])(object.kind, name, object.args)
     if isinstance(engine, str):
         spec = replace(object, engine=engine, outside=None)
     else:

@@ -9,14 +9,10 @@ from tidyval.core.arguments import check_choice, check_number
 from tidyval.core.arrays import Bools, Floats, Predictors
 from tidyval.core.errors import ArgumentError, DataError
 from tidyval.core.factors import is_nominal
-from tidyval.core.formula import parse_formula
-from tidyval.core.frames import Data, Vector, as_frame, frame_of, from_floats, pick, to_floats
-from tidyval.core.methods import LinearModelVerbs
+from tidyval.core.frames import frame_of, from_floats, pick, to_floats
+from tidyval.core.frozen import frozen
+from tidyval.core.intake import Data, Vector, as_frame
 from tidyval.core.names import make_unique
-from tidyval.core.record import frozen
-from tidyval.core.syntax.deparse import deparse
-from tidyval.core.syntax.nodes import Apply
-from tidyval.core.verbs import verb
 from tidyval.parsnip.encoder import predictors_frame
 from tidyval.parsnip.engine import EngineFit
 from tidyval.parsnip.engines import linear_tables
@@ -27,6 +23,11 @@ from tidyval.parsnip.models import linear_reg, logistic_reg
 from tidyval.parsnip.prediction import known_outcome
 from tidyval.parsnip.spec import ModelSpec, set_engine
 from tidyval.parsnip.training import ModelFit, all_rows, fit_training, prepare_formula, usable_rows
+from tidyval.rlang.formula import parse_formula
+from tidyval.rlang.syntax.deparse import deparse
+from tidyval.rlang.syntax.nodes import Apply
+from tidyval.verbs.decorator import verb
+from tidyval.verbs.methods import LinearModelVerbs
 
 
 @frozen

@@ -10,11 +10,12 @@ from tidyval.core.arguments import check_choice
 from tidyval.core.arrays import Floats
 from tidyval.core.errors import ArgumentError
 from tidyval.core.frames import from_floats
-from tidyval.core.record import Recorded, frozen
-from tidyval.core.verbs import verb
+from tidyval.core.frozen import frozen
 from tidyval.parsnip.engines.linear_fit import LinearFit
 from tidyval.parsnip.engines.linear_tables import deviance_of_first, deviance_residuals
 from tidyval.parsnip.stats import LinearModel
+from tidyval.verbs.decorator import verb
+from tidyval.verbs.record import Recorded
 
 _STARS = ((0.001, "***"), (0.01, "**"), (0.05, "*"), (0.1, "."))
 

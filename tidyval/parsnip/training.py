@@ -30,19 +30,19 @@ from tidyval.core.arrays import (
 )
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, DataError, listing, warn
-from tidyval.core.formula import Design, learn_predictors, parse_formula
-from tidyval.core.formula.formula import Formula
 from tidyval.core.frames import check_rows, is_missing, pick, to_outcome
-from tidyval.core.methods import ModelFitVerbs
+from tidyval.core.frozen import frozen
 from tidyval.core.names import quote_name
-from tidyval.core.record import frozen
-from tidyval.core.syntax.deparse import deparse
-from tidyval.core.syntax.walk import symbols
 from tidyval.core.threads import limit_blas
 from tidyval.core.weights import to_weights
 from tidyval.parsnip.encoder import Encoder, incomplete_rows, named
 from tidyval.parsnip.engine import Arguments, Engine, EngineFit, Route, Task
 from tidyval.parsnip.spec import ModelSpec
+from tidyval.rlang.formula import Design, learn_predictors, parse_formula
+from tidyval.rlang.formula.formula import Formula
+from tidyval.rlang.syntax.deparse import deparse
+from tidyval.rlang.syntax.walk import symbols
+from tidyval.verbs.methods import ModelFitVerbs
 
 _FEWER_CLASSES = "Pool the outcome's levels, and check that it is not an identifier."
 

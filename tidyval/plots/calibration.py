@@ -12,15 +12,16 @@ from tidyval.assess.reliability import Table, binned_rates, modelled_rates, norm
 from tidyval.core.arguments import check_choice, check_flag, check_number, check_whole
 from tidyval.core.arrays import Bools, Floats, Ints, Outcome
 from tidyval.core.errors import ArgumentError, DataError, warn
-from tidyval.core.frames import Data, pick
-from tidyval.core.selectors import Selection
-from tidyval.core.verbs import verb
+from tidyval.core.frames import pick
+from tidyval.core.intake import Data
 from tidyval.plots.generic import FRAME_PLOTS
 from tidyval.plots.labels import group_labels, in_order_of_appearance, unit_square
 from tidyval.plots.observed import coord_obs_pred
 from tidyval.plots.style import COLOURS, GUIDE, colours, house_theme
 from tidyval.postprocess.calibrator import learn_calibrator
 from tidyval.tuning.results import TuneResults
+from tidyval.verbs.decorator import verb
+from tidyval.verbs.selectors import Selection
 from tidyval.yardstick.cases import event_code
 from tidyval.yardstick.columns import By
 

@@ -10,8 +10,8 @@ from tidyval.caret.result import Train, resampling_title
 from tidyval.core.arguments import check_choice, check_flag, check_whole
 from tidyval.core.errors import ArgumentError
 from tidyval.core.factors import as_factor, as_labels
-from tidyval.core.verbs import verb
 from tidyval.plots.style import COLOURS, GUIDE, colours, house_theme
+from tidyval.verbs.decorator import verb
 
 if TYPE_CHECKING:
     from plotnine import ggplot

@@ -8,13 +8,13 @@ import polars as pl
 
 from tidyval.core.arguments import check_choice, check_number
 from tidyval.core.errors import ArgumentError
-from tidyval.core.verbs import verb
 from tidyval.plots import searches
 from tidyval.plots.labels import whole_breaks
 from tidyval.plots.style import COLOURS, GUIDE, colours, house_theme
 from tidyval.tuning.racing import RaceResults
 from tidyval.tuning.set_results import extract_workflow_set_result, rank_results
 from tidyval.tuning.sets import WorkflowSet
+from tidyval.verbs.decorator import verb
 
 if TYPE_CHECKING:
     from plotnine import ggplot

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from tidyval.core.errors import ArgumentError, listing
-from tidyval.core.frames import as_frame, is_frame
-from tidyval.core.generics import dispatch
+from tidyval.core.intake import as_frame, is_frame
+from tidyval.verbs.generics import dispatch
 
 if TYPE_CHECKING:
     from plotnine import ggplot

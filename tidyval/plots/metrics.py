@@ -9,10 +9,10 @@ from tidyval.core.arguments import check_choice
 from tidyval.core.errors import DataError
 from tidyval.core.factors import from_codes, levels_of
 from tidyval.core.frames import check_rows, pick
-from tidyval.core.verbs import verb
 from tidyval.plots.generic import FRAME_PLOTS
 from tidyval.plots.labels import group_labels, in_order_of_appearance, literal, unit_square
 from tidyval.plots.style import COLOURS, GUIDE, colours, house_theme
+from tidyval.verbs.decorator import verb
 from tidyval.yardstick.confusion import ConfMat, format_count
 
 if TYPE_CHECKING:

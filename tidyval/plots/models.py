@@ -6,17 +6,18 @@ import numpy as np
 import polars as pl
 
 from tidyval.assess.importance import vi
-from tidyval.core import generics
 from tidyval.core.arguments import check_choice, check_number, check_whole
 from tidyval.core.errors import ArgumentError
-from tidyval.core.frames import as_frame, get_column, is_frame
-from tidyval.core.verbs import verb
+from tidyval.core.frames import get_column
+from tidyval.core.intake import as_frame, is_frame
 from tidyval.parsnip.engines.descent import DescentFit
 from tidyval.parsnip.engines.glmnet.fitted import GlmnetFit
 from tidyval.parsnip.engines.linear_fit import INTERCEPT
 from tidyval.parsnip.training import ModelFit
 from tidyval.plots.generic import FRAME_PLOTS
 from tidyval.plots.style import COLOURS, GUIDE, colours, house_theme
+from tidyval.verbs import generics
+from tidyval.verbs.decorator import verb
 
 if TYPE_CHECKING:
     from plotnine import ggplot

@@ -7,10 +7,10 @@ import numpy as np
 import polars as pl
 
 from tidyval.core.arrays import Ints
-from tidyval.core.verbs import verb
 from tidyval.plots.style import colours, house_theme
 from tidyval.rsample.rset import Rset
 from tidyval.rsample.split import Split, ThreeWaySplit
+from tidyval.verbs.decorator import verb
 
 if TYPE_CHECKING:
     from plotnine import ggplot

@@ -9,13 +9,13 @@ import polars as pl
 from tidyval.core.arguments import check_choice, check_flag
 from tidyval.core.errors import ArgumentError, collect_warnings
 from tidyval.core.factors import as_factor, factor_dtype, with_levels
-from tidyval.core.verbs import verb
 from tidyval.plots.labels import whole_breaks
 from tidyval.plots.style import COLOURS, GUIDE, colours, house_theme
 from tidyval.tuning.collect import collect_metrics
 from tidyval.tuning.results import TuneResults
 from tidyval.tuning.selection import best_candidate, select_by_one_std_err
 from tidyval.tuning.summaries import choose_metric
+from tidyval.verbs.decorator import verb
 
 if TYPE_CHECKING:
     from plotnine import ggplot

@@ -7,11 +7,11 @@ import numpy as np
 import polars as pl
 
 from tidyval.core.arguments import check_whole
-from tidyval.core.verbs import verb
 from tidyval.parsnip.engines.rpart import RpartFit, tree_of
 from tidyval.parsnip.engines.rpart_text import Condition, node_table
 from tidyval.plots.labels import literal
 from tidyval.plots.style import COLOURS, GUIDE, colours
+from tidyval.verbs.decorator import verb
 
 if TYPE_CHECKING:
     from plotnine import ggplot

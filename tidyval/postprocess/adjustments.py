@@ -6,9 +6,9 @@ import polars as pl
 
 from tidyval.core.arguments import check_number
 from tidyval.core.errors import ArgumentError
-from tidyval.core.placeholders import Tune
-from tidyval.core.verbs import verb
 from tidyval.postprocess.specification import Tailor
+from tidyval.verbs.decorator import verb
+from tidyval.verbs.placeholders import Tune
 
 
 @verb("tailor")

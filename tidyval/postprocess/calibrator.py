@@ -4,7 +4,7 @@ import numpy as np
 
 from tidyval.core.arrays import MISSING_CODE, Floats, Ints, Outcome
 from tidyval.core.errors import ArgumentError, DataError, listing
-from tidyval.core.record import frozen
+from tidyval.core.frozen import frozen
 from tidyval.postprocess.curves import Curve, fit_isotonic, fit_regression
 
 # Probabilities may have passed through single precision.

@@ -6,8 +6,8 @@ import numpy as np
 
 from tidyval.core.arrays import Floats
 from tidyval.core.errors import warn
-from tidyval.core.log_odds import logistic
-from tidyval.core.record import frozen
+from tidyval.core.frozen import frozen
+from tidyval.numerics.log_odds import logistic
 
 SPLINE_SIZE = 10
 """The number of basis functions, as in mgcv's `s(x)`."""
@@ -126,7 +126,7 @@ class _Fit(NamedTuple):
     degrees: float
 
 
-class _Problem(NamedTuple):
+class _CurveBasis(NamedTuple):
     """`columns` has a row for each basis function."""
 
     columns: Floats
@@ -208,7 +208,7 @@ def fit_regression(x: Floats, y: Floats, weights: Floats, binary: bool, smooth: 
     elif smooth:
         knots, values = _thin_plate((distinct - basis.centre) / basis.scale)
         basis, size = _Basis(basis.centre, basis.scale, knots, values), 2 + values.shape[1]
-    problem = _Problem(np.ascontiguousarray(basis(x, np.eye(size)).T), y, weights, binary)
+    problem = _CurveBasis(np.ascontiguousarray(basis(x, np.eye(size)).T), y, weights, binary)
     fit = problem.smoothed() if size > 2 else problem.solve(0, np.zeros(2))
     if binary and fit.deviance < 1e-3:
         warn(

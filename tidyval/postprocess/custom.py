@@ -5,8 +5,8 @@ from collections.abc import Mapping
 import polars as pl
 
 from tidyval.core.errors import ArgumentError, listing
-from tidyval.core.expressions import learn_expression
 from tidyval.core.frames import columns_of, frame_of
+from tidyval.rlang.expressions import learn_expression
 
 
 def mutated(

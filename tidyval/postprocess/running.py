@@ -4,13 +4,14 @@ import polars as pl
 
 from tidyval.core.arguments import check_whole
 from tidyval.core.errors import ArgumentError
-from tidyval.core.frames import Data, as_frame, get_column, to_outcome
-from tidyval.core.placeholders import check_tuned
-from tidyval.core.selectors import Columns, Selection, resolve
-from tidyval.core.verbs import verb
+from tidyval.core.frames import get_column, to_outcome
+from tidyval.core.intake import Data, as_frame
 from tidyval.postprocess.columns import Layout, by_level
 from tidyval.postprocess.custom import mutated
 from tidyval.postprocess.specification import Adjustment, Tailor
+from tidyval.verbs.decorator import verb
+from tidyval.verbs.placeholders import check_tuned
+from tidyval.verbs.selectors import Selectable, Selection, resolve
 
 
 def _after(tailor: Tailor, adjustment: Adjustment, frame: pl.DataFrame) -> pl.DataFrame:
@@ -32,7 +33,7 @@ def fit(
     names = (
         ()
         if probabilities is None
-        else by_level(resolve(probabilities, Columns(frame)), truth, truth.event)
+        else by_level(resolve(probabilities, Selectable(frame)), truth, truth.event)
     )
     layout = Layout(
         get_column(frame, estimate, "estimate").name,

@@ -11,12 +11,12 @@ from tidyval.core.arguments import check_choice, check_flag, check_number
 from tidyval.core.arrays import MISSING_CODE, Floats, Ints, Outcome, Predictions
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, listing
-from tidyval.core.methods import TailorVerbs
-from tidyval.core.placeholders import Tunable, Tune, chosen, marked
-from tidyval.core.record import frozen
+from tidyval.core.frozen import frozen
 from tidyval.postprocess.calibrator import Calibrator, learn_calibrator, likeliest
 from tidyval.postprocess.columns import Layout
 from tidyval.postprocess.custom import mutated
+from tidyval.verbs.methods import TailorVerbs
+from tidyval.verbs.placeholders import Tunable, Tune, chosen, marked
 
 # What each adjustment reads, what it writes, and how it prints.
 _KINDS = {

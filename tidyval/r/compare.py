@@ -8,7 +8,8 @@ import polars as pl
 
 from tidyval.core.arrays import Floats
 from tidyval.core.factors import is_nominal
-from tidyval.core.frames import as_frame, is_frame, to_floats
+from tidyval.core.frames import to_floats
+from tidyval.core.intake import as_frame, is_frame
 from tidyval.core.series import unnamed
 from tidyval.core.weights import weights_kind
 from tidyval.r.wire import as_vector, is_collection

@@ -10,7 +10,15 @@ from tidyval.core.arrays import Predictions, Predictors
 from tidyval.core.errors import ArgumentError, warn
 from tidyval.core.factors import codes, factor_dtype, from_codes, with_levels
 from tidyval.core.frames import from_floats, to_floats, to_matrix
-from tidyval.core.random.stream import (
+from tidyval.core.frozen import frozen
+from tidyval.parsnip.engine import Arguments, Engine, EngineFit, Task
+from tidyval.parsnip.spec import Model
+from tidyval.r.script.calls import in_place
+from tidyval.r.script.dialect import engine_label
+from tidyval.r.script.literals import apply, apply_to, constant
+from tidyval.r.session import request
+from tidyval.r.wire import Wire, from_wire, parts_of, to_wire
+from tidyval.random.stream import (
     CURSOR,
     DRAWS,
     KIND,
@@ -19,16 +27,8 @@ from tidyval.core.random.stream import (
     Stream,
     current_stream,
 )
-from tidyval.core.record import frozen
-from tidyval.core.syntax.deparse import deparse
-from tidyval.core.verbs import VERBS
-from tidyval.parsnip.engine import Arguments, Engine, EngineFit, Task
-from tidyval.parsnip.spec import Model
-from tidyval.r.script.calls import in_place
-from tidyval.r.script.dialect import engine_label
-from tidyval.r.script.literals import apply, apply_to, constant
-from tidyval.r.session import request
-from tidyval.r.wire import Wire, from_wire, parts_of, to_wire
+from tidyval.rlang.syntax.deparse import deparse
+from tidyval.verbs.decorator import VERBS
 
 _BLOCK = 624
 _MOST_BLOCKS = 500_000

@@ -8,7 +8,8 @@ import polars as pl
 
 from tidyval.core.errors import DataError
 from tidyval.core.factors import codes, from_codes, is_ordered, levels_of
-from tidyval.core.frames import as_column, as_frame, check_distinct, is_frame
+from tidyval.core.frames import check_distinct
+from tidyval.core.intake import as_column, as_frame, is_frame
 from tidyval.core.series import unnamed
 from tidyval.core.weights import FREQUENCY, IMPORTANCE, weights_kind
 

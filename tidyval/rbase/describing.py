@@ -4,11 +4,11 @@ from typing import Any, cast
 
 import polars as pl
 
-from tidyval.core import generics
 from tidyval.core.factors import as_classes, as_labels, levels_of
 from tidyval.core.printing import format_numbers, table_lines
-from tidyval.core.record import Recorded
 from tidyval.rbase.values import Named, elements, is_matrix, vector
+from tidyval.verbs import generics
+from tidyval.verbs.record import Recorded
 
 __all__ = ["summary"]
 

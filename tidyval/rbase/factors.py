@@ -8,10 +8,10 @@ import polars as pl
 
 from tidyval.core import factors
 from tidyval.core.errors import ArgumentError, listing, warn
-from tidyval.core.expressions.categories import binned, interval_labels
 from tidyval.core.factors import as_labels, codes, factor_dtype, is_ordered, levels_of
 from tidyval.rbase.summaries import mean, median
 from tidyval.rbase.values import vector
+from tidyval.rlang.expressions.categories import binned, interval_labels
 
 __all__ = [
     "as_dot_factor", "as_factor", "cut", "droplevels", "fct", "fct_collapse", "fct_drop",

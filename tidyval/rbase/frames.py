@@ -7,13 +7,12 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 import polars as pl
 
-from tidyval.core import generics
 from tidyval.core.arrays import check_cells
 from tidyval.core.errors import ArgumentError
 from tidyval.core.factors import as_labels, factor_dtype
-from tidyval.core.frames import check_distinct, get_column, is_frame
+from tidyval.core.frames import check_distinct, get_column
+from tidyval.core.intake import is_frame
 from tidyval.core.names import make_name
-from tidyval.core.record import Recorded
 from tidyval.rbase.values import (
     Named,
     column,
@@ -28,6 +27,8 @@ from tidyval.rbase.values import (
     with_column_names,
 )
 from tidyval.rsample.rset import Rset
+from tidyval.verbs import generics
+from tidyval.verbs.record import Recorded
 
 __all__ = [
     "Spliced", "add_row", "as_tibble", "bind_cols", "bind_rows", "cbind", "colnames",

@@ -7,8 +7,8 @@ from typing import Any
 import polars as pl
 
 from tidyval.core.errors import ArgumentError
-from tidyval.core.expressions.logic import comparable
 from tidyval.rbase.values import elementwise, is_scalar, vector
+from tidyval.rlang.expressions.logic import comparable
 
 __all__ = ["colon", "compare", "divisor"]
 

@@ -9,10 +9,10 @@ import polars as pl
 from tidyval.core.errors import DataError
 from tidyval.core.factors import as_labels
 from tidyval.core.frames import pick
-from tidyval.core.selectors import Selection
 from tidyval.rbase.frames import bind_rows, side_by_side
 from tidyval.rbase.values import column, concatenate, elements, single, vector
 from tidyval.rbase.verbs import chosen, group_rows
+from tidyval.verbs.selectors import Selection
 
 __all__ = [
     "drop_na", "enframe", "gather", "group_nest", "nest", "pivot_longer", "pivot_wider",

@@ -10,7 +10,8 @@ from tidyval.core.arguments import check_numbers
 from tidyval.core.collation import sort_strings
 from tidyval.core.errors import ArgumentError
 from tidyval.core.factors import number_label
-from tidyval.core.frames import is_frame, to_floats
+from tidyval.core.frames import to_floats
+from tidyval.core.intake import is_frame
 from tidyval.core.quantiles import quantiles
 from tidyval.rbase.values import SHAPES, Named, is_matrix, is_scalar, summary, vector
 

@@ -11,18 +11,18 @@ from tidyval.rbase.values import is_matrix, recycled, vector
 
 
 def _cellwise(function: Callable[[Any, Any], Any], *, swapped: bool = False) -> Any:
-    def apply(self: "Table", other: Any) -> "Table":
+    def apply(self: "CrossTable", other: Any) -> "CrossTable":
         if not is_matrix(other):
             other = recycled(vector(other), self.size).to_numpy().reshape(self.shape, order="F")
         operands = [self.to_numpy(), np.asarray(other)]
         with np.errstate(all="ignore"):
             cells = function(*(operands[::-1] if swapped else operands))
-        return Table(cells, index=self.index, columns=self.columns)
+        return CrossTable(cells, index=self.index, columns=self.columns)
 
     return apply
 
 
-class Table(pd.DataFrame):
+class CrossTable(pd.DataFrame):
     """Arithmetic goes by position and recycles down the columns, where pandas matches labels."""
 
     __add__ = __radd__ = _cellwise(operator.add)

@@ -7,11 +7,7 @@ from typing import Any
 import polars as pl
 
 from tidyval.core.errors import ArgumentError
-from tidyval.core.expressions.text import polars_replacement
 from tidyval.core.factors import as_labels
-from tidyval.core.syntax.deparse import deparse, quote_string
-from tidyval.core.syntax.lexer import tokenize
-from tidyval.core.syntax.nodes import Constant, Symbol
 from tidyval.rbase.values import (
     as_strings,
     elements,
@@ -21,6 +17,10 @@ from tidyval.rbase.values import (
     strings,
     vector,
 )
+from tidyval.rlang.expressions.text import polars_replacement
+from tidyval.rlang.syntax.deparse import deparse, quote_string
+from tidyval.rlang.syntax.lexer import tokenize
+from tidyval.rlang.syntax.nodes import Constant, Symbol
 
 __all__ = [
     "cat", "grep", "grepl", "gsub", "nchar", "paste", "paste0", "sprintf", "str_detect",

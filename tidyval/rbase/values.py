@@ -24,7 +24,7 @@ from tidyval.core.factors import (
     levels_of,
     number_label,
 )
-from tidyval.core.frames import as_column
+from tidyval.core.intake import as_column
 
 __all__ = ["Named", "elements", "expression", "plain", "single"]
 

@@ -9,7 +9,6 @@ import polars as pl
 
 from tidyval.core.arguments import check_whole
 from tidyval.core.errors import ArgumentError
-from tidyval.core.expressions import to_numbers
 from tidyval.core.factors import as_factor, as_labels, codes, is_nominal, levels_of
 from tidyval.core.frames import from_floats
 from tidyval.rbase.values import (
@@ -23,6 +22,7 @@ from tidyval.rbase.values import (
     strings,
     vector,
 )
+from tidyval.rlang.expressions import to_numbers
 
 __all__ = [
     "as_character", "as_double", "as_integer", "as_logical", "as_numeric", "as_vector", "c",
@@ -365,13 +365,13 @@ def table(*factors: Any, **named: Any) -> Any:
         return Named(zip(levels[0], counts.tolist(), strict=True))
     import pandas as pd
 
-    from tidyval.rbase.tables import Table
+    from tidyval.rbase.tables import CrossTable
 
     titles = [None] * len(factors) + list(named)
     rows, across = (
         pd.Index(found, name=title) for found, title in zip(levels, titles, strict=True)
     )
-    return Table(counts, index=rows, columns=across)
+    return CrossTable(counts, index=rows, columns=across)
 
 
 def prop_table(x: Any, margin: int | None = None) -> Any:

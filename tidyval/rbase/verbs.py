@@ -13,12 +13,12 @@ import polars as pl
 from tidyval.core.arrays import Ints
 from tidyval.core.errors import ArgumentError
 from tidyval.core.frames import pick
-from tidyval.core.random.stream import current_stream
-from tidyval.core.selectors import Columns, Selection, Selector, resolve
+from tidyval.random.stream import current_stream
 from tidyval.rbase.frames import as_tibble, bind_rows, side_by_side, with_values
 from tidyval.rbase.indexing import positions
 from tidyval.rbase.values import column, vector
 from tidyval.rbase.vectors import take
+from tidyval.verbs.selectors import Selectable, Selection, Selector, resolve
 
 __all__ = [
     "across", "anti_join", "column_range", "columns_at", "count", "filter", "full_join",
@@ -33,7 +33,7 @@ SUMMARY_PREFIX = "summary: "
 
 
 def chosen(frame: pl.DataFrame, selection: Selection) -> list[str]:
-    return resolve(selection, Columns(frame))
+    return resolve(selection, Selectable(frame))
 
 
 def group_rows(frame: pl.DataFrame, by: Sequence[str], *, sort: bool = True) -> list[Ints]:
@@ -54,7 +54,7 @@ def row_number() -> pl.Expr:
     return pl.int_range(1, pl.len() + 1)
 
 
-def _range(columns: Columns, first: str, last: str) -> list[str]:
+def _range(columns: Selectable, first: str, last: str) -> list[str]:
     names = columns.data.columns
     start, end = (names.index(resolve(name, columns)[0]) for name in (first, last))
     return names[start : end + 1] if start <= end else names[end : start + 1][::-1]
@@ -65,7 +65,7 @@ def column_range(first: str, last: str) -> Selector:
     return Selector(_range, (first, last))
 
 
-def _at(columns: Columns, index: Any, unless: str | None) -> list[str]:
+def _at(columns: Selectable, index: Any, unless: str | None) -> list[str]:
     names = columns.data.columns
     return [unless] if unless in names else list(take(names, positions(index, len(names), names)))
 

@@ -11,7 +11,7 @@ from tidyval.core.corrections import note_correction
 from tidyval.core.errors import DataError, listing, warn
 from tidyval.core.factors import is_nominal, with_levels
 from tidyval.core.frames import check_not_numbers_as_text, dtypes_of, is_missing, like_dates, pick
-from tidyval.core.record import frozen
+from tidyval.core.frozen import frozen
 from tidyval.recipes.column_types import types_of
 from tidyval.recipes.levels import keeping_unseen, unseen_values
 from tidyval.recipes.shapes import drop_columns, replace_columns

@@ -7,8 +7,8 @@ import polars as pl
 from tidyval.core.errors import DataError
 from tidyval.core.factors import is_ordered
 from tidyval.core.frames import check_not_numbers_as_text
-from tidyval.core.selectors import Columns
 from tidyval.core.weights import weights_kind
+from tidyval.verbs.selectors import Selectable
 
 NUMERIC = ("numeric",)
 NOMINAL = ("nominal",)
@@ -43,7 +43,7 @@ def types_of(dtype: pl.DataType) -> tuple[str, ...]:
     return ("other",)
 
 
-def check_types(columns: Columns, names: Iterable[str], accepted: Collection[str]) -> None:
+def check_types(columns: Selectable, names: Iterable[str], accepted: Collection[str]) -> None:
     """`check_type` for each of the named columns."""
     fitting = {kind for kind, found in _BY_CLASS.items() if not set(found).isdisjoint(accepted)}
     dtypes = columns.dtypes

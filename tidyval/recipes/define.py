@@ -9,13 +9,14 @@ import polars as pl
 
 from tidyval.core.arguments import check_flag, check_string, check_whole, one_or_more
 from tidyval.core.errors import ArgumentError, DataError, listing
-from tidyval.core.formula import parse_formula
-from tidyval.core.frames import Data, as_frame, check_distinct, get_column
-from tidyval.core.random.stream import current_stream
-from tidyval.core.verbs import verb
+from tidyval.core.frames import check_distinct, get_column
+from tidyval.core.intake import Data, as_frame
 from tidyval.core.weights import weights_kind
+from tidyval.random.stream import current_stream
 from tidyval.recipes.specification import Recipe
 from tidyval.recipes.step import Step
+from tidyval.rlang.formula import parse_formula
+from tidyval.verbs.decorator import verb
 
 _ID_CHARACTERS = ascii_letters + digits
 

@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 from tidyval.core.arguments import check_string
 from tidyval.core.errors import ArgumentError
-from tidyval.core.verbs import verb
+from tidyval.verbs.decorator import verb
 
 Rule: TypeAlias = Callable[[int], list[date]]
 """A holiday's days in a year."""

@@ -120,7 +120,7 @@ def _covarying_direction(covariances: Floats, kept: int) -> Floats:
     return weights
 
 
-class Search(NamedTuple):
+class IcaSettings(NamedTuple):
     """The settings of FastICA. `fun` is "logcosh", whose steepness is `alpha`, or "exp"."""
 
     fun: str = "logcosh"
@@ -129,7 +129,7 @@ class Search(NamedTuple):
     tol: float = 1e-4
 
 
-def independent_components(x: Floats, start: Floats, search: Search) -> Projection:
+def independent_components(x: Floats, start: Floats, search: IcaSettings) -> Projection:
     """FastICA (Hyvärinen and Oja, 2000) on all components at once, from a square `start`.
 
     There are fewer components than `start` has rows if the data span fewer dimensions.
@@ -175,7 +175,7 @@ def _nearest_rotation(matrix: Floats) -> Floats:
     return rotation
 
 
-def _contrast(sources: Floats, search: Search) -> tuple[Floats, Floats]:
+def _contrast(sources: Floats, search: IcaSettings) -> tuple[Floats, Floats]:
     """The contrast function's derivative, and the sums of its second derivative."""
     if search.fun == "exp":
         bell = np.exp(-(sources**2) / 2)

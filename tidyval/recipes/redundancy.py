@@ -218,7 +218,7 @@ class Dependence(NamedTuple):
 
 def linear_dependence(x: Floats) -> Dependence:
     """The columns of a finite matrix that are linear combinations of those to their left."""
-    from tidyval.core.least_squares import LeastSquares
+    from tidyval.numerics.least_squares import LeastSquares
 
     solution = LeastSquares(x, intercept=False, tolerance=1e-7).solve(np.zeros(len(x)), None)
     dependent = np.setdiff1d(np.arange(x.shape[1]), solution.kept)

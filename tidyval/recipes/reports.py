@@ -7,12 +7,12 @@ import polars as pl
 
 from tidyval.core.arguments import check_choice, check_flag, check_whole
 from tidyval.core.errors import ArgumentError
-from tidyval.core.placeholders import Tune
-from tidyval.core.verbs import verb
 from tidyval.recipes.column_types import types_of
 from tidyval.recipes.specification import Recipe
 from tidyval.recipes.step import Row, Step
 from tidyval.recipes.training import NO_ROLE
+from tidyval.verbs.decorator import verb
+from tidyval.verbs.placeholders import Tune
 
 _STEP_COLUMNS = {
     "number": pl.Int64,

@@ -5,10 +5,10 @@ from dataclasses import replace
 from tidyval.core.arguments import check_flag
 from tidyval.core.errors import ArgumentError, alternatives, listing, warn
 from tidyval.core.frames import pick
-from tidyval.core.selectors import Columns, Selection, resolve
-from tidyval.core.verbs import verb
 from tidyval.recipes.specification import Recipe
 from tidyval.recipes.training import NO_ROLE, Roles
+from tidyval.verbs.decorator import verb
+from tidyval.verbs.selectors import Selectable, Selection, resolve
 
 
 def _check_role(role: object, argument: str) -> None:
@@ -24,7 +24,7 @@ def _check_role(role: object, argument: str) -> None:
 def _selected(recipe: Recipe, terms: tuple[Selection, ...], function: str) -> list[str]:
     if recipe.state is not None:
         raise ArgumentError(f"The recipe is trained already. Call {function}() before prep().")
-    names = resolve(terms, Columns(pick(recipe.template, recipe.roles), recipe.roles))
+    names = resolve(terms, Selectable(pick(recipe.template, recipe.roles), recipe.roles))
     if not names:
         warn(f"{function}() selected no columns.")
     if weights := [name for name in names if "case_weights" in recipe.roles[name]]:

@@ -8,10 +8,11 @@ import polars as pl
 from tidyval.core.arguments import check_choice, check_flag
 from tidyval.core.arrays import Floats
 from tidyval.core.errors import ArgumentError, listing
-from tidyval.core.frames import Data, as_frame, pick, to_matrix
-from tidyval.core.selectors import Columns, Selection, resolve
-from tidyval.core.verbs import verb
+from tidyval.core.frames import pick, to_matrix
+from tidyval.core.intake import Data, as_frame
 from tidyval.recipes.specification import Recipe, Trained
+from tidyval.verbs.decorator import verb
+from tidyval.verbs.selectors import Selectable, Selection, resolve
 
 Frames = Literal["tibble", "data.frame"]
 
@@ -106,7 +107,7 @@ def bake(
         frame = object.applied_to(as_frame(new_data, "new_data"), for_prediction=False)
     if terms:
         roles = object.require_trained().progress.training.roles
-        frame = pick(frame, resolve(terms, Columns(frame, roles)))
+        frame = pick(frame, resolve(terms, Selectable(frame, roles)))
     return to_matrix(frame.get_columns(), frame.height) if composition == "matrix" else frame
 
 

@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 
 from tidyval.core.arguments import check_strings, one_or_more
-from tidyval.core.selectors import Columns, Selector
-from tidyval.core.verbs import verb
 from tidyval.recipes.column_types import types_of
+from tidyval.verbs.decorator import verb
+from tidyval.verbs.selectors import Selectable, Selector
 
 
-def _with_role(columns: Columns, wanted: frozenset[str]) -> list[str]:
+def _with_role(columns: Selectable, wanted: frozenset[str]) -> list[str]:
     roles = columns.roles
     return [name for name in columns.data.columns if not wanted.isdisjoint(roles.get(name, ()))]
 
 
-def _with_type(columns: Columns, wanted: frozenset[str], role: str | None = None) -> list[str]:
+def _with_type(columns: Selectable, wanted: frozenset[str], role: str | None = None) -> list[str]:
     return [
         name
         for name, dtype in columns.dtypes.items()

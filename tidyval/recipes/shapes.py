@@ -10,7 +10,7 @@ import polars as pl
 from tidyval.core.arrays import Floats
 from tidyval.core.errors import DataError, listing
 from tidyval.core.frames import blocks, from_matrix, pick
-from tidyval.core.record import frozen
+from tidyval.core.frozen import frozen
 from tidyval.recipes.column_types import NUMERIC
 from tidyval.recipes.step import Learned, Row, Step, Training
 

@@ -10,9 +10,7 @@ import polars as pl
 
 from tidyval.core.arrays import Floats
 from tidyval.core.errors import ArgumentError, listing
-from tidyval.core.methods import RecipeVerbs
-from tidyval.core.placeholders import Tunable, check_tuned, chosen, marked
-from tidyval.core.record import frozen
+from tidyval.core.frozen import frozen
 from tidyval.recipes.baking import (
     admit,
     finish,
@@ -33,6 +31,8 @@ from tidyval.recipes.training import (
     shared,
     start,
 )
+from tidyval.verbs.methods import RecipeVerbs
+from tidyval.verbs.placeholders import Tunable, check_tuned, chosen, marked
 
 
 @frozen

@@ -11,7 +11,7 @@ from tidyval.core.corrections import note_correction
 from tidyval.core.errors import DataError, listing
 from tidyval.core.factors import codes
 from tidyval.core.frames import is_missing, to_floats, to_matrix
-from tidyval.core.random.stream import current_stream
+from tidyval.random.stream import current_stream
 from tidyval.recipes.blocks import usable
 
 

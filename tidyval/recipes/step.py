@@ -10,11 +10,11 @@ import polars as pl
 
 from tidyval.core.arrays import Floats
 from tidyval.core.errors import ArgumentError, DataError, listing, warn
+from tidyval.core.frozen import frozen
 from tidyval.core.names import quote_name
-from tidyval.core.placeholders import marked
-from tidyval.core.record import frozen
-from tidyval.core.selectors import Columns, Selection, resolve
 from tidyval.core.weights import FREQUENCY, to_weights, weights_kind
+from tidyval.verbs.placeholders import marked
+from tidyval.verbs.selectors import Selectable, Selection, resolve
 
 Learned = TypeVar("Learned")
 Row = tuple[Any, ...]
@@ -22,7 +22,7 @@ Unseen = Literal["used", "filled", "lost"]
 
 
 @frozen
-class Training(Columns):
+class Training(Selectable):
     """The training rows as the earlier steps left them (`data`), with each column's `roles`."""
 
     def with_role(self, role: str) -> tuple[str, ...]:

@@ -11,12 +11,12 @@ from tidyval.core.corrections import note_correction, note_tie
 from tidyval.core.errors import DataError, TidyvalError, listing
 from tidyval.core.factors import as_factor
 from tidyval.core.frames import check_not_numbers_as_text, check_rows, pick
-from tidyval.core.random.stream import current_stream
-from tidyval.core.record import frozen
-from tidyval.core.selectors import resolve
+from tidyval.core.frozen import frozen
+from tidyval.random.stream import current_stream
 from tidyval.recipes.column_types import check_types
 from tidyval.recipes.shapes import replace_columns
 from tidyval.recipes.step import Step, Training
+from tidyval.verbs.selectors import resolve
 
 Roles: TypeAlias = Mapping[str, tuple[str, ...]]
 Cache: TypeAlias = dict[Any, Any]

@@ -8,7 +8,8 @@ import polars as pl
 from tidyval.core.arguments import check_number
 from tidyval.core.arrays import Ints
 from tidyval.core.errors import ArgumentError, warn
-from tidyval.core.frames import Data, as_frame, check_rows
+from tidyval.core.frames import check_rows
+from tidyval.core.intake import Data, as_frame
 
 _MOST_BYTES = 2**34
 _BYTES_PER_SPLIT = 600

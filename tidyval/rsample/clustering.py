@@ -10,13 +10,14 @@ from tidyval.core.arguments import check_choice, check_whole
 from tidyval.core.arrays import Floats, Ints
 from tidyval.core.errors import ArgumentError, DataError
 from tidyval.core.factors import as_factor, codes
-from tidyval.core.frames import Data, Vector, as_column, pick, to_matrix
-from tidyval.core.grouping import rows_by_code
-from tidyval.core.random.stream import current_stream
-from tidyval.core.selectors import Columns, Selection, resolve
+from tidyval.core.frames import pick, to_matrix
+from tidyval.core.intake import Data, Vector, as_column
+from tidyval.numerics.grouping import rows_by_code
+from tidyval.random.stream import current_stream
 from tidyval.rsample.checks import check_size, rows_to_resample
 from tidyval.rsample.plans import resampler
 from tidyval.rsample.rset import Rset, fold_ids, new_rset
+from tidyval.verbs.selectors import Selectable, Selection, resolve
 
 _MOST_ROWS = 20_000
 # Beyond this, the sums of squares in k-means overflow.
@@ -50,7 +51,7 @@ def clustering_cv(
     cluster = cluster_function
     if not callable(cluster):
         cluster = _METHODS[check_choice(cluster, "cluster_function", _METHODS)]
-    names = resolve(vars, Columns(frame))
+    names = resolve(vars, Selectable(frame))
     if not names:
         raise ArgumentError("`vars` must select at least one column.")
     distances = _distances(pick(frame, names), distance_function)

@@ -4,7 +4,7 @@ from typing import Any
 
 import polars as pl
 
-from tidyval.core.generics import dispatch
+from tidyval.verbs.generics import dispatch
 
 
 def int_pctl(data: object, /, *args: Any, **kwargs: Any) -> pl.DataFrame:

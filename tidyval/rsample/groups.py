@@ -12,10 +12,10 @@ from tidyval.core.arrays import Ints
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, DataError, warn
 from tidyval.core.factors import as_labels
-from tidyval.core.frames import Data, get_column
-from tidyval.core.grouping import rows_by_code
-from tidyval.core.random.stream import current_stream
-from tidyval.core.verbs import verb
+from tidyval.core.frames import get_column
+from tidyval.core.intake import Data
+from tidyval.numerics.grouping import rows_by_code
+from tidyval.random.stream import current_stream
 from tidyval.rsample.checks import (
     check_no_empty_fold,
     check_prop,
@@ -27,6 +27,7 @@ from tidyval.rsample.plans import resampler
 from tidyval.rsample.rset import Rset, fold_ids, new_rset, numbered_ids, only_split, with_apparent
 from tidyval.rsample.split import Split, both_sides
 from tidyval.rsample.strata import Drawn, Strata, Stratifier, by_appearance
+from tidyval.verbs.decorator import verb
 
 # R draws far more groups for a bootstrap than it uses. It cannot go much past this many.
 _MOST_DRAWS = 10**7

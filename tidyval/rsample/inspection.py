@@ -9,11 +9,11 @@ import polars as pl
 from tidyval.core.arguments import check_flag
 from tidyval.core.arrays import check_cells
 from tidyval.core.errors import ArgumentError, DataError
-from tidyval.core.frames import Data, as_frame
-from tidyval.core.verbs import verb
+from tidyval.core.intake import Data, as_frame
 from tidyval.rsample.plans import RESAMPLERS
 from tidyval.rsample.rset import Rset
 from tidyval.rsample.split import Split
+from tidyval.verbs.decorator import verb
 
 
 @verb("rsample")

@@ -10,12 +10,13 @@ import polars as pl
 from tidyval.core.arguments import check_number
 from tidyval.core.arrays import Floats
 from tidyval.core.errors import ArgumentError, DataError, listing, warn
-from tidyval.core.frames import Data, as_frame, from_floats, is_frame, pick, to_floats
+from tidyval.core.frames import from_floats, pick, to_floats
+from tidyval.core.intake import Data, as_frame, is_frame
 from tidyval.core.quantiles import quantiles
-from tidyval.core.verbs import verb
 from tidyval.rsample.mapping import map_splits, stacked
 from tidyval.rsample.random_rows import loo_cv
 from tidyval.rsample.rset import Rset
+from tidyval.verbs.decorator import verb
 
 Statistics: TypeAlias = Callable[..., Any] | Sequence[Any] | Data
 

@@ -10,21 +10,13 @@ import polars as pl
 from tidyval.core.arrays import Ints
 from tidyval.core.errors import ArgumentError, DataError, listing
 from tidyval.core.factors import codes
-from tidyval.core.frames import (
-    Data,
-    Vector,
-    as_column,
-    as_frame,
-    check_rows,
-    get_column,
-    is_frame,
-    to_floats,
-)
-from tidyval.core.verbs import verb
+from tidyval.core.frames import check_rows, get_column, to_floats
+from tidyval.core.intake import Data, Vector, as_column, as_frame, is_frame
 from tidyval.rsample.checks import rows_to_resample
 from tidyval.rsample.plans import resampler
 from tidyval.rsample.rset import Rset, new_rset, numbered_ids
 from tidyval.rsample.split import Split
+from tidyval.verbs.decorator import verb
 
 
 @verb("rsample", rows="x")

@@ -8,9 +8,9 @@ import numpy as np
 import polars as pl
 
 from tidyval.core.errors import ArgumentError, DataError
-from tidyval.core.frames import as_frame, is_frame
-from tidyval.core.verbs import verb
+from tidyval.core.intake import as_frame, is_frame
 from tidyval.rsample.rset import Rset
+from tidyval.verbs.decorator import verb
 
 _RESULTS = "a number, a dict of numbers by term, or a frame"
 

@@ -7,13 +7,13 @@ from typing import overload
 import polars as pl
 
 from tidyval.core.errors import ArgumentError, warn
-from tidyval.core.frames import Data
-from tidyval.core.record import frozen
-from tidyval.core.verbs import verb
+from tidyval.core.frozen import frozen
+from tidyval.core.intake import Data
 from tidyval.rsample.checks import check_size, rows_to_resample
 from tidyval.rsample.manual import same_frame
 from tidyval.rsample.rset import Rset
 from tidyval.rsample.split import Split, analysis
+from tidyval.verbs.decorator import verb
 
 
 def _with_data(resamples: Rset, data: pl.DataFrame) -> Rset:

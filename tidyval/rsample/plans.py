@@ -5,10 +5,11 @@ from functools import wraps
 from inspect import signature
 from typing import Any, TypeVar, cast
 
-from tidyval.core.frames import Data
-from tidyval.core.record import Recorded, frozen
-from tidyval.core.verbs import verb
+from tidyval.core.frozen import frozen
+from tidyval.core.intake import Data
 from tidyval.rsample.rset import Rset
+from tidyval.verbs.decorator import verb
+from tidyval.verbs.record import Recorded
 
 Function = TypeVar("Function", bound=Callable[..., Rset])
 

@@ -7,11 +7,9 @@ import numpy as np
 from tidyval.core.arguments import check_flag, check_whole
 from tidyval.core.arrays import Ints
 from tidyval.core.errors import ArgumentError, DataError
-from tidyval.core.frames import Data
-from tidyval.core.grouping import rows_by_code
-from tidyval.core.random.stream import current_stream
-from tidyval.core.selectors import Columns, Selection, resolve
-from tidyval.core.verbs import verb
+from tidyval.core.intake import Data
+from tidyval.numerics.grouping import rows_by_code
+from tidyval.random.stream import current_stream
 from tidyval.rsample.checks import (
     check_no_empty_fold,
     check_prop,
@@ -32,6 +30,8 @@ from tidyval.rsample.rset import (
 )
 from tidyval.rsample.split import Split, both_sides
 from tidyval.rsample.strata import Strata, Stratifier
+from tidyval.verbs.decorator import verb
+from tidyval.verbs.selectors import Selectable, Selection, resolve
 
 
 @resampler
@@ -220,7 +220,7 @@ def permutations(
     """
     frame = rows_to_resample(data)
     times, apparent = check_whole(times, "times"), check_flag(apparent, "apparent")
-    columns = [] if permute is None else resolve(permute, Columns(frame))
+    columns = [] if permute is None else resolve(permute, Selectable(frame))
     if len(columns) in (0, frame.width):
         raise ArgumentError("`permute` must select some of the columns, but not all of them.")
     check_size(times, frame.height, "times")

@@ -10,12 +10,13 @@ import polars as pl
 from tidyval.core.arguments import check_whole
 from tidyval.core.arrays import Ints
 from tidyval.core.errors import ArgumentError, DataError
-from tidyval.core.methods import RsetVerbs
+from tidyval.core.frozen import frozen
 from tidyval.core.names import numbered
 from tidyval.core.printing import table_lines
-from tidyval.core.record import Call, frozen, with_record
-from tidyval.core.verbs import VERBS, verb
 from tidyval.rsample.split import Rows, Split
+from tidyval.verbs.decorator import VERBS, verb
+from tidyval.verbs.methods import RsetVerbs
+from tidyval.verbs.record import Call, with_record
 
 _TITLES = {
     "apparent": "Apparent sampling",

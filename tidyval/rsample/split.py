@@ -10,9 +10,9 @@ import polars as pl
 from tidyval.core.arrays import Ints
 from tidyval.core.errors import ArgumentError
 from tidyval.core.frames import pick
-from tidyval.core.methods import SplitVerbs, ThreeWaySplitVerbs
-from tidyval.core.record import frozen
-from tidyval.core.verbs import verb
+from tidyval.core.frozen import frozen
+from tidyval.verbs.decorator import verb
+from tidyval.verbs.methods import SplitVerbs, ThreeWaySplitVerbs
 
 Rows: TypeAlias = Ints | range
 """Zero-based row numbers. A range takes no memory, and its rows are a slice of the frame."""

@@ -13,10 +13,10 @@ from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, listing, warn
 from tidyval.core.factors import as_factor, codes, from_codes, levels_of
 from tidyval.core.frames import check_not_numbers_as_text, frame_of, get_column, to_floats
-from tidyval.core.grouping import rows_by_code
 from tidyval.core.quantiles import breaks_passed, quantiles
-from tidyval.core.random.stream import current_stream
 from tidyval.core.series import unnamed
+from tidyval.numerics.grouping import rows_by_code
+from tidyval.random.stream import current_stream
 
 Strata: TypeAlias = str | Sequence[str] | None
 Drawn = TypeVar("Drawn")

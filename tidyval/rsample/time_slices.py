@@ -11,13 +11,13 @@ from numpy.typing import NDArray
 from tidyval.core.arguments import check_flag, check_whole
 from tidyval.core.arrays import Ints
 from tidyval.core.errors import ArgumentError, warn
-from tidyval.core.frames import Data
-from tidyval.core.verbs import verb
+from tidyval.core.intake import Data
 from tidyval.rsample.checks import check_prop, check_size, check_some_rows, rows_to_resample
 from tidyval.rsample.plans import resampler
 from tidyval.rsample.rset import Rset, as_validation, new_rset, numbered_ids
 from tidyval.rsample.split import Split
 from tidyval.rsample.time_index import Span, periods, positions, shifted, sorted_index
+from tidyval.verbs.decorator import verb
 
 _LARGEST = 2**31 - 1
 _Edge = NDArray[Any] | None

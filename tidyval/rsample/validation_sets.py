@@ -9,8 +9,7 @@ import polars as pl
 
 from tidyval.core.arrays import Ints
 from tidyval.core.errors import ArgumentError
-from tidyval.core.frames import Data
-from tidyval.core.verbs import verb
+from tidyval.core.intake import Data
 from tidyval.rsample.checks import check_prop, check_some_rows, rows_to_resample
 from tidyval.rsample.groups import Groups, group_monte_carlo
 from tidyval.rsample.plans import resampler
@@ -18,6 +17,7 @@ from tidyval.rsample.random_rows import draw_samples, monte_carlo
 from tidyval.rsample.rset import Rset, as_validation, only_split
 from tidyval.rsample.split import Split, ThreeWaySplit, as_array, other_rows
 from tidyval.rsample.strata import Strata, Stratifier
+from tidyval.verbs.decorator import verb
 
 _Parts = tuple[Ints, Ints, Ints]
 

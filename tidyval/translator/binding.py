@@ -7,10 +7,8 @@ from dataclasses import replace
 from inspect import Parameter
 from typing import Any
 
-from tidyval.core.r_form import RForm
-from tidyval.core.syntax.nodes import Constant, Node, Symbol
-from tidyval.core.verbs import VERBS
 from tidyval.rbase.values import SHAPES
+from tidyval.rlang.syntax.nodes import Constant, Node, Symbol
 from tidyval.rsample.rset import Rset
 from tidyval.rsample.split import Split, ThreeWaySplit
 from tidyval.translator import library
@@ -34,6 +32,8 @@ from tidyval.translator.masks import lazy
 from tidyval.translator.names import python_spelling
 from tidyval.translator.translator import Translator
 from tidyval.translator.tree import flag_of, is_call, name_of, operand_of, operands_of
+from tidyval.verbs.decorator import VERBS
+from tidyval.verbs.r_form import RForm
 from tidyval.yardstick.metric import CALLED
 
 # The helpers of `rbase` are no verbs. These parameters of theirs name a column in any case.

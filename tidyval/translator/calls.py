@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, TypeAlias, TypeVar
 
-from tidyval.core.syntax.nodes import Apply, Argument, Node
+from tidyval.rlang.syntax.nodes import Apply, Argument, Node
 from tidyval.translator.code import Code, Untranslatable
 from tidyval.translator.names import python_spelling
 

@@ -14,10 +14,6 @@ import polars as pl
 
 from tidyval.core.errors import TidyvalError
 from tidyval.core.factors import as_factor
-from tidyval.core.random.stream import Stream, use_stream
-from tidyval.core.record import Recorded, record_of
-from tidyval.core.syntax.deparse import quote_string
-from tidyval.core.syntax.parser import parse
 from tidyval.r import session
 from tidyval.r.check import stages as stages
 from tidyval.r.check.measure import measure
@@ -29,13 +25,17 @@ from tidyval.r.script.parity import STATISTICAL, UP_TO_SIGN, tolerance_of
 from tidyval.r.script.program import Program as Replayable
 from tidyval.r.script.source import one_based
 from tidyval.r.wire import from_wire, parts_of, to_wire
+from tidyval.random.stream import Stream, use_stream
 from tidyval.rbase import indexing
 from tidyval.rbase.values import is_scalar
+from tidyval.rlang.syntax.deparse import quote_string
+from tidyval.rlang.syntax.parser import parse
 from tidyval.translator.code import Kind
 from tidyval.translator.output import as_script
 from tidyval.translator.program import Program
 from tidyval.translator.tree import assigned_names, descendants, name_of
 from tidyval.tuning.execute import FAILURES
+from tidyval.verbs.record import Recorded, record_of
 
 # Both sides start from this seed, for a program that sets none before it draws.
 # What a script's own mistakes raise, besides bad data and arguments.

@@ -6,9 +6,9 @@ from typing import Any, TypeAlias
 
 import yaml
 
-from tidyval.core.syntax.deparse import deparse
-from tidyval.core.syntax.nodes import Apply, Argument, Constant, Node, RSyntaxError, Symbol
-from tidyval.core.syntax.parser import parse_expression
+from tidyval.rlang.syntax.deparse import deparse
+from tidyval.rlang.syntax.nodes import Apply, Argument, Constant, Node, RSyntaxError, Symbol
+from tidyval.rlang.syntax.parser import parse_expression
 from tidyval.translator.tree import flag_of, operand_of, operands_of, string_of, unbracketed
 
 Options: TypeAlias = dict[str, Node]

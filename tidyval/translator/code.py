@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from typing import Any
 
-from tidyval.core.syntax.nodes import Node
+from tidyval.rlang.syntax.nodes import Node
 
 
 class Untranslatable(Exception):

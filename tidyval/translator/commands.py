@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from tidyval.core.errors import ArgumentError
 from tidyval.core.files import write_whole
-from tidyval.core.syntax.parser import MAX_CHARACTERS
+from tidyval.rlang.syntax.parser import MAX_CHARACTERS
 
 if TYPE_CHECKING:
     from tidyval.translator.program import Program

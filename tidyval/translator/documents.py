@@ -6,10 +6,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from tidyval.core.syntax.deparse import deparse
-from tidyval.core.syntax.nodes import Apply, Constant, Node, RSyntaxError
-from tidyval.core.syntax.parser import MAX_CHARACTERS, parse
-from tidyval.core.syntax.walk import function_name
+from tidyval.rlang.syntax.deparse import deparse
+from tidyval.rlang.syntax.nodes import Apply, Constant, Node, RSyntaxError
+from tidyval.rlang.syntax.parser import MAX_CHARACTERS, parse
+from tidyval.rlang.syntax.walk import function_name
 from tidyval.translator import chunk_options
 from tidyval.translator.chunk_options import Options, known_flag, known_strings
 from tidyval.translator.code import Untranslatable

@@ -13,11 +13,11 @@ import numpy as np
 import polars as pl
 
 import tidyval
-from tidyval.core.r_form import MODELLING_PACKAGES
-from tidyval.core.record import Recorded
-from tidyval.core.verbs import VERBS
 from tidyval.translator.code import Code, Kind
 from tidyval.translator.names import python_spelling
+from tidyval.verbs.decorator import VERBS
+from tidyval.verbs.r_form import MODELLING_PACKAGES
+from tidyval.verbs.record import Recorded
 
 _GENERAL = {
     "base", "stats", "utils", "graphics", "datasets", "methods", "tidyverse", "dplyr", "tidyr",

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from tidyval.core.syntax.nodes import Node
+from tidyval.rlang.syntax.nodes import Node
 from tidyval.translator.code import EXPRESSIONS, SCALARS, Code, Kind, NeedsData, as_arguments
 from tidyval.translator.translator import Mask, Translator
 

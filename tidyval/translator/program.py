@@ -5,22 +5,22 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tidyval.core.errors import ArgumentError
-from tidyval.core.syntax.lexer import tokenize
-from tidyval.core.syntax.nodes import Apply, Node, RSyntaxError
-from tidyval.core.syntax.parser import MAX_CHARACTERS, parse
+from tidyval.rlang.syntax.lexer import tokenize
+from tidyval.rlang.syntax.nodes import Apply, Node, RSyntaxError
+from tidyval.rlang.syntax.parser import MAX_CHARACTERS, parse
 from tidyval.translator import statements
 from tidyval.translator.code import Code, Kind, Untranslatable, stored
 from tidyval.translator.documents import Part, parts_of
-from tidyval.translator.families import (  # noqa: F401
+from tidyval.translator.families import (
     base,
-    caret,
-    computing,
-    ggplot,
-    graphics,
-    operators,
-    session,
-    tibble,
+    caret,  # noqa: F401
+    ggplot,  # noqa: F401
+    graphics,  # noqa: F401
+    operators,  # noqa: F401
+    session,  # noqa: F401
+    tibble,  # noqa: F401
 )
+from tidyval.translator.families import dplyr_columns as computing  # noqa: F401
 from tidyval.translator.statements import comment, rendered
 from tidyval.translator.translator import Translator
 from tidyval.translator.tree import assigned_names, is_call, name_of, operands_of, without_pipes
@@ -28,7 +28,7 @@ from tidyval.translator.tree import assigned_names, is_call, name_of, operands_o
 MARK = "NOT TRANSLATED"
 
 
-class Problem(NamedTuple):
+class Untranslated(NamedTuple):
     line: int
     reason: str
     file: str | None = None
@@ -47,7 +47,7 @@ class Cell:
 
     part: Part
     python: str = ""
-    problems: tuple[Problem, ...] = ()
+    problems: tuple[Untranslated, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ class Program:
     variables: dict[str, Code]
 
     @property
-    def problems(self) -> list[Problem]:
+    def problems(self) -> list[Untranslated]:
         return [problem for cell in self.cells for problem in cell.problems]
 
 
@@ -100,7 +100,7 @@ def _parsed(part: Part) -> list[Node] | None:
 
 def _cell(t: Translator, part: Part, nodes: list[Node] | None, notebook: bool) -> Cell:
     if nodes is None:
-        problem = Problem(part.line, part.obstacle or "this chunk is not valid R", part.file)
+        problem = Untranslated(part.line, part.obstacle or "this chunk is not valid R", part.file)
         return Cell(part, "\n".join(_marked(problem, part.text)), (problem,))
     t.source = part.text
     t.chunk_body = operands_of(nodes[0], "if")[1].span if part.is_conditional else None
@@ -111,7 +111,7 @@ def _cell(t: Translator, part: Part, nodes: list[Node] | None, notebook: bool) -
         # Chunks that are not run often continue one another.
         t.scopes[0].variables = t.unrun | outside
     lines: list[str] = []
-    problems: list[Problem] = []
+    problems: list[Untranslated] = []
     for node in nodes:
         made, found = _top_level(
             t, part, node, bare=notebook and node is nodes[-1] and not part.may_fail
@@ -124,16 +124,16 @@ def _cell(t: Translator, part: Part, nodes: list[Node] | None, notebook: bool) -
     return Cell(part, "\n".join(lines).strip("\n"), tuple(problems))
 
 
-def _marked(problem: Problem, source: str) -> list[str]:
+def _marked(problem: Untranslated, source: str) -> list[str]:
     return [*comment(f"{MARK} ({problem.place}): {problem.reason}"), *comment(source)]
 
 
 def _top_level(
     t: Translator, part: Part, node: Node, bare: bool
-) -> tuple[list[str], list[Problem]]:
-    def located(where: Node | None, reason: str) -> Problem:
+) -> tuple[list[str], list[Untranslated]]:
+    def located(where: Node | None, reason: str) -> Untranslated:
         offset = max((where or node).span.start, node.span.start)
-        return Problem(part.line + part.text.count("\n", 0, offset), reason, part.file)
+        return Untranslated(part.line + part.text.count("\n", 0, offset), reason, part.file)
 
     def show(code: Code) -> list[str]:
         if code.kind is not Kind.NOTHING:

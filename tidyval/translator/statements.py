@@ -6,8 +6,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import TypeAlias
 
-from tidyval.core.syntax.nodes import Apply, Node, Symbol
-from tidyval.core.syntax.walk import symbols
+from tidyval.rlang.syntax.nodes import Apply, Node, Symbol
+from tidyval.rlang.syntax.walk import symbols
 from tidyval.translator.code import (
     Code,
     Kind,

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from tidyval.core.syntax.nodes import Apply, Node, Symbol
+from tidyval.rlang.syntax.nodes import Apply, Node, Symbol
 from tidyval.translator.data import data_is_tibble, tibble_sets
 from tidyval.translator.tree import descendants, name_of, operands_of
 

@@ -9,9 +9,9 @@ from typing import Literal, NamedTuple
 from uuid import uuid4
 
 from tidyval.core.factors import number_label
-from tidyval.core.syntax.deparse import deparse
-from tidyval.core.syntax.nodes import Apply, Constant, Node, Span, Symbol
 from tidyval.rbase.indexing import ROW_FIELDS
+from tidyval.rlang.syntax.deparse import deparse
+from tidyval.rlang.syntax.nodes import Apply, Constant, Node, Span, Symbol
 from tidyval.rsample.rset import Rset
 from tidyval.translator import library
 from tidyval.translator.calls import LIBRARY_CALL, PATTERNS, RULES, Call

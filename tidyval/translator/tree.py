@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from tidyval.core.syntax.nodes import Apply, Argument, Constant, Node, Symbol
+from tidyval.rlang.syntax.nodes import Apply, Argument, Constant, Node, Symbol
 from tidyval.translator.code import Untranslatable
 
 MAX_DEPTH = 60

@@ -8,17 +8,17 @@ import numpy as np
 from tidyval.core.arguments import check_number
 from tidyval.core.arrays import Floats
 from tidyval.core.errors import ArgumentError
-from tidyval.core.random.stream import current_stream
-from tidyval.core.record import frozen
-from tidyval.core.verbs import verb
+from tidyval.core.frozen import frozen
 from tidyval.dials.parameter import Parameter
 from tidyval.dials.parameter_set import ParameterSet
 from tidyval.parsnip.spec import ModelSpec
+from tidyval.random.stream import current_stream
 from tidyval.rsample.rset import Rset
 from tidyval.tuning.control import Control, EventLevel, Extract, ParallelOver, as_control
 from tidyval.tuning.iterative import History, IterativeControl, iterate
 from tidyval.tuning.results import TuneResults
 from tidyval.tuning.search import new_search, workflow_and_rows
+from tidyval.verbs.decorator import verb
 from tidyval.workflows.bundle import Preprocessor, Workflow
 from tidyval.yardstick.sets import MetricSet
 

@@ -6,8 +6,9 @@ from typing import Any, Literal, TypeAlias, TypeVar
 
 from tidyval.core.arguments import check_choice, check_flag
 from tidyval.core.errors import ArgumentError
-from tidyval.core.record import Recorded, frozen
-from tidyval.core.verbs import verb
+from tidyval.core.frozen import frozen
+from tidyval.verbs.decorator import verb
+from tidyval.verbs.record import Recorded
 from tidyval.workflows.bundle import Workflow
 from tidyval.yardstick.cases import EventLevel as EventLevel
 

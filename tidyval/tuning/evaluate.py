@@ -12,7 +12,7 @@ import polars as pl
 from tidyval.core.arrays import stack_predictions
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import FitError, TidyvalError, collect_warnings, warn
-from tidyval.core.random.stream import Stream, current_stream
+from tidyval.random.stream import Stream, current_stream
 from tidyval.tuning.execute import Assignment, Batch, HeldOut, Job, Note, Report, execute
 from tidyval.tuning.leave_one_out import shortcut_reports
 from tidyval.tuning.plan import plan, shares

@@ -13,11 +13,10 @@ from tidyval.core.arrays import Floats, Ints, Outcome, Predictions, stack_predic
 from tidyval.core.corrections import collect_corrections, note_correction
 from tidyval.core.errors import ArgumentError, TidyvalError, collect_warnings, warn
 from tidyval.core.frames import get_column, to_outcome
-from tidyval.core.placeholders import marked
-from tidyval.core.random.stream import Stream, current_stream, use_stream
-from tidyval.core.record import frozen
+from tidyval.core.frozen import frozen
 from tidyval.parsnip.training import ModelFit, Training, fit_training, predict_arrays
 from tidyval.postprocess.specification import Tailor
+from tidyval.random.stream import Stream, current_stream, use_stream
 from tidyval.recipes.specification import Recipe
 from tidyval.rsample.calibration import calibration_split
 from tidyval.rsample.split import Split, take
@@ -25,6 +24,7 @@ from tidyval.tuning.control import Control, EventLevel
 from tidyval.tuning.plan import FitPlan, PreprocessorPlan
 from tidyval.tuning.tailoring import by_candidate
 from tidyval.tuning.workers import stop_requested
+from tidyval.verbs.placeholders import marked
 from tidyval.workflows.bundle import Fitted, Workflow
 from tidyval.workflows.molding import Mold, mold
 from tidyval.workflows.postprocessing import NewRows, layout_of, new_rows

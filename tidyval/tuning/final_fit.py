@@ -8,8 +8,6 @@ import numpy as np
 
 from tidyval.core.arguments import check_flag
 from tidyval.core.errors import ArgumentError, warn
-from tidyval.core.placeholders import check_tuned
-from tidyval.core.verbs import verb
 from tidyval.parsnip.engine import EngineFit
 from tidyval.parsnip.spec import ModelSpec
 from tidyval.parsnip.stats import LinearModel
@@ -26,6 +24,8 @@ from tidyval.tuning.grid import untuned_candidate
 from tidyval.tuning.results import LastFit, TuneResults, as_subclass
 from tidyval.tuning.search import new_search, workflow_and_rows
 from tidyval.tuning.selection import select_best
+from tidyval.verbs.decorator import verb
+from tidyval.verbs.placeholders import check_tuned
 from tidyval.workflows import extractors
 from tidyval.workflows.bundle import Preprocessor, Workflow
 from tidyval.workflows.fitting import fit

@@ -7,12 +7,12 @@ import numpy as np
 
 from tidyval.core.arrays import Bools
 from tidyval.core.errors import ArgumentError, listing
-from tidyval.core.frames import Data, as_frame
-from tidyval.core.verbs import verb
+from tidyval.core.intake import Data, as_frame
 from tidyval.parsnip.spec import ModelSpec
 from tidyval.postprocess.specification import Tailor
 from tidyval.recipes.specification import Recipe
 from tidyval.tuning.results import TuneResults
+from tidyval.verbs.decorator import verb
 from tidyval.workflows.bundle import Workflow
 
 Chosen: TypeAlias = Data | Mapping[str, Any]

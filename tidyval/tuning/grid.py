@@ -6,9 +6,8 @@ import polars as pl
 
 from tidyval.core.arguments import check_whole
 from tidyval.core.errors import ArgumentError, warn
-from tidyval.core.frames import Data, as_frame, pick
-from tidyval.core.placeholders import check_tuned
-from tidyval.core.verbs import verb
+from tidyval.core.frames import pick
+from tidyval.core.intake import Data, as_frame
 from tidyval.dials.grids import grid_space_filling
 from tidyval.dials.parameter_set import ParameterSet, finalized
 from tidyval.parsnip.encoder import predictors_frame
@@ -20,6 +19,8 @@ from tidyval.tuning.evaluate import evaluate, gather
 from tidyval.tuning.plan import checked_grid, with_configs
 from tidyval.tuning.results import Search, TuneResults
 from tidyval.tuning.search import new_search, workflow_and_rows
+from tidyval.verbs.decorator import verb
+from tidyval.verbs.placeholders import check_tuned
 from tidyval.workflows.bundle import Preprocessor, Workflow
 from tidyval.workflows.molding import mold
 from tidyval.yardstick.sets import MetricSet

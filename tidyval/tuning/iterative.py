@@ -12,7 +12,7 @@ import polars as pl
 from tidyval.core.arguments import check_flag, check_number, check_whole
 from tidyval.core.arrays import Floats
 from tidyval.core.errors import ArgumentError, collect_warnings, listing, warn
-from tidyval.core.record import frozen
+from tidyval.core.frozen import frozen
 from tidyval.dials.parameter_set import ParameterSet
 from tidyval.tuning.control import Control
 from tidyval.tuning.evaluate import Evaluation, evaluate, gather, reports_of, so_far

@@ -7,12 +7,12 @@ import numpy as np
 
 from tidyval.core.arrays import Floats, Outcome, Predictions
 from tidyval.core.errors import collect_warnings
-from tidyval.core.formula import parse_formula
-from tidyval.core.syntax.nodes import Apply, Node
-from tidyval.core.syntax.walk import summands
 from tidyval.parsnip.engines.linear_fit import LinearFit
 from tidyval.parsnip.training import fit_training
 from tidyval.recipes.specification import Recipe
+from tidyval.rlang.formula import parse_formula
+from tidyval.rlang.syntax.nodes import Apply, Node
+from tidyval.rlang.syntax.walk import summands
 from tidyval.tuning.execute import FAILURES, Batch, HeldOut, Report, scale_of
 from tidyval.tuning.results import Search
 from tidyval.workflows.bundle import Workflow

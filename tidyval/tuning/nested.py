@@ -9,12 +9,11 @@ import polars as pl
 
 from tidyval.core.arguments import check_choice
 from tidyval.core.errors import ArgumentError
-from tidyval.core.frames import Data
-from tidyval.core.random.stream import Stream, current_stream, use_stream
-from tidyval.core.record import frozen
-from tidyval.core.verbs import verb
+from tidyval.core.frozen import frozen
+from tidyval.core.intake import Data
 from tidyval.dials.parameter_set import ParameterSet
 from tidyval.parsnip.spec import ModelSpec
+from tidyval.random.stream import Stream, current_stream, use_stream
 from tidyval.rsample.nested import NestedRset
 from tidyval.rsample.rset import Rset
 from tidyval.tuning.collect import labelled
@@ -27,6 +26,7 @@ from tidyval.tuning.results import Search, TuneResults, as_subclass
 from tidyval.tuning.search import new_search, workflow_and_rows
 from tidyval.tuning.selection import select_best, select_by_one_std_err, select_by_pct_loss
 from tidyval.tuning.summaries import loss, summarize
+from tidyval.verbs.decorator import verb
 from tidyval.workflows.bundle import Preprocessor, Workflow
 from tidyval.yardstick.sets import MetricSet
 

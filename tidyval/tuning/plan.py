@@ -8,7 +8,7 @@ import polars as pl
 from tidyval.core.errors import ArgumentError, listing, warn
 from tidyval.core.frames import is_missing, pick
 from tidyval.core.names import numbered
-from tidyval.core.placeholders import Tunable
+from tidyval.verbs.placeholders import Tunable
 
 Values = Mapping[str, Any]
 _STAGES = {"pre": "recipe", "mod": "model_spec", "post": "tailor"}

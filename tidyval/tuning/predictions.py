@@ -19,8 +19,7 @@ from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, DataError, warn
 from tidyval.core.factors import from_codes
 from tidyval.core.frames import from_floats, from_outcome, pick
-from tidyval.core.record import frozen
-from tidyval.core.verbs import verb
+from tidyval.core.frozen import frozen
 from tidyval.parsnip.prediction import prediction_columns
 from tidyval.parsnip.training import Target
 from tidyval.tuning.collect import collect_metrics, labelled
@@ -31,6 +30,7 @@ from tidyval.tuning.finalizing import Chosen, matching_candidates
 from tidyval.tuning.results import LastFit, TuneResults
 from tidyval.tuning.search import new_search
 from tidyval.tuning.selection import best_candidate
+from tidyval.verbs.decorator import verb
 from tidyval.yardstick.confusion import ConfMat
 from tidyval.yardstick.sets import MetricSet
 

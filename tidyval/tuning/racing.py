@@ -8,13 +8,11 @@ import numpy as np
 from tidyval.core.arguments import check_flag, check_number, check_whole
 from tidyval.core.arrays import Bools, Floats, Ints
 from tidyval.core.errors import ArgumentError
-from tidyval.core.frames import Data
-from tidyval.core.methods import RaceResultsVerbs
-from tidyval.core.random.stream import current_stream
-from tidyval.core.record import frozen
-from tidyval.core.verbs import verb
+from tidyval.core.frozen import frozen
+from tidyval.core.intake import Data
 from tidyval.dials.parameter_set import ParameterSet
 from tidyval.parsnip.spec import ModelSpec
+from tidyval.random.stream import current_stream
 from tidyval.rsample.rset import Rset
 from tidyval.tuning.control import Control, EventLevel, Extract, ParallelOver, as_control
 from tidyval.tuning.evaluate import evaluate, gather, so_far
@@ -22,6 +20,8 @@ from tidyval.tuning.grid import candidates_of
 from tidyval.tuning.results import TuneResults, as_subclass
 from tidyval.tuning.search import new_search, workflow_and_rows
 from tidyval.tuning.summaries import loss
+from tidyval.verbs.decorator import verb
+from tidyval.verbs.methods import RaceResultsVerbs
 from tidyval.workflows.bundle import Preprocessor, Workflow
 from tidyval.yardstick.sets import MetricSet
 

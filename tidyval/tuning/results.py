@@ -10,12 +10,12 @@ import polars as pl
 
 from tidyval.core.arrays import Bools, Floats, Ints
 from tidyval.core.errors import listing
-from tidyval.core.methods import LastFitVerbs, TuneResultsVerbs
-from tidyval.core.record import frozen
+from tidyval.core.frozen import frozen
 from tidyval.dials.parameter_set import ParameterSet
 from tidyval.rsample.rset import Rset
 from tidyval.tuning.control import Control
 from tidyval.tuning.execute import Batch, Note
+from tidyval.verbs.methods import LastFitVerbs, TuneResultsVerbs
 from tidyval.workflows.bundle import Workflow
 from tidyval.yardstick.metric import Metric
 from tidyval.yardstick.sets import MetricSet

@@ -6,17 +6,17 @@ import polars as pl
 
 from tidyval.core.errors import ArgumentError, listing
 from tidyval.core.factors import as_factor
-from tidyval.core.formula import parse_formula
 from tidyval.core.frames import check_not_numbers_as_text
-from tidyval.core.selectors import Columns, resolve
-from tidyval.core.syntax.nodes import Symbol
 from tidyval.dials.parameter_set import ParameterSet
 from tidyval.parsnip.spec import ModelSpec
 from tidyval.recipes.specification import Recipe
+from tidyval.rlang.formula import parse_formula
+from tidyval.rlang.syntax.nodes import Symbol
 from tidyval.rsample.rset import Rset
 from tidyval.rsample.split import Split
 from tidyval.tuning.control import Control, as_control
 from tidyval.tuning.results import Search
+from tidyval.verbs.selectors import Selectable, resolve
 from tidyval.workflows.building import workflow as new_workflow
 from tidyval.workflows.bundle import Preprocessor, Workflow
 from tidyval.workflows.extractors import extract_parameter_set_dials
@@ -99,6 +99,6 @@ def raw_outcomes(workflow: Workflow, data: pl.DataFrame) -> list[str]:
         roles = {} if preprocessor.strings_as_factors is False else preprocessor.roles
         return [name for name, held in roles.items() if "outcome" in held]
     if isinstance(preprocessor, Variables):
-        return resolve(preprocessor.outcomes, Columns(data))
+        return resolve(preprocessor.outcomes, Selectable(data))
     left = parse_formula(preprocessor).left
     return [left.name] if isinstance(left, Symbol) else []

@@ -10,12 +10,13 @@ from tidyval.core.arrays import Bools, Floats, Ints
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, alternatives, listing, warn
 from tidyval.core.frames import pick
-from tidyval.core.record import Recorded, frozen
-from tidyval.core.verbs import verb
+from tidyval.core.frozen import frozen
 from tidyval.dials.defaults import default_parameter
 from tidyval.tuning.collect import summary_rows
 from tidyval.tuning.results import TuneResults
 from tidyval.tuning.summaries import Standing, choose_metric, loss, standing, summarize
+from tidyval.verbs.decorator import verb
+from tidyval.verbs.record import Recorded
 from tidyval.yardstick.metric import Metric
 
 

@@ -11,15 +11,15 @@ from tidyval.core.arguments import check_flag
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError
 from tidyval.core.frames import pick
-from tidyval.core.random.stream import Stream
-from tidyval.core.verbs import verb
 from tidyval.dials.parameter_set import ParameterSet
 from tidyval.parsnip.spec import ModelSpec
+from tidyval.random.stream import Stream
 from tidyval.tuning import collect, final_fit, predictions, selection
 from tidyval.tuning.results import TuneResults
 from tidyval.tuning.scales import on_one_scale
 from tidyval.tuning.sets import WorkflowSet
 from tidyval.tuning.summaries import choose_metric, loss
+from tidyval.verbs.decorator import verb
 from tidyval.workflows import extractors
 from tidyval.workflows.bundle import Preprocessor, Workflow
 

@@ -10,16 +10,16 @@ from typing import Any, TypeAlias, TypeVar
 
 from tidyval.core.arguments import check_choice, check_flag
 from tidyval.core.errors import ArgumentError, TidyvalError, alternatives, listing, warn
-from tidyval.core.methods import WorkflowSetVerbs
-from tidyval.core.random.stream import Stream, seed_or_drawn, use_stream
-from tidyval.core.record import frozen
-from tidyval.core.verbs import verb
+from tidyval.core.frozen import frozen
 from tidyval.parsnip.spec import ModelSpec
+from tidyval.random.stream import Stream, seed_or_drawn, use_stream
 from tidyval.tuning.annealing import tune_sim_anneal
 from tidyval.tuning.bayes import tune_bayes
 from tidyval.tuning.grid import fit_resamples, tune_grid
 from tidyval.tuning.racing import tune_race_anova
 from tidyval.tuning.results import TuneResults
+from tidyval.verbs.decorator import verb
+from tidyval.verbs.methods import WorkflowSetVerbs
 from tidyval.workflows.building import add_case_weights, workflow
 from tidyval.workflows.bundle import Preprocessor, Workflow
 

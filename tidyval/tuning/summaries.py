@@ -6,7 +6,7 @@ import numpy as np
 
 from tidyval.core.arrays import Bools, Floats, Ints
 from tidyval.core.errors import ArgumentError, DataError, alternatives, warn
-from tidyval.core.sums import precise_mean
+from tidyval.numerics.sums import precise_mean
 from tidyval.tuning.results import TuneResults
 from tidyval.yardstick.metric import Metric
 

@@ -4,12 +4,12 @@ import sys
 import threading
 from collections.abc import Callable, Generator, Sequence
 from contextlib import suppress
-from contextvars import ContextVar
 from functools import partial
 from time import perf_counter
 from typing import Any, TypeVar
 
-from tidyval.core.threads import available_threads, limit_blas, limit_threads
+from tidyval.core.context import Context, changed_context, current_context, in_context
+from tidyval.core.threads import available_threads, limit_blas
 
 Shared = TypeVar("Shared")
 Item = TypeVar("Item")
@@ -18,20 +18,19 @@ Result = TypeVar("Result")
 # A task of fewer seconds is mostly Python, and threads would only contend for the interpreter.
 _WORTH_THREADS = 0.01
 
-_stop: ContextVar[threading.Event | None] = ContextVar("stop_request", default=None)
 # In another process: the shared argument of the latest run, under that run's token.
 _unpacked: dict[str, Any] = {}
 
 
 def stop_requested() -> bool:
     """Whether the caller has gone, so that a task on a thread may give up."""
-    stop = _stop.get()
+    stop = current_context().stop
     return stop is not None and stop.is_set()
 
 
 def _configured() -> tuple[Any, int]:
     """The backend that `joblib.parallel_config` names, if it has other processes, and its size."""
-    if "joblib" not in sys.modules or _stop.get() is not None:
+    if "joblib" not in sys.modules or current_context().stop is not None:
         return None, available_threads()
     from joblib.parallel import get_active_backend
 
@@ -73,19 +72,10 @@ def run_tasks(
             yield from _on_threads(workers, partial(function, shared), items[done:])
             return
         start = perf_counter()
-        with limit_threads(workers):
+        with changed_context(threads=workers):
             result = function(shared, item)
         heavy = perf_counter() - start > _WORTH_THREADS
         yield result
-
-
-def _as_worker(task: Callable[[], Result], stop: threading.Event, threads: int = 1) -> Result:
-    token = _stop.set(stop)
-    try:
-        with limit_threads(threads):
-            return task()
-    finally:
-        _stop.reset(token)
 
 
 def _on_threads(
@@ -98,10 +88,11 @@ def _on_threads(
     stop, pool = threading.Event(), ThreadPoolExecutor(workers, "tidyval")
     finished: SimpleQueue[Future[Result]] = SimpleQueue()
     each = max(workers // len(items), 1)
+    context = current_context()._replace(stop=stop, threads=each)
     try:
         with limit_blas(each):
             for item in items:
-                task = pool.submit(_as_worker, partial(function, item), stop, each)
+                task = pool.submit(in_context, partial(function, item), context)
                 task.add_done_callback(finished.put)
             remaining = len(items)
             while remaining:
@@ -144,4 +135,4 @@ def _from_parcel(token: str, parcel: Any, item: object) -> Any:
         _unpacked.clear()
         contents = _unpacked[token] = pickle.loads(parcel)
     function, shared = contents
-    return _as_worker(partial(function, shared, item), threading.Event())
+    return in_context(partial(function, shared, item), Context(threads=1, stop=threading.Event()))

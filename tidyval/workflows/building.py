@@ -4,12 +4,12 @@ from dataclasses import replace
 from typing import Any
 
 from tidyval.core.errors import ArgumentError, warn
-from tidyval.core.formula import parse_formula
-from tidyval.core.selectors import Selection
-from tidyval.core.verbs import verb
 from tidyval.parsnip.spec import ModelSpec
 from tidyval.postprocess.specification import Tailor
 from tidyval.recipes.specification import Recipe
+from tidyval.rlang.formula import parse_formula
+from tidyval.verbs.decorator import verb
+from tidyval.verbs.selectors import Selection
 from tidyval.workflows.bundle import Preprocessor, Workflow
 from tidyval.workflows.variables import Variables
 

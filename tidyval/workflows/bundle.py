@@ -6,13 +6,13 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from tidyval.core.errors import ArgumentError, listing
-from tidyval.core.methods import WorkflowVerbs
-from tidyval.core.placeholders import Tunable
-from tidyval.core.record import frozen
+from tidyval.core.frozen import frozen
 from tidyval.parsnip.spec import ModelSpec
 from tidyval.parsnip.training import ModelFit
 from tidyval.postprocess.specification import Tailor
 from tidyval.recipes.specification import Recipe
+from tidyval.verbs.methods import WorkflowVerbs
+from tidyval.verbs.placeholders import Tunable
 from tidyval.workflows.variables import Variables
 
 if TYPE_CHECKING:

@@ -15,14 +15,15 @@ from sklearn.utils.validation import check_is_fitted
 from tidyval.core.arguments import check_whole
 from tidyval.core.errors import ArgumentError, DataError, alternatives, listing
 from tidyval.core.factors import as_factor, as_labels, codes, levels_of
-from tidyval.core.formula import parse_formula
-from tidyval.core.frames import TRUE_ORDERS, as_column, pick, to_floats
+from tidyval.core.frames import pick, to_floats
+from tidyval.core.intake import TRUE_ORDERS, as_column
 from tidyval.core.pandas_frames import to_pandas
-from tidyval.core.random.stream import LARGEST_SEED, Stream, use_stream
-from tidyval.core.syntax.walk import symbols
 from tidyval.parsnip.fitting import matrix_as_frame
 from tidyval.parsnip.spec import set_args
+from tidyval.random.stream import LARGEST_SEED, Stream, use_stream
 from tidyval.recipes.specification import Recipe
+from tidyval.rlang.formula import parse_formula
+from tidyval.rlang.syntax.walk import symbols
 from tidyval.workflows.bundle import Preprocessor, Workflow
 from tidyval.workflows.fitting import fit, predict
 

@@ -2,7 +2,6 @@
 
 from tidyval.core.arguments import check_flag
 from tidyval.core.errors import ArgumentError
-from tidyval.core.verbs import verb
 from tidyval.dials.defaults import default_parameter
 from tidyval.dials.parameter import Parameter
 from tidyval.dials.parameter_set import ParameterSet
@@ -12,6 +11,7 @@ from tidyval.parsnip.spec import ModelSpec
 from tidyval.parsnip.training import ModelFit
 from tidyval.postprocess.specification import Tailor
 from tidyval.recipes.specification import Recipe
+from tidyval.verbs.decorator import verb
 from tidyval.workflows.bundle import Preprocessor, Workflow
 
 

@@ -5,17 +5,18 @@ from typing import Any, Literal
 
 import polars as pl
 
-from tidyval.core import generics
 from tidyval.core.arguments import check_choice, check_flag
 from tidyval.core.arrays import Predictions
 from tidyval.core.errors import ArgumentError, listing, warn
-from tidyval.core.frames import Data, as_frame, frame_of, from_floats, to_floats
-from tidyval.core.placeholders import check_tuned
-from tidyval.core.random.stream import current_stream
-from tidyval.core.verbs import verb
+from tidyval.core.frames import frame_of, from_floats, to_floats
+from tidyval.core.intake import Data, as_frame
 from tidyval.parsnip.prediction import augmented, prediction_columns
 from tidyval.parsnip.training import fit_training, predict_arrays
+from tidyval.random.stream import current_stream
 from tidyval.recipes.specification import Recipe
+from tidyval.verbs import generics
+from tidyval.verbs.decorator import verb
+from tidyval.verbs.placeholders import check_tuned
 from tidyval.workflows.bundle import Fitted, Workflow
 from tidyval.workflows.extractors import extract_recipe, extract_tailor
 from tidyval.workflows.molding import check_weights_are_added, mold

@@ -3,9 +3,9 @@
 from typing import Any
 
 from tidyval.core.arguments import check_whole
-from tidyval.core.random.stream import LARGEST_SEED, drawn_random_state
-from tidyval.core.verbs import verb
+from tidyval.random.stream import LARGEST_SEED, drawn_random_state
 from tidyval.recipes.specification import Recipe
+from tidyval.verbs.decorator import verb
 from tidyval.workflows.bundle import Workflow
 
 

@@ -6,14 +6,14 @@ import polars as pl
 
 from tidyval.core.arrays import Floats, Predictors
 from tidyval.core.errors import ArgumentError, DataError, listing
-from tidyval.core.formula import Design, parse_formula
 from tidyval.core.frames import check_rows, get_column, pick
-from tidyval.core.record import frozen
-from tidyval.core.selectors import Columns, resolve
+from tidyval.core.frozen import frozen
 from tidyval.core.weights import warn_of_unused_weights, weights_columns, weights_kind
 from tidyval.parsnip.encoder import Encoder, predictors_frame
 from tidyval.parsnip.training import Training, prepare_formula, prepare_xy
 from tidyval.recipes.specification import Recipe
+from tidyval.rlang.formula import Design, parse_formula
+from tidyval.verbs.selectors import Selectable, resolve
 from tidyval.workflows.bundle import Workflow
 from tidyval.workflows.variables import Variables
 
@@ -124,9 +124,9 @@ def mold(workflow: Workflow, data: pl.DataFrame, cache: Cache = None) -> tuple[M
             )
         weights = _weights(workflow, data)
     elif isinstance(preprocessor, Variables):
-        outcome = _one_outcome(resolve(preprocessor.outcomes, Columns(data)), "`outcomes` picks")
+        outcome = _one_outcome(resolve(preprocessor.outcomes, Selectable(data)), "`outcomes` picks")
         others = pick(data, (name for name in data.columns if name != outcome))
-        predictors = resolve(preprocessor.predictors, Columns(others))
+        predictors = resolve(preprocessor.predictors, Selectable(others))
     elif workflow.model_formula is None:
         training = prepare_formula(spec, preprocessor, data, weights, route="xy")
         return Mold(training.encoder, training.target.name), training

@@ -1,9 +1,9 @@
 """The preprocessor that only picks columns."""
 
-from tidyval.core.methods import VariablesVerbs
-from tidyval.core.record import frozen
-from tidyval.core.selectors import Selection
-from tidyval.core.verbs import verb
+from tidyval.core.frozen import frozen
+from tidyval.verbs.decorator import verb
+from tidyval.verbs.methods import VariablesVerbs
+from tidyval.verbs.selectors import Selection
 
 
 @frozen

@@ -10,8 +10,8 @@ import polars as pl
 from tidyval.core.arrays import Floats
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import listing, warn
-from tidyval.core.frames import Data, Vector
-from tidyval.core.selectors import Selection
+from tidyval.core.intake import Data, Vector
+from tidyval.verbs.selectors import Selection
 from tidyval.yardstick.cases import Cases, EventLevel
 from tidyval.yardstick.columns import By, Probabilities
 from tidyval.yardstick.counts import average, tally

@@ -11,18 +11,10 @@ from tidyval.core.collation import sort_strings
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, DataError, listing, warn
 from tidyval.core.factors import as_classes, codes, is_nominal, levels_of, other_spellings
-from tidyval.core.frames import (
-    Data,
-    Vector,
-    as_column,
-    as_frame,
-    check_not_numbers_as_text,
-    get_column,
-    is_frame,
-    to_floats,
-)
-from tidyval.core.selectors import Columns, Selection, resolve
+from tidyval.core.frames import check_not_numbers_as_text, get_column, to_floats
+from tidyval.core.intake import Data, Vector, as_column, as_frame, is_frame
 from tidyval.core.weights import to_weights
+from tidyval.verbs.selectors import Selectable, Selection, resolve
 from tidyval.yardstick.cases import BOUND_BY_NAME, Cases, event_code
 from tidyval.yardstick.metric import Kind
 
@@ -31,7 +23,7 @@ Probabilities: TypeAlias = "Vector | Data"
 
 
 def select(frame: pl.DataFrame, selection: Selection) -> list[pl.Series]:
-    return [frame.get_column(name) for name in resolve(selection, Columns(frame))]
+    return [frame.get_column(name) for name in resolve(selection, Selectable(frame))]
 
 
 def weights_column(frame: pl.DataFrame, name: str | None) -> pl.Series | None:

@@ -9,12 +9,13 @@ import polars as pl
 
 from tidyval.core.arrays import Floats
 from tidyval.core.errors import ArgumentError, DataError
-from tidyval.core.frames import Data, as_frame, get_column
-from tidyval.core.methods import ConfMatVerbs
+from tidyval.core.frames import get_column
+from tidyval.core.frozen import frozen
+from tidyval.core.intake import Data, as_frame
 from tidyval.core.printing import table_lines
-from tidyval.core.record import frozen
-from tidyval.core.selectors import Selection
-from tidyval.core.verbs import verb
+from tidyval.verbs.decorator import verb
+from tidyval.verbs.methods import ConfMatVerbs
+from tidyval.verbs.selectors import Selection
 from tidyval.yardstick.agreement import accuracy, kap, mcc
 from tidyval.yardstick.cases import Cases, EventLevel, event_code
 from tidyval.yardstick.columns import By, read_cases, select, weights_column

@@ -9,7 +9,7 @@ from tidyval.core.arguments import check_flag
 from tidyval.core.arrays import Floats
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import warn
-from tidyval.core.frames import Data, Vector
+from tidyval.core.intake import Data, Vector
 from tidyval.yardstick.cases import Cases
 from tidyval.yardstick.columns import By
 from tidyval.yardstick.evaluate import on_frame, on_vectors

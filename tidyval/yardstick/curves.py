@@ -9,9 +9,10 @@ import polars as pl
 from tidyval.core.arguments import check_flag
 from tidyval.core.arrays import Floats
 from tidyval.core.errors import DataError, warn
-from tidyval.core.frames import Data, as_frame, from_floats, get_column
-from tidyval.core.selectors import Selection
-from tidyval.core.verbs import verb
+from tidyval.core.frames import from_floats, get_column
+from tidyval.core.intake import Data, as_frame
+from tidyval.verbs.decorator import verb
+from tidyval.verbs.selectors import Selection
 from tidyval.yardstick.cases import Cases, EventLevel
 from tidyval.yardstick.columns import By, read_cases, select, weights_column
 from tidyval.yardstick.groups import split_rows, with_keys

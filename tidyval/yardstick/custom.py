@@ -15,10 +15,10 @@ from tidyval.core.arguments import check_choice, check_number
 from tidyval.core.arrays import Floats
 from tidyval.core.errors import ArgumentError
 from tidyval.core.factors import from_codes
-from tidyval.core.frames import Data
-from tidyval.core.record import frozen
-from tidyval.core.selectors import Selection
-from tidyval.core.verbs import verb
+from tidyval.core.frozen import frozen
+from tidyval.core.intake import Data
+from tidyval.verbs.decorator import verb
+from tidyval.verbs.selectors import Selection
 from tidyval.yardstick.cases import Cases
 from tidyval.yardstick.columns import By
 from tidyval.yardstick.evaluate import check_arguments, estimates_by_kind, on_frame, recorded_call

@@ -3,9 +3,10 @@
 import polars as pl
 
 from tidyval.core.errors import ArgumentError
-from tidyval.core.frames import Data, as_frame, get_column
-from tidyval.core.selectors import Selection
-from tidyval.core.verbs import verb
+from tidyval.core.frames import get_column
+from tidyval.core.intake import Data, as_frame
+from tidyval.verbs.decorator import verb
+from tidyval.verbs.selectors import Selection
 from tidyval.yardstick.agreement import accuracy, kap
 from tidyval.yardstick.areas import roc_auc
 from tidyval.yardstick.columns import By

@@ -3,7 +3,7 @@
 import polars as pl
 
 from tidyval.core.arrays import Floats
-from tidyval.core.frames import Data, Vector
+from tidyval.core.intake import Data, Vector
 from tidyval.yardstick.averaging import AVERAGINGS, per_class
 from tidyval.yardstick.cases import EventLevel
 from tidyval.yardstick.columns import By

@@ -10,9 +10,10 @@ import polars as pl
 
 from tidyval.core.corrections import collect_corrections
 from tidyval.core.errors import ArgumentError, collect_warnings, listing, warn
-from tidyval.core.frames import Data, Vector, as_column, as_frame, get_column
-from tidyval.core.record import Call, Recorded, snapshot, with_record
-from tidyval.core.selectors import Selection
+from tidyval.core.frames import get_column
+from tidyval.core.intake import Data, Vector, as_column, as_frame
+from tidyval.verbs.record import Call, Recorded, snapshot, with_record
+from tidyval.verbs.selectors import Selection
 from tidyval.yardstick.cases import Cases
 from tidyval.yardstick.columns import By, probability_columns, read_cases, select, weights_column
 from tidyval.yardstick.groups import split_rows, with_keys

@@ -12,8 +12,9 @@ from tidyval.core.arguments import check_choice
 from tidyval.core.arrays import Floats
 from tidyval.core.errors import ArgumentError
 from tidyval.core.frames import to_floats
-from tidyval.core.record import Call, Recorded, frozen, with_record
-from tidyval.core.verbs import verb
+from tidyval.core.frozen import frozen
+from tidyval.verbs.decorator import verb
+from tidyval.verbs.record import Call, Recorded, with_record
 from tidyval.yardstick.cases import Cases
 from tidyval.yardstick.custom import MetricFunction, derived, one_number
 from tidyval.yardstick.detection import sens, spec

@@ -10,9 +10,10 @@ from tidyval.core.arguments import check_choice, check_flag
 from tidyval.core.arrays import Floats, Ints
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, warn
-from tidyval.core.r_form import RForm
-from tidyval.core.record import Recorded, frozen
-from tidyval.core.verbs import Function, verb
+from tidyval.core.frozen import frozen
+from tidyval.verbs.decorator import Function, verb
+from tidyval.verbs.r_form import RForm
+from tidyval.verbs.record import Recorded
 from tidyval.yardstick.cases import BLOCK, BOUND_BY_NAME, Cases, event_code
 
 Kind: TypeAlias = Literal["class", "prob", "numeric"]

@@ -10,8 +10,9 @@ from tidyval.core.arrays import Floats, Ints
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, DataError, listing, warn
 from tidyval.core.factors import LOGICAL_LEVELS, as_labels
-from tidyval.core.frames import Data, Vector, as_frame, to_floats
-from tidyval.core.selectors import Selection
+from tidyval.core.frames import to_floats
+from tidyval.core.intake import Data, Vector, as_frame
+from tidyval.verbs.selectors import Selection
 from tidyval.yardstick.cases import Cases, EventLevel
 from tidyval.yardstick.columns import By, Probabilities
 from tidyval.yardstick.evaluate import on_frame, on_vectors

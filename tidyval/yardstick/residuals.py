@@ -8,7 +8,7 @@ import polars as pl
 from tidyval.core.arguments import check_number
 from tidyval.core.arrays import Floats
 from tidyval.core.errors import DataError, warn
-from tidyval.core.frames import Data, Vector
+from tidyval.core.intake import Data, Vector
 from tidyval.yardstick.cases import Cases
 from tidyval.yardstick.columns import By
 from tidyval.yardstick.evaluate import on_frame, on_vectors

@@ -10,10 +10,11 @@ from tidyval.core.arguments import check_choice
 from tidyval.core.arrays import Floats, Outcome, Predictions
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, DataError, listing
-from tidyval.core.frames import Data
-from tidyval.core.record import Recorded, frozen
-from tidyval.core.selectors import Selection
-from tidyval.core.verbs import verb
+from tidyval.core.frozen import frozen
+from tidyval.core.intake import Data
+from tidyval.verbs.decorator import verb
+from tidyval.verbs.record import Recorded
+from tidyval.verbs.selectors import Selection
 from tidyval.yardstick.averaging import AVERAGINGS
 from tidyval.yardstick.cases import Cases, EventLevel, event_code
 from tidyval.yardstick.columns import By, check_levels

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 import tidyval
 import tidyval.caret
-from tidyval.core.verbs import VERBS
 from tidyval.translator.library import is_generic
+from tidyval.verbs.decorator import VERBS
 
 FOLDER = Path(__file__).parent
 ROOT = FOLDER.parent.parent

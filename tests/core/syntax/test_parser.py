@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tidyval.core.syntax.nodes import Apply, Argument, Constant, RSyntaxError, Symbol
-from tidyval.core.syntax.parser import (
+from tidyval.rlang.syntax.nodes import Apply, Argument, Constant, RSyntaxError, Symbol
+from tidyval.rlang.syntax.parser import (
     MAX_CHARACTERS,
     MAX_NESTING,
     PRECEDENCE,

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 import tidyval as tv
-from tidyval.core.random.stream import Stream
+from tidyval.random.stream import Stream
 
 
 class Problem(NamedTuple):

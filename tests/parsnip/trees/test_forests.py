@@ -4,8 +4,8 @@ import pytest
 
 import tidyval as tv
 from tests.parsnip.trees.problems import gap_ratio, problem
+from tidyval.core.context import changed_context
 from tidyval.core.errors import ArgumentError, DataError, TidyvalWarning
-from tidyval.core.threads import limit_threads
 from tidyval.testing import assert_same_as_r, r_answer
 
 PROBLEMS = [
@@ -214,7 +214,7 @@ def test_threads_change_nothing():
     spec = tv.rand_forest("classification", trees=60).set_engine("ranger", seed=1)
     results = []
     for threads in (1, 3):
-        with limit_threads(threads):
+        with changed_context(threads=threads):
             results.append(spec.fit("Status ~ .", data).predict(data, "prob"))
     assert results[0].equals(results[1])
     assert not results[0].equals(

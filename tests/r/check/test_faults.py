@@ -6,9 +6,9 @@ import polars as pl
 import pytest
 
 import tidyval as tv
-from tidyval.core.random.stream import Stream
 from tidyval.parsnip.engines.glmnet.fitted import GlmnetFit
 from tidyval.r.check.judge import compare_with_r
+from tidyval.random.stream import Stream
 from tidyval.recipes.steps.impute import ImputeMedian
 from tidyval.testing.assertions import _ask
 from tidyval.yardstick.metric import METRICS

@@ -5,11 +5,11 @@ import polars as pl
 import pytest
 
 import tidyval as tv
-from tidyval.core.random.stream import current_stream
-from tidyval.core.record import record_of, with_record
 from tidyval.r.check.judge import compare_with_r
+from tidyval.random.stream import current_stream
 from tidyval.testing import assert_r_parity
 from tidyval.testing.assertions import _ask
+from tidyval.verbs.record import record_of, with_record
 
 CARS = tv.data("mtcars").select("mpg", "wt", "hp", "am")
 GEARS = CARS.with_columns(am=pl.when(pl.col("am") == 1).then(pl.lit("yes")).otherwise(pl.lit("no")))

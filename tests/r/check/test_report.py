@@ -4,10 +4,10 @@ import polars as pl
 import pytest
 
 import tidyval as tv
-from tidyval.core.record import record_of, with_record
 from tidyval.r.check.judge import compare_with_r
 from tidyval.testing import assert_r_parity
 from tidyval.testing.assertions import _ask
+from tidyval.verbs.record import record_of, with_record
 
 NAME = '<script>alert("x")</script>\x1b[2J'
 

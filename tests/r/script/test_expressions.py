@@ -4,10 +4,10 @@ import polars as pl
 import polars.selectors as cs
 import pytest
 
-from tidyval.core.syntax.deparse import deparse
 from tidyval.r import NoRFormError
 from tidyval.r.script.expressions import expression, selection
 from tidyval.r.script.literals import apply, apply_to
+from tidyval.rlang.syntax.deparse import deparse
 from tidyval.testing import assert_same_as_r
 
 FRAME = pl.DataFrame(

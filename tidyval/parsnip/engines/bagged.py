@@ -9,15 +9,15 @@ import polars as pl
 
 from tidyval.core.arguments import check_number, check_whole
 from tidyval.core.arrays import Floats, Predictions, Predictors
-from tidyval.core.cart.layout import MOST_TREES
 from tidyval.core.errors import ArgumentError
-from tidyval.core.record import frozen
+from tidyval.core.frozen import frozen
+from tidyval.numerics.cart.layout import MOST_TREES
 from tidyval.parsnip.engine import Arguments, Engine, EngineFit, Task
 from tidyval.parsnip.engines.rpart import importance_frame, rpart_arrays
 from tidyval.parsnip.engines.tree_arguments import MAX_DEPTH, rpart_rules
 
 if TYPE_CHECKING:
-    from tidyval.core.cart.bagging import Bag
+    from tidyval.numerics.cart.bagging import Bag
 
 
 @frozen
@@ -66,7 +66,7 @@ class BaggedRpart(Engine):
     parity = "statistical"
 
     def fit(self, task: Task, arguments: Arguments) -> BaggedFit:
-        from tidyval.core.cart.bagging import Bag
+        from tidyval.numerics.cart.bagging import Bag
 
         times = check_whole(arguments["times"], "times", 1, MOST_TREES)
         rules = rpart_rules(arguments, len(task.y.values))

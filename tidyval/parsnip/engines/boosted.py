@@ -10,15 +10,15 @@ import polars as pl
 
 from tidyval.core.arguments import check_choice, check_flag, check_number, check_whole
 from tidyval.core.arrays import Floats, Outcome, Predictions, Predictors
-from tidyval.core.cart.layout import MOST_TREES
 from tidyval.core.corrections import note_correction, note_tie
 from tidyval.core.errors import ArgumentError, DataError, FitError, import_extra, warn
-from tidyval.core.random.stream import current_stream, seed_or_drawn
-from tidyval.core.record import frozen
+from tidyval.core.frozen import frozen
+from tidyval.numerics.cart.layout import MOST_TREES
 from tidyval.parsnip.encoder import named
 from tidyval.parsnip.engine import Arguments, Engine, EngineFit, Task
 from tidyval.parsnip.engines.rpart import importance_frame
 from tidyval.parsnip.engines.tree_arguments import thread_count
+from tidyval.random.stream import current_stream, seed_or_drawn
 
 _LARGEST = float(np.finfo(np.float32).max)
 _LARGEST_INTEGER = 2**31 - 1

@@ -6,8 +6,8 @@ from itertools import compress
 import numpy as np
 
 from tidyval.core.arrays import Floats, Ints
-from tidyval.core.contrasts import Contrast
 from tidyval.core.errors import DataError, listing
+from tidyval.rlang.formula.contrasts import Contrast
 
 
 def level_numbers(contrast: Contrast, columns: Floats) -> Ints:

@@ -13,9 +13,7 @@ from tidyval.core.arguments import check_number, check_whole
 from tidyval.core.arrays import Floats, Predictions, Predictors, check_cells
 from tidyval.core.errors import FitError, warn
 from tidyval.core.frames import from_floats
-from tidyval.core.methods import DescentFitVerbs
-from tidyval.core.random.stream import current_stream
-from tidyval.core.record import frozen
+from tidyval.core.frozen import frozen
 from tidyval.parsnip.engine import Arguments, Engine, EngineFit, Task
 from tidyval.parsnip.engines.irls import combine
 from tidyval.parsnip.engines.linear_fit import (
@@ -23,6 +21,8 @@ from tidyval.parsnip.engines.linear_fit import (
     model_matrix,
     model_terms,
 )
+from tidyval.random.stream import current_stream
+from tidyval.verbs.methods import DescentFitVerbs
 
 _MOST_EPOCHS = 10_000_000
 
@@ -76,11 +76,11 @@ class DescentFit(DescentFitVerbs, EngineFit):
         )
 
 
-class _Problem:
+class _QuadraticLoss:
     """The loss as a quadratic about its minimum, which makes it cheap whatever the rows."""
 
     def __init__(self, task: Task) -> None:
-        from tidyval.core.least_squares import LeastSquares
+        from tidyval.numerics.least_squares import LeastSquares
 
         x, y, rows = task.x.values, task.y.values, len(task.y.values)
         self.weights = np.ones(rows) if task.weights is None else task.weights / task.weights.mean()
@@ -104,7 +104,7 @@ class _Problem:
 
 def _descend(
     task: Task,
-    problem: _Problem,
+    problem: _QuadraticLoss,
     arguments: Arguments,
     method: str,
     epoch: Callable[[int, Floats], None],
@@ -153,7 +153,7 @@ class GradientDescent(_Descent):
 
     def fit(self, task: Task, arguments: Arguments) -> DescentFit:
         rate = check_number(arguments["learn_rate"], "learn_rate", 0, exclusive=True)
-        problem = _Problem(task)
+        problem = _QuadraticLoss(task)
 
         def epoch(done: int, coefficients: Floats) -> None:
             coefficients -= rate * (problem.root @ (coefficients - problem.best)) @ problem.root
@@ -174,7 +174,7 @@ class StochasticDescent(_Descent):
         rate = check_number(arguments["learn_rate"], "learn_rate", 0, exclusive=True)
         decay, y = check_number(arguments["decay"], "decay", 0, 1), task.y.values.copy()
         size = min(check_whole(arguments["batch_size"], "batch_size"), len(y))
-        problem, design = _Problem(task), model_matrix(task.x, task.intercept).copy(order="C")
+        problem, design = _QuadraticLoss(task), model_matrix(task.x, task.intercept).copy(order="C")
         steps = np.arange(1, -(-len(y) // size) + 1)
 
         def epoch(done: int, coefficients: Floats) -> None:

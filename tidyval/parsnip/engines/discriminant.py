@@ -11,11 +11,11 @@ from tidyval.core.arguments import check_number
 from tidyval.core.arrays import Floats, Ints, Predictions, Predictors, check_cells
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import DataError, FitError, listing, warn
-from tidyval.core.random.stream import current_stream
-from tidyval.core.record import frozen
+from tidyval.core.frozen import frozen
 from tidyval.parsnip.engine import Arguments, Engine, EngineFit, Task
 from tidyval.parsnip.engines.classes import class_priors, class_rows, most_probable, softmax
 from tidyval.parsnip.engines.columns import variances
+from tidyval.random.stream import current_stream
 
 _RANK_TOLERANCE = 1e-7
 _FOLDS = 10
@@ -88,7 +88,7 @@ class Lda(Engine):
     omits_missing = True
 
     def fit(self, task: Task, arguments: Arguments) -> LdaFit:
-        from tidyval.core.least_squares import upper_triangle
+        from tidyval.numerics.least_squares import upper_triangle
 
         tol = check_number(arguments["tol"], "tol", 0, 1, exclusive=True)
         classes, groups = _centred(task, arguments["prior"])
@@ -154,7 +154,7 @@ class Qda(Engine):
     omits_missing = True
 
     def fit(self, task: Task, arguments: Arguments) -> QuadraticFit:
-        from tidyval.core.least_squares import upper_triangle
+        from tidyval.numerics.least_squares import upper_triangle
 
         classes, groups = _centred(task, arguments["prior"])
         remedy, roots = "Use fewer predictors, or discrim_regularized().", []

@@ -8,16 +8,16 @@ import numpy as np
 import polars as pl
 
 from tidyval.core.arrays import Floats, Ints, Predictions, Predictors
-from tidyval.core.cart.layout import Rules
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError
-from tidyval.core.random.stream import current_stream
-from tidyval.core.record import frozen
+from tidyval.core.frozen import frozen
+from tidyval.numerics.cart.layout import Rules
 from tidyval.parsnip.engine import Arguments, EngineFit
 from tidyval.parsnip.engines.tree_arguments import thread_count
+from tidyval.random.stream import current_stream
 
 if TYPE_CHECKING:
-    from tidyval.core.cart.forest import Forest
+    from tidyval.numerics.cart.forest import Forest
 
 RANGER_SEEDS = 10**5
 MISSING_VALUES = "missing values in a forest"

@@ -10,10 +10,9 @@ from numpy.typing import NDArray
 
 from tidyval.core.arguments import check_choice, check_flag, check_number, check_whole
 from tidyval.core.arrays import MAX_CELLS, Floats, Ints, Outcome
-from tidyval.core.cart.layout import MOST_TREES, Rules
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError
-from tidyval.core.random.stream import seed_or_drawn
+from tidyval.numerics.cart.layout import MOST_TREES, Rules
 from tidyval.parsnip.engine import Arguments, Engine, Task
 from tidyval.parsnip.engines.forest_fit import (
     MISSING_VALUES,
@@ -23,9 +22,10 @@ from tidyval.parsnip.engines.forest_fit import (
     recoded,
 )
 from tidyval.parsnip.engines.tree_arguments import at_most, thread_count
+from tidyval.random.stream import seed_or_drawn
 
 if TYPE_CHECKING:
-    from tidyval.core.cart.forest import Forest
+    from tidyval.numerics.cart.forest import Forest
 
 _UNLIMITED = 2**31 - 1
 _MOST_ATTEMPTS = 30
@@ -177,9 +177,9 @@ def _grow(
     threads: int | None,
     attempts: int = 1,
 ) -> "Forest":
-    from tidyval.core.cart.forest import Forest, Sampling
-    from tidyval.core.cart.inputs import target_of
-    from tidyval.core.cart.tally import ranked
+    from tidyval.numerics.cart.forest import Forest, Sampling
+    from tidyval.numerics.cart.tally import ranked
+    from tidyval.outcomes.tree_inputs import target_of
 
     trees, x = check_whole(arguments["trees"], "trees", 1, MOST_TREES), task.x
     if task.route == "formula" and any(block.width > 1 for block in task.blocks):

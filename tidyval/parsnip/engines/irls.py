@@ -9,7 +9,7 @@ from tidyval.core.errors import FitError
 from tidyval.parsnip.families import LINKS, Family
 
 if TYPE_CHECKING:
-    from tidyval.core.least_squares import Solution
+    from tidyval.numerics.least_squares import Solution
 
 _MOST_HALVINGS = 25
 
@@ -47,7 +47,7 @@ def reweighted(
     start: Floats | None = None,
 ) -> Scored:
     """Iterate from the linear predictor `start`, or else from the outcome itself."""
-    from tidyval.core.least_squares import LeastSquares
+    from tidyval.numerics.least_squares import LeastSquares
 
     link, distribution = LINKS[family.link], family.distribution
     solver = LeastSquares(x, intercept, min(1e-7, control.epsilon / 1000))

@@ -9,15 +9,15 @@ import numpy as np
 
 from tidyval.core.arguments import check_choice, check_flag, check_number, check_whole
 from tidyval.core.arrays import Floats, Predictions, Predictors
-from tidyval.core.contrasts import Contrast
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, DataError, listing, warn
-from tidyval.core.log_odds import logistic
-from tidyval.core.record import frozen
+from tidyval.core.frozen import frozen
+from tidyval.numerics.log_odds import logistic
 from tidyval.parsnip.engine import Arguments, Engine, EngineFit, Task
 from tidyval.parsnip.engines import svm
 from tidyval.parsnip.engines.classes import class_rows
 from tidyval.parsnip.engines.columns import level_numbers, variances
+from tidyval.rlang.formula.contrasts import Contrast
 
 _COMMON = {"cost": ("C", 1), "margin": ("epsilon", None)}
 _MARGIN = 0.1

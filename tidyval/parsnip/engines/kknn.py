@@ -10,14 +10,14 @@ from numpy.typing import NDArray
 
 from tidyval.core.arguments import check_choice, check_flag, check_number, check_whole
 from tidyval.core.arrays import Floats, Outcome, Predictions, Predictors, stack_predictions
-from tidyval.core.contrasts import Contrast
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, DataError, warn
-from tidyval.core.formula import Indicators
-from tidyval.core.neighbors import NeighborSearch
-from tidyval.core.record import frozen
+from tidyval.core.frozen import frozen
+from tidyval.numerics.neighbors import NeighborSearch
 from tidyval.parsnip.engine import Arguments, Engine, EngineFit, Route, Task
 from tidyval.parsnip.engines.columns import level_numbers, variances
+from tidyval.rlang.formula import Indicators
+from tidyval.rlang.formula.contrasts import Contrast
 
 _NEAR_ZERO = 1e-6
 _SPARE_ROWS = 5

@@ -42,7 +42,7 @@ class Lm(_Unpenalised):
     function = "stats::lm"
 
     def fit(self, task: Task, arguments: Arguments) -> LinearFit:
-        from tidyval.core.least_squares import LeastSquares
+        from tidyval.numerics.least_squares import LeastSquares
 
         y, prior = task.y.values, _prior(task)
         offset = 0.0 if task.x.offset is None else task.x.offset

@@ -8,7 +8,7 @@ import polars as pl
 
 from tidyval.core.arrays import Floats, Predictions
 from tidyval.core.errors import ArgumentError, listing, warn
-from tidyval.core.record import frozen
+from tidyval.core.frozen import frozen
 from tidyval.parsnip.engine import Arguments, EngineFit, Interval, Predictors, Task
 from tidyval.parsnip.engines.irls import Control, Scored, combine
 from tidyval.parsnip.families import LINKS, Family

@@ -12,8 +12,8 @@ from tidyval.core.arguments import check_flag, check_number
 from tidyval.core.arrays import Floats, Predictions, Predictors
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, DataError, listing
+from tidyval.core.frozen import frozen
 from tidyval.core.quantiles import quantiles
-from tidyval.core.record import frozen
 from tidyval.parsnip.engine import Arguments, Engine, EngineFit, Task
 from tidyval.parsnip.engines.classes import class_priors, class_rows, most_probable, softmax
 from tidyval.parsnip.engines.columns import variances
@@ -25,7 +25,7 @@ _LOG_OF_SMALLEST = -745
 _NOISE = 1e-15
 
 
-class Table(NamedTuple):
+class LevelChances(NamedTuple):
     chances: Floats
 
     def log_density(self, values: Floats) -> Floats:
@@ -94,7 +94,7 @@ class NaiveBayesFit(EngineFit):
     """
 
     prior: Floats
-    tables: dict[int, list[Table | Density]]
+    tables: dict[int, list[LevelChances | Density]]
     normals: list[Normals]
 
     def predict(self, x: Predictors, submodels: Sequence[Arguments]) -> Predictions:
@@ -113,7 +113,7 @@ class NaiveBayesFit(EngineFit):
         return most_probable(softmax(scores.T))
 
     def __repr__(self) -> str:
-        factors = sum(isinstance(each[0], Table) for each in self.tables.values())
+        factors = sum(isinstance(each[0], LevelChances) for each in self.tables.values())
         count = len(self.normals[0].means) if self.normals else len(self.tables) - factors
         return (
             f"Naive Bayes with {factors} tables and {count} "
@@ -122,9 +122,9 @@ class NaiveBayesFit(EngineFit):
         )
 
 
-def _table(values: Floats, size: int, laplace: float) -> Table:
+def _table(values: Floats, size: int, laplace: float) -> LevelChances:
     counts = np.bincount(values[~np.isnan(values)].astype(int), minlength=size) + laplace
-    return Table(counts / max(counts.sum(), np.finfo(float).tiny))
+    return LevelChances(counts / max(counts.sum(), np.finfo(float).tiny))
 
 
 def _normals(values: Floats, names: Sequence[str], level: str) -> Normals:
@@ -164,7 +164,7 @@ class NaiveBayes(Engine):
         numbers = [at for at in range(len(task.x.names)) if at not in sizes]
         names, levels = [task.x.names[at] for at in numbers], task.y.levels or ()
         groups = [np.take(task.x.values.T, rows, axis=1) for rows in class_rows(task.y)]
-        tables: dict[int, list[Table | Density]] = {
+        tables: dict[int, list[LevelChances | Density]] = {
             at: [_table(group[at], size, laplace) for group in groups] for at, size in sizes.items()
         }
         normals = [

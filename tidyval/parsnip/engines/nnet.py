@@ -12,13 +12,13 @@ from tidyval.core.arrays import Floats, Predictions, Predictors, check_cells
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, DataError, warn
 from tidyval.core.frames import from_floats
-from tidyval.core.log_odds import logistic
-from tidyval.core.random.draws import runif
-from tidyval.core.record import frozen
+from tidyval.core.frozen import frozen
+from tidyval.numerics.log_odds import logistic
 from tidyval.parsnip.engine import Arguments, Engine, EngineFit, Task
 from tidyval.parsnip.engines.bfgs import Minimum, Objective, minimise
 from tidyval.parsnip.engines.classes import most_probable, softmax
 from tidyval.parsnip.engines.columns import variances
+from tidyval.random.draws import runif
 
 # Throughout, a matrix has one row for each unit and one column for each case.
 _SATURATION = 15

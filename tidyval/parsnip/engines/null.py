@@ -6,10 +6,10 @@ import numpy as np
 import polars as pl
 
 from tidyval.core.arrays import Floats, Predictions, Predictors
-from tidyval.core.formula import Indicators
-from tidyval.core.record import frozen
+from tidyval.core.frozen import frozen
 from tidyval.parsnip.engine import Arguments, Engine, EngineFit, Route, Task
 from tidyval.parsnip.engines.classes import class_priors, most_probable
+from tidyval.rlang.formula import Indicators
 
 
 @frozen

@@ -11,14 +11,11 @@ import polars as pl
 
 from tidyval.core.arguments import check_choice, check_whole
 from tidyval.core.arrays import Floats, Ints, Outcome, Predictions, Predictors
-from tidyval.core.cart.layout import Columns, Rules, Target, blank_notes
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, DataError, listing, warn
-from tidyval.core.generics import dispatch
-from tidyval.core.methods import RpartFitVerbs
-from tidyval.core.random.stream import current_stream
-from tidyval.core.record import frozen
-from tidyval.core.sums import precise_sum
+from tidyval.core.frozen import frozen
+from tidyval.numerics.cart.layout import RankedColumns, Rules, TreeOutcome, blank_notes
+from tidyval.numerics.sums import precise_sum
 from tidyval.parsnip.engine import Arguments, Engine, EngineFit, Task
 from tidyval.parsnip.engines.rpart_text import node_table, printout
 from tidyval.parsnip.engines.tree_arguments import (
@@ -28,9 +25,12 @@ from tidyval.parsnip.engines.tree_arguments import (
     rpart_rules,
 )
 from tidyval.parsnip.training import ModelFit
+from tidyval.random.stream import current_stream
+from tidyval.verbs.generics import dispatch
+from tidyval.verbs.methods import RpartFitVerbs
 
 if TYPE_CHECKING:
-    from tidyval.core.cart.pruned import PrunedTree
+    from tidyval.numerics.cart.pruned import PrunedTree
 
 
 @frozen
@@ -44,7 +44,7 @@ class RpartFit(RpartFitVerbs, EngineFit):
     folds: Ints | None
 
     def predict(self, x: Predictors, submodels: Sequence[Arguments]) -> Predictions:
-        from tidyval.core.cart.tally import by_column
+        from tidyval.numerics.cart.tally import by_column
 
         columns = by_column(x.values)
         widest = self._submodel(Rpart().covering(submodels))
@@ -132,7 +132,7 @@ class Rpart(Engine):
     takes_weights = True
 
     def fit(self, task: Task, arguments: Arguments) -> RpartFit:
-        from tidyval.core.cart.pruned import PrunedTree
+        from tidyval.numerics.cart.pruned import PrunedTree
 
         if arguments["model"] not in (None, True):
             raise ArgumentError("`model` can only be True: a tree always keeps its training rows.")
@@ -168,9 +168,9 @@ class Rpart(Engine):
         }
 
 
-def rpart_arrays(task: Task) -> tuple[Columns, Target]:
+def rpart_arrays(task: Task) -> tuple[RankedColumns, TreeOutcome]:
     """The task's ranked rows, without those in which every predictor is missing."""
-    from tidyval.core.cart.inputs import rpart_columns, target_of
+    from tidyval.outcomes.tree_inputs import rpart_columns, target_of
 
     if "rpart" not in task.cache:
         x, y, weights = task.x, task.y, task.weights
@@ -182,7 +182,7 @@ def rpart_arrays(task: Task) -> tuple[Columns, Target]:
             x, y = x.rows(keep), replace(y, values=y.values[keep])
             weights = None if weights is None else weights[keep]
         task.cache["rpart"] = rpart_columns(x), target_of(y, weights)
-    arrays: tuple[Columns, Target] = task.cache["rpart"]
+    arrays: tuple[RankedColumns, TreeOutcome] = task.cache["rpart"]
     return arrays
 
 
@@ -203,7 +203,7 @@ def _uses_entropy(parms: object, y: Outcome) -> bool:
     return check_choice(parms["split"], "split", ("gini", "information")) == "information"
 
 
-def _check_subsets(x: Predictors, data: Columns, target: Target, rules: Rules) -> None:
+def _check_subsets(x: Predictors, data: RankedColumns, target: TreeOutcome, rules: Rules) -> None:
     large = np.flatnonzero(data.nominal & (np.diff(data.offsets) > rules.exhaustive_levels))
     if target.classes > 2 and len(large):
         raise DataError(

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 import polars as pl
 
-from tidyval.core.cart.layout import HIGH
 from tidyval.core.factors import from_codes
 from tidyval.core.printing import format_numbers
+from tidyval.numerics.cart.layout import HIGH
 
 if TYPE_CHECKING:
     from tidyval.parsnip.engines.rpart import RpartFit

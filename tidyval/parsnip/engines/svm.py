@@ -7,9 +7,9 @@ import numpy as np
 
 from tidyval.core.arrays import Floats, Ints
 from tidyval.core.errors import FitError
-from tidyval.core.log_odds import logistic
 from tidyval.core.quantiles import quantiles
-from tidyval.core.random.stream import current_stream
+from tidyval.numerics.log_odds import logistic
+from tidyval.random.stream import current_stream
 
 _CELLS_AT_ONCE = 2**18
 _MOST_ITERATIONS = 10**7

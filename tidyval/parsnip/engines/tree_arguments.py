@@ -1,9 +1,9 @@
 """Checks of the arguments that trees and forests share."""
 
 from tidyval.core.arguments import check_number, check_whole
-from tidyval.core.cart.layout import Rules
 from tidyval.core.errors import warn
 from tidyval.core.threads import available_threads
+from tidyval.numerics.cart.layout import Rules
 from tidyval.parsnip.engine import Arguments
 
 MAX_DEPTH = 30

@@ -9,7 +9,7 @@ from typing import Any
 
 import polars as pl
 
-from tidyval.core.record import frozen
+from tidyval.core.frozen import frozen
 from tidyval.r.script.statement import Statement
 
 

@@ -7,9 +7,6 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from tidyval.core.names import quote_name
-from tidyval.core.syntax.deparse import deparse
-from tidyval.core.syntax.nodes import Apply, Argument, Node
-from tidyval.core.syntax.parser import parse_expression
 from tidyval.r.check.probes import Probe
 from tidyval.r.script.caret import saving_predictions, shaken
 from tidyval.r.script.controls import with_control
@@ -21,6 +18,9 @@ from tidyval.r.script.source import assignment, one_based
 from tidyval.r.script.statement import Statement
 from tidyval.r.session import Answer
 from tidyval.r.wire import Wire, from_wire, parts_of, to_wire
+from tidyval.rlang.syntax.deparse import deparse
+from tidyval.rlang.syntax.nodes import Apply, Argument, Node
+from tidyval.rlang.syntax.parser import parse_expression
 from tidyval.rsample.rset import Rset
 from tidyval.rsample.split import Split
 from tidyval.tuning.results import TuneResults

@@ -13,8 +13,8 @@ from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 import polars as pl
 
 from tidyval.core.files import write_whole
+from tidyval.core.frozen import frozen
 from tidyval.core.printing import table_lines
-from tidyval.core.record import frozen
 from tidyval.r.script.program import Program
 from tidyval.r.script.source import has_small_data, source_of
 

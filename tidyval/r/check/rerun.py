@@ -6,9 +6,9 @@ from typing import Any
 
 from tidyval.core.corrections import collect_corrections
 from tidyval.core.errors import collect_warnings
-from tidyval.core.random.stream import Position, Stream, use_stream
-from tidyval.core.record import Call, record_of
 from tidyval.r.script.arguments import function_of
+from tidyval.random.stream import Position, Stream, use_stream
+from tidyval.verbs.record import Call, record_of
 
 PROBE_START = Position(1, 0)
 _CHUNK = 1 << 20

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any, Literal, TypeAlias
 
-from tidyval.core.r_form import Role
-from tidyval.core.record import Call
-from tidyval.core.verbs import VERBS
+from tidyval.verbs.decorator import VERBS
+from tidyval.verbs.r_form import Role
+from tidyval.verbs.record import Call
 
 Meaning: TypeAlias = Role | Literal["value"]
 

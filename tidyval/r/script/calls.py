@@ -9,10 +9,6 @@ import numpy as np
 import polars as pl
 
 from tidyval.core.errors import TidyvalError
-from tidyval.core.record import Call, Recorded, record_of
-from tidyval.core.syntax.nodes import Apply, Constant, Node, Symbol
-from tidyval.core.syntax.parser import parse_expression
-from tidyval.core.verbs import VERBS
 from tidyval.r.script import expressions
 from tidyval.r.script.arguments import Given, Meaning, arguments_of
 from tidyval.r.script.caret import as_caret_takes_them
@@ -37,6 +33,10 @@ from tidyval.r.script.literals import (
 )
 from tidyval.r.script.outcomes import needs_event_level
 from tidyval.r.wire import MAX_NESTING
+from tidyval.rlang.syntax.nodes import Apply, Constant, Node, Symbol
+from tidyval.rlang.syntax.parser import parse_expression
+from tidyval.verbs.decorator import VERBS
+from tidyval.verbs.record import Call, Recorded, record_of
 
 Refer = Callable[[Recorded | pl.DataFrame], Node]
 """The code that stands for an object or a frame."""

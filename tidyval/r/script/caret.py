@@ -9,15 +9,15 @@ import polars as pl
 from tidyval.caret.candidates import given_grid
 from tidyval.caret.inputs import as_outcome
 from tidyval.caret.result import Train
-from tidyval.core.frames import as_column
-from tidyval.core.record import Call
-from tidyval.core.syntax.deparse import deparse
-from tidyval.core.syntax.nodes import Apply, Argument, Node, Symbol
-from tidyval.core.syntax.parser import parse_expression
+from tidyval.core.intake import as_column
 from tidyval.parsnip.fitting import matrix_as_frame
 from tidyval.r.script.arguments import Given
 from tidyval.r.script.dialect import Vector, Wrapped
 from tidyval.r.script.literals import apply, constant, literal, named_items
+from tidyval.rlang.syntax.deparse import deparse
+from tidyval.rlang.syntax.nodes import Apply, Argument, Node, Symbol
+from tidyval.rlang.syntax.parser import parse_expression
+from tidyval.verbs.record import Call
 
 _MODELS = ("train", "knn3", "knnreg")
 

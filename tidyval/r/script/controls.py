@@ -1,8 +1,8 @@
 """Making a search in R keep what a later call needs."""
 
-from tidyval.core.syntax.nodes import Apply, Argument, Node, Symbol
 from tidyval.r.script.literals import apply, constant
 from tidyval.r.script.statement import Statement
+from tidyval.rlang.syntax.nodes import Apply, Argument, Node, Symbol
 
 CONTROLS = {
     "tune_grid": "control_grid",

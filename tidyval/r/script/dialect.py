@@ -10,22 +10,22 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from tidyval.core.formula import parse_formula
-from tidyval.core.placeholders import is_bare_tune
-from tidyval.core.r_form import OWN, RForm
-from tidyval.core.record import Call
-from tidyval.core.syntax.nodes import Node, RSyntaxError, Symbol
-from tidyval.core.syntax.parser import parse_expression
 from tidyval.parsnip.engine import ENGINES
 from tidyval.parsnip.spec import ModelSpec
 from tidyval.r.script.arguments import Given
 from tidyval.r.script.controls import CONTROLS
 from tidyval.r.script.expressions import column
 from tidyval.r.script.literals import NoRFormError, apply, constant, literal
+from tidyval.rlang.formula import parse_formula
+from tidyval.rlang.syntax.nodes import Node, RSyntaxError, Symbol
+from tidyval.rlang.syntax.parser import parse_expression
 from tidyval.rsample.rset import Rset
 from tidyval.rsample.split import Split
 from tidyval.tuning.results import TuneResults
 from tidyval.tuning.selection import directions
+from tidyval.verbs.placeholders import is_bare_tune
+from tidyval.verbs.r_form import OWN, RForm
+from tidyval.verbs.record import Call
 
 Rule = Callable[[Call, Any, list[Given]], None]
 

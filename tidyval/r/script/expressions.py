@@ -2,15 +2,15 @@
 
 import json
 import math
-from io import StringIO
 from typing import Any
 
 import polars as pl
 
 from tidyval.core.factors import is_ordered, levels_of
-from tidyval.core.syntax.nodes import Apply, Argument, Constant, Node, Symbol
-from tidyval.core.syntax.parser import parse_expression
+from tidyval.core.polars_trees import from_json, to_json
 from tidyval.r.script.literals import NoRFormError, apply, combine, constant, is_special, literal
+from tidyval.rlang.syntax.nodes import Apply, Argument, Constant, Node, Symbol
+from tidyval.rlang.syntax.parser import parse_expression
 
 MAX_DEPTH = 100
 _OPERATORS = {
@@ -79,7 +79,7 @@ def column(name: str) -> Node:
 
 def _tree(source: pl.Expr) -> Any:
     try:
-        return json.loads(source.meta.serialize(format="json"))
+        return json.loads(to_json(source))
     except (pl.exceptions.ComputeError, RecursionError) as error:
         raise _no_form(source) from error
 
@@ -115,7 +115,7 @@ def _filled(template: Node, inputs: list[Node]) -> Node:
 
 
 def _evaluated(tree: Any) -> pl.Series:
-    values = pl.select(pl.Expr.deserialize(StringIO(json.dumps(tree)), format="json")).to_series()
+    values = pl.select(from_json(json.dumps(tree))).to_series()
     return values[0] if isinstance(values.dtype, pl.List) and len(values) == 1 else values
 
 

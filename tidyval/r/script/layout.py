@@ -1,8 +1,8 @@
 """R code in lines, as the tidyverse writes it."""
 
 from tidyval.core.names import quote_name
-from tidyval.core.syntax.deparse import deparse
-from tidyval.core.syntax.nodes import Apply, Constant, Node
+from tidyval.rlang.syntax.deparse import deparse
+from tidyval.rlang.syntax.nodes import Apply, Constant, Node
 
 WIDTH = 88
 _STEP = "  "

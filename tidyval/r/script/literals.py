@@ -7,8 +7,8 @@ from typing import Any
 import polars as pl
 
 from tidyval.core.errors import ArgumentError
-from tidyval.core.syntax.nodes import Apply, Argument, Constant, Node, Symbol
 from tidyval.r.wire import Wire, attribute, to_series, to_wire
+from tidyval.rlang.syntax.nodes import Apply, Argument, Constant, Node, Symbol
 
 NULL = Constant(None, "NULL")
 # R gives these names a meaning of their own, in backticks too.

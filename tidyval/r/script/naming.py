@@ -5,7 +5,7 @@ from typing import Any
 import polars as pl
 
 from tidyval.core.names import make_name
-from tidyval.core.record import Call
+from tidyval.verbs.record import Call
 
 # By the name of the class. Objects of other classes are written where they are used, if short.
 _OBJECTS = {

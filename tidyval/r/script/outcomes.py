@@ -8,12 +8,12 @@ import polars as pl
 from tidyval.caret.neighbors import Knn
 from tidyval.caret.result import Train
 from tidyval.core.factors import as_factor, factor_dtype
-from tidyval.core.record import Call
 from tidyval.parsnip.training import ModelFit
 from tidyval.r.script.arguments import Given, arguments_of, function_of, parameters_of
 from tidyval.tuning.results import TuneResults
 from tidyval.tuning.search import raw_outcomes
 from tidyval.tuning.sets import WorkflowSet
+from tidyval.verbs.record import Call
 from tidyval.workflows.bundle import Workflow
 from tidyval.yardstick.confusion import ConfMat
 

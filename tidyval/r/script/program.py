@@ -7,9 +7,6 @@ import polars as pl
 
 from tidyval.core.errors import ArgumentError
 from tidyval.core.factors import with_levels
-from tidyval.core.random.stream import Position
-from tidyval.core.record import Call, Recorded, record_of
-from tidyval.core.syntax.nodes import Apply, Node, Symbol
 from tidyval.parsnip.spec import ModelSpec
 from tidyval.r.script.arguments import function_of, parameters_of
 from tidyval.r.script.calls import Refer, parts_of, render
@@ -20,8 +17,11 @@ from tidyval.r.script.naming import is_named, variable_for
 from tidyval.r.script.outcomes import NOT_FACTORS, class_columns, searches_booleans
 from tidyval.r.script.parity import STATISTICAL, own_parities
 from tidyval.r.script.statement import Statement
+from tidyval.random.stream import Position
+from tidyval.rlang.syntax.nodes import Apply, Node, Symbol
 from tidyval.rsample.rset import Rset
 from tidyval.rsample.split import Split
+from tidyval.verbs.record import Call, Recorded, record_of
 
 
 class Program:

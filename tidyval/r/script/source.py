@@ -5,12 +5,12 @@ import polars as pl
 from tidyval.core.arguments import check_flag
 from tidyval.core.errors import ArgumentError
 from tidyval.core.names import quote_name
-from tidyval.core.syntax.deparse import deparse
-from tidyval.core.syntax.nodes import Node
 from tidyval.r.script.layout import lay_out
 from tidyval.r.script.literals import NoRFormError, literal
 from tidyval.r.script.program import Program
 from tidyval.r.script.statement import Statement
+from tidyval.rlang.syntax.deparse import deparse
+from tidyval.rlang.syntax.nodes import Node
 
 MOST_CELLS = 500_000
 

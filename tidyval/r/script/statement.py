@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from tidyval.core.random.stream import Position
-from tidyval.core.record import Call
-from tidyval.core.syntax.nodes import Apply, Node
+from tidyval.random.stream import Position
+from tidyval.rlang.syntax.nodes import Apply, Node
+from tidyval.verbs.record import Call
 
 
 @dataclass(eq=False)

@@ -13,19 +13,19 @@ from tidyval.core.corrections import note_correction
 from tidyval.core.errors import DataError, listing
 from tidyval.core.factors import as_factor, codes, levels_of
 from tidyval.core.frames import columns_of, frame_of, from_floats
-from tidyval.core.grouping import rows_by_code
-from tidyval.core.random.draws import sample_int
-from tidyval.core.random.stream import current_stream, seed_or_drawn, with_seed
-from tidyval.core.record import frozen
-from tidyval.core.selectors import Selection
-from tidyval.core.verbs import verb
+from tidyval.core.frozen import frozen
 from tidyval.core.weights import to_weights
+from tidyval.numerics.grouping import rows_by_code
+from tidyval.random.draws import sample_int
+from tidyval.random.stream import current_stream, seed_or_drawn, with_seed
 from tidyval.recipes.column_types import NOMINAL, NUMERIC, check_type
 from tidyval.recipes.define import add_step
 from tidyval.recipes.shapes import replace_columns
 from tidyval.recipes.specification import Recipe
 from tidyval.recipes.statistics import finite_matrix
 from tidyval.recipes.step import Step, Training
+from tidyval.verbs.decorator import verb
+from tidyval.verbs.selectors import Selection
 
 _CLASSES = (*NOMINAL, "logical")
 
@@ -52,7 +52,7 @@ def _check_growth(frame: pl.DataFrame, rows: int) -> None:
     check_cells(rows, frame.width, "The balanced data", "Lower `over_ratio`, or pool the classes.")
 
 
-class Target(NamedTuple):
+class ClassSize(NamedTuple):
     """The column of classes, how many rows each is to have, and the column of frequency weights."""
 
     column: str
@@ -61,7 +61,7 @@ class Target(NamedTuple):
 
 
 @frozen
-class _Redraw(Step[Target | None]):
+class _Redraw(Step[ClassSize | None]):
     accepts = _CLASSES
     rows = "changed"
 
@@ -74,7 +74,7 @@ class _Redraw(Step[Target | None]):
         """Positions among the rows of one class, which does not have `size` rows."""
         raise NotImplementedError
 
-    def learn(self, columns: list[pl.Series], training: Training) -> Target | None:
+    def learn(self, columns: list[pl.Series], training: Training) -> ClassSize | None:
         if not columns:
             return None
         column, weights = _class_column(columns), training.weights
@@ -86,9 +86,9 @@ class _Redraw(Step[Target | None]):
             raise DataError(f"The rows of {listing(weightless)} have no weight. Remove them first.")
         size = self.target_size(list(totals.values()), column, training)
         named = None if weights is None else training.with_role("case_weights")[0]
-        return Target(column.name, size, named)
+        return ClassSize(column.name, size, named)
 
-    def apply(self, learned: Target | None, frame: pl.DataFrame) -> pl.DataFrame:
+    def apply(self, learned: ClassSize | None, frame: pl.DataFrame) -> pl.DataFrame:
         if learned is None or not frame.height:
             return frame
         weights = np.ones(frame.height)
@@ -101,7 +101,7 @@ class _Redraw(Step[Target | None]):
             ]
         return frame[np.concatenate(drawn)]
 
-    def reads(self, learned: Target | None, selected: Sequence[str]) -> Collection[str]:
+    def reads(self, learned: ClassSize | None, selected: Sequence[str]) -> Collection[str]:
         weights = () if learned is None or learned.weights is None else (learned.weights,)
         return (*selected, *weights)
 

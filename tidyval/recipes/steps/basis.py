@@ -9,7 +9,13 @@ import polars as pl
 
 from tidyval.core.arguments import check_flag, check_whole
 from tidyval.core.arrays import Floats
-from tidyval.core.bases import (
+from tidyval.core.corrections import note_correction
+from tidyval.core.errors import ArgumentError, listing
+from tidyval.core.frames import from_floats
+from tidyval.core.frozen import frozen
+from tidyval.core.intake import as_column
+from tidyval.core.names import numbered
+from tidyval.numerics.bases import (
     MAX_DEGREE,
     MAX_KNOTS,
     Basis,
@@ -20,19 +26,14 @@ from tidyval.core.bases import (
     nonnegative_natural_spline,
     place_knots,
 )
-from tidyval.core.corrections import note_correction
-from tidyval.core.errors import ArgumentError, listing
-from tidyval.core.expressions import to_numbers
-from tidyval.core.frames import as_column, from_floats
-from tidyval.core.names import numbered
-from tidyval.core.placeholders import Tune
-from tidyval.core.record import frozen
-from tidyval.core.selectors import Selection
-from tidyval.core.verbs import verb
 from tidyval.recipes.define import add_step
 from tidyval.recipes.shapes import ExpandStep
 from tidyval.recipes.specification import Recipe
 from tidyval.recipes.step import Row, Training
+from tidyval.rlang.expressions import to_numbers
+from tidyval.verbs.decorator import verb
+from tidyval.verbs.placeholders import Tune
+from tidyval.verbs.selectors import Selection
 
 Options: TypeAlias = Mapping[str, Any] | None
 

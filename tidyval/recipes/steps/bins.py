@@ -15,20 +15,15 @@ from tidyval.core.arguments import (
 )
 from tidyval.core.arrays import Floats
 from tidyval.core.errors import ArgumentError, DataError
-from tidyval.core.expressions.categories import binned, interval_labels
 from tidyval.core.factors import (
     codes,
     from_codes,
 )
-from tidyval.core.frames import (
-    Vector,
-    is_missing,
-)
+from tidyval.core.frames import is_missing
+from tidyval.core.frozen import frozen
+from tidyval.core.intake import Vector
 from tidyval.core.names import make_name, numbered
 from tidyval.core.quantiles import quantiles
-from tidyval.core.record import frozen
-from tidyval.core.selectors import Selection
-from tidyval.core.verbs import verb
 from tidyval.recipes.column_types import NUMERIC
 from tidyval.recipes.define import add_step
 from tidyval.recipes.levels import check_levels
@@ -40,6 +35,9 @@ from tidyval.recipes.statistics import (
     observed,
 )
 from tidyval.recipes.step import Row, Training
+from tidyval.rlang.expressions.categories import binned, interval_labels
+from tidyval.verbs.decorator import verb
+from tidyval.verbs.selectors import Selection
 
 _LABEL_DIGITS = 3
 _DISCRETIZE_OPTIONS = {"prefix": "bin", "labels": None, "keep_na": True, "infs": True}

@@ -19,10 +19,8 @@ from tidyval.core.frames import (
     is_missing,
     to_floats,
 )
-from tidyval.core.record import frozen
-from tidyval.core.selectors import Selection
+from tidyval.core.frozen import frozen
 from tidyval.core.series import unnamed
-from tidyval.core.verbs import verb
 from tidyval.recipes.column_types import NUMERIC, PLAIN, types_of
 from tidyval.recipes.define import add_step, rand_id
 from tidyval.recipes.shapes import (
@@ -35,6 +33,8 @@ from tidyval.recipes.statistics import (
     observed,
 )
 from tidyval.recipes.step import Row, Training, Unseen
+from tidyval.verbs.decorator import verb
+from tidyval.verbs.selectors import Selection
 
 Value = TypeVar("Value")
 _CLASSES = {

@@ -7,14 +7,14 @@ import polars as pl
 
 from tidyval.core.errors import ArgumentError, listing
 from tidyval.core.frames import check_distinct, frame_of, get_column, pick
+from tidyval.core.frozen import frozen
 from tidyval.core.names import quote_name
-from tidyval.core.record import frozen
-from tidyval.core.selectors import Selection
-from tidyval.core.verbs import verb
 from tidyval.recipes.define import add_step
 from tidyval.recipes.shapes import FilterStep
 from tidyval.recipes.specification import Recipe
 from tidyval.recipes.step import Row, Step, Training
+from tidyval.verbs.decorator import verb
+from tidyval.verbs.selectors import Selection
 
 
 @frozen

@@ -10,27 +10,27 @@ from typing import Any, ClassVar, TypeAlias
 import numpy as np
 import polars as pl
 
-from tidyval.core import selectors as by_name
 from tidyval.core.arrays import check_cells
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError
-from tidyval.core.expressions import constant_vector
 from tidyval.core.factors import with_levels
-from tidyval.core.formula import Design, Formula, learn_interactions, parse_formula
 from tidyval.core.frames import from_floats, from_matrix, to_floats
+from tidyval.core.frozen import frozen
 from tidyval.core.names import make_name
-from tidyval.core.record import frozen
-from tidyval.core.selectors import Columns, Selection, Selector, resolve
-from tidyval.core.syntax.deparse import deparse
-from tidyval.core.syntax.nodes import Apply, Symbol
-from tidyval.core.syntax.walk import function_name
-from tidyval.core.verbs import VERBS, verb
 from tidyval.recipes import selectors as by_role
 from tidyval.recipes.column_types import check_type
 from tidyval.recipes.define import add_step
 from tidyval.recipes.shapes import DeriveStep, replace_columns
 from tidyval.recipes.specification import Recipe
 from tidyval.recipes.step import Row, Training
+from tidyval.rlang.expressions import constant_vector
+from tidyval.rlang.formula import Design, Formula, learn_interactions, parse_formula
+from tidyval.rlang.syntax.deparse import deparse
+from tidyval.rlang.syntax.nodes import Apply, Symbol
+from tidyval.rlang.syntax.walk import function_name
+from tidyval.verbs import selectors as by_name
+from tidyval.verbs.decorator import VERBS, verb
+from tidyval.verbs.selectors import Selectable, Selection, Selector, resolve
 
 _SELECTORS = {
     function.__name__: function
@@ -159,7 +159,7 @@ class Ratio(DeriveStep[Pairs]):
         return sorted(product(self.labels(), below))
 
 
-def _listed(columns: Columns, terms: Selection) -> list[str]:
+def _listed(columns: Selectable, terms: Selection) -> list[str]:
     return resolve(terms, columns)
 
 

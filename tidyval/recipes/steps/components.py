@@ -10,8 +10,8 @@ from tidyval.core.arguments import check_string, check_whole
 from tidyval.core.arrays import Floats
 from tidyval.core.errors import DataError, listing
 from tidyval.core.frames import from_matrix, to_matrix
+from tidyval.core.frozen import frozen
 from tidyval.core.names import numbered
-from tidyval.core.record import frozen
 from tidyval.recipes.column_types import NUMERIC
 from tidyval.recipes.projections import KernelProjection, Projection
 from tidyval.recipes.shapes import DeriveStep, append_columns

@@ -23,17 +23,10 @@ from tidyval.core.factors import (
     levels_of,
     with_levels,
 )
-from tidyval.core.frames import (
-    Vector,
-    as_column,
-    from_floats,
-    is_missing,
-    to_floats,
-)
-from tidyval.core.record import frozen
-from tidyval.core.selectors import Selection
+from tidyval.core.frames import from_floats, is_missing, to_floats
+from tidyval.core.frozen import frozen
+from tidyval.core.intake import Vector, as_column
 from tidyval.core.series import unnamed
-from tidyval.core.verbs import verb
 from tidyval.recipes.column_types import NOMINAL, NUMERIC, PLAIN
 from tidyval.recipes.define import add_step
 from tidyval.recipes.levels import check_levels, keeping_unseen, unseen_values
@@ -42,6 +35,8 @@ from tidyval.recipes.shapes import (
 )
 from tidyval.recipes.specification import Recipe
 from tidyval.recipes.step import Row, Training, Unseen
+from tidyval.verbs.decorator import verb
+from tidyval.verbs.selectors import Selection
 
 
 def _check_function(function: object, name: str) -> None:

@@ -11,15 +11,15 @@ from tidyval.core.arguments import check_flag, one_or_more
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, alternatives
 from tidyval.core.factors import factor_dtype
-from tidyval.core.record import frozen
-from tidyval.core.selectors import Selection
+from tidyval.core.frozen import frozen
 from tidyval.core.series import unnamed
-from tidyval.core.verbs import verb
 from tidyval.recipes.define import add_step
 from tidyval.recipes.holidays import HOLIDAYS
 from tidyval.recipes.shapes import ExpandStep
 from tidyval.recipes.specification import Recipe
 from tidyval.recipes.step import Row, Training
+from tidyval.verbs.decorator import verb
+from tidyval.verbs.selectors import Selection
 
 _WHEN = pl.first()
 _LABELS = {

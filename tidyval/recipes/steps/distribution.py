@@ -16,10 +16,8 @@ from tidyval.core.arguments import (
 )
 from tidyval.core.arrays import Floats
 from tidyval.core.errors import ArgumentError, DataError
+from tidyval.core.frozen import frozen
 from tidyval.core.quantiles import quantiles
-from tidyval.core.record import frozen
-from tidyval.core.selectors import Selection
-from tidyval.core.verbs import verb
 from tidyval.recipes.define import add_step
 from tidyval.recipes.shapes import (
     NumericStep,
@@ -31,6 +29,8 @@ from tidyval.recipes.statistics import (
     observed,
 )
 from tidyval.recipes.step import Row, Training
+from tidyval.verbs.decorator import verb
+from tidyval.verbs.selectors import Selection
 
 # A power this near to zero is taken as the logarithm, and one this near to a limit as not found.
 _NEAR = 1e-3

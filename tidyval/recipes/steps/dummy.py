@@ -5,23 +5,23 @@ from typing import ClassVar, NamedTuple, TypeAlias
 
 import polars as pl
 
-from tidyval.core import contrasts as contrast_of
 from tidyval.core.arguments import check_choice, check_flag, check_string, check_strings
 from tidyval.core.arrays import check_cells
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, DataError, listing
 from tidyval.core.factors import as_factor, codes_of_each, is_ordered, levels_of, with_levels
 from tidyval.core.frames import frame_of, from_matrix
+from tidyval.core.frozen import frozen
 from tidyval.core.names import make_name, numbered
-from tidyval.core.record import frozen
-from tidyval.core.selectors import Selection
-from tidyval.core.verbs import verb
 from tidyval.recipes.column_types import NOMINAL
 from tidyval.recipes.define import add_step
 from tidyval.recipes.levels import unseen_values
 from tidyval.recipes.shapes import ExpandStep, append_columns
 from tidyval.recipes.specification import Recipe
 from tidyval.recipes.step import Row, Training, Unseen
+from tidyval.rlang.formula import contrasts as contrast_of
+from tidyval.verbs.decorator import verb
+from tidyval.verbs.selectors import Selection
 
 Naming: TypeAlias = Callable[[str, Sequence[str], bool], Sequence[str]]
 

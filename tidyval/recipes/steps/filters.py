@@ -11,9 +11,7 @@ from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, DataError, listing
 from tidyval.core.factors import as_factor, levels_of
 from tidyval.core.frames import is_missing, to_matrix
-from tidyval.core.record import frozen
-from tidyval.core.selectors import Selection
-from tidyval.core.verbs import verb
+from tidyval.core.frozen import frozen
 from tidyval.recipes import redundancy
 from tidyval.recipes.column_types import NUMERIC
 from tidyval.recipes.define import add_step
@@ -22,6 +20,8 @@ from tidyval.recipes.shapes import FilterStep
 from tidyval.recipes.specification import Recipe
 from tidyval.recipes.statistics import finite_matrix
 from tidyval.recipes.step import Training
+from tidyval.verbs.decorator import verb
+from tidyval.verbs.selectors import Selection
 
 _FIRST_ROWS = 256
 _USES = ("all.obs", "complete.obs", "pairwise.complete.obs", "everything", "na.or.complete")

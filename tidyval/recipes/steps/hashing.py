@@ -8,16 +8,16 @@ import polars as pl
 
 from tidyval.core.arguments import check_flag, check_string, check_whole
 from tidyval.core.arrays import check_cells
+from tidyval.core.frozen import frozen
 from tidyval.core.names import numbered
-from tidyval.core.record import frozen
-from tidyval.core.selectors import Selection
 from tidyval.core.series import unnamed
-from tidyval.core.verbs import verb
 from tidyval.recipes.column_types import NOMINAL
 from tidyval.recipes.define import add_step
 from tidyval.recipes.shapes import DeriveStep
 from tidyval.recipes.specification import Recipe
 from tidyval.recipes.step import Row, Training
+from tidyval.verbs.decorator import verb
+from tidyval.verbs.selectors import Selection
 
 # With these seeds, a word lands where R's hashing packages put it.
 _COLUMN_SEED, _SIGN_SEED = 3120602769, 79193439

@@ -7,18 +7,18 @@ import polars as pl
 
 from tidyval.core.arguments import check_choice, check_number, check_options, check_whole
 from tidyval.core.arrays import Floats
+from tidyval.core.frozen import frozen
 from tidyval.core.names import numbered
-from tidyval.core.placeholders import Tune
-from tidyval.core.random.draws import rnorm
-from tidyval.core.random.stream import seed_or_drawn, with_seed
-from tidyval.core.record import frozen
-from tidyval.core.selectors import Selection
-from tidyval.core.verbs import verb
+from tidyval.random.draws import rnorm
+from tidyval.random.stream import seed_or_drawn, with_seed
 from tidyval.recipes.define import add_step
-from tidyval.recipes.projections import Projection, Search, independent_components
+from tidyval.recipes.projections import IcaSettings, Projection, independent_components
 from tidyval.recipes.specification import Recipe
 from tidyval.recipes.step import Row, Training
 from tidyval.recipes.steps.components import Components, ComponentStep, long_table
+from tidyval.verbs.decorator import verb
+from tidyval.verbs.placeholders import Tune
+from tidyval.verbs.selectors import Selection
 
 _DEFAULT_OPTIONS = {"method": "C"}
 _MOST_COMPONENTS = 10_000
@@ -39,9 +39,9 @@ class Ica(ComponentStep[Projection]):
         check_whole(self.num_comp, "num_comp", 0, _MOST_COMPONENTS)
         self._settings()
 
-    def _settings(self) -> tuple[str, Search]:
-        options = check_options(self.options, {"method": "R", **Search()._asdict()})
-        return check_choice(options["method"], "method", ("R", "C")), Search(
+    def _settings(self) -> tuple[str, IcaSettings]:
+        options = check_options(self.options, {"method": "R", **IcaSettings()._asdict()})
+        return check_choice(options["method"], "method", ("R", "C")), IcaSettings(
             check_choice(options["fun"], "fun", ("logcosh", "exp")),
             check_number(options["alpha"], "alpha", 1, 2),
             check_whole(options["maxit"], "maxit"),

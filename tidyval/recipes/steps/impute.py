@@ -21,11 +21,9 @@ from tidyval.core.frames import (
     from_matrix,
     to_floats,
 )
-from tidyval.core.random.stream import current_stream
-from tidyval.core.record import frozen
-from tidyval.core.selectors import Selection
+from tidyval.core.frozen import frozen
 from tidyval.core.series import unnamed
-from tidyval.core.verbs import verb
+from tidyval.random.stream import current_stream
 from tidyval.recipes.blocks import medians, moments, usable
 from tidyval.recipes.column_types import NOMINAL, NUMERIC
 from tidyval.recipes.define import add_step
@@ -37,6 +35,8 @@ from tidyval.recipes.shapes import (
 from tidyval.recipes.specification import Recipe
 from tidyval.recipes.statistics import all_finite, finite, first_mode, level_counts, observed
 from tidyval.recipes.step import Row, Training, Unseen
+from tidyval.verbs.decorator import verb
+from tidyval.verbs.selectors import Selection
 
 _MOST_WINDOW_CELLS = 2**20
 

@@ -9,15 +9,13 @@ import polars as pl
 
 from tidyval.core.arguments import check_whole
 from tidyval.core.arrays import Floats, Predictors
-from tidyval.core.cart.layout import MOST_TREES, Rules
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import DataError
 from tidyval.core.factors import is_ordered, levels_of
 from tidyval.core.frames import is_missing, to_outcome
-from tidyval.core.random.stream import check_seed, current_stream, seed_or_drawn
-from tidyval.core.record import frozen
-from tidyval.core.selectors import Selection
-from tidyval.core.verbs import verb
+from tidyval.core.frozen import frozen
+from tidyval.numerics.cart.layout import MOST_TREES, Rules
+from tidyval.random.stream import check_seed, current_stream, seed_or_drawn
 from tidyval.recipes.column_types import NOMINAL, NUMERIC
 from tidyval.recipes.define import add_step
 from tidyval.recipes.specification import Recipe
@@ -28,9 +26,11 @@ from tidyval.recipes.steps.impute_from_others import (
     Imputer,
     coordinates,
 )
+from tidyval.verbs.decorator import verb
+from tidyval.verbs.selectors import Selection
 
 if TYPE_CHECKING:
-    from tidyval.core.cart.bagging import Bag
+    from tidyval.numerics.cart.bagging import Bag
 
 # As in ipred, trees for a factor are grown in full, and trees for numbers by rpart's defaults.
 _FOR_FACTORS, _FOR_NUMBERS = Rules(min_split=2, min_leaf=1, cp=0.0), Rules()
@@ -56,8 +56,8 @@ class ImputeBag(ImputeFromOthers[Bagged]):
         check_seed(self.seed_val, "seed_val")
 
     def fit(self, target: pl.Series, sources: list[pl.Series], training: Training) -> Bagged:
-        from tidyval.core.cart.bagging import Bag
-        from tidyval.core.cart.inputs import rpart_columns, target_of
+        from tidyval.numerics.cart.bagging import Bag
+        from tidyval.outcomes.tree_inputs import rpart_columns, target_of
 
         dtypes = {source.name: source.dtype for source in sources}
         x = _predictors(sources, dtypes)

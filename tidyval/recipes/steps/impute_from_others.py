@@ -19,18 +19,15 @@ from tidyval.core.factors import (
     levels_of,
     with_levels,
 )
-from tidyval.core.formula import Design, learn_predictors
 from tidyval.core.frames import (
     frame_of,
     is_missing,
     pick,
     to_floats,
 )
+from tidyval.core.frozen import frozen
 from tidyval.core.names import make_name
-from tidyval.core.record import frozen
-from tidyval.core.selectors import Selection
 from tidyval.core.series import unnamed
-from tidyval.core.verbs import verb
 from tidyval.recipes.column_types import NOMINAL, NUMERIC, PLAIN, check_type
 from tidyval.recipes.define import add_step
 from tidyval.recipes.levels import keeping_unseen
@@ -44,6 +41,9 @@ from tidyval.recipes.statistics import (
 )
 from tidyval.recipes.step import Row, Step, Training, Unseen
 from tidyval.recipes.steps.impute import fill
+from tidyval.rlang.formula import Design, learn_predictors
+from tidyval.verbs.decorator import verb
+from tidyval.verbs.selectors import Selection
 
 Model = TypeVar("Model")
 ALL_PREDICTORS = all_predictors()
@@ -269,7 +269,7 @@ class ImputeLinear(ImputeFromOthers[Regression]):
     }
 
     def fit(self, target: pl.Series, sources: list[pl.Series], training: Training) -> Regression:
-        from tidyval.core.least_squares import LeastSquares
+        from tidyval.numerics.least_squares import LeastSquares
 
         if make_name(target.name) != target.name:
             note_correction("linear imputation of a column with an odd name")

@@ -10,9 +10,7 @@ from tidyval.core.corrections import note_correction
 from tidyval.core.frames import (
     is_missing,
 )
-from tidyval.core.record import frozen
-from tidyval.core.selectors import Selection
-from tidyval.core.verbs import verb
+from tidyval.core.frozen import frozen
 from tidyval.recipes.define import add_step
 from tidyval.recipes.shapes import (
     ExpandStep,
@@ -23,6 +21,8 @@ from tidyval.recipes.statistics import (
     incomplete_rows,
 )
 from tidyval.recipes.step import Step, Training, Unseen
+from tidyval.verbs.decorator import verb
+from tidyval.verbs.selectors import Selection
 
 
 @frozen

@@ -10,17 +10,17 @@ import polars as pl
 from tidyval.core.arrays import Floats
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError
-from tidyval.core.expressions import Expression, RExpression, learn_expression
 from tidyval.core.frames import columns_of, frame_of
-from tidyval.core.record import frozen
-from tidyval.core.selectors import Selection
-from tidyval.core.syntax.deparse import deparse
-from tidyval.core.syntax.nodes import Apply, Argument, Constant, Symbol
-from tidyval.core.syntax.parser import parse_expression
-from tidyval.core.verbs import verb
+from tidyval.core.frozen import frozen
 from tidyval.recipes.define import add_step
 from tidyval.recipes.specification import Recipe
 from tidyval.recipes.step import Row, Step, Training
+from tidyval.rlang.expressions import Expression, RExpression, learn_expression
+from tidyval.rlang.syntax.deparse import deparse
+from tidyval.rlang.syntax.nodes import Apply, Argument, Constant, Symbol
+from tidyval.rlang.syntax.parser import parse_expression
+from tidyval.verbs.decorator import verb
+from tidyval.verbs.selectors import Selection
 
 Source: TypeAlias = str | pl.Expr
 Function: TypeAlias = str | Callable[[pl.Expr], pl.Expr]

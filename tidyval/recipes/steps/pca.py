@@ -12,9 +12,7 @@ from tidyval.core.arrays import Floats
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import DataError, listing
 from tidyval.core.frames import to_matrix
-from tidyval.core.record import frozen
-from tidyval.core.selectors import Selection
-from tidyval.core.verbs import verb
+from tidyval.core.frozen import frozen
 from tidyval.recipes.define import add_step
 from tidyval.recipes.projections import (
     KernelProjection,
@@ -28,6 +26,8 @@ from tidyval.recipes.redundancy import centred
 from tidyval.recipes.specification import Recipe
 from tidyval.recipes.step import Training
 from tidyval.recipes.steps.components import Components, ComponentStep, long_table
+from tidyval.verbs.decorator import verb
+from tidyval.verbs.selectors import Selection
 
 _OPTIONS = {"center": False, "scale.": False}
 _VARIANCES = ("variance", "cumulative variance", "percent variance", "cumulative percent variance")

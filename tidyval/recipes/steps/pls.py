@@ -11,15 +11,15 @@ from tidyval.core.arguments import check_flag, check_number, check_options
 from tidyval.core.arrays import Floats, Outcome, check_cells, check_learnable
 from tidyval.core.errors import DataError, listing
 from tidyval.core.frames import to_outcome
-from tidyval.core.record import frozen
-from tidyval.core.selectors import Selection
-from tidyval.core.verbs import verb
+from tidyval.core.frozen import frozen
 from tidyval.recipes.define import add_step
 from tidyval.recipes.projections import Projection, partial_least_squares
 from tidyval.recipes.specification import Recipe
 from tidyval.recipes.statistics import finite_matrix
 from tidyval.recipes.step import Training
 from tidyval.recipes.steps.components import Components, ComponentStep, long_table
+from tidyval.verbs.decorator import verb
+from tidyval.verbs.selectors import Selection
 
 _OPTIONS = {"scale": True}
 

@@ -24,10 +24,8 @@ from tidyval.core.factors import (
 from tidyval.core.frames import (
     is_missing,
 )
-from tidyval.core.record import frozen
-from tidyval.core.selectors import Selection
+from tidyval.core.frozen import frozen
 from tidyval.core.series import unnamed
-from tidyval.core.verbs import verb
 from tidyval.recipes.column_types import NOMINAL
 from tidyval.recipes.define import add_step
 from tidyval.recipes.levels import keeping_unseen, with_missing_as
@@ -39,6 +37,8 @@ from tidyval.recipes.statistics import (
     level_counts,
 )
 from tidyval.recipes.step import Row, Step, Training, Unseen
+from tidyval.verbs.decorator import verb
+from tidyval.verbs.selectors import Selection
 
 
 def _existing_levels(step: Step[Any], column: pl.Series, new_level: str) -> list[str]:

@@ -10,21 +10,22 @@ from tidyval.core.arguments import check_flag, check_number, check_whole
 from tidyval.core.arrays import Floats, Ints
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, DataError
-from tidyval.core.expressions import Expression, constant_vector, learn_expression
 from tidyval.core.frames import check_sortable, columns_of, to_floats
+from tidyval.core.frozen import frozen
 from tidyval.core.names import quote_name
-from tidyval.core.random.stream import current_stream
-from tidyval.core.record import Recorded, frozen, record_of
-from tidyval.core.syntax.deparse import deparse
-from tidyval.core.syntax.nodes import Apply
-from tidyval.core.syntax.parser import parse_expression
-from tidyval.core.syntax.walk import function_name
-from tidyval.core.verbs import verb
 from tidyval.core.weights import to_weights
+from tidyval.random.stream import current_stream
 from tidyval.recipes.define import add_step
 from tidyval.recipes.specification import Recipe
 from tidyval.recipes.step import Learned, Row, Step, Training
 from tidyval.recipes.steps.mutate import Source, as_source
+from tidyval.rlang.expressions import Expression, constant_vector, learn_expression
+from tidyval.rlang.syntax.deparse import deparse
+from tidyval.rlang.syntax.nodes import Apply
+from tidyval.rlang.syntax.parser import parse_expression
+from tidyval.rlang.syntax.walk import function_name
+from tidyval.verbs.decorator import verb
+from tidyval.verbs.record import Recorded, record_of
 
 Positions: TypeAlias = int | Iterable[int] | str
 

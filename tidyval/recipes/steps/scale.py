@@ -13,9 +13,7 @@ from tidyval.core.arrays import Floats
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, DataError
 from tidyval.core.frames import blocks, from_floats, from_matrix, to_floats
-from tidyval.core.record import frozen
-from tidyval.core.selectors import Selection
-from tidyval.core.verbs import verb
+from tidyval.core.frozen import frozen
 from tidyval.recipes.blocks import moments, usable
 from tidyval.recipes.column_types import NUMERIC
 from tidyval.recipes.define import add_step
@@ -23,6 +21,8 @@ from tidyval.recipes.shapes import ColumnStep, replace_columns
 from tidyval.recipes.specification import Recipe
 from tidyval.recipes.statistics import all_finite, finite, observed
 from tidyval.recipes.step import Row, Training
+from tidyval.verbs.decorator import verb
+from tidyval.verbs.selectors import Selection
 
 _EPSILON = sys.float_info.epsilon
 # A spread of a few units in the last place of the mean is rounding error.

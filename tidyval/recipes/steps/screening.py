@@ -10,16 +10,16 @@ from tidyval.core.arguments import check_whole
 from tidyval.core.arrays import Floats
 from tidyval.core.errors import DataError, listing
 from tidyval.core.frames import to_matrix
-from tidyval.core.record import frozen
-from tidyval.core.selectors import Selection
-from tidyval.core.verbs import verb
+from tidyval.core.frozen import frozen
 from tidyval.recipes.column_types import NUMERIC
 from tidyval.recipes.define import add_step
 from tidyval.recipes.redundancy import largest_sizes
 from tidyval.recipes.shapes import drop_columns
 from tidyval.recipes.specification import Recipe
 from tidyval.recipes.step import Row, Step, Training
-from tidyval.recipes.supervision import Response, response
+from tidyval.recipes.step_outcome import Response, response
+from tidyval.verbs.decorator import verb
+from tidyval.verbs.selectors import Selection
 
 _BLOCK_CELLS = 2**18
 

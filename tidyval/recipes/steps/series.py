@@ -9,18 +9,18 @@ import polars as pl
 
 from tidyval.core.arguments import check_number, check_string, check_whole, one_or_more
 from tidyval.core.errors import ArgumentError, DataError
-from tidyval.core.expressions import to_numbers
 from tidyval.core.factors import number_label
 from tidyval.core.frames import from_floats
-from tidyval.core.placeholders import Tune
-from tidyval.core.record import frozen
-from tidyval.core.selectors import Selection
+from tidyval.core.frozen import frozen
 from tidyval.core.series import unnamed
-from tidyval.core.verbs import verb
 from tidyval.recipes.define import add_step
 from tidyval.recipes.shapes import ExpandStep, append_columns
 from tidyval.recipes.specification import Recipe
 from tidyval.recipes.step import Row, Step, Training
+from tidyval.rlang.expressions import to_numbers
+from tidyval.verbs.decorator import verb
+from tidyval.verbs.placeholders import Tune
+from tidyval.verbs.selectors import Selection
 
 
 class Cycle(NamedTuple):

@@ -11,24 +11,24 @@ from tidyval.core.arrays import Floats, Ints, check_cells
 from tidyval.core.errors import DataError, listing
 from tidyval.core.factors import as_factor, codes, levels_of, with_levels
 from tidyval.core.frames import from_floats, is_missing
-from tidyval.core.random.stream import current_stream, seed_or_drawn, with_seed
-from tidyval.core.record import frozen
-from tidyval.core.selectors import Selection
-from tidyval.core.verbs import verb
+from tidyval.core.frozen import frozen
+from tidyval.random.stream import current_stream, seed_or_drawn, with_seed
 from tidyval.recipes.column_types import NOMINAL
 from tidyval.recipes.define import add_step
 from tidyval.recipes.shapes import append_columns, replace_columns
 from tidyval.recipes.specification import Recipe
 from tidyval.recipes.step import Row, Step, Training
+from tidyval.recipes.step_outcome import Response, response
 from tidyval.recipes.steps.dummy import dummy_names
-from tidyval.recipes.supervision import Response, response
+from tidyval.verbs.decorator import verb
+from tidyval.verbs.selectors import Selection
 
 _MISSING, _UNSEEN = -2, -1
 # The stopping rule of R's `glm`, which decides the log-odds of a level that has only one class.
 _MOST_ITERATIONS, _CONVERGED = 25, 1e-8
 
 
-class Table(NamedTuple):
+class LevelEncoding(NamedTuple):
     """A row of `values` for each new column, and a slot for each level, missing and unseen."""
 
     dtype: pl.DataType
@@ -38,7 +38,7 @@ class Table(NamedTuple):
 
 
 def _slots(column: pl.Series, dtype: pl.DataType) -> tuple[Ints, int]:
-    """Each row's slot in a `Table`, and how many slots there are."""
+    """Each row's slot in a `LevelEncoding`, and how many slots there are."""
     count, known = len(levels_of(dtype)) + 2, codes(with_levels(column, dtype))
     others = count + np.where(is_missing(column), _MISSING, _UNSEEN)
     return np.where(known < 0, others, known), count
@@ -50,19 +50,21 @@ def _replaced(frame: pl.DataFrame, name: str, names: Sequence[str], values: Floa
 
 
 @frozen
-class _Encoding(Step[dict[str, Table]]):
+class _Encoding(Step[dict[str, LevelEncoding]]):
     accepts = NOMINAL
     tidy_columns: ClassVar = {"level": pl.String, "value": pl.Float64, "terms": pl.String}
 
     outcome: Selection | None
 
-    def apply(self, learned: dict[str, Table], frame: pl.DataFrame) -> pl.DataFrame:
+    def apply(self, learned: dict[str, LevelEncoding], frame: pl.DataFrame) -> pl.DataFrame:
         for name, table in learned.items():
             slots = _slots(frame.get_column(name), table.dtype)[0]
             frame = _replaced(frame, name, table.names, table.values.take(slots, axis=1))
         return frame
 
-    def tidy_rows(self, learned: dict[str, Table], selected: Sequence[str]) -> Iterable[Row]:
+    def tidy_rows(
+        self, learned: dict[str, LevelEncoding], selected: Sequence[str]
+    ) -> Iterable[Row]:
         for table in learned.values():
             labels = (*levels_of(table.dtype), None, "..new")
             for name, values in zip(table.names, table.values.tolist(), strict=True):
@@ -77,7 +79,7 @@ class LencodeGlm(_Encoding):
     name = "lencode_glm"
     title = "Linear embedding for factors via GLM for"
 
-    def learn(self, columns: list[pl.Series], training: Training) -> dict[str, Table]:
+    def learn(self, columns: list[pl.Series], training: Training) -> dict[str, LevelEncoding]:
         if not columns:
             return {}
         y = response(training, self.outcome, columns)
@@ -89,7 +91,7 @@ class LencodeGlm(_Encoding):
         return {column.name: _coefficients(as_factor(column), y) for column in columns}
 
 
-def _coefficients(factor: pl.Series, y: Response) -> Table:
+def _coefficients(factor: pl.Series, y: Response) -> LevelEncoding:
     slots, count = _slots(factor, factor.dtype)
     used = (slots < count + _MISSING) & (y.weights > 0)
     if not used.any():
@@ -104,7 +106,7 @@ def _coefficients(factor: pl.Series, y: Response) -> Table:
     tenth = len(fitted) // 10
     table = np.full(count, np.sort(fitted)[tenth : len(fitted) - tenth].mean())
     table[seen] = fitted
-    return Table(factor.dtype, [factor.name], table[None], seen)
+    return LevelEncoding(factor.dtype, [factor.name], table[None], seen)
 
 
 def _log_odds(levels: Ints, events: Floats, weights: Floats) -> Floats:
@@ -160,8 +162,8 @@ class TargetEncode(_Encoding):
 
     def train(
         self, columns: list[pl.Series], training: Training
-    ) -> tuple[dict[str, Table], pl.DataFrame]:
-        frame, learned = training.data, dict[str, Table]()
+    ) -> tuple[dict[str, LevelEncoding], pl.DataFrame]:
+        frame, learned = training.data, dict[str, LevelEncoding]()
         if not columns:
             return learned, frame
         y = response(training, self.outcome, columns)
@@ -178,7 +180,9 @@ class TargetEncode(_Encoding):
             sums = sums.reshape(-1, folds, count)
             total = sums.sum(axis=1, keepdims=True)
             names = dummy_names(name, classes) if classes else [name]
-            learned[name] = Table(dtype, names, self._shrunk(total), np.flatnonzero(total[-1]))
+            learned[name] = LevelEncoding(
+                dtype, names, self._shrunk(total), np.flatnonzero(total[-1])
+            )
             frame = _replaced(frame, name, names, self._shrunk(total - sums).take(cells, axis=1))
         return learned, frame
 

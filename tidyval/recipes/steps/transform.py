@@ -17,10 +17,8 @@ from tidyval.core.frames import (
     to_floats,
     to_matrix,
 )
-from tidyval.core.log_odds import logistic, logit
-from tidyval.core.record import frozen
-from tidyval.core.selectors import Selection
-from tidyval.core.verbs import verb
+from tidyval.core.frozen import frozen
+from tidyval.numerics.log_odds import logistic, logit
 from tidyval.recipes.column_types import NUMERIC
 from tidyval.recipes.define import add_step
 from tidyval.recipes.shapes import (
@@ -30,6 +28,8 @@ from tidyval.recipes.shapes import (
 )
 from tidyval.recipes.specification import Recipe
 from tidyval.recipes.step import Row, Step, Training
+from tidyval.verbs.decorator import verb
+from tidyval.verbs.selectors import Selection
 
 _LARGEST_EXPONENT = np.log(np.finfo(np.float64).max)
 

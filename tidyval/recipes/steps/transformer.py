@@ -11,18 +11,11 @@ from tidyval.core.errors import ArgumentError, FitError, listing
 from tidyval.core.factors import (
     is_nominal,
 )
-from tidyval.core.frames import (
-    as_column,
-    frame_of,
-    pick,
-    to_floats,
-    to_matrix,
-)
+from tidyval.core.frames import frame_of, pick, to_floats, to_matrix
+from tidyval.core.frozen import frozen
+from tidyval.core.intake import as_column
 from tidyval.core.names import numbered
-from tidyval.core.random.stream import drawn_random_state
-from tidyval.core.record import frozen
-from tidyval.core.selectors import Selection
-from tidyval.core.verbs import verb
+from tidyval.random.stream import drawn_random_state
 from tidyval.recipes.define import add_step
 from tidyval.recipes.shapes import (
     append_columns,
@@ -30,6 +23,8 @@ from tidyval.recipes.shapes import (
 )
 from tidyval.recipes.specification import Recipe
 from tidyval.recipes.step import Step, Training
+from tidyval.verbs.decorator import verb
+from tidyval.verbs.selectors import Selection
 
 
 class Fitted(NamedTuple):

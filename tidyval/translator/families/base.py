@@ -1,6 +1,6 @@
 """Base R's calls that have a plainer form than a run-time helper, or none to be given."""
 
-from tidyval.core.syntax.nodes import Constant, Node
+from tidyval.rlang.syntax.nodes import Constant, Node
 from tidyval.translator.calls import Call, rule
 from tidyval.translator.code import (
     EXPRESSIONS,
@@ -15,7 +15,7 @@ from tidyval.translator.code import (
     as_list,
     stored,
 )
-from tidyval.translator.families.mirrored import leading, mirrored
+from tidyval.translator.families.tidyval_calls import leading, library_call
 from tidyval.translator.translator import Translator
 from tidyval.translator.tree import flag_of, name_of
 
@@ -97,7 +97,7 @@ def _empty_vector(t: Translator, call: Call) -> Code:
 def _shape(t: Translator, call: Call) -> Code:
     x = t.whole_object(call.bind("x")["x"])
     if x.kind is not Kind.FRAME:
-        return mirrored(t, call, x)
+        return library_call(t, call, x)
     if call.name == "dim":
         return Code(f"{x}.shape", Kind.LITERAL)
     return Code(f"{x}.{_SHAPE[call.name]}", Kind.WHOLE)
@@ -108,14 +108,14 @@ def _names(t: Translator, call: Call) -> Code:
     x = t.whole_object(call.bind("x")["x"])
     if x.kind is Kind.FRAME:
         return Code(f"{x}.columns", Kind.LITERAL, inner=Code("", Kind.STRING))
-    return mirrored(t, call, x)
+    return library_call(t, call, x)
 
 
 @rule("length")
 def _length(t: Translator, call: Call) -> Code:
     x = t.raw(call.bind("x")["x"])
     is_sized = x.kind in (Kind.SERIES, Kind.LITERAL, Kind.RANGE, Kind.LIST)
-    return Code(f"len({x})", Kind.WHOLE) if is_sized else mirrored(t, call, x)
+    return Code(f"len({x})", Kind.WHOLE) if is_sized else library_call(t, call, x)
 
 
 @rule("seq_len", "seq_along")
@@ -133,7 +133,7 @@ def _is_na(t: Translator, call: Call) -> Code:
     x = t.raw(call.bind("x")["x"])
     if x.kind in POLARS:
         return Code(f"{x}.is_null()", x.kind, logical=True)
-    return mirrored(t, call, x)
+    return library_call(t, call, x)
 
 
 @rule("is.null")
@@ -149,21 +149,21 @@ def _summary(t: Translator, call: Call) -> Code:
     if given.dots and call.name in ("min", "max") and not any(name for name, _ in given.dots):
         joined = _combine(t, call.changed([(None, given["x"]), *given.dots], "c"))
         options = [("na.rm", given["na.rm"])] if "na.rm" in given.given else []
-        return mirrored(t, call.changed([(None, given["x"]), *options]), joined)
+        return library_call(t, call.changed([(None, given["x"]), *options]), joined)
     x = t.raw(given["x"])
     is_native = call.name in _SKIPPING and x.kind is Kind.COLUMN
     if is_native and flag_of(given.get("na.rm")) and not given.dots:
         assert t.mask is not None
         t.mask.spans_rows = True
         return Code(f"{x}.{_SKIPPING[call.name]}()", Kind.SUMMARY)
-    return mirrored(t, leading(call, given["x"]), x)
+    return library_call(t, leading(call, given["x"]), x)
 
 
 @rule("na.omit")
 def _na_omit(t: Translator, call: Call) -> Code:
     x = t.raw(call.bind("object")["object"])
     is_polars = x.kind in (Kind.FRAME, Kind.SERIES)
-    return x.written(f"{x}.drop_nulls()") if is_polars else mirrored(t, call, x)
+    return x.written(f"{x}.drop_nulls()") if is_polars else library_call(t, call, x)
 
 
 @rule("head", "tail")
@@ -174,7 +174,7 @@ def _ends(t: Translator, call: Call) -> Code:
     count = t.computed(given["n"]) if "n" in given.given else Code("6", Kind.WHOLE)
     if x.kind in (Kind.FRAME, Kind.SERIES) and count.kind is Kind.WHOLE:
         return x.written(f"{x}.{call.name}({count})")
-    return mirrored(t, leading(call, given["x"]), x)
+    return library_call(t, leading(call, given["x"]), x)
 
 
 @rule("do.call")
@@ -189,7 +189,9 @@ def _do_call(t: Translator, call: Call) -> Code:
 @rule("vapply")
 def _vapply(t: Translator, call: Call) -> Code:
     template = call.bind("X FUN FUN.VALUE ...")["FUN.VALUE"]
-    return mirrored(t, call.changed([a for a in call.arguments if a[1] is not template], "sapply"))
+    return library_call(
+        t, call.changed([a for a in call.arguments if a[1] is not template], "sapply")
+    )
 
 
 @rule("invisible")
@@ -214,7 +216,7 @@ def shown(code: Code) -> Code:
 
 @rule("message")
 def _message(t: Translator, call: Call) -> Code:
-    return shown(mirrored(t, call.changed(call.arguments, "paste0")))
+    return shown(library_call(t, call.changed(call.arguments, "paste0")))
 
 
 @rule("glimpse", "str")

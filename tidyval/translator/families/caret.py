@@ -3,7 +3,7 @@
 from tidyval.caret.methods import METHODS
 from tidyval.translator.calls import Call, rule
 from tidyval.translator.code import Code, Kind, Untranslatable, as_dict
-from tidyval.translator.families.mirrored import mirrored
+from tidyval.translator.families.tidyval_calls import library_call
 from tidyval.translator.translator import Translator
 from tidyval.translator.tree import string_of
 
@@ -14,7 +14,7 @@ def _with_method(t: Translator, call: Call) -> Code:
     method = string_of(given.get("method") or given.get("model"))
     if method is not None and method not in METHODS:
         raise Untranslatable(f"caret's method {method!r} is not covered")
-    return mirrored(t, call)
+    return library_call(t, call)
 
 
 @rule("rpart.control", "rpart::rpart.control")
@@ -28,4 +28,4 @@ def _diff(t: Translator, call: Call) -> Code:
     """Of `resamples`, caret's; of anything else, base R's."""
     subject = t.raw(call.operands[0]) if call.operands else None
     is_carets = subject is not None and subject.kind is Kind.OBJECT
-    return mirrored(t, Call("diff", "caret" if is_carets else None, call.node), subject)
+    return library_call(t, Call("diff", "caret" if is_carets else None, call.node), subject)

@@ -7,13 +7,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TypeAlias
 
-from tidyval.core.syntax.nodes import Constant, Node, Symbol
 from tidyval.rbase.indexing import ROW_FIELDS
+from tidyval.rlang.syntax.nodes import Constant, Node, Symbol
 from tidyval.translator.calls import Call, Matched, rule
 from tidyval.translator.code import Code, Kind, Untranslatable, as_arguments
 from tidyval.translator.families.indexing import member
-from tidyval.translator.families.mirrored import leading, mirrored
 from tidyval.translator.families.selections import column_name, column_names, injected, selection
+from tidyval.translator.families.tidyval_calls import leading, library_call
 from tidyval.translator.masks import eager, helper_step, lazy, of_rows, rows_variable
 from tidyval.translator.translator import Translator, as_call, check_column
 from tidyval.translator.tree import call_of, descendants, flag_of, name_of, number_of, operands_of
@@ -106,7 +106,7 @@ def _drop_na(t: Translator, call: Call) -> Code:
     frame, given, _ = subject(t, call)
     names = column_names(t, [node for _, node in given.dots])
     if names is None:
-        return mirrored(t, leading(call, given[".data"]), frame)
+        return library_call(t, leading(call, given[".data"]), frame)
     return frame.written(f"{frame}.drop_nulls({names or ''})")
 
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from tidyval.core.syntax.deparse import deparse
-from tidyval.core.syntax.nodes import Apply, Node
-from tidyval.core.syntax.walk import symbols
+from tidyval.rlang.syntax.deparse import deparse
+from tidyval.rlang.syntax.nodes import Apply, Node
+from tidyval.rlang.syntax.walk import symbols
 from tidyval.translator.calls import Call, rule
 from tidyval.translator.code import SCALARS, Code, Kind, Untranslatable, as_arguments
 from tidyval.translator.translator import Translator

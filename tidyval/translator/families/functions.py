@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from tidyval.core.syntax.nodes import Apply, Argument, Constant, Node, Symbol
+from tidyval.rlang.syntax.nodes import Apply, Argument, Constant, Node, Symbol
 from tidyval.translator.calls import RULES, Call, rule
 from tidyval.translator.code import Code, Kind, NeedsData, Untranslatable, stored
 from tidyval.translator.library import find

@@ -5,12 +5,12 @@ import re
 from functools import cache
 from importlib import import_module
 
-from tidyval.core.syntax.deparse import deparse
-from tidyval.core.syntax.nodes import Apply, Argument, Constant, Node, Symbol
-from tidyval.core.syntax.walk import summands
+from tidyval.rlang.syntax.deparse import deparse
+from tidyval.rlang.syntax.nodes import Apply, Argument, Constant, Node, Symbol
+from tidyval.rlang.syntax.walk import summands
 from tidyval.translator.calls import PATTERNS, Call, rule
 from tidyval.translator.code import Code, Kind, Untranslatable, as_arguments, stored
-from tidyval.translator.families.mirrored import mirrored
+from tidyval.translator.families.tidyval_calls import library_call
 from tidyval.translator.names import python_spelling
 from tidyval.translator.translator import Translator, as_call
 from tidyval.translator.tree import is_call, name_of, number_of, operands_of, string_of
@@ -93,7 +93,7 @@ def _ggplot(t: Translator, call: Call) -> Code:
     given = call.bind("data? mapping? ...")
     data = t.whole_object(given["data"]) if "data" in given.given else None
     if data is not None and data.kind is Kind.OBJECT and "mapping" not in given.given:
-        return mirrored(t, call.changed(call.arguments, "autoplot"), data)
+        return library_call(t, call.changed(call.arguments, "autoplot"), data)
     call.refuse_extra(given.dots)
     parts = [] if data is None else [for_plotnine(t, data)]
     named = {"mapping": t.raw(given["mapping"])} if "mapping" in given.given else {}
@@ -120,7 +120,7 @@ def _plot(t: Translator, call: Call) -> Code:
     """An object's own plot, or the points or the line of two vectors."""
     first = t.whole_object(call.operands[0]) if call.operands else Code("")
     if first.cls is not None:
-        return mirrored(t, call.changed(call.arguments, "autoplot"), first)
+        return library_call(t, call.changed(call.arguments, "autoplot"), first)
     given = call.match(("x", "y", "type", "main", "xlab", "ylab"))
     geom = {"p": "point", "l": "path"}.get(string_of(given.get("type")) or "p")
     is_two_vectors = {"x", "y"} <= given.given.keys() and first.kind is not Kind.FRAME

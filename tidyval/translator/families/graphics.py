@@ -1,6 +1,6 @@
 """The quick looks at one variable that base R, lattice and caret give, as plotnine."""
 
-from tidyval.core.syntax.deparse import deparse
+from tidyval.rlang.syntax.deparse import deparse
 from tidyval.translator.calls import Call, Matched, rule
 from tidyval.translator.code import Code, Kind, Untranslatable, as_arguments
 from tidyval.translator.translator import Translator

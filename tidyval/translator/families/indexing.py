@@ -1,9 +1,9 @@
 """`$`, `[` and `[[`, for reading and for assignment."""
 
-from tidyval.core.syntax.nodes import Apply, Node, Symbol
 from tidyval.parsnip.stats import LinearModel
 from tidyval.parsnip.stats_tables import LinearSummary
 from tidyval.rbase.indexing import ROW_ATTRIBUTES, ROW_FIELDS
+from tidyval.rlang.syntax.nodes import Apply, Node, Symbol
 from tidyval.translator import library
 from tidyval.translator.calls import Call, rule
 from tidyval.translator.code import (

@@ -19,8 +19,8 @@ from tidyval.translator.code import (
 )
 from tidyval.translator.data import data_call
 from tidyval.translator.families.ggplot import with_layer
-from tidyval.translator.families.mirrored import mirrored
 from tidyval.translator.families.selections import injected
+from tidyval.translator.families.tidyval_calls import library_call
 from tidyval.translator.statements import condition
 from tidyval.translator.translator import Translator
 from tidyval.translator.tree import (
@@ -202,7 +202,7 @@ def _not(t: Translator, call: Call) -> Code:
 
 @rule("%in%")
 def _membership(t: Translator, call: Call) -> Code:
-    return mirrored(t, call.changed(call.arguments, "is.in"))
+    return library_call(t, call.changed(call.arguments, "is.in"))
 
 
 @rule(":")

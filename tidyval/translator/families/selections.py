@@ -1,6 +1,6 @@
 """tidyselect: bare names, ranges, helpers, and `-`, `!`, `&` and `|` on them."""
 
-from tidyval.core.syntax.nodes import Node, Symbol
+from tidyval.rlang.syntax.nodes import Node, Symbol
 from tidyval.translator.code import Code, Kind, Untranslatable, as_list
 from tidyval.translator.translator import Translator, as_call, check_column
 from tidyval.translator.tree import name_of, operand_of, operands_of, unbracketed

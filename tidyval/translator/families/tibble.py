@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from tidyval.core.syntax.deparse import deparse
-from tidyval.core.syntax.nodes import Apply, Argument, Constant, Node, Symbol
-from tidyval.core.syntax.walk import symbols
 from tidyval.rbase.indexing import ROW_FIELDS
+from tidyval.rlang.syntax.deparse import deparse
+from tidyval.rlang.syntax.nodes import Apply, Argument, Constant, Node, Symbol
+from tidyval.rlang.syntax.walk import symbols
 from tidyval.translator.calls import Call, rule
 from tidyval.translator.code import (
     EXPRESSIONS,
@@ -18,7 +18,7 @@ from tidyval.translator.code import (
     as_list,
     stored,
 )
-from tidyval.translator.families.mirrored import mirrored
+from tidyval.translator.families.tidyval_calls import library_call
 from tidyval.translator.translator import Scope, Translator
 from tidyval.translator.tree import call_of, flag_of, name_of, operands_of
 
@@ -92,11 +92,11 @@ def _side_by_side(t: Translator, call: Call) -> Code:
     last = max((at for at, (name, _) in enumerate(call.arguments) if not name), default=0)
     if call.name == "cbind":
         titled = [(None, _titled(*argument)) for argument in call.arguments[: last + 1]]
-        return mirrored(t, call.changed([*titled, *call.arguments[last + 1 :]]))
+        return library_call(t, call.changed([*titled, *call.arguments[last + 1 :]]))
     arguments = [
         (None, Apply(Symbol("tibble", value.span), (Argument(name, value),), value.span))
         if name and at < last
         else (name, value)
         for at, (name, value) in enumerate(call.arguments)
     ]
-    return mirrored(t, call.changed(arguments))
+    return library_call(t, call.changed(arguments))

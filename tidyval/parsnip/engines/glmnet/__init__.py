@@ -9,7 +9,8 @@ from tidyval.core.arguments import check_flag, check_number, check_whole
 from tidyval.core.arrays import Floats
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError
-from tidyval.core.frames import as_column, to_floats
+from tidyval.core.frames import to_floats
+from tidyval.core.intake import as_column
 from tidyval.parsnip.engine import Arguments, Engine, Task
 from tidyval.parsnip.engines.glmnet.fitted import GlmnetFit, continue_path
 from tidyval.parsnip.engines.glmnet.path import Settings, Solver

@@ -9,13 +9,13 @@ from tidyval.core.arguments import check_flag, check_number
 from tidyval.core.arrays import Floats, Predictions, Predictors
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, warn
-from tidyval.core.log_odds import logistic
-from tidyval.core.methods import GlmnetFitVerbs
-from tidyval.core.record import frozen
+from tidyval.core.frozen import frozen
+from tidyval.numerics.log_odds import logistic
 from tidyval.parsnip.engine import Arguments, EngineFit
 from tidyval.parsnip.engines.glmnet.path import Path, Solver
 from tidyval.parsnip.engines.glmnet.problem import BINOMIAL, GAUSSIAN, MULTINOMIAL, POISSON
 from tidyval.parsnip.engines.linear_fit import INTERCEPT, coefficient_importance, two_classes
+from tidyval.verbs.methods import GlmnetFitVerbs
 
 _FAMILY_NAMES = {
     GAUSSIAN: "gaussian",

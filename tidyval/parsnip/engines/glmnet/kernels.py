@@ -20,7 +20,7 @@ from tidyval.parsnip.engines.glmnet.problem import (
     POISSON,
     SATURATED,
     SOLVED,
-    Problem,
+    ElasticNet,
     State,
 )
 
@@ -75,7 +75,7 @@ def _minimiser(pull: float, curvature: float, penalty: float, mixture: float) ->
 
 
 @kernel
-def _by_covariances(problem: Problem, state: State, penalty: float) -> int:
+def _by_covariances(problem: ElasticNet, state: State, penalty: float) -> int:
     """Least squares, with the gradient kept up to date from the Gram matrix."""
     gram, gradient, b = problem.gram, state.gradient, state.coefficients[0]
     factors, lower, upper = problem.factors, problem.lower, problem.upper
@@ -109,7 +109,7 @@ def _by_covariances(problem: Problem, state: State, penalty: float) -> int:
 
 @kernel
 def _descend(
-    problem: Problem,
+    problem: ElasticNet,
     state: State,
     k: int,
     penalty: float,
@@ -165,7 +165,7 @@ def _update_mean(family: int, eta: Floats, mean: Floats, totals: Floats) -> None
 
 
 @vector_kernel
-def _approximate(problem: Problem, state: State, k: int | np.int64, work: Floats) -> float:
+def _approximate(problem: ElasticNet, state: State, k: int | np.int64, work: Floats) -> float:
     """Put class k's weighted residuals and weights in `work`, and give the sum of the weights."""
     family, y, w, means, totals = (
         problem.family,
@@ -213,7 +213,7 @@ def _cheapest_shift(values: Floats, mixture: float) -> float:
 
 
 @kernel
-def _recentre(problem: Problem, state: State) -> None:
+def _recentre(problem: ElasticNet, state: State) -> None:
     """Shift each column's coefficients across classes, which leaves the probabilities alone."""
     b, eta, odds, totals = state.coefficients, state.eta, state.mean, state.totals
     for at in range(state.counts[ACTIVE]):
@@ -236,7 +236,7 @@ def _recentre(problem: Problem, state: State) -> None:
 
 
 @kernel
-def _admits_violators(problem: Problem, state: State, penalty: float, work: Floats) -> bool:
+def _admits_violators(problem: ElasticNet, state: State, penalty: float, work: Floats) -> bool:
     """Refresh the gradient outside the strong set, and let in the columns that should move."""
     x, gradient, strong = problem.x, state.gradient, state.strong
     for k in range(len(problem.y)):
@@ -249,7 +249,7 @@ def _admits_violators(problem: Problem, state: State, penalty: float, work: Floa
 
 
 @kernel
-def _admits(problem: Problem, state: State, penalty: float) -> bool:
+def _admits(problem: ElasticNet, state: State, penalty: float) -> bool:
     gradient, strong, factors = state.gradient, state.strong, problem.factors
     admitted = False
     for j in range(len(strong)):
@@ -259,7 +259,7 @@ def _admits(problem: Problem, state: State, penalty: float) -> bool:
 
 
 @kernel
-def _by_residuals(problem: Problem, state: State, penalty: float, work: Floats) -> int:
+def _by_residuals(problem: ElasticNet, state: State, penalty: float, work: Floats) -> int:
     """Iteratively reweighted least squares, one class at a time."""
     family, x, b = problem.family, problem.x, state.coefficients
     curvatures, before = np.zeros(len(x)), np.empty(len(x))
@@ -296,7 +296,7 @@ def _by_residuals(problem: Problem, state: State, penalty: float, work: Floats) 
 
 
 @kernel
-def _loss(problem: Problem, state: State) -> float:
+def _loss(problem: ElasticNet, state: State) -> float:
     family, y, w, eta, mean = problem.family, problem.y, problem.weights, state.eta, state.mean
     totals, loss = state.totals, 0.0
     if len(problem.gram):
@@ -317,7 +317,7 @@ def _loss(problem: Problem, state: State) -> float:
 
 
 @kernel
-def _has_levelled_off(problem: Problem, explained: Floats, step: int) -> bool:
+def _has_levelled_off(problem: ElasticNet, explained: Floats, step: int) -> bool:
     now = explained[step]
     gain = now - explained[step - (_FEWEST_STEPS - 1 if problem.family == POISSON else 1)]
     scale = now if problem.family == GAUSSIAN else 10 * now if problem.family == POISSON else 1.0
@@ -326,7 +326,7 @@ def _has_levelled_off(problem: Problem, explained: Floats, step: int) -> bool:
 
 @kernel
 def follow_path(
-    problem: Problem,
+    problem: ElasticNet,
     state: State,
     penalties: Floats,
     span: Ints,

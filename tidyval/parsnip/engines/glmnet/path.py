@@ -15,7 +15,7 @@ from tidyval.parsnip.engines.glmnet.problem import (
     OUT_OF_PASSES,
     PASSES,
     POISSON,
-    Problem,
+    ElasticNet,
     State,
 )
 
@@ -100,7 +100,7 @@ class Solver:
         factors = np.where(excluded, 1, settings.penalty_factor)
         units = columns.scales / null.scale
         is_bounded = not (settings.lower_limits.all() and settings.upper_limits.all())
-        self._problem = Problem(
+        self._problem = ElasticNet(
             family=family,
             x=columns.x,
             gram=columns.gram,
@@ -162,7 +162,7 @@ class Solver:
 
     def _follow(
         self,
-        problem: Problem,
+        problem: ElasticNet,
         state: State,
         penalties: Floats,
         smallest: float,
@@ -281,7 +281,7 @@ def _check_spread(task: Task, spread: float) -> None:
         raise DataError(f"The outcome {task.y.name!r} {fault}, so glmnet cannot fit it.")
 
 
-def _first_state(problem: Problem, null: _Null) -> State:
+def _first_state(problem: ElasticNet, null: _Null) -> State:
     columns = len(problem.x) - 1
     coefficients = np.zeros((len(null.y), columns + 1))
     coefficients[:, -1] = null.intercepts

@@ -12,7 +12,7 @@ MOST_EXPLAINED = 0.999
 """The share of the deviance past which glmnet ends its path."""
 
 
-class Problem(NamedTuple):
+class ElasticNet(NamedTuple):
     """The last row of `x` is the intercept's ones, and has no penalty and no limits.
 
     `gram` is empty unless the solver is to work on covariances. `y` has a row for each class of a

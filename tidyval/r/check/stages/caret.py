@@ -19,7 +19,6 @@ from tidyval.caret.tables import Rule, gathered
 from tidyval.core.arrays import Predictions
 from tidyval.core.factors import codes
 from tidyval.core.frames import pick, to_floats, to_matrix, to_outcome
-from tidyval.core.syntax.deparse import deparse
 from tidyval.core.weights import to_weights
 from tidyval.r.check.probes import Probe, probes_of
 from tidyval.r.check.replay import frame_given
@@ -28,6 +27,7 @@ from tidyval.r.script.literals import literal
 from tidyval.r.script.parity import STATISTICAL, UP_TO_SIGN
 from tidyval.r.script.statement import Statement
 from tidyval.recipes.statistics import incomplete_rows
+from tidyval.rlang.syntax.deparse import deparse
 
 _HELD_OUT, _RESULTS = "held-out predictions", "results"
 _ROWS = "as.data.frame(data)"

@@ -7,8 +7,6 @@ import polars as pl
 
 from tidyval.core.errors import ArgumentError
 from tidyval.core.frames import pick
-from tidyval.core.r_form import OWN
-from tidyval.core.syntax.deparse import deparse
 from tidyval.dials.parameter import Parameter
 from tidyval.parsnip.stats import LinearModel
 from tidyval.r.check.probes import Probe, probes_of, with_rs_numbers
@@ -17,8 +15,10 @@ from tidyval.r.check.stages.models import with_boundary_ties
 from tidyval.r.script.literals import literal
 from tidyval.r.script.statement import Statement
 from tidyval.recipes.specification import Recipe
+from tidyval.rlang.syntax.deparse import deparse
 from tidyval.rsample.rset import Rset
 from tidyval.rsample.split import Split, ThreeWaySplit
+from tidyval.verbs.r_form import OWN
 from tidyval.yardstick.confusion import ConfMat
 
 # By the start of the verb's name, and else by its package in R.

@@ -7,7 +7,6 @@ import polars as pl
 
 from tidyval.caret.result import Train
 from tidyval.core.errors import ArgumentError, TidyvalError
-from tidyval.core.generics import dispatch
 from tidyval.core.tolerances import TOLERANCES
 from tidyval.parsnip.engines.kernlab import SvmFit
 from tidyval.parsnip.spec import ModelSpec
@@ -19,6 +18,7 @@ from tidyval.r.check.rerun import aside
 from tidyval.r.script.outcomes import fitted_model
 from tidyval.r.script.statement import Statement
 from tidyval.rsample.rset import Rset
+from tidyval.verbs.generics import dispatch
 from tidyval.workflows.bundle import Workflow
 
 _TIE_PRONE = ("nearest_neighbor", "decision_tree")

@@ -7,13 +7,13 @@ import polars as pl
 
 from tidyval.core.errors import TidyvalError
 from tidyval.core.frames import pick
-from tidyval.core.syntax.deparse import deparse
 from tidyval.r.check.probes import Probe, probes_of
 from tidyval.r.check.rerun import aside
 from tidyval.r.script.literals import literal
 from tidyval.r.script.parity import own_parities
 from tidyval.r.script.statement import Statement
 from tidyval.recipes.specification import Recipe
+from tidyval.rlang.syntax.deparse import deparse
 
 
 @probes_of.register

@@ -10,7 +10,6 @@ import polars as pl
 
 from tidyval import tuning
 from tidyval.core.frames import pick, to_floats
-from tidyval.core.syntax.deparse import deparse, quote_string
 from tidyval.r.check.probes import Probe, probes_of, with_rs_numbers
 from tidyval.r.check.rerun import rerun
 from tidyval.r.check.stages.recipes import step_probes
@@ -19,6 +18,7 @@ from tidyval.r.script.literals import literal
 from tidyval.r.script.parity import STATISTICAL, own_parities
 from tidyval.r.script.statement import Statement
 from tidyval.recipes.specification import Recipe
+from tidyval.rlang.syntax.deparse import deparse, quote_string
 from tidyval.tuning.collect import collect_metrics
 from tidyval.tuning.predictions import collect_predictions
 from tidyval.tuning.results import TuneResults

@@ -1,0 +1,46 @@
+"""What the running code has been told by its callers. It crosses to other threads as one object."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from contextvars import ContextVar
+from typing import Any, NamedTuple, TypeVar
+
+Result = TypeVar("Result")
+
+
+class Context(NamedTuple):
+    stream: Any = None
+    """The random stream to draw from, if not the thread's own."""
+    threads: int | None = None
+    """How many threads the code may start, if not one for each core."""
+    warnings: list[str] | None = None
+    """Where warnings go, if not to the user."""
+    corrections: list[str] | None = None
+    """Where corrections are noted."""
+    stop: threading.Event | None = None
+    """In a worker: set once the caller has gone."""
+
+
+_OUTERMOST = Context()
+_current: ContextVar[Context] = ContextVar("context", default=_OUTERMOST)
+current_context = _current.get
+
+
+@contextmanager
+def use_context(context: Context) -> Iterator[None]:
+    token = _current.set(context)
+    try:
+        yield
+    finally:
+        _current.reset(token)
+
+
+def changed_context(**changes: Any) -> AbstractContextManager[None]:
+    return use_context(current_context()._replace(**changes))
+
+
+def in_context(work: Callable[[], Result], context: Context) -> Result:
+    """Do work on another thread, under the context of the one that asked for it."""
+    with use_context(context):
+        return work()

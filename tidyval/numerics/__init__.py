@@ -1,0 +1,1 @@
+"""Trees, neighbours, least squares, bases and sums: arrays in, arrays out."""

@@ -1,0 +1,148 @@
+"""The arrays that the tree kernels share. This module does not load numba."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tidyval.core.arrays import Bools, Floats, Ints
+
+Rows = NDArray[np.uint32]
+Sides = NDArray[np.int8]
+Records = NDArray[Any]
+Record = Any
+State = NDArray[np.uint64]
+
+LOW, HIGH, UNDECIDED = range(3)
+"""The side of a split that a row takes. `LOW` has the values under the cut."""
+LEAF = -1
+MOST_TREES = 1_000_000
+
+SPLIT = np.dtype([("cut", "f8"), ("column", "i4"), ("child", "i4")], align=True)
+"""`child` is the low child, and the high one follows it. A factor's `cut` points into `levels`."""
+NODE = np.dtype(
+    [(name, "f8") for name in ("count", "weight", "risk", "gain", "ceiling")]
+    + [(name, "i4") for name in ("start", "end", "depth", "parent", "left")],
+    align=True,
+)
+"""`start` and `end` mark a node's rows. `left` is the side with the lower mean outcome."""
+NOTE = np.dtype([("key", "u8"), ("gain", "f8"), ("column", "i4"), ("min_leaf", "i4")], align=True)
+"""The result of an earlier search on the rows that hash to `key`."""
+
+COUNT, WEIGHT, SUMS = range(3)
+"""A tally: rows, their weight, and then the weighted outcome or the weight of each class."""
+
+
+class RankedColumns(NamedTuple):
+    """Predictors, ranked once so that no node has to sort. The first axis is the column.
+
+    `distinct[offsets[j] + rank]` is a value of column j; a missing value ranks after all of
+    them. In a `closed` column, a value equal to a midpoint goes to the low side.
+    """
+
+    x: Floats
+    ranks: Rows
+    distinct: Floats
+    offsets: Ints
+    nominal: Bools
+    closed: Bools
+
+
+class TreeOutcome(NamedTuple):
+    """The outcome, as numbers or class codes. `classes` is 0 for regression."""
+
+    y: Floats
+    weights: Floats
+    classes: int
+
+
+class Rules(NamedTuple):
+    """How a tree grows. The defaults are rpart's."""
+
+    min_split: int = 20
+    min_leaf: int = 7
+    max_depth: int = 30
+    cp: float = 0.01
+    tried: int = 0
+    """How many columns each node draws; 0 tries them all, in order."""
+    entropy: bool = False
+    random_cuts: bool = False
+    exhaustive_levels: int = 30
+    """With 3 or more classes, the subsets of more levels than this are sampled."""
+    surrogates: int = 5
+    majority: bool = True
+    """Whether a row that no surrogate places follows the majority, or stays in the node.
+
+    With no surrogates at all, as in rpart, this holds in prediction only.
+    """
+    learn_missing: bool = False
+    """Whether rows with a missing value go, all together, to the side that suits them."""
+
+
+class Tree(NamedTuple):
+    """A grown tree, in which parents come before their children.
+
+    A factor split is a run in `levels`: its length, then 2 * level + side for each level that
+    the node saw, ascending. `fallback` is the side for any other value.
+    """
+
+    splits: Records
+    fallback: Sides
+    levels: Ints
+    sums: Floats
+    nodes: Records
+    rows: Rows
+
+
+class Scratch(NamedTuple):
+    """Working memory for one thread. `bins`, `words` and `blocks` are zero between uses."""
+
+    entries: Floats
+    slots: Rows
+    sides: Sides
+    spare_rows: Rows
+    bins: Floats
+    words: Ints
+    blocks: Ints
+    present: Rows
+    groups: Floats
+    totals: Floats
+    keys: Floats
+    order: Ints
+    members: Sides
+    chosen: Ints
+    candidates: Ints
+    agreement: Floats
+    random: State
+    notes: Records
+
+
+def blank_notes(rows: int) -> Records:
+    """A table through which trees on the same data, weights and criterion share their searches."""
+    return np.zeros(min(4 * rows, 2**16), NOTE)
+
+
+def scratch_for(data: RankedColumns, target: TreeOutcome, notes: Records | None = None) -> Scratch:
+    columns, rows = data.x.shape
+    bins = int(np.diff(data.offsets).max(initial=0)) + 1
+    width = SUMS + max(target.classes, UNDECIDED + 1)
+    return Scratch(
+        entries=np.empty((rows, 3)),
+        slots=np.empty(rows, np.uint32),
+        sides=np.empty(rows, np.int8),
+        spare_rows=np.empty(rows, np.uint32),
+        bins=np.zeros(bins * width),
+        words=np.zeros(bins // 64 + 1, np.int64),
+        blocks=np.zeros(bins // 4096 + 1, np.int64),
+        present=np.empty(bins + 4, np.uint32),
+        groups=np.empty((width, bins)),
+        totals=np.empty((3, width)),
+        keys=np.empty((2, bins)),
+        order=np.empty(bins, np.int64),
+        members=np.empty((2, bins), np.int8),
+        chosen=np.empty(bins, np.int64),
+        candidates=np.empty(columns, np.int64),
+        agreement=np.empty(columns),
+        random=np.zeros(1, np.uint64),
+        notes=blank_notes(0) if notes is None else notes,
+    )

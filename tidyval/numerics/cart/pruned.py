@@ -1,0 +1,171 @@
+"""One tree with rpart's behaviour: pruning, surrogates, the cp table and importance."""
+
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from tidyval.core.arrays import Floats, Ints
+from tidyval.core.frozen import frozen
+from tidyval.numerics.cart.grower import grow
+from tidyval.numerics.cart.layout import (
+    HIGH,
+    LEAF,
+    UNDECIDED,
+    RankedColumns,
+    Records,
+    Rows,
+    Rules,
+    Sides,
+    Tree,
+    TreeOutcome,
+    scratch_for,
+)
+from tidyval.numerics.cart.pruning import complexities, owners
+from tidyval.numerics.cart.routing import descend
+from tidyval.numerics.cart.surrogates import credit_columns, resume
+
+
+@frozen
+class PrunedTree:
+    """A grown tree, and the level at which it is pruned. It keeps its training rows.
+
+    `complexity` is each node's, as a share of the root's risk; a node splits if that is above
+    `cp`.
+    """
+
+    data: RankedColumns
+    target: TreeOutcome
+    counts: Floats
+    rules: Rules
+    grown: Tree
+    complexity: Floats
+    cp: float
+
+    @classmethod
+    def fitted(
+        cls,
+        data: RankedColumns,
+        target: TreeOutcome,
+        rules: Rules,
+        counts: Floats | None = None,
+        notes: Records | None = None,
+    ) -> "PrunedTree":
+        counts = np.ones(len(target.y)) if counts is None else counts
+        grown = grow(data, target, counts, rules, scratch_for(data, target, notes))
+        # Copies release the room that the grower set aside for a full tree.
+        grown = Tree._make(part.copy() for part in grown)
+        return cls(data, target, counts, rules, grown, _complexity(grown, rules), rules.cp)
+
+    def refitted(self, cp: float, max_depth: int) -> "PrunedTree":
+        """The tree that these settings give, grown anew only if this one does not contain it."""
+        rules = self.rules._replace(cp=cp, max_depth=max_depth)
+        if cp < self.rules.cp or max_depth > self.rules.max_depth:
+            return self.fitted(self.data, self.target, rules, self.counts)
+        return replace(self, rules=rules, complexity=_complexity(self.grown, rules), cp=cp)
+
+    def pruned(self, cp: float) -> "PrunedTree":
+        """R's `prune`: cut back along this tree's own cp table."""
+        return replace(self, cp=max(cp, self.cp))
+
+    @cached_property
+    def owner(self) -> Rows:
+        """For each grown node, itself or the leaf that has taken its place."""
+        return owners(self.grown.nodes, self.complexity, self.cp)
+
+    @property
+    def kept_splits(self) -> Rows:
+        return np.flatnonzero(self.complexity > self.cp).astype(np.uint32)
+
+    @cached_property
+    def values(self) -> Floats:
+        """Each grown node's mean outcome, as one column, or its class shares."""
+        means: Floats = self.grown.sums / self.grown.nodes["weight"][:, None]
+        return means
+
+    def reached(self, x: Floats, fallback: Sides | None = None) -> Rows:
+        """The grown node at which each row of a (columns, rows) matrix ends."""
+        tree = self.grown
+        stop = np.full(len(tree.splits), UNDECIDED, np.int8)
+        reached = descend(tree.splits, stop, tree.levels, self.data.nominal, x)
+        if (tree.splits["column"][reached] != LEAF).any():
+            tree = tree._replace(fallback=self._larger_child() if fallback is None else fallback)
+            work = scratch_for(self.data, self.target)
+            limit = self.rules.surrogates
+            resume(self.data, self.target, self.counts, tree, limit, x, reached, work)
+        return reached
+
+    def leaf_of(self, x: Floats) -> Rows:
+        """Like `reached`, in the pruned tree."""
+        return self.owner[self.reached(x)]
+
+    def _larger_child(self) -> Sides:
+        """In prediction the majority is counted in rows, though in growth it is weighed."""
+        child, count = self.grown.splits["child"], self.grown.nodes["count"]
+        lead = count[child + HIGH] - count[child]
+        decided = (lead != 0) & self.rules.majority
+        return np.where(decided, lead > 0, UNDECIDED).astype(np.int8)
+
+    def importance(self, surrogates: int) -> Floats:
+        work = scratch_for(self.data, self.target)
+        return credit_columns(
+            self.data, self.target, self.counts, self.grown, self.kept_splits, surrogates, work
+        )
+
+    def path(self) -> tuple[Floats, Ints, Floats]:
+        """Each cp at which the tree changes, descending, with its splits and relative risk."""
+        kept, risk = self.kept_splits, self.grown.nodes["risk"]
+        if not len(kept):
+            cp = self.cp if self.cp > self.rules.cp else self.complexity[0]
+            return np.array([cp]), np.zeros(1, np.int64), np.ones(1)
+        child = self.grown.splits["child"][kept]
+        steps, step = np.unique(-self.complexity[kept], return_inverse=True)
+        saved = np.bincount(step, risk[kept] - risk[child] - risk[child + HIGH])
+        splits = np.append(0, np.bincount(step).cumsum())
+        return (
+            np.append(-steps, self.cp),
+            splits,
+            np.append(1, 1 - saved.cumsum() / risk[0]).clip(0),
+        )
+
+    def cross_validated(self, folds: Ints) -> tuple[Floats, Floats]:
+        """The held-out relative risk at each step of `path`, and its standard error."""
+        cps = self.path()[0]
+        typical = np.append(10 * cps[0], np.sqrt(cps[:-1] * cps[1:]))
+        y, weights = self.target.y, self.target.weights * self.counts
+        root_risk = self.grown.nodes["risk"][0]
+        data = self.data._replace(closed=np.zeros_like(self.data.closed))
+        sums = np.zeros((2, len(cps)))
+        for fold in np.unique(folds):
+            held = folds == fold
+            if not weights[~held].any():
+                continue
+            # The price of a split is the full tree's, scaled to the weight of the fold's rows.
+            scale = root_risk * weights[~held].sum() / weights.sum()
+            counts = self.counts * ~held
+            stump = self.fitted(data, self.target, self.rules._replace(max_depth=0), counts)
+            scale /= stump.grown.nodes["risk"][0] or scale
+            rules = self.rules._replace(cp=self.rules.cp * scale)
+            tree = self.fitted(data, self.target, rules, counts)
+            fallback, right = tree.grown.fallback, HIGH - tree.grown.nodes["left"]
+            if rules.majority:
+                fallback = np.where(fallback == UNDECIDED, right, fallback).astype(np.int8)
+            reached = tree.reached(np.ascontiguousarray(data.x[:, held]), fallback)
+            guess = tree.values.argmax(axis=1) if self.target.classes else tree.values[:, 0]
+            truth, weight = y[held], weights[held]
+            for step, cp in enumerate(typical * scale):
+                error = guess[tree.pruned(cp).owner[reached]] - truth
+                loss = error != 0 if self.target.classes else error**2
+                sums[:, step] += loss @ weight, (loss * loss) @ weight
+        spread = np.sqrt(np.maximum(sums[1] - sums[0] ** 2 / weights.sum(), 0))
+        return sums[0] / root_risk, spread / root_risk
+
+
+def _complexity(tree: Tree, rules: Rules) -> Floats:
+    root_risk = tree.nodes["risk"][0]
+    price = rules.cp * root_risk
+    complexity = complexities(tree.splits, tree.nodes, price, rules.max_depth)
+    share = complexity * (1 / (root_risk or 1))
+    # Rounding must not carry a node across the threshold.
+    above = np.maximum(share, np.nextafter(rules.cp, np.inf))
+    return np.where(complexity > price, above, np.minimum(share, rules.cp))

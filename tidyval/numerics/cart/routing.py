@@ -1,0 +1,69 @@
+"""Sending rows down a tree."""
+
+import numpy as np
+
+from tidyval.core.arrays import Bools, Floats, Ints
+from tidyval.core.compiling import kernel
+from tidyval.numerics.cart.layout import LEAF, UNDECIDED, Records, Rows, Sides
+from tidyval.numerics.cart.tally import inner
+
+_BLOCK = 256
+
+
+@inner
+def side_of(value: float, nominal: bool, cut: float, levels: Ints) -> int:
+    """The side that a split gives a value: undecided if it is missing, or a level not seen."""
+    if np.isnan(value):
+        return UNDECIDED
+    if not nominal:
+        return int(value >= cut)
+    level, at = int(value), int(cut) + 1
+    span = levels[at - 1]
+    while span > 1:
+        half = span >> 1
+        at += half if levels[at + half] >> 1 <= level else 0
+        span -= half
+    return int(levels[at] & 1) if levels[at] >> 1 == level else UNDECIDED
+
+
+@kernel
+def descend(splits: Records, fallback: Sides, levels: Ints, nominal: Bools, x: Floats) -> Rows:
+    """The node at which each row stops: a leaf, or a split whose fallback is undecided."""
+    reached = np.zeros(x.shape[1], np.uint32)
+    _descend(splits, fallback, levels, nominal, x, reached, np.empty(_BLOCK, np.uint32))
+    return reached
+
+
+@inner
+def _descend(
+    splits: Records,
+    fallback: Sides,
+    levels: Ints,
+    nominal: Bools,
+    x: Floats,
+    reached: Rows,
+    moving: Rows,
+) -> None:
+    if splits[0]["column"] == LEAF:
+        return
+    # A block of rows moves one level at a time, so that the processor overlaps their look-ups.
+    for start in range(0, len(reached), _BLOCK):
+        count = min(_BLOCK, len(reached) - start)
+        for i in range(count):
+            moving[i] = start + i
+        while count:
+            kept = 0
+            for i in range(count):
+                row = moving[i]
+                split = splits[reached[row]]
+                column = np.uint32(split["column"])
+                side = side_of(x[column, row], nominal[column], split["cut"], levels)
+                if side == UNDECIDED:
+                    side = fallback[reached[row]]
+                    if side == UNDECIDED:
+                        continue
+                child = np.uint32(split["child"] + side)
+                reached[row] = child
+                moving[np.uint64(kept)] = row
+                kept += splits[child]["column"] != LEAF
+            count = kept

@@ -1,0 +1,146 @@
+"""Exact nearest neighbours by Minkowski's distance, in memory that grows only with the answer."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tidyval.core.arrays import Floats, Ints, check_cells
+from tidyval.core.errors import DataError
+from tidyval.core.frozen import frozen
+from tidyval.core.threads import available_threads, run_parts
+
+# With more columns a k-d tree prunes too little to beat matrix products.
+_WIDEST_FOR_TREE = 12
+_QUERIES_PER_PRODUCT = 256
+_MOST_WORK_AT_ONCE = 2**29
+_POINTS_AT_ONCE = 1024
+_FEWEST_FOR_THREADS = 4096
+_MOST_CELLS_AT_ONCE = 2**22
+_SPARE_FOR_TIES = 3
+
+
+@frozen
+class NeighborSearch:
+    """Finite points, one in each row, among which to search. Of tied rows the earlier is nearer.
+
+    >>> search = NeighborSearch(np.array([[0.0], [4.0], [2.0]]))
+    >>> search.nearest(np.array([[3.0]]), 2)
+    (array([[1, 2]]), array([[1., 1.]]))
+    """
+
+    points: Floats
+
+    def nearest(self, queries: Floats, count: int, power: float = 2) -> tuple[Ints, Floats]:
+        """For each query, the numbers of its `count` nearest rows and their distances, in order."""
+        rows, sums = self._search(queries, count, float(power))
+        with np.errstate(over="ignore"):
+            return rows, _checked(sums ** (1 / power))
+
+    def sum_nearest(
+        self, queries: Floats, counts: Sequence[int], values: Floats, slack: float | Floats = 0
+    ) -> Floats:
+        """For each count and query, the sum of the rows of `values` at the nearest points.
+
+        A point counts if its squared distance is at most `1 + slack` times the count-th smallest;
+        each count may have its own slack. Given class indicators, the sums are votes.
+        """
+        height, last = len(self.points), np.array(counts) - 1
+        totals = np.empty((len(queries), len(last), values.shape[1]))
+        pending, wanted = np.arange(len(queries)), max(counts) + _SPARE_FOR_TIES
+        while len(pending):
+            wanted, unsettled = min(wanted, height), []
+            step = max(_MOST_CELLS_AT_ONCE // (wanted * max(totals.shape[1:])), 1)
+            for start in range(0, len(pending), step):
+                chunk = pending[start : start + step]
+                rows, sums = self._search(queries[chunk], wanted, 2.0)
+                counted = sums[:, None] <= (sums[:, last] * (1 + slack))[..., None]
+                totals[chunk] = counted @ values[rows]
+                unsettled.append(chunk[counted[..., -1].any(axis=1) & (wanted < height)])
+            pending, wanted = np.concatenate(unsettled), 4 * wanted
+        return totals.transpose(1, 0, 2)
+
+    def _search(self, queries: Floats, count: int, power: float) -> tuple[Ints, Floats]:
+        from tidyval.numerics import neighbor_kernels as kernels
+
+        height, width = self.points.shape
+        if not (0 < count <= height and 0 < width == queries.shape[1]):
+            raise DataError(
+                f"Cannot find {count} neighbours for rows of {queries.shape[1]} columns among "
+                f"{height} rows of {width}."
+            )
+        check_cells(len(queries), count, "The neighbours", "Use fewer rows at a time.")
+        queries = np.array(queries, np.float64, order="C")
+        sums, rows = np.full((len(queries), count), np.inf), np.full((len(queries), count), height)
+        tree = None if power == 2 and width > _WIDEST_FOR_TREE else self._tree
+        threads = available_threads() if len(queries) >= _FEWEST_FOR_THREADS else 1
+
+        # Python sees Ctrl-C only between parts, so each is a bounded amount of work.
+        step = max(_MOST_WORK_AT_ONCE // (height * width), 1) if tree else _QUERIES_PER_PRODUCT
+        step = min(step, -(-len(queries) // threads)) or 1
+        bounds = self._product_terms(queries) if tree is None else None
+
+        def search(start: int) -> None:
+            part = slice(start, start + step)
+            if bounds is not None:
+                bounds.search(part, queries[part], sums[part], rows[part])
+            elif tree is not None:
+                kernels.search_tree(*tree, power, queries[part], sums[part], rows[part])
+            kernels.sort_heaps(sums[part], rows[part])
+
+        run_parts(search, range(0, len(queries), step), threads)
+        return rows, _checked(sums)
+
+    @cached_property
+    def _tree(self) -> tuple[Floats, Ints, Ints, Floats]:
+        from tidyval.numerics.neighbor_kernels import build_tree
+
+        columns = np.array(self.points.T, np.float64, order="C")
+        order, spans, boxes = build_tree(columns)
+        return np.take(columns, order, axis=1), order, spans, boxes
+
+    def _product_terms(self, queries: Floats) -> "_ProductBounds":
+        points = np.require(self.points, np.float64, ["C", "W"])
+        with np.errstate(over="ignore", invalid="ignore"):
+            centre = points[:_POINTS_AT_ONCE].mean(axis=0)
+            centred = np.vstack([points, queries])
+            centred -= centre
+            reach = max(centred.max(), -centred.min(), 1e-100)
+            unit = float(_checked(np.square(reach)))
+        width = points.shape[1]
+        terms = np.ones((len(centred), width + 2), np.float32)
+        np.divide(centred, reach, out=terms[:, :width], casting="same_kind")
+        norms = np.einsum("ij,ij->i", terms[:, :width], terms[:, :width], dtype=np.float64)
+        # The margins exceed all that rounding and underflow can add to the product.
+        norms = norms * (1 - 4 * (width + 4) * np.finfo(np.float32).eps) - 1e-30
+        right, left = terms[: len(points)], terms[len(points) :]
+        right[:, :width] *= -2
+        right[:, width], left[:, width + 1] = norms[: len(points)], norms[len(points) :]
+        return _ProductBounds(left, right, unit, points)
+
+
+class _ProductBounds(NamedTuple):
+    """Bounds |q - p|^2 = |q|^2 + |p|^2 - 2 q.p from below in single precision, then measures."""
+
+    left: NDArray[np.float32]
+    right: NDArray[np.float32]
+    unit: float
+    points: Floats
+
+    def search(self, part: slice, queries: Floats, sums: Floats, rows: Ints) -> None:
+        from tidyval.numerics.neighbor_kernels import search_bounded
+
+        for first in range(0, len(self.points), _POINTS_AT_ONCE):
+            floors = self.left[part] @ self.right[first : first + _POINTS_AT_ONCE].T
+            search_bounded(floors, self.unit, self.points, first, queries, sums, rows)
+
+
+def _checked(distances: Floats) -> Floats:
+    if not np.isfinite(distances).all():
+        raise DataError(
+            "The distances between rows are too large to compute. Rescale the predictors, or use "
+            "a distance power nearer to 2."
+        )
+    return distances

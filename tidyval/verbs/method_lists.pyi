@@ -1,0 +1,439 @@
+# Each class's verbs, for type checkers and editors. `make methods` writes this file.
+import tidyval.assess.bootstrap as assess_bootstrap
+import tidyval.assess.calibration as assess_calibration
+import tidyval.assess.comparison as assess_comparison
+import tidyval.assess.curves as assess_curves
+import tidyval.assess.decomposition as assess_decomposition
+import tidyval.assess.intervals as assess_intervals
+import tidyval.assess.leakage as assess_leakage
+import tidyval.assess.thresholds as assess_thresholds
+import tidyval.caret.comparison as caret_comparison
+import tidyval.caret.dummies as caret_dummies
+import tidyval.caret.importance as caret_importance
+import tidyval.caret.neighbors as caret_neighbors
+import tidyval.caret.preprocessing as caret_preprocessing
+import tidyval.caret.result as caret_result
+import tidyval.caret.training as caret_training
+import tidyval.dials.parameter as dials_parameter
+import tidyval.dials.parameter_set as dials_parameter_set
+import tidyval.parsnip.fitting as parsnip_fitting
+import tidyval.parsnip.prediction as parsnip_prediction
+import tidyval.parsnip.spec as parsnip_spec
+import tidyval.parsnip.stats as parsnip_stats
+import tidyval.parsnip.stats_tables as parsnip_stats_tables
+import tidyval.plots.calibration as plots_calibration
+import tidyval.plots.caret as plots_caret
+import tidyval.plots.comparisons as plots_comparisons
+import tidyval.plots.metrics as plots_metrics
+import tidyval.plots.models as plots_models
+import tidyval.plots.resamples as plots_resamples
+import tidyval.plots.searches as plots_searches
+import tidyval.plots.trees as plots_trees
+import tidyval.postprocess.adjustments as postprocess_adjustments
+import tidyval.postprocess.running as postprocess_running
+import tidyval.recipes.reports as recipes_reports
+import tidyval.recipes.roles as recipes_roles
+import tidyval.recipes.running as recipes_running
+import tidyval.recipes.steps.balance as recipes_steps_balance
+import tidyval.recipes.steps.basis as recipes_steps_basis
+import tidyval.recipes.steps.bins as recipes_steps_bins
+import tidyval.recipes.steps.checks as recipes_steps_checks
+import tidyval.recipes.steps.columns as recipes_steps_columns
+import tidyval.recipes.steps.combine as recipes_steps_combine
+import tidyval.recipes.steps.convert as recipes_steps_convert
+import tidyval.recipes.steps.dates as recipes_steps_dates
+import tidyval.recipes.steps.distribution as recipes_steps_distribution
+import tidyval.recipes.steps.dummy as recipes_steps_dummy
+import tidyval.recipes.steps.filters as recipes_steps_filters
+import tidyval.recipes.steps.hashing as recipes_steps_hashing
+import tidyval.recipes.steps.ica as recipes_steps_ica
+import tidyval.recipes.steps.impute as recipes_steps_impute
+import tidyval.recipes.steps.impute_bag as recipes_steps_impute_bag
+import tidyval.recipes.steps.impute_from_others as recipes_steps_impute_from_others
+import tidyval.recipes.steps.missing as recipes_steps_missing
+import tidyval.recipes.steps.mutate as recipes_steps_mutate
+import tidyval.recipes.steps.pca as recipes_steps_pca
+import tidyval.recipes.steps.pls as recipes_steps_pls
+import tidyval.recipes.steps.relabel as recipes_steps_relabel
+import tidyval.recipes.steps.rows as recipes_steps_rows
+import tidyval.recipes.steps.scale as recipes_steps_scale
+import tidyval.recipes.steps.screening as recipes_steps_screening
+import tidyval.recipes.steps.series as recipes_steps_series
+import tidyval.recipes.steps.target as recipes_steps_target
+import tidyval.recipes.steps.transform as recipes_steps_transform
+import tidyval.recipes.steps.transformer as recipes_steps_transformer
+import tidyval.rsample.inspection as rsample_inspection
+import tidyval.rsample.intervals as rsample_intervals
+import tidyval.rsample.mapping as rsample_mapping
+import tidyval.rsample.rset as rsample_rset
+import tidyval.rsample.split as rsample_split
+import tidyval.rsample.validation_sets as rsample_validation_sets
+import tidyval.tuning.annealing as tuning_annealing
+import tidyval.tuning.bayes as tuning_bayes
+import tidyval.tuning.collect as tuning_collect
+import tidyval.tuning.final_fit as tuning_final_fit
+import tidyval.tuning.finalizing as tuning_finalizing
+import tidyval.tuning.grid as tuning_grid
+import tidyval.tuning.nested as tuning_nested
+import tidyval.tuning.predictions as tuning_predictions
+import tidyval.tuning.racing as tuning_racing
+import tidyval.tuning.selection as tuning_selection
+import tidyval.tuning.set_results as tuning_set_results
+import tidyval.tuning.sets as tuning_sets
+import tidyval.workflows.building as workflows_building
+import tidyval.workflows.extractors as workflows_extractors
+import tidyval.workflows.fitting as workflows_fitting
+import tidyval.workflows.for_sklearn as workflows_for_sklearn
+import tidyval.yardstick.confusion as yardstick_confusion
+from tidyval.verbs.record import Recorded
+
+class ConfMatVerbs(Recorded):
+    autoplot = plots_metrics.autoplot
+    summary = yardstick_confusion.summary
+    tidy = yardstick_confusion.tidy
+
+class DescentFitVerbs(Recorded):
+    autoplot = plots_models.autoplot
+
+class DifferencesVerbs(Recorded):
+    summary = caret_comparison.summary
+
+class DummyVarsVerbs(Recorded):
+    predict = caret_dummies.predict
+
+class GlmnetFitVerbs(Recorded):
+    autoplot = plots_models.autoplot
+
+class KnnVerbs(Recorded):
+    predict = caret_neighbors.predict
+
+class LastFitVerbs(Recorded):
+    extract_fit_engine = tuning_final_fit.extract_fit_engine
+    extract_fit_parsnip = tuning_final_fit.extract_fit_parsnip
+    int_refit = assess_intervals.int_refit
+
+class LinearModelVerbs(Recorded):
+    AIC = parsnip_stats_tables.AIC
+    BIC = parsnip_stats_tables.BIC
+    anova = parsnip_stats_tables.anova
+    augment = parsnip_stats.augment
+    coef = parsnip_stats.coef
+    confint = parsnip_stats.confint
+    fitted = parsnip_stats.fitted
+    glance = parsnip_stats.glance
+    hatvalues = parsnip_stats.hatvalues
+    predict = parsnip_stats.predict
+    residuals = parsnip_stats.residuals
+    summary = parsnip_stats_tables.summary
+    tidy = parsnip_stats.tidy
+
+class ModelFitVerbs(Recorded):
+    augment = parsnip_prediction.augment
+    autoplot = plots_models.autoplot
+    extract_fit_engine = parsnip_stats.extract_fit_engine
+    extract_spec_parsnip = parsnip_fitting.extract_spec_parsnip
+    glance = parsnip_fitting.glance
+    multi_predict = parsnip_prediction.multi_predict
+    predict = parsnip_prediction.predict
+    tidy = parsnip_fitting.tidy
+
+class ModelSpecVerbs(Recorded):
+    extract_parameter_dials = workflows_extractors.extract_parameter_dials
+    extract_parameter_set_dials = workflows_extractors.extract_parameter_set_dials
+    finalize_model = tuning_finalizing.finalize_model
+    fit = parsnip_fitting.fit
+    fit_resamples = tuning_grid.fit_resamples
+    fit_xy = parsnip_fitting.fit_xy
+    last_fit = tuning_final_fit.last_fit
+    nested_tune_grid = tuning_nested.nested_tune_grid
+    set_args = parsnip_spec.set_args
+    set_engine = parsnip_spec.set_engine
+    set_mode = parsnip_spec.set_mode
+    translate = parsnip_spec.translate
+    tune_bayes = tuning_bayes.tune_bayes
+    tune_grid = tuning_grid.tune_grid
+    tune_race_anova = tuning_racing.tune_race_anova
+    tune_sim_anneal = tuning_annealing.tune_sim_anneal
+    update = parsnip_spec.update
+
+class ParameterVerbs(Recorded):
+    finalize = dials_parameter_set.finalize
+    range_get = dials_parameter.range_get
+    range_set = dials_parameter.range_set
+    value_sample = dials_parameter.value_sample
+    value_seq = dials_parameter.value_seq
+    value_set = dials_parameter.value_set
+
+class ParameterSetVerbs(Recorded):
+    extract_parameter_dials = workflows_extractors.extract_parameter_dials
+    finalize = dials_parameter_set.finalize
+    update = dials_parameter_set.update
+
+class PreProcessVerbs(Recorded):
+    predict = caret_preprocessing.predict
+
+class RaceResultsVerbs(Recorded):
+    plot_race = plots_comparisons.plot_race
+
+class RecipeVerbs(Recorded):
+    add_role = recipes_roles.add_role
+    bake = recipes_running.bake
+    check_class = recipes_steps_checks.check_class
+    check_cols = recipes_steps_checks.check_cols
+    check_missing = recipes_steps_checks.check_missing
+    check_new_values = recipes_steps_checks.check_new_values
+    check_range = recipes_steps_checks.check_range
+    extract_parameter_dials = workflows_extractors.extract_parameter_dials
+    extract_parameter_set_dials = workflows_extractors.extract_parameter_set_dials
+    finalize_recipe = tuning_finalizing.finalize_recipe
+    juice = recipes_running.juice
+    prep = recipes_running.prep
+    remove_role = recipes_roles.remove_role
+    step_BoxCox = recipes_steps_distribution.step_BoxCox
+    step_YeoJohnson = recipes_steps_distribution.step_YeoJohnson
+    step_arrange = recipes_steps_rows.step_arrange
+    step_bin2factor = recipes_steps_convert.step_bin2factor
+    step_bs = recipes_steps_basis.step_bs
+    step_center = recipes_steps_scale.step_center
+    step_corr = recipes_steps_filters.step_corr
+    step_cut = recipes_steps_bins.step_cut
+    step_date = recipes_steps_dates.step_date
+    step_discretize = recipes_steps_bins.step_discretize
+    step_downsample = recipes_steps_balance.step_downsample
+    step_dummy = recipes_steps_dummy.step_dummy
+    step_dummy_hash = recipes_steps_hashing.step_dummy_hash
+    step_factor2string = recipes_steps_convert.step_factor2string
+    step_filter = recipes_steps_rows.step_filter
+    step_filter_missing = recipes_steps_missing.step_filter_missing
+    step_harmonic = recipes_steps_series.step_harmonic
+    step_holiday = recipes_steps_dates.step_holiday
+    step_ica = recipes_steps_ica.step_ica
+    step_impute_bag = recipes_steps_impute_bag.step_impute_bag
+    step_impute_knn = recipes_steps_impute_from_others.step_impute_knn
+    step_impute_linear = recipes_steps_impute_from_others.step_impute_linear
+    step_impute_lower = recipes_steps_impute.step_impute_lower
+    step_impute_mean = recipes_steps_impute.step_impute_mean
+    step_impute_median = recipes_steps_impute.step_impute_median
+    step_impute_mode = recipes_steps_impute.step_impute_mode
+    step_impute_roll = recipes_steps_impute.step_impute_roll
+    step_indicate_na = recipes_steps_missing.step_indicate_na
+    step_integer = recipes_steps_convert.step_integer
+    step_interact = recipes_steps_combine.step_interact
+    step_intercept = recipes_steps_series.step_intercept
+    step_inverse = recipes_steps_transform.step_inverse
+    step_invlogit = recipes_steps_transform.step_invlogit
+    step_kpca_rbf = recipes_steps_pca.step_kpca_rbf
+    step_lag = recipes_steps_series.step_lag
+    step_lencode_glm = recipes_steps_target.step_lencode_glm
+    step_lincomb = recipes_steps_filters.step_lincomb
+    step_log = recipes_steps_transform.step_log
+    step_logit = recipes_steps_transform.step_logit
+    step_mutate = recipes_steps_mutate.step_mutate
+    step_mutate_at = recipes_steps_mutate.step_mutate_at
+    step_naomit = recipes_steps_missing.step_naomit
+    step_normalize = recipes_steps_scale.step_normalize
+    step_novel = recipes_steps_relabel.step_novel
+    step_ns = recipes_steps_basis.step_ns
+    step_num2factor = recipes_steps_convert.step_num2factor
+    step_nzv = recipes_steps_filters.step_nzv
+    step_ordinalscore = recipes_steps_convert.step_ordinalscore
+    step_other = recipes_steps_relabel.step_other
+    step_pca = recipes_steps_pca.step_pca
+    step_percentile = recipes_steps_distribution.step_percentile
+    step_pls = recipes_steps_pls.step_pls
+    step_poly = recipes_steps_basis.step_poly
+    step_range = recipes_steps_scale.step_range
+    step_ratio = recipes_steps_combine.step_ratio
+    step_relevel = recipes_steps_relabel.step_relevel
+    step_relu = recipes_steps_transform.step_relu
+    step_rename = recipes_steps_columns.step_rename
+    step_rm = recipes_steps_columns.step_rm
+    step_sample = recipes_steps_rows.step_sample
+    step_scale = recipes_steps_scale.step_scale
+    step_select = recipes_steps_columns.step_select
+    step_select_top = recipes_steps_screening.step_select_top
+    step_sklearn = recipes_steps_transformer.step_sklearn
+    step_slice = recipes_steps_rows.step_slice
+    step_smote = recipes_steps_balance.step_smote
+    step_spatialsign = recipes_steps_transform.step_spatialsign
+    step_spline_b = recipes_steps_basis.step_spline_b
+    step_spline_natural = recipes_steps_basis.step_spline_natural
+    step_sqrt = recipes_steps_transform.step_sqrt
+    step_string2factor = recipes_steps_convert.step_string2factor
+    step_target_encode = recipes_steps_target.step_target_encode
+    step_time = recipes_steps_dates.step_time
+    step_unknown = recipes_steps_relabel.step_unknown
+    step_unorder = recipes_steps_relabel.step_unorder
+    step_upsample = recipes_steps_balance.step_upsample
+    step_zv = recipes_steps_filters.step_zv
+    summary = recipes_reports.summary
+    tidy = recipes_reports.tidy
+    to_sklearn = workflows_for_sklearn.to_sklearn
+    train = caret_training.train
+    update_role = recipes_roles.update_role
+    update_role_requirements = recipes_roles.update_role_requirements
+    workflow = workflows_building.workflow
+
+class ResamplesVerbs(Recorded):
+    autoplot = plots_caret.autoplot
+    diff = caret_comparison.diff
+    summary = caret_comparison.summary
+
+class RpartFitVerbs(Recorded):
+    autoplot = plots_trees.autoplot
+
+class RsetVerbs(Recorded):
+    autoplot = plots_resamples.autoplot
+    check_leakage = assess_leakage.check_leakage
+    get_rsplit = rsample_rset.get_rsplit
+    int_bca = rsample_intervals.int_bca
+    int_pctl = rsample_intervals.int_pctl
+    int_t = rsample_intervals.int_t
+    map_splits = rsample_mapping.map_splits
+    reshuffle_rset = rsample_inspection.reshuffle_rset
+    reverse_splits = rsample_inspection.reverse_splits
+    tidy = rsample_inspection.tidy
+
+class SplitVerbs(Recorded):
+    analysis = rsample_split.analysis
+    assessment = rsample_split.assessment
+    autoplot = plots_resamples.autoplot
+    check_leakage = assess_leakage.check_leakage
+    complement = rsample_split.complement
+    reverse_splits = rsample_inspection.reverse_splits
+    testing = rsample_split.testing
+    tidy = rsample_inspection.tidy
+    training = rsample_split.training
+    validation = rsample_split.validation
+
+class TailorVerbs(Recorded):
+    adjust_equivocal_zone = postprocess_adjustments.adjust_equivocal_zone
+    adjust_numeric_calibration = postprocess_adjustments.adjust_numeric_calibration
+    adjust_numeric_range = postprocess_adjustments.adjust_numeric_range
+    adjust_predictions_custom = postprocess_adjustments.adjust_predictions_custom
+    adjust_probability_calibration = postprocess_adjustments.adjust_probability_calibration
+    adjust_probability_threshold = postprocess_adjustments.adjust_probability_threshold
+    extract_parameter_dials = workflows_extractors.extract_parameter_dials
+    extract_parameter_set_dials = workflows_extractors.extract_parameter_set_dials
+    finalize_tailor = tuning_finalizing.finalize_tailor
+    fit = postprocess_running.fit
+    predict = postprocess_running.predict
+    tidy = postprocess_running.tidy
+
+class ThreeWaySplitVerbs(Recorded):
+    autoplot = plots_resamples.autoplot
+    check_leakage = assess_leakage.check_leakage
+    testing = rsample_split.testing
+    training = rsample_split.training
+    validation = rsample_split.validation
+    validation_set = rsample_validation_sets.validation_set
+
+class TrainVerbs(Recorded):
+    autoplot = plots_caret.autoplot
+    getTrainPerf = caret_result.getTrainPerf
+    predict = caret_result.predict
+    summary = caret_result.summary
+    varImp = caret_importance.varImp
+
+class TuneResultsVerbs(Recorded):
+    augment = tuning_predictions.augment
+    autoplot = plots_searches.autoplot
+    cal_apply = assess_calibration.cal_apply
+    cal_estimate_isotonic = assess_calibration.cal_estimate_isotonic
+    cal_estimate_linear = assess_calibration.cal_estimate_linear
+    cal_estimate_logistic = assess_calibration.cal_estimate_logistic
+    cal_plot_breaks = plots_calibration.cal_plot_breaks
+    cal_plot_logistic = plots_calibration.cal_plot_logistic
+    cal_plot_regression = plots_calibration.cal_plot_regression
+    cal_plot_windowed = plots_calibration.cal_plot_windowed
+    collect_extracts = tuning_collect.collect_extracts
+    collect_metrics = tuning_collect.collect_metrics
+    collect_notes = tuning_collect.collect_notes
+    collect_predictions = tuning_predictions.collect_predictions
+    compare_models = assess_comparison.compare_models
+    compute_metrics = tuning_predictions.compute_metrics
+    conf_mat_resampled = tuning_predictions.conf_mat_resampled
+    extract_postprocessor = tuning_final_fit.extract_postprocessor
+    extract_preprocessor = tuning_final_fit.extract_preprocessor
+    extract_recipe = tuning_final_fit.extract_recipe
+    extract_spec_parsnip = tuning_final_fit.extract_spec_parsnip
+    extract_workflow = tuning_final_fit.extract_workflow
+    fit_best = tuning_final_fit.fit_best
+    int_pctl = assess_intervals.int_pctl
+    select_best = tuning_selection.select_best
+    select_by_one_std_err = tuning_selection.select_by_one_std_err
+    select_by_pct_loss = tuning_selection.select_by_pct_loss
+    show_best = tuning_selection.show_best
+    threshold_perf = assess_thresholds.threshold_perf
+
+class VarImpVerbs(Recorded):
+    autoplot = plots_caret.autoplot
+
+class VariablesVerbs(Recorded):
+    workflow = workflows_building.workflow
+
+class WorkflowVerbs(Recorded):
+    add_case_weights = workflows_building.add_case_weights
+    add_formula = workflows_building.add_formula
+    add_model = workflows_building.add_model
+    add_recipe = workflows_building.add_recipe
+    add_tailor = workflows_building.add_tailor
+    add_variables = workflows_building.add_variables
+    augment = workflows_fitting.augment
+    bias_variance = assess_decomposition.bias_variance
+    bootstrap_error = assess_bootstrap.bootstrap_error
+    extract_fit_engine = workflows_extractors.extract_fit_engine
+    extract_fit_parsnip = workflows_extractors.extract_fit_parsnip
+    extract_parameter_dials = workflows_extractors.extract_parameter_dials
+    extract_parameter_set_dials = workflows_extractors.extract_parameter_set_dials
+    extract_postprocessor = workflows_extractors.extract_postprocessor
+    extract_preprocessor = workflows_extractors.extract_preprocessor
+    extract_recipe = workflows_extractors.extract_recipe
+    extract_spec_parsnip = workflows_extractors.extract_spec_parsnip
+    extract_tailor = workflows_extractors.extract_tailor
+    finalize_workflow = tuning_finalizing.finalize_workflow
+    fit = workflows_fitting.fit
+    fit_resamples = tuning_grid.fit_resamples
+    glance = workflows_fitting.glance
+    is_trained_workflow = workflows_extractors.is_trained_workflow
+    last_fit = tuning_final_fit.last_fit
+    learning_curve = assess_curves.learning_curve
+    nested_tune_grid = tuning_nested.nested_tune_grid
+    predict = workflows_fitting.predict
+    remove_case_weights = workflows_building.remove_case_weights
+    remove_formula = workflows_building.remove_formula
+    remove_model = workflows_building.remove_model
+    remove_recipe = workflows_building.remove_recipe
+    remove_tailor = workflows_building.remove_tailor
+    remove_variables = workflows_building.remove_variables
+    tidy = workflows_fitting.tidy
+    to_sklearn = workflows_for_sklearn.to_sklearn
+    tune_bayes = tuning_bayes.tune_bayes
+    tune_grid = tuning_grid.tune_grid
+    tune_race_anova = tuning_racing.tune_race_anova
+    tune_sim_anneal = tuning_annealing.tune_sim_anneal
+    update_case_weights = workflows_building.update_case_weights
+    update_formula = workflows_building.update_formula
+    update_model = workflows_building.update_model
+    update_recipe = workflows_building.update_recipe
+    update_tailor = workflows_building.update_tailor
+    update_variables = workflows_building.update_variables
+    validation_curve = assess_curves.validation_curve
+
+class WorkflowSetVerbs(Recorded):
+    autoplot = plots_comparisons.autoplot
+    collect_extracts = tuning_set_results.collect_extracts
+    collect_metrics = tuning_set_results.collect_metrics
+    collect_notes = tuning_set_results.collect_notes
+    collect_predictions = tuning_set_results.collect_predictions
+    compare_models = assess_comparison.compare_models
+    extract_parameter_set_dials = tuning_set_results.extract_parameter_set_dials
+    extract_preprocessor = tuning_set_results.extract_preprocessor
+    extract_spec_parsnip = tuning_set_results.extract_spec_parsnip
+    extract_workflow = tuning_set_results.extract_workflow
+    extract_workflow_set_result = tuning_set_results.extract_workflow_set_result
+    fit_best = tuning_set_results.fit_best
+    option_add = tuning_sets.option_add
+    option_remove = tuning_sets.option_remove
+    rank_results = tuning_set_results.rank_results
+    workflow_map = tuning_sets.workflow_map
