@@ -9,8 +9,9 @@ from sklearn import metrics as sklearn
 
 import tidyval as tv
 from benchmarks.harness import Contest, Job, RJob, with_growth
-from tidyval.core.arrays import Outcome, Predictions
 from tidyval.core.factors import codes, from_codes
+from tidyval.outcomes.numeric import NumericOutcome
+from tidyval.outcomes.predictions import Predictions
 from tidyval.yardstick.metric import as_metric
 
 COLUMNS = {"class": ["truth", "guess"], "prob": ["truth", ".pred_c0"], "numeric": ["y", "fit"]}
@@ -89,7 +90,9 @@ def any_metric(name: str, rows: int) -> Contest:
 def candidates(count: int, rows: int) -> Contest:
     random = np.random.default_rng(1)
     truth, second = np.arange(rows) % 2, random.random((count, rows))
-    predicted = Predictions(None, (second > 0.5).astype(np.int64), np.dstack([1 - second, second]))
+    predicted = Predictions(
+        classes=(second > 0.5).astype(np.int64), probabilities=np.dstack([1 - second, second])
+    )
     chosen = tv.metric_set(tv.roc_auc, tv.accuracy, tv.brier_class)
 
     def one_at_a_time() -> None:
@@ -98,7 +101,7 @@ def candidates(count: int, rows: int) -> Contest:
             sklearn.accuracy_score(truth, scores > 0.5)
             sklearn.brier_score_loss(truth, scores)
 
-    ours = partial(chosen.score, Outcome("truth", truth, ("a", "b")), predicted)
+    ours = partial(chosen.score, NumericOutcome("truth", truth, ("a", "b")), predicted)
     size = f"{count:,} candidates, {rows:,} rows"
     return Contest("three metrics", size, ours, {"scikit-learn": one_at_a_time})
 

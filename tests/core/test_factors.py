@@ -5,9 +5,9 @@ import pytest
 
 import tidyval as tv
 from tidyval.core.factors import as_factor, is_ordered, levels_of
-from tidyval.core.frames import to_outcome
 from tidyval.core.intake import as_frame
 from tidyval.core.names import make_name
+from tidyval.outcomes.outcome import to_outcome
 from tidyval.testing import assert_same_as_r
 
 WORDS = [

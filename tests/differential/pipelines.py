@@ -10,7 +10,7 @@ import tidyval as tv
 from tests.differential import menus
 from tests.differential.frames import CLASSES, NOMINAL, NUMERIC, QUIRKS, random_shape
 from tidyval.core.names import quote_name
-from tidyval.parsnip.engine import ENGINES
+from tidyval.parsnip.engine import ENGINES, Takes
 from tidyval.verbs.decorator import VERBS
 from tidyval.yardstick.metric import METRICS
 from tools.parity.surface import REASONS
@@ -80,7 +80,7 @@ def _model(rng, engines=_ENGINES, tuned=False, weighted=True):
     """A shape that suits a model, and the line that makes that model."""
     model, engine, mode = rng.choice(engines)
     outcomes = {"logistic_reg": ("two",), "multinom_reg": ("three",)}.get(model, _OUTCOMES[mode])
-    weighted &= ENGINES[model, engine].takes_weights
+    weighted &= Takes.WEIGHTS in ENGINES[model, engine].takes
     shape = random_shape(rng, outcomes, [q for q in QUIRKS if weighted or q != "weights"])
     arguments = _filled(rng, menus.MODEL_ARGUMENTS.get(engine, ""), shape)
     if tuned:

@@ -14,7 +14,7 @@ from polars.testing import assert_frame_equal
 
 import tidyval as tv
 from tidyval.core.errors import collect_warnings
-from tidyval.parsnip.engine import ENGINES
+from tidyval.parsnip.engine import ENGINES, Takes
 from tidyval.parsnip.training import fit_training, predict_arrays, prepare_formula
 
 EXAMPLES = {
@@ -107,7 +107,7 @@ def test_a_missing_value_touches_only_its_own_row(spec, data):
     with collect_warnings() as warnings:
         fitted(spec, holed)
     engine = spec.implementation()
-    omits = engine.formula_omits_missing or not engine.takes_missing
+    omits = engine.missing != "taken"
     assert any("1 of 90 rows" in one for one in warnings) == omits
 
 
@@ -147,7 +147,7 @@ def test_an_absent_level_is_never_predicted_and_shifts_nothing(spec, data):
 
 def test_case_weights_are_used_or_refused(spec, data):
     weights = tv.importance_weights(np.where(data["y"].to_physical() % 2, 3.0, 1.0))
-    if not spec.implementation().takes_weights:
+    if Takes.WEIGHTS not in spec.implementation().takes:
         with pytest.raises(tv.ArgumentError, match="case weights"):
             fitted(spec, data, case_weights=weights)
         return
@@ -162,9 +162,7 @@ def test_one_fit_serves_its_submodels(spec, data):
         training = prepare_formula(spec, "y ~ .", data)
         tv.set_seed(1)
         made = predict_arrays(fit_training(spec, training, submodels), training.task.x, submodels)
-        together = made.probabilities[..., 0] if made.numeric is None else made.numeric
+        together = made["probabilities"][..., 0] if "numeric" not in made else made["numeric"]
         for values, shared in zip(submodels, together, strict=True):
             alone = predictions(fitted(spec.update(values), data), data)
-            assert shared == pytest.approx(
-                alone[:, 0 if made.numeric is not None else 1].to_numpy()
-            )
+            assert shared == pytest.approx(alone[:, 0 if "numeric" in made else 1].to_numpy())

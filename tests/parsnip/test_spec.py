@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 
 import tidyval as tv
-from tidyval.core.arrays import Predictions
+from tidyval.outcomes.predictions import Predictions
 from tidyval.parsnip import models
 from tidyval.parsnip.engine import Engine, EngineFit
 from tidyval.testing import assert_same_as_r, r_answer

@@ -11,9 +11,11 @@ from polars.testing import assert_frame_equal
 
 import tidyval as tv
 from tests.yardstick.own_metrics import NOT_IN_R
-from tidyval.core.arrays import Outcome, Predictions
 from tidyval.core.errors import collect_warnings
-from tidyval.core.frames import to_matrix, to_outcome
+from tidyval.core.frames import to_matrix
+from tidyval.outcomes.numeric import NumericOutcome
+from tidyval.outcomes.outcome import to_outcome
+from tidyval.outcomes.predictions import Predictions
 from tidyval.testing import assert_same_as_r, r_answer
 from tidyval.yardstick.metric import METRICS
 
@@ -196,11 +198,16 @@ def test_many_candidates_score_as_each_does_alone(subject, weighted, replicates)
     shares = stacked(lambda frame: to_matrix([frame[c] for c in subject.probabilities], 60))
     truth, weights = to_outcome(data["truth"]), data["w"].to_numpy()
     if replicates:
-        truth = Outcome("truth", stacked(lambda f: to_outcome(f["truth"]).values), truth.levels)
+        truth = NumericOutcome(
+            "truth", stacked(lambda f: to_outcome(f["truth"]).values), truth.levels
+        )
         weights = stacked(lambda frame: frame["w"].to_numpy())
     metrics = pickle.loads(pickle.dumps(tv.metric_set(subject.function)))
     (score,) = metrics.score(
-        truth, Predictions(guesses, guesses, shares), weights if weighted else None, "first"
+        truth,
+        Predictions(numeric=guesses, classes=guesses, probabilities=shares),
+        weights if weighted else None,
+        "first",
     )
     alone = [subject.value(frame, case_weights="w" if weighted else None) for frame in frames]
     np.testing.assert_allclose(score.values, alone, rtol=1e-12, atol=1e-14)

@@ -8,8 +8,8 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import tidyval as tv
-from tidyval.core.arrays import Predictions
-from tidyval.core.frames import to_outcome
+from tidyval.outcomes.outcome import to_outcome
+from tidyval.outcomes.predictions import Predictions
 from tidyval.testing import assert_same_as_r
 from tidyval.verbs.record import record_of
 

@@ -11,6 +11,7 @@ from tidyval.core.arguments import check_number
 from tidyval.core.arrays import Floats
 from tidyval.core.errors import ArgumentError, FitError, collect_warnings
 from tidyval.core.frames import from_floats
+from tidyval.outcomes.numeric import NumericOutcome
 from tidyval.random.stream import Stream
 from tidyval.rsample.rset import Rset, apparent_split
 from tidyval.tuning.control import Control
@@ -151,7 +152,7 @@ def _all_pairs(held: HeldOut) -> HeldOut:
     """Each prediction with each outcome; for classes, once for each class, weighted by its size."""
     truth, weights = held.truth, _weights(held)
     count = len(weights)
-    if truth.levels is None:
+    if isinstance(truth, NumericOutcome):
         # Two shuffles, turned against each other: a whole turn makes every pair.
         stream = Stream.seeded(1)
         order, start = stream.indices(count), stream.indices(count)
@@ -164,7 +165,7 @@ def _all_pairs(held: HeldOut) -> HeldOut:
         outcomes, shares = np.repeat(np.arange(len(totals)), count), np.repeat(totals, count)
     paired = held._replace(weights=weights).rows(np.arange(len(outcomes)) % count)
     shares = _weights(paired) * shares / np.nansum(weights)
-    return paired._replace(truth=replace(truth, values=outcomes), weights=shares)
+    return paired._replace(truth=truth.with_values(outcomes), weights=shares)
 
 
 def _estimates(

@@ -1,7 +1,6 @@
 """Recalibrating held-out predictions, under the names of R's probably."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -15,10 +14,11 @@ from tidyval.assess.predicted import (
     values_of,
 )
 from tidyval.core.arguments import check_flag, check_string
-from tidyval.core.arrays import Predictions
 from tidyval.core.errors import ArgumentError, DataError, listing
 from tidyval.core.frozen import frozen
 from tidyval.core.intake import Data
+from tidyval.outcomes.numeric import NumericOutcome
+from tidyval.outcomes.predictions import Predictions
 from tidyval.postprocess.calibrator import Calibrator, learn_calibrator, likeliest
 from tidyval.postprocess.columns import Layout
 from tidyval.tuning.finalizing import Chosen
@@ -42,8 +42,9 @@ class Calibration(Recorded):
 
     def __repr__(self) -> str:
         columns = [name for name in (self.layout.estimate, *self.layout.probabilities) if name]
+        kind = "Probability" if self.layout.target.levels else "Regression"
         lines = [
-            f"── {'Regression' if self.layout.levels is None else 'Probability'} Calibration",
+            f"── {kind} Calibration",
             f"Method: {self.method}",
             f"Data points: {self.rows:,}",
             f"Truth: {self.truth!r}",
@@ -61,7 +62,7 @@ def _estimate(method: str, given: Predicted, smooth: bool) -> Calibration:
     truth, smooth = given.truth, check_flag(smooth, "smooth")
     calibrators = {
         label: learn_calibrator(
-            method, replace(truth, values=truth.values[rows]), given.values[rows], None, smooth
+            method, truth.with_values(truth.values[rows]), given.values[rows], None, smooth
         )
         for label, rows in zip(_labels(given.keys), given.groups, strict=True)
     }
@@ -149,13 +150,13 @@ def cal_apply(
                 "Leave those rows out."
             )
         corrected[rows] = object.calibrators[label](values[rows])
-    if layout.levels is None:
+    if isinstance(layout.target, NumericOutcome):
         if pred_class is not None:
             raise ArgumentError("`pred_class` does not apply to a regression. Leave it out.")
-        return frame.with_columns(layout.written(Predictions(corrected[None])))
+        return frame.with_columns(layout.written(Predictions(numeric=corrected[None])))
     if pred_class is not None:
         layout = layout._replace(estimate=check_string(pred_class, "pred_class"))
     elif isinstance(data, TuneResults) and ".pred_class" in frame:
         layout = layout._replace(estimate=".pred_class")
-    made = Predictions(None, likeliest(corrected)[None], corrected[None])
+    made = Predictions(classes=likeliest(corrected)[None], probabilities=corrected[None])
     return frame.with_columns(layout.written(made))

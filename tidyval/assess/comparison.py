@@ -205,9 +205,12 @@ def _hits(entry: _Entry) -> tuple[Bools, Bools]:
     right, missing = np.zeros(len(rows), np.bool_), np.ones(len(rows), np.bool_)
     wanted = np.arange(entry.results.candidates.height) == entry.candidate
     for _, resample, held in saved(entry.results, wanted):
-        if held.predictions.classes is None or held.weights is not None:
+        if "classes" not in held.predictions or held.weights is not None:
             raise ArgumentError("McNemar's test needs predicted classes, without case weights.")
-        at, classes = np.searchsorted(rows, members[resample].out_id), held.predictions.classes[0]
+        at, classes = (
+            np.searchsorted(rows, members[resample].out_id),
+            held.predictions["classes"][0],
+        )
         right[at], missing[at] = classes == held.truth.values, held.truth.missing | (classes < 0)
     return right, missing
 

@@ -118,13 +118,13 @@ def _parts(results: TuneResults, truth: Floats, sigma: float, summarize: bool) -
     errors = np.full((len(results.resamples), count, len(truth)), np.nan)
     for batch in results.batches:
         resample, candidates, held = batch.resample, batch.candidates, batch.held_out
-        if held is not None and held.predictions.numeric is not None:
+        if held is not None and "numeric" in held.predictions:
             if not np.array_equal(held.truth.values, truth):
                 raise ArgumentError(
                     f"The workflow predicts {held.truth.name!r}, which is not `f` on its own "
                     "scale. Name that column in `outcome`, and leave it untransformed."
                 )
-            errors[resample, candidates] = held.predictions.numeric - truth
+            errors[resample, candidates] = held.predictions["numeric"] - truth
     fits = (~np.isnan(errors)).sum(axis=0)
     with np.errstate(invalid="ignore"):
         bias = np.nansum(errors, axis=0) / fits

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tidyval.core.arrays import Ints, Predictions
+from tidyval.core.arrays import Ints
 from tidyval.tuning.execute import HeldOut
 
 
@@ -13,5 +13,4 @@ def replicated(held: HeldOut, samples: Sequence[Ints]) -> HeldOut:
     if len(samples) == 1:
         return held.rows(samples[0])
     taken = held.rows(np.stack(samples))
-    kinds = vars(taken.predictions).values()
-    return taken._replace(predictions=Predictions(*(v if v is None else v[0] for v in kinds)))
+    return taken._replace(predictions=taken.predictions.each(lambda values: values[0]))

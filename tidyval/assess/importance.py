@@ -12,6 +12,7 @@ from tidyval.core.factors import factor_dtype, with_levels
 from tidyval.core.frames import check_rows, get_column
 from tidyval.core.intake import Data, as_frame
 from tidyval.core.series import unnamed
+from tidyval.outcomes.numeric import NumericOutcome
 from tidyval.parsnip.engine import EngineFit
 from tidyval.parsnip.engines.glmnet.fitted import GlmnetFit
 from tidyval.parsnip.stats import LinearModel
@@ -104,19 +105,23 @@ class _Harm:
     ) -> None:
         check_rows(data, "train")
         self._model, self._data, self._target = model, data, target
-        self._metric = (rmse if fit.lvl is None else accuracy) if metric is None else metric
+        self._metric = (
+            (rmse if isinstance(fit.target, NumericOutcome) else accuracy)
+            if metric is None
+            else metric
+        )
         described = as_metric(self._metric)
-        if (described.kind == "numeric") != (fit.lvl is None):
+        if (described.kind == "numeric") != (isinstance(fit.target, NumericOutcome)):
             raise ArgumentError(f"{described.name} is no metric for {fit.spec.mode}.")
         self._sign = 1 if described.direction == "minimize" else -1
         self._type = "prob" if "prob" in described.kind else described.kind
         truth = get_column(data, target, "target")
-        if fit.lvl is None:
+        if isinstance(fit.target, NumericOutcome):
             # The residual puts the outcome on the model's scale, after any transformation.
             both = generics.dispatch("augment", model, data)
             truth = get_column(both, ".resid", "target") + both[".pred"]
         else:
-            truth = with_levels(truth, factor_dtype(fit.lvl, fit.target.ordered))
+            truth = with_levels(truth, factor_dtype(fit.target.levels, fit.target.ordered))
         self._truth = truth.alias("truth")
 
     def _score(self, data: pl.DataFrame) -> float:

@@ -5,10 +5,13 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from tidyval.core.arrays import Floats, Ints, Outcome
+from tidyval.core.arrays import Floats, Ints
 from tidyval.core.errors import ArgumentError, listing
-from tidyval.core.frames import check_rows, get_column, to_floats, to_outcome
+from tidyval.core.frames import check_rows, get_column, to_floats
 from tidyval.core.intake import Data, as_frame
+from tidyval.outcomes.classes import ClassOutcome
+from tidyval.outcomes.numeric import NumericOutcome
+from tidyval.outcomes.outcome import Outcome, to_outcome
 from tidyval.postprocess.columns import Layout, by_level
 from tidyval.tuning.finalizing import Chosen
 from tidyval.tuning.predictions import collect_predictions
@@ -39,7 +42,7 @@ def predictions_frame(data: Data | TuneResults, parameters: Chosen | None) -> pl
 
 
 def values_of(frame: pl.DataFrame, layout: Layout) -> Floats:
-    if layout.levels is None:
+    if isinstance(layout.target, NumericOutcome):
         return to_floats(get_column(frame, layout.estimate, "estimate"))
     return layout.chances(frame)
 
@@ -52,7 +55,11 @@ def grouped(frame: pl.DataFrame, names: list[str]) -> tuple[pl.DataFrame, list[I
 
 def _layout(frame: pl.DataFrame, truth: Outcome, estimate: Selection | None, event: int) -> Layout:
     if estimate is None:
-        usual = [".pred"] if truth.levels is None else [f".pred_{each}" for each in truth.levels]
+        usual = (
+            [".pred"]
+            if isinstance(truth, NumericOutcome)
+            else [f".pred_{each}" for each in truth.levels]
+        )
         names = [name for name in usual if name in frame]
         if not names:
             raise ArgumentError(
@@ -61,14 +68,14 @@ def _layout(frame: pl.DataFrame, truth: Outcome, estimate: Selection | None, eve
             )
     else:
         names = [name for name in resolve(estimate, Selectable(frame)) if name != ".pred_class"]
-    if truth.levels is not None:
-        return Layout(None, by_level(names, truth, event), truth.levels, truth.ordered, truth.event)
+    if isinstance(truth, ClassOutcome):
+        return Layout(truth.without_rows(), None, by_level(names, truth, event))
     if len(names) != 1:
         raise ArgumentError(
             f"{truth.name!r} holds numbers, so `estimate` must be one column, not {listing(names)}."
             " If those are classes, convert them with tv.factor()."
         )
-    return Layout(names[0])
+    return Layout(truth.without_rows(), names[0])
 
 
 def read_predicted(

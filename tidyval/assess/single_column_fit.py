@@ -12,8 +12,10 @@ import polars as pl
 from tidyval.core.arrays import Floats, Ints
 from tidyval.core.errors import DataError
 from tidyval.core.factors import is_nominal
-from tidyval.core.frames import is_missing, to_outcome
+from tidyval.core.frames import is_missing
 from tidyval.core.series import unnamed
+from tidyval.outcomes.classes import ClassOutcome
+from tidyval.outcomes.outcome import to_outcome
 from tidyval.random.stream import Stream
 
 # With fewer neighbours expected to differ, a column could sort the outcome by luck.
@@ -41,7 +43,7 @@ def outcome_shares(outcome: pl.Series, columns: Sequence[pl.Series]) -> dict[str
     _, which, sizes = np.unique(truth.values[rows], return_inverse=True, return_counts=True)
     if len(sizes) < 2:
         return {}
-    count, is_class = len(rows), truth.levels is not None
+    count, is_class = len(rows), isinstance(truth, ClassOutcome)
     ranks = (sizes.cumsum() - sizes / 2)[which]
     unlike = 1 - float(np.sum(sizes * (sizes - 1))) / (count * (count - 1))
     chance = unlike if is_class else 2 * float(ranks.var(ddof=1))

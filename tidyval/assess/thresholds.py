@@ -1,16 +1,16 @@
 """How a two-class model does at each probability threshold."""
 
-from dataclasses import replace
-
 import numpy as np
 import polars as pl
 
 from tidyval.assess.predicted import read_predicted
 from tidyval.core.arguments import check_flag, check_numbers
-from tidyval.core.arrays import Floats, Ints, Outcome, Predictions
+from tidyval.core.arrays import Floats, Ints
 from tidyval.core.errors import ArgumentError, listing, warn
 from tidyval.core.frames import from_floats
 from tidyval.core.intake import Data, Vector
+from tidyval.outcomes.outcome import Outcome
+from tidyval.outcomes.predictions import Predictions
 from tidyval.tuning.results import TuneResults
 from tidyval.verbs.decorator import verb
 from tidyval.yardstick import j_index, metric_set, sensitivity, specificity
@@ -37,7 +37,7 @@ def _scores(
     """Each threshold's confusion matrix is scored as four weighted rows, or else row by row."""
 
     def score(observed: Ints, predicted: Ints, weights: Floats | None) -> list[Score]:
-        outcome = replace(truth, values=observed)
+        outcome = truth.with_values(observed)
         return metrics.score(outcome, Predictions(classes=predicted), weights, event_level)
 
     corners = np.array([[[0, 0, 1, 1]], [[0, 1, 0, 1]]])
@@ -85,7 +85,7 @@ def threshold_perf(
         raise ArgumentError("`metrics` must be a set of class metrics, such as metric_set(f_meas).")
     given = read_predicted(data, truth, estimate, by, event_level=event_level)
     event = event_code(event_level, given.truth.event)
-    if len(levels := given.truth.levels or ()) != 2:
+    if len(levels := given.truth.levels) != 2:
         raise ArgumentError(f"`truth` must be a factor of two levels, but has {listing(levels)}.")
     chances = given.values[:, event]
     missing = given.truth.missing | np.isnan(chances)

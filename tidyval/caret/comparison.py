@@ -10,14 +10,16 @@ import polars as pl
 from tidyval.caret.result import Train
 from tidyval.caret.text import format_p_values, frame_lines
 from tidyval.core.arguments import check_choice, check_number, one_or_more
-from tidyval.core.arrays import Floats, Outcome
+from tidyval.core.arrays import Floats
 from tidyval.core.collation import sort_strings
 from tidyval.core.errors import ArgumentError, collect_warnings, listing
-from tidyval.core.frames import check_distinct, from_floats, to_floats, to_outcome
+from tidyval.core.frames import check_distinct, from_floats, to_floats
 from tidyval.core.frozen import frozen
 from tidyval.core.names import numbered
 from tidyval.core.printing import format_numbers, table_lines
-from tidyval.tuning.execute import Scale, is_same_scale, scale_of
+from tidyval.outcomes.numeric import NumericOutcome
+from tidyval.outcomes.outcome import to_outcome
+from tidyval.tuning.execute import Scale, is_same_scale
 from tidyval.tuning.scales import different_outcomes, note_comparison_on_original_scale
 from tidyval.verbs.decorator import verb
 from tidyval.verbs.methods import DifferencesVerbs, ResamplesVerbs
@@ -107,11 +109,11 @@ def _scale(fit: Train, *, original: bool) -> Scale:
     if original and fit.original_resample is not None:
         values = to_floats(problem.y)
         undone = values if problem.design is None else problem.design.to_original_scale(values)
-        return scale_of(Outcome("", undone))
+        return NumericOutcome("", undone).scale
     with collect_warnings():
         learned = mold.truth(mold.processed(problem.data)) if problem.is_recipe else problem.y
     assert learned is not None
-    return scale_of(to_outcome(learned))
+    return to_outcome(learned).scale
 
 
 def _on_one_scale(fits: Mapping[str, Train]) -> list[pl.DataFrame]:

@@ -6,9 +6,10 @@ from types import MappingProxyType
 
 from tidyval.caret.neighbors import Unlisted, break_ties
 from tidyval.core.arguments import check_flag
-from tidyval.core.arrays import Predictions, Predictors, stack_predictions
 from tidyval.core.errors import ArgumentError
 from tidyval.core.frozen import frozen
+from tidyval.outcomes.predictions import Predictions, stack_predictions
+from tidyval.outcomes.predictors import Predictors
 from tidyval.parsnip.engine import Arguments, EngineFit, Task
 from tidyval.parsnip.engines.bagged import BaggedFit, BaggedRpart
 from tidyval.parsnip.engines.classes import most_probable
@@ -57,7 +58,9 @@ class VotingBagFit(BaggedFit):
         if self.costs is None:
             return super().predict(x, submodels)
         votes = self.bag.votes(x.values)
-        return Predictions(None, break_ties(votes, current_stream())[None], votes[None])
+        return Predictions(
+            classes=break_ties(votes, current_stream())[None], probabilities=votes[None]
+        )
 
 
 class VotingBag(Unlisted, BaggedRpart):
@@ -72,7 +75,7 @@ class VotingBag(Unlisted, BaggedRpart):
 class ProbableSvmFit(SvmFit):
     def predict(self, x: Predictors, submodels: Sequence[Arguments]) -> Predictions:
         made = super().predict(x, submodels)
-        return made if made.probabilities is None else most_probable(made.probabilities[0])
+        return made if "probabilities" not in made else most_probable(made["probabilities"][0])
 
 
 class _ProbableSvm(Unlisted, Ksvm):

@@ -11,11 +11,13 @@ from tidyval.caret.engines import VotingBagFit
 from tidyval.caret.result import Train
 from tidyval.caret.text import frame_lines
 from tidyval.core.arguments import check_flag
-from tidyval.core.arrays import Floats, Outcome
+from tidyval.core.arrays import Floats
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError
-from tidyval.core.frames import from_floats, pick, to_outcome
+from tidyval.core.frames import from_floats, pick
 from tidyval.core.frozen import frozen
+from tidyval.outcomes.classes import ClassOutcome
+from tidyval.outcomes.outcome import Outcome, to_outcome
 from tidyval.parsnip.engines.forest_fit import ForestFit
 from tidyval.parsnip.engines.glmnet.fitted import GlmnetFit
 from tidyval.parsnip.engines.nnet import MultinomFit
@@ -101,7 +103,7 @@ def _of_model(fit: Train) -> tuple[Sequence[str], dict[str, Floats]]:
 
 def _areas(x: Floats, y: Outcome) -> dict[str, Floats]:
     """For each class, each column's largest area under the ROC curve against one other class."""
-    levels = y.levels or ()
+    levels = y.levels
     if len(levels) > 3:
         note_correction("each class's importance comes from its own pairs")
     best = np.zeros((len(levels), x.shape[1]))
@@ -131,7 +133,7 @@ def _one_at_a_time(fit: Train, nonpara: bool) -> tuple[Sequence[str], dict[str, 
     if list(raw) != names:
         note_correction("importance of each column of the model matrix")
     with np.errstate(all="ignore"):
-        if y.levels is not None:
+        if isinstance(y, ClassOutcome):
             return names, _areas(x, y)
         if nonpara:
             raise ArgumentError(

@@ -18,7 +18,6 @@ from tidyval.core.frames import (
 )
 from tidyval.core.intake import Vector, as_column, as_frame, is_frame
 from tidyval.core.weights import importance_weights, to_weights, weights_kind
-from tidyval.parsnip.encoder import predictors_frame
 from tidyval.parsnip.fitting import matrix_as_frame
 from tidyval.recipes.shapes import replace_columns
 from tidyval.rlang.formula import Design, parse_formula
@@ -105,7 +104,7 @@ def _by_formula(formula: str, data: pl.DataFrame, weights: Vector | None, na_act
     if marked is not None:
         gaps |= np.isnan(to_weights(marked))
     if na_action == "na.pass" or not gaps.any():
-        return Rows(predictors_frame(matrix), y, marked, design, is_boolean)
+        return Rows(matrix.to_frame(), y, marked, design, is_boolean)
     used = (*design.outcome_columns, *design.predictor_columns)
     holed = [name for name in used if is_missing(data.get_column(name)).any()]
     where = listing(holed) if holed else "the weights or the formula's terms"
@@ -116,10 +115,10 @@ def _by_formula(formula: str, data: pl.DataFrame, weights: Vector | None, na_act
         )
     warn(f"{gaps.sum()} of {len(gaps)} rows are left out for missing values in {where}.")
     marked = None if marked is None else marked.filter(~gaps)
-    return Rows(predictors_frame(matrix.rows(~gaps)), y.filter(~gaps), marked, design, is_boolean)
+    return Rows(matrix.rows(~gaps).to_frame(), y.filter(~gaps), marked, design, is_boolean)
 
 
 def new_rows(design: Design | None, newdata: Any) -> pl.DataFrame:
     """New data in the form of `Rows.x`, with a row for each row given."""
     frame = matrix_as_frame(newdata, "newdata")
-    return frame if design is None else predictors_frame(design.predictors(frame))
+    return frame if design is None else design.predictors(frame).to_frame()

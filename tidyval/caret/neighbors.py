@@ -10,13 +10,18 @@ import numpy as np
 from tidyval.caret.inputs import NaAction, Rows, new_rows, read_rows
 from tidyval.caret.outputs import predictions_of
 from tidyval.core.arguments import check_choice
-from tidyval.core.arrays import Floats, Ints, Outcome, Predictions, Predictors
+from tidyval.core.arrays import Floats, Ints
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError
 from tidyval.core.frozen import frozen
 from tidyval.core.intake import Data, Vector
 from tidyval.core.printing import table_lines
 from tidyval.numerics.neighbors import NeighborSearch
+from tidyval.outcomes.classes import ClassOutcome
+from tidyval.outcomes.numeric import NumericOutcome
+from tidyval.outcomes.outcome import Outcome
+from tidyval.outcomes.predictions import Predictions
+from tidyval.outcomes.predictors import Predictors
 from tidyval.parsnip.engine import Arguments, Engine, EngineFit, Task
 from tidyval.parsnip.engines.tree_arguments import at_most
 from tidyval.parsnip.spec import Model, ModelSpec
@@ -67,7 +72,7 @@ class NeighborsFit(EngineFit):
     def predict(self, x: Predictors, submodels: Sequence[Arguments]) -> Predictions:
         y, rows = self.y, len(self.y.values)
         counts = [at_most(each.get("k", self.k), "k", rows, "rows") for each in submodels]
-        if y.levels is None:
+        if isinstance(y, NumericOutcome):
             totals = self._totals(x, counts, np.column_stack([y.values, np.ones(rows)]))
             return Predictions(numeric=totals[..., 0] / totals[..., 1])
         votes = self._totals(x, counts, np.eye(len(y.levels))[y.values])
@@ -78,7 +83,7 @@ class NeighborsFit(EngineFit):
                 classes[at] = _elected(votes[at], current_stream())
             elif has_ties[at]:
                 classes[at] = _elected(votes[at], Stream.seeded(each["seed"]))
-        return Predictions(None, classes, votes / votes.sum(axis=2, keepdims=True))
+        return Predictions(classes=classes, probabilities=votes / votes.sum(axis=2, keepdims=True))
 
     def _totals(self, x: Predictors, counts: list[int], values: Floats) -> Floats:
         # With k = 1, R sees a near tie only if the rows come in a lucky order.
@@ -89,7 +94,7 @@ class NeighborsFit(EngineFit):
         return totals[:-1]
 
     def __repr__(self) -> str:
-        if self.y.levels is None:
+        if isinstance(self.y, NumericOutcome):
             return f"{self.k}-nearest neighbor regression model"
         counts = np.bincount(self.y.values)
         table = [[level, str(n)] for level, n in zip(self.y.levels, counts, strict=True)]
@@ -175,7 +180,9 @@ def predict(
 ) -> Any:
     """A frame of class probabilities, or with `type="class"` the classes; numbers for `knnreg`."""
     check_choice(type, "type", (None, "prob", "class"))
-    if object.model.lvl is None and type is not None:
+    if isinstance(object.model.target, NumericOutcome) and type is not None:
         raise ArgumentError("knnreg() predicts numbers. Leave `type` out.")
     x = object.model.encoder.encode(new_rows(object.design, newdata))
-    return predictions_of(object.model, x, object.model.lvl is not None and type != "class")
+    return predictions_of(
+        object.model, x, isinstance(object.model.target, ClassOutcome) and type != "class"
+    )

@@ -2,19 +2,23 @@
 
 import polars as pl
 
-from tidyval.core.arrays import Floats, Outcome, Predictions, Predictors
+from tidyval.core.arrays import Floats
 from tidyval.core.errors import ArgumentError
 from tidyval.core.factors import from_codes
 from tidyval.core.frames import from_floats
-from tidyval.parsnip.training import ModelFit, Target, predict_arrays
+from tidyval.outcomes.numeric import NumericOutcome
+from tidyval.outcomes.outcome import Outcome
+from tidyval.outcomes.predictions import Predictions
+from tidyval.outcomes.predictors import Predictors
+from tidyval.parsnip.training import ModelFit, predict_arrays
 
 
-def predicted_column(name: str, made: Predictions, outcome: Outcome | Target) -> pl.Series:
+def predicted_column(name: str, made: Predictions, outcome: Outcome) -> pl.Series:
     """The numbers or classes of one candidate after another."""
-    if made.numeric is not None:
-        return from_floats(name, made.numeric.ravel())
-    assert made.classes is not None
-    return from_codes(name, made.classes.ravel(), outcome.levels or (), outcome.ordered)
+    if "numeric" in made:
+        return from_floats(name, made["numeric"].ravel())
+    assert "classes" in made
+    return from_codes(name, made["classes"].ravel(), outcome.levels, outcome.ordered)
 
 
 def probability_columns(chances: Floats, levels: tuple[str, ...]) -> list[pl.Series]:
@@ -25,10 +29,10 @@ def predictions_of(model: ModelFit, x: Predictors, probabilities: bool) -> pl.Se
     made = predict_arrays(model, x)
     if not probabilities:
         return predicted_column("pred", made, model.target)
-    if model.lvl is None:
+    if isinstance(model.target, NumericOutcome):
         raise ArgumentError("A regression has no class probabilities. Use type='raw'.")
-    if made.probabilities is None:
+    if "probabilities" not in made:
         raise ArgumentError(
             "This model gives probabilities only with trainControl(classProbs=True)."
         )
-    return pl.DataFrame(probability_columns(made.probabilities, model.lvl))
+    return pl.DataFrame(probability_columns(made["probabilities"], model.target.levels))

@@ -2,8 +2,8 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from contextlib import closing, suppress
-from dataclasses import replace
+from contextlib import suppress
+from itertools import count
 from numbers import Real
 from typing import NamedTuple
 
@@ -13,11 +13,14 @@ import polars as pl
 from tidyval.caret.candidates import Fit
 from tidyval.caret.control import TrainControl
 from tidyval.caret.outputs import predicted_column, probability_columns
-from tidyval.caret.summaries import Summary, metrics_of, score
-from tidyval.core.arrays import Floats, Ints, Outcome, Predictions, stack_predictions
-from tidyval.core.corrections import collect_corrections, note_correction
-from tidyval.core.errors import ArgumentError, FitError, TidyvalError, collect_warnings, warn
+from tidyval.caret.summaries import Summary, as_boolean, metrics_of, score
+from tidyval.core.arrays import Floats, Ints
+from tidyval.core.corrections import collect_corrections
+from tidyval.core.errors import ArgumentError, collect_warnings, warn
 from tidyval.core.frames import from_floats
+from tidyval.outcomes.numeric import NumericOutcome
+from tidyval.outcomes.outcome import Outcome
+from tidyval.outcomes.predictions import Predictions, stack_predictions
 from tidyval.parsnip.engine import Arguments
 from tidyval.random.stream import Stream, current_stream, use_stream
 from tidyval.rlang.formula import Design
@@ -25,12 +28,16 @@ from tidyval.rsample.split import Split
 from tidyval.tuning.control import Control
 from tidyval.tuning.execute import FAILURES, Assignment, Batch, Job, Report, execute
 from tidyval.tuning.plan import FitPlan, PreprocessorPlan
-from tidyval.tuning.progress import with_progress
+from tidyval.tuning.reports import (
+    pass_on_corrections,
+    raise_first_cause,
+    until_interrupted,
+    warn_of_problems,
+)
 from tidyval.tuning.workers import run_tasks
 from tidyval.workflows.bundle import Workflow
 from tidyval.yardstick.sets import MetricSet
 
-_MOST_NOTES_SHOWN = 3
 APPARENT = "AllData"
 
 
@@ -57,20 +64,24 @@ class Scorer(NamedTuple):
         predicted = predicted_column("pred", made, truth)
         places = np.arange(len(predicted)) % len(held.rows)
         values = truth.values[places]
-        observed = Predictions(values) if truth.levels is None else Predictions(None, values)
+        observed = (
+            Predictions(numeric=values)
+            if isinstance(truth, NumericOutcome)
+            else Predictions(classes=values)
+        )
         columns = [predicted, predicted_column("obs", observed, truth)]
         if self.weights is not None:
             columns.append(from_floats("weights", self.weights[held.rows[places]]))
-        if self.probabilities and made.probabilities is not None:
-            columns += probability_columns(made.probabilities, truth.levels or ())
+        if self.probabilities and "probabilities" in made:
+            columns += probability_columns(made["probabilities"], truth.levels)
         return pl.DataFrame([*columns, pl.Series("rowIndex", held.rows[places])])
 
     def scores(self, held: Held) -> dict[str, Floats]:
         """Each measure's value for each candidate."""
         metrics = metrics_of(self.summary, held.truth.levels)
         if metrics is not None:
-            return score(metrics, replace(held.truth, is_boolean=self.is_boolean), held.made)
-        levels = held.truth.levels and list(held.truth.levels)
+            return score(metrics, as_boolean(held.truth, self.is_boolean), held.made)
+        levels = list(held.truth.levels) or None
         parts = self.frame(held).iter_slices(len(held.rows))
         answers = [_checked(self.summary(part, levels, self.method)) for part in parts]
         return {name: np.array([each.get(name) for each in answers], float) for name in answers[0]}
@@ -144,9 +155,9 @@ def _on_original_scale(
     with suppress(*FAILURES), collect_warnings(), use_stream(current_stream().copy()):
         if batch.original is not None and (restored := batch.original.held_out) is not None:
             return scorer.scores(Held(held.rows, restored.truth, restored.predictions))
-        if design is not None and design.changes_outcome and held.made.numeric is not None:
-            truth = replace(held.truth, values=design.to_original_scale(held.truth.values))
-            made = Predictions(design.to_original_scale(held.made.numeric))
+        if design is not None and design.changes_outcome and "numeric" in held.made:
+            truth = held.truth.with_values(design.to_original_scale(held.truth.values))
+            made = Predictions(numeric=design.to_original_scale(held.made["numeric"]))
             return scorer.scores(Held(held.rows, truth, made))
     return None
 
@@ -189,19 +200,21 @@ def run_fits(
         jobs, None if pooled else scorer, pooled or control.savePredictions != "none", design
     )
     tasks = _tasks(fits, seeds, as_one=len(workflows) < len(fits))
-    running, done = run_tasks(_run, work, tasks, parallel=control.allowParallel), []
-    try:
-        with closing(running), closing(with_progress(running, len(tasks), "Fitting")) as shown:
-            for each in shown:
-                done.append(each)
-                if control.verboseIter:
-                    print(f"{names[each.result.resample]}: {len(done)} of {len(tasks)} fits")
-    except KeyboardInterrupt:
+    running = run_tasks(_run, work, tasks, parallel=control.allowParallel)
+    numbers = count(1)
+
+    def announce(each: _Done) -> None:
+        print(f"{names[each.result.resample]}: {next(numbers)} of {len(tasks)} fits")
+
+    done, interrupt = until_interrupted(
+        running, len(tasks), announce if control.verboseIter else None
+    )
+    if interrupt is not None:
         counts = Counter(each.result.resample for each in done)
         done = [each for each in done if counts[each.result.resample] == len(tasks) // len(names)]
         finished = {names[each.result.resample] for each in done} - {APPARENT}
         if not finished:
-            raise
+            raise interrupt
         warn(
             f"train() was interrupted, so it chooses from {len(finished)} of "
             f"{len({*names} - {APPARENT})} resamples. Interrupt again to skip the final fit."
@@ -212,22 +225,13 @@ def run_fits(
 
 
 def _pass_on_problems(done: Sequence[_Done]) -> None:
+    reports = [each.report for each in done]
     if not any(each.result.scores or each.result.held for each in done):
-        error = next((each.report.error for each in done if each.report.error), None)
-        if not isinstance(error, TidyvalError):
-            raise FitError(
-                f"No resample could be scored: {error or 'none holds out a row'}."
-            ) from error
-        error.add_note("Every fit of train() failed, and this is the first cause.")
-        raise error
-    for name in (name for each in done for name in each.report.corrections):
-        note_correction(name)
-    counts = Counter(f"{note.type}: {note.text}" for each in done for note in each.report.notes)
-    counts.update(f"warning: {text}" for each in done for text in set(each.warnings))
-    lines = [f"{text} (x{count})" for text, count in counts.items()]
-    if lines:
-        shown = sorted(lines, key=lambda line: not line.startswith("error"))[:_MOST_NOTES_SHOWN]
-        warn("\n".join([f"There were problems in some of the {len(done)} fits.", *shown]))
+        raise_first_cause(reports, "train()")
+    pass_on_corrections(reports)
+    problems = [(note.type, note.text) for report in reports for note in report.notes]
+    problems += [("warning", text) for each in done for text in dict.fromkeys(each.warnings)]
+    warn_of_problems(f"There were problems in some of the {len(done)} fits.", problems)
 
 
 def pooled(results: Sequence[Result], scorer: Scorer) -> list[Result]:
@@ -239,8 +243,7 @@ def pooled(results: Sequence[Result], scorer: Scorer) -> list[Result]:
     joined = []
     for candidates, each in parts.items():
         rows, truths, made = zip(*each, strict=True)
-        values = np.concatenate([truth.values for truth in truths])
-        truth = replace(truths[0], values=values)
+        truth = truths[0].followed_by(truths[1:])
         held = Held(np.concatenate(rows), truth, stack_predictions(made, axis=1))
         joined.append(Result(0, list(candidates), scorer.scores(held), held))
     return joined

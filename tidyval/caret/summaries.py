@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import polars as pl
 
-from tidyval.core.arrays import Floats, Outcome, Predictions
+from tidyval.core.arrays import Floats
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, DataError, listing
 from tidyval.core.factors import (
@@ -19,8 +19,11 @@ from tidyval.core.factors import (
     levels_of,
     with_levels,
 )
-from tidyval.core.frames import get_column, is_missing, to_floats, to_matrix, to_outcome
+from tidyval.core.frames import get_column, is_missing, to_floats, to_matrix
 from tidyval.core.intake import Data, Vector, as_column, as_frame
+from tidyval.outcomes.classes import ClassOutcome
+from tidyval.outcomes.outcome import Outcome, to_outcome
+from tidyval.outcomes.predictions import Predictions
 from tidyval.verbs.decorator import verb
 from tidyval.yardstick import (
     accuracy,
@@ -47,12 +50,12 @@ Summary: TypeAlias = Callable[[pl.DataFrame, Any, Any], Mapping[str, float]]
 _LEAST_PROBABILITY = 1e-15
 
 
-def metrics_of(summary: object, levels: Sequence[str] | None) -> dict[str, Metric] | None:
+def metrics_of(summary: object, levels: Sequence[str]) -> dict[str, Metric] | None:
     """The metrics of one of caret's own summaries, by caret's names; None for any other."""
     chosen: dict[str, Callable[..., Any]]
     if summary is defaultSummary:
         numeric = {"RMSE": rmse, "Rsquared": rsq, "MAE": mae}
-        chosen = numeric if levels is None else {"Accuracy": accuracy, "Kappa": kap}
+        chosen = {"Accuracy": accuracy, "Kappa": kap} if levels else numeric
     elif summary is mnLogLoss:
         chosen = {"logLoss": mn_log_loss}
     elif summary is twoClassSummary:
@@ -61,11 +64,11 @@ def metrics_of(summary: object, levels: Sequence[str] | None) -> dict[str, Metri
         chosen = {"AUC": pr_auc, "Precision": precision, "Recall": recall, "F": f_meas}
     else:
         return None
-    if summary is not defaultSummary and (levels is None or len(levels) < 2):
+    if summary is not defaultSummary and len(levels) < 2:
         raise ArgumentError(f"{summary.__name__}() needs classes. For numbers, use defaultSummary.")
-    if summary in (twoClassSummary, prSummary) and len(levels or ()) > 2:
+    if summary in (twoClassSummary, prSummary) and len(levels) > 2:
         raise ArgumentError(
-            f"{summary.__name__}() needs two classes, not {listing(levels or ())}. "
+            f"{summary.__name__}() needs two classes, not {listing(levels)}. "
             "Use defaultSummary or mnLogLoss."
         )
     return {name: as_metric(function) for name, function in chosen.items()}
@@ -73,19 +76,23 @@ def metrics_of(summary: object, levels: Sequence[str] | None) -> dict[str, Metri
 
 def score(metrics: Mapping[str, Metric], truth: Outcome, made: Predictions) -> dict[str, Floats]:
     """Each metric's value for each candidate."""
-    estimates = {"numeric": made.numeric, "class": made.classes, "prob": made.probabilities}
-    if "logLoss" in metrics and made.probabilities is not None:
-        estimates["prob"] = made.probabilities.clip(_LEAST_PROBABILITY, 1 - _LEAST_PROBABILITY)
+    estimates = {kind: made[name] for kind, name in truth.scored_by.items() if name in made}
+    if "logLoss" in metrics and "probabilities" in made:
+        estimates["prob"] = made["probabilities"].clip(_LEAST_PROBABILITY, 1 - _LEAST_PROBABILITY)
     if "AUC" in metrics:
         note_correction("the precision-recall area starts at a recall of zero")
     cases = {
-        kind: Cases(truth.values[None], values, None, truth.levels or (), truth.event)
+        kind: Cases(truth.values[None], values, None, truth.levels, truth.event)
         for kind, values in estimates.items()
-        if values is not None
     }
     scores = {name: metric.score(cases[metric.kind]) for name, metric in metrics.items()}
     warn_of_dropped_rows(np.concatenate([s.rows for s in scores.values()]), len(truth.values))
     return {name: each.values for name, each in scores.items()}
+
+
+def as_boolean(truth: Outcome, is_boolean: bool) -> Outcome:
+    """Classes that were booleans before they became a factor have True as their event."""
+    return replace(truth, is_boolean=is_boolean) if isinstance(truth, ClassOutcome) else truth
 
 
 def paired_classes(predicted: pl.Series, observed: pl.Series) -> tuple[pl.Series, pl.Series]:
@@ -132,13 +139,15 @@ def _summarise(summary: Summary, data: Data, lev: Sequence[str] | None) -> Score
             )
         if summary is not mnLogLoss:
             predicted, observed = paired_classes(get_column(frame, "pred", "data"), observed)
-    truth = replace(to_outcome(observed), is_boolean=is_boolean)
+    truth = as_boolean(to_outcome(observed), is_boolean)
     metrics = metrics_of(summary, truth.levels) or {}
     kinds = {metric.kind for metric in metrics.values()}
     made = Predictions(
-        _numbers(get_column(frame, "pred", "data"), observed) if "numeric" in kinds else None,
-        codes(predicted)[None] if "class" in kinds else None,
-        _probabilities(frame, truth, summary) if "prob" in kinds else None,
+        numeric=_numbers(get_column(frame, "pred", "data"), observed)
+        if "numeric" in kinds
+        else None,
+        classes=codes(predicted)[None] if "class" in kinds else None,
+        probabilities=_probabilities(frame, truth, summary) if "prob" in kinds else None,
     )
     return {name: float(values[0]) for name, values in score(metrics, truth, made).items()}
 
@@ -150,7 +159,7 @@ def _numbers(predicted: pl.Series, observed: pl.Series) -> Floats:
 
 def _probabilities(frame: pl.DataFrame, truth: Outcome, summary: Summary) -> Floats:
     """A summary of two classes reads the event's column alone."""
-    levels = truth.levels or ()
+    levels = truth.levels
     if summary is mnLogLoss:
         return to_matrix([get_column(frame, name, "lev") for name in levels], frame.height)[None]
     return to_floats(get_column(frame, levels[truth.event], "lev"))[None]

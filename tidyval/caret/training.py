@@ -158,7 +158,7 @@ def _suited(
     unsuited = ("Accuracy", "Kappa", "ROC") if levels is None else ("RMSE", "Rsquared")
     if metric is not None and check_string(metric, "metric") in unsuited:
         raise ArgumentError(f"`metric` cannot be {metric!r} in {kind.lower()}.")
-    own = metrics_of(control.summaryFunction, levels) or {}
+    own = metrics_of(control.summaryFunction, levels or ()) or {}
     needs_probabilities = metric == "ROC" or any(each.kind == "prob" for each in own.values())
     if needs_probabilities and not control.classProbs:
         raise ArgumentError(
@@ -290,7 +290,7 @@ class _GridRun:
         _draw_trial_rows(problem, control.classProbs)
         if control.seeds:
             current_stream().reseed(int(control.seeds[-1][0]))
-        names = tuple(metrics_of(control.summaryFunction, problem.levels) or ())
+        names = tuple(metrics_of(control.summaryFunction, problem.levels or ()) or ())
         metric = metric or next(iter(names), "")
         results = pl.DataFrame(schema=dict.fromkeys(names, pl.Float64) | grid.schema)
         return Train(

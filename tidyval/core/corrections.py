@@ -1,19 +1,50 @@
-"""Evidence that tidyval took another path than R would, for `cross_check` to cite."""
+"""The registry of differences from R, and the notes that say where one changed a result."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
 
 from tidyval.core.context import changed_context, current_context
 
 TIE = "tie: "
 
 
-def note_correction(name: str) -> None:
+class Difference(NamedTuple):
+    """An entry of `corrections.toml`, whose heading explains the fields."""
+
+    stage: str
+    case: str
+    tidyval: str
+    r: str | None = None
+    name: str | None = None
+    engines: Sequence[str] | None = None
+
+
+@cache
+def differences() -> list[Difference]:
+    import tomllib
+
+    text = Path(__file__).with_suffix(".toml").read_text(encoding="utf-8")
+    stages = tomllib.loads(text).items()
+    return [Difference(stage, **entry) for stage, entries in stages for entry in entries]
+
+
+@cache
+def corrections() -> dict[str, Difference]:
+    return {entry.name: entry for entry in differences() if entry.name}
+
+
+def note_correction(name: str, engine: str | None = None) -> None:
     """Say that this call's result departs from R's on purpose, as in "ridge path continued".
 
     Call it only where the correction really changes the result. The running verb keeps the name
-    in its record, and only then does a difference from R count as a known one.
+    in its record, and only then does a difference from R count as a known one. Shared code names
+    its `engine`, as R's fault may be that of some engines only.
     """
+    if engine is not None and engine not in (corrections()[name].engines or ()):
+        return
     names = current_context().corrections
     if names is not None and name not in names:
         names.append(name)

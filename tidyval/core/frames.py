@@ -6,16 +6,8 @@ from itertools import islice
 import numpy as np
 import polars as pl
 
-from tidyval.core.arrays import Bools, Floats, Outcome
+from tidyval.core.arrays import Bools, Floats
 from tidyval.core.errors import ArgumentError, DataError, alternatives, listing
-from tidyval.core.factors import (
-    as_classes,
-    codes,
-    from_codes,
-    is_nominal,
-    is_ordered,
-    levels_of,
-)
 from tidyval.core.series import unnamed
 
 # Small enough to stay in the processor's cache. A longer column is a block by itself.
@@ -161,24 +153,6 @@ def from_matrix(names: Sequence[str], matrix: Floats) -> list[pl.Series]:
         run = enumerate(names[start : start + step])
         columns += [flat.slice(at * rows, rows).alias(name) for at, name in run]
     return columns
-
-
-def to_outcome(column: pl.Series) -> Outcome:
-    """An outcome as arrays. Strings and booleans are taken as a factor."""
-    if not (is_nominal(column.dtype) or column.dtype == pl.Boolean):
-        return Outcome(column.name, to_floats(column))
-    check_not_numbers_as_text(column)
-    factor, is_boolean = as_classes(column), column.dtype == pl.Boolean
-    levels, ordered = levels_of(factor.dtype), is_ordered(factor.dtype)
-    return Outcome(column.name, codes(factor), levels, ordered, is_boolean)
-
-
-def from_outcome(outcome: Outcome) -> pl.Series:
-    """The inverse of `to_outcome`, but for strings, which stay a factor."""
-    if outcome.levels is None:
-        return from_floats(outcome.name, outcome.values)
-    factor = from_codes("", outcome.values, outcome.levels, outcome.ordered)
-    return (factor == "TRUE" if outcome.is_boolean else factor).alias(outcome.name)
 
 
 _MISSING_TEXT = ["", ".", "?", "-", "NA", "N/A", "n/a", "na", "NaN", "nan", "NULL", "null", "#N/A"]

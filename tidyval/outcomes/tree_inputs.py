@@ -2,10 +2,12 @@
 
 import numpy as np
 
-from tidyval.core.arrays import Floats, Outcome, Predictors, check_cells
+from tidyval.core.arrays import Floats, check_cells
 from tidyval.core.errors import DataError
 from tidyval.numerics.cart.layout import RankedColumns, TreeOutcome
 from tidyval.numerics.cart.tally import ranked
+from tidyval.outcomes.outcome import Outcome
+from tidyval.outcomes.predictors import Predictors
 
 # Past these sizes, or under their reciprocals, the fourth powers in a standard error are lost.
 _LARGEST_OUTCOME, _LARGEST_WEIGHT = 1e60, 1e25
@@ -23,7 +25,7 @@ def target_of(y: Outcome, weights: Floats | None = None) -> TreeOutcome:
         raise DataError(f"The outcome {y.name!r} has values of size {size:.0e}. Rescale it.")
     if weights is not None and not 1 / _LARGEST_WEIGHT < weights.max() < _LARGEST_WEIGHT:
         raise DataError("The case weights are too large or too small. Divide them by their mean.")
-    classes = len(y.levels or ())
+    classes = len(y.levels)
     remedy = f"Pool the levels of {y.name!r}."
     check_cells(len(values), 8 * classes, "A tree's table of class counts", remedy)
     return TreeOutcome(values, np.ones(len(values)) if weights is None else weights.copy(), classes)

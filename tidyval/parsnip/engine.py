@@ -4,26 +4,56 @@ Shared code owns the rest: formulas, factor encoding, missing values, level chec
 the shape of results.
 """
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import field
+from enum import Flag, auto
 from types import MappingProxyType
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 import polars as pl
 
-from tidyval.core.arrays import Floats, Outcome, Predictions
-from tidyval.core.arrays import Predictors as Predictors
+from tidyval.core.arrays import Floats
 from tidyval.core.errors import ArgumentError
 from tidyval.core.frozen import frozen
+from tidyval.outcomes.outcome import Outcome
+from tidyval.outcomes.predictions import Predictions
+from tidyval.outcomes.predictors import Predictors as Predictors
 from tidyval.rlang.formula import Indicators
 from tidyval.rlang.formula.design import Block
 from tidyval.verbs.record import Recorded
 
-Mode: TypeAlias = Literal["regression", "classification"]
+Mode: TypeAlias = str
+"""That of a kind of outcome, such as "regression" or "classification"."""
 Arguments: TypeAlias = Mapping[str, Any]
 Route: TypeAlias = Literal["formula", "xy"]
 """How the data came: by `fit(spec, formula)`, or as predictors by `fit_xy` or a workflow."""
+Missing: TypeAlias = Literal["refused", "omitted", "omitted by formula", "taken"]
+"""What becomes of training rows with missing predictors. "refused" ones are an error, unless the
+model's own formula omits them. Those "omitted by formula" reach the engine on other routes."""
+
+
+class Takes(Flag):
+    """What an engine accepts, besides dense predictors and the arguments that it lists."""
+
+    WEIGHTS = auto()
+    OFFSET = auto()
+    NO_PREDICTORS = auto()
+    SPARSE = auto()
+    """R's engine does, which makes a workflow with a recipe draw rows."""
+    ANY_ARGUMENT = auto()
+
+
+class Encoding(NamedTuple):
+    """How the predictors reach an engine, as they reach R's."""
+
+    indicators: Indicators = "traditional"
+    by: Literal["terms", "variables", "blocks", "frame"] = "terms"
+    """As the columns of a formula's terms; as its variables, with no interaction; as terms whose
+    factors stay known in a workflow; or as `x.frame` and `task.terms`, for the engine to expand."""
+    like_lm: bool = False
+    """Whether levels with no rows are dropped, and odd names stand in backticks."""
 
 
 @frozen
@@ -42,7 +72,7 @@ class Task:
     cache: dict[Hashable, Any] = field(default_factory=dict)
     route: Route = "xy"
     terms: str | None = None
-    """The right side of the formula, for an engine that `wants_formula`."""
+    """The right side of the formula, for an engine that expands it itself."""
     blocks: tuple[Block, ...] = ()
     """The terms that the columns stand for; none once a workflow's formula has made numbers."""
     all_levels: tuple[str, ...] = ()
@@ -78,7 +108,7 @@ class EngineFit(Recorded, ABC):
     def raw(self, x: Predictors) -> Floats:
         """What R's engine predicts by default, such as the linear predictor; rows come first."""
         predictions = self.predict(x, [{}])
-        values = predictions.probabilities if predictions.numeric is None else predictions.numeric
+        values = predictions.get("numeric", predictions.get("probabilities"))
         if values is None:
             raise ArgumentError("This engine predicts classes only. Use type='class'.")
         first: Floats = values[0]
@@ -121,49 +151,28 @@ class Engine(ABC):
     """For each argument of the specification that the engine uses: its name in R, and default."""
     engine_arguments: Arguments = MappingProxyType({})
     """What `set_engine` accepts, with the defaults. R's dots are written as underscores."""
-    takes_any_argument: bool = False
-    """Whether to pass on arguments that are in neither mapping, spelled as the user gave them."""
     submodels: tuple[str, ...] = ()
     """The arguments for whose many values one fit can predict."""
-    indicators: Indicators = "traditional"
-    takes_variables: bool = False
-    """Whether R's engine is handed the variables of the model's formula, and not its terms."""
-    misreads_strings: bool = False
-    """Whether R's engine can fail to predict once a formula has given it a column of strings."""
-    expands_factors: bool = False
-    """Whether a workflow's formula leaves factors to R's engine, so that their terms are known."""
-    drops_unused_levels: bool = False
-    quotes_names: bool = False
-    """Whether R's engine takes a workflow's columns by a formula, and so backticks odd names."""
-    wants_frame: bool = False
-    """Whether the engine reads `x.frame` alone, and deals with its types and missing values."""
-    wants_formula: bool = False
-    """Whether the engine expands a model's formula itself, from `terms` and the raw columns."""
-    allows_sparse: bool = False
-    """Whether R's engine takes sparse data, which makes a workflow with a recipe draw rows."""
-    takes_missing: bool = False
-    omits_missing: bool = False
-    """Whether incomplete rows are left out on every route; otherwise only a formula does that."""
-    formula_omits_missing: bool = False
-    """Whether a formula leaves out incomplete rows even though the engine could take them."""
-    loses_new_rows: bool = False
-    """Whether R's engine stops at an incomplete new row, or leaves it out."""
-    takes_weights: bool = False
-    takes_offset: bool = False
-    takes_no_predictors: bool = False
-    two_classes_only: bool = False
+    encoding: Encoding = Encoding()
+    takes: Takes = Takes(0)
+    missing: Missing = "refused"
+    most_classes: float = math.inf
     gives_probabilities: bool = True
     """Whether a search's default metrics may include those of class probabilities."""
     parity: str = "equal"
     """A name in `TOLERANCES`, or "statistical"."""
+
+    @property
+    def takes_missing(self) -> bool:
+        return self.missing in ("taken", "omitted by formula")
 
     @abstractmethod
     def fit(self, task: Task, arguments: Arguments) -> EngineFit:
         """Fit, given every main and engine argument. Draw from `current_stream()` as R does."""
 
     def indicators_for(self, route: Route) -> Indicators:
-        """How R's function encodes the factors that reach it. `add_formula` uses `indicators`."""
-        return self.indicators
+        """How R's function encodes the factors that reach it. `add_formula` goes by `encoding`."""
+        return self.encoding.indicators
 
     def covering(self, submodels: Sequence[Arguments]) -> Arguments:
         """The submodel arguments of the one fit that can predict for all of these."""

@@ -8,15 +8,16 @@ import numpy as np
 import polars as pl
 
 from tidyval.core.arguments import check_choice
-from tidyval.core.arrays import Predictions, Predictors
 from tidyval.core.errors import ArgumentError, FitError, listing
-from tidyval.core.factors import factor_dtype, with_levels
+from tidyval.core.factors import LOGICAL_LEVELS, factor_dtype, with_levels
 from tidyval.core.frames import from_floats
 from tidyval.core.frozen import frozen
 from tidyval.core.intake import as_column
 from tidyval.core.pandas_frames import to_pandas
-from tidyval.parsnip.encoder import predictors_frame
-from tidyval.parsnip.engine import Arguments, Engine, EngineFit, Task
+from tidyval.outcomes.numeric import NumericOutcome
+from tidyval.outcomes.predictions import Predictions
+from tidyval.outcomes.predictors import Predictors
+from tidyval.parsnip.engine import Arguments, Encoding, Engine, EngineFit, Takes, Task
 from tidyval.parsnip.spec import Model, ModelSpec
 from tidyval.random.stream import drawn_random_state
 from tidyval.rlang.formula import Indicators
@@ -39,16 +40,16 @@ def _last_step(estimator: Any) -> tuple[str, Any]:
 
 def _inputs(x: Predictors, as_frame: bool) -> Any:
     # Candidates share the matrix, and an estimator with `copy=False` would write to it.
-    return to_pandas(predictors_frame(x)) if as_frame else np.array(x.values, order="C")
+    return to_pandas(x.to_frame()) if as_frame else np.array(x.values, order="C")
 
 
 def _by_class_number(weights: Mapping[Any, float], task: Task) -> dict[int, float]:
     """`class_weight` with each key read as a class's label, never as its position."""
-    levels, dtype = task.y.levels or (), factor_dtype(task.all_levels)
+    levels, dtype = task.y.levels, factor_dtype(task.all_levels)
     numbered = {}
     for key, weight in weights.items():
         # To Python, and so to scikit-learn, 1 is True.
-        same = bool(key) if task.y.is_boolean and key in (0, 1) else key
+        same = bool(key) if task.y.levels == LOGICAL_LEVELS and key in (0, 1) else key
         label = with_levels(as_column([same], "class_weight"), dtype)[0]
         if label is None:
             raise ArgumentError(
@@ -77,7 +78,7 @@ class SklearnFit(EngineFit):
         if not hasattr(self.estimator, "predict_proba"):
             return Predictions(classes=classes)
         chances = self.estimator.predict_proba(_inputs(x, self.takes_frame))
-        return Predictions(None, classes, np.asarray(chances, np.float64)[None])
+        return Predictions(classes=classes, probabilities=np.asarray(chances, np.float64)[None])
 
     def importance(self) -> pl.DataFrame:
         if not hasattr(self.estimator, "feature_importances_"):
@@ -107,11 +108,11 @@ class SklearnEngine(Engine):
         parts = [one for one in parameters.values() if isinstance(one, BaseEstimator)]
         encoders = ColumnTransformer | OneHotEncoder | OrdinalEncoder | TargetEncoder
         encodes = any(isinstance(part, encoders) for part in parts)
-        self.indicators = indicators or ("none" if encodes else "traditional")
+        self.encoding = Encoding(indicators or ("none" if encodes else "traditional"))
         imputes = any(type(part).__module__.startswith("sklearn.impute") for part in parts)
-        self.takes_missing = imputes or get_tags(last).input_tags.allow_nan
+        self.missing = "taken" if imputes or get_tags(last).input_tags.allow_nan else "refused"
         self.gives_probabilities = hasattr(estimator, "predict_proba")
-        self.takes_weights = has_fit_parameter(last, "sample_weight")
+        self.takes = Takes.WEIGHTS if has_fit_parameter(last, "sample_weight") else Takes(0)
 
     def fit(self, task: Task, arguments: Arguments) -> SklearnFit:
         from sklearn.base import clone
@@ -127,14 +128,14 @@ class SklearnEngine(Engine):
                 estimator.set_params(**{path: drawn_random_state()})
             elif _own_name(path) == "class_weight" and isinstance(value, Mapping):
                 estimator.set_params(**{path: _by_class_number(value, task)})
-        prefix, takes_frame = _last_step(estimator)[0], self.indicators == "none"
+        prefix, takes_frame = _last_step(estimator)[0], self.encoding.indicators == "none"
         weights = {} if task.weights is None else {f"{prefix}sample_weight": task.weights.copy()}
         try:
             with np.errstate(all="ignore"):
                 estimator.fit(_inputs(task.x, takes_frame), task.y.values.copy(), **weights)
         except (ValueError, TypeError) as error:
             raise FitError(f"scikit-learn could not fit the {self.function}: {error}") from error
-        return SklearnFit(estimator, task.x.names, takes_frame, task.y.levels is None)
+        return SklearnFit(estimator, task.x.names, takes_frame, isinstance(task.y, NumericOutcome))
 
 
 @verb("tidyval")

@@ -8,52 +8,22 @@ import numpy as np
 import polars as pl
 
 from tidyval.core.arguments import check_choice, check_flag, check_number
-from tidyval.core.arrays import Floats, Predictions, Predictors, check_cells
+from tidyval.core.arrays import check_cells
 from tidyval.core.corrections import note_correction
-from tidyval.core.errors import ArgumentError, DataError, listing
-from tidyval.core.factors import from_codes
-from tidyval.core.frames import frame_of, from_floats, to_floats
+from tidyval.core.errors import ArgumentError, listing
+from tidyval.core.frames import frame_of, from_floats
 from tidyval.core.intake import Data, Vector, as_column
+from tidyval.outcomes.numeric import NumericOutcome
+from tidyval.outcomes.predictions import Predictions, all_rows
+from tidyval.outcomes.predictors import Predictors
 from tidyval.parsnip.engine import Arguments
 from tidyval.parsnip.fitting import matrix_as_frame
-from tidyval.parsnip.training import (
-    ModelFit,
-    Target,
-    all_levels,
-    all_rows,
-    predict_arrays,
-    usable_rows,
-)
+from tidyval.parsnip.training import ModelFit, predict_arrays, usable_rows
 from tidyval.verbs.decorator import verb
-
-_TYPES = {
-    "regression": ("numeric", "conf_int", "pred_int", "raw"),
-    "classification": ("class", "prob", "conf_int", "raw"),
-}
-
-
-def prediction_columns(made: Predictions, target: Target, type: str) -> list[pl.Series]:
-    """The columns of type "numeric", "class" or "prob", with one submodel below the other."""
-    if type == "numeric" and made.numeric is not None:
-        return [from_floats(".pred", made.numeric.ravel())]
-    levels = target.levels or ()
-    if type == "class" and made.classes is not None:
-        return [from_codes(".pred_class", made.classes.ravel(), levels, target.ordered)]
-    if made.probabilities is None:
-        raise ArgumentError(f"This fit gives no predictions of type {type!r}.")
-    if "class" in levels:
-        raise DataError(
-            f"The probabilities of the level 'class' of {target.name!r} would be named "
-            "'.pred_class', which is for the predicted class. Give that level another label."
-        )
-    return [
-        from_floats(f".pred_{level}", made.probabilities[..., at].ravel())
-        for at, level in enumerate(levels)
-    ]
 
 
 def _checked_type(fit: ModelFit, type: str | None) -> str:
-    types = _TYPES[fit.spec.mode]
+    types = fit.target.types
     return types[0] if type is None else check_choice(type, "type", types)
 
 
@@ -94,7 +64,7 @@ def predict(
         raise ArgumentError("`level` and `std_error` need type='conf_int' or type='pred_int'.")
     if type != "raw":
         made = predict_arrays(object, x, [submodel])
-        return pl.DataFrame(prediction_columns(made, object.target, type))
+        return pl.DataFrame(object.target.columns(made, type))
     if submodel:
         raise ArgumentError(f"type='raw' does not take {listing(submodel)}.")
     return _raw(object, x)
@@ -103,12 +73,7 @@ def predict(
 def _raw(fit: ModelFit, x: Predictors) -> pl.DataFrame:
     usable, keep = usable_rows(fit, x)
     values = all_rows(fit.fit.raw(usable) if len(usable.values) else np.empty(0), keep)
-    if values.ndim == 1:
-        return from_floats(".pred", values).to_frame()
-    levels = [(fit.lvl or ())[at] for at in fit.target.seen]
-    return pl.DataFrame(
-        [from_floats(f".pred_{level}", one) for level, one in zip(levels, values.T, strict=True)]
-    )
+    return pl.DataFrame(fit.target.raw_columns(values))
 
 
 def _intervals(
@@ -116,17 +81,7 @@ def _intervals(
 ) -> pl.DataFrame:
     usable, keep = usable_rows(fit, x)
     lower, upper, error = fit.fit.interval(usable, type, level)
-    columns: dict[str, Floats] = {".pred_lower": lower, ".pred_upper": upper}
-    if fit.lvl is not None:
-        lower, upper = (
-            all_levels(np.column_stack([1 - upper, lower]), fit.target),
-            all_levels(np.column_stack([1 - lower, upper]), fit.target),
-        )
-        columns = {
-            f".pred_{side}_{name}": bounds[:, at]
-            for at, name in enumerate(fit.lvl)
-            for side, bounds in (("lower", lower), ("upper", upper))
-        }
+    columns = fit.target.interval_columns(lower, upper)
     if std_error:
         columns[".std_error"] = error
     return pl.DataFrame([from_floats(name, all_rows(one, keep)) for name, one in columns.items()])
@@ -145,7 +100,7 @@ def multi_predict(
     `.pred` holds a small table for each row, in ascending order of the values. Spread it with
     `.explode(".pred").unnest(".pred")`.
     """
-    type = check_choice(_checked_type(object, type), "type", ("numeric", "class", "prob"))
+    type = check_choice(_checked_type(object, type), "type", object.target.scored_by)
     _check_submodel(object, submodels)
     if not submodels:
         known = listing(object.spec.implementation().submodels)
@@ -157,7 +112,7 @@ def multi_predict(
     x = object.encoder.encode(matrix_as_frame(new_data, "new_data"))
     rows = len(x.values)
     check_cells(rows, len(grid), "The predictions", "Use fewer rows or values at a time.")
-    columns = prediction_columns(predict_arrays(object, x, grid), object.target, type)
+    columns = object.target.columns(predict_arrays(object, x, grid), type)
     which, row = np.tile(np.arange(len(grid)), rows), np.repeat(np.arange(rows), len(grid))
     long = pl.DataFrame(grid)[which].hstack([one.gather(which * rows + row) for one in columns])
     return long.to_struct(".pred").reshape((rows, len(grid))).arr.to_list().to_frame()
@@ -167,13 +122,7 @@ def augmented(
     fit: ModelFit, made: Predictions, data: pl.DataFrame, truth: pl.Series | None
 ) -> pl.DataFrame:
     """The predictions, then residuals if there is a truth, then the columns of `data`."""
-    if made.numeric is None:
-        types = ("class",) if made.probabilities is None else ("class", "prob")
-        columns = [one for type in types for one in prediction_columns(made, fit.target, type)]
-    else:
-        columns = prediction_columns(made, fit.target, "numeric")
-        if truth is not None:
-            columns.append(from_floats(".resid", to_floats(truth) - made.numeric[0]))
+    columns = fit.target.augmenting(made, truth)
     added = {column.name for column in columns}
     return frame_of([*columns, *(one for one in data.get_columns() if one.name not in added)])
 
@@ -195,6 +144,6 @@ def augment(x: ModelFit, new_data: Data) -> pl.DataFrame:
     """
     data = matrix_as_frame(new_data, "new_data")
     truth = known_outcome(x, data)
-    if truth is not None and x.lvl is None and truth.name not in data:
+    if truth is not None and isinstance(x.target, NumericOutcome) and truth.name not in data:
         note_correction("residuals on the model's scale")
     return augmented(x, predict_arrays(x, x.encoder.encode(data)), data, truth)

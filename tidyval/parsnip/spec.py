@@ -10,7 +10,8 @@ from tidyval.core.arguments import check_choice, check_flag
 from tidyval.core.errors import ArgumentError, alternatives, listing
 from tidyval.core.frozen import frozen
 from tidyval.core.intake import Data
-from tidyval.parsnip.engine import ENGINES, Arguments, Engine, Mode
+from tidyval.outcomes.outcome import KINDS, Outcome
+from tidyval.parsnip.engine import ENGINES, Arguments, Engine, Mode, Takes
 from tidyval.verbs.decorator import verb
 from tidyval.verbs.methods import ModelSpecVerbs
 from tidyval.verbs.placeholders import Tunable, check_tuned, chosen, is_bare_tune, marked, tune
@@ -43,6 +44,10 @@ class ModelSpec(ModelSpecVerbs):
     @property
     def model(self) -> str:
         return self.kind.name
+
+    @property
+    def outcome_kind(self) -> type[Outcome]:
+        return KINDS[self.mode]
 
     def tunables(self) -> list[Tunable]:
         return [
@@ -83,7 +88,7 @@ class ModelSpec(ModelSpecVerbs):
         _check_mode(engine, self.mode)
         for name, value in self.args.items():
             if value is not None and not (
-                name in engine.main_arguments or engine.takes_any_argument
+                name in engine.main_arguments or Takes.ANY_ARGUMENT in engine.takes
             ):
                 users = [
                     other.name
@@ -140,7 +145,7 @@ def _engine_arguments(spec: ModelSpec, given: Arguments) -> Arguments:
     if not given:
         return {}
     engine = spec.implementation()
-    if engine.takes_any_argument:
+    if Takes.ANY_ARGUMENT in engine.takes:
         return given
     renamed = {
         name.replace(".", "_"): tune(name) if "." in name and is_bare_tune(value) else value

@@ -6,14 +6,15 @@ import numpy as np
 import polars as pl
 
 from tidyval.core.arguments import check_choice, check_number
-from tidyval.core.arrays import Bools, Floats, Predictors
+from tidyval.core.arrays import Bools, Floats
 from tidyval.core.errors import ArgumentError, DataError
 from tidyval.core.factors import is_nominal
 from tidyval.core.frames import frame_of, from_floats, pick, to_floats
 from tidyval.core.frozen import frozen
 from tidyval.core.intake import Data, Vector, as_frame
 from tidyval.core.names import make_unique
-from tidyval.parsnip.encoder import predictors_frame
+from tidyval.outcomes.predictions import all_rows
+from tidyval.outcomes.predictors import Predictors
 from tidyval.parsnip.engine import EngineFit
 from tidyval.parsnip.engines import linear_tables
 from tidyval.parsnip.engines.linear_fit import LinearFit
@@ -22,7 +23,7 @@ from tidyval.parsnip.fitting import matrix_as_frame, split_weights
 from tidyval.parsnip.models import linear_reg, logistic_reg
 from tidyval.parsnip.prediction import known_outcome
 from tidyval.parsnip.spec import ModelSpec, set_engine
-from tidyval.parsnip.training import ModelFit, all_rows, fit_training, prepare_formula, usable_rows
+from tidyval.parsnip.training import ModelFit, fit_training, prepare_formula, usable_rows
 from tidyval.rlang.formula import parse_formula
 from tidyval.rlang.syntax.deparse import deparse
 from tidyval.rlang.syntax.nodes import Apply
@@ -231,7 +232,7 @@ def _model_frame(x: LinearModel) -> pl.DataFrame:
     """The outcome and the predictors of the training rows."""
     design = x.model.encoder.design
     if x.data is None or design is None:
-        outcome, predictors = from_floats(x.model.target.name, x.fit.y), predictors_frame(x.fit.x)
+        outcome, predictors = from_floats(x.model.target.name, x.fit.y), x.fit.x.to_frame()
     else:
         outcome, predictors = design.outcome(x.data), pick(x.data, design.predictor_columns)
     return frame_of([outcome, *(one for one in predictors if one.name != outcome.name)])

@@ -10,10 +10,12 @@ import polars as pl
 from tidyval.assess.predicted import Predicted, read_predicted
 from tidyval.assess.reliability import Table, binned_rates, modelled_rates, normal_errors
 from tidyval.core.arguments import check_choice, check_flag, check_number, check_whole
-from tidyval.core.arrays import Bools, Floats, Ints, Outcome
+from tidyval.core.arrays import Bools, Floats, Ints
 from tidyval.core.errors import ArgumentError, DataError, warn
 from tidyval.core.frames import pick
 from tidyval.core.intake import Data
+from tidyval.outcomes.classes import ClassOutcome
+from tidyval.outcomes.numeric import NumericOutcome
 from tidyval.plots.generic import FRAME_PLOTS
 from tidyval.plots.labels import group_labels, in_order_of_appearance, unit_square
 from tidyval.plots.observed import coord_obs_pred
@@ -85,7 +87,7 @@ def _reliability(
     given = read_predicted(data, truth, estimate, by, event_level=asked)
     event = event_code(asked, given.truth.event)
     levels = given.truth.levels
-    if levels is None:
+    if not levels:
         raise ArgumentError(
             f"{given.truth.name!r} holds numbers. Use cal_plot_regression(), or tv.factor()."
         )
@@ -203,12 +205,12 @@ def cal_plot_regression(
     import plotnine as p9
 
     given, smooth = read_predicted(data, truth, estimate, by), check_flag(smooth, "smooth")
-    if given.truth.levels is not None:
+    if isinstance(given.truth, ClassOutcome):
         raise ArgumentError(f"{given.truth.name!r} holds classes. Use cal_plot_breaks().")
     points, trends = [], []
     for label, rows in _complete_groups(given, 1):
         observed, predicted = given.truth.values[rows], given.values[rows]
-        trend = learn_calibrator("linear", Outcome("", predicted), observed, smooth=smooth)
+        trend = learn_calibrator("linear", NumericOutcome("", predicted), observed, smooth=smooth)
         at = np.linspace(observed.min(), observed.max(), 101)
         points.append((label, {"observed": observed, "predicted": predicted}))
         trends.append((label, {"observed": at, "predicted": trend(at)}))

@@ -36,7 +36,7 @@ def rpart_plot(x: object, digits: int = 2) -> "ggplot":
     edges = nodes.with_columns(parent=pl.col("node") // 2).join(parents, on="parent").to_pandas()
     width, height = nodes["x"].to_numpy().max() + 1, 1 - nodes["y"].to_numpy().min()
     plot = p9.ggplot(nodes.to_pandas(), p9.aes("x", "y"))
-    if fit.levels is None:
+    if not fit.levels:
         plot += p9.scale_fill_gradient(low="#FFFFFF", high=COLOURS[5])
     else:
         plot += p9.scale_fill_manual([_tint(one) for one in colours(len(fit.levels))], drop=False)
@@ -97,7 +97,7 @@ def _laid_out(fit: RpartFit, digits: int) -> tuple[pl.DataFrame, str]:
 
 
 def _label(fit: RpartFit, node: dict[str, Any], total: float, digits: int) -> str:
-    if fit.levels is None:
+    if not fit.levels:
         lines = [_number(node["yval"], digits + 1)]
     else:
         listed = fit.levels[1:] if len(fit.levels) == 2 else fit.levels

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from tidyval.core.arrays import MISSING_CODE, Floats, Ints, Outcome
+from tidyval.core.arrays import MISSING_CODE, Floats, Ints
 from tidyval.core.errors import ArgumentError, DataError, listing
 from tidyval.core.frozen import frozen
+from tidyval.outcomes.outcome import Outcome
 from tidyval.postprocess.curves import Curve, fit_isotonic, fit_regression
 
 # Probabilities may have passed through single precision.
@@ -49,21 +50,21 @@ def learn_calibrator(
 ) -> Calibrator:
     """Fit by "logistic", "linear" or "isotonic" regression, on the rows that are complete."""
     levels = truth.levels
-    if method == ("logistic" if levels is None else "linear"):
-        held, other = ("numbers", "linear") if levels is None else ("classes", "logistic")
+    if method == ("linear" if levels else "logistic"):
+        held, other = ("classes", "logistic") if levels else ("numbers", "linear")
         raise ArgumentError(f"{truth.name!r} holds {held}, so use {other} or isotonic calibration.")
-    if method == "logistic" and len(levels or ()) != 2:
+    if method == "logistic" and len(levels) != 2:
         raise ArgumentError(
             f"Logistic calibration needs two classes, but {truth.name!r} has "
-            f"{listing(levels or ())}. Use the isotonic method."
+            f"{listing(levels)}. Use the isotonic method."
         )
-    scores = values[:, None] if levels is None else values
+    scores = values if levels else values[:, None]
     weights = np.ones(len(scores)) if weights is None else weights
     known = ~truth.missing & ~np.isnan(scores).any(axis=1) & (weights > 0)
     y = truth.values
     if not known.all():
         scores, y, weights = scores[known], y[known], weights[known]
-    if len(y) < 2 or (levels is not None and y.min() == y.max()):
+    if len(y) < 2 or (levels and y.min() == y.max()):
         lack = "fewer than two complete rows" if len(y) < 2 else "only one class"
         raise DataError(f"The calibration rows have {lack}. Calibrate on more rows.")
     if max(abs(scores).max(), abs(y).max()) > 1e150:
@@ -72,9 +73,9 @@ def learn_calibrator(
         )
 
     def curve(at: int) -> Curve:
-        x, target = scores[:, at], y if levels is None else (y == at).astype(np.float64)
+        x, target = scores[:, at], (y == at).astype(np.float64) if levels else y
         if method == "isotonic":
             return fit_isotonic(x, target, weights)
-        return fit_regression(x, target, weights, levels is not None, smooth)
+        return fit_regression(x, target, weights, bool(levels), smooth)
 
     return Calibrator(tuple(map(curve, range(scores.shape[1] if scores.shape[1] > 2 else 1))))

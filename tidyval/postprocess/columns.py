@@ -6,10 +6,13 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from tidyval.core.arrays import Floats, Outcome, Predictions
+from tidyval.core.arrays import Floats
 from tidyval.core.errors import ArgumentError, DataError, listing
-from tidyval.core.factors import codes, factor_dtype, from_codes, is_nominal, with_levels
+from tidyval.core.factors import codes, with_levels
 from tidyval.core.frames import from_floats, get_column, to_floats
+from tidyval.outcomes.classes import ClassOutcome
+from tidyval.outcomes.outcome import Outcome
+from tidyval.outcomes.predictions import Predictions
 from tidyval.postprocess.calibrator import check_probabilities
 
 
@@ -19,11 +22,9 @@ class Layout(NamedTuple):
     Of two levels, one may have None for a column, as the other's implies it.
     """
 
+    target: Outcome
     estimate: str | None
     probabilities: tuple[str | None, ...] = ()
-    levels: tuple[str, ...] | None = None
-    ordered: bool = False
-    event: int = 0
 
     def chances(self, frame: pl.DataFrame) -> Floats:
         """A column of probabilities for each level."""
@@ -40,35 +41,31 @@ class Layout(NamedTuple):
         if self.estimate is None:
             return Predictions(probabilities=chances)
         column = get_column(frame, self.estimate, "estimate")
-        if self.levels is None:
-            return Predictions(to_floats(column)[None])
-        is_classes = is_nominal(column.dtype) or column.dtype == pl.Boolean
-        classes = with_levels(column, factor_dtype(self.levels, self.ordered))
-        if not is_classes or classes.null_count() > column.null_count():
-            raise DataError(f"Column {column.name!r} must hold the classes {listing(self.levels)}.")
-        return Predictions(None, codes(classes)[None], chances)
+        if not isinstance(self.target, ClassOutcome):
+            return Predictions(numeric=to_floats(column)[None])
+        classes = with_levels(column, self.target.dtype)
+        if not self.target.takes(column.dtype) or classes.null_count() > column.null_count():
+            raise DataError(
+                f"Column {column.name!r} must hold the classes {listing(self.target.levels)}."
+            )
+        return Predictions(classes=codes(classes)[None], probabilities=chances)
 
     def written(self, made: Predictions) -> list[pl.Series]:
         columns = []
-        if self.estimate is not None and made.numeric is not None:
-            columns.append(from_floats(self.estimate, made.numeric[0]))
-        if self.estimate is not None and made.classes is not None:
-            levels = self.levels or ()
-            columns.append(from_codes(self.estimate, made.classes[0], levels, self.ordered))
-        if made.probabilities is not None:
-            pairs = zip(self.probabilities, made.probabilities[0].T, strict=True)
+        type = self.target.types[0]
+        if self.estimate is not None and self.target.scored_by[type] in made:
+            columns.append(self.target.columns(made, type)[0].alias(self.estimate))
+        if "probabilities" in made:
+            pairs = zip(self.probabilities, made["probabilities"][0].T, strict=True)
             columns += [from_floats(name, values) for name, values in pairs if name is not None]
         return columns
 
 
-def model_layout(
-    levels: tuple[str, ...] | None, ordered: bool, has_probabilities: bool, event: int
-) -> Layout:
+def model_layout(target: Outcome, has_probabilities: bool) -> Layout:
     """The columns that a model's `predict` gives."""
-    if levels is None:
-        return Layout(".pred")
-    names = tuple(f".pred_{level}" for level in levels if has_probabilities)
-    return Layout(".pred_class", names, levels, ordered, event)
+    estimate = target.columns(target.no_predictions(1), target.types[0])[0].name
+    names = tuple(f".pred_{level}" for level in target.levels if has_probabilities)
+    return Layout(target, estimate, names)
 
 
 def by_level(names: Sequence[str], truth: Outcome, event: int = 0) -> tuple[str | None, ...]:
@@ -76,7 +73,7 @@ def by_level(names: Sequence[str], truth: Outcome, event: int = 0) -> tuple[str 
 
     A lone column that is named for neither of two levels is the `event`'s.
     """
-    levels = truth.levels or ()
+    levels = truth.levels
     if len(levels) < 2 or (len(names) != len(levels) and (len(names), len(levels)) != (1, 2)):
         raise ArgumentError(
             f"{truth.name!r} has the levels {listing(levels)}, but the probability columns are "

@@ -4,8 +4,9 @@ import polars as pl
 
 from tidyval.core.arguments import check_whole
 from tidyval.core.errors import ArgumentError
-from tidyval.core.frames import get_column, to_outcome
+from tidyval.core.frames import get_column
 from tidyval.core.intake import Data, as_frame
+from tidyval.outcomes.outcome import to_outcome
 from tidyval.postprocess.columns import Layout, by_level
 from tidyval.postprocess.custom import mutated
 from tidyval.postprocess.specification import Adjustment, Tailor
@@ -35,13 +36,7 @@ def fit(
         if probabilities is None
         else by_level(resolve(probabilities, Selectable(frame)), truth, truth.event)
     )
-    layout = Layout(
-        get_column(frame, estimate, "estimate").name,
-        names,
-        truth.levels,
-        truth.ordered,
-        truth.event,
-    )
+    layout = Layout(truth.without_rows(), get_column(frame, estimate, "estimate").name, names)
     object.check_layout(layout)
     done: list[Adjustment] = []
     for each in object.adjustments:

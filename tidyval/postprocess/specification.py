@@ -8,10 +8,13 @@ import numpy as np
 import polars as pl
 
 from tidyval.core.arguments import check_choice, check_flag, check_number
-from tidyval.core.arrays import MISSING_CODE, Floats, Ints, Outcome, Predictions
+from tidyval.core.arrays import MISSING_CODE, Floats, Ints
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, listing
 from tidyval.core.frozen import frozen
+from tidyval.outcomes.numeric import NumericOutcome
+from tidyval.outcomes.outcome import Outcome
+from tidyval.outcomes.predictions import Predictions
 from tidyval.postprocess.calibrator import Calibrator, learn_calibrator, likeliest
 from tidyval.postprocess.columns import Layout
 from tidyval.postprocess.custom import mutated
@@ -83,7 +86,7 @@ class Adjustment:
         method = self.arguments["method"] or self.usual_method
         if method == "none":
             return self
-        values = made.numeric if truth.levels is None else made.probabilities
+        values = made["numeric"] if isinstance(truth, NumericOutcome) else made["probabilities"]
         assert values is not None
         smooth = self.arguments.get("smooth", True)
         return replace(self, calibrator=learn_calibrator(method, truth, values[0], weights, smooth))
@@ -145,7 +148,7 @@ class Tailor(TailorVerbs):
     def check_layout(self, layout: Layout) -> None:
         """Refuse predictions that the adjustments cannot work on."""
         for each in self.adjustments:
-            if each.input == "numeric" and layout.levels is not None:
+            if each.input == "numeric" and not isinstance(layout.target, NumericOutcome):
                 raise ArgumentError(f"adjust_{each.name}() is for a regression, not for classes.")
             if each.input == "probability" and not layout.probabilities:
                 raise ArgumentError(
@@ -153,7 +156,7 @@ class Tailor(TailorVerbs):
                 )
             if each.output == "class" and len(layout.probabilities) != 2:
                 raise ArgumentError(
-                    f"adjust_{each.name}() needs two classes, not {listing(layout.levels or ())}."
+                    f"adjust_{each.name}() needs two classes, not {listing(layout.target.levels)}."
                 )
 
     def trained_on(
@@ -195,17 +198,19 @@ class Tailor(TailorVerbs):
         calibrator, arguments = adjustment.calibrator, adjustment.arguments
         if adjustment.requires_fit and calibrator is None:
             return made
-        if made.numeric is not None:
+        if "numeric" in made:
             if calibrator is not None:
-                return Predictions(calibrator(made.numeric[0])[None])
+                return Predictions(numeric=calibrator(made["numeric"][0])[None])
             limits = arguments["lower_limit"], arguments["upper_limit"]
-            return Predictions(made.numeric.clip(*limits))
-        assert made.probabilities is not None
+            return Predictions(numeric=made["numeric"].clip(*limits))
+        assert "probabilities" in made
         if calibrator is None:
-            classes = self.classes(made.probabilities, self.layout.event if self.layout else 0)
-            return Predictions(None, classes, made.probabilities)
-        probabilities = calibrator(made.probabilities[0])[None]
-        return Predictions(None, likeliest(probabilities), probabilities)
+            classes = self.classes(
+                made["probabilities"], self.layout.target.event if self.layout else 0
+            )
+            return Predictions(classes=classes, probabilities=made["probabilities"])
+        probabilities = calibrator(made["probabilities"][0])[None]
+        return Predictions(classes=likeliest(probabilities), probabilities=probabilities)
 
     def classes(self, probabilities: Floats, event: int) -> Ints:
         """The classes that the threshold and the equivocal zone give, for this event."""

@@ -6,12 +6,14 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from tidyval.core.arrays import Predictions, Predictors
 from tidyval.core.errors import ArgumentError, warn
 from tidyval.core.factors import codes, factor_dtype, from_codes, with_levels
 from tidyval.core.frames import from_floats, to_floats, to_matrix
 from tidyval.core.frozen import frozen
-from tidyval.parsnip.engine import Arguments, Engine, EngineFit, Task
+from tidyval.outcomes.numeric import NumericOutcome
+from tidyval.outcomes.predictions import Predictions
+from tidyval.outcomes.predictors import Predictors
+from tidyval.parsnip.engine import Arguments, Encoding, Engine, EngineFit, Takes, Task
 from tidyval.parsnip.spec import Model
 from tidyval.r.script.calls import in_place
 from tidyval.r.script.dialect import engine_label
@@ -39,24 +41,23 @@ _TWISTER_CODE, _LECUYER_CODE = 10403, 10407
 class REngine(Engine):
     """An engine that runs in the R worker, on the random stream of the calling code."""
 
-    takes_any_argument = wants_frame = wants_formula = takes_missing = takes_weights = True
-    takes_no_predictors = True
-    indicators = "none"
+    encoding = Encoding("none", by="frame")
+    takes = Takes.WEIGHTS | Takes.NO_PREDICTORS | Takes.ANY_ARGUMENT
+    missing = "taken"
 
     def __init__(self, kind: Model, name: str, main: Arguments) -> None:
         self.model, self.modes, self.name, self.main = kind.name, kind.modes, name, tuple(main)
 
     def fit(self, task: Task, arguments: Arguments) -> "RFit":
         y = task.y
-        mode = "regression" if y.levels is None else "classification"
         given = {name: in_place(value) for name, value in arguments.items()}
         extras = [(engine_label(self.name, k), v) for k, v in given.items() if k not in self.main]
         spec = apply_to(self.model, [(k, v) for k, v in given.items() if k in self.main])
         spec = apply_to("set_engine", [(None, spec), (None, constant(self.name)), *extras])
-        spec = apply("set_mode", spec, constant(mode))
+        spec = apply("set_mode", spec, constant(y.mode))
         outcome = (
             from_floats("", y.values)
-            if y.levels is None
+            if isinstance(y, NumericOutcome)
             else from_codes("", y.values, y.levels, y.ordered)
         )
         package = next(str(form.package) for form in VERBS.values() if form.name == self.model)
@@ -78,7 +79,7 @@ class RFit(EngineFit):
     package: str
     model: Wire
     text: str
-    levels: tuple[str, ...] | None
+    levels: tuple[str, ...]
 
     def _ask(self, code: str, **inputs: Any) -> Any:
         reply = _run(f"library({self.package})\nlist(value = {code})", self.model, **inputs)
@@ -86,13 +87,15 @@ class RFit(EngineFit):
 
     def predict(self, x: Predictors, submodels: Sequence[Arguments]) -> Predictions:
         made: pl.DataFrame = self._ask(".predict_engine(.unpacked(model), x)", x=x.frame)
-        if self.levels is None:
+        if not self.levels:
             return Predictions(numeric=to_floats(made[".pred"])[None])
         classes = codes(with_levels(made[".pred_class"], factor_dtype(self.levels)))
         if made.width == 1:
             return Predictions(classes=classes[None])
         chances = [made.get_column(f".pred_{level}") for level in self.levels]
-        return Predictions(None, classes[None], to_matrix(chances, made.height)[None])
+        return Predictions(
+            classes=classes[None], probabilities=to_matrix(chances, made.height)[None]
+        )
 
     def _table(self, generic: str, options: dict[str, Any]) -> pl.DataFrame:
         named = {name.replace("_", "."): value for name, value in options.items()}

@@ -6,9 +6,10 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from tidyval.core.arrays import Floats, check_cells, check_learnable
+from tidyval.core.arrays import Floats, check_cells
 from tidyval.core.errors import DataError
-from tidyval.core.frames import to_outcome
+from tidyval.outcomes.classes import ClassOutcome
+from tidyval.outcomes.outcome import to_outcome
 from tidyval.recipes.step import Training
 from tidyval.verbs.selectors import Selection
 
@@ -35,10 +36,10 @@ def response(
     weights = np.where(missing, 0.0, 1.0 if given is None else given)
     if not weights.any():
         raise DataError(f"No training row has both a weight and the outcome {outcome.name!r}.")
-    if outcome.levels is not None:
+    if isinstance(outcome, ClassOutcome):
         count = len(outcome.levels)
         check_cells(len(weights), count, "The outcome", "Pool its levels first.")
         indicators = (outcome.values == np.arange(count)[:, None]).astype(np.float64)
         return Response(indicators, weights, outcome.levels)
-    check_learnable(outcome)
+    outcome.check_learnable()
     return Response(np.where(missing, 0, outcome.values)[None], weights, None)

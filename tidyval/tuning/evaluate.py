@@ -2,21 +2,24 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import closing
-from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
-from tidyval.core.arrays import stack_predictions
-from tidyval.core.corrections import note_correction
-from tidyval.core.errors import FitError, TidyvalError, collect_warnings, warn
+from tidyval.core.errors import collect_warnings, warn
+from tidyval.outcomes.predictions import stack_predictions
 from tidyval.random.stream import Stream, current_stream
 from tidyval.tuning.execute import Assignment, Batch, HeldOut, Job, Note, Report, execute
 from tidyval.tuning.leave_one_out import shortcut_reports
 from tidyval.tuning.plan import plan, shares
-from tidyval.tuning.progress import with_progress
+from tidyval.tuning.reports import (
+    pass_on_corrections,
+    raise_first_cause,
+    until_interrupted,
+    warn_of_problems,
+)
 from tidyval.tuning.results import Search, TuneResults
 from tidyval.tuning.search import with_outcome_levels
 from tidyval.tuning.workers import Item, Shared, run_tasks, worker_count
@@ -24,7 +27,6 @@ from tidyval.workflows.molding import check_weights_are_added
 
 # Values in the data times fits: past this, one resample is sure to be worth a thread.
 _HEAVY = 100_000
-_MOST_NOTES_SHOWN = 3
 
 
 class Evaluation(NamedTuple):
@@ -98,20 +100,15 @@ def run_all(
     """Run the tasks, `parts` of which make a resample. Ctrl-C keeps the whole resamples."""
     parallel = search.control.allow_par
     running = run_tasks(task, shared, items, parallel=parallel, in_caller=in_caller, heavy=heavy)
-    reports = []
-    try:
-        with closing(running), closing(with_progress(running, len(items), "Fitting")) as shown:
-            for report in shown:
-                reports.append(report)
-                if search.control.verbose:
-                    _announce(search, report)
-    except KeyboardInterrupt:
-        done = Counter(report.resample for report in reports)
-        kept = [*earlier, *(report for report in reports if done[report.resample] == parts)]
-        if not any(report.batches for report in kept):
-            raise
-        return Evaluation(kept, interrupted=True)
-    return Evaluation([*earlier, *reports])
+    announce = partial(_announce, search) if search.control.verbose else None
+    reports, interrupt = until_interrupted(running, len(items), announce)
+    if interrupt is None:
+        return Evaluation([*earlier, *reports])
+    done = Counter(report.resample for report in reports)
+    kept = [*earlier, *(report for report in reports if done[report.resample] == parts)]
+    if not any(report.batches for report in kept):
+        raise interrupt
+    return Evaluation(kept, interrupted=True)
 
 
 def _announce(search: Search, report: Report) -> None:
@@ -131,16 +128,18 @@ def gather(
     reports = sorted(evaluation.reports, key=lambda report: report.resample)
     batches = [batch for report in reports for batch in report.batches]
     if not batches:
-        _raise_first_cause(reports)
-    for name in (name for report in reports for name in report.corrections):
-        note_correction(name)
+        raise_first_cause(reports, "the search")
+    pass_on_corrections(reports)
     notes = _merged(note for report in reports for note in report.notes)
     if inner:
         for text in dict.fromkeys(note.text for note in notes):
             warn(text)
     else:
         check_weights_are_added(search.workflow, search.resamples.data)
-        _warn_of_notes(notes)
+        warn_of_problems(
+            "There were problems while fitting; collect_notes() has them all.",
+            [(f"{note.type} in {note.stage}", note.text) for note in notes],
+        )
     finished = np.full(len(search.resamples), not evaluation.interrupted)
     finished[[report.resample for report in reports]] = True
     if evaluation.interrupted:
@@ -172,14 +171,6 @@ def reports_of(results: TuneResults) -> Evaluation:
     return Evaluation(reports)
 
 
-def _raise_first_cause(reports: Sequence[Report]) -> None:
-    error = next(report.error for report in reports if report.error is not None)
-    if not isinstance(error, TidyvalError):
-        raise FitError(f"Every fit failed. The first cause: {error}") from error
-    error.add_note("Every fit of the search failed, and this is the first cause.")
-    raise error
-
-
 def _merged(notes: Iterable[Note]) -> tuple[Note, ...]:
     """One note for each message and resample, however the candidates were shared out."""
     candidates: dict[Note, list[int]] = {}
@@ -187,18 +178,6 @@ def _merged(notes: Iterable[Note]) -> tuple[Note, ...]:
         candidates.setdefault(note._replace(candidates=()), []).extend(note.candidates)
     merged = (note._replace(candidates=tuple(sorted(held))) for note, held in candidates.items())
     return tuple(sorted(merged))
-
-
-def _warn_of_notes(notes: Sequence[Note]) -> None:
-    counts = Counter((note.type, note.stage, note.text) for note in notes)
-    lines = [
-        f"{type} in {stage} (x{count}): {text}" for (type, stage, text), count in counts.items()
-    ]
-    if lines:
-        shown = sorted(lines, key=lambda line: not line.startswith("error"))[:_MOST_NOTES_SHOWN]
-        warn(
-            "\n".join(["There were problems while fitting; collect_notes() has them all.", *shown])
-        )
 
 
 def pooled_scores(search: Search, batches: Sequence[Batch]) -> list[Batch]:
@@ -212,7 +191,7 @@ def pooled_scores(search: Search, batches: Sequence[Batch]) -> list[Batch]:
     for candidate, parts in pieces.items():
         first = parts[0]
         whole = HeldOut(
-            replace(first.truth, values=np.concatenate([part.truth.values for part in parts])),
+            first.truth.followed_by([part.truth for part in parts[1:]]),
             stack_predictions([part.predictions for part in parts], axis=1),
             None if first.weights is None else np.concatenate([p.weights for p in parts]),
             {name: pl.concat(part.groups[name] for part in parts) for name in first.groups},

@@ -9,11 +9,13 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 import polars as pl
 
-from tidyval.core.arrays import Floats, Ints, Outcome, Predictions, stack_predictions
+from tidyval.core.arrays import Floats, Ints
 from tidyval.core.corrections import collect_corrections, note_correction
 from tidyval.core.errors import ArgumentError, TidyvalError, collect_warnings, warn
-from tidyval.core.frames import get_column, to_outcome
+from tidyval.core.frames import get_column
 from tidyval.core.frozen import frozen
+from tidyval.outcomes.outcome import Outcome, to_outcome
+from tidyval.outcomes.predictions import Predictions, stack_predictions
 from tidyval.parsnip.training import ModelFit, Training, fit_training, predict_arrays
 from tidyval.postprocess.specification import Tailor
 from tidyval.random.stream import Stream, current_stream, use_stream
@@ -79,10 +81,9 @@ class HeldOut(NamedTuple):
 
     def rows(self, rows: Ints) -> "HeldOut":
         """These rows of every candidate."""
-        kinds = vars(self.predictions).values()
         return HeldOut(
-            replace(self.truth, values=self.truth.values[rows]),
-            Predictions(*(None if each is None else each.take(rows, axis=1) for each in kinds)),
+            self.truth.rows(rows),
+            self.predictions.rows(rows),
             None if self.weights is None else self.weights[rows],
             {name: column.gather(rows) for name, column in self.groups.items()},
         )
@@ -90,13 +91,13 @@ class HeldOut(NamedTuple):
     def on_original_scale(self, mold: Mold, data: pl.DataFrame) -> "HeldOut | None":
         """With the preprocessor's change to a numeric outcome undone, if there is one to undo."""
         observed = mold.original_outcome(data)
-        if observed is None or self.predictions.numeric is None:
+        if observed is None or "numeric" not in self.predictions:
             return None
         try:
-            restored = mold.to_original_scale(self.predictions.numeric.ravel())
+            restored = mold.to_original_scale(self.predictions["numeric"].ravel())
         except ArgumentError:
             return None
-        predictions = Predictions(restored.reshape(self.predictions.numeric.shape))
+        predictions = Predictions(numeric=restored.reshape(self.predictions["numeric"].shape))
         return self._replace(truth=to_outcome(observed), predictions=predictions)
 
     def score(self, metrics: MetricSet, event_level: EventLevel) -> list[Score]:
@@ -105,17 +106,6 @@ class HeldOut(NamedTuple):
 
 Scale: TypeAlias = tuple[float, ...]
 """A few figures of the observed values, which tell one scale of an outcome from another."""
-
-
-def scale_of(truth: Outcome) -> Scale:
-    if truth.levels is not None:
-        return ()
-    values = truth.values[np.isfinite(truth.values)]
-    return (
-        float(np.abs(values).sum()),
-        float(values.min(initial=np.inf)),
-        float(values.max(initial=-np.inf)),
-    )
 
 
 def is_same_scale(first: Scale, second: Scale) -> bool:
@@ -282,7 +272,7 @@ class _Run:
         groups = {name: get_column(self.assessment, name, "by") for name in by}
         held_out = HeldOut(rows.truth, predictions, rows.weights, groups)
         original = held_out.on_original_scale(prepared.mold, self.assessment)
-        if predictions.numeric is not None and _tunes_the_scale(self.job.workflow, prepared.mold):
+        if "numeric" in predictions and _tunes_the_scale(self.job.workflow, prepared.mold):
             held_out, original = _for_all_candidates(original), None
         batch = self.batch(candidates, held_out)
         if original is not None:
@@ -295,7 +285,7 @@ class _Run:
         job = self.job
         scores = [] if job.pooled else held_out.score(job.metrics, job.control.event_level)
         kept = held_out if job.pooled or job.control.save_pred else None
-        scale = scale_of(held_out.truth)
+        scale = held_out.truth.scale
         return Batch(self.report.resample, np.array(candidates), scores, kept, scale)
 
 

@@ -10,7 +10,6 @@ from tidyval.core.frames import pick
 from tidyval.core.intake import Data, as_frame
 from tidyval.dials.grids import grid_space_filling
 from tidyval.dials.parameter_set import ParameterSet, finalized
-from tidyval.parsnip.encoder import predictors_frame
 from tidyval.parsnip.spec import ModelSpec
 from tidyval.recipes.specification import Recipe
 from tidyval.rsample.rset import Rset
@@ -39,7 +38,7 @@ def known_ranges(search: Search) -> ParameterSet:
     trained, training = mold(workflow, search.resamples.data)
     if trained.recipe is not None:
         return finalized(parameters, pick(trained.recipe.training, trained.recipe.predictors))
-    return finalized(parameters, predictors_frame(training.task.x))
+    return finalized(parameters, training.task.x.to_frame())
 
 
 def candidates_of(search: Search, grid: int | Data) -> tuple[pl.DataFrame, list[int]]:

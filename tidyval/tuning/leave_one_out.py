@@ -5,15 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from tidyval.core.arrays import Floats, Outcome, Predictions
+from tidyval.core.arrays import Floats
 from tidyval.core.errors import collect_warnings
+from tidyval.outcomes.outcome import Outcome
+from tidyval.outcomes.predictions import Predictions
 from tidyval.parsnip.engines.linear_fit import LinearFit
 from tidyval.parsnip.training import fit_training
 from tidyval.recipes.specification import Recipe
 from tidyval.rlang.formula import parse_formula
 from tidyval.rlang.syntax.nodes import Apply, Node
 from tidyval.rlang.syntax.walk import summands
-from tidyval.tuning.execute import FAILURES, Batch, HeldOut, Report, scale_of
+from tidyval.tuning.execute import FAILURES, Batch, HeldOut, Report
 from tidyval.tuning.results import Search
 from tidyval.workflows.bundle import Workflow
 from tidyval.workflows.molding import Mold, mold
@@ -93,13 +95,13 @@ def shortcut_reports(search: Search, candidates: Mapping[int, Mapping[str, Any]]
     if any((truth.values != truths[0].values).any() for truth in truths):
         return []
     numbers, usable = np.array(list(candidates)), ~np.asarray(np.isnan(predicted).any(axis=0))
-    whole = HeldOut(truths[0], Predictions(np.array(predicted)), None, {})
+    whole = HeldOut(truths[0], Predictions(numeric=np.array(predicted)), None, {})
     original = whole.on_original_scale(molds[0], search.resamples.data)
 
     def batch(resample: int, held_out: HeldOut, original: HeldOut | None = None) -> Batch:
         one = held_out.rows(search.resamples.members[resample].out_id)
         restored = None if original is None else batch(resample, original)
-        return Batch(resample, numbers, [], one, scale_of(one.truth), restored)
+        return Batch(resample, numbers, [], one, one.truth.scale, restored)
 
     return [
         Report(resample, [batch(resample, whole, original)])

@@ -6,22 +6,14 @@ import numpy as np
 import polars as pl
 
 from tidyval.core.arguments import check_flag
-from tidyval.core.arrays import (
-    MISSING_CODE,
-    Bools,
-    Floats,
-    Ints,
-    Outcome,
-    Predictions,
-    stack_predictions,
-)
+from tidyval.core.arrays import Bools, Floats, Ints
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, DataError, warn
 from tidyval.core.factors import from_codes
-from tidyval.core.frames import from_floats, from_outcome, pick
+from tidyval.core.frames import from_floats, pick
 from tidyval.core.frozen import frozen
-from tidyval.parsnip.prediction import prediction_columns
-from tidyval.parsnip.training import Target
+from tidyval.outcomes.outcome import Outcome
+from tidyval.outcomes.predictions import Predictions, stack_predictions
 from tidyval.tuning.collect import collect_metrics, labelled
 from tidyval.tuning.control import EventLevel
 from tidyval.tuning.evaluate import pooled_scores
@@ -77,7 +69,7 @@ def _long(results: TuneResults, wanted: Bools) -> _Long:
         np.repeat(candidates, sizes),
         np.repeat(resamples, sizes),
         np.concatenate([held[resample] for resample in resamples]),
-        replace(parts[0].truth, values=np.concatenate([part.truth.values for part in parts])),
+        parts[0].truth.with_values(np.concatenate([part.truth.values for part in parts])),
         stack_predictions([part.predictions for part in parts], axis=1),
     )
 
@@ -92,21 +84,10 @@ def _averaged(long: _Long, with_probabilities: bool) -> _Long:
         with np.errstate(invalid="ignore"):
             return np.bincount(group, np.where(known, values, 0)) / np.bincount(group, known)
 
-    made, levels = long.predictions, range(len(long.truth.levels or ()))
-    if made.numeric is not None:
-        averaged = Predictions(numeric=mean(made.numeric[0])[None])
-    else:
-        if with_probabilities and made.probabilities is not None:
-            columns = list(made.probabilities[0].T)
-        else:
-            assert made.classes is not None
-            columns = [
-                np.where(made.classes[0] < 0, np.nan, made.classes[0] == at) for at in levels
-            ]
-        shares = np.column_stack([mean(column) for column in columns])
-        classes = np.where(np.isnan(shares[:, 0]), MISSING_CODE, shares.argmax(axis=1))
-        averaged = Predictions(None, classes[None], shares[None])
-    truth = replace(long.truth, values=long.truth.values[first])
+    made = long.predictions
+    if "classes" in made and not with_probabilities:
+        made = Predictions(classes=made["classes"])
+    averaged, truth = long.truth.averaged(made, mean), long.truth.rows(first)
     return _Long(long.candidates[first], long.resamples[first], long.rows[first], truth, averaged)
 
 
@@ -116,27 +97,27 @@ def averaged_predictions(
     """The candidates, rows, truth and predictions of `collect_predictions(summarize=True)`."""
     long = _long(results, wanted)
     mean = _summarized(results, long)
-    classes = mean.predictions.classes
-    if long.predictions.classes is not None and len(mean.rows) == len(long.rows):
+    made = dict(mean.predictions)
+    if "classes" in long.predictions and len(mean.rows) == len(long.rows):
         # Nothing was averaged, so the model's own classes stand, as in `collect_metrics`.
-        own = long.predictions.classes[:, np.lexsort((long.candidates, long.rows))]
-        if classes is not None and (own != classes).any():
+        own = long.predictions["classes"][:, np.lexsort((long.candidates, long.rows))]
+        if (own != made["classes"]).any():
             note_correction("predicted classes kept")
-        classes = own
-    probabilities = None
-    if long.predictions.probabilities is not None:
-        probabilities = _averaged(long, with_probabilities=True).predictions.probabilities
+        made["classes"] = own
+    if made.pop("probabilities", None) is not None and "probabilities" in long.predictions:
+        made["probabilities"] = _averaged(long, with_probabilities=True).predictions[
+            "probabilities"
+        ]
     ranks = np.zeros(results.candidates.height)
     if results.parameter_ids:
         ranks = pick(results.candidates, results.parameter_ids).to_struct().rank().to_numpy()
     truth = mean.truth
     order = np.lexsort((ranks[mean.candidates], mean.rows, truth.values, truth.missing))
-    kinds = vars(Predictions(mean.predictions.numeric, classes, probabilities)).values()
     return (
         mean.candidates[order],
         mean.rows[order],
-        replace(truth, values=truth.values[order]),
-        Predictions(*(None if values is None else values[:, order] for values in kinds)),
+        truth.rows(order),
+        Predictions(**made).rows(order),
     )
 
 
@@ -151,23 +132,20 @@ def _summarized(results: TuneResults, long: _Long) -> _Long:
     long, tailor = _averaged(long, "prob" in _kinds(results)), results.search.workflow.postprocessor
     if tailor is None or not tailor.sets_classes:
         return long
-    likeliest, chances = long.predictions.classes, long.predictions.probabilities
-    assert likeliest is not None
-    assert chances is not None
+    likeliest, chances = long.predictions["classes"], long.predictions["probabilities"]
     classes = likeliest.copy()
     for candidate in np.unique(long.candidates).tolist():
         own, values = long.candidates == candidate, results.candidates.row(candidate, named=True)
         classes[:, own] = tailor.with_values(values).classes(chances[:, own], long.truth.event)
     if (classes != likeliest).any():
         note_correction("averaged classes follow the threshold")
-    return replace(long, predictions=Predictions(None, classes, chances))
+    return replace(long, predictions=Predictions(classes=classes, probabilities=chances))
 
 
 def _columns(results: TuneResults, long: _Long) -> list[pl.Series]:
     """The kinds of prediction that the metrics and the tailor need, as in R."""
-    target = Target(long.truth.name, long.truth.levels, long.truth.ordered)
-    kinds = [kind for kind in ("numeric", "class", "prob") if kind in _kinds(results)]
-    return [c for kind in kinds for c in prediction_columns(long.predictions, target, kind)]
+    kinds = [kind for kind in long.truth.scored_by if kind in _kinds(results)]
+    return [c for kind in kinds for c in long.truth.columns(long.predictions, kind)]
 
 
 @verb("tune")
@@ -182,7 +160,7 @@ def collect_predictions(
     long = _long(x, x.listed if parameters is None else matching_candidates(x, parameters))
     if check_flag(summarize, "summarize"):
         long = _summarized(x, long)
-    name, truth = long.truth.name, from_outcome(long.truth)
+    name, truth = long.truth.name, long.truth.to_column()
     ids = [] if summarize else x.resamples.ids[long.resamples].get_columns()
     frame = labelled(
         x, long.candidates, [*_columns(x, long), *ids, truth, pl.Series(".row", long.rows)]
@@ -212,8 +190,8 @@ def augment(x: TuneResults, *, parameters: Chosen | None = None) -> pl.DataFrame
     if not isinstance(x, LastFit):
         long = _summarized(x, long)
     columns = _columns(x, long)
-    if long.predictions.numeric is not None:
-        columns.append(from_floats(".resid", long.truth.values - long.predictions.numeric[0]))
+    if "numeric" in long.predictions:
+        columns.append(from_floats(".resid", long.truth.values - long.predictions["numeric"][0]))
     added = pl.DataFrame(columns)
     data = pick(data, (name for name in data.columns if name not in added))
     if isinstance(x, LastFit):
@@ -237,8 +215,8 @@ def conf_mat_resampled(
     As in R, repeated cross-validation is summed within each repeat and averaged over the repeats.
     """
     long = _long(x, _one_candidate(x, parameters))
-    levels, classes = long.truth.levels, long.predictions.classes
-    if levels is None or classes is None:
+    levels, classes = long.truth.levels, long.predictions.get("classes")
+    if classes is None:
         raise ArgumentError("A confusion matrix needs the results of a classification model.")
     known, size = (classes[0] >= 0) & ~long.truth.missing, len(levels)
     counts = np.bincount((classes[0] * size + long.truth.values)[known], minlength=size * size)

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import polars as pl
 
+from tidyval import yardstick
 from tidyval.core.errors import ArgumentError, listing
 from tidyval.core.factors import as_factor
 from tidyval.core.frames import check_not_numbers_as_text
@@ -21,7 +22,7 @@ from tidyval.workflows.building import workflow as new_workflow
 from tidyval.workflows.bundle import Preprocessor, Workflow
 from tidyval.workflows.extractors import extract_parameter_set_dials
 from tidyval.workflows.variables import Variables
-from tidyval.yardstick import accuracy, brier_class, metric_set, rmse, roc_auc, rsq
+from tidyval.yardstick.metric import as_metric
 from tidyval.yardstick.sets import MetricSet
 
 
@@ -45,7 +46,6 @@ def new_search(
     control: Control | None,
     param_info: ParameterSet | None = None,
 ) -> Search:
-    mode = workflow.model.mode
     engine = workflow.model.checked_engine()
     workflow = replace(workflow, preprocessor=workflow.required_preprocessor, state=None)
     if not isinstance(resamples, Rset):
@@ -56,14 +56,23 @@ def new_search(
     if resamples.kind in ("nested_cv", "permutations"):
         remedy = "Use nested_tune_grid()." if resamples.kind == "nested_cv" else "Use vfold_cv()."
         raise ArgumentError(f"`resamples` cannot come from {resamples.kind}() here. {remedy}")
+    kind = workflow.model.outcome_kind
     if metrics is None:
-        of_classes = (roc_auc, brier_class) if engine.gives_probabilities else ()
-        metrics = metric_set(*((rmse, rsq) if mode == "regression" else (accuracy, *of_classes)))
+        usual = (getattr(yardstick, name) for name in kind.usual_metrics)
+        metrics = yardstick.metric_set(
+            *(
+                each
+                for each in usual
+                if engine.gives_probabilities or as_metric(each).kind != "prob"
+            )
+        )
     if not isinstance(metrics, MetricSet):
         raise ArgumentError("`metrics` must be a metric set, such as tv.metric_set(tv.rmse).")
-    if ("numeric" in metrics.kinds) != (mode == "regression"):
+    if not metrics.kinds <= kind.scored_by.keys():
         names = listing(metric.name for metric in metrics.metrics)
-        raise ArgumentError(f"The model does {mode}, which {names} cannot score. Change `metrics`.")
+        raise ArgumentError(
+            f"The model does {kind.mode}, which {names} cannot score. Change `metrics`."
+        )
     parameters = _parameters(workflow, param_info)
     return Search(workflow, resamples, metrics, as_control(control, Control()), parameters)
 

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from tidyval.core.arrays import Predictions, Predictors
+from tidyval.outcomes.predictions import Predictions
+from tidyval.outcomes.predictors import Predictors
 from tidyval.parsnip.training import ModelFit, predict_arrays
 from tidyval.postprocess.columns import Layout
 from tidyval.postprocess.specification import Adjustment, Evidence, Tailor

@@ -18,6 +18,7 @@ from tidyval.core.factors import as_factor, as_labels, codes, levels_of
 from tidyval.core.frames import pick, to_floats
 from tidyval.core.intake import TRUE_ORDERS, as_column
 from tidyval.core.pandas_frames import to_pandas
+from tidyval.outcomes.classes import ClassOutcome
 from tidyval.parsnip.fitting import matrix_as_frame
 from tidyval.parsnip.spec import set_args
 from tidyval.random.stream import LARGEST_SEED, Stream, use_stream
@@ -169,7 +170,7 @@ class WorkflowClassifier(ClassifierMixin, _WorkflowAdapter):  # type: ignore[mis
 
     def _levels(self) -> list[int]:
         """For each of `classes_`, the number of its level."""
-        levels = self.workflow_.fitted.model.lvl or ()
+        levels = self.workflow_.fitted.model.target.levels
         labels = as_labels(as_column(self.classes_, "y")).to_list()
         if changed := [label for label in labels if label not in levels]:
             raise DataError(f"The recipe renames the classes {listing(changed)}. Recode `y` first.")
@@ -234,6 +235,6 @@ def adapted(source: Workflow | Recipe, random_state: int) -> _Adapter:
         estimator.workflow_ = source
         recipe = source.state.mold.recipe
         estimator._names = None if recipe is None else _order_trained_on(recipe)
-        if source.state.model.lvl is not None:
-            estimator.classes_ = np.array(sorted(source.state.model.lvl), dtype=object)
+        if isinstance(source.state.model.target, ClassOutcome):
+            estimator.classes_ = np.array(sorted(source.state.model.target.levels), dtype=object)
     return estimator

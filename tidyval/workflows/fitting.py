@@ -6,11 +6,13 @@ from typing import Any, Literal
 import polars as pl
 
 from tidyval.core.arguments import check_choice, check_flag
-from tidyval.core.arrays import Predictions
 from tidyval.core.errors import ArgumentError, listing, warn
 from tidyval.core.frames import frame_of, from_floats, to_floats
 from tidyval.core.intake import Data, as_frame
-from tidyval.parsnip.prediction import augmented, prediction_columns
+from tidyval.outcomes.classes import ClassOutcome
+from tidyval.outcomes.predictions import Predictions
+from tidyval.parsnip.engine import Takes
+from tidyval.parsnip.prediction import augmented
 from tidyval.parsnip.training import fit_training, predict_arrays
 from tidyval.random.stream import current_stream
 from tidyval.recipes.specification import Recipe
@@ -35,7 +37,10 @@ def fit(object: Workflow, data: Data, *, data_calibration: Data | None = None) -
     frame = as_frame(data)
     check_weights_are_added(object, frame)
     held = _calibration_rows(object, frame, data_calibration)
-    if isinstance(object.preprocessor, Recipe) and object.model.implementation().allows_sparse:
+    if (
+        isinstance(object.preprocessor, Recipe)
+        and Takes.SPARSE in object.model.implementation().takes
+    ):
         # R samples rows to decide whether to go sparse; later draws must start from the same place.
         rows = object.preprocessor.template.height
         current_stream().indices(rows, min(rows, 1000))
@@ -76,9 +81,9 @@ def _tailored(
 ) -> pl.DataFrame:
     if options:
         raise ArgumentError(f"A workflow with a tailor cannot predict with {listing(options)}.")
-    types = ("numeric",) if fitted.model.lvl is None else ("class", "prob")
+    types = tuple(fitted.model.target.scored_by)
     type = types[0] if type is None else check_choice(type, "type", types)
-    return frame_of(prediction_columns(_predicted(fitted, processed), fitted.model.target, type))
+    return frame_of(fitted.model.target.columns(_predicted(fitted, processed), type))
 
 
 @verb("workflows", options=True)
@@ -104,7 +109,11 @@ def predict(
         predictions = _tailored(fitted, processed, type, options)
     if not check_flag(original_scale, "original_scale"):
         return predictions
-    if fitted.model.lvl is not None or type == "raw" or ".std_error" in predictions:
+    if (
+        isinstance(fitted.model.target, ClassOutcome)
+        or type == "raw"
+        or ".std_error" in predictions
+    ):
         raise ArgumentError(
             "`original_scale` applies only to numeric predictions and their bounds."
         )

@@ -4,12 +4,13 @@ from typing import Any
 
 import polars as pl
 
-from tidyval.core.arrays import Floats, Predictors
+from tidyval.core.arrays import Floats
 from tidyval.core.errors import ArgumentError, DataError, listing
 from tidyval.core.frames import check_rows, get_column, pick
 from tidyval.core.frozen import frozen
 from tidyval.core.weights import warn_of_unused_weights, weights_columns, weights_kind
-from tidyval.parsnip.encoder import Encoder, predictors_frame
+from tidyval.outcomes.predictors import Predictors
+from tidyval.parsnip.encoder import Encoder
 from tidyval.parsnip.training import Training, prepare_formula, prepare_xy
 from tidyval.recipes.specification import Recipe
 from tidyval.rlang.formula import Design, parse_formula
@@ -75,7 +76,7 @@ class Mold:
 
 
 def _expanded(design: Design, data: pl.DataFrame) -> pl.DataFrame:
-    predictors, outcome = predictors_frame(design.predictors(data)), design.known_outcome(data)
+    predictors, outcome = design.predictors(data).to_frame(), design.known_outcome(data)
     return predictors if outcome is None else predictors.hstack([outcome])
 
 
@@ -131,7 +132,7 @@ def mold(workflow: Workflow, data: pl.DataFrame, cache: Cache = None) -> tuple[M
         training = prepare_formula(spec, preprocessor, data, weights, route="xy")
         return Mold(training.encoder, training.target.name), training
     else:
-        indicators = spec.checked_engine().indicators
+        indicators = spec.checked_engine().encoding.indicators
         design = parse_formula(preprocessor).learn(
             data, indicators, mold_intercept=indicators == "traditional"
         )

@@ -5,13 +5,14 @@ from typing import NamedTuple
 
 import polars as pl
 
-from tidyval.core.arrays import Floats, Outcome, Predictors
+from tidyval.core.arrays import Floats
 from tidyval.core.errors import DataError
-from tidyval.core.factors import factor_dtype, with_levels
-from tidyval.core.frames import get_column, to_outcome
+from tidyval.core.frames import get_column
 from tidyval.core.weights import FREQUENCY, to_weights, weights_kind
+from tidyval.outcomes.outcome import Outcome
+from tidyval.outcomes.predictors import Predictors
 from tidyval.parsnip.engine import Arguments
-from tidyval.parsnip.training import ModelFit, Target, predict_arrays
+from tidyval.parsnip.training import ModelFit, predict_arrays
 from tidyval.postprocess.columns import Layout, model_layout
 from tidyval.postprocess.specification import Evidence
 from tidyval.workflows.bundle import Workflow
@@ -31,7 +32,7 @@ class NewRows(NamedTuple):
 
 
 def new_rows(
-    workflow: Workflow, mold: Mold, target: Target, data: pl.DataFrame, cache: Cache = None
+    workflow: Workflow, mold: Mold, target: Outcome, data: pl.DataFrame, cache: Cache = None
 ) -> NewRows:
     processed = mold.processed(data, cache)
     column, weights = mold.truth(processed), None
@@ -39,14 +40,12 @@ def new_rows(
         raise DataError(
             f"The held-out rows lack the outcome {target.name!r}, or the recipe does not give it."
         )
-    if target.levels is not None and column.dtype != pl.Boolean:
-        column = with_levels(column, factor_dtype(target.levels, target.ordered))
     if workflow.case_weights is not None:
         given = get_column(data, workflow.case_weights, "add_case_weights")
         weights = to_weights(given) if weights_kind(given.dtype) == FREQUENCY else None
-    return NewRows(mold.encoder.encode(processed), to_outcome(column), weights)
+    return NewRows(mold.encoder.encode(processed), target.read_alike(column), weights)
 
 
-def layout_of(workflow: Workflow, target: Target) -> Layout:
+def layout_of(workflow: Workflow, target: Outcome) -> Layout:
     has_probabilities = workflow.model.checked_engine().gives_probabilities
-    return model_layout(target.levels, target.ordered, has_probabilities, int(target.is_boolean))
+    return model_layout(target, has_probabilities)

@@ -7,11 +7,14 @@ import numpy as np
 import polars as pl
 
 from tidyval.core.arguments import check_choice
-from tidyval.core.arrays import Floats, Outcome, Predictions
+from tidyval.core.arrays import Floats
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, DataError, listing
 from tidyval.core.frozen import frozen
 from tidyval.core.intake import Data
+from tidyval.outcomes.classes import ClassOutcome
+from tidyval.outcomes.outcome import Outcome
+from tidyval.outcomes.predictions import Predictions
 from tidyval.verbs.decorator import verb
 from tidyval.verbs.record import Recorded
 from tidyval.verbs.selectors import Selection
@@ -124,40 +127,33 @@ class MetricSet(Recorded):
             )
         if absent := [name for name in self.group_columns if name not in (groups or {})]:
             raise DataError(f"A groupwise metric needs the column {listing(absent)} of the data.")
-        arrays = {
-            "numeric": predictions.numeric,
-            "class": predictions.classes,
-            "prob": predictions.probabilities,
-        }
         observed = np.atleast_2d(truth.values)
         shares = None if weights is None else np.atleast_2d(weights)
         event = event_code(event_level, truth.event)
         cases = {}
         for kind in self.kinds:
-            estimate = arrays[kind]
+            estimate = predictions.get(truth.scored_by[kind])
             if estimate is None:
                 names = listing(metric.name for metric in self.metrics if metric.kind == kind)
                 raise ArgumentError(
                     f"The model gives no {kind!r} predictions for {names}. Choose other metrics."
                 )
-            levels = truth.levels or ()
-            cases[kind] = Cases(observed, estimate, shares, levels, event, groups=groups or {})
+            cases[kind] = Cases(
+                observed, estimate, shares, truth.levels, event, groups=groups or {}
+            )
         scores = [metric.score(cases[metric.kind]) for metric, _ in self._requests()]
         warn_of_dropped_rows(np.concatenate([score.rows for score in scores]), observed.shape[1])
         return scores
 
     def check_outcome(self, truth: Outcome) -> None:
         """Refuse an outcome of the wrong type for these metrics."""
-        if ("numeric" in self.kinds) != (truth.levels is None):
-            held, fitting = (
-                ("numbers", "rmse") if truth.levels is None else ("classes", "accuracy or roc_auc")
-            )
+        if not self.kinds <= truth.scored_by.keys():
             raise ArgumentError(
-                f"The outcome {truth.name!r} holds {held}, which "
+                f"The outcome {truth.name!r} holds {truth.holds}, which "
                 f"{listing(metric.name for metric in self.metrics)} cannot score. "
-                f"Use metrics such as {fitting}."
+                f"Use metrics such as {' or '.join(truth.usual_metrics[:2])}."
             )
-        if truth.levels is not None:
+        if isinstance(truth, ClassOutcome):
             check_levels(truth.levels)
 
     def __repr__(self) -> str:

@@ -8,11 +8,13 @@ import numpy as np
 import polars as pl
 
 from tidyval.core.arguments import check_number, check_whole
-from tidyval.core.arrays import Floats, Predictions, Predictors
+from tidyval.core.arrays import Floats
 from tidyval.core.errors import ArgumentError
 from tidyval.core.frozen import frozen
 from tidyval.numerics.cart.layout import MOST_TREES
-from tidyval.parsnip.engine import Arguments, Engine, EngineFit, Task
+from tidyval.outcomes.predictions import Predictions
+from tidyval.outcomes.predictors import Predictors
+from tidyval.parsnip.engine import Arguments, Encoding, Engine, EngineFit, Takes, Task
 from tidyval.parsnip.engines.rpart import importance_frame, rpart_arrays
 from tidyval.parsnip.engines.tree_arguments import MAX_DEPTH, rpart_rules
 
@@ -32,7 +34,7 @@ class BaggedFit(EngineFit):
         if self.costs is None:
             return Predictions(numeric=self.bag.mean(x.values).T)
         shares = self.bag.mean(x.values, 1 / self.costs)[None]
-        return Predictions(None, shares.argmax(axis=2), shares)
+        return Predictions(classes=shares.argmax(axis=2), probabilities=shares)
 
     def importance(self) -> pl.DataFrame:
         each = [tree.importance(tree.rules.surrogates) for tree in self.bag.trees]
@@ -60,9 +62,9 @@ class BaggedRpart(Engine):
         }
     )
     engine_arguments = MappingProxyType({"times": 11, "minbucket": None})
-    indicators = "none"
-    takes_missing = True
-    takes_weights = True
+    encoding = Encoding("none")
+    takes = Takes.WEIGHTS
+    missing = "taken"
     parity = "statistical"
 
     def fit(self, task: Task, arguments: Arguments) -> BaggedFit:

@@ -9,13 +9,16 @@ import numpy as np
 import polars as pl
 
 from tidyval.core.arguments import check_choice, check_flag, check_number, check_whole
-from tidyval.core.arrays import Floats, Outcome, Predictions, Predictors
+from tidyval.core.arrays import Floats
 from tidyval.core.corrections import note_correction, note_tie
 from tidyval.core.errors import ArgumentError, DataError, FitError, import_extra, warn
 from tidyval.core.frozen import frozen
 from tidyval.numerics.cart.layout import MOST_TREES
-from tidyval.parsnip.encoder import named
-from tidyval.parsnip.engine import Arguments, Engine, EngineFit, Task
+from tidyval.outcomes.numeric import NumericOutcome
+from tidyval.outcomes.outcome import Outcome
+from tidyval.outcomes.predictions import Predictions
+from tidyval.outcomes.predictors import Predictors
+from tidyval.parsnip.engine import Arguments, Encoding, Engine, EngineFit, Takes, Task
 from tidyval.parsnip.engines.rpart import importance_frame
 from tidyval.parsnip.engines.tree_arguments import thread_count
 from tidyval.random.stream import current_stream, seed_or_drawn
@@ -64,12 +67,12 @@ class BoostedFit(EngineFit):
             made.append(self.booster.inplace_predict(x.values, iteration_range=(0, rounds)))
         stacked = np.array(made, dtype=np.float64)
         if stacked.ndim == 3:
-            return Predictions(None, stacked.argmax(axis=2), stacked)
+            return Predictions(classes=stacked.argmax(axis=2), probabilities=stacked)
         if self.event is None:
             return Predictions(numeric=stacked)
         pair = [1 - stacked, stacked] if self.event else [stacked, 1 - stacked]
         classes = np.where(stacked >= 0.5, self.event, 1 - self.event)
-        return Predictions(None, classes, np.stack(pair, axis=2))
+        return Predictions(classes=classes, probabilities=np.stack(pair, axis=2))
 
     def importance(self) -> pl.DataFrame:
         """Each predictor's share of the gain of all splits."""
@@ -111,11 +114,9 @@ class Xgboost(Engine):
         | dict.fromkeys(("objective", "colsample_bytree", "nthread", "seed", *_PASSED_ON))
     )
     submodels = ("trees",)
-    indicators = "one_hot"
-    allows_sparse = True
-    takes_missing = True
-    formula_omits_missing = True
-    takes_weights = True
+    encoding = Encoding("one_hot")
+    takes = Takes.WEIGHTS | Takes.SPARSE
+    missing = "omitted by formula"
     parity = "xgboost"
 
     def fit(self, task: Task, arguments: Arguments) -> BoostedFit:
@@ -126,7 +127,7 @@ class Xgboost(Engine):
         verbose = bool(arguments["verbose"])
         validation = check_number(arguments["validation"], "validation", 0, 1)
         level = check_choice(arguments["event_level"], "event_level", ("first", "second"))
-        event = int(level == "second") if len(task.y.levels or ()) == 2 else None
+        event = int(level == "second") if len(task.y.levels) == 2 else None
         if level == "second" and event is None:
             raise ArgumentError("`event_level` needs an outcome with two classes.")
         _note_noisy_zeros(task.x)
@@ -154,7 +155,7 @@ class Xgboost(Engine):
 
 
 def _params(task: Task, arguments: Arguments) -> dict[str, Any]:
-    (rows, columns), classes = task.x.values.shape, len(task.y.levels or ())
+    (rows, columns), classes = task.x.values.shape, len(task.y.levels)
     min_n = check_number(arguments["min_n"], "min_n", 0)
     if min_n > rows:
         warn(f"`min_n` is {min_n:g}, but there are {rows} rows, so {rows} is used.")
@@ -224,7 +225,7 @@ def _matrices(
 
 def _check_outcome(y: Outcome) -> None:
     # A split's gain is the square of a sum of residuals.
-    if y.levels is None and np.abs(y.values - y.values.mean()).sum() > _LARGEST**0.5:
+    if isinstance(y, NumericOutcome) and np.abs(y.values - y.values.mean()).sum() > _LARGEST**0.5:
         raise DataError(
             f"xgboost works in single precision, for which {y.name!r} is too large. Rescale it."
         )
@@ -234,7 +235,7 @@ def _check_range(x: Predictors) -> None:
     large = np.abs(x.values) > _LARGEST
     if large.any():
         raise DataError(
-            f"xgboost works in single precision, in which {named(x, large)} would be infinite. "
+            f"xgboost works in single precision, in which {x.named(large)} would be infinite. "
             "Rescale the values."
         )
 

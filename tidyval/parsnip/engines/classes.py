@@ -3,12 +3,14 @@
 import numpy as np
 
 from tidyval.core.arguments import check_numbers
-from tidyval.core.arrays import Floats, Ints, Outcome, Predictions
+from tidyval.core.arrays import Floats, Ints
 from tidyval.core.errors import ArgumentError, DataError, listing
+from tidyval.outcomes.outcome import Outcome
+from tidyval.outcomes.predictions import Predictions
 
 
 def class_rows(y: Outcome) -> list[Ints]:
-    return [np.flatnonzero(y.values == at) for at in range(len(y.levels or ()))]
+    return [np.flatnonzero(y.values == at) for at in range(len(y.levels))]
 
 
 def class_priors(y: Outcome, prior: object = None) -> Floats:
@@ -19,7 +21,7 @@ def class_priors(y: Outcome, prior: object = None) -> Floats:
     shares = np.array(check_numbers(prior, "prior", 0, 1))
     if len(shares) != len(counts) or abs(shares.sum() - 1) > 5e-6:
         raise ArgumentError(
-            f"`prior` must sum to 1, with a share for each of {listing(y.levels or ())} in turn."
+            f"`prior` must sum to 1, with a share for each of {listing(y.levels)} in turn."
         )
     return shares
 
@@ -36,4 +38,6 @@ def softmax(scores: Floats) -> Floats:
 
 def most_probable(probabilities: Floats) -> Predictions:
     """One model's predictions. Of equally probable classes, the first wins."""
-    return Predictions(None, probabilities.argmax(axis=1)[None], probabilities[None])
+    return Predictions(
+        classes=probabilities.argmax(axis=1)[None], probabilities=probabilities[None]
+    )

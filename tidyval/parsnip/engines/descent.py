@@ -10,11 +10,13 @@ import numpy as np
 import polars as pl
 
 from tidyval.core.arguments import check_number, check_whole
-from tidyval.core.arrays import Floats, Predictions, Predictors, check_cells
+from tidyval.core.arrays import Floats, check_cells
 from tidyval.core.errors import FitError, warn
 from tidyval.core.frames import from_floats
 from tidyval.core.frozen import frozen
-from tidyval.parsnip.engine import Arguments, Engine, EngineFit, Task
+from tidyval.outcomes.predictions import Predictions
+from tidyval.outcomes.predictors import Predictors
+from tidyval.parsnip.engine import Arguments, Engine, EngineFit, Takes, Task
 from tidyval.parsnip.engines.irls import combine
 from tidyval.parsnip.engines.linear_fit import (
     coefficient_importance,
@@ -142,7 +144,7 @@ def _descend(
 class _Descent(Engine):
     model = "linear_reg"
     modes = ("regression",)
-    takes_weights = True
+    takes = Takes.WEIGHTS
 
 
 class GradientDescent(_Descent):

@@ -8,10 +8,12 @@ import numpy as np
 import polars as pl
 
 from tidyval.core.arguments import check_number
-from tidyval.core.arrays import Floats, Ints, Predictions, Predictors, check_cells
+from tidyval.core.arrays import Floats, Ints, check_cells
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import DataError, FitError, listing, warn
 from tidyval.core.frozen import frozen
+from tidyval.outcomes.predictions import Predictions
+from tidyval.outcomes.predictors import Predictors
 from tidyval.parsnip.engine import Arguments, Engine, EngineFit, Task
 from tidyval.parsnip.engines.classes import class_priors, class_rows, most_probable, softmax
 from tidyval.parsnip.engines.columns import variances
@@ -53,7 +55,7 @@ def _centred(task: Task, prior: object) -> tuple[Classes, list[Floats]]:
         offset = group.mean(axis=0)
         group -= offset
         mean += offset
-    return Classes(task.y.levels or (), task.x.names, class_priors(task.y, prior), means), groups
+    return Classes(task.y.levels, task.x.names, class_priors(task.y, prior), means), groups
 
 
 @frozen
@@ -85,7 +87,7 @@ class Lda(Engine):
     function = "MASS::lda"
     modes = ("classification",)
     engine_arguments = MappingProxyType({"prior": None, "tol": 1e-4})
-    omits_missing = True
+    missing = "omitted"
 
     def fit(self, task: Task, arguments: Arguments) -> LdaFit:
         from tidyval.numerics.least_squares import upper_triangle
@@ -151,7 +153,7 @@ class Qda(Engine):
     function = "MASS::qda"
     modes = ("classification",)
     engine_arguments = MappingProxyType({"prior": None})
-    omits_missing = True
+    missing = "omitted"
 
     def fit(self, task: Task, arguments: Arguments) -> QuadraticFit:
         from tidyval.numerics.least_squares import upper_triangle
@@ -225,7 +227,7 @@ class Rda(Engine):
         {"frac_common_cov": ("lambda", None), "frac_identity": ("gamma", None)}
     )
     engine_arguments = MappingProxyType({"prior": None})
-    omits_missing = True
+    missing = "omitted"
 
     def fit(self, task: Task, arguments: Arguments) -> QuadraticFit:
         choices = [

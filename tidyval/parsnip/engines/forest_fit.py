@@ -7,11 +7,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
-from tidyval.core.arrays import Floats, Ints, Predictions, Predictors
+from tidyval.core.arrays import Floats, Ints
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError
 from tidyval.core.frozen import frozen
 from tidyval.numerics.cart.layout import Rules
+from tidyval.outcomes.predictions import Predictions
+from tidyval.outcomes.predictors import Predictors
 from tidyval.parsnip.engine import Arguments, EngineFit
 from tidyval.parsnip.engines.tree_arguments import thread_count
 from tidyval.random.stream import current_stream
@@ -40,7 +42,7 @@ class ForestFit(EngineFit):
     forest: "Forest"
     rules: Rules
     names: tuple[str, ...]
-    levels: tuple[str, ...] | None
+    levels: tuple[str, ...]
     votes: bool
     importance_mode: str
     scaled_importance: bool
@@ -49,9 +51,9 @@ class ForestFit(EngineFit):
 
     def predict(self, x: Predictors, submodels: Sequence[Arguments]) -> Predictions:
         mean = self.forest.mean(recoded(x.values, self.places), thread_count(self.threads))
-        if self.levels is None:
+        if not self.levels:
             return Predictions(numeric=mean.T)
-        return Predictions(None, mean.argmax(axis=1)[None], mean[None])
+        return Predictions(classes=mean.argmax(axis=1)[None], probabilities=mean[None])
 
     @cached_property
     def predictions(self) -> Floats:
@@ -78,7 +80,7 @@ class ForestFit(EngineFit):
 
     def _explained(self, ddof: int) -> float:
         y = self.forest.target.y
-        if self.levels is not None or not np.ptp(y):
+        if self.levels or not np.ptp(y):
             return np.nan
         return 1 - self.prediction_error / float(y.var(ddof=ddof))
 
@@ -119,7 +121,7 @@ class RangerFit(ForestFit):
     def __repr__(self) -> str:
         kind, rule, error = "Probability estimation", "gini", self.prediction_error
         errors = {"OOB prediction error (Brier s.)": f"{error:.7g}"}
-        if self.levels is None:
+        if not self.levels:
             kind, rule = "Regression", "variance"
             errors = {
                 "OOB prediction error (MSE)": f"{error:.7g}",
@@ -146,11 +148,11 @@ class RangerFit(ForestFit):
 class RandomForestFit(ForestFit):
     def __repr__(self) -> str:
         facts = {
-            "Type of random forest": "regression" if self.levels is None else "classification",
+            "Type of random forest": "regression" if not self.levels else "classification",
             "Number of trees": len(self.forest.members),
             "No. of variables tried at each split": self.rules.tried,
         }
-        if self.levels is None:
+        if not self.levels:
             facts["Mean of squared residuals"] = f"{self.prediction_error:.7g}"
             facts["% Var explained"] = f"{100 * self._explained(ddof=0):.2f}"
         else:

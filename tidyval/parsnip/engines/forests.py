@@ -9,11 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tidyval.core.arguments import check_choice, check_flag, check_number, check_whole
-from tidyval.core.arrays import MAX_CELLS, Floats, Ints, Outcome
+from tidyval.core.arrays import MAX_CELLS, Floats, Ints
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError
 from tidyval.numerics.cart.layout import MOST_TREES, Rules
-from tidyval.parsnip.engine import Arguments, Engine, Task
+from tidyval.outcomes.classes import ClassOutcome
+from tidyval.outcomes.outcome import Outcome
+from tidyval.parsnip.engine import Arguments, Encoding, Engine, Takes, Task
 from tidyval.parsnip.engines.forest_fit import (
     MISSING_VALUES,
     RANGER_SEEDS,
@@ -57,17 +59,14 @@ class Ranger(Engine):
             "seed": None,
         }
     )
-    indicators = "none"
-    takes_variables = True
-    allows_sparse = True
-    takes_missing = True
-    formula_omits_missing = True
-    takes_weights = True
+    encoding = Encoding("none", by="variables")
+    takes = Takes.WEIGHTS | Takes.SPARSE
+    missing = "omitted by formula"
     parity = "statistical"
 
     def fit(self, task: Task, arguments: Arguments) -> RangerFit:
         rows, columns = task.x.values.shape
-        classify = task.y.levels is not None
+        classify = isinstance(task.y, ClassOutcome)
         probability = classify
         if arguments["probability"] is not None:
             probability = check_flag(arguments["probability"], "probability")
@@ -118,15 +117,12 @@ class RandomForest(Engine):
         {"mtry": ("mtry", None), "trees": ("ntree", 500), "min_n": ("nodesize", None)}
     )
     engine_arguments = MappingProxyType({"importance": False, "replace": True, "sampsize": None})
-    indicators = "none"
-    takes_variables = True
-    misreads_strings = True
-    loses_new_rows = True
+    encoding = Encoding("none", by="variables")
     parity = "statistical"
 
     def fit(self, task: Task, arguments: Arguments) -> RandomForestFit:
         rows, columns = task.x.values.shape
-        votes = task.y.levels is not None
+        votes = isinstance(task.y, ClassOutcome)
         usual = (math.isqrt(columns), 1) if votes else (max(columns // 3, 1), 5)
         rules = _rules(task, arguments, *usual)
         size = rows if check_flag(arguments["replace"], "replace") else math.ceil(_SUBSAMPLE * rows)
@@ -185,7 +181,7 @@ def _grow(
     if task.route == "formula" and any(block.width > 1 for block in task.blocks):
         note_correction("a forest splits on the columns of a basis")
     nodes = trees * (1 + size // rules.min_split)
-    if nodes * (len(task.y.levels or ()) + 3) > MAX_CELLS:
+    if nodes * (len(task.y.levels) + 3) > MAX_CELLS:
         raise ArgumentError(
             f"A forest of about {nodes:,} nodes would take more than 8 GB. Lower `trees`, or "
             "raise `min_n`."
@@ -224,7 +220,7 @@ def _level_places(task: Task) -> dict[int, Floats]:
 
 def _level_scores(codes: Ints, values: NDArray[Any], y: Outcome) -> Floats:
     """The mean outcome, or with 3 or more classes the first component of the class shares."""
-    counts, classes = np.bincount(codes), len(y.levels or ())
+    counts, classes = np.bincount(codes), len(y.levels)
     if classes <= 2:
         return np.bincount(codes, values) / counts
     table = np.bincount(codes * classes + values, minlength=len(counts) * classes)

@@ -8,12 +8,14 @@ from types import MappingProxyType
 import numpy as np
 
 from tidyval.core.arguments import check_choice, check_flag, check_number, check_whole
-from tidyval.core.arrays import Floats, Predictions, Predictors
+from tidyval.core.arrays import Floats
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, DataError, listing, warn
 from tidyval.core.frozen import frozen
 from tidyval.numerics.log_odds import logistic
-from tidyval.parsnip.engine import Arguments, Engine, EngineFit, Task
+from tidyval.outcomes.predictions import Predictions
+from tidyval.outcomes.predictors import Predictors
+from tidyval.parsnip.engine import Arguments, Encoding, Engine, EngineFit, Task
 from tidyval.parsnip.engines import svm
 from tidyval.parsnip.engines.classes import class_rows
 from tidyval.parsnip.engines.columns import level_numbers, variances
@@ -102,7 +104,7 @@ class SvmFit(EngineFit):
         if self.classes > 3:
             note_correction("pairs of classes coupled in order")
         chances = svm.couple(logistic(values), self.classes)
-        return Predictions(None, votes.argmax(axis=0)[None], chances[None])
+        return Predictions(classes=votes.argmax(axis=0)[None], probabilities=chances[None])
 
     def __repr__(self) -> str:
         name, gamma, degree, offset = self.machines[0].kernel
@@ -140,10 +142,8 @@ class Ksvm(Engine):
     engine_arguments: Arguments = MappingProxyType(
         {"scaled": True, "tol": 1e-3, "class_weights": None, "prob_model": None}
     )
-    expands_factors = True
-    omits_missing = True
-    loses_new_rows = True
-    misreads_strings = True
+    encoding = Encoding(by="blocks")
+    missing = "omitted"
     parity = "svm"
 
     @abstractmethod
@@ -160,7 +160,7 @@ class Ksvm(Engine):
         scaling = _scaling(task, check_flag(arguments["scaled"], "scaled"))
         x, y = scaling.applied(task.x.values), task.y.values
         kernel = self.kernel(x, arguments)
-        if levels is None:
+        if not levels:
             margin = _MARGIN if arguments["margin"] is None else arguments["margin"]
             options["epsilon"] = check_number(margin, "margin", 0, 1e300)
             spread = float(variances(y[:, None], [task.y.name])[0] ** 0.5) or 1

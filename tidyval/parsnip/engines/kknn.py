@@ -9,11 +9,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tidyval.core.arguments import check_choice, check_flag, check_number, check_whole
-from tidyval.core.arrays import Floats, Outcome, Predictions, Predictors, stack_predictions
+from tidyval.core.arrays import Floats
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, DataError, warn
 from tidyval.core.frozen import frozen
 from tidyval.numerics.neighbors import NeighborSearch
+from tidyval.outcomes.numeric import NumericOutcome
+from tidyval.outcomes.outcome import Outcome
+from tidyval.outcomes.predictions import Predictions, stack_predictions
+from tidyval.outcomes.predictors import Predictors
 from tidyval.parsnip.engine import Arguments, Engine, EngineFit, Route, Task
 from tidyval.parsnip.engines.columns import level_numbers, variances
 from tidyval.rlang.formula import Indicators
@@ -139,7 +143,7 @@ class KknnFit(EngineFit):
         )
 
     def _vote(self, near: NDArray[Any], weights: Floats) -> Predictions:
-        if self.y.levels is None:
+        if isinstance(self.y, NumericOutcome):
             shares = weights / weights.sum(axis=1, keepdims=True)
             return Predictions(numeric=(near * shares).sum(axis=1)[None])
         rows, levels = len(near), len(self.y.levels)
@@ -156,10 +160,16 @@ class KknnFit(EngineFit):
             classes = (votes * near.shape[1] - last).reshape(rows, levels).argmax(axis=1)
         else:
             classes = shares.argmax(axis=1)
-        return Predictions(None, classes[None], shares[None])
+        return Predictions(classes=classes[None], probabilities=shares[None])
 
     def __repr__(self) -> str:
-        kind = "continuous" if self.y.levels is None else "ordinal" if self.y.ordered else "nominal"
+        kind = (
+            "continuous"
+            if isinstance(self.y, NumericOutcome)
+            else "ordinal"
+            if self.y.ordered
+            else "nominal"
+        )
         return (
             f"Weighted nearest neighbours among {len(self.y.values)} rows\n\n"
             f"Type of response variable: {kind}\nKernel: {self.kernel}\n"
@@ -181,8 +191,7 @@ class Kknn(Engine):
     )
     engine_arguments = MappingProxyType({"scale": True})
     submodels = ("neighbors",)
-    omits_missing = True
-    loses_new_rows = True
+    missing = "omitted"
 
     def indicators_for(self, route: Route) -> Indicators:
         return "one_hot"

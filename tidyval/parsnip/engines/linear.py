@@ -7,7 +7,8 @@ import numpy as np
 from tidyval.core.arguments import check_choice, check_number, check_whole
 from tidyval.core.arrays import Floats
 from tidyval.core.errors import ArgumentError, FitError, listing, warn
-from tidyval.parsnip.engine import Arguments, Engine, Mode, Task
+from tidyval.outcomes.classes import ClassOutcome
+from tidyval.parsnip.engine import Arguments, Encoding, Engine, Mode, Takes, Task
 from tidyval.parsnip.engines.irls import Control, Scored, combine, reweighted
 from tidyval.parsnip.engines.linear_fit import LinearFit, model_terms
 from tidyval.parsnip.families import Family, as_family
@@ -15,12 +16,9 @@ from tidyval.parsnip.families import Family, as_family
 
 class _Unpenalised(Engine):
     modes: tuple[Mode, ...] = ("regression",)
-    drops_unused_levels = True
-    quotes_names = True
-    omits_missing = True
-    takes_weights = True
-    takes_offset = True
-    takes_no_predictors = True
+    encoding = Encoding(like_lm=True)
+    takes = Takes.WEIGHTS | Takes.OFFSET | Takes.NO_PREDICTORS
+    missing = "omitted"
 
 
 def _prior(task: Task) -> Floats:
@@ -79,7 +77,7 @@ class _Glm(_Unpenalised):
 
     def fit(self, task: Task, arguments: Arguments) -> LinearFit:
         family, control = as_family(arguments["family"]), _control(arguments["control"])
-        classifies = task.y.levels is not None
+        classifies = isinstance(task.y, ClassOutcome)
         if classifies and family.base != "binomial":
             raise ArgumentError(f"A factor outcome needs the binomial family, not {family}.")
         y, prior = task.y.values.astype(np.float64), _prior(task)
@@ -113,7 +111,7 @@ class GaussianGlm(_Glm):
 class LogisticGlm(_Glm):
     model = "logistic_reg"
     modes = ("classification",)
-    two_classes_only = True
+    most_classes = 2
     engine_arguments = {"family": "binomial", "control": None}
 
 

@@ -6,10 +6,12 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from tidyval.core.arrays import Floats, Predictions
+from tidyval.core.arrays import Floats
 from tidyval.core.errors import ArgumentError, listing, warn
 from tidyval.core.frozen import frozen
-from tidyval.parsnip.engine import Arguments, EngineFit, Interval, Predictors, Task
+from tidyval.outcomes.predictions import Predictions
+from tidyval.outcomes.predictors import Predictors
+from tidyval.parsnip.engine import Arguments, EngineFit, Interval, Task
 from tidyval.parsnip.engines.irls import Control, Scored, combine
 from tidyval.parsnip.families import LINKS, Family
 

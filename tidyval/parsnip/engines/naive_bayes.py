@@ -9,12 +9,14 @@ import numpy as np
 import polars as pl
 
 from tidyval.core.arguments import check_flag, check_number
-from tidyval.core.arrays import Floats, Predictions, Predictors
+from tidyval.core.arrays import Floats
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, DataError, listing
 from tidyval.core.frozen import frozen
 from tidyval.core.quantiles import quantiles
-from tidyval.parsnip.engine import Arguments, Engine, EngineFit, Task
+from tidyval.outcomes.predictions import Predictions
+from tidyval.outcomes.predictors import Predictors
+from tidyval.parsnip.engine import Arguments, Encoding, Engine, EngineFit, Task
 from tidyval.parsnip.engines.classes import class_priors, class_rows, most_probable, softmax
 from tidyval.parsnip.engines.columns import variances
 
@@ -147,8 +149,8 @@ class NaiveBayes(Engine):
     modes = ("classification",)
     main_arguments = MappingProxyType({"smoothness": ("adjust", 1), "Laplace": ("fL", 0)})
     engine_arguments = MappingProxyType({"usekernel": True, "prior": None})
-    indicators = "none"
-    takes_missing = True
+    encoding = Encoding("none")
+    missing = "taken"
 
     def fit(self, task: Task, arguments: Arguments) -> NaiveBayesFit:
         adjust = check_number(arguments["smoothness"], "smoothness", 1e-6, 1e6)
@@ -162,7 +164,7 @@ class NaiveBayes(Engine):
                 sizes[block.start] = 2
 
         numbers = [at for at in range(len(task.x.names)) if at not in sizes]
-        names, levels = [task.x.names[at] for at in numbers], task.y.levels or ()
+        names, levels = [task.x.names[at] for at in numbers], task.y.levels
         groups = [np.take(task.x.values.T, rows, axis=1) for rows in class_rows(task.y)]
         tables: dict[int, list[LevelChances | Density]] = {
             at: [_table(group[at], size, laplace) for group in groups] for at, size in sizes.items()

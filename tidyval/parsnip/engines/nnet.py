@@ -8,13 +8,16 @@ import numpy as np
 import polars as pl
 
 from tidyval.core.arguments import check_flag, check_number, check_whole
-from tidyval.core.arrays import Floats, Predictions, Predictors, check_cells
+from tidyval.core.arrays import Floats, check_cells
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, DataError, warn
 from tidyval.core.frames import from_floats
 from tidyval.core.frozen import frozen
 from tidyval.numerics.log_odds import logistic
-from tidyval.parsnip.engine import Arguments, Engine, EngineFit, Task
+from tidyval.outcomes.numeric import NumericOutcome
+from tidyval.outcomes.predictions import Predictions
+from tidyval.outcomes.predictors import Predictors
+from tidyval.parsnip.engine import Arguments, Engine, EngineFit, Takes, Task
 from tidyval.parsnip.engines.bfgs import Minimum, Objective, minimise
 from tidyval.parsnip.engines.classes import most_probable, softmax
 from tidyval.parsnip.engines.columns import variances
@@ -53,7 +56,7 @@ def _output_loss(task: Task) -> Callable[[Floats], tuple[float, Floats]]:
         errors = sums - y
         return float(errors[0] ** 2 @ weights), 2 * errors * weights
 
-    if task.y.levels is None:
+    if isinstance(task.y, NumericOutcome):
         return squares
     observed = y * len(y) + np.arange(len(y))
 
@@ -131,8 +134,8 @@ class Network(Engine):
         {"hidden_units": ("size", 5), "penalty": ("decay", 0), "epochs": ("maxit", 100)}
     )
     engine_arguments = MappingProxyType({"rang": 0.7, **_SOLVER_ARGUMENTS})
-    omits_missing = True
-    takes_weights = True
+    takes = Takes.WEIGHTS
+    missing = "omitted"
     parity = "statistical"
 
     def fit(self, task: Task, arguments: Arguments) -> NetworkFit:
@@ -140,7 +143,7 @@ class Network(Engine):
         size = check_whole(arguments["hidden_units"], "hidden_units")
         epochs = check_whole(arguments["epochs"], "epochs", 0)
         reach = check_number(arguments["rang"], "rang", 0, 1e6)
-        inputs, levels = _with_ones(task.x.values.T), len(task.y.levels or ())
+        inputs, levels = _with_ones(task.x.values.T), len(task.y.levels)
         first = size * len(inputs)
         count = first + (size + 1) * (levels if levels > 2 else 1)
         _check_size(count, arguments)
@@ -196,7 +199,7 @@ class MultinomFit(EngineFit):
             with np.errstate(over="ignore"):
                 for name in columns.keys() & {"estimate", "conf.low", "conf.high"}:
                     columns[name] = np.exp(columns[name])
-        levels = (self.task.y.levels or ())[1:] if len(self.coefficients) > 1 else ("1",)
+        levels = self.task.y.levels[1:] if len(self.coefficients) > 1 else ("1",)
         labels = {"y.level": np.repeat(levels, len(self.terms)), "term": self.terms * len(levels)}
         return pl.DataFrame(labels).hstack([from_floats(*one) for one in columns.items()])
 
@@ -227,7 +230,7 @@ class MultinomFit(EngineFit):
         )
 
     def __repr__(self) -> str:
-        rows = zip((self.task.y.levels or ())[1:], self.coefficients, strict=True)
+        rows = zip(self.task.y.levels[1:], self.coefficients, strict=True)
         table = pl.DataFrame({"": self.terms, **dict(rows)})
         return (
             f"Multinomial regression\n\nCoefficients:\n{table}\n\n"
@@ -251,16 +254,15 @@ class Multinom(Engine):
     modes = ("classification",)
     main_arguments = MappingProxyType({"penalty": ("decay", 0)})
     engine_arguments = MappingProxyType({"maxit": 100, **_SOLVER_ARGUMENTS})
-    omits_missing = True
-    takes_weights = True
-    takes_no_predictors = True
+    takes = Takes.WEIGHTS | Takes.NO_PREDICTORS
+    missing = "omitted"
     parity = "multinom"
 
     def fit(self, task: Task, arguments: Arguments) -> MultinomFit:
         _note_weights(task)
         limit = check_whole(arguments["maxit"], "maxit")
         variances(task.x.values, task.x.names)
-        inputs, others = _inputs(task.x, task), len(task.y.levels or ()) - 1
+        inputs, others = _inputs(task.x, task), len(task.y.levels) - 1
         _check_size(others * len(inputs), arguments)
         output_loss = _output_loss(task)
 
@@ -271,7 +273,9 @@ class Multinom(Engine):
         found = _train(loss, np.zeros(others * len(inputs)), limit, arguments)
         kept = Task(task.x, task.y, task.weights, task.intercept)
         fit = MultinomFit(found.point.reshape(others, -1), 2 * found.loss, kept)
-        if not arguments["penalty"] and np.all(fit.predict(task.x, [{}]).classes == task.y.values):
+        if not arguments["penalty"] and all(
+            fit.predict(task.x, [{}])["classes"][0] == task.y.values
+        ):
             warn(
                 "The predictors separate the classes perfectly, so the coefficients have no finite "
                 "estimate. Give the model a `penalty`."

@@ -5,9 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from tidyval.core.arrays import Floats, Predictions, Predictors
+from tidyval.core.arrays import Floats
 from tidyval.core.frozen import frozen
-from tidyval.parsnip.engine import Arguments, Engine, EngineFit, Route, Task
+from tidyval.outcomes.numeric import NumericOutcome
+from tidyval.outcomes.predictions import Predictions
+from tidyval.outcomes.predictors import Predictors
+from tidyval.parsnip.engine import Arguments, Encoding, Engine, EngineFit, Route, Takes, Task
 from tidyval.parsnip.engines.classes import class_priors, most_probable
 from tidyval.rlang.formula import Indicators
 
@@ -37,17 +40,15 @@ class Null(Engine):
     name = "parsnip"
     function = "parsnip::nullmodel"
     modes = ("classification", "regression")
-    takes_variables = True
-    allows_sparse = True
-    takes_missing = True
-    formula_omits_missing = True
-    takes_no_predictors = True
+    encoding = Encoding(by="variables")
+    takes = Takes.NO_PREDICTORS | Takes.SPARSE
+    missing = "omitted by formula"
 
     def indicators_for(self, route: Route) -> Indicators:
         return "none"
 
     def fit(self, task: Task, arguments: Arguments) -> NullFit:
-        if task.y.levels is None:
+        if isinstance(task.y, NumericOutcome):
             return NullFit(float(task.y.values.mean()))
         shares = class_priors(task.y)
         return NullFit(task.y.levels[shares.argmax()], shares)

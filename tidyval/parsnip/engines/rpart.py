@@ -10,13 +10,17 @@ import numpy as np
 import polars as pl
 
 from tidyval.core.arguments import check_choice, check_whole
-from tidyval.core.arrays import Floats, Ints, Outcome, Predictions, Predictors
+from tidyval.core.arrays import Floats, Ints
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, DataError, listing, warn
 from tidyval.core.frozen import frozen
 from tidyval.numerics.cart.layout import RankedColumns, Rules, TreeOutcome, blank_notes
 from tidyval.numerics.sums import precise_sum
-from tidyval.parsnip.engine import Arguments, Engine, EngineFit, Task
+from tidyval.outcomes.numeric import NumericOutcome
+from tidyval.outcomes.outcome import Outcome
+from tidyval.outcomes.predictions import Predictions
+from tidyval.outcomes.predictors import Predictors
+from tidyval.parsnip.engine import Arguments, Encoding, Engine, EngineFit, Takes, Task
 from tidyval.parsnip.engines.rpart_text import node_table, printout
 from tidyval.parsnip.engines.tree_arguments import (
     MAX_DEPTH,
@@ -39,7 +43,7 @@ class RpartFit(RpartFitVerbs, EngineFit):
 
     tree: "PrunedTree"
     x: Predictors
-    levels: tuple[str, ...] | None
+    levels: tuple[str, ...]
     maxsurrogate: int
     folds: Ints | None
 
@@ -51,10 +55,12 @@ class RpartFit(RpartFitVerbs, EngineFit):
         reached = widest.tree.reached(columns)
         trees = [widest._submodel(values).tree for values in submodels] if submodels[1:] else []
         leaves = np.array([tree.owner[reached] for tree in trees or [widest.tree]])
-        if self.levels is None:
+        if not self.levels:
             return Predictions(numeric=widest.tree.values[:, 0].take(leaves))
         classes = widest.tree.grown.sums.argmax(axis=1)
-        return Predictions(None, classes.take(leaves), widest.probabilities.take(leaves, axis=0))
+        return Predictions(
+            classes=classes.take(leaves), probabilities=widest.probabilities.take(leaves, axis=0)
+        )
 
     def _submodel(self, values: Arguments) -> "RpartFit":
         if not values:
@@ -127,9 +133,9 @@ class Rpart(Engine):
         }
     )
     submodels = ("cost_complexity", "tree_depth")
-    indicators = "none"
-    takes_missing = True
-    takes_weights = True
+    encoding = Encoding("none")
+    takes = Takes.WEIGHTS
+    missing = "taken"
 
     def fit(self, task: Task, arguments: Arguments) -> RpartFit:
         from tidyval.numerics.cart.pruned import PrunedTree
@@ -157,7 +163,7 @@ class Rpart(Engine):
         tree = PrunedTree.fitted(data, target, rules, notes=notes)
         if target.classes and tree.grown.sums[0].min() < 1:
             note_correction("tree probabilities with small weights")
-        return RpartFit(tree, replace(task.x, values=data.x.T), task.y.levels, surrogates, folds)
+        return RpartFit(tree, replace(task.x, matrix=data.x.T), task.y.levels, surrogates, folds)
 
     def covering(self, submodels: Sequence[Arguments]) -> Arguments:
         widest = {"cost_complexity": (min, checked_cp), "tree_depth": (max, checked_depth)}
@@ -195,7 +201,7 @@ def importance_frame(names: Sequence[str], values: Floats) -> pl.DataFrame:
 def _uses_entropy(parms: object, y: Outcome) -> bool:
     if parms is None:
         return False
-    if not isinstance(parms, Mapping) or list(parms) != ["split"] or y.levels is None:
+    if not isinstance(parms, Mapping) or list(parms) != ["split"] or isinstance(y, NumericOutcome):
         raise ArgumentError(
             "`parms` can only be {'split': 'gini'} or {'split': 'information'}, for "
             "classification. For priors or losses, use case weights."

@@ -57,7 +57,7 @@ def node_table(fit: "RpartFit") -> NodeTable:
         pl.Series("wt", nodes["weight"]),
         pl.Series("dev", nodes["risk"]),
     ]
-    if fit.levels is None:
+    if not fit.levels:
         columns.append(pl.Series("yval", tree.values[order, 0]))
     else:
         columns.append(from_codes("yval", tree.grown.sums[order].argmax(axis=1), fit.levels))
@@ -70,7 +70,7 @@ def _condition(fit: "RpartFit", at: int, side: int) -> Condition:
     split = fit.tree.grown.splits[at]
     column, cut = int(split["column"]), float(split["cut"])
     name, levels = fit.x.names[column], fit.x.levels.get(column)
-    if levels is None:
+    if not levels:
         return Condition(name, ">=" if side == HIGH else "< ", cut)
     if column in fit.x.ordered:
         taken = [level for code, level in enumerate(levels) if (code >= cut) == side]
@@ -82,7 +82,7 @@ def _condition(fit: "RpartFit", at: int, side: int) -> Condition:
 
 def printout(fit: "RpartFit") -> str:
     frame, conditions = node_table(fit)
-    if fit.levels is None:
+    if not fit.levels:
         heading, fitted = "deviance, yval", _rounded(frame["yval"])
     else:
         heading, width = "loss, yval, (yprob)", len(fit.levels)

@@ -8,6 +8,7 @@ import polars as pl
 from tidyval.caret.neighbors import Knn
 from tidyval.caret.result import Train
 from tidyval.core.factors import as_factor, factor_dtype
+from tidyval.outcomes.classes import ClassOutcome
 from tidyval.parsnip.training import ModelFit
 from tidyval.r.script.arguments import Given, arguments_of, function_of, parameters_of
 from tidyval.tuning.results import TuneResults
@@ -37,8 +38,8 @@ def outcome_names(value: Any) -> list[str]:
 def class_columns(call: Call, result: Any) -> Iterator[tuple[str, pl.DataType]]:
     """The columns that the call took as classes, each with the factor that it made of them."""
     model = fitted_model(result)
-    if model is not None and model.lvl is not None:
-        yield model.target.name, factor_dtype(model.lvl, model.target.ordered)
+    if model is not None and isinstance(model.target, ClassOutcome):
+        yield model.target.name, model.target.dtype
     elif isinstance(result, TuneResults):
         data = result.resamples.data
         for name in outcome_names(result):
@@ -83,7 +84,7 @@ def _caret_outcome(result: Train | Knn) -> Iterator[tuple[str, pl.DataType]]:
     name = (
         target.name if design is None or design.response is None else design.response.variable.label
     )
-    if target.levels is not None:
+    if isinstance(target, ClassOutcome):
         yield name, factor_dtype(target.levels, target.ordered)
 
 

@@ -8,13 +8,15 @@ import numpy as np
 import polars as pl
 
 from tidyval.core.arguments import check_whole
-from tidyval.core.arrays import Floats, Predictors
+from tidyval.core.arrays import Floats
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import DataError
 from tidyval.core.factors import is_ordered, levels_of
-from tidyval.core.frames import is_missing, to_outcome
+from tidyval.core.frames import is_missing
 from tidyval.core.frozen import frozen
 from tidyval.numerics.cart.layout import MOST_TREES, Rules
+from tidyval.outcomes.outcome import to_outcome
+from tidyval.outcomes.predictors import Predictors
 from tidyval.random.stream import check_seed, current_stream, seed_or_drawn
 from tidyval.recipes.column_types import NOMINAL, NUMERIC
 from tidyval.recipes.define import add_step

@@ -8,10 +8,11 @@ import numpy as np
 import polars as pl
 
 from tidyval.core.arguments import check_flag, check_number, check_options
-from tidyval.core.arrays import Floats, Outcome, check_cells, check_learnable
+from tidyval.core.arrays import Floats, check_cells
 from tidyval.core.errors import DataError, listing
-from tidyval.core.frames import to_outcome
 from tidyval.core.frozen import frozen
+from tidyval.outcomes.numeric import NumericOutcome
+from tidyval.outcomes.outcome import to_outcome
 from tidyval.recipes.define import add_step
 from tidyval.recipes.projections import Projection, partial_least_squares
 from tidyval.recipes.specification import Recipe
@@ -64,10 +65,10 @@ class Pls(ComponentStep[Projection]):
 def _responses(outcomes: list[pl.Series]) -> Floats:
     """Numeric outcomes side by side, or an indicator for each class of a single factor."""
     first = to_outcome(outcomes[0])
-    if len(outcomes) > 1 or first.levels is None:
+    if len(outcomes) > 1 or isinstance(first, NumericOutcome):
         values = finite_matrix(outcomes)
         for column, one in zip(outcomes, values.T, strict=True):
-            check_learnable(Outcome(column.name, one))
+            NumericOutcome(column.name, one).check_learnable()
         return values
     if first.missing.any():
         raise DataError(f"The outcome {first.name!r} has missing values. Remove those rows first.")

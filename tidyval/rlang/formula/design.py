@@ -7,10 +7,11 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from tidyval.core.arrays import Floats, Predictors, check_cells
+from tidyval.core.arrays import Floats, check_cells
 from tidyval.core.errors import ArgumentError
 from tidyval.core.frames import PLAIN_NUMBERS, dtypes_of
 from tidyval.core.frozen import frozen
+from tidyval.outcomes.predictors import Predictors
 from tidyval.rlang.formula.contrasts import Contrast
 from tidyval.rlang.formula.variables import FrameColumns, Reader, number_reader
 

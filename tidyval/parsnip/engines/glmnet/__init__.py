@@ -11,7 +11,7 @@ from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError
 from tidyval.core.frames import to_floats
 from tidyval.core.intake import as_column
-from tidyval.parsnip.engine import Arguments, Engine, Task
+from tidyval.parsnip.engine import Arguments, Engine, Takes, Task
 from tidyval.parsnip.engines.glmnet.fitted import GlmnetFit, continue_path
 from tidyval.parsnip.engines.glmnet.path import Settings, Solver
 from tidyval.parsnip.engines.glmnet.problem import BINOMIAL, GAUSSIAN, MULTINOMIAL, POISSON
@@ -38,8 +38,7 @@ class _Glmnet(Engine):
         "clamp": False,
     }
     submodels = ("penalty",)
-    takes_weights = True
-    allows_sparse = True
+    takes = Takes.WEIGHTS | Takes.SPARSE
     parity = "glmnet"
     family: int
 
@@ -142,21 +141,21 @@ def _settings(task: Task, arguments: Arguments) -> Settings:
 class GaussianGlmnet(_Glmnet):
     model = "linear_reg"
     modes = ("regression",)
-    takes_offset = True
+    takes = _Glmnet.takes | Takes.OFFSET
     family = GAUSSIAN
 
 
 class PoissonGlmnet(_Glmnet):
     model = "poisson_reg"
     modes = ("regression",)
-    takes_offset = True
+    takes = _Glmnet.takes | Takes.OFFSET
     family = POISSON
 
 
 class LogisticGlmnet(_Glmnet):
     model = "logistic_reg"
     modes = ("classification",)
-    two_classes_only = True
+    most_classes = 2
     family = BINOMIAL
 
 

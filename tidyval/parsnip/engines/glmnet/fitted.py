@@ -6,11 +6,13 @@ import numpy as np
 import polars as pl
 
 from tidyval.core.arguments import check_flag, check_number
-from tidyval.core.arrays import Floats, Predictions, Predictors
+from tidyval.core.arrays import Floats
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, warn
 from tidyval.core.frozen import frozen
 from tidyval.numerics.log_odds import logistic
+from tidyval.outcomes.predictions import Predictions
+from tidyval.outcomes.predictors import Predictors
 from tidyval.parsnip.engine import Arguments, EngineFit
 from tidyval.parsnip.engines.glmnet.path import Path, Solver
 from tidyval.parsnip.engines.glmnet.problem import BINOMIAL, GAUSSIAN, MULTINOMIAL, POISSON
@@ -27,7 +29,7 @@ _FAMILY_NAMES = {
 
 def continue_path(solver: Solver, path: Path, smallest: float) -> Path:
     kind = "ridge" if solver.is_ridge else "lasso"
-    note_correction(f"{kind} path continued")
+    note_correction("ridge path continued" if kind == "ridge" else "lasso path continued")
     warn(
         f"The {kind} penalty lies below the end of glmnet's path, where R would use the path's "
         "last model. The path was continued instead; set_engine('glmnet', clamp=True) does as R "
@@ -46,7 +48,7 @@ class GlmnetFit(GlmnetFitVerbs, EngineFit):
 
     family: int
     names: tuple[str, ...]
-    levels: tuple[str, ...] | None
+    levels: tuple[str, ...]
     penalty: float
     mixture: float
     path: Path
@@ -93,7 +95,9 @@ class GlmnetFit(GlmnetFitVerbs, EngineFit):
         if self.family == MULTINOMIAL:
             odds = np.exp(eta - eta.max(axis=1, keepdims=True))
             odds /= odds.sum(axis=1, keepdims=True)
-            return Predictions(None, eta.argmax(axis=1), odds.transpose(0, 2, 1).copy())
+            return Predictions(
+                classes=eta.argmax(axis=1), probabilities=odds.transpose(0, 2, 1).copy()
+            )
         with np.errstate(over="ignore"):
             if self.family == BINOMIAL:
                 return two_classes(logistic(eta[:, 0]))

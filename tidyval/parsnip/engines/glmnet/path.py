@@ -265,7 +265,7 @@ def _null_model(task: Task, family: int, weights: Floats, intercept: bool) -> _N
         loss = weights @ (np.exp(start + offset) - y * (start + offset))
         saturated = weights @ (y - y * np.log(y + (y == 0)))
         return _Null(y[None], np.array([start]), offset, float(loss), float(saturated))
-    classes = len(task.y.levels or ())
+    classes = len(task.y.levels)
     check_cells(len(y), classes, "The outcome's indicators", "Is the outcome an identifier?")
     indicators = (np.arange(classes)[:, None] == y).astype(np.float64)
     shares = indicators @ weights

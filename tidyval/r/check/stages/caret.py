@@ -16,10 +16,11 @@ from tidyval.caret.importance import VarImp
 from tidyval.caret.resampling import Held, Result, Scorer
 from tidyval.caret.result import Train
 from tidyval.caret.tables import Rule, gathered
-from tidyval.core.arrays import Predictions
 from tidyval.core.factors import codes
-from tidyval.core.frames import pick, to_floats, to_matrix, to_outcome
+from tidyval.core.frames import pick, to_floats, to_matrix
 from tidyval.core.weights import to_weights
+from tidyval.outcomes.outcome import to_outcome
+from tidyval.outcomes.predictions import Predictions
 from tidyval.r.check.probes import Probe, probes_of
 from tidyval.r.check.replay import frame_given
 from tidyval.r.check.rerun import aside, rerun
@@ -111,9 +112,12 @@ def _results(fit: Train, table: pl.DataFrame) -> pl.DataFrame:
         for part in [rows] if is_pooled else rows.partition_by("Resample"):
             chances = to_matrix([part[name] for name in probabilities], part.height)[None]
             made = (
-                Predictions(None, codes(part[predicted])[None], chances if probabilities else None)
+                Predictions(
+                    classes=codes(part[predicted])[None],
+                    probabilities=chances if probabilities else None,
+                )
                 if fit.levels
-                else Predictions(to_floats(part[predicted])[None])
+                else Predictions(numeric=to_floats(part[predicted])[None])
             )
             held = Held(part["rowIndex"].to_numpy(), to_outcome(part["obs"]), made)
             place = 0 if is_pooled else places[part["Resample"][0]]

@@ -8,10 +8,11 @@ import polars as pl
 from tidyval.caret.result import Train
 from tidyval.core.errors import ArgumentError, TidyvalError
 from tidyval.core.tolerances import TOLERANCES
+from tidyval.outcomes.predictions import all_rows
 from tidyval.parsnip.engines.kernlab import SvmFit
 from tidyval.parsnip.spec import ModelSpec
 from tidyval.parsnip.stats import LinearModel
-from tidyval.parsnip.training import ModelFit, all_rows, usable_rows
+from tidyval.parsnip.training import ModelFit, usable_rows
 from tidyval.r.check.probes import Probe, probes_of
 from tidyval.r.check.replay import frame_given
 from tidyval.r.check.rerun import aside
