@@ -114,7 +114,8 @@ def reference_page(entry: Entry, public: list[Entry]) -> str:
             owners = re.sub(r"[\w.]+\.", "", inspect.formatannotation(first)).strip("'")
             parts.append(_documented(method, f"For {owners.replace(' |', ',')}", 2))
     if inspect.isclass(entry.value):
-        verbs = {name for name, member in inspect.getmembers(entry.value) if member in VERBS}
+        functions = inspect.getmembers(entry.value, inspect.isfunction)
+        verbs = {name for name, member in functions if member in VERBS}
         if links := [
             f"[`{e.name}`]({e.page})"
             for e in public

@@ -102,7 +102,7 @@ def test_each_mirrored_verb_declares_a_package_that_has_it():
     homes = {
         name: package
         for package, names in exports.items()
-        if package != "caret"
+        if package not in ("caret", "readr")
         for name in names.split()
     }
     for function, form in VERBS.items():

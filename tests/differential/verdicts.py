@@ -13,8 +13,9 @@ from tidyval.r.check.replay import Failure, Replay, Variant
 from tidyval.r.check.report import VERDICTS
 from tidyval.r.script.program import Program
 from tidyval.r.session import answer
+from tidyval.verbs.decorator import VERBS
 from tidyval.verbs.record import Call, with_record
-from tidyval.yardstick.metric import METRICS
+from tidyval.yardstick.metric import CALLED, METRICS
 
 FAULTS = ("different", "not checked", "refused for no reason")
 _MOST_SECONDS = 120
@@ -38,7 +39,7 @@ class _Watched:
 
         def call(*args, **kwargs):
             kwargs = {key: getattr(value, "scorer", value) for key, value in kwargs.items()}
-            self.last = Call(name, args, kwargs, None, function.__module__, ())
+            self.last = Call(name, args, kwargs, None, VERBS.get(function), function.__module__)
             result = function(*args, **kwargs)
             return self._watching(result) if name == "metric_set" else result
 
@@ -46,7 +47,7 @@ class _Watched:
 
     def _watching(self, scorer):
         def call(*args, **kwargs):
-            self.last = Call("(", (scorer, *args), kwargs, None, tv.metric_set.__module__, ())
+            self.last = Call("(", (scorer, *args), kwargs, None, CALLED)
             return scorer(*args, **kwargs)
 
         call.scorer = scorer

@@ -201,7 +201,7 @@ def test_a_search_gives_the_numbers_of_separate_whole_fits(penguins, mixture):
     submodels = [{"penalty": penalty} for penalty in penalties]
     with collect_warnings():
         searched = fit_training(spec, training, submodels)
-        together = predict_arrays(searched, training.task.x, submodels).probabilities
+        together = predict_arrays(searched, training.task.x, submodels)["probabilities"]
         large = spec.set_args(penalty=5).fit("sex ~ .", penguins)
         for penalty, probabilities in zip(penalties, together, strict=True):
             alone = spec.set_args(penalty=penalty).fit("sex ~ .", penguins)

@@ -110,8 +110,8 @@ class Lengths(Engine):
     """An engine from outside the registry, which reads text."""
 
     modes = ("regression",)
-    wants_frame = True
-    takes_any_argument = True
+    encoding = tv.Encoding(by="frame")
+    takes = tv.Takes.ANY_ARGUMENT
 
     def __init__(self):
         self.name = "lengths"

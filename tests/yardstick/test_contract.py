@@ -13,7 +13,6 @@ import tidyval as tv
 from tests.yardstick.own_metrics import NOT_IN_R
 from tidyval.core.errors import collect_warnings
 from tidyval.core.frames import to_matrix
-from tidyval.outcomes.numeric import NumericOutcome
 from tidyval.outcomes.outcome import to_outcome
 from tidyval.outcomes.predictions import Predictions
 from tidyval.testing import assert_same_as_r, r_answer
@@ -198,9 +197,7 @@ def test_many_candidates_score_as_each_does_alone(subject, weighted, replicates)
     shares = stacked(lambda frame: to_matrix([frame[c] for c in subject.probabilities], 60))
     truth, weights = to_outcome(data["truth"]), data["w"].to_numpy()
     if replicates:
-        truth = NumericOutcome(
-            "truth", stacked(lambda f: to_outcome(f["truth"]).values), truth.levels
-        )
+        truth = truth.with_values(stacked(lambda f: to_outcome(f["truth"]).values))
         weights = stacked(lambda frame: frame["w"].to_numpy())
     metrics = pickle.loads(pickle.dumps(tv.metric_set(subject.function)))
     (score,) = metrics.score(

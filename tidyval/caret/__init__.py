@@ -2,8 +2,9 @@
 
 # The plots attach `autoplot` to caret's classes, and cannot load before those do.
 import tidyval.plots.caret  # noqa: F401
-from tidyval.caret.comparison import diff, resamples
+from tidyval.caret.comparison import Resamples, diff, resamples
 from tidyval.caret.confusion import (
+    ConfusionMatrix,
     F_meas,
     confusionMatrix,
     precision,
@@ -11,14 +12,14 @@ from tidyval.caret.confusion import (
     sensitivity,
     specificity,
 )
-from tidyval.caret.control import trainControl
+from tidyval.caret.control import TrainControl, trainControl
 from tidyval.caret.dummies import dummyVars
 from tidyval.caret.filters import findCorrelation, findLinearCombos, nearZeroVar
 from tidyval.caret.importance import varImp
 from tidyval.caret.methods import getModelInfo, modelLookup
 from tidyval.caret.neighbors import knn3, knnreg
-from tidyval.caret.preprocessing import preProcess
-from tidyval.caret.result import getTrainPerf
+from tidyval.caret.preprocessing import PreProcess, preProcess
+from tidyval.caret.result import Train, getTrainPerf
 from tidyval.caret.sampling import downSample, upSample
 from tidyval.caret.selection import best, oneSE, tolerance
 from tidyval.caret.simulation import twoClassSim
@@ -42,7 +43,12 @@ from tidyval.plots.generic import autoplot as plot
 from tidyval.verbs.generics import predict, summary
 
 __all__ = [
+    "ConfusionMatrix",
     "F_meas",
+    "PreProcess",
+    "Resamples",
+    "Train",
+    "TrainControl",
     "best",
     "confusionMatrix",
     "createDataPartition",

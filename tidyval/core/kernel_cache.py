@@ -19,7 +19,9 @@ class KernelCache(FunctionCache):  # type: ignore[misc]
 
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
-        self._cache_file._source_stamp = _digest_of_sources(function.__module__)
+        index, digest = self._cache_file, _digest_of_sources(function.__module__)
+        # The version is compared before the index is unpickled, whose types may have moved.
+        index._version, index._source_stamp = f"{index._version} {digest}", digest
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         try:

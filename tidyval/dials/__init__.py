@@ -43,6 +43,7 @@ from tidyval.dials.model_parameters import (
     weight_func,
 )
 from tidyval.dials.parameter import (
+    Parameter,
     new_qual_param,
     new_quant_param,
     range_get,
@@ -52,7 +53,7 @@ from tidyval.dials.parameter import (
     value_seq,
     value_set,
 )
-from tidyval.dials.parameter_set import finalize, parameters
+from tidyval.dials.parameter_set import ParameterSet, finalize, parameters
 from tidyval.dials.step_parameters import (
     buffer,
     cal_method_class,
@@ -87,6 +88,8 @@ from tidyval.dials.transforms import (
 
 __all__ = [
     "Laplace",
+    "Parameter",
+    "ParameterSet",
     "batch_size",
     "buffer",
     "cal_method_class",

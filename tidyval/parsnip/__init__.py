@@ -1,6 +1,7 @@
 """Model specifications, and the engines that fit them."""
 
 from tidyval.parsnip import engines as engines
+from tidyval.parsnip.engine import Encoding, Engine, EngineFit, Takes, Task
 from tidyval.parsnip.engines.rpart import pruning_path
 from tidyval.parsnip.families import Gamma, binomial, gaussian, poisson, quasibinomial, quasipoisson
 from tidyval.parsnip.fitting import add_rowindex, balanced_weights, fit_xy
@@ -29,16 +30,22 @@ from tidyval.parsnip.models import (
 )
 from tidyval.parsnip.prediction import multi_predict
 from tidyval.parsnip.spec import ModelSpec, set_args, set_engine, set_mode, show_engines, translate
-from tidyval.parsnip.stats import coef, confint, fitted, glm, hatvalues, lm, residuals
+from tidyval.parsnip.stats import LinearModel, coef, confint, fitted, glm, hatvalues, lm, residuals
 from tidyval.parsnip.stats_tables import AIC, BIC, anova
 from tidyval.parsnip.training import ModelFit
 
 __all__ = [
     "AIC",
     "BIC",
+    "Encoding",
+    "Engine",
+    "EngineFit",
     "Gamma",
+    "LinearModel",
     "ModelFit",
     "ModelSpec",
+    "Takes",
+    "Task",
     "add_rowindex",
     "anova",
     "bag_tree",

@@ -11,8 +11,10 @@ from tidyval.postprocess.adjustments import (
     cost_threshold,
     tailor,
 )
+from tidyval.postprocess.specification import Tailor
 
 __all__ = [
+    "Tailor",
     "adjust_equivocal_zone",
     "adjust_numeric_calibration",
     "adjust_numeric_range",

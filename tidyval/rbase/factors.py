@@ -9,9 +9,9 @@ import polars as pl
 from tidyval.core import factors
 from tidyval.core.errors import ArgumentError, listing, warn
 from tidyval.core.factors import as_labels, codes, factor_dtype, is_ordered, levels_of
+from tidyval.rbase.lifting import computed
 from tidyval.rbase.summaries import mean, median
 from tidyval.rbase.values import vector
-from tidyval.rlang.expressions.categories import binned, interval_labels
 
 __all__ = [
     "as_dot_factor", "as_factor", "cut", "droplevels", "fct", "fct_collapse", "fct_drop",
@@ -69,11 +69,8 @@ def fct_relevel(f: Any, /, *levels: Any, after: float = 0) -> pl.Series:
 
 
 def relevel(x: Any, ref: str | int) -> pl.Series:
-    levels = _levels(x)
-    first = ref if isinstance(ref, str) else levels[int(ref) - 1]
-    if first not in levels:
-        raise ArgumentError(f"`ref` must be one of {listing(levels)}, not {ref!r}.")
-    return fct_relevel(x, first)
+    first = ref if isinstance(ref, str) else _levels(x)[int(ref) - 1]
+    return computed("relevel", vector(x), ref=first)
 
 
 def _by_score(f: Any, x: Any, score: Callable[[Any], Any], descending: bool) -> pl.Series:
@@ -127,15 +124,9 @@ def with_levels(x: Any, value: Any) -> pl.Series:
 def cut(
     x: Any, breaks: Any, labels: Any = None, include_lowest: bool = False, right: bool = True
 ) -> pl.Series:
-    """Intervals between the given breaks, whose labels have three digits."""
-    ends = np.sort(vector(breaks).cast(pl.Float64).to_numpy())
-    if len(ends) < 2 or len(np.unique(ends)) < len(ends):
-        raise ArgumentError("`breaks` must list the distinct ends of the intervals.")
-    names = interval_labels(ends, 3, include_lowest, right)
-    given = names if labels is None else vector(labels).to_list()
-    if len(given) != len(names) or not isinstance(given[0], str):
-        raise ArgumentError(f"`labels` must hold a string for each of {listing(names)}.")
-    return binned(ends, given, include_lowest, right, False, vector(x))
+    shown = None if labels is None else vector(labels)
+    options = {"include_lowest": include_lowest, "right": right}
+    return computed("cut", vector(x), breaks=vector(breaks), labels=shown, **options)
 
 
 def droplevels(x: Any) -> Any:

@@ -6,18 +6,14 @@ from typing import Any
 import polars as pl
 
 from tidyval.core.factors import is_nominal
-from tidyval.rbase.operators import compare
+from tidyval.rbase.lifting import SHAPES, elementwise, row_by_row, shared, window
 from tidyval.rbase.values import (
-    SHAPES,
     as_strings,
     elements,
-    elementwise,
     expression,
     is_scalar,
     level_numbers,
-    strings,
     vector,
-    window,
 )
 
 __all__ = [
@@ -32,69 +28,12 @@ def _real(x: pl.Expr) -> pl.Expr:
     return x.cast(pl.Float64)
 
 
-@elementwise
-def abs(x: pl.Expr) -> pl.Expr:
-    return x.abs()
-
-
-@elementwise
-def sign(x: pl.Expr) -> pl.Expr:
-    return x.sign()
-
-
-@elementwise
-def sqrt(x: pl.Expr) -> pl.Expr:
-    return _real(x).sqrt().fill_nan(None)
-
-
-@elementwise
-def exp(x: pl.Expr) -> pl.Expr:
-    return _real(x).exp()
-
-
-@elementwise
-def log(x: pl.Expr, base: float = math.e) -> pl.Expr:
-    return _real(x).log(base).fill_nan(None)
-
-
-@elementwise
-def log10(x: pl.Expr) -> pl.Expr:
-    return _real(x).log10().fill_nan(None)
-
-
-@elementwise
-def log2(x: pl.Expr) -> pl.Expr:
-    return _real(x).log(2).fill_nan(None)
-
-
-@elementwise
-def log1p(x: pl.Expr) -> pl.Expr:
-    return _real(x).log1p().fill_nan(None)
-
-
-@elementwise
-def sin(x: pl.Expr) -> pl.Expr:
-    return _real(x).sin()
-
-
-@elementwise
-def cos(x: pl.Expr) -> pl.Expr:
-    return _real(x).cos()
-
-
-@elementwise
-def tanh(x: pl.Expr) -> pl.Expr:
-    return _real(x).tanh()
-
-
-@elementwise
-def plogis(q: pl.Expr) -> pl.Expr:
-    return 1 / (1 + (-_real(q)).exp())
-
-
-@elementwise
-def qlogis(p: pl.Expr) -> pl.Expr:
-    return (p / (1 - p)).log().fill_nan(None)
+abs, sign, sqrt, exp = map(shared, ["abs", "sign", "sqrt", "exp"])
+log, log10, log2, log1p = map(shared, ["log", "log10", "log2", "log1p"])
+sin, cos, tanh, plogis, qlogis = map(shared, ["sin", "cos", "tanh", "plogis", "qlogis"])
+floor, ceiling, round = map(shared, ["floor", "ceiling", "round"])
+is_na, between, if_else = map(shared, ["is.na", "between", "if_else"])
+coalesce, pmin, pmax = (shared(name, "x", "y") for name in ["coalesce", "pmin", "pmax"])
 
 
 @elementwise
@@ -117,56 +56,22 @@ def qnorm(p: pl.Expr, mean: float = 0, sd: float = 1) -> pl.Expr:
 
 
 @elementwise
-def floor(x: pl.Expr) -> pl.Expr:
-    return x.floor()
-
-
-@elementwise
-def ceiling(x: pl.Expr) -> pl.Expr:
-    return x.ceil()
-
-
-@elementwise
-def round(x: pl.Expr, digits: int = 0) -> pl.Expr:
-    """The nearer of the two neighbouring decimals as doubles, and the even one on a tie."""
-    scale = 10.0**digits
-    below, above = (x * scale).floor(), (x * scale).ceil()
-    # Dividing by a column keeps polars from multiplying by an inexact reciprocal.
-    divisor = below * 0 + scale
-    down, up = below / divisor, above / divisor
-    rises = (up - x < x - down) | ((up - x == x - down) & (below % 2 == 1))
-    return pl.when(below.is_infinite()).then(x).when(rises).then(up).otherwise(down)
-
-
-@elementwise
 def power(x: pl.Expr, y: pl.Expr) -> pl.Expr:
     """`x ^ y`."""
-    is_one = (_real(x) == 1) | (_real(y) == 0)
-    return pl.when(is_one).then(1.0).otherwise((_real(x) ** _real(y)).fill_nan(None))
+    return row_by_row("^", {"e1": x, "e2": y})
 
 
 @elementwise
 def logical_not(x: pl.Expr) -> pl.Expr:
     """`!x`."""
-    return ~x.cast(pl.Boolean)
-
-
-@elementwise
-def is_na(x: pl.Expr) -> pl.Expr:
-    return x.is_null()
+    return row_by_row("!", {"x": x})
 
 
 @elementwise
 def is_in(x: pl.Expr, table: Any) -> pl.Expr:
     """`x %in% table`, which is never missing."""
     values = vector(table)
-
-    def planned(x: pl.Expr, dtype: pl.DataType) -> pl.Expr:
-        if is_nominal(dtype) or is_nominal(values.dtype):
-            return as_strings(x).is_in(strings(values).implode(), nulls_equal=True)
-        return _real(x).is_in(values.cast(pl.Float64).implode(), nulls_equal=True)
-
-    return x.pipe_with_dtype(planned)
+    return row_by_row("%in%", {"x": as_strings(x) if is_nominal(values.dtype) else x}, table=values)
 
 
 def ifelse(test: pl.Expr, yes: pl.Expr, no: pl.Expr) -> Any:
@@ -178,49 +83,17 @@ def ifelse(test: pl.Expr, yes: pl.Expr, no: pl.Expr) -> Any:
 
 @elementwise
 def _ifelse(test: pl.Expr, yes: pl.Expr, no: pl.Expr) -> pl.Expr:
-    return _chosen(test, level_numbers(yes), level_numbers(no))
-
-
-def _chosen(test: pl.Expr, yes: pl.Expr, no: pl.Expr) -> pl.Expr:
-    """Beside strings, numbers and factors become the strings that R would make of them."""
-    holds = test.cast(pl.Boolean)
+    """A factor gives the numbers of its levels, as in R."""
 
     def planned(sides: list[tuple[pl.Expr, pl.DataType]]) -> pl.Expr:
         has_text = any(dtype == pl.String for _, dtype in sides)
-        first, second = (
-            as_strings(x) if has_text and dtype != pl.String else x for x, dtype in sides
-        )
-        return pl.when(holds).then(first).when(~holds).then(second)
+        first, second = (as_strings(x) if has_text else x for x, _ in sides)
+        return row_by_row("ifelse", {"test": test, "yes": first, "no": second})
 
-    return pl.pipe_with_dtype([yes, no], planned)
+    return pl.pipe_with_dtype([level_numbers(yes), level_numbers(no)], planned)
 
 
 SHAPES[ifelse] = "elementwise"
-
-
-@elementwise
-def if_else(condition: pl.Expr, true: pl.Expr, false: pl.Expr) -> pl.Expr:
-    return _chosen(condition, true, false)
-
-
-@elementwise
-def between(x: pl.Expr, left: pl.Expr, right: pl.Expr) -> pl.Expr:
-    return pl.all_horizontal(compare(x, ">=", left), compare(x, "<=", right))
-
-
-@elementwise
-def coalesce(x: pl.Expr, y: pl.Expr) -> pl.Expr:
-    return x.fill_null(y)
-
-
-@elementwise
-def pmin(x: pl.Expr, y: pl.Expr) -> pl.Expr:
-    return pl.when(compare(x, "<=", y)).then(x).when(compare(x, ">", y)).then(y)
-
-
-@elementwise
-def pmax(x: pl.Expr, y: pl.Expr) -> pl.Expr:
-    return pl.when(compare(x, ">=", y)).then(x).when(compare(x, "<", y)).then(y)
 
 
 def _until_missing(x: pl.Expr, running: pl.Expr) -> pl.Expr:

@@ -7,7 +7,8 @@ from typing import Any
 import polars as pl
 
 from tidyval.core.errors import ArgumentError
-from tidyval.rbase.values import elementwise, is_scalar, vector
+from tidyval.rbase.lifting import elementwise
+from tidyval.rbase.values import is_scalar, vector
 from tidyval.rlang.expressions.logic import comparable
 
 __all__ = ["colon", "compare", "divisor"]

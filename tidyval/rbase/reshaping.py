@@ -10,6 +10,7 @@ from tidyval.core.errors import DataError
 from tidyval.core.factors import as_labels
 from tidyval.core.frames import pick
 from tidyval.rbase.frames import bind_rows, side_by_side
+from tidyval.rbase.lifting import computed
 from tidyval.rbase.values import column, concatenate, elements, single, vector
 from tidyval.rbase.verbs import chosen, group_rows
 from tidyval.verbs.selectors import Selection
@@ -27,7 +28,7 @@ def drop_na(data: pl.DataFrame, /, *columns: Selection) -> pl.DataFrame:
 def replace_na(data: Any, replace: Any) -> Any:
     if isinstance(data, pl.DataFrame):
         return data.with_columns(replace_na(data[k], v).alias(k) for k, v in replace.items())
-    return vector(data).fill_null(single(replace))
+    return computed("replace_na", vector(data), vector(single(replace)))
 
 
 def enframe(x: Any, name: str = "name", value: str = "value") -> pl.DataFrame:

@@ -1,6 +1,7 @@
 """Strings, with numbers written as R writes them."""
 
 import re
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
@@ -8,16 +9,8 @@ import polars as pl
 
 from tidyval.core.errors import ArgumentError
 from tidyval.core.factors import as_labels
-from tidyval.rbase.values import (
-    as_strings,
-    elements,
-    elementwise,
-    recycled,
-    simplest,
-    strings,
-    vector,
-)
-from tidyval.rlang.expressions.text import polars_replacement
+from tidyval.rbase.lifting import computed, shared
+from tidyval.rbase.values import elements, recycled, simplest, strings, vector
 from tidyval.rlang.syntax.deparse import deparse, quote_string
 from tidyval.rlang.syntax.lexer import tokenize
 from tidyval.rlang.syntax.nodes import Constant, Symbol
@@ -39,13 +32,10 @@ def _aligned(parts: list[pl.Series]) -> list[pl.Series]:
 
 
 def paste(*values: Any, sep: str = " ", collapse: str | None = None) -> Any:
-    parts = [_words(value) for value in values]
+    parts = [_words(value) for value in values] or [_words(None)]
     if any(map(len, parts)):
         parts = _aligned([words if len(words) else vector("") for words in parts])
-    joined = [sep.join(row) for row in zip(*parts, strict=True)]
-    return (
-        simplest(pl.Series(joined, dtype=pl.String)) if collapse is None else collapse.join(joined)
-    )
+    return simplest(computed("paste", *parts, sep=sep, collapse=collapse))
 
 
 def paste0(*values: Any, collapse: str | None = None) -> Any:
@@ -101,78 +91,15 @@ def substitute(source: str, /, **values: Any) -> str:
     return "".join(pieces) + source[done:]
 
 
-def _replaced(x: pl.Expr, pattern: str, new: str, fixed: bool, every: bool) -> pl.Expr:
-    if not fixed:
-        new = polars_replacement(new, fixed=False)
-    text = as_strings(x).str
-    return (text.replace_all if every else text.replace)(pattern, new, literal=fixed)
+_of_text = partial(shared, of_text=True)
+tolower, toupper, nchar, substr = map(_of_text, ["tolower", "toupper", "nchar", "substr"])
+grepl, sub, gsub, str_detect = map(_of_text, ["grepl", "sub", "gsub", "str_detect"])
+str_replace, str_replace_all = map(_of_text, ["str_replace", "str_replace_all"])
+str_remove, str_remove_all = map(_of_text, ["str_remove", "str_remove_all"])
 
 
-@elementwise
-def tolower(x: pl.Expr) -> pl.Expr:
-    return as_strings(x).str.to_lowercase()
-
-
-@elementwise
-def toupper(x: pl.Expr) -> pl.Expr:
-    return as_strings(x).str.to_uppercase()
-
-
-@elementwise
-def nchar(x: pl.Expr) -> pl.Expr:
-    return as_strings(x).str.len_chars().cast(pl.Int64)
-
-
-@elementwise
-def substr(x: pl.Expr, start: int, stop: int) -> pl.Expr:
-    first = max(int(start), 1)
-    return as_strings(x).str.slice(first - 1, max(int(stop) - first + 1, 0))
-
-
-@elementwise
-def grepl(pattern: str, x: pl.Expr, *, fixed: bool = False) -> pl.Expr:
-    return (
-        as_strings(x)
-        .str.contains(pattern if fixed else f"(?s){pattern}", literal=fixed)
-        .fill_null(False)
-    )
-
-
-def grep(pattern: str, x: Any, *, value: bool = False, fixed: bool = False) -> pl.Series:
-    found = grepl(pattern, vector(x), fixed=fixed)
+def grep(
+    pattern: str, x: Any, ignore_case: bool = False, *, value: bool = False, fixed: bool = False
+) -> pl.Series:
+    found = grepl(pattern, vector(x), ignore_case, fixed=fixed)
     return _words(x).filter(found) if value else vector(found.arg_true()) + 1
-
-
-@elementwise
-def sub(pattern: str, replacement: str, x: pl.Expr, *, fixed: bool = False) -> pl.Expr:
-    return _replaced(x, pattern, replacement, fixed, every=False)
-
-
-@elementwise
-def gsub(pattern: str, replacement: str, x: pl.Expr, *, fixed: bool = False) -> pl.Expr:
-    return _replaced(x, pattern, replacement, fixed, every=True)
-
-
-@elementwise
-def str_detect(string: pl.Expr, pattern: str) -> pl.Expr:
-    return as_strings(string).str.contains(pattern)
-
-
-@elementwise
-def str_replace(string: pl.Expr, pattern: str, replacement: str) -> pl.Expr:
-    return _replaced(string, pattern, replacement, fixed=False, every=False)
-
-
-@elementwise
-def str_replace_all(string: pl.Expr, pattern: str, replacement: str) -> pl.Expr:
-    return _replaced(string, pattern, replacement, fixed=False, every=True)
-
-
-@elementwise
-def str_remove(string: pl.Expr, pattern: str) -> pl.Expr:
-    return _replaced(string, pattern, "", fixed=False, every=False)
-
-
-@elementwise
-def str_remove_all(string: pl.Expr, pattern: str) -> pl.Expr:
-    return _replaced(string, pattern, "", fixed=False, every=True)

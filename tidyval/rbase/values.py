@@ -1,16 +1,14 @@
-"""How R's values are held in Python, and the decorators that let one function take them all.
+"""How R's values are held in Python.
 
 A vector is a polars series, or a plain Python value when its length is one. `NA` is null in a
 series and NaN on its own; `NULL` is None. A vector with names is a `Named`, a list is a list or a
 dict, and a matrix is a numpy array.
 """
 
-import inspect
 import math
 import operator
 from collections.abc import Callable, Mapping, Sequence
-from functools import wraps
-from typing import Any, Literal, TypeAlias
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -18,20 +16,12 @@ import polars as pl
 from tidyval.core.errors import ArgumentError
 from tidyval.core.factors import (
     as_labels,
-    factor_dtype,
-    is_nominal,
-    is_ordered,
-    levels_of,
     number_label,
 )
 from tidyval.core.intake import as_column
+from tidyval.rlang.expressions.sequences import combine
 
 __all__ = ["Named", "elements", "expression", "plain", "single"]
-
-Shape: TypeAlias = Literal["elementwise", "window", "summary"]
-
-SHAPES: dict[object, Shape] = {}
-"""The functions that also take polars expressions, and how their result relates to their input."""
 
 
 def _operator(function: Callable[[Any, Any], Any], *, swapped: bool = False) -> Callable[..., Any]:
@@ -155,20 +145,9 @@ def column(x: Any) -> pl.Series:
 
 def concatenate(parts: Sequence[pl.Series]) -> pl.Series:
     """Vectors end to end, in their common type. Factors pool their levels."""
-    dtypes = [part.dtype for part in parts if part.dtype != pl.Null]
-    dtype: Any
-    if len(set(dtypes)) <= 1:
-        dtype = dtypes[0] if dtypes else pl.Null
-    elif all(isinstance(kind, pl.Enum) for kind in dtypes):
-        levels = dict.fromkeys(level for kind in dtypes for level in levels_of(kind))
-        dtype = factor_dtype(list(levels), all(map(is_ordered, dtypes)))
-        parts = [part.cast(pl.String) for part in parts]
-    elif any(map(is_nominal, dtypes)):
-        dtype, parts = pl.String, [as_labels(part) for part in parts]
-    else:
-        dtype = pl.Float64 if any(kind.is_float() for kind in dtypes) else pl.Int64
-    cast = [part if part.dtype == dtype else part.cast(dtype) for part in parts]
-    return pl.concat([part.alias("") for part in cast]) if cast else pl.Series("", [])
+    if all(part.dtype == pl.Null for part in parts):
+        return pl.Series("", [None] * sum(map(len, parts)))
+    return combine(*parts)
 
 
 def strings(values: pl.Series) -> pl.Series:
@@ -209,38 +188,3 @@ def expression(x: Any) -> pl.Expr:
         return x.pipe_with_dtype(lambda e, dtype: e.fill_nan(None) if dtype.is_float() else e)
     values = vector(x)
     return pl.lit(values).first() if len(values) == 1 else pl.lit(values)
-
-
-def _lifted(shape: Shape) -> Callable[[Callable[..., pl.Expr]], Callable[..., Any]]:
-    def decorate(function: Callable[..., pl.Expr]) -> Callable[..., Any]:
-        signature = inspect.signature(function)
-        operands = [name for name, p in signature.parameters.items() if p.annotation is pl.Expr]
-
-        @wraps(function)
-        def apply(*args: Any, **kwargs: Any) -> Any:
-            given = signature.bind(*args, **kwargs).arguments
-            values = [given[name] for name in operands]
-            first = values[0]
-            if shape == "elementwise" and isinstance(first, pl.DataFrame):
-                each = (apply(**given | {operands[0]: c}).alias(c.name) for c in first)
-                return pl.DataFrame(list(each))
-            result = function(**given | {name: expression(given[name]) for name in operands})
-            if any(isinstance(value, pl.Expr) for value in values):
-                return result
-            series = pl.select(result).to_series()
-            if shape == "summary" or all(map(is_scalar, values)):
-                return simplest(series)
-            if is_matrix(first):
-                return series.to_numpy().reshape(first.shape, order="F")
-            return named_like(first, series) if isinstance(first, Mapping) else series
-
-        SHAPES[apply] = shape
-        return apply
-
-    return decorate
-
-
-# Each makes a function of polars expressions work on any vector too, giving the same kind back.
-elementwise = _lifted("elementwise")
-window = _lifted("window")
-summary = _lifted("summary")

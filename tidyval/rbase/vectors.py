@@ -1,6 +1,5 @@
 """Making, measuring, converting and reordering vectors. Positions count from one."""
 
-import math
 from collections.abc import Mapping, Sized
 from typing import Any
 
@@ -11,6 +10,7 @@ from tidyval.core.arguments import check_whole
 from tidyval.core.errors import ArgumentError
 from tidyval.core.factors import as_factor, as_labels, codes, is_nominal, levels_of
 from tidyval.core.frames import from_floats
+from tidyval.rbase.lifting import computed
 from tidyval.rbase.values import (
     Named,
     concatenate,
@@ -23,6 +23,7 @@ from tidyval.rbase.values import (
     vector,
 )
 from tidyval.rlang.expressions import to_numbers
+from tidyval.rlang.expressions.sequences import sequence, sorting_order
 
 __all__ = [
     "as_character", "as_double", "as_integer", "as_logical", "as_numeric", "as_vector", "c",
@@ -83,34 +84,10 @@ def seq(
     length_out: float | None = None,
 ) -> pl.Series:
     """A sequence that includes its end. `seq(a, b)` is also R's `a:b`, which may descend."""
-    if from_ is None:
-        counts_back = to is not None and length_out is not None
-        from_ = single(to) - (math.ceil(single(length_out)) - 1) * (by or 1) if counts_back else 1
-    if length(from_) != 1 and to is by is length_out is None:
+    if from_ is not None and length(from_) != 1 and to is by is length_out is None:
         return vector(np.arange(1, length(from_) + 1))
-    from_ = single(from_)
-    to, by, length_out = (None if x is None else single(x) for x in (to, by, length_out))
-    if length_out is not None:
-        size = _size(math.ceil(length_out))
-        if to is None:
-            return vector(from_ + np.arange(size) * (1 if by is None else by))
-        if by is None:
-            return vector(np.linspace(from_, to, size))
-        raise ArgumentError("Give seq() two of `to`, `by` and `length_out`, not all three.")
-    if to is None:
-        from_, to = (1, from_) if by is None else (from_, 1)
-    step = (1 if to >= from_ else -1) if by is None else by
-    if from_ == to:
-        return vector(from_)
-    if step == 0 or (to - from_) / step < 0:
-        raise ArgumentError(f"`by` must lead from {from_} to {to}, but is {by}.")
-    values = from_ + np.arange(_size(int((to - from_) / step + 1e-10) + 1)) * step
-    values = np.minimum(values, to) if step > 0 else np.maximum(values, to)
-    # Long steps give doubles, as in R, which writes them like 5e+05.
-    whole = (
-        float(from_).is_integer() and (by is None or abs(by) < 1000) and float(step).is_integer()
-    )
-    return vector(values.astype(np.int64 if whole else np.float64))
+    start, to, by, size = (None if x is None else single(x) for x in (from_, to, by, length_out))
+    return sequence(start, to, by, size, _MOST_VALUES)
 
 
 def _size(count: float) -> int:
@@ -200,14 +177,9 @@ def _like(x: Any, values: pl.Series) -> Any:
 def as_numeric(x: Any) -> Any:
     """Numbers. As in R, a factor gives the numbers of its levels, not their labels."""
     values = vector(x)
-    if isinstance(values.dtype, pl.Enum):
-        return values.to_physical().cast(pl.Float64) + 1
     if values.dtype == pl.Duration:
         return _like(x, _in_rs_unit(values))
-    if values.dtype.is_temporal():
-        return _like(x, from_floats("", to_numbers(values)))
-    text = values.dtype == pl.String
-    return _like(x, (values.str.strip_chars() if text else values).cast(pl.Float64, strict=False))
+    return _like(x, computed("as.numeric", values))
 
 
 def _in_rs_unit(durations: pl.Series) -> pl.Series:
@@ -230,12 +202,7 @@ def as_character(x: Any) -> Any:
 
 
 def as_logical(x: Any) -> Any:
-    values = vector(x)
-    if not is_nominal(values.dtype):
-        return _like(x, values.cast(pl.Boolean))
-    words = {word: word[0] in "Tt" for word in ("T", "TRUE", "True", "true")}
-    words |= dict.fromkeys(("F", "FALSE", "False", "false"), False)
-    return _like(x, as_labels(values).replace_strict(words, default=None))
+    return _like(x, computed("as.logical", vector(x)))
 
 
 def is_numeric(x: Any) -> bool:
@@ -285,13 +252,7 @@ def rev(x: Any) -> Any:
 
 
 def order(*keys: Any, decreasing: bool = False) -> pl.Series:
-    """The positions that sort the keys: stable, strings in R's order, missing values last."""
-    columns = [as_factor(k) if k.dtype == pl.String else k for k in map(vector, keys)]
-    frame = pl.DataFrame({str(i): key for i, key in enumerate(columns)})
-    ordered = frame.with_row_index("row", 1).sort(
-        frame.columns, descending=decreasing, nulls_last=True, maintain_order=True
-    )
-    return vector(ordered["row"])
+    return sorting_order([vector(key) for key in keys], decreasing).alias("") + 1
 
 
 def sort(x: Any, decreasing: bool = False) -> Any:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from inspect import Parameter
 from typing import Any
 
-from tidyval.rbase.values import SHAPES
+from tidyval.rbase.lifting import SHAPES
 from tidyval.rlang.syntax.nodes import Constant, Node, Symbol
 from tidyval.rsample.rset import Rset
 from tidyval.rsample.split import Split, ThreeWaySplit

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, TypeAlias, TypeVar
 
+from tidyval.rlang.syntax.matching import match_arguments
 from tidyval.rlang.syntax.nodes import Apply, Argument, Node
 from tidyval.translator.code import Code, Untranslatable
 from tidyval.translator.names import python_spelling
@@ -64,27 +65,12 @@ class Call:
         spelling: Callable[[str], str] = python_spelling,
         partial: bool = True,
     ) -> Matched:
-        """R's three passes: exact names, unique beginnings of names, and positions."""
-        parameters = [*positional, *keywords]
         arguments = self.arguments
-        owners: dict[int, str] = {}
-        for exact in (True, False) if partial else (True,):
-            for at, (name, _) in enumerate(arguments):
-                if name is None or at in owners:
-                    continue
-                free = [p for p in parameters if p not in owners.values()]
-                spelt = spelling(name)
-                found = [p for p in free if p == spelt or (not exact and p.startswith(spelt))]
-                if len(found) == 1:
-                    owners[at] = found[0]
-        unnamed = [at for at, (name, _) in enumerate(arguments) if name is None]
-        by_position = dict(
-            zip(unnamed, (p for p in positional if p not in owners.values()), strict=False)
-        )
-        owners |= by_position
+        labels = [name and spelling(name) for name, _ in arguments]
+        owners = match_arguments(labels, positional, keywords, partial)
         return Matched(
-            {owners[at]: arguments[at][1] for at in sorted(owners)},
-            set(by_position.values()),
+            {parameter: arguments[at][1] for at, parameter in owners.items()},
+            {parameter for at, parameter in owners.items() if labels[at] is None},
             [argument for at, argument in enumerate(arguments) if at not in owners],
         )
 

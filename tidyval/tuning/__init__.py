@@ -9,7 +9,7 @@ from tidyval.tuning.bayes import (
     prob_improve,
     tune_bayes,
 )
-from tidyval.tuning.control import control_grid, control_last_fit, control_resamples
+from tidyval.tuning.control import Control, control_grid, control_last_fit, control_resamples
 from tidyval.tuning.final_fit import last_fit
 from tidyval.tuning.finalizing import (
     finalize_model,
@@ -20,7 +20,8 @@ from tidyval.tuning.finalizing import (
 from tidyval.tuning.grid import fit_resamples, tune_grid
 from tidyval.tuning.nested import nested_tune_grid
 from tidyval.tuning.predictions import compute_metrics, conf_mat_resampled
-from tidyval.tuning.racing import control_race, tune_race_anova
+from tidyval.tuning.racing import RaceResults, control_race, tune_race_anova
+from tidyval.tuning.results import LastFit, TuneResults
 from tidyval.tuning.selection import (
     desc,
     select_best,
@@ -30,6 +31,7 @@ from tidyval.tuning.selection import (
 )
 from tidyval.tuning.set_results import extract_workflow_set_result, rank_results
 from tidyval.tuning.sets import (
+    WorkflowSet,
     as_workflow_set,
     option_add,
     option_remove,
@@ -38,6 +40,11 @@ from tidyval.tuning.sets import (
 )
 
 __all__ = [
+    "Control",
+    "LastFit",
+    "RaceResults",
+    "TuneResults",
+    "WorkflowSet",
     "as_workflow_set",
     "compute_metrics",
     "conf_bound",

@@ -19,6 +19,7 @@ from tidyval.verbs.extractors import (
 from tidyval.verbs.generics import augment, fit, glance, predict, summary, tidy, update
 from tidyval.verbs.placeholders import tune
 from tidyval.verbs.selectors import (
+    Selector,
     all_of,
     any_of,
     contains,
@@ -33,6 +34,7 @@ from tidyval.verbs.selectors import (
 )
 
 __all__ = [
+    "Selector",
     "all_of",
     "any_of",
     "augment",

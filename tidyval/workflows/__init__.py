@@ -22,6 +22,7 @@ from tidyval.workflows.building import (
     update_variables,
     workflow,
 )
+from tidyval.workflows.bundle import Workflow
 from tidyval.workflows.extractors import (
     extract_parameter_dials,
     extract_tailor,
@@ -31,6 +32,7 @@ from tidyval.workflows.for_sklearn import to_sklearn
 from tidyval.workflows.variables import workflow_variables
 
 __all__ = [
+    "Workflow",
     "add_case_weights",
     "add_formula",
     "add_model",

@@ -1,5 +1,6 @@
 """Training a workflow's preprocessor, and passing new rows through it."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import polars as pl
@@ -9,9 +10,11 @@ from tidyval.core.errors import ArgumentError, DataError, listing
 from tidyval.core.frames import check_rows, get_column, pick
 from tidyval.core.frozen import frozen
 from tidyval.core.weights import warn_of_unused_weights, weights_columns, weights_kind
+from tidyval.outcomes.absent import NoOutcome
 from tidyval.outcomes.predictors import Predictors
 from tidyval.parsnip.encoder import Encoder
-from tidyval.parsnip.training import Training, prepare_formula, prepare_xy
+from tidyval.parsnip.spec import ModelSpec
+from tidyval.parsnip.training import Training, observed, prepare_formula, prepare_xy
 from tidyval.recipes.specification import Recipe
 from tidyval.rlang.formula import Design, parse_formula
 from tidyval.verbs.selectors import Selectable, resolve
@@ -80,7 +83,10 @@ def _expanded(design: Design, data: pl.DataFrame) -> pl.DataFrame:
     return predictors if outcome is None else predictors.hstack([outcome])
 
 
-def _one_outcome(names: list[str] | tuple[str, ...], owner: str) -> str:
+def _one_outcome(spec: ModelSpec, names: Sequence[str], owner: str) -> str:
+    """Its name, which is empty for a model that learns from no outcome."""
+    if not names and spec.outcome_kind is NoOutcome:
+        return ""
     if len(names) != 1:
         raise ArgumentError(
             f"A model needs one outcome, but {owner} {listing(names)}. Name a single column."
@@ -117,7 +123,7 @@ def mold(workflow: Workflow, data: pl.DataFrame, cache: Cache = None) -> tuple[M
         recipe = preprocessor.trained_on(data, cache)
         recipe.check_for_workflow()
         data, predictors = recipe.training, list(recipe.predictors)
-        outcome = _one_outcome(recipe.outcomes, "the recipe leaves")
+        outcome = _one_outcome(spec, recipe.outcomes, "the recipe leaves")
         if weights is not None and weights.name != recipe.case_weights:
             raise DataError(
                 f"The recipe does not keep the case weights {weights.name!r}. Include that column "
@@ -125,7 +131,8 @@ def mold(workflow: Workflow, data: pl.DataFrame, cache: Cache = None) -> tuple[M
             )
         weights = _weights(workflow, data)
     elif isinstance(preprocessor, Variables):
-        outcome = _one_outcome(resolve(preprocessor.outcomes, Selectable(data)), "`outcomes` picks")
+        picked = resolve(preprocessor.outcomes, Selectable(data))
+        outcome = _one_outcome(spec, picked, "`outcomes` picks")
         others = pick(data, (name for name in data.columns if name != outcome))
         predictors = resolve(preprocessor.predictors, Selectable(others))
     elif workflow.model_formula is None:
@@ -136,11 +143,12 @@ def mold(workflow: Workflow, data: pl.DataFrame, cache: Cache = None) -> tuple[M
         design = parse_formula(preprocessor).learn(
             data, indicators, mold_intercept=indicators == "traditional"
         )
-        outcome, predictors = design.outcome(data).name, list(design.names)
+        outcome, predictors = observed(design, data).name, list(design.names)
         data = _expanded(design, data)
     if workflow.model_formula is None:
-        training = prepare_xy(spec, pick(data, predictors), data.get_column(outcome), weights)
+        y = data.get_column(outcome) if outcome else NoOutcome.stand_in(data.height)
+        training = prepare_xy(spec, pick(data, predictors), y, weights)
     else:
-        columns = pick(data, [outcome, *predictors])
+        columns = pick(data, filter(None, [outcome, *predictors]))
         training = prepare_formula(spec, workflow.model_formula, columns, weights)
     return Mold(training.encoder, outcome, recipe, design), training

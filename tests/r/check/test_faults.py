@@ -73,7 +73,7 @@ def in_engine(monkeypatch):
 
     def timid(*args):
         made = predict(*args)
-        return replace(made, probabilities=0.005 + 0.99 * made["probabilities"])
+        return tv.Predictions(**{**made, "probabilities": 0.005 + 0.99 * made["probabilities"]})
 
     monkeypatch.setattr(GlmnetFit, "predict", timid)
 

@@ -1,6 +1,13 @@
 """Strings of R and polars expressions, evaluated so that no row depends on other new rows."""
 
-from tidyval.rlang.expressions import arithmetic, categories, logic, summaries, text  # noqa: F401
+from tidyval.rlang.expressions import (  # noqa: F401
+    arithmetic,
+    categories,
+    logic,
+    sequences,
+    summaries,
+    text,
+)
 from tidyval.rlang.expressions.expression import (
     Expression,
     RExpression,

@@ -9,6 +9,7 @@ import polars as pl
 from tidyval.core.arguments import check_whole
 from tidyval.core.arrays import Floats
 from tidyval.core.errors import ArgumentError, DataError, warn
+from tidyval.core.factors import is_nominal
 from tidyval.numerics.bases import (
     MAX_DEGREE,
     MAX_KNOTS,
@@ -87,8 +88,16 @@ for _name, _function in {
     "acosh": np.arccosh, "atanh": np.arctanh,
 }.items():  # fmt: skip
     _mathematical(_name, _function)
-_mathematical("plogis", logistic)
-_mathematical("qlogis", logit)
+
+
+@r_function("plogis")
+def _plogis(q: pl.Series) -> pl.Series:
+    return numbers(logistic(doubles(q)))
+
+
+@r_function("qlogis")
+def _qlogis(p: pl.Series) -> pl.Series:
+    return _checked("qlogis", doubles(p), logit(doubles(p)))
 
 
 @r_function("log")
@@ -101,7 +110,7 @@ def _log(x: pl.Series, base: float | None = None) -> pl.Series:
 
 @r_function("abs")
 def _abs(x: pl.Series) -> pl.Series:
-    return numbers(np.abs(doubles(x)), is_whole(x))
+    return x.abs() if x.dtype == pl.Duration else numbers(np.abs(doubles(x)), is_whole(x))
 
 
 @r_function("atan2")
@@ -123,6 +132,11 @@ def _round(x: pl.Series, digits: float = 0) -> pl.Series:
 def _parallel(name: str, strict: np.ufunc, lenient: np.ufunc) -> None:
     @r_function(name)
     def run(*vectors: pl.Series, na_rm: bool = False) -> pl.Series:
+        dtype = vectors[0].dtype
+        if any(is_nominal(x.dtype) for x in vectors):
+            raise DataError(f"To {name}(), strings and factors have no order. Use ifelse().")
+        if dtype.is_temporal() and all(x.dtype == dtype for x in vectors):
+            return run(*(x.to_physical() for x in vectors), na_rm=na_rm).cast(dtype)
         result = reduce(lenient if na_rm else strict, map(doubles, spread(*vectors)))
         return numbers(result, all(map(is_whole, vectors)))
 

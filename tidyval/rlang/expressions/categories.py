@@ -189,7 +189,8 @@ def _cut(
     if len(ends) < 2 or not (ends[1:] > ends[:-1]).all():
         raise DataError("`breaks` of cut() must all differ. Wrap them in unique().")
     if labels is None:
-        shown = interval_labels(ends, check_whole(dig_lab, "dig.lab", 1, 17), include_lowest, right)
+        digits = check_whole(dig_lab, "dig.lab", 1, 17)
+        shown = interval_labels(ends, digits, include_lowest, right)
     else:
         shown = _labels(labels, len(ends) - 1)
     return partial(binned, ends, shown, include_lowest, right, ordered_result)

@@ -4,7 +4,6 @@ import math
 from collections.abc import Mapping
 from typing import Any, NamedTuple, TypeAlias
 
-import numpy as np
 import polars as pl
 
 from tidyval.core.errors import ArgumentError, DataError, alternatives
@@ -86,12 +85,14 @@ class Evaluator:
         arguments = _arguments(name, call)
         parameters = function.match(name, [label for label, _ in arguments])
         nodes = [node for _, node in arguments]
-        lead = parameters.index(next(iter(function.kinds)))
+        lead = next(iter(function.kinds))
         transform = self.memory.get(call.span)
         if callable(transform):
-            series, per_row = self.value(nodes[lead])
+            series, per_row = self.value(nodes[parameters.index(lead)])
             return Value(transform(series), per_row)
         kinds = [function.kinds[parameter] for parameter in parameters]
+        if "collapse" in parameters:
+            kinds = [Whole if kind is pl.Series else kind for kind in kinds]
         summarises = pl.Series not in kinds
         values: list[Value] = []
         summarised = False
@@ -105,7 +106,7 @@ class Evaluator:
                 reads, self.reads = self.reads, {}
                 series, per_row = self.value(node)
                 self.reads = reads
-                if per_row and kind != Whole:
+                if per_row and kind in (float, bool, str):
                     raise ArgumentError(f"{name}() needs a single value, not {deparse(node)!r}.")
                 if per_row and not summarises:
                     self.memory[node.span] = series
@@ -119,11 +120,10 @@ class Evaluator:
                 dots.append(converted)
             else:
                 named[parameter] = converted
-        with np.errstate(all="ignore"):
-            result = function.run(*dots, **named)
+        result = function.call(*dots, **named)
         if callable(result):
             self.memory[call.span] = result
-            result = result(values[lead].series)
+            result = result(named[lead])
         elif summarises and summarised:
             self.memory[call.span] = result
         return Value(result, any(value.per_row for value in values))

@@ -36,20 +36,21 @@ def _length(x: pl.Series) -> pl.Series:
 
 @r_function("substr")
 def _substr(x: pl.Series, start: float, stop: float) -> pl.Series:
-    first = max(check_whole(start, "start", -_LONGEST, _LONGEST), 1)
-    last = check_whole(stop, "stop", -_LONGEST, _LONGEST)
+    first = max(check_whole(start // 1, "start", -_LONGEST, _LONGEST), 1)
+    last = check_whole(stop // 1, "stop", -_LONGEST, _LONGEST)
     return strings(x).str.slice(first - 1, max(last - first + 1, 0))
 
 
 @r_function("paste")
-def _paste(*vectors: pl.Series, sep: str = " ") -> pl.Series:
+def paste(*vectors: pl.Series, sep: str = " ", collapse: str | None = None) -> pl.Series:
     parts = spread(*(strings(x).fill_null("NA") for x in vectors))
-    return pl.select(pl.concat_str(parts, separator=sep)).to_series()
+    joined = pl.select(pl.concat_str(parts, separator=sep)).to_series()
+    return joined if collapse is None else joined.str.join(collapse)
 
 
 @r_function("paste0")
-def _paste0(*vectors: pl.Series) -> pl.Series:
-    return _paste(*vectors, sep="")
+def _paste0(*vectors: pl.Series, collapse: str | None = None) -> pl.Series:
+    return paste(*vectors, sep="", collapse=collapse)
 
 
 @r_function("startsWith")
@@ -63,13 +64,7 @@ def _ends_with(x: pl.Series, suffix: str) -> pl.Series:
 
 
 def _pattern(pattern: str, ignore_case: bool, fixed: bool) -> str:
-    return (
-        pl.escape_regex(pattern)
-        if fixed
-        else "(?si)" + pattern
-        if ignore_case
-        else "(?s)" + pattern
-    )
+    return pl.escape_regex(pattern) if fixed else ("(?si)" if ignore_case else "(?s)") + pattern
 
 
 @r_function("grepl")
@@ -84,7 +79,7 @@ def _detect(string: pl.Series, pattern: str) -> pl.Series:
     return strings(string).str.contains(pattern)
 
 
-def polars_replacement(text: str, fixed: bool) -> str:
+def _replacement(text: str, fixed: bool) -> str:
     """R writes a group as \\1, and polars as ${1}."""
     escaped = text.replace("$", "$$")
     if fixed:
@@ -107,13 +102,11 @@ def _substitution(base: str, replace: str, remove: str, every: bool) -> None:
         *,
         fixed: bool = False,
     ) -> pl.Series:
-        return replaced(
-            x, _pattern(pattern, ignore_case, fixed), polars_replacement(replacement, fixed)
-        )
+        return replaced(x, _pattern(pattern, ignore_case, fixed), _replacement(replacement, fixed))
 
     @r_function(replace)
     def string_first(string: pl.Series, pattern: str, replacement: str) -> pl.Series:
-        return replaced(string, pattern, polars_replacement(replacement, fixed=False))
+        return replaced(string, pattern, _replacement(replacement, fixed=False))
 
     @r_function(remove)
     def removing(string: pl.Series, pattern: str) -> pl.Series:

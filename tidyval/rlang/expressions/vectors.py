@@ -7,7 +7,7 @@ import polars as pl
 
 from tidyval.core.arrays import Floats
 from tidyval.core.errors import DataError
-from tidyval.core.factors import as_labels, factor_dtype, is_nominal, levels_of
+from tidyval.core.factors import as_labels, factor_dtype, is_nominal, is_ordered, levels_of
 from tidyval.core.frames import from_floats, to_floats
 from tidyval.core.series import unnamed
 
@@ -25,12 +25,16 @@ def to_numbers(column: pl.Series) -> Floats:
     return to_floats(column)
 
 
+def check_number_type(dtype: pl.DataType) -> None:
+    if not (dtype.is_numeric() or dtype in (pl.Boolean, pl.Null)):
+        kind = "a factor" if isinstance(dtype, pl.Enum) else f"type {dtype}"
+        raise DataError(f"A number is needed, not {kind}. Convert it with as.numeric().")
+
+
 def doubles(x: pl.Series) -> Floats:
     if x.dtype == pl.Duration:
         return to_numbers(x)
-    if not (x.dtype.is_numeric() or x.dtype in (pl.Boolean, pl.Null)):
-        kind = "a factor" if isinstance(x.dtype, pl.Enum) else f"type {x.dtype}"
-        raise DataError(f"A number is needed, not {kind}. Convert it with as.numeric().")
+    check_number_type(x.dtype)
     return to_floats(x)
 
 
@@ -68,7 +72,8 @@ def common(vectors: Sequence[pl.Series]) -> list[pl.Series]:
         dtype = dtypes[0] if dtypes else pl.Boolean()
     elif all(isinstance(each, pl.Enum) for each in dtypes):
         levels = dict.fromkeys(level for each in dtypes for level in levels_of(each))
-        return [strings(x).cast(factor_dtype(list(levels))) for x in vectors]
+        pooled = factor_dtype(list(levels), all(map(is_ordered, dtypes)))
+        return [strings(x).cast(pooled) for x in vectors]
     elif any(map(is_nominal, dtypes)):
         return list(map(strings, vectors))
     elif all(map(is_whole, vectors)):
