@@ -1,4 +1,5 @@
 import json
+from inspect import signature
 from pathlib import Path
 
 import pandas as pd
@@ -102,10 +103,17 @@ def test_each_mirrored_verb_declares_a_package_that_has_it():
     homes = {
         name: package
         for package, names in exports.items()
-        if package not in ("caret", "readr")
+        if package not in ("caret", "readr", "utils")
         for name in names.split()
     }
     for function, form in VERBS.items():
         if getattr(tv, function.__name__, None) is function and form.name in homes:
-            # The list has each name once, so a generic stands under the package that defines it.
-            assert homes[form.name] in (form.package, "generics", "hardhat", "stats"), form
+            # The list has each name once, so a generic stands under the package that defines it,
+            # and a model that needs an add-on under parsnip.
+            shared = (
+                "generics",
+                "hardhat",
+                "stats",
+                *["parsnip"] * ("engine" in signature(function).parameters),
+            )
+            assert homes[form.name] in (form.package, *shared), form

@@ -221,7 +221,7 @@ def Laplace(range: Range = (0, 3), trans: Transform | None = None) -> Parameter:
     return Parameter("Laplace", "Laplace Correction", "double", range, trans, simpler="high")
 
 
-@verb("discrim")
+@verb("dials")
 def smoothness(range: Range = (0.5, 1.5), trans: Transform | None = None) -> Parameter:
     """The factor on the bandwidth of naive Bayes's densities."""
     return Parameter("smoothness", "Kernel Smoothness", "double", range, trans, simpler="high")
