@@ -10,7 +10,6 @@ from sklearn import metrics as sklearn
 import tidyval as tv
 from benchmarks.harness import Contest, Job, RJob, with_growth
 from tidyval.core.factors import codes, from_codes
-from tidyval.outcomes.numeric import NumericOutcome
 from tidyval.outcomes.predictions import Predictions
 from tidyval.yardstick.metric import as_metric
 
@@ -101,7 +100,7 @@ def candidates(count: int, rows: int) -> Contest:
             sklearn.accuracy_score(truth, scores > 0.5)
             sklearn.brier_score_loss(truth, scores)
 
-    ours = partial(chosen.score, NumericOutcome("truth", truth, ("a", "b")), predicted)
+    ours = partial(chosen.score, tv.ClassOutcome("truth", truth, ("a", "b")), predicted)
     size = f"{count:,} candidates, {rows:,} rows"
     return Contest("three metrics", size, ours, {"scikit-learn": one_at_a_time})
 

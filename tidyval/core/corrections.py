@@ -12,7 +12,11 @@ TIE = "tie: "
 
 
 class Difference(NamedTuple):
-    """An entry of `corrections.toml`, whose heading explains the fields."""
+    """A case in one of the files of `differences/`, each of which is for one `stage`.
+
+    One with a `name` is a correction: code notes it by that name where it changes a result.
+    `engines` limits it to those. One with no `r` could not be compared with R.
+    """
 
     stage: str
     case: str
@@ -20,15 +24,16 @@ class Difference(NamedTuple):
     r: str | None = None
     name: str | None = None
     engines: Sequence[str] | None = None
+    switchable: bool = False
 
 
 @cache
 def differences() -> list[Difference]:
     import tomllib
 
-    text = Path(__file__).with_suffix(".toml").read_text(encoding="utf-8")
-    stages = tomllib.loads(text).items()
-    return [Difference(stage, **entry) for stage, entries in stages for entry in entries]
+    files = sorted(Path(__file__).with_name("differences").glob("*.toml"))
+    stages = [tomllib.loads(file.read_text(encoding="utf-8")) for file in files]
+    return [Difference(each["stage"], **case) for each in stages for case in each["cases"]]
 
 
 @cache
