@@ -1,5 +1,6 @@
 """What every layer shares: errors, arguments, frames, factors, weights and the run's context."""
 
+from tidyval.core.corrections import set_corrections
 from tidyval.core.errors import (
     ArgumentError,
     DataError,
@@ -20,5 +21,6 @@ __all__ = [
     "TidyvalWarning",
     "frequency_weights",
     "importance_weights",
+    "set_corrections",
     "to_pandas",
 ]

@@ -20,6 +20,8 @@ class Context(NamedTuple):
     """Where corrections are noted."""
     stop: threading.Event | None = None
     """In a worker: set once the caller has gone."""
+    corrects: bool | None = None
+    """Whether switchable corrections are made, if not as the process was told."""
 
 
 _OUTERMOST = Context()
