@@ -13,7 +13,8 @@ from tidyval.core.factors import as_factor, codes
 from tidyval.core.frames import pick, to_matrix
 from tidyval.core.intake import Data, Vector, as_column
 from tidyval.numerics.grouping import rows_by_code
-from tidyval.random.stream import current_stream
+from tidyval.numerics.hierarchy import agglomerate
+from tidyval.numerics.k_means import TooFewPoints, k_means
 from tidyval.rsample.checks import check_size, rows_to_resample
 from tidyval.rsample.plans import resampler
 from tidyval.rsample.rset import Rset, fold_ids, new_rset
@@ -99,28 +100,16 @@ def _folds(clusters: Vector, rows: int, v: int) -> list[Ints]:
 
 def _kmeans(distances: Floats, v: int) -> Ints:
     """As in rsample, the points that k-means sees are the rows of the distance matrix."""
-    from scipy.spatial.distance import cdist
-
-    from tidyval.rsample.kernels import hartigan_wong
-
-    stream = current_stream()
-    seeds = stream.indices(len(distances), v)
-    if np.count_nonzero(distances[np.ix_(seeds, seeds)] == 0) > v:
-        distinct = np.unique(distances.argmin(axis=1))
-        if distinct.size < v:
-            raise ArgumentError(f"`v` is {v}, but `vars` has {distinct.size} distinct rows.")
-        seeds = distinct[stream.indices(distinct.size, v)]
-    nearest = np.argsort(cdist(distances, distances[seeds], "sqeuclidean"), axis=1, kind="stable")
-    own, rival = nearest[:, 0].copy(), nearest[:, 1].copy()
-    centres = np.array([distances[rows].mean(axis=0) for rows in rows_by_code(own, v)])
-    hartigan_wong(distances, centres, np.bincount(own, minlength=v), own, rival)
-    return own
+    try:
+        return k_means(distances, v).cluster
+    except TooFewPoints as error:
+        raise ArgumentError(f"`v` is {v}, but `vars` has {error.distinct} distinct rows.") from None
 
 
 def _hclust(distances: Floats, v: int) -> Ints:
-    from tidyval.rsample.kernels import complete_linkage
+    from scipy.spatial.distance import squareform
 
-    return complete_linkage(distances.copy(), v)
+    return agglomerate(squareform(distances, checks=False), "complete").cut(v)
 
 
 _METHODS: dict[str, Callable[[Floats, int], Vector]] = {"kmeans": _kmeans, "hclust": _hclust}
