@@ -71,6 +71,12 @@ class _Run:
         if self.left and self.test and report.when == "call" and report.passed:
             self.left[self.test.path].discard(report.nodeid)
 
+    def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
+        for module, recording in self.recordings.items():
+            if recording.absent:
+                packages = ", ".join(sorted(recording.absent))
+                terminalreporter.line(f"{module.name}: kept the answers of {packages}; R lacks it.")
+
     def pytest_sessionfinish(self) -> None:
         # Only a module whose tests all passed has shown which answers it needs.
         is_partial = self.config.getoption("lf", False) or any("::" in a for a in self.config.args)

@@ -4,6 +4,7 @@ from importlib import import_module as _import
 from typing import TYPE_CHECKING
 
 from tidyval.assess import *
+from tidyval.clusters import *
 from tidyval.core import *
 from tidyval.core.console import allow_any_console as _allow_any_console
 from tidyval.datasets import *

@@ -27,6 +27,7 @@ CASES = [
     for (model, name), engine in sorted(ENGINES.items())
     if engine.__module__.startswith("tidyval.")
     for mode in engine.modes
+    if mode in ("classification", "regression")
 ]
 SUBMODEL_VALUES = {"penalty": [0.1, 0.01], "cost_complexity": [0.1, 0.01]}
 ROWS = 90

@@ -6,6 +6,7 @@ from tidyval.core.intake import as_column
 from tidyval.dials.finalizers import tenth_to_half_of_rows, up_to_columns, up_to_third_of_rows
 from tidyval.dials.parameter import UNKNOWN, Parameter, Range
 from tidyval.dials.transforms import LOG2, LOG10, Transform
+from tidyval.numerics.hierarchy import LINKAGES
 from tidyval.verbs.decorator import verb
 
 _KERNELS = (
@@ -285,3 +286,22 @@ def weight_func(values: Sequence[str] = _KERNELS) -> Parameter:
         "character",
         values=tuple(as_column(values, "values")),
     )
+
+
+@verb("dials")
+def num_clusters(range: Range = (1, 10), trans: Transform | None = None) -> Parameter:
+    """How many clusters there are."""
+    return Parameter("num_clusters", "# Clusters", "integer", range, trans, simpler="low")
+
+
+@verb("tidyclust")
+def cut_height(range: Range = (0, UNKNOWN), trans: Transform | None = None) -> Parameter:
+    """The height at which a tree of clusters is cut."""
+    return Parameter("cut_height", "Cut Height", "integer", range, trans, simpler="high")
+
+
+@verb("tidyclust")
+def linkage_method(values: Sequence[str] = LINKAGES) -> Parameter:
+    """How the distance between two clusters is measured."""
+    choices = tuple(as_column(values, "values"))
+    return Parameter("linkage_method", "Linkage Method", "character", values=choices)

@@ -1,5 +1,6 @@
 """k-means from the starting points that R draws."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -43,7 +44,7 @@ def k_means(
     points = checked_points(points)
     starts = [centers] if isinstance(centers, np.ndarray) else _drawn(points, centers, nstart)
     runs = (_improved(points, start, iter_max, algorithm) for start in starts)
-    best = min(runs, key=lambda run: run.within.sum())
+    best = min(runs, key=lambda run: math.fsum(run.within))
     if best.rounds > iter_max:
         warn(f"k-means did not converge in {iter_max} iterations. Raise `iter_max`.")
     return best

@@ -1,21 +1,31 @@
 """No outcome, as in clustering."""
 
-from typing import Self
+from collections.abc import Callable
+from typing import ClassVar, Self
 
 import numpy as np
 import polars as pl
 
+from tidyval.core.arrays import Floats, Ints
+from tidyval.core.errors import ArgumentError
+from tidyval.core.factors import from_codes
 from tidyval.outcomes.outcome import Outcome
 from tidyval.outcomes.predictions import Predictions
 
 
+def cluster_labels(name: str, numbers: Ints, count: int, prefix: str = "Cluster_") -> pl.Series:
+    """Zero-based numbers among `count` clusters, as a factor."""
+    return from_codes(name, numbers, [f"{prefix}{number + 1}" for number in range(count)])
+
+
 class NoOutcome(Outcome):
-    """Rows with nothing observed. Models predict the number of each row's `cluster`."""
+    """Rows with nothing observed. Models predict each row's `cluster`, and `among` how many."""
 
     mode = "partition"
     holds = "nothing"
     requirement = "left out, but it is {name!r}. Write a formula with no left side, such as ~ x."
     types = ("cluster",)
+    scored_by: ClassVar = {"cluster": "cluster"}
 
     @staticmethod
     def stand_in(rows: int) -> pl.Series:
@@ -38,5 +48,11 @@ class NoOutcome(Outcome):
 
     def _columns(self, made: Predictions, type: str) -> list[pl.Series]:
         numbers = made[type].ravel()
-        labels = [None if number < 0 else f"Cluster_{number + 1}" for number in numbers.tolist()]
-        return [pl.Series(".pred_cluster", labels, pl.String)]
+        count = made.get("among", numbers + 1).max(initial=0)
+        return [cluster_labels(".pred_cluster", numbers, count)]
+
+    def averaged(self, made: Predictions, mean: Callable[[Floats], Floats]) -> Predictions:
+        raise ArgumentError(
+            "Each resample numbers its clusters anew, so they cannot be averaged. "
+            "Use collect_predictions() without `summarize`."
+        )

@@ -43,6 +43,8 @@ class Takes(Flag):
     SPARSE = auto()
     """R's engine does, which makes a workflow with a recipe draw rows."""
     ANY_ARGUMENT = auto()
+    TEXT = auto()
+    """Strings as they are, in `x.frame`: no formula or recipe makes factors of them."""
 
 
 class Encoding(NamedTuple):

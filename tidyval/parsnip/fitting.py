@@ -13,6 +13,7 @@ from tidyval.core.frames import from_floats, get_column, pick
 from tidyval.core.intake import Data, Vector, as_column, as_frame, is_frame
 from tidyval.core.pandas_frames import like_given
 from tidyval.core.weights import IMPORTANCE, warn_of_unused_weights, weights_columns
+from tidyval.outcomes.absent import NoOutcome
 from tidyval.parsnip.spec import ModelSpec
 from tidyval.parsnip.training import ModelFit, fit_training, prepare_formula, prepare_xy
 from tidyval.rlang.formula import parse_formula
@@ -68,11 +69,14 @@ def matrix_as_frame(x: Any, name: str) -> pl.DataFrame:
 
 @verb("parsnip", columns="case_weights")
 def fit_xy(
-    object: ModelSpec, x: Data | Vector, y: Data | Vector, case_weights: str | Vector | None = None
+    object: ModelSpec,
+    x: Data | Vector,
+    y: Data | Vector | None = None,
+    case_weights: str | Vector | None = None,
 ) -> ModelFit:
     """Fit a model on a frame or a numpy matrix of predictors, and a vector of outcomes.
 
-    Factors are encoded as the engine needs them, as they are by a formula.
+    Factors are encoded as the engine needs them, as they are by a formula. A clustering has no `y`.
     """
     check_tuned(object.tunables(), "fit the model")
     if is_frame(y):
@@ -80,8 +84,13 @@ def fit_xy(
         if outcomes.width != 1:
             raise ArgumentError(f"`y` must hold one outcome, not {outcomes.width} columns.")
         y = outcomes.to_series()
-    outcome = as_column(y, str(getattr(y, "name", None) or "y"))
     predictors, weights = split_weights(matrix_as_frame(x, "x"), case_weights, "case_weights")
+    if y is not None:
+        outcome = as_column(y, str(getattr(y, "name", None) or "y"))
+    elif object.mode == NoOutcome.mode:
+        outcome = NoOutcome.stand_in(predictors.height)
+    else:
+        raise ArgumentError("fit_xy() needs the outcome as `y`.")
     return fit_training(object, prepare_xy(object, predictors, outcome, weights))
 
 

@@ -2,15 +2,17 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import Any
+from functools import partial
+from typing import Any, Literal
 
 import numpy as np
 import polars as pl
 
 from tidyval.core.arguments import check_choice
+from tidyval.core.documents import documents, reads_documents
 from tidyval.core.errors import ArgumentError, FitError, listing
 from tidyval.core.factors import LOGICAL_LEVELS, factor_dtype, with_levels
-from tidyval.core.frames import from_floats
+from tidyval.core.frames import from_floats, pick
 from tidyval.core.frozen import frozen
 from tidyval.core.intake import as_column
 from tidyval.core.pandas_frames import to_pandas
@@ -20,7 +22,7 @@ from tidyval.outcomes.predictors import Predictors
 from tidyval.parsnip.engine import Arguments, Encoding, Engine, EngineFit, Takes, Task
 from tidyval.parsnip.spec import Model, ModelSpec
 from tidyval.random.stream import drawn_random_state
-from tidyval.rlang.formula import Indicators
+from tidyval.rlang.formula import Indicators, parse_formula
 from tidyval.verbs.decorator import verb
 from tidyval.verbs.placeholders import Tune, tune
 
@@ -38,9 +40,28 @@ def _last_step(estimator: Any) -> tuple[str, Any]:
     return prefix, estimator
 
 
-def _inputs(x: Predictors, as_frame: bool) -> Any:
+def _inputs(estimator: Any, x: Predictors, names: Sequence[str], as_frame: bool) -> Any:
+    if x.frame is not None:
+        frame = pick(x.frame, names)
+        if reads_documents(estimator):
+            return documents(frame.get_columns())
+        return to_pandas(frame.with_columns(pl.col(pl.String).fill_null("")))
     # Candidates share the matrix, and an estimator with `copy=False` would write to it.
     return to_pandas(x.to_frame()) if as_frame else np.array(x.values, order="C")
+
+
+def _column_names(task: Task) -> tuple[str, ...]:
+    if task.x.frame is None:
+        return task.x.names
+    if task.terms is None:
+        return tuple(task.x.frame.columns)
+    try:
+        return tuple(parse_formula(f"~ {task.terms}").variables(task.x.frame.columns)[1])
+    except ArgumentError as error:
+        raise ArgumentError(
+            f"The formula of a model that reads text can only name columns, but is {task.terms!r}. "
+            "Transform them in a recipe."
+        ) from error
 
 
 def _by_class_number(weights: Mapping[Any, float], task: Task) -> dict[int, float]:
@@ -71,13 +92,14 @@ class SklearnFit(EngineFit):
     is_numeric: bool
 
     def predict(self, x: Predictors, submodels: Sequence[Arguments]) -> Predictions:
-        values = self.estimator.predict(_inputs(x, self.takes_frame))
+        inputs = partial(_inputs, self.estimator, x, self.names, self.takes_frame)
+        values = self.estimator.predict(inputs())
         if self.is_numeric:
             return Predictions(numeric=np.asarray(values, np.float64).reshape(1, -1))
         classes = np.asarray(values, np.int64).reshape(1, -1)
         if not hasattr(self.estimator, "predict_proba"):
             return Predictions(classes=classes)
-        chances = self.estimator.predict_proba(_inputs(x, self.takes_frame))
+        chances = self.estimator.predict_proba(inputs())
         return Predictions(classes=classes, probabilities=np.asarray(chances, np.float64)[None])
 
     def importance(self) -> pl.DataFrame:
@@ -93,7 +115,7 @@ class SklearnFit(EngineFit):
 class SklearnEngine(Engine):
     """The main arguments are the estimator's parameters, by the names that `set_params` takes."""
 
-    def __init__(self, estimator: Any, indicators: Indicators | None) -> None:
+    def __init__(self, estimator: Any, indicators: Indicators | Literal["text"] | None) -> None:
         from sklearn.base import BaseEstimator, is_classifier
         from sklearn.compose import ColumnTransformer
         from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder, TargetEncoder
@@ -108,11 +130,14 @@ class SklearnEngine(Engine):
         parts = [one for one in parameters.values() if isinstance(one, BaseEstimator)]
         encoders = ColumnTransformer | OneHotEncoder | OrdinalEncoder | TargetEncoder
         encodes = any(isinstance(part, encoders) for part in parts)
-        self.encoding = Encoding(indicators or ("none" if encodes else "traditional"))
         imputes = any(type(part).__module__.startswith("sklearn.impute") for part in parts)
         self.missing = "taken" if imputes or get_tags(last).input_tags.allow_nan else "refused"
         self.gives_probabilities = hasattr(estimator, "predict_proba")
         self.takes = Takes.WEIGHTS if has_fit_parameter(last, "sample_weight") else Takes(0)
+        if indicators == "text" or (indicators is None and any(map(reads_documents, parts))):
+            self.encoding, self.takes = Encoding("none", "frame"), self.takes | Takes.TEXT
+        else:
+            self.encoding = Encoding(indicators or ("none" if encodes else "traditional"))
 
     def fit(self, task: Task, arguments: Arguments) -> SklearnFit:
         from sklearn.base import clone
@@ -130,16 +155,20 @@ class SklearnEngine(Engine):
                 estimator.set_params(**{path: _by_class_number(value, task)})
         prefix, takes_frame = _last_step(estimator)[0], self.encoding.indicators == "none"
         weights = {} if task.weights is None else {f"{prefix}sample_weight": task.weights.copy()}
+        names = _column_names(task)
+        inputs = _inputs(estimator, task.x, names, takes_frame)
         try:
             with np.errstate(all="ignore"):
-                estimator.fit(_inputs(task.x, takes_frame), task.y.values.copy(), **weights)
+                estimator.fit(inputs, task.y.values.copy(), **weights)
         except (ValueError, TypeError) as error:
             raise FitError(f"scikit-learn could not fit the {self.function}: {error}") from error
-        return SklearnFit(estimator, task.x.names, takes_frame, isinstance(task.y, NumericOutcome))
+        return SklearnFit(estimator, names, takes_frame, isinstance(task.y, NumericOutcome))
 
 
 @verb("tidyval")
-def sklearn_model(estimator: Any, indicators: Indicators | None = None) -> ModelSpec:
+def sklearn_model(
+    estimator: Any, indicators: Indicators | Literal["text"] | None = None
+) -> ModelSpec:
     """Use a scikit-learn classifier, regressor or pipeline wherever a model can go.
 
     Any parameter may hold `tune()`. Its id is its own name, such as "C", or its path, such as
@@ -148,7 +177,8 @@ def sklearn_model(estimator: Any, indicators: Indicators | None = None) -> Model
 
     `indicators` says how factors arrive: as "traditional" or "one_hot" columns of a matrix, or
     with "none" as the categories of a pandas frame. The default is "none" for a pipeline with a
-    `ColumnTransformer` or an encoder, and otherwise "traditional".
+    `ColumnTransformer` or an encoder, and otherwise "traditional". With "text", the default for a
+    pipeline that has a text vectorizer, strings arrive whole, and a missing one is empty.
 
     >>> from sklearn.svm import SVC
     >>> tv.sklearn_model(SVC(C=tv.tune())).tunables()[0].id
@@ -164,7 +194,7 @@ def sklearn_model(estimator: Any, indicators: Indicators | None = None) -> Model
             f"{estimator!r}."
         )
     if indicators is not None:
-        check_choice(indicators, "indicators", ("traditional", "one_hot", "none"))
+        check_choice(indicators, "indicators", ("traditional", "one_hot", "none", "text"))
     engine = SklearnEngine(clone(estimator), indicators)
     marked = {path: one for path, one in estimator.get_params().items() if isinstance(one, Tune)}
     uses = Counter(map(_own_name, marked))

@@ -103,7 +103,7 @@ def prepare_formula(
     """
     engine = spec.checked_engine()
     check_rows(data)
-    if route == "formula" and engine.encoding.by == "frame":
+    if engine.encoding.by == "frame" and (route == "formula" or Takes.TEXT in engine.takes):
         return _with_raw_terms(spec, engine, parse_formula(formula), data, weights)
     if route == "formula":
         design = _model_design(engine, parse_formula(formula), data)

@@ -1,6 +1,7 @@
 """Pictures of tidyval's objects. plotnine is imported only when one is drawn."""
 
 from tidyval.plots import assessments as assessments
+from tidyval.plots import clusters as clusters
 from tidyval.plots import metrics as metrics
 from tidyval.plots import resamples as resamples
 from tidyval.plots import searches as searches

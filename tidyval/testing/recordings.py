@@ -6,6 +6,7 @@ the versions of R and its packages, and the value.
 
 import hashlib
 import json
+import re
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ import numpy as np
 
 from tidyval.core.files import write_whole
 from tidyval.r import session
-from tidyval.r.session import Answer
+from tidyval.r.session import Answer, RError
 from tidyval.r.wire import NA_DOUBLE_BITS, NA_INTEGER, Wire, to_series
 
 FORMAT = 1
@@ -28,6 +29,7 @@ class Recording:
         self.mode = mode
         self.entries = self._read()
         self.used: set[str] = set()
+        self.absent: set[str] = set()
         self.recorded: dict[str, dict[str, Any]] = {}
 
     def _read(self) -> dict[str, dict[str, Any]]:
@@ -57,10 +59,21 @@ class Recording:
             )
             raise AssertionError(f"The recording {self.path} {problem}. {_RECORD_AGAIN}missing")
         if key not in (self.recorded if self.mode == "record" else self.entries):
-            value, versions = session.answer(code, inputs)
-            entry = {"key": key, "code": code, "packages": versions, "value": _to_text(value)}
-            self.entries[key] = self.recorded[key] = entry
+            self._record(key, code, inputs)
         return Answer(_from_text(self.entries[key]["value"]), self.entries[key]["packages"])
+
+    def _record(self, key: str, code: str, inputs: Wire) -> None:
+        """Ask R. If it lacks a package that gave an earlier answer, that answer is kept."""
+        try:
+            value, versions = session.answer(code, inputs)
+        except RError as error:
+            lacking = re.search(r"there is no package called .(.+?)[\u2019']", str(error))
+            if lacking is None or key not in self.entries:
+                raise
+            self.absent.add(lacking[1])
+            return
+        entry = {"key": key, "code": code, "packages": versions, "value": _to_text(value)}
+        self.entries[key] = self.recorded[key] = entry
 
     def save(self, prune: bool) -> None:
         if not (self.recorded or (prune and self.entries.keys() - self.used)):

@@ -23,6 +23,7 @@ from tidyval.recipes.specification import Recipe
 from tidyval.rsample.calibration import calibration_split
 from tidyval.rsample.split import Split, take
 from tidyval.tuning.control import Control, EventLevel
+from tidyval.tuning.fit_metrics import FitMetricSet, joined_scores
 from tidyval.tuning.plan import FitPlan, PreprocessorPlan
 from tidyval.tuning.tailoring import by_candidate
 from tidyval.tuning.workers import stop_requested
@@ -184,6 +185,7 @@ class _Prepared(NamedTuple):
     training: Training
     assessed: NewRows
     calibration: NewRows | None
+    fit_scores: list[list[Score]]
 
 
 class _Run:
@@ -229,7 +231,7 @@ class _Run:
         read = partial(new_rows, workflow, trained, training.target)
         calibration = None if self.calibration is None else read(self.calibration)
         assessed = read(self.assessment, self.shared_steps)
-        return _Prepared(workflow, trained, training, assessed, calibration)
+        return _Prepared(workflow, trained, training, assessed, calibration, [])
 
     def predict(self, prepared: _Prepared, fit: FitPlan) -> list[tuple[list[int], Predictions]]:
         """The predictions of the fit's candidates, but for those whose post-processing fails."""
@@ -240,6 +242,9 @@ class _Run:
         x = prepared.assessed.x
         if tailor is None:
             predictions = predict_arrays(model, x, fit.submodels)
+            if isinstance(metrics := self.job.metrics, FitMetricSet):
+                seen = prepared.training.task.x
+                prepared.fit_scores.append(metrics.score_fit(model, seen, fit.submodels))
             self.show(prepared, model, None, fit.candidates)
             return [(fit.candidates, predictions)]
         layout, found = layout_of(prepared.workflow, model.target), []
@@ -274,16 +279,17 @@ class _Run:
         original = held_out.on_original_scale(prepared.mold, self.assessment)
         if "numeric" in predictions and _tunes_the_scale(self.job.workflow, prepared.mold):
             held_out, original = _for_all_candidates(original), None
-        batch = self.batch(candidates, held_out)
+        batch = self.batch(candidates, held_out, joined_scores(prepared.fit_scores))
         if original is not None:
             # These scores may never be asked for, so they must not disturb the search.
             with suppress(*FAILURES), collect_warnings():
                 batch = replace(batch, original=self.batch(candidates, original))
         self.report.batches.append(batch)
 
-    def batch(self, candidates: list[int], held_out: HeldOut) -> Batch:
-        job = self.job
-        scores = [] if job.pooled else held_out.score(job.metrics, job.control.event_level)
+    def batch(self, candidates: list[int], held_out: HeldOut, known: Sequence[Score] = ()) -> Batch:
+        job, scores = self.job, list(known)
+        if not (scores or job.pooled):
+            scores = held_out.score(job.metrics, job.control.event_level)
         kept = held_out if job.pooled or job.control.save_pred else None
         scale = held_out.truth.scale
         return Batch(self.report.resample, np.array(candidates), scores, kept, scale)

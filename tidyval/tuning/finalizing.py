@@ -38,13 +38,13 @@ def _values(x: Workflow | ModelSpec | Recipe | Tailor, parameters: Chosen) -> Ma
     return rows[0]
 
 
-@verb("tune")
+@verb("tune", aliases="finalize_workflow_tidyclust")
 def finalize_workflow(x: Workflow, parameters: Chosen) -> Workflow:
     """Give each `tune()` of a workflow its value from a one-row frame or a dict."""
     return x.with_values(_values(x, parameters))
 
 
-@verb("tune")
+@verb("tune", aliases="finalize_model_tidyclust")
 def finalize_model(x: ModelSpec, parameters: Chosen) -> ModelSpec:
     """Give each `tune()` of a model its value from a one-row frame or a dict."""
     return x.with_values(_values(x, parameters))

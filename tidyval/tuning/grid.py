@@ -83,6 +83,10 @@ def tune_grid(
     search = new_search(
         *workflow_and_rows(object, preprocessor, resamples), metrics, control, param_info
     )
+    return search_grid(search, grid)
+
+
+def search_grid(search: Search, grid: int | Data) -> TuneResults:
     if search.parameters or not isinstance(grid, Real | int):
         candidates, order = candidates_of(search, grid)
     else:

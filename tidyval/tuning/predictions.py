@@ -12,6 +12,7 @@ from tidyval.core.errors import ArgumentError, DataError, warn
 from tidyval.core.factors import from_codes
 from tidyval.core.frames import from_floats, pick
 from tidyval.core.frozen import frozen
+from tidyval.outcomes.absent import NoOutcome
 from tidyval.outcomes.outcome import Outcome
 from tidyval.outcomes.predictions import Predictions, stack_predictions
 from tidyval.tuning.collect import collect_metrics, labelled
@@ -160,10 +161,11 @@ def collect_predictions(
     long = _long(x, x.listed if parameters is None else matching_candidates(x, parameters))
     if check_flag(summarize, "summarize"):
         long = _summarized(x, long)
-    name, truth = long.truth.name, long.truth.to_column()
+    name = long.truth.name
+    truth = [] if isinstance(long.truth, NoOutcome) else [long.truth.to_column()]
     ids = [] if summarize else x.resamples.ids[long.resamples].get_columns()
     frame = labelled(
-        x, long.candidates, [*_columns(x, long), *ids, truth, pl.Series(".row", long.rows)]
+        x, long.candidates, [*_columns(x, long), *ids, *truth, pl.Series(".row", long.rows)]
     )
     if not summarize:
         return frame

@@ -15,6 +15,7 @@ from tidyval.dials.parameter_set import ParameterSet
 from tidyval.rsample.rset import Rset
 from tidyval.tuning.control import Control
 from tidyval.tuning.execute import Batch, Note
+from tidyval.tuning.fit_metrics import FitMetricSet
 from tidyval.verbs.methods import LastFitVerbs, TuneResultsVerbs
 from tidyval.workflows.bundle import Workflow
 from tidyval.yardstick.metric import Metric
@@ -39,7 +40,7 @@ class Search:
     @cached_property
     def pooled(self) -> bool:
         """Whether metrics come from all the predictions together, as one row cannot be scored."""
-        splits = self.resamples.members
+        splits = () if isinstance(self.metrics, FitMetricSet) else self.resamples.members
         return len(splits) > 1 and all(len(split.out_rows) == 1 for split in splits)
 
 

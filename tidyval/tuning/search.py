@@ -57,6 +57,8 @@ def new_search(
         remedy = "Use nested_tune_grid()." if resamples.kind == "nested_cv" else "Use vfold_cv()."
         raise ArgumentError(f"`resamples` cannot come from {resamples.kind}() here. {remedy}")
     kind = workflow.model.outcome_kind
+    if metrics is None and not kind.usual_metrics:
+        raise ArgumentError("The model has no outcome to score. Use tune_cluster().")
     if metrics is None:
         usual = (getattr(yardstick, name) for name in kind.usual_metrics)
         metrics = yardstick.metric_set(

@@ -8,11 +8,12 @@ OWN = "tidyval"
 
 _IN_TIDYMODELS = (
     *("rsample", "recipes", "parsnip", "workflows", "workflowsets", "tune", "dials", "yardstick"),
-    *("broom", "hardhat", "generics", "modeldata"),
+    *("broom", "hardhat", "generics", "modeldata", "infer"),
 )
 _ADD_ONS = (
     *("finetune", "themis", "embed", "textrecipes", "probably", "tailor", "discrim", "baguette"),
-    *("poissonreg", "vip", "rpart.plot"),
+    *("poissonreg", "vip", "rpart.plot", "tidyclust", "stacks", "survival", "censored"),
+    *("bonsai", "bestNormalize"),
 )
 MODELLING_PACKAGES = frozenset({"tidymodels", *_IN_TIDYMODELS, *_ADD_ONS})
 """The packages whose functions `tidyval` itself mirrors."""

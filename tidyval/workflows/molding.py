@@ -1,6 +1,7 @@
 """Training a workflow's preprocessor, and passing new rows through it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import polars as pl
@@ -13,6 +14,7 @@ from tidyval.core.weights import warn_of_unused_weights, weights_columns, weight
 from tidyval.outcomes.absent import NoOutcome
 from tidyval.outcomes.predictors import Predictors
 from tidyval.parsnip.encoder import Encoder
+from tidyval.parsnip.engine import Takes
 from tidyval.parsnip.spec import ModelSpec
 from tidyval.parsnip.training import Training, observed, prepare_formula, prepare_xy
 from tidyval.recipes.specification import Recipe
@@ -51,6 +53,8 @@ class Mold:
     def truth(self, processed: pl.DataFrame) -> pl.Series | None:
         """The outcome on the scale that the model predicts, if the rows have it."""
         design = self.encoder.design
+        if not self.outcome:
+            return NoOutcome.stand_in(processed.height)
         if design is None or design.response is None:
             return processed.get_column(self.outcome) if self.outcome in processed else None
         return design.known_outcome(processed)
@@ -120,6 +124,8 @@ def mold(workflow: Workflow, data: pl.DataFrame, cache: Cache = None) -> tuple[M
     if not isinstance(preprocessor, Recipe) and (marked := weights_columns(data)):
         data = pick(data, (name for name in data.columns if name not in marked))
     if isinstance(preprocessor, Recipe):
+        if preprocessor.strings_as_factors is None and Takes.TEXT in spec.implementation().takes:
+            preprocessor = replace(preprocessor, strings_as_factors=False)
         recipe = preprocessor.trained_on(data, cache)
         recipe.check_for_workflow()
         data, predictors = recipe.training, list(recipe.predictors)

@@ -16,9 +16,9 @@ from tidyval.verbs.r_form import RForm
 from tidyval.verbs.record import Recorded
 from tidyval.yardstick.cases import BLOCK, BOUND_BY_NAME, Cases, event_code
 
-Kind: TypeAlias = Literal["class", "prob", "numeric"]
+Kind: TypeAlias = Literal["class", "prob", "numeric", "cluster"]
 Direction: TypeAlias = Literal["maximize", "minimize", "zero"]
-Arithmetic: TypeAlias = Callable[..., Floats]
+Arithmetic: TypeAlias = Callable[..., Any]
 
 CALLED = RForm(
     "yardstick", "(", dict.fromkeys(("truth", "estimate", "case_weights", "by"), "columns")

@@ -7,6 +7,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from tidyval.core.arrays import check_cells
+from tidyval.core.documents import documents, reads_documents
 from tidyval.core.errors import ArgumentError, FitError, listing
 from tidyval.core.factors import (
     is_nominal,
@@ -69,11 +71,13 @@ class Transformer(Step[Fitted]):
             transformer, "sample_weight"
         )
         weights = {"sample_weight": training.weights} if takes_weights else {}
-        result = _run(transformer.fit_transform, columns, target, **weights)
+        result = _run(transformer, transformer.fit_transform, columns, target, **weights)
         if hasattr(transformer, "get_feature_names_out"):
             names = [str(name) for name in transformer.get_feature_names_out(inputs)]
         else:
             names = inputs if len(result) == len(inputs) else numbered("sklearn_", len(result))
+        if reads_documents(transformer):
+            names = [f"{inputs[0]}_{name}" for name in names]
         made = [column.alias(name) for column, name in zip(result, names, strict=True)]
         frame = _merged(training.data, inputs, made)
         return Fitted(transformer, inputs, frame_of(made).clear()), frame
@@ -81,7 +85,8 @@ class Transformer(Step[Fitted]):
     def apply(self, learned: Fitted, frame: pl.DataFrame) -> pl.DataFrame:
         made = learned.outputs.get_columns()
         if frame.height and learned.inputs:
-            result = _run(learned.transformer.transform, pick(frame, learned.inputs).get_columns())
+            columns = pick(frame, learned.inputs).get_columns()
+            result = _run(learned.transformer, learned.transformer.transform, columns)
             made = [new.alias(old.name) for new, old in zip(result, made, strict=True)]
         return _merged(frame, learned.inputs, made)
 
@@ -92,9 +97,16 @@ def _as_array(column: pl.Series) -> NDArray[Any]:
 
 
 def _run(
-    method: Callable[..., Any], columns: list[pl.Series], *args: Any, **kwargs: Any
+    transformer: Any,
+    method: Callable[..., Any],
+    columns: list[pl.Series],
+    *args: Any,
+    **kwargs: Any,
 ) -> list[pl.Series]:
-    if any(is_nominal(column.dtype) for column in columns):
+    table: Any
+    if reads_documents(transformer):
+        table = documents(columns)
+    elif any(is_nominal(column.dtype) for column in columns):
         table = np.array([column.to_list() for column in columns], dtype=object).T
     else:
         table = to_matrix(columns, len(columns[0]))
@@ -105,7 +117,10 @@ def _run(
         raise FitError(
             f"The transformer failed on {listing(c.name for c in columns)}: {error}"
         ) from error
-    result = np.asarray(result.toarray() if hasattr(result, "toarray") else result)
+    if hasattr(result, "toarray"):
+        check_cells(result.shape[0], result.shape[1], "The result", "Ask for fewer features.")
+        result = result.toarray(order="F")
+    result = np.asarray(result)
     made = [as_column(values, "") for values in result.T]
     return [column.fill_nan(None) if column.dtype.is_float() else column for column in made]
 
@@ -130,7 +145,8 @@ def step_sklearn(
     """Replace the selected columns by what a scikit-learn transformer makes of them.
 
     A clone is fitted on the training rows, with the outcome as `y`, and a `random_state` of None
-    is drawn from the stream. R has no such step.
+    is drawn from the stream. A text vectorizer reads one column, after which its new columns
+    are named. R has no such step.
 
     >>> from sklearn.preprocessing import RobustScaler
     >>> rec = tv.recipe("~ x", pl.DataFrame({"x": [1.0, 2.0, 5.0]}))
