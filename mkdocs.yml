@@ -76,6 +76,7 @@ nav:
       - calibration.md
       - caret.md
       - scikit-learn.md
+      - saving.md
   - R:
       - translate.md
       - bridge.md

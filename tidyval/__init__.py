@@ -17,6 +17,7 @@ from tidyval.random import *
 from tidyval.recipes import *
 from tidyval.rlang import *
 from tidyval.rsample import *
+from tidyval.storage import *
 from tidyval.translator import *
 from tidyval.tuning import *
 from tidyval.verbs import *

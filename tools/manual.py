@@ -34,6 +34,7 @@ AREAS = {
     "tuning": "Tuning",
     "yardstick": "Metrics",
     "assess": "Honest evaluation",
+    "storage": "Saving and loading",
     "plots": "Plots",
     "verbs": "Generics and selectors",
     "random": "Random numbers",

@@ -12,14 +12,12 @@ from tidyval.caret.text import format_p_values, frame_lines
 from tidyval.core.arguments import check_choice, check_number, one_or_more
 from tidyval.core.arrays import Floats
 from tidyval.core.collation import sort_strings
-from tidyval.core.errors import ArgumentError, collect_warnings, listing
+from tidyval.core.errors import ArgumentError, listing
 from tidyval.core.frames import check_distinct, from_floats, to_floats
 from tidyval.core.frozen import frozen
 from tidyval.core.names import numbered
 from tidyval.core.printing import format_numbers, table_lines
-from tidyval.outcomes.numeric import NumericOutcome
-from tidyval.outcomes.outcome import to_outcome
-from tidyval.tuning.execute import Scale, is_same_scale
+from tidyval.tuning.execute import is_same_scale
 from tidyval.tuning.scales import different_outcomes, note_comparison_on_original_scale
 from tidyval.verbs.decorator import verb
 from tidyval.verbs.methods import DifferencesVerbs, ResamplesVerbs
@@ -103,27 +101,14 @@ def _final_scores(fit: Train, scores: pl.DataFrame | None) -> pl.DataFrame:
     return scores.join(fit.bestTune, on=fit.bestTune.columns, maintain_order="left")
 
 
-def _scale(fit: Train, *, original: bool) -> Scale:
-    """Of the outcome that the model learned, or of that with its transformations undone."""
-    mold, problem = fit.workflow.fitted.mold, fit.problem
-    if original and fit.original_resample is not None:
-        values = to_floats(problem.y)
-        undone = values if problem.design is None else problem.design.to_original_scale(values)
-        return NumericOutcome("", undone).scale
-    with collect_warnings():
-        learned = mold.truth(mold.processed(problem.data)) if problem.is_recipe else problem.y
-    assert learned is not None
-    return to_outcome(learned).scale
-
-
 def _on_one_scale(fits: Mapping[str, Train]) -> list[pl.DataFrame]:
     """Each model's scores, on the outcome's original scale if they predict on different ones."""
 
     def unlike(original: bool) -> tuple[str, str] | None:
-        scales = {name: _scale(fit, original=original) for name, fit in fits.items()}
+        scales = {name: fit.scales[original] for name, fit in fits.items()}
         for first, second in combinations(fits, 2):
             # Models of other rows differ in their values whatever their scales.
-            is_alike = fits[first].problem.data.height == fits[second].problem.data.height
+            is_alike = fits[first].rows == fits[second].rows
             if is_alike and not is_same_scale(scales[first], scales[second]):
                 return first, second
         return None
@@ -137,18 +122,6 @@ def _on_one_scale(fits: Mapping[str, Train]) -> list[pl.DataFrame]:
         _final_scores(fit, fit.resample if fit.original_resample is None else fit.original_resample)
         for fit in fits.values()
     ]
-
-
-def _same_rows(first: Train, second: Train) -> bool:
-    sides = (
-        (first.control.index, second.control.index),
-        (first.control.indexOut, second.control.indexOut),
-    )
-    return all(
-        np.array_equal(np.sort(mine), np.sort(theirs))
-        for one, other in sides
-        for mine, theirs in zip((one or {}).values(), (other or {}).values(), strict=True)
-    )
 
 
 @verb("caret")
@@ -170,7 +143,7 @@ def resamples(
     check_distinct(names, "With `modelNames`, the result")
     for name, fit in zip(names, fits, strict=True):
         _check_resampled(name, fit)
-    is_paired = all(_same_rows(fits[0], fit) for fit in fits[1:])
+    is_paired = all(fits[0].resamples_digest == fit.resamples_digest for fit in fits[1:])
     tables = _on_one_scale(dict(zip(names, fits, strict=True)))
     if len({table.height for table in tables}) > 1:
         counts = listing(table.height for table in tables)

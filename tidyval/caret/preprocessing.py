@@ -17,7 +17,6 @@ from tidyval.parsnip.fitting import matrix_as_frame
 from tidyval.recipes.selectors import all_numeric_predictors
 from tidyval.recipes.shapes import replace_columns
 from tidyval.recipes.specification import Recipe
-from tidyval.recipes.statistics import incomplete_rows
 from tidyval.recipes.step import Step
 from tidyval.recipes.steps.distribution import YeoJohnson
 from tidyval.recipes.steps.filters import NearZeroVariance, ZeroVariance
@@ -179,9 +178,8 @@ class PreProcess(PreProcessVerbs):
         return {titles.get(name, name): len(columns) for name, columns in self.method.items()}
 
     def __repr__(self) -> str:
-        source = self.recipe.require_trained().source
-        names = self.columns
-        rows = source.height - incomplete_rows(source, names).sum()
+        total, incomplete = self.recipe.require_trained().sizes
+        names, rows = self.columns, total - incomplete
         past = {"ignore": "ignored", "remove": "removed"}
         counts = sorted(self.counts().items(), key=lambda item: item[0].lower())
         lines = [f"Created from {rows} samples and {len(names)} variables", "", "Pre-processing:"]

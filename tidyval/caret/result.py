@@ -1,5 +1,7 @@
 """What `train` returns, and its predictions."""
 
+from functools import cached_property
+from hashlib import sha256
 from textwrap import fill
 from typing import Any, Literal
 
@@ -15,13 +17,18 @@ from tidyval.caret.text import format_column
 from tidyval.caret.train_input import TrainInput
 from tidyval.core.arguments import check_choice
 from tidyval.core.corrections import note_correction
-from tidyval.core.errors import ArgumentError, DataError
+from tidyval.core.errors import ArgumentError, DataError, collect_warnings
+from tidyval.core.frames import to_floats
 from tidyval.core.frozen import frozen
 from tidyval.core.intake import Data, Vector
 from tidyval.core.printing import table_lines
+from tidyval.core.row_data import required
+from tidyval.outcomes.numeric import NumericOutcome
+from tidyval.outcomes.outcome import to_outcome
 from tidyval.parsnip.engine import EngineFit
 from tidyval.parsnip.stats import LinearModel, extract_fit_engine
 from tidyval.recipes.statistics import incomplete_rows
+from tidyval.tuning.execute import Scale
 from tidyval.verbs.decorator import verb
 from tidyval.verbs.generics import dispatch
 from tidyval.verbs.methods import TrainVerbs
@@ -40,6 +47,9 @@ class Train(TrainVerbs):
     each resample, and `pred` any saved held-out predictions. `workflow` is the final fit.
     `original_resample` is `resample` on the outcome's original scale, if that was changed.
     """
+
+    row_data = ("problem.data", "pred", "control.index", "control.indexOut")
+    row_summaries = ("levels", "rows", "scales", "resamples_digest", "_printout")
 
     method: str
     metric: str
@@ -64,7 +74,34 @@ class Train(TrainVerbs):
     def modelInfo(self) -> Method:
         return METHODS[self.method]
 
-    @property
+    @cached_property
+    def rows(self) -> int:
+        return self.problem.data.height
+
+    @cached_property
+    def scales(self) -> tuple[Scale, Scale]:
+        """Of the outcome that the model learned, and of that with its transformations undone."""
+        mold, problem = self.workflow.fitted.mold, self.problem
+        with collect_warnings():
+            learned = mold.truth(mold.processed(problem.data)) if problem.is_recipe else problem.y
+        assert learned is not None
+        scale = to_outcome(learned).scale
+        if self.original_resample is None:
+            return scale, scale
+        values = to_floats(problem.y)
+        undone = values if problem.design is None else problem.design.to_original_scale(values)
+        return scale, NumericOutcome("", undone).scale
+
+    @cached_property
+    def resamples_digest(self) -> str:
+        """Equal for models that were resampled on the same rows."""
+        digest = sha256()
+        for side in (self.control.index, self.control.indexOut):
+            for rows in (side or {}).values():
+                digest.update(np.append(np.sort(rows), -1).astype("<i8").tobytes())
+        return digest.hexdigest()
+
+    @cached_property
     def levels(self) -> tuple[str, ...] | None:
         return self.problem.levels
 
@@ -75,7 +112,7 @@ class Train(TrainVerbs):
     @property
     def trainingData(self) -> pl.DataFrame:
         """The rows that were resampled. A formula's factors are dummy columns here."""
-        return self.problem.data
+        return required(self.problem.data)
 
     @property
     def parity(self) -> str:
@@ -86,6 +123,10 @@ class Train(TrainVerbs):
         return "statistical" if is_random else next((p for p in found if p != "equal"), "equal")
 
     def __repr__(self) -> str:
+        return self._printout
+
+    @cached_property
+    def _printout(self) -> str:
         design, control = self.problem.design, self.control
         width = len(self.problem.predictors if design is None else design.predictor_columns)
         counts = {"samples": self.problem.data.height, "predictor" + "s" * (width != 1): width}
@@ -175,7 +216,7 @@ def predict(
     """
     check_choice(type, "type", ("raw", "prob"))
     problem, fitted = object.problem, object.workflow.fitted
-    rows = problem.data if newdata is None else new_rows(problem.design, newdata)
+    rows = object.trainingData if newdata is None else new_rows(problem.design, newdata)
     if check_choice(na_action, "na_action", NA_ACTIONS) != "na.pass":
         gaps = incomplete_rows(rows, (name for name in problem.predictors if name in rows))
         if na_action == "na.fail" and gaps.any():

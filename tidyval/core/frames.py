@@ -94,8 +94,32 @@ def is_missing(column: pl.Series) -> Bools:
     return missing
 
 
+def _iso_times(column: pl.Series, wanted: pl.DataType) -> pl.Series:
+    """A time that names no offset is on the clock of the wanted zone."""
+    zone, text = getattr(wanted, "time_zone", None), unnamed(column).str.replace(" ", "T")
+    clocks = ("%Y-%m-%dT%T%.f", "%Y-%m-%dT%R")
+    local = [text.str.to_datetime(form, strict=False) for form in (*clocks, "%Y-%m-%d")]
+    forms = [
+        each.dt.replace_time_zone(zone, ambiguous="null", non_existent="null") for each in local
+    ]
+    for clock in clocks if isinstance(wanted, pl.Datetime) else ():
+        instants = text.str.to_datetime(f"{clock}%#z", strict=False)
+        forms.append(
+            instants.dt.convert_time_zone(zone) if zone else instants.dt.replace_time_zone(None)
+        )
+    times = pl.select(pl.coalesce(forms)).to_series()
+    if len(odd := column.filter(times.is_null() & text.is_not_null())):
+        raise DataError(
+            f"Column {column.name!r} held dates or times in the training data, but now has "
+            f"{odd[0]!r}. Write them as 2024-01-31 or 2024-01-31T13:30:00."
+        )
+    return (times.cast(wanted) if isinstance(wanted, pl.Datetime) else times).alias(column.name)
+
+
 def like_dates(column: pl.Series, wanted: pl.DataType) -> pl.Series:
-    """Times at midnight as dates, if dates are wanted: pandas has no other type for them."""
+    """Dates or times from ISO strings, as in JSON, and dates from pandas' times at midnight."""
+    if isinstance(wanted, pl.Date | pl.Datetime) and column.dtype == pl.String:
+        column = _iso_times(column, wanted)
     if not (isinstance(wanted, pl.Date) and isinstance(column.dtype, pl.Datetime)):
         return column
     times = unnamed(column).dt

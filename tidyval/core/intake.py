@@ -34,6 +34,7 @@ class ArrowStream(Protocol):
 
 
 Data: TypeAlias = Union[pl.DataFrame, pl.LazyFrame, "pd.DataFrame", ArrowStream]
+NewData: TypeAlias = Data | Mapping[str, Any] | Sequence[Mapping[str, Any]]
 Vector: TypeAlias = Union[pl.Series, "pd.Series[Any]", NDArray[Any], Sequence[Any]]
 
 
@@ -78,6 +79,30 @@ def as_frame(data: Any, name: str = "data") -> pl.DataFrame:
     raise ArgumentError(
         f"`{name}` must be a polars, pandas or Arrow data frame, not {type(data).__name__}."
     )
+
+
+def is_records(value: object) -> bool:
+    return isinstance(value[0] if isinstance(value, list | tuple) and value else value, Mapping)
+
+
+def from_records(records: Any, name: str) -> pl.DataFrame:
+    """Rows as a program or JSON has them: a dict of values or of columns, or a list of dicts."""
+    if not isinstance(records, Mapping):
+        if not all(isinstance(row, Mapping) for row in records):
+            raise ArgumentError(f"Each row of `{name}` must be a dict of values by column name.")
+        labels = dict.fromkeys(label for row in records for label in row)
+        columns = {label: [row.get(label) for row in records] for label in labels}
+    elif not any(map(_has_values, records.values())):
+        columns = {label: [value] for label, value in records.items()}
+    else:
+        columns = dict(records)
+        if len({len(each) if _has_values(each) else None for each in columns.values()}) > 1:
+            raise DataError(f"`{name}` needs one value under each name, or lists of one length.")
+    return frame_of([as_column(values, str(label)) for label, values in columns.items()])
+
+
+def _has_values(value: object) -> bool:
+    return hasattr(value, "__len__") and not isinstance(value, str | bytes)
 
 
 def _pandas_columns(data: Any) -> list[tuple[str, Any]]:

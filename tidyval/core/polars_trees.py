@@ -4,7 +4,9 @@ polars promises nothing about this form, so `tests/core/test_polars_trees.py` ch
 on here and in `r/script/expressions.py`, and its major version is capped.
 """
 
+import re
 from io import StringIO
+from typing import Any
 
 import polars as pl
 
@@ -12,6 +14,7 @@ import polars as pl
 _PLAIN_NODES = tuple(
     f'{{"{kind}"' for kind in ("BinaryExpr", "Ternary", "Function", "Cast", "Alias")
 )
+_CODE_NODES = re.compile("anonymous|callback|plugin|python|^map$", re.IGNORECASE)
 
 
 def to_json(expression: pl.Expr) -> str:
@@ -30,3 +33,14 @@ def is_plain_node(text: str) -> bool:
 
 def has_python_function(expression: pl.Expr) -> bool:
     return "python_udf" in str(expression)
+
+
+def runs_no_code(tree: Any) -> bool:
+    """Whether a parsed tree is free of pickled functions, which are bytes outside any literal."""
+    if isinstance(tree, dict):
+        parts = (part for key, part in tree.items() if key != "Literal")
+        return not any(map(_CODE_NODES.search, tree)) and all(map(runs_no_code, parts))
+    if isinstance(tree, list):
+        is_bytes = len(tree) > 3 and all(type(part) is int for part in tree)
+        return not is_bytes and all(map(runs_no_code, tree))
+    return True

@@ -10,7 +10,15 @@ from tidyval.core.arrays import MISSING_CODE
 from tidyval.core.errors import ArgumentError
 from tidyval.core.factors import as_factor, codes
 from tidyval.core.frames import from_floats, get_column, pick
-from tidyval.core.intake import Data, Vector, as_column, as_frame, is_frame
+from tidyval.core.intake import (
+    Data,
+    Vector,
+    as_column,
+    as_frame,
+    from_records,
+    is_frame,
+    is_records,
+)
 from tidyval.core.pandas_frames import like_given
 from tidyval.core.weights import IMPORTANCE, warn_of_unused_weights, weights_columns
 from tidyval.outcomes.absent import NoOutcome
@@ -64,7 +72,7 @@ def matrix_as_frame(x: Any, name: str) -> pl.DataFrame:
     """Take a frame, or a numpy matrix whose columns are then named V1, V2 and so on."""
     if isinstance(x, np.ndarray) and x.ndim == 2:
         return pl.DataFrame([as_column(column, f"V{at + 1}") for at, column in enumerate(x.T)])
-    return as_frame(x, name)
+    return from_records(x, name) if is_records(x) else as_frame(x, name)
 
 
 @verb("parsnip", columns="case_weights")

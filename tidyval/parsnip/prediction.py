@@ -1,8 +1,9 @@
 """Predictions as frames, with R's column names."""
 
 from collections.abc import Iterable
+from functools import partial
 from itertools import product
-from typing import Any
+from typing import Any, Literal, overload
 
 import numpy as np
 import polars as pl
@@ -12,10 +13,11 @@ from tidyval.core.arrays import check_cells
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, listing
 from tidyval.core.frames import frame_of, from_floats
-from tidyval.core.intake import Data, Vector, as_column
+from tidyval.core.intake import Data, NewData, Vector, as_column
 from tidyval.outcomes.numeric import NumericOutcome
 from tidyval.outcomes.predictions import Predictions, all_rows
 from tidyval.outcomes.predictors import Predictors
+from tidyval.parsnip.batches import scored
 from tidyval.parsnip.engine import Arguments
 from tidyval.parsnip.fitting import matrix_as_frame
 from tidyval.parsnip.training import ModelFit, predict_arrays, usable_rows
@@ -37,37 +39,75 @@ def _check_submodel(fit: ModelFit, names: Iterable[str]) -> None:
             )
 
 
-@verb("parsnip", options=True)
+@overload
 def predict(
     object: ModelFit,
-    new_data: Data | Vector,
+    new_data: NewData | Vector,
     type: str | None = None,
     *,
     level: float | None = None,
     std_error: bool = False,
+    lazy: Literal[False] = False,
     **submodel: Any,
-) -> pl.DataFrame:
+) -> pl.DataFrame: ...
+@overload
+def predict(
+    object: ModelFit,
+    new_data: NewData | Vector,
+    type: str | None = None,
+    *,
+    level: float | None = None,
+    std_error: bool = False,
+    lazy: Literal[True],
+    **submodel: Any,
+) -> pl.LazyFrame: ...
+@verb("parsnip", options=True)
+def predict(
+    object: ModelFit,
+    new_data: NewData | Vector,
+    type: str | None = None,
+    *,
+    level: float | None = None,
+    std_error: bool = False,
+    lazy: bool = False,
+    **submodel: Any,
+) -> pl.DataFrame | pl.LazyFrame:
     """Predict one row for each row of `new_data`; a row that the engine cannot take gets null.
 
     `type` is "numeric" or "class" by default; "prob" gives a column for each level, "conf_int"
     and "pred_int" give intervals at `level` (0.95), and "raw" gives what the engine itself
     predicts, such as log odds. A glmnet fit also takes another `penalty`.
+
+    `new_data` may also be a dict or a list of dicts. With `lazy=True` the result is a LazyFrame,
+    which can stream from a scanned file to `sink_parquet`.
     """
-    type = _checked_type(object, type)
-    _check_submodel(object, submodel)
-    x = object.encoder.encode(matrix_as_frame(new_data, "new_data"))
+    score = partial(predicted, object, type=type, level=level, std_error=std_error, **submodel)
+    return scored(score, new_data, object.encoder, lazy)
+
+
+def predicted(
+    fit: ModelFit,
+    rows: pl.DataFrame,
+    type: str | None,
+    level: float | None = None,
+    std_error: bool = False,
+    **submodel: Any,
+) -> pl.DataFrame:
+    """`predict` of one batch."""
+    type = _checked_type(fit, type)
+    _check_submodel(fit, submodel)
+    x = fit.encoder.encode(rows)
     std_error = check_flag(std_error, "std_error")
     if type in ("conf_int", "pred_int"):
         level = check_number(0.95 if level is None else level, "level", 0, 1, exclusive=True)
-        return _intervals(object, x, type, level, std_error)
+        return _intervals(fit, x, type, level, std_error)
     if level is not None or std_error:
         raise ArgumentError("`level` and `std_error` need type='conf_int' or type='pred_int'.")
     if type != "raw":
-        made = predict_arrays(object, x, [submodel])
-        return pl.DataFrame(object.target.columns(made, type))
+        return frame_of(fit.target.columns(predict_arrays(fit, x, [submodel]), type))
     if submodel:
         raise ArgumentError(f"type='raw' does not take {listing(submodel)}.")
-    return _raw(object, x)
+    return _raw(fit, x)
 
 
 def _raw(fit: ModelFit, x: Predictors) -> pl.DataFrame:
@@ -135,15 +175,23 @@ def known_outcome(fit: ModelFit, data: pl.DataFrame) -> pl.Series | None:
     return design.known_outcome(data)
 
 
+@overload
+def augment(x: ModelFit, new_data: NewData, *, lazy: Literal[False] = False) -> pl.DataFrame: ...
+@overload
+def augment(x: ModelFit, new_data: NewData, *, lazy: Literal[True]) -> pl.LazyFrame: ...
 @verb("parsnip")
-def augment(x: ModelFit, new_data: Data) -> pl.DataFrame:
+def augment(x: ModelFit, new_data: NewData, *, lazy: bool = False) -> pl.DataFrame | pl.LazyFrame:
     """Put the predictions in front of the data: classes and probabilities, or numbers.
 
     A regression also gets `.resid` when the data hold the outcome. It is on the scale that the
     model predicts; after `log(y) ~ x`, R takes a predicted log from the untransformed `y`.
+    `new_data` and `lazy` are as for `predict`.
     """
-    data = matrix_as_frame(new_data, "new_data")
-    truth = known_outcome(x, data)
-    if truth is not None and isinstance(x.target, NumericOutcome) and truth.name not in data:
-        note_correction("residuals on the model's scale")
-    return augmented(x, predict_arrays(x, x.encoder.encode(data)), data, truth)
+
+    def score(data: pl.DataFrame) -> pl.DataFrame:
+        truth = known_outcome(x, data)
+        if truth is not None and isinstance(x.target, NumericOutcome) and truth.name not in data:
+            note_correction("residuals on the model's scale")
+        return augmented(x, predict_arrays(x, x.encoder.encode(data)), data, truth)
+
+    return scored(score, new_data, x.encoder, lazy)

@@ -34,6 +34,8 @@ class ModelSpec(ModelSpecVerbs):
     engine that does not come from the registry.
     """
 
+    keeps_data = True
+
     kind: Model
     mode: str
     engine: str

@@ -35,6 +35,8 @@ from tidyval.verbs.methods import LinearModelVerbs
 class LinearModel(LinearModelVerbs):
     """What `lm` and `glm` return. `data` holds the rows that were fitted, if they are known."""
 
+    row_data = ("data",)
+
     model: ModelFit
     fit: LinearFit
     data: pl.DataFrame | None = None

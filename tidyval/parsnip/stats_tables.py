@@ -12,7 +12,7 @@ from tidyval.core.errors import ArgumentError
 from tidyval.core.frames import from_floats
 from tidyval.core.frozen import frozen
 from tidyval.parsnip.engines.linear_fit import LinearFit
-from tidyval.parsnip.engines.linear_tables import deviance_of_first, deviance_residuals
+from tidyval.parsnip.engines.linear_tables import deviance_of_first
 from tidyval.parsnip.stats import LinearModel
 from tidyval.verbs.decorator import verb
 from tidyval.verbs.record import Recorded
@@ -50,7 +50,7 @@ class LinearSummary(Recorded):
 
     def __repr__(self) -> str:
         fit, width = self.fit, max(map(len, self.fit.terms), default=0)
-        quartiles = np.quantile(deviance_residuals(fit), np.linspace(0, 1, 5))
+        quartiles = fit.residual_quartiles
         test = "t" if fit.family.estimates_dispersion else "z"
         headings = ("Estimate", "Std. Error", f"{test} value", f"Pr(>|{test}|)")
         lines = [

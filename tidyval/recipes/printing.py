@@ -4,9 +4,6 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-import polars as pl
-
-from tidyval.recipes.statistics import incomplete_rows
 from tidyval.recipes.step import Step
 from tidyval.recipes.training import Roles, TrainedStep
 
@@ -17,19 +14,18 @@ def describe(
     roles: Roles,
     steps: Sequence[Step[Any]],
     trained: Sequence[TrainedStep],
-    source: pl.DataFrame | None,
+    sizes: tuple[int, int] | None,
 ) -> str:
     counts = Counter(role for held in roles.values() for role in held or ["undeclared role"])
     first = [role for role in ("outcome", "predictor", "case_weights") if role in counts]
     width = max(map(len, counts), default=0) + 1
     lines = ["── Recipe ──", "", "── Inputs", "Number of variables by role"]
     lines += [f"{role + ':':{width}} {counts[role]}" for role in dict.fromkeys([*first, *counts])]
-    if source is not None:
-        incomplete = incomplete_rows(source, roles)
+    if sizes is not None:
         lines += ["", "── Training information"]
         lines += [
-            f"Training data contained {source.height} data points and "
-            f"{incomplete.sum() or 'no'} incomplete rows."
+            f"Training data contained {sizes[0]} data points and "
+            f"{sizes[1] or 'no'} incomplete rows."
         ]
     if steps:
         lines += ["", "── Operations"]

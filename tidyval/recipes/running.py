@@ -44,6 +44,10 @@ def prep(
     if not check_flag(strings_as_factors, "strings_as_factors") and x.strings_as_factors is None:
         x = replace(x, strings_as_factors=False)
     earlier = None if fresh or x.state is None or not x.state.progress.steps else x.state
+    if training is None and x.template_rows is not None:
+        raise ArgumentError(
+            "A stored recipe holds no rows. Give them, with prep(training=..., fresh=True)."
+        )
     if earlier is None:
         trained = x.trained_on(x.template if training is None else as_frame(training, "training"))
     elif training is None and earlier.retained:
@@ -55,7 +59,7 @@ def prep(
         )
     state = trained.require_trained()
     _report(state, len(earlier.progress.steps) if earlier else 0, verbose, log_changes)
-    return trained if retain else replace(trained, state=_bare(state))
+    return trained if retain else replace(trained, state=state.bare())
 
 
 def _report(state: Trained, pretrained: int, verbose: bool, log_changes: bool) -> None:
@@ -71,15 +75,6 @@ def _report(state: Trained, pretrained: int, verbose: bool, log_changes: bool) -
                 if names
             ]
             print(f"{step.function} ({step.id}):{''.join(changes) or ' same number of columns'}")
-
-
-def _bare(state: Trained) -> Trained:
-    training = replace(state.progress.training, data=state.progress.training.data.clear())
-    return replace(
-        state,
-        progress=replace(state.progress, training=training),
-        retained=False,
-    )
 
 
 @overload

@@ -2,15 +2,18 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import partial
-from typing import Any
+from functools import cached_property, partial
+from typing import Any, Self
 
 import numpy as np
 import polars as pl
 
 from tidyval.core.arrays import Floats
 from tidyval.core.errors import ArgumentError, listing
+from tidyval.core.factors import factor_dtype, is_ordered
+from tidyval.core.frames import dtypes_of, pick
 from tidyval.core.frozen import frozen
+from tidyval.core.row_data import LEFT_OUT, required, with_fields
 from tidyval.recipes.baking import (
     admit,
     finish,
@@ -20,6 +23,7 @@ from tidyval.recipes.baking import (
     without_unseen,
 )
 from tidyval.recipes.printing import describe
+from tidyval.recipes.statistics import incomplete_rows
 from tidyval.recipes.step import Step
 from tidyval.recipes.training import (
     Cache,
@@ -44,13 +48,49 @@ class Trained:
     source: pl.DataFrame
     retained: bool = True
 
+    row_data = ("source",)
+    row_summaries = ("sizes", "column_order")
+
+    @cached_property
+    def sizes(self) -> tuple[int, int]:
+        """The number of training rows, and of the incomplete ones."""
+        return self.source.height, int(incomplete_rows(self.source, self.progress.inputs).sum())
+
+    @cached_property
+    def column_order(self) -> list[str]:
+        """The recipe's columns, in the order that the training data had them."""
+        return [name for name in self.source.columns if name in self.progress.inputs]
+
+    def bare(self) -> "Trained":
+        """Without the processed training rows."""
+        training = replace(self.progress.training, data=self.progress.training.data.clear())
+        return with_fields(self, progress=replace(self.progress, training=training), retained=False)
+
+    def _without_own_rows(self) -> "Trained":
+        """The levels of a factor that nothing uses, such as an identifier, are values of rows."""
+        if self.source is LEFT_OUT:
+            return self
+        progress, roles = self.progress, self.progress.training.roles
+        read = {name for trained in progress.steps for name in trained.reads}
+        used = read | {name for name, held in roles.items() if is_modelled(held)}
+        kinds = {**progress.training.dtypes, **progress.inputs}.items()
+        unused = {n: pl.String() for n, kind in kinds if n not in used and kind == pl.Enum}
+        schema = {name: unused.get(name, kind) for name, kind in progress.training.dtypes.items()}
+        progress = replace(
+            progress,
+            inputs={name: unused.get(name, kind) for name, kind in progress.inputs.items()},
+            training=replace(progress.training, data=pl.DataFrame(schema=schema)),
+        )
+        factors = {name: kind for name, kind in self.factors.items() if name not in unused}
+        return with_fields(self, progress=progress, factors=factors, retained=False)
+
 
 @frozen
 class Recipe(RecipeVerbs):
     """Columns with their roles, and the steps that prepare them for a model.
 
     `template` is the data that the recipe was defined with. `optional_roles` are the roles whose
-    columns new data may lack.
+    columns new data may lack. A stored recipe has an empty template, and `template_rows`.
     """
 
     template: pl.DataFrame
@@ -59,6 +99,21 @@ class Recipe(RecipeVerbs):
     strings_as_factors: bool | None = None
     optional_roles: frozenset[str] = frozenset({"outcome", "case_weights"})
     state: Trained | None = None
+    template_rows: int | None = None
+
+    @property
+    def keeps_data(self) -> bool:  # type: ignore[override]
+        return self.state is None
+
+    def _without_own_rows(self) -> Self:
+        if self.template_rows is not None:
+            return super()._without_own_rows()
+        schema = {
+            name: factor_dtype([], is_ordered(kind)) if isinstance(kind, pl.Enum) else kind
+            for name, kind in dtypes_of(pick(self.template, self.roles)).items()
+        }
+        empty = pl.DataFrame(schema=schema)
+        return with_fields(self, template=empty, template_rows=self.template.height, _call=None)
 
     def tunables(self) -> list[Tunable]:
         """The arguments that hold `tune()`."""
@@ -110,6 +165,7 @@ class Recipe(RecipeVerbs):
     @property
     def training(self) -> pl.DataFrame:
         """The processed training rows."""
+        required(self.require_trained().source)
         if not self.require_trained().retained:
             raise ArgumentError("The training rows were not kept. Use prep(retain=True).")
         return self.require_trained().progress.training.data
@@ -183,4 +239,4 @@ class Recipe(RecipeVerbs):
     def __repr__(self) -> str:
         if self.state is None:
             return describe(self.roles, self.steps, (), None)
-        return describe(self.roles, self.steps, self.state.progress.steps, self.state.source)
+        return describe(self.roles, self.steps, self.state.progress.steps, self.state.sizes)

@@ -115,6 +115,11 @@ class Step(Generic[Learned]):
         return {f.name: getattr(self, f.name) for f in fields(self) if f.name not in shared}
 
     @property
+    def works_by_row(self) -> bool:
+        """Whether new rows may come in batches. By default a step of your own gets them all."""
+        return type(self).__module__.startswith("tidyval.")
+
+    @property
     def function(self) -> str:
         return f"{self.operation}_{self.name}"
 

@@ -53,6 +53,8 @@ class Rset(RsetVerbs):
     is sent to another process.
     """
 
+    keeps_data = True
+
     members: tuple[Split, ...]
     kind: str
     settings: Mapping[str, Any] = field(default_factory=dict)

@@ -52,6 +52,8 @@ class Split(SplitVerbs):
     split was made.
     """
 
+    keeps_data = True
+
     data: pl.DataFrame
     inside: Rows | None
     outside: Rows | None = None
@@ -94,6 +96,8 @@ class Split(SplitVerbs):
 @frozen
 class ThreeWaySplit(ThreeWaySplitVerbs):
     """Training, validation and testing rows of `data`, all zero-based."""
+
+    keeps_data = True
 
     data: pl.DataFrame
     train_id: Ints

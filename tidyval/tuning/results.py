@@ -68,6 +68,8 @@ class TuneResults(TuneResultsVerbs):
     `finished` says which resamples were run, which is all of them unless the search was stopped.
     """
 
+    keeps_data = True
+
     search: Search
     candidates: pl.DataFrame
     batches: tuple[Batch, ...]

@@ -51,6 +51,8 @@ class Member:
 class WorkflowSet(WorkflowSetVerbs):
     """Workflows by id. `set[ids]` keeps some of them, and `a + b` joins two sets."""
 
+    keeps_data = True
+
     members: Mapping[str, Member]
 
     @property

@@ -1,5 +1,6 @@
 """Running independent tasks: in the caller, on threads, or on the joblib backend that is set."""
 
+import pickle
 import sys
 import threading
 from collections.abc import Callable, Generator, Sequence
@@ -115,24 +116,28 @@ def _on_backend(
 ) -> Generator[Result]:
     from uuid import uuid4
 
-    import cloudpickle
     import numpy as np
     from joblib import Parallel, delayed
 
+    from tidyval.verbs.whole_pickles import dumps_whole
+
     # As an array, the shared argument reaches each worker once: by a memory map or a broadcast.
-    parcel, token = np.frombuffer(cloudpickle.dumps((function, shared)), np.uint8), uuid4().hex
+    parcel, token = np.frombuffer(dumps_whole((function, shared)), np.uint8), uuid4().hex
     if hasattr(backend, "client"):
         backend = type(backend)(client=backend.client, scatter=[parcel], **backend.submit_kwargs)
     run = Parallel(workers, backend, return_as="generator_unordered", batch_size=1, max_nbytes="8K")
-    yield from run(delayed(_from_parcel)(token, parcel, item) for item in items)
+    yield from map(pickle.loads, run(delayed(_from_parcel)(token, parcel, item) for item in items))
 
 
 def _from_parcel(token: str, parcel: Any, item: object) -> Any:
-    import pickle
+    from tidyval.verbs.whole_pickles import dumps_whole
 
     contents = _unpacked.get(token)
     if contents is None:
         _unpacked.clear()
         contents = _unpacked[token] = pickle.loads(parcel)
     function, shared = contents
-    return in_context(partial(function, shared, item), Context(threads=1, stop=threading.Event()))
+    # As bytes, since a plain pickle would take the rows out of the fits that are kept.
+    return dumps_whole(
+        in_context(partial(function, shared, item), Context(threads=1, stop=threading.Event()))
+    )

@@ -6,7 +6,7 @@ from typing import Any, TypeVar, Unpack, overload
 
 from tidyval.core.corrections import collect_corrections
 from tidyval.core.errors import ArgumentError
-from tidyval.core.intake import as_frame, is_frame
+from tidyval.core.intake import as_frame, from_records, is_frame, is_records
 from tidyval.random.stream import current_stream
 from tidyval.verbs.r_form import Declared, RForm, declared_form
 from tidyval.verbs.record import Call, Recorded, snapshot, with_record
@@ -50,6 +50,9 @@ def _recorded(function: Callable[..., Any], form: RForm) -> Callable[..., Any]:
                 f"{name}() needs a {wanted} as `{parameters[0]}`, not {type(args[0]).__name__}."
             )
         labels = parameters + ("data",) * (len(args) - len(parameters))
+        if kwargs.get("lazy") is True and "lazy" in (function.__kwdefaults__ or ()):
+            # The result is a query, which has no record, and its input must not be collected.
+            return function(*args, **kwargs)
         args = tuple(map(_held, args, labels))
         kwargs = {key: _held(value, key) for key, value in kwargs.items()}
         stream = current_stream()
@@ -82,6 +85,8 @@ def _check_name_is_free(owner: type, name: str, function: Callable[..., Any]) ->
 
 
 def _held(value: Any, name: str) -> Any:
+    if name in ("new_data", "newdata") and is_records(value):
+        return from_records(value, name)
     if is_frame(value):
         return snapshot(as_frame(value, name))
     return value.copy() if type(value) in (list, dict) else value

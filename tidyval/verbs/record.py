@@ -1,21 +1,34 @@
 """The record of the call that made an object, from which R can make the same object."""
 
-from collections.abc import Mapping
-from copy import copy
-from dataclasses import field
+import math
+import threading
+from collections import deque
+from collections.abc import Callable, Mapping
+from copy import copy, deepcopy
+from dataclasses import field, replace
+from functools import cached_property
 from itertools import count
 from time import time_ns
-from typing import Any, TypeVar
+from typing import Any, Self, SupportsIndex, TypeVar
+from weakref import ref
 
 import polars as pl
 
 from tidyval.core.frozen import frozen
+from tidyval.core.row_data import with_fields, without_rows
 from tidyval.random.stream import Position
 from tidyval.verbs.r_form import RForm
 
 Value = TypeVar("Value")
 # Starting from the clock keeps calls that were pickled by an earlier process in order too.
 _serials = count(time_ns())
+
+_LONGEST_SETTING = 100
+_MOST_FIRM_CELLS, _LEAST_CELLS, _FEWEST_FIRM = 2_000_000, 200, 8
+_firm: deque[tuple["ref[Origin]", int]] = deque()
+"""The latest origins, which still hold their arguments, each with the cells that it counts for."""
+_firm_cells = 0
+_lock = threading.Lock()
 
 
 @frozen
@@ -36,6 +49,13 @@ class Call:
     corrections: tuple[str, ...] = ()
     serial: int = field(default_factory=_serials.__next__)
 
+    row_summaries = ("cells",)
+
+    @cached_property
+    def cells(self) -> int:
+        """The size of the largest data that the record keeps alive."""
+        return max(map(_cells, (*self.args, *self.kwargs.values())), default=0)
+
     @property
     def package(self) -> str | None:
         return None if self.form is None else self.form.package
@@ -49,22 +69,122 @@ class Call:
         return f"<call of {self.name}()>"
 
 
+def _cells(value: object) -> int:
+    if isinstance(value, Recorded):
+        return value._call.cells if value._call else 0
+    if isinstance(value, list | tuple | dict):
+        parts = value.values() if isinstance(value, dict) else value
+        return max(map(_cells, parts), default=0) if len(value) <= _LONGEST_SETTING else len(value)
+    own = (
+        math.prod(value.shape)
+        if hasattr(type(value), "__array__") and hasattr(value, "shape")
+        else 0
+    )
+    origin = vars(value).get("_origin") if isinstance(value, pl.DataFrame) else None
+    return max(own, origin.cells) if origin else own
+
+
 class Recorded:
-    """The base of tidyval's objects. `dataclasses.replace` gives an object with no record."""
+    """The base of tidyval's objects. `dataclasses.replace` gives an object with no record.
+
+    A pickle leaves out the training rows and any record that holds data, unless the class
+    `keeps_data`: see `core/row_data.py`.
+    """
 
     _call: Call | None = None
+    keeps_data = False
+    """Whether the data are what the object is for, as with a split."""
+
+    def _as_recorded(self, call: Call) -> Call:
+        """The record to keep of the call that made this object."""
+        return call
+
+    def _without_own_rows(self) -> Self:
+        holds_data = self._call is not None and self._call.cells
+        return with_fields(self, _call=None) if holds_data else self
+
+    def __copy__(self) -> Self:
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
+        return twin
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        twin = memo[id(self)] = copy(self)
+        vars(twin).update(deepcopy(vars(self), memo))
+        return twin
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> str | tuple[Any, ...]:
+        stored = self if self.keeps_data else without_rows(self)
+        return object.__reduce_ex__(stored, max(int(protocol), 2))
 
 
-def with_record(value: Value, call: Call) -> Value:
-    """A shallow copy that carries the record. Values that cannot carry one pass through."""
+class Origin:
+    """The call that made a frame, and the frame as it was made, since frames can be changed.
+
+    A small table must not keep a large fit alive for ever. So once later tables hold enough data,
+    an origin keeps the objects among its arguments only as long as something else does.
+    """
+
+    def __init__(self, call: Call, as_made: pl.DataFrame, firmly: bool) -> None:
+        self._held, self.as_made, self.cells = call, as_made, call.cells
+        arguments = (*call.args, *call.kwargs.values())
+        if not firmly and any(isinstance(each, Recorded) for each in arguments):
+            _admit(self)
+
+    @property
+    def call(self) -> Call | None:
+        held = self._held
+        if not any(type(each) is ref for each in (*held.args, *held.kwargs.values())):
+            return held
+        gone = []
+
+        def strong(value: Any) -> Any:
+            if type(value) is ref and (value := value()) is None:
+                gone.append(True)
+            return value
+
+        call = _with_arguments(held, strong)
+        return None if gone else call
+
+    def loosen(self) -> None:
+        def weak(value: Any) -> Any:
+            return ref(value) if isinstance(value, Recorded) and _cells(value) else value
+
+        self._held = _with_arguments(self._held, weak)
+
+
+def _with_arguments(call: Call, change: Callable[[Any], Any]) -> Call:
+    kwargs = {name: change(value) for name, value in call.kwargs.items()}
+    return replace(call, args=tuple(map(change, call.args)), kwargs=kwargs)
+
+
+def _admit(origin: Origin) -> None:
+    global _firm_cells
+    cells = max(origin.cells, _LEAST_CELLS)
+    with _lock:
+        _firm.append((ref(origin), cells))
+        _firm_cells += cells
+        while _firm_cells > _MOST_FIRM_CELLS and len(_firm) > _FEWEST_FIRM:
+            oldest, cells = _firm.popleft()
+            _firm_cells -= cells
+            if (alive := oldest()) is not None:
+                alive.loosen()
+
+
+def with_record(value: Value, call: Call, *, firmly: bool = False) -> Value:
+    """A shallow copy that carries the record. Values that cannot carry one pass through.
+
+    A frame that holds its record `firmly` never lets go of it: see `Origin`.
+    """
     marked: Any
     if isinstance(value, Recorded):
         marked = copy(value)
-        vars(marked)["_call"] = call
+        kept = vars(marked)["_call"] = value._as_recorded(call)
+        # Measured now, so that a long chain of calls is never followed to its start.
+        _ = kept.cells
     elif isinstance(value, pl.DataFrame):
-        # Frames can be changed in place, so the record keeps the content that it vouches for.
         marked = value.clone()
-        vars(marked)["_origin"] = (call, value.clone())
+        vars(marked)["_origin"] = Origin(call, value.clone(), firmly)
     else:
         marked = value
     result: Value = marked
@@ -76,9 +196,9 @@ def record_of(value: object) -> Call | None:
     if isinstance(value, Recorded):
         return value._call
     if isinstance(value, pl.DataFrame) and "_origin" in vars(value):
-        call: Call
-        call, as_made = vars(value)["_origin"]
-        return call if value.schema == as_made.schema and value.equals(as_made) else None
+        origin: Origin = vars(value)["_origin"]
+        is_same = value.schema == origin.as_made.schema and value.equals(origin.as_made)
+        return origin.call if is_same else None
     return None
 
 

@@ -13,6 +13,7 @@ from tidyval.postprocess.specification import Tailor
 from tidyval.recipes.specification import Recipe
 from tidyval.verbs.methods import WorkflowVerbs
 from tidyval.verbs.placeholders import Tunable
+from tidyval.verbs.record import Call, record_of
 from tidyval.workflows.variables import Variables
 
 if TYPE_CHECKING:
@@ -44,6 +45,20 @@ class Workflow(WorkflowVerbs):
     state: Fitted | None = None
     postprocessor: Tailor | None = None
     weights_were_removed: bool = False
+
+    @property
+    def keeps_data(self) -> bool:  # type: ignore[override]
+        return self.state is None
+
+    def _as_recorded(self, call: Call) -> Call:
+        """An earlier fit that was replaced or dropped would keep its data alive for nothing."""
+        given = call.args[0] if call.args else None
+        earlier = record_of(given) if isinstance(given, Workflow) else None
+        if earlier is None or earlier.name != "fit" or not earlier.args:
+            return call
+        if self.state is not None and call.name != "fit":
+            return call
+        return replace(call, args=(earlier.args[0], *call.args[1:]))
 
     @property
     def needs_calibration(self) -> bool:

@@ -10,14 +10,17 @@ import pandas as pd
 import polars as pl
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, TransformerMixin
-from sklearn.utils.validation import check_is_fitted
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d
 
 from tidyval.core.arguments import check_whole
 from tidyval.core.errors import ArgumentError, DataError, alternatives, listing
-from tidyval.core.factors import as_factor, as_labels, codes, levels_of
-from tidyval.core.frames import pick, to_floats
-from tidyval.core.intake import TRUE_ORDERS, as_column
+from tidyval.core.factors import as_factor, as_labels, codes, factor_dtype, is_ordered, levels_of
+from tidyval.core.frames import is_missing, pick, to_floats
+from tidyval.core.intake import TRUE_ORDERS, as_column, is_frame, is_pandas_vector
 from tidyval.core.pandas_frames import to_pandas
+from tidyval.core.row_data import without_rows
+from tidyval.core.weights import importance_weights
 from tidyval.outcomes.classes import ClassOutcome
 from tidyval.parsnip.fitting import matrix_as_frame
 from tidyval.parsnip.spec import set_args
@@ -27,6 +30,8 @@ from tidyval.rlang.formula import parse_formula
 from tidyval.rlang.syntax.walk import symbols
 from tidyval.workflows.bundle import Preprocessor, Workflow
 from tidyval.workflows.fitting import fit, predict
+
+_WEIGHTS = ".sample_weight"
 
 
 def _outcomes(preprocessor: Preprocessor) -> list[str]:
@@ -40,23 +45,30 @@ def _outcomes(preprocessor: Preprocessor) -> list[str]:
     return [name for name in listed if isinstance(name, str)]
 
 
-def _named(preprocessor: Preprocessor, X: Any, names: Sequence[str] | None) -> pl.DataFrame:
-    """An array's columns take the `names` that `fit` was given, or else the recipe's."""
+def _rows_of(preprocessor: Preprocessor, X: Any, allows_nan: bool) -> pl.DataFrame:
+    """A frame as it is. Anything else is checked as scikit-learn checks an array."""
     if isinstance(preprocessor, Recipe) and isinstance(X, pd.DataFrame):
         # The recipe knows which of its factors are ordered, so there is nothing to warn of.
         X = X.copy(deep=False)
         X.attrs[TRUE_ORDERS] = True
-    frame = matrix_as_frame(X, "X")
-    if not isinstance(X, np.ndarray):
-        return frame
-    if names is None and isinstance(preprocessor, Recipe):
-        outcomes = _outcomes(preprocessor)
-        names = [name for name in preprocessor.roles if name not in outcomes]
-    if names is not None:
-        if len(names) != frame.width:
-            raise DataError(f"`X` has {frame.width} columns, but needs {listing(names)}.")
-        frame.columns = list(names)
-    return frame
+    if not is_frame(X):
+        finite = "allow-nan" if allows_nan else True
+        X = check_array(X, dtype=None, ensure_all_finite=finite, input_name="X")
+    return matrix_as_frame(X, "X")
+
+
+def _has_names(X: Any) -> bool:
+    return is_frame(X) and not (
+        isinstance(X, pd.DataFrame) and X.columns.inferred_type == "integer"
+    )
+
+
+def _target(y: Any) -> Any:
+    """A vector that has a type of its own keeps it, and a factor thereby its levels."""
+    if isinstance(y, pl.Series) or is_pandas_vector(y):
+        return y
+    values = column_or_1d(y, warn=True)
+    return check_array(values, dtype=None, ensure_2d=False, input_name="y")
 
 
 def _frame(preprocessor: Preprocessor, frame: pl.DataFrame, y: Any = None) -> pl.DataFrame:
@@ -72,58 +84,97 @@ def _frame(preprocessor: Preprocessor, frame: pl.DataFrame, y: Any = None) -> pl
         return frame
     defined = preprocessor.template.schema
     return frame.with_columns(
-        column.cast(pl.String).cast(dtype)
+        column.cast(pl.String).cast(factor_dtype(levels_of(column.dtype), is_ordered(dtype)))
         for column in frame
         if isinstance(dtype := defined.get(column.name), pl.Enum)
         and isinstance(column.dtype, pl.Enum)
-        and column.dtype != dtype
-        and levels_of(column.dtype) == levels_of(dtype)
+        and is_ordered(column.dtype) != is_ordered(dtype)
     )
 
 
 class _Adapter(BaseEstimator):  # type: ignore[misc]
-    """`values` holds the parameters that were set, by id or by the model's argument name."""
+    """`_values` holds the parameters that were set, by id or by the model's argument name."""
 
     _names: Sequence[str] | None = None
 
-    def __init__(self, source: Any, random_state: int, **values: Any) -> None:
-        self.source, self.random_state, self.values = source, random_state, values
+    def __init__(self, source: Any, random_state: int = 0, **values: Any) -> None:
+        self.source, self.random_state, self._values = source, random_state, values
+
+    def _without_own_rows(self) -> Self:
+        return self
+
+    def __getstate__(self) -> dict[str, Any]:
+        return without_rows(super().__getstate__())  # type: ignore[no-any-return]
+
+    def __copy__(self) -> Self:
+        twin = object.__new__(type(self))
+        twin.__dict__.update(self.__dict__)
+        return twin
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
-        given = {} if isinstance(self.source, Recipe) else dict(self.source.model.args)
-        for tunable in self.source.tunables():
+        given = dict(self.source.model.args) if isinstance(self.source, Workflow) else {}
+        tunables = self.source.tunables() if isinstance(self.source, Workflow | Recipe) else []
+        for tunable in tunables:
             if tunable.source == "model_spec":
                 given.pop(tunable.name, None)
-        marked = dict.fromkeys(tunable.id for tunable in self.source.tunables())
-        return {**given, **marked, **self.values, "random_state": self.random_state}
+        marked = dict.fromkeys(tunable.id for tunable in tunables)
+        own = {"random_state": self.random_state, "source": self.source}
+        return {**given, **marked, **self._values, **own}
 
     def set_params(self, **params: Any) -> Self:
-        known = self.get_params()
-        for name in params.keys() - known.keys():
-            raise ArgumentError(f"There is no parameter {name!r}. {alternatives(name, known)}")
+        self.source = params.pop("source", self.source)
         self.random_state = params.pop("random_state", self.random_state)
-        self.values = {**self.values, **params}
+        known = self.get_params()
+        for name in (
+            params.keys() - known.keys() if isinstance(self.source, Workflow | Recipe) else ()
+        ):
+            raise ArgumentError(f"There is no parameter {name!r}. {alternatives(name, known)}")
+        self._values = {**self._values, **params}
         return self
 
     def __sklearn_clone__(self) -> Self:
-        return type(self)(self.source, self.random_state, **self.values)
+        return type(self)(self.source, self.random_state, **self._values)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = tags.input_tags.categorical = tags.input_tags.string = True
+        tags.input_tags.categorical = tags.input_tags.string = tags.input_tags.allow_nan = True
         return tags
 
     def __repr__(self, N_CHAR_MAX: int = 700) -> str:
-        given = (f"{name}={one!r}" for name, one in self.get_params().items() if one is not None)
+        shown = self.get_params() | {"source": None}
+        given = (f"{name}={one!r}" for name, one in shown.items() if one is not None)
         return f"{type(self).__name__}({', '.join(given)})"
 
+    def _remember(self, names: Sequence[str], are_given: bool = True) -> None:
+        self._names, self.n_features_in_ = list(names), len(names)
+        self.__dict__.pop("feature_names_in_", None)
+        if are_given:
+            self.feature_names_in_ = np.array(names, dtype=object)
+
     def _training_rows(self, preprocessor: Preprocessor, X: Any, y: Any) -> pl.DataFrame:
-        frame = _named(preprocessor, X, None)
-        self._names = frame.columns
+        """Columns with no names take the recipe's, or else V1, V2 and so on."""
+        frame = _rows_of(preprocessor, X, self.__sklearn_tags__().input_tags.allow_nan)
+        if not _has_names(X):
+            names = [f"V{at + 1}" for at in range(frame.width)]
+            if isinstance(preprocessor, Recipe):
+                names = [each for each in preprocessor.roles if each not in _outcomes(preprocessor)]
+            frame = self._by_position(frame, names)
+        self._remember(frame.columns, _has_names(X))
         return _frame(preprocessor, frame, y)
 
     def _new_rows(self, preprocessor: Preprocessor, X: Any) -> pl.DataFrame:
-        return _frame(preprocessor, _named(preprocessor, X, self._names))
+        frame = _rows_of(preprocessor, X, self.__sklearn_tags__().input_tags.allow_nan)
+        if not _has_names(X) and self._names is not None:
+            frame = self._by_position(frame, self._names)
+        return _frame(preprocessor, frame)
+
+    def _by_position(self, frame: pl.DataFrame, names: Sequence[str]) -> pl.DataFrame:
+        if len(names) != frame.width:
+            raise DataError(
+                f"X has {frame.width} features, but {type(self).__name__} is expecting "
+                f"{len(names)} features as input: {listing(names)}."
+            )
+        return pl.DataFrame(dict(zip(names, frame, strict=True)))
 
     def _seeded(self) -> AbstractContextManager[None]:
         seed = check_whole(self.random_state, "random_state", 0, LARGEST_SEED)
@@ -131,15 +182,23 @@ class _Adapter(BaseEstimator):  # type: ignore[misc]
 
 
 class _WorkflowAdapter(_Adapter):
-    def _fit(self, X: Any, y: Any) -> Self:
-        workflow: Workflow = self.source.with_values(self.values)
+    def __sklearn_tags__(self) -> Any:
+        tags, engine = super().__sklearn_tags__(), self.source.model.implementation()
+        recipe = self.source.preprocessor
+        may_impute = isinstance(recipe, Recipe) and bool(recipe.steps)
+        tags.input_tags.allow_nan = may_impute or engine.takes_missing
+        return tags
+
+    def _fit(self, X: Any, y: Any, sample_weight: Any) -> Self:
+        workflow: Workflow = self.source.with_values(self._values)
         ids = {tunable.id for tunable in self.source.tunables()}
-        if others := {name: one for name, one in self.values.items() if name not in ids}:
+        if others := {name: one for name, one in self._values.items() if name not in ids}:
             workflow = replace(workflow, spec=set_args(workflow.model, **others))
+        rows = self._training_rows(workflow.required_preprocessor, X, y)
+        if sample_weight is not None:
+            workflow, rows = _weighted(workflow, rows, sample_weight)
         with self._seeded():
-            self.workflow_ = fit(
-                workflow, self._training_rows(workflow.required_preprocessor, X, y)
-            )
+            self.workflow_ = fit(workflow, rows)
         return self
 
     def _predict(self, X: Any, type: str) -> pl.DataFrame:
@@ -148,12 +207,35 @@ class _WorkflowAdapter(_Adapter):
         with self._seeded():
             return predict(self.workflow_, rows, type, original_scale=type == "numeric")
 
+    def _checked_outcome(self, y: Any) -> pl.Series:
+        if y is None:
+            raise ArgumentError(
+                f"{type(self).__name__} requires y to be passed, but the target y is None."
+            )
+        return as_column(_target(y), "y")
+
+
+def _weighted(workflow: Workflow, rows: pl.DataFrame, given: Any) -> tuple[Workflow, pl.DataFrame]:
+    """`sample_weight` reaches the model and the supervised steps, as importance weights do."""
+    if workflow.case_weights is not None:
+        raise ArgumentError("The workflow has case weights already. Leave `sample_weight` out.")
+    values = check_array(given, ensure_2d=False, input_name="sample_weight")
+    if values.shape != (rows.height,):
+        raise DataError(f"`sample_weight` needs one number for each of the {rows.height} rows.")
+    if not values.any():
+        raise DataError("`sample_weight` must have at least one weight that is not zero.")
+    recipe = workflow.preprocessor
+    if isinstance(recipe, Recipe):
+        recipe = replace(recipe, roles={**recipe.roles, _WEIGHTS: ("case_weights",)})
+    column = importance_weights(pl.Series(values)).alias(_WEIGHTS)
+    return replace(workflow, preprocessor=recipe, case_weights=_WEIGHTS), rows.with_columns(column)
+
 
 class WorkflowRegressor(RegressorMixin, _WorkflowAdapter):  # type: ignore[misc]
     """A workflow as a regressor. `workflow_` is the fitted workflow."""
 
-    def fit(self, X: Any, y: Any) -> Self:
-        return self._fit(X, y)
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        return self._fit(X, self._checked_outcome(y), sample_weight)
 
     def predict(self, X: Any) -> NDArray[Any]:
         return to_floats(self._predict(X, "numeric").to_series()).copy()
@@ -162,10 +244,24 @@ class WorkflowRegressor(RegressorMixin, _WorkflowAdapter):  # type: ignore[misc]
 class WorkflowClassifier(ClassifierMixin, _WorkflowAdapter):  # type: ignore[misc]
     """A workflow as a classifier. As scikit-learn expects, `classes_` is in sorted order."""
 
-    def fit(self, X: Any, y: Any) -> Self:
-        column = as_column(y, "y")
-        self._fit(X, column if column.dtype == pl.Boolean else as_factor(column))
-        self.classes_ = np.unique(np.asarray(y)[column.is_not_null().to_numpy()])
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = self.source.model.implementation().most_classes > 2
+        return tags
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        column = self._checked_outcome(y)
+        known = np.asarray(y).ravel()[~is_missing(column)]
+        if column.dtype.is_float():
+            check_classification_targets(known.astype(np.float64))
+        classes = np.unique(known)
+        if len(classes) > self.source.model.implementation().most_classes:
+            raise DataError(
+                f"Only binary classification is supported by this model, but `y` has "
+                f"{len(classes)} classes. Use multinom_reg()."
+            )
+        self._fit(X, column if column.dtype == pl.Boolean else as_factor(column), sample_weight)
+        self.classes_ = classes
         return self
 
     def _levels(self) -> list[int]:
@@ -191,7 +287,7 @@ class RecipeTransformer(TransformerMixin, _Adapter):  # type: ignore[misc]
     """A recipe as a transformer. `recipe_` is the trained recipe."""
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        recipe: Recipe = self.source.with_values(self.values)
+        recipe: Recipe = self.source.with_values(self._values)
         outcomes = _outcomes(recipe)
         rows = self._training_rows(recipe, X, y if outcomes else None)
         absent = set(outcomes) - set(rows.columns)
@@ -207,7 +303,7 @@ class RecipeTransformer(TransformerMixin, _Adapter):  # type: ignore[misc]
         predictors = pick(processed, self.recipe_.predictors)
         if isinstance(X, pd.DataFrame):
             return to_pandas(predictors).set_axis(X.index)
-        return predictors.to_numpy() if isinstance(X, np.ndarray) else predictors
+        return predictors if is_frame(X) else predictors.to_numpy()
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[Any]:
         check_is_fitted(self)
@@ -215,8 +311,8 @@ class RecipeTransformer(TransformerMixin, _Adapter):  # type: ignore[misc]
 
 
 def _order_trained_on(recipe: Recipe) -> list[str]:
-    outcomes, given = _outcomes(recipe), recipe.require_trained().source.columns
-    return [name for name in given if name in recipe.roles and name not in outcomes]
+    outcomes = _outcomes(recipe)
+    return [name for name in recipe.require_trained().column_order if name not in outcomes]
 
 
 def adapted(source: Workflow | Recipe, random_state: int) -> _Adapter:
@@ -226,15 +322,16 @@ def adapted(source: Workflow | Recipe, random_state: int) -> _Adapter:
         if source.is_trained:
             source.check_for_workflow()
             transformer.recipe_ = source
-            transformer._names = _order_trained_on(source)
+            transformer._remember(_order_trained_on(source))
         return transformer
     source.model.checked_engine()
     kind = WorkflowRegressor if source.model.mode == "regression" else WorkflowClassifier
     estimator = kind(source, random_state)
     if source.state is not None:
         estimator.workflow_ = source
-        recipe = source.state.mold.recipe
-        estimator._names = None if recipe is None else _order_trained_on(recipe)
+        mold = source.state.mold
+        read = mold.encoder.columns if mold.design is None else mold.design.predictor_columns
+        estimator._remember(read if mold.recipe is None else _order_trained_on(mold.recipe))
         if isinstance(source.state.model.target, ClassOutcome):
             estimator.classes_ = np.array(sorted(source.state.model.target.levels), dtype=object)
     return estimator

@@ -1,18 +1,20 @@
 """Fitting a workflow, and using the fit."""
 
 from dataclasses import replace
-from typing import Any, Literal
+from functools import partial
+from typing import Any, Literal, overload
 
 import polars as pl
 
 from tidyval.core.arguments import check_choice, check_flag
 from tidyval.core.errors import ArgumentError, listing, warn
 from tidyval.core.frames import frame_of, from_floats, to_floats
-from tidyval.core.intake import Data, as_frame
+from tidyval.core.intake import Data, NewData, as_frame
 from tidyval.outcomes.classes import ClassOutcome
 from tidyval.outcomes.predictions import Predictions
+from tidyval.parsnip.batches import scored
 from tidyval.parsnip.engine import Takes
-from tidyval.parsnip.prediction import augmented
+from tidyval.parsnip.prediction import augmented, predicted
 from tidyval.parsnip.training import fit_training, predict_arrays
 from tidyval.random.stream import current_stream
 from tidyval.recipes.specification import Recipe
@@ -42,7 +44,7 @@ def fit(object: Workflow, data: Data, *, data_calibration: Data | None = None) -
         and Takes.SPARSE in object.model.implementation().takes
     ):
         # R samples rows to decide whether to go sparse; later draws must start from the same place.
-        rows = object.preprocessor.template.height
+        rows = object.preprocessor.template_rows or object.preprocessor.template.height
         current_stream().indices(rows, min(rows, 1000))
     trained, training = mold(object, frame)
     model, tailor = fit_training(object.model, training), object.postprocessor
@@ -86,28 +88,66 @@ def _tailored(
     return frame_of(fitted.model.target.columns(_predicted(fitted, processed), type))
 
 
-@verb("workflows", options=True)
+@overload
 def predict(
     object: Workflow,
-    new_data: Data,
+    new_data: NewData,
     type: str | None = None,
     *,
     original_scale: bool = False,
+    lazy: Literal[False] = False,
     **options: Any,
-) -> pl.DataFrame:
+) -> pl.DataFrame: ...
+@overload
+def predict(
+    object: Workflow,
+    new_data: NewData,
+    type: str | None = None,
+    *,
+    original_scale: bool = False,
+    lazy: Literal[True],
+    **options: Any,
+) -> pl.LazyFrame: ...
+@verb("workflows", options=True)
+def predict(
+    object: Workflow,
+    new_data: NewData,
+    type: str | None = None,
+    *,
+    original_scale: bool = False,
+    lazy: bool = False,
+    **options: Any,
+) -> pl.DataFrame | pl.LazyFrame:
     """Predict one row for each row of `new_data`, which need not hold the outcome.
 
     `type` and the other options are those of a fitted model's `predict`. Predictions are on the
     scale that the model saw; `original_scale=True` undoes steps such as `step_log` on the outcome.
+
+    `new_data` may also be a dict or a list of dicts. With `lazy=True` the result is a LazyFrame,
+    which can stream from a scanned file to `sink_parquet`.
+
+    >>> fit = tv.workflow("mpg ~ wt", tv.linear_reg()).fit(tv.data("mtcars"))
+    >>> fit.predict([{"wt": 2}, {"wt": 3}])[".pred"].round(1).to_list()
+    [26.6, 21.3]
     """
-    fitted = object.fitted
-    processed = fitted.mold.processed(as_frame(new_data, "new_data"))
-    predictions: pl.DataFrame
+    fitted, is_restored = object.fitted, check_flag(original_scale, "original_scale")
+    score = partial(_predictions, fitted, type, is_restored, options)
+    return scored(score, new_data, fitted.model.encoder, lazy, fitted.mold.works_by_row)
+
+
+def _predictions(
+    fitted: Fitted,
+    type: str | None,
+    original_scale: bool,
+    options: dict[str, Any],
+    rows: pl.DataFrame,
+) -> pl.DataFrame:
+    processed = fitted.mold.processed(rows)
     if fitted.tailor is None:
-        predictions = generics.dispatch("predict", fitted.model, processed, type, **options)
+        predictions = predicted(fitted.model, processed, type, **options)
     else:
         predictions = _tailored(fitted, processed, type, options)
-    if not check_flag(original_scale, "original_scale"):
+    if not original_scale:
         return predictions
     if (
         isinstance(fitted.model.target, ClassOutcome)
@@ -128,16 +168,25 @@ def predict(
     return restored.select(lower.alias(".pred_lower"), upper.alias(".pred_upper"))
 
 
+@overload
+def augment(x: Workflow, new_data: NewData, *, lazy: Literal[False] = False) -> pl.DataFrame: ...
+@overload
+def augment(x: Workflow, new_data: NewData, *, lazy: Literal[True]) -> pl.LazyFrame: ...
 @verb("workflows")
-def augment(x: Workflow, new_data: Data) -> pl.DataFrame:
+def augment(x: Workflow, new_data: NewData, *, lazy: bool = False) -> pl.DataFrame | pl.LazyFrame:
     """Put the predictions, and residuals if the outcome is there, in front of the data.
 
     As in R, the glmnet, ranger, randomForest and xgboost engines give no `.resid` here.
+    `new_data` and `lazy` are as for `predict`.
     """
-    data, fitted = as_frame(new_data, "new_data"), x.fitted
-    processed = fitted.mold.processed(data)
-    truth = None if x.model.engine in _MATRIX_ENGINES else fitted.mold.truth(processed)
-    return augmented(fitted.model, _predicted(fitted, processed), data, truth)
+    fitted = x.fitted
+
+    def score(data: pl.DataFrame) -> pl.DataFrame:
+        processed = fitted.mold.processed(data)
+        truth = None if x.model.engine in _MATRIX_ENGINES else fitted.mold.truth(processed)
+        return augmented(fitted.model, _predicted(fitted, processed), data, truth)
+
+    return scored(score, new_data, fitted.model.encoder, lazy, fitted.mold.works_by_row)
 
 
 @verb("workflows", dotted=("conf_int", "conf_level"), options=True)

@@ -41,6 +41,11 @@ class Mold:
     design: Design | None = None
     upstream: Design | None = None
 
+    @property
+    def works_by_row(self) -> bool:
+        """Whether rows come out the same whichever others come with them."""
+        return self.recipe is None or all(step.works_by_row for step in self.recipe.steps)
+
     def processed(self, data: pl.DataFrame, cache: Cache = None) -> pl.DataFrame:
         """The rows as the encoder takes them, one for each row given."""
         if self.recipe is not None:

@@ -12,6 +12,7 @@ from tidyval.core.frozen import frozen
 from tidyval.outcomes.predictions import Predictions
 from tidyval.outcomes.predictors import Predictors
 from tidyval.parsnip.engine import Arguments, EngineFit, Interval, Task
+from tidyval.parsnip.engines import linear_tables
 from tidyval.parsnip.engines.irls import Control, Scored, combine
 from tidyval.parsnip.families import LINKS, Family
 
@@ -54,6 +55,9 @@ class LinearFit(EngineFit):
     Leaving row i out of an lm would give it the residual `residuals[i] / (1 - leverages[i])`.
     """
 
+    row_data = ("x.matrix", "x.offset", "x.frame", "y", "prior", "scored.eta", "scored.weights")
+    row_summaries = ("nobs", "dispersion", "total_weight", "residual_quartiles", "_glanced")
+
     function: str
     family: Family
     x: Predictors
@@ -81,7 +85,11 @@ class LinearFit(EngineFit):
     def unused(self, submodels: Sequence[Arguments]) -> list[int]:
         return np.flatnonzero(np.isnan(self.coefficients[int(self.intercept) :])).tolist()
 
-    @property
+    @cached_property
+    def total_weight(self) -> float:
+        return float(self.scored.weights.sum())
+
+    @cached_property
     def nobs(self) -> int:
         return int(np.count_nonzero(self.prior))
 
@@ -180,14 +188,18 @@ class LinearFit(EngineFit):
     def tidy(
         self, conf_int: bool = False, conf_level: float = 0.95, exponentiate: bool = False
     ) -> pl.DataFrame:
-        from tidyval.parsnip.engines.linear_tables import coefficient_table
-
-        return coefficient_table(self, conf_int, conf_level, exponentiate)
+        return linear_tables.coefficient_table(self, conf_int, conf_level, exponentiate)
 
     def glance(self) -> pl.DataFrame:
-        from tidyval.parsnip.engines.linear_tables import model_table
+        return self._glanced.clone()
 
-        return model_table(self)
+    @cached_property
+    def _glanced(self) -> pl.DataFrame:
+        return linear_tables.model_table(self)
+
+    @cached_property
+    def residual_quartiles(self) -> Floats:
+        return np.quantile(linear_tables.deviance_residuals(self), np.linspace(0, 1, 5))
 
     def _by_term(self, values: Floats) -> Floats:
         spread = np.full(len(self.terms), np.nan)
@@ -207,7 +219,7 @@ class LinearFit(EngineFit):
         matrix = model_matrix(x, self.intercept)
         others = np.delete(matrix, solution.kept, axis=1)
         gaps = np.abs(others - matrix[:, solution.kept] @ solution.aliases)
-        broken = gaps * np.sqrt(self.scored.weights.sum()) > 1e-5 * size
+        broken = gaps * np.sqrt(self.total_weight) > 1e-5 * size
         if broken.any():
             terms = [t for t, hit in zip(self.aliased, broken.any(axis=0), strict=True) if hit]
             warn(

@@ -256,6 +256,7 @@ def step_impute_lower(
 @frozen
 class ImputeRoll(ColumnStep[None]):
     name = "impute_roll"
+    works_by_row = False
     title = "Rolling imputation for"
     accepts = NUMERIC
     tidy_columns: ClassVar = {"terms": pl.String, "window": pl.Int64}

@@ -107,6 +107,7 @@ def _start(value: object, column: pl.Series) -> float:
 @frozen
 class Lag(ExpandStep[None]):
     name = "lag"
+    works_by_row = False
     title = "Lagging"
 
     lag: Any

@@ -100,7 +100,7 @@ class Reader:
     def array(self, columns: ColumnsByName) -> NDArray[Any]:
         """Level numbers for a factor or a logical; otherwise doubles, as a matrix for a basis."""
         column = self.series(columns)
-        if isinstance(self.dtype, pl.Date):
+        if isinstance(self.dtype, pl.Date | pl.Datetime):
             column = like_dates(column, self.dtype)
         dtype = column.dtype
         if isinstance(self.dtype, pl.Enum):
