@@ -1,6 +1,5 @@
 """Using a fitted workflow: one row at a time, many rows, a stream of them, and its file."""
 
-import pickle
 import subprocess
 import sys
 import tempfile

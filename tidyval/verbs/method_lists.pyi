@@ -14,6 +14,9 @@ import tidyval.caret.neighbors as caret_neighbors
 import tidyval.caret.preprocessing as caret_preprocessing
 import tidyval.caret.result as caret_result
 import tidyval.caret.training as caret_training
+import tidyval.clusters.extractors as clusters_extractors
+import tidyval.clusters.metrics as clusters_metrics
+import tidyval.clusters.search as clusters_search
 import tidyval.dials.parameter as dials_parameter
 import tidyval.dials.parameter_set as dials_parameter_set
 import tidyval.parsnip.fitting as parsnip_fitting
@@ -23,6 +26,7 @@ import tidyval.parsnip.stats as parsnip_stats
 import tidyval.parsnip.stats_tables as parsnip_stats_tables
 import tidyval.plots.calibration as plots_calibration
 import tidyval.plots.caret as plots_caret
+import tidyval.plots.clusters as plots_clusters
 import tidyval.plots.comparisons as plots_comparisons
 import tidyval.plots.metrics as plots_metrics
 import tidyval.plots.models as plots_models
@@ -104,6 +108,12 @@ class DummyVarsVerbs(Recorded):
 class GlmnetFitVerbs(Recorded):
     autoplot = plots_models.autoplot
 
+class HierarchyFitVerbs(Recorded):
+    autoplot = plots_clusters.autoplot
+
+class KMeansFitVerbs(Recorded):
+    autoplot = plots_clusters.autoplot
+
 class KnnVerbs(Recorded):
     predict = caret_neighbors.predict
 
@@ -130,11 +140,20 @@ class LinearModelVerbs(Recorded):
 class ModelFitVerbs(Recorded):
     augment = parsnip_prediction.augment
     autoplot = plots_models.autoplot
+    extract_centroids = clusters_extractors.extract_centroids
+    extract_cluster_assignment = clusters_extractors.extract_cluster_assignment
     extract_fit_engine = parsnip_stats.extract_fit_engine
+    extract_fit_summary = clusters_extractors.extract_fit_summary
     extract_spec_parsnip = parsnip_fitting.extract_spec_parsnip
     glance = parsnip_fitting.glance
     multi_predict = parsnip_prediction.multi_predict
     predict = parsnip_prediction.predict
+    silhouette = clusters_metrics.silhouette
+    silhouette_avg = clusters_metrics.silhouette_avg
+    sse_ratio = clusters_metrics.sse_ratio
+    sse_total = clusters_metrics.sse_total
+    sse_within = clusters_metrics.sse_within
+    sse_within_total = clusters_metrics.sse_within_total
     tidy = parsnip_fitting.tidy
 
 class ModelSpecVerbs(Recorded):
@@ -151,6 +170,7 @@ class ModelSpecVerbs(Recorded):
     set_mode = parsnip_spec.set_mode
     translate = parsnip_spec.translate
     tune_bayes = tuning_bayes.tune_bayes
+    tune_cluster = clusters_search.tune_cluster
     tune_grid = tuning_grid.tune_grid
     tune_race_anova = tuning_racing.tune_race_anova
     tune_sim_anneal = tuning_annealing.tune_sim_anneal
@@ -382,8 +402,11 @@ class WorkflowVerbs(Recorded):
     augment = workflows_fitting.augment
     bias_variance = assess_decomposition.bias_variance
     bootstrap_error = assess_bootstrap.bootstrap_error
+    extract_centroids = clusters_extractors.extract_centroids
+    extract_cluster_assignment = clusters_extractors.extract_cluster_assignment
     extract_fit_engine = workflows_extractors.extract_fit_engine
     extract_fit_parsnip = workflows_extractors.extract_fit_parsnip
+    extract_fit_summary = clusters_extractors.extract_fit_summary
     extract_parameter_dials = workflows_extractors.extract_parameter_dials
     extract_parameter_set_dials = workflows_extractors.extract_parameter_set_dials
     extract_postprocessor = workflows_extractors.extract_postprocessor
@@ -406,9 +429,16 @@ class WorkflowVerbs(Recorded):
     remove_recipe = workflows_building.remove_recipe
     remove_tailor = workflows_building.remove_tailor
     remove_variables = workflows_building.remove_variables
+    silhouette = clusters_metrics.silhouette
+    silhouette_avg = clusters_metrics.silhouette_avg
+    sse_ratio = clusters_metrics.sse_ratio
+    sse_total = clusters_metrics.sse_total
+    sse_within = clusters_metrics.sse_within
+    sse_within_total = clusters_metrics.sse_within_total
     tidy = workflows_fitting.tidy
     to_sklearn = workflows_for_sklearn.to_sklearn
     tune_bayes = tuning_bayes.tune_bayes
+    tune_cluster = clusters_search.tune_cluster
     tune_grid = tuning_grid.tune_grid
     tune_race_anova = tuning_racing.tune_race_anova
     tune_sim_anneal = tuning_annealing.tune_sim_anneal
