@@ -1,9 +1,11 @@
 # The R that tidyval is checked against: `tidyval r install` builds it, and so does conda.
+# What only tidyval's own tests need is in test-packages.txt.
 name: tidyval-r
 channels:
   - conda-forge
 dependencies:
   - python=3.12
+  # conda-forge has no rpy2 for Windows, where `tidyval r install` takes it from PyPI.
   - rpy2=3.6
   # r-kknn and r-klar do not solve with R 4.5.
   - r-base=4.4
@@ -21,9 +23,7 @@ dependencies:
   - r-caret=7.0_1
   - r-glmnet=5.0
   - r-xgboost=3.2
-  - r-c50
   - r-e1071
-  - r-earth
   - r-fastica
   - r-ipred
   - r-kernlab
@@ -41,5 +41,4 @@ dependencies:
   - r-randomforest
   - r-ranger
   - r-rpart
-  - r-text2vec
   - r-tidyverse
