@@ -5,7 +5,7 @@ import threading
 import time
 import warnings
 from collections.abc import Callable, Mapping
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any
@@ -94,13 +94,20 @@ def _wants_another(times: list[float]) -> bool:
 
 
 def peak_megabytes(job: Job) -> float:
-    """Run a job once, which also warms it up, and give how far resident memory grew."""
+    """Run a job once, which also warms it up, and give how far resident memory grew.
+
+    A process that the job starts counts in full.
+    """
     process, done = psutil.Process(), threading.Event()
     samples = [process.memory_info().rss]
 
+    earlier = set(process.children())
+
     def watch() -> None:
         while not done.wait(0.002):
-            samples.append(process.memory_info().rss)
+            with suppress(psutil.NoSuchProcess):
+                family = {process, *process.children()} - earlier
+                samples.append(sum(each.memory_info().rss for each in family))
 
     threading.Thread(target=watch, daemon=True).start()
     try:

@@ -46,6 +46,7 @@ class Row(NamedTuple):
     def __str__(self) -> str:
         parts = [
             duration(self.seconds),
+            f"{self.megabytes:.0f} MB" if self.megabytes >= 100 else "",
             self._growth() and f"{self._growth()} as long on ten times the rows",
             self._peers(),
             f"MISSED the goal of {self.goal:g}x" * (self.ratio < self.goal),
