@@ -27,7 +27,7 @@ def noted_in_the_source():
         node = constants.get(getattr(node, "id", None), node)
         return [node.value] if isinstance(node, ast.Constant) else []
 
-    prefixes = {"note_correction": "", "note_tie": TIE}
+    prefixes = {"note_correction": "", "corrects": "", "note_tie": TIE}
     return {
         prefixes[node.func.id] + text
         for node in nodes

@@ -20,8 +20,8 @@ class Context(NamedTuple):
     """Where corrections are noted."""
     stop: threading.Event | None = None
     """In a worker: set once the caller has gone."""
-    corrects: bool | None = None
-    """Whether switchable corrections are made, if not as the process was told."""
+    switched_off: frozenset[str] | None = None
+    """The corrections that are not to be made, if not those that the process was told."""
 
 
 _OUTERMOST = Context()

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from tidyval.core.arguments import check_flag
 from tidyval.core.context import changed_context, current_context
@@ -14,7 +14,7 @@ TIE = "tie: "
 SWITCHED_OFF = "switched off: "
 """What a call's record holds before the name of a correction that it was told not to make."""
 
-_process_corrects = True
+_off_in_process: frozenset[str] = frozenset()
 
 
 class Difference(NamedTuple):
@@ -22,8 +22,8 @@ class Difference(NamedTuple):
 
     One with a `name` is a correction: code notes it by that name where it changes a result.
     `engines` limits it to those. One with no `r` could not be compared with R. A `switchable` one
-    obeys `set_corrections`. `cells` are patterns for the columns of a result that it can change,
-    as in ".pred_*"; `cross_check` holds all others to R's.
+    obeys `set_corrections`. `cells` are the only ones of a result that it changes, if they can be
+    told from the result; `cross_check` holds all others to R's.
     """
 
     stage: str
@@ -33,7 +33,7 @@ class Difference(NamedTuple):
     name: str | None = None
     engines: Sequence[str] | None = None
     switchable: bool = False
-    cells: Sequence[str] | None = None
+    cells: Literal["missing here", "missing in R"] | None = None
 
 
 @cache
@@ -53,9 +53,9 @@ def corrections() -> dict[str, Difference]:
 class CorrectionsSetting:
     """What `set_corrections` returns. In a `with`, the setting holds for that block alone."""
 
-    def __init__(self, on: bool, before: bool) -> None:
-        self._on, self._before = on, before
-        self._block = changed_context(corrects=on)
+    def __init__(self, off: frozenset[str], before: frozenset[str]) -> None:
+        self._off, self._before = off, before
+        self._block = changed_context(switched_off=off)
 
     def __enter__(self) -> None:
         _set_for_process(self._before)
@@ -65,7 +65,7 @@ class CorrectionsSetting:
         self._block.__exit__(*error)
 
     def __repr__(self) -> str:
-        return f"Corrections are {'on' if self._on else 'off'}."
+        return f"Corrections are {'off' if self._off else 'on'}."
 
 
 def set_corrections(on: bool) -> CorrectionsSetting:
@@ -78,19 +78,22 @@ def set_corrections(on: bool) -> CorrectionsSetting:
     >>> with tv.set_corrections(False):
     ...     split = tv.initial_split(tv.data("mtcars"))
     """
-    setting = CorrectionsSetting(check_flag(on, "on"), _process_corrects)
-    _set_for_process(on)
+    switchable = (name for name, entry in corrections().items() if entry.switchable)
+    off = frozenset(() if check_flag(on, "on") else switchable)
+    setting = CorrectionsSetting(off, _off_in_process)
+    _set_for_process(off)
     return setting
 
 
-def _set_for_process(on: bool) -> None:
-    global _process_corrects
-    _process_corrects = on
+def _set_for_process(off: frozenset[str]) -> None:
+    global _off_in_process
+    _off_in_process = off
 
 
-def corrections_are_on() -> bool:
-    chosen = current_context().corrects
-    return _process_corrects if chosen is None else chosen
+def switched_off() -> frozenset[str]:
+    """The names of the corrections that the running code is not to make."""
+    chosen = current_context().switched_off
+    return _off_in_process if chosen is None else chosen
 
 
 def corrects(name: str) -> bool:
@@ -98,10 +101,10 @@ def corrects(name: str) -> bool:
 
     Either way the running verb keeps the answer in its record. If it is no, the user is warned.
     """
-    entry = corrections()[name]
-    if corrections_are_on() or not entry.switchable:
+    if name not in switched_off():
         note_correction(name)
         return True
+    entry = corrections()[name]
     note_correction(SWITCHED_OFF + name)
     warn(
         f"Corrections are off, so this result is R's, which is known to be wrong. {entry.case}. "

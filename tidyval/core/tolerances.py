@@ -9,6 +9,8 @@ TOLERANCES = {
     "svm": 1e-2,
     # BFGS stops on the change in the loss, or at its iteration limit.
     "multinom": 5e-3,
+    # The same search, from R's starting weights. Rounding grows with each epoch.
+    "nnet": 5e-3,
     # R finds lambda with `optimize`, whose own tolerance is about 1e-4.
     "power_transform": 1e-4,
     # Both searches for the smoothing penalty stop where its criterion is all but flat.

@@ -79,6 +79,8 @@ class Task:
     """The terms that the columns stand for; none once a workflow's formula has made numbers."""
     all_levels: tuple[str, ...] = ()
     """The outcome's levels, with those that have no rows here."""
+    sparse_in_r: bool = False
+    """Whether R's workflow would hand xgboost these rows as a sparse matrix."""
 
 
 class Interval(NamedTuple):

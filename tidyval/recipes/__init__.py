@@ -1,7 +1,8 @@
 """Preprocessing that learns from the training rows alone."""
 
 from tidyval.recipes import reports as reports
-from tidyval.recipes.define import add_step, rand_id, recipe
+from tidyval.recipes.chains import rand_id
+from tidyval.recipes.define import add_step, recipe, settled
 from tidyval.recipes.holidays import list_holidays
 from tidyval.recipes.roles import add_role, remove_role, update_role, update_role_requirements
 from tidyval.recipes.running import bake, juice, prep
@@ -155,6 +156,7 @@ __all__ = [
     "rand_id",
     "recipe",
     "remove_role",
+    "settled",
     "step_BoxCox",
     "step_YeoJohnson",
     "step_arrange",

@@ -2,23 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from string import ascii_letters, digits
 from typing import Any
 
 import polars as pl
 
-from tidyval.core.arguments import check_flag, check_string, check_whole, one_or_more
+from tidyval.core.arguments import check_flag, one_or_more
 from tidyval.core.errors import ArgumentError, DataError, listing
 from tidyval.core.frames import check_distinct, get_column
 from tidyval.core.intake import Data, as_frame
 from tidyval.core.weights import weights_kind
-from tidyval.random.stream import current_stream
+from tidyval.recipes.chains import with_draws
 from tidyval.recipes.specification import Recipe
 from tidyval.recipes.step import Step
 from tidyval.rlang.formula import parse_formula
 from tidyval.verbs.decorator import verb
-
-_ID_CHARACTERS = ascii_letters + digits
 
 
 @verb("recipes", formulas=("x", "data", "formula"))
@@ -86,19 +83,8 @@ def _declared_roles(
     return {name: (role,) if role else () for name, role in zip(names, given, strict=True)}
 
 
-def rand_id(prefix: str = "step", len: int = 5) -> str:
-    """A random id for a step, drawn from the stream as R draws it.
-
-    >>> tv.set_seed(1)
-    >>> tv.rand_id("center")
-    'center_4dMaH'
-    """
-    drawn = current_stream().indices(62, check_whole(len, "len", 0, 1000), replace=True)
-    return check_string(prefix, "prefix") + "_" + "".join(_ID_CHARACTERS[at] for at in drawn)
-
-
 def add_step(rec: Recipe, object: Step[Any]) -> Recipe:
-    """Append a step, drawing its id unless it has one. Step functions end with this call."""
+    """Append a step, drawing any id or seed that it lacks. Step functions end with this call."""
     if not (isinstance(rec, Recipe) and isinstance(object, Step)):
         raise ArgumentError("add_step() needs a recipe and an instance of a Step class.")
     step = object
@@ -107,8 +93,21 @@ def add_step(rec: Recipe, object: Step[Any]) -> Recipe:
     for name, value in (("role", step.role), ("id", step.id)):
         if not isinstance(value, str | None):
             raise ArgumentError(f"`{name}` must be a name or None, not {value!r}.")
-    if step.id is None:
-        step = replace(step, id=rand_id(step.name))
-    elif any(step.id == earlier.id for earlier in rec.steps):
+    if any(step.id == earlier.id for earlier in rec.steps if step.id is not None):
         raise ArgumentError(f"The recipe already has a step with `id` {step.id!r}. Choose another.")
-    return replace(rec, steps=(*rec.steps, step))
+    return replace(rec, steps=with_draws(rec.steps, step, may_continue=rec.state is None))
+
+
+@verb("tidyval")
+def settled(rec: Recipe) -> Recipe:
+    """End a chain of steps, as assigning a recipe to a variable does in R.
+
+    R evaluates a pipe from its last step, so a step with a random `seed` gets it after the later
+    steps have drawn theirs. A chain of steps does the same here. The steps of `rec` keep their
+    seeds whatever is added to the result.
+
+    >>> base = tv.recipe("Species ~ .", tv.data("iris")).step_downsample("Species")
+    >>> base.settled().step_zv(tv.all_predictors()).steps[0].seed == base.steps[0].seed
+    True
+    """
+    return replace(rec, steps=tuple(replace(step, _drawn=None) for step in rec.steps))

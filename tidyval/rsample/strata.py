@@ -9,7 +9,7 @@ import polars as pl
 from tidyval.core.arguments import check_number, check_whole
 from tidyval.core.arrays import Floats, Ints
 from tidyval.core.collation import sort_strings
-from tidyval.core.corrections import note_correction
+from tidyval.core.corrections import corrects
 from tidyval.core.errors import ArgumentError, listing, warn
 from tidyval.core.factors import as_factor, codes, from_codes, levels_of
 from tidyval.core.frames import check_not_numbers_as_text, frame_of, get_column, to_floats
@@ -88,12 +88,13 @@ class Stratifier:
         for rows in sets(drawn) if owed.size else ():
             absent = owed[_count(classes[rows], len(labels))[owed] == 0]
             if absent.size:
+                if not corrects("rare strata kept apart"):
+                    return drawn
                 warn(
                     "Pooling rare strata, as R does, left a set with no rows of "
                     f"{listing(labels[i] for i in absent)}, so the rows were drawn again with "
                     "pool=0. Set pool=0 in both languages to get the same rows."
                 )
-                note_correction("rare strata kept apart")
                 stream.restore(start)
                 self.pool, self._pooled = 0, pooled[:0]
                 return draw()
@@ -193,13 +194,14 @@ def _by_quantile(values: Floats, known: Floats, breaks: int) -> Classes:
     cuts = np.unique(quantiles(ordered, np.arange(bins + 1) / bins))
     if cuts.size > 2:
         strata = breaks_passed(cuts[1:-1], values)
+    elif not corrects("tied values kept as a stratum"):
+        return Classes(np.where(np.isnan(values), -1, 0), ["all"], binned=True)
     else:
         tied = max(cuts, key=lambda end: np.count_nonzero(known == end))
         warn(
             f"Many values of `strata` are {tied:g}, so R would not stratify. "
             "They form one stratum here, and the other values a second."
         )
-        note_correction("tied values kept as a stratum")
         strata = (values != tied).astype(np.int64)
     strata[np.isnan(values)] = -1
     labels = [f"bin {i + 1}" for i in range(max(cuts.size - 1, 2))]

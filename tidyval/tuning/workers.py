@@ -10,6 +10,7 @@ from time import perf_counter
 from typing import Any, TypeVar
 
 from tidyval.core.context import Context, changed_context, current_context, in_context
+from tidyval.core.corrections import switched_off
 from tidyval.core.threads import available_threads, limit_blas
 
 Shared = TypeVar("Shared")
@@ -122,7 +123,8 @@ def _on_backend(
     from tidyval.verbs.whole_pickles import dumps_whole
 
     # As an array, the shared argument reaches each worker once: by a memory map or a broadcast.
-    parcel, token = np.frombuffer(dumps_whole((function, shared)), np.uint8), uuid4().hex
+    packed = dumps_whole((function, shared, switched_off()))
+    parcel, token = np.frombuffer(packed, np.uint8), uuid4().hex
     if hasattr(backend, "client"):
         backend = type(backend)(client=backend.client, scatter=[parcel], **backend.submit_kwargs)
     run = Parallel(workers, backend, return_as="generator_unordered", batch_size=1, max_nbytes="8K")
@@ -136,8 +138,7 @@ def _from_parcel(token: str, parcel: Any, item: object) -> Any:
     if contents is None:
         _unpacked.clear()
         contents = _unpacked[token] = pickle.loads(parcel)
-    function, shared = contents
+    function, shared, off = contents
+    context = Context(threads=1, stop=threading.Event(), switched_off=off)
     # As bytes, since a plain pickle would take the rows out of the fits that are kept.
-    return dumps_whole(
-        in_context(partial(function, shared, item), Context(threads=1, stop=threading.Event()))
-    )
+    return dumps_whole(in_context(partial(function, shared, item), context))

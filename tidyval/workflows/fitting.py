@@ -13,11 +13,8 @@ from tidyval.core.intake import Data, NewData, as_frame
 from tidyval.outcomes.classes import ClassOutcome
 from tidyval.outcomes.predictions import Predictions
 from tidyval.parsnip.batches import scored
-from tidyval.parsnip.engine import Takes
 from tidyval.parsnip.prediction import augmented, predicted
 from tidyval.parsnip.training import fit_training, predict_arrays
-from tidyval.random.stream import current_stream
-from tidyval.recipes.specification import Recipe
 from tidyval.verbs import generics
 from tidyval.verbs.decorator import verb
 from tidyval.verbs.placeholders import check_tuned
@@ -25,6 +22,7 @@ from tidyval.workflows.bundle import Fitted, Workflow
 from tidyval.workflows.extractors import extract_recipe, extract_tailor
 from tidyval.workflows.molding import check_weights_are_added, mold
 from tidyval.workflows.postprocessing import layout_of, new_rows
+from tidyval.workflows.sparsity import is_sparse_in_r, sample_for_sparsity
 
 _MATRIX_ENGINES = ("glmnet", "ranger", "randomForest", "xgboost")
 
@@ -39,14 +37,10 @@ def fit(object: Workflow, data: Data, *, data_calibration: Data | None = None) -
     frame = as_frame(data)
     check_weights_are_added(object, frame)
     held = _calibration_rows(object, frame, data_calibration)
-    if (
-        isinstance(object.preprocessor, Recipe)
-        and Takes.SPARSE in object.model.implementation().takes
-    ):
-        # R samples rows to decide whether to go sparse; later draws must start from the same place.
-        rows = object.preprocessor.template_rows or object.preprocessor.template.height
-        current_stream().indices(rows, min(rows, 1000))
+    sampled = sample_for_sparsity(object)
     trained, training = mold(object, frame)
+    if is_sparse_in_r(object, trained, sampled, frame.height):
+        training = replace(training, task=replace(training.task, sparse_in_r=True))
     model, tailor = fit_training(object.model, training), object.postprocessor
     if tailor is not None:
         seen = None if held is None else new_rows(object, trained, model.target, held)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from types import MappingProxyType
 from typing import Any
 
@@ -10,7 +11,7 @@ import polars as pl
 
 from tidyval.core.arguments import check_choice, check_flag, check_number, check_whole
 from tidyval.core.arrays import Floats
-from tidyval.core.corrections import note_correction, note_tie
+from tidyval.core.corrections import corrects, note_tie
 from tidyval.core.errors import ArgumentError, DataError, FitError, import_extra, warn
 from tidyval.core.frozen import frozen
 from tidyval.numerics.cart.layout import MOST_TREES
@@ -46,6 +47,8 @@ class BoostedFit(EngineFit):
     """The class whose probability a two-class booster predicts."""
     history: Floats
     best_iteration: int | None
+    drops_zeros: bool = False
+    """Whether zeros are read as missing, as R does in a sparse matrix."""
 
     def rounds(self, trees: int | None = None) -> int:
         """How many rounds predict, had training been limited to `trees`."""
@@ -58,13 +61,14 @@ class BoostedFit(EngineFit):
 
     def predict(self, x: Predictors, submodels: Sequence[Arguments]) -> Predictions:
         _check_range(x)
-        made = []
+        rows, made = _zeros_as_missing(x.values) if self.drops_zeros else x.values, []
         for values in submodels:
             trees = values.get("trees", self.trees)
-            rounds = self.rounds(trees)
-            if trees < self.trees and rounds != min(trees + 1, self.booster.num_boosted_rounds()):
-                note_correction("boosted submodel with the trees asked for")
-            made.append(self.booster.inplace_predict(x.values, iteration_range=(0, rounds)))
+            rounds, in_r = self.rounds(trees), min(trees + 1, self.booster.num_boosted_rounds())
+            differs = trees < self.trees and rounds != in_r
+            if differs and not corrects("boosted submodel with the trees asked for"):
+                rounds = in_r
+            made.append(self.booster.inplace_predict(rows, iteration_range=(0, rounds)))
         stacked = np.array(made, dtype=np.float64)
         if stacked.ndim == 3:
             return Predictions(classes=stacked.argmax(axis=2), probabilities=stacked)
@@ -131,6 +135,10 @@ class Xgboost(Engine):
         if level == "second" and event is None:
             raise ArgumentError("`event_level` needs an outcome with two classes.")
         _note_noisy_zeros(task.x)
+        drops_zeros = task.sparse_in_r and not corrects("zeros are not missing for xgboost")
+        if drops_zeros:
+            dropped = replace(task.x, matrix=_zeros_as_missing(task.x.values))
+            task = replace(task, x=dropped, cache={})
         params = _params(task, arguments)
         log: dict[str, dict[str, list[float]]] = {}
         try:
@@ -151,7 +159,11 @@ class Xgboost(Engine):
             raise FitError(f"xgboost could not fit the model: {reason}") from None
         history = np.array(list(log[label].values())[-1] if log else [])
         best = booster.best_iteration if patience else None
-        return BoostedFit(booster, params, task.x.names, trees, event, history, best)
+        return BoostedFit(booster, params, task.x.names, trees, event, history, best, drops_zeros)
+
+
+def _zeros_as_missing(values: Floats) -> Floats:
+    return np.where(values == 0, np.nan, values)
 
 
 def _params(task: Task, arguments: Arguments) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """nnet's engines: a network with one hidden layer, and multinomial regression as one with none."""
 
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from statistics import NormalDist
 from types import MappingProxyType
 
@@ -9,7 +10,7 @@ import polars as pl
 
 from tidyval.core.arguments import check_flag, check_number, check_whole
 from tidyval.core.arrays import Floats, check_cells
-from tidyval.core.corrections import note_correction
+from tidyval.core.corrections import corrects, note_correction
 from tidyval.core.errors import ArgumentError, DataError, warn
 from tidyval.core.frames import from_floats
 from tidyval.core.frozen import frozen
@@ -26,7 +27,7 @@ from tidyval.random.draws import runif
 # Throughout, a matrix has one row for each unit and one column for each case.
 _SATURATION = 15
 _LEAST_CHANCE = 1e-80
-_SOLVER_ARGUMENTS = {"MaxNWts": 1000, "abstol": 1e-4, "reltol": 1e-8}
+_SOLVER_ARGUMENTS = {"MaxNWts": 1000, "abstol": 1e-4, "reltol": 1e-8, "trace": False}
 
 
 def _logistic(sums: Floats) -> Floats:
@@ -80,6 +81,10 @@ def _check_size(count: int, arguments: Arguments) -> None:
 
 
 def _train(loss: Objective, start: Floats, limit: int, arguments: Arguments) -> Minimum:
+    if check_flag(arguments["trace"], "trace"):
+        raise ArgumentError(
+            "nnet's progress is not printed here. Use trace=False, or leave it out."
+        )
     decay = check_number(arguments["penalty"], "penalty", 0, 1e100)
     abstol, reltol = (check_number(arguments[name], name, 0) for name in ("abstol", "reltol"))
 
@@ -87,7 +92,8 @@ def _train(loss: Objective, start: Floats, limit: int, arguments: Arguments) -> 
         value, differentiate = loss(point)
         return value + decay * float(point @ point), lambda: differentiate() + 2 * decay * point
 
-    return minimise(decayed, start, limit, abstol, reltol)
+    # R counts the start as an iteration, but takes one step before it looks at the limit.
+    return minimise(decayed, start, 2 if limit == 1 else limit, abstol, reltol)
 
 
 def _predictions(sums: Floats, is_numeric: bool) -> Predictions:
@@ -111,11 +117,13 @@ class NetworkFit(EngineFit):
     value: float
 
     def predict(self, x: Predictors, submodels: Sequence[Arguments]) -> Predictions:
-        if not self.is_numeric:
-            note_correction("network probabilities with no second softmax")
         with np.errstate(all="ignore"):
             units = _with_ones(_logistic(self.hidden @ _with_ones(x.values.T)))
-            return _predictions(self.output @ units, self.is_numeric)
+            made = _predictions(self.output @ units, self.is_numeric)
+        if self.is_numeric or corrects("network probabilities with no second softmax"):
+            return made
+        twice = softmax(made["probabilities"][0])[None]
+        return Predictions(classes=made["classes"], probabilities=twice)
 
     def __repr__(self) -> str:
         size, inputs = self.hidden.shape
@@ -136,7 +144,7 @@ class Network(Engine):
     engine_arguments = MappingProxyType({"rang": 0.7, **_SOLVER_ARGUMENTS})
     takes = Takes.WEIGHTS
     missing = "omitted"
-    parity = "statistical"
+    parity = "nnet"
 
     def fit(self, task: Task, arguments: Arguments) -> NetworkFit:
         _note_weights(task)
@@ -171,6 +179,9 @@ class Network(Engine):
 class MultinomFit(EngineFit):
     """`coefficients` has a row for each class but the first. The deviance includes the penalty."""
 
+    row_data = ("task.x.matrix", "task.y.values", "task.weights")
+    row_summaries = ("_std_errors", "_rank_and_rows")
+
     coefficients: Floats
     deviance: float
     task: Task
@@ -189,7 +200,7 @@ class MultinomFit(EngineFit):
         from scipy.special import ndtr
 
         level = check_number(conf_level, "conf_level", 0, 1, exclusive=True)
-        estimates, errors = self.coefficients.ravel(), self._std_errors()
+        estimates, errors = self.coefficients.ravel(), self._std_errors
         columns = {"estimate": estimates, "std.error": errors, "statistic": estimates / errors}
         columns["p.value"] = 2 * ndtr(-abs(columns["statistic"]))
         if check_flag(conf_int, "conf_int"):
@@ -203,6 +214,7 @@ class MultinomFit(EngineFit):
         labels = {"y.level": np.repeat(levels, len(self.terms)), "term": self.terms * len(levels)}
         return pl.DataFrame(labels).hstack([from_floats(*one) for one in columns.items()])
 
+    @cached_property
     def _std_errors(self) -> Floats:
         inputs = _inputs(self.task.x, self.task)
         weights = 1 if self.task.weights is None else self.task.weights
@@ -220,11 +232,16 @@ class MultinomFit(EngineFit):
         errors = np.sqrt(inverse.diagonal().clip(0)) / scales
         return np.where(errors > 0, errors, np.nan)
 
-    def glance(self) -> pl.DataFrame:
+    @cached_property
+    def _rank_and_rows(self) -> tuple[int, int]:
         inputs = _inputs(self.task.x, self.task)
         sizes = np.linalg.norm(inputs, axis=1, keepdims=True)
         rank = np.linalg.matrix_rank(inputs / np.where(sizes > 0, sizes, 1), 1e-7)
-        edf, rows = int(rank) * len(self.coefficients), inputs.shape[1]
+        return int(rank), inputs.shape[1]
+
+    def glance(self) -> pl.DataFrame:
+        rank, rows = self._rank_and_rows
+        edf = rank * len(self.coefficients)
         return pl.DataFrame(
             {"edf": edf, "deviance": self.deviance, "AIC": self.deviance + 2 * edf, "nobs": rows}
         )

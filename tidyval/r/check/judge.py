@@ -16,11 +16,12 @@ from tidyval.r.check.measure import OTHER_SIGN, Measure, measure, unsettled_in_r
 from tidyval.r.check.probes import Probe, probes_of, with_rs_numbers
 from tidyval.r.check.replay import Ask, Failure, Replay, Variant
 from tidyval.r.check.report import VERDICTS, Finding, Report, Verdict
-from tidyval.r.check.rerun import aside, rerun, stream_at
+from tidyval.r.check.rerun import aside, rerun
 from tidyval.r.script.parity import STATISTICAL, UP_TO_SIGN, tolerance_of
 from tidyval.r.script.program import Program
 from tidyval.r.script.statement import Statement
 from tidyval.r.session import answer
+from tidyval.random.positions import stream_at
 
 OTHER_SEEDS = (101, 102, 103, 104, 105)
 SHAKES = 12

@@ -7,18 +7,11 @@ from typing import Any
 from tidyval.core.corrections import collect_corrections
 from tidyval.core.errors import collect_warnings
 from tidyval.r.script.arguments import function_of
-from tidyval.random.stream import Position, Stream, use_stream
+from tidyval.random.positions import stream_at
+from tidyval.random.stream import Position, use_stream
 from tidyval.verbs.record import Call, record_of
 
 PROBE_START = Position(1, 0)
-_CHUNK = 1 << 20
-
-
-def stream_at(position: Position) -> Stream:
-    stream = Stream.seeded(position.seed)
-    for done in range(0, position.draws, _CHUNK):
-        stream.uniforms(min(_CHUNK, position.draws - done))
-    return stream
 
 
 @contextmanager

@@ -8,7 +8,6 @@ import polars as pl
 from tidyval.core.errors import ArgumentError
 from tidyval.core.factors import with_levels
 from tidyval.parsnip.spec import ModelSpec
-from tidyval.r.script.arguments import function_of, parameters_of
 from tidyval.r.script.calls import Refer, parts_of, render
 from tidyval.r.script.controls import with_control
 from tidyval.r.script.dialect import rows_of
@@ -18,6 +17,8 @@ from tidyval.r.script.outcomes import NOT_FACTORS, class_columns, searches_boole
 from tidyval.r.script.parity import STATISTICAL, own_parities
 from tidyval.r.script.statement import Statement
 from tidyval.random.stream import Position
+from tidyval.recipes.chains import last_chain
+from tidyval.recipes.specification import Recipe
 from tidyval.rlang.syntax.nodes import Apply, Node, Symbol
 from tidyval.rsample.rset import Rset
 from tidyval.rsample.split import Split
@@ -42,9 +43,14 @@ class Program:
         self._taken: set[str] = set()
         self._users: Counter[int] = Counter()
         self._continued: set[int] = set()
+        self._written: dict[int, Statement] = {}
+        pipes = [pipe for made in self._made if (pipe := _seeded_pipe(*made))]
+        self._in_pipes = {call.serial for pipe in pipes for call in pipe}
+        self._joining = {call.serial for pipe in pipes for call in pipe[1:]}
+        self._joined = {call.serial for pipe in pipes for call in pipe[:-1]}
         for call, value in self._made:
             self._users.update(c.serial for c in map(_record, _parts(call)) if c is not None)
-            if _continues(call, value) and _is_pipeable(call):
+            if _continues(call, value) and self._may_be_piped_to(call):
                 self._continued.add(_serial(call.args[0]))
         for call, value in self._made:
             self._add(call, value, is_target=call is self._made[-1][0])
@@ -75,14 +81,25 @@ class Program:
         plain = [column for column in columns if column.dtype in NOT_FACTORS]
         return frame.with_columns(with_levels(c, self.outcomes[c.name]) for c in plain)
 
+    def _may_be_piped_to(self, call: Call) -> bool:
+        """R evaluates the last link of a pipe first, which only draws of ids can bear."""
+        if call.serial in self._in_pipes:
+            return call.serial in self._joining or not call.args[0].steps
+        return call.name != "settled" and (call.stream is None or _is_step(call))
+
     def _add(self, call: Call, value: Any, is_target: bool) -> None:
+        if call.name == "settled" and (source := self._named.get(_serial(_parts(call)[0]))):
+            self._named[call.serial] = source
+            return
         statement = Statement("", value, [], [], parities=own_parities(value))
         absorbed: list[Statement] = []
 
         def refer(part: Recorded | pl.DataFrame) -> Node:
             source = _record(part)
-            if source is not None and source.serial in self._pending:
-                inner = self._pending[source.serial]
+            # A pipe with seeds is written whole, even if its start has a name of its own.
+            known = self._written if call.serial in self._joining else self._pending
+            if source is not None and source.serial in known:
+                inner = known[source.serial]
                 absorbed.append(inner)
                 assert inner.code is not None
                 return inner.code
@@ -106,6 +123,8 @@ class Program:
             statement.parities = own_parities(value)
         if statement.obstacle:
             self._keep_earlier_links(call)
+        elif call.serial in self._in_pipes:
+            self._written[call.serial] = statement
         if not (statement.obstacle or is_target) and self._is_written_in_place(statement):
             self._pending[call.serial] = statement
         else:
@@ -114,7 +133,9 @@ class Program:
     def _is_written_in_place(self, statement: Statement) -> bool:
         call, value = statement.call, statement.value
         if call.serial in self._continued and self._users[call.serial] == 1:
-            return _is_pipeable(call)
+            if call.serial in self._in_pipes:
+                return call.serial in self._joined
+            return call.stream is None or _is_step(call)
         return not (is_named(value) or statement.draws or statement.needs or _takes_a_frame(call))
 
     def _keep_earlier_links(self, blocked: Call) -> None:
@@ -183,7 +204,8 @@ def _made_along_the_way(target: object) -> list[tuple[Call, Any]]:
     if _record(target) is None:
         raise ArgumentError(
             f"This {type(target).__name__} has no record of a call for R to repeat. Pass what a "
-            "tidyval function returned, unchanged; for other values, use assert_same_as_r()."
+            "tidyval function returned, unchanged. If it was stored, make it again here, or store "
+            "it with tv.save(..., keep_data=True). For other values, use assert_same_as_r()."
         )
     found: dict[int, tuple[Call, Any]] = {}
     pending: list[Any] = [target]
@@ -215,25 +237,34 @@ def _continues(call: Call, value: Any) -> bool:
     return variable_for(source, call.args[0]) == variable_for(call, value)
 
 
-def _draws_only_an_id(call: Call) -> bool:
-    function = function_of(call)
-    if function is None or not call.name.startswith(("step_", "check_")):
-        return False
-    return not any(parameter.name.startswith("seed") for parameter in parameters_of(function))
+def _is_step(call: Call) -> bool:
+    return call.name.startswith(("step_", "check_"))
 
 
-def _is_pipeable(call: Call) -> bool:
-    """R evaluates the last step of a pipe first, which only draws of ids can bear."""
-    return call.stream is None or _draws_only_an_id(call)
+def _seeded_pipe(call: Call, value: Any) -> list[Call]:
+    """The calls that R must make in one pipe, up to this one, for its steps to get their seeds."""
+    chain = last_chain(value.steps) if isinstance(value, Recipe) and _is_step(call) else []
+    pipe: list[Call] = []
+    link: Call | None = call
+    while any(drawn.seeds for drawn in chain) and sum(map(_is_step, pipe)) < len(chain):
+        if link is None or not link.args:
+            return []
+        pipe.insert(0, link)
+        link = _record(link.args[0])
+    return pipe
+
+
+def _draws_only_ids(statement: Statement) -> bool:
+    drawing = [call for call in statement.calls if call.stream is not None]
+    return all(map(_is_step, drawing)) and not _seeded_pipe(statement.call, statement.value)
 
 
 def _follow_stream(statements: list[Statement]) -> None:
     """Seed R wherever it would otherwise not draw what Python drew."""
     at: Position | None = None
     for statement in (s for s in statements if s.obstacle is None):
-        drawing = [call for call in statement.calls if call.stream is not None]
-        spans = [call.stream for call in drawing if call.stream is not None]
-        if drawing and not _draws_only_an_id(drawing[-1]):
+        spans = [call.stream for call in statement.calls if call.stream is not None]
+        if not _draws_only_ids(statement):
             start = spans[0][0]
             assert start is not None
             statement.seeding, at = _move(at, start), start

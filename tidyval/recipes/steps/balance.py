@@ -17,7 +17,8 @@ from tidyval.core.frozen import frozen
 from tidyval.core.weights import to_weights
 from tidyval.numerics.grouping import rows_by_code
 from tidyval.random.draws import sample_int
-from tidyval.random.stream import current_stream, seed_or_drawn, with_seed
+from tidyval.random.stream import current_stream, with_seed
+from tidyval.recipes.chains import step_seed
 from tidyval.recipes.column_types import NOMINAL, NUMERIC, check_type
 from tidyval.recipes.define import add_step
 from tidyval.recipes.shapes import replace_columns
@@ -148,7 +149,7 @@ def step_downsample(
     >>> rec.step_downsample("y").prep().bake(None)["y"].to_list()
     ['a', 'a', 'b', 'b']
     """
-    step = Downsample(seed_or_drawn(seed), under_ratio, terms=terms, role=role, skip=skip, id=id)
+    step = Downsample(step_seed(seed), under_ratio, terms=terms, role=role, skip=skip, id=id)
     return add_step(recipe, step)
 
 
@@ -191,7 +192,7 @@ def step_upsample(
     This is themis's step. New rows are left alone, and so, unlike in themis, is a class that has
     more rows than that already. By default, `seed` is drawn when the step is added.
     """
-    step = Upsample(seed_or_drawn(seed), over_ratio, terms=terms, role=role, skip=skip, id=id)
+    step = Upsample(step_seed(seed), over_ratio, terms=terms, role=role, skip=skip, id=id)
     return add_step(recipe, step)
 
 
@@ -288,7 +289,5 @@ def step_smote(
     the same class, so the predictors must be numeric and complete, and should share a scale. Its
     other columns are missing. New data are left alone.
     """
-    step = Smote(
-        seed_or_drawn(seed), over_ratio, neighbors, terms=terms, role=role, skip=skip, id=id
-    )
+    step = Smote(step_seed(seed), over_ratio, neighbors, terms=terms, role=role, skip=skip, id=id)
     return add_step(recipe, step)

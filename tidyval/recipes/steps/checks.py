@@ -22,7 +22,7 @@ from tidyval.core.frames import (
 from tidyval.core.frozen import frozen
 from tidyval.core.series import unnamed
 from tidyval.recipes.column_types import NUMERIC, PLAIN, types_of
-from tidyval.recipes.define import add_step, rand_id
+from tidyval.recipes.define import add_step
 from tidyval.recipes.shapes import (
     ColumnStep,
 )
@@ -156,6 +156,7 @@ def check_new_values(
 @frozen
 class InRange(Check[tuple[float, float]]):
     name = "range"
+    id_prefix = "range_check_"
     title = "Checking range of"
     accepts = NUMERIC
 
@@ -207,7 +208,7 @@ def check_range(
         terms=terms,
         role=role,
         skip=skip,
-        id=rand_id("range_check_") if id is None else id,
+        id=id,
     )
     return add_step(recipe, step)
 

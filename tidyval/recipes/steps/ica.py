@@ -10,7 +10,8 @@ from tidyval.core.arrays import Floats
 from tidyval.core.frozen import frozen
 from tidyval.core.names import numbered
 from tidyval.random.draws import rnorm
-from tidyval.random.stream import seed_or_drawn, with_seed
+from tidyval.random.stream import with_seed
+from tidyval.recipes.chains import step_seed
 from tidyval.recipes.define import add_step
 from tidyval.recipes.projections import IcaSettings, Projection, independent_components
 from tidyval.recipes.specification import Recipe
@@ -97,7 +98,7 @@ def step_ica(
         num_comp,
         prefix,
         options,
-        seed_or_drawn(seed, 10_000, 5),
+        step_seed(seed, 10_000, 5),
         keep_original_cols=keep_original_cols,
         terms=terms,
         role=role,

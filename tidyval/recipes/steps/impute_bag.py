@@ -17,7 +17,8 @@ from tidyval.core.frozen import frozen
 from tidyval.numerics.cart.layout import MOST_TREES, Rules
 from tidyval.outcomes.outcome import to_outcome
 from tidyval.outcomes.predictors import Predictors
-from tidyval.random.stream import check_seed, current_stream, seed_or_drawn
+from tidyval.random.stream import check_seed, current_stream
+from tidyval.recipes.chains import step_seed
 from tidyval.recipes.column_types import NOMINAL, NUMERIC
 from tidyval.recipes.define import add_step
 from tidyval.recipes.specification import Recipe
@@ -125,6 +126,6 @@ def step_impute_bag(
     vote goes to the first level.
     """
     if seed_val is None:
-        seed_val = seed_or_drawn(None, 10**4)
+        seed_val = step_seed(None, 10**4)
     step = ImputeBag(impute_with, trees, seed_val, terms=terms, role=role, skip=skip, id=id)
     return add_step(recipe, step)

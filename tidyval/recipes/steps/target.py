@@ -12,7 +12,8 @@ from tidyval.core.errors import DataError, listing
 from tidyval.core.factors import as_factor, codes, levels_of, with_levels
 from tidyval.core.frames import from_floats, is_missing
 from tidyval.core.frozen import frozen
-from tidyval.random.stream import current_stream, seed_or_drawn, with_seed
+from tidyval.random.stream import current_stream, with_seed
+from tidyval.recipes.chains import step_seed
 from tidyval.recipes.column_types import NOMINAL
 from tidyval.recipes.define import add_step
 from tidyval.recipes.shapes import append_columns, replace_columns
@@ -233,6 +234,6 @@ def step_target_encode(
     [0.625, 0.25]
     """
     step = TargetEncode(
-        outcome, smoothing, folds, seed_or_drawn(seed), terms=terms, role=role, skip=skip, id=id
+        outcome, smoothing, folds, step_seed(seed), terms=terms, role=role, skip=skip, id=id
     )
     return add_step(recipe, step)

@@ -73,6 +73,7 @@ class _Glmnet(Engine):
         continues = not clamps and solver.ends_unconverged(path)
         if continues and penalty < path.penalties[-1]:
             reach = continue_path(solver, path, penalty)
+            continues = reach is not path
         return GlmnetFit(
             family=self.family,
             names=task.x.names,

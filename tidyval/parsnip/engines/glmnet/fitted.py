@@ -7,7 +7,7 @@ import polars as pl
 
 from tidyval.core.arguments import check_flag, check_number
 from tidyval.core.arrays import Floats
-from tidyval.core.corrections import note_correction
+from tidyval.core.corrections import corrects, note_correction
 from tidyval.core.errors import ArgumentError, warn
 from tidyval.core.frozen import frozen
 from tidyval.numerics.log_odds import logistic
@@ -29,7 +29,8 @@ _FAMILY_NAMES = {
 
 def continue_path(solver: Solver, path: Path, smallest: float) -> Path:
     kind = "ridge" if solver.is_ridge else "lasso"
-    note_correction("ridge path continued" if kind == "ridge" else "lasso path continued")
+    if not corrects("ridge path continued" if kind == "ridge" else "lasso path continued"):
+        return path
     warn(
         f"The {kind} penalty lies below the end of glmnet's path, where R would use the path's "
         "last model. The path was continued instead; set_engine('glmnet', clamp=True) does as R "
@@ -45,6 +46,8 @@ class GlmnetFit(GlmnetFitVerbs, EngineFit):
     `solver` is kept for a path that may need continuing on demand. A fit made during a search
     serves no penalty below `floor`.
     """
+
+    row_data = ("solver",)
 
     family: int
     names: tuple[str, ...]

@@ -1,0 +1,12 @@
+"""Going back to a recorded place in R's stream."""
+
+from tidyval.random.stream import Position, Stream
+
+_CHUNK = 1 << 20
+
+
+def stream_at(position: Position) -> Stream:
+    stream = Stream.seeded(position.seed)
+    for done in range(0, position.draws, _CHUNK):
+        stream.uniforms(min(_CHUNK, position.draws - done))
+    return stream
