@@ -15,6 +15,12 @@ run <- function(code, inputs) {
     if (!identical(RNGkind(), generator)) do.call(RNGkind, as.list(generator))
     rm(list = ls(globalenv()), envir = globalenv())
   })
+  run_in_session(code, inputs)
+}
+
+# Evaluate code, and keep whatever it attaches, sets or defines globally.
+run_in_session <- function(code, inputs) {
+  attached <- search()
   warnings <- character()
   keep_warning <- function(condition) {
     warnings <<- c(warnings, conditionMessage(condition))
@@ -34,6 +40,12 @@ run <- function(code, inputs) {
     error = function(condition) list(error = readable(conditionMessage(condition)))
   )
   c(reply, list(warnings = as.list(readable(unique(warnings)))))
+}
+
+# The functions of another script, which requests reach as `.objects$name`.
+add_tools <- function(script) {
+  tools$.objects <- new.env(parent = getNamespace("stats"))
+  sys.source(script, envir = tools$.objects)
 }
 
 readable <- function(text) iconv(enc2utf8(text), "UTF-8", "UTF-8", sub = "byte")
@@ -70,6 +82,9 @@ coded <- function(text) {
   distinct <- unique(text)
   list(distinct, match(text, distinct) - 1L)
 }
+
+# rpy2 reads the memory of integer vectors at once, but raw vectors only byte by byte.
+as_words <- function(bytes) readBin(c(bytes, raw(4)), "integer", length(bytes) %/% 4 + 1)
 
 # The versions of R, of the packages that the code attached, and of those it named with `::`.
 versions <- function(program, attached) {

@@ -271,8 +271,3 @@ def test_no_legend_shows_the_mark_of_an_ordered_factor():
     ]
     for plot in plots:
         assert not any("<ordered>" in text.get_text() for text in plot.draw().findobj(Text))
-
-
-def test_an_error_message_is_not_passed_off_as_data():
-    with pytest.raises(tv.DataError, match="not one table"):
-        tv.data("Khan", package="ISLR")

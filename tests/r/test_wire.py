@@ -156,7 +156,6 @@ def test_what_r_cannot_hold_is_refused(column, problem):
 @pytest.mark.parametrize(
     ("code", "problem"),
     [
-        ("mean", "no Python form"),
         ("data.frame(a = 1, a = 2, check.names = FALSE)", "more than one column"),
         ('x <- "\\xff"; Encoding(x) <- "UTF-8"; x', "not UTF-8"),
         ("Reduce(function(x, i) list(x), 1:200, 1)", "nested"),

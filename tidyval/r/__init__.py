@@ -2,17 +2,25 @@
 
 from tidyval.r.check.judge import cross_check
 from tidyval.r.check.report import Report
+from tidyval.r.lasting import Session
 from tidyval.r.locate import RNotFoundError, is_available
+from tidyval.r.objects import Named, RObject
+from tidyval.r.output import Output, Plot
 from tidyval.r.script.literals import NoRFormError
 from tidyval.r.script.source import to_r
 from tidyval.r.session import RError
 from tidyval.r.values import data, eval
 
 __all__ = [
+    "Named",
     "NoRFormError",
+    "Output",
+    "Plot",
     "RError",
     "RNotFoundError",
+    "RObject",
     "Report",
+    "Session",
     "cross_check",
     "data",
     "eval",

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 import polars as pl
 
 from tidyval.core.errors import ArgumentError, warn
@@ -19,23 +18,11 @@ from tidyval.r.script.calls import in_place
 from tidyval.r.script.dialect import engine_label
 from tidyval.r.script.literals import apply, apply_to, constant
 from tidyval.r.session import request
+from tidyval.r.streams import count_up_to, r_state
 from tidyval.r.wire import Wire, from_wire, parts_of, to_wire
-from tidyval.random.stream import (
-    CURSOR,
-    DRAWS,
-    KIND,
-    TWISTER,
-    WORDS,
-    Stream,
-    current_stream,
-)
+from tidyval.random.stream import current_stream
 from tidyval.rlang.syntax.deparse import deparse
 from tidyval.verbs.decorator import VERBS
-
-_BLOCK = 624
-_MOST_BLOCKS = 500_000
-# The first element of .Random.seed, for R's default ways of drawing normals and samples.
-_TWISTER_CODE, _LECUYER_CODE = 10403, 10407
 
 
 class REngine(Engine):
@@ -119,38 +106,11 @@ def _run(code: str, model: Wire | None = None, **inputs: Any) -> dict[str, Wire]
     """Run code whose value is a list, starting R's stream where ours stands and following it."""
     stream = current_stream()
     kind, values, attributes = to_wire({"model": None, "state": None, **inputs}, "inputs")
-    state: Wire = ("integer", _r_state(stream).tobytes(), {})
-    sent = (kind, [model or values[0], state, *values[2:]], attributes)
+    sent = (kind, [model or values[0], r_state(stream), *values[2:]], attributes)
     reply = request(f".on_stream(state, {{\n{code}\n}})", sent)
     for message in from_wire(reply["warnings"]):
         warn(f"R: {message}")
     parts = parts_of(reply["value"])
-    _follow(stream, np.frombuffer(parts["state"][1], np.uint32).astype(np.int64))
+    # An engine that sets a seed of its own ends where no count leads; our stream then stays put.
+    count_up_to(stream, parts["state"])
     return parts
-
-
-def _r_state(stream: Stream) -> Any:
-    state = stream.state
-    head = [_TWISTER_CODE, state[CURSOR]] if state[KIND] == TWISTER else [_LECUYER_CODE]
-    return np.concatenate([head, state[WORDS:]]).astype(np.uint32)
-
-
-def _follow(stream: Stream, end: Any) -> None:
-    """Draw up to R's state, so that the count of draws stays true.
-
-    An engine that sets a seed of its own ends where no count leads; our stream then stays put.
-    """
-    if end[0] != _r_state(stream)[0]:
-        return
-    if stream.state[KIND] != TWISTER:
-        stream.state[WORDS:] = end[1:]
-        return
-    ahead = stream.copy()
-    state = ahead.state
-    for _ in range(_MOST_BLOCKS):
-        if state[WORDS] == end[2] and state[WORDS + 1] == end[3]:
-            state[DRAWS] += end[1] - state[CURSOR]
-            state[CURSOR] = end[1]
-            stream.restore(ahead)
-            return
-        ahead.uniforms(_BLOCK)

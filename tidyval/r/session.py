@@ -3,6 +3,7 @@
 import atexit
 import os
 import pickle
+import re
 import shutil
 import signal
 import subprocess
@@ -12,7 +13,8 @@ import threading
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
+from weakref import WeakSet
 
 from tidyval.core.arguments import check_number
 from tidyval.core.errors import ArgumentError, TidyvalError
@@ -26,9 +28,32 @@ from tidyval.r.locate import (
 )
 from tidyval.r.wire import Wire, check_text, from_wire, parts_of
 
+if TYPE_CHECKING:
+    from tidyval.r.output import Output
+
+# How R itself, rlang and parsnip say that a package is missing.
+_LACKS_PACKAGE = re.compile(
+    r"(?:no package called|Please install the|The package|package installs:)"
+    r"\s+\W?([A-Za-z][\w.]*\w)"
+    r"(?=\W?(?:$|\s+(?:package|is\s+required)))",
+    re.MULTILINE,
+)
+
 
 class RError(TidyvalError, RuntimeError):
-    """R stopped with an error, crashed or ran out of time."""
+    """R stopped with an error, crashed or ran out of time.
+
+    From a `Session`, `output` holds what R printed and drew before the error.
+    """
+
+    output: "Output | None" = None
+
+
+def error_of(message: str) -> RError:
+    """R's error, with the command that installs a package which it lacks."""
+    if found := _LACKS_PACKAGE.search(message):
+        message += f"\nInstall it with: tidyval r install {found[1]}"
+    return RError(message)
 
 
 class Answer(NamedTuple):
@@ -39,9 +64,14 @@ class Answer(NamedTuple):
 
 
 class Worker:
-    """One process that embeds R. It ends when its input closes, so it cannot outlive Python."""
+    """One process that embeds R. It ends when its input closes, so it cannot outlive Python.
 
-    def __init__(self, python: Path) -> None:
+    In a `lasting` one, what a request attaches, sets or defines globally is there for the next.
+    """
+
+    def __init__(self, python: Path, lasting: bool = False) -> None:
+        entry = "run_in_session" if lasting else "run"
+        self.owner = os.getpid()
         self.python = python
         self.folder = Path(tempfile.mkdtemp(prefix="tidyval-r-"))
         self.ready = self.timed_out = False
@@ -51,7 +81,7 @@ class Worker:
         try:
             with (self.folder / "log").open("ab") as log:
                 self.process = subprocess.Popen(
-                    [python, isolation, script, side_file("bridge.R"), self.folder],
+                    [python, isolation, script, side_file("bridge.R"), self.folder, entry],
                     stdin=subprocess.PIPE,
                     stdout=subprocess.PIPE,
                     stderr=log,
@@ -64,15 +94,34 @@ class Worker:
             raise RNotFoundError(f"{python} cannot be run ({error}). {HOW_TO_GET_R}") from error
         assert self.process.stdin and self.process.stdout
         self.requests, self.replies = self.process.stdin, self.process.stdout
+        _started.add(self)
 
-    def exchange(self, code: str, inputs: Wire, timeout: float | None) -> dict[str, Wire]:
+    @property
+    def is_usable(self) -> bool:
+        return self.owner == os.getpid() and not self.timed_out and self.process.poll() is None
+
+    def ask(self, code: str, inputs: Wire, timeout: float | None, whole: bool) -> dict[str, Wire]:
+        """The reply to a request. Ctrl-C, or any other failure to get it, ends the worker."""
+        reply = None
+        try:
+            reply = interruptibly(partial(self.exchange, code, inputs, timeout, whole))
+        finally:
+            if reply is None:
+                self.stop()
+        if "error" in reply:
+            raise error_of(from_wire(reply["error"]))
+        return reply
+
+    def exchange(
+        self, code: str, inputs: Wire, timeout: float | None, whole: bool = False
+    ) -> dict[str, Wire]:
         """Send one request and wait for its reply. After an exception the worker is of no use."""
         alarm = threading.Timer(timeout or 0, self._time_out)
         try:
             self.ready = self.ready or pickle.load(self.replies)
             if timeout is not None:
                 alarm.start()
-            pickle.dump((code, inputs, str(Path.cwd())), self.requests, protocol=5)
+            pickle.dump((code, inputs, str(Path.cwd()), whole), self.requests, protocol=5)
             self.requests.flush()
             return parts_of(pickle.load(self.replies))
         except (EOFError, BrokenPipeError, pickle.UnpicklingError):
@@ -103,6 +152,8 @@ class Worker:
                 os.killpg(self.process.pid, signal.SIGKILL)
 
     def stop(self) -> None:
+        if self.owner != os.getpid():
+            return
         self._kill()
         self.process.wait()
         self.replies.close()
@@ -120,31 +171,38 @@ class Worker:
 
 _lock = threading.Lock()
 _worker: Worker | None = None
+_started: WeakSet[Worker] = WeakSet()
 # Finalising these would wait on locks that threads of the parent process held.
 _inherited: list[Worker] = []
 
 
-def request(code: str, inputs: Wire, timeout: float | None = None) -> dict[str, Wire]:
-    """Run code in R. The reply has its `value`, its `warnings` and the `packages` that it used."""
-    global _worker
+def check_code(code: object) -> str:
     if not isinstance(code, str):
         raise ArgumentError(f"`code` must be a string of R code, not {type(code).__name__}.")
     check_text(code, "The R code")
-    if timeout is not None:
-        timeout = check_number(timeout, "timeout", 0, threading.TIMEOUT_MAX, exclusive=True)
+    return code
+
+
+def check_timeout(timeout: float | None) -> float | None:
+    if timeout is None:
+        return None
+    return check_number(timeout, "timeout", 0, threading.TIMEOUT_MAX, exclusive=True)
+
+
+def request(
+    code: str, inputs: Wire, timeout: float | None = None, whole: bool = False
+) -> dict[str, Wire]:
+    """Run code in R. The reply has its `value`, its `warnings` and the `packages` that it used.
+
+    With `whole`, the value keeps all its attributes, and not only those that give it its type.
+    """
+    global _worker
+    code, timeout = check_code(code), check_timeout(timeout)
     with _lock:
-        if _worker is not None and (_worker.timed_out or _worker.process.poll() is not None):
+        if _worker is not None and not _worker.is_usable:
             stop()
         worker = _worker = _worker or Worker(find_interpreter().python)
-        reply = None
-        try:
-            reply = interruptibly(partial(worker.exchange, code, inputs, timeout))
-        finally:
-            if reply is None:
-                stop()
-    if "error" in reply:
-        raise RError(from_wire(reply["error"]))
-    return reply
+        return worker.ask(code, inputs, timeout, whole)
 
 
 def answer(code: str, inputs: Wire, timeout: float | None = None) -> Answer:
@@ -164,9 +222,9 @@ def stop() -> None:
 
 def _after_fork() -> None:
     global _lock, _worker
-    if _worker is not None:
-        _worker.disown()
-        _inherited.append(_worker)
+    for worker in _started:
+        worker.disown()
+        _inherited.append(worker)
     _lock, _worker = threading.Lock(), None
 
 

@@ -1,31 +1,28 @@
 """Python values as R vectors with attributes, and back."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import numpy as np
 import polars as pl
 
 from tidyval.core.errors import DataError
-from tidyval.core.factors import codes, from_codes, is_ordered, levels_of
+from tidyval.core.factors import codes, is_ordered, levels_of
 from tidyval.core.frames import check_distinct
 from tidyval.core.intake import as_column, as_frame, is_frame
 from tidyval.core.series import unnamed
-from tidyval.core.weights import FREQUENCY, IMPORTANCE, weights_kind
+from tidyval.core.weights import FREQUENCY, weights_kind
+from tidyval.core.wire import MAX_NESTING as MAX_NESTING
+from tidyval.core.wire import NA_DOUBLE_BITS as NA_DOUBLE_BITS
+from tidyval.core.wire import NA_INTEGER as NA_INTEGER
+from tidyval.core.wire import Wire as Wire
+from tidyval.core.wire import attribute as attribute
+from tidyval.core.wire import parts_of as parts_of
+from tidyval.core.wire import to_series as to_series
+from tidyval.verbs.foreign import InR
+from tidyval.verbs.record import Recorded
 
-Wire = tuple[str, Any, dict[str, Any]]
-"""R's type, the data (bytes, strings or wires), and the attributes as wires."""
-
-NA_INTEGER = -(2**31)
-NA_DOUBLE_BITS = 0x7FF00000000007A2
-MAX_NESTING = 100
 _LARGEST_EXACT = 2**53
-_SECONDS = {"secs": 1, "mins": 60, "hours": 3600, "days": 86400, "weeks": 604800}
-
-
-def parts_of(wire: Wire) -> dict[str, Wire]:
-    """The items of a named list, still as wires."""
-    return dict(zip(attribute(wire, "names"), wire[1], strict=True))
 
 
 def check_text(text: str, owner: str) -> None:
@@ -33,23 +30,34 @@ def check_text(text: str, owner: str) -> None:
         raise DataError(f"{owner} holds a NUL character, which R's strings cannot. Remove it.")
 
 
-def to_wire(value: Any, name: str, depth: int = 0) -> Wire:
-    """Frames as tibbles, mappings and nested lists as lists, and the rest as vectors."""
+def to_wire(
+    value: Any, name: str, depth: int = 0, special: Callable[[Any], Wire | None] | None = None
+) -> Wire:
+    """Frames as tibbles, mappings and nested lists as lists, and the rest as vectors.
+
+    `special` gives the wire of each value that has a form of its own, and None for the others.
+    """
     if depth > MAX_NESTING:
         raise DataError(f"`{name}` is nested more than {MAX_NESTING} levels deep.")
     if value is None:
         return "NULL", None, {}
+    if special and (wire := special(value)):
+        return wire
     if is_frame(value):
         return _tibble(as_frame(value, name))
     if isinstance(value, Mapping):
-        items = [to_wire(item, str(key), depth + 1) for key, item in value.items()]
+        items = [to_wire(item, str(key), depth + 1, special) for key, item in value.items()]
         return "list", items, {"names": _strings(map(str, value), "A name")}
-    if isinstance(value, list | tuple) and any(map(is_collection, value)):
-        return "list", [to_wire(item, name, depth + 1) for item in value], {}
+    if isinstance(value, list | tuple) and any(map(_needs_a_list, value)):
+        return "list", [to_wire(item, name, depth + 1, special) for item in value], {}
     if isinstance(value, np.ndarray) and value.ndim > 1:
         kind, data, _ = _vector(as_column(value.ravel("F"), name), name)
         return kind, data, {"dim": _vector(pl.Series(value.shape), name)}
     return _vector(as_vector(value, name), name)
+
+
+def _needs_a_list(item: Any) -> bool:
+    return is_collection(item) or isinstance(item, Recorded | InR)
 
 
 def is_collection(value: Any) -> bool:
@@ -157,15 +165,13 @@ def _times(column: pl.Series, name: str) -> Wire:
     return "double", seconds, {"class": _strings(classes), "units": _strings(["secs"])}
 
 
-def attribute(wire: Wire, name: str) -> list[Any]:
-    if name not in wire[2]:
-        return []
-    held = wire[2][name]
-    return list(held[1]) if held[0] == "character" else to_series(held).to_list()
+def from_wire(wire: Wire, special: Callable[[Wire], Any] | None = None) -> Any:
+    """Frames and factors as polars, matrices as numpy, and the rest as plain Python values.
 
-
-def from_wire(wire: Wire) -> Any:
-    """Frames and factors as polars, matrices as numpy, and the rest as plain Python values."""
+    `special` gives the value of each wire that has a form of its own, and None for the others.
+    """
+    if special and (value := special(wire)) is not None:
+        return value
     kind, data, attributes = wire
     classes, shape = attribute(wire, "class"), attribute(wire, "dim")
     if kind == "NULL":
@@ -173,7 +179,7 @@ def from_wire(wire: Wire) -> Any:
     if "data.frame" in classes:
         return _frame(wire)
     if kind == "list":
-        items = [from_wire(item) for item in data]
+        items = [from_wire(item, special) for item in data]
     elif "factor" in classes:
         return to_series(wire)
     elif len(shape) > 1:
@@ -210,58 +216,8 @@ def _column(wire: Wire, name: str) -> pl.Series:
     return series
 
 
-def to_series(wire: Wire, name: str = "value") -> pl.Series:
-    """An atomic vector as a series with no name."""
-    kind, data, _ = wire
-    classes = attribute(wire, "class")
-    if kind == "character":
-        return pl.Series(data, dtype=pl.String)
-    if kind == "double":
-        values = np.frombuffer(data, np.float64)
-        # Arithmetic changes the high bits of NA, so only the low word tells it from NaN.
-        suspects = np.flatnonzero(np.isnan(values))
-        missing = suspects[values[suspects].view(np.uint64) & 0xFFFFFFFF == 1954]
-    elif kind in ("integer", "logical"):
-        values = np.frombuffer(data, np.int32).astype(np.int64)
-        missing = np.flatnonzero(values == NA_INTEGER)
-    else:
-        raise DataError(
-            f"R's {name!r} is or holds a {kind}, which has no Python form. "
-            "Return data frames, vectors or lists of those."
-        )
-    if "factor" in classes:
-        return _factor(values.astype(np.int64), attribute(wire, "levels"), "ordered" in classes)
-    series = pl.Series(values).scatter(missing, None) if len(missing) else pl.Series(values)
-    if "Date" in classes:
-        return _finite(series).floor().cast(pl.Int32).cast(pl.Date)
-    if "POSIXct" in classes:
-        zone = next(iter(attribute(wire, "tzone")), None)
-        return _microseconds(series).cast(pl.Datetime("us", zone or None))
-    if "hms" in classes:
-        return (_microseconds(series) * 1000).cast(pl.Time)
-    if "difftime" in classes:
-        seconds = series * _SECONDS[attribute(wire, "units")[0]]
-        return _microseconds(seconds).cast(pl.Duration("us"))
-    for weights in (IMPORTANCE, FREQUENCY):
-        if f"hardhat_{weights}" in classes:
-            return pl.DataFrame({weights: series.cast(pl.Float64)}).to_struct()
-    return series.cast(pl.Boolean) if kind == "logical" else series
-
-
-def _factor(numbers: Any, levels: list[str | None], ordered: bool) -> pl.Series:
-    named = [level for level in levels if level is not None]
-    if len(named) < len(levels):
-        place = levels.index(None) + 1
-        numbers = np.where(numbers == place, 0, numbers - (numbers > place))
-    return from_codes("", numbers - 1, named, ordered)
-
-
-def _finite(series: pl.Series) -> pl.Series:
-    values = series.cast(pl.Float64)
-    return values.set(~values.is_finite().fill_null(True), None)
-
-
-def _microseconds(series: pl.Series) -> pl.Series:
-    seconds = _finite(series)
-    whole = seconds.floor()
-    return whole.cast(pl.Int64) * 10**6 + ((seconds - whole) * 1e6).round().cast(pl.Int64)
+def with_attributes(wire: Wire, **attributes: Any) -> Wire:
+    """The wire with more attributes. `class_` is R's `class`, and `row_names` its `row.names`."""
+    spelled = {"class_": "class", "row_names": "row.names"}
+    added = {spelled.get(name, name): to_wire(value, name) for name, value in attributes.items()}
+    return wire[0], wire[1], wire[2] | added

@@ -11,6 +11,7 @@ import sys
 import threading
 from array import array
 from contextlib import suppress
+from pathlib import Path
 from queue import SimpleQueue
 from typing import Any, BinaryIO
 
@@ -21,14 +22,14 @@ _BUFFERS = {"REALSXP": "double", "INTSXP": "integer", "LGLSXP": "logical"}
 _FEW_STRINGS = 100
 
 
-def main(bridge_script: str, folder: str) -> None:
+def main(bridge_script: str, folder: str, entry: str) -> None:
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     # What R reads and prints must stay apart from the requests and the replies.
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
-    inbox: SimpleQueue[tuple[str, Wire, str]] = SimpleQueue()
+    inbox: SimpleQueue[tuple[str, Wire, str, bool]] = SimpleQueue()
     threading.Thread(target=_listen, args=(requests, inbox, folder), daemon=True).start()
-    r = _R(bridge_script)
+    r = _R(bridge_script, entry)
     pickle.dump(True, replies)
     while True:
         replies.flush()
@@ -47,7 +48,7 @@ def _listen(requests: BinaryIO, inbox: "SimpleQueue[Any]", folder: str) -> None:
 
 
 class _R:
-    def __init__(self, bridge_script: str) -> None:
+    def __init__(self, bridge_script: str, entry: str) -> None:
         from rpy2 import rinterface
         from rpy2.rinterface_lib import callbacks, embedded
 
@@ -56,14 +57,20 @@ class _R:
         embedded.set_initoptions(("rpy2", "--quiet", "--vanilla"))
         rinterface.initr(interactive=False)
         self.api, self.base = rinterface, rinterface.baseenv
-        self.bridge = self.base["new.env"]()
+        # Under a namespace, no function of the user's can mask one that the bridge calls.
+        self.bridge = self.base["new.env"](parent=self.base["getNamespace"]("stats"))
         self.base["sys.source"](bridge_script, envir=self.bridge)
+        self.bridge["add_tools"](str(Path(__file__).with_name("objects.R")))
+        self.entry, self.directory = entry, ""
 
-    def answer(self, code: str, inputs: Wire, directory: str) -> Wire:
-        os.chdir(directory)
+    def answer(self, code: str, inputs: Wire, directory: str, whole: bool) -> Wire:
+        # In a session, R's own setwd() holds until Python moves.
+        if self.entry == "run" or directory != self.directory:
+            os.chdir(directory)
+        self.directory = directory
         # Only what R writes during this request can explain a crash in it.
         os.ftruncate(2, 0)
-        return self.from_r(self.bridge["run"](code, self.to_r(inputs)))
+        return self.from_r(self.bridge[self.entry](code, self.to_r(inputs)), whole)
 
     def to_r(self, wire: Wire) -> Any:
         kind, data, attributes = wire
@@ -73,6 +80,8 @@ class _R:
             value = self.api.ListSexpVector([self.to_r(item) for item in data])
         elif kind == "character":
             value = self.strings_to_r(data)
+        elif kind == "raw":
+            value = self.api.ByteSexpVector.from_memoryview(memoryview(data))
         elif kind == "double":
             value = self.api.FloatSexpVector.from_memoryview(memoryview(data).cast("d"))
         else:
@@ -92,19 +101,21 @@ class _R:
         index = memoryview(array("i", map(numbers.__getitem__, texts)))
         return self.base["["](distinct, self.api.IntSexpVector.from_memoryview(index))
 
-    def from_r(self, value: Any) -> Wire:
+    def from_r(self, value: Any, whole: bool) -> Wire:
         r_type = value.typeof.name
         data: Any
         if r_type in _BUFFERS:
             kind, data = _BUFFERS[r_type], value.memoryview().tobytes("F") if len(value) else b""
         elif r_type == "STRSXP":
             kind, data = "character", self.strings_from_r(value)
+        elif r_type == "RAWSXP":
+            kind, data = "raw", self.bridge["as_words"](value).memoryview().tobytes()[: len(value)]
         elif r_type == "VECSXP":
-            kind, data = "list", [self.from_r(item) for item in value]
+            kind, data = "list", [self.from_r(item, whole) for item in value]
         else:
             return "NULL" if r_type == "NILSXP" else r_type, None, {}
-        present = [name for name in value.list_attrs() if name in _KEPT_ATTRIBUTES]
-        return kind, data, {name: self.from_r(value.do_slot(name)) for name in present}
+        present = [name for name in value.list_attrs() if whole or name in _KEPT_ATTRIBUTES]
+        return kind, data, {name: self.from_r(value.do_slot(name), whole) for name in present}
 
     def strings_from_r(self, value: Any) -> list[str | None]:
         distinct, index = (
