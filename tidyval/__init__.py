@@ -7,6 +7,7 @@ from tidyval.assess import *
 from tidyval.clusters import *
 from tidyval.core import *
 from tidyval.core.console import allow_any_console as _allow_any_console
+from tidyval.core.habits import ATTRIBUTES as _HABITS
 from tidyval.datasets import *
 from tidyval.dials import *
 from tidyval.outcomes import *
@@ -42,7 +43,8 @@ else:
         if name == "caret":
             return _import("tidyval.caret")
         if name not in _BRIDGE:
-            raise AttributeError(f"module 'tidyval' has no attribute {name!r}")
+            advice = f". {_HABITS[name]}" if name in _HABITS else ""
+            raise AttributeError(f"module 'tidyval' has no attribute {name!r}{advice}")
         bridge = _import("tidyval.r")
         return bridge if name == "r" else getattr(bridge, name)
 

@@ -2,7 +2,7 @@
 
 import sys
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from importlib import import_module
 from importlib.util import find_spec
@@ -10,6 +10,7 @@ from pathlib import Path
 from types import FrameType, ModuleType
 
 from tidyval.core.context import changed_context, current_context
+from tidyval.core.habits import argument_advice
 
 _PACKAGE_FOLDER = str(Path(__file__).parent.parent)
 
@@ -20,6 +21,10 @@ class TidyvalError(Exception):
 
 class ArgumentError(TidyvalError, ValueError):
     """An argument has a value that the function cannot use."""
+
+
+class CallError(ArgumentError, TypeError):
+    """A call has an argument that the function does not take."""
 
 
 class DataError(TidyvalError, ValueError):
@@ -73,6 +78,11 @@ def alternatives(name: str, known: Iterable[str]) -> str:
     names = list(known)
     close = get_close_matches(name, names, n=1)
     return f"Did you mean {close[0]!r}?" if close else f"Choose from {listing(names, 20)}."
+
+
+def argument_alternatives(name: str, known: Collection[str]) -> str:
+    """Like `alternatives`, for a keyword that may be scikit-learn's."""
+    return argument_advice(name, known) or alternatives(name, known)
 
 
 def import_extra(module: str, extra: str, purpose: str) -> ModuleType:

@@ -50,6 +50,13 @@ def is_pandas_vector(value: object) -> bool:
     )
 
 
+def is_pandas_index(value: object) -> bool:
+    """Whether it holds names, as the columns of a pandas frame do."""
+    return (
+        _is_instance(value, "pandas", "Index") and getattr(value, "inferred_type", "") == "string"
+    )
+
+
 def is_frame(value: object) -> bool:
     return (
         isinstance(value, pl.DataFrame | pl.LazyFrame)

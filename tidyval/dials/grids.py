@@ -11,7 +11,7 @@ from tidyval.core.errors import ArgumentError, listing
 from tidyval.dials import designs
 from tidyval.dials.combinations import combine
 from tidyval.dials.parameter import MAX_CANDIDATES, Parameter
-from tidyval.dials.parameter_set import Parameters, parameters
+from tidyval.dials.parameter_set import Parameters, ParameterSet, parameters
 from tidyval.verbs.decorator import verb
 
 
@@ -159,3 +159,15 @@ def grid_max_entropy(
         iter=iter,
         original=original,
     )
+
+
+# Their first argument is one of many, so `@verb` cannot tell that it may be piped in.
+for _grid_verb in (
+    grid_regular,
+    grid_random,
+    grid_space_filling,
+    grid_latin_hypercube,
+    grid_max_entropy,
+):
+    for _owner in (Parameter, ParameterSet):
+        setattr(_owner, _grid_verb.__name__, _grid_verb)

@@ -9,7 +9,7 @@ import polars as pl
 
 from tidyval.core.arguments import check_choice, check_flag, check_number, check_whole, one_or_more
 from tidyval.core.arrays import Floats
-from tidyval.core.errors import ArgumentError, listing
+from tidyval.core.errors import ArgumentError, listing, warn
 from tidyval.core.frozen import frozen
 from tidyval.core.intake import Vector, as_column
 from tidyval.dials.transforms import Transform
@@ -70,6 +70,20 @@ class Parameter(ParameterVerbs):
                 f"`range` of {self.name}() must be a lower and an upper end, not {self.range!r}."
             )
         object.__setattr__(self, "range", tuple(map(self._checked_end, self.range)))
+        self._check_range_is_of_exponents()
+
+    def _check_range_is_of_exponents(self) -> None:
+        if self.trans is None or self.trans.base is None or self.has_unknowns:
+            return
+        low, high = self.ends
+        if 0 < low <= 0.1 or (low > 0 and 20 <= high <= 300):
+            ends = self.trans.inverse(np.array([low, min(high, 300)]))
+            meant = ", ".join(f"{end:.3g}" for end in self.trans.forward(np.array([low, high])))
+            warn(
+                f"`range` of {self.name}() is on the {self.trans} scale, so this one runs from "
+                f"{ends[0]:.3g} to {ends[1]:.3g}. For values from {low:g} to {high:g}, give "
+                f"range=({meant})."
+            )
 
     def _checked_end(self, end: float | Unknown) -> float | Unknown:
         if isinstance(end, Unknown):

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from tidyval.core.arguments import check_choice, check_flag
-from tidyval.core.errors import ArgumentError, alternatives, listing
+from tidyval.core.errors import ArgumentError, argument_alternatives, listing
 from tidyval.core.frozen import frozen
 from tidyval.core.intake import Data
 from tidyval.outcomes.outcome import KINDS, Outcome
@@ -71,7 +71,13 @@ class ModelSpec(ModelSpecVerbs):
         if self.outside is not None:
             return self.outside
         if (self.model, self.engine) not in ENGINES:
+            from difflib import get_close_matches
+
             known = [name for model, name in ENGINES if model == self.model]
+            if close := get_close_matches(self.engine, known, n=1, cutoff=0.8):
+                raise ArgumentError(
+                    f"{self.model}() has no engine {self.engine!r}. Did you mean {close[0]!r}?"
+                )
             native = f"Use set_engine() with one of {listing(known)}, or run" if known else "Run"
             raise ArgumentError(
                 f"{self.model}() has no native engine {self.engine!r}. {native} R's own with "
@@ -164,7 +170,7 @@ def _engine_arguments(spec: ModelSpec, given: Arguments) -> Arguments:
             )
         raise ArgumentError(
             f"Neither {spec.model}() nor its {engine.name} engine has an argument `{name}`. "
-            + alternatives(name, [*engine.engine_arguments, *engine.main_arguments])
+            + argument_alternatives(name, [*engine.engine_arguments, *engine.main_arguments])
         )
     return renamed
 

@@ -12,6 +12,7 @@ from tidyval.core.frames import check_distinct, get_column
 from tidyval.core.intake import Data, as_frame
 from tidyval.core.weights import weights_kind
 from tidyval.recipes.chains import with_draws
+from tidyval.recipes.shapes import ColumnStep, DeriveStep, ExpandStep, FilterStep
 from tidyval.recipes.specification import Recipe
 from tidyval.recipes.step import Step
 from tidyval.rlang.formula import parse_formula
@@ -93,6 +94,11 @@ def add_step(rec: Recipe, object: Step[Any]) -> Recipe:
     for name, value in (("role", step.role), ("id", step.id)):
         if not isinstance(value, str | None):
             raise ArgumentError(f"`{name}` must be a name or None, not {value!r}.")
+    if not step.terms and isinstance(step, ColumnStep | ExpandStep | DeriveStep | FilterStep):
+        step.warn(
+            "It names no columns, so it does nothing. Give it names, or a selector such as "
+            "tv.all_predictors()."
+        )
     if any(step.id == earlier.id for earlier in rec.steps if step.id is not None):
         raise ArgumentError(f"The recipe already has a step with `id` {step.id!r}. Choose another.")
     return replace(rec, steps=with_draws(rec.steps, step, may_continue=rec.state is None))

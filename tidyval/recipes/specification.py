@@ -159,7 +159,9 @@ class Recipe(RecipeVerbs):
 
     def require_trained(self) -> Trained:
         if self.state is None or not self.is_trained:
-            raise ArgumentError("The recipe has not been trained. Call prep() on it first.")
+            raise ArgumentError(
+                "The recipe has not been trained. Call prep() on it, and use what that returns."
+            )
         return self.state
 
     @property

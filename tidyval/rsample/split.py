@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import field
-from typing import Any, TypeAlias
+from typing import Any, NoReturn, TypeAlias
 
 import numpy as np
 import polars as pl
 
 from tidyval.core.arrays import Ints
-from tidyval.core.errors import ArgumentError
+from tidyval.core.errors import ArgumentError, CallError
 from tidyval.core.frames import pick
 from tidyval.core.frozen import frozen
 from tidyval.verbs.decorator import verb
@@ -88,6 +88,9 @@ class Split(SplitVerbs):
             return "Training", "Validation"
         return ("Training", "Testing") if "initial" in self.kind else ("Analysis", "Assessment")
 
+    def __getitem__(self, position: object) -> NoReturn:
+        raise CallError("A split is one object. Take its parts with training() and testing().")
+
     def __repr__(self) -> str:
         parts = "/".join(self.part_names).removesuffix("ment")
         return f"<{parts}/Total>\n<{len(self.in_rows)}/{len(self.out_rows)}/{self.data.height}>"
@@ -105,6 +108,11 @@ class ThreeWaySplit(ThreeWaySplitVerbs):
     test_id: Ints
     kind: str = "initial_validation_split"
     settings: Mapping[str, Any] = field(default_factory=dict)
+
+    def __getitem__(self, position: object) -> NoReturn:
+        raise CallError(
+            "A split is one object. Take its parts with training(), validation() and testing()."
+        )
 
     def __repr__(self) -> str:
         sizes = "/".join(str(len(rows)) for rows in (self.train_id, self.val_id, self.test_id))

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from tidyval.core.arrays import Bools, Floats, Ints
-from tidyval.core.errors import listing
+from tidyval.core.errors import collect_warnings, listing
 from tidyval.core.frozen import frozen
 from tidyval.dials.parameter_set import ParameterSet
 from tidyval.rsample.rset import Rset
@@ -114,6 +114,10 @@ class TuneResults(TuneResultsVerbs):
         names, estimators = [s.metric for s in first], [s.estimator for s in first]
         rows[np.isnan(estimates)] = 0
         return ScoreTable(ids, counted, names, estimators, estimates, rows, scored)
+
+    def _notebook_table(self) -> pl.DataFrame:
+        with collect_warnings():
+            return self.show_best() if self.parameter_ids else self.collect_metrics()
 
     def __repr__(self) -> str:
         tuned = f"{self.candidates.height} candidates for {listing(self.parameter_ids)}"

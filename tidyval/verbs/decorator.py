@@ -6,10 +6,10 @@ from typing import Any, TypeVar, Unpack, overload
 
 from tidyval.core.corrections import collect_corrections
 from tidyval.core.errors import ArgumentError
-from tidyval.core.intake import as_frame, from_records, is_frame, is_records
 from tidyval.random.stream import current_stream
+from tidyval.verbs.calling import call_checker, held
 from tidyval.verbs.r_form import Declared, RForm, declared_form
-from tidyval.verbs.record import Call, Recorded, snapshot, with_record
+from tidyval.verbs.record import Call, Recorded, with_record
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -42,8 +42,11 @@ def _recorded(function: Callable[..., Any], form: RForm) -> Callable[..., Any]:
     parameters = function.__code__.co_varnames[: function.__code__.co_argcount]
     owners, only_owners = _owners(function, parameters)
 
+    check_call = call_checker(function)
+
     @wraps(function)
     def recording(*args: Any, **kwargs: Any) -> Any:
+        check_call(args, kwargs)
         if only_owners and args and not isinstance(args[0], owners):
             wanted = " or ".join(owner.__name__ for owner in owners)
             raise ArgumentError(
@@ -53,8 +56,8 @@ def _recorded(function: Callable[..., Any], form: RForm) -> Callable[..., Any]:
         if kwargs.get("lazy") is True and "lazy" in (function.__kwdefaults__ or ()):
             # The result is a query, which has no record, and its input must not be collected.
             return function(*args, **kwargs)
-        args = tuple(map(_held, args, labels))
-        kwargs = {key: _held(value, key) for key, value in kwargs.items()}
+        args = tuple(map(held, args, labels))
+        kwargs = {key: held(value, key) for key, value in kwargs.items()}
         stream = current_stream()
         uses, start = stream.uses, stream.position
         with collect_corrections() as corrections:
@@ -82,14 +85,6 @@ def _check_name_is_free(owner: type, name: str, function: Callable[..., Any]) ->
             f"{owner.__name__} already has `{name}`, which this verb would replace. "
             "Give the verb another name."
         )
-
-
-def _held(value: Any, name: str) -> Any:
-    if name in ("new_data", "newdata") and is_records(value):
-        return from_records(value, name)
-    if is_frame(value):
-        return snapshot(as_frame(value, name))
-    return value.copy() if type(value) in (list, dict) else value
 
 
 def _owners(

@@ -7,6 +7,7 @@ The protocols let a type checker see the arguments and the result of the method 
 from typing import Any, ParamSpec, Protocol, TypeVar
 
 from tidyval.core.errors import ArgumentError
+from tidyval.core.habits import KEEP_THE_FIT
 
 P = ParamSpec("P")
 R = TypeVar("R", covariant=True)
@@ -15,6 +16,8 @@ R = TypeVar("R", covariant=True)
 def dispatch(name: str, target: object, /, *args: Any, **kwargs: Any) -> Any:
     """Call the target's method, or say that the generic does not cover its class."""
     method = getattr(target, name, None)
+    if not callable(method) and name in ("predict", "augment") and hasattr(type(target), "fit"):
+        raise ArgumentError(f"{name}() has no method for a {type(target).__name__}. {KEEP_THE_FIT}")
     if not callable(method):
         raise ArgumentError(f"{name}() has no method for a {type(target).__name__}.")
     return method(*args, **kwargs)

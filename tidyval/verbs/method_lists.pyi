@@ -17,6 +17,7 @@ import tidyval.caret.training as caret_training
 import tidyval.clusters.extractors as clusters_extractors
 import tidyval.clusters.metrics as clusters_metrics
 import tidyval.clusters.search as clusters_search
+import tidyval.dials.grids as dials_grids
 import tidyval.dials.parameter as dials_parameter
 import tidyval.dials.parameter_set as dials_parameter_set
 import tidyval.parsnip.fitting as parsnip_fitting
@@ -35,6 +36,7 @@ import tidyval.plots.searches as plots_searches
 import tidyval.plots.trees as plots_trees
 import tidyval.postprocess.adjustments as postprocess_adjustments
 import tidyval.postprocess.running as postprocess_running
+import tidyval.recipes.define as recipes_define
 import tidyval.recipes.reports as recipes_reports
 import tidyval.recipes.roles as recipes_roles
 import tidyval.recipes.running as recipes_running
@@ -178,6 +180,11 @@ class ModelSpecVerbs(Recorded):
 
 class ParameterVerbs(Recorded):
     finalize = dials_parameter_set.finalize
+    grid_latin_hypercube = dials_grids.grid_latin_hypercube
+    grid_max_entropy = dials_grids.grid_max_entropy
+    grid_random = dials_grids.grid_random
+    grid_regular = dials_grids.grid_regular
+    grid_space_filling = dials_grids.grid_space_filling
     range_get = dials_parameter.range_get
     range_set = dials_parameter.range_set
     value_sample = dials_parameter.value_sample
@@ -187,6 +194,11 @@ class ParameterVerbs(Recorded):
 class ParameterSetVerbs(Recorded):
     extract_parameter_dials = workflows_extractors.extract_parameter_dials
     finalize = dials_parameter_set.finalize
+    grid_latin_hypercube = dials_grids.grid_latin_hypercube
+    grid_max_entropy = dials_grids.grid_max_entropy
+    grid_random = dials_grids.grid_random
+    grid_regular = dials_grids.grid_regular
+    grid_space_filling = dials_grids.grid_space_filling
     update = dials_parameter_set.update
 
 class PreProcessVerbs(Recorded):
@@ -209,6 +221,7 @@ class RecipeVerbs(Recorded):
     juice = recipes_running.juice
     prep = recipes_running.prep
     remove_role = recipes_roles.remove_role
+    settled = recipes_define.settled
     step_BoxCox = recipes_steps_distribution.step_BoxCox
     step_YeoJohnson = recipes_steps_distribution.step_YeoJohnson
     step_arrange = recipes_steps_rows.step_arrange

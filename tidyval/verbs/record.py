@@ -9,12 +9,13 @@ from dataclasses import field, replace
 from functools import cached_property
 from itertools import count
 from time import time_ns
-from typing import Any, Self, SupportsIndex, TypeVar
+from typing import TYPE_CHECKING, Any, Self, SupportsIndex, TypeVar
 from weakref import ref
 
 import polars as pl
 
 from tidyval.core.frozen import frozen
+from tidyval.core.habits import ATTRIBUTES, KEEP_THE_FIT
 from tidyval.core.row_data import with_fields, without_rows
 from tidyval.random.stream import Position
 from tidyval.verbs.r_form import RForm
@@ -102,6 +103,24 @@ class Recorded:
     def _without_own_rows(self) -> Self:
         holds_data = self._call is not None and self._call.cells
         return with_fields(self, _call=None) if holds_data else self
+
+    def _notebook_table(self) -> pl.DataFrame | None:
+        """What a notebook shows below the printout."""
+        return None
+
+    def _repr_html_(self) -> str:
+        from tidyval.core.notebook import printout_html
+
+        return printout_html(repr(self), self._notebook_table())
+
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any:
+            if name in ATTRIBUTES:
+                raise AttributeError(f"A {type(self).__name__} has no `{name}`. {ATTRIBUTES[name]}")
+            if name in ("predict", "augment") and hasattr(type(self), "fit"):
+                raise AttributeError(f"This {type(self).__name__} is not fitted. {KEEP_THE_FIT}")
+            return object.__getattribute__(self, name)
 
     def __copy__(self) -> Self:
         twin = object.__new__(type(self))

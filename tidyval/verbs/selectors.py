@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import field
 from functools import cached_property
-from typing import Any, TypeAlias, Union
+from typing import Any, TypeAlias, Union, cast
 
 import polars as pl
 
@@ -19,6 +19,7 @@ from tidyval.core.arguments import (
 from tidyval.core.errors import ArgumentError, DataError, alternatives
 from tidyval.core.frames import dtypes_of
 from tidyval.core.frozen import frozen
+from tidyval.core.intake import is_pandas_index
 from tidyval.verbs.decorator import verb
 from tidyval.verbs.record import Call, Recorded, record_of, with_record
 
@@ -98,6 +99,8 @@ def resolve(selection: Selection, columns: Selectable) -> list[str]:
             return columns.data.lazy().select(selection).collect_schema().names()
         except pl.exceptions.ColumnNotFoundError as error:
             raise DataError(f"{selection} selects a column that is not in the data.") from error
+    if is_pandas_index(selection):
+        return resolve(list(cast(Any, selection)), columns)
     if not isinstance(selection, Sequence):
         raise ArgumentError(f"Select columns with names or selectors, not with {selection!r}.")
     picked: dict[str, None] = {}

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from tidyval.core.errors import ArgumentError, listing
 from tidyval.core.frozen import frozen
+from tidyval.core.habits import KEEP_THE_FIT
 from tidyval.parsnip.spec import ModelSpec
 from tidyval.parsnip.training import ModelFit
 from tidyval.postprocess.specification import Tailor
@@ -82,7 +83,7 @@ class Workflow(WorkflowVerbs):
     @property
     def fitted(self) -> Fitted:
         if self.state is None:
-            raise ArgumentError("The workflow has not been trained. Call fit() on it first.")
+            raise ArgumentError(f"The workflow has not been trained. {KEEP_THE_FIT}")
         return self.state
 
     def tunables(self) -> list[Tunable]:

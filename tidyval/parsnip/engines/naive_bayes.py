@@ -13,6 +13,7 @@ from tidyval.core.arrays import Floats
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, DataError, listing
 from tidyval.core.frozen import frozen
+from tidyval.core.printing import format_numbers, table_lines
 from tidyval.core.quantiles import quantiles
 from tidyval.outcomes.predictions import Predictions
 from tidyval.outcomes.predictors import Predictors
@@ -98,6 +99,9 @@ class NaiveBayesFit(EngineFit):
     prior: Floats
     tables: dict[int, list[LevelChances | Density]]
     normals: list[Normals]
+    levels: tuple[str, ...] = ()
+    moments: pl.DataFrame | None = None
+    """Each numeric predictor's mean and standard deviation in each class."""
 
     def predict(self, x: Predictors, submodels: Sequence[Arguments]) -> Predictions:
         with np.errstate(divide="ignore", over="ignore"):
@@ -117,11 +121,34 @@ class NaiveBayesFit(EngineFit):
     def __repr__(self) -> str:
         factors = sum(isinstance(each[0], LevelChances) for each in self.tables.values())
         count = len(self.normals[0].means) if self.normals else len(self.tables) - factors
-        return (
+        shares = format_numbers(self.prior.tolist(), 4)
+        lines = [
             f"Naive Bayes with {factors} tables and {count} "
-            f"{'normal' if self.normals else 'kernel'} densities for each class\n\n"
-            f"A-priori probabilities: {self.prior.round(4)}"
-        )
+            f"{'normal' if self.normals else 'kernel'} densities for each class",
+            "",
+        ]
+        if not self.levels:
+            return "\n".join([*lines, f"A-priori probabilities: {self.prior.round(4)}"])
+        lines += ["A-priori probabilities:", *table_lines([self.levels, shares], gap=2)]
+        if self.moments is not None and self.moments.height:
+            columns = [
+                [
+                    each.name,
+                    *(each if each.dtype == pl.String else format_numbers(each.to_list(), 4)),
+                ]
+                for each in self.moments
+            ]
+            lines += ["", *table_lines(columns, left=2, gap=2)]
+        return "\n".join(lines)
+
+
+def _moments(names: Sequence[str], levels: Sequence[str], normals: list[Normals]) -> pl.DataFrame:
+    rows = [
+        (name, level, each.means[at], each.sds[at])
+        for at, name in enumerate(names)
+        for level, each in zip(levels, normals, strict=True)
+    ]
+    return pl.DataFrame(rows, ["predictor", "class", "mean", "sd"], orient="row")
 
 
 def _table(values: Floats, size: int, laplace: float) -> LevelChances:
@@ -180,11 +207,11 @@ class NaiveBayes(Engine):
                     _density(group[at][~np.isnan(group[at])], moments.sds[place], adjust)
                     for group, moments in zip(groups, normals, strict=True)
                 ]
-            return NaiveBayesFit(prior, tables, [])
+            return NaiveBayesFit(prior, tables, [], levels, _moments(names, levels, normals))
         for level, moments in zip(levels, normals, strict=True):
             if constant := [names[at] for at in np.flatnonzero(moments.sds == 0)]:
                 raise DataError(
                     f"In the class {level!r}, {listing(constant)} is constant. Drop it, or make it "
                     "a factor."
                 )
-        return NaiveBayesFit(prior, tables, normals)
+        return NaiveBayesFit(prior, tables, normals, levels, _moments(names, levels, normals))

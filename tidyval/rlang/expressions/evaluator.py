@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, TypeAlias
 import polars as pl
 
 from tidyval.core.errors import ArgumentError, DataError, alternatives
+from tidyval.core.habits import function_advice
 from tidyval.core.series import unnamed
 from tidyval.rlang.expressions.registry import FUNCTIONS, Transform, Whole
 from tidyval.rlang.expressions.vectors import doubles
@@ -159,6 +160,8 @@ def _unsupported(name: str) -> ArgumentError:
             f"{name}() would make a row depend on the rows that come with it. Compute the column "
             "beforehand, or use a step such as step_lag() or step_percentile()."
         )
+    if advice := function_advice(name, FUNCTIONS):
+        return ArgumentError(f"There is no function `{name}`. {advice}")
     return ArgumentError(
         f"The R function `{name}` is not supported. {alternatives(name, FUNCTIONS)} "
         "A recipe's step_mutate() also takes polars expressions."

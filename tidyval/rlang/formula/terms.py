@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple, TypeAlias
 
-from tidyval.core.errors import ArgumentError
+from tidyval.core.errors import ArgumentError, warn
 from tidyval.core.names import quote_name
 from tidyval.rlang.syntax.deparse import deparse
 from tidyval.rlang.syntax.nodes import Apply, Constant, Node, Symbol
@@ -124,6 +124,11 @@ class _Algebra:
             raise ArgumentError(
                 f"In a formula, ^ gives interactions up to a whole order, not {deparse(exponent)}. "
                 "For a power of a column, write it inside I()."
+            )
+        if len(base) == 1 and order > 1:
+            warn(
+                "In a formula, ^ and ** cross terms, so one term raised to a power stays as it is. "
+                f"For a power of a column, write I(x^{order:g})."
             )
         result = base
         for _ in range(min(int(order) - 1, len(base))):
