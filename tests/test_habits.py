@@ -151,3 +151,18 @@ def test_naive_bayes_prints_its_classes_and_moments():
     shown = repr(tv.naive_Bayes().fit("Species ~ Sepal.Length", iris))
     setosa = iris["Sepal.Length"][:50]
     assert f"Sepal.Length  setosa      {setosa.mean():.3f}  {setosa.std():.4f}" in shown
+
+
+@pytest.mark.parametrize("fit", [FIT, FIT.extract_fit_parsnip()])
+def test_base_rs_readers_work_on_a_fit(fit):
+    plain, larger = tv.lm("mpg ~ wt", CARS), tv.linear_reg().fit("mpg ~ wt + hp", CARS)
+    for read in (tv.summary, tv.coef, tv.confint, tv.AIC, tv.BIC, tv.anova):
+        assert repr(read(fit)) == repr(read(plain))
+    assert tv.anova(fit, larger).equals(tv.anova(plain, tv.lm("mpg ~ wt + hp", CARS)))
+
+
+def test_other_engines_give_their_coefficients_or_say_why_not():
+    lasso = tv.linear_reg(penalty=1).set_engine("glmnet").fit("mpg ~ wt + hp", CARS)
+    assert list(tv.coef(lasso).values()) == lasso.tidy()["estimate"].to_list()
+    with pytest.raises(tv.ArgumentError, match="for the lm and glm engines"):
+        tv.summary(lasso)

@@ -25,10 +25,25 @@ class KernelCache(FunctionCache):  # type: ignore[misc]
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         try:
-            return super().load_overload(signature, context)
+            loaded = super().load_overload(signature, context)
         except (EOFError, pickle.UnpicklingError, ValueError):
             self.flush()
-            return None
+            loaded = None
+        if loaded is None:
+            _explain_the_wait()
+        return loaded
+
+
+@cache
+def _explain_the_wait() -> None:
+    """Once in a run, and only to a person: in a terminal or a notebook."""
+    is_notebook = "ipykernel" in sys.modules
+    if sys.stderr is not None and (is_notebook or sys.stderr.isatty()):
+        print(
+            "tidyval is compiling numerical code for this machine, which takes some seconds for each "
+            "kind of model. It is kept for later runs.",
+            file=sys.stderr,
+        )
 
 
 @cache

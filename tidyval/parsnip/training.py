@@ -31,6 +31,7 @@ from tidyval.outcomes.predictions import Predictions, all_rows
 from tidyval.outcomes.predictors import Predictors
 from tidyval.parsnip.encoder import Encoder
 from tidyval.parsnip.engine import Arguments, Engine, EngineFit, Route, Takes, Task
+from tidyval.parsnip.inference import Inference
 from tidyval.parsnip.spec import ModelSpec
 from tidyval.rlang.formula import Design, learn_predictors, parse_formula
 from tidyval.rlang.formula.formula import Formula
@@ -57,7 +58,7 @@ class Training:
 
 
 @frozen
-class ModelFit(ModelFitVerbs):
+class ModelFit(ModelFitVerbs, Inference):
     """A fitted model. `fit` is the engine's own object, and `lvl` the outcome's levels."""
 
     spec: ModelSpec

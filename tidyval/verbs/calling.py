@@ -21,7 +21,7 @@ def call_checker(
     function: Callable[..., Any],
 ) -> Callable[[tuple[Any, ...], Mapping[str, Any]], None]:
     """Python would refuse the same calls, but without saying what to write instead."""
-    code, name = function.__code__, function.__name__
+    code, name = inspect.unwrap(function).__code__, function.__name__
     keywords = code.co_varnames[code.co_posonlyargcount : code.co_argcount + code.co_kwonlyargcount]
     takes_any = bool(code.co_flags & inspect.CO_VARKEYWORDS)
 

@@ -46,13 +46,17 @@ def _recorded(function: Callable[..., Any], form: RForm) -> Callable[..., Any]:
 
     @wraps(function)
     def recording(*args: Any, **kwargs: Any) -> Any:
-        check_call(args, kwargs)
         if only_owners and args and not isinstance(args[0], owners):
+            if isinstance(args[0], Recorded) and callable(
+                own := getattr(type(args[0]), name, None)
+            ):
+                return own(*args, **kwargs)
             wanted = " or ".join(owner.__name__ for owner in owners)
             raise ArgumentError(
                 f"{name}() needs a {wanted} as `{parameters[0]}`, not {type(args[0]).__name__}."
             )
         labels = parameters + ("data",) * (len(args) - len(parameters))
+        check_call(args, kwargs)
         if kwargs.get("lazy") is True and "lazy" in (function.__kwdefaults__ or ()):
             # The result is a query, which has no record, and its input must not be collected.
             return function(*args, **kwargs)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from tidyval.core.errors import ArgumentError, listing
 from tidyval.core.frozen import frozen
 from tidyval.core.habits import KEEP_THE_FIT
+from tidyval.parsnip.inference import Inference
 from tidyval.parsnip.spec import ModelSpec
 from tidyval.parsnip.training import ModelFit
 from tidyval.postprocess.specification import Tailor
@@ -36,7 +37,7 @@ class Fitted:
 
 
 @frozen
-class Workflow(WorkflowVerbs):
+class Workflow(WorkflowVerbs, Inference):
     """A preprocessor, a model and perhaps a postprocessor: fitted, tuned and used as one."""
 
     preprocessor: Preprocessor | None = None
