@@ -129,6 +129,7 @@ def test_polynomial_contrasts(count):
     assert_same_as_r(pl.DataFrame(ours), f"tibble::as_tibble(contr.poly({count}))")
 
 
+@pytest.mark.filterwarnings("ignore:In a formula, . and")
 def test_random_formulas_have_the_columns_of_r():
     random = np.random.default_rng(1)
 

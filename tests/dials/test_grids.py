@@ -97,6 +97,7 @@ GRIDS = {
 
 
 @pytest.mark.parametrize("code", GRIDS)
+@pytest.mark.filterwarnings("ignore:`range` of penalty")
 def test_a_grid_is_that_of_r_and_leaves_the_stream_where_r_does(code):
     tv.set_seed(11)
     ours = [GRIDS[code](), tv.runif(1)]

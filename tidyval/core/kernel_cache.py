@@ -40,8 +40,8 @@ def _explain_the_wait() -> None:
     is_notebook = "ipykernel" in sys.modules
     if sys.stderr is not None and (is_notebook or sys.stderr.isatty()):
         print(
-            "tidyval is compiling numerical code for this machine, which takes some seconds for each "
-            "kind of model. It is kept for later runs.",
+            "tidyval is compiling numerical code for this machine, which takes some seconds for "
+            "each kind of model. It is kept for later runs.",
             file=sys.stderr,
         )
 

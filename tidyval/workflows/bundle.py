@@ -84,7 +84,9 @@ class Workflow(WorkflowVerbs, Inference):
     @property
     def fitted(self) -> Fitted:
         if self.state is None:
-            raise ArgumentError(f"The workflow has not been trained. {KEEP_THE_FIT}")
+            raise ArgumentError(
+                f"The workflow has not been trained. Call fit() on it. {KEEP_THE_FIT}"
+            )
         return self.state
 
     def tunables(self) -> list[Tunable]:
