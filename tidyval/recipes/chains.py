@@ -3,14 +3,28 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from string import ascii_letters, digits
-from typing import Any
+from typing import Any, NamedTuple
 
 from tidyval.core.arguments import check_string, check_whole
 from tidyval.random.positions import stream_at
 from tidyval.random.stream import Position, check_seed, current_stream, seed_or_drawn
-from tidyval.recipes.step import Drawn, Step
+from tidyval.recipes.step import Step
 
 _ID_CHARACTERS = ascii_letters + digits
+# A step holds its `Drawn` beside its fields, so that a copy or a stored one ends the chain.
+_DRAWN = "_drawn"
+
+
+class Drawn(NamedTuple):
+    """What adding a step drew: its id or not, and each seed as (field, among, count).
+
+    `start` and `end` are where the stream stood before and after the chain of steps up to this one.
+    """
+
+    id: bool
+    seeds: tuple[tuple[str, int, int], ...]
+    start: Position | None
+    end: Position | None
 
 
 class _Undrawn(int):
@@ -44,9 +58,10 @@ def last_chain(steps: Sequence[Step[Any]]) -> list[Drawn]:
     """What the last steps drew, back to where something else drew or the recipe was settled."""
     chain: list[Drawn] = []
     for step in reversed(steps):
-        if step._drawn is None or (chain and step._drawn.start != chain[0].start):
+        drawn = vars(step).get(_DRAWN)
+        if drawn is None or (chain and drawn.start != chain[0].start):
             break
-        chain.insert(0, step._drawn)
+        chain.insert(0, drawn)
     return chain
 
 
@@ -67,7 +82,7 @@ def with_draws(
     steps = [*earlier, step]
     if chain and start is not None and any(each.seeds for each in [*chain, drawn]):
         _draw_backwards(steps, [*chain, drawn], start)
-    steps[-1] = replace(steps[-1], _drawn=drawn._replace(end=stream.position))
+    vars(steps[-1])[_DRAWN] = drawn._replace(end=stream.position)
     return tuple(steps)
 
 
@@ -81,5 +96,6 @@ def _draw_backwards(steps: list[Step[Any]], chain: list[Drawn], start: Position)
         if seeds := _seeds(drawn):
             lineage = (*steps[-back]._lineage, repr(seeds))
             steps[-back] = replace(steps[-back], **seeds, _lineage=lineage)
+            vars(steps[-back])[_DRAWN] = drawn
         if drawn.id:
             rand_id()

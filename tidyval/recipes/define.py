@@ -116,4 +116,4 @@ def settled(rec: Recipe) -> Recipe:
     >>> base.settled().step_zv(tv.all_predictors()).steps[0].seed == base.steps[0].seed
     True
     """
-    return replace(rec, steps=tuple(replace(step, _drawn=None) for step in rec.steps))
+    return replace(rec, steps=tuple(map(replace, rec.steps)))

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, field, fields
 from functools import cached_property
-from typing import Any, ClassVar, Generic, Literal, NamedTuple, TypeVar
+from typing import Any, ClassVar, Generic, Literal, TypeVar
 
 import numpy as np
 import polars as pl
@@ -13,7 +13,6 @@ from tidyval.core.errors import ArgumentError, DataError, listing, warn
 from tidyval.core.frozen import frozen
 from tidyval.core.names import quote_name
 from tidyval.core.weights import FREQUENCY, to_weights, weights_kind
-from tidyval.random.stream import Position
 from tidyval.verbs.placeholders import marked
 from tidyval.verbs.selectors import Selectable, Selection, resolve
 
@@ -64,18 +63,6 @@ class Training(Selectable):
         return self.case_weights if FREQUENCY in kinds else None
 
 
-class Drawn(NamedTuple):
-    """What adding a step drew: its id or not, and each seed as (field, among, count).
-
-    `start` and `end` are where the stream stood before and after the chain of steps up to this one.
-    """
-
-    id: bool
-    seeds: tuple[tuple[str, int, int], ...]
-    start: Position | None
-    end: Position | None
-
-
 @frozen
 class Step(Generic[Learned]):
     """A step's arguments, with what it learns from the training rows and how it applies that.
@@ -118,7 +105,6 @@ class Step(Generic[Learned]):
     id: str | None = None
     # Equal for steps that `with_values` made from one step with the same values.
     _lineage: tuple[object, ...] = field(default_factory=lambda: (object(),))
-    _drawn: Drawn | None = None
 
     def __post_init__(self) -> None:
         if not marked(self.arguments):
