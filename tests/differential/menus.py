@@ -113,6 +113,34 @@ TUNED = {
     "xgboost": ("tree_depth", [1, 3]),
 }
 
+# caret's methods, with the outcomes that they take and what else `train` is told.
+_ALL, _CLASSES = ("numeric", "two", "three"), ("two", "three")
+METHODS = {
+    "lm": (("numeric",), ""),
+    "glm": (("numeric", "two"), ""),
+    "glmnet": (_ALL, ", tuneLength=2"),
+    "knn": (_ALL, ", tuneLength=2"),
+    "rpart": (_ALL, ", tuneLength=[2 | 3]"),
+    "lda": (_CLASSES, ""),
+    "rf": (_ALL, ", tuneLength=1, ntree=20"),
+    "ranger": (_ALL, ", tuneLength=1, num_trees=20"),
+}
+CONTROLS = [
+    '"cv", number=[3 | 2]',
+    '"boot", number=2',
+    '"repeatedcv", number=2, repeats=2',
+    '"LGOCV", number=2, p=[0.75 | 0.6]',
+]
+PREPROCESSING = (
+    '[ | | , preProcess=("zv", "center", "scale") | , preProcess=("zv", "range") | '
+    ', preProcess=("nzv", "pca")]'
+)
+# The pinned R lacks probably, which tailor's other adjustments need.
+ADJUSTMENTS = {
+    "two": ["adjust_probability_threshold([0.3 | 0.5 | 0.8])"],
+    "numeric": ['adjust_predictions_custom(**{{".pred": "[.pred * 2 | pmax(.pred, 12)]"}})'],
+}
+
 # Right sides of formulas.
 TERMS = [
     ".",

@@ -3,9 +3,6 @@
 import re
 from random import Random
 
-from hypothesis import Phase, given, seed, settings
-from hypothesis import strategies as st
-
 import tidyval as tv
 from tests.differential import menus
 from tests.differential.frames import CLASSES, NOMINAL, NUMERIC, QUIRKS, random_shape
@@ -170,30 +167,49 @@ def searches(rng):
     return [*lines, f"result = tv.tune_grid(flow, folds, grid={grid}, metrics=scorer)"]
 
 
+def trains(rng):
+    method = rng.choice([*menus.METHODS])
+    outcomes, options = menus.METHODS[method]
+    shape = random_shape(rng, outcomes, ("odd names",))
+    control = f"control = tv.caret.trainControl({_one_of(rng, menus.CONTROLS, shape)})"
+    options = _filled(rng, options + menus.PREPROCESSING, shape)
+    call = f'tv.caret.train("y ~ .", data=train, method="{method}", trControl=control{options})'
+    return [*_start(shape), control, f"result = {call}"]
+
+
+def tailors(rng):
+    plain = [e for e in _ENGINES if e[1] in ("lm", "glm", "glmnet", "rpart", "kknn")]
+    shape, _, spec = _model(rng, plain)
+    while shape.outcome not in menus.ADJUSTMENTS:
+        shape, _, spec = _model(rng, plain)
+    adjustment = _one_of(rng, menus.ADJUSTMENTS[shape.outcome], shape)
+    lines = [*_start(shape), spec, *_workflow(rng, shape)]
+    lines += [f"flow = tv.add_tailor(flow, tv.tailor().{adjustment})"]
+    if rng.random() < 0.7:
+        return [*lines, "fitted = tv.fit(flow, train)", _prediction(rng, shape)]
+    folds = f"folds = tv.{_one_of(rng, menus.FOLDS, shape)}"
+    return [*lines, folds, "result = tv.fit_resamples(flow, folds)"]
+
+
 # Each kind with its share of a run; the dearer that it is in R, the smaller.
 KINDS = {
-    "recipe": (recipes, 0.32),
-    "model": (models, 0.2),
-    "workflow": (workflows, 0.12),
-    "resamples": (resamples, 0.13),
-    "metrics": (metrics, 0.18),
+    "recipe": (recipes, 0.29),
+    "model": (models, 0.18),
+    "workflow": (workflows, 0.11),
+    "resamples": (resamples, 0.12),
+    "metrics": (metrics, 0.16),
     "search": (searches, 0.05),
+    "caret": (trains, 0.06),
+    "tailor": (tailors, 0.03),
 }
 
 
-def pipelines(kind, count, start):
-    """Distinct pipelines of one kind, drawn from the seed `start`."""
-    found = {}
-
-    # Hypothesis picks only a seed: its own choices favour small and similar cases, which wastes R's
-    # time. The seed is made of bits because its integers change with the constants in our source.
-    @seed(f"{kind} {start}")
-    @settings(
-        max_examples=count + count // 4 + 10, phases=[Phase.generate], database=None, deadline=None
-    )
-    @given(st.tuples(*[st.booleans()] * 64).map(bytes).map(Random).map(KINDS[kind][0]))
-    def collect(lines):
-        found["\n".join(lines)] = None
-
-    collect()
-    return list(found)[-count:]
+def pipelines(size, start):
+    """The kinds and sources of a run from the seed `start`, mixed so that any part is a sample."""
+    drawn = [
+        (kind, "\n".join(make(Random(f"{kind} {start} {number}"))))
+        for kind, (make, share) in KINDS.items()
+        for number in range(round(size * share))
+    ]
+    Random(start).shuffle(drawn)
+    return drawn

@@ -8,16 +8,18 @@ import tidyval as tv
 from tests.differential import frames
 from tests.differential.refusals import REFUSALS
 from tidyval.core.errors import collect_warnings
+from tidyval.r.check.plan import Plan, Variant
 from tidyval.r.check.probes import Probe
-from tidyval.r.check.replay import Failure, Replay, Variant
+from tidyval.r.check.replay import Failure, Replay
 from tidyval.r.check.report import VERDICTS
-from tidyval.r.script.program import Program
 from tidyval.r.session import answer
 from tidyval.verbs.decorator import VERBS
 from tidyval.verbs.record import Call, with_record
 from tidyval.yardstick.metric import CALLED, METRICS
 
-FAULTS = ("different", "not checked", "refused for no reason")
+FAULTS = ("different", "refused for no reason")
+NOT_PROVEN = "not proven"
+_CARET = ("train", "trainControl", "preProcess")
 _MOST_SECONDS = 120
 _SEARCHES = ("fit_resamples", "tune_grid")
 
@@ -33,7 +35,9 @@ class _Watched:
     last = None
 
     def __getattr__(self, name):
-        function = getattr(tv, name)
+        if name == "caret":
+            return self
+        function = getattr(tv.caret if name in _CARET else tv, name)
         if function in METRICS:
             return function
 
@@ -62,13 +66,13 @@ def run(source, library=tv):
 
 
 def _r_refuses(call):
-    program = Program(with_record(pl.DataFrame(), call))
-    last = program.statements[-1]
+    plan = Plan(with_record(pl.DataFrame(), call))
+    last = plan.program.statements[-1]
     # A search whose every fit fails only warns in R.
     probe = Probe("", "", code="nrow(collect_metrics(x))" if call.name in _SEARCHES else "0")
-    probes = {each: [probe] * (each is last) for each in program.statements}
-    replay = Replay(program, probes, answer, Variant())
-    return any(isinstance(replay.next_draw(each), Failure) for each in probes) or isinstance(
+    plan.probes = {each: [probe] * (each is last) for each in plan.program.statements}
+    replay = Replay(plan, answer, Variant())
+    return any(isinstance(replay.next_draw(each), Failure) for each in plan.probes) or isinstance(
         replay.answer(last, 0), Failure
     )
 
@@ -89,9 +93,9 @@ def outcome_of(source):
         except tv.TidyvalError as error:
             return _refusal(watched.last, str(error))
         report = tv.cross_check(result, timeout=_MOST_SECONDS)
-    # What comes after a call that R could not make is judged with that call.
-    findings = [f for f in report.findings if f.note != "R did not get this far"]
-    worst = max(findings, key=lambda finding: VERDICTS.index(finding.verdict))
-    rows = "".join(f" {tuple(row)}" for row in worst.worst[:2] if worst.verdict in FAULTS)
-    where = f"{worst.stage}, {worst.quantity}: " * (worst.verdict in FAULTS)
-    return Outcome(worst.verdict, where + worst.note + rows)
+    worst = max(report.findings, key=lambda finding: VERDICTS.index(finding.verdict))
+    if report.ok:
+        return Outcome(worst.verdict, worst.note)
+    rows = "".join(f" {tuple(row)}" for row in worst.worst[:2])
+    verdict = "different" if report.first_difference else NOT_PROVEN
+    return Outcome(verdict, f"{worst.stage}, {worst.quantity}: {worst.note}{rows}")

@@ -18,4 +18,10 @@ TOLERANCES = {
     # xgboost computes in single precision.
     "xgboost": 1e-6,
 }
-"""The largest |ours - R| / max(1, |R|), by the name that a step, an engine or a test gives."""
+"""The largest |ours - R| / size, by the name that a step, an engine or a test gives.
+
+The size is |R|. For a value below 1 it is the largest value of the same quantity, up to 1.
+"""
+
+ROUNDING_NOISE = 1e-12
+"""A quantity whose values are all below this on both sides is a zero, up to rounding."""

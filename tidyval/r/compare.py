@@ -6,36 +6,52 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
-from tidyval.core.arrays import Floats
+from tidyval.core.arrays import Floats, Ints
 from tidyval.core.factors import is_nominal
 from tidyval.core.frames import to_floats
 from tidyval.core.intake import as_frame, is_frame
 from tidyval.core.series import unnamed
+from tidyval.core.tolerances import ROUNDING_NOISE
 from tidyval.core.weights import weights_kind
 from tidyval.r.wire import as_vector, is_collection
 
 
 class Pair(NamedTuple):
-    """Two vectors of one length and of comparable types. `name` is their column's, if any."""
+    """Two vectors of one length and of comparable types. `name` is their column's, if any.
+
+    `groups` numbers the quantities in a column that holds several, such as one for each metric.
+    """
 
     path: str
     name: str
     ours: pl.Series
     theirs: pl.Series
+    groups: Ints | None = None
 
     @property
     def is_numeric(self) -> bool:
         return _holds_numbers(self.ours) and _holds_numbers(self.theirs)
 
     def distances(self) -> Floats:
-        """For each place, |ours - R| / max(1, |R|); infinite where labels or missingness differ."""
+        """For each place, |ours - R| / size; infinite where labels or missingness differ."""
         if not self.is_numeric:
             return np.where(self.ours.ne_missing(self.theirs).to_numpy(), np.inf, 0.0)
         mine, other = numbers(self.ours), numbers(self.theirs)
-        with np.errstate(invalid="ignore", over="ignore"):
-            apart = np.abs(mine - other) / np.maximum(1, np.abs(other))
+        with np.errstate(all="ignore"):
+            apart = np.abs(mine - other) / np.maximum(self._least_sizes(mine, other), np.abs(other))
         same = (mine == other) | (np.isnan(mine) & np.isnan(other))
         return np.where(same, 0.0, np.where(np.isnan(apart), np.inf, apart))
+
+    def _least_sizes(self, mine: Floats, other: Floats) -> Floats | float:
+        """A value near zero is measured against the largest of its quantity, up to 1."""
+        if self.name.startswith(".pred_"):
+            return 1.0
+        groups = np.zeros(len(mine), np.int64) if self.groups is None else self.groups
+        largest = np.zeros(groups.max(initial=0) + 1)
+        sizes = np.fmax(np.abs(mine), np.abs(other))
+        np.maximum.at(largest, groups, np.where(np.isfinite(sizes), sizes, 0))
+        least: Floats = np.where(largest < ROUNDING_NOISE, 1.0, np.minimum(largest, 1.0))[groups]
+        return least
 
 
 def numbers(values: pl.Series) -> Floats:
@@ -64,7 +80,8 @@ def pairs(ours: Any, theirs: Any, path: str = "value", name: str = "") -> Iterat
             yield f"{path} has the names {list(ours)}, but {list(theirs)} in R"
         else:
             for key in ours:
-                yield from pairs(ours[key], theirs[key], f"{path}[{key!r}]", key)
+                for pair in pairs(ours[key], theirs[key], f"{path}[{key!r}]", key):
+                    yield _by_metric(pair, ours.get(".metric"))
     elif _is_matrix(ours) and _is_matrix(theirs):
         if ours.shape != theirs.shape:
             yield f"{path} has the shape {ours.shape}, but {theirs.shape} in R"
@@ -79,6 +96,12 @@ def pairs(ours: Any, theirs: Any, path: str = "value", name: str = "") -> Iterat
                 yield from pairs(mine, other, f"{path}[{at}]", name)
     else:
         yield from _vectors(ours, theirs, path, name)
+
+
+def _by_metric(pair: Pair | str, metrics: object) -> Pair | str:
+    if isinstance(pair, Pair) and isinstance(metrics, pl.Series) and len(metrics) == len(pair.ours):
+        return pair._replace(groups=metrics.rank("dense").fill_null(0).cast(pl.Int64).to_numpy())
+    return pair
 
 
 def _shape_of(value: Any) -> str:

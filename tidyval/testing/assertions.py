@@ -35,7 +35,7 @@ def assert_same_as_r(
 
     The value may be a number, a vector, a matrix, a frame, or a list or dict of those. Names, order
     and types must agree, but a numpy array is compared by position. `tolerance` is the largest
-    |value - R| / max(1, |R|): a number, or a name such as "glmnet".
+    |value - R| relative to the quantity's size: a number, or a name such as "glmnet".
     """
     __tracebackhide__ = True
     if isinstance(tolerance, str):

@@ -1,14 +1,15 @@
 """The distance between our value and R's, and the differences that are ties."""
 
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import polars as pl
 
 from tidyval.core.arrays import Bools, Floats
 from tidyval.core.factors import codes, levels_of
-from tidyval.core.frames import to_floats, to_matrix
+from tidyval.core.frames import is_missing, to_floats, to_matrix
 from tidyval.core.tolerances import TOLERANCES
 from tidyval.r.check.report import Mismatch
 from tidyval.r.compare import Pair, numbers, pairs
@@ -18,15 +19,29 @@ OTHER_SIGN = "has the other sign"
 # Columns of `tidy` in which each row may belong to another component.
 _SIGNED_BY_ROW = ("value", "estimate", "statistic")
 _FALSE_ALARMS = 0.001
+_SOLVER_TOLERANCE = TOLERANCES["glmnet"]
+_FEWEST_FOR_SPREAD = 10
+_SIDES = ("ours", "theirs")
 
 
-class Measure(NamedTuple):
-    """`problems` are differences of shape or type, and `ties` what was set aside as a tie."""
+@dataclass
+class Measure:
+    """`problems` are differences of shape or type, and `ties` what was set aside as a tie.
 
-    max_diff: float
-    problems: list[str]
-    ties: list[str]
-    worst: list[Mismatch]
+    `count` values were compared, in vectors of up to `rows`. `wrong` of them, in these `columns`,
+    are past the tolerance. `set_aside` counts the cells that a correction names.
+    """
+
+    max_diff: float = 0.0
+    problems: list[str] = field(default_factory=list)
+    ties: list[str] = field(default_factory=list)
+    worst: list[Mismatch] = field(default_factory=list)
+    flipped: bool = False
+    count: int = 0
+    rows: int = 0
+    wrong: int = 0
+    columns: set[str] = field(default_factory=set)
+    set_aside: int = 0
 
     @property
     def is_equal(self) -> bool:
@@ -39,30 +54,76 @@ def measure(
     tolerance: float = TOLERANCES["equal"],
     up_to_sign: bool = False,
     chances: pl.DataFrame | None = None,
+    cells: Collection[str] = (),
 ) -> Measure:
-    largest, problems, ties, worst = 0.0, [], [], []
+    found, worst = Measure(), []
     for pair in pairs(ours, theirs):
         if isinstance(pair, str):
-            problems.append(pair)
+            found.problems.append(pair)
+            found.max_diff = np.inf
             continue
-        distances = pair.distances()
-        if pair.ours.dtype.is_integer() and pair.theirs.dtype.is_integer():
-            distances[distances > 0] = np.inf
+        distances = _distances(pair, tolerance)
+        if cells:
+            named = _named_cells(pair, cells) & (distances > 0)
+            distances[named] = 0
+            found.set_aside += int(named.sum())
         if up_to_sign and (distances > tolerance).any():
             distances, flipped = _without_sign(pair, distances, tolerance)
-            ties += [f"{pair.name} {OTHER_SIGN}"] * flipped
+            found.ties += [f"{pair.name} {OTHER_SIGN}"] * flipped
+            found.flipped |= flipped
         if pair.name == ".pred_class" and chances is not None and distances.any():
             tied = _tied_classes(pair, chances, tolerance) & (distances > 0)
             distances[tied] = 0
-            ties += [f"two classes are equally probable in {tied.sum()} rows"] * bool(tied.any())
-        largest = max(largest, float(distances.max(initial=0)))
+            if tied.any():
+                found.ties.append(f"two classes are equally probable in {tied.sum()} rows")
         wrong = np.flatnonzero(distances > tolerance)
+        found.max_diff = max(found.max_diff, float(distances.max(initial=0)))
+        found.count, found.rows = found.count + len(distances), max(found.rows, len(distances))
+        found.wrong += len(wrong)
+        found.columns.update([pair.name] if len(wrong) else [])
         for at in wrong[np.argsort(-distances[wrong], kind="stable")[:WORST_ROWS]].tolist():
             where = pair.path.removeprefix("value") if not pair.name else pair.name
             worst.append((distances[at], Mismatch(where, at, pair.ours[at], pair.theirs[at])))
     worst.sort(key=lambda entry: -entry[0])
-    rows = [mismatch for _, mismatch in worst[:WORST_ROWS]]
-    return Measure(np.inf if problems else largest, problems, ties, rows)
+    found.worst = [mismatch for _, mismatch in worst[:WORST_ROWS]]
+    return found
+
+
+def _distances(pair: Pair, tolerance: float) -> Floats:
+    distances = pair.distances()
+    if pair.ours.dtype.is_integer() and pair.theirs.dtype.is_integer():
+        distances[distances > 0] = np.inf
+    elif pair.name == ".pred" and pair.is_numeric and tolerance >= _SOLVER_TOLERANCE:
+        # A solver's error goes with the outcome's spread, which a large mean must not hide.
+        theirs = numbers(pair.theirs)
+        known = theirs[np.isfinite(theirs)]
+        if len(known) >= _FEWEST_FOR_SPREAD and (spread := np.ptp(known)) > 0:
+            spread = max(spread, tolerance * np.abs(known).max())
+            distances = np.fmax(distances, np.abs(numbers(pair.ours) - theirs) / spread)
+    return distances
+
+
+def _named_cells(pair: Pair, cells: Collection[str]) -> Bools:
+    sides = {"missing here": pair.ours, "missing in R": pair.theirs}
+    named: Bools = np.any([is_missing(sides[name]) for name in cells], axis=0)
+    return named
+
+
+def is_turned(ours: Any, theirs: Any, tolerance: float) -> bool:
+    """Whether the columns that differ are R's, rotated into each other, and no more."""
+    found = list(pairs(ours, theirs))
+    apart = [p for p in found if isinstance(p, Pair) and (p.distances() > tolerance).any()]
+    if any(isinstance(p, str) for p in found) or not all(p.ours.dtype.is_float() for p in apart):
+        return False
+    if any(p.name.startswith(".") for p in apart) or len({len(p.ours) for p in apart}) != 1:
+        return False
+    mine, other = (np.transpose([numbers(getattr(p, side)) for p in apart]) for side in _SIDES)
+    known = np.isfinite(other).all(axis=1)
+    if known.sum() <= len(apart) or (np.isfinite(mine).all(axis=1) != known).any():
+        return False
+    left, _, right = np.linalg.svd(other[known].T @ mine[known])
+    gap = np.abs(other[known] @ left @ right - mine[known]).max()
+    return bool(gap <= tolerance * np.abs(other[known]).max())
 
 
 def _without_sign(pair: Pair, distances: Floats, tolerance: float) -> tuple[Floats, bool]:
@@ -129,17 +190,3 @@ def _is_typical(column: tuple[Pair, ...], tolerance: float) -> bool:
     limit = fdtri(freedom, freedom * (count - 1), 1 - _FALSE_ALARMS) * (1 + 1 / count)
     variance = max(np.trace(products) / (count - 1), least_variance)
     return bool((centred[0] ** 2).sum() <= limit * variance)
-
-
-def unsettled_in_r(ours: Any, theirs: Any, runs: Sequence[Any], tolerance: float) -> bool:
-    """Whether we differ from R in the rows, and by about the amounts, that R's other runs do.
-
-    A few runs cannot flip every tie of a deep tree, so one such row in ten may be left over.
-    """
-    aligned = _aligned(theirs, [ours, *runs])
-    if not aligned or len({len(column[0].ours) for column in aligned}) > 1:
-        return False
-    distances = np.array([[pair.distances() for pair in column] for column in aligned]).max(axis=0)
-    mine, own = distances[0], distances[1:].max(axis=0)
-    left_over = (mine > tolerance) & (own <= tolerance)
-    return bool(left_over.sum() <= (mine > tolerance).sum() // 10 and mine.max() <= 2 * own.max())

@@ -9,6 +9,7 @@ from typing import Any
 
 import polars as pl
 
+from tidyval.core.corrections import SWITCHED_OFF
 from tidyval.core.frozen import frozen
 from tidyval.r.script.statement import Statement
 
@@ -22,7 +23,7 @@ class Probe:
     are those made while computing `ours`. `chances` holds our class probabilities, which can show
     a class to be a tie. `follows` names the earlier probe that this one is computed from, with the
     function that does so. `obstacle` says why there is nothing to compare. What is not `compared`
-    is only fetched, for `with_rs_numbers`.
+    is only fetched, for `with_rs_numbers`. `doubt` says why a difference would be no sure fault.
     """
 
     stage: str
@@ -35,6 +36,11 @@ class Probe:
     follows: tuple[str, Callable[[Any], Any]] | None = None
     obstacle: str | None = None
     compared: bool = True
+    doubt: str | None = None
+
+    @property
+    def noted(self) -> list[str]:
+        return [name for name in self.corrections if not name.startswith(SWITCHED_OFF)]
 
 
 @singledispatch

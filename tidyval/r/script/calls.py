@@ -13,7 +13,6 @@ from tidyval.r.script import expressions
 from tidyval.r.script.arguments import Given, Meaning, arguments_of
 from tidyval.r.script.caret import as_caret_takes_them
 from tidyval.r.script.dialect import (
-    MAY_GO_SPARSE,
     RULES,
     Vector,
     Wrapped,
@@ -53,11 +52,8 @@ def parts_of(value: Any, depth: int = 0) -> Iterator[Recorded | pl.DataFrame]:
             yield from parts_of(item, depth + 1)
 
 
-def render(call: Call, result: Any, refer: Refer, piped: bool, dense: bool = False) -> Node:
-    """The call, with `piped` as a link of a pipe. It raises `NoRFormError` if R cannot make it.
-
-    `dense` keeps a step from making sparse columns.
-    """
+def render(call: Call, result: Any, refer: Refer, piped: bool) -> Node:
+    """The call, with `piped` as a link of a pipe. It raises `NoRFormError` if R cannot make it."""
     given = arguments_of(call)
     check_r_has(call, result, given)
     if call.package == "caret":
@@ -66,8 +62,6 @@ def render(call: Call, result: Any, refer: Refer, piped: bool, dense: bool = Fal
         RULES[call.name](call, result, given)
     if needs_event_level(call, given):
         given.append(Given("event_level", "event_level", "second"))
-    if dense and call.name in MAY_GO_SPARSE:
-        given.append(Given("sparse", "sparse", "no"))
     groups = [a for a in given if a.label == "by" and isinstance(given[0].value, pl.DataFrame)]
     if call.name == "(":
         target = refer(given.pop(0).value)

@@ -8,15 +8,12 @@ import polars as pl
 
 from tidyval.caret.candidates import given_grid
 from tidyval.caret.inputs import as_outcome
-from tidyval.caret.result import Train
 from tidyval.core.intake import as_column
 from tidyval.parsnip.fitting import matrix_as_frame
 from tidyval.r.script.arguments import Given
 from tidyval.r.script.dialect import Vector, Wrapped
 from tidyval.r.script.literals import apply, constant, literal, named_items
-from tidyval.rlang.syntax.deparse import deparse
 from tidyval.rlang.syntax.nodes import Apply, Argument, Node, Symbol
-from tidyval.rlang.syntax.parser import parse_expression
 from tidyval.verbs.record import Call
 
 _MODELS = ("train", "knn3", "knnreg")
@@ -102,32 +99,3 @@ def saving_predictions(call: Call, code: Node) -> Node:
     saving = apply("modifyList", control, apply("list", savePredictions=constant("all")))
     others = (argument for argument in code.arguments if argument.name != "trControl")
     return Apply(code.function, (*others, Argument("trControl", saving)))
-
-
-def shaken(code: Node, fit: Train, seed: int) -> Node:
-    """A `train` call again, on the same resamples and grid, with changes that should not matter.
-
-    The rows come in another order, and a numeric outcome moves in its thirteenth digit.
-    """
-    assert isinstance(code, Apply)
-    again: dict[str, Node] = {"trControl": Symbol(".shuffled"), "tuneGrid": Symbol(".grid")}
-    given, factor = dict(code.arguments), 1 + 1e-13 * (1 + seed)
-    if fit.levels is None and (data := given.get("data")):
-        design = fit.problem.design
-        names = deparse(literal([*design.outcome_columns] if design else [fit.problem.outcome]))
-        moved = f"(function(d) replace(d, {names}, d[{names}] * {factor!r}))({deparse(data)})"
-        again["data"] = parse_expression(moved)
-    elif fit.levels is None and (y := given.get("y")):
-        again["y"] = apply("*", y, constant(factor))
-    kept = (argument for argument in code.arguments if argument.name not in again)
-    repeated = Apply(code.function, (*kept, *(Argument(*pair) for pair in again.items())))
-    return parse_expression(
-        f"""(function(.first) {{
-          .shuffled <- .first$control
-          .grid <- .first$results[names(.first$bestTune)]
-          set.seed({seed})
-          .shuffled$index <- lapply(.shuffled$index, function(rows) rows[sample.int(length(rows))])
-          .shuffled$indexFinal <- sample.int(nrow(.first$trainingData))
-          {deparse(repeated)}
-        }})({deparse(code)})"""
-    )

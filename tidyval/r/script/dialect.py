@@ -29,8 +29,6 @@ from tidyval.verbs.record import Call
 
 Rule = Callable[[Call, Any, list[Given]], None]
 
-# R may make their columns sparse to save time, and xgboost then reads zeros as missing.
-MAY_GO_SPARSE = {"step_dummy", "step_indicate_na", "step_count", "step_regex", "step_holiday"}
 _UNDERSCORED_ENGINES = {"xgboost", "lightgbm", "keras", "brulee", "aorsf"}
 _UNDERSCORED_ARGUMENTS = {"path_values"}
 

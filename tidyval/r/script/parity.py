@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from tidyval.caret.result import Train
 from tidyval.core.tolerances import TOLERANCES
 from tidyval.parsnip.engine import ENGINES
 from tidyval.parsnip.spec import ModelSpec
@@ -11,6 +12,12 @@ from tidyval.tuning.sets import WorkflowSet
 
 STATISTICAL = "statistical"
 UP_TO_SIGN = "up to sign"
+
+
+def spec_in(value: Any) -> ModelSpec | None:
+    """The model that a statement specifies: in parsnip's way, or by caret's `method`."""
+    spec = value.workflow.model if isinstance(value, Train) else value
+    return spec if isinstance(spec, ModelSpec) else None
 
 
 def own_parities(value: Any) -> frozenset[str]:

@@ -7,37 +7,38 @@ import polars as pl
 
 from tidyval.core.errors import ArgumentError
 from tidyval.core.factors import with_levels
+from tidyval.parsnip.engine import ENGINES
 from tidyval.parsnip.spec import ModelSpec
-from tidyval.r.script.calls import Refer, parts_of, render
+from tidyval.r.script.calls import parts_of, render
 from tidyval.r.script.controls import with_control
-from tidyval.r.script.dialect import rows_of
-from tidyval.r.script.literals import NoRFormError, apply, constant, literal
+from tidyval.r.script.literals import NoRFormError, apply, constant
 from tidyval.r.script.naming import is_named, variable_for
 from tidyval.r.script.outcomes import NOT_FACTORS, class_columns, searches_booleans
-from tidyval.r.script.parity import STATISTICAL, own_parities
+from tidyval.r.script.parity import STATISTICAL, own_parities, spec_in
+from tidyval.r.script.stand_ins import by_rows, stand_in
 from tidyval.r.script.statement import Statement
 from tidyval.random.stream import Position
 from tidyval.recipes.chains import last_chain
 from tidyval.recipes.specification import Recipe
 from tidyval.rlang.syntax.nodes import Apply, Node, Symbol
-from tidyval.rsample.rset import Rset
-from tidyval.rsample.split import Split
+from tidyval.verbs.r_form import OWN
 from tidyval.verbs.record import Call, Recorded, record_of
 
 
 class Program:
     """The `packages` to attach, the frames that are `inputs`, and the `statements`.
 
-    `outcomes` are the columns that go to R as factors, although they are none here.
+    `outcomes` are the columns that go to R as factors, although they are none here. A program
+    `with_stand_ins` has calls that R lacks, and names in `stand_ins` what must be defined for them.
     """
 
-    def __init__(self, target: object) -> None:
+    def __init__(self, target: object, with_stand_ins: bool = False) -> None:
+        self.stand_ins: list[str] = []
+        self._with_stand_ins = with_stand_ins
         self.inputs: dict[str, pl.DataFrame] = {}
         self.statements: list[Statement] = []
         self._made = _made_along_the_way(target)
         self.outcomes = dict(pair for made in self._made for pair in class_columns(*made))
-        specs = (value for _, value in self._made if isinstance(value, ModelSpec))
-        self._dense = any(spec.engine == "xgboost" for spec in specs)
         self._named: dict[int, Statement] = {}
         self._pending: dict[int, Statement] = {}
         self._taken: set[str] = set()
@@ -66,6 +67,15 @@ class Program:
         forms = (call.form for each in self.statements if each.code for call in each.calls)
         used = {name for form in forms if form is not None for name in form.libraries}
         return sorted(used, key=lambda name: (name != "caret", name != "tidymodels", name))
+
+    @property
+    def engine_packages(self) -> list[str]:
+        specs = filter(None, (spec_in(statement.value) for statement in self.statements))
+        engines = (ENGINES.get((spec.model, spec.engine)) for spec in specs)
+        functions = (engine.function for engine in engines if engine and "::" in engine.function)
+        packages = (function.partition("::")[0] for function in functions)
+        found = [*packages, *("xgboost" for each in self.statements if "xgboost" in each.parities)]
+        return [name for name in dict.fromkeys(found) if name not in ("stats", "parsnip")]
 
     def variable_of(self, frame: pl.DataFrame) -> str | None:
         """The name in R of a frame that some call was given."""
@@ -108,11 +118,15 @@ class Program:
         try:
             if call.stream is not None and call.stream[0] is None:
                 raise NoRFormError("it drew from a resample's own random stream")
-            statement.code = render(call, value, refer, _continues(call, value), self._dense)
+            if self._with_stand_ins and (found := stand_in(call, value, refer)):
+                self.stand_ins.append(found[0])
+                statement.code = found[1]
+            else:
+                statement.code = render(call, value, refer, _continues(call, value))
         except NoRFormError as error:
             statement.obstacle = str(error)
             absorbed.clear()
-            statement.code = _by_rows(value, refer)
+            statement.code = by_rows(value, refer)
         for inner in absorbed:
             statement.calls += inner.calls
             statement.needs += inner.needs
@@ -218,15 +232,16 @@ def _made_along_the_way(target: object) -> list[tuple[Call, Any]]:
     return [found[serial] for serial in sorted(found)]
 
 
-def _by_rows(value: Any, refer: Refer) -> Node | None:
-    """Resamples that R cannot draw can still be given to it, so that later calls are compared."""
-    if isinstance(value, Split):
-        return apply("make_splits", rows_of(value), refer(value.data))
-    if not isinstance(value, Rset):
-        return None
-    splits = (apply("make_splits", rows_of(split), refer(split.data)) for split in value.members)
-    ids = ["_".join(split.id.values()) for split in value.members]
-    return apply("manual_rset", apply("list", *splits), literal(ids))
+def frame_given(statement: Statement) -> pl.DataFrame | None:
+    """The first frame among the arguments of the statement's own call."""
+    given = (*statement.call.args, *statement.call.kwargs.values())
+    return next((value for value in given if isinstance(value, pl.DataFrame)), None)
+
+
+def data_of(program: Program, statement: Statement) -> str | None:
+    """R's variable for `frame_given`."""
+    frame = frame_given(statement)
+    return None if frame is None else program.variable_of(frame)
 
 
 def _continues(call: Call, value: Any) -> bool:
@@ -271,9 +286,11 @@ def _follow_stream(statements: list[Statement]) -> None:
         for start, end in spans:
             at = end if at == start else None
         is_corrected = any(s.corrections for s in (statement, *statement.ancestors()))
-        if is_corrected or STATISTICAL in statement.parities:
+        if is_corrected or STATISTICAL in statement.parities or statement.call.package == OWN:
             at = None
         statement.ends_at = at
+        if statement.draws_for_ties:
+            at = None
 
 
 def _keep_workflows(statements: list[Statement]) -> None:

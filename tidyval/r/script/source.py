@@ -3,6 +3,7 @@
 import polars as pl
 
 from tidyval.core.arguments import check_flag
+from tidyval.core.corrections import TIE
 from tidyval.core.errors import ArgumentError
 from tidyval.core.names import quote_name
 from tidyval.r.script.layout import lay_out
@@ -50,6 +51,10 @@ def has_small_data(program: Program) -> bool:
 
 def source_of(program: Program, data: bool) -> str:
     blocks = ["\n".join(f"library({package})" for package in program.packages)]
+    made = (name for each in program.statements for name in each.corrections)
+    if corrected := [name for name in dict.fromkeys(made) if not name.startswith(TIE)]:
+        lines = ["R may print other numbers, as tidyval made these corrections:", *corrected]
+        blocks.insert(0, "# " + "\n# - ".join(lines))
     for name, frame in program.inputs.items():
         size = f"{frame.height:,} rows and {frame.width:,} columns"
         blocks.append(

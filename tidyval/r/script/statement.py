@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from tidyval.core.corrections import SWITCHED_OFF
+from tidyval.r.script.parity import spec_in
 from tidyval.random.stream import Position
 from tidyval.rlang.syntax.nodes import Apply, Node
 from tidyval.verbs.record import Call
@@ -38,7 +40,17 @@ class Statement:
 
     @property
     def corrections(self) -> list[str]:
-        return list(dict.fromkeys(name for call in self.calls for name in call.corrections))
+        """The corrections that its calls made, and the ties that they met."""
+        notes = dict.fromkeys(name for call in self.calls for name in call.corrections)
+        return [name for name in notes if not name.startswith(SWITCHED_OFF)]
+
+    @property
+    def draws_for_ties(self) -> bool:
+        """Whether R may draw here to choose among nearly equal classes, where we draw nothing."""
+        if not self.call.name.startswith(("predict", "augment", "last_fit", "train")):
+            return False
+        specs = (spec_in(each.value) for each in (self, *self.ancestors()))
+        return any(s and s.engine in ("nnet", "MASS") and s.mode == "classification" for s in specs)
 
     def ancestors(self) -> list["Statement"]:
         """The statements that this one depends on, earliest first."""

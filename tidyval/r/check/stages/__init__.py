@@ -1,8 +1,11 @@
-"""The stages of each layer. Importing a module here registers its probes."""
+"""The stages of each layer. Every module here is imported, which registers its probes."""
 
-from tidyval.r.check.stages import caret, recipes, tuning
+from importlib import import_module
+from pkgutil import iter_modules
+
 from tidyval.r.check.stages.frames import stage_of
-from tidyval.r.check.stages.models import meets_ties
-from tidyval.r.check.stages.resamples import is_seen_whole
 
-__all__ = ["caret", "is_seen_whole", "meets_ties", "recipes", "stage_of", "tuning"]
+for _module in iter_modules(__path__):
+    import_module(f"{__name__}.{_module.name}")
+
+__all__ = ["stage_of"]

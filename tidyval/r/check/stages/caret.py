@@ -22,10 +22,10 @@ from tidyval.core.weights import to_weights
 from tidyval.outcomes.outcome import to_outcome
 from tidyval.outcomes.predictions import Predictions
 from tidyval.r.check.probes import Probe, probes_of
-from tidyval.r.check.replay import frame_given
 from tidyval.r.check.rerun import aside, rerun
 from tidyval.r.script.literals import literal
 from tidyval.r.script.parity import STATISTICAL, UP_TO_SIGN
+from tidyval.r.script.program import frame_given
 from tidyval.r.script.statement import Statement
 from tidyval.recipes.statistics import incomplete_rows
 from tidyval.rlang.syntax.deparse import deparse

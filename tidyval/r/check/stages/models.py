@@ -5,7 +5,6 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
-from tidyval.caret.result import Train
 from tidyval.core.errors import ArgumentError, TidyvalError
 from tidyval.core.tolerances import TOLERANCES
 from tidyval.outcomes.predictions import all_rows
@@ -14,22 +13,13 @@ from tidyval.parsnip.spec import ModelSpec
 from tidyval.parsnip.stats import LinearModel
 from tidyval.parsnip.training import ModelFit, usable_rows
 from tidyval.r.check.probes import Probe, probes_of
-from tidyval.r.check.replay import frame_given
 from tidyval.r.check.rerun import aside
 from tidyval.r.script.outcomes import fitted_model
+from tidyval.r.script.program import frame_given
 from tidyval.r.script.statement import Statement
 from tidyval.rsample.rset import Rset
 from tidyval.verbs.generics import dispatch
 from tidyval.workflows.bundle import Workflow
-
-_TIE_PRONE = ("nearest_neighbor", "decision_tree")
-
-
-def meets_ties(statement: Statement) -> bool:
-    """Whether this is a model that meets equidistant neighbours or equally good splits."""
-    value = statement.value
-    spec = value.workflow.model if isinstance(value, Train) else value
-    return isinstance(spec, ModelSpec) and spec.model in _TIE_PRONE
 
 
 @probes_of.register

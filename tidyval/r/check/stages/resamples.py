@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 import numpy as np
-import polars as pl
 
 from tidyval.r.check.probes import Probe, probes_of
 from tidyval.r.script.statement import Statement
@@ -12,11 +11,6 @@ from tidyval.rsample.rset import Rset
 from tidyval.rsample.split import Split, ThreeWaySplit
 
 _ROWS = {"analysis": "s$in_id", "assessment": "rsample::complement(s)"}
-
-
-def is_seen_whole(value: object) -> bool:
-    """Whether its probes cover all of the value, so that no difference can hide in it."""
-    return isinstance(value, pl.DataFrame | Split | ThreeWaySplit | Rset)
 
 
 @probes_of.register

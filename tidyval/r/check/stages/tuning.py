@@ -10,16 +10,21 @@ import polars as pl
 
 from tidyval import tuning
 from tidyval.core.frames import pick, to_floats
+from tidyval.core.weights import FREQUENCY, weights_kind
 from tidyval.r.check.probes import Probe, probes_of, with_rs_numbers
-from tidyval.r.check.rerun import rerun
+from tidyval.r.check.rerun import aside, rerun
 from tidyval.r.check.stages.recipes import step_probes
 from tidyval.r.script.controls import control_function
 from tidyval.r.script.literals import literal
 from tidyval.r.script.parity import STATISTICAL, own_parities
 from tidyval.r.script.statement import Statement
+from tidyval.random.stream import Position
 from tidyval.recipes.specification import Recipe
 from tidyval.rlang.syntax.deparse import deparse, quote_string
 from tidyval.tuning.collect import collect_metrics
+from tidyval.tuning.finalizing import finalize_workflow
+from tidyval.tuning.grid import fit_resamples
+from tidyval.tuning.nested import NestedResults
 from tidyval.tuning.predictions import collect_predictions
 from tidyval.tuning.results import TuneResults
 from tidyval.tuning.selection import show_best
@@ -35,6 +40,37 @@ def _search(results: TuneResults, statement: Statement) -> Iterator[Probe]:
     if STATISTICAL in own_parities(results):
         return _outcome_probes(results, "x", statement)
     return _stage_probes(results, _with_predictions(statement), "x")
+
+
+@probes_of.register
+def _nested(results: NestedResults, statement: Statement) -> Iterator[Probe]:
+    names, unnested = results.unnested.parameter_ids, results.unnested
+    doubt = "R's loop cannot draw the same random numbers" if _draws(unnested) else None
+    chosen = pick(results.chosen, names)
+    yield Probe(
+        "selection",
+        "choice on all rows",
+        chosen,
+        _columns('attr(x, "unnested")', chosen),
+        doubt=doubt,
+    )
+    choices = pick(results.choices, [*names, "inner_mean"])
+    yield Probe("selection", "inner choices", choices, 'attr(x, "choices")', doubt=doubt)
+    saved = results
+    if not results.search.control.save_pred:
+        saved = rerun(statement.call, {}, control=replace(results.search.control, save_pred=True))
+    yield from (replace(probe, doubt=doubt) for probe in _stage_probes(results, saved, "x"))
+
+
+def _draws(results: TuneResults) -> bool:
+    """Whether the first candidate's scores depend on the seed."""
+    search = results.search
+    first = finalize_workflow(search.workflow, results.candidates.head(1))
+    scores = []
+    for seed in (1, 2):
+        with aside(Position(seed, 0)):
+            scores.append(fit_resamples(first, search.resamples, metrics=search.metrics).table)
+    return not np.array_equal(scores[0].estimates, scores[1].estimates, equal_nan=True)
 
 
 @probes_of.register
@@ -86,7 +122,7 @@ def _stage_probes(results: TuneResults, saved: TuneResults, x: str) -> Iterator[
         code = f"unique({_columns(estimates_code, tried)})"
         yield Probe("grid", "candidates", tried, code, frozenset())
     recipe = results.search.workflow.preprocessor
-    if isinstance(recipe, Recipe) and recipe.tunables():
+    if isinstance(recipe, Recipe) and recipe.tunables() and results.parameter_ids:
         first = pick(results.candidates.head(1), results.parameter_ids)
         code = f"finalize_recipe(extract_preprocessor({x}), {deparse(literal(first))})"
         tuned = [step.id for step in recipe.steps].index(recipe.tunables()[0].component_id)
@@ -110,6 +146,29 @@ def _outcome_probes(results: TuneResults, x: str, statement: Statement) -> Itera
     best_code = f"show_best({x}, metric = {quote_string(metric)}, n = 1)$mean"
     yield Probe("selection", f"best mean {metric}", best, best_code, statement.parities)
     yield Probe("metrics", _ESTIMATES, code=code, compared=False)
+    if not (statement.corrections or _draws(results)):
+        yield _our_candidates(results, x, statement.parities - {STATISTICAL})
+
+
+def _our_candidates(results: TuneResults, x: str, parities: frozenset[str]) -> Probe:
+    """R scores the candidates that our search tried."""
+    table, tried = results.table, pick(results.candidates, results.parameter_ids)
+    event = quote_string(results.search.control.event_level or "first")
+    code = f"""local({{
+      tried <- {deparse(literal(tried))}
+      metrics <- {deparse(literal(table.metrics))}
+      rows <- manual_rset({x}$splits[{x}$.iter == 0], paste0("r", seq_len(sum({x}$.iter == 0))))
+      unlist(lapply(seq_len(nrow(tried)), function(i) {{
+        scored <- fit_resamples(
+          finalize_workflow(extract_workflow({x}), tried[i, ]), rows,
+          metrics = .get_tune_metrics({x}), control = control_resamples(event_level = {event})
+        )
+        lapply(scored$.metrics, function(m) m$.estimate[match(metrics, m$.metric)])
+      }}))
+    }})"""
+    ours = table.estimates.transpose(1, 0, 2).ravel()
+    doubt = "a metric can jump on predictions that are only close" if parities - {"equal"} else None
+    return Probe("metrics", "estimates of our candidates", ours, code, parities, doubt=doubt)
 
 
 def _scored(results: TuneResults, estimates: pl.DataFrame, predictions: pl.DataFrame) -> Any:
@@ -125,6 +184,13 @@ def _scored(results: TuneResults, estimates: pl.DataFrame, predictions: pl.DataF
         options = {"estimate": classes, "event_level": event}
         usual = int(predictions.schema[truth] == pl.Boolean)
         chances = [chances[event_code(event, usual)]] if len(chances) == 2 else chances
+    weights = results.search.workflow.case_weights
+    data = results.resamples.data
+    if weights is not None and weights_kind(data.schema[weights]) == FREQUENCY:
+        predictions = predictions.with_columns(data.get_column(weights).gather(predictions[".row"]))
+        options["case_weights"] = weights
+    if results.search.pooled:
+        predictions = predictions.with_columns(id=pl.lit("Pooled"))
     scores = metrics(predictions, truth, *chances, by=keys, **options)
     found = pick(estimates, [*keys, ".metric"]).join(
         scores, on=[*keys, ".metric"], how="left", maintain_order="left"
