@@ -29,19 +29,20 @@ __version__ = "0.1.0"
 
 _allow_any_console()
 
-# The bridge and caret load on first use, which keeps `import tidyval` quick.
+# The bridge, caret and classic load on first use, which keeps `import tidyval` quick.
 _BRIDGE = ("r", "cross_check", "to_r")
 
 if TYPE_CHECKING:
     from tidyval import caret as caret
+    from tidyval import classic as classic
     from tidyval import r as r
     from tidyval.r import cross_check as cross_check
     from tidyval.r import to_r as to_r
 else:
 
     def __getattr__(name: str) -> object:
-        if name == "caret":
-            return _import("tidyval.caret")
+        if name in ("caret", "classic"):
+            return _import(f"tidyval.{name}")
         if name not in _BRIDGE:
             advice = f". {_HABITS[name]}" if name in _HABITS else ""
             raise AttributeError(f"module 'tidyval' has no attribute {name!r}{advice}")
@@ -49,7 +50,7 @@ else:
         return bridge if name == "r" else getattr(bridge, name)
 
     def __dir__() -> list[str]:
-        return sorted({*globals(), *_BRIDGE, "caret"})
+        return sorted({*globals(), *_BRIDGE, "caret", "classic"})
 
     # What the layers export: every callable, and none of the subpackages.
     __all__ = sorted(n for n, value in globals().items() if callable(value) and n[0] != "_")

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from tidyval.caret.result import Train
-from tidyval.caret.text import format_p_values, frame_lines
+from tidyval.classic.text import format_p_values, frame_lines
 from tidyval.core.arguments import check_choice, check_number, one_or_more
 from tidyval.core.arrays import Floats
 from tidyval.core.collation import sort_strings

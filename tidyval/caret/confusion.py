@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from tidyval.caret.summaries import paired_classes
-from tidyval.caret.text import format_column, format_p_values
+from tidyval.classic.text import format_column, format_p_values
 from tidyval.core.arguments import check_choice, check_number
 from tidyval.core.arrays import Floats
 from tidyval.core.errors import ArgumentError, DataError, collect_warnings, listing

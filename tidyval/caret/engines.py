@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from types import MappingProxyType
 
-from tidyval.caret.neighbors import Unlisted, break_ties
+from tidyval.caret.neighbors import break_ties
+from tidyval.classic.fitting import Unlisted
 from tidyval.core.arguments import check_flag
 from tidyval.core.errors import ArgumentError
 from tidyval.core.frozen import frozen

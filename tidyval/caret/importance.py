@@ -9,7 +9,7 @@ import polars as pl
 
 from tidyval.caret.engines import VotingBagFit
 from tidyval.caret.result import Train
-from tidyval.caret.text import frame_lines
+from tidyval.classic.text import frame_lines
 from tidyval.core.arguments import check_flag
 from tidyval.core.arrays import Floats
 from tidyval.core.corrections import note_correction

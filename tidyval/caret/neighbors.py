@@ -8,7 +8,9 @@ from typing import Any, Literal
 import numpy as np
 
 from tidyval.caret.inputs import NaAction, Rows, new_rows, read_rows
-from tidyval.caret.outputs import predictions_of
+from tidyval.classic.fitting import Unlisted
+from tidyval.classic.neighbors import TIE_SLACK
+from tidyval.classic.outputs import predictions_of
 from tidyval.core.arguments import check_choice
 from tidyval.core.arrays import Floats, Ints
 from tidyval.core.corrections import note_correction
@@ -22,7 +24,7 @@ from tidyval.outcomes.numeric import NumericOutcome
 from tidyval.outcomes.outcome import Outcome
 from tidyval.outcomes.predictions import Predictions
 from tidyval.outcomes.predictors import Predictors
-from tidyval.parsnip.engine import Arguments, Engine, EngineFit, Task
+from tidyval.parsnip.engine import Arguments, EngineFit, Task
 from tidyval.parsnip.engines.tree_arguments import at_most
 from tidyval.parsnip.spec import Model, ModelSpec
 from tidyval.parsnip.training import ModelFit, fit_training, prepare_xy
@@ -30,16 +32,6 @@ from tidyval.random.stream import Stream, current_stream
 from tidyval.rlang.formula import Design
 from tidyval.verbs.decorator import verb
 from tidyval.verbs.methods import KnnVerbs
-
-# A squared distance within this share of the k-th is a tie.
-_SLACK = 1e-4
-
-
-class Unlisted(Engine):
-    """An engine that stays out of parsnip's registry, even if it extends one that is there."""
-
-    def __init_subclass__(cls) -> None:
-        pass
 
 
 def break_ties(votes: Floats, stream: Stream) -> Ints:
@@ -87,7 +79,7 @@ class NeighborsFit(EngineFit):
 
     def _totals(self, x: Predictors, counts: list[int], values: Floats) -> Floats:
         # With k = 1, R sees a near tie only if the rows come in a lucky order.
-        slacks = np.append(np.full(len(counts), _SLACK), 0)
+        slacks = np.append(np.full(len(counts), TIE_SLACK), 0)
         totals = self.search.sum_nearest(x.values, [*counts, 1], values, slacks)
         if 1 in counts and not np.array_equal(totals[counts.index(1)], totals[-1]):
             note_correction("nearly tied neighbours count when k is 1")

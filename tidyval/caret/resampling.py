@@ -12,8 +12,8 @@ import polars as pl
 
 from tidyval.caret.candidates import Fit
 from tidyval.caret.control import TrainControl
-from tidyval.caret.outputs import predicted_column, probability_columns
 from tidyval.caret.summaries import Summary, as_boolean, metrics_of, score
+from tidyval.classic.outputs import predicted_column, probability_columns
 from tidyval.core.arrays import Floats, Ints
 from tidyval.core.corrections import collect_corrections
 from tidyval.core.errors import ArgumentError, collect_warnings, warn

@@ -11,10 +11,10 @@ import polars as pl
 from tidyval.caret.control import TrainControl
 from tidyval.caret.inputs import NA_ACTIONS, NaAction, new_rows
 from tidyval.caret.methods import METHODS, Method
-from tidyval.caret.outputs import predictions_of
 from tidyval.caret.preprocessing import PreProcess
-from tidyval.caret.text import format_column
 from tidyval.caret.train_input import TrainInput
+from tidyval.classic.outputs import predictions_of
+from tidyval.classic.text import format_column
 from tidyval.core.arguments import check_choice
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, DataError, collect_warnings

@@ -1,28 +1,32 @@
 """Base R's `lm` and `glm`, and the functions that read them, on the engines of the same names."""
 
+import re
 from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
-from tidyval.core.arguments import check_choice, check_number
+from tidyval.core.arguments import check_choice, check_flag, check_number
 from tidyval.core.arrays import Bools, Floats
 from tidyval.core.errors import ArgumentError, DataError
 from tidyval.core.factors import is_nominal
 from tidyval.core.frames import frame_of, from_floats, pick, to_floats
 from tidyval.core.frozen import frozen
-from tidyval.core.intake import Data, Vector, as_frame
+from tidyval.core.intake import Data, Vector, as_column, as_frame
 from tidyval.core.names import make_unique
 from tidyval.outcomes.predictions import all_rows
 from tidyval.outcomes.predictors import Predictors
 from tidyval.parsnip.engine import EngineFit
 from tidyval.parsnip.engines import linear_tables
 from tidyval.parsnip.engines.linear_fit import LinearFit
-from tidyval.parsnip.families import Family, as_family
+from tidyval.parsnip.families import LINKS, Family, as_family
 from tidyval.parsnip.fitting import matrix_as_frame, split_weights
 from tidyval.parsnip.models import linear_reg, logistic_reg
 from tidyval.parsnip.prediction import known_outcome
 from tidyval.parsnip.spec import ModelSpec, set_engine
+from tidyval.parsnip.stats_subset import Subset, subset_rows
 from tidyval.parsnip.training import ModelFit, fit_training, prepare_formula, usable_rows
 from tidyval.rlang.formula import parse_formula
 from tidyval.rlang.syntax.deparse import deparse
@@ -31,15 +35,30 @@ from tidyval.verbs.decorator import verb
 from tidyval.verbs.methods import LinearModelVerbs
 
 
+class Source(NamedTuple):
+    """What `lm` or `glm` was given, for `update` to give again."""
+
+    left: str
+    data: pl.DataFrame
+    weights: str | pl.Series | None
+    subset: Subset | None
+
+
 @frozen
 class LinearModel(LinearModelVerbs):
     """What `lm` and `glm` return. `data` holds the rows that were fitted, if they are known."""
 
-    row_data = ("data",)
+    row_data = ("data", "source")
 
     model: ModelFit
     fit: LinearFit
     data: pl.DataFrame | None = None
+    source: Source | None = None
+
+    @property
+    def formula(self) -> str:
+        """The formula with every term written out."""
+        return f"{self.model.target.name} ~ {right_side(self)}"
 
     @property
     def coefficients(self) -> dict[str, float]:
@@ -49,33 +68,62 @@ class LinearModel(LinearModelVerbs):
         return repr(self.fit)
 
 
+def right_side(model: LinearModel, terms: list[str] | None = None) -> str:
+    """The right side of the model's formula, or of the same with other terms."""
+    design = model.model.encoder.design
+    assert design is not None
+    parts = [*(design.terms if terms is None else terms)]
+    parts += (offset.variable.label for offset in design.offsets)
+    return (" + ".join(parts) or "1") + ("" if design.intercept else " - 1")
+
+
+def _source(formula: str, data: pl.DataFrame, weights: Any, subset: Subset | None) -> Source:
+    left = parse_formula(formula).left
+    if weights is not None and not isinstance(weights, str):
+        weights = as_column(weights, "weights")
+    if not isinstance(subset, str | pl.Expr | None):
+        subset = subset_rows(data, subset)
+    return Source("" if left is None else deparse(left), data, weights, subset)
+
+
 def _fitted_by(
-    spec: ModelSpec, formula: str, data: pl.DataFrame, weights: str | Vector | None
+    spec: ModelSpec, formula: str, weights: str | Vector | None, source: Source
 ) -> LinearModel:
-    frame, column = split_weights(data, weights, "weights", kept=data.columns)
+    frame, column = split_weights(source.data, weights, "weights", kept=source.data.columns)
+    if source.subset is not None:
+        if column is not None and len(column) != frame.height:
+            raise DataError(f"There are {len(column)} `weights` for {frame.height} rows.")
+        rows = subset_rows(frame, source.subset)
+        frame, column = frame[rows], None if column is None else column.gather(rows)
     training = prepare_formula(spec, formula, frame, column)
     model = fit_training(spec, training)
     assert isinstance(model.fit, LinearFit)
     kept = frame if training.kept is None else frame.filter(pl.Series(training.kept))
-    return LinearModel(model, model.fit, kept)
+    return LinearModel(model, model.fit, kept, source)
 
 
-@verb("stats", formulas="formula")
-def lm(formula: str, data: Data, *, weights: str | Vector | None = None) -> LinearModel:
+@verb("stats", formulas="formula", rows="subset")
+def lm(
+    formula: str, data: Data, subset: Subset | None = None, weights: str | Vector | None = None
+) -> LinearModel:
     """Fit a linear model by least squares; `weights` is a vector or a column's name.
+
+    `subset` picks the rows: by zero-based numbers, by booleans or by a polars expression.
 
     >>> round(tv.lm("mpg ~ wt", tv.data("mtcars")).coef()["wt"], 3)
     -5.344
     """
-    return _fitted_by(linear_reg(), formula, as_frame(data), weights)
+    source = _source(formula, as_frame(data), weights, subset)
+    return _fitted_by(linear_reg(), formula, source.weights, source)
 
 
-@verb("stats", formulas="formula")
+@verb("stats", formulas="formula", rows="subset")
 def glm(
     formula: str,
     family: Family | str | Callable[[], Family] = "gaussian",
     data: Data | None = None,
     weights: str | Vector | None = None,
+    subset: Subset | None = None,
     *,
     control: Mapping[str, float] | None = None,
 ) -> LinearModel:
@@ -88,6 +136,7 @@ def glm(
     -4.024
     """
     frame, family = as_frame(data), as_family(family)
+    source = _source(formula, frame, weights, subset)
     left = parse_formula(formula).left
     if isinstance(left, Apply) and left.name == "cbind":
         formula, weights = _as_proportions(formula, family, frame, weights)
@@ -96,9 +145,60 @@ def glm(
     outcome = outcome_only.learn(frame).outcome(frame)
     classifies = is_nominal(outcome.dtype) or outcome.dtype == pl.Boolean
     spec = logistic_reg() if classifies else linear_reg()
-    return _fitted_by(
-        set_engine(spec, "glm", family=family, control=control), formula, frame, weights
-    )
+    spec = set_engine(spec, "glm", family=family, control=control)
+    return _fitted_by(spec, formula, weights, source)
+
+
+_QUOTED_OR_DOT = re.compile(r"""`(?:\\.|[^`\\])*`|"(?:\\.|[^"\\])*"|(?<![\w.])\.(?![\w.])""")
+
+
+def with_dot_as(text: str, meaning: str) -> str:
+    """R code in which each dot that stands alone is replaced."""
+    return _QUOTED_OR_DOT.sub(lambda found: meaning if found[0] == "." else found[0], text)
+
+
+def source_of(model: LinearModel) -> Source:
+    if model.source is None:
+        raise ArgumentError("Only a model from tv.lm() or tv.glm() can be fitted again.")
+    return model.source
+
+
+def refitted(model: LinearModel, right: str | None = None, **changes: Any) -> LinearModel:
+    """The model fitted again, with another right side, `family` or parts of its `Source`."""
+    family = changes.pop("family", model.fit.family)
+    left, data, weights, subset = source_of(model)._replace(**changes)
+    formula = f"{left} ~ {right_side(model) if right is None else right}"
+    if model.fit.function == "lm":
+        return replace(lm(formula, data, subset, weights))
+    return replace(glm(formula, family, data, weights, subset, control=model.fit.control._asdict()))
+
+
+@verb("stats", formulas="formula", rows="subset")
+def update(
+    object: LinearModel,
+    formula: str | None = None,
+    *,
+    data: Data | None = None,
+    subset: Subset | None = None,
+    weights: str | Vector | None = None,
+    family: Family | str | Callable[[], Family] | None = None,
+) -> LinearModel:
+    """Fit again with some arguments changed. In `formula`, a dot stands for what was there.
+
+    >>> list(tv.lm("mpg ~ wt + hp", tv.data("mtcars")).update("~ . - hp").coef())
+    ['(Intercept)', 'wt']
+    """
+    if family is not None and object.fit.function == "lm":
+        raise ArgumentError("`family` is for a glm. Fit one with tv.glm().")
+    given = {"data": data, "subset": subset, "weights": weights, "family": family}
+    changes = {name: value for name, value in given.items() if value is not None}
+    if formula is None:
+        return refitted(object, None, **changes)
+    parsed = parse_formula(formula)
+    if parsed.left is not None:
+        changes["left"] = with_dot_as(deparse(parsed.left), source_of(object).left)
+    right = with_dot_as(deparse(parsed.right), f"({right_side(object)})")
+    return refitted(object, right, **changes)
 
 
 def _as_proportions(
@@ -140,7 +240,7 @@ def _new_rows(object: LinearModel, newdata: Data | None) -> tuple[Predictors, Bo
     return usable_rows(model, model.encoder.encode(matrix_as_frame(newdata, "newdata")))
 
 
-@verb("stats")
+@verb("stats", dotted="se_fit")
 def predict(
     object: LinearModel,
     newdata: Data | None = None,
@@ -148,25 +248,33 @@ def predict(
     type: str | None = None,
     interval: str = "none",
     level: float = 0.95,
+    se_fit: bool = False,
+    se: bool = False,
 ) -> pl.Series | pl.DataFrame:
     """Predict new rows, or the training rows.
 
     As in R, a glm predicts on the scale of its link unless `type="response"`. For an lm, an
     `interval` of "confidence" or "prediction" gives a frame of `fit`, `lwr` and `upr`.
+    `se_fit`, or `se` for short, gives a frame that also has the standard errors, `se.fit`.
     """
     fit, (x, keep) = object.fit, _new_rows(object, newdata)
-    eta = fit.raw(x)
-    values = fit.mean(eta) if _type(object, type, "type") == "response" else eta
-    column = from_floats("fit", all_rows(values, keep))
+    eta, on_response = fit.raw(x), _type(object, type, "type") == "response"
+    columns = {"fit": fit.mean(eta) if on_response else eta}
     kinds = {"none": None, "confidence": "conf_int", "prediction": "pred_int"}
     kind = kinds[check_choice(interval, "interval", kinds)]
-    if kind is None:
-        return column
-    if fit.function != "lm":
+    if kind is not None and fit.function != "lm":
         raise ArgumentError("`interval` is for lm. For a glm, use parsnip's type='conf_int'.")
-    lower, upper, _ = fit.interval(x, kind, check_number(level, "level", 0, 1, exclusive=True))
-    bounds = from_floats("lwr", all_rows(lower, keep)), from_floats("upr", all_rows(upper, keep))
-    return pl.DataFrame([column, *bounds])
+    wants_errors = check_flag(se_fit, "se_fit") | check_flag(se, "se")
+    if kind is None and not wants_errors:
+        return from_floats("fit", all_rows(columns["fit"], keep))
+    level = check_number(level, "level", 0, 1, exclusive=True)
+    lower, upper, errors = fit.interval(x, kind or "conf_int", level)
+    if kind is not None:
+        columns |= {"lwr": lower, "upr": upper}
+    if wants_errors:
+        slope = LINKS[fit.family.link].slope(eta, columns["fit"]) if on_response else 1
+        columns["se.fit"] = errors * np.abs(slope)
+    return pl.DataFrame([from_floats(name, all_rows(one, keep)) for name, one in columns.items()])
 
 
 @verb("stats", aliases="coefficients")

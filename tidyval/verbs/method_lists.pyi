@@ -14,6 +14,22 @@ import tidyval.caret.neighbors as caret_neighbors
 import tidyval.caret.preprocessing as caret_preprocessing
 import tidyval.caret.result as caret_result
 import tidyval.caret.training as caret_training
+import tidyval.classic.bayes as classic_bayes
+import tidyval.classic.clusters as classic_clusters
+import tidyval.classic.components as classic_components
+import tidyval.classic.curves as classic_curves
+import tidyval.classic.discriminant as classic_discriminant
+import tidyval.classic.elastic_net as classic_elastic_net
+import tidyval.classic.inference as classic_inference
+import tidyval.classic.influence as classic_influence
+import tidyval.classic.networks as classic_networks
+import tidyval.classic.principal as classic_principal
+import tidyval.classic.resampling as classic_resampling
+import tidyval.classic.stepwise as classic_stepwise
+import tidyval.classic.subsets as classic_subsets
+import tidyval.classic.support_vectors as classic_support_vectors
+import tidyval.classic.tuning as classic_tuning
+import tidyval.classic.variance as classic_variance
 import tidyval.clusters.extractors as clusters_extractors
 import tidyval.clusters.metrics as clusters_metrics
 import tidyval.clusters.search as clusters_search
@@ -93,10 +109,23 @@ import tidyval.workflows.for_sklearn as workflows_for_sklearn
 import tidyval.yardstick.confusion as yardstick_confusion
 from tidyval.verbs.record import Recorded
 
+class AovVerbs(Recorded):
+    TukeyHSD = classic_variance.TukeyHSD
+    summary = classic_variance.summary
+    tidy = classic_variance.tidy
+
+class BootVerbs(Recorded):
+    boot_ci = classic_resampling.boot_ci
+    tidy = classic_resampling.tidy
+
 class ConfMatVerbs(Recorded):
     autoplot = plots_metrics.autoplot
     summary = yardstick_confusion.summary
     tidy = yardstick_confusion.tidy
+
+class CvGlmnetVerbs(Recorded):
+    coef = classic_elastic_net.coef
+    predict = classic_elastic_net.predict
 
 class DescentFitVerbs(Recorded):
     autoplot = plots_models.autoplot
@@ -104,20 +133,44 @@ class DescentFitVerbs(Recorded):
 class DifferencesVerbs(Recorded):
     summary = caret_comparison.summary
 
+class DiscriminantVerbs(Recorded):
+    predict = classic_discriminant.predict
+
+class DistVerbs(Recorded):
+    hclust = classic_clusters.hclust
+
 class DummyVarsVerbs(Recorded):
     predict = caret_dummies.predict
+
+class GlmnetVerbs(Recorded):
+    coef = classic_elastic_net.coef
+    predict = classic_elastic_net.predict
 
 class GlmnetFitVerbs(Recorded):
     autoplot = plots_models.autoplot
 
+class HclustVerbs(Recorded):
+    cutree = classic_clusters.cutree
+
 class HierarchyFitVerbs(Recorded):
     autoplot = plots_clusters.autoplot
+
+class HypothesisTestVerbs(Recorded):
+    tidy = classic_inference.tidy
 
 class KMeansFitVerbs(Recorded):
     autoplot = plots_clusters.autoplot
 
+class KmeansVerbs(Recorded):
+    augment = classic_clusters.augment
+    glance = classic_clusters.glance
+    tidy = classic_clusters.tidy
+
 class KnnVerbs(Recorded):
     predict = caret_neighbors.predict
+
+class KsvmVerbs(Recorded):
+    predict = classic_support_vectors.predict
 
 class LastFitVerbs(Recorded):
     extract_fit_engine = tuning_final_fit.extract_fit_engine
@@ -131,13 +184,23 @@ class LinearModelVerbs(Recorded):
     augment = parsnip_stats.augment
     coef = parsnip_stats.coef
     confint = parsnip_stats.confint
+    cooks_distance = classic_influence.cooks_distance
+    dfbetas = classic_influence.dfbetas
+    dffits = classic_influence.dffits
     fitted = parsnip_stats.fitted
     glance = parsnip_stats.glance
     hatvalues = parsnip_stats.hatvalues
     predict = parsnip_stats.predict
     residuals = parsnip_stats.residuals
+    rstandard = classic_influence.rstandard
+    rstudent = classic_influence.rstudent
+    step = classic_stepwise.step
+    stepAIC = classic_stepwise.stepAIC
     summary = parsnip_stats_tables.summary
     tidy = parsnip_stats.tidy
+    update = parsnip_stats.update
+    vcov = classic_influence.vcov
+    vif = classic_influence.vif
 
 class ModelFitVerbs(Recorded):
     augment = parsnip_prediction.augment
@@ -178,6 +241,27 @@ class ModelSpecVerbs(Recorded):
     tune_sim_anneal = tuning_annealing.tune_sim_anneal
     update = parsnip_spec.update
 
+class MultinomVerbs(Recorded):
+    coef = classic_networks.coef
+    predict = classic_networks.predict
+    summary = classic_networks.summary
+    tidy = classic_networks.tidy
+
+class MvrVerbs(Recorded):
+    MSEP = classic_components.MSEP
+    R2 = classic_components.R2
+    RMSEP = classic_components.RMSEP
+    coef = classic_components.coef
+    explvar = classic_components.explvar
+    predict = classic_components.predict
+    summary = classic_components.summary
+
+class NaiveBayesVerbs(Recorded):
+    predict = classic_bayes.predict
+
+class NnetVerbs(Recorded):
+    predict = classic_networks.predict
+
 class ParameterVerbs(Recorded):
     finalize = dials_parameter_set.finalize
     grid_latin_hypercube = dials_grids.grid_latin_hypercube
@@ -200,6 +284,11 @@ class ParameterSetVerbs(Recorded):
     grid_regular = dials_grids.grid_regular
     grid_space_filling = dials_grids.grid_space_filling
     update = dials_parameter_set.update
+
+class PrcompVerbs(Recorded):
+    predict = classic_principal.predict
+    summary = classic_principal.summary
+    tidy = classic_principal.tidy
 
 class PreProcessVerbs(Recorded):
     predict = caret_preprocessing.predict
@@ -307,10 +396,19 @@ class RecipeVerbs(Recorded):
     update_role_requirements = recipes_roles.update_role_requirements
     workflow = workflows_building.workflow
 
+class RegsubsetsVerbs(Recorded):
+    coef = classic_subsets.coef
+    predict = classic_subsets.predict
+    summary = classic_subsets.summary
+
 class ResamplesVerbs(Recorded):
     autoplot = plots_caret.autoplot
     diff = caret_comparison.diff
     summary = caret_comparison.summary
+
+class RocVerbs(Recorded):
+    ci_auc = classic_curves.ci_auc
+    coords = classic_curves.coords
 
 class RpartFitVerbs(Recorded):
     autoplot = plots_trees.autoplot
@@ -338,6 +436,10 @@ class SplitVerbs(Recorded):
     tidy = rsample_inspection.tidy
     training = rsample_split.training
     validation = rsample_split.validation
+
+class SvmVerbs(Recorded):
+    predict = classic_support_vectors.predict
+    summary = classic_support_vectors.summary
 
 class TailorVerbs(Recorded):
     adjust_equivocal_zone = postprocess_adjustments.adjust_equivocal_zone
@@ -398,6 +500,9 @@ class TuneResultsVerbs(Recorded):
     select_by_pct_loss = tuning_selection.select_by_pct_loss
     show_best = tuning_selection.show_best
     threshold_perf = assess_thresholds.threshold_perf
+
+class TunedVerbs(Recorded):
+    summary = classic_tuning.summary
 
 class VarImpVerbs(Recorded):
     autoplot = plots_caret.autoplot

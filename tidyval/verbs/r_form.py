@@ -17,6 +17,10 @@ _ADD_ONS = (
 )
 MODELLING_PACKAGES = frozenset({"tidymodels", *_IN_TIDYMODELS, *_ADD_ONS})
 """The packages whose functions `tidyval` itself mirrors."""
+_CLASSIC = (
+    *("MASS", "class", "e1071", "kernlab", "nnet", "glmnet", "pls", "leaps", "boot", "car", "pROC"),
+    *("rpart", "tree", "randomForest", "ranger", "gbm", "gam", "mgcv"),
+)
 
 Role: TypeAlias = Literal["columns", "formula", "expression", "rows"]
 Names: TypeAlias = str | tuple[str, ...]
@@ -42,8 +46,8 @@ class RForm(NamedTuple):
     @property
     def libraries(self) -> set[str]:
         """What a script must attach before the call."""
-        if self.package == "caret":
-            return {"caret"}
+        if self.package is not None and self.package in ("caret", *_CLASSIC):
+            return {self.package}
         return {"tidymodels", *(name for name in _ADD_ONS if name in (self.package, self.needs))}
 
     @property

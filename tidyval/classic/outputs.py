@@ -1,4 +1,4 @@
-"""Predictions in the shapes that caret gives them."""
+"""Predictions in the shapes that caret and R's older packages give them."""
 
 import polars as pl
 

@@ -2,12 +2,14 @@
 
 import math
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import polars as pl
 
+from tidyval.core.arrays import Floats
 from tidyval.core.factors import as_labels
-from tidyval.core.frames import to_floats
+from tidyval.core.frames import frame_of, from_floats, to_floats
+from tidyval.core.names import make_unique
 from tidyval.core.printing import format_numbers, table_lines
 
 
@@ -39,3 +41,34 @@ def frame_lines(frame: pl.DataFrame, digits: int = 7) -> list[str]:
     labels, *columns = frame.get_columns()
     body = ([column.name, *format_column(column, digits)] for column in columns)
     return table_lines([["", *labels], *body])
+
+
+def named_lines(values: Mapping[str, float], digits: int = 7, width: int = 80) -> list[str]:
+    """A named vector: names above their values, wrapped to the width."""
+    texts = format_numbers(list(values.values()), digits)
+    size = max(map(len, [*values, *texts]), default=0)
+    step = max(width // (size + 1), 1)
+    return [
+        " ".join(cell.rjust(size) for cell in cells[start : start + step])
+        for start in range(0, len(texts), step)
+        for cells in (list(values), texts)
+    ]
+
+
+def short(value: float, digits: int = 7) -> str:
+    return format_numbers([value], digits)[0]
+
+
+def labelled(
+    title: str, labels: Sequence[str], names: Sequence[str], values: Floats
+) -> pl.DataFrame:
+    """A matrix as a frame. The first column, called `title`, holds what R has as row names."""
+    while title in names:
+        title = f".{title}"
+    first = pl.Series(title, labels, dtype=pl.String)
+    return frame_of([first, *map(from_floats, make_unique(names), values.T)])
+
+
+def numbered_columns(prefix: str, values: Floats) -> pl.DataFrame:
+    names = [f"{prefix}{at + 1}" for at in range(values.shape[1])]
+    return frame_of(map(from_floats, names, values.T), height=len(values))

@@ -1,0 +1,297 @@
+"""The pls package's `pcr` and `plsr`."""
+
+from collections.abc import Sequence
+from types import MappingProxyType
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from tidyval.classic.fitting import Fit, Table, Unlisted, encoded, read_given, unlisted_spec
+from tidyval.classic.text import frame_lines, labelled, numbered_columns
+from tidyval.core.arguments import check_choice, check_flag, check_whole, one_or_more
+from tidyval.core.arrays import Floats
+from tidyval.core.errors import ArgumentError, DataError, listing
+from tidyval.core.frames import frame_of, from_floats, to_floats
+from tidyval.core.frozen import frozen
+from tidyval.core.intake import Data, as_frame
+from tidyval.core.names import make_unique
+from tidyval.outcomes.predictions import Predictions
+from tidyval.outcomes.predictors import Predictors
+from tidyval.parsnip.engine import Arguments, EngineFit, Task
+from tidyval.parsnip.engines.classes import softmax
+from tidyval.parsnip.engines.columns import variances
+from tidyval.parsnip.engines.linear_fit import INTERCEPT
+from tidyval.parsnip.stats_subset import Subset
+from tidyval.parsnip.training import fit_training, predict_arrays
+from tidyval.random.stream import current_stream
+from tidyval.recipes.projections import partial_least_squares, principal_axes
+from tidyval.verbs.decorator import verb
+from tidyval.verbs.methods import MvrVerbs
+
+
+@frozen
+class ComponentsFit(EngineFit):
+    """Components are `(x - center) / scale @ projection`, and `slopes` turns them into outcomes.
+
+    `explained` has, for each component, its shares of the predictors' and the outcome's variance.
+    """
+
+    names: tuple[str, ...]
+    center: Floats
+    scale: Floats
+    projection: Floats
+    slopes: Floats
+    means: Floats
+    explained: Floats
+
+    def scores(self, x: Floats) -> Floats:
+        return (x - self.center) @ (self.projection / self.scale[:, None])
+
+    def path(self, x: Floats) -> Floats:
+        """The predictions of one outcome with one component, two and so on, a row for each."""
+        return np.asarray(np.cumsum(self.scores(x).T * self.slopes, axis=0) + self.means)
+
+    def predict(self, x: Predictors, submodels: Sequence[Arguments]) -> Predictions:
+        scores, counts = self.scores(x.values), [each.get("ncomp") for each in submodels]
+        cuts = [slice(None if count is None else int(count)) for count in counts]
+        values = np.array([scores[:, cut] @ self.slopes[cut] + self.means for cut in cuts])
+        if len(self.means) == 1:
+            return Predictions(numeric=values[..., 0])
+        return Predictions(classes=values.argmax(axis=2), probabilities=softmax(values))
+
+    def __repr__(self) -> str:
+        return f"Regression on {len(self.slopes)} components of {len(self.names)} columns"
+
+
+def _regressed(
+    x: Floats, y: Floats, names: tuple[str, ...], method: str, count: int, scale: bool
+) -> ComponentsFit:
+    center, spreads = x.mean(axis=0), np.sqrt(variances(x, names)) if scale else np.ones(len(names))
+    if constant := [names[at] for at in np.flatnonzero(spreads == 0)]:
+        raise DataError(f"{listing(constant)} is constant, so it cannot be scaled. Drop it.")
+    x, means = (x - center) / spreads, y.mean(axis=0)
+    y = y - means
+    if not (x.any() and y.any()):
+        raise DataError("The outcome or every predictor is constant, so there is nothing to fit.")
+    if method == "pcr":
+        axes, sizes = principal_axes(x)
+        found = axes[:, sizes > 1e-12 * sizes[0]][:, :count]
+    else:
+        found = partial_least_squares(x, y, count, len(names), False).loadings
+    # Components past the rank of the data, or past a perfect fit, add nothing.
+    projection = np.zeros((len(names), count))
+    projection[:, : found.shape[1]] = found
+    scores = x @ projection
+    squares = np.einsum("ij,ij->j", scores, scores)
+    squares[found.shape[1] :] = 1
+    on_x, on_y = scores.T @ x, scores.T @ y
+    shares = [(on**2).sum(axis=1) / squares / (v**2).sum() for on, v in ((on_x, x), (on_y, y))]
+    slopes = on_y / squares[:, None]
+    return ComponentsFit(names, center, spreads, projection, slopes, means, np.array(shares))
+
+
+class Components(Unlisted):
+    """Classes are fitted as indicators, whose softmax gives their probabilities, as in caret."""
+
+    model = "mvr"
+    name = "pls"
+    modes = ("regression", "classification")
+    engine_arguments = MappingProxyType({"method": "plsr", "ncomp": None, "scale": False})
+    submodels = ("ncomp",)
+    missing = "omitted"
+
+    def fit(self, task: Task, arguments: Arguments) -> ComponentsFit:
+        x, y = task.x, task.y.values[:, None]
+        most, count = max(min(x.height - 1, len(x.names)), 1), arguments["ncomp"]
+        count = most if count is None else check_whole(count, "ncomp", 1, most)
+        y = (y == np.arange(len(task.y.levels))).astype(np.float64) if task.y.levels else y
+        scale = check_flag(arguments["scale"], "scale")
+        return _regressed(x.values, y, x.names, arguments["method"], count, scale)
+
+
+@frozen
+class Mvr(MvrVerbs, Fit):
+    """A regression on components. `errors` has the mean squared errors with 0, 1, 2... of them."""
+
+    fit: ComponentsFit
+    errors: dict[str, Floats]
+
+    @property
+    def ncomp(self) -> int:
+        return len(self.fit.slopes)
+
+    @property
+    def scores(self) -> pl.DataFrame:
+        return numbered_columns("Comp ", self.fit.scores(self.rows.values))
+
+    def __repr__(self) -> str:
+        lines = []
+        if "CV" in self.errors:
+            lines += ["VALIDATION: RMSEP", *frame_lines(RMSEP(self), 4), ""]
+        shares = (100 * self.fit.explained.cumsum(axis=1)).T.round(2)
+        counts = [f"{at + 1} comps" for at in range(self.ncomp)]
+        table = labelled("", counts, ["X", self.model.target.name], shares)
+        return "\n".join([*lines, "TRAINING: % variance explained", *frame_lines(table)])
+
+
+def _mvr(
+    method: str, formula: str, ncomp: Any, data: Any, subset: Any, scale: bool, validation: str,
+    segments: int | None,
+) -> Mvr:  # fmt: skip
+    check_choice(validation, "validation", ("none", "CV", "LOO"))
+    if segments is not None and validation != "CV":
+        raise ArgumentError("`segments` goes with validation='CV'.")
+    spec = unlisted_spec(Components(), "regression", method=method, ncomp=ncomp, scale=scale)
+    training = read_given(None, None, formula, data, subset).training(spec)
+    x, y = training.task.x, training.task.y.values
+    rows, folds = len(y), np.arange(len(y))
+    if validation == "CV":
+        count = check_whole(10 if segments is None else segments, "segments", 2, rows)
+        folds[current_stream().indices(rows)] = np.arange(rows) % count
+    if validation != "none":
+        most = max(min(rows - np.bincount(folds).max() - 1, len(x.names)), 1)
+        ncomp = most if ncomp is None else min(check_whole(ncomp, "ncomp"), most)
+        spec = unlisted_spec(Components(), "regression", method=method, ncomp=ncomp, scale=scale)
+    model = fit_training(spec, training)
+    fit = model.fit
+    assert isinstance(fit, ComponentsFit)
+    errors = {"train": np.append(y.var(), ((fit.path(x.values) - y) ** 2).mean(axis=1))}
+    if validation != "none":
+        held_out, everywhere = np.zeros((2, ncomp))
+        for fold in range(folds.max() + 1):
+            held = folds == fold
+            part = _regressed(x.values[~held], y[~held, None], x.names, method, ncomp, scale)
+            squares = (part.path(x.values) - y) ** 2
+            held_out += squares[:, held].sum(axis=1) / rows
+            everywhere += squares.mean(axis=1) * held.mean()
+        of_mean = y.var() * (rows / (rows - 1)) ** 2
+        errors["CV"] = np.append(of_mean, held_out)
+        errors["adjCV"] = np.append(of_mean, held_out + errors["train"][1:] - everywhere)
+    return Mvr(model, x, fit, errors)
+
+
+@verb("pls", formulas="formula", rows="subset")
+def pcr(
+    formula: str,
+    ncomp: int | None = None,
+    *,
+    data: Data,
+    subset: Subset | None = None,
+    scale: bool = False,
+    validation: str = "none",
+    segments: int | None = None,
+) -> Mvr:
+    """Regress on the first `ncomp` principal components of the predictors, by default on all.
+
+    `scale` standardises the predictors. `validation` is "none", "LOO", or "CV" with 10 random
+    `segments` by default. The sign of a component is arbitrary.
+
+    >>> fit = tv.classic.pcr("mpg ~ .", data=tv.data("mtcars"), scale=True, validation="LOO")
+    >>> fit.RMSEP()["CV"].arg_min()
+    3
+    """
+    return _mvr("pcr", formula, ncomp, data, subset, scale, validation, segments)
+
+
+@verb("pls", formulas="formula", rows="subset")
+def plsr(
+    formula: str,
+    ncomp: int | None = None,
+    *,
+    data: Data,
+    subset: Subset | None = None,
+    scale: bool = False,
+    validation: str = "none",
+    segments: int | None = None,
+) -> Mvr:
+    """Regress on partial least squares components, which follow the outcome. See `pcr`.
+
+    >>> tv.classic.plsr("mpg ~ .", 2, data=tv.data("mtcars")).scores.shape
+    (32, 2)
+    """
+    return _mvr("plsr", formula, ncomp, data, subset, scale, validation, segments)
+
+
+@verb("pls")
+def MSEP(object: Mvr, estimate: str | None = None, newdata: Data | None = None) -> pl.DataFrame:
+    """The mean squared error with each number of components, `comps`, from none up.
+
+    `estimate` is "train", "CV", "adjCV" or, with `newdata`, "test". By default it is the last of
+    those that can be had, and "CV" comes with "adjCV".
+
+    >>> tv.classic.pcr("mpg ~ .", 2, data=tv.data("mtcars")).MSEP().columns
+    ['comps', 'train']
+    """
+    errors, design = dict(object.errors), object.model.encoder.design
+    if newdata is not None:
+        assert design is not None
+        path = object.fit.path(encoded(object, newdata).values)
+        y = to_floats(design.outcome(as_frame(newdata, "newdata")))
+        squares = (np.vstack([np.broadcast_to(object.fit.means, len(y)), path]) - y) ** 2
+        errors["test"] = squares[:, ~np.isnan(squares).any(axis=0)].mean(axis=1)
+    names = [[*errors][-1] if estimate is None else check_choice(estimate, "estimate", errors)]
+    names = ["CV", "adjCV"] if estimate is None and names == ["adjCV"] else names
+    return pl.DataFrame({"comps": range(object.ncomp + 1)} | {name: errors[name] for name in names})
+
+
+@verb("pls")
+def RMSEP(object: Mvr, estimate: str | None = None, newdata: Data | None = None) -> pl.DataFrame:
+    """The square root of `MSEP`.
+
+    >>> round(tv.classic.pcr("mpg ~ .", 2, data=tv.data("mtcars")).RMSEP()["train"][0], 3)
+    5.932
+    """
+    return MSEP(object, estimate, newdata).with_columns(pl.exclude("comps").sqrt())
+
+
+@verb("pls")
+def R2(object: Mvr, estimate: str | None = None) -> pl.DataFrame:
+    """The share of the outcome's variance that is explained, by the `estimate` "train" or "CV".
+
+    >>> tv.classic.pcr("mpg ~ .", 2, data=tv.data("mtcars")).R2()["train"][0]
+    0.0
+    """
+    known = [name for name in ("train", "CV") if name in object.errors]
+    name = known[-1] if estimate is None else check_choice(estimate, "estimate", known)
+    shares = 1 - object.errors[name] / object.errors["train"][0]
+    return pl.DataFrame({"comps": range(object.ncomp + 1), name: shares})
+
+
+@verb("pls")
+def explvar(object: Mvr) -> dict[str, float]:
+    """The percentage of the predictors' variance that each component holds.
+
+    >>> round(tv.classic.pcr("mpg ~ .", data=tv.data("mtcars"), scale=True).explvar()["Comp 1"], 1)
+    57.6
+    """
+    return {f"Comp {at + 1}": 100 * float(one) for at, one in enumerate(object.fit.explained[0])}
+
+
+@verb("stats")
+def predict(
+    object: Mvr, newdata: Table | None = None, ncomp: int | Sequence[int] | None = None
+) -> pl.Series | pl.DataFrame:
+    """Predict with `ncomp` components; for several numbers, or by default all, a column each."""
+    given = range(1, object.ncomp + 1) if ncomp is None else one_or_more(ncomp)
+    counts = list(dict.fromkeys(check_whole(each, "ncomp", 1, object.ncomp) for each in given))
+    made = predict_arrays(object.model, encoded(object, newdata), [{"ncomp": n} for n in counts])
+    columns = list(map(from_floats, (f"{count} comps" for count in counts), made["numeric"]))
+    return columns[0] if len(columns) == 1 else frame_of(columns)
+
+
+@verb("stats")
+def coef(object: Mvr, ncomp: int | None = None, intercept: bool = False) -> dict[str, float]:
+    """The coefficients with `ncomp` components. As in R, they are for the scaled predictors."""
+    fit = object.fit
+    count = object.ncomp if ncomp is None else check_whole(ncomp, "ncomp", 1, object.ncomp)
+    slopes = fit.projection[:, :count] @ fit.slopes[:count, 0]
+    level = {INTERCEPT: float(fit.means[0] - fit.center / fit.scale @ slopes)}
+    named = dict(zip(make_unique(fit.names), slopes.tolist(), strict=True))
+    return level | named if check_flag(intercept, "intercept") else named
+
+
+@verb("stats")
+def summary(object: Mvr) -> Mvr:
+    """The model itself, which prints its errors and the variance that it explains."""
+    return object

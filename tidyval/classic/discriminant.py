@@ -1,0 +1,150 @@
+"""MASS's `lda` and `qda`."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from tidyval.classic.fitting import (
+    Fit,
+    Table,
+    best_guess,
+    class_chances,
+    encoded,
+    read_given,
+)
+from tidyval.classic.text import frame_lines, labelled, named_lines, numbered_columns
+from tidyval.core.arrays import Floats
+from tidyval.core.frozen import frozen
+from tidyval.core.intake import Data, Vector
+from tidyval.parsnip import models
+from tidyval.parsnip.engines.discriminant import Classes, LdaFit, QuadraticFit
+from tidyval.parsnip.spec import ModelSpec, set_args
+from tidyval.parsnip.stats_subset import Subset
+from tidyval.parsnip.training import fit_training, predict_arrays
+from tidyval.verbs.decorator import verb
+from tidyval.verbs.methods import DiscriminantVerbs
+
+
+@frozen
+class Discriminant(DiscriminantVerbs, Fit):
+    """What `lda` and `qda` return. Only `lda` has `scaling` and `svd`."""
+
+    counts: dict[str, int]
+
+    @property
+    def _classes(self) -> Classes:
+        assert isinstance(self.model.fit, LdaFit | QuadraticFit)
+        return self.model.fit.classes
+
+    @property
+    def _scaling(self) -> Floats:
+        if not isinstance(self.model.fit, LdaFit):
+            raise AttributeError("Only lda() has linear discriminants.")
+        return self.model.fit.scaling
+
+    @property
+    def prior(self) -> dict[str, float]:
+        return dict(zip(self._classes.levels, self._classes.prior.tolist(), strict=True))
+
+    @property
+    def means(self) -> pl.DataFrame:
+        return labelled("class", self._classes.levels, self._classes.names, self._classes.means)
+
+    @property
+    def scaling(self) -> pl.DataFrame:
+        names = [f"LD{at + 1}" for at in range(self._scaling.shape[1])]
+        return labelled("term", self._classes.names, names, self._scaling)
+
+    @property
+    def svd(self) -> pl.Series:
+        """For each discriminant, the standard deviation between classes over that within."""
+        prior, rows = self._classes.prior, sum(self.counts.values())
+        spread = prior @ self._scores(self._classes.means) ** 2
+        return pl.Series("svd", np.sqrt(spread * rows / (len(prior) - 1)))
+
+    def _scores(self, x: Floats) -> Floats:
+        return (x - self._classes.prior @ self._classes.means) @ self._scaling
+
+    def __repr__(self) -> str:
+        lines = ["Prior probabilities of groups:", *named_lines(self.prior), ""]
+        lines += ["Group means:", *frame_lines(self.means)]
+        if isinstance(self.model.fit, LdaFit):
+            lines += ["", "Coefficients of linear discriminants:", *frame_lines(self.scaling)]
+            if len(self.svd) > 1:
+                shares = (self.svd**2 / (self.svd**2).sum()).round(4)
+                named = dict(zip(self.scaling.columns[1:], shares, strict=True))
+                lines += ["", "Proportion of trace:", *named_lines(named)]
+        return "\n".join(lines)
+
+
+@frozen
+class DiscriminantPrediction:
+    """Each row's class and probabilities; from `lda`, also its discriminants `x`."""
+
+    class_: pl.Series
+    posterior: pl.DataFrame
+    x: pl.DataFrame | None
+
+    def __repr__(self) -> str:
+        scores = [] if self.x is None else self.x.get_columns()
+        return repr(self.posterior.with_columns(self.class_.alias(".class"), *scores))
+
+
+def _discriminant(spec: ModelSpec, *rows: Any) -> Discriminant:
+    training = read_given(*rows).with_classes().training(spec)
+    y = training.task.y
+    counts = dict(zip(y.levels, np.bincount(y.values).tolist(), strict=True))
+    return Discriminant(fit_training(spec, training), training.task.x, counts)
+
+
+@verb("MASS", formulas=("x", "formula"), rows="subset")
+def lda(
+    x: str | Table | None = None,
+    grouping: Table | None = None,
+    prior: Sequence[float] | Vector | None = None,
+    tol: float = 1e-4,
+    *,
+    formula: str | None = None,
+    data: Data | None = None,
+    subset: Subset | None = None,
+) -> Discriminant:
+    """Linear discriminant analysis, by a formula and `data`, or by `x` and its `grouping`.
+
+    `prior` has each class's probability, by default its share of the rows. The sign of a
+    discriminant is arbitrary.
+
+    >>> tv.classic.lda("Species ~ .", tv.data("iris")).predict().class_[0]
+    'setosa'
+    """
+    spec = set_args(models.discrim_linear(), prior=prior, tol=tol)
+    return _discriminant(spec, x, grouping, formula, data, subset)
+
+
+@verb("MASS", formulas=("x", "formula"), rows="subset")
+def qda(
+    x: str | Table | None = None,
+    grouping: Table | None = None,
+    prior: Sequence[float] | Vector | None = None,
+    *,
+    formula: str | None = None,
+    data: Data | None = None,
+    subset: Subset | None = None,
+) -> Discriminant:
+    """Quadratic discriminant analysis, in which each class has its own covariance. See `lda`.
+
+    >>> tv.classic.qda("Species ~ .", tv.data("iris")).counts["setosa"]
+    50
+    """
+    spec = set_args(models.discrim_quad(), prior=prior)
+    return _discriminant(spec, x, grouping, formula, data, subset)
+
+
+@verb("stats")
+def predict(object: Discriminant, newdata: Table | None = None) -> DiscriminantPrediction:
+    """The `class_`, the `posterior` probabilities and the discriminants `x` of each row."""
+    x = encoded(object, newdata)
+    made, is_linear = predict_arrays(object.model, x), isinstance(object.model.fit, LdaFit)
+    scores = numbered_columns("LD", object._scores(x.values)) if is_linear else None
+    return DiscriminantPrediction(best_guess(object, made), class_chances(object, made), scores)

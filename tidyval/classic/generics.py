@@ -1,0 +1,15 @@
+"""The generic functions of R's modelling packages. Each calls the method of the same name."""
+
+from typing import Any
+
+from tidyval.verbs.generics import dispatch
+
+
+def coef(object: Any, /, *args: Any, **kwargs: Any) -> Any:
+    """A model's coefficients."""
+    return dispatch("coef", object, *args, **kwargs)
+
+
+def fitted(object: Any, /, *args: Any, **kwargs: Any) -> Any:
+    """What a model predicts for its training rows."""
+    return dispatch("fitted", object, *args, **kwargs)

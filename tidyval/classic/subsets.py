@@ -1,0 +1,199 @@
+"""leaps' `regsubsets`."""
+
+from collections.abc import Sequence
+from itertools import compress
+from types import MappingProxyType
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from tidyval.classic.fitting import Table, Unlisted, read_given, unlisted_spec
+from tidyval.classic.inputs import as_table
+from tidyval.core.arguments import check_choice, check_flag, check_whole, one_or_more
+from tidyval.core.arrays import Bools, Floats
+from tidyval.core.errors import ArgumentError, DataError, listing, warn
+from tidyval.core.frames import frame_of, from_floats
+from tidyval.core.frozen import frozen
+from tidyval.core.intake import Data, Vector
+from tidyval.core.names import make_unique
+from tidyval.core.printing import table_lines
+from tidyval.outcomes.predictions import Predictions
+from tidyval.outcomes.predictors import Predictors
+from tidyval.parsnip.engine import Arguments, EngineFit, Takes, Task
+from tidyval.parsnip.engines.linear_fit import INTERCEPT
+from tidyval.parsnip.stats_subset import Subset
+from tidyval.parsnip.training import ModelFit, predict_arrays
+from tidyval.verbs.decorator import verb
+from tidyval.verbs.methods import RegsubsetsVerbs
+
+_MOST_FOR_EXHAUSTIVE = 50
+
+
+@frozen
+class SubsetsFit(EngineFit):
+    """For each size, the chosen columns, the coefficients after an intercept, and the loss."""
+
+    names: tuple[str, ...]
+    method: str
+    chosen: Bools
+    coefficients: Floats
+    rss: Floats
+    total: float
+    variance: float
+    rows: int
+
+    def predict(self, x: Predictors, submodels: Sequence[Arguments]) -> Predictions:
+        most = len(self.rss)
+        b = self.coefficients[[min(int(each.get("nvmax", most)), most) - 1 for each in submodels]]
+        return Predictions(numeric=b[:, 1:] @ x.values.T + b[:, :1])
+
+    def __repr__(self) -> str:
+        sizes = ["", *(str(at + 1) for at in range(len(self.rss)))]
+        marks = [
+            [name, *("*" if taken else "" for taken in column)]
+            for name, column in zip(self.names, self.chosen.T, strict=True)
+        ]
+        return "\n".join([f"Selection Algorithm: {self.method}", *table_lines([sizes, *marks])])
+
+
+class Subsets(Unlisted):
+    model = "regsubsets"
+    name = "leaps"
+    modes = ("regression",)
+    engine_arguments = MappingProxyType({"nvmax": 8, "method": "exhaustive", "really_big": False})
+    submodels = ("nvmax",)
+    takes = Takes.WEIGHTS
+    missing = "omitted"
+
+    def fit(self, task: Task, arguments: Arguments) -> SubsetsFit:
+        from tidyval.numerics import subsets
+        from tidyval.numerics.least_squares import LeastSquares
+
+        method = check_choice(arguments["method"], "method", ("exhaustive", "backward", "forward"))
+        (rows, width), y = task.x.values.shape, task.y.values
+        most = width if arguments["nvmax"] is None else check_whole(arguments["nvmax"], "nvmax")
+        is_allowed = check_flag(arguments["really_big"], "really_big") or method != "exhaustive"
+        if width > _MOST_FOR_EXHAUSTIVE and not is_allowed:
+            raise ArgumentError(
+                f"An exhaustive search of {width} columns can take days. Use method='forward', "
+                "or really_big=True."
+            )
+        if not task.intercept:
+            raise ArgumentError("regsubsets() always fits an intercept. Take `- 1` out.")
+        whole = LeastSquares(task.x.values, True, 1e-7).solve(y, task.weights)
+        errors = y - task.x.values @ whole.coefficients[1:] - whole.coefficients[0]
+        rss = float(errors**2 @ task.weights if task.weights is not None else errors @ errors)
+        kept, others = whole.kept[1:] - 1, np.setdiff1d(np.arange(width), whole.kept - 1)
+        if not (len(kept) and np.ptp(y)):
+            raise DataError("The outcome or every predictor is constant, so there is no choice.")
+        table = np.empty((len(whole.kept), width + 2))
+        table[:, whole.kept], table[:, -1] = whole.triangle, whole.effects
+        table[:, others + 1] = whole.triangle @ whole.aliases
+        used = np.arange(width) if method == "forward" else kept
+        if len(used) < width:
+            aliased = listing(task.x.names[at] for at in others)
+            warn(f"{aliased} is left out, as a combination of earlier columns.")
+        found = getattr(subsets, method)(table[1:, [*(used + 1), -1]], min(most, len(kept)))
+        chosen, b = np.zeros((len(found), width), np.bool_), np.zeros((len(found), width + 1))
+        chosen[:, used] = found
+        for row, marks in zip(b, chosen, strict=True):
+            own = np.append(0, np.flatnonzero(marks) + 1)
+            solved = np.asarray(np.linalg.qr(table[:, [*own, -1]], "r"))[: len(own)]
+            row[own] = np.linalg.solve(solved[:, :-1], solved[:, -1])
+        losses = rss + ((whole.effects - b @ table[:, :-1].T) ** 2).sum(axis=1)
+        total = rss + float(whole.effects[1:] @ whole.effects[1:])
+        variance = rss / (rows - len(whole.kept) or np.nan)
+        return SubsetsFit(task.x.names, method, chosen, b, losses, total, variance, rows)
+
+
+@frozen
+class Regsubsets(RegsubsetsVerbs):
+    """The best model of each size. See `summary`, `coef` and `predict`."""
+
+    model: ModelFit
+    fit: SubsetsFit
+
+    def __repr__(self) -> str:
+        return repr(self.fit)
+
+
+@frozen
+class SubsetsSummary:
+    """A row of `which`, and a value of each measure, for each size from one up."""
+
+    fit: SubsetsFit
+    which: pl.DataFrame
+    rsq: pl.Series
+    rss: pl.Series
+    adjr2: pl.Series
+    cp: pl.Series
+    bic: pl.Series
+
+    def __repr__(self) -> str:
+        return repr(self.fit)
+
+
+@verb("leaps", formulas="x", rows="subset", dotted="really_big")
+def regsubsets(
+    x: str | Table,
+    y: Table | None = None,
+    weights: str | Vector | None = None,
+    *,
+    data: Data | None = None,
+    nvmax: int | None = 8,
+    method: str = "exhaustive",
+    really_big: bool = False,
+    subset: Subset | None = None,
+) -> Regsubsets:
+    """Find the best linear model of each size up to `nvmax`, by a formula or by `x` and `y`.
+
+    `method` is "exhaustive", "forward" or "backward". An exhaustive search of over 50 columns needs
+    `really_big`.
+
+    >>> list(tv.classic.regsubsets("mpg ~ .", tv.data("mtcars")).coef(2))
+    ['(Intercept)', 'cyl', 'wt']
+    """
+    spec = unlisted_spec(Subsets(), "regression", nvmax=nvmax, method=method, really_big=really_big)
+    model, _ = read_given(x, y, None, data, subset, weights).fit(spec)
+    assert isinstance(model.fit, SubsetsFit)
+    return Regsubsets(model, model.fit)
+
+
+@verb("stats")
+def summary(object: Regsubsets) -> SubsetsSummary:
+    """For each size, `which` columns are in, with `rsq`, `rss`, `adjr2`, `cp` and `bic`."""
+    fit = object.fit
+    rows, counts, left = fit.rows, np.arange(len(fit.rss)) + 2, fit.rss / fit.total
+    marks = [np.ones(len(counts), np.bool_), *fit.chosen.T]
+    with np.errstate(divide="ignore", invalid="ignore"):
+        measures = {
+            "rsq": 1 - left,
+            "rss": fit.rss,
+            "adjr2": 1 - left * (rows - 1) / (rows - counts),
+            "cp": fit.rss / fit.variance - rows + 2 * counts,
+            "bic": rows * np.log(left) + counts * np.log(rows),
+        }
+    which = frame_of(map(pl.Series, make_unique([INTERCEPT, *fit.names]), marks))
+    return SubsetsSummary(fit, which, *map(from_floats, measures, measures.values()))
+
+
+@verb("stats")
+def coef(object: Regsubsets, id: int | Sequence[int]) -> Any:
+    """The coefficients of the model with `id` predictors; for several sizes, a list of those."""
+    fit, found = object.fit, []
+    for size in one_or_more(id):
+        at = check_whole(size, "id", 1, len(fit.rss)) - 1
+        named = zip(
+            make_unique([INTERCEPT, *fit.names]), fit.coefficients[at].tolist(), strict=True
+        )
+        found.append(dict(compress(named, [True, *fit.chosen[at]])))
+    return found[0] if len(found) == 1 else found
+
+
+@verb("stats", replay="never")
+def predict(object: Regsubsets, newdata: Table, id: int) -> pl.Series:
+    """Predict by the model with `id` predictors. In R, users write this method themselves."""
+    size = check_whole(id, "id", 1, len(object.fit.rss))
+    x = object.model.encoder.encode(as_table(newdata, "newdata"))
+    return from_floats("pred", predict_arrays(object.model, x, [{"nvmax": size}])["numeric"][0])

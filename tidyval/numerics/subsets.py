@@ -1,0 +1,112 @@
+"""The columns of each number that fit best by least squares.
+
+Each search takes R of the QR decomposition of the centred columns, with Q'y beside it. It returns
+a table with a row for each size from one up, which marks the chosen columns.
+"""
+
+import numpy as np
+
+from tidyval.core.arrays import Bools, Floats, Ints
+from tidyval.core.compiling import kernel
+
+
+def _leading(order: Ints, columns: int, most: int) -> Bools:
+    places = np.full(columns, columns)
+    places[order] = np.arange(len(order))
+    return places < np.arange(1, min(most, len(order)) + 1)[:, None]
+
+
+def forward(triangle: Floats, most: int) -> Bools:
+    """Add the column that helps most, until there are `most` or the rest are aliased."""
+    left, order = triangle.copy(), list[int]()
+    least = 1e-14 * (triangle[:, :-1] ** 2).sum(axis=0)
+    while len(order) < most:
+        sizes = np.einsum("ij,ij->j", left[:, :-1], left[:, :-1])
+        usable = np.flatnonzero(sizes > least)
+        if not len(usable):
+            break
+        best = usable[((left[:, -1] @ left[:, usable]) ** 2 / sizes[usable]).argmax()]
+        left -= np.outer(left[:, best], left[:, best] @ left / sizes[best])
+        order.append(best)
+    return _leading(np.array(order, np.int64), triangle.shape[1] - 1, most)
+
+
+def _by_elimination(triangle: Floats) -> Ints:
+    """The columns, with the first that backward selection drops at the end."""
+    columns = triangle.shape[1] - 1
+    root = np.linalg.inv(triangle[:columns, :-1])
+    slopes, covariance = root @ triangle[:columns, -1], root @ root.T
+    left, dropped = list(range(columns)), []
+    while left:
+        worst = left.pop(int((slopes[left] ** 2 / covariance.diagonal()[left]).argmin()))
+        pull = covariance[worst] / covariance[worst, worst]
+        slopes, covariance = (
+            slopes - pull * slopes[worst],
+            covariance - np.outer(pull, covariance[worst]),
+        )
+        dropped.append(worst)
+    return np.array(dropped[::-1])
+
+
+def backward(triangle: Floats, most: int) -> Bools:
+    """Drop the column that helps least. No column may be aliased."""
+    return _leading(_by_elimination(triangle), triangle.shape[1] - 1, most)
+
+
+def exhaustive(triangle: Floats, most: int) -> Bools:
+    """The best of all subsets, by branch and bound (Gatu and Kontoghiorghes 2006)."""
+    order = _by_elimination(triangle)
+    size = len(order)
+    nodes, names = np.zeros((size, size, size + 1)), np.zeros((size, size), np.int64)
+    nodes[0], names[0] = np.linalg.qr(triangle[:size, [*order, size]], "r"), order
+    chosen = np.zeros((min(most, size), size), np.bool_)
+    losses, places = np.zeros(size), np.zeros((2, size), np.int64)
+    _branch(nodes, names, losses, places, np.full(len(chosen), np.inf), chosen)
+    return chosen
+
+
+@kernel
+def _branch(
+    nodes: Floats, names: Ints, losses: Floats, places: Ints, best: Floats, chosen: Bools
+) -> None:
+    """A node is a triangle that gives the losses of its leading columns; a child drops one.
+
+    At each depth, `places` holds the first column that may be dropped, and the last one tried.
+    """
+    size, depth, is_new = nodes.shape[1], 0, True
+    while depth >= 0:
+        width = size - depth
+        if is_new:
+            loss = losses[depth]
+            for last in range(width - 1, places[0, depth] - 1, -1):
+                if last < len(best) and loss < best[last]:
+                    best[last] = loss
+                    for at in range(size):
+                        chosen[last, at] = False
+                    for at in range(last + 1):
+                        chosen[last, names[depth, at]] = True
+                loss += nodes[depth, last, size] ** 2
+            places[1, depth], is_new = min(width - 1, len(best)), False
+        places[1, depth] -= 1
+        gone = places[1, depth]
+        if gone < places[0, depth]:
+            depth -= 1
+        elif losses[depth] < best[gone]:
+            parent, child = nodes[depth], nodes[depth + 1]
+            for at in range(width - 1):
+                names[depth + 1, at] = names[depth, at + (at >= gone)]
+            for row in range(gone, width):
+                for at in range(max(gone, row - 1), width - 1):
+                    child[row, at] = parent[row, at + 1]
+                child[row, size] = parent[row, size]
+            for row in range(gone, width - 1):
+                length = np.sqrt(child[row, row] ** 2 + child[row + 1, row] ** 2)
+                cosine, sine = child[row, row] / length, child[row + 1, row] / length
+                for step in range(row, width):
+                    at = step if step < width - 1 else size
+                    above, below = child[row, at], child[row + 1, at]
+                    child[row, at] = cosine * above + sine * below
+                    child[row + 1, at] = cosine * below - sine * above
+            losses[depth + 1] = losses[depth] + child[width - 1, size] ** 2
+            depth, is_new = depth + 1, True
+            places[0, depth] = gone
