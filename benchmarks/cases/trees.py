@@ -31,7 +31,8 @@ def contest(job, spec, r_spec, estimator, rows, columns, goal=2.0) -> Contest:
     x, y = data.drop("y").to_numpy(), data["y"].to_physical().to_numpy()
     code = f"predict(fit(set_mode({r_spec}, '{spec.mode}'), y ~ ., data), data)"
     peers = {"R": RJob(code, "library(parsnip)", {"data": data})} if r_spec else {}
-    peers[type(estimator).__module__.split(".")[0]] = lambda: estimator.fit(x, y).predict(x)
+    if estimator is not None:
+        peers[type(estimator).__module__.split(".")[0]] = lambda: estimator.fit(x, y).predict(x)
     ours = lambda: spec.fit("y ~ .", data).predict(data)  # noqa: E731
     return Contest(f"{job}, {spec.mode}", f"{rows:,} x {columns}", ours, peers, goal)
 
@@ -54,6 +55,11 @@ def contests() -> Iterator[Contest]:
             r_spec = f"set_engine(rand_forest(trees = {trees}), 'ranger', num.threads = 0)"
             spec = tv.rand_forest(mode, trees=trees)
             yield contest(f"forest of {trees}", spec, r_spec, peer, rows, columns)
+
+        for rows, columns, trees in ((1_000, 10, 500), (20_000, 10, 4), (500, 500, 20)):
+            spec = tv.rand_forest(mode, "randomForest", trees=trees)
+            r_spec = f"rand_forest(engine = 'randomForest', trees = {trees})"
+            yield contest(f"randomForest of {trees}", spec, r_spec, None, rows, columns)
 
     peer = ensemble.BaggingRegressor(n_estimators=11)
     yield contest("bagged trees", tv.bag_tree("regression"), None, peer, 1_000, 10)

@@ -14,6 +14,7 @@ from tidyval.outcomes.predictors import Predictors
 from tidyval.parsnip.engine import Arguments, EngineFit, Task
 from tidyval.parsnip.engines.bagged import BaggedFit, BaggedRpart
 from tidyval.parsnip.engines.classes import most_probable
+from tidyval.parsnip.engines.forests import Ranger
 from tidyval.parsnip.engines.kernlab import Ksvm, LinearKsvm, RadialKsvm, SvmFit
 from tidyval.parsnip.engines.linear import Lm
 from tidyval.parsnip.engines.linear_fit import LinearFit
@@ -51,6 +52,10 @@ class PrunedRpart(Unlisted, Rpart):
         self, task: Task, arguments: Arguments, submodels: Sequence[Arguments]
     ) -> EngineFit:
         return _Prunings(super().fit(task, arguments))
+
+
+class SelfSeededRanger(Unlisted, Ranger):
+    draws_own_seeds = True
 
 
 @frozen

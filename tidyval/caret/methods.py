@@ -113,7 +113,8 @@ def _rf(values: Arguments, setting: Setting) -> ModelSpec:
 
 def _ranger(values: Arguments, setting: Setting) -> ModelSpec:
     spec = models.rand_forest(setting.mode, mtry=values["mtry"], min_n=values["min.node.size"])
-    return set_args(spec, splitrule=values["splitrule"], probability=setting.probabilities)
+    engine, rule = engines.SelfSeededRanger(), values["splitrule"]
+    return set_engine(spec, engine, splitrule=rule, probability=setting.probabilities)
 
 
 def _naive_bayes(values: Arguments, setting: Setting) -> ModelSpec:

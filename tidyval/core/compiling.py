@@ -21,6 +21,17 @@ def vector_kernel(function: Function) -> Function:
     return _compiled(function, fastmath={"reassoc", "contract"})
 
 
+def inner(function: Function) -> Function:
+    """Compile a function that only kernels call, and that allocates nothing.
+
+    Reference counts are off: they are atomic, and would cost more than a small node's work.
+    """
+    import numba
+
+    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True}
+    return cast(Function, numba.njit(_nrt=False, error_model="numpy", **options)(function))
+
+
 def _compiled(function: Function, fastmath: bool | set[str]) -> Function:
     import numba
 

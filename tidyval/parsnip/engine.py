@@ -105,6 +105,9 @@ class EngineFit(Recorded, ABC):
         `x` has at least one row, and missing values only if the engine takes them.
         """
 
+    def draw_as_for_prediction(self) -> None:
+        """Move the stream as a prediction does. R predicts classes and probabilities apart."""
+
     def unused(self, submodels: Sequence[Arguments]) -> Sequence[int]:
         """The columns that no submodel's predictions depend on, which may therefore be missing."""
         return ()

@@ -162,6 +162,8 @@ def augmented(
     fit: ModelFit, made: Predictions, data: pl.DataFrame, truth: pl.Series | None
 ) -> pl.DataFrame:
     """The predictions, then residuals if there is a truth, then the columns of `data`."""
+    if "probabilities" in made:
+        fit.fit.draw_as_for_prediction()
     columns = fit.target.augmenting(made, truth)
     added = {column.name for column in columns}
     return frame_of([*columns, *(one for one in data.get_columns() if one.name not in added)])

@@ -168,3 +168,22 @@ def distinct_by_redrawing(state: Ints, n: int, size: int) -> Ints:
             drawn[len(seen) - 1] = index
             seen.add(index)
     return drawn
+
+
+@kernel
+def by_rounding(state: Ints, n: int, size: int, replace: bool) -> Ints:
+    """R's sampling before version 3.6, which scales each uniform draw and rounds it down."""
+    drawn = np.empty(size, np.int64)
+    redraws = not replace and n > 10**7 and size <= n / 2
+    pool, seen, done = np.arange(0 if replace or redraws else n), {-1}, 0
+    while done < size:
+        left, share = n - done if len(pool) else n, uniform(state)
+        if left > 2**31 - 1:
+            share = (np.floor(2.0**25 * share) + uniform(state)) / 2.0**25
+        drawn[done] = place = int(left * share)
+        if len(pool):
+            drawn[done], pool[place] = pool[place], pool[left - 1]
+        done += place not in seen
+        if redraws:
+            seen.add(place)
+    return drawn

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from tidyval.core.arguments import check_whole
+from tidyval.core.arguments import check_choice, check_whole
 from tidyval.core.arrays import Floats, Ints
 from tidyval.core.context import changed_context, current_context
 
@@ -30,25 +30,38 @@ class Position(NamedTuple):
 
     seed: int
     draws: int
+    rounding: bool = False
+    """Whether `sample.kind` is "Rounding"."""
+
+
+class Habits(NamedTuple):
+    """Which R is followed: one that samples as before version 3.6, and one built for a Mac."""
+
+    rounding: bool = False
+    mac: bool = False
+
+
+_USUAL = Habits()
 
 
 class Stream:
     """One generator: Mersenne Twister when seeded, L'Ecuyer-CMRG as a side stream."""
 
-    def __init__(self, state: Ints, seed: int | None = None) -> None:
+    def __init__(self, state: Ints, seed: int | None = None, habits: Habits = _USUAL) -> None:
+        self.habits = habits
         self._state = state
         self._seed = seed
         self._lock = threading.Lock()
         self.uses = 0
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Stream, (self._state, self._seed)
+        return Stream, (self._state, self._seed, self.habits)
 
     @classmethod
-    def seeded(cls, seed: int) -> "Stream":
+    def seeded(cls, seed: int, habits: Habits = _USUAL) -> "Stream":
         slopes, shifts = _twister_lines()
         words = slopes * np.uint32(seed & 0xFFFFFFFF) + shifts
-        return cls(np.concatenate([[TWISTER, 0, 624], words], dtype=np.int64), seed)
+        return cls(np.concatenate([[TWISTER, 0, 624], words], dtype=np.int64), seed, habits)
 
     @property
     def state(self) -> Ints:
@@ -64,22 +77,28 @@ class Stream:
     @property
     def position(self) -> Position | None:
         """None for a side stream, which no `set.seed` reaches."""
-        return None if self._seed is None else Position(self._seed, int(self._state[DRAWS]))
+        if self._seed is None:
+            return None
+        return Position(self._seed, int(self._state[DRAWS]), self.habits.rounding)
 
     def copy(self) -> "Stream":
-        return Stream(self.draw(np.copy), self._seed)
+        return Stream(self.draw(np.copy), self._seed, self.habits)
 
     def restore(self, earlier: "Stream") -> None:
         """Go to the place where another stream, usually a copy, stands."""
         self._state, self._seed = earlier.draw(np.copy), earlier._seed
+        self.habits = earlier.habits
         self.uses += 1
 
     def reseed(self, seed: int) -> None:
         """R's `set.seed`, which keeps the kind of generator."""
         if self._state[KIND] == TWISTER:
-            self.restore(Stream.seeded(seed))
+            self.restore(Stream.seeded(seed, self.habits))
         else:
-            self.restore(Stream(np.array([LECUYER, 0, 0, *_lecuyer_words(seed)], dtype=np.int64)))
+            self.restore(self._lecuyer(_lecuyer_words(seed)))
+
+    def _lecuyer(self, words: list[int]) -> "Stream":
+        return Stream(np.array([LECUYER, 0, 0, *words], dtype=np.int64), None, self.habits)
 
     def uniforms(self, size: int) -> Floats:
         """R's `runif(size)`."""
@@ -94,6 +113,8 @@ class Stream:
         n, size = int(n), int(n if size is None else size)
         if size < 0 or (size > n and not (replace and n > 0)):
             raise ValueError(f"cannot draw {size} indices below {n}")
+        if self.habits.rounding:
+            return self.draw(kernels.by_rounding, n, size, replace)
         if replace or size < 2:
             return self.draw(kernels.with_replacement, n, size)
         if n > 10**7 and size <= n / 2:
@@ -105,7 +126,7 @@ class Stream:
         start = _lecuyer_words(int(self.copy().uniforms(1)[0] * 0xFFFFFFFF))
         streams = []
         for _ in range(count):
-            streams.append(Stream(np.array([LECUYER, 0, 0, *_jump(start, 76)], dtype=np.int64)))
+            streams.append(self._lecuyer(_jump(start, 76)))
             start = _jump(start, 127)
         return streams
 
@@ -197,9 +218,10 @@ def _count_fork() -> None:
 def _start_child_stream() -> None:
     """Each forked process gets other numbers, which still follow from its parent's seed."""
     global _process
-    seed, draws = _process.shared.position or (0, 0)
+    seed, draws, _ = _process.shared.position or Position(0, 0)
     mixed = np.random.SeedSequence([seed % 2**32, draws, _process.forks]).generate_state(1)
-    _process = _Process(Stream.seeded(int(mixed[0]) >> 1), _process.main_is_seeded)
+    stream = Stream.seeded(int(mixed[0]) >> 1, _process.shared.habits)
+    _process = _Process(stream, _process.main_is_seeded)
 
 
 if sys.platform != "win32":
@@ -239,8 +261,12 @@ def drawn_random_state() -> int:
     return int(current_stream().indices(LARGEST_SEED, 1)[0])
 
 
-def set_seed(seed: int) -> None:
+def set_seed(seed: int, *, sample_kind: str | None = None, platform: str | None = None) -> None:
     """Start the random stream where R's `set.seed(seed)` starts it.
+
+    `sample_kind="Rounding"` samples as R did before version 3.6, and "Rejection" as it does now.
+    `platform` is "linux", "windows" or "mac": ranger draws differently on a Mac. Like R's
+    `sample.kind`, each lasts until it is given again.
 
     A thread that calls it gets a stream of its own. The other threads share the main thread's.
 
@@ -248,5 +274,10 @@ def set_seed(seed: int) -> None:
     >>> tv.runif(2)
     array([0.91480604, 0.93707541])
     """
-    seeded = Stream.seeded(check_seed(seed))
+    rounding, mac = current_stream().habits
+    if sample_kind is not None:
+        rounding = check_choice(sample_kind, "sample_kind", ("Rejection", "Rounding")) == "Rounding"
+    if platform is not None:
+        mac = check_choice(platform, "platform", ("linux", "windows", "mac")) == "mac"
+    seeded = Stream.seeded(check_seed(seed), Habits(rounding, mac))
     (current_context().stream or _process.stream_to_seed()).restore(seeded)

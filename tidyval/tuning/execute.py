@@ -245,6 +245,8 @@ class _Run:
             if isinstance(metrics := self.job.metrics, FitMetricSet):
                 seen = prepared.training.task.x
                 prepared.fit_scores.append(metrics.score_fit(model, seen, fit.submodels))
+            if {"class", "prob"} <= self.job.metrics.kinds:
+                model.fit.draw_as_for_prediction()
             self.show(prepared, model, None, fit.candidates)
             return [(fit.candidates, predictions)]
         layout, found = layout_of(prepared.workflow, model.target), []

@@ -3,89 +3,14 @@ import polars as pl
 import pytest
 
 import tidyval as tv
-from tests.parsnip.trees.problems import gap_ratio, problem
+from tests.parsnip.trees.problems import problem
 from tidyval.core.context import changed_context
 from tidyval.core.errors import ArgumentError, DataError, TidyvalWarning
+from tidyval.outcomes.predictors import Predictors
+from tidyval.random.stream import Stream, use_stream
 from tidyval.testing import assert_same_as_r, r_answer
 
-PROBLEMS = [
-    ("penguins", "species"),
-    ("credit_data", "Status"),
-    ("hpc_data", "class"),
-    ("attrition", "MonthlyIncome"),
-    ("penguins", "body_mass_g"),
-]
-SEEDS, TREES = 6, 100
-# The ratio is 1 when our forests and R's have one distribution, give or take sampling error.
-SPREAD = 1.25
-
-
-def spread_ratio(case, engine, arguments=None, in_r="", recipe=False, weights=None):
-    spec = tv.rand_forest(case.mode, trees=TREES).set_engine(engine, **(arguments or {}))
-    type = "class" if arguments and arguments.get("probability") is False else case.type
-    if recipe:
-        steps = tv.recipe(case.formula, case.train).step_dummy(tv.all_nominal_predictors())
-        fits = [tv.workflow(steps, spec).fit(case.train) for _ in range(SEEDS)]
-        fitting = f"""workflows::workflow(recipes::step_dummy(
-            recipes::recipe({case.formula}, train), recipes::all_nominal_predictors()), spec),
-            train"""
-    else:
-        marked = None if weights is None else tv.importance_weights(weights)
-        fits = [spec.fit(case.formula, case.train, case_weights=marked) for _ in range(SEEDS)]
-        fitting = (
-            f"spec, {case.formula}, train, case_weights = if (length(w)) importance_weights(w)"
-        )
-    theirs = r_answer(
-        f"""library(parsnip); set.seed(1)
-        spec <- set_engine(rand_forest("{case.mode}", trees = {TREES}), "{engine}"{in_r})
-        lapply(1:{SEEDS}, function(run) {{
-          signif(as.numeric(unlist(predict(fit({fitting}), test, type = "{type}"))), 4)
-        }})""",
-        w=weights,
-        **case.frames,
-    )
-    ours = [fit.predict(case.test, type).to_numpy().ravel("F") for fit in fits]
-    return gap_ratio(ours, theirs)
-
-
-@pytest.mark.parametrize("engine", ["ranger", "randomForest"])
-@pytest.mark.parametrize("recipe", [False, True])
-@pytest.mark.parametrize(("name", "outcome"), PROBLEMS)
-def test_predictions_are_within_the_spread_of_r(name, outcome, engine, recipe):
-    assert spread_ratio(problem(name, outcome, complete=True), engine, recipe=recipe) < SPREAD
-
-
-@pytest.mark.parametrize(("name", "outcome"), PROBLEMS[2:4])
-@pytest.mark.parametrize(
-    ("arguments", "in_r"),
-    [
-        ({"respect_unordered_factors": "order"}, "respect.unordered.factors = 'order'"),
-        ({"respect_unordered_factors": "partition"}, "respect.unordered.factors = 'partition'"),
-        ({"splitrule": "extratrees"}, "splitrule = 'extratrees'"),
-        ({"replace": False}, "replace = FALSE"),
-        ({"sample_fraction": 0.3}, "sample.fraction = 0.3"),
-        ({"max_depth": 2}, "max.depth = 2"),
-    ],
-)
-def test_engine_arguments(name, outcome, arguments, in_r):
-    case = problem(name, outcome, complete=True)
-    assert spread_ratio(case, "ranger", arguments, f", {in_r}") < SPREAD
-
-
-@pytest.mark.parametrize("replace", [True, False])
-def test_case_weights_are_chances_of_being_drawn(replace):
-    case = problem("credit_data", "Status", complete=True)
-    weights = np.where(case.train["Status"] == "bad", 4.0, 1.0)
-    arguments, in_r = {"replace": replace}, f", replace = {str(replace).upper()}"
-    assert spread_ratio(case, "ranger", arguments, in_r, weights=weights) < SPREAD
-
-
 ONE_SPLIT = {"trees": 1, "replace": False, "sample_fraction": 1, "max_depth": 1, "min_n": 1}
-
-
-def test_min_bucket():
-    case = problem("attrition", "MonthlyIncome")
-    assert spread_ratio(case, "ranger", {"min_bucket": 12}, ", min.bucket = 12") < SPREAD
 
 
 def test_min_bucket_keeps_the_best_split_of_classes():
@@ -110,12 +35,6 @@ def test_missing_values_join_the_side_that_suits_them(shift, gap):
     assert fit.predict(data)[".pred"].to_list() == data["y"].to_list()
 
 
-def test_classification_with_missing_values():
-    case = problem("hpc_data", "class", 0.1)
-    case = case._replace(train=case.train.drop("protocol", "day"))
-    assert spread_ratio(case, "ranger", recipe=True) < SPREAD
-
-
 def test_regression_with_missing_values_errs_less_than_in_r():
     case = problem("penguins", "body_mass_g", 0.1)
     x, y = case.train.drop(case.outcome), case.train[case.outcome]
@@ -129,67 +48,98 @@ def test_regression_with_missing_values_errs_less_than_in_r():
     assert ours < min(theirs)
 
 
-@pytest.mark.parametrize(("name", "outcome"), [PROBLEMS[1], PROBLEMS[4]])
-@pytest.mark.parametrize(
-    ("engine", "arguments", "in_r", "extract"),
-    [
-        ("ranger", {"importance": "impurity"}, "importance = 'impurity'", "f$variable.importance"),
-        (
-            "ranger",
-            {"importance": "permutation"},
-            "importance = 'permutation'",
-            "f$variable.importance",
-        ),
-        ("randomForest", {}, "importance = FALSE", "f$importance[, 1]"),
-        (
-            "randomForest",
-            {"importance": True},
-            "importance = TRUE",
-            "randomForest::importance(f, 1)[, 1]",
-        ),
-    ],
-)
-def test_importance(name, outcome, engine, arguments, in_r, extract):
-    case = problem(name, outcome, complete=True)
-    spec = tv.rand_forest(case.mode, trees=TREES).set_engine(engine, **arguments)
-    ours = [spec.fit(case.formula, case.train).fit.importance()["Importance"] for _ in range(SEEDS)]
-    theirs = r_answer(
-        f"""library(parsnip); set.seed(1)
-        spec <- set_engine(rand_forest("{case.mode}", trees = {TREES}), "{engine}", {in_r})
-        lapply(1:30, function(run) {{
-          f <- fit(spec, {case.formula}, train)$fit
-          signif(unname({extract}), 4)
-        }})""",
-        train=case.train,
-    )
-    assert gap_ratio(ours, theirs) < SPREAD
-
-
-@pytest.mark.parametrize(
-    ("outcome", "engine", "arguments", "in_r", "extract"),
-    [
-        ("Price", "ranger", {}, "", "f$prediction.error"),
-        ("Status", "ranger", {}, "", "f$prediction.error"),
-        ("Marital", "ranger", {}, "", "f$prediction.error"),
-        ("Status", "ranger", {"probability": False}, ", probability = FALSE", "f$prediction.error"),
-        ("Price", "randomForest", {}, "", "tail(f$mse, 1)"),
-        ("Status", "randomForest", {}, "", "tail(f$err.rate[, 1], 1)"),
-    ],
-)
-def test_out_of_bag_error(outcome, engine, arguments, in_r, extract):
+@pytest.mark.parametrize("engine", ["ranger", "randomForest"])
+@pytest.mark.parametrize("outcome", ["Status", "Price"])
+@pytest.mark.parametrize("threads", [1, 3])
+def test_a_search_gives_the_numbers_of_r(engine, outcome, threads):
     case = problem("credit_data", outcome, complete=True)
-    spec = tv.rand_forest(case.mode, trees=TREES).set_engine(engine, **arguments)
-    ours = [spec.fit(case.formula, case.train).fit.prediction_error for _ in range(SEEDS)]
-    theirs = r_answer(
-        f"""library(parsnip); set.seed(1)
-        spec <- set_engine(rand_forest("{case.mode}", trees = {TREES}), "{engine}"{in_r})
-        sapply(1:20, function(run) {{
-          f <- fit(spec, {case.formula}, train)$fit
-          unname({extract})
-        }})""",
+    spec = tv.rand_forest(case.mode, engine, mtry=tv.tune(), trees=20, min_n=tv.tune())
+    grid = tv.crossing(mtry=[1, 6], min_n=[2, 15])
+    tv.set_seed(1)
+    with changed_context(threads=threads):
+        results = tv.workflow(case.formula, spec).tune_grid(tv.vfold_cv(case.train, 3), grid=grid)
+    assert_same_as_r(
+        results.collect_metrics(),
+        f"""library(parsnip); library(tune); set.seed(1)
+        spec <- rand_forest("{case.mode}", "{engine}", mtry = tune(), trees = 20, min_n = tune())
+        collect_metrics(tune_grid(spec, {case.formula}, rsample::vfold_cv(train, 3),
+                                  grid = grid))""",
         train=case.train,
+        grid=grid,
     )
-    assert min(theirs) < np.mean(ours) < max(theirs)
+
+
+@pytest.mark.parametrize("engine", ["ranger", "randomForest"])
+@pytest.mark.parametrize("outcome", ["Status", "Price"])
+def test_thousands_of_rows(engine, outcome):
+    data = tv.data("credit_data").drop_nulls()
+    mode, type = ("regression", "numeric") if outcome == "Price" else ("classification", "prob")
+    tv.set_seed(1)
+    fit = tv.rand_forest(mode, engine, trees=30).fit(f"{outcome} ~ .", data[20:])
+    assert_same_as_r(
+        [fit.predict(data[:20], type), tv.runif(1)],
+        f"""library(parsnip); set.seed(1)
+        f <- fit(rand_forest("{mode}", "{engine}", trees = 30), {outcome} ~ ., data[-(1:20), ])
+        list(predict(f, data[1:20, ], type = "{type}"), runif(1))""",
+        data=data,
+    )
+
+
+def test_regression_leaves_where_all_outcomes_are_equal():
+    """R splits such nodes, at times with no row on one side."""
+    case = problem("hpc_data", "num_pending", held_out=200)
+    train, test = (
+        frame.with_columns(pl.col("compounds").log() - 5, pl.col("num_pending").clip(0, 3))
+        for frame in (case.train, case.test)
+    )
+    tv.set_seed(1)
+    fit = tv.rand_forest("regression", "randomForest", trees=60).fit(case.formula, train)
+    assert_same_as_r(
+        fit.predict(test)[".pred"],
+        """set.seed(1)
+        unname(predict(randomForest::randomForest(num_pending ~ ., train, ntree = 60), test))""",
+        train=train,
+        test=test,
+    )
+
+
+def test_augment_draws_for_classes_and_for_probabilities():
+    iris = tv.data("iris")
+    tv.set_seed(1)
+    tv.rand_forest("classification", trees=2).fit("Species ~ .", iris).augment(iris)
+    assert_same_as_r(
+        tv.runif(1),
+        """library(parsnip); set.seed(1)
+        augment(fit(rand_forest("classification", trees = 2), Species ~ ., iris), iris)
+        runif(1)""",
+    )
+
+
+def test_quantiles():
+    cars = tv.data("mtcars")
+    tv.set_seed(1)
+    spec = tv.rand_forest("regression", trees=30).set_engine("ranger", quantreg=True)
+    fit = spec.fit("mpg ~ .", cars)
+    found = fit.fit.quantiles(Predictors(cars[:, 1:].to_numpy() + 0.1, fit.fit.names), [0.1, 0.7])
+    assert_same_as_r(
+        [found.ravel("F"), tv.runif(1)],
+        """library(parsnip); set.seed(1)
+        spec <- set_engine(rand_forest("regression", trees = 30), "ranger", quantreg = TRUE)
+        f <- fit(spec, mpg ~ ., mtcars)$fit
+        list(c(predict(f, mtcars + 0.1, type = "quantiles", quantiles = c(0.1, 0.7))$predictions),
+             runif(1))""",
+    )
+
+
+def test_a_mac_draws_other_rows():
+    """libc++ gives these for a twister seeded with 42 and 333 rows."""
+    data = pl.DataFrame({"x": range(333), "y": np.arange(333.0)})
+    spec = tv.rand_forest("regression", trees=1).set_args(seed=42, sample_fraction=3.5 / 333)
+    with use_stream(Stream.seeded(1)):
+        tv.set_seed(1, platform="mac")
+        tv.set_seed(2)
+        (counts,) = spec.fit("y ~ x", data).fit.inbag_counts
+    assert np.flatnonzero(counts).tolist() == [168, 214, 266]
 
 
 @pytest.mark.parametrize(("arguments", "in_r"), [({}, ""), ({"seed": 3}, ", seed = 3")])

@@ -3,7 +3,7 @@
 import numpy as np
 
 from tidyval.core.arrays import Floats, Ints
-from tidyval.core.compiling import kernel
+from tidyval.core.compiling import inner, kernel
 from tidyval.numerics.cart.layout import (
     COUNT,
     HIGH,
@@ -25,7 +25,6 @@ from tidyval.numerics.cart.layout import (
 from tidyval.numerics.cart.routing import side_of
 from tidyval.numerics.cart.search import best_split
 from tidyval.numerics.cart.surrogates import mark_sides, place_by_surrogates
-from tidyval.numerics.cart.tally import inner
 
 
 @kernel

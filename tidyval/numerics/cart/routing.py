@@ -3,11 +3,10 @@
 import numpy as np
 
 from tidyval.core.arrays import Bools, Floats, Ints
-from tidyval.core.compiling import kernel
+from tidyval.core.compiling import inner, kernel
 from tidyval.numerics.cart.layout import LEAF, UNDECIDED, Records, Rows, Sides
-from tidyval.numerics.cart.tally import inner
 
-_BLOCK = 256
+BLOCK = 256
 
 
 @inner
@@ -29,28 +28,34 @@ def side_of(value: float, nominal: bool, cut: float, levels: Ints) -> int:
 @kernel
 def descend(splits: Records, fallback: Sides, levels: Ints, nominal: Bools, x: Floats) -> Rows:
     """The node at which each row stops: a leaf, or a split whose fallback is undecided."""
-    reached = np.zeros(x.shape[1], np.uint32)
-    _descend(splits, fallback, levels, nominal, x, reached, np.empty(_BLOCK, np.uint32))
+    rows, reached = np.empty(x.shape[1], np.uint32), np.empty(x.shape[1], np.uint32)
+    for row in range(len(rows)):
+        rows[row] = row
+    descend_rows(splits, fallback, levels, nominal, x, rows, reached, np.empty(BLOCK, np.uint32))
     return reached
 
 
 @inner
-def _descend(
+def descend_rows(
     splits: Records,
     fallback: Sides,
     levels: Ints,
     nominal: Bools,
     x: Floats,
+    rows: Rows,
     reached: Rows,
     moving: Rows,
 ) -> None:
+    """Like `descend`, for some of the rows. `moving` is room for a block of them."""
+    for row in rows:
+        reached[row] = 0
     if splits[0]["column"] == LEAF:
         return
     # A block of rows moves one level at a time, so that the processor overlaps their look-ups.
-    for start in range(0, len(reached), _BLOCK):
-        count = min(_BLOCK, len(reached) - start)
+    for start in range(0, len(rows), BLOCK):
+        count = min(BLOCK, len(rows) - start)
         for i in range(count):
-            moving[i] = start + i
+            moving[i] = rows[start + i]
         while count:
             kept = 0
             for i in range(count):

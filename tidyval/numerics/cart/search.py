@@ -3,6 +3,7 @@
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
+from tidyval.core.compiling import inner
 from tidyval.numerics.cart.layout import (
     COUNT,
     HIGH,
@@ -18,7 +19,6 @@ from tidyval.numerics.cart.layout import (
 from tidyval.numerics.cart.tally import (
     choose_levels,
     cut_after,
-    inner,
     scrambled,
     tally,
     uniform,

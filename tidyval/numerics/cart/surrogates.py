@@ -7,7 +7,7 @@ missing value, an absent level or a request for importance needs them.
 import numpy as np
 
 from tidyval.core.arrays import Floats, Ints
-from tidyval.core.compiling import kernel
+from tidyval.core.compiling import inner, kernel
 from tidyval.numerics.cart.layout import (
     COUNT,
     HIGH,
@@ -26,7 +26,7 @@ from tidyval.numerics.cart.layout import (
 )
 from tidyval.numerics.cart.routing import side_of
 from tidyval.numerics.cart.search import ROUNDING
-from tidyval.numerics.cart.tally import choose_levels, cut_after, inner, tally
+from tidyval.numerics.cart.tally import choose_levels, cut_after, tally
 
 _WIDTH = SUMS + UNDECIDED + 1
 

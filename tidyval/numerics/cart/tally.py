@@ -1,27 +1,16 @@
 """Summing a node's rows by the distinct values of a column, in order and without a sort."""
 
 from collections.abc import Collection
-from typing import cast
 
-import numba
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from tidyval.core.arrays import Floats, Ints
-from tidyval.core.compiling import Function, kernel
+from tidyval.core.compiling import inner, kernel
 from tidyval.numerics.cart.layout import COUNT, SUMS, WEIGHT, RankedColumns, Rows, Scratch, State
 
 _NEXT = np.uint64(1)
 _BLOCK = 64 * 64
-
-
-def inner(function: Function) -> Function:
-    """Compile a function that only kernels call, and that allocates nothing.
-
-    Reference counts are off: they are atomic, and would cost more than a small node's work.
-    """
-    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True}
-    return cast(Function, numba.njit(_nrt=False, error_model="numpy", **options)(function))
 
 
 def by_column(values: Floats) -> Floats:
@@ -118,7 +107,7 @@ def _marked_ranks(size: int, work: Scratch) -> int:
             used_words &= used_words - 1
             bits, work.words[word] = work.words[word], 0
             # Four at a time, needed or not: a branch for each bit would be mispredicted.
-            end = found + _bit_count(bits)
+            end = found + bit_count(bits)
             while True:
                 for _ in range(4):
                     work.present[np.uint64(found)] = (word << 6) + trailing_zeros(bits)
@@ -131,7 +120,7 @@ def _marked_ranks(size: int, work: Scratch) -> int:
 
 
 @inner
-def _bit_count(bits: int) -> int:
+def bit_count(bits: int) -> int:
     """The compiler turns this loop into one instruction."""
     count = 0
     while bits:

@@ -1,37 +1,36 @@
 """The ranger and randomForest engines of `rand_forest`."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Sequence
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tidyval.core.arguments import check_choice, check_flag, check_number, check_whole
-from tidyval.core.arrays import MAX_CELLS, Floats, Ints
-from tidyval.core.corrections import note_correction
+from tidyval.core.arrays import Floats
+from tidyval.core.corrections import corrects, note_correction
 from tidyval.core.errors import ArgumentError
-from tidyval.numerics.cart.layout import MOST_TREES, Rules
-from tidyval.outcomes.classes import ClassOutcome
-from tidyval.outcomes.outcome import Outcome
-from tidyval.parsnip.engine import Arguments, Encoding, Engine, Takes, Task
+from tidyval.numerics.forests.forest import Forest
+from tidyval.numerics.forests.settings import BreimanRules, RangerRules
+from tidyval.parsnip.engine import Arguments, Encoding, Engine, EngineFit, Takes, Task
 from tidyval.parsnip.engines.forest_fit import (
     MISSING_VALUES,
-    RANGER_SEEDS,
     RandomForestFit,
     RangerFit,
-    recoded,
+    drawn_seed,
 )
-from tidyval.parsnip.engines.tree_arguments import at_most, thread_count
-from tidyval.random.stream import seed_or_drawn
+from tidyval.parsnip.engines.forest_inputs import (
+    SUBSAMPLE,
+    UNLIMITED,
+    explained,
+    forest_arrays,
+    forest_sizes,
+    known_mean,
+)
+from tidyval.parsnip.engines.tree_arguments import thread_count
+from tidyval.random.stream import current_stream
 
-if TYPE_CHECKING:
-    from tidyval.numerics.cart.forest import Forest
-
-_UNLIMITED = 2**31 - 1
-_MOST_ATTEMPTS = 30
-_SUBSAMPLE = 0.632
+_MOST_RANDOM_SPLITS = 10**4
 
 
 class Ranger(Engine):
@@ -52,7 +51,11 @@ class Ranger(Engine):
             "replace": True,
             "sample_fraction": None,
             "splitrule": None,
+            "num_random_splits": 1,
             "respect_unordered_factors": None,
+            "regularization_factor": 1,
+            "regularization_usedepth": False,
+            "quantreg": False,
             "oob_error": True,
             "keep_inbag": None,
             "num_threads": None,
@@ -62,95 +65,109 @@ class Ranger(Engine):
     encoding = Encoding("none", by="variables")
     takes = Takes.WEIGHTS | Takes.SPARSE
     missing = "omitted by formula"
-    parity = "statistical"
+
+    draws_own_seeds = False
+    """Whether seeds are drawn as by ranger when it is called directly, and not as by parsnip."""
+
+    def fit_for(
+        self, task: Task, arguments: Arguments, submodels: Sequence[Arguments]
+    ) -> EngineFit:
+        check_flag(arguments["oob_error"], "oob_error")
+        return self.fit(task, {**arguments, "oob_error": False})
 
     def fit(self, task: Task, arguments: Arguments) -> RangerFit:
-        rows, columns = task.x.values.shape
-        classify = isinstance(task.y, ClassOutcome)
-        probability = classify
-        if arguments["probability"] is not None:
-            probability = check_flag(arguments["probability"], "probability")
-        if probability and not classify:
-            raise ArgumentError("`probability` is for classification only.")
+        from tidyval.numerics.forests.ranger import grow_forest, permutation_rises
+        from tidyval.numerics.forests.votes import winners
+
+        trees, rules, splitrule = _ranger_rules(task, arguments)
+        factors = _factor_mode(arguments["respect_unordered_factors"], splitrule == "extratrees")
+        modes = ("none", "impurity", "permutation")
+        mode = check_choice(arguments["importance"], "importance", modes)
+        scaled, oob_error, quantreg = (
+            check_flag(arguments[name], name)
+            for name in ("scale_permutation_importance", "oob_error", "quantreg")
+        )
+        if quantreg and not rules.regression:
+            raise ArgumentError("`quantreg` is for regression only.")
         if arguments["keep_inbag"] not in (None, True):
             raise ArgumentError("`keep_inbag` can only be True: a forest always has the counts.")
-        votes, usual_rule = classify and not probability, "gini" if classify else "variance"
-        rule = arguments["splitrule"] or usual_rule
-        random_cuts = check_choice(rule, "splitrule", (usual_rule, "extratrees")) == "extratrees"
-        rules = _rules(task, arguments, math.isqrt(columns), 1 if votes else 10 if classify else 5)
-        rules = rules._replace(
-            min_leaf=check_whole(arguments["min_bucket"], "min_bucket", 1, _UNLIMITED),
-            max_depth=check_whole(arguments["max_depth"] or _UNLIMITED, "max_depth", 1, _UNLIMITED),
-            random_cuts=random_cuts,
-        )
-        replace = check_flag(arguments["replace"], "replace")
-        fraction = arguments["sample_fraction"]
-        fraction = (1 if replace else _SUBSAMPLE) if fraction is None else fraction
-        size = max(int(rows * check_number(fraction, "sample_fraction", 1e-12, 1)), 1)
-        factors = _factor_mode(arguments["respect_unordered_factors"], random_cuts)
-        modes = ("none", "impurity", "permutation")
-        importance = check_choice(arguments["importance"], "importance", modes)
-        scaled = arguments["scale_permutation_importance"]
-        scaled = check_flag(scaled, "scale_permutation_importance")
-        oob_error = check_flag(arguments["oob_error"], "oob_error")
-        threads = check_whole(arguments["num_threads"] or 0, "num_threads", 0) or None
+        wanted_threads = check_whole(arguments["num_threads"] or 0, "num_threads", 0) or None
+        penalties = _penalties(arguments["regularization_factor"], len(task.x.names))
+        threads, weights = thread_count(wanted_threads), _chances(task, rules)
         seed = arguments["seed"]
-        seed = seed_or_drawn(None, RANGER_SEEDS) if seed is None else check_whole(seed, "seed", 0)
-        if classify and rules.min_leaf > 1:
+        if seed is None:
+            seed = drawn_seed(self.draws_own_seeds)
+        seed = check_whole(seed, "seed", 0, 2**32 - 1)
+        # To ranger, 0 asks for a seed from the system.
+        seed = seed or int(np.random.default_rng().integers(1, 2**32))
+        if not rules.regression and rules.min_bucket > 1 and not rules.random_splits:
             note_correction("best split under min_bucket")
-        if not classify and np.isnan(task.x.values).any():
-            note_correction(MISSING_VALUES)
-        places = _level_places(task) if factors == "order" else {}
-        forest = _grow(task, arguments, rules, factors, places, size, seed, votes, threads)
+        data, target, places = forest_arrays(task, factors)
+        if (rules.regression or mode == "permutation") and np.isnan(data.x).any():
+            mends = corrects(MISSING_VALUES)
+            rules = rules._replace(mends_missing=mends and rules.regression, mends_shuffles=mends)
+        grown = grow_forest(
+            data, target, rules,
+            trees=trees, seed=seed, weights=weights, factors=penalties, threads=threads,
+        )  # fmt: skip
+        forest, values, y = grown.forest, data.x.T, target.y
+
+        importances = grown.gains if mode == "impurity" else None
+        if mode == "permutation":
+            rises = permutation_rises(grown, data, target, rules, weights is not None)
+            spread = rises.std(axis=0) / math.sqrt(trees)
+            importances = rises.mean(axis=0) / np.where(scaled & (spread > 0), spread, 1)
+        predictions, error = np.full((len(y), forest.values.shape[1]), np.nan), np.nan
+        if oob_error:
+            predictions = forest.mean(values, threads, grown.in_bag)
+            if rules.votes:
+                classes = winners(forest, values, predictions, seed, rules.libcxx, grown.in_bag)
+                error = known_mean(np.where(np.isnan(predictions[:, 0]), np.nan, classes != y))
+            elif rules.regression:
+                error = known_mean((predictions[:, 0] - y) ** 2)
+            else:
+                error = known_mean((1 - predictions[np.arange(len(y)), task.y.values]) ** 2)
         return RangerFit(
-            forest, rules, task.x.names, task.y.levels, votes, importance, scaled, threads, places,
-            oob_error,
+            forest, task.x.names, task.y.levels, rules.votes, len(y), rules.mtry, mode, importances,
+            error, explained(error, target, ddof=1), predictions, grown.in_bag,
+            rules.min_node_size, splitrule, oob_error, places, wanted_threads, rules.libcxx,
+            _leaf_outcomes(forest, values, y) if quantreg else None, self.draws_own_seeds,
         )  # fmt: skip
 
 
-class RandomForest(Engine):
-    model = "rand_forest"
-    name = "randomForest"
-    function = "randomForest::randomForest"
-    modes = ("classification", "regression")
-    main_arguments = MappingProxyType(
-        {"mtry": ("mtry", None), "trees": ("ntree", 500), "min_n": ("nodesize", None)}
+def _ranger_rules(task: Task, arguments: Arguments) -> tuple[int, RangerRules, str]:
+    """The number of trees, how each grows, and the name of the rule for splits."""
+    (rows, columns), classify = task.x.values.shape, bool(task.y.levels)
+    probability = classify
+    if arguments["probability"] is not None:
+        probability = check_flag(arguments["probability"], "probability")
+    if probability and not classify:
+        raise ArgumentError("`probability` is for classification only.")
+    votes, usual_rule = classify and not probability, "gini" if classify else "variance"
+    splitrule = arguments["splitrule"] or usual_rule
+    splitrule = check_choice(splitrule, "splitrule", (usual_rule, "extratrees"))
+    draws = check_whole(arguments["num_random_splits"], "num_random_splits", 1, _MOST_RANDOM_SPLITS)
+    if draws > 1 and splitrule != "extratrees":
+        raise ArgumentError("`num_random_splits` needs `splitrule='extratrees'`.")
+    replace, fraction = check_flag(arguments["replace"], "replace"), arguments["sample_fraction"]
+    fraction = (1 if replace else SUBSAMPLE) if fraction is None else fraction
+    size = max(int(rows * check_number(fraction, "sample_fraction", 1e-12, 1)), 1)
+    usual_min_n = 1 if votes else 10 if classify else 5
+    trees, mtry, min_n = forest_sizes(task, arguments, math.isqrt(columns), usual_min_n, size)
+    rules = RangerRules(
+        mtry,
+        min_n,
+        size,
+        replace,
+        regression=not classify,
+        votes=votes,
+        min_bucket=check_whole(arguments["min_bucket"], "min_bucket", 1, UNLIMITED),
+        max_depth=check_whole(arguments["max_depth"] or 0, "max_depth", 0, UNLIMITED),
+        random_splits=draws if splitrule == "extratrees" else 0,
+        penalise_depth=check_flag(arguments["regularization_usedepth"], "regularization_usedepth"),
+        libcxx=current_stream().habits.mac,
     )
-    engine_arguments = MappingProxyType({"importance": False, "replace": True, "sampsize": None})
-    encoding = Encoding("none", by="variables")
-    parity = "statistical"
-
-    def fit(self, task: Task, arguments: Arguments) -> RandomForestFit:
-        rows, columns = task.x.values.shape
-        votes = isinstance(task.y, ClassOutcome)
-        usual = (math.isqrt(columns), 1) if votes else (max(columns // 3, 1), 5)
-        rules = _rules(task, arguments, *usual)
-        size = rows if check_flag(arguments["replace"], "replace") else math.ceil(_SUBSAMPLE * rows)
-        if arguments["sampsize"] is not None:
-            size = check_whole(arguments["sampsize"], "sampsize", 1, rows)
-        mode = "permutation" if check_flag(arguments["importance"], "importance") else "impurity"
-        seed = seed_or_drawn(None, _UNLIMITED)
-        # randomForest keeps no classification tree that is only a root.
-        attempts = _MOST_ATTEMPTS if votes else 1
-        forest = _grow(task, arguments, rules, "partition", {}, size, seed, votes, None, attempts)
-        return RandomForestFit(
-            forest, rules, task.x.names, task.y.levels, votes, mode, True, None, {}
-        )
-
-
-def _rules(task: Task, arguments: Arguments, usual_mtry: int, usual_size: int) -> Rules:
-    """A node is split while it has more than `min_n` rows, counting repeats."""
-    (rows, columns), mtry, size = task.x.values.shape, arguments["mtry"], arguments["min_n"]
-    return Rules(
-        min_split=1 + (usual_size if size is None else at_most(size, "min_n", rows, "rows")),
-        min_leaf=1,
-        max_depth=_UNLIMITED,
-        cp=0.0,
-        tried=usual_mtry if mtry is None else at_most(mtry, "mtry", columns, "predictors"),
-        exhaustive_levels=10,
-        surrogates=0,
-        learn_missing=True,
-    )
+    return trees, rules, splitrule
 
 
 def _factor_mode(given: object, random_cuts: bool) -> str:
@@ -161,70 +178,94 @@ def _factor_mode(given: object, random_cuts: bool) -> str:
     return check_choice(given, "respect_unordered_factors", ("ignore", "order", "partition"))
 
 
-def _grow(
-    task: Task,
-    arguments: Arguments,
-    rules: Rules,
-    factors: str,
-    places: Mapping[int, Floats],
-    size: int,
-    seed: int,
-    votes: bool,
-    threads: int | None,
-    attempts: int = 1,
-) -> "Forest":
-    from tidyval.numerics.cart.forest import Forest, Sampling
-    from tidyval.numerics.cart.tally import ranked
-    from tidyval.outcomes.tree_inputs import target_of
+def _penalties(given: object, columns: int) -> Floats:
+    each = list(given) if isinstance(given, list | tuple | np.ndarray) else [given]
+    if len(each) not in (1, columns):
+        raise ArgumentError(f"`regularization_factor` must be 1 number, or {columns}.")
+    factors = [check_number(factor, "regularization_factor", 0, 1) for factor in each]
+    return np.resize(np.array(factors, np.float64), columns)
 
-    trees, x = check_whole(arguments["trees"], "trees", 1, MOST_TREES), task.x
-    if task.route == "formula" and any(block.width > 1 for block in task.blocks):
-        note_correction("a forest splits on the columns of a basis")
-    nodes = trees * (1 + size // rules.min_split)
-    if nodes * (len(task.y.levels) + 3) > MAX_CELLS:
+
+def _chances(task: Task, rules: RangerRules) -> Floats | None:
+    """Case weights are each row's chance of being drawn. Equal ones are as none."""
+    if task.weights is None or not np.ptp(task.weights):
+        return None
+    drawable = np.count_nonzero(task.weights)
+    if not rules.replace and drawable < rules.size:
         raise ArgumentError(
-            f"A forest of about {nodes:,} nodes would take more than 8 GB. Lower `trees`, or "
-            "raise `min_n`."
+            f"Each tree draws {rules.size} distinct rows, but only {drawable} have weight. "
+            "Lower `sample_fraction`, or set `replace=True`."
         )
-    # Case weights are each row's chance of being drawn.
-    chances = np.empty(0) if task.weights is None else task.weights / task.weights.max()
-    if not arguments["replace"] and len(chances) and np.count_nonzero(chances) < size:
-        raise ArgumentError(
-            f"Each tree draws {size} distinct rows, but only {np.count_nonzero(chances)} have "
-            "weight. Lower `sample_fraction`, or set `replace=True`."
-        )
-    if ("forest", factors) not in task.cache:
-        nominal = set(x.levels) - x.ordered if factors == "partition" else set()
-        data = ranked(recoded(x.values, places), nominal, range(len(x.names)))
-        task.cache["forest", factors] = data, target_of(task.y)
-    data, target = task.cache["forest", factors]
-    sampling = Sampling(size, bool(arguments["replace"]), chances)
-    return Forest.fitted(
-        data, target, rules, sampling,
-        trees=trees, seed=seed, votes=votes, threads=thread_count(threads), attempts=attempts,
-    )  # fmt: skip
+    # The power of two only keeps their sum from overflowing.
+    return np.asarray(np.ldexp(task.weights, -np.frexp(task.weights.max())[1]))
 
 
-def _level_places(task: Task) -> dict[int, Floats]:
-    """Each unordered factor's levels ranked by the outcome, with the unseen ones last."""
-    x, places = task.x, {}
-    for column in set(x.levels) - x.ordered:
-        known = ~np.isnan(x.values[:, column])
-        seen, codes = np.unique(x.values[known, column].astype(np.int64), return_inverse=True)
-        scores = np.full(len(x.levels[column]), np.inf)
-        if len(seen):
-            scores[seen] = _level_scores(codes, task.y.values[known], task.y)
-        places[column] = scores.argsort(kind="stable").argsort().astype(np.float64)
-    return places
+def _leaf_outcomes(forest: Forest, values: Floats, y: Floats) -> Floats:
+    """For each node, the outcome of the last of its training rows in a shuffle."""
+    drawn_seed(by_ranger=True)
+    outcomes = np.full(len(forest.splits), np.nan)
+    for start, leaves in zip(forest.starts, forest.leaves(values), strict=False):
+        order = current_stream().indices(len(y))
+        outcomes[start + leaves[order]] = y[order]
+    return outcomes
 
 
-def _level_scores(codes: Ints, values: NDArray[Any], y: Outcome) -> Floats:
-    """The mean outcome, or with 3 or more classes the first component of the class shares."""
-    counts, classes = np.bincount(codes), len(y.levels)
-    if classes <= 2:
-        return np.bincount(codes, values) / counts
-    table = np.bincount(codes * classes + values, minlength=len(counts) * classes)
-    table = table.reshape(-1, classes)
-    centred = table / counts[:, None] - table.sum(axis=0) / counts.sum()
-    scores: Floats = centred @ np.linalg.eigh((centred.T * counts) @ centred)[1][:, -1]
-    return scores
+class RandomForest(Engine):
+    model = "rand_forest"
+    name = "randomForest"
+    function = "randomForest::randomForest"
+    modes = ("classification", "regression")
+    main_arguments = MappingProxyType(
+        {"mtry": ("mtry", None), "trees": ("ntree", 500), "min_n": ("nodesize", None)}
+    )
+    engine_arguments = MappingProxyType(
+        {"importance": False, "replace": True, "sampsize": None, "maxnodes": None}
+    )
+    encoding = Encoding("none", by="variables")
+
+    def fit(self, task: Task, arguments: Arguments) -> RandomForestFit:
+        from tidyval.numerics.forests.breiman import grow_forest
+
+        trees, rules = _breiman_rules(task, arguments)
+        permutes = check_flag(arguments["importance"], "importance")
+        data, target, _ = forest_arrays(task, "partition")
+        levels = np.zeros(len(data.x), np.int64)
+        for column in np.flatnonzero(data.nominal):
+            levels[column] = len(task.x.levels[int(column)])
+        grown = grow_forest(data, target, levels, rules, trees, permutes, current_stream())
+
+        importances, rises, rise_errors = grown.gains, None, None
+        if permutes:
+            rises, rise_errors = grown.rises.mean(axis=0), grown.rises.std(axis=0) / trees**0.5
+            importances = rises[:, -1] / np.where(rise_errors[:, -1] > 0, rise_errors[:, -1], 1)
+        rates = confusion = predicted = None
+        if target.classes:
+            votes, predicted, judged, wrong = grown.poll
+            with np.errstate(invalid="ignore"):
+                predictions = votes / votes.sum(axis=1, keepdims=True)
+                rates = np.column_stack([wrong.sum(axis=1) / judged.sum(axis=1), wrong / judged])
+            confusion = np.zeros((target.classes, target.classes), np.int64)
+            np.add.at(confusion, (task.y.values[predicted >= 0], predicted[predicted >= 0]), 1)
+            error = float(rates[-1, 0])
+        else:
+            predictions = grown.forest.mean(data.x.T, thread_count(None), grown.in_bag)
+            error = known_mean((predictions[:, 0] - target.y) ** 2)
+        return RandomForestFit(
+            grown.forest, task.x.names, task.y.levels, bool(target.classes), len(target.y),
+            rules.mtry, "permutation" if permutes else "impurity", importances,
+            error, explained(error, target, ddof=0), predictions, grown.in_bag,
+            grown.gains, rises, rise_errors, rates, confusion, predicted,
+        )  # fmt: skip
+
+
+def _breiman_rules(task: Task, arguments: Arguments) -> tuple[int, BreimanRules]:
+    (rows, columns), classify = task.x.values.shape, bool(task.y.levels)
+    replace = check_flag(arguments["replace"], "replace")
+    size = rows if replace else math.ceil(SUBSAMPLE * rows)
+    if arguments["sampsize"] is not None:
+        size = check_whole(arguments["sampsize"], "sampsize", 1, rows)
+    usual = (math.isqrt(columns), 1) if classify else (max(columns // 3, 1), 5)
+    trees, mtry, min_n = forest_sizes(task, arguments, *usual, size)
+    leaves = arguments["maxnodes"]
+    leaves = UNLIMITED if leaves is None else check_whole(leaves, "maxnodes", 1, UNLIMITED)
+    return trees, BreimanRules(mtry, min_n, size, replace, 2 * leaves - 1)
