@@ -22,7 +22,7 @@ from tidyval.outcomes.numeric import NumericOutcome
 from tidyval.outcomes.outcome import Outcome
 from tidyval.outcomes.predictions import Predictions, stack_predictions
 from tidyval.parsnip.engine import Arguments
-from tidyval.random.stream import Stream, current_stream, use_stream
+from tidyval.random.stream import Habits, Stream, current_stream, use_stream
 from tidyval.rlang.formula import Design
 from tidyval.rsample.split import Split
 from tidyval.tuning.control import Control
@@ -114,6 +114,7 @@ class _Work(NamedTuple):
     scorer: Scorer | None
     keeps_predictions: bool
     design: Design | None
+    habits: Habits
 
 
 class _Task(NamedTuple):
@@ -130,7 +131,7 @@ class _Done(NamedTuple):
 
 
 def _run(work: _Work, task: _Task) -> _Done:
-    job, stream = work.jobs[task.job], Stream.seeded(task.seed)
+    job, stream = work.jobs[task.job], Stream.seeded(task.seed, work.habits)
     report = execute(job, Assignment(task.resample, [PreprocessorPlan({}, [task.plan])], stream))
     held, scores, original = None, {}, None
     with use_stream(stream), collect_warnings() as warnings, collect_corrections() as corrections:
@@ -197,7 +198,11 @@ def run_fits(
     jobs = [Job(each, members, MetricSet(()), Control(), pooled=True) for each in workflows]
     pooled = control.method == "LOOCV"
     work = _Work(
-        jobs, None if pooled else scorer, pooled or control.savePredictions != "none", design
+        jobs,
+        None if pooled else scorer,
+        pooled or control.savePredictions != "none",
+        design,
+        current_stream().habits,
     )
     tasks = _tasks(fits, seeds, as_one=len(workflows) < len(fits))
     running = run_tasks(_run, work, tasks, parallel=control.allowParallel)

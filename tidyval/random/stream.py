@@ -58,7 +58,9 @@ class Stream:
         return Stream, (self._state, self._seed, self.habits)
 
     @classmethod
-    def seeded(cls, seed: int, habits: Habits = _USUAL) -> "Stream":
+    def seeded(cls, seed: int, habits: Habits | None = None) -> "Stream":
+        """As after `set.seed`, which keeps the habits of the current stream."""
+        habits = habits or current_stream().habits
         slopes, shifts = _twister_lines()
         words = slopes * np.uint32(seed & 0xFFFFFFFF) + shifts
         return cls(np.concatenate([[TWISTER, 0, 624], words], dtype=np.int64), seed, habits)
@@ -177,7 +179,7 @@ def _jump(words: list[int], log2_steps: int) -> list[int]:
 
 def _unseeded() -> Stream:
     """Until `set_seed`, a seed from the system stands in, so every call can be replayed in R."""
-    return Stream.seeded(int.from_bytes(os.urandom(4)) >> 1)
+    return Stream.seeded(int.from_bytes(os.urandom(4)) >> 1, _USUAL)
 
 
 class _Process:

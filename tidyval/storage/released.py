@@ -7,6 +7,7 @@ import pickle
 from collections.abc import Callable
 from functools import partial
 from importlib import import_module
+from types import SimpleNamespace
 from typing import Any, cast
 
 import numpy as np
@@ -16,8 +17,10 @@ from tidyval.outcomes.numeric import NumericOutcome
 from tidyval.outcomes.outcome import Outcome
 from tidyval.outcomes.predictions import Predictions
 from tidyval.outcomes.predictors import Predictors
+from tidyval.parsnip.engines.forest_fit import RandomForestFit, RangerFit
 from tidyval.postprocess.columns import Layout
 from tidyval.storage.calls import restored_call
+from tidyval.storage.released_forests import forest_fit
 from tidyval.tuning.execute import Batch
 from tidyval.verbs.decorator import VERBS
 from tidyval.verbs.record import Call
@@ -129,6 +132,17 @@ def _from_fields(kind: type, convert: Callable[[Fields], Any]) -> type:
     return cast(type, stand_in)
 
 
+def _forest(kind: type) -> type:
+    """The present version's fits are in the same place."""
+
+    def convert(old: Fields) -> Any:
+        made: Any = forest_fit(old) if "rules" in old else object.__new__(kind)
+        vars(made).update({k: v for k, v in old.items() if "rules" not in old or k[0] == "_"})
+        return made
+
+    return _from_fields(kind, convert)
+
+
 def _from_values(convert: Callable[..., Any]) -> type:
     """A stand-in for a named tuple."""
     return type("StandIn", (), {"__new__": lambda _, *values: convert(*values)})
@@ -138,7 +152,12 @@ _RESHAPED = {
     "core.arrays:Outcome": _from_fields(Outcome, _outcome),
     "core.arrays:Predictions": _from_fields(Predictions, lambda old: Predictions(**old)),
     "core.arrays:Predictors": _from_fields(Predictors, _predictors),
+    "core.cart.forest:Forest": SimpleNamespace,
+    "core.cart.forest:Member": _from_values(lambda *old: old),
+    "core.cart.forest:Sampling": _from_values(lambda *old: old),
     "core.record:Call": _from_fields(Call, _call),
+    "parsnip.engines.forest_fit:RandomForestFit": _forest(RandomForestFit),
+    "parsnip.engines.forest_fit:RangerFit": _forest(RangerFit),
     "parsnip.training:Target": _from_fields(Outcome, _outcome),
     "postprocess.columns:Layout": _from_values(_layout),
     "tuning.execute:Batch": _from_values(

@@ -191,7 +191,7 @@ def _rough_cut(
     unsplit, count, low = total * total / size, 0.0, 0.0
     best, last, records, is_doubtful = 0.0, 0, 0, False
     for place in range(groups - 1):
-        group = work.items[place] if levels[column] else np.uint32(place)
+        group = int(work.items[place]) if levels[column] else place
         count, low = count + bins[group, 0], low + bins[group, 1]
         gain = low * low / count + (total - low) * (total - low) / (size - count) - unsplit
         is_doubtful |= abs(gain - best) <= margin

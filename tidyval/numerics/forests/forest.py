@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from tidyval.core.arrays import Bools, Floats, Ints
 from tidyval.core.threads import run_parts
-from tidyval.numerics.cart.layout import LEAF, Records, Rows, Sides
+from tidyval.numerics.cart.layout import LEAF, SPLIT, Records, Rows, Sides
 
 Counts = NDArray[Any]
 """How often each tree (the first axis) drew each training row."""
@@ -42,7 +42,7 @@ class Forest(NamedTuple):
         # As bytes, records are copied in one piece.
         splits = np.concatenate([part.splits.view(np.uint8) for part in parts])
         return cls(
-            splits.view(parts[0].splits.dtype),
+            splits.view(SPLIT),
             np.concatenate([part.fallback for part in parts]),
             np.concatenate([part.majority for part in parts]),
             np.concatenate([part.values for part in parts]),

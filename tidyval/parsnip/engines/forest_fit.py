@@ -1,6 +1,7 @@
 """Fitted random forests, and how each engine prints its own."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import field
 from typing import ClassVar
 
 import numpy as np
@@ -62,6 +63,8 @@ class ForestFit(EngineFit):
     There is one column for regression, and otherwise one for each class.
     """
     in_bag: Counts
+    draws_ties: bool = field(default=True, kw_only=True)
+    """Whether a tied vote is settled by a draw, as in R, and not for the first level."""
 
     @property
     def inbag_counts(self) -> Ints:
@@ -98,7 +101,7 @@ class RangerFit(ForestFit):
         if not self.levels:
             return Predictions(numeric=mean.T)
         classes = mean.argmax(axis=1)
-        if self.votes:
+        if self.votes and self.draws_ties:
             from tidyval.numerics.forests.votes import winners
 
             classes = winners(forest, values, mean, seed, self.libcxx)
@@ -176,8 +179,10 @@ class RandomForestFit(ForestFit):
         mean = self.forest.mean(x.values, thread_count(None))
         if not self.levels:
             return Predictions(numeric=mean.T)
-        # R settles ties with the stream's next draws, and then forgets that it drew them.
-        classes = current_stream().copy().draw(winners, mean)
+        classes = mean.argmax(axis=1)
+        if self.draws_ties:
+            # R uses the stream's next draws, and then forgets that it drew them.
+            classes = current_stream().copy().draw(winners, mean)
         return Predictions(classes=classes[None], probabilities=mean[None])
 
     def __repr__(self) -> str:

@@ -303,8 +303,10 @@ def _keep_workflows(statements: list[Statement]) -> None:
 
 def _move(at: Position | None, to: Position) -> list[Apply]:
     code = []
-    if at is None or at.seed != to.seed or at.draws > to.draws:
-        code.append(apply("set.seed", constant(to.seed)))
+    changes_kind = to.rounding != (at is not None and at.rounding)
+    if at is None or at.seed != to.seed or at.draws > to.draws or changes_kind:
+        kind = {"sample.kind": constant("Rounding" if to.rounding else "Rejection")}
+        code.append(apply("set.seed", constant(to.seed), **(kind if changes_kind else {})))
         at = Position(to.seed, 0)
     if at.draws < to.draws:
         code.append(apply("invisible", apply("runif", constant(to.draws - at.draws))))
