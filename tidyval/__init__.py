@@ -22,12 +22,14 @@ from tidyval.storage import *
 from tidyval.translator import *
 from tidyval.tuning import *
 from tidyval.verbs import *
+from tidyval.verbs.signatures import shorten_signatures as _shorten_signatures
 from tidyval.workflows import *
 from tidyval.yardstick import *
 
 __version__ = "0.1.0"
 
 _allow_any_console()
+_shorten_signatures(globals().values())
 
 # The bridge, caret and classic load on first use, which keeps `import tidyval` quick.
 _BRIDGE = ("r", "cross_check", "to_r")

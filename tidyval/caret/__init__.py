@@ -41,6 +41,7 @@ from tidyval.caret.summaries import (
 from tidyval.caret.training import train
 from tidyval.plots.generic import autoplot as plot
 from tidyval.verbs.generics import predict, summary
+from tidyval.verbs.signatures import shorten_signatures
 
 __all__ = [
     "ConfusionMatrix",
@@ -90,3 +91,5 @@ __all__ = [
     "upSample",
     "varImp",
 ]
+
+shorten_signatures(globals().values())
