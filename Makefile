@@ -17,6 +17,7 @@ lint: .venv/with-tools
 
 methods: .venv/with-tools
 	$(BIN)/python tools/write_methods.py
+	$(BIN)/python tools/write_engine_lists.py
 	$(BIN)/ruff check -q --fix tidyval/verbs/method_lists.pyi
 
 bench: .venv/with-r

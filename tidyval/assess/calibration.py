@@ -136,6 +136,14 @@ def cal_apply(
 
     `pred_class` names a column to fill with the class that is now likeliest; for the results of a
     search, it is `.pred_class`. Judge a calibration on other rows than those it was learned from.
+
+    `object` is that result. For a search, `parameters` picks the candidates.
+
+    >>> scored = tv.data("two_class_example").rename({"Class1": ".pred_Class1"})
+    >>> scored = scored.rename({"Class2": ".pred_Class2"})
+    >>> calibration = tv.cal_estimate_logistic(scored[:250], "truth", smooth=False)
+    >>> tv.cal_apply(scored[250:], calibration)[".pred_Class1"].head(2).round(2).to_list()
+    [0.89, 0.89]
     """
     if not isinstance(object, Calibration):
         raise ArgumentError("`object` must come from a function such as cal_estimate_logistic().")

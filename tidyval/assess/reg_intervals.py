@@ -44,6 +44,9 @@ def reg_intervals(
     `filter` is a condition on `term`, as a string of R or a polars expression; None keeps all.
     `keep_reps` adds each term's bootstrap estimates as `.replicates`.
 
+    `model_fn` says which, for the model that `formula` and `data` describe. The level is `1 -
+    alpha`.
+
     >>> tv.reg_intervals("mpg ~ wt + hp", tv.data("mtcars"), times=500)["term"].to_list()
     ['hp', 'wt']
     """

@@ -132,6 +132,16 @@ def resamples(
 
     Set the same seed before each `train`, or share an `index`, so that the resamples are the same.
     Models that predict on different scales, as of `y` and `log(y)`, are scored on the original one.
+
+    `x` is a dict or a list of the results of `train`, and `modelNames` names those of a list.
+
+    >>> from tidyval import caret
+    >>> cars = tv.data("mtcars")
+    >>> control = caret.trainControl("cv", index=caret.createMultiFolds(cars["mpg"], 4, 1))
+    >>> fit = lambda formula: caret.train(formula, data=cars, method="lm", trControl=control)
+    >>> both = caret.resamples({"weight": fit("mpg ~ wt"), "power": fit("mpg ~ hp")})
+    >>> both.models
+    ('weight', 'power')
     """
     if not isinstance(x, Mapping | list | tuple) or len(x) < 2:
         raise ArgumentError("`x` must be a dict or a list of at least two results of train().")

@@ -214,6 +214,9 @@ def confusionMatrix(
     `data` may instead be counts with predictions in the rows: a square array, a pandas crosstab
     or a `tv.conf_mat`. `positive` is the first level by default, or True. `mode` says what prints.
 
+    `reference` holds the true classes, and `dnn` names the two sides of the table. `prevalence`
+    replaces the share of each class in the predictive values.
+
     >>> tv.caret.confusionMatrix(list("abbb"), list("aabb")).byClass["Sensitivity"]
     0.5
     """
@@ -253,30 +256,72 @@ def _rate(metric: Any, matrix: ConfMat, event: int, **options: float) -> float:
 
 
 def sensitivity(data: Vector, reference: Vector, positive: str | None = None) -> float:
-    """The share of the truly `positive` rows, by default the first level's, that are found."""
+    """The share of the truly `positive` rows, by default the first level's, that are found.
+
+    `data` holds the predicted classes, and `reference` the true ones.
+
+    >>> from tidyval import caret
+    >>> scored = tv.data("two_class_example")
+    >>> round(caret.sensitivity(scored["predicted"], scored["truth"]), 3)
+    0.88
+    """
     matrix = _tabulated(data, reference)
     return _rate(sens, matrix, _level(matrix, positive, "positive"))
 
 
 def specificity(data: Vector, reference: Vector, negative: str | None = None) -> float:
-    """The share of the truly `negative` rows, by default the second level's, predicted so."""
+    """The share of the truly `negative` rows, by default the second level's, predicted so.
+
+    `data` holds the predicted classes, and `reference` the true ones.
+
+    >>> from tidyval import caret
+    >>> scored = tv.data("two_class_example")
+    >>> round(caret.specificity(scored["predicted"], scored["truth"]), 3)
+    0.793
+    """
     matrix = _tabulated(data, reference)
     return _rate(spec, matrix, 1 - _level(matrix, negative, "negative", is_event=False))
 
 
 def precision(data: Vector, reference: Vector, relevant: str | None = None) -> float:
-    """The share of the rows predicted as `relevant`, by default the first level, that truly are."""
+    """The share of the rows predicted as `relevant`, by default the first level, that truly are.
+
+    `data` holds the predicted classes, and `reference` the true ones.
+
+    >>> from tidyval import caret
+    >>> scored = tv.data("two_class_example")
+    >>> round(caret.precision(scored["predicted"], scored["truth"]), 3)
+    0.819
+    """
     matrix = _tabulated(data, reference)
     return _rate(precision_metric, matrix, _level(matrix, relevant, "relevant"))
 
 
 def recall(data: Vector, reference: Vector, relevant: str | None = None) -> float:
-    """`sensitivity` by another name."""
+    """`sensitivity` by another name.
+
+    `data` holds the predicted classes and `reference` the true ones; `relevant` is the event, by
+    default the first level.
+
+    >>> from tidyval import caret
+    >>> scored = tv.data("two_class_example")
+    >>> round(caret.recall(scored["predicted"], scored["truth"]), 3)
+    0.88
+    """
     matrix = _tabulated(data, reference)
     return _rate(sens, matrix, _level(matrix, relevant, "relevant"))
 
 
 def F_meas(data: Vector, reference: Vector, relevant: str | None = None, beta: float = 1) -> float:
-    """The harmonic mean of precision and recall, with recall `beta` times as important."""
+    """The harmonic mean of precision and recall, with recall `beta` times as important.
+
+    `data` holds the predicted classes and `reference` the true ones; `relevant` is the event, by
+    default the first level.
+
+    >>> from tidyval import caret
+    >>> scored = tv.data("two_class_example")
+    >>> round(caret.F_meas(scored["predicted"], scored["truth"]), 3)
+    0.849
+    """
     matrix = _tabulated(data, reference)
     return _rate(f_meas, matrix, _level(matrix, relevant, "relevant"), beta=beta)

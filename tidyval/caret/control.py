@@ -133,6 +133,14 @@ def trainControl(
     - `preProcOptions` holds arguments of `preProcess`.
     - `seeds` has a seed for each fit of each resample, and then one for the final fit.
 
+    The other arguments:
+    - `repeats` is the number of rounds of "repeatedcv". `initialWindow`, `horizon`, `fixedWindow`
+      and `skip` are those of `createTimeSlices`.
+    - `search` is "grid" or "random".
+    - `returnResamp` and `savePredictions` keep the scores and the held-out predictions of the
+      "final" candidate, of "all", or of "none".
+    - `verboseIter` prints the progress, and `allowParallel=False` keeps the work on one thread.
+
     >>> tv.caret.trainControl("cv", classProbs=True)
     trainControl(method='cv', number=10, classProbs=True)
     """

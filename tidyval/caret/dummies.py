@@ -43,6 +43,8 @@ def dummyVars(
 
     As in R, `sep` and `levelsOnly` rename the columns of factors, and not those of plain strings.
 
+    `formula` picks the columns of `data`. Apply the result with `predict`.
+
     >>> iris = tv.data("iris")
     >>> tv.caret.dummyVars("~ Species", iris).predict(iris).columns
     ['Species.setosa', 'Species.versicolor', 'Species.virginica']

@@ -32,6 +32,8 @@ def nearZeroVar(
 
     With `saveMetrics` the result is a frame of the evidence for each `Variable`.
 
+    `freqCut` and `uniqueCut` are its `freq_cut` and `unique_cut`.
+
     >>> tv.caret.nearZeroVar(pl.DataFrame({"a": [1, 2], "b": [1, 1]}))
     [1]
     """
@@ -75,6 +77,10 @@ def findCorrelation(
 
     `x` is a correlation matrix, such as `frame.corr()`. `exact`, the default below 100 columns,
     weighs the columns anew after each removal.
+
+    >>> from tidyval import caret
+    >>> caret.findCorrelation(tv.data("mtcars").corr(), cutoff=0.85, names=True)
+    ['cyl', 'disp', 'mpg']
     """
     frame = matrix_as_frame(x, "x")
     matrix = to_matrix(frame.get_columns(), frame.height)
@@ -92,6 +98,10 @@ def findLinearCombos(x: Data | Floats) -> dict[str, list[Any]]:
     """Under "remove", the columns that are linear combinations of earlier ones.
 
     "linearCombos" lists each of them, followed by the columns that it is made of.
+
+    >>> from tidyval import caret
+    >>> caret.findLinearCombos(pl.DataFrame({"a": [1, 2, 4], "b": [1, 0, 1], "sum": [2, 2, 5]}))
+    {'linearCombos': [[2, 0, 1]], 'remove': [2]}
     """
     frame = matrix_as_frame(x, "x")
     check_rows(frame, "x")

@@ -153,6 +153,20 @@ def varImp(
     of splits (trees), or what a forest was asked to measure. For any other method, or with
     `useModel=False`, it is each predictor's own area under the ROC curve; in regression, which
     then needs `nonpara=False`, its own t statistic.
+
+    `scale=False` leaves the scores as they are.
+
+    >>> from tidyval import caret
+    >>> cars = tv.data("mtcars")
+    >>> tv.set_seed(1)
+    >>> control = caret.trainControl("cv", number=4)
+    >>> line = caret.train("mpg ~ wt + hp", data=cars, method="lm", trControl=control)
+    >>> caret.varImp(line)
+    lm variable importance
+    <BLANKLINE>
+       Overall
+    wt     100
+    hp       0
     """
     if check_flag(useModel, "useModel") and object.method not in _WITHOUT_THEIR_OWN:
         (names, columns), title = _of_model(object), object.method

@@ -249,6 +249,8 @@ def method_named(name: object, argument: str = "method") -> Method:
 def getModelInfo(model: str | None = None, regex: bool = True) -> dict[str, Method]:
     """The methods of `train` whose names match `model`, each with `label`, `type`, `parameters`.
 
+    `regex=False` matches the whole name.
+
     >>> tv.caret.getModelInfo("knn")
     {'knn': <k-Nearest Neighbors: classification and regression; tunes k>}
     """
@@ -265,7 +267,14 @@ def getModelInfo(model: str | None = None, regex: bool = True) -> dict[str, Meth
 
 
 def modelLookup(model: str | None = None) -> pl.DataFrame:
-    """The tuning parameters of one method of `train`, or of all, and what the method can do."""
+    """The tuning parameters of one method of `train`, or of all, and what the method can do.
+
+    `model` is the name of the method.
+
+    >>> from tidyval import caret
+    >>> caret.modelLookup("glmnet")["parameter"].to_list()
+    ['alpha', 'lambda']
+    """
     rows = [
         (name, parameter, label, "Regression" in method.type, classifies, classifies)
         for name, method in getModelInfo(model, regex=False).items()

@@ -145,6 +145,8 @@ def knn3(
     Predictors are not scaled. Neighbours that tie with the k-th vote too, and tied votes are
     settled at random, as in R.
 
+    Give a formula first or as `formula`, with `data`; `na_action` is as in `train`.
+
     >>> iris = tv.data("iris")
     >>> tv.caret.knn3("Species ~ .", iris, k=5).predict(iris.head(1)).row(0)
     (1.0, 0.0, 0.0)

@@ -225,6 +225,10 @@ def preProcess(
     The last two and "knnImpute" centre and scale as well. Before resampling, pass the methods to
     `train` instead, which learns them anew in each resample.
 
+    PCA keeps `pcaComp` components, or as many as hold the share `thresh` of the variance. `k` is
+    for "knnImpute", `freqCut` and `uniqueCut` for "nzv", `cutoff` for "corr", and `rangeBounds` for
+    "range".
+
     >>> data = pl.DataFrame({"a": [1, 2, 3]})
     >>> tv.caret.preProcess(data).predict(data)["a"].to_list()
     [-1.0, 0.0, 1.0]

@@ -235,7 +235,16 @@ def summary(object: Train) -> Any:
 
 @verb("caret")
 def getTrainPerf(x: Train) -> pl.DataFrame:
-    """The chosen candidate's mean scores, in one row."""
+    """The chosen candidate's mean scores, in one row.
+
+    >>> from tidyval import caret
+    >>> cars = tv.data("mtcars")
+    >>> tv.set_seed(1)
+    >>> control = caret.trainControl("cv", number=4)
+    >>> line = caret.train("mpg ~ wt + hp", data=cars, method="lm", trControl=control)
+    >>> caret.getTrainPerf(line)["TrainRMSE"].round(2).item()
+    2.76
+    """
     if x.results.is_empty():
         raise ArgumentError("This model was not resampled. Use another trainControl(method=).")
     row = x.results.join(x.bestTune, on=x.bestTune.columns)

@@ -73,6 +73,14 @@ def downSample(x: Data | Vector, y: Vector, list: bool = False, yname: str = "Cl
     """Draw as many rows of each class as the rarest has: a frame, or a dict of "x" and "y".
 
     Before resampling, use `trainControl(sampling="down")` instead, which leaves held-out rows be.
+
+    `x` holds the predictors and `y` the classes, which go in the column `yname`. `list=True` gives
+    a dict.
+
+    >>> from tidyval import caret
+    >>> balanced = caret.downSample(pl.DataFrame({"x": range(5)}), tv.factor(list("aaabb")))
+    >>> balanced["Class"].to_list()
+    ['a', 'a', 'b', 'b']
     """
     return _sampled(x, y, list, yname, up=False)
 
@@ -82,5 +90,13 @@ def upSample(x: Data | Vector, y: Vector, list: bool = False, yname: str = "Clas
     """Repeat rows at random until each class is as large as the commonest. See `downSample`.
 
     Resampling the result would put copies of one row on both sides: use `sampling="up"` for that.
+
+    `x` holds the predictors and `y` the classes, which go in the column `yname`. `list=True` gives
+    a dict.
+
+    >>> from tidyval import caret
+    >>> balanced = caret.upSample(pl.DataFrame({"x": range(5)}), tv.factor(list("aaabb")))
+    >>> balanced["Class"].to_list()
+    ['a', 'a', 'a', 'b', 'b', 'b']
     """
     return _sampled(x, y, list, yname, up=True)

@@ -22,7 +22,13 @@ def _losses(x: Data, metric: str, maximize: bool) -> Floats:
 
 @verb("caret", gives_rows=True)
 def best(x: Data, metric: str, maximize: bool) -> int:
-    """The zero-based number of the first row with the best value."""
+    """The zero-based number of the first row with the best value.
+
+    >>> from tidyval import caret
+    >>> scores = pl.DataFrame({"RMSE": [3.0, 2.02, 2.0]})
+    >>> caret.best(scores, "RMSE", maximize=False)
+    2
+    """
     return int(np.nanargmin(_losses(x, metric, maximize)))
 
 
@@ -43,6 +49,14 @@ def tolerance(x: Data, metric: str, tol: float = 1.5, *, maximize: bool) -> int:
     """The first row that is less than `tol` percent worse than the best, or else the best.
 
     Unlike in R, this holds when the best value is zero or negative too.
+
+    `x` has a row for each candidate, simplest first, and `maximize` says whether more of `metric`
+    is better.
+
+    >>> from tidyval import caret
+    >>> scores = pl.DataFrame({"RMSE": [3.0, 2.02, 2.0]})
+    >>> caret.tolerance(scores, "RMSE", tol=2, maximize=False)
+    1
     """
     losses, limit = _losses(x, metric, maximize), check_number(tol, "tol", 0)
     least = np.nanmin(losses)

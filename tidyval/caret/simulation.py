@@ -47,6 +47,9 @@ def twoClassSim(
     A lower `intercept` makes "Class2" rarer. The `noiseVars` and the `corrVars`, which are
     correlated among themselves, have no effect. The share `mislabel` has its chances reversed.
 
+    There are `n` rows and `linearVars` linear predictors. `corrType` is "AR1" or "exch", with the
+    correlation `corrValue`.
+
     >>> tv.caret.twoClassSim(50, linearVars=2).shape
     (50, 8)
     """

@@ -121,6 +121,8 @@ def createDataPartition(
     With `list=False` the result is an array, with a column for each draw if there are several.
     `data[rows]` is then the training set, and `data[-rows]` the rest, as in R.
 
+    `y` is the outcome, and `groups` the number of quantiles.
+
     >>> iris = tv.data("iris")
     >>> rows = tv.caret.createDataPartition(iris["Species"], p=0.75, list=False)
     >>> iris[rows].height, iris[-rows].height
@@ -180,6 +182,10 @@ def createFolds(
     """Deal the rows into `k` stratified folds: the held-out rows of each, or its training rows.
 
     With `list=False` the result is each row's fold, counted from one as the folds' names are.
+
+    >>> from tidyval import caret
+    >>> [len(rows) for rows in caret.createFolds(tv.data("iris")["Species"], k=5).values()]
+    [30, 30, 30, 30, 30]
     """
     as_list, training = check_flag(list, "list"), check_flag(returnTrain, "returnTrain")
     if training and not as_list:
@@ -206,7 +212,16 @@ def createResample(y: Vector, times: int = ..., list: Literal[True] = ...) -> Ro
 def createResample(y: Vector, times: int = ..., *, list: Literal[False]) -> Ints: ...
 @verb("caret", gives_rows=True, replay="sent")
 def createResample(y: Vector, times: int = 10, list: bool = True) -> RowSets | Ints:
-    """Bootstrap samples of the rows, each sorted. They are not stratified."""
+    """Bootstrap samples of the rows, each sorted. They are not stratified.
+
+    `y` has a value for each row. There are `times` samples, in a dict, or with `list=False` in an
+    array.
+
+    >>> from tidyval import caret
+    >>> tv.set_seed(1)
+    >>> caret.createResample(range(5), times=2, list=False).tolist()
+    [[0, 0], [0, 1], [1, 2], [3, 2], [4, 2]]
+    """
     total, stream = len(_outcome(y)), current_stream()
     draws = (stream.indices(total, total, replace=True) for _ in range(_times(times, total)))
     sets = [np.repeat(np.arange(total), np.bincount(rows, minlength=total)) for rows in draws]
@@ -236,6 +251,9 @@ def createTimeSlices(
 ) -> dict[str, RowSets]:
     """Windows of rows in their given order under "train", and the rows that follow under "test".
 
+    A window has `initialWindow` rows, and grows unless `fixedWindow`. `horizon` rows follow it, and
+    `skip` windows are left out between two that are kept.
+
     >>> tv.caret.createTimeSlices(range(4), initialWindow=3)
     {'train': {'Training3': array([0, 1, 2])}, 'test': {'Testing3': array([3])}}
     """
@@ -251,6 +269,14 @@ def groupKFold(group: Vector, k: int | None = None) -> RowSets:
     """The training rows of folds that keep each group whole, for `trainControl(index=)`.
 
     Each group draws its own fold, so there may be fewer than `k`; `tv.group_vfold_cv` gives `k`.
+
+    `group` has the group of each row.
+
+    >>> from tidyval import caret
+    >>> tv.set_seed(1)
+    >>> folds = caret.groupKFold(tv.data("Sacramento")["zip"], k=3)
+    >>> [len(rows) for rows in folds.values()]
+    [602, 636, 626]
     """
     numbers = codes(as_factor(_outcome(group, "group")))
     _, first, inverse = np.unique(numbers, return_index=True, return_inverse=True)

@@ -172,6 +172,10 @@ def defaultSummary(
     """`postResample` of the columns `pred` and `obs`.
 
     `train` calls every summary with the levels as `lev` and the method's name as `model`.
+
+    >>> from tidyval import caret
+    >>> caret.defaultSummary(pl.DataFrame({"obs": [1, 2, 3], "pred": [2, 3, 4]}))["RMSE"]
+    1.0
     """
     return _summarise(defaultSummary, data, lev)
 
@@ -180,7 +184,16 @@ def defaultSummary(
 def twoClassSummary(
     data: Data, lev: Sequence[str] | None = None, model: str | None = None
 ) -> Scores:
-    """ROC, Sens and Spec, from `obs`, `pred` and a column of the first level's probability."""
+    """ROC, Sens and Spec, from `obs`, `pred` and a column of the first level's probability.
+
+    Give it to `trainControl` as `summaryFunction`, with `classProbs=True`. `lev` and `model` are as
+    in `defaultSummary`.
+
+    >>> from tidyval import caret
+    >>> scored = tv.data("two_class_example").rename({"truth": "obs", "predicted": "pred"})
+    >>> round(caret.twoClassSummary(scored, lev=["Class1", "Class2"])["ROC"], 3)
+    0.939
+    """
     return _summarise(twoClassSummary, data, lev)
 
 
@@ -189,18 +202,37 @@ def prSummary(data: Data, lev: Sequence[str] | None = None, model: str | None = 
     """AUC, Precision, Recall and F, from the same columns as `twoClassSummary`.
 
     The area is `tv.pr_auc`. caret leaves out the curve's first segment, and so gets less.
+
+    Give it to `trainControl` as `summaryFunction`, with `classProbs=True`. `lev` and `model` are as
+    in `defaultSummary`.
+
+    >>> from tidyval import caret
+    >>> scored = tv.data("two_class_example").rename({"truth": "obs", "predicted": "pred"})
+    >>> round(caret.prSummary(scored, lev=["Class1", "Class2"])["F"], 3)
+    0.849
     """
     return _summarise(prSummary, data, lev)
 
 
 @verb("caret")
 def mnLogLoss(data: Data, lev: Sequence[str] | None = None, model: str | None = None) -> Scores:
-    """The mean log loss, from `obs` and a column of probabilities named for each level."""
+    """The mean log loss, from `obs` and a column of probabilities named for each level.
+
+    Give it to `trainControl` as `summaryFunction`, with `classProbs=True`. `lev` and `model` are as
+    in `defaultSummary`.
+
+    >>> from tidyval import caret
+    >>> scored = tv.data("two_class_example").rename({"truth": "obs", "predicted": "pred"})
+    >>> round(caret.mnLogLoss(scored, lev=["Class1", "Class2"])["logLoss"], 3)
+    0.328
+    """
     return _summarise(mnLogLoss, data, lev)
 
 
 def postResample(pred: Vector, obs: Vector) -> Scores:
     """RMSE, Rsquared (the squared correlation) and MAE for numbers; else Accuracy and Kappa.
+
+    `pred` holds the predictions, and `obs` the true values.
 
     >>> tv.caret.postResample(list("abbb"), list("aabb"))
     {'Accuracy': 0.75, 'Kappa': 0.5}

@@ -81,6 +81,9 @@ def train(
 
     A candidate whose metric is missing in a resample that scored its rivals is not chosen.
 
+    `form` is another name for the formula, `weights` has a number for each row, and `trControl`
+    comes from `trainControl`.
+
     >>> tv.set_seed(1)
     >>> control = tv.caret.trainControl("cv", 5)
     >>> fit = tv.caret.train("Species ~ .", tv.data("iris"), "knn", trControl=control)

@@ -35,6 +35,11 @@ def extract_cluster_assignment(
     """The `.cluster` of each training row, named with `prefix`.
 
     A tree may be cut anew, by `num_clusters` or `cut_height`.
+
+    >>> points = pl.DataFrame({"x": [0.0, 1.0, 10.0, 11.0]})
+    >>> fitted = tv.k_means(num_clusters=2).fit("~ x", points)
+    >>> fitted.extract_cluster_assignment()[".cluster"].to_list()
+    ['Cluster_1', 'Cluster_1', 'Cluster_2', 'Cluster_2']
     """
     found, prefix = cluster_fit(object).clusters(cut), check_string(prefix, "prefix")
     return cluster_labels(".cluster", found.cluster, len(found.sizes), prefix).to_frame()
@@ -44,7 +49,13 @@ def extract_cluster_assignment(
 def extract_centroids(
     object: ModelFit | Workflow, *, prefix: str = "Cluster_", **cut: float
 ) -> pl.DataFrame:
-    """Each cluster's mean of the processed columns. See `extract_cluster_assignment`."""
+    """Each cluster's mean of the processed columns. See `extract_cluster_assignment`.
+
+    >>> points = pl.DataFrame({"x": [0.0, 1.0, 10.0, 11.0]})
+    >>> fitted = tv.k_means(num_clusters=2).fit("~ x", points)
+    >>> fitted.extract_centroids().rows()
+    [('Cluster_1', 0.5), ('Cluster_2', 10.5)]
+    """
     fit, prefix = cluster_fit(object), check_string(prefix, "prefix")
     centers = fit.clusters(cut).centers
     labels = cluster_labels(".cluster", np.arange(len(centers)), len(centers), prefix)

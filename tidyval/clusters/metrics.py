@@ -190,7 +190,13 @@ def sse_within_total_vec(object: ModelFit | Workflow, new_data: Data | None = No
 
 @verb("tidyclust")
 def sse_total(object: ModelFit | Workflow, new_data: Data | None = None) -> pl.DataFrame:
-    """The sum of squared distances of the training rows, or `new_data`, to the training mean."""
+    """The sum of squared distances of the training rows, or `new_data`, to the training mean.
+
+    >>> points = pl.DataFrame({"x": [0.0, 1.0, 10.0, 11.0]})
+    >>> fitted = tv.k_means(num_clusters=2).fit("~ x", points)
+    >>> tv.sse_total(fitted)[".estimate"].round(3).item()
+    101.0
+    """
     return _table("sse_total", _scored(object, new_data))
 
 
@@ -201,7 +207,13 @@ def sse_total_vec(object: ModelFit | Workflow, new_data: Data | None = None) -> 
 
 @verb("tidyclust")
 def sse_ratio(object: ModelFit | Workflow, new_data: Data | None = None) -> pl.DataFrame:
-    """`sse_within_total` as a share of `sse_total`."""
+    """`sse_within_total` as a share of `sse_total`.
+
+    >>> points = pl.DataFrame({"x": [0.0, 1.0, 10.0, 11.0]})
+    >>> fitted = tv.k_means(num_clusters=2).fit("~ x", points)
+    >>> tv.sse_ratio(fitted)[".estimate"].round(3).item()
+    0.01
+    """
     return _table("sse_ratio", _scored(object, new_data))
 
 

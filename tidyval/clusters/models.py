@@ -11,8 +11,12 @@ def k_means(
 ) -> ModelSpec:
     """k-means with `num_clusters` centres, started from the rows that R would draw.
 
-    `set_engine("stats", ...)` takes `nstart` (1), `iter_max` (10) and `algorithm`
-    ("Hartigan-Wong", "Lloyd" or "MacQueen"). Clusters are numbered in order of appearance.
+    The engine's `algorithm` is "Hartigan-Wong", "Lloyd" or "MacQueen". Clusters are numbered in
+    order of appearance.
+
+    Engines, with their defaults (None leaves the choice to the engine):
+    - "stats" uses `num_clusters=None`, and takes `nstart=1, iter_max=10, algorithm="Hartigan-Wong"`
+      in `set_engine`.
 
     >>> points = pl.DataFrame({"x": [0.0, 1.0, 10.0, 11.0]})
     >>> tv.k_means(num_clusters=2).fit("~ x", points).extract_centroids().rows()
@@ -35,6 +39,10 @@ def hier_clust(
     `predict` and the extractors also take either, so one tree serves every cut. `linkage_method`
     is "ward.D", "ward.D2", "single", "complete", "average", "mcquitty", "median" or "centroid".
     The engine's `dist_fun` names a metric of scipy's `pdist`, such as "correlation".
+
+    Engines, with their defaults (None leaves the choice to the engine):
+    - "stats" uses `num_clusters=None, cut_height=None, linkage_method="complete"`, and takes
+      `dist_fun="euclidean"` in `set_engine`.
 
     >>> tree = tv.hier_clust().fit("~ x", pl.DataFrame({"x": [0.0, 1.0, 10.0]}))
     >>> tree.extract_cluster_assignment(cut_height=5)[".cluster"].to_list()

@@ -28,6 +28,8 @@ def importance_weights(x: Vector) -> pl.Expr | pl.Series: ...
 def importance_weights(x: str | pl.Expr | Vector) -> pl.Expr | pl.Series:
     """Mark weights that steer the model fit alone, and not preprocessing or metrics.
 
+    `x` holds a number for each row.
+
     >>> pl.DataFrame({"n": [1, 2]}).with_columns(w=tv.importance_weights("n"))["w"].dtype
     Struct({'importance_weights': Float64})
     """

@@ -61,6 +61,9 @@ def grid_regular(
 
     `levels` is one count for all parameters, or one for each. `filter` keeps some of the rows.
 
+    `x` holds the parameters, or a set of them; a keyword of `named` gives one another id.
+    `original=False` leaves the values on their transformed scales.
+
     >>> tv.grid_regular(tv.tree_depth(), tv.min_n(), levels=[3, 1]).rows()
     [(1, 2), (8, 2), (15, 2)]
     """
@@ -87,7 +90,15 @@ def grid_random(
     filter: pl.Expr | None = None,
     **named: Parameter,
 ) -> pl.DataFrame:
-    """`size` random candidates, less any repeats and any that `filter` drops."""
+    """`size` random candidates, less any repeats and any that `filter` drops.
+
+    `x` holds the parameters, or a set of them; a keyword of `named` gives one another id.
+    `original=False` leaves the values on their transformed scales.
+
+    >>> grid = tv.grid_random(tv.penalty(), tv.mixture(), size=4)
+    >>> grid.columns, grid.height
+    (['penalty', 'mixture'], 4)
+    """
     members, count = _members(x, named), check_whole(size, "size", 1, MAX_CANDIDATES)
     check_flag(original, "original")
     return _grid(members, (member.draw(count, original) for member in members.values()), filter)
@@ -109,6 +120,9 @@ def grid_space_filling(
     design, or "max_entropy" (set by `variogram_range` and `iter`) or "latin_hypercube" for a random
     one. With several parameters, the published designs are R's for sizes up to 50 and for 60, 64,
     70, 75, 80, 90 and 100. Other sizes get a Halton sequence, which is not R's.
+
+    `x` holds the parameters, or a set of them; a keyword of `named` gives one another id.
+    `original=False` leaves the values on their transformed scales.
 
     >>> tv.grid_space_filling(tv.tree_depth(), tv.min_n(), size=3).rows()
     [(1, 40), (8, 2), (15, 21)]
@@ -136,7 +150,15 @@ def grid_space_filling(
 def grid_latin_hypercube(
     *x: Parameters, size: int = 3, original: bool = True, **named: Parameter
 ) -> pl.DataFrame:
-    """A random grid with one candidate in each of `size` slices of every range."""
+    """A random grid with one candidate in each of `size` slices of every range.
+
+    `x` holds the parameters, or a set of them; a keyword of `named` gives one another id.
+    `original=False` leaves the values on their transformed scales.
+
+    >>> grid = tv.grid_latin_hypercube(tv.penalty(), tv.mixture(), size=4)
+    >>> grid.columns, grid.height
+    (['penalty', 'mixture'], 4)
+    """
     members = _members(x, named)
     return grid_space_filling(members, size=size, type="latin_hypercube", original=original)
 
@@ -150,7 +172,11 @@ def grid_max_entropy(
     iter: int = 1000,
     **named: Parameter,
 ) -> pl.DataFrame:
-    """A random grid whose candidates are pushed apart over `iter` steps."""
+    """A random grid whose candidates are pushed apart over `iter` steps.
+
+    >>> tv.grid_max_entropy(tv.penalty(), tv.mixture(), size=4, iter=10).shape
+    (4, 2)
+    """
     return grid_space_filling(
         _members(x, named),
         size=size,

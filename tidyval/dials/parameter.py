@@ -29,7 +29,11 @@ class Unknown(Recorded):
 
 @verb("dials")
 def unknown() -> Unknown:
-    """An end of a range that `finalize` will take from the data."""
+    """An end of a range that `finalize` will take from the data.
+
+    >>> tv.mtry(range=(2, tv.unknown())).finalize(tv.data("mtcars").drop("mpg")).range_get()
+    {'lower': 2, 'upper': 10}
+    """
     return Unknown()
 
 
@@ -193,6 +197,11 @@ def new_quant_param(
 ) -> Parameter:
     """Define a numeric parameter of your own, by a range or by a list of values.
 
+    `type` is "double" or "integer". `range` is on the scale of `trans`, and `inclusive` says
+    whether each end may be taken; `values` lists the values instead. `label` is a dict from the
+    name to the title that plots show. `finalize(parameter, predictors)` fills in an `unknown()`
+    end.
+
     >>> tv.new_quant_param("double", (-2, 2), trans=tv.transform_log10(), label={"C": "Cost"})
     Cost (quantitative)
     Transformer: log-10
@@ -214,32 +223,57 @@ def new_quant_param(
 def new_qual_param(
     type: Literal["character", "logical"], values: Vector, *, label: Mapping[str, str]
 ) -> Parameter:
-    """Define a parameter of your own that takes one of some strings or flags."""
+    """Define a parameter of your own that takes one of some strings or flags.
+
+    `type` is "character" or "logical", `values` lists the choices, and `label` is a dict from the
+    name to the title that plots show.
+
+    >>> kind = tv.new_qual_param("character", ["a", "b"], label={"kind": "Kind"})
+    >>> tv.grid_regular(kind).rows()
+    [('a',), ('b',)]
+    """
     check_choice(type, "type", ("character", "logical"))
     return Parameter(*_name_and_label(label), type, values=tuple(as_column(values, "values")))
 
 
 @verb("dials")
 def value_seq(object: Parameter, n: int, original: bool = True) -> pl.Series:
-    """Take up to `n` evenly spaced values; `original=False` leaves them on the range's scale."""
+    """Take up to `n` evenly spaced values; `original=False` leaves them on the range's scale.
+
+    >>> tv.mixture().value_seq(5).to_list()
+    [0.0, 0.25, 0.5, 0.75, 1.0]
+    """
     return object.sequence(check_whole(n, "n", 1, MAX_CANDIDATES), check_flag(original, "original"))
 
 
 @verb("dials")
 def value_sample(object: Parameter, n: int, original: bool = True) -> pl.Series:
-    """Draw `n` random values; `original=False` leaves them on the range's scale."""
+    """Draw `n` random values; `original=False` leaves them on the range's scale.
+
+    >>> tv.set_seed(1)
+    >>> tv.trees().value_sample(3).to_list()
+    [1017, 1860, 679]
+    """
     return object.draw(check_whole(n, "n", 1, MAX_CANDIDATES), check_flag(original, "original"))
 
 
 @verb("dials")
 def value_set(object: Parameter, values: Vector) -> Parameter:
-    """Limit a parameter to these values, given in its own units."""
+    """Limit a parameter to these values, given in its own units.
+
+    >>> tv.trees().value_set([50, 500]).value_seq(2).to_list()
+    [50, 500]
+    """
     return replace(object, values=tuple(as_column(values, "values")))
 
 
 @verb("dials")
 def range_get(object: Parameter, original: bool = True) -> dict[str, float | Unknown]:
-    """The lower and upper end of a range, in the parameter's own units unless `original=False`."""
+    """The lower and upper end of a range, in the parameter's own units unless `original=False`.
+
+    >>> tv.penalty(range=(-2, 0)).range_get()
+    {'lower': 0.01, 'upper': 1.0}
+    """
     if object.range is None:
         raise ArgumentError(f"{object.name}() has values and no range.")
     scale = object.trans if check_flag(original, "original") else None
@@ -252,6 +286,12 @@ def range_get(object: Parameter, original: bool = True) -> dict[str, float | Unk
 
 @verb("dials")
 def range_set(object: Parameter, range: Range) -> Parameter:
-    """Give a parameter another range, on its transformed scale."""
+    """Give a parameter another range, on its transformed scale.
+
+    `range` holds the new lower and upper end.
+
+    >>> tv.trees().range_set((100, 500)).value_seq(3).to_list()
+    [100, 300, 500]
+    """
     range_get(object)
     return replace(object, range=range)

@@ -65,6 +65,8 @@ Parameters: TypeAlias = Parameter | ParameterSet | Sequence[Parameter] | Mapping
 def parameters(*x: Parameters, **named: Parameter) -> ParameterSet:
     """Collect parameters into a set. A keyword or a dict key gives a parameter another id.
 
+    `x` holds parameters, and `named` those with ids of their own.
+
     >>> tv.parameters(tv.penalty(), knots=tv.deg_free()).id
     ['penalty', 'knots']
     """

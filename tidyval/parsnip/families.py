@@ -220,7 +220,12 @@ _FOR_MEASURES = ("identity", "log", "inverse")
 
 @verb("stats")
 def gaussian(link: str = "identity") -> Family:
-    """Normal errors, with the link "identity", "log" or "inverse"."""
+    """Normal errors, with the link "identity", "log" or "inverse".
+
+    >>> model = tv.glm("mpg ~ wt", tv.gaussian(), tv.data("mtcars"))
+    >>> model.tidy()["estimate"].round(2).to_list()
+    [37.29, -5.34]
+    """
     return Family("gaussian", check_choice(link, "link", _FOR_MEASURES))
 
 
@@ -236,25 +241,45 @@ def binomial(link: str = "logit") -> Family:
 
 @verb("stats")
 def quasibinomial(link: str = "logit") -> Family:
-    """`binomial`, with the dispersion estimated from the data."""
+    """`binomial`, with the dispersion estimated from the data.
+
+    >>> model = tv.glm("am ~ wt", tv.quasibinomial(), tv.data("mtcars"))
+    >>> model.tidy()["estimate"].round(2).to_list()
+    [12.04, -4.02]
+    """
     return Family("quasibinomial", check_choice(link, "link", _FOR_PROPORTIONS))
 
 
 @verb("stats")
 def poisson(link: str = "log") -> Family:
-    """Counts, with the link "log", "identity" or "sqrt"."""
+    """Counts, with the link "log", "identity" or "sqrt".
+
+    >>> model = tv.glm("carb ~ wt", tv.poisson(), tv.data("mtcars"))
+    >>> model.tidy()["estimate"].round(2).to_list()
+    [0.24, 0.24]
+    """
     return Family("poisson", check_choice(link, "link", _FOR_COUNTS))
 
 
 @verb("stats")
 def quasipoisson(link: str = "log") -> Family:
-    """`poisson`, with the dispersion estimated from the data."""
+    """`poisson`, with the dispersion estimated from the data.
+
+    >>> model = tv.glm("carb ~ wt", tv.quasipoisson(), tv.data("mtcars"))
+    >>> model.tidy()["estimate"].round(2).to_list()
+    [0.24, 0.24]
+    """
     return Family("quasipoisson", check_choice(link, "link", _FOR_COUNTS))
 
 
 @verb("stats")
 def Gamma(link: str = "inverse") -> Family:
-    """Positive, skewed outcomes, with the link "inverse", "identity" or "log"."""
+    """Positive, skewed outcomes, with the link "inverse", "identity" or "log".
+
+    >>> model = tv.glm("mpg ~ wt", tv.Gamma(), tv.data("mtcars"))
+    >>> model.tidy()["estimate"].round(2).to_list()
+    [0.01, 0.01]
+    """
     return Family("Gamma", check_choice(link, "link", _FOR_MEASURES))
 
 

@@ -85,6 +85,13 @@ def fit_xy(
     """Fit a model on a frame or a numpy matrix of predictors, and a vector of outcomes.
 
     Factors are encoded as the engine needs them, as they are by a formula. A clustering has no `y`.
+
+    `x` holds the predictors, and `case_weights` a weight for each row.
+
+    >>> cars = tv.data("mtcars")
+    >>> fitted = tv.linear_reg().fit_xy(cars.select("wt"), cars["mpg"])
+    >>> fitted.tidy()["estimate"].round(2).to_list()
+    [37.29, -5.34]
     """
     check_tuned(object.tunables(), "fit the model")
     if is_frame(y):
@@ -125,7 +132,11 @@ def glance(x: ModelFit) -> pl.DataFrame:
 
 @verb("parsnip")
 def add_rowindex(x: Data) -> pl.DataFrame:
-    """Add a `.row` column of zero-based row numbers."""
+    """Add a `.row` column of zero-based row numbers.
+
+    >>> tv.add_rowindex(pl.DataFrame({"x": ["a", "b"]})).rows()
+    [('a', 0), ('b', 1)]
+    """
     frame = as_frame(x, "x")
     return frame.with_columns(pl.Series(".row", np.arange(frame.height)))
 

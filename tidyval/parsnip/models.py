@@ -15,10 +15,27 @@ Name: TypeAlias = str | Tune | None
 def linear_reg(
     mode: str = "regression", engine: str = "lm", penalty: Number = None, mixture: Number = None
 ) -> ModelSpec:
-    """Linear regression. Engines: "lm", "glm", "glmnet", "gradient_descent" and "sgd".
+    """Linear regression.
 
     `penalty` is the amount of regularisation, and `mixture` the lasso's share of it: 1 is the lasso
     and 0 is ridge. Giving either to an engine that has no penalty is an error.
+
+    `mode` has one choice, and `engine` is one of those below.
+
+    Engines, with their defaults (None leaves the choice to the engine):
+    - "glm" takes `family="gaussian", control=None` in `set_engine`.
+    - "glmnet" uses `penalty=None, mixture=1`, and takes `path_values=None, nlambda=100,
+      lambda_min_ratio=None, penalty_factor=None, lower_limits=None, upper_limits=None,
+      standardize=True, intercept=True, thresh=1e-07, maxit=100000, clamp=False` in `set_engine`.
+    - "gradient_descent" takes `learn_rate=0.1, epochs=1000` in `set_engine`.
+    - "lm" has no arguments.
+    - "sgd" takes `learn_rate=0.1, epochs=50, batch_size=16, decay=0.5` in `set_engine`.
+
+    >>> cars = tv.data("mtcars")
+    >>> model = tv.linear_reg(penalty=0.5, mixture=1, engine="glmnet")
+    >>> fitted = model.fit("mpg ~ wt + hp", cars)
+    >>> fitted.predict(cars.head(2))[".pred"].round(1).to_list()
+    [23.2, 22.3]
     """
     kind = Model("linear_reg", "Linear Regression", ("regression",))
     return new_spec(kind, mode, engine, penalty=penalty, mixture=mixture)
@@ -31,10 +48,24 @@ def logistic_reg(
     penalty: Number = None,
     mixture: Number = None,
 ) -> ModelSpec:
-    """Logistic regression, for two classes. Engines: "glm" and "glmnet".
+    """Logistic regression, for two classes.
 
     `penalty` and `mixture` are as in `linear_reg`. As in R, coefficients describe the log odds of
     the second level.
+
+    `mode` has one choice, and `engine` is one of those below.
+
+    Engines, with their defaults (None leaves the choice to the engine):
+    - "glm" takes `family="binomial", control=None` in `set_engine`.
+    - "glmnet" uses `penalty=None, mixture=1`, and takes `path_values=None, nlambda=100,
+      lambda_min_ratio=None, penalty_factor=None, lower_limits=None, upper_limits=None,
+      standardize=True, intercept=True, thresh=1e-07, maxit=100000, clamp=False` in `set_engine`.
+
+    >>> data = tv.data("two_class_dat")
+    >>> model = tv.logistic_reg()
+    >>> fitted = model.fit("Class ~ A + B", data)
+    >>> fitted.predict(data.head(2), type="prob")[".pred_Class1"].round(2).to_list()
+    [0.51, 0.91]
     """
     kind = Model("logistic_reg", "Logistic Regression", ("classification",))
     return new_spec(kind, mode, engine, penalty=penalty, mixture=mixture)
@@ -47,9 +78,24 @@ def multinom_reg(
     penalty: Number = None,
     mixture: Number = None,
 ) -> ModelSpec:
-    """Multinomial regression, for any number of classes. Engines: "nnet" and "glmnet".
+    """Multinomial regression, for any number of classes.
 
     `penalty` and `mixture` are as in `linear_reg`; nnet's penalty is weight decay.
+
+    `mode` has one choice, and `engine` is one of those below.
+
+    Engines, with their defaults (None leaves the choice to the engine):
+    - "glmnet" uses `penalty=None, mixture=1`, and takes `path_values=None, nlambda=100,
+      lambda_min_ratio=None, penalty_factor=None, lower_limits=None, upper_limits=None,
+      standardize=True, intercept=True, thresh=1e-07, maxit=100000, clamp=False` in `set_engine`.
+    - "nnet" uses `penalty=0`, and takes `maxit=100, MaxNWts=1000, abstol=0.0001, reltol=1e-08,
+      trace=False` in `set_engine`.
+
+    >>> iris = tv.data("iris")
+    >>> model = tv.multinom_reg(penalty=0.1)
+    >>> fitted = model.fit("Species ~ .", iris)
+    >>> fitted.predict(iris[[0, 60]])[".pred_class"].to_list()
+    ['setosa', 'versicolor']
     """
     kind = Model("multinom_reg", "Multinomial Regression", ("classification",))
     return new_spec(kind, mode, engine, penalty=penalty, mixture=mixture)
@@ -59,10 +105,24 @@ def multinom_reg(
 def poisson_reg(
     mode: str = "regression", penalty: Number = None, mixture: Number = None, engine: str = "glm"
 ) -> ModelSpec:
-    """Poisson regression, for counts. Engines: "glm" and "glmnet".
+    """Poisson regression, for counts.
 
     `penalty` and `mixture` are as in `linear_reg`. Write an exposure as `offset(log(time))` in the
     formula.
+
+    `mode` has one choice, and `engine` is one of those below.
+
+    Engines, with their defaults (None leaves the choice to the engine):
+    - "glm" takes `family="poisson", control=None` in `set_engine`.
+    - "glmnet" uses `penalty=None, mixture=1`, and takes `path_values=None, nlambda=100,
+      lambda_min_ratio=None, penalty_factor=None, lower_limits=None, upper_limits=None,
+      standardize=True, intercept=True, thresh=1e-07, maxit=100000, clamp=False` in `set_engine`.
+
+    >>> cars = tv.data("mtcars")
+    >>> model = tv.poisson_reg()
+    >>> fitted = model.fit("carb ~ hp", cars)
+    >>> fitted.predict(cars.head(2))[".pred"].round(1).to_list()
+    [2.1, 2.1]
     """
     kind = Model("poisson_reg", "Poisson Regression", ("regression",))
     return new_spec(kind, mode, engine, penalty=penalty, mixture=mixture)
@@ -76,10 +136,23 @@ def decision_tree(
     tree_depth: Whole = None,
     min_n: Whole = None,
 ) -> ModelSpec:
-    """A classification or regression tree. Engine: "rpart".
+    """A classification or regression tree.
 
     `cost_complexity` is the least gain that a split must bring, as a share of the root's error, and
     `min_n` the fewest rows that a node needs in order to be split.
+
+    `tree_depth` is the most splits between the root and a leaf. `mode` is "classification" or
+    "regression"; `set_mode` and `set_engine` can set it and `engine` later.
+
+    Engines, with their defaults (None leaves the choice to the engine):
+    - "rpart" uses `cost_complexity=0.01, tree_depth=30, min_n=None`, and takes `minbucket=None,
+      maxsurrogate=5, usesurrogate=2, xval=10, parms=None, model=None` in `set_engine`.
+
+    >>> iris = tv.data("iris")
+    >>> model = tv.decision_tree(mode="classification", tree_depth=2)
+    >>> fitted = model.fit("Species ~ .", iris)
+    >>> fitted.predict(iris[[0, 60]])[".pred_class"].to_list()
+    ['setosa', 'versicolor']
     """
     kind = Model("decision_tree", "Decision Tree")
     return new_spec(
@@ -96,10 +169,23 @@ def bag_tree(
     class_cost: Number = None,
     engine: str = "rpart",
 ) -> ModelSpec:
-    """Trees grown on bootstrap samples, and averaged. Engine: "rpart".
+    """Trees grown on bootstrap samples, and averaged.
 
     The arguments are those of `decision_tree`; `class_cost` multiplies the cost of missing the
     first class.
+
+    `cost_complexity`, `tree_depth` and `min_n` apply to each tree. `mode` is "classification" or
+    "regression"; `set_mode` and `set_engine` can set it and `engine` later.
+
+    Engines, with their defaults (None leaves the choice to the engine):
+    - "rpart" uses `cost_complexity=0, tree_depth=30, min_n=2, class_cost=None`, and takes
+      `times=11, minbucket=None` in `set_engine`.
+
+    >>> iris = tv.data("iris")
+    >>> model = tv.bag_tree(mode="classification")
+    >>> fitted = model.fit("Species ~ .", iris)
+    >>> fitted.predict(iris[[0, 60]])[".pred_class"].to_list()
+    ['setosa', 'versicolor']
     """
     kind = Model("bag_tree", "Bagged Decision Tree")
     return new_spec(
@@ -121,10 +207,27 @@ def rand_forest(
     trees: Whole = None,
     min_n: Whole = None,
 ) -> ModelSpec:
-    """A random forest. Engines: "ranger" and "randomForest".
+    """A random forest.
 
     Each split chooses among `mtry` random predictors; `min_n` is the node size at which splitting
     stops.
+
+    `trees` is the number of trees. `mode` is "classification" or "regression"; `set_mode` and
+    `set_engine` can set it and `engine` later.
+
+    Engines, with their defaults (None leaves the choice to the engine):
+    - "randomForest" uses `mtry=None, trees=500, min_n=None`, and takes `importance=False,
+      replace=True, sampsize=None` in `set_engine`.
+    - "ranger" uses `mtry=None, trees=500, min_n=None`, and takes `importance="none",
+      scale_permutation_importance=False, probability=None, min_bucket=1, max_depth=None,
+      replace=True, sample_fraction=None, splitrule=None, respect_unordered_factors=None,
+      oob_error=True, keep_inbag=None, num_threads=None, seed=None` in `set_engine`.
+
+    >>> iris = tv.data("iris")
+    >>> model = tv.rand_forest(mode="classification", trees=20)
+    >>> fitted = model.fit("Species ~ .", iris)
+    >>> fitted.predict(iris[[0, 60]])[".pred_class"].to_list()
+    ['setosa', 'versicolor']
     """
     kind = Model("rand_forest", "Random Forest")
     return new_spec(kind, mode, engine, mtry=mtry, trees=trees, min_n=min_n)
@@ -147,6 +250,25 @@ def boost_tree(
 
     `loss_reduction` is the least gain of a split, `sample_size` the share of rows for each tree,
     and `stop_iter` the rounds without improvement before training stops.
+
+    `trees` is the number of rounds, `learn_rate` shrinks each, and `tree_depth` limits its tree.
+    Each split chooses among `mtry` predictors, and leaves at least the weight `min_n` on each side.
+    `mode` is "classification" or "regression"; `set_mode` and `set_engine` can set it and `engine`
+    later.
+
+    Engines, with their defaults (None leaves the choice to the engine):
+    - "xgboost" uses `mtry=None, trees=15, min_n=1, tree_depth=6, learn_rate=0.3, loss_reduction=0,
+      sample_size=1, stop_iter=None`, and takes `validation=0, counts=True, event_level="first",
+      verbose=0, objective=None, colsample_bytree=None, nthread=None, seed=None, lambda_=None,
+      alpha=None, scale_pos_weight=None, max_delta_step=None, base_score=None, eval_metric=None,
+      tree_method=None, max_bin=None, grow_policy=None, max_leaves=None, num_parallel_tree=None,
+      colsample_bylevel=None, tweedie_variance_power=None, huber_slope=None` in `set_engine`.
+
+    >>> iris = tv.data("iris")
+    >>> model = tv.boost_tree(mode="classification", trees=5)
+    >>> fitted = model.fit("Species ~ .", iris)
+    >>> fitted.predict(iris[[0, 60]])[".pred_class"].to_list()
+    ['setosa', 'versicolor']
     """
     kind = Model("boost_tree", "Boosted Tree")
     return new_spec(
@@ -172,10 +294,23 @@ def nearest_neighbor(
     weight_func: Name = None,
     dist_power: Number = None,
 ) -> ModelSpec:
-    """K nearest neighbours. Engine: "kknn".
+    """K nearest neighbours.
 
     `weight_func` names the kernel that weights neighbours by distance: "rectangular" is the plain
     vote, and the default is "optimal". `dist_power` is Minkowski's exponent.
+
+    `neighbors` is the number that vote. `mode` is "classification" or "regression"; `set_mode` and
+    `set_engine` can set it and `engine` later.
+
+    Engines, with their defaults (None leaves the choice to the engine):
+    - "kknn" uses `neighbors=5, weight_func="optimal", dist_power=2`, and takes `scale=True` in
+      `set_engine`.
+
+    >>> iris = tv.data("iris")
+    >>> model = tv.nearest_neighbor(mode="classification", neighbors=3)
+    >>> fitted = model.fit("Species ~ .", iris)
+    >>> fitted.predict(iris[[0, 60]])[".pred_class"].to_list()
+    ['setosa', 'versicolor']
     """
     kind = Model("nearest_neighbor", "K-Nearest Neighbor")
     return new_spec(
@@ -191,6 +326,19 @@ def svm_linear(
 
     `cost` is the price of a row on the wrong side of the margin; `margin` is the error that
     regression leaves unpunished.
+
+    `mode` is "classification" or "regression"; `set_mode` and `set_engine` can set it and `engine`
+    later.
+
+    Engines, with their defaults (None leaves the choice to the engine):
+    - "kernlab" uses `cost=1, margin=None`, and takes `scaled=True, tol=0.001, class_weights=None,
+      prob_model=None` in `set_engine`.
+
+    >>> iris = tv.data("iris")
+    >>> model = tv.svm_linear(mode="classification", engine="kernlab")
+    >>> fitted = model.fit("Species ~ .", iris)
+    >>> fitted.predict(iris[[0, 60]])[".pred_class"].to_list()
+    ['setosa', 'versicolor']
     """
     kind = Model("svm_linear", "Linear Support Vector Machine")
     return new_spec(kind, mode, engine, cost=cost, margin=margin)
@@ -207,7 +355,20 @@ def svm_poly(
 ) -> ModelSpec:
     """A support vector machine with the kernel `(scale_factor * x.y + 1) ^ degree`.
 
-    Engine: "kernlab". `cost` and `margin` are as in `svm_linear`.
+    `cost` and `margin` are as in `svm_linear`.
+
+    `degree` and `scale_factor` shape the kernel. `mode` is "classification" or "regression";
+    `set_mode` and `set_engine` can set it and `engine` later.
+
+    Engines, with their defaults (None leaves the choice to the engine):
+    - "kernlab" uses `cost=1, margin=None, degree=1, scale_factor=1`, and takes `scaled=True,
+      tol=0.001, class_weights=None, prob_model=None, offset=1` in `set_engine`.
+
+    >>> iris = tv.data("iris")
+    >>> model = tv.svm_poly(mode="classification", degree=2)
+    >>> fitted = model.fit("Species ~ .", iris)
+    >>> fitted.predict(iris[[0, 60]])[".pred_class"].to_list()
+    ['setosa', 'versicolor']
     """
     kind = Model("svm_poly", "Polynomial Support Vector Machine")
     return new_spec(
@@ -225,7 +386,20 @@ def svm_rbf(
 ) -> ModelSpec:
     """A support vector machine with the kernel `exp(-rbf_sigma * distance ^ 2)`.
 
-    Engine: "kernlab". `cost` and `margin` are as in `svm_linear`.
+    `cost` and `margin` are as in `svm_linear`.
+
+    A larger `rbf_sigma` gives a more flexible fit. `mode` is "classification" or "regression";
+    `set_mode` and `set_engine` can set it and `engine` later.
+
+    Engines, with their defaults (None leaves the choice to the engine):
+    - "kernlab" uses `cost=1, margin=None, rbf_sigma=None`, and takes `scaled=True, tol=0.001,
+      class_weights=None, prob_model=None` in `set_engine`.
+
+    >>> iris = tv.data("iris")
+    >>> model = tv.svm_rbf(mode="classification", rbf_sigma=0.1)
+    >>> fitted = model.fit("Species ~ .", iris)
+    >>> fitted.predict(iris[[0, 60]])[".pred_class"].to_list()
+    ['setosa', 'versicolor']
     """
     kind = Model("svm_rbf", "Radial Basis Function Support Vector Machine")
     return new_spec(kind, mode, engine, cost=cost, rbf_sigma=rbf_sigma, margin=margin)
@@ -242,9 +416,22 @@ def mlp(
     activation: Name = None,
     learn_rate: Number = None,
 ) -> ModelSpec:
-    """A neural network with one hidden layer. Engine: "nnet".
+    """A neural network with one hidden layer.
 
     nnet uses `hidden_units`, `penalty` (weight decay) and `epochs` (the iteration limit).
+
+    `dropout`, `activation` and `learn_rate` are for R's other engines. `mode` is "classification"
+    or "regression"; `set_mode` and `set_engine` can set it and `engine` later.
+
+    Engines, with their defaults (None leaves the choice to the engine):
+    - "nnet" uses `hidden_units=5, penalty=0, epochs=100`, and takes `rang=0.7, MaxNWts=1000,
+      abstol=0.0001, reltol=1e-08, trace=False` in `set_engine`.
+
+    >>> iris = tv.data("iris")
+    >>> model = tv.mlp(mode="classification", hidden_units=3, penalty=0.1)
+    >>> fitted = model.fit("Species ~ .", iris)
+    >>> fitted.predict(iris[[0, 60]])[".pred_class"].to_list()
+    ['setosa', 'versicolor']
     """
     kind = Model("mlp", "Single Layer Neural Network")
     return new_spec(
@@ -267,7 +454,20 @@ def discrim_linear(
     regularization_method: Name = None,
     engine: str = "MASS",
 ) -> ModelSpec:
-    """Linear discriminant analysis: normal classes with one covariance. Engine: "MASS"."""
+    """Linear discriminant analysis: normal classes with one covariance.
+
+    `penalty` and `regularization_method` are for R's other engines. `mode` has one choice, and
+    `engine` is one of those below.
+
+    Engines, with their defaults (None leaves the choice to the engine):
+    - "MASS" takes `prior=None, tol=0.0001` in `set_engine`.
+
+    >>> iris = tv.data("iris")
+    >>> model = tv.discrim_linear()
+    >>> fitted = model.fit("Species ~ .", iris)
+    >>> fitted.predict(iris[[0, 60]])[".pred_class"].to_list()
+    ['setosa', 'versicolor']
+    """
     kind = Model("discrim_linear", "Linear Discriminant", ("classification",))
     return new_spec(
         kind, mode, engine, penalty=penalty, regularization_method=regularization_method
@@ -278,7 +478,20 @@ def discrim_linear(
 def discrim_quad(
     mode: str = "classification", regularization_method: Name = None, engine: str = "MASS"
 ) -> ModelSpec:
-    """Quadratic discriminant analysis: a covariance for each class. Engine: "MASS"."""
+    """Quadratic discriminant analysis: a covariance for each class.
+
+    `regularization_method` is for R's other engines. `mode` has one choice, and `engine` is one of
+    those below.
+
+    Engines, with their defaults (None leaves the choice to the engine):
+    - "MASS" takes `prior=None` in `set_engine`.
+
+    >>> iris = tv.data("iris")
+    >>> model = tv.discrim_quad()
+    >>> fitted = model.fit("Species ~ .", iris)
+    >>> fitted.predict(iris[[0, 60]])[".pred_class"].to_list()
+    ['setosa', 'versicolor']
+    """
     kind = Model("discrim_quad", "Quadratic Discriminant", ("classification",))
     return new_spec(kind, mode, engine, regularization_method=regularization_method)
 
@@ -290,10 +503,22 @@ def discrim_regularized(
     frac_identity: Number = None,
     engine: str = "klaR",
 ) -> ModelSpec:
-    """Regularised discriminant analysis. Engine: "klaR".
+    """Regularised discriminant analysis.
 
     Each class's covariance is shrunk towards the pooled one by `frac_common_cov`, and then towards
     a multiple of the identity by `frac_identity`.
+
+    `mode` has one choice, and `engine` is one of those below.
+
+    Engines, with their defaults (None leaves the choice to the engine):
+    - "klaR" uses `frac_common_cov=None, frac_identity=None`, and takes `prior=None` in
+      `set_engine`.
+
+    >>> iris = tv.data("iris")
+    >>> model = tv.discrim_regularized(frac_common_cov=0.5, frac_identity=0.1)
+    >>> fitted = model.fit("Species ~ .", iris)
+    >>> fitted.predict(iris[[0, 60]])[".pred_class"].to_list()
+    ['setosa', 'versicolor']
     """
     kind = Model("discrim_regularized", "Regularized Discriminant", ("classification",))
     return new_spec(
@@ -308,10 +533,21 @@ def naive_Bayes(
     Laplace: Number = None,
     engine: str = "klaR",
 ) -> ModelSpec:
-    """Naive Bayes. Engine: "klaR".
+    """Naive Bayes.
 
     `smoothness` multiplies the bandwidth of the density estimates, and `Laplace` is added to the
     counts of factor levels.
+
+    `mode` has one choice, and `engine` is one of those below.
+
+    Engines, with their defaults (None leaves the choice to the engine):
+    - "klaR" uses `smoothness=1, Laplace=0`, and takes `usekernel=True, prior=None` in `set_engine`.
+
+    >>> iris = tv.data("iris")
+    >>> model = tv.naive_Bayes()
+    >>> fitted = model.fit("Species ~ .", iris)
+    >>> fitted.predict(iris[[0, 60]])[".pred_class"].to_list()
+    ['setosa', 'versicolor']
     """
     kind = Model("naive_Bayes", "Naive Bayes", ("classification",))
     return new_spec(kind, mode, engine, smoothness=smoothness, Laplace=Laplace)
@@ -319,7 +555,20 @@ def naive_Bayes(
 
 @verb("parsnip")
 def null_model(mode: str = "classification", engine: str = "parsnip") -> ModelSpec:
-    """A baseline that predicts the mean or the most common class. Engine: "parsnip"."""
+    """A baseline that predicts the mean or the most common class.
+
+    `mode` is "classification" or "regression"; `set_mode` and `set_engine` can set it and `engine`
+    later.
+
+    Engines, with their defaults (None leaves the choice to the engine):
+    - "parsnip" has no arguments.
+
+    >>> cars = tv.data("mtcars")
+    >>> model = tv.null_model(mode="regression")
+    >>> fitted = model.fit("mpg ~ wt + hp", cars)
+    >>> fitted.predict(cars.head(2))[".pred"].round(1).to_list()
+    [20.1, 20.1]
+    """
     kind = Model("null_model", "Null")
     return new_spec(kind, mode, engine)
 
@@ -335,6 +584,13 @@ def mars(
     """Multivariate adaptive regression splines.
 
     There is no native engine: use `set_engine("earth", backend="r")`.
+
+    `num_terms` is the most terms to keep, `prod_degree` the highest degree of interaction, and
+    `prune_method` the way in which terms are dropped. `mode` is "classification" or "regression";
+    `set_mode` and `set_engine` can set it and `engine` later.
+
+    >>> tv.mars(mode="regression", prod_degree=2).args["prod_degree"]
+    2
     """
     kind = Model("mars", "MARS")
     return new_spec(
@@ -352,6 +608,13 @@ def gen_additive_mod(
     """A generalised additive model, whose smooth terms stand in the formula: `"y ~ s(x)"`.
 
     There is no native engine: use `set_engine("mgcv", backend="r")`.
+
+    `select_features` lets a term shrink to nothing, and an `adjust_deg_free` above 1 gives smoother
+    terms. `mode` is "classification" or "regression"; `set_mode` and `set_engine` can set it and
+    `engine` later.
+
+    >>> tv.gen_additive_mod(mode="regression", select_features=True).engine
+    'mgcv'
     """
     kind = Model("gen_additive_mod", "GAM")
     return new_spec(

@@ -80,6 +80,10 @@ def predict(
 
     `new_data` may also be a dict or a list of dicts. With `lazy=True` the result is a LazyFrame,
     which can stream from a scanned file to `sink_parquet`.
+
+    >>> fitted = tv.logistic_reg().fit("Class ~ A + B", tv.data("two_class_dat"))
+    >>> fitted.predict(pl.DataFrame({"A": [2.0], "B": [1.5]}), type="prob").columns
+    ['.pred_Class1', '.pred_Class2']
     """
     score = partial(predicted, object, type=type, level=level, std_error=std_error, **submodel)
     return scored(score, new_data, object.encoder, lazy)
@@ -139,6 +143,14 @@ def multi_predict(
 
     `.pred` holds a small table for each row, in ascending order of the values. Spread it with
     `.explode(".pred").unnest(".pred")`.
+
+    `new_data` and `type` are as in `predict`.
+
+    >>> cars = tv.data("mtcars")
+    >>> lasso = tv.linear_reg(penalty=1, engine="glmnet").fit("mpg ~ .", cars)
+    >>> many = lasso.multi_predict(cars.head(1), penalty=[0.1, 2.0])
+    >>> many.explode(".pred").unnest(".pred")[".pred"].round(1).to_list()
+    [22.5, 21.5]
     """
     type = check_choice(_checked_type(object, type), "type", object.target.scored_by)
     _check_submodel(object, submodels)

@@ -184,6 +184,8 @@ def set_engine(
     Engines keep R's names and run natively; `backend="r"` runs the engine in R instead. An
     argument that the engine does not have is an error. Earlier engine arguments are dropped.
 
+    The help of each model lists its choices of `engine`, and their `arguments`.
+
     >>> tv.linear_reg(penalty=0.1).set_engine("glmnet", nlambda=50).eng_args
     {'nlambda': 50}
     """
@@ -204,7 +206,13 @@ def set_engine(
 
 @verb("parsnip")
 def set_mode(object: ModelSpec, mode: str) -> ModelSpec:
-    """Say whether a model is for "regression" or for "classification"."""
+    """Say whether a model is for "regression" or for "classification".
+
+    `mode` is that word.
+
+    >>> tv.decision_tree().set_mode("classification").mode
+    'classification'
+    """
     return replace(object, mode=check_choice(mode, "mode", object.kind.modes))
 
 
@@ -266,6 +274,8 @@ class Translation(Recorded):
 def translate(x: ModelSpec, engine: str | None = None) -> Translation:
     """Show the engine's own names for a model's arguments, and the defaults that it will use.
 
+    `engine` is by default the model's own.
+
     >>> tv.linear_reg(penalty=0.1, mixture=0.5).translate("glmnet").arguments["alpha"]
     0.5
     """
@@ -282,7 +292,11 @@ def translate(x: ModelSpec, engine: str | None = None) -> Translation:
 
 @verb("parsnip")
 def show_engines(x: str) -> pl.DataFrame:
-    """List the native engines of a model, such as "linear_reg", with their modes."""
+    """List the native engines of a model, such as "linear_reg", with their modes.
+
+    >>> tv.show_engines("nearest_neighbor").rows()
+    [('kknn', 'classification'), ('kknn', 'regression')]
+    """
     check_choice(x, "x", sorted({model for model, _ in ENGINES}))
     rows = [
         (name, mode) for (model, name), one in ENGINES.items() if model == x for mode in one.modes

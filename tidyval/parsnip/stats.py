@@ -282,13 +282,22 @@ def coef(object: LinearModel) -> dict[str, float]:
     """The coefficients by term, with NaN for an aliased one.
 
     If two terms have one name, the second is told apart as by R's `make.unique`: `x2`, `x2.1`.
+
+    >>> line = tv.lm("mpg ~ wt", tv.data("mtcars"))
+    >>> round(tv.coef(line)["wt"], 2)
+    -5.34
     """
     return object.coefficients
 
 
 @verb("stats")
 def confint(object: LinearModel, *, level: float = 0.95) -> pl.DataFrame:
-    """Confidence intervals for the coefficients; by profile likelihood for a glm, as in R."""
+    """Confidence intervals for the coefficients; by profile likelihood for a glm, as in R.
+
+    >>> line = tv.lm("mpg ~ wt", tv.data("mtcars"))
+    >>> tv.confint(line).columns
+    ['term', '2.5 %', '97.5 %']
+    """
     level = check_number(level, "level", 0, 1, exclusive=True)
     bounds = linear_tables.confidence_intervals(object.fit, level)
     names = (f"{50 * (1 + side * level):.6g} %" for side in (-1, 1))
@@ -297,7 +306,12 @@ def confint(object: LinearModel, *, level: float = 0.95) -> pl.DataFrame:
 
 @verb("stats")
 def fitted(object: LinearModel) -> pl.Series:
-    """The fitted mean of each training row."""
+    """The fitted mean of each training row.
+
+    >>> line = tv.lm("mpg ~ wt", tv.data("mtcars"))
+    >>> [round(float(value), 2) for value in tv.fitted(line)[:3]]
+    [23.28, 21.92, 24.89]
+    """
     return from_floats("fitted", object.fit.fitted)
 
 
@@ -314,13 +328,23 @@ def _residuals(fit: LinearFit, type: str | None, name: str) -> Floats:
 
 @verb("stats", aliases="resid")
 def residuals(object: LinearModel, type: str | None = None) -> pl.Series:
-    """Residuals: "response" (an lm's default), "deviance" (a glm's), "pearson" or "working"."""
+    """Residuals: "response" (an lm's default), "deviance" (a glm's), "pearson" or "working".
+
+    >>> line = tv.lm("mpg ~ wt", tv.data("mtcars"))
+    >>> [round(float(value), 2) for value in tv.residuals(line)[:3]]
+    [-2.28, -0.92, -2.09]
+    """
     return from_floats("residuals", _residuals(object.fit, type, "type"))
 
 
 @verb("stats")
 def hatvalues(model: LinearModel) -> pl.Series:
-    """The leverage of each training row."""
+    """The leverage of each training row.
+
+    >>> line = tv.lm("mpg ~ wt", tv.data("mtcars"))
+    >>> [round(float(value), 2) for value in tv.hatvalues(line)[:3]]
+    [0.04, 0.04, 0.06]
+    """
     return from_floats("hat", model.fit.leverages)
 
 

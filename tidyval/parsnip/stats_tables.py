@@ -96,13 +96,23 @@ def summary(object: LinearModel) -> LinearSummary:
 
 @verb("stats")
 def AIC(object: LinearModel) -> float:
-    """Akaike's criterion; as in R, an estimated variance counts as a parameter."""
+    """Akaike's criterion; as in R, an estimated variance counts as a parameter.
+
+    >>> line = tv.lm("mpg ~ wt", tv.data("mtcars"))
+    >>> round(tv.AIC(line), 1)
+    166.0
+    """
     return float(object.fit.glance()["AIC"].to_numpy()[0])
 
 
 @verb("stats")
 def BIC(object: LinearModel) -> float:
-    """Schwarz's criterion, which charges log(n) for each parameter."""
+    """Schwarz's criterion, which charges log(n) for each parameter.
+
+    >>> line = tv.lm("mpg ~ wt", tv.data("mtcars"))
+    >>> round(tv.BIC(line), 1)
+    170.4
+    """
     return float(object.fit.glance()["BIC"].to_numpy()[0])
 
 

@@ -139,6 +139,14 @@ def cal_plot_breaks(
     Calibrated probabilities follow the diagonal. The rugs show events above, and the other rows
     below. `estimate` is by default the `.pred_<level>` columns. There is a panel for each candidate
     of a search, group of `by`, and class of three or more. The plot's `data` has the numbers.
+
+    `truth` names the column of true classes, and `event_level` says which is the event.
+    `include_ribbon` shades an interval at `conf_level`; `include_rug` and `include_points` draw the
+    rugs and the points.
+
+    >>> scored = tv.data("two_class_example")
+    >>> plot = tv.cal_plot_breaks(scored, "truth", "Class1")
+    >>> plot.labels.y
     """
     shared = dict(locals())
     count = check_whole(shared.pop("num_breaks"), "num_breaks", 1, _MOST_BINS)
@@ -162,7 +170,15 @@ def cal_plot_windowed(
     *,
     by: By = None,
 ) -> "ggplot":
-    """Like `cal_plot_breaks`, in windows that move by `step_size`: by default, half their size."""
+    """Like `cal_plot_breaks`, in windows that move by `step_size`: by default, half their size.
+
+    `window_size` is their width. `truth`, `estimate`, `conf_level`, `include_ribbon`,
+    `include_rug`, `include_points`, `event_level` and `by` are as there.
+
+    >>> scored = tv.data("two_class_example")
+    >>> plot = tv.cal_plot_windowed(scored, "truth", "Class1")
+    >>> plot.labels.y
+    """
     shared = dict(locals())
     half = check_number(shared.pop("window_size"), "window_size", 2 / _MOST_BINS, 1) / 2
     step = shared.pop("step_size")
@@ -186,7 +202,15 @@ def cal_plot_logistic(
     *,
     by: By = None,
 ) -> "ggplot":
-    """Like `cal_plot_breaks`, with the curve of `cal_estimate_logistic` in the place of bins."""
+    """Like `cal_plot_breaks`, with the curve of `cal_estimate_logistic` in the place of bins.
+
+    The curve is a spline if `smooth`. `truth`, `estimate`, `conf_level`, `include_rug`,
+    `include_ribbon`, `event_level` and `by` are as there.
+
+    >>> scored = tv.data("two_class_example")
+    >>> plot = tv.cal_plot_logistic(scored, "truth", "Class1")
+    >>> plot.labels.y
+    """
     shared = dict(locals())
     z, smooth = normal_errors(shared.pop("conf_level")), check_flag(shared.pop("smooth"), "smooth")
     return _reliability(partial(modelled_rates, z=z, smooth=smooth), "Probability", **shared)
@@ -201,7 +225,14 @@ def cal_plot_regression(
     *,
     by: By = None,
 ) -> "ggplot":
-    """Predicted against observed values, with their trend: a spline, or a line if not `smooth`."""
+    """Predicted against observed values, with their trend: a spline, or a line if not `smooth`.
+
+    `truth` and `estimate` name the columns, and each group of `by` gets a panel.
+
+    >>> scored = tv.data("solubility_test")
+    >>> tv.cal_plot_regression(scored, "solubility", "prediction").labels.y
+    'Predicted'
+    """
     import plotnine as p9
 
     given, smooth = read_predicted(data, truth, estimate, by), check_flag(smooth, "smooth")

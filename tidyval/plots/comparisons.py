@@ -24,7 +24,17 @@ _NINETY_PERCENT = NormalDist().inv_cdf(0.95)
 
 @verb("finetune")
 def plot_race(x: RaceResults) -> "ggplot":
-    """Draw each candidate's running mean, up to the resample after which it was dropped."""
+    """Draw each candidate's running mean, up to the resample after which it was dropped.
+
+    `x` is the result of `tune_race_anova`.
+
+    >>> flow = tv.workflow("mpg ~ .", tv.linear_reg(penalty=tv.tune(), engine="glmnet"))
+    >>> tv.set_seed(1)
+    >>> folds = tv.vfold_cv(tv.data("mtcars"), v=5)
+    >>> race = flow.tune_race_anova(folds, grid=tv.crossing(penalty=[0.5, 3.0]))
+    >>> tv.plot_race(race).labels.y
+    'Mean rmse'
+    """
     import plotnine as p9
 
     table, metric = x.table, x.search.main_metric.name

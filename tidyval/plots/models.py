@@ -27,6 +27,10 @@ def vip(object: Any, num_features: int = 10, geom: str = "col", **options: Any) 
     """Draw the most important predictors, as bars ("col") or as points ("point").
 
     `object` is a fitted model or workflow, with the options of `vi`, or a table from `vi`.
+
+    >>> line = tv.lm("mpg ~ wt", tv.data("mtcars"))
+    >>> tv.vip(line).data["Variable"].tolist()
+    ['wt']
     """
     import plotnine as p9
 

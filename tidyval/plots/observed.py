@@ -15,7 +15,16 @@ def coord_obs_pred(
     ylim: tuple[float, float] | None = None,
     expand: bool = True,
 ) -> "coord_fixed":
-    """Give both axes of a plotnine plot the same range, so that the diagonal is a perfect fit."""
+    """Give both axes of a plotnine plot the same range, so that the diagonal is a perfect fit.
+
+    `xlim` and `ylim` zoom in, `expand` leaves a margin, and `ratio` is the length of a unit of y
+    over that of x.
+
+    >>> import plotnine as p9
+    >>> plot = p9.ggplot(tv.data("solubility_test"), p9.aes("solubility", "prediction"))
+    >>> (plot + p9.geom_point() + tv.coord_obs_pred()).coordinates.ratio
+    1.0
+    """
     import plotnine as p9
 
     class coord_same_range(p9.coord_fixed):

@@ -46,6 +46,8 @@ def step_seed(seed: int | None, among: int = 10**5, count: int = 1) -> int:
 def rand_id(prefix: str = "step", len: int = 5) -> str:
     """A random id for a step, drawn from the stream as R draws it.
 
+    It is `prefix`, an underscore and `len` letters or digits.
+
     >>> tv.set_seed(1)
     >>> tv.rand_id("center")
     'center_4dMaH'

@@ -29,12 +29,19 @@ def recipe(
     roles: Sequence[str | None] | None = None,
     strings_as_factors: bool | None = None,
 ) -> Recipe:
-    """Start a recipe from a formula and data, in either order, or from data alone.
+    """Start a recipe from a `formula` and `data`, in either order, or from data alone.
 
     The formula only names outcomes and predictors; transformations are steps. Without one, `vars`
     picks the columns and `roles` gives each its role. A column of case weights gets that role by
     itself. Strings among the predictors and outcomes become factors in `prep`, unless
     `strings_as_factors` is False.
+
+    `x` is the formula or the data. Steps share these arguments:
+    - `terms` are the columns to work on: names, or selectors such as `all_numeric_predictors()`.
+    - `role` is that of the columns which the step adds, and `prefix` starts their names.
+    - `keep_original_cols` keeps the columns that the new ones are made from.
+    - `skip=True` applies the step to the training rows alone.
+    - `id` names the step, for `tidy`.
 
     >>> cars = pl.DataFrame({"mpg": [21.0, 33.9], "hp": [110, 65]})
     >>> tv.recipe("mpg ~ .", data=cars).step_log("hp")
@@ -85,7 +92,15 @@ def _declared_roles(
 
 
 def add_step(rec: Recipe, object: Step[Any]) -> Recipe:
-    """Append a step, drawing any id or seed that it lacks. Step functions end with this call."""
+    """Append a step, drawing any id or seed that it lacks. Step functions end with this call.
+
+    `rec` is the recipe, and `object` the step.
+
+    >>> data = pl.DataFrame({"x": [1.0, 2.0, 6.0]})
+    >>> centre = tv.recipe("~ x", data).step_center("x").steps[0]
+    >>> tv.add_step(tv.recipe("~ x", data), centre).prep().bake(None)["x"].to_list()
+    [-2.0, -1.0, 3.0]
+    """
     if not (isinstance(rec, Recipe) and isinstance(object, Step)):
         raise ArgumentError("add_step() needs a recipe and an instance of a Step class.")
     step = object

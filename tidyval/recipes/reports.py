@@ -47,6 +47,10 @@ def tidy(
     """List the steps, or show what one learned: the step with that `id`, or `number` from 1.
 
     `options` are those of the step's own method in R, such as `type` for `step_pca`.
+
+    >>> data = pl.DataFrame({"x": [1.0, 2.0, 6.0]})
+    >>> tv.recipe("~ x", data).step_center("x").prep().tidy(1).select("terms", "value").rows()
+    [('x', 3.0)]
     """
     trained = () if x.state is None else x.state.progress.steps
     if number is not None and id is not None:

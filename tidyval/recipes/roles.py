@@ -53,6 +53,8 @@ def update_role(
 
     A column with a role such as "id" stays in the data, but is not given to the model.
 
+    `terms` selects the columns, and `new_role` is the role that they get.
+
     >>> cars = pl.DataFrame({"name": ["Fiat"], "hp": [66], "mpg": [32.4]})
     >>> tv.recipe("mpg ~ .", cars).update_role("name", new_role="id").summary()["role"].to_list()
     ['id', 'predictor', 'outcome']
@@ -74,7 +76,14 @@ def update_role(
 
 @verb("recipes")
 def add_role(recipe: Recipe, *terms: Selection, new_role: str = "predictor") -> Recipe:
-    """Give columns a further role, beside those that they have."""
+    """Give columns a further role, beside those that they have.
+
+    `terms` selects the columns, and `new_role` is the role.
+
+    >>> rec = tv.recipe("mpg ~ hp + wt", tv.data("mtcars"))
+    >>> rec.add_role("wt", new_role="size").summary().select("variable", "role").rows()
+    [('hp', 'predictor'), ('wt', 'predictor'), ('wt', 'size'), ('mpg', 'outcome')]
+    """
     _check_role(new_role, "new_role")
     names = _selected(recipe, terms, "add_role")
     if bare := [name for name in names if not recipe.roles[name]]:
@@ -87,7 +96,12 @@ def add_role(recipe: Recipe, *terms: Selection, new_role: str = "predictor") -> 
 
 @verb("recipes")
 def remove_role(recipe: Recipe, *terms: Selection, old_role: str) -> Recipe:
-    """Take a role away from columns, which stay in the recipe."""
+    """Take a role away from columns, which stay in the recipe.
+
+    >>> rec = tv.recipe("mpg ~ hp + wt", tv.data("mtcars"))
+    >>> rec.remove_role("wt", old_role="predictor").summary()["role"].to_list()
+    ['predictor', None, 'outcome']
+    """
     _check_role(old_role, "old_role")
     names = _selected(recipe, terms, "remove_role")
     _warn_lacking(recipe, names, old_role)
@@ -102,6 +116,13 @@ def update_role_requirements(
     """Say whether new data must have the columns with a role; None stands for no role.
 
     By default they must have all but the outcomes and the case weights.
+
+    `bake=False` lets new data lack the columns with that `role`.
+
+    >>> rec = tv.recipe("mpg ~ hp + wt", tv.data("mtcars"))
+    >>> rec = rec.update_role("wt", new_role="id").update_role_requirements("id", bake=False)
+    >>> rec.prep().bake(pl.DataFrame({"hp": [100]})).columns
+    ['hp']
     """
     name = NO_ROLE if role is None else role
     known = dict.fromkeys(r for held in recipe.roles.values() for r in held or [NO_ROLE])

@@ -34,6 +34,8 @@ def prep(
     `log_changes` the columns that each added and removed. A `strings_as_factors` that was given
     to `recipe` takes precedence.
 
+    Give other rows as `training`.
+
     >>> rec = tv.recipe("~ x", pl.DataFrame({"x": [1.0, 2.0, 3.0]})).step_normalize("x").prep()
     >>> rec.bake(pl.DataFrame({"x": [5.0]}))["x"].to_list()
     [3.0]
@@ -94,6 +96,11 @@ def bake(
     `terms` picks among the resulting columns, and `composition="matrix"` gives a numpy array.
     Steps with `skip=True` leave new rows alone. Unlike in R, a step on the outcome runs whenever
     the outcome is present, whatever `skip` says, and is passed over when it is absent.
+
+    >>> data = pl.DataFrame({"x": [1.0, 2.0, 6.0]})
+    >>> trained = tv.recipe("~ x", data).step_center("x").prep()
+    >>> trained.bake(pl.DataFrame({"x": [10.0]}))["x"].to_list()
+    [7.0]
     """
     check_choice(composition, "composition", ("tibble", "data.frame", "matrix"))
     if new_data is None:
@@ -114,5 +121,12 @@ def juice(object: Recipe, *terms: Selection, composition: Literal["matrix"]) -> 
 def juice(
     object: Recipe, *terms: Selection, composition: Frames | Literal["matrix"] = "tibble"
 ) -> pl.DataFrame | Floats:
-    """The processed training rows: the older spelling of `bake(object, new_data=None)`."""
+    """The processed training rows: the older spelling of `bake(object, new_data=None)`.
+
+    `terms` and `composition` are as in `bake`.
+
+    >>> data = pl.DataFrame({"x": [1.0, 2.0, 6.0]})
+    >>> tv.recipe("~ x", data).step_center("x").prep().juice()["x"].to_list()
+    [-2.0, -1.0, 3.0]
+    """
     return bake(object, None, *terms, composition=composition)

@@ -28,73 +28,133 @@ def _predictors(type_name: str) -> Selector:
 
 @verb("recipes")
 def has_role(match: str | Sequence[str] = "predictor") -> Selector:
-    """Select the columns that have a role."""
+    """Select the columns that have a role.
+
+    >>> rec = tv.recipe("species ~ island + year + bill_depth_mm", tv.data("penguins"))
+    >>> rec.prep().bake(None, tv.has_role("outcome")).columns
+    ['species']
+    """
     return Selector(_with_role, (frozenset(check_strings(match, "match")),))
 
 
 @verb("recipes")
 def has_type(match: str | Sequence[str] = "numeric") -> Selector:
-    """Select the columns that have a type, as `summary` of a recipe lists them."""
+    """Select the columns that have a type, as `summary` of a recipe lists them.
+
+    >>> rec = tv.recipe("species ~ island + year + bill_depth_mm", tv.data("penguins"))
+    >>> rec.prep().bake(None, tv.has_type("nominal")).columns
+    ['island', 'species']
+    """
     return Selector(_with_type, (frozenset(check_strings(match, "match")),))
 
 
 @verb("recipes")
 def all_predictors() -> Selector:
-    """Select the predictors."""
+    """Select the predictors.
+
+    >>> rec = tv.recipe("species ~ island + year + bill_depth_mm", tv.data("penguins"))
+    >>> rec.prep().bake(None, tv.all_predictors()).columns
+    ['island', 'year', 'bill_depth_mm']
+    """
     return has_role("predictor")
 
 
 @verb("recipes")
 def all_outcomes() -> Selector:
-    """Select the outcomes."""
+    """Select the outcomes.
+
+    >>> rec = tv.recipe("species ~ island + year + bill_depth_mm", tv.data("penguins"))
+    >>> rec.prep().bake(None, tv.all_outcomes()).columns
+    ['species']
+    """
     return has_role("outcome")
 
 
 @verb("recipes")
 def all_numeric() -> Selector:
-    """Select the numeric columns, whatever their role."""
+    """Select the numeric columns, whatever their role.
+
+    >>> rec = tv.recipe("species ~ island + year + bill_depth_mm", tv.data("penguins"))
+    >>> rec.prep().bake(None, tv.all_numeric()).columns
+    ['year', 'bill_depth_mm']
+    """
     return has_type("numeric")
 
 
 @verb("recipes")
 def all_numeric_predictors() -> Selector:
-    """Select the numeric columns among the predictors."""
+    """Select the numeric columns among the predictors.
+
+    >>> rec = tv.recipe("species ~ island + year + bill_depth_mm", tv.data("penguins"))
+    >>> rec.prep().bake(None, tv.all_numeric_predictors()).columns
+    ['year', 'bill_depth_mm']
+    """
     return _predictors("numeric")
 
 
 @verb("recipes")
 def all_nominal() -> Selector:
-    """Select the factors and strings, whatever their role."""
+    """Select the factors and strings, whatever their role.
+
+    >>> rec = tv.recipe("species ~ island + year + bill_depth_mm", tv.data("penguins"))
+    >>> rec.prep().bake(None, tv.all_nominal()).columns
+    ['island', 'species']
+    """
     return has_type("nominal")
 
 
 @verb("recipes")
 def all_nominal_predictors() -> Selector:
-    """Select the factors and strings among the predictors."""
+    """Select the factors and strings among the predictors.
+
+    >>> rec = tv.recipe("species ~ island + year + bill_depth_mm", tv.data("penguins"))
+    >>> rec.prep().bake(None, tv.all_nominal_predictors()).columns
+    ['island']
+    """
     return _predictors("nominal")
 
 
 @verb("recipes")
 def all_double() -> Selector:
-    """Select the floating-point and decimal columns, whatever their role."""
+    """Select the floating-point and decimal columns, whatever their role.
+
+    >>> rec = tv.recipe("species ~ island + year + bill_depth_mm", tv.data("penguins"))
+    >>> rec.prep().bake(None, tv.all_double()).columns
+    ['bill_depth_mm']
+    """
     return has_type("double")
 
 
 @verb("recipes")
 def all_double_predictors() -> Selector:
-    """Select the floating-point and decimal columns among the predictors."""
+    """Select the floating-point and decimal columns among the predictors.
+
+    >>> rec = tv.recipe("species ~ island + year + bill_depth_mm", tv.data("penguins"))
+    >>> rec.prep().bake(None, tv.all_double_predictors()).columns
+    ['bill_depth_mm']
+    """
     return _predictors("double")
 
 
 @verb("recipes")
 def all_integer() -> Selector:
-    """Select the integer columns, whatever their role."""
+    """Select the integer columns, whatever their role.
+
+    >>> rec = tv.recipe("species ~ island + year + bill_depth_mm", tv.data("penguins"))
+    >>> rec.prep().bake(None, tv.all_integer()).columns
+    ['year']
+    """
     return has_type("integer")
 
 
 @verb("recipes")
 def all_integer_predictors() -> Selector:
-    """Select the integer columns among the predictors."""
+    """Select the integer columns among the predictors.
+
+    >>> rec = tv.recipe("species ~ island + year + bill_depth_mm", tv.data("penguins"))
+    >>> rec.prep().bake(None, tv.all_integer_predictors()).columns
+    ['year']
+    """
     return _predictors("integer")
 
 
@@ -124,13 +184,23 @@ def all_string_predictors() -> Selector:
 
 @verb("recipes")
 def all_factor() -> Selector:
-    """Select the unordered factors, whatever their role."""
+    """Select the unordered factors, whatever their role.
+
+    >>> rec = tv.recipe("species ~ island + year + bill_depth_mm", tv.data("penguins"))
+    >>> rec.prep().bake(None, tv.all_factor()).columns
+    ['island', 'species']
+    """
     return has_type("factor")
 
 
 @verb("recipes")
 def all_factor_predictors() -> Selector:
-    """Select the unordered factors among the predictors."""
+    """Select the unordered factors among the predictors.
+
+    >>> rec = tv.recipe("species ~ island + year + bill_depth_mm", tv.data("penguins"))
+    >>> rec.prep().bake(None, tv.all_factor_predictors()).columns
+    ['island']
+    """
     return _predictors("factor")
 
 
@@ -148,13 +218,23 @@ def all_ordered_predictors() -> Selector:
 
 @verb("recipes")
 def all_unordered() -> Selector:
-    """Select the strings and unordered factors, whatever their role."""
+    """Select the strings and unordered factors, whatever their role.
+
+    >>> rec = tv.recipe("species ~ island + year + bill_depth_mm", tv.data("penguins"))
+    >>> rec.prep().bake(None, tv.all_unordered()).columns
+    ['island', 'species']
+    """
     return has_type("unordered")
 
 
 @verb("recipes")
 def all_unordered_predictors() -> Selector:
-    """Select the strings and unordered factors among the predictors."""
+    """Select the strings and unordered factors among the predictors.
+
+    >>> rec = tv.recipe("species ~ island + year + bill_depth_mm", tv.data("penguins"))
+    >>> rec.prep().bake(None, tv.all_unordered_predictors()).columns
+    ['island']
+    """
     return _predictors("unordered")
 
 

@@ -234,7 +234,13 @@ def group_mc_cv(
     strata: Strata = None,
     pool: float = 0.1,
 ) -> Rset:
-    """`times` random splits of the values of `group`, each analysing about `prop` of the rows."""
+    """`times` random splits of the values of `group`, each analysing about `prop` of the rows.
+
+    >>> tv.set_seed(1)
+    >>> resamples = tv.group_mc_cv(tv.data("mtcars"), "carb", times=5)
+    >>> len(resamples.splits), resamples.splits[0].assessment().height
+    (5, 11)
+    """
     return group_monte_carlo(data, group, prop, times, strata, pool)
 
 
@@ -242,7 +248,14 @@ def group_mc_cv(
 def group_initial_split(
     data: Data, group: str, prop: float = 3 / 4, *, strata: Strata = None, pool: float = 0.1
 ) -> Split:
-    """Like `initial_split`, but each value of `group` is wholly in training or in testing."""
+    """Like `initial_split`, but each value of `group` is wholly in training or in testing.
+
+    `prop`, `strata` and `pool` are as there.
+
+    >>> split = tv.group_initial_split(tv.data("iris"), "Species", prop=2 / 3)
+    >>> split.testing()["Species"].n_unique()
+    1
+    """
     return only_split(group_monte_carlo(data, group, prop, 1, strata, pool), "group_initial_split")
 
 
@@ -256,7 +269,13 @@ def group_bootstraps(
     strata: Strata = None,
     pool: float = 0.1,
 ) -> Rset:
-    """Bootstraps that draw whole groups, until they have about as many rows as the data."""
+    """Bootstraps that draw whole groups, until they have about as many rows as the data.
+
+    >>> tv.set_seed(1)
+    >>> resamples = tv.group_bootstraps(tv.data("mtcars"), "carb", times=2)
+    >>> len(resamples.splits), resamples.splits[0].assessment().height
+    (2, 11)
+    """
     frame = rows_to_resample(data)
     times, apparent = check_whole(times, "times"), check_flag(apparent, "apparent")
     check_size(times, frame.height, "times")

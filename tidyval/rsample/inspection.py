@@ -61,7 +61,12 @@ def reverse_splits(x: Split) -> Split: ...
 def reverse_splits(x: Rset) -> Rset: ...
 @verb("rsample")
 def reverse_splits(x: Split | Rset) -> Split | Rset:
-    """Swap the analysis and assessment rows."""
+    """Swap the analysis and assessment rows.
+
+    >>> fold = tv.vfold_cv(tv.data("mtcars"), v=4).splits[0]
+    >>> tv.reverse_splits(fold).analysis().height
+    8
+    """
     if isinstance(x, Split):
         return _reversed(x)
     if x.kind == "nested_cv":

@@ -63,6 +63,12 @@ def int_t(data: Rset, statistics: Statistics, alpha: float = 0.05) -> pl.DataFra
 
     `statistics` is as in `int_pctl`, but each result is a frame with a `std.error` beside its
     `term` and `estimate`, such as a model's `tidy()`. The bootstraps need `apparent=True`.
+
+    >>> tv.set_seed(1)
+    >>> boots = tv.bootstraps(tv.data("mtcars"), times=500, apparent=True)
+    >>> line = lambda split: tv.lm("mpg ~ wt", split.analysis()).tidy()
+    >>> tv.int_t(boots, line).select("term", pl.col(".lower", ".upper").round(1)).row(1)
+    ('wt', -6.7, -3.9)
     """
     _check_request(data, alpha, needs_apparent=True)
     return student_intervals(_table(data, statistics), alpha)

@@ -92,7 +92,12 @@ def _deal(stratifier: Stratifier, v: int) -> list[Ints]:
 
 @resampler
 def loo_cv(data: Data | None = None) -> Rset:
-    """Leave-one-out cross-validation: hold out each row in turn, in R's random order."""
+    """Leave-one-out cross-validation: hold out each row in turn, in R's random order.
+
+    >>> resamples = tv.loo_cv(tv.data("mtcars"))
+    >>> len(resamples.splits), resamples.splits[0].assessment().height
+    (32, 1)
+    """
     frame = rows_to_resample(data)
     if frame.height < 2:
         raise DataError("`data` has one row, and leaving one out needs at least two.")
@@ -151,6 +156,10 @@ def mc_cv(
     """Monte Carlo cross-validation: `times` random splits, each analysing `prop` of the rows.
 
     `strata`, `breaks` and `pool` work as in `vfold_cv`.
+
+    >>> resamples = tv.mc_cv(tv.data("mtcars"), prop=0.75, times=5)
+    >>> len(resamples.splits), resamples.splits[0].assessment().height
+    (5, 8)
     """
     return monte_carlo(data, prop, times, strata, breaks, pool)
 
@@ -183,6 +192,11 @@ def bootstraps(
 
     `apparent=True` adds a last resample that is the whole data, which `int_t` and `int_bca` need.
     `strata`, `breaks` and `pool` work as in `vfold_cv`.
+
+    >>> tv.set_seed(1)
+    >>> resamples = tv.bootstraps(tv.data("mtcars"), times=5)
+    >>> len(resamples.splits), resamples.splits[0].assessment().height
+    (5, 13)
     """
     frame = rows_to_resample(data)
     times, apparent = check_whole(times, "times"), check_flag(apparent, "apparent")
@@ -202,7 +216,12 @@ def bootstraps(
 
 @resampler
 def apparent(data: Data | None = None) -> Rset:
-    """One resample that learns from and assesses the same rows, so its estimates flatter."""
+    """One resample that learns from and assesses the same rows, so its estimates flatter.
+
+    >>> resamples = tv.apparent(tv.data("mtcars"))
+    >>> len(resamples.splits), resamples.splits[0].assessment().height
+    (1, 32)
+    """
     return Rset((apparent_split(rows_to_resample(data)),), "apparent")
 
 
@@ -217,6 +236,9 @@ def permutations(
 
     `analysis` gives each version, and there are no assessment rows. `apparent=True` adds the
     unshuffled data at the end.
+
+    >>> tv.permutations(tv.data("mtcars"), "mpg", times=3).splits[0].analysis().shape
+    (32, 11)
     """
     frame = rows_to_resample(data)
     times, apparent = check_whole(times, "times"), check_flag(apparent, "apparent")

@@ -199,5 +199,10 @@ def with_apparent(resamples: Rset) -> Rset:
 
 @verb("rsample")
 def get_rsplit(x: Rset, index: int) -> Split:
-    """One split of a set, by its zero-based position: the same as `x.splits[index]`."""
+    """One split of a set, by its zero-based position: the same as `x.splits[index]`.
+
+    >>> tv.vfold_cv(tv.data("mtcars"), v=4).get_rsplit(0)
+    <Analysis/Assess/Total>
+    <24/8/32>
+    """
     return x.members[check_whole(index, "index", 0, len(x) - 1)]

@@ -121,7 +121,12 @@ class ThreeWaySplit(ThreeWaySplitVerbs):
 
 @verb("rsample")
 def analysis(x: Split) -> pl.DataFrame:
-    """The rows of a resample that a model learns from."""
+    """The rows of a resample that a model learns from.
+
+    >>> fold = tv.vfold_cv(tv.data("mtcars"), v=4).splits[0]
+    >>> fold.analysis().shape
+    (24, 11)
+    """
     if x.kind == "permutations":
         shuffled = pick(x.data, x.settings["permute"])[x.in_id]
         return x.data.with_columns(shuffled.get_columns())
@@ -130,7 +135,12 @@ def analysis(x: Split) -> pl.DataFrame:
 
 @verb("rsample")
 def assessment(x: Split) -> pl.DataFrame:
-    """The rows of a resample that are held out to assess a model."""
+    """The rows of a resample that are held out to assess a model.
+
+    >>> fold = tv.vfold_cv(tv.data("mtcars"), v=4).splits[0]
+    >>> fold.assessment().shape
+    (8, 11)
+    """
     if x.kind == "permutations":
         raise ArgumentError("A permutation has no assessment rows. Use analysis().")
     return take(x.data, x.out_rows)
@@ -138,19 +148,34 @@ def assessment(x: Split) -> pl.DataFrame:
 
 @verb("rsample", gives_rows=True)
 def complement(x: Split) -> Ints:
-    """The zero-based numbers of the assessment rows."""
+    """The zero-based numbers of the assessment rows.
+
+    >>> fold = tv.vfold_cv(tv.data("mtcars"), v=4).splits[0]
+    >>> len(fold.complement())
+    8
+    """
     return x.out_id
 
 
 @verb("rsample")
 def training(x: Split | ThreeWaySplit) -> pl.DataFrame:
-    """The training rows of a split."""
+    """The training rows of a split.
+
+    >>> split = tv.initial_split(tv.data("mtcars"), prop=0.75)
+    >>> split.training().shape
+    (24, 11)
+    """
     return analysis(x) if isinstance(x, Split) else take(x.data, np.sort(x.train_id))
 
 
 @verb("rsample")
 def testing(x: Split | ThreeWaySplit) -> pl.DataFrame:
-    """The testing rows of a split. Look at them once, at the end."""
+    """The testing rows of a split. Look at them once, at the end.
+
+    >>> split = tv.initial_split(tv.data("mtcars"), prop=0.75)
+    >>> split.testing().shape
+    (8, 11)
+    """
     if isinstance(x, ThreeWaySplit):
         return take(x.data, x.test_id)
     if "validation" in x.kind:
@@ -163,7 +188,12 @@ def testing(x: Split | ThreeWaySplit) -> pl.DataFrame:
 
 @verb("rsample")
 def validation(x: Split | ThreeWaySplit) -> pl.DataFrame:
-    """The validation rows of a three-way split, or of the split in a validation set."""
+    """The validation rows of a three-way split, or of the split in a validation set.
+
+    >>> split = tv.initial_validation_split(tv.data("iris"), prop=(0.6, 0.2))
+    >>> split.validation().shape
+    (30, 5)
+    """
     if isinstance(x, ThreeWaySplit):
         return take(x.data, np.sort(x.val_id))
     if "validation" not in x.kind:

@@ -41,13 +41,21 @@ def initial_time_split(data: Data, prop: float = 3 / 4, lag: int = 0) -> Split:
     """Give the first `prop` of the rows to `training`, and the rest to `testing`.
 
     `lag` also puts that many of the last training rows in testing, to compute lagged predictors.
+
+    >>> tv.initial_time_split(pl.DataFrame({"day": range(8)})).testing()["day"].to_list()
+    [6, 7]
     """
     return _split_in_order(data, prop, lag, "initial_time_split")
 
 
 @resampler
 def validation_time_split(data: Data | None = None, prop: float = 3 / 4, lag: int = 0) -> Rset:
-    """One resample, assessed on the last rows. R now prefers `initial_validation_time_split`."""
+    """One resample, assessed on the last rows. R now prefers `initial_validation_time_split`.
+
+    >>> resamples = tv.validation_time_split(tv.data("mtcars"))
+    >>> len(resamples.splits), resamples.splits[0].assessment().height
+    (1, 8)
+    """
     kind = "validation_time_split"
     return as_validation(_split_in_order(data, prop, lag, kind), kind)
 
@@ -65,6 +73,10 @@ def rolling_origin(
 
     Each move is `skip + 1` rows. The analysis set grows if `cumulative`, and else keeps its size.
     `lag` also puts that many of the last analysis rows in assessment, to compute lagged predictors.
+
+    >>> resamples = tv.rolling_origin(tv.data("mtcars"), initial=28, assess=2)
+    >>> len(resamples.splits), resamples.splits[0].assessment().height
+    (3, 2)
     """
     frame = rows_to_resample(data)
     initial, assess = check_whole(initial, "initial"), check_whole(assess, "assess")
@@ -187,6 +199,10 @@ def sliding_index(
 
     A number counts days for dates and seconds for times. A span may also be a `timedelta`, or a
     polars duration such as "3mo".
+
+    >>> slices = tv.sliding_index(pl.DataFrame({"day": [1, 2, 3, 4]}), "day", lookback=1)
+    >>> slices.splits[0].analysis()["day"].to_list()
+    [1, 2]
     """
     frame = rows_to_resample(data)
     column = sorted_index(frame, index)
@@ -220,6 +236,13 @@ def sliding_period(
     `period` is "year", "quarter", "month", "week", "day", "hour", "minute", "second" or
     "millisecond". `every` joins that many into one. They count from `origin`, which by default is
     the start of 1970, so that weeks begin on Thursdays.
+
+    `lookback`, `assess_start`, `assess_stop`, `complete`, `step` and `skip` are as there, counted
+    in periods.
+
+    >>> years = tv.sliding_period(tv.data("drinks"), "date", "year", lookback=4)
+    >>> years.splits[0].analysis().height, years.splits[0].assessment().height
+    (60, 12)
     """
     frame = rows_to_resample(data)
     every = check_whole(every, "every", 1, _LARGEST)

@@ -116,7 +116,12 @@ def group_initial_validation_split(
 
 @verb("rsample")
 def initial_validation_time_split(data: Data, prop: Sequence[float] = (0.6, 0.2)) -> ThreeWaySplit:
-    """Give the first rows to `training`, the next to `validation` and the last to `testing`."""
+    """Give the first rows to `training`, the next to `validation` and the last to `testing`.
+
+    >>> split = tv.initial_validation_time_split(pl.DataFrame({"day": range(10)}))
+    >>> split.validation()["day"].to_list()
+    [6, 7]
+    """
     frame = rows_to_resample(data)
     first, second = _shares(prop)
     train = np.arange(math.floor(frame.height * first))
@@ -131,6 +136,11 @@ def validation_set(split: ThreeWaySplit) -> Rset:
     """One resample for tuning: learn from the training rows, and assess on the validation rows.
 
     Its `data` are those rows alone, so nothing that uses it can reach the testing rows.
+
+    >>> split = tv.initial_validation_split(tv.data("iris"), prop=(0.6, 0.2))
+    >>> split.validation_set().splits[0]
+    <Training/Validation/Total>
+    <90/30/120>
     """
     frame = split.data[np.concatenate([np.sort(split.train_id), np.sort(split.val_id)])]
     learned = split.train_id.size
@@ -149,7 +159,14 @@ def validation_split(
     breaks: int = 4,
     pool: float = 0.1,
 ) -> Rset:
-    """One random resample of training data. R now prefers `initial_validation_split`."""
+    """One random resample of training data. R now prefers `initial_validation_split`.
+
+    `prop` of the rows are for analysis; `strata`, `breaks` and `pool` work as in `vfold_cv`.
+
+    >>> resamples = tv.validation_split(tv.data("mtcars"))
+    >>> len(resamples.splits), resamples.splits[0].assessment().height
+    (1, 8)
+    """
     kind = "validation_split"
     return as_validation(only_split(monte_carlo(data, prop, 1, strata, breaks, pool), kind), kind)
 

@@ -56,6 +56,13 @@ def control_sim_anneal(
     A step moves the continuous parameters a share of their ranges within `radius`, and changes each
     other parameter with probability `flip`. A larger `cooling_coef` accepts fewer steps for the
     worse. After `restart` steps without a new best, the walk returns to the best.
+
+    See `control_grid` for `verbose`, `allow_par`, `extract`, `save_pred`, `save_workflow`,
+    `event_level` and `parallel_over`. See `control_bayes` for `verbose_iter`, `no_improve` and
+    `time_limit`.
+
+    >>> tv.control_sim_anneal(no_improve=5, save_pred=True).save_pred
+    True
     """
     if not isinstance(radius, Sequence) or len(radius) != 2:
         raise ArgumentError(f"`radius` must be two shares, such as (0.05, 0.15), not {radius!r}.")
@@ -141,6 +148,15 @@ def tune_sim_anneal(
 
     `initial` is the size of a first grid, or the results of an earlier search. The walk's draws are
     not R's, so the two agree on how good a result they find, and not on each candidate.
+
+    `preprocessor`, `resamples`, `param_info` and `metrics` are as in `tune_grid`, and `control`
+    comes from `control_sim_anneal`.
+
+    >>> flow = tv.workflow("mpg ~ .", tv.linear_reg(penalty=tv.tune(), engine="glmnet"))
+    >>> folds = tv.vfold_cv(tv.data("mtcars"), v=4)
+    >>> quiet = tv.control_sim_anneal(verbose_iter=False)
+    >>> flow.tune_sim_anneal(folds, iter=2, control=quiet).collect_metrics()[".iter"].max()
+    2
     """
     options = as_control(control, control_sim_anneal())
     workflow, rows = workflow_and_rows(object, preprocessor, resamples)

@@ -59,7 +59,14 @@ class Acquisition(Recorded):
 
 @verb("tune")
 def exp_improve(trade_off: Schedule = 0) -> Acquisition:
-    """Try the candidate with the largest expected gain; a larger `trade_off` explores more."""
+    """Try the candidate with the largest expected gain; a larger `trade_off` explores more.
+
+    >>> flow = tv.workflow("mpg ~ .", tv.linear_reg(penalty=tv.tune(), engine="glmnet"))
+    >>> folds = tv.vfold_cv(tv.data("mtcars"), v=4)
+    >>> results = flow.tune_bayes(folds, initial=3, iter=1, objective=tv.exp_improve(0.1))
+    >>> results.collect_metrics()[".iter"].max()
+    1
+    """
     return Acquisition("exp_improve", trade_off)
 
 
@@ -71,12 +78,25 @@ def prob_improve(trade_off: Schedule = 0) -> Acquisition:
 
 @verb("tune")
 def conf_bound(kappa: Schedule = 0.1) -> Acquisition:
-    """Try the candidate that is best when given the benefit of `kappa` standard deviations."""
+    """Try the candidate that is best when given the benefit of `kappa` standard deviations.
+
+    >>> flow = tv.workflow("mpg ~ .", tv.linear_reg(penalty=tv.tune(), engine="glmnet"))
+    >>> folds = tv.vfold_cv(tv.data("mtcars"), v=4)
+    >>> results = flow.tune_bayes(folds, initial=3, iter=1, objective=tv.conf_bound(kappa=2))
+    >>> results.collect_metrics()[".iter"].max()
+    1
+    """
     return Acquisition("conf_bound", kappa)
 
 
 def expo_decay(iter: int, start_val: float, limit_val: float, slope: float = 1 / 5) -> float:
-    """A value that moves from `start_val` towards `limit_val` as the iterations go by."""
+    """A value that moves from `start_val` towards `limit_val` as the iterations go by.
+
+    `iter` is the iteration, and a larger `slope` moves the value sooner.
+
+    >>> [round(tv.expo_decay(i, start_val=1, limit_val=0), 2) for i in (1, 5, 20)]
+    [1.0, 0.45, 0.02]
+    """
     start, limit = check_number(start_val, "start_val"), check_number(limit_val, "limit_val")
     exponent = check_number(slope, "slope", 0) * (check_number(iter, "iter", 0) - 1)
     return limit + (start - limit) * math.exp(-exponent)
@@ -109,6 +129,13 @@ def control_bayes(
     The search ends after `no_improve` iterations without a new best, or after `time_limit` minutes.
     After each `uncertain` such iterations it tries the least known place instead. `seed`, drawn
     from the stream by default, fixes its draws. `verbose_iter` prints each iteration.
+
+    See `control_grid` for `verbose`, `allow_par`, `extract`, `save_pred`, `save_workflow`,
+    `event_level` and `parallel_over`.
+
+    >>> control = tv.control_bayes(no_improve=5, save_pred=True)
+    >>> control.save_pred
+    True
     """
     return BayesControl(
         *(verbose, allow_par, extract, save_pred, save_workflow, event_level, parallel_over),
@@ -203,6 +230,14 @@ def tune_bayes(
     `initial` is the size of a first, space-filling grid, or the results of an earlier search. The
     first metric is optimised, by `exp_improve()` unless `objective` says otherwise. The Gaussian
     process is not R's, so the two agree on how good a result they find, and not on each candidate.
+
+    `preprocessor`, `resamples`, `param_info` and `metrics` are as in `tune_grid`, and `control`
+    comes from `control_bayes`.
+
+    >>> flow = tv.workflow("mpg ~ .", tv.linear_reg(penalty=tv.tune(), engine="glmnet"))
+    >>> folds = tv.vfold_cv(tv.data("mtcars"), v=4)
+    >>> flow.tune_bayes(folds, initial=3, iter=2).collect_metrics()[".iter"].max()
+    2
     """
     if not isinstance(objective, Acquisition | None):
         raise ArgumentError("`objective` must be exp_improve(), prob_improve() or conf_bound().")

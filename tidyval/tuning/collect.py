@@ -76,6 +76,12 @@ def collect_metrics(
     `summarize=False` gives each resample's estimate, and `type="wide"` a column for each metric.
     Leave-one-out resamples are scored on their pooled predictions: `n` then counts rows, and there
     is no standard error. After a race, `all_configs=True` adds the candidates that were dropped.
+
+    >>> flow = tv.workflow("mpg ~ wt", tv.linear_reg())
+    >>> tv.set_seed(1)
+    >>> folds = tv.vfold_cv(tv.data("mtcars"), v=4)
+    >>> flow.fit_resamples(folds).collect_metrics().columns
+    ['.metric', '.estimator', 'mean', 'n', 'std_err', '.config']
     """
     check_choice(type, "type", ("long", "wide"))
     table = x.table

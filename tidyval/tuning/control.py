@@ -74,6 +74,13 @@ def control_grid(
     - `event_level` says which of two levels is the event: by default the first, or True.
     - `parallel_over="everything"` also spreads each resample's candidates over the workers, and,
       as in R, starts each fit from the resample's seed. A single resample always runs that way.
+
+    >>> flow = tv.workflow("mpg ~ wt", tv.linear_reg())
+    >>> tv.set_seed(1)
+    >>> folds = tv.vfold_cv(tv.data("mtcars"), v=4)
+    >>> results = flow.fit_resamples(folds, control=tv.control_grid(save_pred=True))
+    >>> results.collect_predictions().height
+    32
     """
     return Control(
         verbose, allow_par, extract, save_pred, save_workflow, event_level, parallel_over
@@ -91,7 +98,18 @@ def control_resamples(
     event_level: EventLevel = None,
     parallel_over: ParallelOver = None,
 ) -> Control:
-    """Set the options of `fit_resamples`, which are those of `control_grid`."""
+    """Set the options of `fit_resamples`, which are those of `control_grid`.
+
+    See there for `verbose`, `allow_par`, `extract`, `save_pred`, `save_workflow`, `event_level` and
+    `parallel_over`.
+
+    >>> flow = tv.workflow("mpg ~ wt", tv.linear_reg())
+    >>> tv.set_seed(1)
+    >>> folds = tv.vfold_cv(tv.data("mtcars"), v=4)
+    >>> results = flow.fit_resamples(folds, control=tv.control_resamples(save_pred=True))
+    >>> results.collect_predictions().height
+    32
+    """
     return Control(
         verbose, allow_par, extract, save_pred, save_workflow, event_level, parallel_over
     )

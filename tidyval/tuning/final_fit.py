@@ -88,6 +88,16 @@ def last_fit(
     Call it as `last_fit(workflow, split)` or `last_fit(model, preprocessor, split)`. Read the
     result with `collect_metrics`, `collect_predictions` and `extract_workflow`. Testing a second,
     different model on the same split gives a warning.
+
+    `split` comes from `initial_split` or a relative. `preprocessor`, `metrics` and `control` are as
+    in `tune_grid`. With a three-way split, `add_validation_set=True` trains on the validation rows
+    too.
+
+    >>> flow = tv.workflow("mpg ~ wt", tv.linear_reg())
+    >>> tv.set_seed(1)
+    >>> final = flow.last_fit(tv.initial_split(tv.data("mtcars")))
+    >>> final.collect_metrics().select(".metric", pl.col(".estimate").round(2)).rows()
+    [('rmse', 3.38), ('rsq', 0.74)]
     """
     workflow, given = workflow_and_rows(object, preprocessor, split, "split")
     check_tuned(workflow.tunables(), "fit the workflow")

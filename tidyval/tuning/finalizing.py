@@ -40,19 +40,38 @@ def _values(x: Workflow | ModelSpec | Recipe | Tailor, parameters: Chosen) -> Ma
 
 @verb("tune", aliases="finalize_workflow_tidyclust")
 def finalize_workflow(x: Workflow, parameters: Chosen) -> Workflow:
-    """Give each `tune()` of a workflow its value from a one-row frame or a dict."""
+    """Give each `tune()` of a workflow its value from a one-row frame or a dict.
+
+    `parameters` is usually the result of `select_best`.
+
+    >>> flow = tv.workflow("mpg ~ .", tv.linear_reg(penalty=tv.tune(), engine="glmnet"))
+    >>> flow.finalize_workflow({"penalty": 0.5}).extract_spec_parsnip().args["penalty"]
+    0.5
+    """
     return x.with_values(_values(x, parameters))
 
 
 @verb("tune", aliases="finalize_model_tidyclust")
 def finalize_model(x: ModelSpec, parameters: Chosen) -> ModelSpec:
-    """Give each `tune()` of a model its value from a one-row frame or a dict."""
+    """Give each `tune()` of a model its value from a one-row frame or a dict.
+
+    >>> tree = tv.decision_tree(tree_depth=tv.tune())
+    >>> tree.finalize_model({"tree_depth": 3}).args["tree_depth"]
+    3
+    """
     return x.with_values(_values(x, parameters))
 
 
 @verb("tune")
 def finalize_recipe(x: Recipe, parameters: Chosen) -> Recipe:
-    """Give each `tune()` of a recipe its value from a one-row frame or a dict."""
+    """Give each `tune()` of a recipe its value from a one-row frame or a dict.
+
+    `parameters` is usually the result of `select_best`.
+
+    >>> rec = tv.recipe("mpg ~ hp", tv.data("mtcars")).step_poly("hp", degree=tv.tune())
+    >>> rec.finalize_recipe({"degree": 3}).prep().bake(None).columns
+    ['mpg', 'hp_poly_1', 'hp_poly_2', 'hp_poly_3']
+    """
     return x.with_values(_values(x, parameters))
 
 

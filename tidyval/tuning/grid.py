@@ -74,6 +74,10 @@ def tune_grid(
     ranges in `param_info`. A fit that fails becomes a note while the others go on, and Ctrl-C keeps
     the resamples that have finished.
 
+    `object` is the workflow or the model, and `preprocessor` a formula or a recipe. `resamples`
+    come from a function such as `vfold_cv`, `metrics` from `metric_set`, and `control` from
+    `control_grid`.
+
     >>> cars = tv.data("mtcars")
     >>> lasso = tv.workflow("mpg ~ .", tv.linear_reg(penalty=tv.tune(), engine="glmnet"))
     >>> results = lasso.tune_grid(tv.vfold_cv(cars, v=4), grid=tv.crossing(penalty=[0.5, 4]))
@@ -108,6 +112,15 @@ def fit_resamples(
 
     Call it as `fit_resamples(workflow, resamples)` or with a model, a preprocessor and resamples.
     The default metrics are rmse and rsq, or accuracy, roc_auc and brier_class.
+
+    `preprocessor`, `resamples`, `metrics` and `control` are as in `tune_grid`.
+
+    >>> flow = tv.workflow("mpg ~ wt", tv.linear_reg())
+    >>> tv.set_seed(1)
+    >>> folds = tv.vfold_cv(tv.data("mtcars"), v=4)
+    >>> scores = flow.fit_resamples(folds).collect_metrics()
+    >>> scores.select(".metric", pl.col("mean").round(2)).rows()
+    [('rmse', 3.06), ('rsq', 0.82)]
     """
     search = new_search(*workflow_and_rows(object, preprocessor, resamples), metrics, control)
     check_tuned(search.workflow.tunables(), "resample the workflow")

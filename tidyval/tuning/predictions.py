@@ -157,6 +157,12 @@ def collect_predictions(
 
     `parameters` keeps only those candidates. `summarize=True` averages each row's predictions over
     the resamples that held it out.
+
+    >>> flow = tv.workflow("mpg ~ wt", tv.linear_reg())
+    >>> tv.set_seed(1)
+    >>> final = flow.last_fit(tv.initial_split(tv.data("mtcars")))
+    >>> final.collect_predictions().columns
+    ['.pred', 'id', 'mpg', '.row', '.config']
     """
     long = _long(x, x.listed if parameters is None else matching_candidates(x, parameters))
     if check_flag(summarize, "summarize"):

@@ -66,6 +66,12 @@ def control_race(
     All candidates run on `burn_in` resamples, taken in random order if `randomize`. `alpha` is the
     level of the test that drops one. After `num_ties` rounds with two left, the better one goes on
     alone. `verbose_elim` prints how many remain.
+
+    See `control_grid` for `verbose`, `allow_par`, `extract`, `save_pred`, `save_workflow`,
+    `event_level` and `parallel_over`.
+
+    >>> tv.control_race(burn_in=2, save_pred=True).save_pred
+    True
     """
     return RaceControl(
         *(verbose, allow_par, extract, save_pred, save_workflow, event_level, parallel_over),
@@ -126,6 +132,16 @@ def tune_race_anova(
     """Search a grid like `tune_grid`, dropping the candidates that fall behind on the first metric.
 
     `collect_metrics` and `show_best` list those that finished; `plot_race` shows them all.
+
+    `preprocessor`, `resamples`, `param_info`, `grid` and `metrics` are as in `tune_grid`, and
+    `control` comes from `control_race`.
+
+    >>> flow = tv.workflow("mpg ~ .", tv.linear_reg(penalty=tv.tune(), engine="glmnet"))
+    >>> tv.set_seed(1)
+    >>> folds = tv.vfold_cv(tv.data("mtcars"), v=5)
+    >>> race = flow.tune_race_anova(folds, grid=tv.crossing(penalty=[0.5, 3.0]))
+    >>> race.select_best(metric="rmse")["penalty"].item()
+    0.5
     """
     options = as_control(control, control_race())
     workflow, rows = workflow_and_rows(object, preprocessor, resamples)

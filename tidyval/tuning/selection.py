@@ -63,6 +63,15 @@ def show_best(x: TuneResults, *, metric: str | None = None, n: int = 5) -> pl.Da
     """The `n` best candidates by a metric, with their means and standard errors.
 
     Candidates that were scored on fewer resamples or rows than their rivals come last.
+
+    `metric` is the name of one that was computed, by default the first.
+
+    >>> flow = tv.workflow("mpg ~ .", tv.linear_reg(penalty=tv.tune(), engine="glmnet"))
+    >>> tv.set_seed(1)
+    >>> folds = tv.vfold_cv(tv.data("mtcars"), v=4)
+    >>> results = flow.tune_grid(folds, grid=tv.crossing(penalty=[0.01, 0.5, 1.0]))
+    >>> results.show_best(metric="rmse", n=2).select("penalty", pl.col("mean").round(2)).rows()
+    [(1.0, 2.75), (0.5, 2.78)]
     """
     chosen = choose_metric(x, metric)
     best = _ranked(x, chosen)[0][: check_whole(n, "n")]
@@ -74,6 +83,15 @@ def select_best(x: TuneResults, *, metric: str | None = None) -> pl.DataFrame:
     """The parameters of the candidate with the best mean, ready for `finalize_workflow`.
 
     A candidate that was scored on fewer resamples or rows than its rivals is never chosen.
+
+    `metric` is the name of one that was computed, by default the first.
+
+    >>> flow = tv.workflow("mpg ~ .", tv.linear_reg(penalty=tv.tune(), engine="glmnet"))
+    >>> tv.set_seed(1)
+    >>> folds = tv.vfold_cv(tv.data("mtcars"), v=4)
+    >>> results = flow.tune_grid(folds, grid=tv.crossing(penalty=[0.01, 0.5, 1.0]))
+    >>> results.select_best(metric="rmse")["penalty"].item()
+    1.0
     """
     return _chosen(x, best_candidate(x, choose_metric(x, metric)))
 
@@ -86,6 +104,16 @@ def select_by_one_std_err(
 
     Name the parameters so that simpler models sort first, as in `desc("penalty")`. With none named,
     each parameter's known simpler direction is used.
+
+    Those names are `simplest_first`. `metric` is the name of one that was computed, by default the
+    first.
+
+    >>> flow = tv.workflow("mpg ~ .", tv.linear_reg(penalty=tv.tune(), engine="glmnet"))
+    >>> tv.set_seed(1)
+    >>> folds = tv.vfold_cv(tv.data("mtcars"), v=4)
+    >>> results = flow.tune_grid(folds, grid=tv.crossing(penalty=[0.01, 0.5, 1.0]))
+    >>> results.select_by_one_std_err(tv.desc("penalty"), metric="rmse")["penalty"].item()
+    1.0
     """
     chosen = choose_metric(x, metric)
     ranked, (summary, eligible) = _ranked(x, chosen)
@@ -106,6 +134,13 @@ def select_by_pct_loss(
     """The simplest candidate whose mean is less than `limit` percent worse than the best.
 
     The parameters are named as for `select_by_one_std_err`.
+
+    >>> flow = tv.workflow("mpg ~ .", tv.linear_reg(penalty=tv.tune(), engine="glmnet"))
+    >>> tv.set_seed(1)
+    >>> folds = tv.vfold_cv(tv.data("mtcars"), v=4)
+    >>> results = flow.tune_grid(folds, grid=tv.crossing(penalty=[0.01, 0.5, 1.0]))
+    >>> results.select_by_pct_loss(tv.desc("penalty"), metric="rmse", limit=5)["penalty"].item()
+    1.0
     """
     chosen, limit = choose_metric(x, metric), check_number(limit, "limit", 0)
     ranked, (summary, eligible) = _ranked(x, chosen)

@@ -85,6 +85,14 @@ def rank_results(
 
     Candidates that were scored on fewer resamples or rows than their rivals come last. Workflows
     that predict on different scales, as for `y` and `log(y)`, are scored on the original one.
+
+    `select_best=True` keeps only the best candidate of each workflow.
+
+    >>> formulas = {"weight": "mpg ~ wt", "gears": "mpg ~ gear"}
+    >>> flows = tv.workflow_set(formulas, {"lm": tv.linear_reg()})
+    >>> results = flows.workflow_map(resamples=tv.vfold_cv(tv.data("mtcars"), v=4))
+    >>> results.rank_results("rmse").select("wflow_id", "rank").unique(maintain_order=True).rows()
+    [('weight_lm', 1), ('gears_lm', 2)]
     """
     x = _comparable(x)
     found = x.results()
@@ -153,7 +161,16 @@ def fit_best(x: WorkflowSet, metric: str | None = None, **options: Any) -> Workf
 
 @verb("workflowsets")
 def extract_workflow_set_result(x: WorkflowSet, id: str) -> TuneResults:
-    """One workflow's results."""
+    """One workflow's results.
+
+    `id` is its `wflow_id`: the names of its preprocessor and its model, joined by an underscore.
+
+    >>> formulas = {"weight": "mpg ~ wt", "gears": "mpg ~ gear"}
+    >>> flows = tv.workflow_set(formulas, {"lm": tv.linear_reg()})
+    >>> results = flows.workflow_map(resamples=tv.vfold_cv(tv.data("mtcars"), v=4))
+    >>> results.extract_workflow_set_result("weight_lm").collect_metrics()[".metric"].to_list()
+    ['rmse', 'rsq']
+    """
     member = x.member(id)
     if member.failure:
         raise ArgumentError(f"Workflow {id!r} failed, so it has no results: {member.failure}")

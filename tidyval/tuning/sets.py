@@ -130,6 +130,9 @@ def workflow_set(
 ) -> WorkflowSet:
     """Make a workflow of every preprocessor with every model, or with `cross=False` of each pair.
 
+    `preproc` holds formulas or recipes, and `models` specifications; each is a dict by name, or a
+    list. `case_weights` names a column of weights.
+
     >>> tv.workflow_set({"one": "mpg ~ wt", "all": "mpg ~ ."}, {"lm": tv.linear_reg()}).wflow_id
     ['one_lm', 'all_lm']
     """
@@ -151,7 +154,15 @@ def workflow_set(
 
 @verb("workflowsets")
 def as_workflow_set(**results: TuneResults | Workflow) -> WorkflowSet:
-    """Gather results that you already have, or workflows, into a set under these names."""
+    """Gather results that you already have, or workflows, into a set under these names.
+
+    >>> flow = tv.workflow("mpg ~ wt", tv.linear_reg())
+    >>> tv.set_seed(1)
+    >>> folds = tv.vfold_cv(tv.data("mtcars"), v=4)
+    >>> gathered = tv.as_workflow_set(line=flow.fit_resamples(folds))
+    >>> gathered.collect_metrics()["wflow_id"].to_list()
+    ['line', 'line']
+    """
     members = []
     for id, item in results.items():
         if not isinstance(item, TuneResults | Workflow):
@@ -174,6 +185,13 @@ def option_add(
     """Set arguments of the search, such as `grid`, for the workflows in `id` or for all.
 
     With `strict=True`, replacing an option is an error.
+
+    >>> formulas = {"weight": "mpg ~ wt", "gears": "mpg ~ gear"}
+    >>> flows = tv.workflow_set(formulas, {"lm": tv.linear_reg()})
+    >>> flows = flows.option_add(metrics=tv.metric_set(tv.mae))
+    >>> results = flows.workflow_map(resamples=tv.vfold_cv(tv.data("mtcars"), v=4))
+    >>> results.collect_metrics()[".metric"].to_list()
+    ['mae', 'mae']
     """
     for name in options:
         check_choice(name, "option", _OPTIONS)
@@ -226,6 +244,14 @@ def workflow_map(
     A workflow with nothing to tune is resampled. Each starts from `seed`, which is drawn from the
     stream by default. One that fails is reported while the others go on, and Ctrl-C keeps the
     results so far.
+
+    `verbose` prints a line for each workflow.
+
+    >>> formulas = {"weight": "mpg ~ wt", "gears": "mpg ~ gear"}
+    >>> flows = tv.workflow_set(formulas, {"lm": tv.linear_reg()})
+    >>> results = flows.workflow_map(resamples=tv.vfold_cv(tv.data("mtcars"), v=4))
+    >>> results.collect_metrics()["wflow_id"].unique(maintain_order=True).to_list()
+    ['weight_lm', 'gears_lm']
     """
     check_choice(fn, "fn", _SEARCHES)
     check_flag(verbose, "verbose")

@@ -143,7 +143,12 @@ def _by_pattern(patterns: Iterable[str], ignore_case: bool) -> Selector:
 
 @verb("tidyselect", dotted="ignore_case")
 def starts_with(match: str | Sequence[str], ignore_case: bool = True) -> Selector:
-    """Select the columns whose names start with a prefix."""
+    """Select the columns whose names start with a prefix.
+
+    >>> trained = tv.recipe("~ .", tv.data("iris")).prep()
+    >>> trained.bake(None, tv.starts_with("Petal")).columns
+    ['Petal.Length', 'Petal.Width']
+    """
     return _by_pattern(
         ("^" + re.escape(text) for text in check_strings(match, "match")), ignore_case
     )
@@ -151,7 +156,12 @@ def starts_with(match: str | Sequence[str], ignore_case: bool = True) -> Selecto
 
 @verb("tidyselect", dotted="ignore_case")
 def ends_with(match: str | Sequence[str], ignore_case: bool = True) -> Selector:
-    """Select the columns whose names end with a suffix."""
+    """Select the columns whose names end with a suffix.
+
+    >>> trained = tv.recipe("~ .", tv.data("iris")).prep()
+    >>> trained.bake(None, tv.ends_with("Length")).columns
+    ['Sepal.Length', 'Petal.Length']
+    """
     return _by_pattern(
         (re.escape(text) + r"\Z" for text in check_strings(match, "match")), ignore_case
     )
@@ -159,13 +169,23 @@ def ends_with(match: str | Sequence[str], ignore_case: bool = True) -> Selector:
 
 @verb("tidyselect", dotted="ignore_case")
 def contains(match: str | Sequence[str], ignore_case: bool = True) -> Selector:
-    """Select the columns whose names contain a string."""
+    """Select the columns whose names contain a string.
+
+    >>> trained = tv.recipe("~ .", tv.data("iris")).prep()
+    >>> trained.bake(None, tv.contains("Width")).columns
+    ['Sepal.Width', 'Petal.Width']
+    """
     return _by_pattern(map(re.escape, check_strings(match, "match")), ignore_case)
 
 
 @verb("tidyselect", dotted="ignore_case")
 def matches(match: str | Sequence[str], ignore_case: bool = True) -> Selector:
-    """Select the columns whose names match a regular expression."""
+    """Select the columns whose names match a regular expression.
+
+    >>> trained = tv.recipe("~ .", tv.data("iris")).prep()
+    >>> trained.bake(None, tv.matches("^S.*h$")).columns
+    ['Sepal.Length', 'Sepal.Width']
+    """
     return _by_pattern(check_strings(match, "match"), ignore_case)
 
 
@@ -175,7 +195,12 @@ def _named(columns: Selectable, names: tuple[str, ...]) -> list[str]:
 
 @verb("tidyselect")
 def all_of(x: str | Iterable[str]) -> Selector:
-    """Select columns by name; each must exist. `-all_of("id")` is R's `-id`."""
+    """Select columns by name; each must exist. `-all_of("id")` is R's `-id`.
+
+    >>> trained = tv.recipe("~ .", tv.data("iris")).prep()
+    >>> trained.bake(None, tv.all_of(["Species"])).columns
+    ['Species']
+    """
     return Selector(_named, (check_strings(x, "x"),))
 
 
@@ -186,7 +211,12 @@ def _present(columns: Selectable, names: tuple[str, ...]) -> Iterable[str]:
 
 @verb("tidyselect")
 def any_of(x: str | Iterable[str]) -> Selector:
-    """Select those of the named columns that exist."""
+    """Select those of the named columns that exist.
+
+    >>> trained = tv.recipe("~ .", tv.data("iris")).prep()
+    >>> trained.bake(None, tv.any_of(["Species", "Genus"])).columns
+    ['Species']
+    """
     return Selector(_present, (check_strings(x, "x"),))
 
 
@@ -210,7 +240,12 @@ def num_range(
 
 @verb("tidyselect")
 def everything() -> Selector:
-    """Select every column."""
+    """Select every column.
+
+    >>> trained = tv.recipe("~ .", tv.data("iris")).prep()
+    >>> trained.bake(None, tv.everything()).columns
+    ['Sepal.Length', 'Sepal.Width', 'Petal.Length', 'Petal.Width', 'Species']
+    """
     return Selector(_complement, ((),))
 
 
@@ -220,7 +255,12 @@ def _from_end(columns: Selectable, offset: int) -> list[str]:
 
 @verb("tidyselect")
 def last_col(offset: int = 0) -> Selector:
-    """Select the last column, or the one `offset` places before it."""
+    """Select the last column, or the one `offset` places before it.
+
+    >>> trained = tv.recipe("~ .", tv.data("iris")).prep()
+    >>> trained.bake(None, tv.last_col()).columns
+    ['Species']
+    """
     return Selector(_from_end, (offset,))
 
 
@@ -230,5 +270,10 @@ def _passing(columns: Selectable, test: Callable[[pl.Series], bool]) -> list[str
 
 @verb("tidyselect")
 def where(fn: Callable[[pl.Series], bool]) -> Selector:
-    """Select the columns for which a function of the column returns True."""
+    """Select the columns for which a function of the column returns True.
+
+    >>> trained = tv.recipe("~ .", tv.data("iris")).prep()
+    >>> trained.bake(None, tv.where(lambda column: column.dtype == pl.Enum)).columns
+    ['Species']
+    """
     return Selector(_passing, (check_function(fn, "fn"),))

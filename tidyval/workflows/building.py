@@ -59,6 +59,9 @@ def workflow(
 
     A `postprocessor`, from `tailor`, adjusts the model's predictions.
 
+    `preprocessor` and the model, `spec`, may also be added later, by `add_recipe`, `add_formula`
+    and `add_model`.
+
     >>> cars = tv.data("mtcars")
     >>> tv.workflow("mpg ~ wt", tv.linear_reg()).fit(cars).predict(cars).shape
     (32, 1)
@@ -78,7 +81,15 @@ def workflow(
 
 @verb("workflows", formulas="formula")
 def add_model(x: Workflow, spec: ModelSpec, *, formula: str | None = None) -> Workflow:
-    """Add a model. `formula` is the model's own, and works on what the preprocessor gives."""
+    """Add a model. `formula` is the model's own, and works on what the preprocessor gives.
+
+    `spec` is a specification, such as `linear_reg()`.
+
+    >>> cars = tv.data("mtcars")
+    >>> flow = tv.workflow().add_formula("mpg ~ wt").add_model(tv.linear_reg())
+    >>> flow.fit(cars).tidy()["term"].to_list()
+    ['(Intercept)', 'wt']
+    """
     if not isinstance(spec, ModelSpec):
         raise ArgumentError(
             f"`spec` must be an unfitted model such as linear_reg(), not {type(spec).__name__}."
@@ -92,49 +103,107 @@ def add_model(x: Workflow, spec: ModelSpec, *, formula: str | None = None) -> Wo
 
 @verb("workflows")
 def remove_model(x: Workflow) -> Workflow:
-    """Take the model out of a workflow."""
+    """Take the model out of a workflow.
+
+    >>> flow = tv.workflow("mpg ~ wt", tv.linear_reg())
+    >>> flow.remove_model().add_model(tv.null_model("regression")).extract_spec_parsnip().model
+    'null_model'
+    """
     return _without(x, x.spec is not None, "model", spec=None, model_formula=None)
 
 
 @verb("workflows", formulas="formula")
 def update_model(x: Workflow, spec: ModelSpec, *, formula: str | None = None) -> Workflow:
-    """Replace a workflow's model."""
+    """Replace a workflow's model.
+
+    `spec` and `formula` are as in `add_model`.
+
+    >>> flow = tv.workflow("mpg ~ wt", tv.linear_reg())
+    >>> flow.update_model(tv.decision_tree("regression")).extract_spec_parsnip().engine
+    'rpart'
+    """
     return add_model(remove_model(x), spec, formula=formula)
 
 
 @verb("workflows")
 def add_recipe(x: Workflow, recipe: Recipe) -> Workflow:
-    """Preprocess with a recipe, which the workflow preps on whatever rows it is fitted to."""
+    """Preprocess with a recipe, which the workflow preps on whatever rows it is fitted to.
+
+    `recipe` must not have been prepped.
+
+    >>> cars = tv.data("mtcars")
+    >>> rec = tv.recipe("mpg ~ hp", cars).step_poly("hp")
+    >>> flow = tv.workflow().add_recipe(rec).add_model(tv.linear_reg())
+    >>> flow.fit(cars).tidy()["term"].to_list()
+    ['(Intercept)', 'hp_poly_1', 'hp_poly_2']
+    """
     return _with_preprocessor(x, recipe, Recipe)
 
 
 @verb("workflows")
 def remove_recipe(x: Workflow) -> Workflow:
-    """Take the recipe out of a workflow."""
+    """Take the recipe out of a workflow.
+
+    >>> cars = tv.data("mtcars")
+    >>> flow = tv.workflow(tv.recipe("mpg ~ .", cars), tv.linear_reg())
+    >>> flow.remove_recipe().add_formula("mpg ~ hp").fit(cars).tidy()["term"].to_list()
+    ['(Intercept)', 'hp']
+    """
     return _without_preprocessor(x, Recipe)
 
 
 @verb("workflows")
 def update_recipe(x: Workflow, recipe: Recipe) -> Workflow:
-    """Replace a workflow's recipe."""
+    """Replace a workflow's recipe.
+
+    `recipe` is the new one.
+
+    >>> cars = tv.data("mtcars")
+    >>> rec = tv.recipe("mpg ~ hp", cars).step_poly("hp")
+    >>> flow = tv.workflow(rec, tv.linear_reg())
+    >>> flow.update_recipe(tv.recipe("mpg ~ wt", cars)).fit(cars).tidy()["term"].to_list()
+    ['(Intercept)', 'wt']
+    """
     return add_recipe(remove_recipe(x), recipe)
 
 
 @verb("workflows", formulas="formula")
 def add_formula(x: Workflow, formula: str) -> Workflow:
-    """Preprocess with a formula. Factors become indicators only if the model needs that."""
+    """Preprocess with a formula. Factors become indicators only if the model needs that.
+
+    `formula` is a string in R's syntax, such as `"y ~ a + log(b)"`.
+
+    >>> cars = tv.data("mtcars")
+    >>> flow = tv.workflow().add_formula("mpg ~ log(hp)").add_model(tv.linear_reg())
+    >>> flow.fit(cars).tidy()["term"].to_list()
+    ['(Intercept)', '`log(hp)`']
+    """
     return _with_preprocessor(x, formula, str)
 
 
 @verb("workflows")
 def remove_formula(x: Workflow) -> Workflow:
-    """Take the formula out of a workflow."""
+    """Take the formula out of a workflow.
+
+    >>> cars = tv.data("mtcars")
+    >>> flow = tv.workflow("mpg ~ wt", tv.linear_reg())
+    >>> flow.remove_formula().add_variables("mpg", "hp").fit(cars).tidy()["term"].to_list()
+    ['(Intercept)', 'hp']
+    """
     return _without_preprocessor(x, str)
 
 
 @verb("workflows", formulas="formula")
 def update_formula(x: Workflow, formula: str) -> Workflow:
-    """Replace a workflow's formula."""
+    """Replace a workflow's formula.
+
+    `formula` is the new one.
+
+    >>> cars = tv.data("mtcars")
+    >>> flow = tv.workflow("mpg ~ wt", tv.linear_reg())
+    >>> flow.update_formula("mpg ~ hp").fit(cars).tidy()["term"].to_list()
+    ['(Intercept)', 'hp']
+    """
     return add_formula(remove_formula(x), formula)
 
 
@@ -146,7 +215,13 @@ def add_variables(
     *,
     variables: Variables | None = None,
 ) -> Workflow:
-    """Give the model these columns as they are: `outcomes` and `predictors`, or `variables`."""
+    """Give the model these columns as they are: `outcomes` and `predictors`, or `variables`.
+
+    >>> cars = tv.data("mtcars")
+    >>> flow = tv.workflow().add_variables("mpg", ["hp", "wt"]).add_model(tv.linear_reg())
+    >>> flow.fit(cars).tidy()["term"].to_list()
+    ['(Intercept)', 'hp', 'wt']
+    """
     if variables is None and outcomes is not None and predictors is not None:
         variables = Variables(outcomes, predictors)
     elif variables is None or outcomes is not None or predictors is not None:
@@ -156,7 +231,13 @@ def add_variables(
 
 @verb("workflows")
 def remove_variables(x: Workflow) -> Workflow:
-    """Take the variables out of a workflow."""
+    """Take the variables out of a workflow.
+
+    >>> cars = tv.data("mtcars")
+    >>> flow = tv.workflow(tv.workflow_variables("mpg", "wt"), tv.linear_reg())
+    >>> flow.remove_variables().add_formula("mpg ~ hp").fit(cars).tidy()["term"].to_list()
+    ['(Intercept)', 'hp']
+    """
     return _without_preprocessor(x, Variables)
 
 
@@ -174,7 +255,16 @@ def update_variables(
 
 @verb("workflows", columns="col")
 def add_case_weights(x: Workflow, col: str) -> Workflow:
-    """Weigh the rows by a column made with `importance_weights` or `frequency_weights`."""
+    """Weigh the rows by a column made with `importance_weights` or `frequency_weights`.
+
+    `col` is its name.
+
+    >>> cars = tv.data("mtcars")
+    >>> cars = cars.with_columns(n=tv.frequency_weights(cars["carb"]))
+    >>> flow = tv.workflow("mpg ~ wt", tv.linear_reg()).add_case_weights("n")
+    >>> flow.fit(cars).tidy()["estimate"].round(2).to_list()
+    [34.15, -4.61]
+    """
     if not isinstance(col, str):
         raise ArgumentError(f"`col` must be a column name in quotes, not {type(col).__name__}.")
     if x.case_weights is not None:

@@ -63,7 +63,12 @@ def extract_fit_engine(x: Workflow) -> EngineFit | stats.LinearModel:
 
 @verb("workflows")
 def is_trained_workflow(x: Workflow) -> bool:
-    """Whether the workflow has been fitted."""
+    """Whether the workflow has been fitted.
+
+    >>> flow = tv.workflow("mpg ~ wt", tv.linear_reg())
+    >>> flow.is_trained_workflow(), flow.fit(tv.data("mtcars")).is_trained_workflow()
+    (False, True)
+    """
     return x.state is not None
 
 
@@ -89,5 +94,12 @@ def extract_parameter_set_dials(x: Workflow | ModelSpec | Recipe | Tailor) -> Pa
 def extract_parameter_dials(
     x: Workflow | ModelSpec | Recipe | Tailor | ParameterSet, parameter: str
 ) -> Parameter:
-    """One tuned parameter, by its id."""
+    """One tuned parameter, by its id.
+
+    `parameter` is that id.
+
+    >>> flow = tv.workflow("mpg ~ .", tv.linear_reg(penalty=tv.tune(), engine="glmnet"))
+    >>> flow.extract_parameter_dials("penalty").range_get(original=False)
+    {'lower': -10.0, 'upper': 0.0}
+    """
     return (x if isinstance(x, ParameterSet) else extract_parameter_set_dials(x))[parameter]

@@ -32,6 +32,11 @@ def fit(object: Workflow, data: Data, *, data_calibration: Data | None = None) -
     """Train the preprocessor and then the model on `data`.
 
     A tailor that calibrates learns from `data_calibration`, which must be other rows.
+
+    >>> flow = tv.workflow("mpg ~ wt", tv.linear_reg())
+    >>> fitted = flow.fit(tv.data("mtcars"))
+    >>> fitted.predict(pl.DataFrame({"wt": [3.0]}))[".pred"].round(1).to_list()
+    [21.3]
     """
     check_tuned(object.tunables(), "fit the workflow")
     frame = as_frame(data)
@@ -172,6 +177,10 @@ def augment(x: Workflow, new_data: NewData, *, lazy: bool = False) -> pl.DataFra
 
     As in R, the glmnet, ranger, randomForest and xgboost engines give no `.resid` here.
     `new_data` and `lazy` are as for `predict`.
+
+    >>> fitted = tv.workflow("mpg ~ wt", tv.linear_reg()).fit(tv.data("mtcars"))
+    >>> fitted.augment(pl.DataFrame({"wt": [3.0], "mpg": [20.0]})).columns
+    ['.pred', '.resid', 'wt', 'mpg']
     """
     fitted = x.fitted
 
@@ -187,7 +196,12 @@ def augment(x: Workflow, new_data: NewData, *, lazy: bool = False) -> pl.DataFra
 def tidy(
     x: Workflow, what: Literal["model", "recipe", "tailor"] = "model", **options: Any
 ) -> pl.DataFrame:
-    """Tidy the fitted model, the trained recipe or the trained tailor."""
+    """Tidy the fitted model, the trained recipe or the trained tailor.
+
+    >>> fitted = tv.workflow("mpg ~ wt", tv.linear_reg()).fit(tv.data("mtcars"))
+    >>> fitted.tidy().select("term", pl.col("estimate").round(2)).rows()
+    [('(Intercept)', 37.29), ('wt', -5.34)]
+    """
     part: object = x.fitted.model
     if check_choice(what, "what", ("model", "recipe", "tailor")) != "model":
         part = extract_recipe(x) if what == "recipe" else extract_tailor(x)
@@ -197,6 +211,11 @@ def tidy(
 
 @verb("workflows")
 def glance(x: Workflow) -> pl.DataFrame:
-    """Sum up the fitted model in one row."""
+    """Sum up the fitted model in one row.
+
+    >>> fitted = tv.workflow("mpg ~ wt", tv.linear_reg()).fit(tv.data("mtcars"))
+    >>> fitted.glance()["r.squared"].round(3).item()
+    0.753
+    """
     table: pl.DataFrame = generics.dispatch("glance", x.fitted.model)
     return table

@@ -17,5 +17,13 @@ class Variables(VariablesVerbs):
 
 @verb("workflows")
 def workflow_variables(outcomes: Selection, predictors: Selection) -> Variables:
-    """Name a workflow's outcome, and its predictors among the other columns."""
+    """Name a workflow's outcome, and its predictors among the other columns.
+
+    `outcomes` and `predictors` are names or selectors.
+
+    >>> cars = tv.data("mtcars")
+    >>> flow = tv.workflow(tv.workflow_variables("mpg", tv.starts_with("d")), tv.linear_reg())
+    >>> flow.fit(cars).tidy()["term"].to_list()
+    ['(Intercept)', 'disp', 'drat']
+    """
     return Variables(outcomes, predictors)

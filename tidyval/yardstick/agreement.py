@@ -47,7 +47,15 @@ def accuracy(
 def accuracy_vec(
     truth: Vector, estimate: Vector, na_rm: bool = True, case_weights: Vector | None = None
 ) -> float:
-    """`accuracy` of two vectors."""
+    """`accuracy` of two vectors.
+
+    `truth`, `estimate` and `case_weights` are the values themselves. `na_rm` and any other options
+    are those of `accuracy`.
+
+    >>> scored = tv.data("two_class_example")
+    >>> round(tv.accuracy_vec(scored["truth"], scored["predicted"]), 3)
+    0.838
+    """
     return on_vectors(accuracy, **locals())
 
 
@@ -87,6 +95,12 @@ def kap(
 
     For ordered classes, a "linear" or "quadratic" `weighting` makes an error count by the
     distance between the two levels, or by its square.
+
+    `truth`, `estimate`, `na_rm`, `case_weights` and `by` are as in `accuracy`.
+
+    >>> scored = tv.data("two_class_example")
+    >>> tv.kap(scored, "truth", "predicted")[".estimate"].round(3).item()
+    0.675
     """
     return on_frame(kap, **locals())
 
@@ -98,7 +112,12 @@ def kap_vec(
     na_rm: bool = True,
     case_weights: Vector | None = None,
 ) -> float:
-    """`kap` of two vectors."""
+    """`kap` of two vectors.
+
+    >>> scored = tv.data("two_class_example")
+    >>> round(tv.kap_vec(scored["truth"], scored["predicted"]), 3)
+    0.675
+    """
     return on_vectors(kap, **locals())
 
 
@@ -126,6 +145,12 @@ def mcc(
     """Matthews' correlation between the true and the predicted classes.
 
     It is missing if either is constant, where scikit-learn gives zero.
+
+    `truth`, `estimate`, `na_rm`, `case_weights` and `by` are as in `accuracy`.
+
+    >>> scored = tv.data("two_class_example")
+    >>> tv.mcc(scored, "truth", "predicted")[".estimate"].round(3).item()
+    0.677
     """
     return on_frame(mcc, **locals())
 
@@ -133,5 +158,10 @@ def mcc(
 def mcc_vec(
     truth: Vector, estimate: Vector, na_rm: bool = True, case_weights: Vector | None = None
 ) -> float:
-    """`mcc` of two vectors."""
+    """`mcc` of two vectors.
+
+    >>> scored = tv.data("two_class_example")
+    >>> round(tv.mcc_vec(scored["truth"], scored["predicted"]), 3)
+    0.677
+    """
     return on_vectors(mcc, **locals())

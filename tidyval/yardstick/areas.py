@@ -85,6 +85,9 @@ def roc_auc(
     the default), "macro" (each class against the rest, and the default with case weights) or
     "macro_weighted".
 
+    `truth` names the column of true classes, and `estimate` those of probabilities. `na_rm`,
+    `case_weights` and `by` are as in `accuracy`.
+
     >>> data = pl.DataFrame({"truth": list("abab"), ".pred_a": [0.9, 0.8, 0.8, 0.1]})
     >>> tv.roc_auc(data, "truth", ".pred_a").row(0)
     ('roc_auc', 'binary', 0.875)
@@ -100,7 +103,15 @@ def roc_auc_vec(
     event_level: EventLevel = None,
     case_weights: Vector | None = None,
 ) -> float:
-    """`roc_auc` of classes and a vector, matrix or frame of their probabilities."""
+    """`roc_auc` of classes and a vector, matrix or frame of their probabilities.
+
+    `truth`, `estimate` and `case_weights` are the values themselves. `estimator`, `na_rm` and
+    `event_level` are those of `roc_auc`.
+
+    >>> scored = tv.data("two_class_example")
+    >>> round(tv.roc_auc_vec(scored["truth"], scored["Class1"]), 3)
+    0.939
+    """
     return on_vectors(roc_auc, **locals())
 
 
@@ -116,6 +127,10 @@ def roc_aunu(
     """The mean area under the ROC curve of each class against the rest.
 
     Pass a column of probabilities for each level.
+
+    >>> scored = tv.data("hpc_cv")
+    >>> tv.roc_aunu(scored, "obs", "VF", "F", "M", "L")[".estimate"].round(3).item()
+    0.869
     """
     return on_frame(roc_aunu, **locals())
 
@@ -139,6 +154,10 @@ def roc_aunp(
     """The area under the ROC curve of each class against the rest, averaged by class size.
 
     Pass a column of probabilities for each level.
+
+    >>> scored = tv.data("hpc_cv")
+    >>> tv.roc_aunp(scored, "obs", "VF", "F", "M", "L")[".estimate"].round(3).item()
+    0.868
     """
     return on_frame(roc_aunp, **locals())
 
@@ -190,6 +209,13 @@ def pr_auc(
 
     Unlike in R, tied scores do not flatter it: a constant score gets the event's prevalence.
     See `roc_auc` for the columns to pass.
+
+    `truth`, `estimate`, `estimator`, `event_level`, `na_rm`, `case_weights` and `by` are as in
+    `roc_auc`.
+
+    >>> scored = tv.data("two_class_example")
+    >>> tv.pr_auc(scored, "truth", "Class1")[".estimate"].round(3).item()
+    0.946
     """
     return on_frame(pr_auc, **locals())
 
@@ -202,7 +228,12 @@ def pr_auc_vec(
     event_level: EventLevel = None,
     case_weights: Vector | None = None,
 ) -> float:
-    """`pr_auc` of classes and a vector, matrix or frame of their probabilities."""
+    """`pr_auc` of classes and a vector, matrix or frame of their probabilities.
+
+    >>> scored = tv.data("two_class_example")
+    >>> round(tv.pr_auc_vec(scored["truth"], scored["Class1"]), 3)
+    0.946
+    """
     return on_vectors(pr_auc, **locals())
 
 
@@ -226,6 +257,13 @@ def average_precision(
     """The mean of the precision at each threshold, weighted by the gain in recall there.
 
     See `roc_auc` for the columns to pass.
+
+    `truth`, `estimate`, `estimator`, `event_level`, `na_rm`, `case_weights` and `by` are as in
+    `roc_auc`.
+
+    >>> scored = tv.data("two_class_example")
+    >>> tv.average_precision(scored, "truth", "Class1")[".estimate"].round(3).item()
+    0.947
     """
     return on_frame(average_precision, **locals())
 
@@ -238,7 +276,12 @@ def average_precision_vec(
     event_level: EventLevel = None,
     case_weights: Vector | None = None,
 ) -> float:
-    """`average_precision` of classes and a vector, matrix or frame of their probabilities."""
+    """`average_precision` of classes and a vector, matrix or frame of their probabilities.
+
+    >>> scored = tv.data("two_class_example")
+    >>> round(tv.average_precision_vec(scored["truth"], scored["Class1"]), 3)
+    0.947
+    """
     return on_vectors(average_precision, **locals())
 
 
@@ -263,6 +306,13 @@ def gain_capture(
     """The area between the gain curve and chance, as a share of that of a perfect model.
 
     See `roc_auc` for the columns to pass.
+
+    `truth`, `estimate`, `estimator`, `event_level`, `na_rm`, `case_weights` and `by` are as in
+    `roc_auc`.
+
+    >>> scored = tv.data("two_class_example")
+    >>> tv.gain_capture(scored, "truth", "Class1")[".estimate"].round(3).item()
+    0.879
     """
     return on_frame(gain_capture, **locals())
 
@@ -275,5 +325,10 @@ def gain_capture_vec(
     event_level: EventLevel = None,
     case_weights: Vector | None = None,
 ) -> float:
-    """`gain_capture` of classes and a vector, matrix or frame of their probabilities."""
+    """`gain_capture` of classes and a vector, matrix or frame of their probabilities.
+
+    >>> scored = tv.data("two_class_example")
+    >>> round(tv.gain_capture_vec(scored["truth"], scored["Class1"]), 3)
+    0.879
+    """
     return on_vectors(gain_capture, **locals())

@@ -136,6 +136,9 @@ def conf_mat(
     This is the transpose of scikit-learn's layout. With `by`, the result is a frame that has each
     group's matrix in the column `conf_mat`.
 
+    `truth` and `estimate` name the columns of true and predicted classes, `case_weights` a column
+    of weights, and `dnn` the two sides of the table.
+
     >>> data = pl.DataFrame({"truth": list("aabb"), "guess": list("abbb")})
     >>> tv.conf_mat(data, "truth", "guess")
               Truth

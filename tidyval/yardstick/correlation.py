@@ -56,6 +56,12 @@ def rsq(
 
     It ignores bias, scale and sign; `rsq_trad` does not, and is scikit-learn's `r2_score`. With
     two rows it is missing, whereas R gives 1 for any model.
+
+    `truth`, `estimate`, `na_rm`, `case_weights` and `by` are as in `rmse`.
+
+    >>> scored = tv.data("solubility_test")
+    >>> tv.rsq(scored, "solubility", "prediction")[".estimate"].round(3).item()
+    0.879
     """
     return on_frame(rsq, **locals())
 
@@ -63,7 +69,15 @@ def rsq(
 def rsq_vec(
     truth: Vector, estimate: Vector, na_rm: bool = True, case_weights: Vector | None = None
 ) -> float:
-    """`rsq` of two vectors."""
+    """`rsq` of two vectors.
+
+    `truth`, `estimate` and `case_weights` are the values themselves. `na_rm` and any other options
+    are those of `rsq`.
+
+    >>> scored = tv.data("solubility_test")
+    >>> round(tv.rsq_vec(scored["solubility"], scored["prediction"]), 3)
+    0.879
+    """
     return on_vectors(rsq, **locals())
 
 
@@ -81,14 +95,26 @@ def rsq_trad(
     *,
     by: By = None,
 ) -> pl.DataFrame:
-    """R squared as one minus the residual over the total sum of squares; it can be negative."""
+    """R squared as one minus the residual over the total sum of squares; it can be negative.
+
+    `truth`, `estimate`, `na_rm`, `case_weights` and `by` are as in `rmse`.
+
+    >>> scored = tv.data("solubility_test")
+    >>> tv.rsq_trad(scored, "solubility", "prediction")[".estimate"].round(3).item()
+    0.879
+    """
     return on_frame(rsq_trad, **locals())
 
 
 def rsq_trad_vec(
     truth: Vector, estimate: Vector, na_rm: bool = True, case_weights: Vector | None = None
 ) -> float:
-    """`rsq_trad` of two vectors."""
+    """`rsq_trad` of two vectors.
+
+    >>> scored = tv.data("solubility_test")
+    >>> round(tv.rsq_trad_vec(scored["solubility"], scored["prediction"]), 3)
+    0.879
+    """
     return on_vectors(rsq_trad, **locals())
 
 
@@ -114,6 +140,12 @@ def ccc(
     """Lin's concordance correlation: how close the points lie to the line of equality.
 
     `bias=True` divides variances by n rather than n - 1.
+
+    `truth`, `estimate`, `na_rm`, `case_weights` and `by` are as in `rmse`.
+
+    >>> scored = tv.data("solubility_test")
+    >>> tv.ccc(scored, "solubility", "prediction")[".estimate"].round(3).item()
+    0.937
     """
     return on_frame(ccc, **locals())
 
@@ -125,7 +157,12 @@ def ccc_vec(
     na_rm: bool = True,
     case_weights: Vector | None = None,
 ) -> float:
-    """`ccc` of two vectors."""
+    """`ccc` of two vectors.
+
+    >>> scored = tv.data("solubility_test")
+    >>> round(tv.ccc_vec(scored["solubility"], scored["prediction"]), 3)
+    0.937
+    """
     return on_vectors(ccc, **locals())
 
 
@@ -148,6 +185,12 @@ def iic(
     """The index of ideality of correlation.
 
     The correlation is shrunk by the ratio between the mean sizes of errors on either side.
+
+    `truth`, `estimate`, `na_rm`, `case_weights` and `by` are as in `rmse`.
+
+    >>> scored = tv.data("solubility_test")
+    >>> tv.iic(scored, "solubility", "prediction")[".estimate"].round(3).item()
+    0.89
     """
     return on_frame(iic, **locals())
 
@@ -155,5 +198,10 @@ def iic(
 def iic_vec(
     truth: Vector, estimate: Vector, na_rm: bool = True, case_weights: Vector | None = None
 ) -> float:
-    """`iic` of two vectors."""
+    """`iic` of two vectors.
+
+    >>> scored = tv.data("solubility_test")
+    >>> round(tv.iic_vec(scored["solubility"], scored["prediction"]), 3)
+    0.89
+    """
     return on_vectors(iic, **locals())

@@ -147,6 +147,8 @@ def roc_curve(
     With two classes, pass the column of the event's probability. With more, pass a column for each
     level, and get a curve of each level against the rest.
 
+    `truth`, `estimate`, `event_level`, `na_rm`, `case_weights` and `by` are as in `roc_auc`.
+
     >>> data = pl.DataFrame({"truth": list("ab"), ".pred_a": [0.9, 0.2]})
     >>> tv.roc_curve(data, "truth", ".pred_a").rows()
     [(-inf, 0.0, 1.0), (0.2, 0.0, 1.0), (0.9, 1.0, 1.0), (inf, 1.0, 0.0)]
@@ -164,7 +166,12 @@ def pr_curve(
     case_weights: str | None = None,
     by: By = None,
 ) -> pl.DataFrame:
-    """Recall and precision at every threshold. See `roc_curve` for the columns to pass."""
+    """Recall and precision at every threshold. See `roc_curve` for the columns to pass.
+
+    >>> scored = tv.data("two_class_example")
+    >>> tv.pr_curve(scored, "truth", "Class1").columns
+    ['.threshold', 'recall', 'precision']
+    """
     return _curve(_precision_recall, **locals())
 
 
@@ -181,6 +188,10 @@ def gain_curve(
     """The share of events found against the share of rows tested, taking the likeliest first.
 
     See `roc_curve` for the columns to pass.
+
+    >>> scored = tv.data("two_class_example")
+    >>> tv.gain_curve(scored, "truth", "Class1").columns
+    ['.n', '.n_events', '.percent_tested', '.percent_found']
     """
     return _curve(_gain, **locals())
 
@@ -198,5 +209,9 @@ def lift_curve(
     """How many times more events than by chance are found, against the share of rows tested.
 
     See `roc_curve` for the columns to pass.
+
+    >>> scored = tv.data("two_class_example")
+    >>> tv.lift_curve(scored, "truth", "Class1").columns
+    ['.n', '.n_events', '.percent_tested', '.lift']
     """
     return _curve(_lift, **locals())

@@ -69,6 +69,8 @@ def _checked_name(name: object) -> str:
 def metric_tweak(name: str, fn: Callable[..., pl.DataFrame], /, **fixed: Any) -> MetricFunction:
     """A metric under a new name with some arguments fixed, for use in a metric set.
 
+    `name` is the new name, `fn` the metric, and `fixed` its arguments.
+
     >>> f2 = tv.metric_tweak("f2", tv.f_meas, beta=2)
     >>> tv.metric_set(f2, tv.roc_auc)
     A metric set, consisting of:
@@ -94,6 +96,8 @@ def new_numeric_metric(
     values. To use case weights it needs a parameter `case_weights`. Any further parameters become
     options of the metric. `direction` is "minimize", "maximize" or "zero".
 
+    `range` holds its least and greatest value, and `name` is by default the function's.
+
     >>> def worst(truth, estimate):
     ...     return np.abs(truth - estimate).max()
     >>> worst_error = tv.new_numeric_metric(worst, "minimize")
@@ -114,6 +118,13 @@ def new_class_metric(
     """Make a metric of a function `fn(truth, estimate)` of two polars series of classes.
 
     A parameter `event_level` receives "first" or "second". See `new_numeric_metric` for the rest.
+
+    `direction`, `range` and `name` are as there.
+
+    >>> scored = tv.data("two_class_example")
+    >>> errors = tv.new_class_metric(lambda y, fit: (y != fit).sum(), "minimize", name="errors")
+    >>> errors(scored, "truth", "predicted").row(0)
+    ('errors', 'binary', 81.0)
     """
     return _from_function("class", fn, direction, range, name)
 

@@ -29,6 +29,8 @@ def metrics(
 
     With columns of class probabilities, `mn_log_loss` and `roc_auc` as well.
 
+    `truth`, `estimate` and `probabilities` name columns; `na_rm` and `by` are as in `rmse`.
+
     >>> data = pl.DataFrame({"truth": list("aabb"), "guess": list("abbb")})
     >>> tv.metrics(data, "truth", "guess").rows()
     [('accuracy', 'binary', 0.75), ('kap', 'binary', 0.5)]

@@ -30,6 +30,8 @@ def sens(
     `estimator` averages each class against the rest: equally ("macro", the default), by size
     ("macro_weighted") or by pooling the counts ("micro"). A class with no true rows is left out.
 
+    `truth`, `estimate`, `na_rm`, `case_weights` and `by` are as in `accuracy`.
+
     >>> data = pl.DataFrame({"truth": list("aabb"), "guess": list("abbb")})
     >>> tv.sens(data, "truth", "guess").row(0)
     ('sens', 'binary', 0.5)
@@ -45,7 +47,12 @@ def sens_vec(
     case_weights: Vector | None = None,
     event_level: EventLevel = None,
 ) -> float:
-    """`sens` of two vectors."""
+    """`sens` of two vectors.
+
+    >>> scored = tv.data("two_class_example")
+    >>> round(tv.sens_vec(scored["truth"], scored["predicted"]), 3)
+    0.88
+    """
     return on_vectors(sens, **locals())
 
 
@@ -61,7 +68,15 @@ def sensitivity(
     *,
     by: By = None,
 ) -> pl.DataFrame:
-    """The share of true events that are predicted as events; `sens` under its full name."""
+    """The share of true events that are predicted as events; `sens` under its full name.
+
+    `truth`, `estimate`, `estimator`, `event_level`, `na_rm`, `case_weights` and `by` are as in
+    `sens`.
+
+    >>> scored = tv.data("two_class_example")
+    >>> tv.sensitivity(scored, "truth", "predicted")[".estimate"].round(3).item()
+    0.88
+    """
     return on_frame(sensitivity, **locals())
 
 
@@ -73,7 +88,12 @@ def sensitivity_vec(
     case_weights: Vector | None = None,
     event_level: EventLevel = None,
 ) -> float:
-    """`sensitivity` of two vectors."""
+    """`sensitivity` of two vectors.
+
+    >>> scored = tv.data("two_class_example")
+    >>> round(tv.sensitivity_vec(scored["truth"], scored["predicted"]), 3)
+    0.88
+    """
     return on_vectors(sensitivity, **locals())
 
 
@@ -89,7 +109,15 @@ def recall(
     *,
     by: By = None,
 ) -> pl.DataFrame:
-    """The share of true events that are predicted as events; another name for `sens`."""
+    """The share of true events that are predicted as events; another name for `sens`.
+
+    `truth`, `estimate`, `estimator`, `event_level`, `na_rm`, `case_weights` and `by` are as in
+    `sens`.
+
+    >>> scored = tv.data("two_class_example")
+    >>> tv.recall(scored, "truth", "predicted")[".estimate"].round(3).item()
+    0.88
+    """
     return on_frame(recall, **locals())
 
 
@@ -101,7 +129,12 @@ def recall_vec(
     case_weights: Vector | None = None,
     event_level: EventLevel = None,
 ) -> float:
-    """`recall` of two vectors."""
+    """`recall` of two vectors.
+
+    >>> scored = tv.data("two_class_example")
+    >>> round(tv.recall_vec(scored["truth"], scored["predicted"]), 3)
+    0.88
+    """
     return on_vectors(recall, **locals())
 
 
@@ -120,6 +153,12 @@ def spec(
     """Specificity: the share of true non-events that are predicted as non-events.
 
     See `sens` for `estimator` and `event_level`.
+
+    `truth`, `estimate`, `na_rm`, `case_weights` and `by` are as in `sens`.
+
+    >>> scored = tv.data("two_class_example")
+    >>> tv.spec(scored, "truth", "predicted")[".estimate"].round(3).item()
+    0.793
     """
     return on_frame(spec, **locals())
 
@@ -132,7 +171,12 @@ def spec_vec(
     case_weights: Vector | None = None,
     event_level: EventLevel = None,
 ) -> float:
-    """`spec` of two vectors."""
+    """`spec` of two vectors.
+
+    >>> scored = tv.data("two_class_example")
+    >>> round(tv.spec_vec(scored["truth"], scored["predicted"]), 3)
+    0.793
+    """
     return on_vectors(spec, **locals())
 
 
@@ -148,7 +192,15 @@ def specificity(
     *,
     by: By = None,
 ) -> pl.DataFrame:
-    """The share of true non-events that are predicted as such; `spec` under its full name."""
+    """The share of true non-events that are predicted as such; `spec` under its full name.
+
+    `truth`, `estimate`, `estimator`, `event_level`, `na_rm`, `case_weights` and `by` are as in
+    `sens`.
+
+    >>> scored = tv.data("two_class_example")
+    >>> tv.specificity(scored, "truth", "predicted")[".estimate"].round(3).item()
+    0.793
+    """
     return on_frame(specificity, **locals())
 
 
@@ -160,7 +212,12 @@ def specificity_vec(
     case_weights: Vector | None = None,
     event_level: EventLevel = None,
 ) -> float:
-    """`specificity` of two vectors."""
+    """`specificity` of two vectors.
+
+    >>> scored = tv.data("two_class_example")
+    >>> round(tv.specificity_vec(scored["truth"], scored["predicted"]), 3)
+    0.793
+    """
     return on_vectors(specificity, **locals())
 
 
@@ -184,6 +241,12 @@ def bal_accuracy(
 
     With more than two classes this is not scikit-learn's balanced accuracy, which is the macro
     average of `recall`. See `sens` for `estimator` and `event_level`.
+
+    `truth`, `estimate`, `na_rm`, `case_weights` and `by` are as in `sens`.
+
+    >>> scored = tv.data("two_class_example")
+    >>> tv.bal_accuracy(scored, "truth", "predicted")[".estimate"].round(3).item()
+    0.837
     """
     return on_frame(bal_accuracy, **locals())
 
@@ -196,7 +259,12 @@ def bal_accuracy_vec(
     case_weights: Vector | None = None,
     event_level: EventLevel = None,
 ) -> float:
-    """`bal_accuracy` of two vectors."""
+    """`bal_accuracy` of two vectors.
+
+    >>> scored = tv.data("two_class_example")
+    >>> round(tv.bal_accuracy_vec(scored["truth"], scored["predicted"]), 3)
+    0.837
+    """
     return on_vectors(bal_accuracy, **locals())
 
 
@@ -219,6 +287,12 @@ def j_index(
     """Youden's J: sensitivity plus specificity minus one.
 
     See `sens` for `estimator` and `event_level`.
+
+    `truth`, `estimate`, `na_rm`, `case_weights` and `by` are as in `sens`.
+
+    >>> scored = tv.data("two_class_example")
+    >>> tv.j_index(scored, "truth", "predicted")[".estimate"].round(3).item()
+    0.673
     """
     return on_frame(j_index, **locals())
 
@@ -231,5 +305,10 @@ def j_index_vec(
     case_weights: Vector | None = None,
     event_level: EventLevel = None,
 ) -> float:
-    """`j_index` of two vectors."""
+    """`j_index` of two vectors.
+
+    >>> scored = tv.data("two_class_example")
+    >>> round(tv.j_index_vec(scored["truth"], scored["predicted"]), 3)
+    0.673
+    """
     return on_vectors(j_index, **locals())

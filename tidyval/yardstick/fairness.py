@@ -114,6 +114,8 @@ def _gap_metric(name: str, by: str, *rates: Callable[..., pl.DataFrame]) -> Metr
 def demographic_parity(by: str) -> MetricFunction:
     """A class metric: the widest gap between groups in the share of rows predicted as events.
 
+    `by` names the column of groups.
+
     >>> data = pl.DataFrame({"y": list("abab"), "guess": list("aaab"), "sex": list("ffmm")})
     >>> tv.demographic_parity("sex")(data, "y", "guess").row(0)
     ('demographic_parity', 'sex', 'binary', 0.5)
@@ -123,11 +125,21 @@ def demographic_parity(by: str) -> MetricFunction:
 
 @verb("yardstick", columns="by")
 def equal_opportunity(by: str) -> MetricFunction:
-    """A class metric: the widest gap in sensitivity between the groups of the column `by`."""
+    """A class metric: the widest gap in sensitivity between the groups of the column `by`.
+
+    >>> scored = tv.data("hpc_cv")
+    >>> tv.equal_opportunity("Resample")(scored, "obs", "pred")[".estimate"].round(3).item()
+    0.103
+    """
     return _gap_metric("equal_opportunity", by, sens)
 
 
 @verb("yardstick", columns="by")
 def equalized_odds(by: str) -> MetricFunction:
-    """A class metric: the widest gap in sensitivity or specificity between the groups of `by`."""
+    """A class metric: the widest gap in sensitivity or specificity between the groups of `by`.
+
+    >>> scored = tv.data("hpc_cv")
+    >>> tv.equalized_odds("Resample")(scored, "obs", "pred")[".estimate"].round(3).item()
+    0.103
+    """
     return _gap_metric("equalized_odds", by, sens, spec)

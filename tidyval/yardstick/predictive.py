@@ -30,6 +30,12 @@ def precision(
 
     A class that is never predicted is left out of a macro average, with a warning, whereas
     scikit-learn counts it as zero. See `sens` for `estimator` and `event_level`.
+
+    `truth`, `estimate`, `na_rm`, `case_weights` and `by` are as in `sens`.
+
+    >>> scored = tv.data("two_class_example")
+    >>> tv.precision(scored, "truth", "predicted")[".estimate"].round(3).item()
+    0.819
     """
     return on_frame(precision, **locals())
 
@@ -42,7 +48,12 @@ def precision_vec(
     case_weights: Vector | None = None,
     event_level: EventLevel = None,
 ) -> float:
-    """`precision` of two vectors."""
+    """`precision` of two vectors.
+
+    >>> scored = tv.data("two_class_example")
+    >>> round(tv.precision_vec(scored["truth"], scored["predicted"]), 3)
+    0.819
+    """
     return on_vectors(precision, **locals())
 
 
@@ -70,6 +81,12 @@ def f_meas(
 
     Recall counts `beta` times as much as precision. See `sens` for `estimator` and
     `event_level`.
+
+    `truth`, `estimate`, `na_rm`, `case_weights` and `by` are as in `sens`.
+
+    >>> scored = tv.data("two_class_example")
+    >>> tv.f_meas(scored, "truth", "predicted")[".estimate"].round(3).item()
+    0.849
     """
     return on_frame(f_meas, **locals())
 
@@ -83,7 +100,12 @@ def f_meas_vec(
     case_weights: Vector | None = None,
     event_level: EventLevel = None,
 ) -> float:
-    """`f_meas` of two vectors."""
+    """`f_meas` of two vectors.
+
+    >>> scored = tv.data("two_class_example")
+    >>> round(tv.f_meas_vec(scored["truth"], scored["predicted"]), 3)
+    0.849
+    """
     return on_vectors(f_meas, **locals())
 
 
@@ -116,6 +138,12 @@ def ppv(
 
     `prevalence` is the share of events in the population; by default, that in the data. See
     `sens` for `estimator` and `event_level`.
+
+    `truth`, `estimate`, `na_rm`, `case_weights` and `by` are as in `sens`.
+
+    >>> scored = tv.data("two_class_example")
+    >>> tv.ppv(scored, "truth", "predicted")[".estimate"].round(3).item()
+    0.819
     """
     return on_frame(ppv, **locals())
 
@@ -129,7 +157,12 @@ def ppv_vec(
     case_weights: Vector | None = None,
     event_level: EventLevel = None,
 ) -> float:
-    """`ppv` of two vectors."""
+    """`ppv` of two vectors.
+
+    >>> scored = tv.data("two_class_example")
+    >>> round(tv.ppv_vec(scored["truth"], scored["predicted"]), 3)
+    0.819
+    """
     return on_vectors(ppv, **locals())
 
 
@@ -155,6 +188,12 @@ def npv(
     """Negative predictive value: the chance that a predicted non-event is one.
 
     See `ppv` for `prevalence`, and `sens` for `estimator` and `event_level`.
+
+    `truth`, `estimate`, `na_rm`, `case_weights` and `by` are as in `sens`.
+
+    >>> scored = tv.data("two_class_example")
+    >>> tv.npv(scored, "truth", "predicted")[".estimate"].round(3).item()
+    0.861
     """
     return on_frame(npv, **locals())
 
@@ -168,7 +207,12 @@ def npv_vec(
     case_weights: Vector | None = None,
     event_level: EventLevel = None,
 ) -> float:
-    """`npv` of two vectors."""
+    """`npv` of two vectors.
+
+    >>> scored = tv.data("two_class_example")
+    >>> round(tv.npv_vec(scored["truth"], scored["predicted"]), 3)
+    0.861
+    """
     return on_vectors(npv, **locals())
 
 
@@ -191,6 +235,12 @@ def detection_prevalence(
     """The share of all rows that are predicted as events.
 
     See `sens` for `estimator` and `event_level`.
+
+    `truth`, `estimate`, `na_rm`, `case_weights` and `by` are as in `sens`.
+
+    >>> scored = tv.data("two_class_example")
+    >>> tv.detection_prevalence(scored, "truth", "predicted")[".estimate"].round(3).item()
+    0.554
     """
     return on_frame(detection_prevalence, **locals())
 
@@ -203,5 +253,10 @@ def detection_prevalence_vec(
     case_weights: Vector | None = None,
     event_level: EventLevel = None,
 ) -> float:
-    """`detection_prevalence` of two vectors."""
+    """`detection_prevalence` of two vectors.
+
+    >>> scored = tv.data("two_class_example")
+    >>> round(tv.detection_prevalence_vec(scored["truth"], scored["predicted"]), 3)
+    0.554
+    """
     return on_vectors(detection_prevalence, **locals())

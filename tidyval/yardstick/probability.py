@@ -95,6 +95,12 @@ def brier_class(
     With two classes, pass the probability of the first level; with more, a column for each
     level. Rows count in proportion to their case weights, whereas yardstick 1.3 exponentiates
     these.
+
+    `truth`, `estimate`, `na_rm`, `case_weights` and `by` are as in `roc_auc`.
+
+    >>> scored = tv.data("two_class_example")
+    >>> tv.brier_class(scored, "truth", "Class1")[".estimate"].round(3).item()
+    0.106
     """
     return on_frame(brier_class, **locals())
 
@@ -102,7 +108,12 @@ def brier_class(
 def brier_class_vec(
     truth: Vector, estimate: Probabilities, na_rm: bool = True, case_weights: Vector | None = None
 ) -> float:
-    """`brier_class` of classes and a vector, matrix or frame of their probabilities."""
+    """`brier_class` of classes and a vector, matrix or frame of their probabilities.
+
+    >>> scored = tv.data("two_class_example")
+    >>> round(tv.brier_class_vec(scored["truth"], scored["Class1"]), 3)
+    0.106
+    """
     return on_vectors(brier_class, **locals())
 
 
@@ -131,6 +142,12 @@ def brier_skill(
 
     1 is perfect, and 0 is no better than those shares, which come from the rows being scored.
     See `roc_auc` for the columns to pass. yardstick has no such metric.
+
+    `truth`, `estimate`, `event_level`, `na_rm`, `case_weights` and `by` are as in `roc_auc`.
+
+    >>> scored = tv.data("two_class_example")
+    >>> tv.brier_skill(scored, "truth", "Class1")[".estimate"].round(3).item()
+    0.577
     """
     return on_frame(brier_skill, **locals())
 
@@ -142,7 +159,12 @@ def brier_skill_vec(
     event_level: EventLevel = None,
     case_weights: Vector | None = None,
 ) -> float:
-    """`brier_skill` of classes and a vector, matrix or frame of their probabilities."""
+    """`brier_skill` of classes and a vector, matrix or frame of their probabilities.
+
+    >>> scored = tv.data("two_class_example")
+    >>> round(tv.brier_skill_vec(scored["truth"], scored["Class1"]), 3)
+    0.577
+    """
     return on_vectors(brier_skill, **locals())
 
 
@@ -172,6 +194,12 @@ def mn_log_loss(
 
     `sum=True` gives the total. Probabilities are kept one machine epsilon away from 0 and 1. See
     `roc_auc` for the columns to pass.
+
+    `truth`, `estimate`, `event_level`, `na_rm`, `case_weights` and `by` are as in `roc_auc`.
+
+    >>> scored = tv.data("two_class_example")
+    >>> tv.mn_log_loss(scored, "truth", "Class1")[".estimate"].round(3).item()
+    0.328
     """
     return on_frame(mn_log_loss, **locals())
 
@@ -184,7 +212,12 @@ def mn_log_loss_vec(
     event_level: EventLevel = None,
     case_weights: Vector | None = None,
 ) -> float:
-    """`mn_log_loss` of classes and a vector, matrix or frame of their probabilities."""
+    """`mn_log_loss` of classes and a vector, matrix or frame of their probabilities.
+
+    >>> scored = tv.data("two_class_example")
+    >>> round(tv.mn_log_loss_vec(scored["truth"], scored["Class1"]), 3)
+    0.328
+    """
     return on_vectors(mn_log_loss, **locals())
 
 
@@ -242,6 +275,12 @@ def classification_cost(
 
     `costs` is a frame with the columns `truth`, `estimate` and `cost`; pairs that it leaves out
     cost nothing. By default every error costs 1. See `roc_auc` for the columns to pass.
+
+    `event_level`, `na_rm`, `case_weights` and `by` are as in `roc_auc`.
+
+    >>> scored = tv.data("two_class_example")
+    >>> tv.classification_cost(scored, "truth", "Class1")[".estimate"].round(3).item()
+    0.183
     """
     return on_frame(classification_cost, **locals())
 
@@ -254,5 +293,10 @@ def classification_cost_vec(
     event_level: EventLevel = None,
     case_weights: Vector | None = None,
 ) -> float:
-    """`classification_cost` of classes and a vector, matrix or frame of their probabilities."""
+    """`classification_cost` of classes and a vector, matrix or frame of their probabilities.
+
+    >>> scored = tv.data("two_class_example")
+    >>> round(tv.classification_cost_vec(scored["truth"], scored["Class1"]), 3)
+    0.183
+    """
     return on_vectors(classification_cost, **locals())

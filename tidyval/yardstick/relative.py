@@ -31,14 +31,26 @@ def mape(
     *,
     by: By = None,
 ) -> pl.DataFrame:
-    """The mean absolute error as a percentage of the truth; infinite if a true value is zero."""
+    """The mean absolute error as a percentage of the truth; infinite if a true value is zero.
+
+    `truth`, `estimate`, `na_rm`, `case_weights` and `by` are as in `rmse`.
+
+    >>> scored = pl.DataFrame({"y": [2, 4, 10], "fit": [3.0, 4.0, 8.0]})
+    >>> tv.mape(scored, "y", "fit")[".estimate"].round(3).item()
+    23.333
+    """
     return on_frame(mape, **locals())
 
 
 def mape_vec(
     truth: Vector, estimate: Vector, na_rm: bool = True, case_weights: Vector | None = None
 ) -> float:
-    """`mape` of two vectors."""
+    """`mape` of two vectors.
+
+    >>> scored = pl.DataFrame({"y": [2, 4, 10], "fit": [3.0, 4.0, 8.0]})
+    >>> round(tv.mape_vec(scored["y"], scored["fit"]), 3)
+    23.333
+    """
     return on_vectors(mape, **locals())
 
 
@@ -56,14 +68,26 @@ def mpe(
     *,
     by: By = None,
 ) -> pl.DataFrame:
-    """The mean of truth minus estimate, as a percentage of the truth."""
+    """The mean of truth minus estimate, as a percentage of the truth.
+
+    `truth`, `estimate`, `na_rm`, `case_weights` and `by` are as in `rmse`.
+
+    >>> scored = pl.DataFrame({"y": [2, 4, 10], "fit": [3.0, 4.0, 8.0]})
+    >>> tv.mpe(scored, "y", "fit")[".estimate"].round(3).item()
+    -10.0
+    """
     return on_frame(mpe, **locals())
 
 
 def mpe_vec(
     truth: Vector, estimate: Vector, na_rm: bool = True, case_weights: Vector | None = None
 ) -> float:
-    """`mpe` of two vectors."""
+    """`mpe` of two vectors.
+
+    >>> scored = pl.DataFrame({"y": [2, 4, 10], "fit": [3.0, 4.0, 8.0]})
+    >>> round(tv.mpe_vec(scored["y"], scored["fit"]), 3)
+    -10.0
+    """
     return on_vectors(mpe, **locals())
 
 
@@ -81,14 +105,26 @@ def smape(
     *,
     by: By = None,
 ) -> pl.DataFrame:
-    """The mean absolute error as a percentage of the mean size of truth and estimate."""
+    """The mean absolute error as a percentage of the mean size of truth and estimate.
+
+    `truth`, `estimate`, `na_rm`, `case_weights` and `by` are as in `rmse`.
+
+    >>> scored = pl.DataFrame({"y": [2, 4, 10], "fit": [3.0, 4.0, 8.0]})
+    >>> tv.smape(scored, "y", "fit")[".estimate"].round(3).item()
+    20.741
+    """
     return on_frame(smape, **locals())
 
 
 def smape_vec(
     truth: Vector, estimate: Vector, na_rm: bool = True, case_weights: Vector | None = None
 ) -> float:
-    """`smape` of two vectors."""
+    """`smape` of two vectors.
+
+    >>> scored = pl.DataFrame({"y": [2, 4, 10], "fit": [3.0, 4.0, 8.0]})
+    >>> round(tv.smape_vec(scored["y"], scored["fit"]), 3)
+    20.741
+    """
     return on_vectors(smape, **locals())
 
 
@@ -126,6 +162,12 @@ def mase(
 
     Rows must be in order of time. `mae_train` is that naive forecast's error on the training
     data; by default it is measured on these rows.
+
+    `truth`, `estimate`, `na_rm`, `case_weights` and `by` are as in `rmse`.
+
+    >>> scored = tv.data("solubility_test")
+    >>> tv.mase(scored, "solubility", "prediction")[".estimate"].round(3).item()
+    3.564
     """
     return on_frame(mase, **locals())
 
@@ -138,7 +180,12 @@ def mase_vec(
     na_rm: bool = True,
     case_weights: Vector | None = None,
 ) -> float:
-    """`mase` of two vectors."""
+    """`mase` of two vectors.
+
+    >>> scored = tv.data("solubility_test")
+    >>> round(tv.mase_vec(scored["solubility"], scored["prediction"]), 3)
+    3.564
+    """
     return on_vectors(mase, **locals())
 
 
@@ -157,14 +204,26 @@ def rpd(
     *,
     by: By = None,
 ) -> pl.DataFrame:
-    """The ratio of performance to deviation: the truth's standard deviation over the RMSE."""
+    """The ratio of performance to deviation: the truth's standard deviation over the RMSE.
+
+    `truth`, `estimate`, `na_rm`, `case_weights` and `by` are as in `rmse`.
+
+    >>> scored = tv.data("solubility_test")
+    >>> tv.rpd(scored, "solubility", "prediction")[".estimate"].round(3).item()
+    2.878
+    """
     return on_frame(rpd, **locals())
 
 
 def rpd_vec(
     truth: Vector, estimate: Vector, na_rm: bool = True, case_weights: Vector | None = None
 ) -> float:
-    """`rpd` of two vectors."""
+    """`rpd` of two vectors.
+
+    >>> scored = tv.data("solubility_test")
+    >>> round(tv.rpd_vec(scored["solubility"], scored["prediction"]), 3)
+    2.878
+    """
     return on_vectors(rpd, **locals())
 
 
@@ -195,12 +254,24 @@ def rpiq(
     *,
     by: By = None,
 ) -> pl.DataFrame:
-    """The ratio of the truth's interquartile range to the RMSE."""
+    """The ratio of the truth's interquartile range to the RMSE.
+
+    `truth`, `estimate`, `na_rm`, `case_weights` and `by` are as in `rmse`.
+
+    >>> scored = tv.data("solubility_test")
+    >>> tv.rpiq(scored, "solubility", "prediction")[".estimate"].round(3).item()
+    3.573
+    """
     return on_frame(rpiq, **locals())
 
 
 def rpiq_vec(
     truth: Vector, estimate: Vector, na_rm: bool = True, case_weights: Vector | None = None
 ) -> float:
-    """`rpiq` of two vectors."""
+    """`rpiq` of two vectors.
+
+    >>> scored = tv.data("solubility_test")
+    >>> round(tv.rpiq_vec(scored["solubility"], scored["prediction"]), 3)
+    3.573
+    """
     return on_vectors(rpiq, **locals())

@@ -43,6 +43,8 @@ def rmse(
     `case_weights`, and leaves out rows with missing values (with a warning) unless
     `na_rm=False`, which makes the result missing.
 
+    `truth` and `estimate` name the columns of `data` with the observed and the predicted numbers.
+
     >>> tv.rmse(pl.DataFrame({"y": [1, 5], "fit": [3, 3]}), "y", "fit").row(0)
     ('rmse', 'standard', 2.0)
     """
@@ -52,7 +54,15 @@ def rmse(
 def rmse_vec(
     truth: Vector, estimate: Vector, na_rm: bool = True, case_weights: Vector | None = None
 ) -> float:
-    """`rmse` of two vectors."""
+    """`rmse` of two vectors.
+
+    `truth`, `estimate` and `case_weights` are the values themselves. `na_rm` and any other options
+    are those of `rmse`.
+
+    >>> scored = tv.data("solubility_test")
+    >>> round(tv.rmse_vec(scored["solubility"], scored["prediction"]), 3)
+    0.722
+    """
     return on_vectors(rmse, **locals())
 
 
@@ -70,14 +80,26 @@ def mae(
     *,
     by: By = None,
 ) -> pl.DataFrame:
-    """The mean absolute error."""
+    """The mean absolute error.
+
+    `truth`, `estimate`, `na_rm`, `case_weights` and `by` are as in `rmse`.
+
+    >>> scored = tv.data("solubility_test")
+    >>> tv.mae(scored, "solubility", "prediction")[".estimate"].round(3).item()
+    0.545
+    """
     return on_frame(mae, **locals())
 
 
 def mae_vec(
     truth: Vector, estimate: Vector, na_rm: bool = True, case_weights: Vector | None = None
 ) -> float:
-    """`mae` of two vectors."""
+    """`mae` of two vectors.
+
+    >>> scored = tv.data("solubility_test")
+    >>> round(tv.mae_vec(scored["solubility"], scored["prediction"]), 3)
+    0.545
+    """
     return on_vectors(mae, **locals())
 
 
@@ -95,14 +117,26 @@ def msd(
     *,
     by: By = None,
 ) -> pl.DataFrame:
-    """The mean signed deviation, truth minus estimate: positive if predictions are too low."""
+    """The mean signed deviation, truth minus estimate: positive if predictions are too low.
+
+    `truth`, `estimate`, `na_rm`, `case_weights` and `by` are as in `rmse`.
+
+    >>> scored = tv.data("solubility_test")
+    >>> tv.msd(scored, "solubility", "prediction")[".estimate"].round(3).item()
+    -0.014
+    """
     return on_frame(msd, **locals())
 
 
 def msd_vec(
     truth: Vector, estimate: Vector, na_rm: bool = True, case_weights: Vector | None = None
 ) -> float:
-    """`msd` of two vectors."""
+    """`msd` of two vectors.
+
+    >>> scored = tv.data("solubility_test")
+    >>> round(tv.msd_vec(scored["solubility"], scored["prediction"]), 3)
+    -0.014
+    """
     return on_vectors(msd, **locals())
 
 
@@ -128,7 +162,14 @@ def huber_loss(
     *,
     by: By = None,
 ) -> pl.DataFrame:
-    """Huber's loss: quadratic in errors up to `delta`, and linear in larger ones."""
+    """Huber's loss: quadratic in errors up to `delta`, and linear in larger ones.
+
+    `truth`, `estimate`, `na_rm`, `case_weights` and `by` are as in `rmse`.
+
+    >>> scored = tv.data("solubility_test")
+    >>> tv.huber_loss(scored, "solubility", "prediction")[".estimate"].round(3).item()
+    0.234
+    """
     return on_frame(huber_loss, **locals())
 
 
@@ -139,7 +180,12 @@ def huber_loss_vec(
     na_rm: bool = True,
     case_weights: Vector | None = None,
 ) -> float:
-    """`huber_loss` of two vectors."""
+    """`huber_loss` of two vectors.
+
+    >>> scored = tv.data("solubility_test")
+    >>> round(tv.huber_loss_vec(scored["solubility"], scored["prediction"]), 3)
+    0.234
+    """
     return on_vectors(huber_loss, **locals())
 
 
@@ -160,7 +206,14 @@ def huber_loss_pseudo(
     *,
     by: By = None,
 ) -> pl.DataFrame:
-    """A smooth form of Huber's loss, which turns from quadratic to linear around `delta`."""
+    """A smooth form of Huber's loss, which turns from quadratic to linear around `delta`.
+
+    `truth`, `estimate`, `na_rm`, `case_weights` and `by` are as in `rmse`.
+
+    >>> scored = tv.data("solubility_test")
+    >>> tv.huber_loss_pseudo(scored, "solubility", "prediction")[".estimate"].round(3).item()
+    0.199
+    """
     return on_frame(huber_loss_pseudo, **locals())
 
 
@@ -171,7 +224,12 @@ def huber_loss_pseudo_vec(
     na_rm: bool = True,
     case_weights: Vector | None = None,
 ) -> float:
-    """`huber_loss_pseudo` of two vectors."""
+    """`huber_loss_pseudo` of two vectors.
+
+    >>> scored = tv.data("solubility_test")
+    >>> round(tv.huber_loss_pseudo_vec(scored["solubility"], scored["prediction"]), 3)
+    0.199
+    """
     return on_vectors(huber_loss_pseudo, **locals())
 
 
@@ -205,6 +263,12 @@ def poisson_log_loss(
     """The mean of minus the log likelihood of counts, given their predicted Poisson means.
 
     A `truth` that is not a count is an error, whereas R drops its fraction.
+
+    `estimate`, `na_rm`, `case_weights` and `by` are as in `rmse`.
+
+    >>> scored = pl.DataFrame({"y": [2, 4, 10], "fit": [3.0, 4.0, 8.0]})
+    >>> tv.poisson_log_loss(scored, "y", "fit")[".estimate"].round(3).item()
+    1.813
     """
     return on_frame(poisson_log_loss, **locals())
 
@@ -212,5 +276,10 @@ def poisson_log_loss(
 def poisson_log_loss_vec(
     truth: Vector, estimate: Vector, na_rm: bool = True, case_weights: Vector | None = None
 ) -> float:
-    """`poisson_log_loss` of two vectors."""
+    """`poisson_log_loss` of two vectors.
+
+    >>> scored = pl.DataFrame({"y": [2, 4, 10], "fit": [3.0, 4.0, 8.0]})
+    >>> round(tv.poisson_log_loss_vec(scored["y"], scored["fit"]), 3)
+    1.813
+    """
     return on_vectors(poisson_log_loss, **locals())

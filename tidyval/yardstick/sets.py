@@ -164,6 +164,9 @@ class MetricSet(Recorded):
 def metric_set(*metrics: Callable[..., pl.DataFrame]) -> MetricSet:
     """Combine numeric metrics, or class and probability metrics, into one function.
 
+    `metrics` are the functions themselves, such as `tv.rmse`. Call the result like a metric, or
+    give it to a search as `metrics=`.
+
     >>> scores = tv.metric_set(tv.rmse, tv.mae)
     >>> scores(pl.DataFrame({"y": [1, 2], "fit": [2, 3]}), "y", "fit").rows()
     [('rmse', 'standard', 1.0), ('mae', 'standard', 1.0)]

@@ -145,6 +145,8 @@ def step_downsample(
     This is themis's step. New rows are left alone, so that a model is assessed on the true mix of
     classes. By default, `seed` is drawn when the step is added.
 
+    For `terms`, `role`, `skip` and `id`, see `recipe`.
+
     >>> rec = tv.recipe("y ~ .", pl.DataFrame({"x": range(5), "y": list("aaabb")}))
     >>> rec.step_downsample("y").prep().bake(None)["y"].to_list()
     ['a', 'a', 'b', 'b']
@@ -191,6 +193,13 @@ def step_upsample(
 
     This is themis's step. New rows are left alone, and so, unlike in themis, is a class that has
     more rows than that already. By default, `seed` is drawn when the step is added.
+
+    For `terms`, `role`, `skip` and `id`, see `recipe`.
+
+    >>> data = pl.DataFrame({"x": [1.0, 2.0, 3.0, 4.0, 8.0, 9.0], "y": list("aaaabb")})
+    >>> rec = tv.recipe("y ~ x", data).step_upsample("y")
+    >>> rec.prep().bake(None)["y"].sort().to_list()
+    ['a', 'a', 'a', 'a', 'b', 'b', 'b', 'b']
     """
     step = Upsample(step_seed(seed), over_ratio, terms=terms, role=role, skip=skip, id=id)
     return add_step(recipe, step)
@@ -288,6 +297,15 @@ def step_smote(
     This is themis's step. Each new row lies between a row and one of its `neighbors` nearest in
     the same class, so the predictors must be numeric and complete, and should share a scale. Its
     other columns are missing. New data are left alone.
+
+    For `terms`, `role`, `skip` and `id`, see `recipe`.
+
+    By default, `seed` is drawn when the step is added.
+
+    >>> data = pl.DataFrame({"x": [1.0, 2.0, 3.0, 4.0, 8.0, 9.0], "y": list("aaaabb")})
+    >>> rec = tv.recipe("y ~ x", data).step_smote("y", neighbors=1)
+    >>> rec.prep().bake(None)["y"].sort().to_list()
+    ['a', 'a', 'a', 'a', 'b', 'b', 'b', 'b']
     """
     step = Smote(step_seed(seed), over_ratio, neighbors, terms=terms, role=role, skip=skip, id=id)
     return add_step(recipe, step)

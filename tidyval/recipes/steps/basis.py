@@ -204,6 +204,9 @@ def step_poly(
 
     `options={"raw": True}` gives plain powers. Missing values stay missing.
 
+    `degree` is the highest power. For `terms`, `role`, `keep_original_cols`, `skip` and `id`, see
+    `recipe`.
+
     >>> data = pl.DataFrame({"x": [1, 2, 3]})
     >>> tv.recipe("~ x", data).step_poly("x", options={"raw": True}).prep().bake(None).row(2)
     (3.0, 9.0)
@@ -235,6 +238,13 @@ def step_ns(
 
     `options` may hold `knots` (which then decide the number of columns), `Boundary.knots` and
     `intercept`. Past the training range, the splines go on in a straight line.
+
+    For `terms`, `role`, `keep_original_cols`, `skip` and `id`, see `recipe`.
+
+    >>> cars = tv.data("mtcars")
+    >>> rec = tv.recipe("mpg ~ hp", cars).step_ns("hp", deg_free=3)
+    >>> rec.prep().bake(None).columns
+    ['mpg', 'hp_ns_1', 'hp_ns_2', 'hp_ns_3']
     """
     step = Ns(
         options,
@@ -263,6 +273,13 @@ def step_bs(
     """Replace `x` with `deg_free` B-splines, `x_bs_1`, ..., and never fewer than `degree`.
 
     `options` are those of `step_ns`. Past the training range, the splines go on as polynomials.
+
+    For `terms`, `role`, `keep_original_cols`, `skip` and `id`, see `recipe`.
+
+    >>> cars = tv.data("mtcars")
+    >>> rec = tv.recipe("mpg ~ hp", cars).step_bs("hp", deg_free=4)
+    >>> rec.prep().bake(None).columns
+    ['mpg', 'hp_bs_1', 'hp_bs_2', 'hp_bs_3', 'hp_bs_4']
     """
     step = Bs(
         options,
@@ -293,6 +310,13 @@ def step_spline_natural(
 
     `complete_set` keeps the spline that an intercept would make redundant. `options` may hold
     `knots` and `Boundary.knots`. If quantiles of `x` coincide, the knots are evenly spaced.
+
+    For `terms`, `role`, `keep_original_cols`, `skip` and `id`, see `recipe`.
+
+    >>> cars = tv.data("mtcars")
+    >>> rec = tv.recipe("mpg ~ hp", cars).step_spline_natural("hp", deg_free=3)
+    >>> rec.prep().bake(None).columns
+    ['mpg', 'hp_1', 'hp_2', 'hp_3']
     """
     step = SplineNatural(
         options,
@@ -320,7 +344,15 @@ def step_spline_b(
     skip: bool = False,
     id: str | None = None,
 ) -> Recipe:
-    """Replace `x` with `deg_free` B-splines of a `degree`, otherwise as `step_spline_natural`."""
+    """Replace `x` with `deg_free` B-splines of a `degree`, otherwise as `step_spline_natural`.
+
+    For `terms`, `role`, `keep_original_cols`, `skip` and `id`, see `recipe`.
+
+    >>> cars = tv.data("mtcars")
+    >>> rec = tv.recipe("mpg ~ hp", cars).step_spline_b("hp", deg_free=4)
+    >>> rec.prep().bake(None).columns
+    ['mpg', 'hp_1', 'hp_2', 'hp_3', 'hp_4']
+    """
     step = SplineB(
         options,
         deg_free,

@@ -126,6 +126,8 @@ def step_cut(
 
     New values beyond the ends become missing, with a warning, unless `include_outside_range`.
 
+    For `terms`, `role`, `skip` and `id`, see `recipe`.
+
     >>> rec = tv.recipe("~ x", pl.DataFrame({"x": [1, 5, 9]})).step_cut("x", breaks=5)
     >>> rec.prep().bake(None)["x"].to_list()
     ['[1,5]', '[1,5]', '(5,9]']
@@ -209,6 +211,13 @@ def step_discretize(
     warning. `options` may set `prefix` ("bin", or None for labels that show the intervals),
     `labels`, `infs` (open end intervals) and `keep_na` (a level for missing values, if the
     training rows have any).
+
+    For `terms`, `role`, `skip` and `id`, see `recipe`.
+
+    >>> data = pl.DataFrame({"x": range(6)})
+    >>> rec = tv.recipe("~ .", data).step_discretize("x", num_breaks=2, min_unique=2)
+    >>> rec.prep().bake(None)["x"].to_list()
+    ['bin1', 'bin1', 'bin1', 'bin2', 'bin2', 'bin2']
     """
     return add_step(
         recipe,

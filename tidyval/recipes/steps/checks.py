@@ -78,7 +78,13 @@ def check_cols(
     skip: bool = False,
     id: str | None = None,
 ) -> Recipe:
-    """Stop if new data lack one of these columns. An outcome may always be absent."""
+    """Stop if new data lack one of these columns. An outcome may always be absent.
+
+    >>> data = pl.DataFrame({"x": [1.0, 2.0, 6.0]})
+    >>> rec = tv.recipe("~ .", data).check_cols("x")
+    >>> rec.prep().bake(data).height
+    3
+    """
     return add_step(recipe, Cols(terms=terms, role=role, skip=skip, id=id))
 
 
@@ -105,7 +111,13 @@ def check_missing(
     skip: bool = False,
     id: str | None = None,
 ) -> Recipe:
-    """Stop if one of these columns has missing values."""
+    """Stop if one of these columns has missing values.
+
+    >>> data = pl.DataFrame({"x": [1.0, 2.0, 6.0]})
+    >>> rec = tv.recipe("~ .", data).check_missing("x")
+    >>> rec.prep().bake(data).height
+    3
+    """
     return add_step(recipe, Missing(terms=terms, role=role, skip=skip, id=id))
 
 
@@ -149,7 +161,13 @@ def check_new_values(
     skip: bool = False,
     id: str | None = None,
 ) -> Recipe:
-    """Stop at a value that the training rows lack; a missing one counts unless `ignore_NA`."""
+    """Stop at a value that the training rows lack; a missing one counts unless `ignore_NA`.
+
+    >>> data = pl.DataFrame({"x": [1.0, 2.0, 6.0]})
+    >>> rec = tv.recipe("~ .", data).check_new_values("x")
+    >>> rec.prep().bake(data).height
+    3
+    """
     return add_step(recipe, NewValues(ignore_NA, terms=terms, role=role, skip=skip, id=id))
 
 
@@ -201,6 +219,11 @@ def check_range(
     """Stop, or `warn`, at numbers beyond the training range by more than `slack_prop` of it.
 
     Two shares set the slack below and above.
+
+    >>> data = pl.DataFrame({"x": [1.0, 2.0, 6.0]})
+    >>> rec = tv.recipe("~ .", data).check_range("x")
+    >>> rec.prep().bake(data).height
+    3
     """
     step = InRange(
         slack_prop,
@@ -266,6 +289,11 @@ def check_class(
     """Stop unless each column has the R class `class_nm`, by default the one that it had at first.
 
     Floats are "numeric", integers "integer", and an ordered factor is both "ordered" and "factor".
+
+    >>> data = pl.DataFrame({"x": [1.0, 2.0, 6.0]})
+    >>> rec = tv.recipe("~ .", data).check_class("x")
+    >>> rec.prep().bake(data).height
+    3
     """
     return add_step(
         recipe, OfClass(class_nm, allow_additional, terms=terms, role=role, skip=skip, id=id)

@@ -96,7 +96,15 @@ def step_rm(
     skip: bool = False,
     id: str | None = None,
 ) -> Recipe:
-    """Remove the selected columns."""
+    """Remove the selected columns.
+
+    For `terms`, `role`, `skip` and `id`, see `recipe`.
+
+    >>> data = pl.DataFrame({"id": [1], "x": [2], "z": [3]})
+    >>> rec = tv.recipe("~ .", data).step_rm("id", "z")
+    >>> rec.prep().bake(None).columns
+    ['x']
+    """
     return add_step(recipe, Remove(terms=terms, role=role, skip=skip, id=id))
 
 
@@ -108,7 +116,15 @@ def step_select(
     skip: bool = False,
     id: str | None = None,
 ) -> Recipe:
-    """Keep only the selected columns, in that order. Select the outcome too, to fit a model."""
+    """Keep only the selected columns, in that order. Select the outcome too, to fit a model.
+
+    For `terms`, `role`, `skip` and `id`, see `recipe`.
+
+    >>> data = pl.DataFrame({"id": [1], "x": [2], "z": [3]})
+    >>> rec = tv.recipe("~ .", data).step_select("id", "z")
+    >>> rec.prep().bake(None).columns
+    ['id', 'z']
+    """
     return add_step(recipe, Select(terms=terms, role=role, skip=skip, id=id))
 
 
@@ -125,5 +141,12 @@ def step_rename(
 
     The renamed columns get `role`. Where R would thereby make an outcome or an identifier a
     predictor, this is an error.
+
+    For `skip` and `id`, see `recipe`.
+
+    >>> data = pl.DataFrame({"x": [1.0, 2.0, 6.0]})
+    >>> rec = tv.recipe("~ .", data).step_rename(size="x")
+    >>> rec.prep().bake(None).columns
+    ['size']
     """
     return add_step(recipe, Rename(names, role=role, skip=skip, id=id))

@@ -184,10 +184,13 @@ def step_interact(
     skip: bool = False,
     id: str | None = None,
 ) -> Recipe:
-    """Add the products that a formula names, such as `"~ area:starts_with('type_')"`.
+    """Add the products that the formula `terms` names, such as `"~ area:starts_with('type_')"`.
 
     The formula may hold selectors, written in R. Only its interactions are added. A `.` stands for
     the predictors, where R would bring in the outcome too.
+
+    `sep` joins the names of the columns that are multiplied. For `role`, `keep_original_cols`,
+    `skip` and `id`, see `recipe`.
 
     >>> data = pl.DataFrame({"a": [2], "b1": [3], "b2": [4]})
     >>> tv.recipe("~ .", data).step_interact("~ a:starts_with('b')").prep().bake(None).columns
@@ -215,7 +218,15 @@ def step_ratio(
     skip: bool = False,
     id: str | None = None,
 ) -> Recipe:
-    """Divide each selected column by each other column of `denom`, giving `a_o_b`."""
+    """Divide each selected column by each other column of `denom`, giving `a_o_b`.
+
+    For `terms`, `role`, `keep_original_cols`, `skip` and `id`, see `recipe`.
+
+    >>> data = pl.DataFrame({"mass": [6, 8], "volume": [2, 4]})
+    >>> rec = tv.recipe("~ .", data).step_ratio("mass", denom="volume")
+    >>> rec.prep().bake(None).row(0, named=True)
+    {'mass': 6, 'volume': 2, 'mass_o_volume': 3.0}
+    """
     step = Ratio(
         denom,
         naming,

@@ -114,6 +114,13 @@ def step_integer(
 
     An unseen value becomes 0; with `zero_based`, ranks start at 0 and it comes last.
     `strict=False` gives floats.
+
+    For `terms`, `role`, `skip` and `id`, see `recipe`.
+
+    >>> data = pl.DataFrame({"x": ["a", "b", "b"]})
+    >>> rec = tv.recipe("~ .", data).step_integer("x")
+    >>> rec.prep().bake(None)["x"].to_list()
+    [1, 2, 2]
     """
     return add_step(recipe, Integer(strict, zero_based, terms=terms, role=role, skip=skip, id=id))
 
@@ -159,7 +166,15 @@ def step_ordinalscore(
     skip: bool = False,
     id: str | None = None,
 ) -> Recipe:
-    """Replace ordered factors by scores: 1, 2, 3 and so on, or what `convert` gives each level."""
+    """Replace ordered factors by scores: 1, 2, 3 and so on, or what `convert` gives each level.
+
+    For `terms`, `role`, `skip` and `id`, see `recipe`.
+
+    >>> data = pl.DataFrame({"x": tv.factor(["hi", "lo"], levels=["lo", "hi"], ordered=True)})
+    >>> rec = tv.recipe("~ .", data).step_ordinalscore("x")
+    >>> rec.prep().bake(None)["x"].to_list()
+    [2, 1]
+    """
     return add_step(recipe, OrdinalScore(convert, terms=terms, role=role, skip=skip, id=id))
 
 
@@ -224,6 +239,8 @@ def step_num2factor(
 ) -> Recipe:
     """Turn the numbers 1, 2, 3 and so on into `levels`; `transform` first maps a column to those.
 
+    `ordered` makes the factor an ordered one. For `terms`, `role`, `skip` and `id`, see `recipe`.
+
     >>> data = pl.DataFrame({"am": [0, 1]})
     >>> rec = tv.recipe("~ am", data).step_num2factor(
     ...     "am", transform=lambda x: x + 1, levels=["automatic", "manual"]
@@ -269,6 +286,13 @@ def step_bin2factor(
     """Turn 1 or True into the first of `levels`, and any other value into the second.
 
     `ref_first=False` puts the second of them first in the factor.
+
+    For `terms`, `role`, `skip` and `id`, see `recipe`.
+
+    >>> data = pl.DataFrame({"x": [1, 0, 1]})
+    >>> rec = tv.recipe("~ .", data).step_bin2factor("x")
+    >>> rec.prep().bake(None)["x"].to_list()
+    ['yes', 'no', 'yes']
     """
     return add_step(recipe, Bin2Factor(levels, ref_first, terms=terms, role=role, skip=skip, id=id))
 
@@ -321,6 +345,13 @@ def step_string2factor(
     """Turn strings into factors with `levels`, by default the sorted training values.
 
     R ignores `levels` and `ordered` once `prep` has made the strings a factor; here they apply.
+
+    For `terms`, `role`, `skip` and `id`, see `recipe`.
+
+    >>> data = pl.DataFrame({"x": ["a", "b", "b"]})
+    >>> rec = tv.recipe("~ .", data).step_string2factor("x", levels=["b", "a"])
+    >>> rec.prep().bake(None)["x"].dtype
+    Enum(categories=['b', 'a'])
     """
     return add_step(
         recipe, String2Factor(ordered, levels, terms=terms, role=role, skip=skip, id=id)
@@ -345,5 +376,13 @@ def step_factor2string(
     skip: bool = False,
     id: str | None = None,
 ) -> Recipe:
-    """Turn factors into strings."""
+    """Turn factors into strings.
+
+    For `terms`, `role`, `skip` and `id`, see `recipe`.
+
+    >>> iris = tv.data("iris")
+    >>> rec = tv.recipe("~ .", iris).step_factor2string("Species")
+    >>> rec.prep().bake(None)["Species"].dtype
+    String
+    """
     return add_step(recipe, Factor2String(terms=terms, role=role, skip=skip, id=id))

@@ -164,6 +164,8 @@ def step_date(
     fraction). "dow", from Sunday, and "month" are factors with English names, or numbers from 1
     with `label=False`; `abbr` shortens the names, and `ordinal` orders the levels.
 
+    For `terms`, `role`, `keep_original_cols`, `skip` and `id`, see `recipe`.
+
     >>> rec = tv.recipe("~ .", pl.select(day=pl.date(2024, 2, 29))).step_date("day")
     >>> rec.prep().bake(None).row(0)[1:]
     ('Thu', 'Feb', 2024)
@@ -205,6 +207,13 @@ def step_time(
 
     `features` are among "am", "hour", "hour12", "minute", "second" and "decimal_day" (the hour
     with its fraction).
+
+    For `terms`, `role`, `keep_original_cols`, `skip` and `id`, see `recipe`.
+
+    >>> data = pl.DataFrame({"x": pl.Series(["2024-12-24 18:30:00"]).str.to_datetime()})
+    >>> rec = tv.recipe("~ .", data).step_time("x")
+    >>> rec.prep().bake(None).drop("x").row(0, named=True)
+    {'x_hour': 18, 'x_minute': 30, 'x_second': 0.0}
     """
     step = TimeFeatures(
         features, keep_original_cols=keep_original_cols, terms=terms, role=role, skip=skip, id=id
@@ -257,6 +266,13 @@ def step_holiday(
 
     The day itself is marked, and not a weekday off in its place. "LaborDay" is 1 May; that of the
     United States is "USLaborDay".
+
+    For `terms`, `role`, `keep_original_cols`, `skip` and `id`, see `recipe`.
+
+    >>> data = pl.DataFrame({"x": pl.Series(["2024-12-24", "2024-12-25"]).str.to_date()})
+    >>> rec = tv.recipe("~ .", data).step_holiday("x", holidays=["ChristmasDay"])
+    >>> rec.prep().bake(None)["x_ChristmasDay"].to_list()
+    [0, 1]
     """
     step = Holiday(
         holidays, keep_original_cols=keep_original_cols, terms=terms, role=role, skip=skip, id=id

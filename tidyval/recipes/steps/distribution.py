@@ -142,6 +142,13 @@ def step_BoxCox(
 
     A column with values that are not positive, or with fewer than `num_unique` different ones, is
     left as it is, with a warning. Missing values are passed over, where R stops.
+
+    For `terms`, `role`, `skip` and `id`, see `recipe`.
+
+    >>> cars = tv.data("mtcars")
+    >>> rec = tv.recipe("~ .", cars).step_BoxCox("hp")
+    >>> rec.prep().tidy(1)["value"].round(2).to_list()
+    [0.09]
     """
     return add_step(recipe, BoxCox(limits, num_unique, terms=terms, role=role, skip=skip, id=id))
 
@@ -192,6 +199,14 @@ def step_YeoJohnson(
 
     A column with fewer than `num_unique` different values, or whose best power is not within
     `limits`, is left as it is. `tidy` lists the powers.
+
+    `na_rm` passes over missing values when the power is estimated. For `terms`, `role`, `skip` and
+    `id`, see `recipe`.
+
+    >>> cars = tv.data("mtcars")
+    >>> rec = tv.recipe("~ .", cars).step_YeoJohnson("hp")
+    >>> rec.prep().tidy(1)["value"].round(2).to_list()
+    [0.09]
     """
     return add_step(
         recipe, YeoJohnson(limits, num_unique, na_rm, terms=terms, role=role, skip=skip, id=id)
@@ -265,5 +280,12 @@ def step_percentile(
     `options={"probs": [...]}` sets the quantiles to interpolate between, by default every percent.
     A value beyond them becomes missing, with a warning, unless `outside` is "lower", "upper" or
     "both", which give it the nearest share.
+
+    For `terms`, `role`, `skip` and `id`, see `recipe`.
+
+    >>> data = pl.DataFrame({"x": [1.0, 2.0, 6.0]})
+    >>> rec = tv.recipe("~ .", data).step_percentile("x")
+    >>> rec.prep().bake(None)["x"].round(2).to_list()
+    [0.0, 0.5, 1.0]
     """
     return add_step(recipe, Percentile(options, outside, terms=terms, role=role, skip=skip, id=id))

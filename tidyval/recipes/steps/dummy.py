@@ -156,6 +156,8 @@ def step_dummy(
     "contr.poly", "contr.helmert" or "contr.sum" for either kind. `naming` is called like
     `dummy_names`. A missing value or an unseen level gives missing dummies and a warning.
 
+    For `terms`, `role`, `keep_original_cols`, `skip` and `id`, see `recipe`.
+
     >>> rec = tv.recipe("~ x", pl.DataFrame({"x": ["a", "b", "c"]})).step_dummy("x")
     >>> rec.prep().bake(None).columns
     ['x_b', 'x_c']

@@ -76,6 +76,8 @@ def step_zv(
 
     With `group`, a column goes if that is so within any one group, as discriminant analysis needs.
 
+    For `terms`, `role`, `skip` and `id`, see `recipe`.
+
     >>> data = pl.DataFrame({"a": [1, 1, None], "b": [1, 2, 3]})
     >>> tv.recipe("~ .", data).step_zv(tv.all_predictors()).prep().bake(None).columns
     ['b']
@@ -118,6 +120,13 @@ def step_nzv(
 
     A column is nearly constant if its commonest value is over `freq_cut` times as frequent as the
     next, and its different values number at most `unique_cut` percent of the rows.
+
+    For `terms`, `role`, `skip` and `id`, see `recipe`.
+
+    >>> data = pl.DataFrame({"rare": [0] * 99 + [1], "x": range(100)})
+    >>> rec = tv.recipe("~ .", data).step_nzv(tv.all_predictors())
+    >>> rec.prep().bake(None).columns
+    ['x']
     """
     step = NearZeroVariance(freq_cut, unique_cut, terms=terms, role=role, skip=skip, id=id)
     return add_step(recipe, step)
@@ -184,6 +193,8 @@ def step_corr(
     The one that is more correlated with the other columns goes, or the earlier on a tie. `use` and
     `method` are those of R's `cor`. With frequency weights, only complete rows are used.
 
+    For `terms`, `role`, `skip` and `id`, see `recipe`.
+
     >>> data = pl.DataFrame({"a": [1, 2, 3], "b": [2, 4, 6], "c": [1, 0, 1]})
     >>> tv.recipe("~ .", data).step_corr(tv.all_predictors()).prep().bake(None).columns
     ['b', 'c']
@@ -216,5 +227,12 @@ def step_lincomb(
     """Remove each column that is an exact linear combination of the selected columns before it.
 
     No intercept is implied. One pass finds them all, so there is no `max_steps`.
+
+    For `terms`, `role`, `skip` and `id`, see `recipe`.
+
+    >>> data = pl.DataFrame({"a": [1, 2, 4], "b": [1, 0, 1], "sum": [2, 2, 5]})
+    >>> rec = tv.recipe("~ .", data).step_lincomb(tv.all_predictors())
+    >>> rec.prep().bake(None).columns
+    ['a', 'b']
     """
     return add_step(recipe, LinearCombinations(terms=terms, role=role, skip=skip, id=id))

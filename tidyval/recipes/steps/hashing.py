@@ -101,6 +101,8 @@ def step_dummy_hash(
     entry 1 or -1, so that collisions tend to cancel. `collapse` hashes the selected columns joined
     into one. As in R, each word of a level is hashed on its own, and a missing value is "NA".
 
+    For `terms`, `role`, `prefix`, `keep_original_cols`, `skip` and `id`, see `recipe`.
+
     >>> rec = tv.recipe("~ .", pl.DataFrame({"x": ["a"]})).step_dummy_hash("x", num_terms=2)
     >>> rec.prep().bake(None).to_dicts()
     [{'dummyhash_x_1': 0, 'dummyhash_x_2': 1}]

@@ -93,6 +93,13 @@ def step_ica(
     when the step is added. `options` takes fastICA's `fun`, `alpha`, `maxit` and `tol`, and
     `method` ("C" or "R"), which picks the start that R's code of that name would have. Each
     component's largest loading is positive.
+
+    For `terms`, `role`, `prefix`, `keep_original_cols`, `skip` and `id`, see `recipe`.
+
+    >>> iris = tv.data("iris")
+    >>> rec = tv.recipe("Species ~ .", iris).step_ica(tv.all_numeric_predictors(), num_comp=2)
+    >>> rec.prep().bake(None).columns
+    ['Species', 'IC1', 'IC2']
     """
     step = Ica(
         num_comp,

@@ -142,6 +142,13 @@ def step_impute_mean(
 
     `trim` is the share of the values to leave out at each end. A column with no values at all is
     an error.
+
+    For `terms`, `role`, `skip` and `id`, see `recipe`.
+
+    >>> data = pl.DataFrame({"x": [1.0, 2.0, None, 6.0]})
+    >>> rec = tv.recipe("~ .", data).step_impute_mean("x")
+    >>> rec.prep().bake(None)["x"].to_list()
+    [1.0, 2.0, 3.0, 6.0]
     """
     return add_step(recipe, ImputeMean(trim, terms=terms, role=role, skip=skip, id=id))
 
@@ -164,6 +171,8 @@ def step_impute_median(
     id: str | None = None,
 ) -> Recipe:
     """Fill missing numbers with the training median, rounded half to even in an integer column.
+
+    For `terms`, `role`, `skip` and `id`, see `recipe`.
 
     >>> data = pl.DataFrame({"x": [1.0, 2.0, 9.0, None]})
     >>> tv.recipe("~ x", data).step_impute_median("x").prep().bake(None)["x"].to_list()
@@ -211,6 +220,13 @@ def step_impute_mode(
 
     A tie goes to the first level, where R draws one. A level that the training data lack is filled
     too, with a warning, unless a step such as `step_novel` deals with it.
+
+    For `terms`, `role`, `skip` and `id`, see `recipe`.
+
+    >>> data = pl.DataFrame({"x": ["a", "b", "b", None]})
+    >>> rec = tv.recipe("~ .", data).step_impute_mode("x")
+    >>> rec.prep().bake(None)["x"].to_list()
+    ['a', 'b', 'b', 'b']
     """
     return add_step(recipe, ImputeMode(terms=terms, role=role, skip=skip, id=id))
 
@@ -249,6 +265,8 @@ def step_impute_lower(
     """Replace values at or below the training minimum by uniform draws between 0 and that limit.
 
     It is for measurements that are cut off at a limit of detection. Baking draws random numbers.
+
+    For `terms`, `role`, `skip` and `id`, see `recipe`.
     """
     return add_step(recipe, ImputeLower(terms=terms, role=role, skip=skip, id=id))
 
@@ -309,5 +327,12 @@ def step_impute_roll(
     """Fill missing numbers with a statistic of the `window` rows around them.
 
     The window is centred, so it looks at later rows too, and lies within the rows being baked.
+
+    For `terms`, `role`, `skip` and `id`, see `recipe`.
+
+    >>> data = pl.DataFrame({"x": [1.0, 2.0, None, 6.0]})
+    >>> rec = tv.recipe("~ .", data).step_impute_roll("x", window=3)
+    >>> rec.prep().bake(None)["x"].to_list()
+    [1.0, 2.0, 4.0, 6.0]
     """
     return add_step(recipe, ImputeRoll(statistic, window, terms=terms, role=role, skip=skip, id=id))

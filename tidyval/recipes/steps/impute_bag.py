@@ -124,6 +124,8 @@ def step_impute_bag(
     The trees predict from the `impute_with` columns, which may themselves have missing values. As
     in R, `prep` restarts the random stream at `seed_val`, which by default is drawn now. A tied
     vote goes to the first level.
+
+    For `terms`, `role`, `skip` and `id`, see `recipe`.
     """
     if seed_val is None:
         seed_val = step_seed(None, 10**4)

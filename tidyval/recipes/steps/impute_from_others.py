@@ -246,6 +246,13 @@ def step_impute_knn(
     Nearness is Gower's distance over the `impute_with` columns, which may themselves have missing
     values. Numbers are scaled by their training range; R also lets the rows being baked stretch
     that range, so that one row's value depends on the others. A tied mode is the first level.
+
+    For `terms`, `role`, `skip` and `id`, see `recipe`.
+
+    >>> data = pl.DataFrame({"x": [1.0, 2.0, None, 9.0], "z": [1, 2, 8, 9]})
+    >>> rec = tv.recipe("~ .", data).step_impute_knn("x", neighbors=1)
+    >>> rec.prep().bake(None)["x"].to_list()
+    [1.0, 2.0, 9.0, 9.0]
     """
     return add_step(
         recipe, ImputeKnn(impute_with, neighbors, terms=terms, role=role, skip=skip, id=id)
@@ -320,5 +327,12 @@ def step_impute_linear(
 
     A row that lacks one of those stays missing, with a warning; R then leaves every row missing.
     `tidy` gives each model's coefficients.
+
+    For `terms`, `role`, `skip` and `id`, see `recipe`.
+
+    >>> data = pl.DataFrame({"x": [2.0, 4.0, None, 8.0], "z": [1, 2, 3, 4]})
+    >>> rec = tv.recipe("~ .", data).step_impute_linear("x")
+    >>> rec.prep().bake(None)["x"].round(2).to_list()
+    [2.0, 4.0, 6.0, 8.0]
     """
     return add_step(recipe, ImputeLinear(impute_with, terms=terms, role=role, skip=skip, id=id))

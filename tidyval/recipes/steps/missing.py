@@ -52,7 +52,15 @@ def step_indicate_na(
     skip: bool = False,
     id: str | None = None,
 ) -> Recipe:
-    """Add for each column another that is 1 where it is missing and 0 elsewhere."""
+    """Add for each column another that is 1 where it is missing and 0 elsewhere.
+
+    For `terms`, `role`, `prefix`, `keep_original_cols`, `skip` and `id`, see `recipe`.
+
+    >>> data = pl.DataFrame({"x": [1.0, 2.0, None, 6.0]})
+    >>> rec = tv.recipe("~ .", data).step_indicate_na("x")
+    >>> rec.prep().bake(None)["na_ind_x"].to_list()
+    [0, 0, 1, 0]
+    """
     return add_step(
         recipe,
         IndicateNa(
@@ -89,6 +97,13 @@ def step_naomit(
     """Remove the training rows in which a selected column is missing.
 
     With `skip=False`, `bake` removes such new rows too. A prediction never loses a row.
+
+    For `terms`, `role`, `skip` and `id`, see `recipe`.
+
+    >>> data = pl.DataFrame({"x": [1.0, 2.0, None, 6.0]})
+    >>> rec = tv.recipe("~ .", data).step_naomit("x")
+    >>> rec.prep().bake(None)["x"].to_list()
+    [1.0, 2.0, 6.0]
     """
     return add_step(recipe, Naomit(terms=terms, role=role, skip=skip, id=id))
 
@@ -122,5 +137,13 @@ def step_filter_missing(
     skip: bool = False,
     id: str | None = None,
 ) -> Recipe:
-    """Remove the columns in which more than `threshold` of the training values are missing."""
+    """Remove the columns in which more than `threshold` of the training values are missing.
+
+    For `terms`, `role`, `skip` and `id`, see `recipe`.
+
+    >>> data = pl.DataFrame({"x": [1, None], "z": [1, 2]})
+    >>> rec = tv.recipe("~ .", data).step_filter_missing(tv.all_predictors())
+    >>> rec.prep().bake(None).columns
+    ['z']
+    """
     return add_step(recipe, FilterMissing(threshold, terms=terms, role=role, skip=skip, id=id))

@@ -214,6 +214,9 @@ def step_mutate(
     An aggregate such as `mean(x)` is learned from the training rows, where R would take it from
     the rows being baked. Anything else that looks across rows, such as a rank, is refused.
 
+    Name each new column by a keyword of `named`, or by the alias of one of `expressions`. For
+    `role`, `skip` and `id`, see `recipe`.
+
     >>> data = pl.DataFrame({"x": [1.0, 2.0, 6.0]})
     >>> trained = tv.recipe("~ x", data).step_mutate(z="x - mean(x)").prep()
     >>> trained.bake(data.tail(1)).row(0)
@@ -237,6 +240,13 @@ def step_mutate_at(
 
     `fn` is R's `"log"` or `"~ . / 100"`, or a function of a polars expression. A dict of functions
     adds columns called `<column>_<key>`.
+
+    For `terms`, `role`, `skip` and `id`, see `recipe`.
+
+    >>> data = pl.DataFrame({"x": [1.0, 2.0, 6.0]})
+    >>> rec = tv.recipe("~ .", data).step_mutate_at("x", fn="~ . * 10")
+    >>> rec.prep().bake(None)["x"].to_list()
+    [10.0, 20.0, 60.0]
     """
     functions = fn.items() if isinstance(fn, Mapping) else [(None, fn)]
     sources: dict[str | None, Source] = {label: _of_dot(each) for label, each in functions}

@@ -145,6 +145,8 @@ def step_pca(
     `options={"center": True, "scale.": True}`. Each component's largest loading is positive, where
     R's sign is arbitrary. `tidy` shows the loadings, or with `type="variance"` the variances.
 
+    For `terms`, `role`, `prefix`, `keep_original_cols`, `skip` and `id`, see `recipe`.
+
     >>> data = pl.DataFrame({"a": [1, 2, 3, 4], "b": [2, 1, 5, 4]})
     >>> rec = tv.recipe("~ .", data).step_pca("a", "b", num_comp=1).prep()
     >>> rec.bake(None)["PC1"].round(3).to_list()
@@ -206,6 +208,13 @@ def step_kpca_rbf(
 
     Normalise the columns first. Rows with a missing value are not learned from, and get missing
     components. Memory grows with the square of the training rows, and over 32,768 are refused.
+
+    For `terms`, `role`, `prefix`, `keep_original_cols`, `skip` and `id`, see `recipe`.
+
+    >>> iris = tv.data("iris")
+    >>> rec = tv.recipe("Species ~ .", iris).step_kpca_rbf(tv.all_predictors(), num_comp=2)
+    >>> rec.prep().bake(None).columns
+    ['Species', 'kPC1', 'kPC2']
     """
     step = KernelPca(
         num_comp,

@@ -97,6 +97,13 @@ def step_pls(
     `outcome` is one factor or any number of numeric columns: by default, the recipe's. The columns
     are centred, and scaled unless `options={"scale": False}`. With `predictor_prop` below 1, each
     component draws on that share of them only. Each one's largest loading is positive.
+
+    For `terms`, `role`, `prefix`, `keep_original_cols`, `skip` and `id`, see `recipe`.
+
+    >>> iris = tv.data("iris")
+    >>> rec = tv.recipe("Species ~ .", iris).step_pls(tv.all_predictors(), num_comp=2)
+    >>> rec.prep().bake(None).columns
+    ['Species', 'PLS1', 'PLS2']
     """
     step = Pls(
         num_comp,

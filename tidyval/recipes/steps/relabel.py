@@ -132,6 +132,8 @@ def step_other(
 
     Unseen levels join the pool, if the training data gave rise to one.
 
+    `other` is the name of the pool. For `terms`, `role`, `skip` and `id`, see `recipe`.
+
     >>> data = pl.DataFrame({"x": ["a", "a", "a", "b", "c"]})
     >>> tv.recipe("~ x", data).step_other("x", threshold=2).prep().bake(None)["x"].to_list()
     ['a', 'a', 'a', 'other', 'other']
@@ -181,6 +183,13 @@ def step_novel(
     """Add a level that takes every value which the training data lack.
 
     No training row has it, so a linear model predicts such rows like those of the first level.
+
+    `new_level` is its name. For `terms`, `role`, `skip` and `id`, see `recipe`.
+
+    >>> data = pl.DataFrame({"x": ["a", "b", "b"]})
+    >>> rec = tv.recipe("~ .", data).step_novel("x")
+    >>> rec.prep().bake(pl.DataFrame({"x": ["a", "z"]}))["x"].to_list()
+    ['a', 'new']
     """
     return add_step(recipe, Novel(new_level, terms=terms, role=role, skip=skip, id=id))
 
@@ -213,6 +222,13 @@ def step_unknown(
 
     It takes unseen levels too, with a warning, unless a step such as `step_novel` deals with them.
     R makes those missing.
+
+    `new_level` is its name. For `terms`, `role`, `skip` and `id`, see `recipe`.
+
+    >>> data = pl.DataFrame({"x": ["a", None, "b"]})
+    >>> rec = tv.recipe("~ .", data).step_unknown("x")
+    >>> rec.prep().bake(None)["x"].to_list()
+    ['a', 'unknown', 'b']
     """
     return add_step(recipe, Unknown(new_level, terms=terms, role=role, skip=skip, id=id))
 
@@ -265,7 +281,15 @@ def step_relevel(
     skip: bool = False,
     id: str | None = None,
 ) -> Recipe:
-    """Make `ref_level` the first level: the reference of the dummies, or the outcome's event."""
+    """Make `ref_level` the first level: the reference of the dummies, or the outcome's event.
+
+    For `terms`, `role`, `skip` and `id`, see `recipe`.
+
+    >>> data = pl.DataFrame({"x": ["a", "b", "b"]})
+    >>> rec = tv.recipe("~ .", data).step_relevel("x", ref_level="b")
+    >>> rec.prep().bake(None)["x"].dtype
+    Enum(categories=['b', 'a'])
+    """
     return add_step(recipe, Relevel(ref_level, terms=terms, role=role, skip=skip, id=id))
 
 
@@ -288,5 +312,8 @@ def step_unorder(
     skip: bool = False,
     id: str | None = None,
 ) -> Recipe:
-    """Make ordered factors unordered, so that they get indicators and not polynomial contrasts."""
+    """Make ordered factors unordered, so that they get indicators and not polynomial contrasts.
+
+    For `terms`, `role`, `skip` and `id`, see `recipe`.
+    """
     return add_step(recipe, Unorder(terms=terms, role=role, skip=skip, id=id))

@@ -244,6 +244,13 @@ def step_filter(
 
     By default only training rows are filtered, and rows to predict never are. With `skip=False`,
     the conditions follow the rules of `step_mutate`.
+
+    For `role`, `skip` and `id`, see `recipe`.
+
+    >>> data = pl.DataFrame({"x": [1.0, 2.0, 6.0]})
+    >>> rec = tv.recipe("~ .", data).step_filter(pl.col("x") < 5)
+    >>> rec.prep().bake(None)["x"].to_list()
+    [1.0, 2.0]
     """
     step = Filter(tuple(map(as_source, conditions)), role=role, skip=skip, id=id)
     return add_step(recipe, step)
@@ -260,6 +267,13 @@ def step_arrange(
     """Sort the rows by columns or expressions, such as `"hp"` or `"desc(hp / wt)"`.
 
     Missing values go last. Unlike in R, predictions still come back in the order given.
+
+    For `role`, `skip` and `id`, see `recipe`.
+
+    >>> data = pl.DataFrame({"x": [1.0, 2.0, 6.0]})
+    >>> rec = tv.recipe("~ .", data).step_arrange("desc(x)")
+    >>> rec.prep().bake(None)["x"].to_list()
+    [6.0, 2.0, 1.0]
     """
     return add_step(recipe, Arrange(tuple(map(_key, keys)), role=role, skip=skip, id=id))
 
@@ -276,6 +290,13 @@ def step_slice(
 
     Numbers count from zero, as in `range(3)`. A string is R, and counts from one: `"1:3"`,
     `"-1"`, `"n()"`.
+
+    For `role`, `skip` and `id`, see `recipe`.
+
+    >>> data = pl.DataFrame({"x": [1.0, 2.0, 6.0]})
+    >>> rec = tv.recipe("~ .", data).step_slice(range(2))
+    >>> rec.prep().bake(None)["x"].to_list()
+    [1.0, 2.0]
     """
     return add_step(recipe, Slice(tuple(map(_in_r, rows)), role=role, skip=skip, id=id))
 
@@ -293,5 +314,12 @@ def step_sample(
     """Draw training rows at random: `size` of them, or that share if it is below 1.
 
     Frequency weights set each row's chance. Without them, a seed gives the rows that it gives in R.
+
+    For `role`, `skip` and `id`, see `recipe`.
+
+    >>> cars = tv.data("mtcars")
+    >>> rec = tv.recipe("~ .", cars).step_sample(size=10)
+    >>> rec.prep().bake(None).height
+    10
     """
     return add_step(recipe, Sample(size, replace, role=role, skip=skip, id=id))

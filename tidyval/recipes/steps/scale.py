@@ -111,7 +111,15 @@ def step_center(
     skip: bool = False,
     id: str | None = None,
 ) -> Recipe:
-    """Subtract the training mean."""
+    """Subtract the training mean.
+
+    `na_rm` passes over missing values. For `terms`, `role`, `skip` and `id`, see `recipe`.
+
+    >>> data = pl.DataFrame({"x": [1.0, 2.0, 6.0]})
+    >>> rec = tv.recipe("~ .", data).step_center("x")
+    >>> rec.prep().bake(None)["x"].round(2).to_list()
+    [-2.0, -1.0, 3.0]
+    """
     return add_step(recipe, Center(na_rm, terms=terms, role=role, skip=skip, id=id))
 
 
@@ -145,7 +153,15 @@ def step_scale(
     skip: bool = False,
     id: str | None = None,
 ) -> Recipe:
-    """Divide by `factor` training standard deviations, in the n - 1 form."""
+    """Divide by `factor` training standard deviations, in the n - 1 form.
+
+    `na_rm` passes over missing values. For `terms`, `role`, `skip` and `id`, see `recipe`.
+
+    >>> data = pl.DataFrame({"x": [1.0, 2.0, 6.0]})
+    >>> rec = tv.recipe("~ .", data).step_scale("x")
+    >>> rec.prep().bake(None)["x"].round(2).to_list()
+    [0.38, 0.76, 2.27]
+    """
     return add_step(recipe, Scale(na_rm, factor, terms=terms, role=role, skip=skip, id=id))
 
 
@@ -178,6 +194,13 @@ def step_normalize(
 
     A constant column is only centred, with a warning. A column with infinite values, or with
     fewer than two values, is an error, where R turns all of it into missing values.
+
+    `na_rm` passes over missing values. For `terms`, `role`, `skip` and `id`, see `recipe`.
+
+    >>> data = pl.DataFrame({"x": [1.0, 2.0, 6.0]})
+    >>> rec = tv.recipe("~ .", data).step_normalize("x")
+    >>> rec.prep().bake(None)["x"].round(2).to_list()
+    [-0.76, -0.38, 1.13]
     """
     return add_step(recipe, Normalize(na_rm, terms=terms, role=role, skip=skip, id=id))
 
@@ -239,5 +262,12 @@ def step_range(
     """Map the training range onto `min` to `max`; `clipping` keeps new values within them.
 
     A constant column is an error, where R turns it into missing values.
+
+    For `terms`, `role`, `skip` and `id`, see `recipe`.
+
+    >>> data = pl.DataFrame({"x": [1.0, 2.0, 6.0]})
+    >>> rec = tv.recipe("~ .", data).step_range("x")
+    >>> rec.prep().bake(None)["x"].round(2).to_list()
+    [0.0, 0.2, 1.0]
     """
     return add_step(recipe, Range(min, max, clipping, terms=terms, role=role, skip=skip, id=id))

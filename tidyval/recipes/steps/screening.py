@@ -119,6 +119,8 @@ def step_select_top(
     column's mean. In a workflow, the choice is made anew in each resample, and so cannot flatter
     the estimate. R's recipes has no such step.
 
+    For `terms`, `role`, `skip` and `id`, see `recipe`.
+
     >>> rec = tv.recipe("mpg ~ disp + wt + qsec", tv.data("mtcars"))
     >>> rec.step_select_top(tv.all_predictors(), num_terms=1).prep().bake(None).columns
     ['wt', 'mpg']

@@ -192,6 +192,13 @@ def step_harmonic(
 
     The angle is `2 * pi * frequency * (x - starting_val) / cycle_size`. Dates count in days, and
     times in seconds.
+
+    For `terms`, `role`, `keep_original_cols`, `skip` and `id`, see `recipe`.
+
+    >>> data = pl.DataFrame({"month": [1, 4, 7]})
+    >>> rec = tv.recipe("~ .", data).step_harmonic("month", frequency=1, cycle_size=12)
+    >>> rec.prep().bake(None).columns
+    ['month_sin_1', 'month_cos_1']
     """
     step = Harmonic(
         frequency,
@@ -221,6 +228,13 @@ def step_lag(
     """Add each column's value from `lag` rows earlier, as `lag_1_x`, with `default` at the start.
 
     The earlier rows are those of the data being baked, which must be in order.
+
+    For `terms`, `role`, `prefix`, `keep_original_cols`, `skip` and `id`, see `recipe`.
+
+    >>> data = pl.DataFrame({"x": [1.0, 2.0, 6.0]})
+    >>> rec = tv.recipe("~ .", data).step_lag("x")
+    >>> rec.prep().bake(None)["lag_1_x"].to_list()
+    [None, 1.0, 2.0]
     """
     step = Lag(
         lag,
@@ -245,5 +259,13 @@ def step_intercept(
     skip: bool = False,
     id: str | None = None,
 ) -> Recipe:
-    """Add a constant as the first column."""
+    """Add a constant as the first column.
+
+    For `role`, `skip` and `id`, see `recipe`.
+
+    >>> data = pl.DataFrame({"x": [1.0, 2.0, 6.0]})
+    >>> rec = tv.recipe("~ .", data).step_intercept()
+    >>> rec.prep().bake(None).row(0, named=True)
+    {'intercept': 1, 'x': 1.0}
+    """
     return add_step(recipe, Intercept(name, value, role=role, skip=skip, id=id))

@@ -144,6 +144,13 @@ def step_lencode_glm(
     This is embed's step. Missing values and unseen levels get the trimmed mean of those numbers.
     `outcome` is the recipe's by default. A training row's own outcome is part of its number, so
     rare levels overfit: `step_target_encode` guards against that.
+
+    For `terms`, `role`, `skip` and `id`, see `recipe`.
+
+    >>> data = pl.DataFrame({"x": list("aabb"), "y": [1.0, 3.0, 10.0, 20.0]})
+    >>> rec = tv.recipe("y ~ x", data).step_lencode_glm("x")
+    >>> rec.prep().bake(None)["x"].round(2).to_list()
+    [2.0, 2.0, 15.0, 15.0]
     """
     return add_step(recipe, LencodeGlm(outcome, terms=terms, role=role, skip=skip, id=id))
 
@@ -227,6 +234,8 @@ def step_target_encode(
     The training rows are split at random into `folds`, and each is encoded from the others alone,
     so `bake(None)` differs from baking the same rows as new. Put the step before any that copies
     rows, such as `step_upsample`.
+
+    For `terms`, `role`, `skip` and `id`, see `recipe`.
 
     >>> data = pl.DataFrame({"city": list("aabbbbbb"), "y": [1, 1, 0, 0, 0, 0, 0, 0]})
     >>> rec = tv.recipe("y ~ city", data).step_target_encode("city", smoothing=2).prep()

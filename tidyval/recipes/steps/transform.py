@@ -84,6 +84,13 @@ def step_log(
     """Take the logarithm of `x + offset`, with a warning if that is not positive.
 
     With `signed`, the result is `sign(x) * log(abs(x))`, and 0 between -1 and 1.
+
+    `base` is e by default. For `terms`, `role`, `skip` and `id`, see `recipe`.
+
+    >>> data = pl.DataFrame({"x": [1, 10, 1000]})
+    >>> rec = tv.recipe("~ .", data).step_log("x", base=10)
+    >>> rec.prep().bake(None)["x"].round(2).to_list()
+    [0.0, 1.0, 3.0]
     """
     return add_step(recipe, Log(base, offset, signed, terms=terms, role=role, skip=skip, id=id))
 
@@ -109,7 +116,15 @@ def step_sqrt(
     skip: bool = False,
     id: str | None = None,
 ) -> Recipe:
-    """Take the square root, with a warning for negative values."""
+    """Take the square root, with a warning for negative values.
+
+    For `terms`, `role`, `skip` and `id`, see `recipe`.
+
+    >>> data = pl.DataFrame({"x": [1, 4, 25]})
+    >>> rec = tv.recipe("~ .", data).step_sqrt("x")
+    >>> rec.prep().bake(None)["x"].round(2).to_list()
+    [1.0, 2.0, 5.0]
+    """
     return add_step(recipe, Sqrt(terms=terms, role=role, skip=skip, id=id))
 
 
@@ -139,7 +154,15 @@ def step_inverse(
     skip: bool = False,
     id: str | None = None,
 ) -> Recipe:
-    """Take `1 / (x + offset)`."""
+    """Take `1 / (x + offset)`.
+
+    For `terms`, `role`, `skip` and `id`, see `recipe`.
+
+    >>> data = pl.DataFrame({"x": [1, 4, 25]})
+    >>> rec = tv.recipe("~ .", data).step_inverse("x")
+    >>> rec.prep().bake(None)["x"].round(2).to_list()
+    [1.0, 0.25, 0.04]
+    """
     return add_step(recipe, Inverse(offset, terms=terms, role=role, skip=skip, id=id))
 
 
@@ -171,7 +194,15 @@ def step_logit(
     skip: bool = False,
     id: str | None = None,
 ) -> Recipe:
-    """Take the log odds of proportions; `offset` moves exact zeros and ones inwards."""
+    """Take the log odds of proportions; `offset` moves exact zeros and ones inwards.
+
+    For `terms`, `role`, `skip` and `id`, see `recipe`.
+
+    >>> data = pl.DataFrame({"x": [0.1, 0.5, 0.9]})
+    >>> rec = tv.recipe("~ .", data).step_logit("x")
+    >>> rec.prep().bake(None)["x"].round(2).to_list()
+    [-2.2, 0.0, 2.2]
+    """
     return add_step(recipe, Logit(offset, terms=terms, role=role, skip=skip, id=id))
 
 
@@ -195,7 +226,15 @@ def step_invlogit(
     skip: bool = False,
     id: str | None = None,
 ) -> Recipe:
-    """Turn log odds into proportions."""
+    """Turn log odds into proportions.
+
+    For `terms`, `role`, `skip` and `id`, see `recipe`.
+
+    >>> data = pl.DataFrame({"x": [-2, 0, 2]})
+    >>> rec = tv.recipe("~ .", data).step_invlogit("x")
+    >>> rec.prep().bake(None)["x"].round(2).to_list()
+    [0.12, 0.5, 0.88]
+    """
     return add_step(recipe, Invlogit(terms=terms, role=role, skip=skip, id=id))
 
 
@@ -246,7 +285,15 @@ def step_relu(
     skip: bool = False,
     id: str | None = None,
 ) -> Recipe:
-    """Add the hinge `max(x - shift, 0)`; `reverse` mirrors it and `smooth` makes it a softplus."""
+    """Add the hinge `max(x - shift, 0)`; `reverse` mirrors it and `smooth` makes it a softplus.
+
+    For `terms`, `role`, `prefix`, `skip` and `id`, see `recipe`.
+
+    >>> data = pl.DataFrame({"x": [1.0, 2.0, 6.0]})
+    >>> rec = tv.recipe("~ .", data).step_relu("x", shift=2)
+    >>> rec.prep().bake(None)["right_relu_x"].to_list()
+    [0.0, 0.0, 4.0]
+    """
     step = Relu(
         shift,
         reverse,
@@ -296,5 +343,14 @@ def step_spatialsign(
     skip: bool = False,
     id: str | None = None,
 ) -> Recipe:
-    """Divide the selected values of each row by their Euclidean length. Normalise them first."""
+    """Divide the selected values of each row by their Euclidean length. Normalise them first.
+
+    `na_rm` leaves missing values out of the length. For `terms`, `role`, `skip` and `id`, see
+    `recipe`.
+
+    >>> data = pl.DataFrame({"x": [3.0, 0.0], "z": [4.0, 2.0]})
+    >>> rec = tv.recipe("~ .", data).step_spatialsign("x", "z")
+    >>> rec.prep().bake(None)["x"].round(2).to_list()
+    [0.6, 0.0]
+    """
     return add_step(recipe, SpatialSign(na_rm, terms=terms, role=role, skip=skip, id=id))

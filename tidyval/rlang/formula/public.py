@@ -15,6 +15,8 @@ def model_matrix(terms: str, data: Data) -> pl.DataFrame:
 
     As in hardhat, a row with missing values is kept, with nulls.
 
+    `terms` is the formula, and `data` the frame.
+
     >>> data = pl.DataFrame({"x": [1, 2, 3], "f": ["a", "b", "b"]})
     >>> tv.model_matrix("~ log(x) * f", data).columns
     ['(Intercept)', 'log(x)', 'fb', 'log(x):fb']
