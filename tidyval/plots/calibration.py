@@ -146,7 +146,8 @@ def cal_plot_breaks(
 
     >>> scored = tv.data("two_class_example")
     >>> plot = tv.cal_plot_breaks(scored, "truth", "Class1")
-    >>> plot.labels.y
+    >>> len(plot.data)
+    10
     """
     shared = dict(locals())
     count = check_whole(shared.pop("num_breaks"), "num_breaks", 1, _MOST_BINS)
@@ -177,7 +178,8 @@ def cal_plot_windowed(
 
     >>> scored = tv.data("two_class_example")
     >>> plot = tv.cal_plot_windowed(scored, "truth", "Class1")
-    >>> plot.labels.y
+    >>> len(plot.data)
+    21
     """
     shared = dict(locals())
     half = check_number(shared.pop("window_size"), "window_size", 2 / _MOST_BINS, 1) / 2
@@ -209,7 +211,8 @@ def cal_plot_logistic(
 
     >>> scored = tv.data("two_class_example")
     >>> plot = tv.cal_plot_logistic(scored, "truth", "Class1")
-    >>> plot.labels.y
+    >>> len(plot.data)
+    101
     """
     shared = dict(locals())
     z, smooth = normal_errors(shared.pop("conf_level")), check_flag(shared.pop("smooth"), "smooth")

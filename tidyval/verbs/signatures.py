@@ -46,7 +46,7 @@ def _shown(annotation: Any) -> Any:
 class _ShortParameter(inspect.Parameter):
     def shown(self) -> inspect.Parameter:
         default = self.default
-        if isinstance(default, FunctionType):
+        if inspect.isroutine(default):
             default = _Unquoted(default.__name__)
         annotation = _shown(self.annotation)
         return inspect.Parameter(self.name, self.kind, default=default, annotation=annotation)
