@@ -55,6 +55,6 @@ $(BIN)/python:
 	$(BIN)/python -m pip install -q -e '.[dev]'
 	touch $@ .venv/installed
 
-.venv/with-r: .venv/with-tools r/environment.yml
-	$(BIN)/tidyval r install
+.venv/with-r: .venv/with-tools r/environment.yml r/test-packages.txt
+	$(BIN)/tidyval r install $$(cat r/test-packages.txt)
 	touch $@

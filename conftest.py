@@ -26,6 +26,15 @@ def _fixed_start(doctest_namespace):
     doctest_namespace.update(tv=tv, pl=pl, np=np)
 
 
+@pytest.fixture(autouse=True, scope="session")
+def _no_downloads(tmp_path_factory):
+    nowhere = tmp_path_factory.mktemp("repositories").as_uri()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TIDYVAL_CONDA_CHANNEL", f"{nowhere}/conda")
+        patch.setenv("TIDYVAL_CRAN", f"{nowhere}/cran")
+        yield
+
+
 @pytest.fixture
 def run_interruptible():
     """Run a script in a fresh Python, with the signal handlers that a user's would have."""

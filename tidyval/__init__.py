@@ -16,6 +16,7 @@ from tidyval.plots import *
 from tidyval.postprocess import *
 from tidyval.random import *
 from tidyval.recipes import *
+from tidyval.rfiles import *
 from tidyval.rlang import *
 from tidyval.rsample import *
 from tidyval.storage import *

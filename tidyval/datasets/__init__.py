@@ -2,7 +2,6 @@
 
 from tidyval.datasets.factors import factor, levels
 from tidyval.datasets.load import data
-from tidyval.datasets.rds import read_rds
 from tidyval.datasets.readers import (
     read_csv,
     read_csv2,
@@ -19,6 +18,5 @@ __all__ = [
     "read_csv2",
     "read_delim",
     "read_dot_csv",
-    "read_rds",
     "read_tsv",
 ]

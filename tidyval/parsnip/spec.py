@@ -10,6 +10,7 @@ from tidyval.core.arguments import check_choice, check_flag
 from tidyval.core.errors import ArgumentError, argument_alternatives, listing
 from tidyval.core.frozen import frozen
 from tidyval.core.intake import Data
+from tidyval.core.r_packages import install_command
 from tidyval.outcomes.outcome import KINDS, Outcome
 from tidyval.parsnip.engine import ENGINES, Arguments, Engine, Mode, Takes
 from tidyval.verbs.decorator import verb
@@ -81,7 +82,7 @@ class ModelSpec(ModelSpecVerbs):
             native = f"Use set_engine() with one of {listing(known)}, or run" if known else "Run"
             raise ArgumentError(
                 f"{self.model}() has no native engine {self.engine!r}. {native} R's own with "
-                f"set_engine({self.engine!r}, backend='r')."
+                f"set_engine({self.engine!r}, backend='r'), after `{install_command(self.engine)}`."
             )
         return ENGINES[self.model, self.engine]()
 

@@ -1,6 +1,6 @@
 """Python values as R vectors with attributes, and back."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -48,7 +48,7 @@ def to_wire(
     if isinstance(value, Mapping):
         items = [to_wire(item, str(key), depth + 1, special) for key, item in value.items()]
         return "list", items, {"names": _strings(map(str, value), "A name")}
-    if isinstance(value, list | tuple) and any(map(_needs_a_list, value)):
+    if isinstance(value, list | tuple) and _needs_a_list(value):
         return "list", [to_wire(item, name, depth + 1, special) for item in value], {}
     if isinstance(value, np.ndarray) and value.ndim > 1:
         kind, data, _ = _vector(as_column(value.ravel("F"), name), name)
@@ -56,8 +56,15 @@ def to_wire(
     return _vector(as_vector(value, name), name)
 
 
-def _needs_a_list(item: Any) -> bool:
-    return is_collection(item) or isinstance(item, Recorded | InR)
+def _needs_a_list(items: Sequence[Any]) -> bool:
+    """Whether no one vector of R's can hold the items."""
+    if any(is_collection(item) or isinstance(item, Recorded | InR) for item in items):
+        return True
+    return len({isinstance(item, str) for item in items if not _is_missing(item)}) > 1
+
+
+def _is_missing(item: Any) -> bool:
+    return item is None or (isinstance(item, float) and np.isnan(item))
 
 
 def is_collection(value: Any) -> bool:

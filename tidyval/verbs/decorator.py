@@ -8,6 +8,7 @@ from tidyval.core.corrections import collect_corrections
 from tidyval.core.errors import ArgumentError
 from tidyval.random.stream import current_stream
 from tidyval.verbs.calling import call_checker, held
+from tidyval.verbs.foreign import InR
 from tidyval.verbs.r_form import Declared, RForm, declared_form
 from tidyval.verbs.record import Call, Recorded, with_record
 
@@ -46,6 +47,8 @@ def _recorded(function: Callable[..., Any], form: RForm) -> Callable[..., Any]:
 
     @wraps(function)
     def recording(*args: Any, **kwargs: Any) -> Any:
+        if args and isinstance(args[0], InR):
+            return args[0].call(name, *args[1:], **kwargs)
         if only_owners and args and not isinstance(args[0], owners):
             if isinstance(args[0], Recorded) and callable(
                 own := getattr(type(args[0]), name, None)
