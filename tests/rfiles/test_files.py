@@ -200,6 +200,7 @@ def test_r_uses_our_resamples(tmp_path):
         ],
         """
         library(tidymodels)
+        set.seed(1)
         x <- readRDS(path)
         capture.output(print(x))
         list(

@@ -79,6 +79,8 @@ shared <- function(x, classed, depth = 0) {
 parsed <- function(code) parse(text = code, encoding = "UTF-8", keep.source = FALSE)
 
 evaluate <- function(code, values) {
+  # tune fails in an R that has not yet drawn or been seeded.
+  if (!exists(".Random.seed", globalenv())) set.seed(NULL)
   value <- eval(parsed(code), list2env(revived(values), parent = globalenv()))
   shared(value, classed = FALSE)
 }
