@@ -34,7 +34,11 @@ class _Run:
         from tidyval.testing.recordings import Recording
 
         if module not in self.recordings:
-            self.recordings[module] = Recording(module, self.config.getoption("r_answers"))
+            mode, in_full = (
+                self.config.getoption("r_answers"),
+                self.config.getini("r_record_values"),
+            )
+            self.recordings[module] = Recording(module, mode, in_full)
         return self.recordings[module]
 
     def pytest_itemcollected(self, item: pytest.Item) -> None:
@@ -101,6 +105,12 @@ def active_recording() -> Recording | None:
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.addini(
+        "r_record_values",
+        "record R's answers in full, with any rows in them, and not as sketches",
+        type="bool",
+        default=False,
+    )
     group = parser.getgroup("tidyval")
     group.addoption(
         "--r-answers",

@@ -12,9 +12,10 @@ from tidyval.core.frames import check_distinct, get_column
 from tidyval.core.intake import Data, as_frame
 from tidyval.core.weights import weights_kind
 from tidyval.recipes.chains import with_draws
-from tidyval.recipes.shapes import ColumnStep, DeriveStep, ExpandStep, FilterStep
+from tidyval.recipes.shapes import ColumnStep, ExpandStep, FilterStep
 from tidyval.recipes.specification import Recipe
 from tidyval.recipes.step import Step
+from tidyval.recipes.steps.components import ComponentStep
 from tidyval.rlang.formula import parse_formula
 from tidyval.verbs.decorator import verb
 
@@ -109,7 +110,7 @@ def add_step(rec: Recipe, object: Step[Any]) -> Recipe:
     for name, value in (("role", step.role), ("id", step.id)):
         if not isinstance(value, str | None):
             raise ArgumentError(f"`{name}` must be a name or None, not {value!r}.")
-    if not step.terms and isinstance(step, ColumnStep | ExpandStep | DeriveStep | FilterStep):
+    if not step.terms and isinstance(step, ColumnStep | ExpandStep | FilterStep | ComponentStep):
         step.warn(
             "It names no columns, so it does nothing. Give it names, or a selector such as "
             "tv.all_predictors()."

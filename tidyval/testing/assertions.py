@@ -12,19 +12,30 @@ from tidyval.r.check.judge import compare_with_r
 from tidyval.r.check.report import Report
 from tidyval.r.compare import differences
 from tidyval.r.wire import Wire, from_wire, to_wire
+from tidyval.testing.proofs import recorded_report
+from tidyval.testing.recordings import Recording
+from tidyval.testing.sketches import sketch_of
+from tidyval.testing.wire_text import from_text, is_short_and_derived, key_of, to_text
 
 _MOST_DIFFERENCES = 10
+_AGREED = "+"
+
+
+def _recording() -> Recording | None:
+    plugin = sys.modules.get("pytest_tidyval")
+    return plugin.active_recording() if plugin else None
 
 
 def _ask(code: str, inputs: Wire) -> session.Answer:
-    plugin = sys.modules.get("pytest_tidyval")
-    recording = plugin and plugin.active_recording()
-    answer: session.Answer = (recording or session).answer(code, inputs)
-    return answer
+    recording = _recording()
+    return recording.answer(code, inputs) if recording else session.answer(code, inputs)
 
 
 def r_answer(r_code: str, /, **frames: Any) -> Any:
-    """What R returns for this code and data: from the test's recording, or from R itself."""
+    """What R returns for this code and data: from the test's recording, or from R itself.
+
+    The value is recorded in full, so do not ask for rows that must stay private.
+    """
     return from_wire(_ask(dedent(r_code).strip(), to_wire(frames, "frames")).value)
 
 
@@ -40,7 +51,31 @@ def assert_same_as_r(
     __tracebackhide__ = True
     if isinstance(tolerance, str):
         tolerance = TOLERANCES[check_choice(tolerance, "tolerance", TOLERANCES)]
-    found = differences(value, r_answer(r_code, **frames), check_number(tolerance, "tolerance", 0))
+    tolerance = check_number(tolerance, "tolerance", 0)
+    code, inputs, recording = dedent(r_code).strip(), to_wire(frames, "frames"), _recording()
+    if recording is None or recording.keeps_values or recording.value(code, inputs):
+        _assert_close(value, _ask(code, inputs), tolerance)
+        return
+    key, sketches = key_of(code, inputs), {"value": sketch_of(value, tolerance)}
+    if recording.agreement(key + _AGREED, sketches):
+        return
+    recording.require_r(code, key, key + _AGREED)
+    if (asked := recording.ask(code, inputs, key)) is None:
+        _assert_close(
+            value, session.Answer(from_text(recording.entries[key]["value"]), {}), tolerance
+        )
+        return
+    answer, entry = asked
+    if is_harmless := is_short_and_derived(answer.value, inputs):
+        recording.add(key, entry | {"value": to_text(answer.value)})
+    _assert_close(value, answer, tolerance)
+    if not is_harmless:
+        recording.add_agreement(key + _AGREED, entry, sketches)
+
+
+def _assert_close(value: Any, answer: session.Answer, tolerance: float) -> None:
+    __tracebackhide__ = True
+    found = differences(value, from_wire(answer.value), tolerance)
     if lines := list(islice(found, _MOST_DIFFERENCES)):
         raise AssertionError("\n".join(["Different from R:", *lines]))
 
@@ -48,7 +83,11 @@ def assert_same_as_r(
 def assert_r_parity(obj: object) -> Report:
     """Fail unless `cross_check(obj)` is ok. Under pytest, R's answers are recorded and replayed."""
     __tracebackhide__ = True
-    report = compare_with_r(obj, _ask)
+    recording = _recording()
+    if recording is None or recording.keeps_values:
+        report = compare_with_r(obj, _ask)
+    else:
+        report = recorded_report(obj, recording)
     if not report.ok:
         raise AssertionError(repr(report))
     return report
