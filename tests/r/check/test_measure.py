@@ -2,7 +2,7 @@ import numpy as np
 import polars as pl
 import pytest
 
-from tidyval.r.check.measure import measure, unsettled_in_r, within_spread
+from tidyval.r.check.measure import is_turned, measure, within_spread
 
 SCORES = pl.DataFrame({"PC1": [1.0, -2], ".pred": [3.0, 4]})
 
@@ -35,7 +35,28 @@ def test_classes_may_vary_as_much_as_rs_do():
     assert not within_spread(classes(0.6), runs, 1e-8)
 
 
-def test_a_tie_needs_r_to_waver_in_the_same_rows():
-    assert unsettled_in_r([1.0, 5, 3], [1.0, 2, 3], [[1.0, 4, 3]], 1e-8)
-    assert not unsettled_in_r([1.0, 0.9, 3], [1.0, 0.5, 3], [[1.0, 0.6, 3]], 1e-8)
-    assert not unsettled_in_r([9.0, 5, 3], [1.0, 2, 3], [[1.0, 4, 3]], 1e-8)
+def test_small_numbers_are_tested_as_strictly_as_large_ones():
+    small = pl.DataFrame({".pred": [2e-4, 1e-4, 0]})
+    assert measure(small.select(-pl.all()), small).max_diff == 2
+    assert measure(small.select(pl.all() + 1e-13), small).is_equal
+    assert measure([1e-17], [-3e-17]).is_equal
+
+
+def test_each_metric_is_a_quantity_of_its_own():
+    scores = pl.DataFrame({".metric": ["rmse", "rsq"], ".estimate": [2e-4, 0.9]})
+    assert measure(scores.with_columns(pl.col(".estimate") + 1e-4), scores).max_diff > 0.3
+
+
+def test_a_large_mean_hides_no_shuffled_predictions():
+    years = pl.DataFrame({".pred": 2000.0 + np.arange(12)})
+    assert measure(years.reverse(), years, 1e-2).max_diff > 0.1
+
+
+def test_only_a_rotation_is_a_turn():
+    scores = np.random.default_rng(1).normal(size=(9, 2))
+
+    def turned(matrix):
+        return is_turned(*(pl.DataFrame(m, ["PC1", "PC2"]) for m in (matrix, scores)), 1e-8)
+
+    assert turned(scores @ [[0.6, 0.8], [-0.8, 0.6]])
+    assert not turned(scores * 1.01) and not turned(scores[::-1])

@@ -32,6 +32,7 @@ Ruling = tuple[Verdict, str]
 _READ_ESTIMATES = ("select_", "show_best", "collect_metrics", "rank_results")
 # Searches that stop early, and whose path rounding can decide.
 _ITERATIVE = frozenset({"nnet", "multinom", "svm"})
+_EXPLAINED = ("tie", "statistical", "known difference")
 _BLUR = 1 + 1e-13
 
 
@@ -303,13 +304,14 @@ class _Judge:
             names = [name for name in self.open_notes(statement, probe) if not name.startswith(TIE)]
             self.unshared[statement] = ", ".join(names)
             return "known difference", f"{', '.join(names)}; agrees in all other cells"
-        earlier = max(map(self.verdict_of, statement.needs), key=VERDICTS.index, default="equal")
+        verdicts: list[Verdict] = ["equal", *map(self.verdict_of, statement.needs)]
+        earlier = max(verdicts, key=VERDICTS.index)
         if earlier in ("different", "not proven"):
-            return earlier, "it agrees when computed from R's input, but its own input does not"
+            return "not proven", "it agrees when computed from R's input, but its input does not"
         if switches := [name for name in notes if name in self.off]:
             how = "from R's input" if is_derived else "with corrections off"
             return "known difference", f"{', '.join(switches)}; agrees {how}"
-        label: Verdict = "close" if earlier in ("equal", "not checked") else earlier
+        label: Verdict = earlier if earlier in _EXPLAINED else "close"
         return label, "agrees when computed from R's input"
 
     def from_rs_own_spread(self, statement: Statement, position: int, theirs: Any) -> Ruling | None:
