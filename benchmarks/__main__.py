@@ -32,7 +32,7 @@ def measure(family: str, options: argparse.Namespace) -> Iterator[Row]:
                 yield run(family, contest, options)
             place = f"while setting up the contest after {name}"
     except Exception as error:
-        error.add_note(f"The family {family} failed {place}. The table was not rewritten.")
+        error.add_note(f"The family {family} failed {place}. Its rows were not rewritten.")
         raise
 
 
@@ -43,16 +43,18 @@ def main() -> None:
     parser.add_argument("--match", default="", help="a pattern to look for in the job and size")
     parser.add_argument("--clock", choices=["wall", "cpu"], default="wall")
     parser.add_argument("--no-peers", action="store_true", help="time tidyval alone")
+    parser.add_argument("--write", action="store_true", help="put a part's rows in the table too")
     options = parser.parse_args()
-    rows = []
+    is_written = options.write or options == parser.parse_args([])
     for family in options.families or known:
         start = time.perf_counter()
+        rows = []
         for row in measure(family, options):
             print(row, flush=True)
             rows.append(row)
         print(f"-- {family} took {time.perf_counter() - start:.0f} s", flush=True)
-    if options == parser.parse_args([]):
-        write_table(rows)
+        if is_written:
+            write_table(rows, () if options.match else [family])
 
 
 if __name__ == "__main__":

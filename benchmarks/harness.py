@@ -21,8 +21,6 @@ Job = Callable[[], object]
 BUDGET = 0.15
 # One full garbage collection can spoil a run, so there are three if they fit in these seconds.
 BUDGET_FOR_THREE = 0.45
-# A job whose first run is longer than this is timed on that run.
-LONGEST_REPEATED = 2
 MOST_REPEATS = 11
 _R_PACKAGES = ["tidymodels", "caret", "glmnet", "GPfit", "kknn", "lme4", "ranger", "rpart"]
 
@@ -77,7 +75,7 @@ def seconds(job: Job | RJob, clock: str = "wall") -> float:
             start = now()
             job()
             times.append(now() - start)
-        return statistics.median(times[1:] or times)
+        return statistics.median(times[1:])
 
 
 def peer_seconds(job: Job | RJob, clock: str) -> float:
@@ -88,7 +86,7 @@ def peer_seconds(job: Job | RJob, clock: str) -> float:
 
 def _wants_another(times: list[float]) -> bool:
     if len(times) < 2:
-        return sum(times) < LONGEST_REPEATED
+        return True
     budget = BUDGET_FOR_THREE if len(times) < 4 else BUDGET
     return len(times) < MOST_REPEATS and sum(times[1:]) < budget
 
@@ -131,12 +129,12 @@ def _r_seconds(job: RJob, clock: str) -> float:
     code = f"""
     {job.setup}
     .times <- numeric()
-    while (length(.times) < {MOST_REPEATS} && sum(.times[-1]) < {BUDGET} &&
-           sum(head(.times, 1)) < {LONGEST_REPEATED}) {{
+    while (length(.times) < {MOST_REPEATS} && sum(.times[-1]) < {BUDGET}) {{
       .start <- {now}
       {job.code}
       .times <- c(.times, {now} - .start)
     }}
-    median(if (length(.times) > 1) .times[-1] else .times)
+    future::plan("sequential")
+    median(.times[-1])
     """
     return float(r.eval(code, **job.data))

@@ -65,7 +65,7 @@ def penguins() -> Contest:
     confusionMatrix(predict(fit, data[-rows, ]), data$sex[-rows])
     """
     peers = {"scikit-learn": in_sklearn, "R": RJob(in_r, SETUP, {"data": data})}
-    return Contest("caret: knn, 16 values of k, 30 folds", "250 x 6", ours, peers, goal=10)
+    return Contest("caret: knn, 16 values of k, 30 folds", "250 x 6", ours, peers, goal=25)
 
 
 def on_random_data(rows: int, width: int) -> Iterator[Contest]:

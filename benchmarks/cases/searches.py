@@ -35,7 +35,7 @@ def contests() -> Iterator[Contest]:
 
         # Starting workers for each of these short stages would slow tidymodels down.
         in_r = RJob(f"set.seed(1); suppressMessages({code})", R_SETUP, {"data": data})
-        return Contest(job, "791 x 2, 5 folds", seeded, {"tidymodels": in_r}, goal=10)
+        return Contest(job, "791 x 2, 5 folds", seeded, {"tidymodels": in_r}, goal=25)
 
     yield contest(
         "tune_race_anova, 10 trees",
@@ -80,5 +80,5 @@ def contests() -> Iterator[Contest]:
         "791 x 2, 5 x 5 folds",
         partial(deep.nested_tune_grid, nested, grid=grid, metrics=accuracy),
         {"scikit-learn": partial(cross_val_score, inner, *arrays(data), n_jobs=2)},
-        goal=10,
+        goal=25,
     )

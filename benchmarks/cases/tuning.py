@@ -32,8 +32,7 @@ metrics <- metric_set(roc_auc, accuracy)
 
 
 def in_tidymodels(code: str, data: pl.DataFrame, **more: pl.DataFrame) -> RJob:
-    on_two_cores = f'future::plan("multicore", workers = 2); {code}; future::plan("sequential")'
-    return RJob(on_two_cores, R_SETUP, {"data": data, **more})
+    return RJob(code, R_SETUP + 'future::plan("multicore", workers = 2)', {"data": data, **more})
 
 
 def prepared(data: pl.DataFrame):
@@ -74,7 +73,7 @@ def search(data, workflow, grid, estimator, values, r_workflow) -> dict:
             "tidymodels": in_tidymodels(code, data, grid=grid),
             "scikit-learn": partial(peer.fit, *arrays(data)),
         },
-        "goal": 10,
+        "goal": 25,
     }
 
 
