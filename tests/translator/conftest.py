@@ -1,9 +1,17 @@
 import pytest
 
+import tidyval as tv
 from tidyval.rlang.syntax.parser import parse
 from tidyval.testing import assert_same_as_r
 from tidyval.translator.output import as_script
 from tidyval.translator.program import translate_program
+
+
+@pytest.fixture(autouse=True)
+def corrections_restored():
+    """A translation may turn them off for the whole process."""
+    with tv.set_corrections(True):
+        yield
 
 
 @pytest.fixture

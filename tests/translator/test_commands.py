@@ -128,3 +128,17 @@ def test_translate_writes_nothing_after_an_error(content, output, message, tmp_p
     assert main(["translate", str(tmp_path / "a.R"), "-o", str(tmp_path / output)]) == 1
     assert message in capsys.readouterr().err
     assert {path.read_bytes() for path in tmp_path.iterdir()} == {content, b"edits"}
+
+
+def test_printed_values_are_compared_too(monkeypatch):
+    source = "x <- c(1, 5)\nmean(x)\nx <- 2\nprint(x * 2)"
+    assert verdicts(source) == {("x", "equal"), ("line 2", "equal"), ("line 4", "equal")}
+    monkeypatch.setattr("tidyval.rbase.mean", lambda x: 0.5)
+    assert ("line 2", "different") in verdicts(source)
+
+
+def test_r_draws_its_pictures_as_it_does_when_knitting(monkeypatch):
+    source = "library(ggplot2)\nggplot(mtcars, aes(wt, mpg)) + geom_jitter()\nu <- runif(1)"
+    assert ("u", "equal") in verdicts(source)
+    monkeypatch.setattr("tidyval.translator.fates.drawing", lambda count: [])
+    assert ("u", "different") in verdicts(source)

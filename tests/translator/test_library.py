@@ -1,5 +1,7 @@
 """tidyval's own functions, reached from their signatures."""
 
+import inspect
+
 import pytest
 
 import tidyval
@@ -56,3 +58,8 @@ def test_every_verb_is_found_by_its_name():
 def test_no_helper_hides_a_function_of_tidyval():
     shared = {name for name in vars(rbase) if callable(getattr(tidyval, name, None))}
     assert {name for name in shared if library.find(name, None, []).module == "rbase"} == set()
+
+
+def test_every_helper_has_a_docstring():
+    helpers = {name: value for name, value in vars(rbase).items() if inspect.isfunction(value)}
+    assert [name for name, helper in helpers.items() if not helper.__doc__] == []

@@ -1,6 +1,7 @@
 import matplotlib.pyplot as plt
 import pytest
 
+from tidyval.rbase import graphics
 from tidyval.testing import assert_same_as_r
 
 DATA = "library(ggplot2); cars <- data.frame(.wt = mtcars$wt, mpg = mtcars$mpg, am = mtcars$am)\n"
@@ -37,23 +38,103 @@ def test_ggplot2s_spellings_reach_plotnine(run):
     assert line["PANEL"].nunique() == 2
 
 
-def test_base_plot_of_two_vectors(run):
-    plot = run("p <- plot(1:3, c(2, 4, 8), type = 'l', xlab = 'Step')")["p"]
-    assert drawn(plot)["y"].tolist() == [2, 4, 8]
-    assert (plot.labels.x, plot.labels.y) == ("Step", "c(2, 4, 8)")
+@pytest.mark.parametrize(
+    "plot",
+    [
+        "ggplot(cars, aes(as.numeric(am > 0) + pmin(mpg, 20), cumsum(.wt))) + geom_point()",
+        "ggplot(cars, aes(scale(mpg)[, 1], mpg)) + geom_point(aes(y = rank(.wt)), data = cars)",
+        "qplot(cars$mpg, sqrt(cars$.wt))",
+    ],
+)
+def test_what_aes_computes_is_what_r_computes(plot, run):
+    source = f"{DATA}p <- {plot}\n"
+    ours = drawn(run(source)["p"])
+    assert_same_as_r(
+        ours[["x", "y"]], source + "lapply(layer_data(p)[c('x', 'y')], c) |> list2DF()"
+    )
+
+
+def test_sideways_bars_have_the_lengths_and_the_labels_of_rs(run):
+    source = f"{DATA}p <- ggplot(cars, aes(y = factor(am))) + geom_bar() + labs(y = 'Gears')\n"
+    plot = run(source)["p"]
+    assert (type(plot.coordinates).__name__, plot.labels.x) == ("coord_flip", "Gears")
+    assert_same_as_r(drawn(plot)["y"].tolist(), source + "layer_data(p)$x")
+
+
+@pytest.fixture
+def axes(run):
+    """Run R that draws a base plot, and give the figure's first axes."""
+
+    def of(source):
+        run(DATA + source)
+        return plt.gcf().axes[0]
+
+    yield of
+    graphics.show()
+
+
+def test_lines_and_points_are_added_to_a_base_plot(axes):
+    found = axes("""
+    plot(mpg ~ .wt, data = cars, col = am + 1, pch = 19, xlab = "Weight")
+    abline(lm(mpg ~ .wt, cars), col = "red", lty = 2)
+    lines(1:3, c(2, 4, 8)); text(2, 20, "here"); grid()
+    legend("topright", c("a", "b"), col = 1:2, lty = 1)
+    """)
+    assert (found.get_xlabel(), found.get_ylabel()) == ("Weight", "mpg")
+    assert len(found.collections[0].get_offsets()) == 32
+    assert found.lines[1].get_ydata().tolist() == [2, 4, 8]
+    assert_same_as_r(found.lines[0].get_slope(), DATA + "coef(lm(mpg ~ .wt, cars))[[2]]")
 
 
 @pytest.mark.parametrize(
-    ("call", "column", "total"),
+    ("call", "heights"),
     [
-        ("hist(cars$mpg, main = 'Use')", "count", 32),
-        ("barplot(table(cars$am))", "count", 32),
-        ("qqnorm(cars$am)", "sample", 13),
-        ("featurePlot(cars['am'], factor(cars$am), 'strip')", "x", 13),
+        ("hist(cars$mpg)", "hist(cars$mpg, plot = FALSE)$counts"),
+        (
+            "hist(cars$mpg, c(10, 21, 40), FALSE)",
+            "hist(cars$mpg, c(10, 21, 40), plot = FALSE)$density",
+        ),
+        ("barplot(table(cars$am))", "as.vector(table(cars$am))"),
     ],
 )
-def test_quick_looks_draw_every_value(call, column, total, run, monkeypatch):
+def test_bars_are_as_high_as_rs(call, heights, axes):
+    assert_same_as_r([bar.get_height() for bar in axes(call).patches], DATA + heights)
+
+
+def test_normal_quantiles_are_rs(axes):
+    found = axes("qqnorm(cars$mpg); qqline(cars$mpg)").collections[0].get_offsets()[:, 0]
+    assert_same_as_r(found.tolist(), DATA + "sort(qqnorm(cars$mpg, plot.it = FALSE)$x)")
+
+
+@pytest.mark.parametrize(
+    ("call", "panels"),
+    [
+        ("pairs(cars)", 9),
+        ("boxplot(mpg ~ am, cars)", 1),
+        ("corrplot(cor(cars), type = 'lower', order = 'hclust', method = 'number')", 2),
+    ],
+)
+def test_other_base_plots_are_drawn(call, panels, axes):
+    assert len(axes(call).figure.axes) == panels
+
+
+@pytest.mark.filterwarnings("ignore:.*bins")
+@pytest.mark.parametrize(
+    ("call", "column", "total"),
+    [
+        ("featurePlot(cars['am'], factor(cars$am), 'strip')", "x", 13),
+        ("xyplot(am ~ mpg | factor(am), cars)", "y", 13),
+        ("histogram(~mpg, cars)", "count", 32),
+    ],
+)
+def test_lattice_plots_draw_every_value(call, column, total, run, monkeypatch):
     shown = []
     monkeypatch.setattr("plotnine.ggplot.show", lambda plot: shown.append(plot))
     run(DATA + call)
     assert drawn(shown[0])[column].sum() == total
+
+
+@pytest.mark.parametrize("together", ["(a + a) / a", "gridExtra::arrangeGrob(a, a, a, ncol = 3)"])
+def test_plots_can_be_arranged(together, run):
+    plot = run(f"{DATA}a <- ggplot(cars, aes(mpg, am)) + geom_point()\np <- {together}")["p"]
+    assert len(plot.draw().axes) == 3

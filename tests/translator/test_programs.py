@@ -16,8 +16,9 @@ from tidyval.rlang.syntax.deparse import quote_string
 from tidyval.rlang.syntax.nodes import RSyntaxError
 from tidyval.rlang.syntax.parser import MAX_CHARACTERS
 from tidyval.translator.calls import RULES
+from tidyval.translator.fates import Fate
 from tidyval.translator.output import as_notebook
-from tidyval.translator.program import MARK, translate_program
+from tidyval.translator.program import translate_program
 
 DOCUMENT = """---
 title: "Árvores"
@@ -110,8 +111,9 @@ def test_a_document_can_turn_its_chunks_off(off, run):
 
 
 def test_a_syntax_error_counts_lines_from_the_top_of_the_document():
-    with pytest.raises(RSyntaxError, match="line 5, column 6"):
-        tv.translate_r("Prose\n\n```{r}\na <- 1\nb <- )\n```\n")
+    with pytest.warns(tv.TidyvalWarning, match="not valid R: .* at line 5"):
+        script = tv.translate_r("Prose\n\n```{r}\na <- 1\nb <- )\n```\n```{r}\nlater <- 2\n```")
+    assert script.endswith("\nlater = 2\n")
 
 
 def test_only_the_imports_in_use_appear():
@@ -156,7 +158,10 @@ def test_what_is_not_covered_stays_marked_and_poisons_its_variable():
     source = "x <- 1\nx <- c(x,\n  fft(x))\ny <- 2\n"
     with pytest.warns(tv.TidyvalWarning, match=r"line 3: fft\(\) is not covered"):
         script = tv.translate_r(source)
-    assert f"# {MARK} (line 3): fft() is not covered\n# x <- c(x,\n#   fft(x))\n" in script
+    assert (
+        f"# {Fate.NOT_TRANSLATED.value} (line 3): fft() is not covered\n# x <- c(x,\n#   fft(x))\n"
+        in script
+    )
     variables = {}
     exec(script, variables)
     assert (variables["x"], variables["y"]) == (NotImplemented, 2)
@@ -170,7 +175,7 @@ def test_what_is_not_covered_stays_marked_and_poisons_its_variable():
         ("stats::filter(1:3, 1)", "stats::filter"),
         ("MASS::select(iris)", "MASS::select"),
         ("assign('a', 1)", r"assign\(\)"),
-        ("set.seed(1, sample.kind = 'Rounding')", "sample.kind"),
+        ("set.seed(1, normal.kind = 'Box-Muller')", "normal.kind"),
         ("options(contrasts = c('contr.sum', 'contr.poly'))", "contrasts"),
         ("linear_reg() |> set_engine('stan')", "'stan'"),
         ("f <- function() n <<- 1", "<<-"),
@@ -182,18 +187,15 @@ def test_what_is_not_covered_stays_marked_and_poisons_its_variable():
         ("d <- iris; for (i in 1:2) d <- group_by(mutate(d, n = n()), Species)", "pass to pass"),
         ("map(1:2, ~ group_by(iris, Species))", "ungroup"),
         ("initial_split(group_by(iris, Species))", "ungroup"),
-        ("k <- 1; f <- function(a = k) a; k <- 2", "cannot change"),
+        ("f <- function(a, b = a) { a <- 2; b }", "what the function assigns"),
         ("iris |> mutate(a = 1, .keep = 'none')", ".keep"),
         ("iris |> select(`^S$`)", "pattern"),
         ("s <- confint(lm(mpg ~ wt, mtcars))", "not for its value"),
         ("vfold_cv(iris)$nothing", "no `nothing`"),
-        ("ggplot(iris) + geom_point(sise = 1)", "`sise`"),
-        ("ggplot(iris) + ggplot(iris)", "several plots"),
         ("x <- 1; x == NA", "is.na"),
         ("k <- 2; recipe(~., iris) |> step_mutate(k = 1) |> step_mutate(z = k)", "both"),
         ("k <- 2; m <- lm(mpg ~ poly(wt, k), mtcars); coef(m)['poly(wt, k)1']", "by name"),
-        ("library(survival); data(lung)", "not at hand"),
-        ("ggplot(iris, aes(y = Species)) + geom_bar()", "upright"),
+        ("data(absent)", "was not found"),
         ("train(Species ~ ., iris, method = 'gbm')", "'gbm'"),
         ("next", "Python does not allow"),
         ("x <- 1" + " + 1" * 5_000, "calls deep"),
@@ -215,7 +217,7 @@ def test_refuses_rather_than_guesses(source, reason):
         ("tibble(a = 1:2, b = 1:3)", "recycled"),
         ("f <- function(x) if (x > 1) 1; f(1:2)", "One value"),
         ("var(iris[1:2])", "vector"),
-        ("as.data.frame(1:2)", "as a frame"),
+        ("as.data.frame(mean)", "as a frame"),
         ("seq(1, 1e12)", "length"),
         ("iris$Species < 'v'", "no order"),
         ("tibble(a = 'a', b = 'B') |> filter(a < b)", "no order"),

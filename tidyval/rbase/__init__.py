@@ -5,17 +5,25 @@ missing values, positions that count from one, the order of groups, or R's rando
 and arguments are R's, with `_` for `.`.
 """
 
+from tidyval.rbase.algebra import *
 from tidyval.rbase.describing import *
 from tidyval.rbase.factors import *
+from tidyval.rbase.files import *
+from tidyval.rbase.formatting import *
 from tidyval.rbase.frames import *
 from tidyval.rbase.functionals import *
 from tidyval.rbase.indexing import *
+from tidyval.rbase.kinds import *
 from tidyval.rbase.maths import *
 from tidyval.rbase.matrices import *
 from tidyval.rbase.operators import *
 from tidyval.rbase.reshaping import *
+from tidyval.rbase.searching import *
+from tidyval.rbase.session import *
+from tidyval.rbase.storing import *
 from tidyval.rbase.summaries import *
 from tidyval.rbase.text import *
+from tidyval.rbase.tidying import *
 from tidyval.rbase.values import *
 from tidyval.rbase.vectors import *
 from tidyval.rbase.verbs import *

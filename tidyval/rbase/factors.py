@@ -43,6 +43,7 @@ def _known(f: Any, wanted: Iterable[str]) -> list[str]:
 
 
 def fct_inorder(f: Any) -> pl.Series:
+    """Levels in order of first appearance."""
     return _arranged(
         f, [*as_labels(vector(f)).drop_nulls().unique(maintain_order=True), *_levels(f)]
     )
@@ -54,14 +55,17 @@ def as_factor(x: Any) -> pl.Series:
 
 
 def fct(x: Any, levels: Any = None) -> pl.Series:
+    """A factor with these levels, or with its own in order of appearance."""
     return fct_inorder(x) if levels is None else _arranged(x, vector(levels))
 
 
 def fct_rev(f: Any) -> pl.Series:
+    """Levels in reverse."""
     return _arranged(f, _levels(f)[::-1])
 
 
 def fct_relevel(f: Any, /, *levels: Any, after: float = 0) -> pl.Series:
+    """Move levels to the front, or to a place `after` so many others."""
     moved = _known(f, (level for part in levels for level in vector(part)))
     rest = [level for level in _levels(f) if level not in moved]
     place = int(min(after, len(rest)))
@@ -69,6 +73,7 @@ def fct_relevel(f: Any, /, *levels: Any, after: float = 0) -> pl.Series:
 
 
 def relevel(x: Any, ref: str | int) -> pl.Series:
+    """Make one level the first."""
     first = ref if isinstance(ref, str) else _levels(x)[int(ref) - 1]
     return computed("relevel", vector(x), ref=first)
 
@@ -83,14 +88,17 @@ def _by_score(f: Any, x: Any, score: Callable[[Any], Any], descending: bool) -> 
 def fct_reorder(
     f: Any, x: Any, fun: Callable[[Any], Any] = median, *, desc: bool = False
 ) -> pl.Series:
+    """Sort the levels by a summary of `x` within each."""
     return _by_score(f, x, lambda values: fun(values.drop_nulls()), desc)
 
 
 def reorder(x: Any, X: Any, FUN: Callable[[Any], Any] = mean) -> pl.Series:
+    """Sort the levels by a summary of `X` within each."""
     return _by_score(x, X, FUN, descending=False)
 
 
 def fct_infreq(f: Any) -> pl.Series:
+    """Levels from the commonest to the rarest."""
     return _by_score(f, f, len, descending=True)
 
 
@@ -124,21 +132,25 @@ def with_levels(x: Any, value: Any) -> pl.Series:
 def cut(
     x: Any, breaks: Any, labels: Any = None, include_lowest: bool = False, right: bool = True
 ) -> pl.Series:
+    """The interval that each number falls in, as a factor."""
     shown = None if labels is None else vector(labels)
     options = {"include_lowest": include_lowest, "right": right}
     return computed("cut", vector(x), breaks=vector(breaks), labels=shown, **options)
 
 
 def droplevels(x: Any) -> Any:
+    """A factor, or a frame's factors, without unused levels."""
     if isinstance(x, pl.DataFrame):
         return x.with_columns(fct_drop(c).alias(c.name) for c in x if isinstance(c.dtype, pl.Enum))
     return fct_drop(x)
 
 
 def fct_drop(f: Any) -> pl.Series:
+    """The factor without its unused levels."""
     return _arranged(f, as_dot_factor(f).drop_nulls().unique().sort())
 
 
 def nlevels(x: Any) -> int:
+    """The number of a factor's levels, or 0."""
     dtype = vector(x).dtype
     return len(levels_of(dtype)) if isinstance(dtype, pl.Enum) else 0

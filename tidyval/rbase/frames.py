@@ -8,11 +8,12 @@ import numpy as np
 import polars as pl
 
 from tidyval.core.arrays import check_cells
-from tidyval.core.errors import ArgumentError
+from tidyval.core.errors import ArgumentError, warn
 from tidyval.core.factors import as_labels, factor_dtype
 from tidyval.core.frames import check_distinct, get_column
 from tidyval.core.intake import is_frame
 from tidyval.core.names import make_name
+from tidyval.rbase.results import of_resamples, of_results
 from tidyval.rbase.values import (
     Named,
     column,
@@ -21,19 +22,42 @@ from tidyval.rbase.values import (
     expression,
     is_matrix,
     is_scalar,
+    labelled,
+    labels_of,
     level_numbers,
     recycled,
     vector,
-    with_column_names,
 )
 from tidyval.rsample.rset import Rset
+from tidyval.tuning.results import TuneResults
 from tidyval.verbs import generics
 from tidyval.verbs.record import Recorded
 
 __all__ = [
-    "Spliced", "add_row", "as_tibble", "bind_cols", "bind_rows", "cbind", "colnames",
-    "complete_cases", "data_frame", "dim", "expand_dot_grid", "lacking", "list_rbind", "na_omit",
-    "ncol", "nrow", "rbind", "resamples_and", "tibble", "titled",
+    "Spliced",
+    "add_row",
+    "as_tibble",
+    "bind_cols",
+    "bind_rows",
+    "cbind",
+    "colnames",
+    "columns_to_bind",
+    "complete_cases",
+    "data_frame",
+    "dim",
+    "expand_dot_grid",
+    "lacking",
+    "list_rbind",
+    "na_omit",
+    "ncol",
+    "nrow",
+    "rbind",
+    "resamples_and",
+    "rownames",
+    "rownames_to_column",
+    "tibble",
+    "titled",
+    "with_rownames",
 ]  # fmt: skip
 
 
@@ -42,7 +66,13 @@ def as_tibble(x: Any) -> pl.DataFrame:
     if isinstance(x, pl.DataFrame):
         return x
     if isinstance(x, Rset):
-        return x.ids.insert_column(0, column(x.splits).alias("splits"))
+        return of_resamples(x)
+    if isinstance(x, TuneResults):
+        return of_results(x)
+    if isinstance(x, pl.Series | Named):
+        return column(x).to_frame("value")
+    if hasattr(x, "index") and is_matrix(x) and not isinstance(x, np.ndarray):
+        return _counts_as_rows(x)
     if isinstance(x, np.ndarray) and is_matrix(x):
         given = getattr(x, "columns", None) or [""] * x.shape[1]
         columns = enumerate(zip(given, np.asarray(x).T, strict=True), 1)
@@ -52,6 +82,39 @@ def as_tibble(x: Any) -> pl.DataFrame:
     if type(x) is dict:
         return tibble(**x)
     raise ArgumentError(f"A {type(x).__name__} cannot be used as a frame, as it can in R.")
+
+
+def _counts_as_rows(table: Any) -> pl.DataFrame:
+    """A two-way table has a row for each cell, as `as.data.frame` makes it."""
+    titles = [axis.name or f"Var{at}" for at, axis in enumerate(table.axes, 1)]
+    cells = expand_dot_grid(**dict(zip(titles, labels_of(table), strict=True)))
+    return cells.with_columns(Freq=vector(table))
+
+
+def rownames(x: Any) -> pl.Series | None:
+    """The names of a matrix's or a table's rows."""
+    if isinstance(x, pl.DataFrame):
+        raise ArgumentError("A polars frame has no row names. Keep them in a column.")
+    return vector(rows) if (rows := labels_of(x)[0]) else None
+
+
+def with_rownames(x: Any, value: Any) -> Any:
+    """`rownames(x) <- value`. A polars frame cannot keep them, and a warning says so."""
+    if isinstance(x, pl.DataFrame):
+        warn("A polars frame has no row names, so they are not shown. Keep them in a column.")
+        return x
+    return labelled(np.asarray(x), as_labels(vector(value)).to_list(), labels_of(x)[1])
+
+
+def rownames_to_column(x: Any, var: str = "rowname") -> pl.DataFrame:
+    """A frame that begins with a matrix's row names, or with the numbers of a tibble's rows."""
+    names = labels_of(x)[0] or [str(at) for at in range(1, len(x) + 1)]
+    return side_by_side([pl.Series(var, names), *as_tibble(x)])
+
+
+def columns_to_bind(x: Any) -> list[Any]:
+    """A list's elements as `cbind` takes them, with their names as titles."""
+    return list(map(titled, x.values(), x)) if isinstance(x, Mapping) else elements(x)
 
 
 class Spliced(NamedTuple):
@@ -145,10 +208,10 @@ def bind_rows(*frames: Any, id: str | None = None, **named: Any) -> pl.DataFrame
         frames = tuple(elements(only))
     elif type(only) is dict and not any(map(is_scalar, only.values())):
         frames, named = (), only
-    labelled = {str(at): part for at, part in enumerate(frames, 1)} | named
+    every = {str(at): part for at, part in enumerate(frames, 1)} | named
     parts = {
         label: tibble(**part) if isinstance(part, Mapping) else as_tibble(part)
-        for label, part in labelled.items()
+        for label, part in every.items()
         if part is not None
     }
     columns = {}
@@ -163,6 +226,7 @@ def bind_rows(*frames: Any, id: str | None = None, **named: Any) -> pl.DataFrame
 
 
 def list_rbind(x: Any, *, names_to: str | None = None) -> pl.DataFrame:
+    """A list of frames, end to end. `names_to` names a column for where each row began."""
     joined = bind_rows(x, id=names_to)
     if names_to is None or isinstance(x, Mapping):
         return joined
@@ -170,6 +234,7 @@ def list_rbind(x: Any, *, names_to: str | None = None) -> pl.DataFrame:
 
 
 def add_row(data: pl.DataFrame, /, **values: Any) -> pl.DataFrame:
+    """The frame with one more row at its end."""
     return bind_rows(data, tibble(**values))
 
 
@@ -200,7 +265,7 @@ def _matrix(vectors: list[pl.Series], names: list[str], by_row: bool) -> Any:
     plain = (pl.select(level_numbers(expression(v))).to_series() for v in vectors)
     cells = concatenate([recycled(values, size) for values in plain]).to_numpy().reshape(-1, size)
     cells = cells if by_row else cells.T
-    return with_column_names(cells, names) if any(names) else cells
+    return labelled(cells, [], names if any(names) else [])
 
 
 def rbind(*parts: Any) -> Any:
@@ -236,20 +301,24 @@ def expand_dot_grid(**columns: Any) -> pl.DataFrame:
 
 
 def dim(x: Any) -> pl.Series | None:
+    """The numbers of rows and of columns, or None for a vector."""
     if isinstance(x, pl.Series | Named):
         return None
     return vector((x if is_matrix(x) else as_tibble(x)).shape)
 
 
 def nrow(x: Any) -> int:
+    """The number of rows."""
     return len(x if is_matrix(x) else as_tibble(x))
 
 
 def ncol(x: Any) -> int:
+    """The number of columns."""
     return int((x if is_matrix(x) else as_tibble(x)).shape[1])
 
 
 def colnames(x: Any) -> pl.Series:
+    """The names of the columns."""
     if not isinstance(x, pl.DataFrame) and not len(getattr(x, "columns", ())):
         raise ArgumentError(f"A {type(x).__name__} has no column names. Use a frame.")
     return vector(list(x.columns))
@@ -269,8 +338,10 @@ def lacking(data: Any, *names: str) -> Any:
 
 
 def complete_cases(x: pl.DataFrame) -> pl.Series:
+    """Whether each row has no missing value."""
     return x.select(pl.all_horizontal(pl.all().is_not_null())).to_series()
 
 
 def na_omit(object: Any) -> Any:
+    """The rows or values that are not missing."""
     return (object if isinstance(object, pl.DataFrame) else vector(object)).drop_nulls()

@@ -33,25 +33,30 @@ def _atomic(results: Any) -> Any:
 
 
 def map(x: Any, f: Callable[[Any], Any]) -> Any:
+    """A list of the function's results."""
     return _named_as(x, [f(item) for item in elements(x)])
 
 
 def map2(x: Any, y: Any, f: Callable[[Any, Any], Any]) -> Any:
+    """`map` over two vectors side by side."""
     first, second = elements(x), elements(y)
     pairs = zip(first, second * len(first) if len(second) == 1 else second, strict=True)
     return _named_as(x, [f(*pair) for pair in pairs])
 
 
 def imap(x: Any, f: Callable[[Any, Any], Any]) -> Any:
+    """`map` over the elements and their names, or their positions from 1."""
     labels = names_if_any(x)
     return map2(x, range(1, length(x) + 1) if labels is None else labels, f)
 
 
 def walk(x: Any, f: Callable[[Any], Any]) -> None:
+    """Call a function on each element, for its effect."""
     map(x, f)
 
 
 def map_dbl(x: Any, f: Callable[[Any], Any]) -> Any:
+    """`map` as a vector."""
     return _atomic(map(x, f))
 
 
@@ -59,10 +64,12 @@ map_int = map_chr = map_lgl = map_dbl
 
 
 def map2_dbl(x: Any, y: Any, f: Callable[[Any, Any], Any]) -> Any:
+    """`map2` as a vector."""
     return _atomic(map2(x, y, f))
 
 
 def map_dfr(x: Any, f: Callable[[Any], Any], *, id: str | None = None) -> pl.DataFrame:
+    """`map` as one frame, end to end."""
     return bind_rows(map(x, f), id=id)
 
 
@@ -70,20 +77,24 @@ map_df = map_dfr
 
 
 def map_dfc(x: Any, f: Callable[[Any], Any]) -> pl.DataFrame:
+    """`map` as one frame, side by side."""
     return bind_cols(map(x, f))
 
 
 def map2_dfr(
     x: Any, y: Any, f: Callable[[Any, Any], Any], *, id: str | None = None
 ) -> pl.DataFrame:
+    """`map2` as one frame, end to end."""
     return bind_rows(map2(x, y, f), id=id)
 
 
 def imap_dfr(x: Any, f: Callable[[Any, Any], Any], *, id: str | None = None) -> pl.DataFrame:
+    """`imap` as one frame, end to end."""
     return bind_rows(imap(x, f), id=id)
 
 
 def lapply(X: Any, FUN: Callable[[Any], Any]) -> Any:
+    """A list of the function's results."""
     return map(X, FUN)
 
 
@@ -104,10 +115,12 @@ def sapply(X: Any, FUN: Callable[[Any], Any]) -> Any:
 
 
 def replicate(n: int, expr: Callable[[], Any]) -> Any:
+    """The results of `n` calls, simplified as by `sapply`."""
     return _simplified([expr() for _ in range(check_whole(n, "n", 0))])
 
 
 def apply(X: Any, MARGIN: int, FUN: Callable[[Any], Any]) -> Any:
+    """`sapply` over the rows (1) or the columns (2)."""
     if check_whole(MARGIN, "MARGIN", 1, 2) == 2 and isinstance(X, pl.DataFrame):
         return sapply(X, FUN)
     matrix = np.asarray(X)
@@ -128,4 +141,5 @@ def split(x: Any, f: Any) -> dict[str, Any]:
 
 
 def tapply(X: Any, INDEX: Any, FUN: Callable[[Any], Any]) -> Any:
+    """`sapply` over the values of each level of `INDEX`."""
     return sapply(split(X, INDEX), FUN)

@@ -4,6 +4,7 @@ Indices count from one, negative ones leave out, and `...` stands for an index l
 Assignment returns a changed copy.
 """
 
+import keyword
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -13,7 +14,9 @@ import polars as pl
 from tidyval.core.arrays import Ints
 from tidyval.core.errors import ArgumentError, alternatives, listing
 from tidyval.core.frames import get_column, pick
+from tidyval.parsnip.training import ModelFit
 from tidyval.rbase.frames import as_tibble, with_values
+from tidyval.rbase.results import RESULT_COLUMNS
 from tidyval.rbase.values import (
     Matrix,
     Named,
@@ -22,16 +25,27 @@ from tidyval.rbase.values import (
     elements,
     is_matrix,
     is_scalar,
+    labelled,
+    labels_of,
     named_like,
     recycled,
     simplest,
     single,
     vector,
-    with_column_names,
 )
 from tidyval.rbase.vectors import as_integer, length, take
+from tidyval.tuning.results import TuneResults
 
-__all__ = ["assign", "assign_element", "element", "index", "one_based", "without"]
+__all__ = [
+    "as_in_r",
+    "assign",
+    "assign_element",
+    "element",
+    "index",
+    "one_based",
+    "without",
+    "zero_based",
+]
 
 
 def positions(i: Any, size: int, names: Sequence[str] = (), *, grows: bool = False) -> Ints:
@@ -82,12 +96,19 @@ def index(x: Any, i: Any = ..., j: Any = None, *, drop: bool | None = True) -> A
         x = x if isinstance(x, Mapping | list | tuple) else vector(x)
         found = take(x, positions(i, len(x), _names(x)))
         return simplest(found) if isinstance(found, pl.Series) else found
+    if isinstance(x, np.ndarray) and x.ndim == 1:
+        # caret gives a vector where R gives a matrix of one column.
+        x = x[:, None]
+    if isinstance(x, pl.Series):
+        return index(x, i)
     if is_matrix(x):
         rows, columns = _cells(x, i, j)
         cells = np.asarray(x)[np.ix_(rows, columns)]
         names = take(list(x.columns), columns) if len(getattr(x, "columns", ())) else []
+        row_names = take(labels_of(x)[0], rows) if labels_of(x)[0] else []
         if drop is False or 1 not in cells.shape:
-            return with_column_names(cells, names) if names else cells
+            return labelled(cells, row_names, names)
+        names = row_names if len(columns) == 1 else names
         is_named = len(set(names)) == len(names) > 1
         return (
             named_like(dict.fromkeys(names), vector(cells)) if is_named else simplest(vector(cells))
@@ -125,11 +146,16 @@ def element(x: Any, i: Any) -> Any:
         if key not in x and len(longer) == 1:
             raise ArgumentError(f"There is no element {key!r}. Did you mean {longer[0]!r}?")
         return x.get(key)
-    attribute = key.lstrip(".").replace(".", "_")
+    if isinstance(x, TuneResults) and key in RESULT_COLUMNS:
+        x = as_tibble(x)
+    if isinstance(x, ModelFit) and key == "fit":
+        return x.extract_fit_engine()
+    attribute = key.lstrip(".").replace(".", "_") + ("_" if keyword.iskeyword(key) else "")
     if not isinstance(x, pl.DataFrame) and not callable(getattr(x, attribute, print)):
         held = getattr(x, attribute)
-        if isinstance(held, dict) and held and all(isinstance(v, float) for v in held.values()):
-            return Named(held)
+        if isinstance(held, dict) or type(x).__module__.startswith("tidyval.classic"):
+            held = as_in_r(held)
+        held = list(held) if isinstance(held, Sequence) and not isinstance(held, str) else held
         is_vector = isinstance(held, list | tuple | np.ndarray) and all(map(is_scalar, held))
         return one_based(held) if key in ROW_ATTRIBUTES else vector(held) if is_vector else held
     found = get_column(as_tibble(x), key, "name")
@@ -137,7 +163,7 @@ def element(x: Any, i: Any) -> Any:
 
 
 ROW_FIELDS = {".row", "rowIndex"}
-ROW_ATTRIBUTES = {"in_id", "out_id", "train_id", "val_id", "test_id", "index", "indexOut"}
+ROW_ATTRIBUTES = {"in_id", "out_id", "train_id", "val_id", "test_id", "index", "indexOut", "order"}
 """The columns and attributes in which tidyval counts rows from zero, where R counts from one."""
 
 
@@ -150,6 +176,32 @@ def one_based(rows: Any) -> Any:
     if is_matrix(rows) or is_scalar(rows):
         return rows + 1
     return vector(rows).cast(pl.Int64) + 1
+
+
+def zero_based(rows: Any, among: Any = None) -> Any:
+    """R's row numbers, or a list of them, from zero. Negative ones need the rows `among`."""
+    if isinstance(rows, pl.DataFrame):
+        return rows
+    if type(rows) is dict:
+        return {name: zero_based(part, among) for name, part in rows.items()}
+    if type(rows) is list:
+        return [zero_based(part, among) for part in rows]
+    chosen = vector(rows)
+    if chosen.dtype == pl.Boolean:
+        return np.flatnonzero(chosen.fill_null(False).to_numpy())
+    if among is None and (chosen < 0).any():
+        raise ArgumentError("Rows cannot be left out by negative numbers here. Use setdiff().")
+    return positions(chosen, 0 if among is None else len(among), grows=among is None)
+
+
+def as_in_r(x: Any) -> Any:
+    """A result of `tidyval.classic` as R holds it: a matrix with row names, or a named vector."""
+    if isinstance(x, dict) and x and all(isinstance(v, float) for v in x.values()):
+        return Named(x)
+    is_labelled = isinstance(x, pl.DataFrame) and x.dtypes[:1] == [pl.String] and x.width > 1
+    if is_labelled and all(dtype.is_numeric() or dtype == pl.Boolean for dtype in x.dtypes[1:]):
+        return labelled(x[:, 1:].to_numpy(), x.to_series().to_list(), x.columns[1:])
+    return x
 
 
 def _replaced(old: pl.Series, places: Ints, value: Any) -> pl.Series:
@@ -175,7 +227,7 @@ def assign(x: Any, i: Any = ..., j: Any = None, *, value: Any) -> Any:
             i = (rows[:, None] + x.shape[0] * columns + 1).ravel(order="F")
         changed = _replaced(vector(x), positions(i, x.size), value)
         cells = changed.to_numpy().reshape(x.shape, order="F")
-        return with_column_names(cells, x.columns) if isinstance(x, Matrix) else cells
+        return labelled(cells, *labels_of(x)) if isinstance(x, Matrix) else cells
     if isinstance(x, list | tuple) or type(x) is dict or isinstance(i, str):
         return assign_element(x, i, single(value), atomic=not isinstance(x, list | tuple))
     old = vector(x)

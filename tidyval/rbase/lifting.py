@@ -13,6 +13,8 @@ from tidyval.rbase.values import (
     expression,
     is_matrix,
     is_scalar,
+    labelled,
+    labels_of,
     named_like,
     simplest,
     vector,
@@ -46,7 +48,8 @@ def _lifted(shape: Shape) -> Callable[[Callable[..., pl.Expr]], Callable[..., An
             if shape == "summary" or all(map(is_scalar, values)):
                 return simplest(series)
             if is_matrix(first):
-                return series.to_numpy().reshape(first.shape, order="F")
+                cells = series.to_numpy().reshape(first.shape, order="F")
+                return labelled(cells, *labels_of(first))
             return named_like(first, series) if isinstance(first, Mapping) else series
 
         SHAPES[apply] = shape
@@ -113,5 +116,6 @@ def shared(name: str, *dots: str, of_text: bool = False) -> Callable[..., Any]:
         return row_by_row(name, operands, **given)
 
     run.__name__ = run.__qualname__ = name.replace(".", "_")
+    run.__doc__ = f"R's `{name}`, of a vector or a polars expression, with R's rules for `NA`."
     vars(run)["__signature__"] = inspect.Signature(parameters, return_annotation=pl.Expr)
     return (summary if is_summary else elementwise)(run)

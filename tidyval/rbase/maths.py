@@ -38,11 +38,13 @@ coalesce, pmin, pmax = (shared(name, "x", "y") for name in ["coalesce", "pmin", 
 
 @elementwise
 def dnorm(x: pl.Expr, mean: float = 0, sd: float = 1) -> pl.Expr:
+    """The normal density."""
     return (-(((x - mean) / sd) ** 2) / 2).exp() / (sd * math.sqrt(math.tau))
 
 
 @elementwise
 def pnorm(q: pl.Expr, mean: float = 0, sd: float = 1) -> pl.Expr:
+    """The normal distribution function."""
     from scipy.special import ndtr
 
     return ((q - mean) / sd).map_batches(ndtr, pl.Float64, is_elementwise=True)
@@ -50,6 +52,7 @@ def pnorm(q: pl.Expr, mean: float = 0, sd: float = 1) -> pl.Expr:
 
 @elementwise
 def qnorm(p: pl.Expr, mean: float = 0, sd: float = 1) -> pl.Expr:
+    """The normal quantiles."""
     from scipy.special import ndtri
 
     return (_real(p).map_batches(ndtri, pl.Float64, is_elementwise=True) * sd + mean).fill_nan(None)
@@ -102,29 +105,35 @@ def _until_missing(x: pl.Expr, running: pl.Expr) -> pl.Expr:
 
 @window
 def cumsum(x: pl.Expr) -> pl.Expr:
+    """Running sums, missing from the first missing value on."""
     return _until_missing(x, _real(x).cum_sum())
 
 
 @window
 def cummin(x: pl.Expr) -> pl.Expr:
+    """Running minima, missing from the first missing value on."""
     return _until_missing(x, x.cum_min())
 
 
 @window
 def cummax(x: pl.Expr) -> pl.Expr:
+    """Running maxima, missing from the first missing value on."""
     return _until_missing(x, x.cum_max())
 
 
 @window
 def lag(x: pl.Expr, n: int = 1, default: Any = None) -> pl.Expr:
+    """The value `n` rows earlier."""
     return x.shift(n, fill_value=None if default is None else expression(default))
 
 
 @window
 def lead(x: pl.Expr, n: int = 1, default: Any = None) -> pl.Expr:
+    """The value `n` rows later."""
     return x.shift(-n, fill_value=None if default is None else expression(default))
 
 
 @window
 def min_rank(x: pl.Expr) -> pl.Expr:
+    """Ranks from 1, with the lowest for ties."""
     return x.rank("min").cast(pl.Int64)

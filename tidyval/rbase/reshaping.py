@@ -22,16 +22,19 @@ __all__ = [
 
 
 def drop_na(data: pl.DataFrame, /, *columns: Selection) -> pl.DataFrame:
+    """The rows with no missing value in these columns, or in any."""
     return data.drop_nulls(chosen(data, columns) if columns else None)
 
 
 def replace_na(data: Any, replace: Any) -> Any:
+    """Missing values replaced: by one value, or in a frame by one for each column."""
     if isinstance(data, pl.DataFrame):
         return data.with_columns(replace_na(data[k], v).alias(k) for k, v in replace.items())
     return computed("replace_na", vector(data), vector(single(replace)))
 
 
 def enframe(x: Any, name: str = "name", value: str = "value") -> pl.DataFrame:
+    """A frame of a vector's names, or its positions, and its values."""
     values = column(x)
     labels = list(x) if isinstance(x, Mapping) else range(1, len(values) + 1)
     return pl.DataFrame({name: labels, value: values})
@@ -56,6 +59,7 @@ def pivot_longer(
     values_to: str = "value",
     values_drop_na: bool = False,
 ) -> pl.DataFrame:
+    """Stack columns into one of names and one of values, row by row."""
     names = chosen(data, cols)
     long = _stacked(data, names, names_to, values_to)
     long = long[np.arange(long.height).reshape(len(names), data.height).T.ravel()]
@@ -67,6 +71,7 @@ def pivot_longer(
 def gather(
     data: pl.DataFrame, key: str = "key", value: str = "value", *columns: Selection
 ) -> pl.DataFrame:
+    """Stack columns into one of names and one of values, column by column."""
     return _stacked(data, chosen(data, columns) if columns else data.columns, key, value)
 
 
@@ -79,6 +84,7 @@ def pivot_wider(
     values_from: Selection = "value",
     values_fill: Any = None,
 ) -> pl.DataFrame:
+    """Make a column for each name, in order of appearance."""
     keys, values = chosen(data, names_from), chosen(data, values_from)
     rest = data.drop(*keys, *values)
     ids = rest.columns if id_cols is None else chosen(rest, id_cols)
@@ -118,17 +124,18 @@ def nest(data: pl.DataFrame, /, *, _by: Sequence[str] = (), **columns: Selection
 
 
 def group_nest(tbl: pl.DataFrame, /, *columns: str, _by: Sequence[str] = ()) -> pl.DataFrame:
+    """One row for each group, sorted, with its other columns as a frame."""
     return _nested(tbl, _by or columns, "data", sort=True)
 
 
-def unnest(data: pl.DataFrame, cols: Selection) -> pl.DataFrame:
+def unnest(data: pl.DataFrame, cols: Selection | None = None) -> pl.DataFrame:
     """Replace columns of frames or vectors by their rows."""
     inner = {
         name: [
             item if isinstance(item, pl.DataFrame) else vector(item).to_frame(name)
             for item in elements(data[name])
         ]
-        for name in chosen(data, cols)
+        for name in (data.select(pl.col(pl.Object)).columns if cols is None else chosen(data, cols))
     }
     heights = {tuple(part.height for part in parts) for parts in inner.values()}
     if len(heights) != 1:

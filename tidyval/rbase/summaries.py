@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import numpy as np
 import polars as pl
 
 from tidyval.core.errors import ArgumentError
@@ -14,7 +13,7 @@ from tidyval.rlang.expressions import sequences
 from tidyval.rlang.expressions.summaries import if_complete
 
 __all__ = [
-    "IQR", "all", "any", "cor", "cov", "first", "last", "mad", "max", "mean",
+    "IQR", "all", "any", "first", "last", "mad", "max", "mean",
     "median", "min",
     "n_distinct", "prod", "quantile", "range", "sd", "stopifnot", "sum", "var", "weighted_mean",
 ]  # fmt: skip
@@ -26,8 +25,9 @@ any, all, _variance = map(shared, ["any", "all", "var"])
 
 
 def var(x: pl.Expr, *, na_rm: bool = False) -> Any:
+    """The sample variance of a vector."""
     if is_matrix(x) or is_frame(x):
-        raise ArgumentError("var() takes a vector. For a covariance matrix, use numpy.cov().")
+        raise ArgumentError("var() takes a vector. For a covariance matrix, use cov().")
     return _variance(x, na_rm=na_rm)
 
 
@@ -36,49 +36,42 @@ SHAPES[var] = "summary"
 
 @summary
 def weighted_mean(x: pl.Expr, w: pl.Expr) -> pl.Expr:
+    """The mean with weights, missing if any value is."""
     return if_complete(x * w, (x * w).sum() / w.sum(), na_rm=False)
 
 
 @summary
 def n_distinct(x: pl.Expr) -> pl.Expr:
+    """The number of distinct values, with missing as one."""
     return x.n_unique().cast(pl.Int64)
 
 
 @summary
 def first(x: pl.Expr) -> pl.Expr:
+    """The first value."""
     return x.first()
 
 
 @summary
 def last(x: pl.Expr) -> pl.Expr:
+    """The last value."""
     return x.last()
 
 
 def range(x: Any, *, na_rm: bool = False) -> pl.Series:
+    """The least and the greatest value."""
     return vector([min(x, na_rm=na_rm), max(x, na_rm=na_rm)])
 
 
 def quantile(x: Any, probs: Any = (0, 0.25, 0.5, 0.75, 1), na_rm: bool = False) -> Any:
+    """R's default quantiles, named by their percentages."""
     found = sequences.quantile(vector(x), vector(probs), na_rm).to_list()
     names = (f"{number_label(float(f'{100 * p:.7g}'))}%" for p in vector(probs))
     return found[0] if is_scalar(probs) else Named(zip(names, found, strict=True))
 
 
-def cov(x: Any, y: Any) -> float:
-    return float(np.cov(vector(x).to_numpy(), vector(y).to_numpy())[0, 1])
-
-
 def stopifnot(*conditions: Any) -> None:
+    """Raise an error unless every condition holds throughout."""
     for number, condition in enumerate(conditions, 1):
         if all(condition) is not True:
             raise ArgumentError(f"Condition {number} of stopifnot() does not hold.")
-
-
-def cor(x: Any, y: Any = None) -> Any:
-    """Pearson's correlation of two vectors, or the matrix of a frame's or a matrix's columns."""
-    tables = [side for side in (x, y) if is_matrix(side) or isinstance(side, pl.DataFrame)]
-    if y is None:
-        return np.corrcoef(np.asarray(x, dtype=float), rowvar=False)
-    if tables:
-        raise ArgumentError("cor() takes two vectors, or one frame or matrix.")
-    return float(np.corrcoef(vector(x).to_numpy(), vector(y).to_numpy())[0, 1])

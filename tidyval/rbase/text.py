@@ -32,6 +32,7 @@ def _aligned(parts: list[pl.Series]) -> list[pl.Series]:
 
 
 def paste(*values: Any, sep: str = " ", collapse: str | None = None) -> Any:
+    """Join values as text, element by element, with numbers written as R writes them."""
     parts = [_words(value) for value in values] or [_words(None)]
     if any(map(len, parts)):
         parts = _aligned([words if len(words) else vector("") for words in parts])
@@ -39,10 +40,12 @@ def paste(*values: Any, sep: str = " ", collapse: str | None = None) -> Any:
 
 
 def paste0(*values: Any, collapse: str | None = None) -> Any:
+    """`paste` with nothing between."""
     return paste(*values, sep="", collapse=collapse)
 
 
 def sprintf(fmt: str, *values: Any) -> Any:
+    """Format values by a C-style pattern, element by element."""
     forms = [form for form in re.findall(r"%[^a-zA-Z%]*([a-zA-Z%])", fmt) if form != "%"]
     parts = [
         (_words if f == "s" else vector)(value) for f, value in zip(forms, values, strict=True)
@@ -101,5 +104,6 @@ str_remove, str_remove_all = map(_of_text, ["str_remove", "str_remove_all"])
 def grep(
     pattern: str, x: Any, ignore_case: bool = False, *, value: bool = False, fixed: bool = False
 ) -> pl.Series:
+    """The positions from 1, or with `value` the strings, that match a pattern."""
     found = grepl(pattern, vector(x), ignore_case, fixed=fixed)
     return _words(x).filter(found) if value else vector(found.arg_true()) + 1

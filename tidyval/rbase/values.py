@@ -54,22 +54,44 @@ class Named(dict[str, Any]):
 
 
 class Matrix(np.ndarray[Any, Any]):
-    """A matrix with names for its columns, which last while its shape does."""
+    """A matrix with names for its columns and its rows, which last while its shape does."""
 
     columns: list[str]
+    index: list[str]
 
     def __array_finalize__(self, source: Any) -> None:
         same = isinstance(source, Matrix) and (source.shape, source.strides) == (
             self.shape,
             self.strides,
         )
-        self.columns = source.columns if same else []
+        self.columns, self.index = (source.columns, source.index) if same else ([], [])
+
+    def __str__(self) -> str:
+        if self.ndim != 2 or not self.columns:
+            return str(np.asarray(self))
+        import pandas as pd
+
+        return str(
+            pd.DataFrame(np.asarray(self), self.index or range(1, len(self) + 1), self.columns)
+        )
+
+    __repr__ = __str__
 
 
-def with_column_names(cells: np.ndarray[Any, Any], names: Sequence[str]) -> Matrix:
+def labelled(cells: np.ndarray[Any, Any], rows: Sequence[str], columns: Sequence[str]) -> Any:
+    """The matrix with these names. Either list may be empty."""
+    if not (len(rows) or len(columns)):
+        return np.asarray(cells)
     matrix = np.asfortranarray(cells).view(Matrix)
-    matrix.columns = list(names)
+    matrix.index, matrix.columns = list(rows), list(columns)
     return matrix
+
+
+def labels_of(x: Any) -> tuple[list[str], list[str]]:
+    """The names of the rows and of the columns, as far as `x` has them."""
+    if not (is_matrix(x) or isinstance(x, pl.DataFrame)):
+        return [], []
+    return list(getattr(x, "index", ())), list(getattr(x, "columns", ()))
 
 
 def named_like(names: Mapping[str, Any], values: pl.Series) -> Named:
@@ -107,7 +129,7 @@ def elements(x: Any) -> list[Any]:
     """What a loop over `x` visits: values, list elements or a frame's columns."""
     if isinstance(x, pl.DataFrame):
         return x.get_columns()
-    if isinstance(x, Mapping | list | tuple):
+    if isinstance(x, Mapping | Sequence) and not isinstance(x, str):
         return list(x.values() if isinstance(x, Mapping) else x)
     return [math.nan if item is None else item for item in vector(x).to_list()]
 
@@ -136,10 +158,11 @@ def single(x: Any) -> Any:
 
 def column(x: Any) -> pl.Series:
     """A value as a frame's column. A list of anything but plain values is a column of objects."""
-    if isinstance(x, Mapping | list | tuple) and not all(
+    if isinstance(x, Mapping | Sequence) and not all(
         i is None or is_scalar(i) for i in elements(x)
     ):
-        return pl.Series("", elements(x), dtype=pl.Object)
+        # polars would look inside a first item that has a length.
+        return pl.Series("", [object(), *elements(x)], dtype=pl.Object)[1:]
     return vector(x)
 
 

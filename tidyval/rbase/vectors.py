@@ -12,10 +12,13 @@ from tidyval.core.factors import as_factor, as_labels, codes, is_nominal, levels
 from tidyval.core.frames import from_floats
 from tidyval.rbase.lifting import computed
 from tidyval.rbase.values import (
+    Matrix,
     Named,
     concatenate,
     elements,
     is_scalar,
+    labelled,
+    labels_of,
     named_like,
     simplest,
     single,
@@ -72,6 +75,7 @@ def _labels(x: Any) -> list[str]:
 
 
 def unlist(x: Any) -> Any:
+    """A list's values as one vector, with their names."""
     if isinstance(x, Mapping):
         return c(**{name: unlist(part) for name, part in x.items()})
     return x if _is_atomic(x) else c(*map(unlist, elements(x)))
@@ -95,6 +99,7 @@ def _size(count: float) -> int:
 
 
 def rep(x: Any, times: Any = 1, *, each: int = 1, length_out: int | None = None) -> pl.Series:
+    """Repeat a vector, or each of its values."""
     values = vector(x)
     positions = np.repeat(np.arange(len(values)), _size(each))
     counts = vector(times).cast(pl.Int64).to_numpy()
@@ -107,22 +112,27 @@ def rep(x: Any, times: Any = 1, *, each: int = 1, length_out: int | None = None)
 
 
 def numeric(length: int = 0) -> pl.Series:
+    """A vector of zeros."""
     return rep(0.0, length)
 
 
 def integer(length: int = 0) -> pl.Series:
+    """A vector of whole zeros."""
     return rep(0, length)
 
 
 def logical(length: int = 0) -> pl.Series:
+    """A vector of FALSE."""
     return rep(False, length)
 
 
 def character(length: int = 0) -> pl.Series:
+    """A vector of empty strings."""
     return rep("", length)
 
 
 def length(x: Any) -> int:
+    """The number of values, of a list's elements, or of a frame's columns."""
     if isinstance(x, pl.DataFrame):
         return x.width
     return (
@@ -133,6 +143,7 @@ def length(x: Any) -> int:
 
 
 def names(x: Any) -> pl.Series | None:
+    """The names of the elements or of the columns."""
     if _is_atomic(x) and not isinstance(x, Named | None):
         raise ArgumentError(
             "This vector has no names. R's may have, as after predict() or apply()."
@@ -149,7 +160,10 @@ def names_if_any(x: Any) -> pl.Series | None:
 
 
 def setNames(object: Any, nm: Any) -> Any:
+    """The vector, list or frame with other names, or the matrix with other columns' names."""
     labels = as_labels(vector(nm)).to_list()
+    if isinstance(object, np.ndarray) and object.shape[1:] == (len(labels),):
+        return labelled(object, labels_of(object)[0], labels)
     if len(set(labels)) != length(object) or len(labels) != length(object):
         raise ArgumentError(f"`nm` must hold {length(object)} distinct names, not {labels}.")
     if isinstance(object, pl.DataFrame):
@@ -158,14 +172,17 @@ def setNames(object: Any, nm: Any) -> Any:
 
 
 def set_names(x: Any, nm: Any = None) -> Any:
+    """`setNames`, by default with the values as their own names."""
     return setNames(x, x if nm is None else nm)
 
 
 def unname(obj: Any) -> Any:
+    """The values without their names."""
     return simplest(vector(obj)) if _is_atomic(obj) else elements(obj)
 
 
 def as_vector(x: Any) -> pl.Series:
+    """The values alone, with a factor's as strings."""
     values = vector(x)
     return as_labels(values) if is_nominal(values.dtype) else values
 
@@ -194,30 +211,37 @@ as_double = as_numeric
 
 
 def as_integer(x: Any) -> Any:
+    """Numbers cut towards zero. A factor gives the numbers of its levels."""
     return _like(x, vector(as_numeric(x)).cast(pl.Int64, strict=False))
 
 
 def as_character(x: Any) -> Any:
+    """The values as R writes them."""
     return _like(x, strings(vector(x)))
 
 
 def as_logical(x: Any) -> Any:
+    """The values as TRUE, FALSE or missing."""
     return _like(x, computed("as.logical", vector(x)))
 
 
 def is_numeric(x: Any) -> bool:
+    """Whether this is a vector of numbers."""
     return _is_atomic(x) and vector(x).dtype.is_numeric()
 
 
 def is_factor(x: Any) -> bool:
+    """Whether this is a factor."""
     return isinstance(x, pl.Series) and isinstance(x.dtype, pl.Enum)
 
 
 def is_character(x: Any) -> bool:
+    """Whether this is a vector of strings."""
     return _is_atomic(x) and vector(x).dtype == pl.String
 
 
 def is_logical(x: Any) -> bool:
+    """Whether this is a vector of TRUE and FALSE."""
     return _is_atomic(x) and vector(x).dtype == pl.Boolean
 
 
@@ -230,6 +254,9 @@ def take(x: Any, rows: Any) -> Any:
         return (Named if isinstance(x, Named) else dict)((keys[i], x[keys[i]]) for i in rows)
     if isinstance(x, list | tuple):
         return [x[i] for i in rows]
+    if isinstance(x, Matrix):
+        names, columns = labels_of(x)
+        return labelled(np.asarray(x)[list(rows)], take(names, rows) if names else [], columns)
     return (x if hasattr(x, "shape") else vector(x))[np.asarray(rows, dtype=np.int64)]
 
 
@@ -238,32 +265,39 @@ def _count(x: Any) -> int:
 
 
 def head(x: Any, n: int = 6) -> Any:
+    """The first `n` rows or values, or all but the last `-n`."""
     return take(x, range(_count(x))[: int(n)])
 
 
 def tail(x: Any, n: int = 6) -> Any:
+    """The last `n` rows or values, or all but the first `-n`."""
     return take(x, range(_count(x))[-int(n) :] if n else [])
 
 
 def rev(x: Any) -> Any:
+    """The values, or a frame's columns, in reverse."""
     if isinstance(x, pl.DataFrame):
         return x[:, ::-1]
     return take(x, range(length(x))[::-1])
 
 
 def order(*keys: Any, decreasing: bool = False) -> pl.Series:
+    """The positions from 1 that sort the keys, with missing values last."""
     return sorting_order([vector(key) for key in keys], decreasing).alias("") + 1
 
 
 def sort(x: Any, decreasing: bool = False) -> Any:
+    """The values in order, without the missing ones."""
     return take(x, (order(x, decreasing=decreasing) - 1).head(vector(x).count()))
 
 
 def unique(x: Any) -> Any:
+    """The distinct values or rows, in order of appearance."""
     return (x if isinstance(x, pl.DataFrame) else vector(x)).unique(maintain_order=True)
 
 
 def union(x: Any, y: Any) -> pl.Series:
+    """The distinct values of both."""
     return concatenate([vector(x), vector(y)]).unique(maintain_order=True)
 
 
@@ -278,10 +312,12 @@ def _among(x: Any, y: Any, wanted: bool) -> Any:
 
 
 def setdiff(x: Any, y: Any) -> Any:
+    """The distinct values or rows of `x` that `y` lacks."""
     return _among(x, y, wanted=False)
 
 
 def intersect(x: Any, y: Any) -> Any:
+    """The distinct values or rows of `x` that `y` has."""
     return _among(x, y, wanted=True)
 
 
@@ -291,15 +327,18 @@ def _named_positions(x: Any, found: list[int]) -> Named:
 
 
 def which(x: Any) -> Any:
+    """The positions from 1 of the values that are TRUE."""
     found = vector(x).arg_true()
     return _named_positions(x, found.to_list()) if isinstance(x, Mapping) else vector(found) + 1
 
 
 def which_max(x: Any) -> Any:
+    """The position from 1 of the first greatest value."""
     return _first_extreme(x, vector(x).arg_max())
 
 
 def which_min(x: Any) -> Any:
+    """The position from 1 of the first least value."""
     return _first_extreme(x, vector(x).arg_min())
 
 
@@ -310,6 +349,7 @@ def _first_extreme(x: Any, position: int | None) -> Any:
 
 
 def diff(x: Any) -> pl.Series:
+    """Each value less the one before it."""
     return vector(x).diff()[1:]
 
 
@@ -336,6 +376,7 @@ def table(*factors: Any, **named: Any) -> Any:
 
 
 def prop_table(x: Any, margin: int | None = None) -> Any:
+    """Counts as shares of the total, or of each row's (1) or column's (2)."""
     if margin is None:
         return x / vector(x).sum()
     return x / np.asarray(x).sum(axis=2 - check_whole(margin, "margin", 1, 2), keepdims=True)

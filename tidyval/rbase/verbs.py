@@ -51,6 +51,7 @@ def n() -> pl.Expr:
 
 
 def row_number() -> pl.Expr:
+    """The rows' numbers, from 1."""
     return pl.int_range(1, pl.len() + 1)
 
 
@@ -76,6 +77,7 @@ def columns_at(index: Any, unless: str | None = None) -> Selector:
 
 
 def select(data: pl.DataFrame, /, *columns: Selection, _by: Sequence[str] = ()) -> pl.DataFrame:
+    """The columns that tidyselect would choose."""
     names = chosen(data, columns)
     return pick(data, [*(name for name in _by if name not in names), *names])
 
@@ -87,6 +89,7 @@ def relocate(
     before: Selection | None = None,
     after: Selection | None = None,
 ) -> pl.DataFrame:
+    """Move columns to the front, or `before` or `after` others."""
     names, moved, place = data.columns, chosen(data, columns), 0
     if before is not None:
         place = min(map(names.index, chosen(data, before)))
@@ -99,19 +102,27 @@ def relocate(
 def rename_with(
     data: pl.DataFrame, fn: Callable[[Any], Any], cols: Selection | None = None
 ) -> pl.DataFrame:
+    """Rename columns by a function of their names."""
     old = data.columns if cols is None else chosen(data, cols)
     return data.rename(dict(zip(old, vector(fn(vector(old))), strict=True)))
 
 
 def across(
-    data: pl.DataFrame, cols: Selection, fns: Callable[[Any], Any] | Mapping[str, Any]
+    data: pl.DataFrame,
+    cols: Selection,
+    fns: Callable[[Any], Any] | Mapping[str, Any],
+    names: str | None = None,
 ) -> pl.DataFrame:
-    """A function, or each of several named ones, applied to each chosen column."""
-    suffixed = {f"_{k}": fn for k, fn in fns.items()} if isinstance(fns, Mapping) else {"": fns}
+    """A function, or each of several named ones, applied to each chosen column.
+
+    In `names`, "{.col}" and "{.fn}" stand for the column's name and the function's.
+    """
+    named = fns if isinstance(fns, Mapping) else {"1": fns}
+    pattern = (names or ("{.col}_{.fn}" if named is fns else "{.col}")).replace("{.", "{")
     return side_by_side([
-        column(function(data[name])).alias(name + suffix)
+        column(function(data[name])).alias(pattern.replace("{fn}", key).replace("{col}", name))
         for name in chosen(data, cols)
-        for suffix, function in suffixed.items()
+        for key, function in named.items()
     ])  # fmt: skip
 
 
@@ -132,6 +143,7 @@ def mutate(
 
 
 def filter(data: pl.DataFrame, /, *tests: Any, _by: Sequence[str] = ()) -> pl.DataFrame:
+    """The rows for which each function of the frame, or of its group, is TRUE."""
     keep = np.ones(data.height, dtype=bool)
     for rows in group_rows(data, _by):
         for test in tests:
@@ -189,12 +201,14 @@ def slice(data: pl.DataFrame, /, *rows: Any, _by: Sequence[str] = ()) -> pl.Data
 def slice_head(
     data: pl.DataFrame, *, n: int | None = None, prop: float | None = None, _by: Sequence[str] = ()
 ) -> pl.DataFrame:
+    """The first `n` rows, or the first share `prop`, of each group."""
     return _sliced(data, _by, lambda g: np.arange(len(g)) < _size(len(g), n, prop))
 
 
 def slice_tail(
     data: pl.DataFrame, *, n: int | None = None, prop: float | None = None, _by: Sequence[str] = ()
 ) -> pl.DataFrame:
+    """The last `n` rows, or the last share `prop`, of each group."""
     return _sliced(data, _by, lambda g: np.arange(len(g))[::-1] < _size(len(g), n, prop))
 
 
@@ -250,12 +264,14 @@ def slice_sample(
 def sample_n(
     tbl: pl.DataFrame, size: int, replace: bool = False, *, _by: Sequence[str] = ()
 ) -> pl.DataFrame:
+    """So many rows of each group, drawn from R's random stream."""
     return _sliced(tbl, _by, lambda g: _drawn(len(g), int(size), replace))
 
 
 def sample_frac(
     tbl: pl.DataFrame, size: float = 1, replace: bool = False, *, _by: Sequence[str] = ()
 ) -> pl.DataFrame:
+    """A share of each group's rows, drawn from R's random stream."""
     return _sliced(tbl, _by, lambda g: _drawn(len(g), round(size * len(g)), replace))
 
 

@@ -76,7 +76,8 @@ class Binding:
         self.t, self.call, self.function, self.path, self.subject = t, call, function, path, subject
         self.name = "" if call.callee else path.rpartition(".")[2]
         self.is_helper = path == f"rbase.{self.name}"
-        self.is_generic = path == f"tv.{self.name}" and library.is_generic(self.name)
+        owner = library.find(self.name, "classic" if path.startswith("classic.") else "tune", ())
+        self.is_generic = path == str(owner) and bool(owner and library.is_generic(owner.value))
         undeclared = CALLED if call.callee else RForm(None, self.name, options=self.is_generic)
         self.form = VERBS.get(function, undeclared)
         self.passes_options = self.form.options
@@ -246,6 +247,9 @@ class Binding:
             is_call(node, "function") or t.variable(name_of(node) or "")
         ):
             raise Untranslatable("a selection function of one's own would count rows from one")
+        if self.form.roles.get(parameter) == "rows" and "Expr" in accepts:
+            test = lazy(t, node, ())
+            return test if test and test.logical else self._fitted(parameter, t.raw(node))
         if "Selector" in accepts and not is_call(node, "~"):
             return selection(t, node)
         if "Expr" in accepts and self.function not in SHAPES and "Series" not in accepts:
@@ -286,9 +290,13 @@ class Binding:
         if code.kind in EXPRESSIONS and not (self.function in SHAPES and "Expr" in accepts):
             raise NeedsData
         if self.form.roles.get(parameter) == "rows":
-            if code.kind is not Kind.ROWS:
-                raise Untranslatable(f"`{parameter}` is covered only as a resampler's own rows")
-            return code
+            if code.kind in (Kind.ROWS, Kind.FRAME):
+                return code
+            # After a formula, the data may stand where `x` would have its `y`.
+            is_formula = is_call(self.call.operands[0], "~") and self.call.arguments[1][0] is None
+            data = self.matched.get("data") or (self.call.operands[1] if is_formula else None)
+            among = f", {self.t.computed(data)}" if isinstance(data, Symbol) else ""
+            return Code(f"rbase.zero_based({stored(code)}{among})")
         if code.scientific and self.name in _WRITE_NUMBERS:
             return Code(f"float({code})", Kind.NUMBER)
         # To a helper that is open to anything, a Python list or dict is an R list.

@@ -87,6 +87,10 @@ class Call:
             self.refuse_extra(matched.dots)
         return matched
 
+    def not_covered(self) -> Untranslatable:
+        prefix = f"{self.package}::" if self.package else ""
+        return Untranslatable(f"{prefix}{self.name}() is not covered", self.node.function)
+
     def require(self, matched: Matched, parameters: Sequence[str]) -> None:
         for parameter in parameters:
             if parameter not in matched.given:

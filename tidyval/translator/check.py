@@ -7,11 +7,12 @@ from collections.abc import Mapping
 from contextlib import chdir, redirect_stdout
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
+from tidyval.core.corrections import set_corrections
 from tidyval.core.errors import TidyvalError
 from tidyval.core.factors import as_factor
 from tidyval.r import session
@@ -29,11 +30,13 @@ from tidyval.random.stream import Stream, use_stream
 from tidyval.rbase import indexing
 from tidyval.rbase.values import is_scalar
 from tidyval.rlang.syntax.deparse import quote_string
+from tidyval.rlang.syntax.nodes import Node
 from tidyval.rlang.syntax.parser import parse
 from tidyval.translator.code import Kind
-from tidyval.translator.output import as_script
+from tidyval.translator.fates import Cell
+from tidyval.translator.output import preamble
 from tidyval.translator.program import Program
-from tidyval.translator.tree import assigned_names, descendants, name_of
+from tidyval.translator.tree import assigned_names, descendants, is_call, name_of
 from tidyval.tuning.execute import FAILURES
 from tidyval.verbs.record import Recorded, record_of
 
@@ -45,11 +48,27 @@ _IN_R = """
 .before <- setwd(folder)
 .own <- new.env(parent = globalenv())
 grDevices::pdf(NULL)
+grDevices::dev.control("enable")
 set.seed({seed})
+.knit <- function(at) {{
+  statements <- parse(text = sources[at], encoding = "UTF-8")
+  pictures <- list()
+  run <- function(i) {{
+    result <- withVisible(eval(statements[[i]], .own))
+    label <- labels[places == paste(at, i)]
+    if (length(label)) assign(label, result$value, .own)
+    if (result$visible && prints[at]) print(result$value)
+    is_printed <- is.call(statements[[i]]) && identical(statements[[i]][[1]], quote(print))
+    if ((result$visible && prints[at] || is_printed) && inherits(result$value, "ggplot")) {{
+      pictures[[length(pictures) + 1]] <<- grDevices::recordPlot()
+    }}
+  }}
+  for (i in seq_along(statements)) if (may_fail[at]) try(run(i), silent = TRUE) else run(i)
+  # knitr paints a chunk's pictures again to save them, and that can draw random numbers.
+  if (is_knitted) for (picture in pictures) grDevices::replayPlot(picture)
+}}
 tryCatch(
-  for (at in seq_along(sources)) for (statement in parse(text = sources[at], encoding = "UTF-8")) {{
-    if (may_fail[at]) try(eval(statement, .own), silent = TRUE) else eval(statement, .own)
-  }},
+  for (at in seq_along(sources)) utils::capture.output(.knit(at)),
   finally = {{ setwd(.before); grDevices::graphics.off() }}
 )
 .plain <- function(x) {{
@@ -76,21 +95,39 @@ class _Variable:
     corrections: set[str] = field(default_factory=set)
 
 
+class _Printed(NamedTuple):
+    """The value that a statement shows. `place` is its chunk's number and its own, from one."""
+
+    label: str
+    place: str
+    statement: Node
+    value: Any
+
+
+def _running(program: Program) -> list[Cell]:
+    return [cell for cell in program.cells if cell.part.is_code and cell.part.runs]
+
+
 def check_program(program: Program, folder: Path | str, ask: Ask = session.answer) -> Report:
-    """The report has a row for each quantity of each variable that holds data or results."""
-    values = _run(as_script(program), folder)
+    """The report has a row for each quantity of each variable and of each printed value."""
+    values, printed = _run(program, folder)
     variables = {
         name: _variable(name, values[code.text], code.kind)
         for name, code in program.variables.items()
         if code.text in values
     }
-    chunks = [cell.part for cell in program.cells if cell.part.is_code and cell.part.runs]
+    variables |= {each.label: _variable(each.label, each.value, Kind.UNKNOWN) for each in printed}
+    chunks = [cell.part for cell in _running(program)]
     source = "\n".join(chunk.text for chunk in chunks)
-    _inherit(variables, source)
+    _inherit(variables, source, printed)
     probes = [(name, probe) for name, found in variables.items() for probe in found.probes]
     inputs: dict[str, Any] = {
         "sources": pl.Series([chunk.text for chunk in chunks], dtype=pl.String),
         "may_fail": pl.Series([chunk.may_fail for chunk in chunks], dtype=pl.Boolean),
+        "prints": pl.Series([chunk.prints for chunk in chunks], dtype=pl.Boolean),
+        "labels": pl.Series([each.label for each in printed], dtype=pl.String),
+        "places": pl.Series([each.place for each in printed], dtype=pl.String),
+        "is_knitted": program.is_document,
         "folder": str(folder),
     }
     entries = []
@@ -112,24 +149,49 @@ def check_program(program: Program, folder: Path | str, ask: Ask = session.answe
     return Report(tuple(kept), answer.versions, source)
 
 
-def _run(script: str, folder: Path | str) -> dict[str, Any]:
+def _run(program: Program, folder: Path | str) -> tuple[dict[str, Any], list[_Printed]]:
+    """The variables at the end, and the values that were printed on the way."""
     import matplotlib
-    from plotnine.exceptions import PlotnineError
 
     matplotlib.use("agg")
-    namespace: dict[str, Any] = {}
-    quiet = warnings.catch_warnings(action="ignore")
-    with chdir(folder), redirect_stdout(io.StringIO()), quiet, use_stream(Stream.seeded(_SEED)):
-        try:
-            exec(compile(script, "translation", "exec"), namespace)
-        except (*FAILURES, *_MISTAKES, PlotnineError) as error:
-            frames = traceback.extract_tb(error.__traceback__)
-            line = next(frame.lineno or 1 for frame in frames if frame.filename == "translation")
-            raise TranslationError(
-                f"The translation stopped at its line {line}, with {type(error).__name__}: {error}"
-                f"\n  {script.splitlines()[line - 1].strip()}"
-            ) from error
-    return namespace
+    shown: list[Any] = []
+    namespace: dict[str, Any] = {"print": shown.append}
+    printed: dict[str, _Printed] = {}
+    with (
+        chdir(folder),
+        redirect_stdout(io.StringIO()),
+        warnings.catch_warnings(action="ignore"),
+        use_stream(Stream.seeded(_SEED)),
+        set_corrections(True),
+    ):
+        _execute(preamble(program), namespace, "its start")
+        for chunk, cell in enumerate(_running(program), 1):
+            part = cell.part
+            for number, (node, python) in enumerate(
+                zip(parse(part.text), cell.statements, strict=True), 1
+            ):
+                line = part.line + part.text.count("\n", 0, node.span.start)
+                label = f"line {line}" + (f" of {part.file}" if part.file else "")
+                shown.clear()
+                _execute(python, namespace, label)
+                is_loop = is_call(node, "for", "while", "repeat", "if", "{", "str", "View")
+                if len(shown) == 1 and not isinstance(shown[0], str) and not is_loop:
+                    label += "" if label not in printed else f" ({chunk}.{number})"
+                    printed[label] = _Printed(label, f"{chunk} {number}", node, shown[0])
+            _execute(cell.ending, namespace, f"the end of the chunk on line {part.line}")
+    return namespace, list(printed.values())
+
+
+def _execute(python: str, namespace: dict[str, Any], place: str) -> None:
+    try:
+        exec(compile(python, "translation", "exec"), namespace)
+    except (*FAILURES, *_MISTAKES) as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        line = next(frame.lineno or 1 for frame in frames if frame.filename == "translation")
+        raise TranslationError(
+            f"The translation stopped at {place}, with {type(error).__name__}: {error}"
+            f"\n  {python.splitlines()[line - 1].strip()}"
+        ) from error
 
 
 def _plain(value: Any) -> Any:
@@ -169,13 +231,14 @@ def _variable(name: str, value: Any, kind: Kind) -> _Variable:
     return found
 
 
-def _inherit(variables: dict[str, _Variable], source: str) -> None:
+def _inherit(variables: dict[str, _Variable], source: str, printed: list[_Printed]) -> None:
     """A value is no nearer to R's than those that it was computed from."""
-    for statement in parse(source):
+    made = [(statement, assigned_names(statement)) for statement in parse(source)]
+    for statement, names in made + [(each.statement, [each.label]) for each in printed]:
         read = [
             variables[n] for part in descendants(statement) if (n := name_of(part)) in variables
         ]
-        for name in set(assigned_names(statement)) & variables.keys():
+        for name in set(names) & variables.keys():
             for other in read:
                 variables[name].parities |= other.parities
                 variables[name].corrections |= other.corrections

@@ -120,6 +120,11 @@ def stored(code: Code) -> Code:
     return code
 
 
+def as_in_r(code: Code) -> Code:
+    """`tidyval.classic` gives a frame for a matrix with row names, and a dict for a vector."""
+    return Code(f"rbase.as_in_r({code})") if code.kind in (Kind.FRAME, Kind.UNKNOWN) else code
+
+
 def ungrouped(code: Code) -> Code:
     if code.groups:
         raise Untranslatable("a grouped frame leaves its pipeline here; add ungroup()")

@@ -19,14 +19,18 @@ def add_commands(commands: Any) -> None:
     translate = commands.add_parser(
         "translate",
         help="translate an R script or document to Python",
-        description="Translate R to Python, without R and without running anything. What is not "
-        "covered stays as a marked comment, is listed, and makes the exit status 1.",
+        description="Translate R to Python, without R and without running anything. A picture or "
+        "a table that is not covered is skipped. Anything else that is not covered stays as a "
+        "marked comment, is listed, and makes the exit status 1.",
     )
     translate.add_argument(
         "file", nargs="?", default="-", help="a .R, .Rmd or .qmd file; standard input if left out"
     )
     translate.add_argument("-o", "--output", type=Path, help="a .py script or an .ipynb notebook")
     translate.add_argument("--force", action="store_true", help="overwrite an existing output")
+    translate.add_argument(
+        "--with-r", action="store_true", help="have the result run in real R what is not covered"
+    )
     translate.set_defaults(run=_translate)
 
     check = commands.add_parser(
@@ -37,12 +41,13 @@ def add_commands(commands: Any) -> None:
         "is 1 if any differs, or if nothing could be compared.",
     )
     check.add_argument("file", help="a .R, .Rmd or .qmd file, or - for standard input")
-    check.set_defaults(run=_check)
+    check.set_defaults(run=_check, with_r=False)
     for command in (translate, check):
         command.add_argument("--encoding", default="utf-8", help="of the file; utf-8 by default")
 
 
 def _program(arguments: argparse.Namespace, *, notebook: bool = False) -> "Program":
+    from tidyval.translator.fates import Fate
     from tidyval.translator.program import translate_program
 
     file, is_piped = arguments.file, arguments.file == "-"
@@ -62,10 +67,12 @@ def _program(arguments: argparse.Namespace, *, notebook: bool = False) -> "Progr
         notebook=notebook,
         folder=Path(file).parent,
         encoding=arguments.encoding,
+        with_r=arguments.with_r,
     )
-    for line, reason, included in program.problems:
-        name = included or ("<stdin>" if is_piped else file)
-        print(f"{name}:{line}: not translated: {reason}", file=sys.stderr)
+    words = {Fate.SKIPPED: "skipped", Fate.IN_R: "in R", Fate.NOT_TRANSLATED: "not translated"}
+    for note in (note for cell in program.cells for note in cell.notes):
+        name = note.file or ("<stdin>" if is_piped else file)
+        print(f"{name}:{note.line}: {words[note.fate]}: {note.reason}", file=sys.stderr)
     return program
 
 

@@ -3,30 +3,80 @@
 from collections.abc import Sequence
 from functools import cache
 
+from tidyval.core.errors import TidyvalError
 from tidyval.datasets.catalogue import SHIPPED
-from tidyval.datasets.load import described_sets, rdatasets_of
+from tidyval.datasets.load import described_sets
+from tidyval.datasets.packages import PackageData, package_data
+from tidyval.translator.code import Code, Kind
+
+_ATTACHES = {"tidymodels": "modeldata", "tidyverse": "ggplot2"}
+# Besides those that are described, these are attached for their data.
+_DATA_PACKAGES = ("AppliedPredictiveModeling", "kernlab", "pls", "titanic", "HistData", "openintro")
+_LAZY = ("ISLR", "ISLR2", "dslabs", "palmerpenguins", "titanic", "HistData", "openintro")
+_KINDS = {"frame": Kind.FRAME, "matrix": Kind.FRAME, "vector": Kind.SERIES, "list": Kind.UNKNOWN}
+
+
+def _packages(attached: Sequence[str]) -> list[str]:
+    return [_ATTACHES.get(package, package) for package in attached]
 
 
 def _home(name: str, packages: Sequence[str]) -> str | None:
-    """The first of the packages to hold the set. One whose factors are unknown does not count."""
-    for attached in packages:
-        package = {"tidymodels": "modeldata", "tidyverse": "ggplot2"}.get(attached, attached)
-        is_described = name in described_sets().get(package, ())
-        is_shipped = package in SHIPPED.get(name, ()) or (name, package) == (
-            "penguins",
-            "modeldata",
-        )
-        if is_shipped or (is_described and name in rdatasets_of(package)):
+    """The first of the packages that is known, without looking, to hold the frame."""
+    for package in _packages(packages):
+        is_shipped = package in SHIPPED.get(name, ())
+        if is_shipped or name in described_sets().get(package, ()):
             return package
     return None
 
 
-def data_call(name: str, packages: Sequence[str], *, anywhere: bool) -> str | None:
-    """`anywhere` adds all shipped sets to those of the packages."""
-    package = _home(name, packages)
+@cache
+def _opened(package: str) -> PackageData | None:
+    try:
+        return package_data(package)
+    except TidyvalError:
+        return None
+
+
+def _from_files(name: str, package: str) -> Code | None:
+    found = _opened(package)
+    try:
+        about = found.describe(name) if found is not None else None
+    except TidyvalError:
+        return None
+    if about is None or about.kind not in _KINDS:
+        return None
+    loader = f"tv.data({name!r}, package={package!r})"
+    return Code(loader, _KINDS[about.kind], tibble=about.is_tibble)
+
+
+def data_object(name: str, packages: Sequence[str], *, anywhere: bool) -> Code | None:
+    """The object of that name in the first package to have one. `anywhere` adds shipped sets."""
+    package, tibble = _home(name, packages), data_is_tibble(name, packages)
+    if name == "penguins" and list(packages) == ["datasets"] and not anywhere:
+        return Code("tv.data('penguins', package='datasets')", Kind.FRAME, tibble=False)
+    if name == "penguins" and _home(name, [p for p in packages if p != "datasets"]) is None:
+        package = next((p for p in _packages(packages) if p == "modeldata"), None)
     if package is not None and package not in SHIPPED.get(name, ()):
-        return f"tv.data({name!r}, package={package!r})"
-    return f"tv.data({name!r})" if package or (anywhere and SHIPPED.get(name)) else None
+        return Code(f"tv.data({name!r}, package={package!r})", Kind.FRAME, tibble=tibble)
+    if package or (anywhere and SHIPPED.get(name)):
+        return Code(f"tv.data({name!r})", Kind.FRAME, tibble=tibble)
+    # These have lists and vectors too, which are visible once the package is attached.
+    found = (_from_files(name, p) for p in packages if p in _LAZY)
+    return next(filter(None, found), None)
+
+
+def data_topic(name: str, packages: Sequence[str], named: str | None) -> dict[str, Code]:
+    """The objects that R's `data(name)` defines. This may download the data of a package.
+
+    Unless a package is `named`, only those that are known for their data are looked into.
+    """
+    known = [p for p in packages if p in _DATA_PACKAGES or p in described_sets()]
+    for package in [named] if named else known:
+        found = _opened(package) if package != "datasets" else None
+        if found is not None and name in found.topics:
+            objects = {each: _from_files(each, package) for each in found.topics[name]}
+            return {each: code for each, code in objects.items() if code is not None}
+    return {}
 
 
 def data_is_tibble(name: str, packages: Sequence[str]) -> bool | None:

@@ -32,7 +32,8 @@ class Part(NamedTuple):
 
     `runs` and `may_fail` are the chunk options `eval` and `error`. If only the run can tell `eval`,
     the text is wrapped in an `if`, and `is_conditional`. An `obstacle` says why the chunk's code
-    cannot be found.
+    cannot be found, and it `is_optional` if it would not have run anyway. A sourced file `prints`
+    none of its values.
     """
 
     text: str
@@ -43,6 +44,8 @@ class Part(NamedTuple):
     is_conditional: bool = False
     file: str | None = None
     obstacle: str | None = None
+    is_optional: bool = False
+    prints: bool = True
 
 
 class _Chunk(NamedTuple):
@@ -58,11 +61,35 @@ class _Chunk(NamedTuple):
         return chunk_options.of_header(self.header) | chunk_options.of_lines(self.option_lines)
 
 
-def parts_of(
-    text: str, *, is_document: bool | None = None, folder: Path = Path(), encoding: str = "utf-8"
-) -> list[Part]:
-    """Unless told, text is a document if it has front matter or a fenced chunk of R.
+class Reader:
+    """Reads the files that a program includes, up to a limit on their total length."""
 
+    def __init__(self, encoding: str) -> None:
+        self.encoding = encoding
+        self.characters = 0
+
+    def read(self, path: Path) -> str:
+        try:
+            if not path.is_file():
+                raise Untranslatable(f"there is no file {str(path)!r}")
+            with path.open(encoding=self.encoding) as source:
+                return self.counted(_plain(source.read(MAX_CHARACTERS + 1)))
+        except (OSError, ValueError) as error:
+            raise Untranslatable(f"{str(path)!r} cannot be read as {self.encoding}") from error
+
+    def counted(self, text: str) -> str:
+        self.characters += len(text) + 1
+        if self.characters > MAX_CHARACTERS:
+            raise Untranslatable(f"the document includes more than {MAX_CHARACTERS:,} characters")
+        return text
+
+
+def parts_of(
+    text: str, is_document: bool | None, folder: Path, reader: Reader
+) -> tuple[list[Part], bool]:
+    """The parts, and whether they are a document's.
+
+    Unless told, text is a document if it has front matter or a fenced chunk of R.
     The files that it includes are looked for from `folder`.
     """
     text = _plain(text)
@@ -70,9 +97,9 @@ def parts_of(
         has_chunks = any(isinstance(block, _Chunk) for block in _blocks(text))
         is_document = has_chunks or text.startswith("---\n")
     if not is_document:
-        return [Part(text, 1, is_code=True)]
-    parts = _Knitting(encoding).parts(text, folder, ())
-    return [part for part in parts if part.is_code or part.text.strip()]
+        return [Part(text, 1, is_code=True)], False
+    parts = _Knitting(reader).parts(text, folder, ())
+    return [part for part in parts if part.is_code or part.text.strip()], True
 
 
 def _plain(text: str) -> str:
@@ -110,11 +137,10 @@ def _closes(line: str, fence: str) -> bool:
 class _Knitting:
     """One pass over a document and all that it includes. `within` are the files being read."""
 
-    def __init__(self, encoding: str) -> None:
-        self.encoding = encoding
+    def __init__(self, reader: Reader) -> None:
+        self.reader = reader
         self.defaults: Options = {}
         self.labelled: dict[str, str] = {}
-        self.characters = 0
 
     def parts(self, text: str, folder: Path, within: tuple[Path, ...]) -> Iterator[Part]:
         if not within and (front := _FRONT_MATTER.match(text)):
@@ -184,7 +210,9 @@ class _Knitting:
         """The chunk's own code, or that which its options put in its place."""
         code = chunk.code
         if "file" in options:
-            code = "\n".join(self.read(folder / name) for name in _written_out(options, "file"))
+            code = "\n".join(
+                self.reader.read(folder / name) for name in _written_out(options, "file")
+            )
         elif "code" in options:
             code = "\n".join(_written_out(options, "code"))
         elif "ref.label" in options:
@@ -200,29 +228,14 @@ class _Knitting:
     def referenced(self, label: str) -> str:
         if label not in self.labelled:
             raise Untranslatable(f"there is no chunk with the label {label!r}")
-        return self.counted(self.labelled[label])
+        return self.reader.counted(self.labelled[label])
 
     def document(self, name: str, folder: Path, within: tuple[Path, ...]) -> list[Part]:
         path = folder / name
-        text = self.read(path)
+        text = self.reader.read(path)
         if path.resolve() in within or len(within) >= MAX_INCLUSIONS:
             raise Untranslatable(f"{name} includes itself, or over {MAX_INCLUSIONS} files in a row")
         return list(self.parts(text, path.parent, (*within, path.resolve())))
-
-    def read(self, path: Path) -> str:
-        try:
-            if not path.is_file():
-                raise Untranslatable(f"there is no file {str(path)!r}")
-            with path.open(encoding=self.encoding) as source:
-                return self.counted(_plain(source.read(MAX_CHARACTERS + 1)))
-        except (OSError, ValueError) as error:
-            raise Untranslatable(f"{str(path)!r} cannot be read as {self.encoding}") from error
-
-    def counted(self, text: str) -> str:
-        self.characters += len(text) + 1
-        if self.characters > MAX_CHARACTERS:
-            raise Untranslatable(f"the document includes more than {MAX_CHARACTERS:,} characters")
-        return text
 
 
 def _lost(source: str, line: int, reason: str) -> Part:

@@ -22,11 +22,13 @@ from tidyval.verbs.record import Recorded
 _GENERAL = {
     "base", "stats", "utils", "graphics", "datasets", "methods", "tidyverse", "dplyr", "tidyr",
     "tibble", "forcats", "purrr", "readr", "stringr", "magrittr", "tidyselect", "ggplot2", "knitr",
+    "janitor", "lubridate", "e1071", "tictoc", "here", "grDevices", "ggrepel", "patchwork",
 }  # fmt: skip
-_MODULES = {"tv": "tidyval", "caret": "tidyval.caret", "rbase": "tidyval.rbase"}
+_MODULES = {"tv": "tidyval"} | {name: f"tidyval.{name}" for name in ("caret", "classic", "rbase")}
 # These run-time helpers stand for R's syntax. Any function of that name in R is something else.
 _NOT_R = {
-    "assign", "assign_element", "colon", "compare", "divisor", "element", "elements", "expression",
+    "assign", "assign_element", "columns_to_bind", "as_in_r",
+    "colon", "compare", "divisor", "element", "elements", "expression",
     "filter", "index", "lacking", "mutate", "plain", "power", "select", "single", "slice",
     "substitute", "summarise", "summary", "without",
 }  # fmt: skip
@@ -54,7 +56,19 @@ class Function(NamedTuple):
 def covers(package: str | None, name: str) -> bool:
     """Whether `package::name` is the function that the bare name is taken for."""
     is_masked = package == "stats" and name in ("filter", "lag")
+    if package in _classic() - {"caret"}:
+        return find(name, package, ()) is not None
     return not is_masked and package in (None, "caret", *MODELLING_PACKAGES, *_GENERAL)
+
+
+@cache
+def _classic() -> frozenset[str]:
+    """The packages that `tidyval.classic` mirrors, and a name for all of them."""
+    import_module("tidyval.classic")
+    forms = (form for verb, form in VERBS.items() if verb.__module__.startswith("tidyval.classic"))
+    return frozenset(
+        {"classic", *(str(form.package) for form in forms)} - MODELLING_PACKAGES - _GENERAL
+    )
 
 
 def find(name: str, package: str | None, attached: Sequence[str]) -> Function | None:
@@ -62,22 +76,39 @@ def find(name: str, package: str | None, attached: Sequence[str]) -> Function | 
     name = _python_names().get(name, name)
     modelling = [p for p in (*attached, package) if p == "caret" or p in MODELLING_PACKAGES]
     order = ["caret", "tv"] if modelling[-1:] == ["caret"] else ["tv", "caret"]
-    is_modelling = package in MODELLING_PACKAGES or package == "caret"
+    order = ["classic"] if package in _classic() - {"caret"} else [*order, "classic"]
+    is_modelling = package in MODELLING_PACKAGES or package == "caret" or order == ["classic"]
     modules = order if is_modelling or python_spelling(name) in _NOT_R else ["rbase", *order]
     # Where R has both `as.factor` and `as_factor`, the first is spelt `as_dot_factor`.
-    spellings = (name.replace(".", "_dot_"), python_spelling(name))
+    spellings = (name.replace(".", "_dot_"), python_spelling(name), python_spelling(name) + "_")
     for module, spelt in product(modules, spellings):
         value = vars(import_module(_MODULES[module])).get(spelt)
         is_public = callable(value) and not isinstance(value, type) and spelt[:1] != "_"
         if is_public and not name.startswith("."):
-            is_shared = module == "caret" and getattr(tidyval, spelt, None) is value
+            is_shared = module != "rbase" and getattr(tidyval, spelt, None) is value
             return Function("tv" if is_shared else module, spelt, value)
     return None
 
 
 @cache
+def seeded_steps() -> frozenset[str]:
+    steps = (verb for verb in VERBS if verb.__name__.startswith("step_"))
+    return frozenset(s.__name__ for s in steps if any("seed" in p for p in signature(s).parameters))
+
+
+def is_classic(cls: type | None) -> bool:
+    return cls is not None and cls.__module__.startswith("tidyval.classic")
+
+
+def package_of(function: Function) -> str | None:
+    form = VERBS.get(function.value)
+    return form.package if form else None
+
+
+@cache
 def _python_names() -> dict[str, str]:
     """The verb for each name in R that is not its own."""
+    _classic()
     return {
         name: function.__name__
         for function, form in VERBS.items()
@@ -94,9 +125,9 @@ def methods(name: str, cls: type | None) -> list[Callable[..., Any]]:
 
 
 @cache
-def is_generic(name: str) -> bool:
+def is_generic(function: Callable[..., Any]) -> bool:
     """Whether tidyval's function only passes its arguments on to a method."""
-    kinds = [p.kind.name for p in signature(getattr(tidyval, name)).parameters.values()]
+    kinds = [p.kind.name for p in signature(function).parameters.values()]
     return kinds == ["POSITIONAL_ONLY", "VAR_POSITIONAL", "VAR_KEYWORD"]
 
 

@@ -13,10 +13,12 @@ IMPORTS = {
     "tv": "import tidyval as tv",
     "caret": "from tidyval import caret",
     "rbase": "from tidyval import rbase",
+    "graphics": "from tidyval.rbase import graphics",
+    "classic": "from tidyval import classic",
 }
 # The built-in functions that translations call, and the letters that ruff finds ambiguous.
 _RESERVED = {*IMPORTS, *keyword.kwlist, "len", "print", "range", "ValueError", "NotImplemented"}
-_RESERVED |= {"l", "I", "O", "__debug__"}
+_RESERVED |= {"l", "I", "O", "__debug__", "r_session", "float", "abs", "list", "zip", "enumerate"}
 
 
 def python_spelling(name: str) -> str:

@@ -7,9 +7,17 @@ import subprocess
 
 from ruff import find_ruff_bin
 
+from tidyval.translator.fates import Cell
+from tidyval.translator.in_r import SESSION
 from tidyval.translator.names import IMPORTS
-from tidyval.translator.program import Cell, Program
+from tidyval.translator.program import Program
 from tidyval.translator.statements import comment
+
+# What a program must mention for a correction that can be switched off to apply to it.
+_CORRECTED = re.compile(r"strata=|glmnet|xgb|boost_tree|mlp\(|rand_forest|ranger")
+_CORRECTIONS_OFF = """\
+# R's own numbers, even where tidyval would correct them. Remove this line for the corrected ones.
+tv.set_corrections(False)"""
 
 
 def _imports(cells: list[str]) -> str:
@@ -19,12 +27,19 @@ def _imports(cells: list[str]) -> str:
             used.add(node.id)
         elif isinstance(node, ast.Attribute) and node.attr == "aes":
             maps = True
+    source = "\n".join(cells)
+    keeps_rs_numbers = bool(used & {"tv", "caret", "classic"} and _CORRECTED.search(source))
+    used |= {"tv"} if keeps_rs_numbers or SESSION in used else set()
     lines = [IMPORTS[name] for name in ("np", "p9", "pl", "tv") if name in used]
     if maps and "np" not in used and any(re.search(r"aes\(.*\bnp\.", cell) for cell in cells):
         lines.insert(0, IMPORTS["np"] + "  # noqa: F401 (plotnine evaluates it inside aes)")
-    if own := [name for name in ("caret", "rbase") if name in used]:
+    if own := [name for name in ("caret", "classic", "rbase") if name in used]:
         lines.append(f"from tidyval import {', '.join(own)}")
-    return "\n\n".join(filter(None, [IMPORTS["math"] * ("math" in used), "\n".join(lines)]))
+    lines += [IMPORTS["graphics"]] if "graphics" in used else []
+    blocks = [IMPORTS["math"] if "math" in used else "", "\n".join(lines)]
+    blocks += [_CORRECTIONS_OFF] if keeps_rs_numbers else []
+    blocks += [f"{SESSION} = tv.r.Session()"] if SESSION in used else []
+    return "\n\n".join(filter(None, blocks))
 
 
 def _ruff(source: str) -> str:
@@ -50,7 +65,12 @@ def _sources(program: Program) -> tuple[str, list[tuple[Cell, str]]]:
         if text and cell.part.is_code and not (cell.part.runs or cell.part.obstacle):
             text = "\n".join(comment(f"Not run (eval = FALSE):\n{text}"))
         sources += [(cell, text)] * bool(text)
-    return _imports([cell.python for cell in code if cell.part.runs]), sources
+    return preamble(program), sources
+
+
+def preamble(program: Program) -> str:
+    """The imports and the settings."""
+    return _imports([cell.python for cell in program.cells if cell.part.runs])
 
 
 def as_script(program: Program) -> str:

@@ -3,10 +3,10 @@
 import ast
 import re
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import TypeAlias
 
-from tidyval.rlang.syntax.nodes import Apply, Node, Symbol
+from tidyval.rlang.syntax.nodes import Apply, Argument, Node, Symbol
 from tidyval.rlang.syntax.walk import symbols
 from tidyval.translator.code import (
     Code,
@@ -25,6 +25,7 @@ from tidyval.translator.tree import (
     is_call,
     name_of,
     operands_of,
+    switch_as_if,
     unbracketed,
 )
 
@@ -115,6 +116,19 @@ def _lines(t: Translator, node: Node, sink: Sink) -> list[str]:
             return _conditional(t, parts, sink)
         case ("for", 3) | ("while", 2) | ("repeat", 1):
             return _loop(t, node)
+        case "switch", _:
+            return _lines(t, switch_as_if(node), sink)
+        case "suppressWarnings" | "suppressMessages" | "suppressPackageStartupMessages", 1:
+            return _lines(t, parts[0], sink)
+        case "invisible", 1 if len(t.scopes) == 1 and is_call(parts[0], "{", *ASSIGNMENTS):
+            return _lines(t, parts[0], dropping(t))
+        case "system.time", 1 if assigned_names(node):
+            started = t.names.of(".started")
+            lines = [f"{started} = rbase.proc_time()", *_lines(t, parts[0], dropping(t))]
+            return lines + sink(Code(f"(rbase.proc_time() - {started})"))
+        case "print", 1 if is_call(parts[0], *ASSIGNMENTS):
+            shown = Apply(node.function, (Argument(None, operands_of_assignment(parts[0])[0]),))
+            return _lines(t, parts[0], sink) + sink(t.raw(shown))
         case "break" | "next", 0:
             return ["break" if node.name == "break" else "continue"]
         case "return", 0 | 1 if t.scopes[-1].kind == "function":
@@ -140,7 +154,7 @@ def indented(lines: list[str]) -> list[str]:
 
 def _assignment(t: Translator, node: Apply) -> list[str]:
     target, source = node.operands
-    if node.name == "<<-":
+    if node.name == "<<-" and len(t.scopes) > 1:
         raise Untranslatable("`<<-` is not covered; return the value instead")
     name = name_of(target)
     if name is None:
@@ -153,9 +167,25 @@ def _assignment(t: Translator, node: Apply) -> list[str]:
         lines, function = definition(t, t.names.of(name), source)
         t.define(name, function)
         return lines
-    if is_call(source, "{") or len(operands_of(source, "if")) == 3:
-        return _lines(t, source, lambda code: _assigned(t, name, code))
+    is_wrapped = is_call(source, "system.time", "suppressWarnings", "suppressMessages")
+    if (
+        is_call(source, "{")
+        or len(operands_of(source, "if")) == 3
+        or (is_wrapped and assigned_names(source))
+    ):
+        return _lines(t, source, _Assigning(t, name))
     return _assigned(t, name, t.raw(source), is_tibble(t, source))
+
+
+@dataclass
+class _Assigning:
+    """The sink of a block whose value is assigned."""
+
+    t: Translator
+    name: str
+
+    def __call__(self, code: Code) -> list[str]:
+        return _assigned(self.t, self.name, code)
 
 
 def _assigned(t: Translator, name: str, code: Code, tibble: bool | None = None) -> list[str]:
@@ -172,24 +202,36 @@ def condition(t: Translator, node: Node) -> Code:
     return code if code.is_present else Code(f"rbase.single({code})", Kind.FLAG)
 
 
-def _merge(t: Translator, first: dict[str, Code], second: dict[str, Code]) -> None:
-    both = {name: either(first[name], second[name]) for name in first.keys() & second.keys()}
-    t.scopes[-1].variables = first | second | both
+def _held(t: Translator, names: set[str]) -> dict[str, Code]:
+    """What is known now of these variables. Copying them all would take quadratic time."""
+    variables = t.scopes[-1].variables
+    return {name: variables[name] for name in sorted(names) if name in variables}
+
+
+def _merge(t: Translator, other: dict[str, Code]) -> None:
+    """Allow for another path, which would have left some variables as these."""
+    variables = t.scopes[-1].variables
+    for name, code in other.items():
+        variables[name] = either(code, variables[name]) if name in variables else code
 
 
 def _conditional(t: Translator, parts: list[Node], sink: Sink) -> list[str]:
-    scope = t.scopes[-1]
     header = rendered(t, condition(t, parts[0]).text, "if ") + ":"
-    before = dict(scope.variables)
+    names = {name for part in parts[1:] for name in assigned_names(part)}
+    names |= {sink.name} if isinstance(sink, _Assigning) else set()
+    before = _held(t, names)
     lines = _block(t, header, parts[1], sink)
-    taken, scope.variables = scope.variables, before
+    taken = _held(t, names)
+    for name in taken:
+        del t.scopes[-1].variables[name]
+    t.scopes[-1].variables.update(before)
     if len(parts) == 3:
         other = statement(t, parts[2], sink)
         if is_call(parts[2], "if") and other[0].startswith("if "):
             lines += ["el" + other[0], *other[1:]]
         else:
             lines += ["else:", *indented(other)]
-    _merge(t, taken, scope.variables)
+    _merge(t, taken)
     return lines
 
 
@@ -197,12 +239,12 @@ def _loop(t: Translator, node: Apply) -> list[str]:
     *head, body = node.operands
     scope = t.scopes[-1]
     values = t.raw(head[1]) if node.name == "for" else None
-    before = dict(scope.variables)
+    before = _held(t, set(assigned_names(node)))
     # The body also runs on what its last pass left, so only frames are taken to stay as they are.
-    for name in set(assigned_names(node)) & before.keys():
+    for name in before:
         if before[name].kind is not Kind.FRAME:
             scope.variables[name] = either(Code(""), before[name])
-    assumed = dict(scope.variables)
+    assumed = _held(t, set(before))
     if values is not None:
         item = Code("", Kind.WHOLE) if values.kind is Kind.RANGE else values.inner or Code("")
         is_plain = values.kind in (Kind.RANGE, Kind.LITERAL, Kind.LIST)
@@ -217,7 +259,7 @@ def _loop(t: Translator, node: Apply) -> list[str]:
         after = scope.variables[name]
         if code.kind is not Kind.UNCLEAR and after != code and not after.is_plain:
             raise Untranslatable(f"`{name}` changes its groups or its kind from pass to pass")
-    _merge(t, before, scope.variables)
+    _merge(t, before)
     return lines
 
 
@@ -249,13 +291,19 @@ def definition(t: Translator, name: str, node: Apply) -> tuple[list[str], Code]:
     if "..." in names:
         raise Untranslatable("`...` is covered only as a function's last argument")
     shown, defaulted = [], False
+    late: dict[str, Node] = {}
     with t.masked(None):
         for parameter, (_, default) in zip(names, parameters, strict=True):
             defaulted = defaulted or default is not None
             # R computes a default at each call, and Python once.
             used = symbols(default) if default else []
-            if any(name in names or t.assignments[name] > 1 for name in used):
-                raise Untranslatable("a default is covered only if it cannot change", default)
+            may_change = any(name in names or t.assignments[name] > 1 for name in used)
+            if default is not None and (
+                may_change or not all(map(t.variable, set(used) & set(t.assignments)))
+            ):
+                if not set(used).isdisjoint(assigned_names(body)):
+                    raise Untranslatable("a default reads what the function assigns", default)
+                late[parameter], default = default, None
             value = rendered(t, t.computed(default).text) if default else "None"
             shown.append(t.names.of(parameter) + f"={value}" * defaulted)
         shown += [f"*{t.names.of('.dots')}"] * has_dots
@@ -263,7 +311,12 @@ def definition(t: Translator, name: str, node: Apply) -> tuple[list[str], Code]:
         variables |= {"...": Code(f"*{t.names.of('.dots')}")} if has_dots else {}
         scope = Scope("function", variables, frozenset(assigned_names(body)))
         with t.scoped(scope):
-            lines = statement(t, body, lambda code: _returned(t, code))
+            lines = []
+            for parameter, default in late.items():
+                own = t.names.of(parameter)
+                setting = rendered(t, t.computed(default).text, f"{own} = ")
+                lines += [f"if {own} is None:", *indented([setting])]
+            lines += statement(t, body, lambda code: _returned(t, code))
             # A function that ends in an assignment gives that value, though it is not shown.
             last = unbracketed((operands_of(body, "{") or [body])[-1])
             if target := operands_of_assignment(last):

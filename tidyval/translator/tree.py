@@ -146,3 +146,21 @@ def _uses(node: Node, dot: Symbol) -> int:
         return int(node == dot)
     parts = node.operands[:1] if node.name == "%>%" else node.operands
     return sum(_uses(part, dot) for part in parts)
+
+
+def switch_as_if(node: Apply) -> Node:
+    """`switch` on a string, as a chain of `if` and `else`."""
+    (_, subject), *cases = node.arguments or [Argument(None, None)]
+    default = cases.pop().value if cases and cases[-1].name is None else None
+    if subject is None or not cases or any(name is None for name, _ in cases):
+        raise Untranslatable("switch() is covered only with cases that have names", node)
+    if not isinstance(subject, Symbol | Constant):
+        raise Untranslatable("switch() is covered only on a variable; assign its value first", node)
+    chosen, value = default, None
+    for name, given in reversed(cases):
+        # An empty case takes the value of the next.
+        value = given or value or default or Constant(None, "NULL")
+        test = call_of("==", subject, Constant(name, "character", node.span), like=node)
+        chosen = call_of("if", test, value, *filter(None, [chosen]), like=node)
+    assert chosen is not None
+    return chosen

@@ -17,7 +17,7 @@ from tidyval.translator.code import (
 )
 from tidyval.translator.families.tidyval_calls import leading, library_call
 from tidyval.translator.translator import Translator
-from tidyval.translator.tree import flag_of, name_of
+from tidyval.translator.tree import flag_of
 
 _SHAPE = {"nrow": "height", "ncol": "width"}
 # R's function, and the polars method that means the same once missing values are dropped.
@@ -177,15 +177,6 @@ def _ends(t: Translator, call: Call) -> Code:
     return library_call(t, leading(call, given["x"]), x)
 
 
-@rule("do.call")
-def _do_call(t: Translator, call: Call) -> Code:
-    given = call.bind("what args")
-    name = name_of(given["what"])
-    if name not in ("rbind", "bind_rows", "bind_cols") or t.variable(name):
-        raise Untranslatable("do.call() is covered only for rbind(), bind_rows() and bind_cols()")
-    return Code(f"rbase.{name}(*rbase.elements({t.computed(given['args'])}))")
-
-
 @rule("vapply")
 def _vapply(t: Translator, call: Call) -> Code:
     template = call.bind("X FUN FUN.VALUE ...")["FUN.VALUE"]
@@ -202,7 +193,7 @@ def _invisible(t: Translator, call: Call) -> Code:
 
 @rule("print")
 def _print(t: Translator, call: Call) -> Code:
-    given = call.bind("x n? width? digits?")
+    given = call.bind("x n? width? digits? row.names? quote?")
     x = t.raw(given["x"])
     return x if x.kind is Kind.NOTHING else shown(x)
 
@@ -214,14 +205,14 @@ def shown(code: Code) -> Code:
     return Code(f"{code}.show()" if code.kind is Kind.PLOT else f"print({code})", Kind.NOTHING)
 
 
-@rule("message")
+@rule("message", "warning")
 def _message(t: Translator, call: Call) -> Code:
-    return shown(library_call(t, call.changed(call.arguments, "paste0")))
+    return shown(library_call(t, call.changed([a for a in call.arguments if not a[0]], "paste0")))
 
 
 @rule("glimpse", "str")
 def _glimpse(t: Translator, call: Call) -> Code:
-    x = t.raw(call.bind("x")["x"])
+    x = t.raw(call.bind("x ...")["x"])
     return Code(f"{x}.glimpse()", Kind.NOTHING) if x.kind is Kind.FRAME else shown(x)
 
 

@@ -15,7 +15,7 @@ from tidyval.translator.families.indexing import member
 from tidyval.translator.families.selections import column_name, column_names, injected, selection
 from tidyval.translator.families.tidyval_calls import leading, library_call
 from tidyval.translator.masks import eager, helper_step, lazy, of_rows, rows_variable
-from tidyval.translator.translator import Translator, as_call, check_column
+from tidyval.translator.translator import Scope, Translator, as_call, check_column
 from tidyval.translator.tree import call_of, descendants, flag_of, name_of, number_of, operands_of
 
 Arguments: TypeAlias = Sequence[tuple[str | None, Node]]
@@ -120,9 +120,12 @@ def _arrange(t: Translator, call: Call) -> Code:
         descending.append(inner is not None and inner.name == "desc")
         key = inner.bind("x")["x"] if inner and descending[-1] else node
         code = repr(check_column(key.name)) if isinstance(key, Symbol) else lazy(t, key, ())
-        if code is None:
-            raise Untranslatable("arrange() is not covered with this key; mutate() it first", key)
-        keys.append(str(code))
+        if code is None and not frame.text.isidentifier():
+            rows = rows_variable(t)
+            with t.scoped(Scope("lambda", {".rows": frame.written(rows)})):
+                inside = _arrange(t, call.changed([(None, Symbol(".rows")), *call.arguments[1:]]))
+            return frame.written(f"{frame}.pipe(lambda {rows}: {inside})")
+        keys.append(str(code or f"rbase.expression({eager(t, key, frame.text)})"))
     options = {"descending": all(descending) or descending} if any(descending) else {}
     options |= {"nulls_last": True, "maintain_order": True}
     return frame.written(f"{frame}.sort({as_arguments(keys, options)})") if keys else frame

@@ -128,7 +128,7 @@ def _summarised(
 
 @rule("across")
 def _across(t: Translator, call: Call) -> Code:
-    given, mask = call.bind(".cols .fns ..."), t.mask
+    given, mask = call.bind(".cols .fns ... .names?"), t.mask
     if mask is None or mask.frame is None:
         raise NeedsData
     call.refuse_extra([argument for argument in given.dots if (argument[0] or "").startswith(".")])
@@ -141,10 +141,23 @@ def _across(t: Translator, call: Call) -> Code:
     else:
         functions = function_value(t, given[".fns"], 1, given.dots).text
     rows = f"{mask.frame}.drop({list(mask.groups)})" if mask.groups else mask.frame
-    return Code(f"rbase.across({rows}, {selection(t, given['.cols'])}, {functions})", Kind.FRAME)
+    names = {"names": t.computed(given[".names"])} if ".names" in given.given else {}
+    arguments = as_arguments([rows, selection(t, given[".cols"]), functions], names)
+    return Code(f"rbase.across({arguments})", Kind.FRAME)
 
 
-@rule(*_SCOPED, "select_if")
+@rule("rename_all", "rename_at", "rename_if")
+def _rename_scoped(t: Translator, call: Call) -> Code:
+    scope = call.name.partition("_")[2]
+    given = call.bind(".tbl .funs" if scope == "all" else ".tbl .which .funs")
+    columns = [
+        call_of("where", c, like=c) if scope == "if" else c
+        for c in filter(None, [given.get(".which")])
+    ]
+    return t.raw(call_of("rename_with", given[".tbl"], given[".funs"], *columns, like=call.node))
+
+
+@rule(*_SCOPED, "select_if", "select_at")
 def _scoped(t: Translator, call: Call) -> Code:
     """The older spellings of `across`."""
     verb, scope = call.name.split("_")

@@ -1,14 +1,12 @@
 """Formulas and the expressions of steps, which tidyval takes as R's own text."""
 
-from collections.abc import Iterator
-
 from tidyval.rlang.syntax.deparse import deparse
 from tidyval.rlang.syntax.nodes import Apply, Node
 from tidyval.rlang.syntax.walk import symbols
 from tidyval.translator.calls import Call, rule
 from tidyval.translator.code import SCALARS, Code, Kind, Untranslatable, as_arguments
 from tidyval.translator.translator import Translator
-from tidyval.translator.tree import descendants, is_call, operands_of, string_of
+from tidyval.translator.tree import descendants, is_call, operands_of
 
 
 def _is_scalar(t: Translator, name: str) -> bool:
@@ -40,15 +38,9 @@ def step_expression(t: Translator, node: Node) -> Code:
     tested = {name for call in calls if call.name == "%in%" for name in symbols(call.operands[-1])}
     is_value = {name: _is_scalar(t, name) or name in tested for name in symbols(node)}
     variables = {name for name in is_value if is_value[name] and t.variable(name)}
-    for part in _parts(t) if variables else ():
-        if is_call(part, "step_mutate", "step_rename") and isinstance(part, Apply):
-            for name in variables & {argument.name for argument in part.arguments}:
-                raise Untranslatable(f"`{name}` is both a step's column and a variable", node)
+    for name in sorted(variables & t.step_columns):
+        raise Untranslatable(f"`{name}` is both a step's column and a variable", node)
     return _text(t, node, variables)
-
-
-def _parts(t: Translator) -> Iterator[Node]:
-    return (part for statement in t.program for part in descendants(statement))
 
 
 @rule("~")
@@ -67,7 +59,7 @@ def _formula(t: Translator, call: Call) -> Code:
     for term in (
         deparse(c) for c in calls if (c.name or "").isidentifier() and variables & {*symbols(c)}
     ):
-        if any(term in (string_of(part) or "") for part in _parts(t)):
+        if any(term in text for text in t.strings):
             raise Untranslatable(f"the term {term} is used by name; write its variable's value")
     return _text(t, call.node, variables)
 

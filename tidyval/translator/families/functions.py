@@ -11,6 +11,7 @@ from tidyval.translator.statements import definition
 from tidyval.translator.translator import Scope, Translator
 from tidyval.translator.tree import (
     ASSIGNMENTS,
+    assigned_names,
     call_of,
     descendants,
     is_call,
@@ -98,6 +99,13 @@ def _anonymous(t: Translator, call: Call) -> Code:
 def _replicate(t: Translator, call: Call) -> Code:
     given = call.bind("n expr")
     return Code(f"rbase.replicate({t.computed(given['n'])}, {_function(t, [], given['expr'])})")
+
+
+def without_arguments(t: Translator, body: Node, *, own_variables: bool = False) -> Code:
+    """A function that runs the code when it is called."""
+    if assigned_names(body) and not own_variables:
+        raise Untranslatable("an assignment is not covered inside this call's argument", body)
+    return _function(t, [], body)
 
 
 @rule("%>%")

@@ -5,11 +5,13 @@ import re
 from functools import cache
 from importlib import import_module
 
+from tidyval.rbase.graphics.device import LINE_TYPES, MARKERS, colour
 from tidyval.rlang.syntax.deparse import deparse
 from tidyval.rlang.syntax.nodes import Apply, Argument, Constant, Node, Symbol
 from tidyval.rlang.syntax.walk import summands
 from tidyval.translator.calls import PATTERNS, Call, rule
 from tidyval.translator.code import Code, Kind, Untranslatable, as_arguments, stored
+from tidyval.translator.families.graphics import as_text, axis_labels
 from tidyval.translator.families.tidyval_calls import library_call
 from tidyval.translator.names import python_spelling
 from tidyval.translator.translator import Translator, as_call
@@ -19,12 +21,20 @@ _SYNONYMS = {
     "col": "color", "lty": "linetype", "lwd": "size", "linewidth": "size", "pch": "shape",
     "cex": "size", "transform": "trans", "fun": "fun_y", "option": "cmap_name",
 }  # fmt: skip
+_COLOUR_MAPS = ("magma", "inferno", "plasma", "viridis", "cividis")
 _JUSTIFIED = {"hjust": "ha", "vjust": "va"}
 _UPRIGHT = tuple(f"p9.geom_{g}(" for g in ("bar", "col", "boxplot", "violin", "histogram"))
 _BY_NUMBER = {
-    "linetype": dict(enumerate(["none", "solid", "dashed", "dotted", "dashdot"])),
-    "shape": dict(zip((0, 1, 2, 3, 4, 15, 16, 17, 18, 19, 20, 21), "so^+xso^Do.o", strict=True)),
+    "linetype": LINE_TYPES,
+    "shape": MARKERS,
 }  # fmt: skip
+_REPELLING = ("max.overlaps", "seed", "box.padding", "point.padding", "min.segment.length", "force")
+# These only nudge a label or trim a palette, which plotnine does not do.
+_FINE_TUNING = dict.fromkeys(("geom_text_repel", "geom_label_repel"), _REPELLING) | {
+    f"scale_{aesthetic}_viridis_{kind}": ("begin", "end", "alpha")
+    for aesthetic in ("color", "colour", "fill")
+    for kind in "cd"
+}
 _OPERATORS = {"^": "**", "%%": "%", "%/%": "//"} | {
     name: name for name in ("+", "-", "*", "/", "==", "!=", "<", ">", "<=", ">=", "&", "|")
 }
@@ -61,6 +71,17 @@ def _mapping(t: Translator, node: Node) -> str:
     )
 
 
+def is_plain_mapping(t: Translator, node: Node) -> bool:
+    """Whether plotnine can compute it itself, as it must for what a statistic gives."""
+    if re.search(r"\b(after_)?stat\(|\.\.\w+\.\.", deparse(node)):
+        return True
+    try:
+        _mapping(t, node)
+    except Untranslatable:
+        return False
+    return True
+
+
 @rule("aes")
 def _aes(t: Translator, call: Call) -> Code:
     given = call.match(("x", "y"), spelling=str, partial=False)
@@ -69,9 +90,9 @@ def _aes(t: Translator, call: Call) -> Code:
     for name, node in [*given.given.items(), *given.dots]:
         if isinstance(node, Symbol) and (stat := re.fullmatch(r"\.\.(\w+)\.\.", node.name)):
             text = f"p9.after_stat({stat[1]!r})"
-        elif inner := operands_of(node, "after_stat", 1):
+        elif inner := operands_of(node, "after_stat", 1) or operands_of(node, "stat", 1):
             text = f"p9.after_stat({_mapping(t, inner[0])!r})"
-        elif number_of(node) is not None:
+        elif number_of(node) is not None or node == Constant(None, "NULL"):
             text = t.raw(node).text
         else:
             text = repr(node.name if isinstance(node, Symbol) else _mapping(t, node))
@@ -88,9 +109,10 @@ def for_plotnine(t: Translator, data: Code) -> str:
     return f"tv.to_pandas({t.as_frame(data) if data.kind is Kind.OBJECT else data})"
 
 
-@rule("ggplot")
-def _ggplot(t: Translator, call: Call) -> Code:
+def plot_start(t: Translator, call: Call) -> Code:
     given = call.bind("data? mapping? ...")
+    if is_call(given.get("data"), "aes"):
+        raise Untranslatable("ggplot() needs its data first")
     data = t.whole_object(given["data"]) if "data" in given.given else None
     if data is not None and data.kind is Kind.OBJECT and "mapping" not in given.given:
         return library_call(t, call.changed(call.arguments, "autoplot"), data)
@@ -100,40 +122,6 @@ def _ggplot(t: Translator, call: Call) -> Code:
     arguments = as_arguments([*parts, *named.values()]) if parts else as_arguments([], named)
     sideways = any(mapping.sideways for mapping in named.values())
     return Code(f"p9.ggplot({arguments})", Kind.PLOT, sideways=sideways)
-
-
-@rule("qplot")
-def _quick_plot(t: Translator, call: Call) -> Code:
-    given = call.bind("x y ... data")
-    call.refuse_extra(
-        [a for a in given.dots if _spelt(a[0] or "") not in ("color", "shape", "size")]
-    )
-    mapping = _aes(t, call.changed([(None, given["x"]), (None, given["y"]), *given.dots]))
-    return Code(
-        f"(p9.ggplot({for_plotnine(t, t.frame(given['data']))}, {mapping}) + p9.geom_point())",
-        Kind.PLOT,
-    )
-
-
-@rule("plot")
-def _plot(t: Translator, call: Call) -> Code:
-    """An object's own plot, or the points or the line of two vectors."""
-    first = t.whole_object(call.operands[0]) if call.operands else Code("")
-    if first.cls is not None:
-        return library_call(t, call.changed(call.arguments, "autoplot"), first)
-    given = call.match(("x", "y", "type", "main", "xlab", "ylab"))
-    geom = {"p": "point", "l": "path"}.get(string_of(given.get("type")) or "p")
-    is_two_vectors = {"x", "y"} <= given.given.keys() and first.kind is not Kind.FRAME
-    if given.dots or geom is None or not is_two_vectors or is_call(given["x"], "~"):
-        raise Untranslatable("base R's plot() is covered only for two vectors; use ggplot()")
-    points = {axis: t.computed(given[axis]) for axis in "xy"}
-    titles: dict[str, object] = {axis: repr(deparse(given[axis])) for axis in "xy"}
-    for ours, theirs in {"x": "xlab", "y": "ylab", "title": "main"}.items():
-        titles |= {ours: t.computed(given[theirs])} if theirs in given.given else {}
-    base = (
-        f"p9.ggplot(tv.to_pandas(rbase.tibble({as_arguments([], points)})), p9.aes(x='x', y='y'))"
-    )
-    return Code(f"({base} + p9.geom_{geom}() + p9.labs({as_arguments([], titles)}))", Kind.PLOT)
 
 
 @cache
@@ -165,19 +153,13 @@ def _parameters(name: str) -> tuple[list[str], set[str]]:
         }
     elif name in ("xlim", "ylim"):
         positional = ["low", "high"]
-    elif name == "lims":
+    elif name == "theme_update":
+        return _parameters("theme")
+    elif name in ("lims", "expand_limits"):
         names |= {"x", "y"}
     elif name == "element_text":
         names |= {"face", "angle", "hjust", "vjust"}
     return positional, names
-
-
-def _colour(name: str) -> str:
-    if grey := re.fullmatch(r"gr[ae]y(\d{1,2}|100)", name):
-        return "#" + f"{int(int(grey[1]) * 2.55 + 0.5):02x}" * 3
-    if re.fullmatch(r"[a-z]+\d", name):
-        raise Untranslatable(f"plotnine has no colour {name!r}")
-    return name
 
 
 def _setting(t: Translator, name: str, node: Node) -> str:
@@ -192,15 +174,28 @@ def _setting(t: Translator, name: str, node: Node) -> str:
         return repr(_BY_NUMBER[name][int(code)])
     if name == "data" and not is_call(node, "function", "~"):
         return for_plotnine(t, t.whole_object(node))
+    if name == "cmap_name" and (option := string_of(node)) is not None:
+        return repr(dict(zip("ABCDE", _COLOUR_MAPS, strict=True)).get(option, option))
     if name in ("facets", "rows", "cols"):
         return repr(_facets(node))
     if name == "method" and isinstance(node, Symbol) and t.variable(node.name) is None:
         return repr(node.name)
     if name in ("color", "fill", "low", "mid", "high") and (text := string_of(node)) is not None:
-        return repr(_colour(text))
+        return repr(colour(text))
     if isinstance(node, Constant) and node.value is None:
         return repr("" if name in ("x", "y", "label", "title", "name") else None)
-    value = t.raw(node)
+    if name == "labels" and (labeller := axis_labels(node)) is not None:
+        return labeller
+    texts = list(map(string_of, operands_of(node, "c")))
+    if (
+        name == "values"
+        and texts
+        and all(texts)
+        and isinstance(node, Apply)
+        and not node.arguments[0].name
+    ):
+        return repr([colour(str(text)) if re.search(r"\d", str(text)) else text for text in texts])
+    value = t.raw(as_text(node))
     if value.kind is Kind.FUNCTION:
         raise Untranslatable("a function is not covered as a plot's setting", node)
     if value.kind in (Kind.SERIES, Kind.RANGE, Kind.ARRAY):
@@ -220,17 +215,20 @@ def _facets(node: Node) -> list[str]:
 
 def with_layer(plot: Code, layer: Code) -> Code:
     if layer.kind is Kind.PLOT:
-        raise Untranslatable("arranging several plots is not covered")
+        return Code(f"({plot} | {layer})", Kind.PLOT)
     if plot.sideways and layer.text.startswith(_UPRIGHT):
         raise Untranslatable("plotnine draws this upright only; swap x and y, and add coord_flip()")
-    kind = Kind.LAYER if plot.kind is Kind.LAYER else Kind.PLOT
-    return Code(f"({plot} + {layer})", kind, sideways=plot.sideways)
+    if plot.kind is Kind.LAYER:
+        return Code(f"[{plot}, {layer}]", Kind.LAYER)
+    return Code(f"({plot} + {layer})", Kind.PLOT, sideways=plot.sideways)
 
 
 def _layer(t: Translator, call: Call) -> Code:
     name = (
         call.name.replace("colour", "color").replace("viridis_c", "cmap").replace("viridis", "cmap")
     )
+    name = name.removesuffix("_repel")
+    call = call.changed([a for a in call.arguments if a[0] not in _FINE_TUNING.get(call.name, ())])
     if name in ("geom_text", "geom_label", "annotate"):
         call = call.changed([(_JUSTIFIED.get(key or "", key), v) for key, v in call.arguments])
     if name == "facet_grid" and call.operands and (sides := operands_of(call.operands[0], "~")):
@@ -253,7 +251,11 @@ def _layer(t: Translator, call: Call) -> Code:
             break
         leading.append(settings.pop(key))
     text = f"p9.{name}({as_arguments(leading, settings)})"
-    return Code(text, Kind.NOTHING) if name == "theme_set" else Code(text, Kind.LAYER)
+    return (
+        Code(text, Kind.NOTHING)
+        if name in ("theme_set", "theme_update")
+        else Code(text, Kind.LAYER)
+    )
 
 
 PATTERNS[

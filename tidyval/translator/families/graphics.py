@@ -1,74 +1,206 @@
-"""The quick looks at one variable that base R, lattice and caret give, as plotnine."""
+"""Base R's and lattice's plots, as calls of `rbase.graphics` and as plotnine."""
 
+from inspect import Parameter
+
+from tidyval.rbase import graphics
 from tidyval.rlang.syntax.deparse import deparse
-from tidyval.translator.calls import Call, Matched, rule
+from tidyval.rlang.syntax.nodes import Apply, Argument, Constant, Node, Symbol
+from tidyval.rlang.syntax.walk import summands
+from tidyval.translator import library
+from tidyval.translator.calls import Call, rule
 from tidyval.translator.code import Code, Kind, Untranslatable, as_arguments
-from tidyval.translator.translator import Translator
-from tidyval.translator.tree import is_call, number_of, operands_of, string_of
+from tidyval.translator.families.tidyval_calls import library_call
+from tidyval.translator.translator import Translator, as_call
+from tidyval.translator.tree import call_of, is_call, name_of, operand_of, operands_of, string_of
 
-_TITLES = {"xlab": "x", "ylab": "y", "main": "title"}
+ADDING = ("abline", "grid", "legend", "lines", "points", "qqline", "segments", "text", "title")
+"""The functions that draw on the current figure."""
+
 # None of these changes what a plot says.
-_LOOKS = "col? border? las? pch? cex? layout? auto.key? scales? adjust?"
+_LOOKS = {
+    "las", "bty", "font", "font.lab", "font.main", "cex.lab", "cex.axis", "cex.main", "cex.names",
+    "col.main", "col.lab", "col.axis", "frame", "frame.plot", "mar", "bg", "inset", "border", "pch",
+    "cex", "lwd", "lty", "layout", "auto.key", "scales", "adjust", "aspect", "between", "col",
+    "addrect", "outline", "cl.cex", "tl.pos", "cl.pos", "par.settings", "ref", "plot.points",
+}  # fmt: skip
 _FEATURES = {
     "density": "p9.geom_density(p9.aes(x='value', color='.outcome'))",
     "box": "p9.geom_boxplot(p9.aes(x='.outcome', y='value'))",
     "strip": "p9.geom_jitter(p9.aes(x='value', y='.outcome'), width=0)",
     "scatter": "p9.geom_point(p9.aes(x='value', y='.outcome'))",
 }
+_LATTICE = {"xyplot": "point", "dotplot": "point", "bwplot": "boxplot", "densityplot": "density"}
+_LATTICE |= {"histogram": "histogram", "stripplot": "point"}
+_LATTICE_TYPES = {"p": "geom_point", "l": "geom_line", "smooth": "geom_smooth", "g": "geom_blank"}
+_LATTICE_TYPES |= {"r": "geom_smooth"}
 
 
-def _of_vector(t: Translator, given: Matched, layer: str) -> Code:
-    if is_call(given["x"], "~"):
-        raise Untranslatable("this plot is covered only for a vector; use ggplot()")
-    titles: dict[str, object] = {"x": repr(deparse(given["x"]))}
-    titles |= {ours: t.computed(given[r]) for r, ours in _TITLES.items() if r in given.given}
-    data = f"rbase.tibble(x={t.computed(given['x'])})"
-    return Code(
-        f"(p9.ggplot(tv.to_pandas({data})) + {layer} + p9.labs({as_arguments([], titles)}))",
-        Kind.PLOT,
-    )
+def as_text(node: Node) -> Node:
+    """A formula in a label is shown as R's text for it."""
+    inner = operand_of(node, "expression")
+    return node if inner is None else Constant(deparse(inner), "character", node.span)
 
 
-def _drawn(plot: Code) -> Code:
-    """Base R draws at once, and what it returns is no plot."""
-    return Code(f"{plot}.show()", Kind.NOTHING)
+def _without_formula(call: Call) -> tuple[Call, dict[str, str]]:
+    """`f(y ~ x, data = d)` as `f(x, y)`, and the axes' default labels."""
+    formula = next((node for _, node in call.arguments if operands_of(node, "~", 2)), None)
+    if formula is None or call.name == "pairs":
+        vectors = [node for name, node in call.arguments if name in (None, "x", "y")]
+        is_pair = call.name == "plot" and len(vectors) > 1
+        keys = ("xlab", "ylab") if is_pair else ("xlab",) if call.name == "hist" else ()
+        return call, {key: deparse(node) for key, node in zip(keys, vectors, strict=False)}
+    y, x = operands_of(formula, "~", 2)
+    if len(summands(x)) > 1 or x == Symbol("."):
+        raise Untranslatable(f"{call.name}() is covered only for a formula of two variables", x)
+    given = call.changed([a for a in call.arguments if a[1] is not formula]).bind("data? ...")
+    data = given.get("data")
+    across, up = (call_of("with", data, v, like=v) if data else v for v in (x, y))
+    rest = [
+        (name, call_of("with", data, node, like=node) if data and name in ("col", "pch") else node)
+        for name, node in given.dots
+    ]
+    first = [(None, up), ("by", across)] if call.name == "boxplot" else [(None, across), (None, up)]
+    labels = {"xlab": deparse(x), "ylab": deparse(y)} if call.name not in ADDING else {}
+    return call.changed([*first, *rest]), labels
 
 
-@rule("hist", "histogram")
-def _histogram(t: Translator, call: Call) -> Code:
-    given = call.bind(f"x breaks? main? xlab? ylab? {_LOOKS}")
-    bins = number_of(given["breaks"]) if "breaks" in given.given else 10
-    if bins is None or not 1 <= bins < 2**31:
-        raise Untranslatable("`breaks` is covered only as a number of bins")
-    plot = _of_vector(t, given, f"p9.geom_histogram(p9.aes(x='x'), bins={int(bins)})")
-    return _drawn(plot) if call.name == "hist" else plot
+@rule(*ADDING, "hist", "boxplot", "barplot", "qqnorm", "pairs", "corrplot", "corrplot::corrplot")
+def _base_plot(t: Translator, call: Call) -> Code:
+    function = getattr(graphics, call.name)
+    parameters = library.signature(function).parameters.values()
+    positional = [p.name for p in parameters if p.kind is Parameter.POSITIONAL_OR_KEYWORD]
+    keywords = [p.name for p in parameters if p.kind is Parameter.KEYWORD_ONLY]
+    call, labels = _without_formula(call)
+    given = call.match(positional, keywords)
+    spread = [node for name, node in given.dots if not name and call.name == "boxplot"]
+    call.refuse_extra([a for a in given.dots if a[0] not in _LOOKS and a[1] not in spread])
+    required = (p.name for p in parameters if p.default is p.empty and p.name in positional)
+    call.require(given, list(required))
+
+    def setting(node: Node) -> Code:
+        code = t.raw(as_text(node))
+        if code.kind in (Kind.OBJECT, Kind.FUNCTION) and call.name not in ("plot", "abline"):
+            raise Untranslatable(f"{call.name}() is not covered for a model or a function", node)
+        return code if code.kind in (Kind.LITERAL, Kind.RANGE) else t.computed(as_text(node))
+
+    named: dict[str, object] = {name: setting(node) for name, node in given.given.items()}
+    leading: list[object] = list(map(setting, spread))
+    for name in positional:
+        if name not in given.by_position:
+            break
+        leading.append(named.pop(name))
+    named = {key: repr(text) for key, text in labels.items()} | named
+    return Code(f"graphics.{call.name}({as_arguments(leading, named)})", Kind.NOTHING)
 
 
-@rule("qqnorm")
-def _normal_quantiles(t: Translator, call: Call) -> Code:
-    given = call.bind(f"x main? xlab? ylab? {_LOOKS}")
-    plot = _of_vector(t, given, "p9.geom_qq(p9.aes(sample='x'))")
-    is_titled = "xlab" in given.given
-    return _drawn(plot if is_titled else plot.written(f"({plot} + p9.xlab('Normal quantiles'))"))
+@rule("plot")
+def _plot(t: Translator, call: Call) -> Code:
+    """An object's own plot, or base R's."""
+    is_formula = any(is_call(node, "~") for node in call.operands)
+    first = t.whole_object(call.operands[0]) if call.operands and not is_formula else Code("")
+    if first.kind is Kind.PLOT:
+        return Code(f"{first}.show()", Kind.NOTHING)
+    if first.kind is Kind.FUNCTION:
+        raise Untranslatable("plot() is not covered for a function")
+    if first.cls is None:
+        return _base_plot(t, call)
+    titles = [a for a in call.arguments if a[0] in ("main", "xlab", "ylab")]
+    kept = [a for a in call.arguments if a[0] not in _LOOKS and a not in titles]
+    plot = library_call(t, call.changed(kept, "autoplot"), first)
+    return plot.written(f"({plot} + {t.raw(titled(call, titles))})") if titles else plot
 
 
-@rule("barplot")
-def _bars(t: Translator, call: Call) -> Code:
-    given = call.bind(f"x main? xlab? ylab? {_LOOKS}")
-    counted = operands_of(given["x"], "table", 1)
-    if not counted:
-        raise Untranslatable("barplot() is covered only for table() of one vector; use ggplot()")
-    values = Matched(given.given | {"x": counted[0]}, set(), [])
-    return _drawn(_of_vector(t, values, "p9.geom_bar(p9.aes(x='factor(x)'))"))
+def titled(call: Call, arguments: list[tuple[str | None, Node]]) -> Node:
+    """ggplot2's `labs()` for base R's `main`, `xlab` and `ylab`."""
+    names = {"main": "title", "xlab": "x", "ylab": "y"}
+    given = tuple(Argument(names[key], node) for key, node in arguments if key in names)
+    return Apply(Symbol("labs", call.node.span), given, call.node.span)
+
+
+def made(name: str, like: Call, *operands: Node, **named: Node | None) -> Node:
+    """A call that stands where another did."""
+    given = [(None, node) for node in operands] + [(k, v) for k, v in named.items() if v]
+    return Apply(Symbol(name, like.node.span), tuple(Argument(*a) for a in given), like.node.span)
+
+
+@rule(*_LATTICE, *(f"lattice::{name}" for name in _LATTICE))
+def _lattice(t: Translator, call: Call) -> Code:
+    """A formula's sides are the axes, `|` gives panels, and `groups` colours."""
+    given = call.bind("x data? ... groups? type? main? xlab? ylab?")
+    if not is_call(given["x"], "~") and t.whole_object(given["x"]).cls is not None:
+        return _plot(t, call)
+    call.refuse_extra([argument for argument in given.dots if argument[0] not in _LOOKS])
+    *y, right = operands_of(given["x"], "~") or [given["x"]]
+    x, *panels = operands_of(right, "|", 2) or [right]
+    panels = [operand_of(p, "factor") or operand_of(p, "as.factor") or p for p in panels]
+    axes = {"x": x, "y": y[0] if y else None, "color": given.get("groups")}
+    data, labels = given.get("data"), {"xlab": x, "ylab": axes["y"]}
+    if data is None:
+        axes["panel"] = panels[0] if panels else None
+        data, panels = made("tibble", call, **axes), [Symbol("panel")] * len(panels)
+        axes = {key: node and Symbol(key) for key, node in axes.items() if key != "panel"}
+    kinds = given.get("type") if call.name == "xyplot" else None
+    asked = [string_of(kind) or "" for kind in operands_of(kinds, "c") or filter(None, [kinds])]
+    if not set(asked) <= _LATTICE_TYPES.keys():
+        raise Untranslatable(f"`type` is covered only as {', '.join(_LATTICE_TYPES)}", kinds)
+    geoms = [_LATTICE_TYPES[kind] for kind in asked] or [f"geom_{_LATTICE[call.name]}"]
+    layers = [made(geom, call) for geom in geoms]
+    if "r" in asked:
+        straight = {"method": Constant("lm", "character"), "se": Constant(False, "logical")}
+        layers[asked.index("r")] = made("geom_smooth", call, **straight)
+    layers += [made("facet_wrap", call, made("~", call, panel)) for panel in panels]
+    titles = {key: Constant(deparse(node), "character") for key, node in labels.items() if node}
+    layers.append(titled(call, list((titles | given.given).items())))
+    plot = made("ggplot", call, data, made("aes", call, **axes))
+    for layer in layers:
+        plot = made("+", call, plot, layer)
+    return t.raw(plot)
 
 
 @rule("featurePlot")
 def _feature_plot(t: Translator, call: Call) -> Code:
-    given = call.bind(f"x y plot {_LOOKS}")
-    layer = _FEATURES.get(string_of(given["plot"]) or "")
+    given = call.bind("x y plot? ...")
+    call.refuse_extra([argument for argument in given.dots if argument[0] not in _LOOKS])
+    kind, y, x = string_of(given.get("plot")), t.computed(given["y"]), t.frame(given["x"])
+    if kind == "pairs":
+        return Code(f"graphics.pairs(rbase.tibble({x}, y={y}))", Kind.NOTHING)
+    layer = _FEATURES.get(kind or ("" if "plot" in given.given else "scatter"))
     if layer is None:
-        raise Untranslatable(f"featurePlot() is covered only for {', '.join(_FEATURES)}")
-    outcome = as_arguments([], {".outcome": t.computed(given["y"])})
-    data = f"rbase.tibble({t.frame(given['x'])}, {outcome}).unpivot(index='.outcome')"
+        raise Untranslatable(f"featurePlot() is covered only for pairs, {', '.join(_FEATURES)}")
+    data = f"rbase.tibble({x}, {as_arguments([], {'.outcome': y})}).unpivot(index='.outcome')"
     panels = "p9.facet_wrap('variable', scales='free')"
     return Code(f"(p9.ggplot(tv.to_pandas({data})) + {layer} + {panels})", Kind.PLOT)
+
+
+@rule("ggpairs", "GGally::ggpairs", "splom")
+def _pairs(t: Translator, call: Call) -> Code:
+    return Code(f"graphics.pairs({t.frame(call.bind('data')['data'])})", Kind.NOTHING)
+
+
+_GRIDS = {"grid.arrange": "gridExtra", "plot_grid": "cowplot", "ggarrange": "ggpubr"}
+_GRIDS |= {"wrap_plots": "patchwork", "arrangeGrob": "gridExtra"}
+
+
+@rule(*_GRIDS, *(f"{package}::{name}" for name, package in _GRIDS.items()))
+def _arranged(t: Translator, call: Call) -> Code:
+    given = call.bind("... ncol? nrow? grobs? plotlist?")
+    call.refuse_extra([argument for argument in given.dots if argument[0]])
+    listed = [given[key] for key in ("grobs", "plotlist") if key in given.given]
+    plots = [t.computed(node) for node in [*(node for _, node in given.dots), *listed]]
+    shape: dict[str, Code] = {
+        key: t.computed(given[key]) for key in ("ncol", "nrow") if key in given.given
+    }
+    text = f"graphics.arranged({as_arguments(plots, shape)})"
+    is_drawn = call.name == "grid.arrange"
+    return Code(f"{text}.show()", Kind.NOTHING) if is_drawn else Code(text, Kind.PLOT)
+
+
+def axis_labels(node: Node) -> str | None:
+    """The Python for one of the scales package's ways to write an axis's numbers."""
+    call = as_call(node)
+    is_made = call is not None and call.name != "::"
+    name = call.name if call and is_made else name_of((operands_of(node, "::") or [node])[-1])
+    kind = (name or "").removeprefix("label_").removesuffix("_format")
+    has_options = call is not None and is_made and bool(call.operands)
+    is_covered = kind in ("percent", "comma", "dollar") and not has_options
+    return f"graphics.label_{kind}()" if is_covered else None

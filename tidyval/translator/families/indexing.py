@@ -2,7 +2,9 @@
 
 from tidyval.parsnip.stats import LinearModel
 from tidyval.parsnip.stats_tables import LinearSummary
+from tidyval.parsnip.training import ModelFit
 from tidyval.rbase.indexing import ROW_ATTRIBUTES, ROW_FIELDS
+from tidyval.rbase.results import RESULT_COLUMNS
 from tidyval.rlang.syntax.nodes import Apply, Node, Symbol
 from tidyval.translator import library
 from tidyval.translator.calls import Call, rule
@@ -13,17 +15,29 @@ from tidyval.translator.code import (
     NeedsData,
     Untranslatable,
     as_arguments,
+    as_in_r,
     stored,
     ungrouped,
 )
 from tidyval.translator.names import python_spelling
 from tidyval.translator.tibbles import is_tibble
 from tidyval.translator.translator import Translator, as_call, check_column
-from tidyval.translator.tree import flag_of, name_of, number_of, operand_of, string_of
+from tidyval.translator.tree import (
+    flag_of,
+    name_of,
+    number_of,
+    operand_of,
+    operands_of,
+    string_of,
+    unbracketed,
+)
+from tidyval.tuning.results import TuneResults
+from tidyval.workflows import Workflow
 
 _EMPTY = Code("...")
 _PARTS_OF_LM = {"residuals": "tv.residuals({}, 'working')", "fitted.values": "tv.fitted({})"}
 _SETTERS = {"names": "setNames", "colnames": "setNames", "levels": "with_levels"}
+_SETTERS |= {"rownames": "with_rownames", "row.names": "with_rownames"}
 
 
 def _container(t: Translator, node: Node) -> Code:
@@ -39,6 +53,14 @@ def member(container: Code, name: str) -> Code:
         return Code(f"({column} + 1)" if name in ROW_FIELDS else column, Kind.SERIES)
     if container.cls is LinearModel and name in _PARTS_OF_LM:
         return Code(_PARTS_OF_LM[name].format(container), Kind.SERIES)
+    if container.cls is ModelFit and name == "fit":
+        return Code(f"{container}.extract_fit_engine()")
+    if (
+        container.cls is not None
+        and issubclass(container.cls, TuneResults)
+        and name in RESULT_COLUMNS
+    ):
+        return Code(f"rbase.element({container}, {name!r})")
     found = library.attribute(container, python_spelling(name))
     if container.cls is LinearSummary and found is not None and found.kind is Kind.FRAME:
         return Code(found.text, Kind.DISPLAY)
@@ -48,6 +70,8 @@ def member(container: Code, name: str) -> Code:
         return Code(f"rbase.element({container}, {name!r})")
     if name in ROW_ATTRIBUTES:
         return Code(found.text, Kind.ROWS)
+    if library.is_classic(container.cls) and found.kind is Kind.FRAME:
+        return as_in_r(found)
     return Code(f"rbase.element({container}, {name!r})") if found.kind is Kind.UNKNOWN else found
 
 
@@ -72,6 +96,11 @@ def _dollar(t: Translator, call: Call) -> Code:
     if given["x"] == Symbol(".env"):
         with t.masked(None):
             return t.raw(Symbol(name, given["name"].span))
+    inner = operands_of(given["x"], "$", 2)
+    if name == "fit" and inner and name_of(inner[1]) == "fit":
+        workflow = _container(t, inner[0])
+        if workflow.cls is Workflow:
+            return Code(f"{workflow}.extract_fit_parsnip()", Kind.OBJECT, ModelFit)
     return member(_container(t, given["x"]), name)
 
 
@@ -127,6 +156,40 @@ def _rows_variable(t: Translator, node: Node | None) -> Code | None:
     return known if known is not None and known.kind is Kind.ROWS else None
 
 
+def _written_positions(node: Node | None) -> list[int]:
+    """Whole numbers that are written out, such as `-c(1, 3:4)`. None if there is anything else."""
+    node = node and unbracketed(node)
+    if (number := number_of(node)) is not None:
+        return [int(number)] if float(number).is_integer() and 0 < abs(number) < 2**20 else []
+    if (inner := operand_of(node, "-")) is not None:
+        return [-position for position in _written_positions(inner)]
+    if ends := [end for part in operands_of(node, ":", 2) for end in _written_positions(part)[:2]]:
+        return list(range(ends[0], ends[1] + 1)) if len(ends) == 2 and ends[0] * ends[1] > 0 else []
+    parts = list(map(_written_positions, operands_of(node, "c")))
+    return [position for part in parts for position in part] if all(parts) else []
+
+
+def _by_position(
+    t: Translator, x: Code, indices: list[Node | None], drop: bool | None, source: Node
+) -> Code | None:
+    """Plain polars for columns whose positions are written out, with all the rows."""
+    chosen = _written_positions(indices[-1]) if indices[:-1] in ([], [None]) else []
+    if not chosen or len(set(chosen)) < len(chosen) or min(chosen) * max(chosen) < 0:
+        return None
+    stays_frame = len(indices) == 1 or drop is False or (drop is None and is_tibble(t, source))
+    places = [abs(position) - 1 for position in chosen]
+    is_run = places == list(range(places[0], places[0] + len(places)))
+    listed = f"range({places[0]}, {places[-1] + 1})" if is_run and len(places) > 2 else places
+    columns = f"pl.nth({places[0] if len(places) == 1 else listed})"
+    if chosen[0] < 0:
+        # If one column is left of a data frame, R gives a vector.
+        return x.written(f"{x}.drop(pl.nth({listed}, strict=False))") if stays_frame else None
+    if stays_frame or len(places) > 1:
+        return x.written(f"{x}.select({columns})")
+    is_vector = drop or is_tibble(t, source) is False
+    return Code(f"{x}.to_series({places[0]})", Kind.SERIES) if is_vector else None
+
+
 @rule("[")
 def _brackets(t: Translator, call: Call) -> Code:
     indices, drop = _indices(call.node)
@@ -140,6 +203,12 @@ def _brackets(t: Translator, call: Call) -> Code:
             return x.written(f"{x}[{rows}]")
         if rows := _rows_variable(t, operand_of(indices[0], "-")):
             return x.written(f"rbase.without({x}, {rows})")
+    if (
+        x.kind is Kind.FRAME
+        and not x.groups
+        and (plain := _by_position(t, x, indices, drop, source))
+    ):
+        return plain
     codes = [_index(t, index) for index in indices]
     is_several = codes[-1].kind is Kind.LITERAL and codes[-1].strings and "," in codes[-1].text
     if drop is None:
@@ -179,6 +248,8 @@ def replaced(t: Translator, target: Node, value: Code) -> tuple[str, Code]:
     )
     if call.name in _SETTERS:
         call.bind("x")
+        if call.name.startswith("row") and old.kind is Kind.FRAME and t.reads_row_names:
+            raise Untranslatable("a frame has no row names here; keep them in a column")
         return replaced(t, source, like_old.written(f"rbase.{_SETTERS[call.name]}({old}, {value})"))
     indices, _ = _indices(call.node)
     if call.name == "[" or len(indices) == 2:
@@ -189,7 +260,9 @@ def replaced(t: Translator, target: Node, value: Code) -> tuple[str, Code]:
         raise Untranslatable(f"assignment to `{key}`, which counts from zero, is not covered")
     # A series from elsewhere may be shorter, and polars would not recycle it.
     is_column = value.kind is Kind.SERIES and f"{old}[" in value.text
-    if old.kind is Kind.FRAME and key and (is_column or value.kind in SCALARS - {Kind.NUMBER}):
+    if old.kind is Kind.FRAME and key and value.kind is Kind.NULL:
+        text = f"{old}.drop({check_column(key)!r}, strict=False)"
+    elif old.kind is Kind.FRAME and key and (is_column or value.kind in SCALARS - {Kind.NUMBER}):
         column = value if value.kind is Kind.SERIES else f"pl.lit({value})"
         text = f"{old}.with_columns({as_arguments([], {check_column(key): column})})"
     else:

@@ -17,8 +17,9 @@ from tidyval.translator.code import (
     either,
     number,
 )
-from tidyval.translator.data import data_call
+from tidyval.translator.data import data_object
 from tidyval.translator.families.ggplot import with_layer
+from tidyval.translator.families.plot_chains import chain, starts_plot
 from tidyval.translator.families.selections import injected
 from tidyval.translator.families.tidyval_calls import library_call
 from tidyval.translator.statements import condition
@@ -66,7 +67,7 @@ def _numeric(code: Code) -> Code:
 
 def _logical(code: Code) -> Code:
     """On integers, Python's `&` and `|` would work bit by bit."""
-    if code.logical or code.kind in (Kind.FLAG, Kind.PLOT):
+    if code.logical or code.kind in (Kind.FLAG, Kind.PLOT, Kind.LAYER):
         return code
     text = f"{code}.cast(pl.Boolean)" if code.kind in POLARS else f"rbase.as_logical({code})"
     return Code(text, code.kind, logical=True)
@@ -76,6 +77,8 @@ def _logical(code: Code) -> Code:
 def _arithmetic(t: Translator, call: Call) -> Code:
     if (constant := number_of(call.node)) is not None:
         return number(constant)
+    if call.name == "+" and starts_plot(call.node):
+        return chain(t, call.node)
     if len(call.operands) == 1:
         operand = _numeric(t.value(call.operands[0]))
         if call.name not in "+-":
@@ -83,9 +86,11 @@ def _arithmetic(t: Translator, call: Call) -> Code:
         return operand if call.name == "+" else _result(f"(-{operand})", [operand], operand.kind)
     left, right = operands = [_numeric(code) for code in _operands(t, call, 2)]
     if {Kind.PLOT, Kind.LAYER} & {left.kind, right.kind}:
-        if call.name != "+":
-            raise Untranslatable("arranging several plots is not covered")
-        return with_layer(left, right)
+        if call.name not in ("+", "/"):
+            raise Untranslatable(f"`{call.name}` is not covered for plots")
+        return (
+            with_layer(left, right) if call.name == "+" else Code(f"({left} / {right})", Kind.PLOT)
+        )
     if call.name == "%*%":
         return Code(f"(rbase.as_matrix({left}) @ rbase.as_matrix({right}))")
     whole = call.name != "/" and left.kind is right.kind is Kind.WHOLE
@@ -173,7 +178,7 @@ def _truth(text: str, operands: list[Code]) -> Code:
 def _elementwise_logic(t: Translator, call: Call) -> Code:
     left, right = operands = [_logical(code) for code in _operands(t, call, 2)]
     if Kind.PLOT in (left.kind, right.kind):
-        raise Untranslatable("arranging several plots is not covered")
+        return Code(f"({left} {call.name} {right})", Kind.PLOT)
     return _truth(f"({left} {call.name} {right})", operands)
 
 
@@ -240,8 +245,8 @@ def _choice(t: Translator, call: Call) -> Code:
 @rule("::")
 def _qualified(t: Translator, call: Call) -> Code:
     package, name = (name_of(part) or "" for part in call.operands)
-    if loader := data_call(name, [package], anywhere=False):
-        return Code(loader, Kind.FRAME)
+    if loader := data_object(name, [package], anywhere=False):
+        return loader
     if library.covers(package, name) and (function := library.find(name, package, t.attached)):
         return Code(str(function), Kind.FUNCTION)
     raise Untranslatable(f"{package}::{name} is not covered")

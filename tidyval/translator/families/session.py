@@ -1,21 +1,88 @@
 """Packages, data sets, and the calls that only set up an R session or its report."""
 
+from dataclasses import replace
+
+from tidyval.rlang.syntax.nodes import Node, Symbol
 from tidyval.translator.calls import Call, rule
-from tidyval.translator.code import NOTHING, Code, Kind, Untranslatable
+from tidyval.translator.code import NOTHING, Code, Kind, Untranslatable, ungrouped
+from tidyval.translator.data import data_topic
 from tidyval.translator.families.base import shown
-from tidyval.translator.translator import Translator
-from tidyval.translator.tree import name_of, string_of
+from tidyval.translator.translator import Translator, as_call
+from tidyval.translator.tree import descendants, flag_of, is_call, name_of
 
 # None of these changes a result.
 _SET_UP = """install.packages tidymodels_prefer conflicts_prefer conflict_prefer registerDoParallel
-registerDoMC stopCluster plan rm gc par sessionInfo conflicted::conflicts_prefer
-conflicted::conflict_prefer doParallel::registerDoParallel doMC::registerDoMC future::plan
-mirai::daemons"""
-_STYLES = ("kable_styling", "kable_classic", "kable_minimal", "kable_paper", "scroll_box")
-_OPTIONS_WITH_EFFECT = {"contrasts", "na.action", "stringsAsFactors", "OutDec"}
+registerDoMC registerDoSEQ registerDoFuture registerDoSNOW stopCluster stopImplicitCluster plan rm
+remove gc par sessionInfo session_info detach flush.console install_github update.packages
+trellis.par.set Sys.setlocale dev.off graphics.off daemons"""
+_SET_UP_PACKAGES = """conflicted doParallel doMC doFuture doSNOW future mirai parallel foreach
+sessioninfo devtools remotes lattice grDevices"""
+_CLUSTERS = ("makeCluster", "makePSOCKcluster", "makeForkCluster")
+_ANSWERS = {"interactive": False, "is_latex_output": False, "is_html_output": True}
+_ATTACHING = {"library", "require", "p_load", "install.packages", "install_github"}
+_CHECKING_PACKAGES = {
+    "if", "for", "{", "(", "!", "[", "c", "::", "%in%", "function", "lapply", "sapply", "walk",
+    "map", "invisible", "installed.packages", "requireNamespace", "rownames", "length", "setdiff",
+    "suppressMessages", "suppressWarnings", "suppressPackageStartupMessages", ">", "==", "any",
+}  # fmt: skip
+_STYLES = (
+    "kable_styling", "kable_classic", "kable_minimal", "kable_paper", "kable_material",
+    "scroll_box", "column_spec", "row_spec",
+)  # fmt: skip
+_OPTIONS_WITH_EFFECT = {"contrasts", "na.action", "OutDec"}
 
 
-@rule(*_SET_UP.split())
+def _anywhere(*names: str) -> list[str]:
+    return [*names, *(f"{p}::{name}" for p in _SET_UP_PACKAGES.split() for name in names)]
+
+
+def attach_in_bulk(t: Translator, node: Node) -> bool:
+    """Take note of a condition or a loop that only installs and attaches packages, if it is one."""
+    parts = list(descendants(node))
+    called = {call.name for call in map(as_call, parts) if call is not None}
+    named = {part.name for part in parts if isinstance(part, Symbol)}
+    is_bulk = is_call(
+        node, "if", "for", "lapply", "sapply", "walk", "invisible", "suppressMessages"
+    )
+    if not (is_bulk and named & _ATTACHING and called <= _ATTACHING | _CHECKING_PACKAGES):
+        return False
+    parts += [
+        part for name in named & t.constants.keys() for part in descendants(t.constants[name])
+    ]
+    names = (name_of(part) for part in parts)
+    t.attached += [name for name in dict.fromkeys(names) if name and name not in t.attached]
+    return True
+
+
+@rule(*_anywhere(*_CLUSTERS))
+def _cluster(t: Translator, call: Call) -> Code:
+    """Searches use every core without one."""
+    return Code("None", Kind.NULL)
+
+
+@rule("availableCores", "parallelly::availableCores", *_anywhere("getDoParWorkers", "detectCores"))
+def _cores(t: Translator, call: Call) -> Code:
+    is_physical = flag_of(dict(call.arguments).get("logical")) is False
+    return Code(f"rbase.detectCores({'logical=False' if is_physical else ''})", Kind.WHOLE)
+
+
+@rule("include_graphics")
+def _image(t: Translator, call: Call) -> Code:
+    return Code(f"graphics.image_file({t.computed(call.bind('path ...')['path'])})", Kind.NOTHING)
+
+
+@rule(*_ANSWERS)
+def _how_it_is_run(t: Translator, call: Call) -> Code:
+    """As for a document that is knitted to HTML."""
+    return Code(repr(_ANSWERS[call.name]), Kind.FLAG)
+
+
+@rule("skim", "skimr::skim", "skim_without_charts", "skimr::skim_without_charts")
+def _skim(t: Translator, call: Call) -> Code:
+    return Code(f"{ungrouped(t.frame(call.bind('data')['data']))}.describe()", Kind.DISPLAY)
+
+
+@rule(*_anywhere(*_SET_UP.split()))
 def _set_up(t: Translator, call: Call) -> Code:
     return NOTHING
 
@@ -23,10 +90,13 @@ def _set_up(t: Translator, call: Call) -> Code:
 @rule("options")
 def _options(t: Translator, call: Call) -> Code:
     call.refuse_extra([a for a in call.arguments if a[0] in _OPTIONS_WITH_EFFECT])
+    call.refuse_extra(
+        [a for a in call.arguments if a[0] == "stringsAsFactors" and flag_of(a[1]) is not False]
+    )
     return NOTHING
 
 
-@rule("library", "require", "pacman::p_load")
+@rule("library", "require", "p_load", "pacman::p_load")
 def _library(t: Translator, call: Call) -> Code:
     packages = [name_of(value) for name, value in call.arguments if name in (None, "package")]
     t.attached += [package for package in packages if package and package not in t.attached]
@@ -38,36 +108,38 @@ def _quietly(t: Translator, call: Call) -> Code:
     return t.raw(call.bind("expr")["expr"])
 
 
-@rule("kable", "kbl", "kableExtra::kbl", "kableExtra::kable", "View", "view")
-def _table_for_report(t: Translator, call: Call) -> Code:
+@rule("View", "view")
+def _view(t: Translator, call: Call) -> Code:
     return shown(t.value(call.bind("x ...")["x"]))
+
+
+@rule("kable", "kbl", "kableExtra::kbl", "kableExtra::kable", "gt", "gt::gt", "DT::datatable")
+def _table_for_report(t: Translator, call: Call) -> Code:
+    """The table is shown as any other value is."""
+    table = t.raw(call.bind("x ...")["x"])
+    return replace(table, groups=())
 
 
 @rule(*_STYLES, *(f"kableExtra::{name}" for name in _STYLES))
 def _styled_table(t: Translator, call: Call) -> Code:
     """These only dress the table that `kable` shows."""
-    table = t.raw(call.bind("kable_input ...")["kable_input"])
-    return table if table.kind is Kind.NOTHING else shown(table)
+    return t.raw(call.bind("kable_input ...")["kable_input"])
 
 
 @rule("data")
 def _data(t: Translator, call: Call) -> Code:
     given = call.bind("... package?")
     call.refuse_extra([argument for argument in given.dots if argument[0]])
+    package = name_of(given.get("package"))
     for _, node in given.dots:
         name = name_of(node)
-        if name is None or t.data_set(name, string_of(given.get("package"))) is None:
-            raise Untranslatable(
-                f"`{name}` is not at hand with R's factors; use a file or tv.r.data()"
-            )
+        if name is None or ("package" in given.given and package is None):
+            raise Untranslatable("data() is covered only with its names written out")
+        if t.data_set(name, package) is not None:
+            continue
+        objects = data_topic(name, t.attached[::-1], package)
+        if not objects:
+            raise Untranslatable(f"the data set `{name}` was not found; name its `package`")
+        for each, loader in objects.items():
+            t.load(each, loader)
     return NOTHING
-
-
-@rule("here", "here::here", "file.path")
-def _path(t: Translator, call: Call) -> Code:
-    call.refuse_extra([argument for argument in call.arguments if argument[0]])
-    parts = [string_of(part) for part in call.operands]
-    if all(parts):
-        return Code(repr("/".join(map(str, parts))), Kind.STRING)
-    listed = ", ".join(t.computed(part).text for part in call.operands)
-    return Code(f"rbase.paste({listed}, sep='/')", Kind.STRING)

@@ -1,7 +1,9 @@
 """Making frames."""
 
+import ast
 from dataclasses import replace
 
+from tidyval.core.names import make_name
 from tidyval.rbase.indexing import ROW_FIELDS
 from tidyval.rlang.syntax.deparse import deparse
 from tidyval.rlang.syntax.nodes import Apply, Argument, Constant, Node, Symbol
@@ -15,9 +17,11 @@ from tidyval.translator.code import (
     NeedsData,
     Untranslatable,
     as_arguments,
+    as_dict,
     as_list,
     stored,
 )
+from tidyval.translator.families.row_names import with_names_first
 from tidyval.translator.families.tidyval_calls import library_call
 from tidyval.translator.translator import Scope, Translator
 from tidyval.translator.tree import call_of, flag_of, name_of, operands_of
@@ -51,9 +55,31 @@ def _tibble(t: Translator, call: Call) -> Code:
             named[title] = Code(f"rbase.Spliced({code})")
     if len(unnamed) + len(named) < len(arguments):
         raise Untranslatable(f"{call.name}() has two columns with one name")
+    if not unnamed and (plain := _of_constants(named, call.name)):
+        return plain
     if not named and len(unnamed) == 1:
         return replace(unnamed[0], groups=())
     return Code(f"rbase.{call.name.replace('.', '_')}({as_arguments(unnamed, named)})", Kind.FRAME)
+
+
+def _of_constants(columns: dict[str, Code], function: str) -> Code | None:
+    """Plain polars for columns that are written out and have one length."""
+    is_written = all(
+        (code.kind is Kind.LITERAL and code.text[0] == "[")
+        or (code.kind in SCALARS and code.is_present)
+        for code in columns.values()
+    )
+    if not is_written or (function == "data.frame" and any(make_name(n) != n for n in columns)):
+        return None
+    lists = {n: c.text if c.kind is Kind.LITERAL else f"[{c}]" for n, c in columns.items()}
+    parsed = [ast.parse(text, mode="eval").body for text in lists.values()]
+    if len({len(each.elts) if isinstance(each, ast.List) else -1 for each in parsed}) != 1:
+        return None
+    # polars would take a column's type from its first value.
+    has_doubles = any(c.inner == Code("", Kind.NUMBER) for c in columns.values())
+    return Code(
+        f"pl.DataFrame({as_dict(lists)}{', strict=False' if has_doubles else ''})", Kind.FRAME
+    )
 
 
 @rule("tribble")
@@ -70,10 +96,35 @@ def _tribble(t: Translator, call: Call) -> Code:
 
 @rule("as_tibble", "as.tibble", "as.data.frame")
 def _as_frame(t: Translator, call: Call) -> Code:
-    x = t.whole_object(call.bind("x")["x"])
+    given = call.bind("x rownames? stringsAsFactors?")
+    if flag_of(given.get("stringsAsFactors")) is not False and "stringsAsFactors" in given.given:
+        call.refuse_extra([("stringsAsFactors", given["stringsAsFactors"])])
+    if "rownames" in given.given:
+        return with_names_first(t, given["x"], t.computed(given["rownames"]))
+    x = t.whole_object(given["x"])
     if x.kind is Kind.FRAME:
         return replace(x, groups=())
     return t.as_frame(x)
+
+
+@rule("add_column")
+def _add_column(t: Translator, call: Call) -> Code:
+    call.refuse_extra([a for a in call.arguments if a[0] in (".before", ".after", ".name_repair")])
+    return library_call(t, call)
+
+
+@rule("expand.grid")
+def _expand_grid(t: Translator, call: Call) -> Code:
+    """Vectors with no name are numbered."""
+    given = call.bind("... stringsAsFactors? KEEP.OUT.ATTRS?")
+    if len(given.dots) == 1 and not given.dots[0][0]:
+        listed = t.computed(given.dots[0][1])
+        return Code(f"rbase.expand_dot_grid(**{listed})", Kind.FRAME)
+    columns = [(name or f"Var{at}", node) for at, (name, node) in enumerate(given.dots, 1)]
+    grid = library_call(t, call.changed(columns))
+    if flag_of(given.get("stringsAsFactors")) is False:
+        return grid.written(f"{grid}.cast({{pl.selectors.enum(): pl.String}})")
+    return grid
 
 
 def _titled(name: str | None, node: Node) -> Node:

@@ -18,6 +18,7 @@ from tidyval.translator.code import (
     Kind,
     NeedsData,
     Untranslatable,
+    as_in_r,
     as_list,
     stored,
 )
@@ -25,11 +26,7 @@ from tidyval.translator.families.selections import column_name
 from tidyval.translator.translator import Translator
 from tidyval.translator.tree import call_of, is_call, string_of
 
-_ONLY_MESSAGES = ("show_col_types", "progress", "roundint")
-_OTHER_NAMES = {
-    "readRDS": "read_rds",
-    "read.csv2": "read.csv",
-}
+_TIDIERS = ("tidy", "glance", "augment", "autoplot")
 
 
 @rule(LIBRARY_CALL)
@@ -40,9 +37,21 @@ def library_call(t: Translator, call: Call, subject: Code | None = None) -> Code
     found = library.find(call.name, call.package, t.attached)
     if found is None:
         raise Untranslatable(f"{call.name}() is not covered")
-    if found.module == "tv" and library.is_generic(found.name):
+    if found.module != "rbase" and library.is_generic(found.value):
         return _generic(t, call, found, subject)
-    return Binding(t, call, found.value, str(found), subject).code()
+    if call.name.startswith("step_") and subject is None:
+        subject = _settled(t, call)
+    code = Binding(t, call, found.value, str(found), subject).code()
+    return as_in_r(code) if found.module == "classic" else code
+
+
+def _settled(t: Translator, call: Call) -> Code | None:
+    """A recipe in a variable keeps its steps' seeds, which a longer chain would draw again."""
+    first = call.operands[0] if call.operands and not call.arguments[0][0] else None
+    recipe = t.variable(first.name) if isinstance(first, Symbol) else None
+    if recipe is None or library.seeded_steps().isdisjoint(t.called):
+        return None
+    return recipe.written(f"{recipe}.settled()")
 
 
 def leading(call: Call, first: Node, name: str = "") -> Call:
@@ -73,7 +82,9 @@ def _generic(t: Translator, call: Call, found: library.Function, subject: Code |
     code = min(bindings, key=lambda binding: len(binding.matched.dots)).code()
     if found.name == "tidy" and subject.cls in (Split, Rset):
         return code.written(f"{code}.with_columns(pl.col('Row') + 1)")
-    return code if len({binding.result("") for binding in bindings}) == 1 else Code(code.text)
+    code = code if len({binding.result("") for binding in bindings}) == 1 else Code(code.text)
+    is_classic = found.module == "classic" or library.is_classic(subject.cls)
+    return as_in_r(code) if is_classic and found.name not in _TIDIERS else code
 
 
 @rule("summary")
@@ -98,6 +109,14 @@ def _linear_model(t: Translator, call: Call) -> Code:
         raise Untranslatable(f"{call.name}() needs `data` here")
     data = replace(call.changed(columns).node, function=Symbol("data.frame", call.node.span))
     return library_call(t, call.changed([*call.arguments, ("data", data)]))
+
+
+@rule("knn", "knn.cv")
+def _neighbours(t: Translator, call: Call) -> Code:
+    """R keeps the shares of the votes in an attribute of the classes."""
+    quiet = call.changed([a for a in call.arguments if a[0] != "prob"])
+    text = library_call(t, quiet).text.removeprefix("rbase.as_in_r")
+    return Code(text, Kind.SERIES)
 
 
 @rule("confint")
@@ -152,7 +171,9 @@ def _get_rsplit(t: Translator, call: Call) -> Code:
 def _set_engine(t: Translator, call: Call) -> Code:
     engine = string_of(call.bind("object engine ...")["engine"])
     if engine is not None and engine not in {name for _, name in ENGINES}:
-        raise Untranslatable(f'the engine {engine!r} runs only in R: add backend="r" by hand')
+        raise Untranslatable(
+            f'the engine {engine!r} runs only in R: use --with-r, or add backend="r"'
+        )
     return library_call(t, call)
 
 
@@ -171,12 +192,17 @@ def _intervals(t: Translator, call: Call) -> Code:
     return Code(f"tv.{call.name}(*rbase.resamples_and({subject}, {name!r}){alpha})", Kind.FRAME)
 
 
-@rule("read_csv", "read_csv2", "read_tsv", "read_delim", "rpart.plot", *_OTHER_NAMES)
-def _respelt(t: Translator, call: Call) -> Code:
-    arguments = [a for a in call.arguments if a[0] not in _ONLY_MESSAGES]
-    if call.name == "read.csv2":
-        defaults = {"sep": ";", "dec": ","}.items()
-        arguments += [
-            (k, Constant(v, "character")) for k, v in defaults if k not in dict(arguments)
-        ]
-    return library_call(t, call.changed(arguments, _OTHER_NAMES.get(call.name, "")))
+@rule("rpart.plot")
+def _tree_plot(t: Translator, call: Call) -> Code:
+    """These options only change how the tree looks."""
+    looks = ("roundint", "cex", "tweak", "box.palette", "shadow.col", "fallen.leaves", "faclen")
+    return library_call(t, call.changed([a for a in call.arguments if a[0] not in looks]))
+
+
+@rule("skewness")
+def _skewness(t: Translator, call: Call) -> Code:
+    """Several packages have one, each with its own formula."""
+    owners = [p for p in (*t.attached, call.package) if p in ("e1071", "moments", "timeDate")]
+    if owners[-1:] != ["e1071"]:
+        raise Untranslatable("only e1071's skewness() is covered")
+    return library_call(t, call)

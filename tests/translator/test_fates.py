@@ -1,0 +1,152 @@
+"""Which statements are skipped, and how a project's files and R's pictures are followed."""
+
+import pytest
+
+import tidyval as tv
+from tidyval.testing import assert_same_as_r
+from tidyval.translator.fates import Fate
+from tidyval.translator.output import as_script
+from tidyval.translator.program import translate_program
+
+
+def lines_with(fate, source, **options):
+    return sorted({note.start for note in translate_program(source, **options).notes(fate)})
+
+
+def variables_of(source, **options):
+    variables = {}
+    exec(as_script(translate_program(source, **options)), variables)
+    return variables
+
+
+@pytest.mark.parametrize(
+    ("source", "skipped", "marked"),
+    [
+        ("countdown::countdown(minutes = 3)\nx <- 1", [1], []),
+        ("ggplot(iris) + geom_point(sise = 1)", [1], []),
+        ("p <- ggmap(iris)\nq <- p + theme_bw()\nq\np <- 1\np", [1, 2, 3], []),
+        ("long <- melt(iris)\nggplot(long)", [1, 2], []),
+        ("draw <- function(x) persp(x)\ndraw(1)", [1, 2], []),
+        ("persp(1)\nabline(h = 1)\nplot(1:2)\nabline(h = 1)", [1, 2], []),
+        ("long <- melt(iris)\nggplot(long)\nlm(value ~ 1, long)", [], [1]),
+        ("found <- persp(1)\nf <- function() lm(y ~ x, found)\nf()", [], [1]),
+        ("persp(predict(lm(mpg ~ wt, mtcars)))", [], [1]),
+        ("persp(rnorm(3))", [], [1]),
+        ("persp(some_model(iris))", [], [1]),
+        ("persp(map(1:2, predict))", [], [1]),
+        ("f <- function() lm(mpg ~ wt, mtcars)\npersp(f())", [], [2]),
+        ("melt(iris)", [], [1]),
+    ],
+)
+def test_only_what_shows_something_is_skipped(source, skipped, marked):
+    assert lines_with(Fate.SKIPPED, source) == skipped
+    assert lines_with(Fate.NOT_TRANSLATED, source) == marked
+
+
+def test_a_script_says_what_it_skips_and_goes_on(capsys):
+    assert variables_of("x <- 1\npersp(x)\ny <- 2")["y"] == 2
+    assert capsys.readouterr().out == "Skipped (line 2): persp() is not covered\n"
+
+
+def test_a_picture_that_fails_as_it_is_drawn_does_not_stop_the_script():
+    with pytest.warns(tv.TidyvalWarning, match="not drawn.*absent"):
+        found = variables_of("ggplot(iris, aes(absent, 1)) + geom_point()\ny <- 2")
+    assert found["y"] == 2
+
+
+def test_every_blocker_of_a_statement_is_reported():
+    source = "iris |>\n  mutate(a = fft(1)) |>\n  first_unknown() |>\n  vfold_cv(folds = 2)"
+    found = translate_program(source).problems
+    assert sorted(note.line for note in found) == [2, 3, 4]
+
+
+@pytest.mark.parametrize(
+    "picture",
+    [
+        "print(base + geom_jitter())",
+        "p <- base + geom_point(position = 'jitter') + geom_jitter(); print(p); print(p)",
+        "print(base + geom_jitter() + geom_density_2d(contour_var = 'count', h = c(1, 5), z = 1))",
+        "p <- base + aes(fill = factor(am)) + geom_point(position = position_jitterdodge())",
+        "print(base + geom_point(position = position_jitter(seed = 3)))",
+    ],
+)
+def test_a_picture_moves_the_stream_as_far_as_in_r(picture, monkeypatch):
+    monkeypatch.setattr("plotnine.ggplot.show", lambda plot: None)
+    source = f"library(ggplot2); base <- ggplot(mtcars, aes(wt, mpg)); set.seed(1)\n{picture}\n"
+    ours = variables_of(source + "next_ones <- runif(2)")["next_ones"]
+    assert_same_as_r(ours, f"pdf(NULL)\n{source}invisible(dev.off()); runif(2)")
+
+
+def test_repelled_labels_draw_again_when_their_chunk_ends():
+    chunk = "ggplot(iris, aes(1, 1, label = Species)) + geom_text_repel()\nx <- 1\n"
+    as_document, alone = tv.translate_r(f"```{{r}}\n{chunk}```"), tv.translate_r(chunk)
+    assert [part.count("sample_int") for part in as_document.split("x = 1")] == [1, 1]
+    assert [part.count("sample_int") for part in alone.split("x = 1")] == [1, 0]
+
+
+def test_corrections_are_turned_off_only_where_one_could_apply():
+    assert "set_corrections(False)" in tv.translate_r("linear_reg() |> set_engine('glmnet')")
+    assert "set_corrections" not in tv.translate_r("linear_reg()")
+
+
+@pytest.mark.parametrize("steps", ["|>", "\nrec <- rec |>"])
+def test_steps_get_the_seeds_that_r_gives_them(steps, assert_means_the_same):
+    case = f"""rec <- recipe(mpg ~ wt + hp, d) |> step_impute_bag(hp, trees = 2) {steps} step_zv(wt)
+    bake(prep(rec), NULL)$hp"""
+    assert_means_the_same("library(recipes); d <- mtcars; d$hp[1:4] <- NA; set.seed(1)\n", case)
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch):
+    (tmp_path / "R").mkdir()
+    (tmp_path / "labs").mkdir()
+    (tmp_path / "course.Rproj").touch()
+    (tmp_path / "R" / "helpers.R").write_text("twice <- function(x) 2 * x\n'unseen'\n")
+    (tmp_path / "R" / "loop.R").write_text("source('R/loop.R')\n")
+    (tmp_path / "R" / "spaced.txt").write_text('a b\n# note\n1   "x y"\n2.5\tNA\n')
+    monkeypatch.chdir(tmp_path / "labs")
+    return tmp_path
+
+
+@pytest.mark.parametrize(
+    "path", ["'../R/helpers.R'", "'R/helpers.R'", "here::here('R', 'helpers.R')"]
+)
+def test_a_sourced_file_is_translated_in_place(path, project, capsys):
+    assert variables_of(f"x <- 2; source({path}); y <- twice(x)")["y"] == 4
+    assert capsys.readouterr().out == ""
+
+
+@pytest.mark.parametrize(
+    ("path", "reason"),
+    [("R/loop.R", "sources itself"), ("absent.R", "no file"), ("https://a.invalid/b.R", "local")],
+)
+def test_a_file_that_cannot_be_followed_is_marked(path, reason, project):
+    with pytest.warns(tv.TidyvalWarning, match=reason):
+        assert tv.translate_r(f"source('{path}')\nx <- 1").endswith("x = 1\n")
+
+
+def test_a_table_between_spaces_is_read_from_the_projects_root(project):
+    found = variables_of("d <- read.table(here('R', 'spaced.txt'), header = TRUE)")["d"]
+    text = 'a b\\n# note\\n1   \\"x y\\"\\n2.5\\tNA\\n'
+    assert_same_as_r(found, f'read.table(text = "{text}", header = TRUE)')
+
+
+def test_a_saved_model_does_not_overwrite_rs_own_file(project):
+    theirs = project / "labs" / "fit.rds"
+    theirs.write_text("R's")
+    found = variables_of("""
+    fit <- fit(linear_reg(), mpg ~ wt, mtcars); slopes <- coef(lm(mpg ~ wt, mtcars))
+    saveRDS(fit, "fit.rds"); save(fit, slopes, file = "both.RData"); slopes <- 0
+    load("both.RData")
+    same <- predict(readRDS("fit.rds"), mtcars)$.pred == predict(fit, mtcars)$.pred
+    """)
+    assert theirs.read_text() == "R's"
+    assert found["same"].all()
+    assert list(found["slopes"]) == ["(Intercept)", "wt"]
+
+
+def test_packages_that_are_attached_in_a_loop_are_known():
+    source = (
+        "ps <- c('ggplot2')\nfor (p in ps) if (!require(p)) install.packages(p)\nn <- nrow(mpg)"
+    )
+    assert variables_of(source)["n"] == 234

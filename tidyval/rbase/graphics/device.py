@@ -1,0 +1,115 @@
+"""The figure being drawn, R's colours and symbols, and the guard around a picture."""
+
+import atexit
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import polars as pl
+
+from tidyval.core.errors import ArgumentError, warn
+from tidyval.core.factors import codes
+from tidyval.rbase.values import elements, vector
+from tidyval.tuning.execute import FAILURES
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+__all__ = ["picture", "show"]
+
+_PALETTE = ("black", "#DF536B", "#61D04F", "#2297E6", "#28E2E5", "#CD0BBC", "#F5C710", "#9E9E9E")
+# R's numbered shades of a colour are this much as bright as the colour itself.
+_SHADES = {"1": 1.0, "2": 0.932, "3": 0.804, "4": 0.548}
+MARKERS = dict(enumerate("so^+xDvX*dPHsXsso^Do.osD^v"))
+LINE_TYPES = dict(enumerate(["none", "solid", "dashed", "dotted", "dashdot", "dashed", "dashdot"]))
+_open: list["Axes"] = []
+
+
+@contextmanager
+def picture() -> Iterator[None]:
+    """Draw a picture, or else warn of why it could not be drawn, and let the script go on."""
+    from plotnine.exceptions import PlotnineError
+
+    mistakes = (PlotnineError, TypeError, LookupError, AttributeError, NameError, ImportError)
+    try:
+        yield
+    except (*FAILURES, *mistakes) as error:
+        warn(f"A picture was not drawn. {type(error).__name__}: {error}")
+
+
+@atexit.register
+def show() -> None:
+    """Show the figure that `plot` began, if there is one."""
+    if _open:
+        import matplotlib.pyplot as plt
+
+        figure = _open.pop().figure
+        plt.show()
+        plt.close(figure.get_figure(root=True))
+
+
+def begin(main: Any = None, xlab: Any = None, ylab: Any = None, **limits: Any) -> "Axes":
+    """The axes of a new figure. `limits` are `xlim` and `ylim`."""
+    axes: Axes = begin_panels(1, 1, main)[0, 0]
+    axes.set(xlabel=xlab or "", ylabel=ylab or "")
+    axes.set(**{name: tuple(elements(ends)) for name, ends in limits.items() if ends is not None})
+    return axes
+
+
+def begin_panels(rows: int, columns: int, main: Any = None) -> Any:
+    import matplotlib.pyplot as plt
+
+    show()
+    figure, panels = plt.subplots(rows, columns, squeeze=False)
+    figure.suptitle(main or "")
+    _open.append(panels[0, 0])
+    return panels
+
+
+def current() -> "Axes":
+    if not _open:
+        raise ArgumentError("There is no plot to add to. Call plot() first.")
+    return _open[-1]
+
+
+def numbers(x: Any) -> Any:
+    """Values as an axis takes them. A factor gives the numbers of its levels."""
+    values = vector(x)
+    return codes(values) + 1 if isinstance(values.dtype, pl.Enum) else values.to_numpy()
+
+
+def each(setting: Any, size: int) -> list[Any]:
+    """A setting for each of several marks, recycled."""
+    values = numbers(setting).tolist()
+    return [values[at % len(values)] for at in range(size)]
+
+
+def colour(value: Any) -> str:
+    """One of R's colours, by its name or by its number in the palette."""
+    from matplotlib.colors import to_hex, to_rgb
+
+    if not isinstance(value, str) or value.isdigit():
+        is_blank = value is None or np.isnan(float(value)) or not int(value)
+        return "none" if is_blank else _PALETTE[(int(value) - 1) % len(_PALETTE)]
+    name = value.replace(" ", "").lower()
+    if grey := re.fullmatch(r"gr[ae]y(\d{1,2}|100)", name):
+        return "#" + f"{int(int(grey[1]) * 2.55 + 0.5):02x}" * 3
+    if shade := re.fullmatch(r"([a-z]+)([1-4])", name):
+        red, green, blue = to_rgb(shade[1])
+        scale = _SHADES[shade[2]] / max(red, green, blue)
+        return to_hex((min(red * scale, 1), min(green * scale, 1), min(blue * scale, 1)))
+    return "none" if name == "transparent" else name
+
+
+def colours(setting: Any, size: int) -> list[str]:
+    values = each(setting, size)
+    known = {value: colour(value) for value in set(values)}
+    return [known[value] for value in values]
+
+
+def line_style(col: Any = 1, lty: Any = 1, lwd: Any = 1) -> dict[str, Any]:
+    (kind,), (width,) = each(lty, 1), each(lwd, 1)
+    style = {"longdash": "dashed", "dotdash": "dashdot"}.get(kind, LINE_TYPES.get(kind, kind))
+    return {"color": colours(col, 1)[0], "linestyle": style, "linewidth": width}

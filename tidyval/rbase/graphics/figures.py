@@ -1,0 +1,244 @@
+"""The calls that begin a figure."""
+
+import math
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from tidyval.core.errors import DataError
+from tidyval.core.factors import as_factor, is_nominal, levels_of
+from tidyval.plots.generic import autoplot
+from tidyval.rbase.frames import as_tibble
+from tidyval.rbase.functionals import split
+from tidyval.rbase.graphics.adding import points
+from tidyval.rbase.graphics.device import begin, begin_panels, colours, numbers
+from tidyval.rbase.values import elements, is_matrix, is_scalar, vector
+from tidyval.rbase.vectors import table
+
+__all__ = ["barplot", "boxplot", "corrplot", "hist", "image_file", "pairs", "plot", "qqnorm"]
+
+_MOST_PANELS = 15
+
+
+def plot(
+    x: Any,
+    y: Any = None,
+    type: str = "p",
+    *,
+    main: Any = None,
+    xlab: Any = None,
+    ylab: Any = None,
+    xlim: Any = None,
+    ylim: Any = None,
+    log: str = "",
+    col: Any = 1,
+    pch: Any = 1,
+    cex: Any = 1,
+    lty: Any = 1,
+    lwd: Any = 1,
+) -> None:
+    """R's `plot`: of vectors, a factor, a frame's pairs of columns, or a model's own picture."""
+    is_table = isinstance(x, pl.DataFrame) or is_matrix(x)
+    is_vector = is_scalar(x) or isinstance(x, pl.Series | np.ndarray | range | list | Mapping)
+    if not (is_table or is_vector):
+        _object_plot(x, main)
+    elif isinstance(x, pl.DataFrame) and x.width > 2:
+        pairs(x, main=main, col=col)
+    elif isinstance(x, pl.Series) and is_nominal(x.dtype):
+        if y is None or is_nominal(vector(y).dtype):
+            barplot(table(x) if y is None else table(y, x), main=main, xlab=xlab)
+        else:
+            boxplot(y, by=x, main=main, xlab=xlab, ylab=ylab, ylim=ylim)
+    else:
+        axes = begin(main, xlab, ylab, xlim=xlim, ylim=ylim)
+        axes.set(**{f"{axis}scale": "log" for axis in log})
+        points(x, y, type, col=col, pch=pch, cex=cex, lty=lty, lwd=lwd)
+
+
+def _object_plot(x: Any, main: Any) -> None:
+    import plotnine as p9
+
+    drawn = x if isinstance(x, p9.ggplot) else autoplot(x)
+    (drawn if main is None else drawn + p9.ggtitle(main)).show()
+
+
+def hist(
+    x: Any,
+    breaks: Any = None,
+    freq: bool = True,
+    *,
+    probability: bool = False,
+    main: Any = None,
+    xlab: Any = None,
+    ylab: Any = None,
+    xlim: Any = None,
+    ylim: Any = None,
+    col: Any = "lightgray",
+    border: Any = 1,
+) -> None:
+    """A histogram whose bins end at round numbers. `breaks` are their ends, or about how many."""
+    from matplotlib.ticker import MaxNLocator
+
+    values = vector(x).drop_nulls().cast(pl.Float64).to_numpy()
+    if breaks is None or is_scalar(breaks):
+        is_count = breaks is not None and not isinstance(breaks, str)
+        count = int(breaks) if is_count else math.ceil(math.log2(len(values)) + 1)
+        locator = MaxNLocator(round(min(count, 1000) * 1.4), steps=[1, 2, 5, 10])
+        breaks = locator.tick_values(values.min(), values.max())
+    ends, is_density = numbers(breaks).astype(float), probability or not freq
+    # R's bins hold their right end, and numpy's their left.
+    heights = np.histogram(-values, -ends[::-1], density=is_density)[0][::-1]
+    ylab = ylab or ("Density" if is_density else "Frequency")
+    axes = begin(main, xlab, ylab, xlim=xlim, ylim=ylim)
+    paint = {"color": colours(col, len(heights)), "edgecolor": colours(border, 1)[0]}
+    axes.bar(ends[:-1], heights, np.diff(ends), align="edge", **paint)  # type: ignore[arg-type]
+
+
+def boxplot(
+    *x: Any,
+    by: Any = None,
+    names: Any = None,
+    horizontal: bool = False,
+    main: Any = None,
+    xlab: Any = None,
+    ylab: Any = None,
+    ylim: Any = None,
+    col: Any = "lightgray",
+) -> None:
+    """A box for each vector, for each column of a frame, or for each level of `by`."""
+    groups = {str(at): values for at, values in enumerate(x, 1)}
+    if by is not None:
+        groups = split(x[0], by)
+    elif isinstance(x[0], pl.DataFrame) or is_matrix(x[0]):
+        groups = as_tibble(x[0]).to_dict()
+    axes = begin(main, xlab, ylab, **{"xlim" if horizontal else "ylim": ylim})
+    drawn = axes.boxplot(
+        [numbers(vector(values).drop_nulls()) for values in groups.values()],
+        tick_labels=list(groups) if names is None else vector(names).to_list(),
+        orientation="horizontal" if horizontal else "vertical",
+        patch_artist=True,
+    )
+    for box, ink in zip(drawn["boxes"], colours(col, len(groups)), strict=True):
+        box.set_facecolor(ink)
+
+
+def barplot(
+    height: Any,
+    *,
+    names_arg: Any = None,
+    beside: bool = False,
+    horiz: bool = False,
+    main: Any = None,
+    xlab: Any = None,
+    ylab: Any = None,
+    xlim: Any = None,
+    ylim: Any = None,
+    col: Any = None,
+) -> None:
+    """A bar for each value. The rows of a table are stacked, or stand `beside` each other."""
+    rows = np.asarray(height) if is_matrix(height) else numbers(height)[None]
+    labels = list(height if isinstance(height, Mapping) else getattr(height, "columns", ()))
+    axes, places = begin(main, xlab, ylab, xlim=xlim, ylim=ylim), np.arange(rows.shape[1])
+    width = 0.8 / len(rows) if beside else 0.8
+    inks = colours(["gray", "dimgray", "silver"][: len(rows)] if col is None else col, rows.size)
+    for at, row in enumerate(rows):
+        shift = (at - (len(rows) - 1) / 2) * width if beside else 0
+        base = 0 if beside else rows[:at].sum(axis=0)
+        ink = inks if len(rows) == 1 else inks[at]
+        (axes.barh if horiz else axes.bar)(places + shift, row, width, base, color=ink)
+    labels = labels if names_arg is None else vector(names_arg).to_list()
+    (axes.yaxis if horiz else axes.xaxis).set_ticks(places[: len(labels)], labels)
+
+
+def image_file(path: Any) -> None:
+    """Show each picture file, as knitr's `include_graphics` does."""
+    from matplotlib.image import imread
+
+    for name in elements(path):
+        try:
+            pixels = imread(Path(name))
+        except (OSError, SyntaxError) as error:
+            raise DataError(f"{name} is no picture file that can be shown.") from error
+        axes = begin()
+        axes.imshow(pixels)
+        axes.set_axis_off()
+
+
+def qqnorm(y: Any, *, main: Any = "Normal Q-Q Plot", col: Any = 1, pch: Any = 1) -> None:
+    """The sorted values against the normal distribution's quantiles."""
+    from scipy.special import ndtri
+
+    values = numbers(vector(y).drop_nulls().sort())
+    offset = 3 / 8 if len(values) <= 10 else 1 / 2
+    shares = (np.arange(1, len(values) + 1) - offset) / (len(values) + 1 - 2 * offset)
+    begin(main, "Theoretical Quantiles", "Sample Quantiles")
+    points(ndtri(shares), values, col=col, pch=pch)
+
+
+def pairs(x: Any, *, main: Any = None, col: Any = 1) -> None:
+    """A scatter plot of each pair of a frame's columns, or of the first fifteen."""
+    columns = as_tibble(x).get_columns()[:_MOST_PANELS]
+    values = [numbers(as_factor(c) if is_nominal(c.dtype) else c) for c in columns]
+    panels, inks = begin_panels(len(columns), len(columns), main), colours(col, len(values[0]))
+    for (i, j), axes in np.ndenumerate(panels):
+        axes.set(xticks=[], yticks=[])
+        if i == j:
+            axes.text(0.5, 0.5, columns[i].name, ha="center", va="center", size=8)
+        else:
+            axes.scatter(values[j], values[i], 4, inks[0] if len(set(inks)) == 1 else inks)
+
+
+def corrplot(
+    corr: Any,
+    method: str = "circle",
+    type: str = "full",
+    *,
+    order: str = "original",
+    diag: bool = True,
+    title: Any = None,
+    addCoef_col: Any = None,
+    tl_cex: float = 1,
+    tl_col: Any = 1,
+    tl_srt: float = 90,
+    number_cex: float = 1,
+) -> None:
+    """A matrix of correlations as coloured marks, or with `method="number"` as figures."""
+    cells, labels = np.asarray(corr, dtype=float), list(getattr(corr, "columns", ()))
+    arranged = _arrangement(cells, labels, order)
+    cells = cells[np.ix_(arranged, arranged)]
+    rows, columns = np.indices(cells.shape)
+    kept = {"lower": rows >= columns, "upper": rows <= columns}.get(type, rows >= 0)
+    kept &= diag | (rows != columns)
+    axes, size = begin(title, xlim=(-0.5, len(cells) - 0.5), ylim=(len(cells) - 0.5, -0.5)), 250
+    areas = (size / len(cells)) ** 2 * (1 if method in ("color", "shade") else abs(cells[kept]))
+    marks = axes.scatter(
+        columns[kept], rows[kept], areas * (method != "number"), cells[kept],
+        marker="o" if method in ("circle", "ellipse", "pie") else "s", cmap="RdBu", vmin=-1, vmax=1,
+    )  # fmt: skip
+    if method == "number" or addCoef_col is not None:
+        ink = colours(1 if addCoef_col is None else addCoef_col, 1)[0]
+        for i, j in zip(rows[kept], columns[kept], strict=True):
+            place = {"ha": "center", "va": "center"}
+            axes.text(j, i, f"{cells[i, j]:.2f}", place, color=ink, size=8 * number_cex)
+    names = [labels[at] for at in arranged] if labels else arranged + 1
+    looks: dict[str, Any] = {"size": 9 * tl_cex, "color": colours(tl_col, 1)[0]}
+    axes.set_xticks(range(len(cells)), names, rotation=tl_srt, **looks)
+    axes.set_yticks(range(len(cells)), names, **looks)
+    axes.set_aspect("equal")
+    axes.figure.colorbar(marks)
+
+
+def _arrangement(cells: Any, labels: list[str], order: str) -> Any:
+    from scipy.cluster.hierarchy import leaves_list, linkage
+
+    if order == "hclust":
+        return leaves_list(linkage(1 - cells[np.triu_indices(len(cells), 1)], "complete"))
+    if order == "alphabet":
+        return np.array([labels.index(name) for name in levels_of(as_factor(vector(labels)).dtype)])
+    if order in ("FPC", "AOE"):
+        second, first = np.linalg.eigh(cells)[1][:, -2:].T
+        return np.argsort(first if order == "FPC" else np.arctan2(second, first))
+    return np.arange(len(cells))

@@ -1,0 +1,110 @@
+"""What kind of value something is, and whether two are the same."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from tidyval.core.errors import ArgumentError
+from tidyval.core.factors import is_ordered
+from tidyval.rbase.values import Named, elements, is_matrix, is_scalar, simplest, vector
+from tidyval.rbase.vectors import length
+
+__all__ = [
+    "NCOL", "NROW", "all_equal", "anyNA", "class_", "isFALSE", "isTRUE", "is_data_frame", "is_list",
+    "is_matrix_", "is_ordered_",
+]  # fmt: skip
+
+
+def class_(x: Any) -> Any:
+    """R's `class` of a vector, a matrix or a list, and the Python class of a frame or a model.
+
+    Whole numbers are "integer" where polars holds them so, though R may hold them as doubles.
+    """
+    if x is None or callable(x):
+        return "NULL" if x is None else "function"
+    if isinstance(x, pl.DataFrame):
+        return "data.frame"
+    if is_matrix(x):
+        return vector(["matrix", "array"]) if isinstance(x, np.ndarray) else "table"
+    if not (is_scalar(x) or isinstance(x, pl.Series | Named | range | np.ndarray)):
+        return "list" if isinstance(x, list | tuple | dict) else type(x).__name__
+    dtype = vector(x).dtype
+    if isinstance(dtype, pl.Enum):
+        return simplest(vector(["ordered", "factor"] if is_ordered(dtype) else ["factor"]))
+    if dtype.is_numeric():
+        return "integer" if dtype.is_integer() and not is_scalar(x) else "numeric"
+    if dtype == pl.Datetime:
+        return vector(["POSIXct", "POSIXt"])
+    names = {pl.String: "character", pl.Date: "Date", pl.Object: "list", pl.Duration: "difftime"}
+    return names.get(dtype.base_type(), "logical")
+
+
+def is_data_frame(x: Any) -> bool:
+    """Whether this is a frame."""
+    return isinstance(x, pl.DataFrame)
+
+
+def is_list(x: Any) -> bool:
+    """Whether this is a list, as a frame is too."""
+    return isinstance(x, list | tuple | dict | pl.DataFrame) and not isinstance(x, Named)
+
+
+def is_matrix_(x: Any) -> bool:
+    """R's `is.matrix`."""
+    return is_matrix(x)
+
+
+def is_ordered_(x: Any) -> bool:
+    """R's `is.ordered`."""
+    return isinstance(x, pl.Series) and is_ordered(x.dtype)
+
+
+def NROW(x: Any) -> int:
+    """The rows of a frame or a matrix, or the length of a vector."""
+    return len(x) if is_data_frame(x) or is_matrix(x) else length(x)
+
+
+def NCOL(x: Any) -> int:
+    """The columns of a frame or a matrix, or 1 for a vector."""
+    return int(x.shape[1]) if is_data_frame(x) or is_matrix(x) else 1
+
+
+def anyNA(x: Any) -> bool:
+    """Whether any value is missing."""
+    return any(vector(part).has_nulls() for part in (x if is_data_frame(x) else [x]))
+
+
+def isTRUE(x: Any) -> bool:
+    """Whether this is the one value TRUE."""
+    return length(x) == 1 and elements(x)[0] is True
+
+
+def isFALSE(x: Any) -> bool:
+    """Whether this is the one value FALSE."""
+    return length(x) == 1 and elements(x)[0] is False
+
+
+def all_equal(target: Any, current: Any, tolerance: float = 1.5e-8) -> Any:
+    """True if two vectors or frames are nearly equal, or else a sentence on how they differ."""
+    if is_data_frame(target) and is_data_frame(current):
+        if target.columns != current.columns:
+            return "The columns differ"
+        found = (all_equal(a, b, tolerance) for a, b in zip(target, current, strict=True))
+        return next((each for each in found if each is not True), True)
+    if is_list(target) or is_list(current):
+        raise ArgumentError("all.equal() takes two vectors or two frames. Compare their parts.")
+    if isinstance(target, Mapping) and isinstance(current, Mapping) and [*target] != [*current]:
+        return "The names differ"
+    first, second = vector(target), vector(current)
+    if len(first) != len(second) or (first.is_null() != second.is_null()).any():
+        return "The lengths or the missing values differ"
+    if not (first.dtype.is_numeric() and second.dtype.is_numeric()):
+        return first.equals(second, check_dtypes=True) or "The values differ"
+    old, new = (side.filter(first != second).to_numpy() for side in (first, second))
+    if not len(old):
+        return True
+    error, size = np.abs(old - new).mean(), np.abs(old).mean()
+    kind, error = ("relative", error / size) if size > tolerance else ("absolute", error)
+    return bool(error < tolerance) or f"Mean {kind} difference: {error:.7g}"

@@ -1,0 +1,47 @@
+"""The calls of R's modelling packages whose R form differs from `tidyval.classic`'s."""
+
+from tidyval.parsnip.stats import LinearModel
+from tidyval.rlang.syntax.nodes import Symbol
+from tidyval.translator.calls import Call, rule
+from tidyval.translator.code import Code
+from tidyval.translator.families.tidyval_calls import library_call
+from tidyval.translator.translator import Translator
+from tidyval.translator.tree import call_of
+
+
+def _of_classic(call: Call, name: str = "") -> Call:
+    return Call(name or call.name, "classic", call.node)
+
+
+@rule("coef", "coefficients", "fitted", "fitted.values")
+def _of_any_model(t: Translator, call: Call) -> Code:
+    subject = t.whole_object(call.operands[0]) if call.operands else None
+    name = "coef" if call.name.startswith("coef") else "fitted"
+    if subject is not None and subject.cls is LinearModel:
+        return library_call(t, call.changed(call.arguments, name), subject)
+    return library_call(t, _of_classic(call, name), subject)
+
+
+@rule("tune")
+def _tune(t: Translator, call: Call) -> Code:
+    """With a method and data it is e1071's, and otherwise tidymodels' placeholder."""
+    return library_call(t, _of_classic(call) if len(call.operands) > 1 else call)
+
+
+@rule("tune.svm")
+def _tune_svm(t: Translator, call: Call) -> Code:
+    tuned = [a for a in call.arguments if a[0] in ("cost", "gamma", "degree", "coef0", "epsilon")]
+    ranges = Call("list", None, call_of("list", like=call.node)).changed(tuned).node
+    rest = [argument for argument in call.arguments if argument not in tuned]
+    arguments = [(None, Symbol("svm", call.node.span)), *rest, ("ranges", ranges)]
+    return library_call(t, _of_classic(call.changed(arguments), "tune"))
+
+
+@rule("boot")
+def _boot(t: Translator, call: Call) -> Code:
+    """The statistic counts rows from one, as it does in R."""
+    given = call.bind("data statistic R")
+    data, statistic, count = (t.computed(given[key]) for key in ("data", "statistic", "R"))
+    rows, sample = t.names.of(".rows"), t.names.of(".sample")
+    counting = f"lambda {sample}, {rows}: {statistic}({sample}, rbase.one_based({rows}))"
+    return Code(f"classic.boot({data}, {counting}, {count})")

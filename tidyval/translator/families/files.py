@@ -1,0 +1,204 @@
+"""Files: paths, tables to read, and objects that are saved and loaded."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from tidyval.core.errors import TidyvalError
+from tidyval.rbase.storing import load_beside
+from tidyval.rfiles import read_rdata, read_rds
+from tidyval.rlang.syntax.deparse import deparse
+from tidyval.rlang.syntax.nodes import Constant, Node, Symbol
+from tidyval.translator.calls import Call, rule
+from tidyval.translator.code import (
+    NOTHING,
+    SCALARS,
+    Code,
+    Kind,
+    Untranslatable,
+    as_arguments,
+    as_dict,
+)
+from tidyval.translator.families.tidyval_calls import library_call
+from tidyval.translator.project import written_path
+from tidyval.translator.translator import Translator
+from tidyval.translator.tree import flag_of, name_of, string_of
+from tidyval.verbs.foreign import InR
+
+_ONLY_MESSAGES = ("show_col_types", "progress", "guess_max", "showWarnings", "verbose", "compress")
+
+
+def _quietly(call: Call, name: str = "") -> Call:
+    return call.changed([a for a in call.arguments if a[0] not in _ONLY_MESSAGES], name)
+
+
+@rule("file.path")
+def _path(t: Translator, call: Call) -> Code:
+    call.refuse_extra([argument for argument in call.arguments if argument[0]])
+    parts = [string_of(part) for part in call.operands]
+    if all(parts):
+        return Code(repr("/".join(map(str, parts))), Kind.STRING)
+    listed = ", ".join(t.computed(part).text for part in call.operands)
+    return Code(f"rbase.paste({listed}, sep='/')", Kind.STRING)
+
+
+@rule("setwd")
+def _set_folder(t: Translator, call: Call) -> Code:
+    node = call.bind("dir")["dir"]
+    if "rstudioapi" in deparse(node):
+        # It goes to the script's own folder.
+        return NOTHING
+    text = string_of(node)
+    folder = None if text is None else t.folder / text
+    if folder is not None and not folder.is_dir():
+        raise Untranslatable(f"there is no folder {text!r} on this machine")
+    t.folder = folder or t.folder
+    return library_call(t, call)
+
+
+@rule("read_csv", "read_csv2", "read_tsv", "read_delim", "dir.create")
+def _plainly(t: Translator, call: Call) -> Code:
+    return library_call(t, _quietly(call))
+
+
+@rule("write_csv")
+def _write_csv(t: Translator, call: Call) -> Code:
+    return library_call(
+        t, call.changed([("file" if k == "path" else k, v) for k, v in call.arguments])
+    )
+
+
+@rule("read.csv", "read.csv2", "read.delim", "read.table")
+def _read_table(t: Translator, call: Call) -> Code:
+    """These differ in their defaults. Row names in the first column are left out."""
+    given = call.bind("file header? sep? ... row.names? as.is?")
+    defaults: dict[str, Node] = {}
+    if call.name != "read.csv":
+        separator = {"read.csv2": ";", "read.delim": "\t"}.get(call.name, "")
+        defaults["sep"] = Constant(separator, "character")
+    if call.name == "read.csv2":
+        defaults["dec"] = Constant(",", "character")
+    if call.name == "read.table":
+        defaults["header"] = Constant(False, "logical")
+    if (as_is := flag_of(given.get("as.is"))) is not None:
+        defaults["stringsAsFactors"] = Constant(not as_is, "logical")
+    named = defaults | {key: given[key] for key in ("header", "sep") if key in given.given}
+    arguments = [(None, given["file"]), *(named | dict(given.dots)).items()]
+    is_spaced = string_of(named.get("sep")) == ""
+    arguments = [argument for argument in arguments if not (is_spaced and argument[0] == "sep")]
+    frame = library_call(t, call.changed(arguments, "read.spaced" if is_spaced else "read.csv"))
+    first = given.get("row.names")
+    if first is None or first == Constant(None, "NULL"):
+        return frame
+    if first != Constant(1.0, "double") or t.reads_row_names:
+        raise Untranslatable("a frame has no row names here; read them as a column", first)
+    return frame.written(f"{frame}.drop(pl.first())")
+
+
+@rule("read_excel", "read_xlsx", "read_xls", "readxl::read_excel", "readxl::read_xlsx")
+def _read_excel(t: Translator, call: Call) -> Code:
+    return library_call(t, Call("read_excel", None, call.node))
+
+
+@rule("readRDS", "read_rds")
+def _read_rds(t: Translator, call: Call) -> Code:
+    file = call.bind("file")["file"]
+    saved = t.saved.get(deparse(file))
+    if saved is None and _beside(t, file) is not None:
+        return Code(f"rbase.load_beside({t.computed(file)})")
+    value = saved[""] if saved and "" in saved else _described(_read(t, file, read_rds), file)
+    reader = "tv.read_rds" if saved is None or _is_data(saved) else "rbase.load_beside"
+    return value.written(f"{reader}({t.computed(file)})")
+
+
+def _is_data(values: dict[str, Code]) -> bool:
+    """Whether R's own format holds them."""
+    return all(code.kind in (*SCALARS, Kind.FRAME, Kind.SERIES) for code in values.values())
+
+
+def _beside(t: Translator, file: Node) -> Path | None:
+    """The file that another translated script saved in place of this one, unless R's is newer."""
+    path = written_path(t.constants.get(name_of(file) or "", file), t.folder)
+    ours = None if path is None else Path(f"{path}.tidyval")
+    if path is None or ours is None or not ours.is_file():
+        return None
+    return None if path.is_file() and path.stat().st_mtime > ours.stat().st_mtime else path
+
+
+@rule("saveRDS", "write_rds")
+def _save_rds(t: Translator, call: Call) -> Code:
+    renamed = {"x": "object", "path": "file"}
+    call = _quietly(call.changed([(renamed.get(k or "", k), v) for k, v in call.arguments]))
+    given = call.bind("object file")
+    value = _storable(t, given["object"])
+    t.saved[deparse(given["file"])] = {"": value}
+    writer = "tv.write_rds" if _is_data({"": value}) else "rbase.save_beside"
+    return Code(f"{writer}({value}, {t.computed(given['file'])})", Kind.NOTHING)
+
+
+def _storable(t: Translator, node: Node) -> Code:
+    value = t.computed(node)
+    if value.kind in (Kind.FUNCTION, Kind.PLOT, Kind.LAYER):
+        raise Untranslatable("a function or a plot cannot be saved", node)
+    return value
+
+
+@rule("save")
+def _save(t: Translator, call: Call) -> Code:
+    given = _quietly(call).bind("... file version?")
+    call.refuse_extra([a for a in given.dots if a[0] or name_of(a[1]) is None])
+    names = [name_of(node) or "" for _, node in given.dots]
+    values = {name: _storable(t, Symbol(name, call.node.span)) for name in names}
+    t.saved[deparse(given["file"])], file = values, t.computed(given["file"])
+    if _is_data(values):
+        return Code(f"tv.write_rdata({as_arguments([file], values)})", Kind.NOTHING)
+    return Code(f"rbase.save_beside({as_dict(values)}, {file})", Kind.NOTHING)
+
+
+@rule("load")
+def _load(t: Translator, call: Call) -> Code:
+    """The file is read now, for the names that it defines."""
+    file = _quietly(call).bind("file")["file"]
+    if len(t.scopes) > 1:
+        raise Untranslatable("load() is not covered inside a function")
+    saved, ours = t.saved.get(deparse(file)), _beside(t, file)
+    if saved is None and ours is not None:
+        found = dict.fromkeys(load_beside(str(ours)), Code(""))
+    else:
+        found = saved or _contents(t, file)
+    is_rs = _is_data(saved) if saved else ours is None
+    holder = t.names.of(".loaded")
+    t.hoisted.append(
+        f"{holder} = {'tv.read_rdata' if is_rs else 'rbase.load_beside'}({t.computed(file)})"
+    )
+    for name, code in found.items():
+        t.assignments[name] += 1
+        t.hoisted.append(f"{t.define(name, code)} = {holder}[{name!r}]")
+    return NOTHING
+
+
+def _read(t: Translator, file: Node, reader: Callable[[Path], Any]) -> Any:
+    """What the file holds now, or None if there is none."""
+    path = written_path(t.constants.get(name_of(file) or "", file), t.folder)
+    if path is None or not path.is_file():
+        return None
+    try:
+        return reader(path)
+    except TidyvalError as error:
+        raise Untranslatable(f"{path.name} cannot be loaded: {error}", file) from error
+
+
+def _described(value: Any, file: Node) -> Code:
+    if isinstance(value, InR):
+        raise Untranslatable(f"{deparse(file)} holds an object that only R can use", file)
+    kinds = {pl.DataFrame: Kind.FRAME, pl.Series: Kind.SERIES}
+    return Code("", kinds.get(type(value), Kind.UNKNOWN))
+
+
+def _contents(t: Translator, file: Node) -> dict[str, Code]:
+    objects = _read(t, file, read_rdata)
+    if objects is None:
+        raise Untranslatable(f"there is no file {deparse(file)} to learn its variables from")
+    return {name: _described(value, file) for name, value in objects.items()}

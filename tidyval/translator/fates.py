@@ -1,0 +1,250 @@
+"""What becomes of each top-level statement, and the lines that say so."""
+
+from bisect import bisect_left
+from dataclasses import dataclass, field
+from enum import Enum
+from typing import NamedTuple
+
+from tidyval.rlang.syntax.lexer import tokenize
+from tidyval.rlang.syntax.nodes import Node
+from tidyval.translator import statements
+from tidyval.translator.blockers import all_blockers
+from tidyval.translator.code import Code, Kind, Untranslatable, stored
+from tidyval.translator.documents import Part
+from tidyval.translator.families.base import shown
+from tidyval.translator.families.graphics import ADDING
+from tidyval.translator.families.session import attach_in_bulk
+from tidyval.translator.in_r import Crossing, used_as_frames
+from tidyval.translator.outline import Statement, calls_in
+from tidyval.translator.picture_seeds import PictureSeeds, drawing
+from tidyval.translator.statements import comment, indented, rendered
+from tidyval.translator.translator import Translator
+from tidyval.translator.tree import is_call, operands_of, without_pipes
+
+
+class Fate(Enum):
+    SKIPPED = "SKIPPED"
+    IN_R = "IN R"
+    NOT_TRANSLATED = "NOT TRANSLATED"
+
+
+class Note(NamedTuple):
+    """One reason why the statement that begins on line `start` has no Python of its own."""
+
+    line: int
+    reason: str
+    file: str | None = None
+    fate: Fate = Fate.NOT_TRANSLATED
+    start: int = 0
+
+    @property
+    def place(self) -> str:
+        return f"line {self.line}" if self.file is None else f"line {self.line} of {self.file}"
+
+    @property
+    def marker(self) -> list[str]:
+        return comment(f"{self.fate.value} ({self.place}): {self.reason}")
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.reason}"
+
+
+@dataclass(frozen=True)
+class Cell:
+    """A part of the source and, if it is code, the lines of Python for each statement."""
+
+    part: Part
+    blocks: list[list[str]] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
+
+    @property
+    def python(self) -> str:
+        return "\n".join(line for block in self.blocks for line in block).strip("\n")
+
+    @property
+    def statements(self) -> list[str]:
+        """The Python of each statement. A block before it holds its comments and its data sets."""
+        pairs = zip(self.blocks[:-2:2], self.blocks[1:-2:2], strict=True)
+        return ["\n".join([*above, *own]) for above, own in pairs]
+
+    @property
+    def ending(self) -> str:
+        return "\n".join(self.blocks[-1])
+
+
+class Fates:
+    """One pass over a program's parts, in order."""
+
+    def __init__(
+        self,
+        t: Translator,
+        running: list[Statement],
+        *,
+        notebook: bool,
+        with_r: bool,
+        is_knitted: bool,
+    ) -> None:
+        self.t, self.notebook, self.is_knitted = t, notebook, is_knitted
+        self.crossing = Crossing(t, used_as_frames(running)) if with_r else None
+        self.seeds = PictureSeeds()
+        self.skipped: set[str] = set()
+        self.figure_is_lost = False
+        """Whether the base plot that `lines` and the like would add to was not drawn in Python."""
+        self.part = Part("", 1)
+        self.line_ends: list[int] = []
+
+    def cell(self, part: Part, found: list[Statement]) -> Cell:
+        if part.obstacle is not None:
+            note = Note(part.line, part.obstacle, part.file, start=part.line)
+            return Cell(part, [note.marker + comment(part.text)], [note] * (not part.is_optional))
+        cell, t = Cell(part), self.t
+        if not part.is_code:
+            return cell
+        self._enter(part, found)
+        outside = None if part.runs else t.scopes[0].variables
+        if outside is not None:
+            # Chunks that are not run often continue one another.
+            t.scopes[0].variables = t.unrun | outside
+        for each in found:
+            self._add(cell, each, is_last=each is found[-1])
+        cell.blocks.append(statements.comments_before(t, len(part.text)))
+        cell.blocks.append(drawing(self.seeds.to_paint_again * self.is_knitted))
+        self.seeds.to_paint_again = 0
+        if outside is not None:
+            t.unrun, t.scopes[0].variables = t.scopes[0].variables, outside
+            cell.notes.clear()
+        return cell
+
+    def _enter(self, part: Part, found: list[Statement]) -> None:
+        self.part, self.t.source = part, part.text
+        self.line_ends = [at for at, character in enumerate(part.text) if character == "\n"]
+        body = operands_of(found[0].source, "if")[1] if part.is_conditional else None
+        self.t.chunk_body = body.span if body else None
+        spans = (token.span for token in tokenize(part.text) if token.kind == "comment")
+        self.t.comments = {span.start: part.text[span.start : span.end] for span in spans}
+
+    def _add(self, cell: Cell, each: Statement, is_last: bool) -> None:
+        t, part, span = self.t, self.part, each.source.span
+        crossing = self.crossing if part.runs else None
+        text = part.text[span.start : span.end]
+        above = statements.comments_before(t, span.start)
+        above += [""] * statements.after_blank_line(part.text, span.start)
+        known = crossing.known(each) if crossing else {}
+        t.step_comments, t.loads, t.undefined = [], [], []
+        seeds = self.seeds.drawn_by(t, each, part.prints) if part.runs else 0
+        is_shown_bare = self.notebook and is_last and not self.seeds.to_paint_again
+        try:
+            lines = self._translated(each, bare=is_shown_bare and not (part.may_fail or seeds))
+        except Untranslatable as refusal:
+            notes = self._notes(each, refusal)
+            lines = [line for note in notes for line in note.marker]
+            if crossing is not None:
+                code = f"try({{{text}\n}})" if part.may_fail else text
+                lines += crossing.run(each, code, part.prints)
+            else:
+                lines += [*comment(text), *self._in_place_of(each, notes[0]), *drawing(seeds)]
+        else:
+            notes = [self._note(each, name.node, name.reason) for name in t.undefined]
+            missing = [
+                line
+                for note, (name, _) in zip(notes, t.undefined, strict=True)
+                for line in (*note.marker, f"{t.names.of(name)} = NotImplemented")
+            ]
+            fetched = crossing.fetched(each) if crossing else []
+            lines = [*missing, *fetched, *self._guarded(each, lines), *drawing(seeds)]
+            self.skipped.difference_update(each.writes)
+            if crossing is not None:
+                crossing.translated(each, text, known, lines)
+        t.note_constant(each.writes, each.assignment)
+        cell.blocks.extend([[*above, *t.loads], lines])
+        cell.notes.extend(notes)
+
+    def _translated(self, each: Statement, bare: bool) -> list[str]:
+        t, is_block = self.t, is_call(each.node, "if", "{")
+
+        def show(code: Code) -> list[str]:
+            if code.kind is not Kind.NOTHING and self.part.prints:
+                code = stored(code) if code.kind is Kind.ROWS else code
+                code = code if bare and not is_block else shown(code)
+            return [rendered(t, code.text)] if code.text else []
+
+        if attach_in_bulk(t, each.node):
+            statements.comments_before(t, each.source.span.end)
+            return []
+        if self.part.runs and (obstacle := self._obstacle(each)):
+            raise _Dependent(obstacle)
+        lines = statements.statement(t, without_pipes(each.source), show)
+        _check_syntax(lines)
+        if t.undefined and self.part.runs and (self.crossing or each.expendable):
+            raise Untranslatable(t.undefined[0].reason, t.undefined[0].node)
+        if any("graphics." in line for line in lines) and not _only_adds(each):
+            self.figure_is_lost = False
+        return lines[lines[:1] == [""] :]
+
+    def _obstacle(self, each: Statement) -> str | None:
+        if self.figure_is_lost and _only_adds(each) and (each.expendable or self.crossing):
+            return "it adds to a plot that Python did not draw"
+        if self.crossing is not None:
+            return self.crossing.obstacle(each)
+        lost = sorted(each.reads & self.skipped) if not is_call(each.node, "rm") else []
+        return f"`{lost[0]}` was skipped" if lost and each.expendable else None
+
+    def _guarded(self, each: Statement, lines: list[str]) -> list[str]:
+        if self.part.may_fail and any(lines):
+            error = self.t.names.of(".error")
+            handler = [f"except tv.TidyvalError as {error}:", f"    print({error})"]
+            return ["try:", *indented(lines), *handler]
+        draws = any(mark in line for line in lines for mark in (".show()", "graphics.", "p9."))
+        draws = draws or any("autoplot(" in line for line in lines)
+        is_bare = self.notebook and not any(".show()" in line for line in lines)
+        if each.expendable and draws and not each.defines_function and not is_bare:
+            return ["with graphics.picture():", *indented(lines)]
+        return lines
+
+    def _notes(self, each: Statement, refusal: Untranslatable) -> list[Note]:
+        t = self.t
+        is_own = not isinstance(refusal, _Dependent)
+        blockers = all_blockers(t, each.node, refusal) if is_own else [refusal]
+        for name, _ in t.undefined:
+            t.scopes[0].variables.pop(name, None)
+        statements.comments_before(t, each.source.span.end)
+        self.figure_is_lost |= each.shows and not _only_adds(each)
+        fate = Fate.SKIPPED if each.expendable else Fate.NOT_TRANSLATED
+        fate = Fate.IN_R if self.crossing and self.part.runs else fate
+        return [self._note(each, found.node, str(found), fate) for found in blockers]
+
+    def _note(
+        self, each: Statement, where: Node | None, reason: str, fate: Fate = Fate.NOT_TRANSLATED
+    ) -> Note:
+        first = each.source.span.start
+        offsets = (max(where.span.start if where else 0, first), first)
+        line, start = (self.part.line + bisect_left(self.line_ends, at) for at in offsets)
+        return Note(line, reason, self.part.file, fate, start)
+
+    def _in_place_of(self, each: Statement, note: Note) -> list[str]:
+        """Later code must fail on what the statement would have set, not use an older value."""
+        kind = Kind.FUNCTION if each.defines_function else Kind.UNKNOWN
+        variables = [self.t.define(name, Code("", kind)) for name in each.writes]
+        if note.fate is Fate.SKIPPED:
+            self.skipped.update(each.writes)
+            return [] if variables else [f"print({f'Skipped ({note.place}): {note.reason}'!r})"]
+        self.skipped.difference_update(each.writes)
+        return [f"{variable} = NotImplemented" for variable in variables]
+
+
+class _Dependent(Untranslatable):
+    """The statement shares the fate of an earlier one."""
+
+
+def _only_adds(each: Statement) -> bool:
+    names = {call.name for call in calls_in(each.node)} if each.shows else set()
+    return not names.isdisjoint(ADDING) and names.isdisjoint({"plot", "hist", "boxplot"})
+
+
+def _check_syntax(lines: list[str]) -> None:
+    """R parses some things that Python does not, such as `next` outside a loop."""
+    if any(line.lstrip().startswith(("break", "continue")) for line in lines):
+        try:
+            compile("\n".join(lines), "translation", "exec")
+        except SyntaxError as error:
+            raise Untranslatable(f"Python does not allow this: {error.msg}") from error
