@@ -5,7 +5,7 @@ import sys
 from collections.abc import Sequence
 from importlib.metadata import version
 
-from tidyval.cli import demo, r
+from tidyval.cli import check, demo, r
 from tidyval.core.errors import TidyvalError
 from tidyval.translator.commands import add_commands
 
@@ -17,6 +17,7 @@ def _parser() -> argparse.ArgumentParser:
     demo.add_command(commands)
     r.add_command(commands)
     add_commands(commands)
+    check.add_port(commands.choices["check"])
     return parser
 
 

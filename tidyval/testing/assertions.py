@@ -8,9 +8,11 @@ from typing import Any
 from tidyval.core.arguments import check_choice, check_number
 from tidyval.core.tolerances import TOLERANCES
 from tidyval.r import session
+from tidyval.r.causes import Evidence, causes
 from tidyval.r.check.judge import compare_with_r
 from tidyval.r.check.report import Report
 from tidyval.r.compare import differences
+from tidyval.r.labels import labelled
 from tidyval.r.wire import Wire, from_wire, to_wire
 from tidyval.testing.proofs import recorded_report
 from tidyval.testing.recordings import Recording
@@ -53,8 +55,9 @@ def assert_same_as_r(
         tolerance = TOLERANCES[check_choice(tolerance, "tolerance", TOLERANCES)]
     tolerance = check_number(tolerance, "tolerance", 0)
     code, inputs, recording = dedent(r_code).strip(), to_wire(frames, "frames"), _recording()
+    evidence = Evidence(code, list(frames.values()))
     if recording is None or recording.keeps_values or recording.value(code, inputs):
-        _assert_close(value, _ask(code, inputs), tolerance)
+        _assert_close(value, _ask(code, inputs), tolerance, evidence)
         return
     key, sketches = key_of(code, inputs), {"value": sketch_of(value, tolerance)}
     if recording.agreement(key + _AGREED, sketches):
@@ -62,21 +65,26 @@ def assert_same_as_r(
     recording.require_r(code, key, key + _AGREED)
     if (asked := recording.ask(code, inputs, key)) is None:
         _assert_close(
-            value, session.Answer(from_text(recording.entries[key]["value"]), {}), tolerance
+            value,
+            session.Answer(from_text(recording.entries[key]["value"]), {}),
+            tolerance,
+            evidence,
         )
         return
     answer, entry = asked
     if is_harmless := is_short_and_derived(answer.value, inputs):
         recording.add(key, entry | {"value": to_text(answer.value)})
-    _assert_close(value, answer, tolerance)
+    _assert_close(value, answer, tolerance, evidence)
     if not is_harmless:
         recording.add_agreement(key + _AGREED, entry, sketches)
 
 
-def _assert_close(value: Any, answer: session.Answer, tolerance: float) -> None:
+def _assert_close(value: Any, answer: session.Answer, tolerance: float, evidence: Evidence) -> None:
     __tracebackhide__ = True
-    found = differences(value, from_wire(answer.value), tolerance)
-    if lines := list(islice(found, _MOST_DIFFERENCES)):
+    theirs = from_wire(answer.value)
+    value = labelled(value, theirs)
+    if lines := list(islice(differences(value, theirs, tolerance), _MOST_DIFFERENCES)):
+        lines += causes(value, theirs, tolerance, evidence)
         raise AssertionError("\n".join(["Different from R:", *lines]))
 
 
