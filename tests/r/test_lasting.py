@@ -12,6 +12,7 @@ import tidyval as tv
 from tidyval import r
 from tidyval.r.session import error_of
 from tidyval.random.stream import Position, current_stream
+from tidyval.rbase.values import labelled
 
 pytestmark = pytest.mark.requires_r
 CARS = tv.data("mtcars")
@@ -90,6 +91,8 @@ def test_values_cross_both_ways(session):
     assert session.eval('cars["Valiant", "mpg"]') == 18.1
     assert session.get("cars", rownames="car").equals(named)
     assert session.eval("is.numeric(v) && v[['b']] == 2", v=r.Named(a=1, b=2))
+    matrix = labelled(np.eye(2), [], ["a", "b"])
+    assert session.eval("is.null(rownames(m)) && m[2, 'b'] == 1", m=matrix)
     session.run("counts <- table(cars$cyl); half <- function(x) x / 2")
     assert session.eval("names(back)", back=session["counts"]).to_list() == ["4", "6", "8"]
     fit = session.eval("lm(mpg ~ half(wt), cars)")

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
+import numpy as np
 import polars as pl
 
 from tidyval.core.errors import ArgumentError, DataError, listing, warn
@@ -19,6 +20,7 @@ from tidyval.r.script.source import one_based, to_r
 from tidyval.r.streams import follow, r_state
 from tidyval.r.wire import from_wire, to_wire, with_attributes
 from tidyval.random.stream import current_stream
+from tidyval.rbase.values import Matrix, Named
 from tidyval.verbs.decorator import VERBS
 from tidyval.verbs.foreign import InR
 from tidyval.verbs.record import Recorded
@@ -26,10 +28,6 @@ from tidyval.verbs.record import Recorded
 HANDLE, PROGRAM = "tidyval_handle", "tidyval_program"
 # Arguments of base R and broom, whose names have a dot where Python has an underscore.
 _DOTTED = {"conf_int", "conf_level", "na_rm", "se_fit", "n_trees", "type_predict", "type_residuals"}
-
-
-class Named(dict[str, Any]):
-    """A dict that goes to R as a named vector. Any other dict goes as a list."""
 
 
 class Sent(NamedTuple):
@@ -162,6 +160,10 @@ def _wire_of_object(value: Any) -> Wire | None:
         return value.wire
     if isinstance(value, Named):
         return with_attributes(to_wire(list(value.values()), "Named"), names=list(map(str, value)))
+    if isinstance(value, Matrix) and value.ndim == 2:
+        names = [list(value.index) or None, list(value.columns) or None]
+        cells = to_wire(np.asarray(value), "matrix")
+        return with_attributes(cells, dimnames=names) if any(names) else cells
     if isinstance(value, RObject):
         value.check_for_r()
         parts = {"content": Sent(("raw", value.content, {})), "path": list(value.path)}
