@@ -80,6 +80,7 @@ nav:
   - R:
       - translate.md
       - bridge.md
+      - interop.md
       - differences.md
       - limits.md
       - parity.md

@@ -1,4 +1,8 @@
+import asyncio
+import io
+import json
 import sys
+import tarfile
 
 import pytest
 
@@ -63,3 +67,74 @@ def test_an_interrupted_install_starts_again_and_a_finished_one_stays(monkeypatc
     assert main(["r", "install"]) == 130 and not r.is_available()
     assert main(["r", "install"]) == main(["r", "install"]) == 0 and r.is_available()
     assert len(builds) == 2
+
+
+@pytest.fixture
+def channel(tmp_path, monkeypatch):
+    """A local conda channel of packages that each hold one file."""
+    folder = tmp_path / "channel" / "noarch"
+    folder.mkdir(parents=True)
+    monkeypatch.setenv("TIDYVAL_CONDA_CHANNEL", folder.parent.as_uri())
+    monkeypatch.setattr(install, "_try_out", lambda prefix: None)
+    environment = tmp_path / "environment.yml"
+    environment.write_text("dependencies: [r-base=4.4, rpy2]")
+    monkeypatch.setattr(install, "side_file", lambda name: environment)
+    records = {}
+
+    def publish(name, version="1", depends=()):
+        record = {"name": name, "version": version, "build": "0", "build_number": 0}
+        record |= {"depends": list(depends), "subdir": "noarch", "noarch": "generic"}
+        files = {"info/index.json": json.dumps(record), "info/files": name, name: version}
+        with tarfile.open(file := folder / f"{name}-{version}-0.tar.bz2", "w:bz2") as archive:
+            for path, text in files.items():
+                member = tarfile.TarInfo(path)
+                member.size = len(text)
+                archive.addfile(member, io.BytesIO(text.encode()))
+        records[file.name] = record
+        (folder / "repodata.json").write_text(json.dumps({"packages": records}))
+
+    publish("r-base", "4.4")
+    return publish
+
+
+def test_a_failed_solve_does_not_blame_the_network(channel):
+    with pytest.raises(install.InstallError, match=r"do not fit together(?s:.*)rpy2") as caught:
+        install.install(progress=False)
+    assert "network" not in str(caught.value) and not r.is_available()
+
+
+def test_windows_takes_rpy2_from_pypi_even_in_a_notebook(channel, monkeypatch):
+    async def cell():
+        return install.install(progress=False)
+
+    given = []
+    channel("pip")
+    monkeypatch.setattr(locate, "WINDOWS", True)
+    monkeypatch.setattr(install, "_install_rpy2", given.append)
+    prefix = asyncio.run(cell())
+    assert given == [prefix / "python.exe"] and (prefix / "pip").exists()
+
+
+def test_packages_come_from_conda_if_they_fit_and_else_from_cran(channel, monkeypatch):
+    def ask(prefix, code, names, **_):
+        if "install.packages" in code:
+            from_cran.extend(names)
+        absent = [name for name in names if not (prefix / f"r-{name.lower()}").exists()]
+        return {"value": absent, "warnings": ["not available"]}
+
+    from_cran = []
+    channel("rpy2")
+    prefix = install.install(progress=False)
+    channel("r-base", "4.5")
+    channel("r-fits", depends=["r-base"])
+    channel("r-newer", depends=["r-base >=4.5"])
+    monkeypatch.setattr(install, "_ask", ask)
+    with pytest.raises(install.InstallError, match=r"'newer', 'absent' could(?s:.*)not available"):
+        install.install("Fits", "newer", "absent", progress=False)
+    assert from_cran == ["newer", "absent"] and (prefix / "r-base").read_text() == "4.4"
+    assert main(["r", "install", "a;b"]) == 1
+
+
+def test_advice_to_use_r_names_the_command():
+    with pytest.raises(tv.ArgumentError, match="tidyval r install C50"):
+        tv.decision_tree("classification").set_engine("C5.0")
