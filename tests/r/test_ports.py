@@ -11,6 +11,7 @@ import tidyval as tv
 from tidyval.cli import main
 from tidyval.r.ports import check_port
 from tidyval.testing import assert_same_as_r
+from tidyval.testing.sketches import sketch_of
 
 R_START = """
 cars <- mtcars
@@ -206,3 +207,7 @@ def test_a_labelled_series_matches_a_named_vector():
         assert_same_as_r(pd.Series({"a": 1, "c": 2}), "c(a = 1, b = 2)")
     with pytest.raises(AssertionError, match="has the names"):
         assert_same_as_r(pd.Series({4: 1, 6: 2}), "c(`4` = 1, `8` = 2)")
+
+
+def test_a_recording_notices_other_labels():
+    assert sketch_of(pd.Series({"a": 1}), 0) != sketch_of(pd.Series({"b": 1}), 0)

@@ -29,6 +29,16 @@ def labelled(ours: Any, theirs: Any) -> Any:
     return dict(zip(labels, values, strict=True)) if len(set(labels)) == len(labels) else ours
 
 
+def labels_in(value: Any) -> list[str]:
+    """The labels that `labelled` may compare, in a value or in the values of a dict."""
+    if isinstance(value, Mapping):
+        return [label for part in value.values() for label in labels_in(part)]
+    pandas = sys.modules.get("pandas")
+    if pandas is None or not isinstance(value, pandas.Series):
+        return []
+    return [] if value.index.equals(pandas.RangeIndex(len(value))) else list(map(str, value.index))
+
+
 def plain_term(name: str) -> str:
     """What `C(cyl)[T.6]`, `cyl_6` and `factor(cyl)6` have in common."""
     name = ":".join(_FACTOR_CALL.sub(r"\1", part) for part in str(name).split(":"))

@@ -16,6 +16,7 @@ from tidyval.core.arrays import Floats
 from tidyval.core.factors import levels_of
 from tidyval.core.tolerances import ROUNDING_NOISE
 from tidyval.r.compare import numbers, pairs
+from tidyval.r.labels import labels_in
 
 _MOST_SUMS = 8
 # There are always too few sums to solve for the values.
@@ -40,6 +41,7 @@ class Sketch(NamedTuple):
 
 def sketch_of(value: Any, tolerance: float) -> Sketch:
     digest, parts = hashlib.sha256(), [np.zeros(0)]
+    digest.update("\0".join(labels_in(value)).encode())
     for pair in pairs(value, value):
         assert not isinstance(pair, str)
         column = pair.ours
