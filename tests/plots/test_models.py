@@ -28,6 +28,10 @@ def test_a_descent_shows_its_loss():
     assert list(fit.autoplot().data["Loss"]) == fit.fit.trace[".loss"].to_list()
 
 
-def test_a_fit_with_no_picture_says_so():
-    with pytest.raises(tv.ArgumentError, match="vip"):
-        tv.autoplot(tv.linear_reg().fit("mpg ~ wt", tv.data("mtcars")))
+def test_the_advice_for_a_fit_with_no_picture_works():
+    cars = tv.data("mtcars")
+    for spec in (tv.linear_reg(), tv.svm_rbf("regression")):
+        fit = spec.fit("mpg ~ wt + hp", cars)
+        with pytest.raises(tv.ArgumentError, match=r"autoplot\(fitted, data\)"):
+            tv.autoplot(fit)
+        assert len(tv.autoplot(fit, cars, resolution=5).data) == 25

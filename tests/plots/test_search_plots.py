@@ -1,4 +1,5 @@
 import plotnine as p9
+import polars as pl
 import pytest
 
 import tidyval as tv
@@ -66,3 +67,36 @@ def test_a_third_parameter_makes_panels_and_a_label_makes_colours():
     for grid in (regular, 5):
         results = spec.tune_grid("mpg ~ .", tv.vfold_cv(CARS, 3), grid=grid)
         assert len(results.autoplot(metric="rmse").draw().axes) == 2
+
+
+def test_four_parameters_make_a_table_of_panels_for_one_metric():
+    recipe = tv.recipe("mpg ~ wt + hp", CARS).step_poly("hp", degree=tv.tune())
+    spec = tv.nearest_neighbor(
+        "regression", neighbors=tv.tune(), weight_func=tv.tune(), dist_power=tv.tune()
+    )
+    grid = tv.crossing(
+        neighbors=[1, 2, 3, 4], weight_func=["cos", "inv"], dist_power=[1, 2, 3], degree=[1, 2, 3]
+    )
+    plot = spec.tune_grid(recipe, tv.vfold_cv(CARS, 2), grid=grid).autoplot()
+    assert (plot.labels.y, plot.labels.caption) == ("Mean rmse", "Not shown: rsq.")
+    axes = plot.draw().axes
+    assert len(axes) == 6
+    assert axes[-1].get_xticks().tolist() == [1, 2, 3, 4]
+
+
+def test_only_the_panels_of_whole_numbers_keep_to_whole_ticks():
+    spec = tv.nearest_neighbor("regression", neighbors=tv.tune(), dist_power=tv.tune())
+    grid = pl.DataFrame({"neighbors": [2, 3, 4], "dist_power": [1.2, 1.8, 1.5]})
+    results = spec.tune_grid("mpg ~ .", tv.vfold_cv(CARS, 2), grid=grid)
+    neighbours, power = (axes.get_xticks() for axes in results.autoplot(metric="rmse").draw().axes)
+    assert neighbours.tolist() == [2, 3, 4]
+    assert len(power) > 1
+
+
+def test_a_set_names_its_workflows_from_the_best():
+    lasso = tv.linear_reg(penalty=tv.tune(), engine="glmnet")
+    results = tv.workflow_set({"gears": "mpg ~ gear + am", "size": "mpg ~ wt + hp"}, {"l1": lasso})
+    results = results.workflow_map(resamples=tv.vfold_cv(CARS, 3), grid=2)
+    axes = results.autoplot(select_best=True).draw().axes[-1]
+    assert [label.get_text() for label in axes.get_xticklabels()] == ["size_l1", "gears_l1"]
+    assert results.autoplot().mapping["color"] == "wflow_id"

@@ -1,3 +1,5 @@
+from itertools import combinations
+
 import polars as pl
 import pytest
 
@@ -11,6 +13,23 @@ def test_boxes_and_questions():
     assert nodes["question"].dropna().tolist() == ["Petal.Length < 2.45", "Petal.Width < 1.75"]
     assert nodes["label"][1] == "setosa\n1.00 .00 .00\n33%"
     assert nodes["x"].tolist() == [0.75, 0, 1.5, 1, 2]
+
+
+def test_leaves_stand_in_line_and_a_purer_node_is_darker():
+    plot = tv.decision_tree("classification").fit("Species ~ .", tv.data("iris")).autoplot()
+    leaves = plot.data[plot.data["question"].isna()]
+    assert set(leaves["y"]) == {plot.data["y"].min()}
+    root, setosa = (sum(bytes.fromhex(shade[1:])) for shade in plot.data["shade"][:2])
+    assert setosa < root
+
+
+def test_no_text_overlaps_in_a_tree_that_fills_the_page():
+    spec = tv.decision_tree("classification", cost_complexity=0, min_n=8)
+    figure = spec.fit("species ~ .", tv.data("penguins").drop_nulls()).autoplot().draw()
+    figure.canvas.draw()
+    boxes = [text.get_window_extent() for text in figure.axes[0].texts]
+    assert figure.get_figwidth() == pytest.approx(6.4)
+    assert not any(one.overlaps(other) for one, other in combinations(boxes, 2))
 
 
 def test_a_large_tree_is_cut_short():

@@ -5,6 +5,7 @@ from tidyval.plots import clusters as clusters
 from tidyval.plots import metrics as metrics
 from tidyval.plots import resamples as resamples
 from tidyval.plots import searches as searches
+from tidyval.plots.boundaries import plot_boundary
 from tidyval.plots.calibration import (
     cal_plot_breaks,
     cal_plot_logistic,
@@ -24,6 +25,7 @@ __all__ = [
     "cal_plot_regression",
     "cal_plot_windowed",
     "coord_obs_pred",
+    "plot_boundary",
     "plot_race",
     "rpart_plot",
     "vip",

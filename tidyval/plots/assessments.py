@@ -7,25 +7,18 @@ import polars as pl
 from tidyval.core.errors import ArgumentError
 from tidyval.core.factors import as_labels
 from tidyval.plots.generic import FRAME_PLOTS
-from tidyval.plots.labels import whole_breaks
+from tidyval.plots.labels import number_axis, wide_base
 from tidyval.plots.style import COLOURS, GUIDE, colours, house_theme
 
 if TYPE_CHECKING:
     from plotnine import ggplot
 
 _PARTS = ("bias_squared", "variance", "noise", "error")
-# Values that span more than this factor go on a logarithmic axis.
-_WIDE_RANGE = 200
 
 
 def _in_order(labels: pl.Series, reverse: bool = False) -> pl.Series:
     seen = labels.unique(maintain_order=True)
     return labels.cast(pl.Enum(seen.reverse() if reverse else seen))
-
-
-def _is_wide(values: pl.Series) -> bool:
-    numbers = values.drop_nulls().to_numpy()
-    return values.dtype.is_numeric() and bool(0 < numbers.min() * _WIDE_RANGE < numbers.max())
 
 
 def _bootstrap_error(frame: pl.DataFrame) -> "ggplot":
@@ -94,11 +87,7 @@ def _with_axis(plot: "ggplot", x: pl.Series) -> "ggplot":
 
     if x.n_unique() > 1:
         plot += p9.geom_line()
-    if _is_wide(x):
-        plot += p9.scale_x_log10()
-    elif x.dtype.is_integer():
-        plot += p9.scale_x_continuous(breaks=whole_breaks)
-    return plot + p9.geom_point() + house_theme()
+    return plot + number_axis(x, wide_base(x)) + p9.geom_point() + house_theme()
 
 
 def _curve(frame: pl.DataFrame) -> "ggplot":
@@ -138,7 +127,7 @@ def _bias_variance(frame: pl.DataFrame) -> "ggplot":
     )
     if not points["panel"].has_nulls():
         plot += p9.facet_wrap("panel")
-    if _is_wide(points["value"]):
+    if wide_base(points["value"]):
         plot += p9.scale_y_log10()
     return _with_axis(plot, points["x"])
 

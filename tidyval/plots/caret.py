@@ -10,6 +10,7 @@ from tidyval.caret.result import Train, resampling_title
 from tidyval.core.arguments import check_choice, check_flag, check_whole
 from tidyval.core.errors import ArgumentError
 from tidyval.core.factors import as_factor, as_labels
+from tidyval.plots.labels import number_axis, wide_base
 from tidyval.plots.style import COLOURS, GUIDE, colours, house_theme
 from tidyval.verbs.decorator import verb
 
@@ -61,7 +62,11 @@ def _profile(fit: Train, metric: str, highlight: bool) -> "ggplot":
         chosen=pl.all_horizontal(pl.col(name) == value for name, value in chosen.items()),
     )
     captions = p9.labs(x=titles[along], y=metric, caption=resampling_title(fit.control))
-    plot = p9.ggplot(data, p9.aes("x", "y", group="line")) + captions
+    plot = (
+        p9.ggplot(data, p9.aes("x", "y", group="line"))
+        + captions
+        + number_axis(data["x"], wide_base(data["x"]))
+    )
     if is_scattered:
         plot += p9.geom_point(color=COLOURS[0])
     elif others:

@@ -9,8 +9,8 @@ import polars as pl
 from tidyval.core.arguments import check_choice, check_number
 from tidyval.core.errors import ArgumentError
 from tidyval.plots import searches
-from tidyval.plots.labels import whole_breaks
-from tidyval.plots.style import COLOURS, GUIDE, colours, house_theme
+from tidyval.plots.labels import literal, whole_breaks
+from tidyval.plots.style import COLOURS, GUIDE, colours, house_theme, page_for
 from tidyval.tuning.racing import RaceResults
 from tidyval.tuning.set_results import extract_workflow_set_result, rank_results
 from tidyval.tuning.sets import WorkflowSet
@@ -19,6 +19,7 @@ from tidyval.verbs.decorator import verb
 if TYPE_CHECKING:
     from plotnine import ggplot
 
+_MOST_NAMES = 25
 _NINETY_PERCENT = NormalDist().inv_cdf(0.95)
 
 
@@ -68,13 +69,15 @@ def autoplot(
     id: str = "workflow_set",
     select_best: bool = False,
     std_errs: float = _NINETY_PERCENT,
-    type: Literal["class", "wflow_id"] = "class",
+    type: Literal["class", "wflow_id"] | None = None,
     **options: Any,
 ) -> "ggplot":
     """Draw the candidates in the order of their ranks, with bars of `std_errs` standard errors.
 
-    They are coloured by model, or with `type="wflow_id"` by workflow. Given the `id` of one
-    workflow, this draws that workflow's search, with `options`.
+    With one candidate to a workflow, as under `select_best`, the axis names the workflows and the
+    colours their models. Otherwise the colours name the workflows. A `type` of "class" or
+    "wflow_id" chooses the colours. Given the `id` of one workflow, this draws that workflow's
+    search, with `options`.
     """
     import plotnine as p9
 
@@ -91,15 +94,33 @@ def autoplot(
     ranks = ranks.with_columns(
         metric=".metric", low=pl.col("mean") - margin, high=pl.col("mean") + margin
     )
+    places = ranks.select("rank", "wflow_id").unique(maintain_order=True)
+    is_named = places["wflow_id"].is_unique().all() and places.height <= _MOST_NAMES
+    if type is None:
+        type = "class" if is_named else "wflow_id"
     colour = "model" if check_choice(type, "type", ("class", "wflow_id")) == "class" else type
-    shape = p9.aes(shape="preprocessor") if type == "class" else None
-    return (
+    has_shapes = type == "class" and ranks["preprocessor"].n_unique() > 1
+    ranked = ranks[colour].unique(maintain_order=True).to_list()
+    title = "Model" if type == "class" else "Workflow"
+    plot = (
         p9.ggplot(ranks, p9.aes("rank", "mean", colour=colour))
         + p9.geom_linerange(p9.aes(ymin="low", ymax="high"))
-        + p9.geom_point(shape, size=2)
-        + p9.facet_wrap("metric", scales="free_y")
-        + p9.scale_colour_manual(colours(ranks[colour].n_unique()))
-        + p9.scale_x_continuous(breaks=whole_breaks)
-        + p9.labs(x="Workflow rank", y="Mean over resamples")
+        + p9.geom_point(p9.aes(shape="preprocessor") if has_shapes else None, size=2)
+        + p9.facet_grid("metric", scales="free_y")
+        + p9.scale_colour_manual(
+            colours(len(ranked)), name=title, limits=ranked, labels=list(map(literal, ranked))
+        )
+        + p9.labs(y="Mean over resamples", shape="Preprocessor")
         + house_theme()
+        + page_for(ranks["metric"].n_unique())
+    )
+    if not is_named:
+        return plot + p9.scale_x_continuous(breaks=whole_breaks, name="Rank of the candidate")
+    names = [literal(name) for name in places["wflow_id"]]
+    return (
+        plot
+        + p9.scale_x_continuous(
+            breaks=places["rank"].to_list(), minor_breaks=[], labels=names, name="Workflow, by rank"
+        )
+        + p9.theme(axis_text_x=p9.element_text(rotation=40, ha="right"))
     )

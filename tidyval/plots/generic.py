@@ -15,7 +15,16 @@ FRAME_PLOTS: dict[frozenset[str], Callable[..., "ggplot"]] = {}
 
 
 def autoplot(object: object, /, *args: Any, **kwargs: Any) -> "ggplot":
-    """Draw the usual picture of an object, or of a frame such as a ROC curve, with plotnine."""
+    """Draw the usual picture of an object, or of a frame such as a ROC curve, with plotnine.
+
+    It draws searches, workflow sets, resamples, confusion matrices, curves, trees, glmnet paths and
+    clusterings. `autoplot(fitted, data)` draws a model's decision boundary. Each has its own
+    options: see `help(object.autoplot)`. Add plotnine's layers to the result, or `save` it.
+
+    >>> curve = tv.roc_curve(tv.data("two_class_example"), "truth", "Class1")
+    >>> tv.autoplot(curve).data.columns.tolist()
+    ['x', 'y']
+    """
     if not is_frame(object):
         plot: ggplot = dispatch("autoplot", object, *args, **kwargs)
         return plot

@@ -162,17 +162,21 @@ def _mosaic(matrix: ConfMat) -> "ggplot":
             "right": np.tile(right, size),
             "bottom": bottom.ravel(),
             "top": (bottom + heights).ravel(),
+            "count": [format_count(count) for count in table.ravel()],
             "correct": (np.arange(size)[:, None] == present).ravel(),
         }
     )
+    roomy = tiles.filter(pl.col.right - pl.col.left > 0.05, pl.col.top - pl.col.bottom > 0.04)
+    counts = p9.aes("(left + right) / 2", "(bottom + top) / 2", label="count")
     return (
         p9.ggplot(tiles.to_pandas())
         + p9.geom_rect(p9.aes(xmin="left", xmax="right", ymin="bottom", ymax="top", fill="correct"))
+        + p9.geom_text(counts, roomy.to_pandas(), colour="white", size=9)
         + p9.scale_fill_manual({True: COLOURS[0], False: GUIDE})
         + p9.scale_x_continuous(
             breaks=list(right - widths / 2), labels=[matrix.levels[level] for level in present]
         )
         + p9.scale_y_continuous(
-            breaks=list((bottom + heights / 2)[:, 0]), labels=list(matrix.levels)
+            breaks=list((bottom + heights / 2).mean(axis=1)), labels=list(matrix.levels)
         )
     )

@@ -9,15 +9,19 @@ from tidyval.assess.importance import vi
 from tidyval.core.arguments import check_choice, check_number, check_whole
 from tidyval.core.errors import ArgumentError
 from tidyval.core.frames import get_column
-from tidyval.core.intake import as_frame, is_frame
+from tidyval.core.intake import Data, as_frame, is_frame
 from tidyval.parsnip.engines.descent import DescentFit
 from tidyval.parsnip.engines.glmnet.fitted import GlmnetFit
+from tidyval.parsnip.engines.kernlab import SvmFit
 from tidyval.parsnip.engines.linear_fit import INTERCEPT
 from tidyval.parsnip.training import ModelFit
+from tidyval.plots.boundaries import plot_boundary
 from tidyval.plots.generic import FRAME_PLOTS
+from tidyval.plots.labels import whole_breaks
 from tidyval.plots.style import COLOURS, GUIDE, colours, house_theme
 from tidyval.verbs import generics
 from tidyval.verbs.decorator import verb
+from tidyval.workflows.bundle import Workflow
 
 if TYPE_CHECKING:
     from plotnine import ggplot
@@ -56,19 +60,35 @@ FRAME_PLOTS[frozenset({"Variable", "Importance"})] = vip
 
 
 @verb("ggplot2")
-def autoplot(object: ModelFit | GlmnetFit | DescentFit, **options: Any) -> "ggplot":
-    """Draw a glmnet fit's coefficients along its path, or the loss of a descent by epoch.
+def autoplot(
+    object: ModelFit | Workflow | GlmnetFit | DescentFit | SvmFit,
+    data: Data | None = None,
+    **options: Any,
+) -> "ggplot":
+    """Draw a fitted model: a tree, glmnet's path, a clustering, or the loss of a descent by epoch.
 
+    Given `data`, this draws any model's decision boundary, with the options of `plot_boundary`.
     For glmnet, `top_n` (3) terms with the largest coefficients are named, a line marks
     `best_penalty`, and penalties below `min_penalty` are left out.
     """
-    if isinstance(object, GlmnetFit):
-        return _path(object, **options)
-    if isinstance(object, DescentFit):
+    if not isinstance(object, ModelFit | Workflow):
+        if data is not None or isinstance(object, SvmFit):
+            raise ArgumentError(
+                "A decision boundary is drawn from the fitted model or workflow, and not from its "
+                "engine: call autoplot(fitted, data) without extract_fit_engine()."
+            )
+        if isinstance(object, GlmnetFit):
+            return _path(object, **options)
         return _losses(object, **options)
-    if not hasattr(object.fit, "autoplot"):
-        raise ArgumentError(f"autoplot() has no picture of a {object.spec.engine} fit. Try vip().")
-    plot: ggplot = generics.dispatch("autoplot", object.fit, **options)
+    if data is not None:
+        return plot_boundary(object, data, **options)
+    model = object if isinstance(object, ModelFit) else object.fitted.model
+    if isinstance(model.fit, SvmFit) or not hasattr(model.fit, "autoplot"):
+        raise ArgumentError(
+            f"This {model.spec.engine} fit keeps no rows to draw. Call autoplot(fitted, data) to "
+            "see its predictions over two numeric predictors."
+        )
+    plot: ggplot = generics.dispatch("autoplot", model.fit, **options)
     return plot
 
 
@@ -109,6 +129,7 @@ def _losses(fit: DescentFit) -> "ggplot":
     return (
         p9.ggplot(drawable, p9.aes("Epoch", "Loss"))
         + p9.geom_line(colour=COLOURS[0])
+        + p9.scale_x_continuous(breaks=whole_breaks)
         + p9.scale_y_log10()
         + p9.labs(title=f"{fit.method}: {fit.status}")
         + house_theme()
