@@ -23,7 +23,7 @@ def test_the_regions_are_the_predictions_with_other_predictors_at_typical_values
 def test_the_support_vectors_are_ringed_in_any_order_of_rows():
     data = tv.data("two_class_dat").head(60)
     fit = tv.svm_rbf("classification").fit("Class ~ .", data)
-    ringed = tv.autoplot(fit, data.reverse().to_pandas(), resolution=5).layers[-1].geom.data
+    ringed = tv.autoplot(fit, tv.to_pandas(data.reverse()), resolution=5).layers[-1].geom.data
     assert sorted(ringed["x"]) == sorted(data["A"][fit.fit.machines[0].support])
 
 

@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from tidyval.core.arguments import check_whole
+from tidyval.core.arrays import Floats
 from tidyval.core.errors import ArgumentError, DataError, listing
 from tidyval.core.factors import as_labels
 from tidyval.core.frames import check_rows, get_column, is_missing
@@ -61,8 +62,10 @@ def plot_boundary(
     predicted = dispatch("predict", object, grid).to_series()
     surface = pl.DataFrame({"x": grid[x], "y": grid[y], "fill": predicted})
     points = pl.DataFrame({"x": rows[x], "y": rows[y]})
-    truth = _truth(object, rows)
-    title = literal(fit.target.name)
+    truth, title, notes = _truth(object, rows), literal(fit.target.name), []
+    if truth is None:
+        truth, title = dispatch("predict", object, rows).to_series(), "Predicted"
+    parts: list[Any]
     if predicted.dtype.is_numeric():
         parts = [p9.geom_raster(), p9.scale_fill_gradient("#FFFFFF", COLOURS[0], name=title)]
     else:
@@ -70,16 +73,12 @@ def plot_boundary(
         palette = dict(zip(levels, colours(len(levels)), strict=True))
         labels = list(map(literal, levels))
         parts = [
-            p9.geom_raster(alpha=0.25, show_legend=truth is None),
+            p9.geom_raster(alpha=0.25, show_legend=False),
             p9.scale_fill_manual(palette, limits=levels, labels=labels, name=title, na_value=GUIDE),
         ]
-        truth = None if truth is None else as_labels(truth).cast(predicted.dtype, strict=False)
-    if truth is None:
-        parts.append(p9.geom_point(data=points.to_pandas(), fill="black", size=1))
-    else:
-        seen = points.with_columns(fill=truth).to_pandas()
-        parts.append(p9.geom_point(data=seen, colour="#333333", size=2, stroke=0.2))
-    notes = []
+        truth = as_labels(truth).cast(predicted.dtype, strict=False)
+    seen = points.with_columns(fill=truth).to_pandas()
+    parts.append(p9.geom_point(data=seen, colour="#333333", size=2, stroke=0.2))
     if held := [name for name in predictors if name not in (x, y)]:
         notes.append(_held_note(typical, held))
     if isinstance(fit.fit, SvmFit) and (ringed := _is_support(object, fit.fit, rows)).any():
@@ -128,7 +127,7 @@ def _axes(
     return x or next(spare), y or next(spare)
 
 
-def _ticks(column: pl.Series, count: int) -> Any:
+def _ticks(column: pl.Series, count: int) -> Floats:
     if column.n_unique() < 2:
         raise DataError(f"{column.name!r} needs two different values in `data` to be an axis.")
     values = column.cast(pl.Float64).to_numpy()
@@ -163,7 +162,7 @@ def _truth(object: ModelFit | Workflow, rows: pl.DataFrame) -> pl.Series | None:
     design = object.encoder.design
     if design is not None and design.response is not None:
         return design.known_outcome(rows)
-    return rows.get_column(object.target.name, default=None)
+    return rows.get_column(object.target.name) if object.target.name in rows else None
 
 
 def _is_support(object: ModelFit | Workflow, svm: SvmFit, rows: pl.DataFrame) -> pl.Series:

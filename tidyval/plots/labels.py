@@ -43,7 +43,7 @@ def whole_breaks(limits: tuple[float, float], most: int = 8) -> list[int]:
     return list(range(math.ceil(limits[0] / step) * step, math.floor(limits[1]) + 1, step))
 
 
-def plain_numbers(breaks: Iterable[float]) -> list[str]:
+def plain_numbers(breaks: Iterable[Any]) -> list[str]:
     """Labels for a logarithmic axis, each as short as its own value allows."""
     return [f"{value:.0f}" if 100 <= value < 1e6 else f"{value:.3g}" for value in breaks]
 

@@ -207,7 +207,7 @@ def _marginals(
     points = _stacked(results, summary).rename({".metric": "metric", ".config": "config"})
     labels = [id for id in results.parameter_ids if not summary[id].dtype.is_numeric()]
     points = points.with_columns(kind=pl.concat_str(labels or pl.lit(""), separator=", "))
-    facets = [
+    facets: list[Any] = [
         p9.facet_grid("metric", "panel", scales="free"),
         page_for(points["metric"].n_unique()),
     ]

@@ -115,7 +115,7 @@ def _fitted_to_page(nodes: pl.DataFrame) -> tuple[pl.DataFrame, float, float]:
     """
     places = nodes["x"].to_numpy().max() + 2 * _EDGE
     page = PAGE_WIDTH * 72 / _LETTER_WIDTH / places
-    box = 1.5 + max(len(line) for label in nodes["label"] for line in label.splitlines())
+    box = 1.5 + 1.1 * max(len(line) for label in nodes["label"] for line in label.splitlines())
     questions = nodes["question"].to_list()
     if _letters_per_place(nodes, questions) > min(page / _GREATEST_SIZE, box):
         questions = [text and "\n".join(_two_lines(text)) for text in questions]
