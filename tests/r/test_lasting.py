@@ -76,8 +76,18 @@ def test_the_stream_is_shared(session):
     assert drawn == expected and current_stream().position == Position(5, 1003)
     session.run("set.seed(5); runif(2)")
     assert current_stream().position == Position(5, 2) and tv.runif(1)[0] == expected[2]
-    session.run("base::set.seed(5)")
-    assert tv.runif(1)[0] == expected[0]
+    session.run("withr::with_seed(9, runif(1))")
+    assert current_stream().position == Position(5, 3)
+    session.run("base::set.seed(5); for (i in 1:3) withr::with_seed(i, runif(1))")
+    assert current_stream().position == Position(5, 0)
+    session.run("set.seed(NULL); state <- .Random.seed")
+    assert tv.runif(1)[0] == session.eval(".Random.seed <- state; runif(1)")
+
+
+def test_the_users_own_sink_lasts(session, tmp_path):
+    assert session.run("sink(path); 1", path=str(tmp_path / "log")).text == ""
+    assert session.run("2; sink(); 3; closeAllConnections(); 4").text == "[1] 3\n[1] 4\n"
+    assert (tmp_path / "log").read_text() == "[1] 1\n[1] 2\n"
 
 
 def test_a_plot_draws_its_random_numbers_once(session):
@@ -116,6 +126,8 @@ def test_eval_gives_handles_and_takes_them_back():
     assert len(tv.predict(fit, new_data=CARS.head(3))) == 3
     with pytest.raises(AttributeError, match=r"object\['residuals_'\]"):
         fit.residuals_()
+    with pytest.raises(tv.ArgumentError, match="selector"):
+        tv.bake(fit, CARS, tv.all_predictors())
 
 
 def test_tidyvals_objects_go_to_r():

@@ -250,6 +250,19 @@ def test_saved_workflows_recipes_and_results(tmp_path):
     assert r.eval("predict(readRDS(path), mtcars)", path=path).equals(theirs[0])
 
 
+@pytest.mark.requires_r
+def test_a_saved_xgboost_fit(tmp_path):
+    theirs = r.eval(
+        """
+        fit <- parsnip::fit(parsnip::boost_tree("regression", trees = 3), mpg ~ ., mtcars)
+        saveRDS(fit, path)
+        predict(fit, mtcars)
+        """,
+        path=(path := str(tmp_path / "fit.rds")),
+    )
+    assert tv.read_rds(path).predict(tv.data("mtcars")).equals(theirs)
+
+
 def test_a_refused_write_leaves_the_old_file(tmp_path):
     tv.write_rds(1, path := tmp_path / "x.rds")
     with pytest.raises(tv.DataError, match="repeated"):

@@ -10,6 +10,7 @@ import io
 import lzma
 import struct
 import zlib
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -131,12 +132,18 @@ def _whole_sequence(state: RObject) -> tuple[RObjectInfo, Any]:
     return _info(Type.INT), np.arange(start, start + count * step, step, dtype=np.int32)
 
 
-_COMPACT_FORMS = {
+def _held_by_a_package(state: RObject) -> tuple[RObjectInfo, Any]:
+    """A vector that only its package can expand, such as an xgboost model."""
+    return _info(Type.EXTPTR), None
+
+
+_KNOWN_FORMS = {
     **DEFAULT_ALTREP_MAP,
     b"deferred_string": _numbers_as_strings,
     b"compact_intseq": _whole_sequence,
     b"wrap_list": DEFAULT_ALTREP_MAP[b"wrap_real"],
 }
+_COMPACT_FORMS = defaultdict(lambda: _held_by_a_package, _KNOWN_FORMS)
 
 
 class _Parser(ParserXDR):

@@ -1,5 +1,6 @@
 """An R that keeps its variables from one call to the next."""
 
+import os
 import threading
 import weakref
 from collections.abc import Iterator
@@ -137,7 +138,8 @@ class Session(Channel):
             parts[name][1].decode(errors="backslashreplace") if name in parts else ""
             for name in ("text", "messages")
         )
-        return Output(text, messages, tuple(Plot(png) for _, png, _ in parts["plots"][1]))
+        pictures = tuple(Plot(png) for _, png, _ in parts["plots"][1])
+        return Output(text.replace(os.linesep, "\n"), messages, pictures)
 
     def __getitem__(self, name: str) -> Any:
         return self.get(name)

@@ -132,7 +132,7 @@ text_of <- function(x) {
 
 # The stream ----------------------------------------------------------------------------------
 
-last_seed <- NULL
+seeds <- list()
 
 # The value of the code, and the stream's state after it. A `state` of NULL leaves R's own.
 on_stream <- function(state, code) {
@@ -141,13 +141,14 @@ on_stream <- function(state, code) {
     methods <- get0(".Random.seed", globalenv(), ifnotfound = state)[1] %/% 100L
     assign(".Random.seed", c(methods * 100L + state[1] %% 100L, state[-1]), globalenv())
   }
-  last_seed <<- NULL
+  seeds <<- list()
   failure <- NULL
   value <- tryCatch(code, error = function(error) {
     failure <<- conditionMessage(error)
     NULL
   })
-  list(value = value, failure = failure, state = get0(".Random.seed", globalenv()), seed = last_seed)
+  state <- get0(".Random.seed", globalenv())
+  list(value = value, failure = failure, state = state, seeds = seeds)
 }
 
 # Sessions ------------------------------------------------------------------------------------
@@ -160,12 +161,15 @@ last_picture <- NULL
 
 start_session <- function() {
   # Python counts draws from a seed, so it has to learn each seed that is set.
-  noting_seed <- function(seed, ...) {
-    base::set.seed(seed, ...)
-    last_seed <<- if (!is.null(seed)) as.integer(seed[1])
+  set_seed <- base::set.seed
+  noting_seed <- function(seed, kind = NULL, normal.kind = NULL, sample.kind = NULL) {
+    set_seed(seed, kind, normal.kind, sample.kind)
+    if (!is.null(seed)) seeds[[length(seeds) + 1]] <<- as.integer(seed[1])
     invisible()
   }
-  attach(list(set.seed = noting_seed), name = "tidyval", warn.conflicts = FALSE)
+  unlockBinding("set.seed", baseenv())
+  assign("set.seed", noting_seed, baseenv())
+  lockBinding("set.seed", baseenv())
   options(device = function(...) {
     grDevices::pdf(NULL, width = 7, height = 5)
     grDevices::dev.control("enable")
@@ -243,6 +247,20 @@ define <- function(values) {
 variable <- function(name) shared(get(name, globalenv()), classed = TRUE)
 
 printed <- NULL
+transcript <- tempfile()
+bytes_read <- 0
+
+# This sink lies under any of the user's own, and comes back if their code removes it.
+capture_text <- function() if (sink.number() == 0) sink(transcript, append = TRUE)
+
+new_text <- function() {
+  file <- file(transcript, "rb")
+  on.exit(close(file))
+  seek(file, bytes_read)
+  bytes <- readBin(file, "raw", file.size(transcript) - bytes_read)
+  bytes_read <<- bytes_read + length(bytes)
+  bytes
+}
 
 # Run code as knitting does. With `wants_value`, the last value is returned and not printed.
 run_code <- function(code, values, wants_value, warnings_as_messages) {
@@ -253,13 +271,11 @@ run_code <- function(code, values, wants_value, warnings_as_messages) {
     messages <<- c(messages, text)
     tryInvokeRestart(restart)
   }
-  text <- rawConnection(raw(), "w")
-  sinks <- sink.number()
-  sink(text)
+  capture_text()
+  # What a handle's method printed since the last call is not this call's.
+  new_text()
   on.exit({
-    while (sink.number() > sinks) sink()
-    bytes <- rawConnectionValue(text)
-    close(text)
+    bytes <- new_text()
     note_variables()
     keep_page()
     printed <<- list(text = bytes, messages = charToRaw(enc2utf8(paste(messages, collapse = ""))))
@@ -269,6 +285,7 @@ run_code <- function(code, values, wants_value, warnings_as_messages) {
   withCallingHandlers(
     for (at in seq_along(program)) {
       result <- withVisible(eval(program[[at]], globalenv()))
+      capture_text()
       if (result$visible && !(wants_value && at == length(program))) {
         eval(quote(base::print(x)), list(x = result$value), globalenv())
       }

@@ -24,6 +24,7 @@ from tidyval.rbase.values import Matrix, Named
 from tidyval.verbs.decorator import VERBS
 from tidyval.verbs.foreign import InR
 from tidyval.verbs.record import Recorded
+from tidyval.verbs.selectors import Selector
 
 HANDLE, PROGRAM = "tidyval_handle", "tidyval_program"
 # Arguments of base R and broom, whose names have a dot where Python has an underscore.
@@ -56,8 +57,8 @@ class Channel:
         sent = outgoing({**inputs, ".state": state}, "inputs")
         reply = self.request(f".objects$on_stream(.state, {code})", sent)
         parts = parts_of(reply["value"])
-        if parts["state"][0] != "NULL" and (parts["state"] != ours or parts["seed"][0] != "NULL"):
-            follow(stream, parts["state"], from_wire(parts["seed"]))
+        if parts["state"][0] != "NULL" and (parts["state"] != ours or parts["seeds"][1]):
+            follow(stream, parts["state"], from_wire(parts["seeds"]))
         self.agreed = r_state(stream)
         for message in from_wire(reply["warnings"]):
             warn(f"R: {message}")
@@ -168,6 +169,8 @@ def _wire_of_object(value: Any) -> Wire | None:
         value.check_for_r()
         parts = {"content": Sent(("raw", value.content, {})), "path": list(value.path)}
         return with_attributes(outgoing(parts, "object"), class_=[HANDLE])
+    if isinstance(value, Selector):
+        raise ArgumentError("A selector has no value to give to R. Name the columns in strings.")
     if not isinstance(value, Recorded):
         return None
     if wire := resampling_wire(value):

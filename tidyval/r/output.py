@@ -3,6 +3,7 @@
 import sys
 from base64 import b64encode
 from html import escape
+from importlib import import_module
 from io import BytesIO
 from pathlib import Path
 
@@ -27,7 +28,7 @@ class Plot:
         """Show the picture: in the notebook if there is one, and else as matplotlib would."""
         ipython = sys.modules.get("IPython")
         if ipython is not None and hasattr(ipython.get_ipython(), "kernel"):
-            ipython.display.display(self)
+            import_module("IPython.display").display(self)
             return
         from matplotlib import pyplot
 

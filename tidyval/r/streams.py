@@ -1,5 +1,7 @@
 """One random stream for both languages: ours as R's `.Random.seed`, and back."""
 
+from itertools import product
+
 import numpy as np
 
 from tidyval.core.arrays import Ints
@@ -45,13 +47,19 @@ def count_up_to(stream: Stream, r_end: Wire, most_blocks: int = 500_000) -> bool
     return False
 
 
-def follow(stream: Stream, r_end: Wire, seed: int | None) -> None:
-    """Stand where R stands. `seed` is the last that R's code gave to `set.seed`, if any."""
+def follow(stream: Stream, r_end: Wire, seeds: list[int]) -> None:
+    """Stand where R stands, at a count of draws from here or from one of the `seeds` that it set.
+
+    A package may set a seed and then put the stream back, so any of these can be the start.
+    """
+    starts = [stream.copy()] if stream.position is not None else []
+    starts += map(Stream.seeded, dict.fromkeys([*seeds[::-1][:2], *seeds[:1]]))
+    for most_blocks, start in product((10, 1000, 50_000), starts):
+        if count_up_to(start, r_end, most_blocks):
+            stream.restore(start)
+            return
     end = _words(r_end)
-    counted = stream.copy() if seed is None else Stream.seeded(seed)
-    if counted.position is not None and count_up_to(counted, r_end, most_blocks=50_000):
-        stream.restore(counted)
-    elif end[0] % 100 == _GENERATORS[TWISTER]:
+    if end[0] % 100 == _GENERATORS[TWISTER]:
         stream.restore(Stream(np.concatenate([[TWISTER, 0], end[1:]])))
     elif end[0] % 100 == _GENERATORS[LECUYER]:
         stream.restore(Stream(np.concatenate([[LECUYER, 0, 0], end[1:]])))
