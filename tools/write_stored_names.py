@@ -22,9 +22,20 @@ from tidyval.verbs.record import Recorded
 # A file must not be able to name anything that reads or writes files, or runs code.
 _NEVER_STORED = (
     *("__main__", "cli", "core", "datasets", "demo", "plots", "r", "random", "rbase", "storage"),
-    *("testing", "translator"),
+    *("rfiles", "testing", "translator"),
 )
-_VERBS_AS_VALUES = ("yardstick", "dials", "parsnip.families", "caret.summaries", "caret.selection")
+_WITH_STORED_FUNCTIONS = (
+    *("caret.summaries", "clusters.metrics", "dials", "parsnip.families", "recipes"),
+    *("rlang.expressions", "verbs.selectors", "yardstick"),
+)
+_VERBS_AS_VALUES = (
+    "yardstick",
+    "dials",
+    "parsnip.families",
+    "caret.summaries",
+    "caret.selection",
+    "clusters.metrics",
+)
 _OTHERS = """numpy:mean numpy:median numpy:min numpy:max numpy:log numpy:log10 numpy:log1p
 numpy:sqrt tidyval.random.stream:Position tidyval.caret.control:_Side
 tidyval.parsnip.engines.glmnet.path:Solver tidyval.outcomes.predictions:Predictions
@@ -63,7 +74,9 @@ def _storable() -> dict[str, Any]:
     for module in modules:
         own = [v for v in vars(module).values() if getattr(v, "__module__", "") == module.__name__]
         found += filter(_holds_data, own)
-        found += (f for f in _passed_around(module) if inspect.isfunction(f) and f not in VERBS)
+        for each in filter(inspect.isfunction, _passed_around(module)):
+            home = each.__module__.removeprefix("tidyval.")
+            found += [each] if home.startswith(_WITH_STORED_FUNCTIONS) and each not in VERBS else []
         if module.__name__.removeprefix("tidyval.").startswith(_VERBS_AS_VALUES):
             found += (
                 f for f in own if inspect.isfunction(f) and (f in VERBS or f.__name__[0] != "_")
