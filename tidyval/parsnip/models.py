@@ -217,11 +217,12 @@ def rand_forest(
 
     Engines, with their defaults (None leaves the choice to the engine):
     - "randomForest" uses `mtry=None, trees=500, min_n=None`, and takes `importance=False,
-      replace=True, sampsize=None` in `set_engine`.
+      replace=True, sampsize=None, maxnodes=None` in `set_engine`.
     - "ranger" uses `mtry=None, trees=500, min_n=None`, and takes `importance="none",
       scale_permutation_importance=False, probability=None, min_bucket=1, max_depth=None,
-      replace=True, sample_fraction=None, splitrule=None, respect_unordered_factors=None,
-      oob_error=True, keep_inbag=None, num_threads=None, seed=None` in `set_engine`.
+      replace=True, sample_fraction=None, splitrule=None, num_random_splits=1,
+      respect_unordered_factors=None, regularization_factor=1, regularization_usedepth=False,
+      quantreg=False, oob_error=True, keep_inbag=None, num_threads=None, seed=None` in `set_engine`.
 
     >>> iris = tv.data("iris")
     >>> model = tv.rand_forest(mode="classification", trees=20)

@@ -41,6 +41,7 @@ import tidyval.parsnip.prediction as parsnip_prediction
 import tidyval.parsnip.spec as parsnip_spec
 import tidyval.parsnip.stats as parsnip_stats
 import tidyval.parsnip.stats_tables as parsnip_stats_tables
+import tidyval.plots.boundaries as plots_boundaries
 import tidyval.plots.calibration as plots_calibration
 import tidyval.plots.caret as plots_caret
 import tidyval.plots.clusters as plots_clusters
@@ -212,6 +213,7 @@ class ModelFitVerbs(Recorded):
     extract_spec_parsnip = parsnip_fitting.extract_spec_parsnip
     glance = parsnip_fitting.glance
     multi_predict = parsnip_prediction.multi_predict
+    plot_boundary = plots_boundaries.plot_boundary
     predict = parsnip_prediction.predict
     silhouette = clusters_metrics.silhouette
     silhouette_avg = clusters_metrics.silhouette_avg
@@ -441,6 +443,9 @@ class SvmVerbs(Recorded):
     predict = classic_support_vectors.predict
     summary = classic_support_vectors.summary
 
+class SvmFitVerbs(Recorded):
+    autoplot = plots_models.autoplot
+
 class TailorVerbs(Recorded):
     adjust_equivocal_zone = postprocess_adjustments.adjust_equivocal_zone
     adjust_numeric_calibration = postprocess_adjustments.adjust_numeric_calibration
@@ -518,6 +523,7 @@ class WorkflowVerbs(Recorded):
     add_tailor = workflows_building.add_tailor
     add_variables = workflows_building.add_variables
     augment = workflows_fitting.augment
+    autoplot = plots_models.autoplot
     bias_variance = assess_decomposition.bias_variance
     bootstrap_error = assess_bootstrap.bootstrap_error
     extract_centroids = clusters_extractors.extract_centroids
@@ -540,6 +546,7 @@ class WorkflowVerbs(Recorded):
     last_fit = tuning_final_fit.last_fit
     learning_curve = assess_curves.learning_curve
     nested_tune_grid = tuning_nested.nested_tune_grid
+    plot_boundary = plots_boundaries.plot_boundary
     predict = workflows_fitting.predict
     remove_case_weights = workflows_building.remove_case_weights
     remove_formula = workflows_building.remove_formula
