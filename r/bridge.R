@@ -124,29 +124,6 @@ tools <- local(envir = new.env(parent = globalenv()), {
     }))
   }
 
-  # A frame or splits with changes that should not matter: the training rows reversed (for shake 0)
-  # or shuffled, and numeric outcomes moved in their thirteenth digit.
-  .shaken <- function(x, shake, outcomes) {
-    if (inherits(x, "rset")) {
-      splits <- lapply(x$splits, .shaken, shake, outcomes)
-      return(`attributes<-`(replace(unclass(x), "splits", list(splits)), attributes(x)))
-    }
-    moved <- function(rows) if (shake == 0) rev(rows) else rows[sample.int(length(rows))]
-    blurred <- function(data) {
-      for (name in Filter(function(name) is.numeric(data[[name]]), outcomes)) {
-        data[[name]] <- data[[name]] * (1 + 1e-13 * (1 + shake))
-      }
-      data
-    }
-    .keeping_stream({
-      set.seed(shake)
-      if (is.data.frame(x)) return(blurred(x[moved(seq_len(nrow(x))), ]))
-      x$in_id <- moved(x$in_id)
-      x$data <- blurred(x$data)
-      x
-    })
-  }
-
   # The training rows after the first steps of a recipe; of their values, only the `changed` ones.
   .after_steps <- function(recipe, count, changed) {
     recipe$steps <- recipe$steps[seq_len(count)]

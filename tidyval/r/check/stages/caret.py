@@ -90,11 +90,18 @@ def _held_out(fit: Train, statement: Statement) -> Probe:
     if table is None or fit.control.savePredictions == "final":
         given = statement.call.kwargs.get("trControl") or trainControl()
         table = rerun(statement.call, {}, trControl=replace(given, savePredictions="all")).pred
+    # Where a fit fails, R keeps rows without predictions.
+    table = table.drop_nulls("pred")
     keys = [*parameters, *["Resample"] * ("Resample" in table), "rowIndex"]
     renamed = _as_pred_names(fit)
     columns = [*keys, "obs", *renamed]
     ours = pick(_plain(table, parameters).sort(keys), columns).rename(renamed)
-    code = _sorted_in_r("within(x$pred, rowIndex <- rowIndex - 1L)", parameters, keys, columns)
+    code = _sorted_in_r(
+        "within(x$pred[!is.na(x$pred$pred), ], rowIndex <- rowIndex - 1L)",
+        parameters,
+        keys,
+        columns,
+    )
     code = f"setNames({code}, {_names(ours.columns)})"
     return Probe("predictions", _HELD_OUT, ours, code, chances=ours)
 
