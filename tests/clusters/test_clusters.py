@@ -26,7 +26,7 @@ LOAD = "suppressMessages({library(tidymodels); library(tidyclust)})\n"
 def test_k_means_in_a_workflow(name):
     data = DATA[name]
     train, new = data.gather_every(2), data.gather_every(2, 1)
-    recipe = tv.recipe("~ .", train).step_dummy(tv.all_nominal()).step_center(tv.all_numeric())
+    recipe = tv.recipe("~ .", train).step_dummy(tv.all_nominal()).step_sqrt(tv.all_numeric())
     tv.set_seed(4)
     fit = tv.workflow(recipe, tv.k_means(num_clusters=3).set_engine("stats", nstart=3)).fit(train)
     scores = tv.cluster_metric_set(tv.sse_within_total, tv.sse_total, tv.sse_ratio)
@@ -38,7 +38,7 @@ def test_k_means_in_a_workflow(name):
         ],
         LOAD
         + """rec <- recipe(~ ., train) |> step_dummy(all_nominal(), sparse = "no") |>
-          step_center(all_numeric())
+          step_sqrt(all_numeric())
         set.seed(4)
         f <- fit(workflow(rec, set_engine(k_means(num_clusters = 3), "stats", nstart = 3)), train)
         s <- cluster_metric_set(sse_within_total, sse_total, sse_ratio)

@@ -12,7 +12,7 @@ from tidyval.core.arrays import Bools, Floats, Ints
 from tidyval.core.errors import ArgumentError, DataError, listing, warn
 from tidyval.core.factors import as_labels
 from tidyval.core.frames import check_rows, get_column, is_missing
-from tidyval.core.intake import Data, as_frame
+from tidyval.core.intake import as_frame, is_frame
 from tidyval.core.series import unnamed
 from tidyval.rsample.split import Split
 from tidyval.tuning.predictions import saved
@@ -23,30 +23,45 @@ from tidyval.tuning.selection import best_candidate
 from tidyval.tuning.sets import WorkflowSet
 from tidyval.tuning.summaries import choose_metric
 from tidyval.verbs.decorator import verb
+from tidyval.yardstick.columns import DataOrCounts, square_counts
 
 _FIGURES = ("estimate", "std.error", "statistic", "df", "p.value", "conf.low", "conf.high")
+
+_DF = {"df": pl.Float64}
 
 
 @verb("tidyval")
 def mcnemar_test(
-    data: Data, truth: str, a: str, b: str, exact: bool = False, correct: bool = True
+    data: DataOrCounts,
+    truth: str | None = None,
+    a: str | None = None,
+    b: str | None = None,
+    exact: bool = False,
+    correct: bool = True,
 ) -> pl.DataFrame:
     """Test whether two columns of predicted classes are wrong equally often on the same rows.
 
     Only rows on which just one is right count: `only_a` and `only_b`. `estimate` is the accuracy of
     `a` less that of `b`. The test is chi-squared, with a continuity correction unless `correct` is
     False. Below about 25 such rows, prefer `exact=True`, the binomial test.
-    For two results of `last_fit`, use `compare_models(method="mcnemar")`.
+    For two results of `last_fit`, use `compare_models(method="mcnemar")`. `data` alone may be
+    a two by two table of counts: `a` right and wrong down, `b` right and wrong across.
 
     >>> votes = pl.DataFrame({"y": ["p"] * 35, "a": ["p"] * 10 + ["q"] * 25})
     >>> votes = votes.with_columns(b=pl.Series(["q"] * 10 + ["p"] * 25))
     >>> tv.mcnemar_test(votes, "y", "a", "b").select("only_a", "only_b", "statistic").row(0)
     (10, 25, 5.6)
     """
-    frame = as_frame(data)
-    check_rows(frame)
     if check_flag(exact, "exact") > check_flag(correct, "correct"):
         raise ArgumentError("`correct` applies only to the chi-squared test. Leave it out.")
+    if truth is None and a is None and b is None and not is_frame(data):
+        table = square_counts(getattr(data, "table", data))
+        if len(table) != 2 or (table % 1).any() or not table.any():
+            raise DataError("McNemar's test needs a table of two by two whole counts.")
+        counts = int(table[0, 1]), int(table[1, 0]), int(table.sum())
+        return pl.DataFrame([_mcnemar_of(*counts, exact, correct)], schema_overrides=_DF)
+    frame = as_frame(data)
+    check_rows(frame)
     columns = [get_column(frame, *named) for named in ((truth, "truth"), (a, "a"), (b, "b"))]
     known = _known(np.any([is_missing(column) for column in columns], axis=0))
     observed, *predicted = (_classes(column.filter(known)) for column in columns)
@@ -58,7 +73,7 @@ def mcnemar_test(
             )
     first, second = ((column == observed).to_numpy() for column in predicted)
     figures = _mcnemar(first, second, exact, correct)
-    return pl.DataFrame([figures], schema_overrides={"df": pl.Float64})
+    return pl.DataFrame([figures], schema_overrides=_DF)
 
 
 def _classes(column: pl.Series) -> pl.Series:
@@ -77,9 +92,13 @@ def _known(missing: Bools) -> Bools:
 
 
 def _mcnemar(a_right: Bools, b_right: Bools, exact: bool, correct: bool) -> dict[str, Any]:
+    only_a, only_b = int((a_right & ~b_right).sum()), int((b_right & ~a_right).sum())
+    return _mcnemar_of(only_a, only_b, len(a_right), exact, correct)
+
+
+def _mcnemar_of(only_a: int, only_b: int, rows: int, exact: bool, correct: bool) -> dict[str, Any]:
     from scipy.special import bdtr, chdtrc
 
-    only_a, only_b = int((a_right & ~b_right).sum()), int((b_right & ~a_right).sum())
     discordant = only_a + only_b
     if exact:
         statistic, p = float(only_a), min(2 * bdtr(min(only_a, only_b), discordant, 0.5), 1)
@@ -89,7 +108,7 @@ def _mcnemar(a_right: Bools, b_right: Bools, exact: bool, correct: bool) -> dict
     return {
         "only_a": only_a,
         "only_b": only_b,
-        "estimate": (only_a - only_b) / len(a_right),
+        "estimate": (only_a - only_b) / rows,
         "statistic": statistic,
         "df": None if exact else 1.0,
         "p.value": float(p),

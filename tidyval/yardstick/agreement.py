@@ -8,9 +8,9 @@ import polars as pl
 from tidyval.core.arguments import check_choice
 from tidyval.core.arrays import Floats
 from tidyval.core.errors import warn
-from tidyval.core.intake import Data, Vector
+from tidyval.core.intake import Vector
 from tidyval.yardstick.cases import Cases
-from tidyval.yardstick.columns import By
+from tidyval.yardstick.columns import By, DataOrCounts
 from tidyval.yardstick.evaluate import on_frame, on_vectors
 from tidyval.yardstick.metric import metric
 
@@ -23,9 +23,9 @@ def _accuracy(cases: Cases) -> Floats:
 
 @metric("class", "maximize", (0, 1), _accuracy)
 def accuracy(
-    data: Data,
-    truth: str,
-    estimate: str,
+    data: DataOrCounts,
+    truth: str | None = None,
+    estimate: str | None = None,
     na_rm: bool = True,
     case_weights: str | None = None,
     *,
@@ -82,9 +82,9 @@ def _kap(cases: Cases, weighting: str = "none") -> Floats:
 
 @metric("class", "maximize", (-1, 1), _kap)
 def kap(
-    data: Data,
-    truth: str,
-    estimate: str,
+    data: DataOrCounts,
+    truth: str | None = None,
+    estimate: str | None = None,
     weighting: Weighting = "none",
     na_rm: bool = True,
     case_weights: str | None = None,
@@ -134,9 +134,9 @@ def _mcc(cases: Cases) -> Floats:
 
 @metric("class", "maximize", (-1, 1), _mcc)
 def mcc(
-    data: Data,
-    truth: str,
-    estimate: str,
+    data: DataOrCounts,
+    truth: str | None = None,
+    estimate: str | None = None,
     na_rm: bool = True,
     case_weights: str | None = None,
     *,

@@ -49,6 +49,7 @@ class Cases:
     event: int = 0
     scored_level: int | None = None
     groups: Mapping[str, pl.Series] = field(default_factory=dict)
+    ordered: bool = False
 
     @property
     def candidates(self) -> int:

@@ -10,7 +10,14 @@ from tidyval.core.arrays import Floats, Ints
 from tidyval.core.collation import sort_strings
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, DataError, listing, warn
-from tidyval.core.factors import as_classes, codes, is_nominal, levels_of, other_spellings
+from tidyval.core.factors import (
+    as_classes,
+    codes,
+    is_nominal,
+    is_ordered,
+    levels_of,
+    other_spellings,
+)
 from tidyval.core.frames import check_not_numbers_as_text, get_column, to_floats
 from tidyval.core.intake import Data, Vector, as_column, as_frame, is_frame
 from tidyval.core.weights import to_weights
@@ -20,6 +27,8 @@ from tidyval.yardstick.metric import Kind
 
 By: TypeAlias = Selection | None
 Probabilities: TypeAlias = "Vector | Data"
+DataOrCounts: TypeAlias = Any
+"""A frame, or a table of counts: a `ConfMat`, a square array or a list of rows."""
 
 
 def select(frame: pl.DataFrame, selection: Selection) -> list[pl.Series]:
@@ -65,7 +74,39 @@ def read_cases(
         return Cases(observed[None], predicted[None], shares, check_levels(levels), event)
     observed, levels = _factor(truth)
     values, level = _probabilities(estimates, check_levels(levels), event)
-    return Cases(observed[None], values[None], shares, levels, event, level)
+    return Cases(
+        observed[None], values[None], shares, levels, event, level, {}, is_ordered(truth.dtype)
+    )
+
+
+def counted_cases(counts: Any, event_level: object = None, *others: object) -> Cases:
+    """A table of counts, with predictions down and the truth across, as weighted rows.
+
+    `others` are the arguments that would name a frame's columns.
+    """
+    if is_frame(counts) or any(each is not None for each in others):
+        raise ArgumentError(
+            "Give a frame with both `truth` and `estimate`, or a square table of counts alone."
+        )
+    table = square_counts(getattr(counts, "table", counts))
+    letters = tuple(chr(65 + at % 26) + str(at // 26 or "") for at in range(len(table)))
+    event = event_code(event_level, getattr(counts, "event", 0))
+    predicted, actual = table.nonzero()
+    weights, levels = table[predicted, actual], getattr(counts, "levels", letters)
+    return Cases(actual[None], predicted[None], weights[None], tuple(levels), event)
+
+
+def square_counts(counts: Any) -> Floats:
+    problem = "A table of counts must be square, with at least two rows of numbers from zero up."
+    try:
+        table = np.array(counts, np.float64)
+    except (TypeError, ValueError):
+        raise DataError(problem) from None
+    if table.ndim != 2 or not 2 <= len(table) == len(table.T):
+        raise DataError(problem)
+    if not 0 <= table.min() <= table.max() < np.inf:
+        raise DataError(problem)
+    return table
 
 
 def check_levels(levels: tuple[str, ...]) -> tuple[str, ...]:

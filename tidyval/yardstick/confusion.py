@@ -18,7 +18,14 @@ from tidyval.verbs.methods import ConfMatVerbs
 from tidyval.verbs.selectors import Selection
 from tidyval.yardstick.agreement import accuracy, kap, mcc
 from tidyval.yardstick.cases import Cases, EventLevel, event_code
-from tidyval.yardstick.columns import By, read_cases, select, weights_column
+from tidyval.yardstick.columns import (
+    By,
+    DataOrCounts,
+    counted_cases,
+    read_cases,
+    select,
+    weights_column,
+)
 from tidyval.yardstick.counts import Averaging, tally
 from tidyval.yardstick.detection import bal_accuracy, j_index, recall, sens, spec
 from tidyval.yardstick.evaluate import score_table
@@ -103,9 +110,9 @@ def _matrix(cases: Cases, dnn: tuple[str, str]) -> ConfMat:
 
 @overload
 def conf_mat(
-    data: Data,
-    truth: str,
-    estimate: str,
+    data: DataOrCounts,
+    truth: str | None = None,
+    estimate: str | None = None,
     dnn: Sequence[str] = ...,
     case_weights: str | None = None,
     *,
@@ -123,9 +130,9 @@ def conf_mat(
 ) -> pl.DataFrame: ...
 @verb("yardstick", columns=("truth", "estimate", "case_weights"))
 def conf_mat(
-    data: Data,
-    truth: str,
-    estimate: str,
+    data: DataOrCounts,
+    truth: str | None = None,
+    estimate: str | None = None,
     dnn: Sequence[str] = ("Prediction", "Truth"),
     case_weights: str | None = None,
     *,
@@ -134,7 +141,8 @@ def conf_mat(
     """Count the rows of each predicted class (down) and true class (across).
 
     This is the transpose of scikit-learn's layout. With `by`, the result is a frame that has each
-    group's matrix in the column `conf_mat`.
+    group's matrix in the column `conf_mat`. `data` alone may be a square table of counts in this
+    layout, whose classes are then called A, B and so on.
 
     `truth` and `estimate` name the columns of true and predicted classes, `case_weights` a column
     of weights, and `dnn` the two sides of the table.
@@ -149,6 +157,8 @@ def conf_mat(
     if not (isinstance(dnn, list | tuple) and [type(title) for title in dnn] == [str, str]):
         raise ArgumentError(f"`dnn` must be two titles, for the rows and the columns, not {dnn!r}.")
     titles = (dnn[0], dnn[1])
+    if truth is None or estimate is None:
+        return _matrix(counted_cases(data, None, truth, estimate, case_weights, by), titles)
     frame = as_frame(data)
     cases = read_cases(
         "class",

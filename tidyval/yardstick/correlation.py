@@ -205,3 +205,43 @@ def iic_vec(
     0.89
     """
     return on_vectors(iic, **locals())
+
+
+def _concentration(truth: Floats, scores: Floats, weights: Floats) -> Floats:
+    """One minus twice the area under the Lorenz curve, with the rows ranked by `scores`."""
+    truth, scores, weights = np.broadcast_arrays(truth, scores, weights)
+    order = np.lexsort((-truth, -scores))
+    shares, amounts = (np.take_along_axis(each, order, 1) for each in (weights, truth * weights))
+    area = (shares * (2 * amounts.cumsum(axis=1) - amounts)).sum(axis=1)
+    gini: Floats = 1 - area / (shares.sum(axis=1) * amounts.sum(axis=1))
+    return gini
+
+
+def _gini_coef(cases: Cases) -> Floats:
+    truth, weights = cases.truth, np.ones(1) if cases.weights is None else cases.weights
+    undefined = (np.ptp(truth, axis=1) == 0) | (truth.sum(axis=1) == 0)
+    if undefined.any():
+        warn("gini_coef is undefined when the truth is constant or adds up to zero.")
+    ratio = _concentration(truth, cases.estimate, weights) / _concentration(truth, truth, weights)
+    return np.where(undefined | np.isnan(cases.estimate).any(axis=1), np.nan, ratio)
+
+
+@metric("numeric", "maximize", (-1, 1), _gini_coef)
+def gini_coef(
+    data: Data,
+    truth: str,
+    estimate: str,
+    na_rm: bool = True,
+    case_weights: str | None = None,
+    *,
+    by: By = None,
+) -> pl.DataFrame:
+    """The normalised Gini coefficient: how well the estimates rank the truth. 1 is perfect."""
+    return on_frame(gini_coef, **locals())
+
+
+def gini_coef_vec(
+    truth: Vector, estimate: Vector, na_rm: bool = True, case_weights: Vector | None = None
+) -> float:
+    """`gini_coef` of two vectors."""
+    return on_vectors(gini_coef, **locals())

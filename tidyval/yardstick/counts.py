@@ -46,6 +46,11 @@ class Counts:
     def precision(self) -> Floats:
         return self._rate(self.hits, self.predicted, "Precision", "no row is predicted to be")
 
+    def inverse_precision(self) -> Floats:
+        passed = self.total - self.predicted
+        right = passed - (self.actual - self.hits)
+        return self._rate(right, passed, "Markedness", "every row is predicted to be")
+
     def _rate(self, part: Floats, whole: Floats, name: str, reason: str) -> Floats:
         if whole.all():
             return part / whole

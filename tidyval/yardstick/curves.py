@@ -1,12 +1,13 @@
 """Curves that show a classifier at every threshold."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TypeAlias
 
 import numpy as np
 import polars as pl
 
-from tidyval.core.arguments import check_flag
+from tidyval.core.arguments import check_flag, check_numbers
 from tidyval.core.arrays import Floats
 from tidyval.core.errors import DataError, warn
 from tidyval.core.frames import from_floats, get_column
@@ -36,6 +37,14 @@ def _roc(level: str, thresholds: Floats, found: Floats, tested: Floats) -> Point
         "specificity": np.concatenate([[0], 1 - others[::-1] / others[-1], [1]]),
         "sensitivity": np.concatenate([[1], found[::-1] / found[-1], [0]]),
     }
+
+
+def _roc_at(
+    wanted: Floats, level: str, thresholds: Floats, found: Floats, tested: Floats
+) -> Points:
+    whole, wanted = _roc(level, thresholds, found, tested), np.r_[-np.inf, wanted, np.inf]
+    places = np.searchsorted(whole[".threshold"], wanted)
+    return {name: values[places] for name, values in whole.items()} | {".threshold": wanted}
 
 
 def _share_found(level: str, found: Floats) -> Floats:
@@ -140,12 +149,14 @@ def roc_curve(
     na_rm: bool = True,
     event_level: EventLevel = None,
     case_weights: str | None = None,
+    thresholds: Sequence[float] | None = None,
     by: By = None,
 ) -> pl.DataFrame:
     """Sensitivity and specificity at every threshold; draw it with `autoplot`.
 
     With two classes, pass the column of the event's probability. With more, pass a column for each
-    level, and get a curve of each level against the rest.
+    level, and get a curve of each level against the rest. `thresholds` replaces the estimates as
+    the points of the curve.
 
     `truth`, `estimate`, `event_level`, `na_rm`, `case_weights` and `by` are as in `roc_auc`.
 
@@ -153,7 +164,10 @@ def roc_curve(
     >>> tv.roc_curve(data, "truth", ".pred_a").rows()
     [(-inf, 0.0, 1.0), (0.2, 0.0, 1.0), (0.9, 1.0, 1.0), (inf, 1.0, 0.0)]
     """
-    return _curve(_roc, **locals())
+    shape: Shape = _roc
+    if thresholds is not None:
+        shape = partial(_roc_at, np.unique(check_numbers(thresholds, "thresholds")))
+    return _curve(shape, data, truth, estimate, na_rm, event_level, case_weights, by)
 
 
 @verb("yardstick", columns=("truth", "case_weights"))

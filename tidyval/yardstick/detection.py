@@ -3,10 +3,10 @@
 import polars as pl
 
 from tidyval.core.arrays import Floats
-from tidyval.core.intake import Data, Vector
+from tidyval.core.intake import Vector
 from tidyval.yardstick.averaging import AVERAGINGS, per_class
 from tidyval.yardstick.cases import EventLevel
-from tidyval.yardstick.columns import By
+from tidyval.yardstick.columns import By, DataOrCounts
 from tidyval.yardstick.counts import Averaging, Counts
 from tidyval.yardstick.evaluate import on_frame, on_vectors
 from tidyval.yardstick.metric import metric
@@ -14,9 +14,9 @@ from tidyval.yardstick.metric import metric
 
 @metric("class", "maximize", (0, 1), per_class(Counts.sensitivity), AVERAGINGS)
 def sens(
-    data: Data,
-    truth: str,
-    estimate: str,
+    data: DataOrCounts,
+    truth: str | None = None,
+    estimate: str | None = None,
     estimator: Averaging | None = None,
     na_rm: bool = True,
     case_weights: str | None = None,
@@ -29,6 +29,7 @@ def sens(
     The event is the first level, or True, unless `event_level` says so. With more than two classes,
     `estimator` averages each class against the rest: equally ("macro", the default), by size
     ("macro_weighted") or by pooling the counts ("micro"). A class with no true rows is left out.
+    Like every class metric, it also takes a table of counts alone; see `conf_mat`.
 
     `truth`, `estimate`, `na_rm`, `case_weights` and `by` are as in `accuracy`.
 
@@ -58,9 +59,9 @@ def sens_vec(
 
 @metric("class", "maximize", (0, 1), per_class(Counts.sensitivity), AVERAGINGS)
 def sensitivity(
-    data: Data,
-    truth: str,
-    estimate: str,
+    data: DataOrCounts,
+    truth: str | None = None,
+    estimate: str | None = None,
     estimator: Averaging | None = None,
     na_rm: bool = True,
     case_weights: str | None = None,
@@ -99,9 +100,9 @@ def sensitivity_vec(
 
 @metric("class", "maximize", (0, 1), per_class(Counts.sensitivity), AVERAGINGS)
 def recall(
-    data: Data,
-    truth: str,
-    estimate: str,
+    data: DataOrCounts,
+    truth: str | None = None,
+    estimate: str | None = None,
     estimator: Averaging | None = None,
     na_rm: bool = True,
     case_weights: str | None = None,
@@ -140,9 +141,9 @@ def recall_vec(
 
 @metric("class", "maximize", (0, 1), per_class(Counts.specificity), AVERAGINGS)
 def spec(
-    data: Data,
-    truth: str,
-    estimate: str,
+    data: DataOrCounts,
+    truth: str | None = None,
+    estimate: str | None = None,
     estimator: Averaging | None = None,
     na_rm: bool = True,
     case_weights: str | None = None,
@@ -182,9 +183,9 @@ def spec_vec(
 
 @metric("class", "maximize", (0, 1), per_class(Counts.specificity), AVERAGINGS)
 def specificity(
-    data: Data,
-    truth: str,
-    estimate: str,
+    data: DataOrCounts,
+    truth: str | None = None,
+    estimate: str | None = None,
     estimator: Averaging | None = None,
     na_rm: bool = True,
     case_weights: str | None = None,
@@ -227,9 +228,9 @@ def _bal_accuracy(counts: Counts) -> Floats:
 
 @metric("class", "maximize", (0, 1), per_class(_bal_accuracy, skip_undefined=False), AVERAGINGS)
 def bal_accuracy(
-    data: Data,
-    truth: str,
-    estimate: str,
+    data: DataOrCounts,
+    truth: str | None = None,
+    estimate: str | None = None,
     estimator: Averaging | None = None,
     na_rm: bool = True,
     case_weights: str | None = None,
@@ -274,9 +275,9 @@ def _j_index(counts: Counts) -> Floats:
 
 @metric("class", "maximize", (-1, 1), per_class(_j_index), AVERAGINGS)
 def j_index(
-    data: Data,
-    truth: str,
-    estimate: str,
+    data: DataOrCounts,
+    truth: str | None = None,
+    estimate: str | None = None,
     estimator: Averaging | None = None,
     na_rm: bool = True,
     case_weights: str | None = None,

@@ -15,7 +15,14 @@ from tidyval.core.intake import Data, Vector, as_column, as_frame
 from tidyval.verbs.record import Call, Recorded, snapshot, with_record
 from tidyval.verbs.selectors import Selection
 from tidyval.yardstick.cases import Cases
-from tidyval.yardstick.columns import By, probability_columns, read_cases, select, weights_column
+from tidyval.yardstick.columns import (
+    By,
+    counted_cases,
+    probability_columns,
+    read_cases,
+    select,
+    weights_column,
+)
 from tidyval.yardstick.groups import split_rows, with_keys
 from tidyval.yardstick.metric import CALLED, Kind, Metric, Score, as_metric, warn_of_dropped_rows
 
@@ -27,8 +34,8 @@ def on_frame(
     function: Callable[..., Any],
     /,
     data: Data,
-    truth: str,
-    estimate: Selection,
+    truth: str | None,
+    estimate: Selection | None,
     case_weights: str | None = None,
     by: By = None,
     **arguments: Any,
@@ -36,6 +43,9 @@ def on_frame(
     """One metric of a frame's columns. A metric function passes on all its arguments."""
     metric = as_metric(function)
     event_level = arguments.pop("event_level", None)
+    if truth is None or estimate is None:
+        cases = counted_cases(data, event_level, truth, estimate, case_weights, by)
+        return score_table([metric.score(cases, **arguments)])
     estimates = {metric.kind: estimate}
     return score_frame([(metric, arguments)], data, truth, estimates, event_level, case_weights, by)
 

@@ -5,10 +5,10 @@ import polars as pl
 
 from tidyval.core.arguments import check_number
 from tidyval.core.arrays import Floats
-from tidyval.core.intake import Data, Vector
+from tidyval.core.intake import Vector
 from tidyval.yardstick.averaging import AVERAGINGS, per_class
 from tidyval.yardstick.cases import EventLevel
-from tidyval.yardstick.columns import By
+from tidyval.yardstick.columns import By, DataOrCounts
 from tidyval.yardstick.counts import Averaging, Counts
 from tidyval.yardstick.evaluate import on_frame, on_vectors
 from tidyval.yardstick.metric import metric
@@ -16,9 +16,9 @@ from tidyval.yardstick.metric import metric
 
 @metric("class", "maximize", (0, 1), per_class(Counts.precision), AVERAGINGS)
 def precision(
-    data: Data,
-    truth: str,
-    estimate: str,
+    data: DataOrCounts,
+    truth: str | None = None,
+    estimate: str | None = None,
     estimator: Averaging | None = None,
     na_rm: bool = True,
     case_weights: str | None = None,
@@ -66,9 +66,9 @@ def _f_meas(counts: Counts, beta: float = 1) -> Floats:
 
 @metric("class", "maximize", (0, 1), per_class(_f_meas), AVERAGINGS)
 def f_meas(
-    data: Data,
-    truth: str,
-    estimate: str,
+    data: DataOrCounts,
+    truth: str | None = None,
+    estimate: str | None = None,
     beta: float = 1,
     estimator: Averaging | None = None,
     na_rm: bool = True,
@@ -123,9 +123,9 @@ def _ppv(counts: Counts, prevalence: float | None = None) -> Floats:
 
 @metric("class", "maximize", (0, 1), per_class(_ppv, skip_undefined=False), AVERAGINGS)
 def ppv(
-    data: Data,
-    truth: str,
-    estimate: str,
+    data: DataOrCounts,
+    truth: str | None = None,
+    estimate: str | None = None,
     prevalence: float | None = None,
     estimator: Averaging | None = None,
     na_rm: bool = True,
@@ -174,9 +174,9 @@ def _npv(counts: Counts, prevalence: float | None = None) -> Floats:
 
 @metric("class", "maximize", (0, 1), per_class(_npv, skip_undefined=False), AVERAGINGS)
 def npv(
-    data: Data,
-    truth: str,
-    estimate: str,
+    data: DataOrCounts,
+    truth: str | None = None,
+    estimate: str | None = None,
     prevalence: float | None = None,
     estimator: Averaging | None = None,
     na_rm: bool = True,
@@ -222,9 +222,9 @@ def _detection_prevalence(counts: Counts) -> Floats:
 
 @metric("class", "maximize", (0, 1), per_class(_detection_prevalence), AVERAGINGS)
 def detection_prevalence(
-    data: Data,
-    truth: str,
-    estimate: str,
+    data: DataOrCounts,
+    truth: str | None = None,
+    estimate: str | None = None,
     estimator: Averaging | None = None,
     na_rm: bool = True,
     case_weights: str | None = None,

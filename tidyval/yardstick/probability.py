@@ -87,12 +87,13 @@ def brier_class(
     truth: str,
     *estimate: Selection,
     na_rm: bool = True,
+    event_level: EventLevel = None,
     case_weights: str | None = None,
     by: By = None,
 ) -> pl.DataFrame:
     """The Brier score: half the mean squared distance from the probabilities to the true class.
 
-    With two classes, pass the probability of the first level; with more, a column for each
+    With two classes, pass the probability of the event; with more, a column for each
     level. Rows count in proportion to their case weights, whereas yardstick 1.3 exponentiates
     these.
 
@@ -106,7 +107,11 @@ def brier_class(
 
 
 def brier_class_vec(
-    truth: Vector, estimate: Probabilities, na_rm: bool = True, case_weights: Vector | None = None
+    truth: Vector,
+    estimate: Probabilities,
+    na_rm: bool = True,
+    case_weights: Vector | None = None,
+    event_level: EventLevel = None,
 ) -> float:
     """`brier_class` of classes and a vector, matrix or frame of their probabilities.
 
@@ -115,6 +120,49 @@ def brier_class_vec(
     0.106
     """
     return on_vectors(brier_class, **locals())
+
+
+def _ranked_prob_score(cases: Cases) -> Floats:
+    if not cases.ordered:
+        raise DataError(
+            "ranked_prob_score needs the order of the classes. Make `truth` an ordered factor, "
+            "with tv.factor(..., levels=[...], ordered=True)."
+        )
+    _check_probabilities(cases)
+    if cases.weights is not None and np.ptp(cases.weights, axis=1).any():
+        note_correction("Brier score weighted in proportion")
+    if cases.estimate.ndim == 2:
+        return _brier(cases)
+    steps = np.arange(len(cases.levels))
+
+    def loss(truth: Ints, estimate: Floats) -> Floats:
+        squares: Floats = np.square(estimate.cumsum(axis=2) - (truth[:, :, None] <= steps)).sum(2)
+        return squares
+
+    return cases.mean(loss) / (len(steps) - 1)
+
+
+@metric("prob", "minimize", (0, 1), _ranked_prob_score)
+def ranked_prob_score(
+    data: Data,
+    truth: str,
+    *estimate: Selection,
+    na_rm: bool = True,
+    case_weights: str | None = None,
+    by: By = None,
+) -> pl.DataFrame:
+    """The Brier score of cumulative probabilities, which forgives a near miss in part.
+
+    `truth` is an ordered factor, and `estimate` has a column for each level.
+    """
+    return on_frame(ranked_prob_score, **locals())
+
+
+def ranked_prob_score_vec(
+    truth: Vector, estimate: Probabilities, na_rm: bool = True, case_weights: Vector | None = None
+) -> float:
+    """`ranked_prob_score` of ordered classes and a matrix or frame of their probabilities."""
+    return on_vectors(ranked_prob_score, **locals())
 
 
 def _brier_skill(cases: Cases) -> Floats:

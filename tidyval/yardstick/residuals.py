@@ -66,6 +66,53 @@ def rmse_vec(
     return on_vectors(rmse, **locals())
 
 
+@metric("numeric", "minimize", (0, inf), mean_squared_error)
+def mse(
+    data: Data,
+    truth: str,
+    estimate: str,
+    na_rm: bool = True,
+    case_weights: str | None = None,
+    *,
+    by: By = None,
+) -> pl.DataFrame:
+    """The mean squared error."""
+    return on_frame(mse, **locals())
+
+
+def mse_vec(
+    truth: Vector, estimate: Vector, na_rm: bool = True, case_weights: Vector | None = None
+) -> float:
+    """`mse` of two vectors."""
+    return on_vectors(mse, **locals())
+
+
+def _rmse_relative(cases: Cases) -> Floats:
+    relative: Floats = _rmse(cases) / np.ptp(cases.truth, axis=1)
+    return relative
+
+
+@metric("numeric", "minimize", (0, inf), _rmse_relative)
+def rmse_relative(
+    data: Data,
+    truth: str,
+    estimate: str,
+    na_rm: bool = True,
+    case_weights: str | None = None,
+    *,
+    by: By = None,
+) -> pl.DataFrame:
+    """`rmse` as a share of the range of the truth."""
+    return on_frame(rmse_relative, **locals())
+
+
+def rmse_relative_vec(
+    truth: Vector, estimate: Vector, na_rm: bool = True, case_weights: Vector | None = None
+) -> float:
+    """`rmse_relative` of two vectors."""
+    return on_vectors(rmse_relative, **locals())
+
+
 def mean_absolute_error(cases: Cases) -> Floats:
     return cases.mean(lambda truth, estimate: abs(truth - estimate))
 

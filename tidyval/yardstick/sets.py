@@ -139,7 +139,13 @@ class MetricSet(Recorded):
                     f"The model gives no {kind!r} predictions for {names}. Choose other metrics."
                 )
             cases[kind] = Cases(
-                observed, estimate, shares, truth.levels, event, groups=groups or {}
+                observed,
+                estimate,
+                shares,
+                truth.levels,
+                event,
+                groups=groups or {},
+                ordered=truth.ordered,
             )
         scores = [metric.score(cases[metric.kind]) for metric, _ in self._requests()]
         warn_of_dropped_rows(np.concatenate([score.rows for score in scores]), observed.shape[1])
