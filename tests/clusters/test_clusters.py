@@ -26,7 +26,7 @@ LOAD = "suppressMessages({library(tidymodels); library(tidyclust)})\n"
 def test_k_means_in_a_workflow(name):
     data = DATA[name]
     train, new = data.gather_every(2), data.gather_every(2, 1)
-    recipe = tv.recipe("~ .", train).step_dummy(tv.all_nominal()).step_sqrt(tv.all_numeric())
+    recipe = tv.recipe("~ .", train).step_dummy(tv.all_nominal()).step_center(tv.all_numeric())
     tv.set_seed(4)
     fit = tv.workflow(recipe, tv.k_means(num_clusters=3).set_engine("stats", nstart=3)).fit(train)
     scores = tv.cluster_metric_set(tv.sse_within_total, tv.sse_total, tv.sse_ratio)
@@ -35,16 +35,17 @@ def test_k_means_in_a_workflow(name):
             *(fit.extract_cluster_assignment(), fit.extract_centroids(prefix="C")),
             *(fit.predict(new), fit.tidy(), fit.glance(), fit.sse_within(), fit.sse_within(new)),
             *(scores(fit), scores(fit, new), fit.silhouette(new), fit.silhouette_avg(new)),
+            tv.runif(1)[0],
         ],
         LOAD
         + """rec <- recipe(~ ., train) |> step_dummy(all_nominal(), sparse = "no") |>
-          step_sqrt(all_numeric())
+          step_center(all_numeric())
         set.seed(4)
         f <- fit(workflow(rec, set_engine(k_means(num_clusters = 3), "stats", nstart = 3)), train)
         s <- cluster_metric_set(sse_within_total, sse_total, sse_ratio)
         list(extract_cluster_assignment(f), extract_centroids(f, prefix = "C"), predict(f, new),
              tidy(f), glance(f), sse_within(f), sse_within(f, new), s(f), s(f, new),
-             silhouette(f, new), silhouette_avg(f, new))""",
+             silhouette(f, new), silhouette_avg(f, new), runif(1))""",
         train=train,
         new=new,
     )

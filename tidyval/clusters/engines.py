@@ -24,7 +24,7 @@ from tidyval.numerics.hierarchy import (
 from tidyval.numerics.k_means import ALGORITHMS, Partition, k_means, nearest_center, partition
 from tidyval.outcomes.predictions import Predictions
 from tidyval.outcomes.predictors import Predictors
-from tidyval.parsnip.engine import Arguments, Engine, EngineFit, Task
+from tidyval.parsnip.engine import Arguments, Engine, EngineFit, Takes, Task
 from tidyval.verbs.methods import HierarchyFitVerbs, KMeansFitVerbs
 
 _CELLS_AT_ONCE = 2**20
@@ -119,6 +119,7 @@ class KMeans(Engine):
     model, name, modes, function = "k_means", "stats", ("partition",), "stats::kmeans"
     main_arguments = {"num_clusters": ("centers", None)}
     engine_arguments = {"nstart": 1, "iter_max": 10, "algorithm": ALGORITHMS[0]}
+    takes = Takes.SPARSE
 
     def fit(self, task: Task, arguments: Arguments) -> KMeansFit:
         found = k_means(
@@ -197,6 +198,7 @@ class Agglomeration(Engine):
     }
     engine_arguments = {"dist_fun": "euclidean"}
     submodels = ("num_clusters", "cut_height")
+    takes = Takes.SPARSE
 
     def fit(self, task: Task, arguments: Arguments) -> HierarchyFit:
         linkage = check_choice(arguments["linkage_method"], "linkage_method", LINKAGES)

@@ -17,6 +17,7 @@ _SPECIAL: dict[tuple[str, str], Callable[[], Parameter]] = {
     ("nearest_neighbor", "neighbors"): partial(model.neighbors, (1, 15)),
     ("nearest_neighbor", "dist_power"): partial(model.dist_power, (0.1, 2)),
     ("svm_poly", "degree"): partial(model.prod_degree, (1, 3)),
+    ("survival_reg", "dist"): model.surv_dist,
     ("kernlab", "margin"): model.svm_margin,
     ("equivocal_zone", "value"): step.buffer,
     ("numeric_calibration", "method"): step.cal_method_reg,

@@ -508,3 +508,13 @@ def linkage_method(values: Sequence[str] = LINKAGES) -> Parameter:
     """
     choices = tuple(as_column(values, "values"))
     return Parameter("linkage_method", "Linkage Method", "character", values=choices)
+
+
+_DISTRIBUTIONS = ("weibull", "exponential", "gaussian", "logistic", "lognormal", "loglogistic")
+
+
+@verb("dials")
+def surv_dist(values: Sequence[str] = _DISTRIBUTIONS) -> Parameter:
+    """The distribution of a parametric survival model."""
+    choices = tuple(as_column(values, "values"))
+    return Parameter("surv_dist", "Distribution", "character", values=choices)

@@ -1,26 +1,64 @@
 """An outcome of times to an event, which some rows had not had yet when they were last seen."""
 
-from typing import Self
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import replace
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import polars as pl
 
-from tidyval.core.arrays import Bools
-from tidyval.core.errors import DataError
-from tidyval.core.frames import from_floats, from_matrix, to_matrix
+from tidyval.core.arguments import check_flag, check_numbers
+from tidyval.core.arrays import Bools, Floats
+from tidyval.core.errors import ArgumentError, DataError
+from tidyval.core.frames import from_floats, from_matrix, to_floats, to_matrix
+from tidyval.core.frozen import frozen
+from tidyval.numerics.survival import StepCurve, censoring_curve
 from tidyval.outcomes.outcome import Outcome
 from tidyval.outcomes.predictions import Predictions
 
 _FIELDS = ["time", "status"]
+_JUST_BEFORE = 1e-10
+_LEAST_CHANCE = 0.05
 
 
+def censored_column(name: str, time: pl.Series, event: pl.Series | None) -> pl.Series:
+    """R's `Surv`: the event is True, or 1 among 0 and 1, or 2 among 1 and 2."""
+    times = to_floats(time)
+    statuses = np.ones(len(times)) if event is None else to_floats(event)
+    if len(statuses) != len(times):
+        raise DataError(f"There are {len(times)} times, but {len(statuses)} values of `event`.")
+    statuses = statuses - (statuses == 2).any()
+    if not np.isin(statuses[~np.isnan(statuses)], (0, 1)).all():
+        raise DataError("`event` must be True or False, 0 or 1, or 1 or 2. Recode it.")
+    return CensoredOutcome(name, np.column_stack([times, statuses])).to_column()
+
+
+def checked_times(eval_time: object) -> tuple[float, ...]:
+    """The distinct times at which survival is to be predicted, in the order given."""
+    return tuple(dict.fromkeys(check_numbers(eval_time, "eval_time", 0, 1e300)))
+
+
+@frozen
 class CensoredOutcome(Outcome):
-    """A row of two for each row: the time, and 1 if the event came then. Models predict `time`."""
+    """A row of two for each row: the time, and 1 if the event came then.
+
+    Models predict `time` and `linear_pred`, and `survival` and `hazard` with a third axis of the
+    `eval_time`. A fit's target knows the chance of staying `uncensored` up to each time. An
+    engine may skip what is not `wanted`, unless that is empty.
+    """
+
+    uncensored: StepCurve | None = None
+    eval_time: tuple[float, ...] = ()
+    increasing: bool = True
+    wanted: tuple[str, ...] = ()
 
     mode = "censored regression"
     holds = "censored times"
-    requirement = "a struct of `time` and `status`, but {name!r} has type {dtype}. Use pl.struct()."
-    types = ("time",)
+    requirement = "a struct of `time` and `status`, but {name!r} has type {dtype}. Use Surv()."
+    types = ("time", "survival", "linear_pred", "hazard")
+    scored_by: ClassVar = {"survival": "survival", "time": "time"}
+    usual_metrics = ("brier_survival",)
+    options = ("eval_time", "increasing")
 
     @staticmethod
     def takes(dtype: pl.DataType) -> bool:
@@ -28,7 +66,13 @@ class CensoredOutcome(Outcome):
 
     @classmethod
     def read(cls, column: pl.Series) -> Self:
+        if not cls.takes(column.dtype):
+            wanted = cls.requirement.format(name=column.name, dtype=column.dtype.base_type())
+            raise DataError(f"The outcome must be {wanted}")
         return cls(column.name, to_matrix(column.struct.unnest().get_columns(), len(column)))
+
+    def read_alike(self, column: pl.Series) -> Self:
+        return self.with_values(self.read(column).values)
 
     def to_column(self) -> pl.Series:
         return pl.DataFrame(from_matrix(_FIELDS, self.values)).to_struct(self.name)
@@ -42,8 +86,72 @@ class CensoredOutcome(Outcome):
         if np.isinf(times).any() or not np.isin(statuses, (0, 1)).all():
             raise DataError(f"{self.name!r} needs finite times, and a status of 0 or 1.")
 
+    def for_fitting(self, keep: Bools, weights: Floats | None) -> tuple[Self, Self]:
+        shares = np.ones(len(keep)) if weights is None else weights
+        known = ~self.missing & (shares > 0)
+        times, statuses = self.values[known].T
+        curve = censoring_curve(times, statuses, shares[known])
+        return replace(self.without_rows(), uncensored=curve), self
+
+    def asking(self, wanted: Collection[str] = (), **options: Any) -> Self:
+        eval_time, increasing = options.get("eval_time"), options.get("increasing", True)
+        times = self.eval_time if eval_time is None else checked_times(eval_time)
+        return replace(
+            self,
+            eval_time=times,
+            increasing=check_flag(increasing, "increasing"),
+            wanted=tuple(wanted),
+        )
+
+    @property
+    def asked(self) -> Mapping[str, Any]:
+        return {"eval_time": self.eval_time, "increasing": self.increasing, "wanted": self.wanted}
+
     def no_predictions(self, candidates: int) -> Predictions:
-        return Predictions(time=np.empty((candidates, 0)))
+        one, each = np.empty((candidates, 0)), np.empty((candidates, 0, len(self.eval_time)))
+        return Predictions(time=one, linear_pred=one, survival=each, hazard=each)
+
+    def paired(self, made: Predictions) -> Predictions:
+        """With the weights of Graf and others (1999), which make up for the censored rows."""
+        if self.uncensored is None or "survival" not in made:
+            return made
+        (times, statuses), at = self.values.T[:, :, None], np.array(self.eval_time)
+        last_seen = np.where(times > at, at, np.where(statuses == 1, times, np.nan))
+        moments = np.maximum(last_seen - _JUST_BEFORE, 0)
+        chances = self.uncensored.at(moments)
+        least = chances[chances > 0].min(initial=1)
+        chances = np.maximum(chances, _LEAST_CHANCE if least >= _LEAST_CHANCE else least / 2)
+        added = {"weight_time": moments, "pred_censored": chances, "weight_censored": 1 / chances}
+        shape = made["survival"].shape
+        return Predictions(**made, **{k: np.broadcast_to(v, shape) for k, v in added.items()})
 
     def _columns(self, made: Predictions, type: str) -> list[pl.Series]:
-        return [from_floats(".pred_time", made[type].ravel())]
+        values = made[type]
+        if values.ndim == 2:
+            return [from_floats(f".pred_{type}", values.ravel())]
+        if not self.eval_time:
+            raise ArgumentError(f"Predictions of {type} need `eval_time`, such as [100, 365].")
+        weights = [
+            name for name in ("weight_time", "pred_censored", "weight_censored") if name in made
+        ]
+        fields = [
+            from_floats(".eval_time", np.broadcast_to(self.eval_time, values.shape).ravel()),
+            from_floats(f".pred_{type}", values.ravel()),
+            *(from_floats(f".{name}", made[name].ravel()) for name in weights),
+        ]
+        rows = values.shape[0] * values.shape[1]
+        return [
+            pl.DataFrame(fields)
+            .to_struct(".pred")
+            .reshape((rows, len(self.eval_time)))
+            .arr.to_list()
+        ]
+
+    def augmenting(self, made: Predictions, truth: pl.Series | None) -> list[pl.Series]:
+        made = made if truth is None else self.read_alike(truth).paired(made)
+        types = ["survival", "time"] if self.eval_time else ["time"]
+        return [column for type in types for column in self.columns(made, type)]
+
+    def averaged(self, made: Predictions, mean: Callable[[Floats], Floats]) -> Predictions:
+        known = Predictions(**{name: values for name, values in made.items() if values.size})
+        return known.each(lambda values: np.apply_along_axis(mean, 0, values[0])[None])

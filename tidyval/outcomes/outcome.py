@@ -1,9 +1,9 @@
 """What every kind of outcome provides. A new kind is one subclass, in a module of its own."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import polars as pl
@@ -35,6 +35,8 @@ class Outcome(ABC):
     scored_by: ClassVar[Mapping[str, str]] = {}
     """For each kind of metric that applies, the prediction that it scores."""
     usual_metrics: ClassVar[tuple[str, ...]] = ()
+    options: ClassVar[tuple[str, ...]] = ()
+    """The further arguments of `predict`, which `asking` takes."""
 
     def __init_subclass__(cls) -> None:
         KINDS[cls.mode] = cls
@@ -106,6 +108,21 @@ class Outcome(ABC):
     def for_fitting(self, keep: Bools, weights: Floats | None) -> tuple[Self, Self]:
         """The target of a fit to the kept rows, and all the rows as its engine is to see them."""
         return self.without_rows(), self
+
+    def asking(self, wanted: Collection[str] = (), **options: Any) -> Self:
+        """This target, for the `wanted` types of prediction under these `options`."""
+        if given := [name for name, value in options.items() if value is not None]:
+            raise ArgumentError(f"`{given[0]}` does not apply to {self.mode}. Leave it out.")
+        return self
+
+    @property
+    def asked(self) -> Mapping[str, Any]:
+        """What `asking` was given, which engines find among the arguments of each submodel."""
+        return {}
+
+    def paired(self, made: Predictions) -> Predictions:
+        """The predictions for these rows, with whatever else their metrics need."""
+        return made
 
     def completed(self, made: Predictions) -> Predictions:
         """An engine's predictions in the terms of this target."""

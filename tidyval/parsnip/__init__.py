@@ -23,7 +23,9 @@ from tidyval.parsnip.models import (
     nearest_neighbor,
     null_model,
     poisson_reg,
+    proportional_hazards,
     rand_forest,
+    survival_reg,
     svm_linear,
     svm_poly,
     svm_rbf,
@@ -32,6 +34,7 @@ from tidyval.parsnip.prediction import multi_predict
 from tidyval.parsnip.spec import ModelSpec, set_args, set_engine, set_mode, show_engines, translate
 from tidyval.parsnip.stats import LinearModel, coef, confint, fitted, glm, hatvalues, lm, residuals
 from tidyval.parsnip.stats_tables import AIC, BIC, anova
+from tidyval.parsnip.surv import Surv
 from tidyval.parsnip.training import ModelFit
 
 __all__ = [
@@ -44,6 +47,7 @@ __all__ = [
     "LinearModel",
     "ModelFit",
     "ModelSpec",
+    "Surv",
     "Takes",
     "Task",
     "add_rowindex",
@@ -76,6 +80,7 @@ __all__ = [
     "null_model",
     "poisson",
     "poisson_reg",
+    "proportional_hazards",
     "pruning_path",
     "quasibinomial",
     "quasipoisson",
@@ -86,6 +91,7 @@ __all__ = [
     "set_mode",
     "show_engines",
     "sklearn_model",
+    "survival_reg",
     "svm_linear",
     "svm_poly",
     "svm_rbf",

@@ -621,3 +621,38 @@ def gen_additive_mod(
     return new_spec(
         kind, mode, engine, select_features=select_features, adjust_deg_free=adjust_deg_free
     )
+
+
+@verb("parsnip", needs="censored")
+def survival_reg(
+    mode: str = "censored regression", engine: str = "survival", dist: Name = None
+) -> ModelSpec:
+    """A parametric model of the time to an event, whose outcome comes from `Surv`.
+
+    `dist` is "weibull" (the default), "exponential", "lognormal", "loglogistic", "gaussian" or
+    "logistic".
+
+    >>> rows = pl.DataFrame({"days": [2.0, 4.0, 6.0], "died": [1, 1, 0]})
+    >>> fit = tv.survival_reg(dist="exponential").fit("Surv(days, died) ~ 1", rows)
+    >>> round(fit.predict(rows)[".pred_time"][0], 6)
+    6.0
+    """
+    kind = Model("survival_reg", "Parametric Survival Regression", ("censored regression",))
+    return new_spec(kind, mode, engine, dist=dist)
+
+
+@verb("parsnip", needs="censored")
+def proportional_hazards(
+    mode: str = "censored regression",
+    engine: str = "survival",
+    penalty: Number = None,
+    mixture: Number = None,
+) -> ModelSpec:
+    """Cox's model of the time to an event, whose outcome comes from `Surv`.
+
+    The "survival" engine takes `ties` ("efron" or "breslow"), and no `penalty` or `mixture`. The
+    predicted time is the mean up to the last time in training, and `linear_pred` rises with it
+    unless `increasing=False`.
+    """
+    kind = Model("proportional_hazards", "Proportional Hazards", ("censored regression",))
+    return new_spec(kind, mode, engine, penalty=penalty, mixture=mixture)

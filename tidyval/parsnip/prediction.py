@@ -76,7 +76,8 @@ def predict(
 
     `type` is "numeric" or "class" by default; "prob" gives a column for each level, "conf_int"
     and "pred_int" give intervals at `level` (0.95), and "raw" gives what the engine itself
-    predicts, such as log odds. A glmnet fit also takes another `penalty`.
+    predicts, such as log odds. A glmnet fit also takes another `penalty`. A survival model
+    gives "time" and "linear_pred", and "survival" or "hazard" at each `eval_time`.
 
     `new_data` may also be a dict or a list of dicts. With `lazy=True` the result is a LazyFrame,
     which can stream from a scanned file to `sink_parquet`.
@@ -99,6 +100,8 @@ def predicted(
 ) -> pl.DataFrame:
     """`predict` of one batch."""
     type = _checked_type(fit, type)
+    options = {name: submodel.pop(name) for name in fit.target.options if name in submodel}
+    fit = fit.asking([type], **options)
     _check_submodel(fit, submodel)
     x = fit.encoder.encode(rows)
     std_error = check_flag(std_error, "std_error")
@@ -190,17 +193,29 @@ def known_outcome(fit: ModelFit, data: pl.DataFrame) -> pl.Series | None:
 
 
 @overload
-def augment(x: ModelFit, new_data: NewData, *, lazy: Literal[False] = False) -> pl.DataFrame: ...
+def augment(
+    x: ModelFit,
+    new_data: NewData,
+    eval_time: float | Vector | None = None,
+    *,
+    lazy: Literal[False] = False,
+) -> pl.DataFrame: ...
 @overload
-def augment(x: ModelFit, new_data: NewData, *, lazy: Literal[True]) -> pl.LazyFrame: ...
+def augment(
+    x: ModelFit, new_data: NewData, eval_time: float | Vector | None = None, *, lazy: Literal[True]
+) -> pl.LazyFrame: ...
 @verb("parsnip")
-def augment(x: ModelFit, new_data: NewData, *, lazy: bool = False) -> pl.DataFrame | pl.LazyFrame:
+def augment(
+    x: ModelFit, new_data: NewData, eval_time: float | Vector | None = None, *, lazy: bool = False
+) -> pl.DataFrame | pl.LazyFrame:
     """Put the predictions in front of the data: classes and probabilities, or numbers.
 
     A regression also gets `.resid` when the data hold the outcome. It is on the scale that the
     model predicts; after `log(y) ~ x`, R takes a predicted log from the untransformed `y`.
+    A survival model adds its survival at each `eval_time`, with the weights that metrics need.
     `new_data` and `lazy` are as for `predict`.
     """
+    x = x.asking(eval_time=eval_time)
 
     def score(data: pl.DataFrame) -> pl.DataFrame:
         truth = known_outcome(x, data)

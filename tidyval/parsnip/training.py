@@ -9,10 +9,11 @@
 id, as in `[{"penalty": 0.1}, {"penalty": 1.0}]`; `[{}]` is the model as specified.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -69,6 +70,10 @@ class ModelFit(ModelFitVerbs, Inference):
     @property
     def lvl(self) -> tuple[str, ...] | None:
         return self.target.levels or None
+
+    def asking(self, wanted: Collection[str] = (), **options: Any) -> "ModelFit":
+        """The same fit, set to predict under options of its outcome, such as `eval_time`."""
+        return replace(self, target=self.target.asking(wanted, **options))
 
     def __repr__(self) -> str:
         return f"parsnip model object\n\n{self.fit!r}"
@@ -195,7 +200,7 @@ def predict_arrays(
     width = len(submodels) * max(len(fit.target.levels), 1)
     check_cells(x.height, width, "The predictions", "Use fewer rows or candidates at a time.")
     if usable.height:
-        made = fit.fit.predict(usable, submodels)
+        made = fit.fit.predict(usable, [{**fit.target.asked, **each} for each in submodels])
     else:
         made = fit.target.no_predictions(len(submodels))
     made = fit.target.completed(made)

@@ -180,3 +180,23 @@ def _mosaic(matrix: ConfMat) -> "ggplot":
             breaks=list((bottom + heights / 2).mean(axis=1)), labels=list(matrix.levels)
         )
     )
+
+
+def _survival_roc(curve: pl.DataFrame) -> "ggplot":
+    import plotnine as p9
+
+    times = curve[".eval_time"].unique().sort()
+    labels = pl.col(".eval_time").cast(pl.String).cast(pl.Enum(times.cast(pl.String)))
+    table = curve.select("sensitivity", alarms=1 - pl.col.specificity, Time=labels)
+    return (
+        p9.ggplot(table.to_pandas(), p9.aes("alarms", "sensitivity", colour="Time"))
+        + p9.geom_path()
+        + p9.geom_abline(linetype="dotted", colour=GUIDE)
+        + p9.scale_colour_manual(values=colours(len(times)))
+        + p9.coord_equal()
+        + p9.labs(x="1 - specificity")
+        + house_theme()
+    )
+
+
+FRAME_PLOTS[frozenset({".threshold", "specificity", "sensitivity", ".eval_time"})] = _survival_roc

@@ -52,6 +52,9 @@ def autoplot(
             "Nothing was tuned, so there is no search to draw. Use collect_metrics()."
         )
     summary = collect_metrics(object)
+    if ".eval_time" in summary:
+        first = object.search.metrics.asked["eval_time"][0]
+        summary = summary.filter(pl.col(".eval_time").fill_null(first) == first).drop(".eval_time")
     if metric is not None:
         summary = summary.filter(pl.col(".metric") == choose_metric(object, metric).name)
     if type != "marginals":

@@ -16,7 +16,7 @@ from tidyval.random.stream import current_stream
 from tidyval.rsample.rset import Rset
 from tidyval.tuning.control import Control, EventLevel, Extract, ParallelOver, as_control
 from tidyval.tuning.iterative import History, IterativeControl, iterate
-from tidyval.tuning.results import TuneResults
+from tidyval.tuning.results import Times, TuneResults
 from tidyval.tuning.search import new_search, workflow_and_rows
 from tidyval.verbs.decorator import verb
 from tidyval.workflows.bundle import Preprocessor, Workflow
@@ -142,6 +142,7 @@ def tune_sim_anneal(
     param_info: ParameterSet | None = None,
     metrics: MetricSet | None = None,
     initial: int | TuneResults = 1,
+    eval_time: Times = None,
     control: Control | None = None,
 ) -> TuneResults:
     """Walk for `iter` steps from the best of `initial`, optimising the first metric.
@@ -160,5 +161,5 @@ def tune_sim_anneal(
     """
     options = as_control(control, control_sim_anneal())
     workflow, rows = workflow_and_rows(object, preprocessor, resamples)
-    search = new_search(workflow, rows, metrics, options, param_info)
+    search = new_search(workflow, rows, metrics, options, param_info, eval_time)
     return iterate(search, initial, iter, options, _Walk(options), ("initial_", "Iter"))

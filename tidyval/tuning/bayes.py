@@ -17,7 +17,7 @@ from tidyval.random.stream import Stream, seed_or_drawn
 from tidyval.rsample.rset import Rset
 from tidyval.tuning.control import Control, EventLevel, Extract, ParallelOver, as_control
 from tidyval.tuning.iterative import History, IterativeControl, iterate
-from tidyval.tuning.results import TuneResults
+from tidyval.tuning.results import Times, TuneResults
 from tidyval.tuning.search import new_search, workflow_and_rows
 from tidyval.verbs.decorator import verb
 from tidyval.verbs.record import Recorded
@@ -223,6 +223,7 @@ def tune_bayes(
     metrics: MetricSet | None = None,
     objective: Acquisition | None = None,
     initial: int | TuneResults = 5,
+    eval_time: Times = None,
     control: Control | None = None,
 ) -> TuneResults:
     """Search for `iter` iterations, each trying the candidate that promises most.
@@ -243,7 +244,7 @@ def tune_bayes(
         raise ArgumentError("`objective` must be exp_improve(), prob_improve() or conf_bound().")
     options = control if isinstance(control, BayesControl) else as_control(control, control_bayes())
     workflow, rows = workflow_and_rows(object, preprocessor, resamples)
-    search = new_search(workflow, rows, metrics, options, param_info)
+    search = new_search(workflow, rows, metrics, options, param_info, eval_time)
     propose = partial(
         _propose, objective or exp_improve(), options.uncertain, Stream.seeded(options.seed)
     )

@@ -10,7 +10,7 @@ from tidyval.core.arguments import check_choice, check_flag
 from tidyval.core.arrays import Bools, Ints
 from tidyval.core.errors import ArgumentError
 from tidyval.core.frames import check_distinct, frame_of, from_floats
-from tidyval.tuning.results import LastFit, TuneResults
+from tidyval.tuning.results import LastFit, ScoreTable, TuneResults
 from tidyval.tuning.summaries import summarize as summarized
 from tidyval.verbs.decorator import verb
 
@@ -38,10 +38,10 @@ def labelled(
 
 def metric_columns(results: TuneResults, metrics: Ints) -> list[pl.Series]:
     table = results.table
-    return [
-        pl.Series(".metric", table.metrics).gather(metrics),
-        pl.Series(".estimator", table.estimators).gather(metrics),
-    ]
+    columns = [pl.Series(".metric", table.metrics), pl.Series(".estimator", table.estimators)]
+    if any(time is not None for time in table.eval_times):
+        columns.append(pl.Series(".eval_time", table.eval_times, pl.Float64))
+    return [column.gather(metrics) for column in columns]
 
 
 def summary_rows(results: TuneResults, candidates: Ints, metrics: Ints) -> pl.DataFrame:
@@ -54,10 +54,15 @@ def summary_rows(results: TuneResults, candidates: Ints, metrics: Ints) -> pl.Da
     return labelled(results, candidates, after=[*metric_columns(results, metrics), *figures])
 
 
+def _times(table: ScoreTable) -> list[float]:
+    return [np.inf if time is None else time for time in table.eval_times]
+
+
 def _estimate_rows(results: TuneResults, listed: Bools, with_ids: bool) -> pl.DataFrame:
     table = results.table
     present = np.repeat((table.scored & listed).T[:, :, None], len(table.metrics), axis=2)
     candidates, resamples, metrics = np.nonzero(present)
+    metrics = np.lexsort((_times(table), list(map(table.metrics.index, table.metrics))))[metrics]
     estimates = from_floats(".estimate", table.estimates[resamples, candidates, metrics])
     ids = table.ids[resamples].get_columns() if with_ids else []
     return labelled(results, candidates, ids, [*metric_columns(results, metrics), estimates])
@@ -88,7 +93,7 @@ def collect_metrics(
     listed = table.scored.any(axis=0) if check_flag(all_configs, "all_configs") else x.listed
     if check_flag(summarize, "summarize") and not isinstance(x, LastFit):
         candidates = np.flatnonzero(listed)
-        by_name = np.argsort(table.metrics, kind="stable")
+        by_name = np.lexsort((table.metrics, _times(table)))
         long = summary_rows(
             x, np.repeat(candidates, len(by_name)), np.tile(by_name, len(candidates))
         )
@@ -96,7 +101,10 @@ def collect_metrics(
         long = _estimate_rows(x, np.asarray(listed), with_ids=not isinstance(x, LastFit))
     if type == "long":
         return long
-    keys = [*x.candidates.columns, *(name for name in table.ids.columns if name in long.columns)]
+    keys = [
+        *x.candidates.columns,
+        *(name for name in (*table.ids.columns, ".eval_time") if name in long),
+    ]
     return long.pivot(".metric", index=keys, values="mean" if "mean" in long else ".estimate")
 
 

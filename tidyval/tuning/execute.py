@@ -228,6 +228,8 @@ class _Run:
 
     def prepare(self, workflow: Workflow) -> _Prepared:
         trained, training = mold(workflow, self.analysis, self.shared_steps)
+        metrics = self.job.metrics
+        training = replace(training, target=training.target.asking(metrics.kinds, **metrics.asked))
         read = partial(new_rows, workflow, trained, training.target)
         calibration = None if self.calibration is None else read(self.calibration)
         assessed = read(self.assessment, self.shared_steps)
@@ -277,7 +279,7 @@ class _Run:
     def score(self, prepared: _Prepared, candidates: list[int], predictions: Predictions) -> None:
         rows, by = prepared.assessed, self.job.metrics.group_columns
         groups = {name: get_column(self.assessment, name, "by") for name in by}
-        held_out = HeldOut(rows.truth, predictions, rows.weights, groups)
+        held_out = HeldOut(rows.truth, rows.truth.paired(predictions), rows.weights, groups)
         original = held_out.on_original_scale(prepared.mold, self.assessment)
         if "numeric" in predictions and _tunes_the_scale(self.job.workflow, prepared.mold):
             held_out, original = _for_all_candidates(original), None

@@ -21,7 +21,7 @@ from tidyval.tuning.control import Control, control_last_fit
 from tidyval.tuning.evaluate import evaluate, gather
 from tidyval.tuning.finalizing import Chosen, finalize_workflow
 from tidyval.tuning.grid import untuned_candidate
-from tidyval.tuning.results import LastFit, TuneResults, as_subclass
+from tidyval.tuning.results import LastFit, Times, TuneResults, as_subclass
 from tidyval.tuning.search import new_search, workflow_and_rows
 from tidyval.tuning.selection import select_best
 from tidyval.verbs.decorator import verb
@@ -80,6 +80,7 @@ def last_fit(
     split: Split | ThreeWaySplit | None = None,
     *,
     metrics: MetricSet | None = None,
+    eval_time: Times = None,
     control: Control | None = None,
     add_validation_set: bool = False,
 ) -> LastFit:
@@ -103,7 +104,7 @@ def last_fit(
     check_tuned(workflow.tunables(), "fit the workflow")
     resamples = _as_resamples(given, check_flag(add_validation_set, "add_validation_set"))
     control = control_last_fit() if control is None else control
-    search = new_search(workflow, resamples, metrics, control)
+    search = new_search(workflow, resamples, metrics, control, eval_time=eval_time)
     candidates = untuned_candidate()
     evaluation = evaluate(search, candidates, streams=[None], keep_fits=True)
     results = gather(search, candidates, evaluation)

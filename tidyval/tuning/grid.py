@@ -16,7 +16,7 @@ from tidyval.rsample.rset import Rset
 from tidyval.tuning.control import Control
 from tidyval.tuning.evaluate import evaluate, gather
 from tidyval.tuning.plan import checked_grid, with_configs
-from tidyval.tuning.results import Search, TuneResults
+from tidyval.tuning.results import Search, Times, TuneResults
 from tidyval.tuning.search import new_search, workflow_and_rows
 from tidyval.verbs.decorator import verb
 from tidyval.verbs.placeholders import check_tuned
@@ -65,6 +65,7 @@ def tune_grid(
     param_info: ParameterSet | None = None,
     grid: int | Data = 10,
     metrics: MetricSet | None = None,
+    eval_time: Times = None,
     control: Control | None = None,
 ) -> TuneResults:
     """Score each candidate of a grid on each resample.
@@ -72,7 +73,7 @@ def tune_grid(
     Call it as `tune_grid(workflow, resamples)` or `tune_grid(model, preprocessor, resamples)`.
     `grid` is a frame with a column for each `tune()`, or the size of a space-filling grid over the
     ranges in `param_info`. A fit that fails becomes a note while the others go on, and Ctrl-C keeps
-    the resamples that have finished.
+    the resamples that have finished. A survival model is scored at each `eval_time`.
 
     `object` is the workflow or the model, and `preprocessor` a formula or a recipe. `resamples`
     come from a function such as `vfold_cv`, `metrics` from `metric_set`, and `control` from
@@ -85,7 +86,7 @@ def tune_grid(
     [(0.5, 'pre0_mod1_post0')]
     """
     search = new_search(
-        *workflow_and_rows(object, preprocessor, resamples), metrics, control, param_info
+        *workflow_and_rows(object, preprocessor, resamples), metrics, control, param_info, eval_time
     )
     return search_grid(search, grid)
 
@@ -106,6 +107,7 @@ def fit_resamples(
     resamples: Rset | None = None,
     *,
     metrics: MetricSet | None = None,
+    eval_time: Times = None,
     control: Control | None = None,
 ) -> TuneResults:
     """Fit on each resample's analysis rows, and score on its assessment rows.
@@ -122,7 +124,9 @@ def fit_resamples(
     >>> scores.select(".metric", pl.col("mean").round(2)).rows()
     [('rmse', 3.06), ('rsq', 0.82)]
     """
-    search = new_search(*workflow_and_rows(object, preprocessor, resamples), metrics, control)
+    search = new_search(
+        *workflow_and_rows(object, preprocessor, resamples), metrics, control, eval_time=eval_time
+    )
     check_tuned(search.workflow.tunables(), "resample the workflow")
     candidates = untuned_candidate()
     return gather(search, candidates, evaluate(search, candidates))

@@ -243,7 +243,10 @@ def compute_metrics(
     """Score the saved predictions with other metrics, without fitting again."""
     saved(x, matching_candidates(x, None))
     control = replace(x.search.control, event_level=event_level)
-    search = new_search(x.search.workflow, x.resamples, metrics, control, x.search.parameters)
+    times = x.search.metrics.asked.get("eval_time")
+    search = new_search(
+        x.search.workflow, x.resamples, metrics, control, x.search.parameters, times
+    )
     if "id2" in x.resamples.ids:
         note_correction("repeated folds scored one by one")
     if search.pooled:

@@ -17,7 +17,7 @@ from tidyval.rsample.rset import Rset
 from tidyval.tuning.control import Control, EventLevel, Extract, ParallelOver, as_control
 from tidyval.tuning.evaluate import evaluate, gather, so_far
 from tidyval.tuning.grid import candidates_of
-from tidyval.tuning.results import TuneResults, as_subclass
+from tidyval.tuning.results import Times, TuneResults, as_subclass
 from tidyval.tuning.search import new_search, workflow_and_rows
 from tidyval.tuning.summaries import loss
 from tidyval.verbs.decorator import verb
@@ -127,6 +127,7 @@ def tune_race_anova(
     param_info: ParameterSet | None = None,
     grid: int | Data = 10,
     metrics: MetricSet | None = None,
+    eval_time: Times = None,
     control: Control | None = None,
 ) -> RaceResults:
     """Search a grid like `tune_grid`, dropping the candidates that fall behind on the first metric.
@@ -145,7 +146,7 @@ def tune_race_anova(
     """
     options = as_control(control, control_race())
     workflow, rows = workflow_and_rows(object, preprocessor, resamples)
-    search = new_search(workflow, rows, metrics, options, param_info)
+    search = new_search(workflow, rows, metrics, options, param_info, eval_time)
     total = len(search.resamples)
     if search.pooled or total <= options.burn_in:
         raise ArgumentError(

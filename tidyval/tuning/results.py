@@ -1,9 +1,9 @@
 """What a search found."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import fields
 from functools import cached_property
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 import polars as pl
@@ -11,6 +11,7 @@ import polars as pl
 from tidyval.core.arrays import Bools, Floats, Ints
 from tidyval.core.errors import collect_warnings, listing
 from tidyval.core.frozen import frozen
+from tidyval.core.intake import Vector
 from tidyval.dials.parameter_set import ParameterSet
 from tidyval.rsample.rset import Rset
 from tidyval.tuning.control import Control
@@ -20,6 +21,9 @@ from tidyval.verbs.methods import LastFitVerbs, TuneResultsVerbs
 from tidyval.workflows.bundle import Workflow
 from tidyval.yardstick.metric import Metric
 from tidyval.yardstick.sets import MetricSet
+
+Times: TypeAlias = "float | Vector | None"
+"""The times at which a survival model is scored. The first is the one that selects."""
 
 
 @frozen
@@ -58,6 +62,14 @@ class ScoreTable(NamedTuple):
     estimates: Floats
     rows: Ints
     scored: Bools
+    eval_times: Sequence[float | None] = ()
+
+    def position(self, metric: Metric) -> int:
+        """Where a metric's scores are: at the `eval_time` of its settings, or else at the first."""
+        if "eval_time" not in metric.settings:
+            return self.metrics.index(metric.name)
+        pairs = list(zip(self.metrics, self.eval_times, strict=True))
+        return pairs.index((metric.name, metric.settings["eval_time"]))
 
 
 @frozen
@@ -113,7 +125,8 @@ class TuneResults(TuneResultsVerbs):
         counted = (ids["id"] != "Apparent").to_numpy() | (ids.height == 1)
         names, estimators = [s.metric for s in first], [s.estimator for s in first]
         rows[np.isnan(estimates)] = 0
-        return ScoreTable(ids, counted, names, estimators, estimates, rows, scored)
+        times = [score.eval_time for score in first]
+        return ScoreTable(ids, counted, names, estimators, estimates, rows, scored, times)
 
     def _notebook_table(self) -> pl.DataFrame:
         with collect_warnings():

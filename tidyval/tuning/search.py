@@ -16,7 +16,7 @@ from tidyval.rlang.syntax.nodes import Symbol
 from tidyval.rsample.rset import Rset
 from tidyval.rsample.split import Split
 from tidyval.tuning.control import Control, as_control
-from tidyval.tuning.results import Search
+from tidyval.tuning.results import Search, Times
 from tidyval.verbs.selectors import Selectable, resolve
 from tidyval.workflows.building import workflow as new_workflow
 from tidyval.workflows.bundle import Preprocessor, Workflow
@@ -45,6 +45,7 @@ def new_search(
     metrics: MetricSet | None,
     control: Control | None,
     param_info: ParameterSet | None = None,
+    eval_time: Times = None,
 ) -> Search:
     engine = workflow.model.checked_engine()
     workflow = replace(workflow, preprocessor=workflow.required_preprocessor, state=None)
@@ -76,7 +77,9 @@ def new_search(
             f"The model does {kind.mode}, which {names} cannot score. Change `metrics`."
         )
     parameters = _parameters(workflow, param_info)
-    return Search(workflow, resamples, metrics, as_control(control, Control()), parameters)
+    return Search(
+        workflow, resamples, metrics.at(eval_time), as_control(control, Control()), parameters
+    )
 
 
 def _parameters(workflow: Workflow, given: ParameterSet | None) -> ParameterSet:

@@ -39,7 +39,7 @@ def _ranked(results: TuneResults, metric: Metric) -> tuple[Ints, Standing]:
     table, found = results.table, standing(results, metric)
     losses = loss(metric, found.summary.mean)
     order = np.lexsort((losses, ~found.eligible))
-    overall = summarize(table.estimates[table.counted, :, table.metrics.index(metric.name)]).mean
+    overall = summarize(table.estimates[table.counted, :, table.position(metric)]).mean
     order, in_r = (
         each[results.listed[each]]
         for each in (order, np.argsort(loss(metric, overall), kind="stable"))
@@ -59,27 +59,36 @@ def _chosen(results: TuneResults, candidate: int) -> pl.DataFrame:
 
 
 @verb("tune")
-def show_best(x: TuneResults, *, metric: str | None = None, n: int = 5) -> pl.DataFrame:
+def show_best(
+    x: TuneResults, *, metric: str | None = None, eval_time: float | None = None, n: int = 5
+) -> pl.DataFrame:
     """The `n` best candidates by a metric, with their means and standard errors.
 
-    Candidates that were scored on fewer resamples or rows than their rivals come last.
+    <<<<<<< HEAD
+        Candidates that were scored on fewer resamples or rows than their rivals come last.
 
-    `metric` is the name of one that was computed, by default the first.
+        `metric` is the name of one that was computed, by default the first.
 
-    >>> flow = tv.workflow("mpg ~ .", tv.linear_reg(penalty=tv.tune(), engine="glmnet"))
-    >>> tv.set_seed(1)
-    >>> folds = tv.vfold_cv(tv.data("mtcars"), v=4)
-    >>> results = flow.tune_grid(folds, grid=tv.crossing(penalty=[0.01, 0.5, 1.0]))
-    >>> results.show_best(metric="rmse", n=2).select("penalty", pl.col("mean").round(2)).rows()
-    [(1.0, 2.75), (0.5, 2.78)]
+        >>> flow = tv.workflow("mpg ~ .", tv.linear_reg(penalty=tv.tune(), engine="glmnet"))
+        >>> tv.set_seed(1)
+        >>> folds = tv.vfold_cv(tv.data("mtcars"), v=4)
+        >>> results = flow.tune_grid(folds, grid=tv.crossing(penalty=[0.01, 0.5, 1.0]))
+        >>> results.show_best(metric="rmse", n=2).select("penalty", pl.col("mean").round(2)).rows()
+        [(1.0, 2.75), (0.5, 2.78)]
+    =======
+        Candidates that were scored on fewer resamples or rows than their rivals come last. A
+        survival metric is taken at `eval_time`: by default, the first that the search was given.
+    >>>>>>> d0cdb45 (Add survival models, their metrics, and eval_time in searches)
     """
-    chosen = choose_metric(x, metric)
+    chosen = choose_metric(x, metric, eval_time)
     best = _ranked(x, chosen)[0][: check_whole(n, "n")]
-    return summary_rows(x, best, np.full(len(best), x.table.metrics.index(chosen.name)))
+    return summary_rows(x, best, np.full(len(best), x.table.position(chosen)))
 
 
 @verb("tune")
-def select_best(x: TuneResults, *, metric: str | None = None) -> pl.DataFrame:
+def select_best(
+    x: TuneResults, *, metric: str | None = None, eval_time: float | None = None
+) -> pl.DataFrame:
     """The parameters of the candidate with the best mean, ready for `finalize_workflow`.
 
     A candidate that was scored on fewer resamples or rows than its rivals is never chosen.
@@ -93,12 +102,15 @@ def select_best(x: TuneResults, *, metric: str | None = None) -> pl.DataFrame:
     >>> results.select_best(metric="rmse")["penalty"].item()
     1.0
     """
-    return _chosen(x, best_candidate(x, choose_metric(x, metric)))
+    return _chosen(x, best_candidate(x, choose_metric(x, metric, eval_time)))
 
 
 @verb("tune", columns="simplest_first")
 def select_by_one_std_err(
-    x: TuneResults, *simplest_first: str | Descending, metric: str | None = None
+    x: TuneResults,
+    *simplest_first: str | Descending,
+    metric: str | None = None,
+    eval_time: float | None = None,
 ) -> pl.DataFrame:
     """The simplest candidate whose mean is within one standard error of the best.
 
@@ -115,7 +127,7 @@ def select_by_one_std_err(
     >>> results.select_by_one_std_err(tv.desc("penalty"), metric="rmse")["penalty"].item()
     1.0
     """
-    chosen = choose_metric(x, metric)
+    chosen = choose_metric(x, metric, eval_time)
     ranked, (summary, eligible) = _ranked(x, chosen)
     losses, margin = loss(chosen, summary.mean), summary.std_err[ranked[0]]
     if np.isnan(margin):
@@ -129,7 +141,11 @@ def select_by_one_std_err(
 
 @verb("tune", columns="simplest_first")
 def select_by_pct_loss(
-    x: TuneResults, *simplest_first: str | Descending, metric: str | None = None, limit: float = 2
+    x: TuneResults,
+    *simplest_first: str | Descending,
+    metric: str | None = None,
+    eval_time: float | None = None,
+    limit: float = 2,
 ) -> pl.DataFrame:
     """The simplest candidate whose mean is less than `limit` percent worse than the best.
 
@@ -142,7 +158,7 @@ def select_by_pct_loss(
     >>> results.select_by_pct_loss(tv.desc("penalty"), metric="rmse", limit=5)["penalty"].item()
     1.0
     """
-    chosen, limit = choose_metric(x, metric), check_number(limit, "limit", 0)
+    chosen, limit = choose_metric(x, metric, eval_time), check_number(limit, "limit", 0)
     ranked, (summary, eligible) = _ranked(x, chosen)
     losses: Floats = loss(chosen, summary.mean)
     best = losses[ranked[0]]

@@ -30,7 +30,10 @@ _SEARCHES: dict[str, Callable[..., TuneResults]] = {
     search.__name__: search
     for search in (tune_grid, fit_resamples, tune_bayes, tune_race_anova, tune_sim_anneal)
 }
-_OPTIONS = ("resamples", "metrics", "control", "grid", "param_info", "iter", "initial", "objective")
+_OPTIONS = (
+    *("resamples", "metrics", "control", "grid", "param_info", "iter", "initial", "objective"),
+    "eval_time",
+)
 
 
 @frozen

@@ -1,11 +1,13 @@
 """Scores averaged over resamples, and which candidates can fairly be compared."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
+from tidyval.core.arguments import check_number
 from tidyval.core.arrays import Bools, Floats, Ints
-from tidyval.core.errors import ArgumentError, DataError, alternatives, warn
+from tidyval.core.errors import ArgumentError, DataError, alternatives, listing, warn
 from tidyval.numerics.sums import precise_mean
 from tidyval.tuning.results import TuneResults
 from tidyval.yardstick.metric import Metric
@@ -28,7 +30,7 @@ def summarize(estimates: Floats) -> Summary:
     return Summary(mean, n, std_err)
 
 
-def choose_metric(results: TuneResults, name: str | None) -> Metric:
+def choose_metric(results: TuneResults, name: str | None, eval_time: float | None = None) -> Metric:
     metrics = {metric.name: metric for metric in results.search.metrics.metrics}
     if name is None:
         name = next(iter(metrics))
@@ -39,7 +41,14 @@ def choose_metric(results: TuneResults, name: str | None) -> Metric:
             f"`metric` must name a metric of these results, not {name!r}. "
             + alternatives(str(name), metrics)
         )
-    return metrics[name]
+    if eval_time is None:
+        return metrics[name]
+    table = results.table
+    known = [t for each, t in zip(table.metrics, table.eval_times, strict=False) if each == name]
+    if check_number(eval_time, "eval_time") not in known:
+        times = listing(time for time in known if time is not None)
+        raise ArgumentError(f"`eval_time` must be a time at which {name} was scored: {times}.")
+    return replace(metrics[name], settings={"eval_time": eval_time})
 
 
 def loss(metric: Metric, values: Floats) -> Floats:
@@ -62,7 +71,7 @@ def standing(results: TuneResults, metric: Metric) -> Standing:
     If that leaves none, the candidates are compared on the resamples that they all completed.
     """
     table = results.table
-    at = table.metrics.index(metric.name)
+    at = table.position(metric)
     estimates, rows = table.estimates[table.counted, :, at], table.rows[table.counted, :, at]
     scored = np.asarray(rows.any(axis=0))
     if not scored.any():

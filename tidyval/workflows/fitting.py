@@ -9,7 +9,7 @@ import polars as pl
 from tidyval.core.arguments import check_choice, check_flag
 from tidyval.core.errors import ArgumentError, listing, warn
 from tidyval.core.frames import frame_of, from_floats, to_floats
-from tidyval.core.intake import Data, NewData, as_frame
+from tidyval.core.intake import Data, NewData, Vector, as_frame
 from tidyval.outcomes.classes import ClassOutcome
 from tidyval.outcomes.predictions import Predictions
 from tidyval.parsnip.batches import scored
@@ -168,21 +168,35 @@ def _predictions(
 
 
 @overload
-def augment(x: Workflow, new_data: NewData, *, lazy: Literal[False] = False) -> pl.DataFrame: ...
+def augment(
+    x: Workflow,
+    new_data: NewData,
+    eval_time: float | Vector | None = None,
+    *,
+    lazy: Literal[False] = False,
+) -> pl.DataFrame: ...
 @overload
-def augment(x: Workflow, new_data: NewData, *, lazy: Literal[True]) -> pl.LazyFrame: ...
+def augment(
+    x: Workflow, new_data: NewData, eval_time: float | Vector | None = None, *, lazy: Literal[True]
+) -> pl.LazyFrame: ...
 @verb("workflows")
-def augment(x: Workflow, new_data: NewData, *, lazy: bool = False) -> pl.DataFrame | pl.LazyFrame:
+def augment(
+    x: Workflow, new_data: NewData, eval_time: float | Vector | None = None, *, lazy: bool = False
+) -> pl.DataFrame | pl.LazyFrame:
     """Put the predictions, and residuals if the outcome is there, in front of the data.
 
-    As in R, the glmnet, ranger, randomForest and xgboost engines give no `.resid` here.
-    `new_data` and `lazy` are as for `predict`.
+        As in R, the glmnet, ranger, randomForest and xgboost engines give no `.resid` here.
+    <<<<<<< HEAD
+        `new_data` and `lazy` are as for `predict`.
 
-    >>> fitted = tv.workflow("mpg ~ wt", tv.linear_reg()).fit(tv.data("mtcars"))
-    >>> fitted.augment(pl.DataFrame({"wt": [3.0], "mpg": [20.0]})).columns
-    ['.pred', '.resid', 'wt', 'mpg']
+        >>> fitted = tv.workflow("mpg ~ wt", tv.linear_reg()).fit(tv.data("mtcars"))
+        >>> fitted.augment(pl.DataFrame({"wt": [3.0], "mpg": [20.0]})).columns
+        ['.pred', '.resid', 'wt', 'mpg']
+    =======
+        `new_data` and `lazy` are as for `predict`. A survival model needs `eval_time`.
+    >>>>>>> d0cdb45 (Add survival models, their metrics, and eval_time in searches)
     """
-    fitted = x.fitted
+    fitted = replace(x.fitted, model=x.fitted.model.asking(eval_time=eval_time))
 
     def score(data: pl.DataFrame) -> pl.DataFrame:
         processed = fitted.mold.processed(data)

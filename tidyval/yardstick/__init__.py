@@ -128,6 +128,14 @@ from tidyval.yardstick.residuals import (
     rmse_vec,
 )
 from tidyval.yardstick.sets import MetricSet, metric_set
+from tidyval.yardstick.survival import (
+    brier_survival,
+    brier_survival_integrated,
+    concordance_survival,
+    concordance_survival_vec,
+    roc_auc_survival,
+    roc_curve_survival,
+)
 
 __all__ = [
     "ConfMat",
@@ -143,10 +151,14 @@ __all__ = [
     "brier_class_vec",
     "brier_skill",
     "brier_skill_vec",
+    "brier_survival",
+    "brier_survival_integrated",
     "ccc",
     "ccc_vec",
     "classification_cost",
     "classification_cost_vec",
+    "concordance_survival",
+    "concordance_survival_vec",
     "conf_mat",
     "demographic_parity",
     "detection_prevalence",
@@ -221,12 +233,14 @@ __all__ = [
     "rmse_relative_vec",
     "rmse_vec",
     "roc_auc",
+    "roc_auc_survival",
     "roc_auc_vec",
     "roc_aunp",
     "roc_aunp_vec",
     "roc_aunu",
     "roc_aunu_vec",
     "roc_curve",
+    "roc_curve_survival",
     "roc_dist",
     "roc_dist_vec",
     "rpd",

@@ -16,7 +16,7 @@ from tidyval.verbs.r_form import RForm
 from tidyval.verbs.record import Recorded
 from tidyval.yardstick.cases import BLOCK, BOUND_BY_NAME, Cases, event_code
 
-Kind: TypeAlias = Literal["class", "prob", "numeric", "cluster"]
+Kind: TypeAlias = Literal["class", "prob", "numeric", "cluster", "survival", "time"]
 Direction: TypeAlias = Literal["maximize", "minimize", "zero"]
 Arithmetic: TypeAlias = Callable[..., Any]
 
@@ -35,6 +35,7 @@ class Score:
     estimator: str
     values: Floats
     rows: Ints
+    eval_time: float | None = None
 
 
 @frozen
@@ -124,6 +125,8 @@ class Metric(Recorded):
 
 METRICS: dict[Callable[..., Any], Metric] = {}
 """The metric behind each public metric function."""
+SURVIVAL_METRICS: dict[Callable[..., Any], Metric] = {}
+"""Likewise for censored outcomes, whose arithmetic takes `Lifetimes` and not `Cases`."""
 
 
 def metric(
@@ -164,8 +167,8 @@ def as_metric(value: object, argument: str = "metric") -> Metric:
     """The `Metric` of a function such as `rmse`, or of a tweaked or custom metric."""
     if isinstance(value, Metric):
         return value
-    if callable(value) and value in METRICS:
-        return METRICS[value]
+    if callable(value) and (found := METRICS.get(value) or SURVIVAL_METRICS.get(value)):
+        return found
     raise ArgumentError(
         f"`{argument}` must be a metric such as tv.rmse, not {getattr(value, '__name__', value)!r}."
         " Wrap a function of your own with new_numeric_metric(), new_class_metric() or "

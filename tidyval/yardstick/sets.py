@@ -1,7 +1,7 @@
 """Several metrics, computed together."""
 
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import polars as pl
@@ -49,6 +49,17 @@ class MetricSet(Recorded):
     def group_columns(self) -> tuple[str, ...]:
         """The columns whose groups the groupwise metrics compare."""
         return tuple(dict.fromkeys(metric.by for metric in self.metrics if metric.by is not None))
+
+    def at(self, eval_time: object) -> Self:
+        """The set for a search that was given this `eval_time`."""
+        if eval_time is not None:
+            raise ArgumentError("`eval_time` is for survival models. Leave it out.")
+        return self
+
+    @property
+    def asked(self) -> Mapping[str, Any]:
+        """The options under which a model must predict for these metrics."""
+        return {}
 
     def __call__(
         self,
@@ -180,6 +191,12 @@ def metric_set(*metrics: Callable[..., pl.DataFrame]) -> MetricSet:
     if not metrics:
         raise ArgumentError("metric_set() needs at least one metric, such as tv.rmse.")
     chosen = MetricSet(tuple(as_metric(metric, "metrics") for metric in metrics))
+    if censored := chosen.kinds & {"survival", "time"}:
+        from tidyval.yardstick.survival import SurvivalMetricSet
+
+        if censored != chosen.kinds:
+            raise ArgumentError("Survival metrics cannot share a set with others. Make two sets.")
+        return SurvivalMetricSet(chosen.metrics)
     if "numeric" in chosen.kinds and len(chosen.kinds) > 1:
         numeric = listing(metric.name for metric in chosen.metrics if metric.kind == "numeric")
         raise ArgumentError(

@@ -14,4 +14,5 @@ from tidyval.parsnip.engines import (
     nnet,
     null,
     rpart,
+    survival,
 )

@@ -55,6 +55,9 @@ def arguments_of(call: Call) -> list[Given]:
         parameter = parameters[min(position, parameters.index(dots)) if dots else position]
         # R's methods for a workflow have no `preprocessor`, so there the resamples move up.
         leads = position == 0 or parameter.name in ("preprocessor", "spec")
+        # A class metric's columns are optional only because a table of counts has none.
+        is_metric = call.form is not None and call.form.package == "yardstick"
+        leads |= is_metric and parameter.name in ("truth", "estimate")
         by_position = fills_dots or leads or parameter.default is parameter.empty
         given.append(_given(call, parameter, None if by_position else parameter.name, value))
     for name, value in call.kwargs.items():

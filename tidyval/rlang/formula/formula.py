@@ -115,9 +115,11 @@ class Formula:
 
     def _response(self) -> Variable | None:
         left = self.left
-        if isinstance(left, Apply) and left.name in ("cbind", "Surv"):
-            remedy = " For successes and failures, use tv.glm()." if left.name == "cbind" else ""
-            raise ArgumentError(f"A model takes one outcome, not {deparse(left)!r}.{remedy}")
+        if isinstance(left, Apply) and left.name == "cbind":
+            raise ArgumentError(
+                f"A model takes one outcome, not {deparse(left)!r}. "
+                "For successes and failures, use tv.glm()."
+            )
         if (
             left is not None
             and len(sides := summands(left)) > 1
