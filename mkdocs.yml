@@ -74,6 +74,10 @@ nav:
       - tuning.md
       - evaluation.md
       - calibration.md
+      - clustering.md
+      - stacks.md
+      - survival.md
+      - text.md
       - caret.md
       - scikit-learn.md
       - saving.md

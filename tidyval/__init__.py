@@ -19,6 +19,7 @@ from tidyval.recipes import *
 from tidyval.rfiles import *
 from tidyval.rlang import *
 from tidyval.rsample import *
+from tidyval.stacking import *
 from tidyval.storage import *
 from tidyval.translator import *
 from tidyval.tuning import *

@@ -7,8 +7,8 @@ import tidyval as tv
 from tidyval.dials import model_parameters, step_parameters
 from tidyval.testing import assert_same_as_r
 
-# Two belong to the discrim package, which conda-forge lacks, and R has no `smoothing`.
-NOT_IN_DIALS = {"frac_common_cov", "frac_identity", "smoothing"}
+# These belong to discrim and tidyclust, which conda-forge lacks, and R has no `smoothing`.
+NOT_IN_DIALS = {"cut_height", "linkage_method", "frac_common_cov", "frac_identity", "smoothing"}
 # R gives the limits an endless range, and lists more calibration methods.
 OTHER_VALUES = {"lower_limit", "upper_limit", "cal_method_class", "cal_method_reg"}
 NAMES = [

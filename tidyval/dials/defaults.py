@@ -40,6 +40,8 @@ _SPECIAL: dict[tuple[str, str], Callable[[], Parameter]] = {
     ("step_pca", "num_comp"): partial(step.num_comp, (1, 4)),
     ("step_pls", "num_comp"): partial(step.num_comp, (1, 4)),
     ("step_poly", "degree"): model.degree_int,
+    ("step_texthash", "num_terms"): step.num_hash,
+    ("step_texthash", "signed"): step.signed_hash,
     ("step_spline_b", "deg_free"): partial(step.spline_degree, (2, 15)),
     ("step_spline_b", "degree"): partial(model.degree_int, (1, 4)),
     ("step_spline_natural", "deg_free"): partial(step.spline_degree, (2, 15)),

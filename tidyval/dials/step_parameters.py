@@ -304,3 +304,45 @@ def cal_method_reg(values: Sequence[str] = ("linear", "isotonic", "none")) -> Pa
     """
     methods = tuple(as_column(values, "values"))
     return Parameter("cal_method_reg", "Calibration Method", "character", values=methods)
+
+
+@verb("dials")
+def max_tokens(range: Range = (0, 1000), trans: Transform | None = None) -> Parameter:
+    """How many tokens are kept."""
+    return Parameter("max_tokens", "# Retained Tokens", "integer", range, trans, simpler="low")
+
+
+@verb("dials")
+def max_times(range: Range = (1, 100_000), trans: Transform | None = None) -> Parameter:
+    """How often a token may occur and be kept."""
+    return Parameter("max_times", "Maximum Token Frequency", "integer", range, trans)
+
+
+@verb("dials")
+def min_times(range: Range = (0, 1000), trans: Transform | None = None) -> Parameter:
+    """How often a token must occur to be kept."""
+    return Parameter(
+        "min_times", "Minimum Token Frequency", "integer", range, trans, simpler="high"
+    )
+
+
+@verb("dials")
+def num_tokens(range: Range = (1, 3), trans: Transform | None = None) -> Parameter:
+    """How many tokens an n-gram has."""
+    return Parameter("num_tokens", "Number of tokens", "integer", range, trans, simpler="low")
+
+
+@verb("dials")
+def weight(range: Range = (-10, 0), trans: Transform | None = LOG10) -> Parameter:
+    """The weight of `step_tf` in its double normalization, in powers of ten."""
+    return Parameter("weight", "Weight", "double", range, trans)
+
+
+_SCHEMES = ("raw count", "binary", "term frequency", "log normalization", "double normalization")
+
+
+@verb("dials")
+def weight_scheme(values: Sequence[str] = _SCHEMES) -> Parameter:
+    """How the counts of tokens are scaled."""
+    choices = tuple(as_column(values, "values"))
+    return Parameter("weight_scheme", "Term Frequency Weight Method", "character", values=choices)

@@ -46,7 +46,7 @@ class ClassOutcome(Outcome):
     )
     types = ("class", "prob", "conf_int", "raw")
     scored_by: ClassVar = {"class": "classes", "prob": "probabilities"}
-    usual_metrics = ("accuracy", "roc_auc", "brier_class")
+    usual_metrics = ("roc_auc", "accuracy", "brier_class")
 
     @staticmethod
     def takes(dtype: pl.DataType) -> bool:

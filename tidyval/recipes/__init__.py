@@ -94,6 +94,14 @@ from tidyval.recipes.steps.scale import step_center, step_normalize, step_range,
 from tidyval.recipes.steps.screening import step_select_top
 from tidyval.recipes.steps.series import step_harmonic, step_intercept, step_lag
 from tidyval.recipes.steps.target import step_lencode_glm, step_target_encode
+from tidyval.recipes.steps.term_counts import step_texthash, step_tf, step_tfidf
+from tidyval.recipes.steps.tokens import (
+    step_ngram,
+    step_stem,
+    step_stopwords,
+    step_tokenfilter,
+    step_tokenize,
+)
 from tidyval.recipes.steps.transform import (
     step_inverse,
     step_invlogit,
@@ -199,6 +207,7 @@ __all__ = [
     "step_mutate",
     "step_mutate_at",
     "step_naomit",
+    "step_ngram",
     "step_normalize",
     "step_novel",
     "step_ns",
@@ -227,9 +236,16 @@ __all__ = [
     "step_spline_b",
     "step_spline_natural",
     "step_sqrt",
+    "step_stem",
+    "step_stopwords",
     "step_string2factor",
     "step_target_encode",
+    "step_texthash",
+    "step_tf",
+    "step_tfidf",
     "step_time",
+    "step_tokenfilter",
+    "step_tokenize",
     "step_unknown",
     "step_unorder",
     "step_upsample",

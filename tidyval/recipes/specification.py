@@ -136,8 +136,12 @@ class Recipe(RecipeVerbs):
     def trained_on(self, frame: pl.DataFrame, cache: Cache | None = None) -> "Recipe":
         """Train every step afresh. Recipes given the same frame and cache share leading steps."""
         convert = self.strings_as_factors is not False
-        begin = partial(start, frame, self.roles, convert)
-        return self.continued(shared(cache, (frame, self.roles), convert, begin), frame, cache)
+        terms = (term for step in self.steps if step.reads_documents for term in step.terms)
+        documents = tuple(term for term in terms if isinstance(term, str))
+        begin = partial(start, frame, self.roles, convert, documents)
+        return self.continued(
+            shared(cache, (frame, self.roles), (convert, documents), begin), frame, cache
+        )
 
     def continued(
         self, progress: Progress, source: pl.DataFrame, cache: Cache | None = None

@@ -83,6 +83,8 @@ class Step(Generic[Learned]):
     """The type names, as in `has_type`, of which a selected column needs one. Empty means any."""
     converts_text: ClassVar[bool] = False
     """Whether the step is meant for strings even if they look like numbers."""
+    reads_documents: ClassVar[bool] = False
+    """Whether the strings that it names are texts, of which it is a waste to make a factor."""
     misreads_strings: ClassVar[bool] = False
     """Whether R's step loses or refuses strings in new rows, where training had a factor."""
     rows: ClassVar[Literal["kept", "sorted", "changed"]] = "kept"

@@ -1,6 +1,6 @@
 """Training steps one after another, sharing the leading ones among candidates."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from itertools import filterfalse
 from typing import Any, TypeAlias, TypeVar
@@ -95,7 +95,9 @@ def is_modelled(roles: tuple[str, ...]) -> bool:
     return "predictor" in roles or "outcome" in roles
 
 
-def start(frame: pl.DataFrame, roles: Roles, strings_as_factors: bool) -> Progress:
+def start(
+    frame: pl.DataFrame, roles: Roles, strings_as_factors: bool, documents: Collection[str] = ()
+) -> Progress:
     """The recipe's columns of the training data, before any step."""
     check_rows(frame, "training")
     present = set(frame.columns)
@@ -107,7 +109,7 @@ def start(frame: pl.DataFrame, roles: Roles, strings_as_factors: bool) -> Progre
         )
     training, factors, text = Training(pick(frame, roles), roles), [], set()
     for name, dtype in training.dtypes.items():
-        if isinstance(dtype, _STRINGS):
+        if isinstance(dtype, _STRINGS) and name not in documents:
             column, converts = (
                 frame.get_column(name),
                 strings_as_factors and is_modelled(roles[name]),

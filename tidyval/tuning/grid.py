@@ -113,7 +113,7 @@ def fit_resamples(
     """Fit on each resample's analysis rows, and score on its assessment rows.
 
     Call it as `fit_resamples(workflow, resamples)` or with a model, a preprocessor and resamples.
-    The default metrics are rmse and rsq, or accuracy, roc_auc and brier_class.
+    The default metrics are rmse and rsq, or roc_auc, accuracy and brier_class.
 
     `preprocessor`, `resamples`, `metrics` and `control` are as in `tune_grid`.
 

@@ -21,7 +21,15 @@ from tidyval.verbs.selectors import Selection
 
 # With these seeds, a word lands where R's hashing packages put it.
 _COLUMN_SEED, _SIGN_SEED = 3120602769, 79193439
-_MOST_TERMS = 2**20
+MOST_TERMS = 2**20
+
+
+def hashed(word: str, size: int, signed: bool) -> tuple[int, int]:
+    """The word's column among `size`, and its sign."""
+    from sklearn.utils import murmurhash3_32
+
+    sign = -1 if signed and murmurhash3_32(word, _SIGN_SEED) < 0 else 1
+    return murmurhash3_32(word, _COLUMN_SEED, positive=True) % size, sign
 
 
 @frozen
@@ -43,7 +51,7 @@ class DummyHash(DeriveStep[Sequence[str]]):
 
     def check(self) -> None:
         check_flag(self.signed, "signed")
-        check_whole(self.num_terms, "num_terms", 1, _MOST_TERMS)
+        check_whole(self.num_terms, "num_terms", 1, MOST_TERMS)
         check_flag(self.collapse, "collapse")
         check_string(self.prefix, "prefix")
 
@@ -66,14 +74,12 @@ class DummyHash(DeriveStep[Sequence[str]]):
         return [new for name, text in texts.items() for new in self._hashed(name, text)]
 
     def _hashed(self, name: str, text: pl.Series) -> Iterable[pl.Series]:
-        from sklearn.utils import murmurhash3_32
-
         size, distinct = int(self.num_terms), text.unique()
         counts = np.zeros((size, len(distinct)), np.int32)
         for position, label in enumerate(distinct):
             for word in label.split(" "):
-                sign = -1 if self.signed and murmurhash3_32(word, _SIGN_SEED) < 0 else 1
-                counts[murmurhash3_32(word, _COLUMN_SEED, positive=True) % size, position] += sign
+                column, sign = hashed(word, size, self.signed)
+                counts[column, position] += sign
         positions = text.cast(pl.Enum(distinct)).to_physical().to_numpy().astype(np.intp)
         names = numbered(f"{self.prefix}_{name}_", size)
         return map(pl.Series, names, (row.take(positions) for row in counts))
