@@ -46,6 +46,7 @@ import tidyval.plots.calibration as plots_calibration
 import tidyval.plots.caret as plots_caret
 import tidyval.plots.clusters as plots_clusters
 import tidyval.plots.comparisons as plots_comparisons
+import tidyval.plots.ensembles as plots_ensembles
 import tidyval.plots.metrics as plots_metrics
 import tidyval.plots.models as plots_models
 import tidyval.plots.resamples as plots_resamples
@@ -83,6 +84,8 @@ import tidyval.recipes.steps.scale as recipes_steps_scale
 import tidyval.recipes.steps.screening as recipes_steps_screening
 import tidyval.recipes.steps.series as recipes_steps_series
 import tidyval.recipes.steps.target as recipes_steps_target
+import tidyval.recipes.steps.term_counts as recipes_steps_term_counts
+import tidyval.recipes.steps.tokens as recipes_steps_tokens
 import tidyval.recipes.steps.transform as recipes_steps_transform
 import tidyval.recipes.steps.transformer as recipes_steps_transformer
 import tidyval.rsample.inspection as rsample_inspection
@@ -91,6 +94,8 @@ import tidyval.rsample.mapping as rsample_mapping
 import tidyval.rsample.rset as rsample_rset
 import tidyval.rsample.split as rsample_split
 import tidyval.rsample.validation_sets as rsample_validation_sets
+import tidyval.stacking.blend as stacking_blend
+import tidyval.stacking.candidates as stacking_candidates
 import tidyval.tuning.annealing as tuning_annealing
 import tidyval.tuning.bayes as tuning_bayes
 import tidyval.tuning.collect as tuning_collect
@@ -127,6 +132,11 @@ class ConfMatVerbs(Recorded):
 class CvGlmnetVerbs(Recorded):
     coef = classic_elastic_net.coef
     predict = classic_elastic_net.predict
+
+class DataStackVerbs(Recorded):
+    add_candidates = stacking_candidates.add_candidates
+    blend_predictions = stacking_blend.blend_predictions
+    collect_parameters = stacking_blend.collect_parameters
 
 class DescentFitVerbs(Recorded):
     autoplot = plots_models.autoplot
@@ -243,6 +253,14 @@ class ModelSpecVerbs(Recorded):
     tune_sim_anneal = tuning_annealing.tune_sim_anneal
     update = parsnip_spec.update
 
+class ModelStackVerbs(Recorded):
+    augment = stacking_blend.augment
+    autoplot = plots_ensembles.autoplot
+    collect_parameters = stacking_blend.collect_parameters
+    fit_members = stacking_blend.fit_members
+    predict = stacking_blend.predict
+    tidy = stacking_blend.tidy
+
 class MultinomVerbs(Recorded):
     coef = classic_networks.coef
     predict = classic_networks.predict
@@ -355,6 +373,7 @@ class RecipeVerbs(Recorded):
     step_mutate = recipes_steps_mutate.step_mutate
     step_mutate_at = recipes_steps_mutate.step_mutate_at
     step_naomit = recipes_steps_missing.step_naomit
+    step_ngram = recipes_steps_tokens.step_ngram
     step_normalize = recipes_steps_scale.step_normalize
     step_novel = recipes_steps_relabel.step_novel
     step_ns = recipes_steps_basis.step_ns
@@ -383,9 +402,16 @@ class RecipeVerbs(Recorded):
     step_spline_b = recipes_steps_basis.step_spline_b
     step_spline_natural = recipes_steps_basis.step_spline_natural
     step_sqrt = recipes_steps_transform.step_sqrt
+    step_stem = recipes_steps_tokens.step_stem
+    step_stopwords = recipes_steps_tokens.step_stopwords
     step_string2factor = recipes_steps_convert.step_string2factor
     step_target_encode = recipes_steps_target.step_target_encode
+    step_texthash = recipes_steps_term_counts.step_texthash
+    step_tf = recipes_steps_term_counts.step_tf
+    step_tfidf = recipes_steps_term_counts.step_tfidf
     step_time = recipes_steps_dates.step_time
+    step_tokenfilter = recipes_steps_tokens.step_tokenfilter
+    step_tokenize = recipes_steps_tokens.step_tokenize
     step_unknown = recipes_steps_relabel.step_unknown
     step_unorder = recipes_steps_relabel.step_unorder
     step_upsample = recipes_steps_balance.step_upsample
