@@ -34,6 +34,7 @@ vignettes: .venv/with-r
 	$(BIN)/python -m pytest -q tests/test_vignettes.py --refresh-vignettes --r-answers=missing --r-prune
 
 parity: .venv/with-r
+	$(BIN)/python -m pytest -q -p tools.parity.ran -m "not requires_r"
 	TIDYVAL_PIPELINES=2000 $(BIN)/python -m pytest -q --require-r tests/differential/test_random.py
 	$(BIN)/python -m tools.parity
 

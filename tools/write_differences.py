@@ -14,7 +14,8 @@ tidyval gives R's answer wherever that is a true answer to the question asked. W
 wrong, tidyval corrects the result or refuses the call. This page lists those cases, and the smaller
 ones that follow from using Python. [Coming from R](../vignettes/02-coming-from-r.md) shows three of
 them side by side. [Translating R](translate.md#where-translated-code-stops) has those of
-translated base R and dplyr. A name in italics is the one that a `cross_check` report cites."""
+translated base R and dplyr. A name in italics is the one that a `cross_check` report cites.
+`tv.set_corrections(False)` gives R's own number for those that are marked as switchable."""
 
 _NOT_COMPARED = {
     "Calibration and thresholds": """\
@@ -26,6 +27,7 @@ against. So R's behaviour in these cases has not been compared.""",
 
 def _row(entry: Difference) -> str:
     named = f"{entry.case} (*{entry.name}*)" if entry.name and entry.r else entry.case
+    named += ", switchable" * entry.switchable
     return f"| {' | '.join(cell for cell in (named, entry.r, entry.tidyval) if cell)} |"
 
 

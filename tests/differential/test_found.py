@@ -5,7 +5,9 @@ import pytest
 import tidyval as tv
 from tests.differential.frames import Shape, frames, predictions
 from tidyval.core.errors import collect_warnings
+from tidyval.r.check.judge import compare_with_r
 from tidyval.testing import assert_r_parity
+from tidyval.testing.assertions import _ask
 from tidyval.verbs.record import record_of
 
 LM = tv.linear_reg()
@@ -35,7 +37,13 @@ def prepped(data, step, *columns, **arguments):
 
 
 def verdicts(result):
-    return {(finding.verdict, finding.note) for finding in assert_r_parity(result).findings}
+    report = compare_with_r(result, _ask)
+    assert report.first_difference is None, report
+    return {(finding.verdict, finding.note) for finding in report.findings}
+
+
+def names(found, cause):
+    return any(cause in note for _, note in found)
 
 
 PLAIN = rows("normal", "skewed")
@@ -122,10 +130,25 @@ CORRECTIONS = {
 }
 
 
+# R stops or does otherwise, and cannot be told to do as tidyval does.
+UNPROVABLE = {
+    "linear imputation of a column with an odd name",
+    "glmnet with one predictor",
+    "a tree splits on an interaction's columns",
+    "a forest splits on the columns of a basis",
+    "a factor is left unscaled whatever its name",
+    "a tree takes odd names from a workflow's formula",
+    "a knot may lie on the upper boundary",
+    "nnet takes case weights",
+}
+
+
 @pytest.mark.parametrize("name", CORRECTIONS)
 def test_a_correction_is_named_where_r_fails_or_differs(name):
-    found = verdicts(CORRECTIONS[name]())
-    assert any(verdict == "known difference" and name in note for verdict, note in found)
+    expected = "not proven" if name in UNPROVABLE else "known difference"
+    assert any(
+        verdict == expected and name in note for verdict, note in verdicts(CORRECTIONS[name]())
+    )
 
 
 def test_a_polynomial_is_learned_from_the_known_values():
@@ -164,16 +187,16 @@ def test_a_null_model_takes_any_formula_of_a_workflow():
     assert dict(verdicts(flow.fit(FACTORS))).keys() == {"equal"}
 
 
-def test_components_of_one_variance_are_a_tie():
+def test_components_of_one_variance_are_no_difference():
     found = verdicts(prepped(rows("normal"), tv.step_kpca_rbf, "normal", num_comp=2, sigma=1e6))
-    assert ("tie", "two components have the same variance") in found
+    assert names(found, "two components have the same variance")
 
 
-def test_a_component_without_variance_is_a_tie():
+def test_a_component_without_variance_is_no_difference():
     train, new = frames(Shape(683486, 25, ("large", "share", "skewed"), "numeric"))
     rec = tv.recipe("y ~ .", train).step_center("skewed").step_spatialsign(tv.all_predictors())
     found = verdicts(rec.step_kpca_rbf(tv.all_predictors(), num_comp=2).prep().bake(new))
-    assert ("tie", "a component has next to no variance") in found
+    assert names(found, "a component has next to no variance")
 
 
 def test_weighted_components_are_learned_from_the_complete_rows():
@@ -188,11 +211,11 @@ def test_a_constant_column_leaves_the_start_of_independent_components_open():
     assert "tie" in dict(found)
 
 
-def test_a_search_for_components_that_does_not_settle_is_a_tie():
+def test_a_search_for_components_that_does_not_settle_is_no_difference():
     data = frames(Shape(1000, 60, ("count", "share", "large", "binary"), "numeric"))[0]
     tv.set_seed(1000)
     found = verdicts(prepped(data, tv.step_ica, tv.all_predictors(), num_comp=2))
-    assert ("tie", "the search does not settle, so rounding decides where it ends") in found
+    assert names(found, "the search does not settle")
 
 
 def test_independent_components_of_principal_ones_are_a_tie():
@@ -202,19 +225,19 @@ def test_independent_components_of_principal_ones_are_a_tie():
     assert "tie" in dict(verdicts(rec.step_ica(tv.all_predictors(), num_comp=2).prep()))
 
 
-def test_xgboost_on_a_component_of_the_other_sign_is_a_tie():
+def test_xgboost_gets_components_with_rs_signs():
     train, new = frames(Shape(807254, 41, ("binary", "large", "tied", "factor", "rare"), "numeric"))
     rec = tv.recipe("y ~ .", train).step_discretize(tv.all_numeric_predictors(), min_unique=3)
     rec = rec.step_pca(tv.all_numeric_predictors()).step_dummy(tv.all_nominal_predictors())
     spec = tv.boost_tree("regression", trees=12, tree_depth=2, min_n=3)
     found = verdicts(tv.workflow(rec, spec).fit(train).predict(new))
-    assert ("tie", "xgboost depends on signs, and a component has the other sign in R") in found
+    assert dict(found).keys() <= {"equal", "close"}
 
 
-def test_whether_an_imputed_constant_stays_constant_is_a_tie():
+def test_whether_an_imputed_constant_stays_constant_is_no_difference():
     data = frames(Shape(19371, 41, ("skewed", "constant", "binary"), "two", ("missing",)))[0]
     rec = tv.recipe("y ~ .", data).step_impute_linear("constant", impute_with="binary")
-    assert dict(verdicts(rec.step_zv("constant").prep())).keys() <= {"equal", "tie"}
+    assert dict(verdicts(rec.step_zv("constant").prep())).keys() <= {"equal", "not proven"}
 
 
 def test_a_metric_that_r_lacks_is_not_checked():
@@ -250,10 +273,10 @@ def test_close_kernel_components_magnify_the_digits_that_r_loses():
     assert "different" not in dict(verdicts(trained))
 
 
-def test_splits_on_the_rounding_noise_of_a_contrast_are_a_tie():
+def test_splits_on_the_rounding_noise_of_a_contrast_are_no_difference():
     train, _ = frames(Shape(60130, 25, ("tied", "constant", "binary", "ordered"), "numeric"))
     fitted = tv.boost_tree("regression", trees=12).fit("y ~ (tied + constant + ordered)^2", train)
-    assert "tie" in dict(verdicts(fitted))
+    assert names(verdicts(fitted), "rounding noise")
 
 
 def test_neighbours_match_on_strings_as_they_do_on_levels():

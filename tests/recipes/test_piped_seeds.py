@@ -21,7 +21,7 @@ def chained():
 
 
 def stepwise():
-    return base().settled().step_ica("wt", "hp").step_zv()
+    return base().settled().step_ica("wt", "hp").step_zv(tv.all_predictors())
 
 
 def interrupted():

@@ -87,4 +87,8 @@ def worker_environment(python: Path) -> dict[str, str]:
         programs = [python.parent, *[prefix / "Library" / "bin"] * WINDOWS]
         environment["R_HOME"] = str(home)
         environment["PATH"] = os.pathsep.join([*map(str, programs), *os.get_exec_path()])
+    if prefix == managed_prefix():
+        # A user's own packages were built for another R, and have other versions.
+        environment |= dict.fromkeys(("R_ENVIRON_USER", "R_PROFILE_USER"), os.devnull)
+        environment["R_LIBS_USER"] = "NULL"
     return environment

@@ -1,8 +1,12 @@
-"""Which of R's functions the tests compare with, read from R's recorded answers."""
+"""Which of R's functions the tests compare with, read from R's recorded answers.
+
+This is a quick screen of the tests' text. `ran.py` settles it from what a run executes.
+"""
 
 import json
 import re
 from pathlib import Path
+from typing import Any
 
 from tools.parity.surface import ROOT, Function
 
@@ -30,12 +34,15 @@ def _is_shared(source: str) -> bool:
 
 
 def _called_in_r(recording: Path) -> set[str]:
-    called = set()
-    for line in recording.read_text("utf-8").strip().split("\n")[1:]:
-        entry = json.loads(line)
-        called.update(re.findall(r"[A-Za-z][\w.]*(?=\()|(?<=::)[\w.]+", entry["code"]))
-        # A test of a whole family looks its functions up, and names the answers after them.
-        _, _, *attributes = entry["value"]
-        if "get(name)" in entry["code"] and attributes and "names" in attributes[0]:
-            called.update(attributes[0]["names"][1])
+    lines = recording.read_text("utf-8").strip().split("\n")[1:]
+    return {name for line in lines for name in called_in(json.loads(line))}
+
+
+def called_in(entry: dict[str, Any]) -> set[str]:
+    """The functions that the R code of a recorded answer calls."""
+    called = set(re.findall(r"[A-Za-z][\w.]*(?=\()|(?<=::)[\w.]+", entry["code"]))
+    # A test of a whole family looks its functions up, and names the answers after them.
+    attributes = entry.get("value", [])[2:]
+    if "get(name)" in entry["code"] and attributes and "names" in attributes[0]:
+        called.update(attributes[0]["names"][1])
     return called

@@ -20,13 +20,14 @@ What tidyval mirrors, how near to R it is, and what it leaves out. `make parity-
 page from the registries, R's recorded answers and `tools/parity/reasons.toml`.
 
 [The bridge](bridge.md) explains the verdicts, and [differences.md](differences.md) lists the
-corrections. A tolerance is the largest |ours - R| / max(1, |R|).
+corrections. A tolerance is the largest |ours - R|, relative to the size of the quantity.
 """
 _PIPELINES = """\
 `make parity` draws random frames (with missing values, ties, rare and unseen levels, constant
-columns, odd names and case weights), recipes, models, resamples and metrics, and cross-checks each
-pipeline in live R. A pipeline counts under its worst verdict. If tidyval refuses one, R must refuse
-it too, or the refusal must be one of those in `tests/differential/refusals.py`. The last counts:
+columns, odd names and case weights), recipes, models, resamples, metrics, caret and tailors, and
+cross-checks each pipeline in live R. A pipeline counts under its worst verdict. If tidyval refuses
+one, R must refuse it too, or the refusal must be one of those in `tests/differential/refusals.py`.
+The last counts:
 """
 
 

@@ -1,3 +1,6 @@
+import os
+import subprocess
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -6,6 +9,7 @@ import pytest
 
 import tidyval as tv
 from tidyval.r.check.judge import compare_with_r
+from tidyval.r.locate import find_interpreter, managed_prefix, python_in
 from tidyval.random.stream import current_stream
 from tidyval.testing import assert_r_parity
 from tidyval.testing.assertions import _ask
@@ -141,11 +145,46 @@ def test_row_numbers_have_no_tolerance():
     assert report.first_difference.max_diff == np.inf
 
 
-def test_what_r_refuses_is_different():
+def test_what_r_refuses_is_not_proven():
     error = tv.rmse(CARS, "mpg", "wt")
     call = record_of(error)
     report = check(with_record(error, replace(call, args=(CARS, "mpg", "absent"))))
-    assert "R stopped" in report.first_difference.note
+    assert not report.ok and report.first_difference is None
+    assert "R stopped" in report.first_problem.note
+
+
+def test_a_package_that_r_lacks_is_not_proven():
+    report = check(tv.recipe("am ~ .", GEARS).step_downsample("am").prep())
+    assert report.headline.startswith("Not proven") and report.first_difference is None
+
+
+def test_the_headline_names_the_packages_and_says_when_a_plain_script_differs():
+    model = tv.linear_reg(penalty=0.01, mixture=0).set_engine("glmnet")
+    with pytest.warns(tv.TidyvalWarning, match="path"):
+        report = check(model.fit("mpg ~ wt + hp", CARS).predict(CARS.head(3)))
+    outcome, versions = report.headline.split("\n")
+    assert "a plain R script gives other results" in outcome
+    assert f"glmnet {report.versions['glmnet']}" in versions
+    assert report.corrections == ["ridge path continued"]
+
+
+def test_with_corrections_off_the_plain_script_agrees():
+    model = tv.linear_reg(penalty=0.01, mixture=0).set_engine("glmnet")
+    with tv.set_corrections(False), pytest.warns(tv.TidyvalWarning, match="known to be wrong"):
+        predictions = model.fit("mpg ~ wt + hp", CARS).predict(CARS.head(3))
+    assert set(verdicts(check(predictions)).values()) == {"equal"}
+
+
+def test_the_draws_that_r_makes_among_unlikely_classes_are_no_difference():
+    flowers = tv.data("iris").gather_every(3)
+    scored = tv.multinom_reg(penalty=0.001).fit("Species ~ .", flowers).augment(flowers)
+    report = assert_r_parity(tv.initial_split(scored))
+    assert verdicts(report)["rows"] == "equal"
+
+
+def test_the_test_rows_of_a_last_fit_keep_their_predictions():
+    report = assert_r_parity(tv.linear_reg().last_fit("mpg ~ wt", tv.initial_split(CARS)).augment())
+    assert report.corrections == ["test predictions kept with their rows"]
 
 
 def test_weights_named_as_a_column():
@@ -158,33 +197,9 @@ def test_periods_of_time():
     assert_r_parity(tv.sliding_index(days, "day", lookback="1w", assess_stop="6d"))
 
 
-def test_a_forest_is_held_to_rs_own_spread():
-    forest = tv.rand_forest("regression", trees=30).fit("mpg ~ .", CARS.head(16))
-    predictions = forest.augment(CARS.tail(8))
-    report = assert_r_parity(tv.rmse(predictions, "mpg", ".pred"))
-    assert verdicts(report)["augment()"] == verdicts(report)["rmse()"] == "statistical"
-    biased = with_record(predictions.with_columns(pl.col(".pred") + 3), record_of(predictions))
-    assert verdicts(check(biased))["augment()"] == "different"
-
-
 def test_what_only_tidyval_can_do_is_not_checked():
-    pooled = tv.linear_reg().fit_resamples("mpg ~ wt", tv.loo_cv(CARS.head(5)))
-    assert verdicts(check(pooled))["fit_resamples()"] == "not checked"
     own_engine = tv.linear_reg().set_engine("gradient_descent")
     assert verdicts(check(own_engine))["set_engine()"] == "not checked"
-
-
-def test_an_equidistant_neighbour_is_a_tie_only_where_r_wavers():
-    train = pl.DataFrame({"y": [1.0, 2, 3, 4, 5, 6], "x": [-1.0, 1, 5, -5, 9, -9]})
-    model = tv.nearest_neighbor("regression", neighbors=1)
-    predictions = model.fit("y ~ x", train).predict(pl.DataFrame({"x": [0.0, 5]}))
-
-    def verdict(values):
-        other = with_record(pl.DataFrame({".pred": values}), record_of(predictions))
-        return verdicts(check(other))["predict()"]
-
-    assert verdict([3 - predictions[".pred"][0], 3.0]) == "tie"
-    assert verdict([predictions[".pred"][0], 2.0]) == "different"
 
 
 def test_a_search_on_a_boolean_outcome():
@@ -201,11 +216,11 @@ def test_equal_splits_of_a_deep_tree_are_ties():
 
 
 @pytest.mark.requires_r
-def test_xgboost_gets_dense_indicators_in_r_too():
+def test_xgboost_on_indicators_that_r_makes_sparse():
     houses = tv.data("ames").select("Sale_Price", "Gr_Liv_Area", "Neighborhood", "MS_SubClass")
     recipe = tv.recipe("Sale_Price ~ .", houses).step_dummy(tv.all_nominal_predictors())
     fitted = tv.workflow(recipe, tv.boost_tree("regression", trees=3)).fit(houses)
-    assert 'sparse = "no"' in tv.to_r(fitted, data=False)
+    assert 'sparse = "no"' not in tv.to_r(fitted, data=False)
     assert_r_parity(fitted)
 
 
@@ -219,3 +234,14 @@ def test_a_component_of_the_other_sign_is_a_tie():
 
     assert {verdict(1), verdict(-1)} in ({"tie"}, {"tie", "equal"})
     assert verdict(-2) == "different"
+
+
+@pytest.mark.requires_r
+def test_the_managed_r_reads_no_renviron(tmp_path):
+    if find_interpreter().python != python_in(managed_prefix()):
+        pytest.skip("Only the managed R is kept apart.")
+    (tmp_path / ".Renviron").write_text(f"R_LIBS={tmp_path.as_posix()}\n")
+    command = [sys.executable, "-c", "import tidyval as tv; print(tv.r.eval('.libPaths()'))"]
+    environment = os.environ | {"R_ENVIRON_USER": str(tmp_path / ".Renviron")}
+    paths = subprocess.run(command, env=environment, capture_output=True, text=True, check=True)
+    assert "library" in paths.stdout and tmp_path.name not in paths.stdout

@@ -27,7 +27,7 @@ def report(wrong):
 def test_the_text_leads_with_the_first_difference_and_its_worst_rows(report):
     lines = repr(report).splitlines()
     assert lines[0].endswith("first at recipe: bake().")
-    assert [line.split()[1:] for line in lines[3:5]] == [
+    assert [line.split()[1:] for line in lines[6:8]] == [
         ["1", "None", "-1.0"],
         ["0", "-2.1", "-2.0"],
     ]

@@ -107,7 +107,8 @@ class Program:
         def refer(part: Recorded | pl.DataFrame) -> Node:
             source = _record(part)
             # A pipe with seeds is written whole, even if its start has a name of its own.
-            known = self._written if call.serial in self._joining else self._pending
+            is_link = call.serial in self._joining and isinstance(part, Recipe)
+            known = self._written if is_link else self._pending
             if source is not None and source.serial in known:
                 inner = known[source.serial]
                 absorbed.append(inner)
