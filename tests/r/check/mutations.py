@@ -121,8 +121,8 @@ def sparse(spoil):
     return spoil("predictions", model.fit(data).predict(data.head(9)))
 
 
-def additive(spoil):
-    model = tv.gen_additive_mod("regression").fit("y ~ s(normal, k = 4) + skewed", NUMBERS)
+def null_model(spoil):
+    model = tv.null_model("regression").fit("y ~ .", NUMBERS)
     return spoil("predictions", model.predict(NUMBERS.head(9)))
 
 
@@ -168,8 +168,7 @@ PIPELINES = {
     "radial machine": fitted(tv.svm_rbf("regression", rbf_sigma=0.5), cost=2),
     "polynomial machine": fitted(tv.svm_poly("regression", degree=2), degree=1),
     "linear machine": fitted(tv.svm_linear("regression", engine="kernlab"), cost=0.02),
-    "additive model": Pipeline(additive, OF_A_FIT),
-    "null model": without(fitted(tv.null_model("regression")), "shuffled"),
+    "null model": without(Pipeline(null_model, OF_A_FIT), "shuffled"),
     "sparse zeros": Pipeline(sparse, OF_A_FIT),
     "boosted submodels": searched(
         BOOSTED.set_args(trees=tv.tune()), {"trees": [1, 6]}, learn_rate=0.4
@@ -183,7 +182,7 @@ PIPELINES = {
         LASSO, {"penalty": [0.01, 1]}, ZEROS, partial(tv.vfold_cv, v=2, strata="y"), mixture=0.2
     ),
     "leave one out": without(
-        searched(NEIGHBOURS, {"neighbors": [1, 3]}, NUMBERS.head(8), tv.loo_cv, dist_power=1),
+        searched(NEIGHBOURS, {"neighbors": [1, 3]}, NUMBERS.head(9), tv.loo_cv, dist_power=1),
         "shuffled",
     ),
     "nested": Pipeline(nested, dict.fromkeys(("shuffled", "shifted", "metric"), "selection")),
