@@ -74,6 +74,7 @@ nav:
       - tuning.md
       - evaluation.md
       - calibration.md
+      - explanations.md
       - clustering.md
       - stacks.md
       - survival.md

@@ -26,7 +26,9 @@ _METRICS = {
     kind: sorted(
         metric.name
         for metric in METRICS.values()
-        if metric.kind == kind and metric.name not in REASONS["own"]
+        if metric.kind == kind
+        and metric.name not in REASONS["own"]
+        and not any(metric.name in entry["functions"] for entry in REASONS["absent"])
     )
     for kind in ("numeric", "class", "prob")
 }

@@ -9,8 +9,10 @@ from tidyval.assess.calibration import (
     cal_estimate_logistic,
 )
 from tidyval.assess.comparison import compare_models, mcnemar_test
+from tidyval.assess.conformal import int_conformal_cv, int_conformal_split
 from tidyval.assess.curves import learning_curve, validation_curve
 from tidyval.assess.decomposition import bias_variance
+from tidyval.assess.explanations import individual_profiles, partial_dependence, shap_values
 from tidyval.assess.importance import vi
 from tidyval.assess.intervals import int_refit
 from tidyval.assess.leakage import check_leakage
@@ -28,11 +30,16 @@ __all__ = [
     "compare_models",
     "estimate_632",
     "generalization_bound",
+    "individual_profiles",
+    "int_conformal_cv",
+    "int_conformal_split",
     "int_refit",
     "learning_curve",
     "mcnemar_test",
+    "partial_dependence",
     "reg_intervals",
     "sample_size_bound",
+    "shap_values",
     "threshold_perf",
     "validation_curve",
     "vi",

@@ -3,6 +3,7 @@
 from tidyval.plots import assessments as assessments
 from tidyval.plots import clusters as clusters
 from tidyval.plots import ensembles as ensembles
+from tidyval.plots import explanations as explanations
 from tidyval.plots import metrics as metrics
 from tidyval.plots import resamples as resamples
 from tidyval.plots import searches as searches
