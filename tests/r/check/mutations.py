@@ -185,10 +185,12 @@ PIPELINES = {
         searched(NEIGHBOURS, {"neighbors": [1, 3]}, NUMBERS.head(9), tv.loo_cv, dist_power=1),
         "shuffled",
     ),
-    "nested": Pipeline(nested, dict.fromkeys(("shuffled", "shifted", "metric"), "selection")),
+    "nested": Pipeline(
+        nested, {"shuffled": "selection", "shifted": "selection", "metric": "metrics"}
+    ),
     "caret glmnet": trained("glmnet", {"alpha": [0, 0], "lambda": [1e-3, 2]}, mixture=1),
     "caret xgbTree": trained("xgbTree", XGB_GRID, learn_rate=0.4),
-    "equally probable classes": without(fitted(tv.logistic_reg(), EVEN), "spoilt predictions"),
+    "equally probable classes": without(fitted(tv.logistic_reg(), EVEN), "shuffled", "shifted"),
     "components of one variance": baked(
         lambda r: r.step_normalize("skewed").step_pca(ALL), SQUARE.with_columns(y=1.0)
     ),
@@ -238,7 +240,7 @@ def _shifted(made):
 
 def _in_rows(patch, pipeline):
     indices = Stream.indices
-    patch.setattr(Stream, "indices", lambda self, n, *a, **k: n - 1 - indices(self, n, *a, **k))
+    patch.setattr(Stream, "indices", lambda *given, **named: np.roll(indices(*given, **named), 1))
 
 
 def _in_scale(patch, pipeline):

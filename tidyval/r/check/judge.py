@@ -208,7 +208,9 @@ class _Judge:
         finding = replace(finding, max_diff=found.max_diff, tolerance=tolerance)
         is_exact = found.max_diff <= TOLERANCES["equal"]
         verdict: Verdict
-        if is_exact or (found.max_diff <= tolerance and not _is_derived(statement, probe)):
+        if is_exact and (flaw := self.coincidence(statement, position, theirs, found)):
+            verdict, note = flaw
+        elif is_exact or (found.max_diff <= tolerance and not _is_derived(statement, probe)):
             verdict = "tie" if found.ties else "equal" if is_exact else "close"
             note = "; ".join(found.ties)
             if found.flipped and "xgboost" in self.statements[-1].parities | statement.parities:
@@ -231,6 +233,21 @@ class _Judge:
             note=note,
             worst=tuple(found.worst),
             corrections=tuple(name for name in causes if not name.startswith(TIE)),
+        )
+
+    def coincidence(
+        self, statement: Statement, position: int, theirs: Any, found: Measure
+    ) -> Ruling | None:
+        """From another input, a wrong metric or selection can be R's by chance."""
+        probe = self.plan.probes[statement][position]
+        inputs = [
+            self.verdict_of(each) for each in ([statement] if probe.follows else statement.needs)
+        ]
+        if not _is_derived(statement, probe) or set(inputs) <= {"equal", "not checked"}:
+            return None
+        verdict, _ = self.explain(statement, position, theirs, found)
+        return (
+            ("different", "it does not follow from its input") if verdict == "different" else None
         )
 
     def explain(self, statement: Statement, position: int, theirs: Any, found: Measure) -> Ruling:
