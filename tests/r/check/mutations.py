@@ -202,7 +202,7 @@ PIPELINES = {
         lambda r: r.step_ica(ALL, num_comp=2, options={"maxit": 1})
     ),
     "a component without variance": baked(
-        lambda r: r.step_kpca_rbf(ALL, num_comp=2, sigma=1e-7), is_provable=False
+        lambda r: r.step_kpca_rbf(ALL, num_comp=2, sigma=1e-10), is_provable=False
     ),
     "an imputed constant": baked(
         lambda r: r.step_impute_linear("flat", impute_with="normal"), CONSTANT

@@ -32,6 +32,7 @@ Ruling = tuple[Verdict, str]
 _READ_ESTIMATES = ("select_", "show_best", "collect_metrics", "rank_results")
 # Searches that stop early, and whose path rounding can decide.
 _ITERATIVE = frozenset({"nnet", "multinom", "svm"})
+_FOLLOW_SIGNS = frozenset({"xgboost", "ranger", "randomForest", "rpart", "nnet"})
 _EXPLAINED = ("tie", "statistical", "known difference")
 _BLUR = 1 + 1e-13
 
@@ -213,10 +214,8 @@ class _Judge:
         elif is_exact or (found.max_diff <= tolerance and not _is_derived(statement, probe)):
             verdict = "tie" if found.ties else "equal" if is_exact else "close"
             note = "; ".join(found.ties)
-            if found.flipped and "xgboost" in self.statements[-1].parities | statement.parities:
-                self.unshared[statement] = (
-                    "xgboost depends on signs, and R's component has the other"
-                )
+            if found.flipped and not _FOLLOW_SIGNS.isdisjoint(self.plan.packages):
+                self.unshared[statement] = "the model depends on a component's sign"
         else:
             verdict, note = self.explain(statement, position, theirs, found)
         if self.variant.corrected and verdict in ("equal", "close", "tie"):

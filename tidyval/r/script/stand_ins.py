@@ -23,7 +23,8 @@ def stand_in(call: Call, value: Any, refer: Refer) -> tuple[str, Node] | None:
     """The name of the form that R needs for this call, and the call's code."""
     if isinstance(value, NestedResults) and call.name == "nested_tune_grid":
         return "a nested search is a loop over the outer resamples", _nested(call, value, refer)
-    if call.name in ("tune_grid", "fit_resamples") and value.search.pooled:
+    is_search = isinstance(value, TuneResults) and call.name in ("tune_grid", "fit_resamples")
+    if is_search and value.search.pooled:
         return "leave-one-out predictions are pooled", render(call, None, refer, piped=False)
     return None
 
