@@ -34,6 +34,8 @@ AREAS = {
     "tuning": "Tuning",
     "yardstick": "Metrics",
     "assess": "Honest evaluation",
+    "clusters": "Clustering",
+    "stacking": "Stacks",
     "storage": "Saving and loading",
     "plots": "Plots",
     "verbs": "Generics and selectors",

@@ -93,3 +93,11 @@ def test_conformal_errors_are_on_the_scale_of_the_predictions():
 def test_bad_input_is_named(call, message):
     with pytest.raises(tv.TidyvalError, match=message):
         call(tv.workflow("mpg ~ .", tv.linear_reg()).fit(CARS))
+
+
+def test_a_booster_keeps_the_names_of_its_features():
+    data = CARS.rename({"hp": "hp [<335]"})
+    fit = tv.boost_tree("regression", trees=2).fit_xy(data.drop("mpg"), data["mpg"])
+    assert fit.extract_fit_engine().booster.feature_names == ["wt", "hp __335_"]
+    assert set(tv.vi(fit)["Variable"]) == {"wt", "hp [<335]"}
+    assert fit.predict(data).height == 32

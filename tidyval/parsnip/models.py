@@ -632,6 +632,9 @@ def survival_reg(
     `dist` is "weibull" (the default), "exponential", "lognormal", "loglogistic", "gaussian" or
     "logistic".
 
+    Engines, with their defaults (None leaves the choice to the engine):
+    - "survival" uses `dist="weibull"`.
+
     >>> rows = pl.DataFrame({"days": [2.0, 4.0, 6.0], "died": [1, 1, 0]})
     >>> fit = tv.survival_reg(dist="exponential").fit("Surv(days, died) ~ 1", rows)
     >>> round(fit.predict(rows)[".pred_time"][0], 6)
@@ -653,6 +656,14 @@ def proportional_hazards(
     The "survival" engine takes `ties` ("efron" or "breslow"), and no `penalty` or `mixture`. The
     predicted time is the mean up to the last time in training, and `linear_pred` rises with it
     unless `increasing=False`.
+
+    Engines, with their defaults (None leaves the choice to the engine):
+    - "survival" takes `ties="efron"` in `set_engine`.
+
+    >>> rows = pl.DataFrame({"days": [2, 4, 5, 9], "died": [1, 1, 0, 1], "age": [70, 50, 60, 55]})
+    >>> fit = tv.proportional_hazards().fit("Surv(days, died) ~ age", rows)
+    >>> fit.tidy()["term"].to_list()
+    ['age']
     """
     kind = Model("proportional_hazards", "Proportional Hazards", ("censored regression",))
     return new_spec(kind, mode, engine, penalty=penalty, mixture=mixture)

@@ -1,6 +1,7 @@
 """The xgboost engine of `boost_tree`."""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from types import MappingProxyType
@@ -14,6 +15,7 @@ from tidyval.core.arrays import Floats
 from tidyval.core.corrections import corrects, note_tie
 from tidyval.core.errors import ArgumentError, DataError, FitError, import_extra, warn
 from tidyval.core.frozen import frozen
+from tidyval.core.names import make_unique
 from tidyval.numerics.cart.layout import MOST_TREES
 from tidyval.outcomes.numeric import NumericOutcome
 from tidyval.outcomes.outcome import Outcome
@@ -81,7 +83,8 @@ class BoostedFit(EngineFit):
     def importance(self) -> pl.DataFrame:
         """Each predictor's share of the gain of all splits."""
         scores = self.booster.get_score(importance_type="total_gain")
-        gains = np.array([scores.get(f"f{at}", 0.0) for at in range(len(self.names))])
+        keys = self.booster.feature_names or [f"f{at}" for at in range(len(self.names))]
+        gains = np.array([scores.get(key, 0.0) for key in keys])
         return importance_frame(self.names, gains / (gains.sum() or 1))
 
     def __repr__(self) -> str:
@@ -159,6 +162,8 @@ class Xgboost(Engine):
             raise FitError(f"xgboost could not fit the model: {reason}") from None
         history = np.array(list(log[label].values())[-1] if log else [])
         best = booster.best_iteration if patience else None
+        # xgboost refuses these characters in a name.
+        booster.feature_names = make_unique(re.sub(r"[][<]", "_", name) for name in task.x.names)
         return BoostedFit(booster, params, task.x.names, trees, event, history, best, drops_zeros)
 
 
