@@ -80,6 +80,7 @@ nav:
       - survival.md
       - text.md
       - caret.md
+      - classic.md
       - scikit-learn.md
       - saving.md
   - R:

@@ -20,6 +20,7 @@ ROOT = Path(__file__).parent.parent
 PREFIXES = {
     "tidyval": "tv",
     "tidyval.caret": "caret",
+    "tidyval.classic": "classic",
     "tidyval.r": "tv.r",
     "tidyval.testing": "testing",
 }
@@ -44,6 +45,7 @@ AREAS = {
     "outcomes": "What an engine reads and gives",
     "core": "Case weights, pandas and errors",
     "caret": "caret",
+    "classic": "Classic packages",
     "translator": "Translating R",
     "r": "Real R",
     "testing": "Parity tests",

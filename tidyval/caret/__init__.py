@@ -14,8 +14,9 @@ from tidyval.caret.confusion import (
 )
 from tidyval.caret.control import TrainControl, trainControl
 from tidyval.caret.dummies import dummyVars
+from tidyval.caret.elimination import Rfe, lmFuncs, rfe, rfeControl, rfFuncs
 from tidyval.caret.filters import findCorrelation, findLinearCombos, nearZeroVar
-from tidyval.caret.importance import varImp
+from tidyval.caret.importance import predictors, varImp
 from tidyval.caret.methods import getModelInfo, modelLookup
 from tidyval.caret.neighbors import knn3, knnreg
 from tidyval.caret.preprocessing import PreProcess, preProcess
@@ -48,6 +49,7 @@ __all__ = [
     "F_meas",
     "PreProcess",
     "Resamples",
+    "Rfe",
     "Train",
     "TrainControl",
     "best",
@@ -68,6 +70,7 @@ __all__ = [
     "groupKFold",
     "knn3",
     "knnreg",
+    "lmFuncs",
     "mnLogLoss",
     "modelLookup",
     "nearZeroVar",
@@ -78,8 +81,12 @@ __all__ = [
     "preProcess",
     "precision",
     "predict",
+    "predictors",
     "recall",
     "resamples",
+    "rfFuncs",
+    "rfe",
+    "rfeControl",
     "sensitivity",
     "specificity",
     "summary",

@@ -15,8 +15,11 @@ from tidyval.core.frames import is_missing, pick
 from tidyval.core.intake import as_column, as_frame
 from tidyval.parsnip.engine import Arguments
 
-# The order in which caret runs, and so seeds, the fits of xgbTree.
-_BOOSTING_ORDER = ("eta", "max_depth", "gamma", "colsample_bytree", "min_child_weight", "subsample")
+# The order in which caret runs, and so seeds, the fits of boosting.
+_RUN_ORDERS = {
+    "xgbTree": ("eta", "max_depth", "gamma", "colsample_bytree", "min_child_weight", "subsample"),
+    "gbm": ("shrinkage", "interaction.depth", "n.minobsinnode"),
+}
 
 
 class Fit(NamedTuple):
@@ -77,8 +80,9 @@ def default_grid(
 def in_run_order(grid: pl.DataFrame, name: str, method: Method) -> pl.DataFrame:
     """The distinct candidates, with rows and columns as caret runs and reports them."""
     grid = grid.unique(maintain_order=True)
-    if name == "xgbTree" and grid.height > 1:
-        return grid.select(*_BOOSTING_ORDER, "nrounds").sort(_BOOSTING_ORDER, maintain_order=True)
+    if name in _RUN_ORDERS and method.submodel and grid.height > 1:
+        order = _RUN_ORDERS[name]
+        return grid.select(*order, method.submodel[0]).sort(order, maintain_order=True)
     return grid.select(list(method.parameters)) if method.submodel and grid.height > 1 else grid
 
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from types import MappingProxyType
 
-from tidyval.caret.neighbors import break_ties
 from tidyval.classic.fitting import Unlisted
+from tidyval.classic.neighbors import break_ties
 from tidyval.core.arguments import check_flag
 from tidyval.core.errors import ArgumentError
 from tidyval.core.frozen import frozen
@@ -14,7 +14,6 @@ from tidyval.outcomes.predictors import Predictors
 from tidyval.parsnip.engine import Arguments, EngineFit, Task
 from tidyval.parsnip.engines.bagged import BaggedFit, BaggedRpart
 from tidyval.parsnip.engines.classes import most_probable
-from tidyval.parsnip.engines.forests import Ranger
 from tidyval.parsnip.engines.kernlab import Ksvm, LinearKsvm, RadialKsvm, SvmFit
 from tidyval.parsnip.engines.linear import Lm
 from tidyval.parsnip.engines.linear_fit import LinearFit
@@ -52,10 +51,6 @@ class PrunedRpart(Unlisted, Rpart):
         self, task: Task, arguments: Arguments, submodels: Sequence[Arguments]
     ) -> EngineFit:
         return _Prunings(super().fit(task, arguments))
-
-
-class SelfSeededRanger(Unlisted, Ranger):
-    draws_own_seeds = True
 
 
 @frozen

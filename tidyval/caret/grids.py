@@ -178,3 +178,64 @@ def boosting(request: Request) -> pl.DataFrame:
             "subsample": runif(size, 0.25, 1),
         }
     )
+
+
+def stochastic_boosting(request: Request) -> pl.DataFrame:
+    size, steps = request.size, range(1, request.size + 1)
+    if request.random:
+        return pl.DataFrame(
+            {
+                "n.trees": np.floor(np.asarray(runif(size, 1, 5000))).astype(np.int64),
+                "interaction.depth": request.drawn(range(1, 11)),
+                "shrinkage": runif(size, 0.001, 0.6),
+                "n.minobsinnode": request.drawn(range(5, 26)),
+            }
+        )
+    sizes = {"interaction.depth": steps, "n.trees": [50 * step for step in steps]}
+    return _crossed(**sizes, shrinkage=[0.1], **{"n.minobsinnode": [10]})
+
+
+def network(request: Request) -> pl.DataFrame:
+    if request.random:
+        return pl.DataFrame({"size": request.drawn(range(1, 21))}).hstack(decay(request))
+    return _crossed(size=range(1, 2 * request.size, 2), decay=decay(request)["decay"])
+
+
+def ridge(request: Request) -> pl.DataFrame:
+    return decay(request).rename({"decay": "lambda"})
+
+
+def fractions(request: Request) -> pl.DataFrame:
+    size = request.size
+    return pl.DataFrame(
+        {"fraction": runif(size) if request.random else np.linspace(0.1, 0.9, size)}
+    )
+
+
+def regularised(request: Request) -> pl.DataFrame:
+    if request.random:
+        return pl.DataFrame({"gamma": runif(request.size), "lambda": runif(request.size)})
+    shares = np.linspace(0, 1, request.size)
+    return _crossed(gamma=shares, **{"lambda": shares})
+
+
+def principal_components(request: Request) -> pl.DataFrame:
+    counts = np.arange(1, max(request.x.width, 2))
+    return pl.DataFrame(
+        {"ncomp": request.drawn(counts) if request.random else counts[: request.size]}
+    )
+
+
+def partial_components(request: Request) -> pl.DataFrame:
+    if not request.random:
+        return principal_components(request)
+    every = request._replace(size=request.x.width)
+    return pl.DataFrame({"ncomp": every.drawn(range(1, every.size + 1))}).unique(
+        maintain_order=True
+    )
+
+
+def subset_sizes(request: Request) -> pl.DataFrame:
+    if request.random:
+        return pl.DataFrame({"nvmax": np.unique(request.drawn(range(2, max(request.x.width, 3))))})
+    return pl.DataFrame({"nvmax": np.arange(request.size) + 2})

@@ -1,17 +1,20 @@
 """`varImp`: how much each predictor matters to a model from `train`."""
 
 from collections.abc import Sequence
-from itertools import combinations
+from itertools import combinations, compress
 from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
 
+from tidyval.caret.elimination import Rfe
 from tidyval.caret.engines import VotingBagFit
 from tidyval.caret.result import Train
+from tidyval.classic.boosting import BoostedTrees
+from tidyval.classic.local import interpolated
 from tidyval.classic.text import frame_lines
 from tidyval.core.arguments import check_flag
-from tidyval.core.arrays import Floats
+from tidyval.core.arrays import Floats, Ints
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError
 from tidyval.core.frames import from_floats, pick
@@ -31,9 +34,13 @@ from tidyval.yardstick.ranking import rank
 if TYPE_CHECKING:
     from tidyval.numerics.cart.pruned import PrunedTree
 
-_WITHOUT_THEIR_OWN = ("knn", "lda", "qda", "nb", "svmLinear", "svmRadial")
+_WITHOUT_THEIR_OWN = (
+    *("knn", "lda", "qda", "nb", "rda", "svmLinear", "svmRadial"),
+    *("pcr", "ridge", "lasso", "leapForward", "leapBackward", "glmStepAIC"),
+)
 _SPLITS_CREDITED = 5
 _MOST_SHOWN = 20
+_FEWEST_FOR_LOESS = 20
 
 
 @frozen
@@ -121,6 +128,17 @@ def _t_statistic(column: Floats, y: Floats) -> float:
     return float(abs(correlation) * np.sqrt((len(pair) - 2) / (1 - correlation**2)))
 
 
+def _smooth_r_squared(column: Floats, y: Floats) -> float:
+    """The share of the variance that loess explains; or a line, for a column of few values."""
+    x, y = column[~np.isnan(column)], y[~np.isnan(column)]
+    if len(np.unique(x)) < _FEWEST_FOR_LOESS:
+        return float(np.nan_to_num(correlations(np.column_stack([x, y]))[0, 1] ** 2))
+    if np.unique(x, return_counts=True)[1].max() >= int(0.75 * len(x)):
+        return np.nan
+    errors = y - interpolated(x, y, np.ones(len(x)), 0.75, 2).at(x)
+    return max(float(1 - errors @ errors / (len(y) * y.var())), 0)
+
+
 def _one_at_a_time(fit: Train, nonpara: bool) -> tuple[Sequence[str], dict[str, Floats]]:
     problem, recipe = fit.problem, fit.workflow.fitted.mold.recipe
     data, names = problem.data, problem.predictors
@@ -135,12 +153,8 @@ def _one_at_a_time(fit: Train, nonpara: bool) -> tuple[Sequence[str], dict[str, 
     with np.errstate(all="ignore"):
         if isinstance(y, ClassOutcome):
             return names, _areas(x, y)
-        if nonpara:
-            raise ArgumentError(
-                "R would measure each predictor by loess, which tidyval lacks. Use nonpara=False "
-                "for a straight line, or tv.vi(fit.workflow, method='permute')."
-            )
-        return names, {"Overall": np.array([_t_statistic(column, y.values) for column in x.T])}
+        measure = _smooth_r_squared if nonpara else _t_statistic
+        return names, {"Overall": np.array([measure(column, y.values) for column in x.T])}
 
 
 @verb("caret")
@@ -151,8 +165,8 @@ def varImp(
 
     It is the size of the t statistic (lm, glm) or of the coefficient (glmnet, multinom), the gain
     of splits (trees), or what a forest was asked to measure. For any other method, or with
-    `useModel=False`, it is each predictor's own area under the ROC curve; in regression, which
-    then needs `nonpara=False`, its own t statistic.
+    `useModel=False`, it is each predictor's own area under the ROC curve; in regression, the R
+    squared of its own loess curve, or with `nonpara=False` its t statistic.
 
     `scale=False` leaves the scores as they are.
 
@@ -172,7 +186,7 @@ def varImp(
         (names, columns), title = _of_model(object), object.method
     else:
         names, columns = _one_at_a_time(object, check_flag(nonpara, "nonpara"))
-        title = "Linear model" if object.levels is None else "ROC curve"
+        title = "ROC curve" if object.levels else "loess r-squared" if nonpara else "Linear model"
     values = np.array(list(columns.values()))
     if check_flag(scale, "scale") and np.isfinite(values).any():
         values = values - np.nanmin(values)
@@ -180,3 +194,36 @@ def varImp(
             values = values / np.nanmax(values) * 100
     variables = pl.Series("Variable", names, dtype=pl.String)
     return VarImp(pl.DataFrame([variables, *map(from_floats, columns, values)]), title)
+
+
+@verb("caret")
+def predictors(x: Train | Rfe) -> list[str]:
+    """The columns that the final model uses.
+
+    >>> none = tv.caret.trainControl("none")
+    >>> fit = tv.caret.train("mpg ~ .", tv.data("mtcars"), "leapForward", trControl=none)
+    >>> tv.caret.predictors(fit)
+    ['cyl', 'wt']
+    """
+    if isinstance(x, Rfe):
+        return list(x.optVariables)
+    model = x.workflow.fitted.model
+    engine, design = model.fit, model.encoder.design
+    names = model.encoder.columns if design is None else design.names
+    if isinstance(engine, RpartFit):
+        return [name for name in dict.fromkeys(engine.frame["var"]) if name != "<leaf>"]
+    if isinstance(engine, VotingBagFit | ForestFit):
+        used = np.isin(np.arange(len(names)), _split_columns(engine))
+    elif isinstance(engine, BoostedTrees):
+        used = engine.gains() > 0
+    else:
+        used = ~np.isin(np.arange(len(names)), engine.unused([{}]))
+    return list(compress(names, used))
+
+
+def _split_columns(engine: VotingBagFit | ForestFit) -> Ints:
+    if isinstance(engine, ForestFit):
+        return np.asarray(engine.forest.splits["column"], np.int64)
+    return np.concatenate(
+        [tree.grown.splits["column"][tree.kept_splits] for tree in engine.bag.trees]
+    )

@@ -7,8 +7,13 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from tidyval.caret import engines, grids
+from tidyval.caret import engines, grids, linear_engines
 from tidyval.caret.neighbors import neighbors_spec
+from tidyval.classic.boosting import Boosting
+from tidyval.classic.components import Components
+from tidyval.classic.fitting import unlisted_spec
+from tidyval.classic.forests import SelfSeededRanger
+from tidyval.classic.subsets import Subsets
 from tidyval.core.arguments import check_choice, check_flag, check_string
 from tidyval.core.errors import ArgumentError, listing
 from tidyval.core.frozen import frozen
@@ -113,7 +118,7 @@ def _rf(values: Arguments, setting: Setting) -> ModelSpec:
 
 def _ranger(values: Arguments, setting: Setting) -> ModelSpec:
     spec = models.rand_forest(setting.mode, mtry=values["mtry"], min_n=values["min.node.size"])
-    engine, rule = engines.SelfSeededRanger(), values["splitrule"]
+    engine, rule = SelfSeededRanger(), values["splitrule"]
     return set_engine(spec, engine, splitrule=rule, probability=setting.probabilities)
 
 
@@ -149,11 +154,52 @@ def _xgboost(values: Arguments, setting: Setting) -> ModelSpec:
     return set_args(spec, colsample_bytree=values["colsample_bytree"], counts=False)
 
 
+def _gbm(values: Arguments, setting: Setting) -> ModelSpec:
+    named = {name.replace(".", "_"): value for name, value in values.items()}
+    return unlisted_spec(Boosting(), setting.mode, **named)
+
+
+def _nnet(values: Arguments, setting: Setting) -> ModelSpec:
+    if check_flag(setting.dots.get("linout", False), "linout") == bool(setting.classes):
+        raise ArgumentError("Give linout=True for a numeric outcome, and leave it out for classes.")
+    return models.mlp(setting.mode, hidden_units=values["size"], penalty=values["decay"])
+
+
+def _rda(values: Arguments, setting: Setting) -> ModelSpec:
+    shares = {"frac_common_cov": values["lambda"], "frac_identity": values["gamma"]}
+    return models.discrim_regularized(**shares)
+
+
+def _of(engine: type[Engine], **fixed: Any) -> Callable[[Arguments, Setting], ModelSpec]:
+    """The model of an engine whose arguments are the method's parameters."""
+
+    def model(values: Arguments, setting: Setting) -> ModelSpec:
+        tuned = {name: value for name, value in values.items() if name != "parameter"}
+        return unlisted_spec(engine(), setting.mode, **fixed, **tuned)
+
+    return model
+
+
+def _leaps(direction: str) -> Method:
+    return Method(
+        f"Linear Regression with {'Forward' if direction == 'forward' else 'Backwards'} Selection",
+        ("Regression",), {"nvmax": "Maximum Number of Predictors"}, grids.subset_sizes,
+        _of(Subsets, method=direction), ("nvmax",), submodel=("nvmax", "nvmax"),
+    )  # fmt: skip
+
+
 _UNTUNED = grids.fixed(parameter="none")
 _MTRY = {"mtry": "#Randomly Selected Predictors"}
 _SVM_OPTIONS = {**_same("scaled", "tol", "class_weights"), "epsilon": "margin"}
 
 METHODS = {
+    "gbm": Method(
+        "Stochastic Gradient Boosting", _BOTH,
+        {"n.trees": "# Boosting Iterations", "interaction.depth": "Max Tree Depth",
+         "shrinkage": "Shrinkage", "n.minobsinnode": "Min. Terminal Node Size"},
+        grids.stochastic_boosting, _gbm, ("n.trees", "interaction.depth", "shrinkage"),
+        _same("bag_fraction", "distribution"), ("n.trees", "n_trees"),
+    ),
     "glm": Method(
         "Generalized Linear Model", _BOTH, _NO_PARAMETER, _UNTUNED, _glm,
         options=_same("family", "control"),
@@ -167,14 +213,24 @@ METHODS = {
         ),
         ("lambda", "penalty"),
     ),
+    "glmStepAIC": Method(
+        "Generalized Linear Model with Stepwise Feature Selection", _BOTH, _NO_PARAMETER, _UNTUNED,
+        _of(linear_engines.BackwardGlm), options=_same("family", "k"),
+    ),
     "knn": Method(
         "k-Nearest Neighbors", _BOTH[::-1], {"k": "#Neighbors"}, grids.neighbors,
         lambda values, setting: neighbors_spec(setting.mode, values["k"]), ("-k",),
+    ),
+    "lasso": Method(
+        "The lasso", ("Regression",), {"fraction": "Fraction of Full Solution"}, grids.fractions,
+        _of(linear_engines.LarsLasso), ("fraction",), submodel=("fraction", "fraction"),
     ),
     "lda": Method(
         "Linear Discriminant Analysis", _CLASSES, _NO_PARAMETER, _UNTUNED,
         lambda values, setting: models.discrim_linear(), options=_same("prior", "tol"),
     ),
+    "leapBackward": _leaps("backward"),
+    "leapForward": _leaps("forward"),
     "lm": Method(
         "Linear Regression", ("Regression",), {"intercept": "intercept"},
         grids.fixed(intercept=True), _lm,
@@ -191,6 +247,20 @@ METHODS = {
         grids.fixed(usekernel=[True, False], fL=0.0, adjust=1.0), _naive_bayes,
         options=_same("prior"),
     ),
+    "nnet": Method(
+        "Neural Network", _BOTH[::-1], {"size": "#Hidden Units", "decay": "Weight Decay"},
+        grids.network, _nnet, ("size", "-decay"),
+        {"linout": None, "maxit": "epochs"} | _same("rang", "MaxNWts", "abstol", "reltol"),
+    ),
+    "pcr": Method(
+        "Principal Component Analysis", ("Regression",), {"ncomp": "#Components"},
+        grids.principal_components, _of(Components, method="pcr"), ("ncomp",), _same("scale"),
+        ("ncomp", "ncomp"),
+    ),
+    "pls": Method(
+        "Partial Least Squares", _BOTH, {"ncomp": "#Components"}, grids.partial_components,
+        _of(Components), ("ncomp",), _same("scale"), ("ncomp", "ncomp"),
+    ),
     "qda": Method(
         "Quadratic Discriminant Analysis", _CLASSES, _NO_PARAMETER, _UNTUNED,
         lambda values, setting: models.discrim_quad(), options=_same("prior"),
@@ -203,6 +273,14 @@ METHODS = {
             "importance", "max_depth", "min_bucket", "replace", "sample_fraction", "num_threads",
             "respect_unordered_factors", "seed",
         ),
+    ),
+    "rda": Method(
+        "Regularized Discriminant Analysis", _CLASSES, {"gamma": "Gamma", "lambda": "Lambda"},
+        grids.regularised, _rda, ("-lambda", "gamma"), _same("prior"),
+    ),
+    "ridge": Method(
+        "Ridge Regression", ("Regression",), {"lambda": "Weight Decay"}, grids.ridge,
+        _of(linear_engines.RescaledRidge), ("-lambda",),
     ),
     "rf": Method(
         "Random Forest", _BOTH[::-1], _MTRY, grids.forest, _rf,

@@ -1,7 +1,6 @@
 """caret's nearest neighbours: plain votes or means, with every tied neighbour counted."""
 
 from collections.abc import Sequence
-from itertools import groupby
 from types import MappingProxyType
 from typing import Any, Literal
 
@@ -9,7 +8,7 @@ import numpy as np
 
 from tidyval.caret.inputs import NaAction, Rows, new_rows, read_rows
 from tidyval.classic.fitting import Unlisted
-from tidyval.classic.neighbors import TIE_SLACK
+from tidyval.classic.neighbors import TIE_SLACK, break_ties
 from tidyval.classic.outputs import predictions_of
 from tidyval.core.arguments import check_choice
 from tidyval.core.arrays import Floats, Ints
@@ -32,18 +31,6 @@ from tidyval.random.stream import Stream, current_stream
 from tidyval.rlang.formula import Design
 from tidyval.verbs.decorator import verb
 from tidyval.verbs.methods import KnnVerbs
-
-
-def break_ties(votes: Floats, stream: Stream) -> Ints:
-    """Each row's class with the most votes, drawn at random from among equals."""
-    tops = votes == votes.max(axis=1, keepdims=True)
-    counts, classes = tops.sum(axis=1), np.asarray(tops.argmax(axis=1))
-    tied = np.flatnonzero(counts > 1)
-    if len(tied):
-        runs = groupby(counts[tied].tolist())
-        drawn = np.concatenate([stream.indices(n, len([*run]), replace=True) for n, run in runs])
-        classes[tied] = (tops[tied].cumsum(axis=1) > drawn[:, None]).argmax(axis=1)
-    return classes
 
 
 def _elected(votes: Floats, stream: Stream) -> Ints:

@@ -1,12 +1,15 @@
 """R's modelling packages, in their own spelling, on tidyval's engines."""
 
+from tidyval.classic.additive import Gam, gam
 from tidyval.classic.bayes import NaiveBayes, naiveBayes
+from tidyval.classic.boosting import Gbm, gbm, gbm_perf
 from tidyval.classic.clusters import Dist, Hclust, Kmeans, as_dist, cutree, dist, hclust, kmeans
 from tidyval.classic.components import MSEP, R2, RMSEP, Mvr, explvar, pcr, plsr
 from tidyval.classic.curves import Roc, auc, ci_auc, coords, roc
 from tidyval.classic.discriminant import Discriminant, lda, qda
 from tidyval.classic.elastic_net import CvGlmnet, Glmnet, cv_glmnet, glmnet
-from tidyval.classic.generics import coef, fitted
+from tidyval.classic.forests import RandomForest, Ranger, importance, randomForest, ranger
+from tidyval.classic.generics import anova, coef, fitted, prune
 from tidyval.classic.inference import HypothesisTest, chisq_test, cor_test, t_test
 from tidyval.classic.influence import (
     cooks_distance,
@@ -17,15 +20,21 @@ from tidyval.classic.influence import (
     vcov,
     vif,
 )
+from tidyval.classic.local import Loess, loess
 from tidyval.classic.neighbors import knn, knn_cv
 from tidyval.classic.networks import Multinom, Nnet, multinom, nnet
+from tidyval.classic.partitioning import Rpart, printcp, rpart, rpart_control
 from tidyval.classic.principal import Prcomp, prcomp
 from tidyval.classic.resampling import Boot, boot, boot_ci, cv_glm
+from tidyval.classic.splines import SmoothSpline, smooth_spline
 from tidyval.classic.stepwise import step, stepAIC
 from tidyval.classic.subsets import Regsubsets, regsubsets
 from tidyval.classic.support_vectors import Ksvm, Svm, ksvm, svm
+from tidyval.classic.tree_pruning import cv_tree, prune_misclass, prune_tree
+from tidyval.classic.trees import Tree, tree, tree_control
 from tidyval.classic.tuning import Tuned, tune, tune_control
 from tidyval.classic.variance import Aov, TukeyHSD, aov
+from tidyval.plots.classic import biplot, plotcp, validationplot, varImpPlot
 from tidyval.plots.generic import autoplot as plot
 from tidyval.verbs.generics import predict, summary
 
@@ -38,24 +47,34 @@ __all__ = [
     "CvGlmnet",
     "Discriminant",
     "Dist",
+    "Gam",
+    "Gbm",
     "Glmnet",
     "Hclust",
     "HypothesisTest",
     "Kmeans",
     "Ksvm",
+    "Loess",
     "Multinom",
     "Mvr",
     "NaiveBayes",
     "Nnet",
     "Prcomp",
+    "RandomForest",
+    "Ranger",
     "Regsubsets",
     "Roc",
+    "Rpart",
+    "SmoothSpline",
     "Svm",
+    "Tree",
     "TukeyHSD",
     "Tuned",
+    "anova",
     "aov",
     "as_dist",
     "auc",
+    "biplot",
     "boot",
     "boot_ci",
     "chisq_test",
@@ -67,38 +86,58 @@ __all__ = [
     "cutree",
     "cv_glm",
     "cv_glmnet",
+    "cv_tree",
     "dfbetas",
     "dffits",
     "dist",
     "explvar",
     "fitted",
+    "gam",
+    "gbm",
+    "gbm_perf",
     "glmnet",
     "hclust",
+    "importance",
     "kmeans",
     "knn",
     "knn_cv",
     "ksvm",
     "lda",
+    "loess",
     "multinom",
     "naiveBayes",
     "nnet",
     "pcr",
     "plot",
+    "plotcp",
     "plsr",
     "prcomp",
     "predict",
+    "printcp",
+    "prune",
+    "prune_misclass",
+    "prune_tree",
     "qda",
+    "randomForest",
+    "ranger",
     "regsubsets",
     "roc",
+    "rpart",
+    "rpart_control",
     "rstandard",
     "rstudent",
+    "smooth_spline",
     "step",
     "stepAIC",
     "summary",
     "svm",
     "t_test",
+    "tree",
+    "tree_control",
     "tune",
     "tune_control",
+    "validationplot",
+    "varImpPlot",
     "vcov",
     "vif",
 ]

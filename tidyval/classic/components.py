@@ -16,6 +16,7 @@ from tidyval.core.frames import frame_of, from_floats, to_floats
 from tidyval.core.frozen import frozen
 from tidyval.core.intake import Data, as_frame
 from tidyval.core.names import make_unique
+from tidyval.core.threads import limit_blas
 from tidyval.outcomes.predictions import Predictions
 from tidyval.outcomes.predictors import Predictors
 from tidyval.parsnip.engine import Arguments, EngineFit, Task
@@ -50,7 +51,8 @@ class ComponentsFit(EngineFit):
 
     def path(self, x: Floats) -> Floats:
         """The predictions of one outcome with one component, two and so on, a row for each."""
-        return np.asarray(np.cumsum(self.scores(x).T * self.slopes, axis=0) + self.means)
+        slopes = np.cumsum(self.projection.T * self.slopes, axis=0) / self.scale
+        return np.asarray(slopes @ (x - self.center).T + self.means)
 
     def predict(self, x: Predictors, submodels: Sequence[Arguments]) -> Predictions:
         scores, counts = self.scores(x.values), [each.get("ncomp") for each in submodels]
@@ -74,6 +76,12 @@ def _regressed(
     y = y - means
     if not (x.any() and y.any()):
         raise DataError("The outcome or every predictor is constant, so there is nothing to fit.")
+    if len(x) > 4 * (x.shape[1] + y.shape[1]):
+        from tidyval.numerics.least_squares import upper_triangle
+
+        # These few rows have the same means and, but for a factor, the same cross-products.
+        root = upper_triangle(np.hstack([x, y]))
+        x, y = np.hsplit(np.vstack([root, -root]), [len(names)])
     if method == "pcr":
         axes, sizes = principal_axes(x)
         found = axes[:, sizes > 1e-12 * sizes[0]][:, :count]
@@ -161,8 +169,10 @@ def _mvr(
         held_out, everywhere = np.zeros((2, ncomp))
         for fold in range(folds.max() + 1):
             held = folds == fold
-            part = _regressed(x.values[~held], y[~held, None], x.names, method, ncomp, scale)
-            squares = (part.path(x.values) - y) ** 2
+            with limit_blas(1):
+                kept = x.rows(~held).values
+                part = _regressed(kept, y[~held, None], x.names, method, ncomp, scale)
+                squares = (part.path(x.values) - y) ** 2
             held_out += squares[:, held].sum(axis=1) / rows
             everywhere += squares.mean(axis=1) * held.mean()
         of_mean = y.var() * (rows / (rows - 1)) ** 2

@@ -13,3 +13,13 @@ def coef(object: Any, /, *args: Any, **kwargs: Any) -> Any:
 def fitted(object: Any, /, *args: Any, **kwargs: Any) -> Any:
     """What a model predicts for its training rows."""
     return dispatch("fitted", object, *args, **kwargs)
+
+
+def prune(tree: Any, /, *args: Any, **kwargs: Any) -> Any:
+    """Cut a tree from `rpart` back."""
+    return dispatch("prune", tree, *args, **kwargs)
+
+
+def anova(object: Any, /, *args: Any, **kwargs: Any) -> Any:
+    """Test the terms of a model, or nested models against each other."""
+    return dispatch("anova", object, *args, **kwargs)

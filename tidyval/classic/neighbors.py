@@ -1,22 +1,36 @@
 """The class package's `knn` and `knn.cv`."""
 
+from itertools import groupby
+
 import numpy as np
 import polars as pl
 
 from tidyval.classic.fitting import Table
 from tidyval.classic.inputs import matrix_like, numeric_matrix, one_column
 from tidyval.core.arguments import check_flag
-from tidyval.core.arrays import MISSING_CODE, Floats
+from tidyval.core.arrays import MISSING_CODE, Floats, Ints
 from tidyval.core.errors import DataError
 from tidyval.core.factors import as_classes, codes, from_codes, levels_of
 from tidyval.core.intake import Vector
 from tidyval.numerics.neighbors import NeighborSearch
 from tidyval.parsnip.engines.tree_arguments import at_most
-from tidyval.random.stream import current_stream
+from tidyval.random.stream import Stream, current_stream
 from tidyval.verbs.decorator import verb
 
 TIE_SLACK = 1e-4
 """A squared distance within this share of the k-th is a tie."""
+
+
+def break_ties(votes: Floats, stream: Stream) -> Ints:
+    """Each row's class with the most votes, drawn at random from among equals."""
+    tops = votes == votes.max(axis=1, keepdims=True)
+    counts, classes = tops.sum(axis=1), np.asarray(tops.argmax(axis=1))
+    tied = np.flatnonzero(counts > 1)
+    if len(tied):
+        runs = groupby(counts[tied].tolist())
+        drawn = np.concatenate([stream.indices(n, len([*run]), replace=True) for n, run in runs])
+        classes[tied] = (tops[tied].cumsum(axis=1) > drawn[:, None]).argmax(axis=1)
+    return classes
 
 
 def _indicators(cl: Vector, rows: int) -> tuple[Floats, tuple[str, ...]]:

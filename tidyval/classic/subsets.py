@@ -48,6 +48,11 @@ class SubsetsFit(EngineFit):
         b = self.coefficients[[min(int(each.get("nvmax", most)), most) - 1 for each in submodels]]
         return Predictions(numeric=b[:, 1:] @ x.values.T + b[:, :1])
 
+    def unused(self, submodels: Sequence[Arguments]) -> list[int]:
+        most = len(self.rss)
+        sizes = [min(int(each.get("nvmax", most)), most) - 1 for each in submodels]
+        return np.flatnonzero(~self.chosen[sizes].any(axis=0)).tolist()
+
     def __repr__(self) -> str:
         sizes = ["", *(str(at + 1) for at in range(len(self.rss)))]
         marks = [

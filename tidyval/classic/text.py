@@ -40,7 +40,7 @@ def frame_lines(frame: pl.DataFrame, digits: int = 7) -> list[str]:
     """A frame whose first column holds what R has as row names."""
     labels, *columns = frame.get_columns()
     body = ([column.name, *format_column(column, digits)] for column in columns)
-    return table_lines([["", *labels], *body])
+    return table_lines([["", *map(str, labels)], *body])
 
 
 def named_lines(values: Mapping[str, float], digits: int = 7, width: int = 80) -> list[str]:

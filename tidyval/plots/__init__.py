@@ -2,6 +2,7 @@
 
 from tidyval.plots import assessments as assessments
 from tidyval.plots import clusters as clusters
+from tidyval.plots import diagnostics as diagnostics
 from tidyval.plots import ensembles as ensembles
 from tidyval.plots import explanations as explanations
 from tidyval.plots import metrics as metrics

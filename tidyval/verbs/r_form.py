@@ -21,6 +21,7 @@ _CLASSIC = (
     *("MASS", "class", "e1071", "kernlab", "nnet", "glmnet", "pls", "leaps", "boot", "car", "pROC"),
     *("rpart", "tree", "randomForest", "ranger", "gbm", "gam", "mgcv"),
 )
+_MASKED = (("stats", "step"), ("e1071", "tune"), ("rpart", "prune"), ("gam", "gam"))
 
 Role: TypeAlias = Literal["columns", "formula", "expression", "rows"]
 Names: TypeAlias = str | tuple[str, ...]
@@ -53,7 +54,8 @@ class RForm(NamedTuple):
     @property
     def reference(self) -> str:
         """The name, with its package where attaching `libraries` would not reach it."""
-        return f"scales::{self.name}" if self.package == "scales" else self.name
+        is_masked = self.package == "scales" or (self.package, self.name) in _MASKED
+        return f"{self.package}::{self.name}" if is_masked else self.name
 
     def label(self, parameter: str) -> str:
         """R's spelling of a parameter or an option."""

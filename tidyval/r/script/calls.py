@@ -12,6 +12,7 @@ from tidyval.core.errors import TidyvalError
 from tidyval.r.script import expressions
 from tidyval.r.script.arguments import Given, Meaning, arguments_of
 from tidyval.r.script.caret import as_caret_takes_them
+from tidyval.r.script.classic import as_classic_takes_them
 from tidyval.r.script.dialect import (
     RULES,
     Vector,
@@ -56,6 +57,7 @@ def render(call: Call, result: Any, refer: Refer, piped: bool) -> Node:
     """The call, with `piped` as a link of a pipe. It raises `NoRFormError` if R cannot make it."""
     given = arguments_of(call)
     check_r_has(call, result, given)
+    as_classic_takes_them(call, given)
     if call.package == "caret":
         as_caret_takes_them(call, result, given)
     elif call.name in RULES:

@@ -1,0 +1,170 @@
+"""R's `loess`."""
+
+import math
+from collections.abc import Sequence
+from types import MappingProxyType
+
+import numpy as np
+import polars as pl
+
+from tidyval.classic.fitting import (
+    Fit,
+    Table,
+    Unlisted,
+    best_guess,
+    predicted,
+    read_given,
+    unlisted_spec,
+)
+from tidyval.core.arguments import check_choice, check_flag, check_number, check_whole
+from tidyval.core.arrays import Floats
+from tidyval.core.errors import ArgumentError, DataError
+from tidyval.core.frozen import frozen
+from tidyval.core.intake import Data, Vector
+from tidyval.outcomes.predictions import Predictions
+from tidyval.outcomes.predictors import Predictors
+from tidyval.parsnip.engine import Arguments, Encoding, EngineFit, Takes, Task
+from tidyval.parsnip.stats_subset import Subset
+from tidyval.parsnip.training import fit_training
+from tidyval.verbs.decorator import verb
+from tidyval.verbs.methods import LoessVerbs
+
+_CELL = 0.2
+
+
+@frozen
+class InterpolatedLoess(EngineFit):
+    """The local fits' values and slopes at some `points`, which cubics join within `ends`."""
+
+    points: Floats
+    fits: Floats
+    ends: tuple[float, float]
+
+    def at(self, x: Floats) -> Floats:
+        from scipy.interpolate import CubicHermiteSpline
+
+        values = CubicHermiteSpline(self.points, self.fits[0], self.fits[1])(x)
+        return np.where((x >= self.ends[0]) & (x <= self.ends[1]), values, np.nan)
+
+    def predict(self, x: Predictors, submodels: Sequence[Arguments]) -> Predictions:
+        return Predictions(numeric=self.at(x.values[:, 0])[None])
+
+
+def interpolated(
+    x: Floats, y: Floats, weights: Floats, span: float, degree: int
+) -> InterpolatedLoess:
+    from tidyval.numerics.smoothers import local_fits, vertices
+
+    points = vertices(x, int(len(x) * span * _CELL))
+    fits = local_fits(x[:, None], y, weights, points[:, None], span, degree)
+    return InterpolatedLoess(points, fits, (float(x.min()), float(x.max())))
+
+
+@frozen
+class DirectLoess(EngineFit):
+    """It predicts from the training rows, so it keeps them."""
+
+    x: Floats
+    y: Floats
+    weights: Floats
+    spreads: Floats
+    span: float
+    degree: int
+
+    def predict(self, x: Predictors, submodels: Sequence[Arguments]) -> Predictions:
+        from tidyval.numerics.smoothers import local_fits
+
+        at = x.values / self.spreads
+        return Predictions(
+            numeric=local_fits(self.x, self.y, self.weights, at, self.span, self.degree)[:1]
+        )
+
+
+class LocalRegression(Unlisted):
+    model = "loess"
+    name = "loess"
+    modes = ("regression",)
+    engine_arguments = MappingProxyType(
+        {"span": 0.75, "degree": 2, "direct": False, "normalize": True}
+    )
+    encoding = Encoding("none", "variables")
+    takes = Takes.WEIGHTS
+    missing = "omitted"
+
+    def fit(self, task: Task, arguments: Arguments) -> EngineFit:
+        span = check_number(arguments["span"], "span", 0, 1e6, exclusive=True)
+        degree = check_whole(arguments["degree"], "degree", 1, 2)
+        x, y, (rows, width) = task.x.values, task.y.values, task.x.values.shape
+        weights = np.ones(rows) if task.weights is None else task.weights
+        if task.x.levels or width > 4:
+            raise DataError("loess() takes from one to four predictors, all numeric.")
+        if rows * min(span, 1) < math.comb(width + degree, degree) + 1:
+            raise DataError("A neighbourhood has too few rows for its polynomial. Raise `span`.")
+        if not arguments["direct"]:
+            if width > 1:
+                raise ArgumentError("With several predictors, give surface='direct'.")
+            return interpolated(x[:, 0], y, weights, span, degree)
+        spreads, trimmed = np.ones(width), math.ceil(rows / 10)
+        if check_flag(arguments["normalize"], "normalize") and width > 1:
+            spreads = np.sort(x, axis=0)[trimmed : rows - trimmed].std(axis=0, ddof=1)
+            if not (spreads > 0).all():
+                raise DataError("A predictor is nearly constant. Drop it, or use normalize=False.")
+        return DirectLoess(x / spreads, y, weights, spreads, span, degree)
+
+
+@frozen
+class Loess(LoessVerbs, Fit):
+    """A local regression on `n` rows."""
+
+    row_data = ("rows", "y")
+
+    y: pl.Series
+    n: int
+    span: float
+    degree: int
+
+    @property
+    def fitted(self) -> pl.Series:
+        return predict(self).alias("fitted")
+
+    @property
+    def residuals(self) -> pl.Series:
+        return (self.y - self.fitted).alias("residuals")
+
+    def __repr__(self) -> str:
+        return f"Local regression of degree {self.degree}, span {self.span:g}, on {self.n:,} rows"
+
+
+@verb("stats", formulas="formula", rows="subset")
+def loess(
+    formula: str,
+    data: Data,
+    weights: str | Vector | None = None,
+    subset: Subset | None = None,
+    *,
+    span: float = 0.75,
+    degree: int = 2,
+    normalize: bool = True,
+    surface: str = "interpolate",
+) -> Loess:
+    """Fit polynomials of `degree` 1 or 2 to the nearest `span` of the rows around each point.
+
+    By default the fits are made at a few points and joined, as in R, which gives no prediction
+    outside the data. `surface="direct"` fits at every point, and takes up to four predictors, which
+    are put on one scale if `normalize`.
+
+    >>> round(tv.classic.loess("mpg ~ wt", tv.data("mtcars")).predict()[0], 1)
+    21.7
+    """
+    direct = check_choice(surface, "surface", ("interpolate", "direct")) == "direct"
+    settings = {"span": span, "degree": degree, "direct": direct, "normalize": normalize}
+    spec = unlisted_spec(LocalRegression(), "regression", **settings)
+    training = read_given(None, None, formula, data, subset, weights).training(spec)
+    x, y = training.task.x, training.task.y.to_column()
+    return Loess(fit_training(spec, training), x, y, len(y), span, degree)
+
+
+@verb("stats")
+def predict(object: Loess, newdata: Table | None = None) -> pl.Series:
+    """The fit at new rows, or at the training rows."""
+    return best_guess(object, predicted(object, newdata))

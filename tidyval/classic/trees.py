@@ -1,0 +1,309 @@
+"""The tree package's `tree`, which splits by deviance."""
+
+from collections.abc import Mapping, Sequence
+from types import MappingProxyType
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from tidyval.classic.fitting import (
+    Fit,
+    Table,
+    Unlisted,
+    best_guess,
+    class_chances,
+    encoded,
+    read_given,
+    unlisted_spec,
+)
+from tidyval.classic.neighbors import break_ties
+from tidyval.classic.text import short
+from tidyval.core.arguments import check_choice, check_number, check_whole
+from tidyval.core.arrays import Floats, Ints
+from tidyval.core.errors import ArgumentError
+from tidyval.core.factors import from_codes
+from tidyval.core.frozen import frozen
+from tidyval.core.intake import Data
+from tidyval.numerics.cart.layout import HIGH, LEAF, LOW, UNDECIDED, Records, Rules
+from tidyval.outcomes.outcome import Outcome
+from tidyval.outcomes.predictions import Predictions
+from tidyval.outcomes.predictors import Predictors
+from tidyval.parsnip.engine import Arguments, Encoding, EngineFit, Task
+from tidyval.parsnip.stats_subset import Subset
+from tidyval.parsnip.training import fit_training
+from tidyval.random.stream import current_stream
+from tidyval.verbs.decorator import verb
+from tidyval.verbs.methods import TreeVerbs
+
+
+@frozen
+class DevianceTree(EngineFit):
+    """Each array has a value for each node. `values` holds its mean, or its shares of the classes.
+
+    `x` has the predictors' names and levels, and no rows.
+    """
+
+    x: Predictors
+    splits: Records
+    runs: Ints
+    left: Ints
+    counts: Floats
+    deviances: Floats
+    values: Floats
+    classes: Ints
+
+    def walk(self) -> list[tuple[int, int, int]]:
+        """Each node with its number and its parent, depth first and left first."""
+        found, waiting = [], [(0, 1, -1)]
+        while waiting:
+            found.append(waiting.pop())
+            node, number, _ = found[-1]
+            if self.splits["column"][node] != LEAF:
+                child, left = int(self.splits["child"][node]), int(self.left[node])
+                waiting += [
+                    (child + HIGH - left, 2 * number + 1, node),
+                    (child + left, 2 * number, node),
+                ]
+        return found
+
+    def reached(self, x: Floats) -> Ints:
+        """Each row's leaf, or the node whose question it cannot answer."""
+        from tidyval.numerics.cart.routing import descend
+
+        nominal = np.isin(np.arange(x.shape[1]), list(self.x.levels.keys() - self.x.ordered))
+        stop = np.full(len(self.splits), UNDECIDED, np.int8)
+        return descend(self.splits, stop, self.runs, nominal, np.array(x.T, order="C")).astype(
+            np.int64
+        )
+
+    def predict(self, x: Predictors, submodels: Sequence[Arguments]) -> Predictions:
+        nodes = self.reached(x.values)
+        if self.values.shape[1] == 1:
+            return Predictions(numeric=self.values[nodes].T)
+        return Predictions(
+            classes=self.classes[nodes][None], probabilities=self.values[nodes][None]
+        )
+
+    def condition(self, node: int, parent: int) -> str:
+        if parent < 0:
+            return "root"
+        cut, column, child = self.splits[parent].item()
+        name, side, levels = self.x.names[column], node - child, self.x.levels.get(column)
+        if levels is None:
+            return f"{name} {'>' if side == HIGH else '<'} {cut:g}"
+        if column in self.x.ordered:
+            taken = [level for code, level in enumerate(levels) if (code >= cut) == side]
+        else:
+            run = self.runs[int(cut) :]
+            taken = [levels[entry >> 1] for entry in run[1 : run[0] + 1] if entry & 1 == side]
+        return f"{name}: {','.join(taken)}"
+
+
+class Deviance(Unlisted):
+    model = "tree"
+    name = "tree"
+    modes = ("regression", "classification")
+    engine_arguments = MappingProxyType({"mincut": 5, "minsize": 10, "mindev": 0.01})
+    encoding = Encoding("none")
+    missing = "omitted"
+
+    def fit(self, task: Task, arguments: Arguments) -> DevianceTree:
+        from scipy.special import xlogy
+
+        from tidyval.numerics.cart.pruned import PrunedTree
+        from tidyval.outcomes.tree_inputs import rpart_columns, target_of
+
+        data, target = rpart_columns(task.x), target_of(task.y)
+        sizes = {"min_split": arguments["minsize"], "min_leaf": arguments["mincut"]}
+        rules = Rules(**sizes, cp=-1.0, entropy=bool(target.classes), surrogates=0)
+        grown = PrunedTree.fitted(data, target, rules).grown
+        splits, nodes = grown.splits.copy(), grown.nodes
+        values, deviances = grown.sums / nodes["weight"][:, None], nodes["risk"].copy()
+        if target.classes:
+            deviances = 0 - 2 * xlogy(grown.sums, values).sum(axis=1)
+        child = np.where(splits["column"] == LEAF, 0, splits["child"])
+        gains = deviances - deviances[child] - deviances[np.minimum(child + HIGH, len(child) - 1)]
+        splits["column"][gains <= max(arguments["mindev"], 1e-12) * deviances[0]] = LEAF
+        left, classes = (
+            np.where(data.nominal[splits["column"]], nodes["left"], LOW),
+            values.argmax(axis=1),
+        )
+        template = task.x.rows(np.zeros(task.x.height, np.bool_))
+        counts = nodes["count"].copy()
+        fit = DevianceTree(
+            template, splits, grown.levels.copy(), left, counts, deviances, values, classes
+        )
+        for node, _, parent in fit.walk():
+            if parent >= 0 and values[node, classes[parent]] == values[node].max():
+                classes[node] = classes[parent]
+            cut, column, _ = splits[node].item()
+            if column != LEAF and data.nominal[column] and grown.levels[int(cut)] == 2:
+                left[node] = grown.levels[int(cut) + 1] & 1
+            if column != LEAF and column not in task.x.levels:
+                # R predicts from its printed cuts. That is kept where no training row changes side.
+                own = data.x[column, grown.rows[nodes["start"][node] : nodes["end"][node]]]
+                if np.array_equal(own < cut, own < (printed := float(f"{cut:g}"))):
+                    splits["cut"][node] = printed
+        return fit
+
+
+@frozen
+class Tree(TreeVerbs, Fit):
+    """A tree. `frame` has a row for each node, in the order of the printout."""
+
+    row_data = ("rows", "y")
+
+    y: Outcome
+    control: Mapping[str, Any]
+
+    @property
+    def fit(self) -> DevianceTree:
+        assert isinstance(self.model.fit, DevianceTree)
+        return self.model.fit
+
+    @property
+    def frame(self) -> pl.DataFrame:
+        fit, walked = self.fit, self.fit.walk()
+        nodes, levels = [node for node, _, _ in walked], self.y_levels
+        table = {
+            "node": [number for _, number, _ in walked],
+            "split": [fit.condition(node, parent) for node, _, parent in walked],
+            "var": [(*fit.x.names, "<leaf>")[column] for column in fit.splits["column"][nodes]],
+            "n": fit.counts[nodes].astype(np.int64),
+            "dev": fit.deviances[nodes],
+            "yval": from_codes("", fit.classes[nodes], levels) if levels else fit.values[nodes, 0],
+        }
+        shares = {f".pred_{level}": fit.values[nodes, at] for at, level in enumerate(levels)}
+        return pl.DataFrame(table | shares)
+
+    @property
+    def y_levels(self) -> tuple[str, ...]:
+        """The classes that have training rows."""
+        seen = getattr(self.model.target, "seen", ())
+        return tuple(self.levels[at] for at in seen) or self.levels
+
+    def __repr__(self) -> str:
+        frame = self.frame
+        lines = ["node), split, n, deviance, yval" + (", (yprob)" if self.levels else "")]
+        lines += ["      * denotes terminal node", ""]
+        width = len(str(frame["node"].max()))
+        for node, split, var, n, dev, value, *shares in frame.rows():
+            fitted = (
+                f"{value} ( {' '.join(f'{s:.5f}' for s in shares)} )" if shares else short(value, 4)
+            )
+            start = f"{'  ' * (node.bit_length() - 1)}{node:>{width}})"
+            lines.append(
+                f"{start} {split} {n} {short(dev, 4)} {fitted}" + (" *" if var == "<leaf>" else "")
+            )
+        return "\n".join(lines)
+
+
+@verb("tree", name="tree.control")
+def tree_control(
+    nobs: int | None = None,
+    mincut: int | None = None,
+    minsize: int | None = None,
+    mindev: float = 0.01,
+) -> dict[str, Any]:
+    """How `tree` grows: a leaf needs `mincut` rows (5), and a node `minsize` (10) to split.
+
+    A split must lower the deviance by the share `mindev` of the root's. `nobs`, the number of rows,
+    is checked against the data.
+
+    >>> tv.classic.tree_control(minsize=2)["mincut"]
+    1
+    """
+    least = None if mincut is None else check_whole(mincut, "mincut", 1, 2**30)
+    size = (
+        max(10, 2 * (least or 0)) if minsize is None else check_whole(minsize, "minsize", 2, 2**31)
+    )
+    if least is not None and 2 * least > size:
+        raise ArgumentError("`mincut` cannot be more than half of `minsize`.")
+    return {
+        "nobs": None if nobs is None else check_whole(nobs, "nobs"),
+        "mincut": least or min(5, size // 2),
+        "minsize": size,
+        "mindev": check_number(mindev, "mindev", 0),
+    }
+
+
+@verb("tree", formulas="formula", rows="subset", options=True)
+def tree(
+    formula: str,
+    data: Data,
+    *,
+    subset: Subset | None = None,
+    control: Mapping[str, Any] | None = None,
+    **options: Any,
+) -> Tree:
+    """Grow a tree by deviance. `control`, or further arguments, are those of `tree_control`.
+
+    >>> tv.classic.tree("Species ~ .", tv.data("iris")).summary().size
+    6
+    """
+    if not isinstance(control, Mapping | None) or (control and options):
+        raise ArgumentError("Give the settings either in `control`, or as further arguments.")
+    for name in control or options:
+        check_choice(name, "control", ("nobs", "mincut", "minsize", "mindev"))
+    settings, given = (
+        tree_control(**(control or options)),
+        read_given(None, None, formula, data, subset),
+    )
+    if (nobs := settings.pop("nobs")) is not None and nobs < given.frame.height:
+        raise ArgumentError(f"`nobs` is {nobs}, but there are {given.frame.height} rows.")
+    spec = unlisted_spec(Deviance(), given.mode, **settings)
+    training = given.training(spec)
+    return Tree(fit_training(spec, training), training.task.x, training.task.y, settings)
+
+
+@verb("stats")
+def predict(
+    object: Tree, newdata: Table | None = None, type: str = "vector"
+) -> pl.Series | pl.DataFrame:
+    """Numbers, or a frame of probabilities; with `type="class"`, classes, with R's ties."""
+    check_choice(type, "type", ("vector", "class")[: 1 + bool(object.levels)])
+    x = encoded(object, newdata)
+    made = object.model.target.completed(object.fit.predict(x, [{}]))
+    if type == "class":
+        made = Predictions(classes=break_ties(made["probabilities"][0], current_stream())[None])
+    return (class_chances if object.levels and type == "vector" else best_guess)(object, made)
+
+
+@frozen
+class TreeSummary:
+    """The variables `used`, the number of leaves `size`, and their deviance `dev` on `df`."""
+
+    used: list[str]
+    size: int
+    df: int
+    dev: float
+    misclass: tuple[int, int] | None
+
+    def __repr__(self) -> str:
+        mean = short(self.dev / (self.df or np.nan), 4)
+        lines = [
+            f"{'Regression' if self.misclass is None else 'Classification'} tree:",
+            f"Variables actually used in tree construction: {' '.join(self.used)}",
+            f"Number of terminal nodes:  {self.size}",
+            f"Residual mean deviance:  {mean} = {short(self.dev, 4)} / {self.df}",
+        ]
+        if self.misclass is not None:
+            wrong, rows = self.misclass
+            lines.append(
+                f"Misclassification error rate: {short(wrong / rows, 4)} = {wrong} / {rows}"
+            )
+        return "\n".join(lines)
+
+
+@verb("stats")
+def summary(object: Tree) -> TreeSummary:
+    """The variables in use, the size, the deviance, and the training error of classes."""
+    fit, frame = object.fit, object.frame
+    leaves = [node for node, _, _ in fit.walk() if fit.splits["column"][node] == LEAF]
+    used, rows = [name for name in dict.fromkeys(frame["var"]) if name != "<leaf>"], frame["n"][0]
+    wrong = round(fit.counts[leaves] @ (1 - fit.values[leaves].max(axis=1)))
+    deviance = float(fit.deviances[leaves].sum())
+    return TreeSummary(
+        used, len(leaves), rows - len(leaves), deviance, (wrong, rows) if object.levels else None
+    )

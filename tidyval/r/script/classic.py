@@ -1,0 +1,35 @@
+"""The arguments of `lm`, `glm` and the functions of `tidyval.classic`, as R takes them."""
+
+import polars as pl
+
+from tidyval.core.intake import as_column
+from tidyval.parsnip.stats_subset import subset_rows
+from tidyval.r.script.arguments import Given
+from tidyval.r.script.dialect import Vector, Wrapped
+from tidyval.r.script.literals import NoRFormError, apply, literal
+from tidyval.verbs.record import Call
+
+
+def as_classic_takes_them(call: Call, arguments: list[Given]) -> None:
+    """Change the arguments in place."""
+    is_classic = call.module.startswith("tidyval.classic.")
+    frame = next((a.value for a in arguments if isinstance(a.value, pl.DataFrame)), None)
+    has_formula = bool(arguments) and isinstance(arguments[0].value, str)
+    for argument in arguments:
+        name, value = argument.parameter, argument.value
+        if name == "subset" and argument.meaning == "rows" and value is not None:
+            if frame is None:
+                raise NoRFormError("a `subset` is written in R only beside its `data`")
+            argument.value = literal(as_column(subset_rows(frame, value) + 1, "subset"))
+        elif not is_classic:
+            continue
+        elif has_formula and isinstance(value, pl.DataFrame):
+            argument.label = "data"
+        elif call.package == "glmnet" and name == "x":
+            argument.value = Wrapped(value, lambda node: apply("as.matrix", node))
+        elif name == "class_weights" and value is not None:
+            argument.value = Vector(dict(value))
+        elif name in ("weights", "case_weights") and isinstance(value, str):
+            raise NoRFormError("R takes the weights as a vector, not as a column's name")
+        elif name in ("scale_", "rank_"):
+            argument.label = name.replace("_", ".")
