@@ -50,26 +50,30 @@ nav:
   - Home: index.md
   - Vignettes:
       - vignettes/01-get-started.md
-      - vignettes/02-coming-from-r.md
-      - vignettes/03-model-selection.md
-      - vignettes/04-leakage.md
-      - vignettes/05-recipes.md
-      - vignettes/06-judging-classifiers.md
-      - vignettes/07-comparing-models.md
-      - vignettes/08-bias-and-variance.md
-      - vignettes/09-caret.md
-      - vignettes/10-in-your-project.md
+      - vignettes/02-coming-from-scikit-learn.md
+      - vignettes/03-coming-from-r.md
+      - vignettes/04-model-selection.md
+      - vignettes/05-leakage.md
+      - vignettes/06-recipes.md
+      - vignettes/07-judging-classifiers.md
+      - vignettes/08-comparing-models.md
+      - vignettes/09-bias-and-variance.md
+      - vignettes/10-caret.md
+      - vignettes/11-in-your-project.md
+      - vignettes/12-porting-and-shipping.md
+      - vignettes/13-from-a-course-document.md
+      - vignettes/14-clustering.md
   - Look up:
       - All functions: reference/index.md
       - R names in Python: r-to-python.md
       - data.md
       - resampling.md
       - recipes.md
-      - features.md
+      - steps.md
       - formulas.md
       - models.md
-      - trees.md
       - engines.md
+      - trees.md
       - metrics.md
       - tuning.md
       - evaluation.md
@@ -79,6 +83,7 @@ nav:
       - stacks.md
       - survival.md
       - text.md
+      - plots.md
       - caret.md
       - classic.md
       - scikit-learn.md

@@ -36,3 +36,9 @@ def test_the_documented_metric_scores_the_documented_engine(median_model):
     assert results.collect_metrics(summarize=False)[".estimate"].to_list() == pytest.approx(
         expected
     )
+
+
+def test_the_page_of_steps_names_every_step():
+    page = (Path(__file__).parents[1] / "docs" / "steps.md").read_text("utf-8")
+    steps = [name for name in tv.__all__ if name.startswith("step_")]
+    assert [name for name in steps if f"`{name}`" not in page] == []

@@ -12,7 +12,7 @@ _OPENING = """\
 
 tidyval gives R's answer wherever that is a true answer to the question asked. Where R is silently
 wrong, tidyval corrects the result or refuses the call. This page lists those cases, and the smaller
-ones that follow from using Python. [Coming from R](../vignettes/02-coming-from-r.md) shows three of
+ones that follow from using Python. [Coming from R](../vignettes/03-coming-from-r.md) shows three of
 them side by side. [Translating R](translate.md#where-translated-code-stops) has those of
 translated base R and dplyr. A name in italics is the one that a `cross_check` report cites.
 `tv.set_corrections(False)` gives R's own number for those that are marked as switchable."""

@@ -64,7 +64,7 @@ def _mirrored(functions: list[Function]) -> str:
         parity = step.parity if step else "metric" if twin.package == "yardstick" else "equal"
         verdict, tolerance = _verdict(REASONS["parities"].get(function.name, parity))
         if function.name in models or function.name in REASONS["by_engine"]:
-            verdict, tolerance = "that of the engine", "its engine's"
+            verdict, tolerance = "depends on the engine", "see [Engines](#engines)"
         verdict += ", up to sign" * bool(step and step.up_to_sign)
         return PACKAGES.index(twin.package), f"{twin.package} {twin.version}", verdict, tolerance
 
