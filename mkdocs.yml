@@ -63,6 +63,9 @@ nav:
       - vignettes/12-porting-and-shipping.md
       - vignettes/13-from-a-course-document.md
       - vignettes/14-clustering.md
+      - vignettes/15-stacking-and-explaining.md
+      - vignettes/16-text.md
+      - vignettes/17-survival.md
   - Look up:
       - All functions: reference/index.md
       - R names in Python: r-to-python.md

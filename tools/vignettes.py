@@ -108,6 +108,8 @@ def _run_python(block: Block, namespace: dict[str, Any], path: Path) -> None:
         pl.Config(tbl_width_chars=100),
     ):
         warnings.simplefilter("always", TidyvalWarning)
+        # Python hides these by default, so a reader would not see them.
+        warnings.simplefilter("ignore", PendingDeprecationWarning)
         warnings.showwarning = lambda message, category, *_, **__: print(
             f"{category.__name__}: {message}"
         )
