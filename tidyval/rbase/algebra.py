@@ -8,6 +8,7 @@ import polars as pl
 
 from tidyval.core.arguments import check_choice, check_whole
 from tidyval.core.errors import ArgumentError, DataError
+from tidyval.core.factors import as_factor, is_ordered, levels_of
 from tidyval.rbase.matrices import as_matrix
 from tidyval.rbase.values import (
     is_matrix,
@@ -16,9 +17,21 @@ from tidyval.rbase.values import (
     recycled,
     vector,
 )
+from tidyval.rlang.formula import model_matrix
 
 __all__ = [
-    "cor", "cov", "crossprod", "det", "lower_tri", "outer", "scale", "skewness", "solve", "sweep",
+    "contrasts",
+    "cor",
+    "cov",
+    "crossprod",
+    "det",
+    "lower_tri",
+    "outer",
+    "poly",
+    "scale",
+    "skewness",
+    "solve",
+    "sweep",
     "upper_tri",
 ]  # fmt: skip
 
@@ -142,6 +155,24 @@ def upper_tri(x: Any, diag: bool = False) -> Any:
 def lower_tri(x: Any, diag: bool = False) -> Any:
     """Which cells are below the diagonal."""
     return np.tril(np.ones(x.shape, dtype=bool), 0 if diag else -1)
+
+
+def contrasts(x: Any) -> Any:
+    """The columns that stand for an unordered factor's levels in a model."""
+    dtype = as_factor(vector(x)).dtype
+    if is_ordered(dtype):
+        raise ArgumentError(
+            "contrasts() takes an unordered factor. For others, use model_matrix()."
+        )
+    levels = levels_of(dtype)
+    return labelled(np.eye(len(levels))[:, 1:], levels, levels[1:])
+
+
+def poly(x: Any, degree: int = 1, *, raw: bool = False) -> Any:
+    """Orthogonal polynomials of `x`, or its `raw` powers, as the columns of a matrix."""
+    term = f"~ poly(x, {check_whole(degree, 'degree', 1)}, raw = {str(raw).upper()}) - 1"
+    cells = model_matrix(term, vector(x).to_frame("x")).to_numpy()
+    return labelled(cells, [], [str(power) for power in range(1, int(degree) + 1)])
 
 
 def skewness(x: Any, na_rm: bool = False) -> float:

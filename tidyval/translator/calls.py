@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, TypeAlias, TypeVar
 
 from tidyval.rlang.syntax.matching import match_arguments
 from tidyval.rlang.syntax.nodes import Apply, Argument, Node
-from tidyval.translator.code import Code, Untranslatable
+from tidyval.translator.code import Code, Lacking, Untranslatable
 from tidyval.translator.names import python_spelling
 
 if TYPE_CHECKING:
@@ -94,7 +94,7 @@ class Call:
     def require(self, matched: Matched, parameters: Sequence[str]) -> None:
         for parameter in parameters:
             if parameter not in matched.given:
-                raise Untranslatable(f"{self.name}() needs its argument `{parameter}`")
+                raise Lacking(f"{self.name}() needs its argument `{parameter}`")
 
     def refuse_extra(self, extra: Sequence[tuple[str | None, Node]]) -> None:
         for name, value in extra:

@@ -19,6 +19,10 @@ class Untranslatable(Exception):
         self.node = node
 
 
+class Lacking(Untranslatable):
+    """A call lacks an argument that its function needs."""
+
+
 class NeedsData(Untranslatable):
     """The R cannot be a polars expression, though it can be computed from the frame itself."""
 

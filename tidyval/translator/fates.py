@@ -9,7 +9,7 @@ from tidyval.rlang.syntax.lexer import tokenize
 from tidyval.rlang.syntax.nodes import Node
 from tidyval.translator import statements
 from tidyval.translator.blockers import all_blockers
-from tidyval.translator.code import Code, Kind, Untranslatable, stored
+from tidyval.translator.code import Code, Kind, Lacking, Untranslatable, stored
 from tidyval.translator.documents import Part
 from tidyval.translator.families.base import shown
 from tidyval.translator.families.graphics import ADDING
@@ -209,7 +209,9 @@ class Fates:
             t.scopes[0].variables.pop(name, None)
         statements.comments_before(t, each.source.span.end)
         self.figure_is_lost |= each.shows and not _only_adds(each)
-        fate = Fate.SKIPPED if each.expendable else Fate.NOT_TRANSLATED
+        # The chunk is there to show R's error.
+        shows_error = self.part.may_fail and isinstance(refusal, Lacking) and not each.writes
+        fate = Fate.SKIPPED if each.expendable or shows_error else Fate.NOT_TRANSLATED
         fate = Fate.IN_R if self.crossing and self.part.runs else fate
         return [self._note(each, found.node, str(found), fate) for found in blockers]
 

@@ -8,6 +8,8 @@ from typing import TypeAlias
 
 from tidyval.rlang.syntax.nodes import Apply, Argument, Node, Symbol
 from tidyval.rlang.syntax.walk import symbols
+from tidyval.translator import library
+from tidyval.translator.calls import RULES
 from tidyval.translator.code import (
     Code,
     Kind,
@@ -160,6 +162,10 @@ def _assignment(t: Translator, node: Apply) -> list[str]:
     if name is None:
         name, code = replaced(t, target, t.value(source))
         return _assigned(t, name, code, is_tibble(t, Symbol(name)))
+    owner, original = map(name_of, operands_of(source, "::", 2) or (None, None))
+    if original == name and name in RULES and library.covers(owner, name):
+        # As in `select <- dplyr::select`, which only settles a clash between packages.
+        return []
     if inner := operands_of_assignment(source):
         return _lines(t, source, dropping(t)) + _assigned(t, name, t.raw(inner[0]))
     if isinstance(source, Apply) and source.name == "function":

@@ -1,11 +1,12 @@
 """The spellings of older course notes, which today's tidymodels has renamed or refuses."""
 
+from tidyval.rlang.syntax.nodes import Constant
 from tidyval.rlang.syntax.walk import symbols
 from tidyval.translator.calls import RULES, Call, rule
 from tidyval.translator.code import Code, Untranslatable
 from tidyval.translator.families.tidyval_calls import library_call
 from tidyval.translator.translator import Translator
-from tidyval.translator.tree import call_of, operands_of
+from tidyval.translator.tree import call_of, is_call, operands_of
 
 _RENAMED = {
     "pull_workflow_fit": "extract_fit_parsnip",
@@ -82,3 +83,25 @@ def _interact(t: Translator, call: Call) -> Code:
             node = call_of("~", right, like=node)
         arguments.append((key, node))
     return library_call(t, call.changed(arguments))
+
+
+@rule("augment")
+def _augment(t: Translator, call: Call) -> Code:
+    """For a parsnip fit or a workflow, R's method passes over any further argument."""
+    if "new_data" in dict(call.arguments):
+        given = call.bind("x ... new_data")
+        call.refuse_extra([a for a in given.dots if a[0] not in (None, "type", "type.predict")])
+        call = call.changed([(None, given["x"]), ("new_data", given["new_data"])])
+    return library_call(t, call)
+
+
+@rule("rand_forest")
+def _rand_forest(t: Translator, call: Call) -> Code:
+    """`.cols()` asks for every predictor, as any number above theirs does."""
+    every = Constant(1e6, "double", call.node.span)
+    return library_call(
+        t,
+        call.changed(
+            [(k, every if is_call(v, ".cols", ".preds") else v) for k, v in call.arguments]
+        ),
+    )

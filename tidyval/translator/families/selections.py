@@ -3,9 +3,10 @@
 from tidyval.rlang.syntax.nodes import Node, Symbol
 from tidyval.translator.code import Code, Kind, Untranslatable, as_list
 from tidyval.translator.translator import Translator, as_call, check_column
-from tidyval.translator.tree import name_of, operand_of, operands_of, unbracketed
+from tidyval.translator.tree import call_of, name_of, operand_of, operands_of, unbracketed
 
 _LISTS = ("c", "vars", "imp_vars", "denom_vars")
+_PREDICATES = ("is.numeric", "is.factor", "is.character", "is.logical")
 
 
 def injected(node: Node) -> Node | None:
@@ -38,6 +39,8 @@ def column_names(t: Translator, nodes: list[Node]) -> list[str] | None:
     """The names, if each of these selections is a name or a `c()` of names."""
     found = []
     for node in nodes:
+        if isinstance(node, Symbol) and node.name in _PREDICATES:
+            return None
         call = as_call(node)
         if call is not None and call.name in _LISTS and not any(n for n, _ in call.arguments):
             inner = column_names(t, call.operands)
@@ -55,6 +58,8 @@ def selection(t: Translator, node: Node) -> Code:
     if operands_of(operand_of(node, "{"), "{", 1):
         raise Untranslatable("`{{ }}` is not covered; pass the column's name as a string")
     node = unbracketed(node)
+    if isinstance(node, Symbol) and node.name in _PREDICATES:
+        node = call_of("where", node, like=node)
     if _may_hold_names(t, node):
         held = name_of(node) or ""
         return Code(f"rbase.columns_at({t.variable(held)}, unless={held!r})", Kind.OBJECT)

@@ -24,7 +24,7 @@ from tidyval.translator.code import (
 from tidyval.translator.families.row_names import with_names_first
 from tidyval.translator.families.tidyval_calls import library_call
 from tidyval.translator.translator import Scope, Translator
-from tidyval.translator.tree import call_of, flag_of, name_of, operands_of
+from tidyval.translator.tree import call_of, flag_of, is_call, name_of, operands_of, string_of
 
 _OPTIONS = ("stringsAsFactors", "row.names", "check.names", ".rows", ".name_repair", *ROW_FIELDS)
 
@@ -96,7 +96,13 @@ def _tribble(t: Translator, call: Call) -> Code:
 
 @rule("as_tibble", "as.tibble", "as.data.frame")
 def _as_frame(t: Translator, call: Call) -> Code:
-    given = call.bind("x rownames? stringsAsFactors?")
+    given = call.bind("x rownames? stringsAsFactors? .name_repair?")
+    repair = given.get(".name_repair")
+    if repair is not None and string_of(repair) not in ("minimal", "check_unique"):
+        if not is_call(repair, "~", "function"):
+            call.refuse_extra([(".name_repair", repair)])
+        plain = call.changed([a for a in call.arguments if a[1] is not repair]).node
+        return t.raw(call_of("rename_with", plain, repair, like=call.node))
     if flag_of(given.get("stringsAsFactors")) is not False and "stringsAsFactors" in given.given:
         call.refuse_extra([("stringsAsFactors", given["stringsAsFactors"])])
     if "rownames" in given.given:
