@@ -17,7 +17,7 @@ from tidyval.rbase.values import (
     recycled,
     vector,
 )
-from tidyval.rlang.formula import model_matrix
+from tidyval.rlang.formula.public import model_matrix
 
 __all__ = [
     "contrasts",

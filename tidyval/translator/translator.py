@@ -117,6 +117,7 @@ class Translator:
         self.attached: list[str] = ["datasets"]
         self._secret = uuid4().hex
         self.loaders: dict[str, str] = {}
+        """The call that gave each data set which is still as it was loaded."""
         self.unrun: dict[str, Code] = {}
         self.read_by_functions: set[str] = set()
         self.chunk_body: Span | None = None
@@ -192,6 +193,7 @@ class Translator:
             self.scopes.pop()
 
     def define(self, name: str, code: Code) -> Code:
+        self.loaders.pop(name, None)
         variable = self.scopes[-1].variables[name] = code.written(self.names.of(name))
         return variable
 

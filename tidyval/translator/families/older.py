@@ -105,3 +105,12 @@ def _rand_forest(t: Translator, call: Call) -> Code:
             [(k, every if is_call(v, ".cols", ".preds") else v) for k, v in call.arguments]
         ),
     )
+
+
+@rule("extract_cluster_assignment")
+def _assignments(t: Translator, call: Call) -> Code:
+    """R's method passes over further arguments that have no name."""
+    given = call.bind("object ...")
+    return library_call(
+        t, call.changed([(None, given["object"]), *(a for a in given.dots if a[0])])
+    )

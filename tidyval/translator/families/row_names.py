@@ -10,8 +10,7 @@ from tidyval.translator.translator import Translator
 def with_names_first(t: Translator, node: Node, column: Code) -> Code:
     """A frame whose first column holds the row names."""
     x = t.whole_object(node)
-    is_as_loaded = isinstance(node, Symbol) and not t.assignments[node.name]
-    loader = t.loaders.get(node.name) if isinstance(node, Symbol) and is_as_loaded else x.text
+    loader = t.loaders.get(node.name) if isinstance(node, Symbol) else x.text
     if loader is not None and loader.startswith("tv.data(") and loader.count("(") == 1:
         return Code(f"{loader[:-1]}, rownames={column})", Kind.FRAME)
     if x.kind in (Kind.FRAME, Kind.DISPLAY) and not is_tibble(t, node):
