@@ -129,6 +129,8 @@ def measured(path: Path, options: argparse.Namespace) -> dict[str, Any]:
         )
     except RSyntaxError:
         return row
+    except (ValueError, LookupError, TypeError, AttributeError, AssertionError) as fault:
+        return row | {"at_hand": True, "blockers": [f"the translator failed: {fault!r}"]}
     folder = working_folder(program, path)
     blocks = [b for cell in program.cells if cell.part.runs for b in cell.blocks[1:-2:2]]
     code = ["\n".join(line for line in b if not line.lstrip().startswith("#")) for b in blocks]

@@ -40,6 +40,10 @@ def contests() -> Iterator[Contest]:
     lines = document.count("\n")
     yield Contest("translate a document", f"{lines:,} lines", partial(tv.translate_r, document), {})
 
+    for count in (1_200, 4_800):
+        script = "".join(f"x{n} <- {n}\nif (x{n} > 3) y <- x{n}\n" for n in range(count))
+        yield Contest("translate conditions", f"{count:,}", partial(tv.translate_r, script), {})
+
     draw = np.random.default_rng(1)
     with tempfile.TemporaryDirectory() as folder:
         for rows, columns in ((1_000, 10), (200_000, 10), (200, 1_000)):

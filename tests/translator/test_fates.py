@@ -36,6 +36,7 @@ def variables_of(source, **options):
         ("persp(map(1:2, predict))", [], [1]),
         ("f <- function() lm(mpg ~ wt, mtcars)\npersp(f())", [], [2]),
         ("melt(iris)", [], [1]),
+        ("ggplot(iris) + geom_point(colour = 'nocolour1')", [], []),
     ],
 )
 def test_only_what_shows_something_is_skipped(source, skipped, marked):

@@ -49,3 +49,8 @@ def test_variables_and_the_stream_cross_both_ways():
     exec(tv.translate_r(MIXED, with_r=True), variables)
     variables["r_session"].close()
     assert_same_as_r(variables["result"], MIXED + "result")
+
+
+def test_r_opens_no_file_for_a_picture_that_python_draws():
+    script = tv.translate_r("png('a.png')\nplot(1:2)\ndev.off()", with_r=True)
+    assert ("SKIPPED" in script, "Session" in script) == (True, False)

@@ -18,7 +18,7 @@ from tidyval.translator.in_r import Crossing, used_as_frames
 from tidyval.translator.outline import Statement, calls_in
 from tidyval.translator.picture_seeds import PictureSeeds, drawing
 from tidyval.translator.statements import comment, indented, rendered
-from tidyval.translator.translator import Translator
+from tidyval.translator.translator import Translator, as_call
 from tidyval.translator.tree import is_call, operands_of, without_pipes
 
 
@@ -138,7 +138,7 @@ class Fates:
         except Untranslatable as refusal:
             notes = self._notes(each, refusal)
             lines = [line for note in notes for line in note.marker]
-            if crossing is not None:
+            if crossing is not None and notes[0].fate is Fate.IN_R:
                 code = f"try({{{text}\n}})" if part.may_fail else text
                 lines += crossing.run(each, code, part.prints)
             else:
@@ -212,7 +212,8 @@ class Fates:
         # The chunk is there to show R's error.
         shows_error = self.part.may_fail and isinstance(refusal, Lacking) and not each.writes
         fate = Fate.SKIPPED if each.expendable or shows_error else Fate.NOT_TRANSLATED
-        fate = Fate.IN_R if self.crossing and self.part.runs else fate
+        if self.crossing and self.part.runs and not (each.expendable and _saves_picture(each)):
+            fate = Fate.IN_R
         return [self._note(each, found.node, str(found), fate) for found in blockers]
 
     def _note(
@@ -236,6 +237,14 @@ class Fates:
 
 class _Dependent(Untranslatable):
     """The statement shares the fate of an earlier one."""
+
+
+def _saves_picture(each: Statement) -> bool:
+    """R cannot write to a file the pictures that Python draws."""
+    call = as_call(each.node)
+    if call is not None and call.name == "ggsave":
+        return call.match(("filename", "plot")).get("plot") is None
+    return call is not None and call.name in ("pdf", "png", "jpeg", "tiff", "svg", "bmp")
 
 
 def _only_adds(each: Statement) -> bool:

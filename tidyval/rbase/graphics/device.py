@@ -88,7 +88,7 @@ def each(setting: Any, size: int) -> list[Any]:
 
 def colour(value: Any) -> str:
     """One of R's colours, by its name or by its number in the palette."""
-    from matplotlib.colors import to_hex, to_rgb
+    from matplotlib.colors import is_color_like, to_hex, to_rgb
 
     if not isinstance(value, str) or value.isdigit():
         is_blank = value is None or np.isnan(float(value)) or not int(value)
@@ -96,9 +96,9 @@ def colour(value: Any) -> str:
     name = value.replace(" ", "").lower()
     if grey := re.fullmatch(r"gr[ae]y(\d{1,2}|100)", name):
         return "#" + f"{int(int(grey[1]) * 2.55 + 0.5):02x}" * 3
-    if shade := re.fullmatch(r"([a-z]+)([1-4])", name):
+    if (shade := re.fullmatch(r"([a-z]+)([1-4])", name)) and is_color_like(shade[1]):
         red, green, blue = to_rgb(shade[1])
-        scale = _SHADES[shade[2]] / max(red, green, blue)
+        scale = _SHADES[shade[2]] / (max(red, green, blue) or 1)
         return to_hex((min(red * scale, 1), min(green * scale, 1), min(blue * scale, 1)))
     return "none" if name == "transparent" else name
 

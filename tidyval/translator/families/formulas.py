@@ -66,4 +66,7 @@ def _formula(t: Translator, call: Call) -> Code:
 
 @rule("as.formula", "formula")
 def _as_formula(t: Translator, call: Call) -> Code:
-    return t.computed(call.bind("object")["object"])
+    given = t.computed(call.bind("object")["object"])
+    if given.kind is Kind.OBJECT:
+        raise Untranslatable(f"{call.name}() is covered for text, not for a model")
+    return given
