@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from tidyval.core.r_packages import install_command
 from tidyval.parsnip.engine import ENGINES
 from tidyval.rlang.syntax.deparse import deparse
 from tidyval.rlang.syntax.nodes import Constant, Node, Symbol
@@ -173,6 +174,7 @@ def _set_engine(t: Translator, call: Call) -> Code:
     if engine is not None and engine not in {name for _, name in ENGINES}:
         raise Untranslatable(
             f'the engine {engine!r} runs only in R: use --with-r, or add backend="r"'
+            f", after `{install_command(str(engine))}`"
         )
     return library_call(t, call)
 
