@@ -64,21 +64,17 @@ def show_best(
 ) -> pl.DataFrame:
     """The `n` best candidates by a metric, with their means and standard errors.
 
-    <<<<<<< HEAD
-        Candidates that were scored on fewer resamples or rows than their rivals come last.
+    Candidates that were scored on fewer resamples or rows than their rivals come last.
 
-        `metric` is the name of one that was computed, by default the first.
+    `metric` is the name of one that was computed, by default the first. A survival metric is taken
+    at `eval_time`: by default, the first that the search was given.
 
-        >>> flow = tv.workflow("mpg ~ .", tv.linear_reg(penalty=tv.tune(), engine="glmnet"))
-        >>> tv.set_seed(1)
-        >>> folds = tv.vfold_cv(tv.data("mtcars"), v=4)
-        >>> results = flow.tune_grid(folds, grid=tv.crossing(penalty=[0.01, 0.5, 1.0]))
-        >>> results.show_best(metric="rmse", n=2).select("penalty", pl.col("mean").round(2)).rows()
-        [(1.0, 2.75), (0.5, 2.78)]
-    =======
-        Candidates that were scored on fewer resamples or rows than their rivals come last. A
-        survival metric is taken at `eval_time`: by default, the first that the search was given.
-    >>>>>>> d0cdb45 (Add survival models, their metrics, and eval_time in searches)
+    >>> flow = tv.workflow("mpg ~ .", tv.linear_reg(penalty=tv.tune(), engine="glmnet"))
+    >>> tv.set_seed(1)
+    >>> folds = tv.vfold_cv(tv.data("mtcars"), v=4)
+    >>> results = flow.tune_grid(folds, grid=tv.crossing(penalty=[0.01, 0.5, 1.0]))
+    >>> results.show_best(metric="rmse", n=2).select("penalty", pl.col("mean").round(2)).rows()
+    [(1.0, 2.75), (0.5, 2.78)]
     """
     chosen = choose_metric(x, metric, eval_time)
     best = _ranked(x, chosen)[0][: check_whole(n, "n")]

@@ -185,16 +185,12 @@ def augment(
 ) -> pl.DataFrame | pl.LazyFrame:
     """Put the predictions, and residuals if the outcome is there, in front of the data.
 
-        As in R, the glmnet, ranger, randomForest and xgboost engines give no `.resid` here.
-    <<<<<<< HEAD
-        `new_data` and `lazy` are as for `predict`.
+    As in R, the glmnet, ranger, randomForest and xgboost engines give no `.resid` here.
+    `new_data` and `lazy` are as for `predict`. A survival model needs `eval_time`.
 
-        >>> fitted = tv.workflow("mpg ~ wt", tv.linear_reg()).fit(tv.data("mtcars"))
-        >>> fitted.augment(pl.DataFrame({"wt": [3.0], "mpg": [20.0]})).columns
-        ['.pred', '.resid', 'wt', 'mpg']
-    =======
-        `new_data` and `lazy` are as for `predict`. A survival model needs `eval_time`.
-    >>>>>>> d0cdb45 (Add survival models, their metrics, and eval_time in searches)
+    >>> fitted = tv.workflow("mpg ~ wt", tv.linear_reg()).fit(tv.data("mtcars"))
+    >>> fitted.augment(pl.DataFrame({"wt": [3.0], "mpg": [20.0]})).columns
+    ['.pred', '.resid', 'wt', 'mpg']
     """
     fitted = replace(x.fitted, model=x.fitted.model.asking(eval_time=eval_time))
 
