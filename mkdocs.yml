@@ -101,3 +101,4 @@ nav:
   - The project:
       - benchmarks.md
       - architecture.md
+      - sources.md

@@ -5,7 +5,6 @@ import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 from sklearn.calibration import calibration_curve
-from sklearn.isotonic import IsotonicRegression
 
 import tidyval as tv
 from tidyval.core.errors import ArgumentError, DataError, TidyvalWarning
@@ -66,21 +65,27 @@ def test_linear_calibration_matches_r(smooth, model, tolerance):
     )
 
 
-def test_isotonic_calibration_matches_r_and_scikit_learn():
-    ours = tv.cal_apply(TWO, tv.cal_estimate_isotonic(TWO, "truth"))[".pred_Class1"]
-    assert_same_as_r(ours.sort(), "isoreg(d$.pred_Class1, d$truth == 'Class1')$yf", d=TWO)
-    tied = TWO.with_columns(pl.col(".pred_Class1").round(1))
-    ours = tv.cal_apply(NEW, tv.cal_estimate_isotonic(tied, "truth", ".pred_Class1"))
-    theirs = IsotonicRegression(out_of_bounds="clip").fit(tied[".pred_Class1"], EVENT)
-    np.testing.assert_allclose(ours[".pred_Class1"], theirs.predict(NEW[".pred_Class1"]))
+STEPS = """steps <- function(x, y, new) {
+  knots <- environment(as.stepfun(isoreg(x, y)))
+  knots$y[pmax(findInterval(new, knots$x), 1)]
+}
+"""
+
+
+@pytest.mark.parametrize("digits", [1, 2, 12])
+def test_isotonic_calibration_looks_up_the_steps_of_isoreg(digits):
+    scores = TWO.with_columns(pl.col(".pred_Class1").round(digits))
+    new = pl.concat([NEW, scores.select(NEW.columns)])
+    ours = tv.cal_apply(new, tv.cal_estimate_isotonic(scores, "truth", ".pred_Class1"))
+    code = STEPS + "steps(d$.pred_Class1, d$truth == 'Class1', new$.pred_Class1)"
+    assert_same_as_r(ours[".pred_Class1"], code, d=scores, new=new)
 
 
 def test_many_classes_get_a_curve_each():
     ours = tv.cal_apply(FOUR, tv.cal_estimate_isotonic(FOUR, "obs", CLASSES), "pred")
-    curves = np.transpose(
-        [IsotonicRegression().fit_transform(FOUR[c], FOUR["obs"] == c) for c in CLASSES]
-    )
-    np.testing.assert_allclose(ours[CLASSES], curves / curves.sum(axis=1, keepdims=True), atol=1e-9)
+    code = """curves <- sapply(levels(d$obs), function(l) steps(d[[l]], d$obs == l, d[[l]]))
+    c(curves / rowSums(curves))"""
+    assert_same_as_r(ours[CLASSES].to_numpy().ravel("F"), STEPS + code, d=FOUR)
     assert ours["pred"].to_list() == [CLASSES[at] for at in ours[CLASSES].to_numpy().argmax(axis=1)]
 
 

@@ -59,7 +59,13 @@ def test_imputation_from_other_columns(messy):
     """
     filled = caret.preProcess(numbers, "knnImpute", k=3).predict(numbers)
     assert_same_as_r(filled["gappy"], code, data=numbers)
-    assert not caret.preProcess(numbers, "bagImpute").predict(numbers)["gappy"].has_nulls()
+    tv.set_seed(1)
+    assert_same_as_r(
+        [caret.preProcess(numbers, "bagImpute").predict(numbers)["gappy"], tv.runif(1)],
+        """set.seed(1); data <- as.data.frame(data)
+        list(predict(caret::preProcess(data, "bagImpute"), data)$gappy, runif(1))""",
+        data=numbers,
+    )
 
 
 @pytest.mark.parametrize("options", [{}, {"fullRank": True, "sep": "_"}, {"levelsOnly": True}])

@@ -6,11 +6,12 @@ from hypothesis import strategies as st
 
 import tidyval as tv
 from tidyval.random.stream import Stream, current_stream, use_stream
-from tidyval.testing import assert_same_as_r
+from tidyval.testing import assert_r_parity, assert_same_as_r
 
 N = 100_000
 TIED = [1, 2, 2, 0, 1, 3, 2, 1, 3, 3, 1]
 MANY = np.arange(1, 1001) % 7
+SHAPES = [0, 0.01, 0.7, 1, 2, 5, 40]
 DRAWS = {
     "rnorm(N)": lambda: tv.rnorm(N),
     "rnorm(N, 1:3, c(2, 0))": lambda: tv.rnorm(N, [1, 2, 3], [2, 0]),
@@ -31,12 +32,45 @@ DRAWS = {
     "sample(1000, 1, prob = many)": lambda: tv.sample(1000, 1, prob=MANY),
     "sample(300, 50, TRUE, rep(1, 300))": lambda: tv.sample(300, 50, True, np.ones(300)),
     "sample(200, 50, TRUE, rep(1, 200))": lambda: tv.sample(200, 50, True, np.ones(200)),
+    "rgamma(N, c(0, 0.01, 0.7, 1, 2, 5, 40), 3)": lambda: tv.rgamma(N, SHAPES, 3),
+    "rgamma(N, 2, scale = 0:2)": lambda: tv.rgamma(N, 2, scale=[0, 1, 2]),
+    "rchisq(N, 1:4)": lambda: tv.rchisq(N, [1, 2, 3, 4]),
+    "rt(N, c(1, 2.5, 30))": lambda: tv.rt(N, [1, 2.5, 30]),
+    "rbeta(N, c(0.5, 1, 3), c(0.01, 0.5, 1, 3, 20))": lambda: tv.rbeta(
+        N, [0.5, 1, 3], [0.01, 0.5, 1, 3, 20]
+    ),
     "sample.int(2^40, 50)": lambda: tv.sample_int(2**40, 50),
     "sample.int(2^32 + 1, 50, TRUE)": lambda: tv.sample_int(2**32 + 1, 50, True),
     "sample.int(1e7 + 1, N)": lambda: tv.sample_int(10**7 + 1, N),
     "sample.int(65537)": lambda: tv.sample_int(65537),
     "sample.int(5, 0)": lambda: tv.sample_int(5, 0),
 }
+
+
+def test_rounding_samples_as_before_r_3_6_and_lasts():
+    cars = tv.data("mtcars")
+    with use_stream(Stream.seeded(1)):
+        tv.set_seed(5, sample_kind="Rounding")
+        tv.set_seed(1)
+        drawn = [tv.sample(10), tv.sample(99, 9, True), tv.sample(1000, 9, True, MANY)]
+        drawn += [tv.sample_int(2**40, 5), tv.sample_int(10**7 + 1, 5), tv.sample(9, 1)]
+        spec = tv.rand_forest("regression", trees=5)
+        results = spec.fit_resamples("mpg ~ .", tv.vfold_cv(cars, 3)).collect_metrics()
+    assert_same_as_r(
+        [np.concatenate(drawn) * 1.0, results["mean"]],
+        """library(tune); suppressWarnings(set.seed(1, sample.kind = "Rounding"))
+        drawn <- c(sample(10), sample(99, 9, TRUE), sample(1000, 9, TRUE, 1:1000 %% 7),
+                   sample.int(2^40, 5), sample.int(1e7 + 1, 5), sample(9, 1))
+        folds <- rsample::vfold_cv(mtcars, 3); spec <- parsnip::rand_forest("regression", trees = 5)
+        list(drawn, collect_metrics(suppressWarnings(fit_resamples(spec, mpg ~ ., folds)))$mean)""",
+    )
+
+
+def test_cross_check_follows_rounding():
+    with use_stream(Stream.seeded(1)):
+        tv.set_seed(1, sample_kind="Rounding")
+        split = tv.initial_split(tv.data("mtcars"))
+    assert_r_parity(split)
 
 
 @pytest.mark.parametrize("code", DRAWS)

@@ -115,12 +115,12 @@ def cal_estimate_isotonic(
 ) -> Calibration:
     """Learn to correct probabilities or numbers by the closest curve that never falls.
 
-    As in scikit-learn, it is straight between its steps, and three or more classes get a curve
-    each, whose values are then scaled to add up to 1.
+    As in probably, each step starts at the highest of the scores that it pools. Three or more
+    classes get a curve each, whose values are then scaled to add up to 1.
 
     >>> held_out = pl.DataFrame({"y": [1.0, 3.0, 2.0, 6.0], ".pred": [1.0, 2.0, 3.0, 4.0]})
     >>> tv.cal_apply(held_out, tv.cal_estimate_isotonic(held_out, "y"))[".pred"].to_list()
-    [1.0, 2.5, 2.5, 6.0]
+    [1.0, 1.0, 2.5, 6.0]
     """
     return _estimate("isotonic", read_predicted(data, truth, estimate, by, parameters), False)
 

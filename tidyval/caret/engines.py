@@ -1,6 +1,7 @@
 """parsnip's engines, where caret calls the model or reads its answer in another way."""
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from types import MappingProxyType
 
@@ -66,6 +67,9 @@ class VotingBagFit(BaggedFit):
 
 class VotingBag(Unlisted, BaggedRpart):
     """ipred's bagging, in which each tree names one class."""
+
+    def drawing(self, times: int) -> AbstractContextManager[None]:
+        return nullcontext()
 
     def fit(self, task: Task, arguments: Arguments) -> BaggedFit:
         fitted = super().fit(task, arguments)

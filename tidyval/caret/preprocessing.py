@@ -43,6 +43,12 @@ _TITLES = {
 _BAGGED_TREES = 10
 
 
+@frozen
+class _BagImpute(ImputeBag):
+    def start_sampling(self, rows: int, usable: int) -> int:
+        return usable
+
+
 class Options(NamedTuple):
     """The arguments of `preProcess` that tune its methods."""
 
@@ -94,7 +100,7 @@ def steps_for(methods: Sequence[str], options: Options) -> tuple[Step[Any], ...]
         Normalize(True, **on("normalize")),
         VaryingRange(bounds[0], bounds[1], False, **on("range")),
         ImputeNearest(check_whole(options.k, "k"), **on("knnImpute")),
-        ImputeBag(numbers, _BAGGED_TREES, 1, **on("bagImpute")),
+        _BagImpute(numbers, _BAGGED_TREES, 1, **on("bagImpute")),
         ImputeMedian(**on("medianImpute")),
     ]
     wanted = set(methods)
@@ -169,7 +175,7 @@ class PreProcess(PreProcessVerbs):
     @property
     def parity(self) -> str:
         steps = (step.parity for step in self.recipe.steps if step.parity != "equal")
-        return "statistical" if "bagImpute" in self.methods else next(steps, "equal")
+        return next(steps, "equal")
 
     def counts(self) -> dict[str, int]:
         """How many columns each method has, under the title that caret prints."""

@@ -119,8 +119,7 @@ class Train(TrainVerbs):
         """How near to R's the numbers are: the loosest among the engine and the steps."""
         steps = [step.parity for step in self.problem.recipe.steps]
         found = [self.workflow.model.implementation().parity, *steps]
-        is_random = "statistical" in found or self.control.sampling == "smote"
-        return "statistical" if is_random else next((p for p in found if p != "equal"), "equal")
+        return next((p for p in found if p != "equal"), "equal")
 
     def __repr__(self) -> str:
         return self._printout

@@ -27,6 +27,7 @@ from tidyval.classic.partitioning import Rpart, printcp, rpart, rpart_control
 from tidyval.classic.principal import Prcomp, prcomp
 from tidyval.classic.resampling import Boot, boot, boot_ci, cv_glm
 from tidyval.classic.splines import SmoothSpline, smooth_spline
+from tidyval.classic.simulation import mvrnorm
 from tidyval.classic.stepwise import step, stepAIC
 from tidyval.classic.subsets import Regsubsets, regsubsets
 from tidyval.classic.support_vectors import Ksvm, Svm, ksvm, svm
@@ -105,6 +106,7 @@ __all__ = [
     "lda",
     "loess",
     "multinom",
+    "mvrnorm",
     "naiveBayes",
     "nnet",
     "pcr",

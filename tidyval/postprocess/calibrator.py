@@ -7,6 +7,7 @@ from tidyval.core.errors import ArgumentError, DataError, listing
 from tidyval.core.frozen import frozen
 from tidyval.outcomes.outcome import Outcome
 from tidyval.postprocess.curves import Curve, fit_isotonic, fit_regression
+from tidyval.random.stream import current_stream
 
 # Probabilities may have passed through single precision.
 _RANGE_SLACK = 1e-6
@@ -71,6 +72,10 @@ def learn_calibrator(
         raise DataError(
             "The calibration rows hold infinite or huge values. Remove or rescale them."
         )
+
+    if method == "isotonic":
+        # probably draws a seed, which only its bootstrapped fits use.
+        current_stream().indices(10_000, 1)
 
     def curve(at: int) -> Curve:
         x, target = scores[:, at], (y == at).astype(np.float64) if levels else y

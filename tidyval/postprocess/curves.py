@@ -35,15 +35,23 @@ class Isotonic:
 
 
 def fit_isotonic(x: Floats, y: Floats, weights: Floats) -> Isotonic:
+    """As in probably, each step starts at the highest score of the rows that were pooled for it."""
     from scipy.optimize import isotonic_regression
 
     order = np.argsort(x)
     x, y, weights = x[order], y[order], weights[order]
     starts = np.flatnonzero(np.append(True, x[1:] > x[:-1]))
     totals = np.add.reduceat(weights, starts)
-    fit = isotonic_regression(np.add.reduceat(weights * y, starts) / totals, weights=totals)
-    corners = np.union1d(fit.blocks[:-1], fit.blocks[1:] - 1)
-    return Isotonic(x[starts[corners]], fit.x[corners])
+    sums = np.add.reduceat(weights * y, starts)
+    levels = isotonic_regression(sums / totals, weights=totals).x
+    # A pool also ends early, wherever its rows so far have its mean.
+    is_end = np.append(levels[1:] > levels[:-1], True)
+    is_end |= abs((sums - levels * totals).cumsum()) <= 1e-14 * abs(sums).sum()
+    knots, heights = x[starts[is_end]], levels[is_end]
+    rises = np.flatnonzero(np.append(True, heights[1:] > heights[:-1]))
+    knots, heights = knots[rises], heights[rises]
+    corners = np.column_stack([np.nextafter(knots, -np.inf), knots]).ravel()
+    return Isotonic(corners[1:], heights.repeat(2)[:-1])
 
 
 @frozen

@@ -18,6 +18,7 @@ from tidyval.random.stream import current_stream
 
 _MOST_DRAWS = 10**9
 _LARGEST_COUNT = 2**31 - 2
+_LARGEST_SHAPE = 1e12
 _LARGEST_POPULATION = 4.5e15
 # With more likely values than this, R changes to the alias method.
 _MOST_SEARCHED = 200
@@ -118,6 +119,53 @@ def rpois(n: int, lambda_: float | Vector) -> Ints:
     return current_stream().draw(poissons, _recycled(means, _count(n)))
 
 
+def rgamma(
+    n: int,
+    shape: float | Vector,
+    rate: float | Vector | None = None,
+    scale: float | Vector | None = None,
+) -> Floats:
+    """Draw `n` gamma numbers, as R does. Give `rate` or its reciprocal, `scale`; the default is 1.
+
+    >>> tv.set_seed(1)
+    >>> tv.rgamma(2, shape=2, rate=4).round(4)
+    array([0.2077, 0.8927])
+    """
+    from tidyval.random.continuous import gammas
+
+    if rate is not None and scale is not None:
+        raise ArgumentError("Give `rate` or `scale`, not both.")
+    if scale is None:
+        scales = 1 / _parameter(1 if rate is None else rate, "rate", 1e-300)
+    else:
+        scales = _parameter(scale, "scale", 0)
+    scales = _recycled(scales, _count(n))
+    shapes = _recycled(_parameter(shape, "shape", 0, _LARGEST_SHAPE), len(scales))
+    return scales * current_stream().draw(gammas, shapes * (scales > 0))
+
+
+def rchisq(n: int, df: float | Vector) -> Floats:
+    """Draw `n` chi-squared numbers with `df` degrees of freedom, as R does."""
+    return rgamma(n, _parameter(df, "df", 0, _LARGEST_SHAPE) / 2, scale=2)
+
+
+def rt(n: int, df: float | Vector) -> Floats:
+    """Draw `n` numbers from Student's t with `df` degrees of freedom, as R does."""
+    from tidyval.random.continuous import student_ts
+
+    degrees = _parameter(df, "df", 1e-300, _LARGEST_SHAPE)
+    return current_stream().draw(student_ts, _recycled(degrees, _count(n)))
+
+
+def rbeta(n: int, shape1: float | Vector, shape2: float | Vector) -> Floats:
+    """Draw `n` beta numbers with mean `shape1 / (shape1 + shape2)`, as R does."""
+    from tidyval.random.continuous import betas
+
+    first = _recycled(_parameter(shape1, "shape1", 1e-300, _LARGEST_SHAPE), _count(n))
+    second = _recycled(_parameter(shape2, "shape2", 1e-300, _LARGEST_SHAPE), len(first))
+    return current_stream().draw(betas, first, second)
+
+
 def sample(
     x: int | Vector, size: int | None = None, replace: bool = False, prob: Vector | None = None
 ) -> NDArray[Any] | pl.Series:
@@ -164,11 +212,12 @@ def _positions(n: int, size: int | None, replace: bool, prob: Vector | None) -> 
 
 
 def _weighted(shares: Floats, count: int, replace: bool) -> Ints:
-    from tidyval.random import variates
+    from tidyval.random import alias, variates
 
     scaled = shares * shares.size
     if replace and np.count_nonzero(scaled > 0.1) > _MOST_SEARCHED:
-        return current_stream().draw(variates.weighted_by_alias, scaled, count)
+        stream = current_stream()
+        return stream.draw(alias.weighted_by_alias, scaled, count, stream.habits.rounding)
     uniforms = current_stream().uniforms(count)
     order = variates.heaviest_first(shares)
     if replace:

@@ -6,7 +6,7 @@ import numpy as np
 
 from tidyval.core.arrays import Floats, Ints
 from tidyval.core.compiling import kernel
-from tidyval.random.kernels import index_below, uniform
+from tidyval.random.kernels import uniform
 from tidyval.random.normal import normal
 
 _LOG_2 = math.log(2)
@@ -15,7 +15,7 @@ _EXPONENTIAL_STEPS = np.cumsum([_LOG_2**k / math.factorial(k) for k in range(1, 
 
 
 @kernel
-def _exponential(state: Ints) -> float:
+def exponential(state: Ints) -> float:
     """Ahrens and Dieter (1972), algorithm SA."""
     whole, u = 0.0, 2 * uniform(state)
     while u <= 1:
@@ -35,7 +35,7 @@ def _exponential(state: Ints) -> float:
 def exponentials(state: Ints, size: int) -> Floats:
     drawn = np.empty(size)
     for i in range(size):
-        drawn[i] = _exponential(state)
+        drawn[i] = exponential(state)
     return drawn
 
 
@@ -160,7 +160,7 @@ def _poisson_from_normal(state: Ints, mean: float) -> int:
         if rounded * (1 - u) <= poisson:
             return count
     while True:
-        distance = _exponential(state)
+        distance = exponential(state)
         u = 2 * uniform(state) - 1
         z = 1.8 + math.copysign(distance, u)
         if z > -0.6744:
@@ -242,38 +242,4 @@ def take_in_turn(ranks: Ints, size: int) -> Ints:
                 left[position + step] -= 1
             step //= 2
         drawn[i] = position
-    return drawn
-
-
-@kernel
-def _alias_table(scaled: Floats) -> Ints:
-    """Walker's aliases for weights with a mean of 1. `scaled` becomes each cell's own share."""
-    n = scaled.size
-    queue, alias = np.empty(n, np.int64), np.arange(n)
-    light, heavy = 0, n
-    for i in range(n):
-        if scaled[i] < 1:
-            queue[light] = i
-            light += 1
-        else:
-            heavy -= 1
-            queue[heavy] = i
-    for position in range(n - 1 if light else 0):
-        if heavy == n:
-            break
-        cell, donor = queue[position], queue[heavy]
-        alias[cell] = donor
-        scaled[donor] += scaled[cell] - 1
-        if scaled[donor] < 1:
-            heavy += 1
-    return alias
-
-
-@kernel
-def weighted_by_alias(state: Ints, scaled: Floats, size: int) -> Ints:
-    alias = _alias_table(scaled)
-    drawn = np.empty(size, np.int64)
-    for i in range(size):
-        cell = index_below(state, scaled.size)
-        drawn[i] = cell if uniform(state) < scaled[cell] else alias[cell]
     return drawn

@@ -3,6 +3,7 @@
 Each function takes a finite matrix with one row for each observation, and leaves it unchanged.
 """
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -67,19 +68,25 @@ def root_mean_squares(x: Floats) -> Floats:
 
 
 def principal_axes(x: Floats) -> tuple[Floats, Floats]:
-    """R's `prcomp` without centring: the rotation, with fixed signs, and standard deviations."""
+    """R's `prcomp` without centring: the rotation, with LAPACK's signs, and standard deviations."""
     rows, columns = x.shape
     divisor = np.sqrt(max(1, rows - 1))
-    if rows > columns:
-        with np.errstate(all="ignore"):
-            products = x.T @ x
+    if rows <= 4 * columns:
+        _, lengths, axes = np.linalg.svd(x, full_matrices=False)
+        return axes.T, lengths / divisor
+    # LAPACK starts from a QR decomposition, whose signs depend on the first rows one by one, and on
+    # the others only through their cross-products.
+    first, rest = x[:columns], x[columns:]
+    with np.errstate(all="ignore"), suppress(np.linalg.LinAlgError):
+        products = rest.T @ rest
         if 1e-200 < products.trace() < 1e200:
-            squares, vectors = np.linalg.eigh(products)
-            if squares[0] > _LEAST_VARIANCE_RATIO * squares[-1]:
-                return with_fixed_signs(vectors[:, ::-1]), np.sqrt(squares[::-1]) / divisor
-        x = np.concatenate([np.linalg.qr(x[b], "r") for b in _blocks(rows, min(columns, 32))])
-    vectors, lengths, _ = np.linalg.svd(x.T, full_matrices=False)
-    return with_fixed_signs(vectors), lengths / divisor
+            stacked = np.vstack([first, np.linalg.cholesky(products).T])
+            _, lengths, axes = np.linalg.svd(stacked, full_matrices=False)
+            if lengths[-1] > _LEAST_VARIANCE_RATIO**0.5 * lengths[0]:
+                return axes.T, lengths / divisor
+    parts = (np.linalg.qr(rest[b], "r") for b in _blocks(len(rest), min(columns, 32)))
+    _, lengths, axes = np.linalg.svd(np.vstack([first, *parts]), full_matrices=False)
+    return axes.T, lengths / divisor
 
 
 def partial_least_squares(x: Floats, y: Floats, count: int, kept: int, scale: bool) -> Projection:
@@ -163,7 +170,7 @@ def _whitening(x: Floats) -> Floats:
             note_tie("a column unrelated to the rest leaves the signs of the starting axes open")
     else:
         axes, deviations = principal_axes(x)
-        variances = deviations**2 * (1 - 1 / len(x))
+        axes, variances = with_fixed_signs(axes), deviations**2 * (1 - 1 / len(x))
     spanned = variances > 1e-14 * variances[0]
     whitening: Floats = axes[:, spanned] / np.sqrt(variances[spanned])
     return whitening

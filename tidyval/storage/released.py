@@ -20,7 +20,7 @@ from tidyval.outcomes.predictors import Predictors
 from tidyval.parsnip.engines.forest_fit import RandomForestFit, RangerFit
 from tidyval.postprocess.columns import Layout
 from tidyval.storage.calls import restored_call
-from tidyval.storage.released_forests import forest_fit
+from tidyval.storage.released_forests import forest_fit, released_rules
 from tidyval.tuning.execute import Batch
 from tidyval.verbs.decorator import VERBS
 from tidyval.verbs.record import Call
@@ -155,6 +155,7 @@ _RESHAPED = {
     "core.cart.forest:Forest": SimpleNamespace,
     "core.cart.forest:Member": _from_values(lambda *old: old),
     "core.cart.forest:Sampling": _from_values(lambda *old: old),
+    "core.cart.layout:Rules": _from_values(released_rules),
     "core.record:Call": _from_fields(Call, _call),
     "parsnip.engines.forest_fit:RandomForestFit": _forest(RandomForestFit),
     "parsnip.engines.forest_fit:RangerFit": _forest(RangerFit),

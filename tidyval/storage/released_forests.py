@@ -3,14 +3,24 @@
 Their trees are kept as they are. What they worked out on request is worked out here, once.
 """
 
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 
 from tidyval.core.arrays import Floats
+from tidyval.numerics.cart.layout import Rules
 from tidyval.numerics.forests.forest import Counts, Forest
 from tidyval.parsnip.engines.forest_fit import ForestFit, RandomForestFit, RangerFit
 from tidyval.parsnip.engines.forest_inputs import explained, known_mean
+
+
+def released_rules(*old: Any) -> Any:
+    """Trees and forests shared their `Rules`, whose fifth field was a forest's `mtry`."""
+    *limits, tried, entropy, random_cuts, exhaustive_levels, surrogates, majority, _ = old
+    if tried:
+        return SimpleNamespace(min_split=limits[0], tried=tried, random_cuts=random_cuts)
+    return Rules._make([*limits, entropy, exhaustive_levels, surrogates, majority])
 
 
 def _uniforms(seed: np.uint64, size: int) -> Floats:

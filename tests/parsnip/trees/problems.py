@@ -43,10 +43,3 @@ def problem(name, outcome, missing=0.0, complete=False, rows=300, held_out=30):
     )
     mode = "regression" if data[outcome].dtype.is_numeric() else "classification"
     return Problem(data[held_out:], data[:held_out], outcome, mode)
-
-
-def gap_ratio(ours, theirs):
-    """Our distance from R's runs over their distance from each other. Rows are runs."""
-    ours, theirs = np.array(ours), np.array(theirs)
-    between = np.mean((ours[:, None] - theirs[None]) ** 2)
-    return np.sqrt(between / (2 * theirs.var(axis=0, ddof=1).mean()))

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 import tidyval as tv
-from tests.parsnip.trees.problems import gap_ratio, problem
+from tests.parsnip.trees.problems import problem
 from tidyval.core.errors import ArgumentError
-from tidyval.testing import assert_same_as_r, r_answer
+from tidyval.testing import assert_same_as_r
 
 PROBLEMS = [
     ("penguins", "species"),
@@ -14,34 +14,24 @@ PROBLEMS = [
 ]
 
 
-def ipred(case, control):
-    averaged = ", type = 'prob', aggregation = 'average'" if case.type == "prob" else ""
-    return f"""as.numeric(predict(ipred::ipredbagg(
-        train${case.outcome}, train[names(train) != "{case.outcome}"], nbagg = 11,
-        control = rpart::rpart.control({control}, xval = 0)), test{averaged}))"""
+# baguette's draws, since conda-forge does not have the package.
+SAMPLES = """set.seed(1); set.seed(sample.int(10^5, 1))
+samples <- lapply(rsample::bootstraps(train, {times})$splits, rsample::analysis)
+invisible(sample.int(10^5, {times}))
+"""
 
 
 @pytest.mark.parametrize(("name", "outcome"), PROBLEMS)
-def test_shallow_trees_equal_those_of_ipred(name, outcome):
-    case = problem(name, outcome, 0.1)
+@pytest.mark.parametrize(("missing", "cp", "min_n"), [(0, 0, 2), (0.1, 0.01, 30)])
+def test_trees_on_baguettes_samples(name, outcome, missing, cp, min_n):
+    case = problem(name, outcome, missing, complete=True)
     tv.set_seed(1)
-    spec = tv.bag_tree(case.mode, cost_complexity=0.01, min_n=30)
+    spec = tv.bag_tree(case.mode, cost_complexity=cp, min_n=min_n)
     ours = spec.fit(case.formula, case.train).predict(case.test, case.type).to_numpy().ravel("F")
-    assert_same_as_r(ours, f"set.seed(1); {ipred(case, 'minsplit = 30')}", **case.frames)
-
-
-@pytest.mark.parametrize(("name", "outcome"), PROBLEMS)
-def test_full_trees_are_within_the_spread_of_r(name, outcome):
-    case = problem(name, outcome, complete=True)
-    workflow = tv.workflow(tv.recipe(case.formula, case.train), tv.bag_tree(case.mode))
-    ours = [
-        workflow.fit(case.train).predict(case.test, case.type).to_numpy().ravel("F")
-        for _ in range(10)
-    ]
-    code = (
-        f"set.seed(1); lapply(1:10, function(run) signif({ipred(case, 'minsplit = 2, cp = 0')}, 4))"
-    )
-    assert gap_ratio(ours, r_answer(code, **case.frames)) < 1.25
+    code = f"""each <- sapply(samples, function(rows) predict(
+      rpart::rpart({case.formula}, rows, cp = {cp}, minsplit = {min_n}, xval = 0), test))
+    list(unname(rowMeans(each)), runif(1))"""
+    assert_same_as_r([ours, tv.runif(1)], SAMPLES.format(times=11) + code, **case.frames)
 
 
 def test_class_cost_is_a_loss_matrix():
@@ -50,8 +40,8 @@ def test_class_cost_is_a_loss_matrix():
     spec = tv.bag_tree(case.mode, 0.02, min_n=30, class_cost=3).set_engine("rpart", times=1)
     assert_same_as_r(
         spec.fit(case.formula, case.train).predict(case.test, "prob")[".pred_bad"],
-        """set.seed(1); drawn <- train[sample(nrow(train), replace = TRUE), ]
-        f <- rpart::rpart(Status ~ ., drawn, cp = 0.02, minsplit = 30,
+        SAMPLES.format(times=1)
+        + """f <- rpart::rpart(Status ~ ., samples[[1]], cp = 0.02, minsplit = 30,
                           parms = list(loss = matrix(c(0, 1, 3, 0), 2)))
         unname(predict(f, test)[, "bad"])""",
         **case.frames,

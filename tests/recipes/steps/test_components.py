@@ -76,7 +76,7 @@ def test_tidy_of_pca(data):
     code = start + "mutate(tidy(prep(rec), 1)[-2], component = sub('V', 'PC', component))"
     assert_same_as_r(coef.drop("value"), code, data=data)
     loadings = coef["value"].to_numpy().reshape(-1, coef["terms"].n_unique()).T
-    assert_same_up_to_sign(loadings, start + "tidy(prep(rec), 1)$value", data=data)
+    assert_same_as_r(loadings.ravel("F"), start + "tidy(prep(rec), 1)$value", data=data)
 
 
 @pytest.mark.parametrize(
@@ -92,7 +92,7 @@ def test_names_and_numbers_of_components(step):
         assert_same_as_r(pl.Series(names), code, data=CARS)
 
 
-@pytest.mark.parametrize("step", [tv.step_pca, tv.step_pls, tv.step_ica, tv.step_kpca_rbf])
+@pytest.mark.parametrize("step", [tv.step_pls, tv.step_ica, tv.step_kpca_rbf])
 def test_signs_do_not_depend_on_the_order_of_the_rows(step):
     rec = step(tv.recipe("y ~ x + z", TRAIN).step_normalize(ALL), ALL, num_comp=2)
     assert_same(rec.prep().bake(NEW), rec.prep(TRAIN.reverse()).bake(NEW), 1e-8)

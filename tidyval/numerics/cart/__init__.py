@@ -1,5 +1,4 @@
-"""Classification and regression trees on arrays: one grower for lone trees, bags and forests.
+"""Classification and regression trees on arrays: one grower for lone trees and bags.
 
-`pruned`, `bagging` and `forest` are the ways in. They load numba, so import them where they are
-used.
+`pruned` and `bagging` are the ways in. They load numba, so import them where they are used.
 """

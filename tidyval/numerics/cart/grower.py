@@ -16,6 +16,7 @@ from tidyval.numerics.cart.layout import (
     WEIGHT,
     RankedColumns,
     Record,
+    RowOrder,
     Rows,
     Rules,
     Scratch,
@@ -24,12 +25,17 @@ from tidyval.numerics.cart.layout import (
 )
 from tidyval.numerics.cart.routing import side_of
 from tidyval.numerics.cart.search import best_split
-from tidyval.numerics.cart.surrogates import mark_sides, place_by_surrogates
+from tidyval.numerics.cart.surrogates import mark_sides, place_by_surrogates, with_chosen
 
 
 @kernel
 def grow(
-    data: RankedColumns, target: TreeOutcome, counts: Floats, rules: Rules, work: Scratch
+    data: RankedColumns,
+    target: TreeOutcome,
+    counts: Floats,
+    rules: Rules,
+    order: RowOrder,
+    work: Scratch,
 ) -> Tree:
     """Grow a tree on the rows, each of which counts `counts[row]` times.
 
@@ -40,8 +46,6 @@ def grow(
     for row in range(len(counts)):
         rows[size] = row
         size += counts[row] > 0
-    for column in range(len(data.x)):
-        work.candidates[column] = column
     room = 2 * size + 1
     splits, nodes = np.empty(room, SPLIT), np.empty(room, NODE)
     fallback, sums = np.empty(room, np.int8), np.empty((room, max(target.classes, 1)))
@@ -61,30 +65,21 @@ def grow(
         price, ceiling = rules.cp * nodes[0]["risk"], min(node["risk"], node["ceiling"])
         if node["count"] < rules.min_split or node["depth"] >= rules.max_depth or ceiling <= price:
             continue
-        column, cut, gain = best_split(data, target.classes, rules, own, node["risk"], work)
+        column, cut, gain = best_split(data, target, rules, own, node["risk"], order, work)
         if column == LEAF:
             continue
 
         if data.nominal[column]:
-            length = work.chosen[0] + 1
-            if used + length > len(levels):
-                longer = np.empty(2 * (used + length), np.int64)
-                for i in range(used):
-                    longer[i] = levels[i]
-                levels = longer
-            for i in range(length):
-                levels[used + i] = work.chosen[i]
-            cut, used = float(used), used + length
+            cut, levels = float(used), with_chosen(levels, used, work)
+            used += work.chosen[0] + 1
         split["column"], split["child"], split["cut"], node["gain"] = column, made, cut, gain
-        undecided = mark_sides(data, data.x, split, levels, own, work.sides)
+        undecided = mark_sides(data.nominal, data.x, split, levels, own, work.sides)
         node["left"], fallback[at] = _orient(target, own, rules, work)
         if undecided:
-            if rules.learn_missing:
-                fallback[at] = _side_for_missing(len(own), sums.shape[1], work)
-            elif rules.surrogates:
+            if rules.surrogates:
                 place_by_surrogates(
                     data, target.weights, counts, own, split["column"], node["left"],
-                    rules.surrogates, data.x, own, work.sides, work,
+                    rules.surrogates, work,
                 )  # fmt: skip
             _settle(data, split, levels, own, fallback[at], work)
 
@@ -147,29 +142,9 @@ def _orient(target: TreeOutcome, rows: Rows, rules: Rules, work: Scratch) -> tup
         low, low_sum = low + in_low, low_sum + in_low * y
         high, high_sum = high + in_high, high_sum + in_high * y
     left = int(not low_sum / low < high_sum / high)
-    if rules.learn_missing or (rules.majority and rules.surrogates and low != high):
+    if rules.majority and rules.surrogates and low != high:
         return left, int(high > low)
     return left, UNDECIDED
-
-
-@inner
-def _side_for_missing(size: int, width: int, work: Scratch) -> int:
-    """The side whose squared error grows less when the undecided rows join it."""
-    totals = work.totals
-    for side in range(UNDECIDED + 1):
-        for slot in range(SUMS + width):
-            totals[side, slot] = 0.0
-    for i in range(size):
-        totals[work.sides[i], WEIGHT] += work.entries[i, WEIGHT]
-        totals[work.sides[i], work.slots[i]] += work.entries[i, SUMS]
-    lead, joining = 0.0, totals[UNDECIDED, WEIGHT]
-    for side in range(UNDECIDED):
-        weight, distance = totals[side, WEIGHT], 0.0
-        for slot in range(SUMS, SUMS + width):
-            gap = totals[side, slot] / weight - totals[UNDECIDED, slot] / joining
-            distance += gap * gap
-        lead = distance * weight / (weight + joining) - lead
-    return int(lead < 0)
 
 
 @inner

@@ -1,5 +1,6 @@
 """The arrays that the tree kernels share. This module does not load numba."""
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -26,6 +27,10 @@ NODE = np.dtype(
     align=True,
 )
 """`start` and `end` mark a node's rows. `left` is the side with the lower mean outcome."""
+SURROGATE = np.dtype(
+    [("cut", "f8"), ("agreement", "f8"), ("column", "i4"), ("reverse", "i4")], align=True
+)
+"""`agreement` is the share of the majority rule's error that it removes."""
 NOTE = np.dtype([("key", "u8"), ("gain", "f8"), ("column", "i4"), ("min_leaf", "i4")], align=True)
 """The result of an earlier search on the rows that hash to `key`."""
 
@@ -63,10 +68,7 @@ class Rules(NamedTuple):
     min_leaf: int = 7
     max_depth: int = 30
     cp: float = 0.01
-    tried: int = 0
-    """How many columns each node draws; 0 tries them all, in order."""
     entropy: bool = False
-    random_cuts: bool = False
     exhaustive_levels: int = 30
     """With 3 or more classes, the subsets of more levels than this are sampled."""
     surrogates: int = 5
@@ -75,8 +77,6 @@ class Rules(NamedTuple):
 
     With no surrogates at all, as in rpart, this holds in prediction only.
     """
-    learn_missing: bool = False
-    """Whether rows with a missing value go, all together, to the side that suits them."""
 
 
 class Tree(NamedTuple):
@@ -92,6 +92,67 @@ class Tree(NamedTuple):
     sums: Floats
     nodes: Records
     rows: Rows
+
+
+class Surrogates(NamedTuple):
+    """Those of node i, the best first, are `splits[starts[i] : starts[i + 1]]`."""
+
+    splits: Records
+    starts: Ints
+    levels: Ints
+
+
+class RowOrder(NamedTuple):
+    """The rows as rpart was given them, and the place of each in a column once that is sorted.
+
+    Row r stands in `sample` at `slots[starts[r] : starts[r + 1]]`. The rest is working memory.
+    """
+
+    sample: Rows
+    starts: Ints
+    slots: Rows
+    places: Rows
+    is_placed: Bools
+    is_factor: Bools
+    priors: Floats
+    is_exact: bool
+    """Whether every sum is a whole number, so that the order is of no account."""
+    keys: Floats
+    items: Rows
+    stack: Ints
+
+
+def _altered_priors(target: TreeOutcome, sample: Ints) -> Floats:
+    """Each class's altered prior (Therneau and Atkinson) over its share: 1, but for rounding."""
+    if not target.classes:
+        return np.empty(0)
+    codes, weights = target.y[sample].astype(np.int64), target.weights[sample]
+    sums = np.bincount(codes, weights)
+    shares, priors = sums / weights.cumsum()[-1], np.ones(target.classes)
+    losses = (sums / math.fsum(sums))[:, None] * (1 - np.eye(len(sums)))
+    scale = losses.cumsum()[-1] * shares
+    np.divide(losses.cumsum(axis=1)[:, -1], scale, priors[: len(sums)], where=scale > 0)
+    return priors
+
+
+def row_order(data: RankedColumns, target: TreeOutcome, sample: Ints | None = None) -> RowOrder:
+    """For all the rows, or a sample with repeats. Columns are sorted when a tie needs them."""
+    columns, rows = data.x.shape
+    drawn = np.arange(rows) if sample is None else sample
+    priors = _altered_priors(target, drawn)
+    return RowOrder(
+        drawn.astype(np.uint32),
+        np.append(0, np.bincount(drawn, minlength=rows).cumsum()),
+        drawn.argsort(kind="stable").astype(np.uint32),
+        np.empty((columns, len(drawn)), np.uint32),
+        np.zeros(columns, np.bool_),
+        data.nominal | data.closed,
+        priors,
+        bool(target.classes and (priors == 1).all() and not (target.weights % 1).any()),
+        np.empty(len(drawn)),
+        np.empty(len(drawn), np.uint32),
+        np.empty(128, np.int64),
+    )
 
 
 class Scratch(NamedTuple):
@@ -111,7 +172,6 @@ class Scratch(NamedTuple):
     order: Ints
     members: Sides
     chosen: Ints
-    candidates: Ints
     agreement: Floats
     random: State
     notes: Records
@@ -141,7 +201,6 @@ def scratch_for(data: RankedColumns, target: TreeOutcome, notes: Records | None 
         order=np.empty(bins, np.int64),
         members=np.empty((2, bins), np.int8),
         chosen=np.empty(bins, np.int64),
-        candidates=np.empty(columns, np.int64),
         agreement=np.empty(columns),
         random=np.zeros(1, np.uint64),
         notes=blank_notes(0) if notes is None else notes,

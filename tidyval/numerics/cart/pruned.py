@@ -2,37 +2,51 @@
 
 from dataclasses import replace
 from functools import cached_property
+from typing import ClassVar
 
 import numpy as np
 
-from tidyval.core.arrays import Floats, Ints
+from tidyval.core.arrays import Bools, Floats, Ints
 from tidyval.core.frozen import frozen
+from tidyval.core.row_data import required
 from tidyval.numerics.cart.grower import grow
 from tidyval.numerics.cart.layout import (
     HIGH,
     LEAF,
+    SPLIT,
+    SURROGATE,
     UNDECIDED,
     RankedColumns,
     Records,
+    RowOrder,
     Rows,
     Rules,
     Sides,
+    Surrogates,
     Tree,
     TreeOutcome,
+    row_order,
     scratch_for,
 )
 from tidyval.numerics.cart.pruning import complexities, owners
 from tidyval.numerics.cart.routing import descend
-from tidyval.numerics.cart.surrogates import credit_columns, resume
+from tidyval.numerics.cart.surrogates import find_surrogates, resume
 
 
 @frozen
 class PrunedTree:
-    """A grown tree, and the level at which it is pruned. It keeps its training rows.
+    """A grown tree, and the level at which it is pruned.
 
     `complexity` is each node's, as a share of the root's risk; a node splits if that is above
-    `cp`.
+    `cp`. `credited` is how many surrogates of a split count towards importance, where that is
+    more than are used.
     """
+
+    row_data: ClassVar = (
+        *("data.x", "data.ranks", "data.distinct", "target.y", "target.weights"),
+        *("counts", "grown.rows"),
+    )
+    row_summaries: ClassVar = ("surrogates",)
 
     data: RankedColumns
     target: TreeOutcome
@@ -41,6 +55,7 @@ class PrunedTree:
     grown: Tree
     complexity: Floats
     cp: float
+    credited: int = 0
 
     @classmethod
     def fitted(
@@ -50,9 +65,14 @@ class PrunedTree:
         rules: Rules,
         counts: Floats | None = None,
         notes: Records | None = None,
+        order: RowOrder | None = None,
     ) -> "PrunedTree":
+        """`order` settles ties; where `counts` repeats rows, it should be that of the sample."""
+        if order is None:
+            sample = None if counts is None else np.arange(len(counts)).repeat(counts.astype(int))
+            order = row_order(data, target, sample)
         counts = np.ones(len(target.y)) if counts is None else counts
-        grown = grow(data, target, counts, rules, scratch_for(data, target, notes))
+        grown = grow(data, target, counts, rules, order, scratch_for(data, target, notes))
         # Copies release the room that the grower set aside for a full tree.
         grown = Tree._make(part.copy() for part in grown)
         return cls(data, target, counts, rules, grown, _complexity(grown, rules), rules.cp)
@@ -61,12 +81,33 @@ class PrunedTree:
         """The tree that these settings give, grown anew only if this one does not contain it."""
         rules = self.rules._replace(cp=cp, max_depth=max_depth)
         if cp < self.rules.cp or max_depth > self.rules.max_depth:
-            return self.fitted(self.data, self.target, rules, self.counts)
-        return replace(self, rules=rules, complexity=_complexity(self.grown, rules), cp=cp)
+            return self.fitted(self.data, self.target, rules, required(self.counts))
+        return self._cut_back(rules, _complexity(self.grown, rules), cp)
 
     def pruned(self, cp: float) -> "PrunedTree":
         """R's `prune`: cut back along this tree's own cp table."""
-        return replace(self, cp=max(cp, self.cp))
+        return self._cut_back(self.rules, self.complexity, max(cp, self.cp))
+
+    def _cut_back(self, rules: Rules, complexity: Floats, cp: float) -> "PrunedTree":
+        tree = replace(self, rules=rules, complexity=complexity, cp=cp)
+        if "surrogates" in vars(self):
+            vars(tree)["surrogates"] = self.surrogates
+        return tree
+
+    @cached_property
+    def surrogates(self) -> Surrogates:
+        """Those of every grown node."""
+        return self._surrogates_from(np.ones(len(self.complexity), np.bool_))
+
+    def _surrogates_from(self, wanted: Bools) -> Surrogates:
+        if "surrogates" in vars(self):
+            return self.surrogates
+        limit = min(max(self.rules.surrogates, self.credited), len(self.data.x))
+        work = scratch_for(self.data, self.target)
+        splits, starts, levels = find_surrogates(
+            self.data, self.target, self.counts, self.grown, wanted, limit, work
+        )
+        return Surrogates(splits.copy(), starts, levels.copy())
 
     @cached_property
     def owner(self) -> Rows:
@@ -85,14 +126,18 @@ class PrunedTree:
 
     def reached(self, x: Floats, fallback: Sides | None = None) -> Rows:
         """The grown node at which each row of a (columns, rows) matrix ends."""
-        tree = self.grown
-        stop = np.full(len(tree.splits), UNDECIDED, np.int8)
-        reached = descend(tree.splits, stop, tree.levels, self.data.nominal, x)
-        if (tree.splits["column"][reached] != LEAF).any():
-            tree = tree._replace(fallback=self._larger_child() if fallback is None else fallback)
-            work = scratch_for(self.data, self.target)
-            limit = self.rules.surrogates
-            resume(self.data, self.target, self.counts, tree, limit, x, reached, work)
+        # A pickle forgets that records are aligned, which makes them another type to numba.
+        splits, levels, nominal = (
+            self.grown.splits.view(SPLIT),
+            self.grown.levels,
+            self.data.nominal,
+        )
+        reached = descend(splits, np.full(len(splits), UNDECIDED, np.int8), levels, nominal, x)
+        if (splits["column"][reached] != LEAF).any():
+            found = self._surrogates_from(np.bincount(reached, minlength=len(splits)) > 0)
+            found = found._replace(splits=found.splits.view(SURROGATE))
+            fallback = self._larger_child() if fallback is None else fallback
+            resume(splits, fallback, levels, nominal, found, self.rules.surrogates, x, reached)
         return reached
 
     def leaf_of(self, x: Floats) -> Rows:
@@ -106,11 +151,13 @@ class PrunedTree:
         decided = (lead != 0) & self.rules.majority
         return np.where(decided, lead > 0, UNDECIDED).astype(np.int8)
 
-    def importance(self, surrogates: int) -> Floats:
-        work = scratch_for(self.data, self.target)
-        return credit_columns(
-            self.data, self.target, self.counts, self.grown, self.kept_splits, surrogates, work
-        )
+    def importance(self) -> Floats:
+        """Each column's gains, plus its share of those of the splits that it is a surrogate for."""
+        kept, found, columns = self.kept_splits, self.surrogates, len(self.data.nominal)
+        gains = np.where(self.complexity > self.cp, self.grown.nodes["gain"], 0)
+        shares = gains.repeat(np.diff(found.starts)) * found.splits["agreement"]
+        own = np.bincount(self.grown.splits["column"][kept], gains[kept], columns)
+        return np.asarray(own + np.bincount(found.splits["column"], shares, columns), np.float64)
 
     def path(self) -> tuple[Floats, Ints, Floats]:
         """Each cp at which the tree changes, descending, with its splits and relative risk."""
@@ -135,7 +182,7 @@ class PrunedTree:
         y, weights = self.target.y, self.target.weights * self.counts
         root_risk = self.grown.nodes["risk"][0]
         data = self.data._replace(closed=np.zeros_like(self.data.closed))
-        sums = np.zeros((2, len(cps)))
+        sums, order = np.zeros((2, len(cps))), row_order(self.data, self.target)
         for fold in np.unique(folds):
             held = folds == fold
             if not weights[~held].any():
@@ -143,10 +190,11 @@ class PrunedTree:
             # The price of a split is the full tree's, scaled to the weight of the fold's rows.
             scale = root_risk * weights[~held].sum() / weights.sum()
             counts = self.counts * ~held
-            stump = self.fitted(data, self.target, self.rules._replace(max_depth=0), counts)
+            no_split = self.rules._replace(max_depth=0)
+            stump = self.fitted(data, self.target, no_split, counts, order=order)
             scale /= stump.grown.nodes["risk"][0] or scale
             rules = self.rules._replace(cp=self.rules.cp * scale)
-            tree = self.fitted(data, self.target, rules, counts)
+            tree = self.fitted(data, self.target, rules, counts, order=order)
             fallback, right = tree.grown.fallback, HIGH - tree.grown.nodes["left"]
             if rules.majority:
                 fallback = np.where(fallback == UNDECIDED, right, fallback).astype(np.int8)

@@ -1,12 +1,12 @@
 """Surrogate splits: other columns that mimic a split, for the rows that it cannot place.
 
-They are never stored. A tree keeps its training rows, and finds the surrogates of a node when a
-missing value, an absent level or a request for importance needs them.
+A tree finds them from its training rows when a missing value, an absent level or a request for
+importance needs them, and before it is stored without those rows.
 """
 
 import numpy as np
 
-from tidyval.core.arrays import Floats, Ints
+from tidyval.core.arrays import Bools, Floats, Ints
 from tidyval.core.compiling import inner, kernel
 from tidyval.numerics.cart.layout import (
     COUNT,
@@ -14,13 +14,16 @@ from tidyval.numerics.cart.layout import (
     LEAF,
     LOW,
     SUMS,
+    SURROGATE,
     UNDECIDED,
     WEIGHT,
     RankedColumns,
     Record,
+    Records,
     Rows,
     Scratch,
     Sides,
+    Surrogates,
     Tree,
     TreeOutcome,
 )
@@ -117,99 +120,108 @@ def place_by_surrogates(
     primary: int,
     left: int,
     limit: int,
-    x: Floats,
-    new_rows: Rows,
-    new_sides: Sides,
     work: Scratch,
 ) -> None:
-    """Fill in the undecided `new_sides`, given the sides of a node's `rows` in `work.sides`."""
+    """Fill in those of `work.sides`, for a node's `rows`, that are undecided."""
     _score_columns(data, weights, counts, rows, primary, left, work)
     for _ in range(limit):
         column = _take_best(work)[0]
         if column == LEAF:
             return
         _, cut, reverse = _mimic(data, column, rows, left, work)
-        for i in range(len(new_rows)):
-            if new_sides[i] == UNDECIDED:
-                side = side_of(x[column, new_rows[i]], data.nominal[column], cut, work.chosen)
-                new_sides[i] = side if side == UNDECIDED else side ^ reverse
+        for i in range(len(rows)):
+            if work.sides[i] == UNDECIDED:
+                side = side_of(data.x[column, rows[i]], data.nominal[column], cut, work.chosen)
+                work.sides[i] = side if side == UNDECIDED else side ^ reverse
 
 
 @inner
 def mark_sides(
-    data: RankedColumns, x: Floats, split: Record, levels: Ints, rows: Rows, sides: Sides
+    nominal: Bools, x: Floats, split: Record, levels: Ints, rows: Rows, sides: Sides
 ) -> int:
     """Apply a split to rows, and return how many it leaves undecided."""
-    values, nominal, undecided = x[split["column"]], data.nominal[split["column"]], 0
+    values, is_nominal, undecided = x[split["column"]], nominal[split["column"]], 0
     for i in range(len(rows)):
-        sides[i] = side_of(values[rows[i]], nominal, split["cut"], levels)
+        sides[i] = side_of(values[rows[i]], is_nominal, split["cut"], levels)
         undecided += sides[i] == UNDECIDED
     return undecided
 
 
 @kernel
-def resume(
+def find_surrogates(
     data: RankedColumns,
     target: TreeOutcome,
     counts: Floats,
     tree: Tree,
+    wanted: Bools,
     limit: int,
-    x: Floats,
-    reached: Rows,
     work: Scratch,
-) -> None:
-    """Move on the rows that stopped at a split: by surrogates, and then by the fallback."""
-    # The rows waiting at each node are a linked list.
-    heads, links = np.full(len(tree.splits), -1), np.empty(len(reached), np.int64)
-    for row in range(len(reached)):
-        links[row], heads[reached[row]] = heads[reached[row]], row
-    waiting, sides = np.empty(len(reached), np.uint32), np.empty(len(reached), np.int8)
-    for at in range(len(tree.splits)):
+) -> Surrogates:
+    """Up to `limit` for each node that is `wanted`, and for all nodes below those."""
+    found, starts = np.empty(len(wanted) * limit, SURROGATE), np.zeros(len(wanted) + 1, np.int64)
+    levels, count, used = np.empty(64, np.int64), 0, 0
+    for at in range(len(wanted)):
         split, node = tree.splits[at], tree.nodes[at]
-        if split["column"] == LEAF:
-            continue
-        count, row = 0, heads[at]
-        while row >= 0:
-            waiting[count], row = row, links[row]
-            count += 1
-        if mark_sides(data, x, split, tree.levels, waiting[:count], sides) and limit:
+        wanted[at] |= wanted[node["parent"]]
+        if limit and wanted[at] and split["column"] != LEAF:
             rows = tree.rows[node["start"] : node["end"]]
-            mark_sides(data, data.x, split, tree.levels, rows, work.sides)
-            primary, left = split["column"], node["left"]
-            place_by_surrogates(
-                data, target.weights, counts, rows, primary, left, limit,
-                x, waiting[:count], sides, work,
-            )  # fmt: skip
-        for i in range(count):
-            side = tree.fallback[at] if sides[i] == UNDECIDED else sides[i]
-            if side != UNDECIDED:
-                row, child = waiting[i], split["child"] + side
-                reached[row] = child
-                links[row], heads[child] = heads[child], row
+            mark_sides(data.nominal, data.x, split, tree.levels, rows, work.sides)
+            _score_columns(data, target.weights, counts, rows, split["column"], node["left"], work)
+            for _ in range(limit):
+                column, agreement = _take_best(work)
+                if column == LEAF:
+                    break
+                _, cut, reverse = _mimic(data, column, rows, node["left"], work)
+                if data.nominal[column]:
+                    cut, levels = float(used), with_chosen(levels, used, work)
+                    used += work.chosen[0] + 1
+                new = found[count]
+                new["column"], new["cut"], new["reverse"] = column, cut, reverse
+                new["agreement"] = agreement
+                count += 1
+        starts[at + 1] = count
+    return Surrogates(found[:count], starts, levels[:used])
 
 
 @kernel
-def credit_columns(
-    data: RankedColumns,
-    target: TreeOutcome,
-    counts: Floats,
-    tree: Tree,
-    kept: Rows,
+def with_chosen(levels: Ints, used: int, work: Scratch) -> Ints:
+    """Write `work.chosen` after the first `used` levels, in a longer array if need be."""
+    length = work.chosen[0] + 1
+    if used + length > len(levels):
+        longer = np.empty(2 * (used + length), np.int64)
+        for i in range(used):
+            longer[i] = levels[i]
+        levels = longer
+    for i in range(length):
+        levels[used + i] = work.chosen[i]
+    return levels
+
+
+@kernel
+def resume(
+    splits: Records,
+    fallback: Sides,
+    levels: Ints,
+    nominal: Bools,
+    surrogates: Surrogates,
     limit: int,
-    work: Scratch,
-) -> Floats:
-    """Each column's gains at the `kept` splits, plus its share of those it is a surrogate for."""
-    credit = np.zeros(len(data.x))
-    for at in kept:
-        split, node = tree.splits[at], tree.nodes[at]
-        rows = tree.rows[node["start"] : node["end"]]
-        primary, left = split["column"], node["left"]
-        credit[primary] += node["gain"]
-        mark_sides(data, data.x, split, tree.levels, rows, work.sides)
-        _score_columns(data, target.weights, counts, rows, primary, left, work)
-        for _ in range(limit):
-            column, agreement = _take_best(work)
-            if column == LEAF:
+    x: Floats,
+    reached: Rows,
+) -> None:
+    """Move on the rows that stopped at a split: by surrogates, and then by the fallback."""
+    for row in range(len(reached)):
+        while splits[reached[row]]["column"] != LEAF:
+            at = reached[row]
+            column, start = splits[at]["column"], surrogates.starts[at]
+            side = side_of(x[column, row], nominal[column], splits[at]["cut"], levels)
+            for turn in range(start, min(surrogates.starts[at + 1], start + limit)):
+                if side != UNDECIDED:
+                    break
+                other = surrogates.splits[turn]
+                column = other["column"]
+                side = side_of(x[column, row], nominal[column], other["cut"], surrogates.levels)
+                side = side if side == UNDECIDED else side ^ other["reverse"]
+            side = fallback[at] if side == UNDECIDED else side
+            if side == UNDECIDED:
                 break
-            credit[column] += node["gain"] * agreement
-    return credit
+            reached[row] = splits[at]["child"] + side

@@ -7,7 +7,17 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 
 from tidyval.core.arrays import Floats, Ints
 from tidyval.core.compiling import inner, kernel
-from tidyval.numerics.cart.layout import COUNT, SUMS, WEIGHT, RankedColumns, Rows, Scratch, State
+from tidyval.numerics.cart.layout import (
+    COUNT,
+    HIGH,
+    LOW,
+    SUMS,
+    WEIGHT,
+    RankedColumns,
+    Rows,
+    Scratch,
+    State,
+)
 
 _NEXT = np.uint64(1)
 _BLOCK = 64 * 64
@@ -130,14 +140,14 @@ def bit_count(bits: int) -> int:
 
 
 @inner
-def value_of(data: RankedColumns, column: int, group: int, work: Scratch) -> float:
+def _value_of(data: RankedColumns, column: int, group: int, work: Scratch) -> float:
     return float(data.distinct[data.offsets[column] + work.present[group]])
 
 
 @inner
 def cut_after(data: RankedColumns, column: int, group: int, work: Scratch) -> float:
     """The midpoint between a group of the last tally and the next."""
-    below, above = value_of(data, column, group, work), value_of(data, column, group + 1, work)
+    below, above = _value_of(data, column, group, work), _value_of(data, column, group + 1, work)
     middle = below / 2 + above / 2
     if not below < middle < above:
         return above
@@ -149,7 +159,7 @@ def choose_levels(data: RankedColumns, column: int, groups: int, work: Scratch) 
     """Write the sides in `work.members[0]` to `work.chosen`, as a run of `Tree.levels`."""
     work.chosen[0] = groups
     for group in range(groups):
-        level = int(value_of(data, column, group, work))
+        level = int(_value_of(data, column, group, work))
         work.chosen[group + 1] = 2 * level + work.members[0, group]
 
 
@@ -163,6 +173,40 @@ def scrambled(word: np.uint64) -> np.uint64:
 
 @inner
 def uniform(random: State) -> float:
-    """A draw from [0, 1). Each tree has a state of its own, so threads change nothing."""
+    """A draw from [0, 1)."""
     random[0] += np.uint64(0x9E3779B97F4A7C15)
     return float(np.int64(scrambled(random[0]) >> np.uint64(11)) * 2.0**-53)
+
+
+@inner
+def order_levels(groups: int, classes: int, work: Scratch) -> None:
+    """Put a factor's groups in order of mean outcome, in which the best subset is a cut."""
+    keys, order = work.keys[0], work.order
+    for group in range(groups):
+        keys[group] = work.groups[SUMS, group] / work.groups[WEIGHT, group]
+    # Shell's sort, which needs no memory. Equal means stay in the order of their levels.
+    for group in range(groups):
+        order[group] = group
+    gap = groups
+    while gap > 1:
+        gap = gap // 3 + 1
+        for start in range(gap, groups):
+            moving, place = order[start], start
+            while place >= gap:
+                ahead = order[place - gap]
+                if keys[ahead] < keys[moving] or (keys[ahead] == keys[moving] and ahead < moving):
+                    break
+                order[place] = ahead
+                place -= gap
+            order[place] = moving
+    for slot in range(SUMS + max(classes, 1)):
+        for place in range(groups):
+            keys[place] = work.groups[slot, order[place]]
+        for place in range(groups):
+            work.groups[slot, place] = keys[place]
+
+
+@inner
+def cut_levels(groups: int, last: int, work: Scratch) -> None:
+    for place in range(groups):
+        work.members[0, work.order[place]] = LOW if place <= last else HIGH

@@ -1,6 +1,7 @@
 """The rpart engine of `bag_tree`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from types import MappingProxyType
 from typing import TYPE_CHECKING
 
@@ -17,6 +18,7 @@ from tidyval.outcomes.predictors import Predictors
 from tidyval.parsnip.engine import Arguments, Encoding, Engine, EngineFit, Takes, Task
 from tidyval.parsnip.engines.rpart import importance_frame, rpart_arrays
 from tidyval.parsnip.engines.tree_arguments import MAX_DEPTH, rpart_rules
+from tidyval.random.stream import current_stream, seed_or_drawn
 
 if TYPE_CHECKING:
     from tidyval.numerics.cart.bagging import Bag
@@ -37,7 +39,7 @@ class BaggedFit(EngineFit):
         return Predictions(classes=shares.argmax(axis=2), probabilities=shares)
 
     def importance(self) -> pl.DataFrame:
-        each = [tree.importance(tree.rules.surrogates) for tree in self.bag.trees]
+        each = [tree.importance() for tree in self.bag.trees]
         return importance_frame(self.names, np.mean(each, axis=0))
 
     def __repr__(self) -> str:
@@ -46,6 +48,14 @@ class BaggedFit(EngineFit):
             f"Bagged CART ({mode} with {len(self.bag.trees)} members)\n\n"
             f"Variable importance scores include:\n\n{self.importance().head(10)}"
         )
+
+
+@contextmanager
+def _as_baguette_draws(times: int) -> Iterator[None]:
+    """It restarts the stream before the samples, and then draws a seed for each."""
+    current_stream().reseed(seed_or_drawn(None))
+    yield
+    current_stream().indices(10**5, min(times, 10**5))
 
 
 class BaggedRpart(Engine):
@@ -65,7 +75,10 @@ class BaggedRpart(Engine):
     encoding = Encoding("none")
     takes = Takes.WEIGHTS
     missing = "taken"
-    parity = "statistical"
+
+    def drawing(self, times: int) -> AbstractContextManager[None]:
+        """What is drawn before and after the samples."""
+        return _as_baguette_draws(times)
 
     def fit(self, task: Task, arguments: Arguments) -> BaggedFit:
         from tidyval.numerics.cart.bagging import Bag
@@ -79,5 +92,6 @@ class BaggedRpart(Engine):
                 raise ArgumentError("`class_cost` needs an outcome with two classes.")
             costs[0] = check_number(arguments["class_cost"], "class_cost", 1e-12, 1e12)
             target = target._replace(weights=target.weights * costs[target.y.astype(np.int64)])
-        bag = Bag.fitted(data, target, rules, times, len(task.y.values))
+        with self.drawing(times):
+            bag = Bag.fitted(data, target, rules, times, len(task.y.values))
         return BaggedFit(bag, task.x.names, costs if target.classes else None)

@@ -1,6 +1,7 @@
 """The kknn engine: neighbours weighted by a kernel (Hechenbichler and Schliep, 2004)."""
 
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from statistics import NormalDist
 from types import MappingProxyType
 from typing import Any
@@ -9,11 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tidyval.core.arguments import check_choice, check_flag, check_number, check_whole
-from tidyval.core.arrays import Floats
+from tidyval.core.arrays import Floats, Ints
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, DataError, warn
 from tidyval.core.frozen import frozen
 from tidyval.numerics.neighbors import NeighborSearch
+from tidyval.numerics.sums import precise_mean
 from tidyval.outcomes.numeric import NumericOutcome
 from tidyval.outcomes.outcome import Outcome
 from tidyval.outcomes.predictions import Predictions, stack_predictions
@@ -25,6 +27,8 @@ from tidyval.rlang.formula.contrasts import Contrast
 
 _NEAR_ZERO = 1e-6
 _SPARE_ROWS = 5
+_NEARLY = 1 - 1e-12
+_MOST_WORK_AT_ONCE = 2**26
 
 
 def _gaussian(ratios: Floats) -> Floats:
@@ -73,6 +77,19 @@ class Space:
 
     ordered: tuple[tuple[slice, Contrast], ...]
     divisors: Floats
+    widths: Floats | None = None
+    deviations: Floats | None = None
+    """For each column, how many its term has, and its divisor if that were 1."""
+
+    def unweighted(self, points: Floats) -> tuple[Floats, Floats]:
+        """Placed points as kknn holds them, to the last digit, and its weight for each column."""
+        if self.widths is None or self.deviations is None:
+            return points, np.ones(len(self.divisors))
+        shared, points = (self.widths > 1) & np.isfinite(self.divisors), points.copy()
+        values = points[:, shared] * self.divisors[shared]
+        values = np.where(abs(values - 1) < 1e-15, 1, values)
+        points[:, shared] = values / self.deviations[shared]
+        return points, 1 / self.widths
 
     def place(self, values: Floats) -> Floats:
         if self.ordered:
@@ -86,6 +103,8 @@ class Space:
 
 def _space(task: Task, scale: bool, power: float) -> Space:
     """Each term counts as much as one standardised column, however many columns it has."""
+    from tidyval.numerics.neighbor_ties import precise_variances
+
     ordered = []
     for block in task.blocks:
         for _, contrast in block.parts:
@@ -97,12 +116,17 @@ def _space(task: Task, scale: bool, power: float) -> Space:
                     )
                 ordered.append((block.span, contrast))
     widths = np.ones(len(task.x.names))
-    spreads = variances(Space(tuple(ordered), widths).place(task.x.values), task.x.names)
+    placed = Space(tuple(ordered), widths).place(task.x.values)
+    spreads = variances(placed, task.x.names)
+    # The last digit decides which distances are equal.
+    spreads = np.where(spreads > 0, precise_variances(np.require(placed.T, float, ["C", "W"])), 0)
     for block in task.blocks:
         if block.width > 1:
-            spreads[block.span], widths[block.span] = spreads[block.span].mean(), block.width
-    divisors = (np.sqrt(spreads) if scale else 1) * widths ** (1 / power)
-    return Space(tuple(ordered), np.where(spreads > 0, divisors, np.inf))
+            spreads[block.span] = precise_mean(spreads[block.span], block.width)
+            widths[block.span] = block.width
+    deviations = np.sqrt(spreads) if scale else np.ones(len(spreads))
+    divisors = np.where(spreads > 0, deviations * widths ** (1 / power), np.inf)
+    return Space(tuple(ordered), divisors, widths, deviations)
 
 
 def _usable_count(neighbors: object, rows: int) -> int:
@@ -131,16 +155,56 @@ class KknnFit(EngineFit):
             _usable_count(one["neighbors"], len(self.y.values)) if one else self.neighbors
             for one in submodels
         ]
-        rows, distances = self.search.nearest(
-            self.space.place(x.values), max(counts) + 1, self.power
-        )
-        near = self.y.values[rows]
+        rows, distances = self._neighbors(self.space.place(x.values), counts)
         return stack_predictions(
             [
-                self._vote(near[:, :count], _weights(self.kernel, distances, count, self.dimension))
-                for count in counts
+                self._vote(
+                    self.y.values[near[:, :count]],
+                    _weights(self.kernel, own, count, self.dimension),
+                )
+                for count, near, own in zip(counts, rows, distances, strict=True)
             ]
         )
+
+    def _neighbors(self, queries: Floats, counts: list[int]) -> tuple[list[Ints], list[Floats]]:
+        """For each count, the nearest rows and their distances, with ties in kknn's order."""
+        rows, distances = self.search.nearest(queries, max(counts) + 1, self.power)
+        all_rows, all_distances = [rows] * len(counts), [distances] * len(counts)
+        is_level = distances[:, :-1] >= distances[:, 1:] * _NEARLY
+        if not is_level.any():
+            return all_rows, all_distances
+        from tidyval.numerics.neighbor_ties import settle_ties
+
+        # Within the count, the order of equal outcomes is of no account.
+        near, sizes = self.y.values[rows], np.array(counts)
+        matters = np.logical_or.accumulate(is_level & (near[:, :-1] != near[:, 1:]), axis=1)
+        is_tied = (matters | is_level)[:, sizes - 1].T
+        tied = np.flatnonzero(is_tied.any(axis=0))
+        order, weights, columns = self._summed_columns
+        all_rows, all_distances = [rows.copy() for _ in counts], [distances.copy() for _ in counts]
+        step = max(_MOST_WORK_AT_ONCE // (columns.size + len(counts) * columns.shape[1]), 1)
+        for part in (tied[start : start + step] for start in range(0, len(tied), step)):
+            found = np.tile(rows[part], (len(counts), 1, 1))
+            measured = np.tile(distances[part], (len(counts), 1, 1))
+            points = self.space.unweighted(queries[part])[0].take(order, axis=1)
+            wanted = is_tied.take(part, axis=1)
+            settle_ties(columns, weights, points, self.power, sizes, wanted, found, measured)
+            for at in range(len(counts)):
+                all_rows[at][part], all_distances[at][part] = found[at], measured[at]
+        return all_rows, all_distances
+
+    @cached_property
+    def _summed_columns(self) -> tuple[Ints, Floats, Floats]:
+        """The order in which kknn adds up the columns, their weights, and the columns.
+
+        The most spread come first. That decides the rounding, and so which distances are equal.
+        """
+        from tidyval.numerics.neighbor_ties import precise_variances
+
+        columns, weights = self.space.unweighted(self.search.points)
+        columns = np.array(columns.T, order="C")
+        order = np.argsort(-weights * np.sqrt(precise_variances(columns)), kind="stable")
+        return order, weights[order], columns[order]
 
     def _vote(self, near: NDArray[Any], weights: Floats) -> Predictions:
         if isinstance(self.y, NumericOutcome):

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from types import MappingProxyType
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 import polars as pl
@@ -14,7 +14,7 @@ from tidyval.core.arrays import Floats, Ints
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, DataError, listing, warn
 from tidyval.core.frozen import frozen
-from tidyval.numerics.cart.layout import RankedColumns, Rules, TreeOutcome, blank_notes
+from tidyval.numerics.cart.layout import RankedColumns, Rules, TreeOutcome, blank_notes, row_order
 from tidyval.numerics.sums import precise_sum
 from tidyval.outcomes.numeric import NumericOutcome
 from tidyval.outcomes.outcome import Outcome
@@ -41,10 +41,12 @@ if TYPE_CHECKING:
 class RpartFit(RpartFitVerbs, EngineFit):
     """A classification or regression tree. `folds` numbers the rows for its cross-validation."""
 
+    row_data: ClassVar = ("x.matrix", "folds")
+    row_summaries: ClassVar = ("held_out_errors",)
+
     tree: "PrunedTree"
     x: Predictors
     levels: tuple[str, ...]
-    maxsurrogate: int
     folds: Ints | None
 
     def predict(self, x: Predictors, submodels: Sequence[Arguments]) -> Predictions:
@@ -85,7 +87,18 @@ class RpartFit(RpartFitVerbs, EngineFit):
 
     def prune(self, cp: float) -> "RpartFit":
         """Cut the tree back to the row of its `cptable` that holds at `cp`, as R's `prune` does."""
-        return replace(self, tree=self.tree.pruned(checked_cp(cp)))
+        pruned = replace(self, tree=self.tree.pruned(checked_cp(cp)))
+        if "held_out_errors" in vars(self):
+            vars(pruned)["held_out_errors"] = self.held_out_errors
+        return pruned
+
+    @cached_property
+    def held_out_errors(self) -> tuple[Floats, Floats] | None:
+        """`xerror` and `xstd` for the tree before any pruning."""
+        whole = replace(self.tree, cp=self.tree.rules.cp)
+        if self.folds is None or not len(whole.kept_splits):
+            return None
+        return whole.cross_validated(self.folds)
 
     @property
     def frame(self) -> pl.DataFrame:
@@ -97,14 +110,13 @@ class RpartFit(RpartFitVerbs, EngineFit):
         """R's table of the subtrees. The cross-validation runs when this is asked for."""
         cps, splits, errors = self.tree.path()
         table = {"CP": cps, "nsplit": splits, "rel error": errors}
-        if self.folds is not None and len(cps) > 1:
-            whole = replace(self.tree, cp=self.tree.rules.cp)
-            xerror, xstd = whole.cross_validated(self.folds)
+        if len(cps) > 1 and self.held_out_errors is not None:
+            xerror, xstd = self.held_out_errors
             table |= {"xerror": xerror[: len(cps)], "xstd": xstd[: len(cps)]}
         return pl.DataFrame(table)
 
     def importance(self) -> pl.DataFrame:
-        return importance_frame(self.x.names, self.tree.importance(self.maxsurrogate))
+        return importance_frame(self.x.names, self.tree.importance())
 
     def __repr__(self) -> str:
         return printout(self)
@@ -141,7 +153,9 @@ class Rpart(Engine):
         from tidyval.numerics.cart.pruned import PrunedTree
 
         if arguments["model"] not in (None, True):
-            raise ArgumentError("`model` can only be True: a tree always keeps its training rows.")
+            raise ArgumentError(
+                "`model` can only be True: a tree keeps its rows until it is stored."
+            )
         surrogates = check_whole(arguments["maxsurrogate"], "maxsurrogate", 0, 2**31)
         use = check_whole(arguments["usesurrogate"], "usesurrogate", 0, 2)
         xval = check_whole(arguments["xval"], "xval", 0, 2**31)
@@ -160,10 +174,13 @@ class Rpart(Engine):
         _check_subsets(task.x, data, target, rules)
         folds = current_stream().indices(len(target.y)) % xval if xval else None
         notes = task.cache.setdefault(("rpart notes", rules.entropy), blank_notes(len(target.y)))
-        tree = PrunedTree.fitted(data, target, rules, notes=notes)
+        if "rpart order" not in task.cache:
+            task.cache["rpart order"] = row_order(data, target)
+        tree = PrunedTree.fitted(data, target, rules, None, notes, task.cache["rpart order"])
+        tree = replace(tree, credited=surrogates)
         if target.classes and tree.grown.sums[0].min() < 1:
             note_correction("tree probabilities with small weights")
-        return RpartFit(tree, replace(task.x, matrix=data.x.T), task.y.levels, surrogates, folds)
+        return RpartFit(tree, replace(task.x, matrix=data.x.T), task.y.levels, folds)
 
     def covering(self, submodels: Sequence[Arguments]) -> Arguments:
         widest = {"cost_complexity": (min, checked_cp), "tree_depth": (max, checked_depth)}

@@ -205,6 +205,10 @@ def step_upsample(
     return add_step(recipe, step)
 
 
+# Squared distances this near, as a share of the widest range squared, may be equal.
+_LEVEL = 1e-12
+
+
 def synthetic_rows(x: Floats, count: int, neighbors: int) -> Floats:
     """SMOTE (Chawla and others, 2002): random points between rows and their nearest neighbours."""
     from sklearn.neighbors import NearestNeighbors
@@ -215,8 +219,16 @@ def synthetic_rows(x: Floats, count: int, neighbors: int) -> Floats:
     ranks = stream.indices(neighbors, count, replace=True)
     # Near the origin and on a scale of 1, squared distances keep their digits and stay in range.
     near = np.ldexp(x, -np.frexp(np.abs(x).max())[1])
-    search = NearestNeighbors(n_neighbors=neighbors).fit(near - near[0])
-    partners = search.kneighbors(return_distance=False)[origins, ranks]
+    search = NearestNeighbors(n_neighbors=min(neighbors + 1, len(x) - 1)).fit(near - near[0])
+    distances, nearest = search.kneighbors()
+    is_level = np.diff(distances**2, prepend=0) <= _LEVEL * np.ptp(near, axis=0).max() ** 2
+    if len(tied := np.intersect1d(np.flatnonzero(is_level.any(axis=1)), origins)):
+        from tidyval.numerics.priority_search import nearest_by_priority
+
+        found = nearest_by_priority(np.array(near.T, order="C"), tied, neighbors + 1)
+        others = np.argsort(found == tied[:, None], axis=1, kind="stable")[:, :neighbors]
+        nearest[tied, :neighbors] = np.take_along_axis(found, others, axis=1)
+    partners = nearest[origins, ranks]
     starts = x[origins]
     points: Floats = starts + (x[partners] - starts) * stream.uniforms(count)[:, None]
     return points

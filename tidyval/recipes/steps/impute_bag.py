@@ -73,9 +73,13 @@ class ImputeBag(ImputeFromOthers[Bagged]):
         y = to_outcome(target)
         data, outcome = rpart_columns(x.rows(known)), target_of(replace(y, values=y.values[known]))
         rules = _FOR_FACTORS if outcome.classes else _FOR_NUMBERS
+        size = self.start_sampling(len(target), len(outcome.y))
+        return Bagged(Bag.fitted(data, outcome, rules, int(self.trees), size), dtypes)
+
+    def start_sampling(self, rows: int, usable: int) -> int:
+        """Restart the stream, and say how many rows a tree draws: incomplete ones count too."""
         current_stream().reseed(int(self.seed_val))
-        # ipred's samples are as large as the data, incomplete rows included.
-        return Bagged(Bag.fitted(data, outcome, rules, int(self.trees), len(target)), dtypes)
+        return rows
 
     def estimate(self, model: Bagged, sources: pl.DataFrame) -> Floats:
         values = _predictors(sources.get_columns(), model.dtypes).values

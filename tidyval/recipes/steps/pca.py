@@ -94,6 +94,13 @@ class Pca(ComponentStep[PrincipalComponents]):
                 )
             x = x / scale
         rotation, sdev = principal_axes(x)
+        if weights is not None:
+            from scipy.linalg import eigh
+
+            # R takes the weighted covariance's eigenvectors, and so has their signs.
+            unit = x / (np.abs(x).max() or 1)
+            turned = eigh(unit.T @ unit, driver="evr")[1][:, ::-1][:, : len(sdev)]
+            rotation = rotation * np.where((turned * rotation).sum(axis=0) < 0, -1, 1)
         model = PrincipalComponents(rotation, center, scale, sdev=sdev)
         note_equal_variances(sdev[: self.how_many(model) + 1] ** 2)
         return model
@@ -142,8 +149,9 @@ def step_pca(
 
     With `threshold`, keep instead as many as hold that share of the variance. As in R, the columns
     are neither centred nor scaled: put `step_normalize` first, or give
-    `options={"center": True, "scale.": True}`. Each component's largest loading is positive, where
-    R's sign is arbitrary. `tidy` shows the loadings, or with `type="variance"` the variances.
+    `options={"center": True, "scale.": True}`. The components have R's signs, which can change
+    with the order of the rows. `tidy` shows the loadings, or with
+    `type="variance"` the variances.
 
     For `terms`, `role`, `prefix`, `keep_original_cols`, `skip` and `id`, see `recipe`.
 
