@@ -3,16 +3,18 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
 import polars as pl
 
 from tidyval.caret.steps import Components, ImputeNearest, RoundedBoxCox, Uncorrelated, VaryingRange
 from tidyval.core.arguments import check_choice, check_number, check_numbers, check_whole
-from tidyval.core.arrays import Floats
+from tidyval.core.arrays import Bools, Floats
 from tidyval.core.errors import ArgumentError, DataError, listing
 from tidyval.core.frames import check_rows, pick
 from tidyval.core.frozen import frozen
 from tidyval.core.intake import Data, Vector
 from tidyval.core.printing import format_numbers
+from tidyval.outcomes.predictors import Predictors
 from tidyval.parsnip.fitting import matrix_as_frame
 from tidyval.recipes.selectors import all_numeric_predictors
 from tidyval.recipes.shapes import replace_columns
@@ -45,8 +47,11 @@ _BAGGED_TREES = 10
 
 @frozen
 class _BagImpute(ImputeBag):
-    def start_sampling(self, rows: int, usable: int) -> int:
-        return usable
+    def start_sampling(self, known: Bools, x: Predictors) -> tuple[Bools, int]:
+        """caret draws from the running stream, and only complete rows, where there are any."""
+        complete = known & ~np.isnan(x.values).any(axis=1)
+        rows = complete if complete.any() else known
+        return rows, int(rows.sum())
 
 
 class Options(NamedTuple):

@@ -1,7 +1,6 @@
 """Evening out the classes by drawing rows, on request or inside each resample."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 import numpy as np
@@ -15,7 +14,7 @@ from tidyval.core.frames import check_distinct, check_rows
 from tidyval.core.frozen import frozen
 from tidyval.core.intake import Data, Vector, as_column
 from tidyval.parsnip.fitting import matrix_as_frame
-from tidyval.random.stream import current_stream, seed_or_drawn
+from tidyval.random.stream import current_stream
 from tidyval.recipes.step import Step, Training
 from tidyval.recipes.steps.balance import Smote, rows_by_class
 from tidyval.verbs.decorator import verb
@@ -46,8 +45,8 @@ class _Redraw(Step[None]):
 
 @frozen
 class _FreshSmote(Smote):
-    def apply(self, learned: Sequence[str], frame: pl.DataFrame) -> pl.DataFrame:
-        return Smote.apply(replace(self, seed=seed_or_drawn(None)), learned, frame)
+    def drawing(self) -> AbstractContextManager[None]:
+        return nullcontext()
 
 
 def sampling_step(kind: str, outcome: str) -> Step[Any]:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection, Sequence
+from contextlib import AbstractContextManager
 from typing import NamedTuple
 
 import numpy as np
@@ -264,6 +265,9 @@ class Smote(Step[Sequence[str]]):
             check_type(training.data.get_column(predictor), NUMERIC)
         return (name, *predictors)
 
+    def drawing(self) -> AbstractContextManager[None]:
+        return with_seed(self.seed)
+
     def apply(self, learned: Sequence[str], frame: pl.DataFrame) -> pl.DataFrame:
         if not (learned and frame.height):
             return frame
@@ -280,7 +284,7 @@ class Smote(Step[Sequence[str]]):
                 f"Each class needs over {self.neighbors} rows, unlike {listing(few)}. "
                 "Lower `neighbors`, or use step_upsample()."
             )
-        with with_seed(self.seed):
+        with self.drawing():
             made = np.concatenate(
                 [synthetic_rows(x[r], size - len(r), int(self.neighbors)) for r in short.values()]
             )

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from tidyval.core.arguments import check_whole
-from tidyval.core.arrays import Floats
+from tidyval.core.arrays import Bools, Floats
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import DataError
 from tidyval.core.factors import is_ordered, levels_of
@@ -70,16 +70,16 @@ class ImputeBag(ImputeFromOthers[Bagged]):
                 f"No training row has both {target.name!r} and any of the `impute_with` columns. "
                 "Select others, or impute them first."
             )
+        known, size = self.start_sampling(known, x)
         y = to_outcome(target)
         data, outcome = rpart_columns(x.rows(known)), target_of(replace(y, values=y.values[known]))
         rules = _FOR_FACTORS if outcome.classes else _FOR_NUMBERS
-        size = self.start_sampling(len(target), len(outcome.y))
         return Bagged(Bag.fitted(data, outcome, rules, int(self.trees), size), dtypes)
 
-    def start_sampling(self, rows: int, usable: int) -> int:
-        """Restart the stream, and say how many rows a tree draws: incomplete ones count too."""
+    def start_sampling(self, known: Bools, x: Predictors) -> tuple[Bools, int]:
+        """The rows to draw from, and how many to draw: as many as there are in all."""
         current_stream().reseed(int(self.seed_val))
-        return rows
+        return known, len(known)
 
     def estimate(self, model: Bagged, sources: pl.DataFrame) -> Floats:
         values = _predictors(sources.get_columns(), model.dtypes).values
