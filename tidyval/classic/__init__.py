@@ -26,8 +26,8 @@ from tidyval.classic.networks import Multinom, Nnet, multinom, nnet
 from tidyval.classic.partitioning import Rpart, printcp, rpart, rpart_control
 from tidyval.classic.principal import Prcomp, prcomp
 from tidyval.classic.resampling import Boot, boot, boot_ci, cv_glm
-from tidyval.classic.splines import SmoothSpline, smooth_spline
 from tidyval.classic.simulation import mvrnorm
+from tidyval.classic.splines import SmoothSpline, smooth_spline
 from tidyval.classic.stepwise import step, stepAIC
 from tidyval.classic.subsets import Regsubsets, regsubsets
 from tidyval.classic.support_vectors import Ksvm, Svm, ksvm, svm

@@ -25,7 +25,7 @@ from tidyval.core.errors import ArgumentError
 from tidyval.core.factors import from_codes
 from tidyval.core.frozen import frozen
 from tidyval.core.intake import Data
-from tidyval.numerics.cart.layout import HIGH, LEAF, LOW, UNDECIDED, Records, Rules
+from tidyval.numerics.cart.layout import HIGH, LEAF, LOW, UNDECIDED, Records, Rules, row_order
 from tidyval.outcomes.outcome import Outcome
 from tidyval.outcomes.predictions import Predictions
 from tidyval.outcomes.predictors import Predictors
@@ -117,7 +117,9 @@ class Deviance(Unlisted):
         data, target = rpart_columns(task.x), target_of(task.y)
         sizes = {"min_split": arguments["minsize"], "min_leaf": arguments["mincut"]}
         rules = Rules(**sizes, cp=-1.0, entropy=bool(target.classes), surrogates=0)
-        grown = PrunedTree.fitted(data, target, rules).grown
+        # Of equal splits the first wins, whatever rpart would make of them.
+        order = row_order(data, target)._replace(is_exact=True)
+        grown = PrunedTree.fitted(data, target, rules, order=order).grown
         splits, nodes = grown.splits.copy(), grown.nodes
         values, deviances = grown.sums / nodes["weight"][:, None], nodes["risk"].copy()
         if target.classes:
