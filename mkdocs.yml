@@ -82,6 +82,7 @@ nav:
       - evaluation.md
       - calibration.md
       - explanations.md
+      - inference.md
       - clustering.md
       - stacks.md
       - survival.md

@@ -10,6 +10,7 @@ from tidyval.core.console import allow_any_console as _allow_any_console
 from tidyval.core.habits import ATTRIBUTES as _HABITS
 from tidyval.datasets import *
 from tidyval.dials import *
+from tidyval.inference import *
 from tidyval.outcomes import *
 from tidyval.parsnip import *
 from tidyval.plots import *

@@ -37,6 +37,7 @@ AREAS = {
     "assess": "Honest evaluation",
     "clusters": "Clustering",
     "stacking": "Stacks",
+    "inference": "Inference by simulation",
     "storage": "Saving and loading",
     "plots": "Plots",
     "verbs": "Generics and selectors",
@@ -60,7 +61,13 @@ OTHER_EXPORTS = {
     "probably": "cal_apply cal_estimate_isotonic cal_estimate_linear cal_estimate_logistic "
     "cal_plot_breaks cal_plot_logistic cal_plot_regression cal_plot_windowed threshold_perf",
     "rpart.plot": "rpart.plot",
-    "textrecipes": "step_dummy_hash",
+    "stacks": "add_candidates blend_predictions collect_parameters control_stack_bayes "
+    "control_stack_grid control_stack_resamples fit_members stacks",
+    "textrecipes": "step_dummy_hash step_ngram step_stem step_stopwords step_texthash step_tf "
+    "step_tfidf step_tokenfilter step_tokenize",
+    "tidyclust": "cluster_metric_set cut_height extract_centroids extract_cluster_assignment "
+    "extract_fit_summary hier_clust k_means linkage_method silhouette silhouette_avg sse_ratio "
+    "sse_total sse_within sse_within_total tune_cluster",
     "themis": "step_downsample step_smote step_upsample",
     "vip": "vi vip",
 }

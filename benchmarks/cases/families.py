@@ -112,6 +112,7 @@ def contests() -> Iterator[Contest]:
     random = np.random.default_rng(1)
     tv.set_seed(1)
     yield from clustering(random)
-    yield from survival(random)
+    # Once censored is loaded, stacks wants the packages of its tree engines too.
     yield from stacking()
+    yield from survival(random)
     yield from text(random)

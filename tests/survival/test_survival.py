@@ -110,13 +110,19 @@ def test_metrics(name):
             scores(made, "y", ".pred", estimate=".pred_time"),
             scores(made, "y", ".pred", estimate=".pred_time", case_weights="w"),
             tv.brier_survival(made, "y", ".pred", by="g"),
+            tv.brier_survival_integrated(made, "y", ".pred"),
+            tv.roc_auc_survival(made, "y", ".pred"),
+            tv.concordance_survival(made, "y", ".pred_time"),
+            tv.concordance_survival_vec(made["y"], made["a"]),
             tv.roc_curve_survival(made, "y", ".pred").select("specificity", "sensitivity"),
         ],
         LOAD
         + f"""p <- augment(fit(workflow(y ~ a, survival_reg()), x), x, eval_time = at); s <- {IN_R}
         list(s(p, y, .pred, estimate = .pred_time),
           s(p, y, .pred, estimate = .pred_time, case_weights = w),
-          brier_survival(group_by(p, g), y, .pred),
+          brier_survival(group_by(p, g), y, .pred), brier_survival_integrated(p, y, .pred),
+          roc_auc_survival(p, y, .pred), concordance_survival(p, y, .pred_time),
+          concordance_survival_vec(p$y, p$a),
           roc_curve_survival(p, y, .pred)[c("specificity", "sensitivity")])""",
         x=DATA[name],
     )

@@ -17,6 +17,7 @@ from tidyval.plots.calibration import (
 )
 from tidyval.plots.comparisons import plot_race
 from tidyval.plots.generic import autoplot
+from tidyval.plots.inference import visualize
 from tidyval.plots.models import vip
 from tidyval.plots.observed import coord_obs_pred
 from tidyval.plots.trees import rpart_plot
@@ -32,4 +33,5 @@ __all__ = [
     "plot_race",
     "rpart_plot",
     "vip",
+    "visualize",
 ]

@@ -19,8 +19,8 @@ REASONS = tomllib.loads((FOLDER / "reasons.toml").read_text("utf-8"))
 # Of two packages that have a name, the earlier one is meant; but caret has its own namespace.
 PACKAGES = [
     "rsample", "recipes", "parsnip", "workflows", "tune", "finetune", "workflowsets", "dials",
-    "yardstick", "tailor", "hardhat", "broom", "generics", "tidyselect", "scales", "readr", "dplyr",
-    "tidyr", "ggplot2", "stats", "utils", "base", "caret",
+    "yardstick", "tailor", "infer", "hardhat", "broom", "generics", "tidyselect", "scales", "readr",
+    "dplyr", "tidyr", "ggplot2", "stats", "utils", "base", "caret",
 ]  # fmt: skip
 # R's class for each of ours that a generic dispatches on.
 CLASSES = {
