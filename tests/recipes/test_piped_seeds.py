@@ -17,7 +17,9 @@ def base():
 
 
 def chained():
-    return base().update_role("am", new_role="id").check_range("wt").step_ica("wt", "hp").step_zv()
+    return (
+        base().update_role("am", new_role="id").check_range("wt").step_ica("wt", "hp").step_zv("hp")
+    )
 
 
 def stepwise():
@@ -27,7 +29,7 @@ def stepwise():
 def interrupted():
     start = base()
     tv.runif(2)
-    return start.step_zv().step_ica("wt", "hp").step_zv()
+    return start.step_zv("hp").step_ica("wt", "hp").step_zv("hp")
 
 
 START = "recipe(mpg ~ ., d) |> step_impute_bag(wt) |> step_log(hp)"
@@ -56,7 +58,7 @@ def test_a_chain_is_written_as_one_pipe():
 
 def test_the_start_of_a_chain_keeps_its_own_seeds():
     start = base()
-    longer = start.step_zv()
+    longer = start.step_zv("hp")
     flows = tv.workflow_set({"a": start, "b": longer}, {"lm": tv.linear_reg()})
     script = tv.to_r(flows, data=False)
     found = r_answer(f"{script}\nc(rec$steps[[1]]$seed_val, rec_2$steps[[1]]$seed_val)", df=CARS)

@@ -177,7 +177,12 @@ def test_with_corrections_off_the_plain_script_agrees():
 
 def test_the_draws_that_r_makes_among_unlikely_classes_are_no_difference():
     flowers = tv.data("iris").gather_every(3)
-    scored = tv.multinom_reg(penalty=0.001).fit("Species ~ .", flowers).augment(flowers)
+    scored = (
+        tv.multinom_reg(penalty=0.01)
+        .set_engine("nnet", maxit=999)
+        .fit("Species ~ .", flowers)
+        .augment(flowers)
+    )
     report = assert_r_parity(tv.initial_split(scored))
     assert verdicts(report)["rows"] == "equal"
 

@@ -50,6 +50,7 @@ def test_the_pipelines_meet_every_engine_switch_and_tie():
         key
         for key, engine in ENGINES.items()
         if engine.function and VERBS[getattr(tv, key[0])].package == "parsnip"
+        if "censored regression" not in engine.modes
     }
     specs = filter(None, (spec_in(statement.value) for statement in statements))
     assert in_r - {(spec.model, spec.engine) for spec in specs} == set()

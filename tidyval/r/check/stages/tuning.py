@@ -59,7 +59,9 @@ def _nested(results: NestedResults, statement: Statement) -> Iterator[Probe]:
     saved = results
     if not results.search.control.save_pred:
         saved = rerun(statement.call, {}, control=replace(results.search.control, save_pred=True))
-    yield from (replace(probe, doubt=doubt) for probe in _stage_probes(results, saved, "x"))
+    yield from (
+        replace(probe, doubt=doubt or probe.doubt) for probe in _stage_probes(results, saved, "x")
+    )
 
 
 def _draws(results: TuneResults) -> bool:
@@ -130,7 +132,9 @@ def _stage_probes(results: TuneResults, saved: TuneResults, x: str) -> Iterator[
     if saved.search.control.save_pred:
         ours = collect_predictions(saved)
         code = _columns(f"collect_predictions({x})", ours)
-        yield Probe("predictions", _PREDICTIONS, ours, code, chances=ours)
+        refused = next((note.text for note in results.notes if note.type == "error"), None)
+        doubt = refused and f"a fit that R may have made was refused here: {refused}"
+        yield Probe("predictions", _PREDICTIONS, ours, code, chances=ours, doubt=doubt)
         follows = (_PREDICTIONS, partial(_scored, results, estimates))
     yield Probe(
         "metrics", _ESTIMATES, estimates, _columns(estimates_code, estimates), follows=follows
