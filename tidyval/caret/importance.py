@@ -88,6 +88,10 @@ def _split_improvements(tree: "PrunedTree") -> Floats:
 def _of_model(fit: Train) -> tuple[Sequence[str], dict[str, Floats]]:
     model = fit.workflow.fitted.model
     engine, names = model.fit, model.encoder.design.names if model.encoder.design else ()
+    if fit.method in ("pls", "nnet"):
+        raise ArgumentError(
+            f"caret's own measure for {fit.method!r} is missing. Use useModel=False."
+        )
     if isinstance(engine, GlmnetFit):
         sizes = np.abs(engine.coefficients([engine.penalty])[0, :, 1:])
         return names, dict(

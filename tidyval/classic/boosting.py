@@ -98,11 +98,12 @@ class Boosting(Unlisted):
     encoding = Encoding("none", "variables")
     takes = Takes.WEIGHTS
     missing = "taken"
-    most_classes = 2
 
     def fit(self, task: Task, arguments: Arguments) -> BoostedTrees:
         from tidyval.numerics import boosting
 
+        if len(task.y.levels) > 2:
+            raise DataError("gbm tells only two classes apart. For more, use method='xgbTree'.")
         count, least = (check_whole(arguments[n], n) for n in ("n_trees", "n_minobsinnode"))
         depth = check_whole(arguments["interaction_depth"], "interaction_depth", 1, 49)
         shrinkage = check_number(arguments["shrinkage"], "shrinkage", 0, 1)

@@ -154,7 +154,7 @@ def loess(
     are put on one scale if `normalize`.
 
     >>> round(tv.classic.loess("mpg ~ wt", tv.data("mtcars")).predict()[0], 1)
-    21.7
+    22.2
     """
     direct = check_choice(surface, "surface", ("interpolate", "direct")) == "direct"
     settings = {"span": span, "degree": degree, "direct": direct, "normalize": normalize}

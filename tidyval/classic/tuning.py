@@ -1,6 +1,7 @@
 """e1071's `tune`."""
 
 from collections.abc import Callable, Mapping
+from inspect import signature
 from itertools import product
 from typing import Any
 
@@ -107,6 +108,12 @@ def tune(
     grid = [
         dict(zip(values, each[::-1], strict=True)) for each in product(*reversed(values.values()))
     ]
+
+    try:
+        inputs, data_given = ((0, 0), {}) if given.formula is None else ((0,), {"data": 0})
+        signature(method).bind(*inputs, **data_given, **options, **grid[0])
+    except TypeError as error:
+        raise ArgumentError(f"`METHOD` cannot be fitted with these arguments: {error}.") from None
 
     def fitted(part: Given, candidate: Mapping[str, Any]) -> Any:
         if part.formula is None:

@@ -16,6 +16,7 @@ from tidyval.core.frames import frame_of, from_floats, pick, to_floats
 from tidyval.core.frozen import frozen
 from tidyval.core.intake import Data, Vector, as_column, as_frame
 from tidyval.core.names import make_unique
+from tidyval.core.row_data import required
 from tidyval.outcomes.predictions import all_rows
 from tidyval.outcomes.predictors import Predictors
 from tidyval.parsnip.engine import EngineFit
@@ -160,7 +161,7 @@ def with_dot_as(text: str, meaning: str) -> str:
 def source_of(model: LinearModel) -> Source:
     if model.source is None:
         raise ArgumentError("Only a model from tv.lm() or tv.glm() can be fitted again.")
-    return model.source
+    return required(model.source)
 
 
 def refitted(model: LinearModel, right: str | None = None, **changes: Any) -> LinearModel:
