@@ -36,6 +36,7 @@ def variables_of(source, **options):
         ("persp(map(1:2, predict))", [], [1]),
         ("f <- function() lm(mpg ~ wt, mtcars)\npersp(f())", [], [2]),
         ("melt(iris)", [], [1]),
+        ("ggplot(iris) + geom_smooth(formula = y ~ ns(x, 2))", [1], []),
         ("ggplot(iris) + geom_point(colour = 'nocolour1')", [], []),
     ],
 )
@@ -151,3 +152,8 @@ def test_packages_that_are_attached_in_a_loop_are_known():
         "ps <- c('ggplot2')\nfor (p in ps) if (!require(p)) install.packages(p)\nn <- nrow(mpg)"
     )
     assert variables_of(source)["n"] == 234
+
+
+def test_a_chunk_that_is_not_run_saves_nothing(project):
+    saving = "```{r, eval = FALSE}\nsaveRDS(linear_reg(), 'a.rds')\n```\n"
+    assert "x = tv.read_rds(" in tv.translate_r(saving + "```{r}\nx <- readRDS('a.rds')\n```\n")

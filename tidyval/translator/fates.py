@@ -102,6 +102,7 @@ class Fates:
             return cell
         self._enter(part, found)
         outside = None if part.runs else t.scopes[0].variables
+        files = dict(t.saved), t.folder
         if outside is not None:
             # Chunks that are not run often continue one another.
             t.scopes[0].variables = t.unrun | outside
@@ -112,6 +113,7 @@ class Fates:
         self.seeds.to_paint_again = 0
         if outside is not None:
             t.unrun, t.scopes[0].variables = t.scopes[0].variables, outside
+            t.saved, t.folder = files
             cell.notes.clear()
         return cell
 

@@ -184,6 +184,8 @@ def _setting(t: Translator, name: str, node: Node) -> str:
         return repr(colour(text))
     if isinstance(node, Constant) and node.value is None:
         return repr("" if name in ("x", "y", "label", "title", "name") else None)
+    if name == "formula" and deparse(node).replace(" ", "") != "y~x":
+        raise Untranslatable("a smoother's `formula` is covered only as y ~ x", node)
     if name == "labels" and (labeller := axis_labels(node)) is not None:
         return labeller
     texts = list(map(string_of, operands_of(node, "c")))
