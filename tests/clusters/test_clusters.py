@@ -87,7 +87,7 @@ def test_a_tree_has_true_sums_of_squares_and_joins_by_wards_criterion():
 
 
 @pytest.mark.parametrize("model", ["k_means", "hier_clust"])
-def test_a_search_gives_the_scores_of_r(model):
+def test_a_search_gives_the_scores_of_r(model, tmp_path):
     tv.set_seed(2)
     folds = tv.bootstraps(CARS, times=3)
     results = getattr(tv, model)(num_clusters=tv.tune()).tune_cluster(
@@ -113,6 +113,8 @@ def test_a_search_gives_the_scores_of_r(model):
     saved = results.collect_predictions()
     assert saved.columns == [".pred_cluster", "id", ".row", "num_clusters", ".config"]
     results.autoplot().draw()
+    tv.save(results, tmp_path / "results")
+    assert_frame_equal(tv.load(tmp_path / "results").collect_metrics(), results.collect_metrics())
 
 
 @pytest.mark.parametrize("model", [tv.k_means, tv.hier_clust])

@@ -175,6 +175,18 @@ def test_incomplete_rows_keep_their_place_and_fits_are_pickled(model):
     assert "number of events" in repr(fit)
 
 
+def test_a_workflow_set_passes_on_the_times():
+    flows = tv.workflow_set(
+        {"a": "y ~ a"}, {"w": tv.survival_reg(), "c": tv.proportional_hazards()}
+    )
+    folds = tv.vfold_cv(with_y(DATA["clean"]), v=2)
+    results = flows.workflow_map(resamples=folds, eval_time=[6, 4])
+    assert results.collect_metrics()[".eval_time"].to_list() == [4, 6, 4, 6]
+    assert results.rank_results()["rank"].to_list() == [1, 2]
+    at_6 = results.collect_metrics().filter(pl.col(".eval_time") == 6)["mean"].sort()
+    assert results.rank_results()["mean"].to_list() == at_6.to_list()
+
+
 def test_a_coefficient_without_end_is_warned_of():
     data = with_y(DATA["clean"]).with_columns(sure=pl.col.status.cast(pl.Float64))
     with pytest.warns(tv.TidyvalWarning, match="infinite"):

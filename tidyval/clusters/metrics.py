@@ -46,19 +46,6 @@ class Scored:
         count = len(self.found.sizes)
         return np.asarray(np.bincount(own, squares, count)), np.bincount(own, minlength=count)
 
-    def within_total(self) -> float:
-        return float(self.within[0].sum())
-
-    def total(self) -> float:
-        if self.points is None:
-            note_squares(self.fit)
-            return total_squares(self.found)
-        return float(np.square(self.points - grand_mean(self.found)).sum())
-
-    def ratio(self) -> float:
-        total = self.total()
-        return self.within_total() / total if total else np.nan
-
     def silhouettes(self) -> tuple[Ints, Ints, Floats]:
         """Each row's cluster, its neighbouring cluster, and its width."""
         points = self.points
@@ -74,8 +61,25 @@ class Scored:
             blocks = distance_blocks(points, points)
         return own, *_silhouettes(own, blocks)
 
-    def silhouette_avg(self) -> float:
-        return float(self.silhouettes()[2].mean())
+
+def squares_within(scored: Scored) -> float:
+    return float(scored.within[0].sum())
+
+
+def squares_in_all(scored: Scored) -> float:
+    if scored.points is None:
+        note_squares(scored.fit)
+        return total_squares(scored.found)
+    return float(np.square(scored.points - grand_mean(scored.found)).sum())
+
+
+def share_within(scored: Scored) -> float:
+    total = squares_in_all(scored)
+    return squares_within(scored) / total if total else np.nan
+
+
+def mean_width(scored: Scored) -> float:
+    return float(scored.silhouettes()[2].mean())
 
 
 def _silhouettes(own: Ints, blocks: Iterable[Floats]) -> tuple[Ints, Floats]:
@@ -117,10 +121,10 @@ def _scored(object: ModelFit | Workflow, new_data: Data | None, dists: Any = Non
 _METRICS = {
     metric.name: metric
     for metric in (
-        Metric("sse_within_total", "cluster", "zero", (0, inf), Scored.within_total),
-        Metric("sse_total", "cluster", "zero", (0, inf), Scored.total),
-        Metric("sse_ratio", "cluster", "zero", (0, 1), Scored.ratio),
-        Metric("silhouette_avg", "cluster", "maximize", (-1, 1), Scored.silhouette_avg),
+        Metric("sse_within_total", "cluster", "zero", (0, inf), squares_within),
+        Metric("sse_total", "cluster", "zero", (0, inf), squares_in_all),
+        Metric("sse_ratio", "cluster", "zero", (0, 1), share_within),
+        Metric("silhouette_avg", "cluster", "maximize", (-1, 1), mean_width),
     )
 }
 
@@ -185,7 +189,7 @@ def sse_within_total(object: ModelFit | Workflow, new_data: Data | None = None) 
 
 def sse_within_total_vec(object: ModelFit | Workflow, new_data: Data | None = None) -> float:
     """`sse_within_total` as a number."""
-    return _scored(object, new_data).within_total()
+    return squares_within(_scored(object, new_data))
 
 
 @verb("tidyclust")
@@ -202,7 +206,7 @@ def sse_total(object: ModelFit | Workflow, new_data: Data | None = None) -> pl.D
 
 def sse_total_vec(object: ModelFit | Workflow, new_data: Data | None = None) -> float:
     """`sse_total` as a number."""
-    return _scored(object, new_data).total()
+    return squares_in_all(_scored(object, new_data))
 
 
 @verb("tidyclust")
@@ -219,7 +223,7 @@ def sse_ratio(object: ModelFit | Workflow, new_data: Data | None = None) -> pl.D
 
 def sse_ratio_vec(object: ModelFit | Workflow, new_data: Data | None = None) -> float:
     """`sse_ratio` as a number."""
-    return _scored(object, new_data).ratio()
+    return share_within(_scored(object, new_data))
 
 
 @verb("tidyclust")
@@ -250,4 +254,4 @@ def silhouette_avg_vec(
     object: ModelFit | Workflow, new_data: Data | None = None, dists: Any = None
 ) -> float:
     """`silhouette_avg` as a number."""
-    return _scored(object, new_data, dists).silhouette_avg()
+    return mean_width(_scored(object, new_data, dists))

@@ -13,7 +13,7 @@ from tidyval.core.errors import ArgumentError, collect_warnings
 from tidyval.core.factors import as_factor, factor_dtype, with_levels
 from tidyval.plots.labels import is_whole, literal, number_axis, whole_breaks
 from tidyval.plots.style import COLOURS, GUIDE, colours, house_theme, page_for
-from tidyval.tuning.collect import collect_metrics
+from tidyval.tuning.collect import at_first_time, collect_metrics
 from tidyval.tuning.results import TuneResults
 from tidyval.tuning.selection import best_candidate, select_by_one_std_err
 from tidyval.tuning.summaries import choose_metric
@@ -51,10 +51,7 @@ def autoplot(
         raise ArgumentError(
             "Nothing was tuned, so there is no search to draw. Use collect_metrics()."
         )
-    summary = collect_metrics(object)
-    if ".eval_time" in summary:
-        first = object.search.metrics.asked["eval_time"][0]
-        summary = summary.filter(pl.col(".eval_time").fill_null(first) == first).drop(".eval_time")
+    summary = at_first_time(collect_metrics(object), object)
     if metric is not None:
         summary = summary.filter(pl.col(".metric") == choose_metric(object, metric).name)
     if type != "marginals":

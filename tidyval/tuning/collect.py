@@ -54,6 +54,14 @@ def summary_rows(results: TuneResults, candidates: Ints, metrics: Ints) -> pl.Da
     return labelled(results, candidates, after=[*metric_columns(results, metrics), *figures])
 
 
+def at_first_time(summary: pl.DataFrame, results: TuneResults) -> pl.DataFrame:
+    """A summary with one row for each metric: of survival, at the time that selects."""
+    if ".eval_time" not in summary:
+        return summary
+    first = results.search.metrics.asked["eval_time"][0]
+    return summary.filter(pl.col(".eval_time").fill_null(first) == first).drop(".eval_time")
+
+
 def _times(table: ScoreTable) -> list[float]:
     return [np.inf if time is None else time for time in table.eval_times]
 

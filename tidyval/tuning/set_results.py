@@ -100,7 +100,7 @@ def rank_results(
     usual = first.search.main_metric.name
     metric = choose_metric(first, usual if rank_metric is None else rank_metric)
     rows = _stacked(x, lambda each: _rows_scored(each, metric.name))
-    summary = collect_metrics(x)
+    summary = collect.at_first_time(collect_metrics(x), first)
     keys = ["wflow_id", ".config"]
     ranked = summary.filter(pl.col(".metric") == metric.name).join(
         rows.select(*keys, "rows"), keys, maintain_order="left"

@@ -225,7 +225,9 @@ def option_remove(x: WorkflowSet, *names: str) -> WorkflowSet:
 def _run(member: Member, fn: str) -> TuneResults:
     if not member.workflow.tunables():
         shared = {
-            k: v for k, v in member.options.items() if k in ("resamples", "metrics", "control")
+            k: v
+            for k, v in member.options.items()
+            if k in ("resamples", "metrics", "eval_time", "control")
         }
         return fit_resamples(member.workflow, **shared)
     search = _SEARCHES[fn]
