@@ -74,6 +74,12 @@ def int_conformal_cv(object: TuneResults, parameters: Chosen | None = None) -> C
 
     Search with `control_resamples(save_pred=True, extract=lambda fit: fit)`. If it was tuned,
     `parameters` picks the candidate.
+
+    >>> cars = tv.data("mtcars")
+    >>> keep = tv.control_resamples(save_pred=True, extract=lambda fit: fit)
+    >>> results = tv.linear_reg().fit_resamples("mpg ~ wt", tv.vfold_cv(cars, v=4), control=keep)
+    >>> results.int_conformal_cv().predict(cars, level=0.9).columns
+    ['.pred_lower', '.pred', '.pred_upper']
     """
     wanted = matching_candidates(object, parameters)
     if wanted.sum() != 1:

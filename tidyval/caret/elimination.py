@@ -78,7 +78,8 @@ def rfeControl(
 ) -> RfeControl:
     """Say which model `rfe` fits, `lmFuncs` or `rfFuncs`, and how it resamples.
 
-    `method` is "boot", "cv", "repeatedcv" or "LGOCV". See `trainControl` for the other arguments.
+    `method` is "boot", "cv", "repeatedcv" or "LGOCV". See `trainControl` for `number`, `repeats`
+    and `p`.
 
     >>> tv.caret.rfeControl(tv.caret.lmFuncs, method="cv").resampling.number
     10
@@ -134,6 +135,9 @@ def rfe(
 
     Within each resample the predictors are ranked once, and the model is fitted to the best of each
     of the `sizes`. `metric` is "RMSE" or "Accuracy" by default. Further arguments go to the model.
+
+    `y` is the outcome, `maximize` says whether more of `metric` is better, and `rfeControl` comes
+    from the function of that name.
 
     >>> cars, control = tv.data("mtcars"), tv.caret.rfeControl(tv.caret.lmFuncs, number=3)
     >>> found = tv.caret.rfe(cars[:, 1:], cars["mpg"], [2, 4], rfeControl=control)

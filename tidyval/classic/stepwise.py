@@ -202,6 +202,8 @@ def step(
     "backward", "forward" or, by default if there is a scope, "both". Each coefficient costs `k`;
     `log(n)` gives the BIC. The steps are printed unless `trace=0`.
 
+    At most `steps` are taken.
+
     >>> tv.classic.step(tv.lm("mpg ~ .", tv.data("mtcars")), trace=0).formula
     'mpg ~ wt + qsec + am'
     """

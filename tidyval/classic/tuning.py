@@ -89,8 +89,10 @@ def tune(
 ) -> Tuned:
     """Cross-validate `METHOD`, such as `svm`, on every combination of the values in `ranges`.
 
-    Give a formula and `data`, or predictors and `train_y`. Further arguments go to `METHOD`. The
-    error is the share of wrong classes, or the mean squared error.
+    Give as `train_x` a formula with `data`, or predictors with `train_y`. Further arguments go to
+    `METHOD`. The error is the share of wrong classes, or the mean squared error.
+
+    `tunecontrol` says how to resample.
 
     >>> iris = tv.data("iris")
     >>> found = tv.classic.tune(tv.classic.svm, "Species ~ .", iris, ranges={"cost": [0.01, 1]})

@@ -308,7 +308,13 @@ def cal_method_reg(values: Sequence[str] = ("linear", "isotonic", "none")) -> Pa
 
 @verb("dials")
 def max_tokens(range: Range = (0, 1000), trans: Transform | None = None) -> Parameter:
-    """How many tokens are kept."""
+    """How many tokens are kept.
+
+    `range` and `trans` are as in `penalty`.
+
+    >>> tv.max_tokens(range=(100, 500)).value_seq(3).to_list()
+    [100, 300, 500]
+    """
     return Parameter("max_tokens", "# Retained Tokens", "integer", range, trans, simpler="low")
 
 

@@ -632,6 +632,8 @@ def survival_reg(
     `dist` is "weibull" (the default), "exponential", "lognormal", "loglogistic", "gaussian" or
     "logistic".
 
+    `mode` has one choice, and `engine` is one of those below.
+
     Engines, with their defaults (None leaves the choice to the engine):
     - "survival" uses `dist="weibull"`.
 
@@ -656,6 +658,8 @@ def proportional_hazards(
     The "survival" engine takes `ties` ("efron" or "breslow"), and no `penalty` or `mixture`. The
     predicted time is the mean up to the last time in training, and `linear_pred` rises with it
     unless `increasing=False`.
+
+    `mode` has one choice, and `engine` is one of those below.
 
     Engines, with their defaults (None leaves the choice to the engine):
     - "survival" takes `ties="efron"` in `set_engine`.

@@ -111,6 +111,17 @@ def blend_predictions(
 
     Each pair of a `penalty` and a `mixture` is scored by the first of `metric` on `times`
     bootstraps, and the best is kept. `non_negative` forbids weights below zero.
+
+    `control` comes from `control_grid`.
+
+    >>> cars = tv.data("mtcars")
+    >>> tv.set_seed(1)
+    >>> folds, keep = tv.vfold_cv(cars, v=4), tv.control_stack_resamples()
+    >>> wt = tv.linear_reg().fit_resamples("mpg ~ wt", folds, control=keep)
+    >>> hp = tv.linear_reg().fit_resamples("mpg ~ hp", folds, control=keep)
+    >>> stack = tv.stacks().add_candidates(wt, name="wt").add_candidates(hp, name="hp")
+    >>> stack.blend_predictions(penalty=0.01, times=2).tidy()["weight"].round(2).to_list()
+    [0.72, 0.4]
     """
     penalties = list(dict.fromkeys(check_numbers(penalty, "penalty", 0)))
     mixtures = list(dict.fromkeys(check_numbers(mixture, "mixture", 0, 1)))
@@ -157,7 +168,17 @@ def blend_predictions(
 
 @verb("stacks")
 def fit_members(model_stack: ModelStack) -> ModelStack:
-    """Fit each candidate that has some weight on all the resampled rows."""
+    """Fit each candidate that has some weight on all the resampled rows.
+
+    >>> cars = tv.data("mtcars")
+    >>> tv.set_seed(1)
+    >>> folds, keep = tv.vfold_cv(cars, v=4), tv.control_stack_resamples()
+    >>> wt = tv.linear_reg().fit_resamples("mpg ~ wt", folds, control=keep)
+    >>> hp = tv.linear_reg().fit_resamples("mpg ~ hp", folds, control=keep)
+    >>> stack = tv.stacks().add_candidates(wt, name="wt").add_candidates(hp, name="hp")
+    >>> stack.blend_predictions(penalty=0.01, times=2).fit_members().predict(cars).columns
+    ['.pred']
+    """
     stack, fits = required(model_stack.data_stack), {}
     members = stack.members
     for member in model_stack.weights.filter(pl.col.estimate != 0)["member"].unique(
@@ -177,6 +198,15 @@ def collect_parameters(stack: DataStack | ModelStack, candidates: str) -> pl.Dat
     """The parameters of the members that were added under the name `candidates`.
 
     Once they are blended, `coef` is each one's weight; for classes, there is one for each term.
+
+    >>> cars = tv.data("mtcars")
+    >>> tv.set_seed(1)
+    >>> folds, keep = tv.vfold_cv(cars, v=4), tv.control_stack_resamples()
+    >>> wt = tv.linear_reg().fit_resamples("mpg ~ wt", folds, control=keep)
+    >>> hp = tv.linear_reg().fit_resamples("mpg ~ hp", folds, control=keep)
+    >>> stack = tv.stacks().add_candidates(wt, name="wt").add_candidates(hp, name="hp")
+    >>> stack.blend_predictions(penalty=0.01, times=2).collect_parameters("wt").columns
+    ['member', 'coef']
     """
     tables = stack.parameters() if isinstance(stack, DataStack) else stack.parameters
     table = tables[check_choice(candidates, "candidates", tables)]

@@ -102,6 +102,17 @@ def add_candidates(
 
     All searches must use the same resamples. `name` begins the members' names; by default it is
     the model's, such as "linear_reg". A candidate that predicts just as an earlier one is left out.
+
+    `candidates` is that result.
+
+    >>> cars = tv.data("mtcars")
+    >>> tv.set_seed(1)
+    >>> folds, keep = tv.vfold_cv(cars, v=4), tv.control_stack_resamples()
+    >>> wt = tv.linear_reg().fit_resamples("mpg ~ wt", folds, control=keep)
+    >>> hp = tv.linear_reg().fit_resamples("mpg ~ hp", folds, control=keep)
+    >>> stack = tv.stacks().add_candidates(wt, name="wt").add_candidates(hp, name="hp")
+    >>> stack.data.shape
+    (32, 3)
     """
     if isinstance(candidates, WorkflowSet):
         if name is not None:

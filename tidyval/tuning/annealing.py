@@ -153,6 +153,8 @@ def tune_sim_anneal(
     `preprocessor`, `resamples`, `param_info` and `metrics` are as in `tune_grid`, and `control`
     comes from `control_sim_anneal`.
 
+    A survival model is scored at each `eval_time`.
+
     >>> flow = tv.workflow("mpg ~ .", tv.linear_reg(penalty=tv.tune(), engine="glmnet"))
     >>> folds = tv.vfold_cv(tv.data("mtcars"), v=4)
     >>> quiet = tv.control_sim_anneal(verbose_iter=False)

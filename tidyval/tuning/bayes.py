@@ -235,6 +235,8 @@ def tune_bayes(
     `preprocessor`, `resamples`, `param_info` and `metrics` are as in `tune_grid`, and `control`
     comes from `control_bayes`.
 
+    A survival model is scored at each `eval_time`.
+
     >>> flow = tv.workflow("mpg ~ .", tv.linear_reg(penalty=tv.tune(), engine="glmnet"))
     >>> folds = tv.vfold_cv(tv.data("mtcars"), v=4)
     >>> flow.tune_bayes(folds, initial=3, iter=2).collect_metrics()[".iter"].max()

@@ -94,6 +94,8 @@ def last_fit(
     in `tune_grid`. With a three-way split, `add_validation_set=True` trains on the validation rows
     too.
 
+    A survival model is scored at each `eval_time`.
+
     >>> flow = tv.workflow("mpg ~ wt", tv.linear_reg())
     >>> tv.set_seed(1)
     >>> final = flow.last_fit(tv.initial_split(tv.data("mtcars")))

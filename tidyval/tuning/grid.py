@@ -117,6 +117,8 @@ def fit_resamples(
 
     `preprocessor`, `resamples`, `metrics` and `control` are as in `tune_grid`.
 
+    A survival model is scored at each `eval_time`.
+
     >>> flow = tv.workflow("mpg ~ wt", tv.linear_reg())
     >>> tv.set_seed(1)
     >>> folds = tv.vfold_cv(tv.data("mtcars"), v=4)

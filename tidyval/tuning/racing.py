@@ -137,6 +137,8 @@ def tune_race_anova(
     `preprocessor`, `resamples`, `param_info`, `grid` and `metrics` are as in `tune_grid`, and
     `control` comes from `control_race`.
 
+    A survival model is scored at each `eval_time`.
+
     >>> flow = tv.workflow("mpg ~ .", tv.linear_reg(penalty=tv.tune(), engine="glmnet"))
     >>> tv.set_seed(1)
     >>> folds = tv.vfold_cv(tv.data("mtcars"), v=5)

@@ -91,6 +91,8 @@ def select_best(
 
     `metric` is the name of one that was computed, by default the first.
 
+    For a survival model, `eval_time` is the time to judge at.
+
     >>> flow = tv.workflow("mpg ~ .", tv.linear_reg(penalty=tv.tune(), engine="glmnet"))
     >>> tv.set_seed(1)
     >>> folds = tv.vfold_cv(tv.data("mtcars"), v=4)
@@ -115,6 +117,8 @@ def select_by_one_std_err(
 
     Those names are `simplest_first`. `metric` is the name of one that was computed, by default the
     first.
+
+    For a survival model, `eval_time` is the time to judge at.
 
     >>> flow = tv.workflow("mpg ~ .", tv.linear_reg(penalty=tv.tune(), engine="glmnet"))
     >>> tv.set_seed(1)

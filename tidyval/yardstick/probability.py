@@ -97,7 +97,7 @@ def brier_class(
     level. Rows count in proportion to their case weights, whereas yardstick 1.3 exponentiates
     these.
 
-    `truth`, `estimate`, `na_rm`, `case_weights` and `by` are as in `roc_auc`.
+    `truth`, `estimate`, `event_level`, `na_rm`, `case_weights` and `by` are as in `roc_auc`.
 
     >>> scored = tv.data("two_class_example")
     >>> tv.brier_class(scored, "truth", "Class1")[".estimate"].round(3).item()

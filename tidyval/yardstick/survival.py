@@ -186,6 +186,8 @@ def brier_survival(
 
     `truth` names a column from `Surv`, and `estimate` the `.pred` that `augment` gives.
 
+    `na_rm`, `case_weights` and `by` are as in `rmse`.
+
     >>> rows = pl.DataFrame({"y": tv.Surv([1, 2, 3, 4], [1, 0, 1, 1])})
     >>> made = tv.proportional_hazards().fit("y ~ 1", rows).augment(rows, eval_time=[1.5])
     >>> tv.brier_survival(made, "y", ".pred").row(0)
@@ -203,7 +205,15 @@ def brier_survival_integrated(
     case_weights: str | None = None,
     by: By = None,
 ) -> pl.DataFrame:
-    """The area under `brier_survival` along the evaluation times, over the last of them."""
+    """The area under `brier_survival` along the evaluation times, over the last of them.
+
+    `truth`, `estimate`, `na_rm`, `case_weights` and `by` are as in `brier_survival`.
+
+    >>> rows = pl.DataFrame({"y": tv.Surv([1, 2, 3, 4, 5], [1, 0, 1, 1, 1]), "x": [4, 5, 1, 3, 2]})
+    >>> made = tv.proportional_hazards().fit("y ~ x", rows).augment(rows, eval_time=[1.5, 3.5])
+    >>> tv.brier_survival_integrated(made, "y", ".pred")[".estimate"].round(2).to_list()
+    [0.12]
+    """
     return _of_curves(brier_survival_integrated, **locals())
 
 
@@ -216,7 +226,15 @@ def roc_auc_survival(
     case_weights: str | None = None,
     by: By = None,
 ) -> pl.DataFrame:
-    """The area under `roc_curve_survival` at each evaluation time. See `brier_survival`."""
+    """The area under `roc_curve_survival` at each evaluation time. See `brier_survival`.
+
+    `truth`, `estimate`, `na_rm`, `case_weights` and `by` are as in `brier_survival`.
+
+    >>> rows = pl.DataFrame({"y": tv.Surv([1, 2, 3, 4, 5], [1, 0, 1, 1, 1]), "x": [4, 5, 1, 3, 2]})
+    >>> made = tv.proportional_hazards().fit("y ~ x", rows).augment(rows, eval_time=[1.5, 3.5])
+    >>> tv.roc_auc_survival(made, "y", ".pred")[".estimate"].round(2).to_list()
+    [0.75, 0.43]
+    """
     return _of_curves(roc_auc_survival, **locals())
 
 
@@ -230,7 +248,16 @@ def concordance_survival(
     *,
     by: By = None,
 ) -> pl.DataFrame:
-    """The share of comparable pairs of rows whose predicted times are in the right order."""
+    """The share of comparable pairs of rows whose predicted times are in the right order.
+
+    `estimate` names the predicted times. `truth`, `na_rm`, `case_weights` and `by` are as in
+    `brier_survival`.
+
+    >>> rows = pl.DataFrame({"y": tv.Surv([1, 2, 3, 4, 5], [1, 0, 1, 1, 1]), "x": [4, 5, 1, 3, 2]})
+    >>> made = tv.proportional_hazards().fit("y ~ x", rows).augment(rows, eval_time=[1.5, 3.5])
+    >>> tv.concordance_survival(made, "y", ".pred_time")[".estimate"].round(2).item()
+    0.57
+    """
     keys, groups = _groups(data, truth, None, estimate, case_weights, by)
     return _table([as_metric(concordance_survival)], keys, groups, na_rm)
 
@@ -253,7 +280,15 @@ def roc_curve_survival(
     na_rm: bool = True,
     case_weights: str | None = None,
 ) -> pl.DataFrame:
-    """At each evaluation time, how well a survival of at most `.threshold` tells of the event."""
+    """At each evaluation time, how well a survival of at most `.threshold` tells of the event.
+
+    `truth`, `estimate`, `na_rm` and `case_weights` are as in `brier_survival`.
+
+    >>> rows = pl.DataFrame({"y": tv.Surv([1, 2, 3, 4, 5], [1, 0, 1, 1, 1]), "x": [4, 5, 1, 3, 2]})
+    >>> made = tv.proportional_hazards().fit("y ~ x", rows).augment(rows, eval_time=[1.5, 3.5])
+    >>> tv.roc_curve_survival(made, "y", ".pred").columns
+    ['.threshold', 'specificity', 'sensitivity', '.eval_time']
+    """
     (rows,) = _groups(data, truth, _one_column(data, estimate), None, case_weights, None)[1]
     known = ~rows.missing("survival")
     if not (known.all() or (check_flag(na_rm, "na_rm") and known.any())):
