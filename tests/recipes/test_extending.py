@@ -21,7 +21,7 @@ START = tv.recipe("y ~ x + z + p", TRAIN)
 def documented_step():
     page = (Path(__file__).parents[2] / "docs" / "recipes.md").read_text("utf-8")
     names = {"__name__": __name__}
-    exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], names)
+    exec(re.search(r"## Writing a step\n.*?```python\n(.*?)```", page, re.DOTALL)[1], names)
     yield
     del VERBS[names["step_winsorize"]]
     del tv.Recipe.step_winsorize

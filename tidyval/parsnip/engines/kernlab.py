@@ -20,6 +20,7 @@ from tidyval.parsnip.engines import svm
 from tidyval.parsnip.engines.classes import class_rows
 from tidyval.parsnip.engines.columns import level_numbers, variances
 from tidyval.rlang.formula.contrasts import Contrast
+from tidyval.verbs.methods import SvmFitVerbs
 
 _COMMON = {"cost": ("C", 1), "margin": ("epsilon", None)}
 _MARGIN = 0.1
@@ -68,7 +69,7 @@ def _scaling(task: Task, wanted: bool) -> Scaling:
 
 
 @frozen
-class SvmFit(EngineFit):
+class SvmFit(SvmFitVerbs, EngineFit):
     """One machine for a regression, or one for each pair of the `classes`.
 
     `lines` holds an intercept and a slope for each machine. They turn its decision into the
