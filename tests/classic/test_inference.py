@@ -119,3 +119,13 @@ def test_hierarchical_clustering(cars, metric, linkage):
           unname)""",
         d=cars,
     )
+
+
+def test_scores_beside_their_rows(iris):
+    fit = c.prcomp(iris[:, :4])
+    assert_same_as_r(
+        [fit.augment()[:3], fit.augment(iris)[:3], fit.augment(newdata=iris[:3])],
+        """p <- prcomp(d[1:4]); augment <- broom::augment
+        list(augment(p)[1:3, ], augment(p, d)[1:3, ], augment(p, newdata = d[1:3, ]))""",
+        d=iris,
+    )

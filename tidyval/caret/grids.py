@@ -237,5 +237,6 @@ def partial_components(request: Request) -> pl.DataFrame:
 
 def subset_sizes(request: Request) -> pl.DataFrame:
     if request.random:
-        return pl.DataFrame({"nvmax": np.unique(request.drawn(range(2, max(request.x.width, 3))))})
+        sizes = range(2, request.x.width) if request.x.width > 3 else range(1, 3)
+        return pl.DataFrame({"nvmax": np.unique(request.drawn(sizes))})
     return pl.DataFrame({"nvmax": np.arange(request.size) + 2})

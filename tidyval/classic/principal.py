@@ -11,6 +11,7 @@ from tidyval.classic.text import frame_lines, labelled, numbered_columns
 from tidyval.core.arguments import check_choice, check_flag, check_whole
 from tidyval.core.arrays import Floats
 from tidyval.core.errors import ArgumentError, DataError, listing
+from tidyval.core.frames import frame_of
 from tidyval.core.frozen import frozen
 from tidyval.core.intake import Data, as_frame
 from tidyval.core.printing import format_numbers
@@ -155,3 +156,16 @@ def tidy(x: Prcomp, matrix: str = "u") -> pl.DataFrame:
     return pl.DataFrame(
         [first, pl.Series("PC", components + 1), pl.Series("value", values.ravel())]
     )
+
+
+@verb("broom")
+def augment(x: Prcomp, data: Table | None = None, newdata: Table | None = None) -> pl.DataFrame:
+    """The scores, as `.fittedPC1` and so on, after the fitted rows `data` or after `newdata`."""
+    if data is not None and newdata is not None:
+        raise ArgumentError("Give either the fitted rows as `data`, or other rows as `newdata`.")
+    scores, given = predict(x, newdata), newdata if data is None else data
+    frame = pl.DataFrame(height=scores.height) if given is None else as_table(given, "data")
+    if frame.height != scores.height:
+        raise DataError(f"`data` must be the {scores.height} fitted rows. Or use `newdata`.")
+    labels = pl.Series(".rownames", np.arange(1, frame.height + 1)).cast(pl.String)
+    return frame_of([labels, *frame, *(one.alias(f".fitted{one.name}") for one in scores)])
