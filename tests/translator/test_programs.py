@@ -197,6 +197,8 @@ def test_what_is_not_covered_stays_marked_and_poisons_its_variable():
         ("k <- 2; m <- lm(mpg ~ poly(wt, k), mtcars); coef(m)['poly(wt, k)1']", "by name"),
         ("data(absent)", "was not found"),
         ("train(Species ~ ., iris, method = 'gbm')", "'gbm'"),
+        ("library(mgcv); gam(mpg ~ s(wt), data = mtcars)", "mgcv"),
+        ("names(lm(mpg ~ wt, mtcars))", "for a model"),
         ("next", "Python does not allow"),
         ("x <- 1" + " + 1" * 5_000, "calls deep"),
     ],

@@ -108,6 +108,8 @@ def _names(t: Translator, call: Call) -> Code:
     x = t.whole_object(call.bind("x")["x"])
     if x.kind is Kind.FRAME:
         return Code(f"{x}.columns", Kind.LITERAL, inner=Code("", Kind.STRING))
+    if x.kind is Kind.OBJECT:
+        raise Untranslatable(f"{call.name}() is not covered for a model or a result")
     return library_call(t, call, x)
 
 

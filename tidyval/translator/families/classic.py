@@ -3,7 +3,7 @@
 from tidyval.parsnip.stats import LinearModel
 from tidyval.rlang.syntax.nodes import Symbol
 from tidyval.translator.calls import Call, rule
-from tidyval.translator.code import Code
+from tidyval.translator.code import Code, Untranslatable
 from tidyval.translator.families.tidyval_calls import library_call
 from tidyval.translator.translator import Translator
 from tidyval.translator.tree import call_of
@@ -45,3 +45,12 @@ def _boot(t: Translator, call: Call) -> Code:
     rows, sample = t.names.of(".rows"), t.names.of(".sample")
     counting = f"lambda {sample}, {rows}: {statistic}({sample}, rbase.one_based({rows}))"
     return Code(f"classic.boot({data}, {counting}, {count})")
+
+
+@rule("gam")
+def _gam(t: Translator, call: Call) -> Code:
+    """mgcv has another function of this name, which chooses its own smoothness."""
+    owners = [package for package in (*t.attached, call.package) if package in ("gam", "mgcv")]
+    if owners[-1:] != ["gam"]:
+        raise Untranslatable("mgcv's gam() is not covered; use gen_additive_mod()")
+    return library_call(t, call)
