@@ -196,7 +196,7 @@ def test_what_is_not_covered_stays_marked_and_poisons_its_variable():
         ("k <- 2; recipe(~., iris) |> step_mutate(k = 1) |> step_mutate(z = k)", "both"),
         ("k <- 2; m <- lm(mpg ~ poly(wt, k), mtcars); coef(m)['poly(wt, k)1']", "by name"),
         ("data(absent)", "was not found"),
-        ("train(Species ~ ., iris, method = 'gbm')", "'gbm'"),
+        ("train(Species ~ ., iris, method = 'M5')", "'M5'"),
         ("library(mgcv); gam(mpg ~ s(wt), data = mtcars)", "mgcv"),
         ("names(lm(mpg ~ wt, mtcars))", "for a model"),
         ("next", "Python does not allow"),
