@@ -67,7 +67,7 @@ def public() -> dict[str, Callable[..., Any]]:
 
 
 def _is_generic(name: str) -> bool:
-    return "." not in name and is_generic(name)
+    return "." not in name and is_generic(getattr(tidyval, name))
 
 
 def _spelt(name: str) -> str:
