@@ -2,6 +2,7 @@
 import tidyval.assess.bootstrap as assess_bootstrap
 import tidyval.assess.calibration as assess_calibration
 import tidyval.assess.comparison as assess_comparison
+import tidyval.assess.conformal as assess_conformal
 import tidyval.assess.curves as assess_curves
 import tidyval.assess.decomposition as assess_decomposition
 import tidyval.assess.intervals as assess_intervals
@@ -9,25 +10,34 @@ import tidyval.assess.leakage as assess_leakage
 import tidyval.assess.thresholds as assess_thresholds
 import tidyval.caret.comparison as caret_comparison
 import tidyval.caret.dummies as caret_dummies
+import tidyval.caret.elimination as caret_elimination
 import tidyval.caret.importance as caret_importance
 import tidyval.caret.neighbors as caret_neighbors
 import tidyval.caret.preprocessing as caret_preprocessing
 import tidyval.caret.result as caret_result
 import tidyval.caret.training as caret_training
+import tidyval.classic.additive as classic_additive
 import tidyval.classic.bayes as classic_bayes
+import tidyval.classic.boosting as classic_boosting
 import tidyval.classic.clusters as classic_clusters
 import tidyval.classic.components as classic_components
 import tidyval.classic.curves as classic_curves
 import tidyval.classic.discriminant as classic_discriminant
 import tidyval.classic.elastic_net as classic_elastic_net
+import tidyval.classic.forests as classic_forests
 import tidyval.classic.inference as classic_inference
 import tidyval.classic.influence as classic_influence
+import tidyval.classic.local as classic_local
 import tidyval.classic.networks as classic_networks
+import tidyval.classic.partitioning as classic_partitioning
 import tidyval.classic.principal as classic_principal
 import tidyval.classic.resampling as classic_resampling
+import tidyval.classic.splines as classic_splines
 import tidyval.classic.stepwise as classic_stepwise
 import tidyval.classic.subsets as classic_subsets
 import tidyval.classic.support_vectors as classic_support_vectors
+import tidyval.classic.tree_pruning as classic_tree_pruning
+import tidyval.classic.trees as classic_trees
 import tidyval.classic.tuning as classic_tuning
 import tidyval.classic.variance as classic_variance
 import tidyval.clusters.extractors as clusters_extractors
@@ -36,6 +46,8 @@ import tidyval.clusters.search as clusters_search
 import tidyval.dials.grids as dials_grids
 import tidyval.dials.parameter as dials_parameter
 import tidyval.dials.parameter_set as dials_parameter_set
+import tidyval.inference.simulation as inference_simulation
+import tidyval.inference.statistics as inference_statistics
 import tidyval.parsnip.fitting as parsnip_fitting
 import tidyval.parsnip.prediction as parsnip_prediction
 import tidyval.parsnip.spec as parsnip_spec
@@ -44,8 +56,10 @@ import tidyval.parsnip.stats_tables as parsnip_stats_tables
 import tidyval.plots.boundaries as plots_boundaries
 import tidyval.plots.calibration as plots_calibration
 import tidyval.plots.caret as plots_caret
+import tidyval.plots.classic as plots_classic
 import tidyval.plots.clusters as plots_clusters
 import tidyval.plots.comparisons as plots_comparisons
+import tidyval.plots.diagnostics as plots_diagnostics
 import tidyval.plots.ensembles as plots_ensembles
 import tidyval.plots.metrics as plots_metrics
 import tidyval.plots.models as plots_models
@@ -121,6 +135,7 @@ class AovVerbs(Recorded):
     tidy = classic_variance.tidy
 
 class BootVerbs(Recorded):
+    autoplot = plots_classic.autoplot
     boot_ci = classic_resampling.boot_ci
     tidy = classic_resampling.tidy
 
@@ -129,7 +144,11 @@ class ConfMatVerbs(Recorded):
     summary = yardstick_confusion.summary
     tidy = yardstick_confusion.tidy
 
+class ConformalVerbs(Recorded):
+    predict = assess_conformal.predict
+
 class CvGlmnetVerbs(Recorded):
+    autoplot = plots_classic.autoplot
     coef = classic_elastic_net.coef
     predict = classic_elastic_net.predict
 
@@ -153,7 +172,17 @@ class DistVerbs(Recorded):
 class DummyVarsVerbs(Recorded):
     predict = caret_dummies.predict
 
+class GamVerbs(Recorded):
+    anova = classic_additive.anova
+    predict = classic_additive.predict
+
+class GbmVerbs(Recorded):
+    gbm_perf = classic_boosting.gbm_perf
+    predict = classic_boosting.predict
+    summary = classic_boosting.summary
+
 class GlmnetVerbs(Recorded):
+    autoplot = plots_classic.autoplot
     coef = classic_elastic_net.coef
     predict = classic_elastic_net.predict
 
@@ -161,6 +190,7 @@ class GlmnetFitVerbs(Recorded):
     autoplot = plots_models.autoplot
 
 class HclustVerbs(Recorded):
+    autoplot = plots_classic.autoplot
     cutree = classic_clusters.cutree
 
 class HierarchyFitVerbs(Recorded):
@@ -168,6 +198,11 @@ class HierarchyFitVerbs(Recorded):
 
 class HypothesisTestVerbs(Recorded):
     tidy = classic_inference.tidy
+
+class InferenceVerbs(Recorded):
+    calculate = inference_statistics.calculate
+    generate = inference_simulation.generate
+    hypothesize = inference_simulation.hypothesize
 
 class KMeansFitVerbs(Recorded):
     autoplot = plots_clusters.autoplot
@@ -193,6 +228,7 @@ class LinearModelVerbs(Recorded):
     BIC = parsnip_stats_tables.BIC
     anova = parsnip_stats_tables.anova
     augment = parsnip_stats.augment
+    autoplot = plots_diagnostics.autoplot
     coef = parsnip_stats.coef
     confint = parsnip_stats.confint
     cooks_distance = classic_influence.cooks_distance
@@ -212,6 +248,9 @@ class LinearModelVerbs(Recorded):
     update = parsnip_stats.update
     vcov = classic_influence.vcov
     vif = classic_influence.vif
+
+class LoessVerbs(Recorded):
+    predict = classic_local.predict
 
 class ModelFitVerbs(Recorded):
     augment = parsnip_prediction.augment
@@ -275,6 +314,7 @@ class MvrVerbs(Recorded):
     explvar = classic_components.explvar
     predict = classic_components.predict
     summary = classic_components.summary
+    validationplot = plots_classic.validationplot
 
 class NaiveBayesVerbs(Recorded):
     predict = classic_bayes.predict
@@ -306,6 +346,9 @@ class ParameterSetVerbs(Recorded):
     update = dials_parameter_set.update
 
 class PrcompVerbs(Recorded):
+    augment = classic_principal.augment
+    autoplot = plots_classic.autoplot
+    biplot = plots_classic.biplot
     predict = classic_principal.predict
     summary = classic_principal.summary
     tidy = classic_principal.tidy
@@ -315,6 +358,15 @@ class PreProcessVerbs(Recorded):
 
 class RaceResultsVerbs(Recorded):
     plot_race = plots_comparisons.plot_race
+
+class RandomForestVerbs(Recorded):
+    importance = classic_forests.importance
+    predict = classic_forests.predict
+    varImpPlot = plots_classic.varImpPlot
+
+class RangerVerbs(Recorded):
+    importance = classic_forests.importance
+    predict = classic_forests.predict
 
 class RecipeVerbs(Recorded):
     add_role = recipes_roles.add_role
@@ -425,6 +477,7 @@ class RecipeVerbs(Recorded):
     workflow = workflows_building.workflow
 
 class RegsubsetsVerbs(Recorded):
+    autoplot = plots_classic.autoplot
     coef = classic_subsets.coef
     predict = classic_subsets.predict
     summary = classic_subsets.summary
@@ -434,9 +487,22 @@ class ResamplesVerbs(Recorded):
     diff = caret_comparison.diff
     summary = caret_comparison.summary
 
+class RfeVerbs(Recorded):
+    predict = caret_elimination.predict
+    predictors = caret_importance.predictors
+
 class RocVerbs(Recorded):
+    autoplot = plots_classic.autoplot
     ci_auc = classic_curves.ci_auc
     coords = classic_curves.coords
+
+class RpartVerbs(Recorded):
+    autoplot = plots_classic.autoplot
+    extract_fit_engine = classic_partitioning.extract_fit_engine
+    plotcp = plots_classic.plotcp
+    predict = classic_partitioning.predict
+    printcp = classic_partitioning.printcp
+    prune = classic_partitioning.prune
 
 class RpartFitVerbs(Recorded):
     autoplot = plots_trees.autoplot
@@ -452,6 +518,9 @@ class RsetVerbs(Recorded):
     reshuffle_rset = rsample_inspection.reshuffle_rset
     reverse_splits = rsample_inspection.reverse_splits
     tidy = rsample_inspection.tidy
+
+class SmoothSplineVerbs(Recorded):
+    predict = classic_splines.predict
 
 class SplitVerbs(Recorded):
     analysis = rsample_split.analysis
@@ -498,8 +567,17 @@ class TrainVerbs(Recorded):
     autoplot = plots_caret.autoplot
     getTrainPerf = caret_result.getTrainPerf
     predict = caret_result.predict
+    predictors = caret_importance.predictors
     summary = caret_result.summary
     varImp = caret_importance.varImp
+
+class TreeVerbs(Recorded):
+    autoplot = plots_classic.autoplot
+    cv_tree = classic_tree_pruning.cv_tree
+    predict = classic_trees.predict
+    prune_misclass = classic_tree_pruning.prune_misclass
+    prune_tree = classic_tree_pruning.prune_tree
+    summary = classic_trees.summary
 
 class TuneResultsVerbs(Recorded):
     augment = tuning_predictions.augment
@@ -525,6 +603,7 @@ class TuneResultsVerbs(Recorded):
     extract_spec_parsnip = tuning_final_fit.extract_spec_parsnip
     extract_workflow = tuning_final_fit.extract_workflow
     fit_best = tuning_final_fit.fit_best
+    int_conformal_cv = assess_conformal.int_conformal_cv
     int_pctl = assess_intervals.int_pctl
     select_best = tuning_selection.select_best
     select_by_one_std_err = tuning_selection.select_by_one_std_err
@@ -568,6 +647,7 @@ class WorkflowVerbs(Recorded):
     fit = workflows_fitting.fit
     fit_resamples = tuning_grid.fit_resamples
     glance = workflows_fitting.glance
+    int_conformal_split = assess_conformal.int_conformal_split
     is_trained_workflow = workflows_extractors.is_trained_workflow
     last_fit = tuning_final_fit.last_fit
     learning_curve = assess_curves.learning_curve
