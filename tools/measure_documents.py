@@ -99,7 +99,6 @@ def _child(script: str, folder: Path, outcome: Path) -> None:
                 found["error"] = f"{type(error).__name__}: {error} AT {statement}"
             found["undrawn"] = [str(w.message) for w in caught if "not drawn" in str(w.message)]
             outcome.write_text(json.dumps(found), "utf-8")
-            sys.stderr = sys.__stderr__ = nowhere
             os.dup2(nowhere.fileno(), 2)
 
 

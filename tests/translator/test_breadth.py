@@ -58,6 +58,7 @@ z <- 1; c(exists("z"), exists("later")) -> found; later <- 2; found
 list(iris[1:2, ][, 2], head(iris)[, c(1, 3)], head(iris)[-(2:4)], d[, 2], d[, -1], head(iris)[2:4])
 e <- data.frame(a = c(1, 2.5), b = c("p", NA)); e$b <- NULL; list(e, tibble(p = 1, q = "a"))
 select <- dplyr::select; list(select(d, is.numeric), as.vector(contrasts(factor(d$g))), c(poly(v, 2)))
+data.frame(tibble(`a b` = 1:2))
 list(do.call(paste, list("a", "b", sep = "-")), do.call(cbind, list(1:2, 3:4)))
 """  # noqa: E501
 

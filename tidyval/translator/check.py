@@ -46,7 +46,7 @@ _MISTAKES = (AssertionError, AttributeError, LookupError, NameError, OSError, Ty
 _SEED = 1
 _IN_R = """
 .before <- setwd(folder)
-.own <- new.env(parent = globalenv())
+.own <- new.env(parent = list2env(list(View = function(...) invisible()), parent = globalenv()))
 grDevices::pdf(NULL)
 grDevices::dev.control("enable")
 set.seed({seed})

@@ -57,7 +57,7 @@ def _tibble(t: Translator, call: Call) -> Code:
         raise Untranslatable(f"{call.name}() has two columns with one name")
     if not unnamed and (plain := _of_constants(named, call.name)):
         return plain
-    if not named and len(unnamed) == 1:
+    if not named and len(unnamed) == 1 and call.name == "tibble":
         return replace(unnamed[0], groups=())
     return Code(f"rbase.{call.name.replace('.', '_')}({as_arguments(unnamed, named)})", Kind.FRAME)
 
