@@ -49,6 +49,7 @@ AREAS = {
     "classic": "Classic packages",
     "translator": "Translating R",
     "r": "Real R",
+    "rbase": "R's values in Python",
     "testing": "Parity tests",
 }
 # r/exports.json has the packages that are installed with R. These are the rest, and caret's

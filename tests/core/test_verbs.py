@@ -9,6 +9,7 @@ import pytest
 import tidyval as tv
 from tidyval.core.corrections import note_correction
 from tidyval.core.frozen import frozen
+from tidyval.random.stream import Position
 from tidyval.verbs.decorator import VERBS, verb
 from tidyval.verbs.record import Recorded, record_of
 
@@ -45,7 +46,7 @@ def test_a_call_that_draws_records_the_stream():
     tv.set_seed(5)
     tv.runif(3)
     start, end = record_of(box(pl.DataFrame({"a": [1, 2]}), shuffle=True)).stream
-    assert (start, end) == ((5, 3), (5, 5))
+    assert (start, end) == (Position(5, 3), Position(5, 5))
 
 
 def test_changing_a_frame_in_place_reaches_no_object_and_voids_its_record():
