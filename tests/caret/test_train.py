@@ -304,12 +304,12 @@ def test_caret_loads_on_first_use():
 
 
 @quiet
-def test_equal_splits_are_shown_to_be_a_tie():
+def test_equal_splits_are_settled_as_in_r():
     cars = tv.data("mtcars").select(pl.selectors.numeric())
     tv.set_seed(1)
     control = caret.trainControl(number=5)
     fit = caret.train("mpg ~ .", cars, "rpart", trControl=control, tuneGrid={"cp": 0.01})
-    assert verdicts(fit) == {"equal", "tie"}
+    assert verdicts(fit) == {"equal"}
 
 
 def test_yeo_johnson_works_with_a_formula_as_it_does_with_predictors(rows):
