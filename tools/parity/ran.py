@@ -60,7 +60,7 @@ def pytest_runtest_logreport(report: pytest.TestReport) -> None:
 
 
 def uncompared() -> list[str]:
-    recording = Recording(ROOT / "tests" / "test_parity_page.py", "replay")
+    recording = Recording(ROOT / "tests" / "test_parity_page.py", "missing")
 
     def r_answer(code: str, **inputs: Any) -> Any:
         return from_wire(recording.answer(code, to_wire(inputs, "frames")).value)
