@@ -50,6 +50,7 @@ AREAS = {
     "translator": "Translating R",
     "r": "Real R",
     "rbase": "R's values in Python",
+    "rfiles": "R's files",
     "testing": "Parity tests",
 }
 # r/exports.json has the packages that are installed with R. These are the rest, and caret's
