@@ -145,3 +145,16 @@ def test_fits_are_printed_drawn_and_pickled_and_keep_incomplete_rows_in_place(mo
 def test_bad_input_is_named(call, message):
     with pytest.raises(tv.TidyvalError, match=message):
         call()
+
+
+def test_the_summary_and_the_plain_numbers_agree_with_the_tables():
+    rows = tv.data("iris").drop("Species")
+    fit = tv.k_means(num_clusters=3).fit("~ .", rows)
+    summary = tv.extract_fit_summary(fit)
+    assert summary["centroids"].equals(tv.extract_centroids(fit).drop(".cluster"))
+    assert list(summary["cluster_assignments"]) == list(
+        tv.extract_cluster_assignment(fit)[".cluster"]
+    )
+    assert summary["sse_total"] == tv.sse_total_vec(fit)
+    assert tv.sse_ratio_vec(fit) == tv.sse_ratio(fit)[".estimate"].item()
+    assert tv.silhouette_avg_vec(fit, rows) == tv.silhouette_avg(fit, rows)[".estimate"].item()

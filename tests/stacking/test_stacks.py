@@ -102,3 +102,12 @@ def test_bad_input_is_named():
     for message, call in calls.items():
         with pytest.raises(tv.TidyvalError, match=message):
             call()
+
+
+def test_a_bayesian_search_can_be_stacked():
+    folds = tv.vfold_cv(tv.data("mtcars"), v=3)
+    lasso = tv.workflow("mpg ~ wt + hp", tv.linear_reg(penalty=tv.tune(), engine="glmnet"))
+    ranges = tv.parameters(tv.penalty((-1, 0.5)))
+    control = tv.control_stack_bayes()
+    results = lasso.tune_bayes(folds, iter=1, initial=3, param_info=ranges, control=control)
+    assert tv.stacks().add_candidates(results, name="lasso").collect_parameters("lasso").height == 4

@@ -92,3 +92,19 @@ def test_a_bad_table_is_refused(table):
 def test_a_frame_needs_its_columns_named(two):
     with pytest.raises(tv.ArgumentError, match="both `truth` and `estimate`"):
         tv.accuracy(two, "truth")
+
+
+def test_the_vector_forms_give_the_numbers_of_those_above(two, four, numbers):
+    forms = {
+        tv.fall_out: tv.fall_out_vec, tv.miss_rate: tv.miss_rate_vec, tv.sedi: tv.sedi_vec,
+        tv.markedness: tv.markedness_vec, tv.roc_dist: tv.roc_dist_vec,
+    }  # fmt: skip
+    numeric = {tv.mse: tv.mse_vec, tv.rmse_relative: tv.rmse_relative_vec}
+    for data, pairs in ((two, forms), (numbers, numeric | {tv.gini_coef: tv.gini_coef_vec})):
+        for metric, of_vectors in pairs.items():
+            expected = metric(data, "truth", "guess")[".estimate"].item()
+            assert of_vectors(data["truth"], data["guess"]) == expected
+    ordered = four.with_columns(tv.factor(four["truth"], ordered=True))
+    chances = ordered.select(pl.col("^\\.pred_.*$"))
+    expected = tv.ranked_prob_score(ordered, "truth", chances.columns)[".estimate"].item()
+    assert tv.ranked_prob_score_vec(ordered["truth"], chances) == expected
