@@ -23,6 +23,8 @@ def pytest_addoption(parser):
 @pytest.fixture(autouse=True)
 def _fixed_start(doctest_namespace):
     tv.set_seed(2027)
+    # A translated script that an earlier test ran may have switched them off.
+    tv.set_corrections(True)
     doctest_namespace.update(tv=tv, pl=pl, np=np)
 
 

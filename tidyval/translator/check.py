@@ -39,6 +39,7 @@ from tidyval.translator.program import Program
 from tidyval.translator.tree import assigned_names, descendants, is_call, name_of
 from tidyval.tuning.execute import FAILURES
 from tidyval.verbs.record import Recorded, record_of
+from tidyval.core.corrections import SWITCHED_OFF
 
 # Both sides start from this seed, for a program that sets none before it draws.
 # What a script's own mistakes raise, besides bad data and arguments.
@@ -268,14 +269,16 @@ def _finding(name: str, variable: _Variable, probe: Probe, outcome: dict[str, An
     tolerance = tolerance_of(parities)
     found = measure(ours, theirs, tolerance, UP_TO_SIGN in parities, probe.chances)
     verdict: Verdict
-    corrections = sorted({*variable.corrections, *probe.corrections})
+    noted = {*variable.corrections, *probe.corrections}
+    corrections = sorted(name for name in noted if not name.startswith(SWITCHED_OFF))
     if found.max_diff <= tolerance:
         verdict, note = (
             "tie" if found.ties else "equal" if found.is_equal else "close",
             "; ".join(found.ties),
         )
     elif corrections:
-        verdict, note = "known difference", ", ".join(corrections)
+        # The script runs as it is written, so nothing shows that this is the only cause.
+        verdict, note = "not proven", f"it differs, perhaps because of: {', '.join(corrections)}"
     elif STATISTICAL in parities:
         verdict, note = "not checked", "it comes from an engine that matches R only in distribution"
     else:
