@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
-from tidyval.core.corrections import set_corrections
+from tidyval.core.corrections import SWITCHED_OFF, set_corrections
 from tidyval.core.errors import TidyvalError
 from tidyval.core.factors import as_factor
 from tidyval.r import session
@@ -39,7 +39,6 @@ from tidyval.translator.program import Program
 from tidyval.translator.tree import assigned_names, descendants, is_call, name_of
 from tidyval.tuning.execute import FAILURES
 from tidyval.verbs.record import Recorded, record_of
-from tidyval.core.corrections import SWITCHED_OFF
 
 # Both sides start from this seed, for a program that sets none before it draws.
 # What a script's own mistakes raise, besides bad data and arguments.
