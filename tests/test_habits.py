@@ -31,6 +31,7 @@ def unpacked():
 
 # Each has the habit, what the advice must say, and the advice followed.
 HABITS = [
+    (lambda: tv.data("Smarket"), "package='ISLR'", lambda: tv.data("Smarket", package="ISLR")),
     (
         lambda: CLASSIFIER.predict_proba,
         'type="prob"',

@@ -116,7 +116,9 @@ def entries() -> list[Entry]:
 def _documented(value: Any, heading: str, level: int) -> str:
     value = inspect.unwrap(value)
     options = {"heading": heading, "toc_label": heading, "heading_level": level}
-    return f"::: {value.__module__}.{value.__qualname__}\n    options: {json.dumps(options)}"
+    # A constant is described by its class.
+    name = getattr(value, "__qualname__", type(value).__qualname__)
+    return f"::: {value.__module__}.{name}\n    options: {json.dumps(options)}"
 
 
 def reference_page(entry: Entry, public: list[Entry]) -> str:

@@ -20,7 +20,9 @@ _ENGINES = sorted(
     (model, engine, mode)
     for (model, engine), kind in ENGINES.items()
     for mode in kind.modes
-    if VERBS[getattr(tv, model)].package == "parsnip" and engine not in ("gradient_descent", "sgd")
+    if mode in _OUTCOMES
+    and VERBS[getattr(tv, model)].package == "parsnip"
+    and engine not in ("gradient_descent", "sgd")
 )
 _METRICS = {
     kind: sorted(

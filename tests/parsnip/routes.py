@@ -67,10 +67,11 @@ def assert_search_matches_r(spec, grid, data, tolerance="equal"):
     folds = tv.vfold_cv(data, v=3)
     results = tv.workflow(dummy_recipe(data), spec).tune_grid(folds, grid=grid)
     assert_same_as_r(
-        results.collect_metrics(),
+        results.collect_metrics(summarize=False),
         f"""library(tidymodels); set.seed(1)
         folds <- vfold_cv(d, v = 3)
-        collect_metrics(tune_grid(workflow({R_RECIPE}, {in_r(spec)}), folds, grid = grid))""",
+        results <- tune_grid(workflow({R_RECIPE}, {in_r(spec)}), folds, grid = grid)
+        collect_metrics(results, summarize = FALSE)""",
         tolerance=tolerance,
         d=data,
         grid=grid,

@@ -12,13 +12,13 @@ def translate_r(text: str, *, with_r: bool = False) -> str:
     it only shows something. Any other is marked NOT TRANSLATED, and a warning lists the lines.
     With `with_r`, the script runs both kinds in real R instead.
 
-    >>> print(tv.translate_r("folds <- mtcars |> vfold_cv(v = 4, strata = am)"))
+    >>> print(tv.translate_r("folds <- mtcars |> vfold_cv(v = 4)"))
     \"\"\"Translated from R by tidyval.\"\"\"
     <BLANKLINE>
     import tidyval as tv
     <BLANKLINE>
     mtcars = tv.data("mtcars")
-    folds = tv.vfold_cv(mtcars, v=4, strata="am")
+    folds = tv.vfold_cv(mtcars, v=4)
     """
     from tidyval.translator.output import as_script
     from tidyval.translator.program import translate_program

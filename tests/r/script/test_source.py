@@ -32,6 +32,9 @@ def test_the_script_reads_as_a_person_would_write_it():
     folds = tv.vfold_cv(train, v=2)
     results = workflow.tune_grid(folds, grid=tv.grid_regular(tv.penalty(range=(-4, -2)), levels=2))
     expected = """\
+        # R may print other numbers, as tidyval made these corrections:
+        # - no standard error
+
         library(tidymodels)
 
         # Define penguins: 344 rows and 8 columns.

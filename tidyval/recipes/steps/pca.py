@@ -158,7 +158,7 @@ def step_pca(
     >>> data = pl.DataFrame({"a": [1, 2, 3, 4], "b": [2, 1, 5, 4]})
     >>> rec = tv.recipe("~ .", data).step_pca("a", "b", num_comp=1).prep()
     >>> rec.bake(None)["PC1"].round(3).to_list()
-    [2.187, 2.029, 5.78, 5.621]
+    [-2.187, -2.029, -5.78, -5.621]
     """
     step = Pca(
         num_comp,

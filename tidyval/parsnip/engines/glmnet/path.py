@@ -154,7 +154,9 @@ class Solver:
 
     def continued(self, path: Path, smallest: float) -> Path:
         """The solved path, carried on below its end. Each penalty's answer ignores `smallest`."""
-        problem = self._problem._replace(strict_passes=_STRICT_PASSES)
+        # Classes are updated in turn, so at small penalties a short step is no sign of the end.
+        threshold = self._problem.threshold / (100 if len(self._problem.y) > 1 else 1)
+        problem = self._problem._replace(strict_passes=_STRICT_PASSES, threshold=threshold)
         state = self._state.copy()
         state.counts[PASSES] = 0
         penalties = np.append(path.penalties[:-1], path.penalties[-1] * _CONTINUATION)
