@@ -31,7 +31,11 @@ def unpacked():
 
 # Each has the habit, what the advice must say, and the advice followed.
 HABITS = [
-    (lambda: tv.data("Smarket"), "package='ISLR'", lambda: tv.data("Smarket", package="ISLR")),
+    (
+        lambda: tv.data("faithful"),
+        "package='datasets'",
+        lambda: tv.data("faithful", package="datasets"),
+    ),
     (
         lambda: CLASSIFIER.predict_proba,
         'type="prob"',

@@ -7,11 +7,17 @@ import polars as pl
 import pytest
 
 import tidyval as tv
+from tidyval.datasets.load import from_rdatasets
 
 
 @pytest.fixture(scope="session")
 def islr():
-    return lambda name: tv.data(name, "ISLR")
+    def load(name):
+        # From the installed collection, as the package itself would take a download.
+        frame, _ = from_rdatasets(name, "ISLR")
+        return frame.with_columns(tv.factor(each) for each in frame if each.dtype == pl.String)
+
+    return load
 
 
 @pytest.fixture(scope="session")

@@ -11,7 +11,7 @@ import pytest
 import tidyval as tv
 from tests.recipes.data import DATA
 from tests.storage.released.cases import _recipes
-from tidyval import caret
+from tidyval import caret, classic
 from tidyval.core.errors import collect_warnings
 from tidyval.verbs.record import record_of
 
@@ -187,3 +187,30 @@ def test_stored_caret_fits_can_still_be_compared():
 
     assert caret.resamples({"a": trained("lm", 1), "b": trained("knn", 1)}).paired
     assert not caret.resamples({"a": trained("lm", 1), "b": trained("knn", 2)}).paired
+
+
+def test_the_further_families(tmp_path):
+    data = sample(90).with_columns(
+        time=pl.col("x") + 1,
+        status=(pl.col("two") == "yes").cast(int),
+        text=pl.format("a {}", "two"),
+    )
+    folds, keep = tv.vfold_cv(data, v=3), tv.control_stack_resamples()
+    stack = tv.stacks()
+    for name in ("x", "z"):
+        results = tv.linear_reg().fit_resamples(f"count ~ {name}", folds, control=keep)
+        stack = stack.add_candidates(results, name=name)
+    words = tv.recipe("count ~ text", data).step_tokenize("text").step_tf("text")
+    for model in [
+        tv.workflow("~ x + z", tv.k_means(num_clusters=2)).fit(data),
+        tv.workflow("~ x + z", tv.hier_clust(num_clusters=2)).fit(data),
+        tv.proportional_hazards().fit("Surv(time, status) ~ z", data),
+        tv.survival_reg().fit("Surv(time, status) ~ z", data),
+        stack.blend_predictions(penalty=0.01, times=2).fit_members(),
+        tv.workflow(words, tv.linear_reg()).fit(data),
+        classic.rpart("two ~ x", data),
+        classic.randomForest("two ~ x + z", data, ntree=3),
+        classic.lda("two ~ x", data),
+    ]:
+        assert_private(model, tmp_path)
+        assert repr(tv.load(tmp_path / "model")) == repr(model)

@@ -18,6 +18,7 @@ from tidyval.r.compare import differences
 from tidyval.r.lasting import Session
 from tidyval.r.session import RError
 from tidyval.random.stream import current_stream, use_stream
+from tidyval.tuning.execute import FAILURES
 
 _MOST_DIFFERENCES = 3
 _PURL = """local({
@@ -162,13 +163,19 @@ def _as_main(port: Path) -> Iterator[None]:
             matplotlib.use(backend)
 
 
+_SCRIPT_ERRORS = (
+    *(*FAILURES, AssertionError, AttributeError, ImportError, LookupError, NameError, OSError),
+    *(SyntaxError, TypeError),
+)
+
+
 def _run_python(port: Path) -> dict[str, Any]:
     try:
         with _as_main(port):
             return runpy.run_path(str(port), run_name="__main__")
     except SystemExit as error:
         raise ScriptError(f"{port.name} calls exit(), which drops its variables.") from error
-    except Exception as error:
+    except _SCRIPT_ERRORS as error:
         frames = error.__traceback__
         while frames is not None and frames.tb_frame.f_code.co_filename != str(port):
             frames = frames.tb_next
