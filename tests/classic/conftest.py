@@ -48,4 +48,9 @@ def boston():
 @pytest.fixture(scope="session")
 def carseats(islr):
     high = pl.when(pl.col("Sales") <= 8).then(pl.lit("No")).otherwise(pl.lit("Yes"))
-    return islr("Carseats").with_columns(High=high.cast(pl.Enum(["No", "Yes"])))
+    # ISLR holds these whole numbers as doubles.
+    return (
+        islr("Carseats")
+        .cast({pl.Int64: pl.Float64})
+        .with_columns(High=high.cast(pl.Enum(["No", "Yes"])))
+    )
