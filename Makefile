@@ -17,6 +17,8 @@ lint: .venv/with-tools
 
 methods: .venv/with-tools
 	$(BIN)/python tools/write_methods.py
+	$(BIN)/python tools/write_stored_names.py
+	$(BIN)/python tools/write_differences.py
 	$(BIN)/python tools/write_engine_lists.py
 	$(BIN)/ruff check -q --fix tidyval/verbs/method_lists.pyi
 
