@@ -25,9 +25,9 @@ def factors_of(frame: pl.DataFrame) -> list[pl.Series]:
     return [column for column in frame if isinstance(column.dtype, pl.Enum)]
 
 
-def restoring(name: str, frame: pl.DataFrame) -> dict[str, Any] | None:
+def restoring(name: str, package: str, frame: pl.DataFrame) -> dict[str, Any] | None:
     """How to make R's factors from the table in rdatasets, if that gives R's in every row."""
-    copy = from_rdatasets(name, "datasets")
+    copy = from_rdatasets(name, package)
     if copy is None or (copy[0].columns, copy[0].height) != (frame.columns, frame.height):
         return None
     factors = {}
@@ -42,13 +42,6 @@ def restoring(name: str, frame: pl.DataFrame) -> dict[str, Any] | None:
     return factors
 
 
-def needs_levels(factor: pl.Series) -> bool:
-    """Whether a model would take the labels alone for something else."""
-    labels = as_labels(factor).drop_nulls()
-    are_numbers = not labels.cast(pl.Float64, strict=False).has_nulls()
-    return are_numbers or as_factor(labels).dtype != factor.dtype
-
-
 def sets_of(package: str) -> Iterator[tuple[str, dict[str, Any]]]:
     found = package_data(package)
     for name in sorted({name for names in found.topics.values() for name in names}):
@@ -57,10 +50,9 @@ def sets_of(package: str) -> Iterator[tuple[str, dict[str, Any]]]:
             continue
         frame = found.load(name)
         about: dict[str, Any] = {"tibble": is_tibble, "rownames": has_row_names}
-        if package == "datasets" and (factors := restoring(name, frame)) is not None:
+        is_shipped = package in SHIPPED.get(name, ())
+        if not is_shipped and (factors := restoring(name, package, frame)) is not None:
             about["factors"] = factors
-        elif any(map(needs_levels, factors_of(frame))):
-            about["needs_levels"] = True
         yield name, about
 
 
