@@ -36,11 +36,12 @@ vignettes: .venv/with-r
 	$(BIN)/python -m pytest -q tests/test_vignettes.py --refresh-vignettes --r-answers=missing --r-prune
 
 parity: .venv/with-r
-	$(BIN)/python -m pytest -q -p tools.parity.ran -m "not requires_r"
 	TIDYVAL_PIPELINES=2000 $(BIN)/python -m pytest -q --require-r tests/differential/test_random.py
 	$(BIN)/python -m tools.parity
 
 parity-page: .venv/with-r
+	$(BIN)/python -m pytest -q -n 2 --dist loadfile -p tools.parity.ran -m "not requires_r" \
+		--ignore tests/test_parity_page.py
 	$(BIN)/python -m tools.parity
 
 $(BIN)/python:

@@ -39,13 +39,17 @@ def test_signatures_are_those_of_r_but_for_deviations_that_are_listed_once(every
 
 
 def test_every_function_is_mirrored_or_said_to_be_our_own(every):
-    without_twin = sorted(function.name for function in every if not function.twins)
-    assert without_twin == sorted([*REASONS["own"], *listed("absent")])
+    assert sorted(each.name for each in every if not each.origin) == sorted(REASONS["own"])
+    assert set(listed("absent")) <= {function.name for function in every}
 
 
 def test_every_mirrored_function_is_compared_with_r(every):
-    mirrored = {function.name for function in every if function.twins}
-    assert sorted(mirrored - compared(every) - set(listed("uncompared"))) == []
+    mirrored = {function.name for function in every if function.origin}
+    excused = [
+        name for entry in REASONS["absent"] if "check" in entry for name in entry["functions"]
+    ]
+    unseen = mirrored - {*compared(), *excused, *listed("uncompared")}
+    assert sorted(unseen) == [], "Run `make parity-page`."
     assert set(listed("uncompared")) <= mirrored
 
 
@@ -55,7 +59,7 @@ def test_what_r_cannot_judge_has_tests_all_the_same():
     sources = "".join(path.read_text("utf-8") for path in paths)
     used = set(re.findall(r"\w+", sources))
     names = (*listed("absent"), *listed("uncompared"), *REASONS["own"])
-    assert [name for name in names if name.removeprefix("caret.") not in used] == []
+    assert [name for name in names if name.rpartition(".")[2] not in used] == []
 
 
 def test_the_functions_in_common_use_exist_or_have_a_reason(every):

@@ -64,9 +64,9 @@ def data(name: str, package: str | None = None, *, rownames: str | None = None) 
             'For others, name the R package: tv.data("faithful", package="datasets").'
         )
     # R's own sets would otherwise take a download of all of R.
-    if package == "datasets" and _factors_of(name, package) is not None:
-        if (frame := _from_collection(name, package, rownames)) is not None:
-            return frame
+    is_known = package == "datasets" and _factors_of(name, package) is not None
+    if is_known and (frame := _from_collection(name, package, rownames)) is not None:
+        return frame
     return _from_package(name, package, rownames)
 
 

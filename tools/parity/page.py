@@ -2,12 +2,14 @@
 
 import csv
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import groupby
 
 from tidyval.core.tolerances import TOLERANCES
 from tidyval.parsnip.engine import ENGINES
 from tidyval.recipes.step import Step
+from tools.parity import evidence
+from tools.parity.evidence import Seen
 from tools.parity.surface import FOLDER, PACKAGES, REASONS, ROOT, Function
 
 PAGE = ROOT / "docs" / "parity.md"
@@ -17,7 +19,7 @@ _OPENING = """\
 # Parity with R
 
 What tidyval mirrors, how near to R it is, and what it leaves out. `make parity-page` writes this
-page from the registries, R's recorded answers and `tools/parity/reasons.toml`.
+page from the registries, `tools/parity/reasons.toml`, and what a run of the tests executed.
 
 [The bridge](bridge.md) explains the verdicts, and [differences.md](differences.md) lists the
 corrections. A tolerance is the largest |ours - R|, relative to the size of the quantity.
@@ -43,7 +45,10 @@ def _names(names: Iterable[str]) -> str:
 def _verdict(parity: str) -> tuple[str, str]:
     if parity == "statistical":
         return parity, "R's spread over seeds"
-    limit = TOLERANCES[parity]
+    return _within(TOLERANCES[parity])
+
+
+def _within(limit: float) -> tuple[str, str]:
     return "equal" if limit <= TOLERANCES["equal"] else "close", f"{limit:.0e}".replace("e-0", "e-")
 
 
@@ -54,23 +59,32 @@ def _step_classes(base: type[Step]) -> Iterator[type[Step]]:
         yield from _step_classes(kind)
 
 
-def _mirrored(functions: list[Function]) -> str:
+def _mirrored(functions: list[Function], compared: dict[str, Seen]) -> str:
     steps = {f"{kind.operation}_{kind.name}": kind for kind in _step_classes(Step)}
     models = {model for model, _ in ENGINES}
-    uncompared = {name for entry in REASONS["uncompared"] for name in entry["functions"]}
 
     def row(function: Function) -> tuple[int, str, str, str]:
-        twin, step = function.twins[0], steps.get(function.name)
-        parity = step.parity if step else "metric" if twin.package == "yardstick" else "equal"
+        assert function.origin is not None
+        package, step, seen = function.origin[0], steps.get(function.name), compared[function.name]
+        parity = step.parity if step else "metric" if package == "yardstick" else "equal"
         verdict, tolerance = _verdict(REASONS["parities"].get(function.name, parity))
+        # These declare no tolerance, so it is the widest that a test allows them.
+        if not (function.twins or step) and seen.functions[function.name] > TOLERANCES["equal"]:
+            verdict, tolerance = _within(seen.functions[function.name])
         if function.name in models or function.name in REASONS["by_engine"]:
             verdict, tolerance = "depends on the engine", "see [Engines](#engines)"
         verdict += ", up to sign" * bool(step and step.up_to_sign)
-        return PACKAGES.index(twin.package), f"{twin.package} {twin.version}", verdict, tolerance
+        version = function.twins[0].version if function.twins else _version(package, seen)
+        place = PACKAGES.index(package) if package in PACKAGES else len(PACKAGES)
+        return place, f"{package} {version}".strip(), verdict, tolerance
 
-    mirrored = sorted((f for f in functions if f.twins and f.name not in uncompared), key=row)
+    mirrored = sorted((f for f in functions if f.name in compared), key=row)
     rows = ([*key[1:], _names(f.name for f in group)] for key, group in groupby(mirrored, row))
     return _table(["R package", "Verdict", "Tolerance", "Functions"], rows)
+
+
+def _version(package: str, seen: Seen) -> str:
+    return seen.packages.get("R" if package == "stats" else package, "")
 
 
 def _engines() -> str:
@@ -107,8 +121,9 @@ def _deviations() -> str:
     return _table(["Functions", "Deviation", "Arguments", "Reason"], rows)
 
 
-def _listed(key: str, heads: Sequence[str], fields: Sequence[str]) -> str:
-    rows = ([_names(e["functions"]), *(e[field] for field in fields)] for e in REASONS[key])
+def _listed(key: str, heads: Sequence[str], fields: Sequence[str], but: Container[str] = ()) -> str:
+    left = ((e, [name for name in e["functions"] if name not in but]) for e in REASONS[key])
+    rows = ([_names(names), *(e[field] for field in fields)] for e, names in left if names)
     return _table(["Functions", *heads], rows)
 
 
@@ -120,14 +135,15 @@ def _not_mirrored() -> str:
 
 
 def text(functions: list[Function]) -> str:
+    compared = evidence.compared()
     sections = {
-        "Mirrored functions": "Some test calls each of these here and in R, and compares.\n\n"
-        + _mirrored(functions),
+        "Mirrored functions": "Passing tests ran each of these, and R's function beside it.\n\n"
+        + _mirrored(functions, compared),
         "Engines": _engines(),
         "Mirrored, but not compared with R's own function": "The pinned R lacks these packages.\n\n"
-        + _listed("absent", ["R package", "Checked against"], ["package", "check"])
+        + _listed("absent", ["R package", "Checked against"], ["package", "check"], compared)
         + "\nThe tests do not call these in R.\n\n"
-        + _listed("uncompared", ["Reason"], ["reason"]),
+        + _listed("uncompared", ["Reason"], ["reason"], compared),
         "Only in tidyval": _names(REASONS["own"]) + "\n",
         "Random pipelines": _PIPELINES + "\n" + _pipelines(),
         "Signatures": "Names, order and constant defaults are those of R's `formals`, but for "

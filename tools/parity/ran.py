@@ -1,80 +1,127 @@
 """A pytest plugin that finds which mirrored functions really ran on both sides.
 
-`pytest -p tools.parity.ran` fails if the parity page lists a function as compared with R, although
-no module both executed it in a passing test and used an answer to R code that calls it.
+A function counts if a module's passing tests executed it, and used an answer to R code that calls
+R's function. `pytest -p tools.parity.ran` writes what it saw for each module that it is given.
 """
 
 import cProfile
 import inspect
+import re
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
 from typing import Any
 
 import pytest
 
-from tidyval.r.wire import from_wire, to_wire
+from tidyval.testing import assertions
 from tidyval.testing.recordings import Recording
-from tools.parity.evidence import called_in
-from tools.parity.surface import REASONS, ROOT, functions, public
+from tools.parity import evidence
+from tools.parity.surface import public, recorded_functions
 
-_in_python: defaultdict[str, set[str]] = defaultdict(set)
-_in_r: defaultdict[str, set[str]] = defaultdict(set)
-_CODES = {name: inspect.unwrap(function).__code__ for name, function in public().items()}
-_profile, _asked = cProfile.Profile(), set[str]()
+
+@dataclass
+class _Trace:
+    """Our functions that ran; R's, with the widest tolerance asked of each; R's packages."""
+
+    in_python: list[str] = field(default_factory=list)
+    in_r: dict[str, float] = field(default_factory=dict)
+    packages: dict[str, str] = field(default_factory=dict)
+
+    def note_r(self, name: str, tolerance: float = 0) -> None:
+        self.in_r[name] = max(self.in_r.get(name, 0), tolerance)
+
+
+_NAMES = {inspect.unwrap(function).__code__: name for name, function in public().items()}
+_profile = cProfile.Profile(subcalls=False, builtins=False)
+_on_import: dict[Path, list[str]] = {}
+_tests: defaultdict[str, list[_Trace]] = defaultdict(list)
+_running = [_Trace()]
+
+
+def _executed() -> list[str]:
+    _profile.disable()
+    found = [_NAMES[entry.code] for entry in _profile.getstats() if entry.code in _NAMES]
+    _profile.clear()
+    return found
+
+
+def _called_by(code: str) -> set[str]:
+    return set(re.findall(r"[A-Za-z][\w.]*(?=\()|(?<=::)[\w.]+", code))
+
+
+def _called_in(entry: dict[str, Any]) -> set[str]:
+    called, attributes = _called_by(entry["code"]), entry.get("value", [])[2:]
+    # A test of a whole family looks its functions up, and names the answers after them.
+    if "get(name" in entry["code"] and attributes and "names" in attributes[0]:
+        called.update(attributes[0]["names"][1])
+    return called
 
 
 def pytest_configure() -> None:
-    known = Recording.known
+    known, assert_close = Recording.known, assertions._assert_close
 
-    def watched(self: Recording, key: str) -> Any:
+    def watched_answer(self: Recording, key: str) -> Any:
         if (entry := known(self, key)) is not None:
-            _asked.update(called_in(entry))
+            _running[0].packages |= entry.get("packages", {})
+            for name in _called_in(entry):
+                _running[0].note_r(name)
         return entry
 
-    Recording.known = watched  # type: ignore[method-assign]
+    def watched_assertion(value: Any, answer: Any, tolerance: float, evidence: Any) -> None:
+        assert_close(value, answer, tolerance, evidence)
+        for name in _called_by(evidence.code):
+            _running[0].note_r(name, tolerance)
+
+    Recording.known = watched_answer  # type: ignore[method-assign]
+    assertions._assert_close = watched_assertion
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_make_collect_report(collector: pytest.Collector) -> Iterator[None]:
+    if not isinstance(collector, pytest.Module):
+        yield
+        return
+    _profile.enable()
+    yield
+    _on_import[collector.path] = [*_on_import.get(collector.path, []), *_executed()]
 
 
 @pytest.hookimpl(hookwrapper=True)
 def pytest_runtest_protocol() -> Iterator[None]:
-    _profile.clear()
-    _asked.clear()
-    with _profile:
-        yield
+    _running[0] = _Trace()
+    _profile.enable()
+    yield
+    _executed()
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_runtest_makereport(item: pytest.Item, call: pytest.CallInfo[None]) -> None:
     # As a property of the report, this also comes back from another process.
     if call.when == "call" and call.excinfo is None:
-        _profile.disable()
-        executed = {entry.code for entry in _profile.getstats()}
-        ran = [name for name, code in _CODES.items() if code in executed]
-        item.user_properties.append(("ran", [ran, sorted(_asked)]))
+        _running[0].in_python = [*_on_import.pop(item.path, []), *_executed()]
+        item.user_properties.append(("ran", asdict(_running[0])))
 
 
 def pytest_runtest_logreport(report: pytest.TestReport) -> None:
     found: Any = dict(report.user_properties).get("ran")
-    if found is not None:
-        _in_python[report.fspath].update(found[0])
-        _in_r[report.fspath].update(found[1])
-
-
-def uncompared() -> list[str]:
-    recording = Recording(ROOT / "tests" / "test_parity_page.py", "missing")
-
-    def r_answer(code: str, **inputs: Any) -> Any:
-        return from_wire(recording.answer(code, to_wire(inputs, "frames")).value)
-
-    excused = {name for entry in REASONS["uncompared"] for name in entry["functions"]}
-    return [
-        name
-        for name, _, twins in functions(r_answer)
-        if twins and name not in excused
-        if not any(name in ran and twins[0].name in _in_r[at] for at, ran in _in_python.items())
-    ]
+    if found is not None and report.when == "call":
+        _tests[report.fspath].append(_Trace(**found))
 
 
 def pytest_sessionfinish(session: pytest.Session) -> None:
-    if not hasattr(session.config, "workerinput") and (names := uncompared()):
-        print(f"\nListed as compared with R, but not run on both sides: {', '.join(names)}")
-        session.exitstatus = pytest.ExitCode.TESTS_FAILED
+    if hasattr(session.config, "workerinput"):
+        return
+    r_names = {each.name: each.origin[1] for each in recorded_functions() if each.origin}
+    modules = evidence.read()
+    for module, traces in _tests.items():
+        whole = _Trace()
+        for trace in traces:
+            whole.in_python += trace.in_python
+            whole.packages |= trace.packages
+            for name, tolerance in trace.in_r.items():
+                whole.note_r(name, tolerance)
+        both = (name for name in whole.in_python if r_names.get(name) in whole.in_r)
+        modules[module] = evidence.Seen({n: whole.in_r[r_names[n]] for n in both}, whole.packages)
+    evidence.write(modules)

@@ -10,6 +10,9 @@ from typing import Any, NamedTuple
 
 import tidyval
 import tidyval.caret
+import tidyval.classic
+from tidyval.r.wire import from_wire, to_wire
+from tidyval.testing.recordings import Recording
 from tidyval.translator.library import is_generic
 from tidyval.verbs.decorator import VERBS
 
@@ -49,15 +52,28 @@ class Function(NamedTuple):
     twins: list[RFunction]
 
     @property
+    def origin(self) -> tuple[str, str] | None:
+        """R's package and name, also where R's signature is not at hand. None if it is our own."""
+        if self.twins:
+            return self.twins[0].package, self.twins[0].name
+        if self.name in REASONS["own"]:
+            return None
+        name = self.value.__name__
+        form = VERBS.get(self.value) or next((VERBS[v] for v in VERBS if v.__name__ == name), None)
+        lacking = (e["package"] for e in REASONS["absent"] if self.name in e["functions"])
+        package = next(lacking, None) or (form and form.package)
+        return (package, form.name if form else name) if package else None
+
+    @property
     def methods(self) -> list[Callable[..., Any]]:
         """What a generic calls; nothing for any other function."""
         return [verb for verb in VERBS if verb.__name__ == self.name and _is_generic(self.name)]
 
 
 def public() -> dict[str, Callable[..., Any]]:
-    """By name. A generic that `tidyval.caret` exports too is listed once."""
+    """By name. A generic that several modules export is listed once."""
     names: dict[Callable[..., Any], str] = {}
-    for prefix, module in (("", tidyval), ("caret.", tidyval.caret)):
+    for prefix, module in (("", tidyval), ("caret.", tidyval.caret), ("classic.", tidyval.classic)):
         for name in sorted(module.__all__):
             # The module `tidyval.testing` passes calls on to the verb whose name it has.
             value = getattr(tidyval.rsample if name == "testing" else module, name)
@@ -81,7 +97,7 @@ def functions(r_answer: Callable[..., Any]) -> list[Function]:
     lines = r_answer(
         (FOLDER / "formals.R").read_text("utf-8").strip(),
         packages=PACKAGES,
-        wanted=sorted(set(map(_spelt, ours))),
+        wanted=sorted({_spelt(name) for name in ours if not name.startswith("classic.")}),
         generics=[*filter(_is_generic, ours), "diff"],
         classes=_R_CLASSES,
     )
@@ -97,6 +113,16 @@ def functions(r_answer: Callable[..., Any]) -> list[Function]:
         Function(name, value, [] if name in elsewhere else _twins(name, by_name[_spelt(name)]))
         for name, value in ours.items()
     ]
+
+
+def recorded_functions() -> list[Function]:
+    """Every public function, from the answer that the parity page's test replays."""
+    recording = Recording(ROOT / "tests" / "test_parity_page.py", "missing")
+    found = functions(
+        lambda code, **values: from_wire(recording.answer(code, to_wire(values, "R")).value)
+    )
+    recording.save(prune=True)
+    return found
 
 
 def _twins(name: str, found: list[RFunction]) -> list[RFunction]:
