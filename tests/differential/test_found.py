@@ -65,7 +65,7 @@ def with_filter():
 
 def weighted_network():
     data = rows("normal", "skewed", quirks=("weights",))
-    return tv.workflow("y ~ normal", tv.mlp("regression")).add_case_weights("w").fit(data)
+    return tv.workflow("y ~ normal", tv.mlp("regression", epochs=5)).add_case_weights("w").fit(data)
 
 
 def areas():
@@ -127,19 +127,19 @@ CORRECTIONS = {
         rows("binary"), tv.step_ns, "binary", deg_free=8
     ),
     "nnet takes case weights": weighted_network,
+    "the spatial sign has length one whatever the row's weight": lambda: prepped(
+        rows("normal", "skewed", quirks=("weights",)), tv.step_spatialsign, tv.all_predictors()
+    ),
+    "a missing value is in no interval": lambda: prepped(
+        with_gap(rows("share"), "share"), tv.step_cut, "share", breaks=1, include_outside_range=True
+    ),
 }
 
 
 # R stops or does otherwise, and cannot be told to do as tidyval does.
 UNPROVABLE = {
-    "linear imputation of a column with an odd name",
-    "glmnet with one predictor",
-    "a tree splits on an interaction's columns",
-    "a forest splits on the columns of a basis",
-    "a factor is left unscaled whatever its name",
     "a tree takes odd names from a workflow's formula",
     "a knot may lie on the upper boundary",
-    "nnet takes case weights",
 }
 
 
@@ -149,6 +149,28 @@ def test_a_correction_is_named_where_r_fails_or_differs(name):
     assert any(
         verdict == expected and name in note for verdict, note in verdicts(CORRECTIONS[name]())
     )
+
+
+def test_a_power_transform_passes_over_missing_values():
+    data = with_gap(PLAIN, "skewed")
+    assert "known difference" in dict(verdicts(prepped(data, tv.step_BoxCox, "skewed")))
+
+
+def test_weighted_rows_are_those_that_r_draws():
+    data = rows("normal", quirks=("weights",))
+    assert dict(verdicts(prepped(data, tv.step_sample, size=9))).keys() == {"equal"}
+
+
+def test_a_tree_of_caret_takes_odd_names():
+    data, control = PLAIN.rename({"normal": "my normal"}), tv.caret.trainControl("boot", number=2)
+    fit = tv.caret.train("y ~ .", data, "rpart", trControl=control, tuneLength=2)
+    assert "known difference" in dict(verdicts(fit))
+
+
+def test_a_network_that_does_not_settle_is_held_to_rs_own_spread():
+    data = frames(Shape(994964, 97, ("large", "tied"), "two"))[0]
+    tv.set_seed(994964)
+    assert names(verdicts(tv.mlp("classification", penalty=1).fit("y ~ .", data)), "13th digit")
 
 
 def test_a_polynomial_is_learned_from_the_known_values():

@@ -131,6 +131,13 @@ def contrast_noise(spoil):
     return tv.boost_tree("regression", trees=12).fit("y ~ (tied + constant + ordered)^2", data)
 
 
+def pruned_at_a_split(spoil):
+    data = frames(Shape(576251, 97, ("constant", "tied", "share", "skewed"), "numeric"))[0]
+    tv.set_seed(576251)
+    options = {"trControl": caret.trainControl("boot", number=2), "preProcess": ("zv", "range")}
+    return caret.train("y ~ .", data, "rpart", tuneLength=2, **options)
+
+
 OF_A_FIT = {"shuffled": "fit", "shifted": "fit", "spoilt predictions": "predictions"}
 ALL = tv.all_numeric_predictors()
 LASSO = tv.linear_reg(penalty=tv.tune(), engine="glmnet")
@@ -190,6 +197,12 @@ PIPELINES = {
     ),
     "caret glmnet": trained("glmnet", {"alpha": [0, 0], "lambda": [1e-3, 2]}, mixture=1),
     "caret xgbTree": trained("xgbTree", XGB_GRID, learn_rate=0.4),
+    "caret rpart": Pipeline(
+        pruned_at_a_split, {"shuffled": "predictions", "shifted": "predictions"}
+    ),
+    "a network that does not settle": fitted(
+        tv.mlp("regression", penalty=1), rows("numeric", "large")
+    )._replace(is_provable=False),
     "equally probable classes": without(fitted(tv.logistic_reg(), EVEN), "shuffled", "shifted"),
     "components of one variance": baked(
         lambda r: r.step_normalize("skewed").step_pca(ALL), SQUARE.with_columns(y=1.0)

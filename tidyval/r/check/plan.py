@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+import polars as pl
+
 from tidyval.core.corrections import switched_off
 from tidyval.core.names import quote_name
 from tidyval.r.check import stages as stages
@@ -23,10 +25,17 @@ from tidyval.verbs.r_form import OWN
 
 
 class Variant(NamedTuple):
-    """How R runs the script: with the `corrected` forms or not, and perhaps with another `seed`."""
+    """How R runs the script: with the `corrected` forms or not, another `seed`, or blurred data."""
 
     corrected: bool = False
     seed: int | None = None
+    blur: int = 0
+
+
+def blurred(frame: pl.DataFrame, times: int) -> pl.DataFrame:
+    """The frame with its numbers moved in their 13th digit."""
+    factor = 1 + times * 1e-13
+    return frame.with_columns(column * factor for column in frame if column.dtype.is_float())
 
 
 class Plan:
@@ -48,8 +57,9 @@ class Plan:
         used = [*program.engine_packages, *(call.package for call in reversed(calls))]
         self.packages = tuple(name for name in dict.fromkeys(used) if name and name != OWN)
 
-    def inputs(self) -> Wire:
-        return to_wire({name: one_based(f) for name, f in self.program.inputs.items()}, "data")
+    def inputs(self, blur: int = 0) -> Wire:
+        frames = self.program.inputs.items()
+        return to_wire({name: one_based(blurred(frame, blur)) for name, frame in frames}, "data")
 
     def quantities(self) -> Iterator[tuple[str, Any, float]]:
         """The label, our value and the tolerance of all that is compared."""
@@ -81,6 +91,8 @@ class Plan:
                 for at, probe in enumerate(self.probes[statement])
                 if probe.obstacle is None
             ]
+        # A recording's key does not see the 13th digit.
+        entries += [f"blur = {variant.blur}"] * bool(variant.blur)
         # The seed keeps recorded answers the same where the program sets none.
         return "set.seed(1)\nlist(\n" + ",\n".join(entries) + "\n)"
 

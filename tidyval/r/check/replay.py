@@ -40,7 +40,7 @@ class Replay:
 
     def __init__(self, plan: Plan, ask: Ask, variant: Variant) -> None:
         self._plan = plan
-        answer = ask(plan.code(variant), plan.inputs())
+        answer = ask(plan.code(variant), plan.inputs(variant.blur))
         self._parts, self.versions = parts_of(answer.value), answer.versions
 
     def _read(self, key: str) -> Any:

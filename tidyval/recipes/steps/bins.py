@@ -14,6 +14,7 @@ from tidyval.core.arguments import (
     check_whole,
 )
 from tidyval.core.arrays import Floats
+from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, DataError
 from tidyval.core.factors import (
     codes,
@@ -105,6 +106,8 @@ class Cut(_Binning):
             raise DataError(f"Column {column.name!r} always equals the break. Remove it first.")
         if len(breaks) == 2:
             self.warn(f"Column {column.name!r} gets only one level. Check `breaks`.")
+            if self.include_outside_range:
+                note_correction("a missing value is in no interval")
         labels = interval_labels(breaks, _LABEL_DIGITS, True, True)
         if self.include_outside_range:
             labels[0] = "[min," + labels[0].partition(",")[2]

@@ -14,6 +14,7 @@ from tidyval.core.frames import check_sortable, columns_of, to_floats
 from tidyval.core.frozen import frozen
 from tidyval.core.names import quote_name
 from tidyval.core.weights import to_weights
+from tidyval.random.draws import sample_int
 from tidyval.random.stream import current_stream
 from tidyval.recipes.define import add_step
 from tidyval.recipes.specification import Recipe
@@ -198,14 +199,7 @@ class Sample(_RowStep[Draw]):
 def _weighted_rows(weights: Floats, count: int, replace: bool) -> Ints:
     if np.count_nonzero(weights) < (1 if replace else count):
         raise DataError("Too few rows have a positive weight. Lower `size`, or set `replace=True`.")
-    note_correction("weighted rows are drawn by another method")
-    if replace:
-        totals = np.cumsum(weights)
-        rows: Ints = np.searchsorted(totals, current_stream().uniforms(count) * totals[-1], "right")
-        return rows
-    # Each row waits an exponential time, at the rate of its weight, and the earliest are taken.
-    with np.errstate(divide="ignore"):
-        return np.argsort(-np.log(current_stream().uniforms(len(weights))) / weights)[:count]
+    return sample_int(len(weights), count, replace=replace, prob=weights) - 1
 
 
 def _key(key: object) -> Source:

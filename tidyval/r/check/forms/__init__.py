@@ -1,6 +1,7 @@
 """The corrected forms: R code with which R does, in its own way, what tidyval does on purpose.
 
-Each is an entry of a `.toml` file here, and may call the functions of `tools.R`.
+Each is an entry of a `.toml` file here, and may call the functions of `tools.R`. They run in
+the order of the files' names, so a later one wraps an earlier one.
 """
 
 import re

@@ -153,6 +153,9 @@ def _predictions(fit: Train, data: pl.DataFrame) -> Probe:
             ours = ours.hstack(result.predict(fit, rows, "prob"))
             code = f'cbind({code}, predict(x, {new}, type = "prob"))'
     ours, code = ours.rename(renamed), f"setNames({code}, {_names(renamed.values())})"
+    # The grid holds a full tree's own thresholds, whose last digit follows the order of columns.
+    if fit.method == "rpart" and fit.preProcess is not None and not fit.levels:
+        corrections.append("tie: cp is the very complexity of a split")
     quantity = "predictions for the training rows"
     return Probe("fit", quantity, ours, code, corrections=tuple(corrections), chances=ours)
 
