@@ -100,6 +100,68 @@ def test_proportional_hazards(name, ties, weighted):
     )
 
 
+def awkward():
+    """A stratum with one row and no event, missing values, and a constant column."""
+    data = DATA["tied"].with_columns(k=1.0, h=pl.when(pl.col.w > 1).then(2).otherwise(10))
+    return data.with_columns(
+        data["a"].clone().scatter(7, None), data["g"].clone().scatter(9, None),
+        lone=data["w"].clone().scatter(int(data["status"].arg_min()), 4),
+    )  # fmt: skip
+
+
+@pytest.mark.filterwarnings("ignore:.*left out of the fit")
+@pytest.mark.parametrize(
+    "terms",
+    ["a + strata(g)", "a + k + strata(g) + strata(h)", "strata(lone) + a + b", "a * strata(g)"],
+)
+def test_proportional_hazards_within_strata(terms):
+    data = awkward()
+    fit = tv.proportional_hazards().fit(f"Surv(time, status) ~ {terms}", data)
+    new = data.drop_nulls().sort("time").tail(6).vstack(data.filter(pl.col.lone == 4))
+    bounded = fit.predict(new, "survival", eval_time=TIMES, interval="confidence", level=0.9)
+    tests = fit.glance().select("n", "nevent", "statistic.log", "p.value.sc", "p.value.wald", "AIC")
+    assert_same_as_r(
+        [fit.tidy().drop_nulls(), tests, fit.predict(new, "linear_pred"), fit.predict(new),
+         long(bounded)],
+        LOAD
+        + f"""f <- fit(proportional_hazards(), Surv(time, status) ~ {terms}, x)
+        list(drop_na(tidy(f)), glance(f)[tests], predict(f, n, "linear_pred"), predict(f, n),
+          long(predict(f, n, "survival", eval_time = at, interval = "confidence", level = 0.9)))""",
+        x=data, n=new, tests=tests.columns,
+    )  # fmt: skip
+
+
+@pytest.mark.filterwarnings("ignore:.*left out of the fit")
+@pytest.mark.parametrize(
+    ("dist", "terms", "scale"),
+    [
+        ("weibull", "a + b + strata(h)", 0),
+        ("lognormal", "a + g + strata(g)", 0),
+        ("loglogistic", "a + strata(g)", 0),
+        ("rayleigh", "a", 0),
+        ("extreme", "a", 0),
+        ("loggaussian", "a", 2),
+    ],
+)
+def test_parametric_scales_and_quantiles(dist, terms, scale):
+    data, formula = awkward(), f"Surv(time, status) ~ {terms}"
+    spec = tv.survival_reg(dist=dist).set_engine("survival", scale=scale)
+    picked = tv.workflow().add_variables(["status", "time"], ["a", "b", "g", "h"])
+    fit, new = picked.add_model(spec, formula=formula).fit(data), data.head(6)
+    quantiles = fit.predict(new, "quantile", quantile_levels=[0.1, 0.75]).to_series()
+    assert_same_as_r(
+        [fit.tidy(), fit.glance(), quantiles.explode(empty_as_null=False).struct.unnest(),
+         long(fit.predict(new, "hazard", eval_time=TIMES))],
+        LOAD
+        + f"""s <- set_engine(survival_reg(dist = "{dist}"), "survival", scale = {scale})
+        f <- fit(s, {formula}, x); n <- x[1:6, ]
+        q <- predict(f, n, "quantile", quantile_levels = c(0.1, 0.75))$.pred_quantile
+        list(tidy(f), glance(f)[c("logLik", "AIC", "BIC", "nobs")], as_tibble(q)[1:2],
+          long(predict(f, n, "hazard", eval_time = at)))""",
+        x=data,
+    )  # fmt: skip
+
+
 @pytest.mark.parametrize("name", DATA)
 def test_metrics(name):
     data = with_y(DATA[name])
@@ -205,6 +267,15 @@ def test_a_coefficient_without_end_is_warned_of():
         (lambda d: tv.linear_reg().fit("b ~ a", d).augment(d, eval_time=1), "`eval_time`"),
         (lambda d: tv.survival_reg().fit_resamples("y ~ a", tv.vfold_cv(d)), "`eval_time`"),
         (lambda d: tv.linear_reg().fit_resamples("b ~ a", tv.vfold_cv(d), eval_time=1), "`eval_t"),
+        (lambda d: tv.survival_reg(dist="rayleigh").fit("y ~ strata(g)", d), "Remove strata"),
+        (lambda d: tv.survival_reg().fit("y ~ strata(status)", d), "has no event"),
+        (lambda d: tv.proportional_hazards().fit("y ~ a:strata(g)", d), "of its own"),
+        (lambda d: tv.proportional_hazards().fit("y ~ a", d).predict(d, "quantile"), "no predic"),
+        (lambda d: tv.proportional_hazards().fit("y ~ a", d).predict(d, level=0.9), "`level`"),
+        (
+            lambda d: tv.survival_reg().fit("y ~ strata(w)", d.filter(pl.col.w < 3)).predict(d),
+            "levels that the training data did not have",
+        ),
         (lambda d: tv.brier_survival(d, "y", "a"), "censoring weights"),
         (lambda d: tv.metric_set(tv.rmse, tv.brier_survival), "cannot share"),
     ],

@@ -6,6 +6,7 @@ import numpy as np
 
 from tidyval.core.arguments import check_number
 from tidyval.core.arrays import Bools, Floats
+from tidyval.numerics.proportions import wilson_interval
 from tidyval.postprocess.curves import fit_regression
 
 Table = dict[str, Floats]
@@ -15,18 +16,6 @@ Table = dict[str, Floats]
 def normal_errors(conf_level: float) -> float:
     level = check_number(conf_level, "conf_level", 0, 1, exclusive=True)
     return -NormalDist().inv_cdf((1 - level) / 2)
-
-
-def _wilson(events: Floats, total: Floats, z: float) -> tuple[Floats, Floats]:
-    """The interval of R's `prop.test`, whose continuity correction stops at a rate of a half."""
-    correction = np.minimum(0.5, abs(events - total / 2))
-
-    def bound(sign: int) -> Floats:
-        rate, shift = ((events + sign * correction) / total).clip(0, 1), z * z / (2 * total)
-        margin = z * np.sqrt((rate * (1 - rate) + shift / 2) / total)
-        return np.asarray((rate + shift + sign * margin) / (1 + 2 * shift)).clip(0, 1)
-
-    return bound(-1), bound(1)
 
 
 def binned_rates(
@@ -43,7 +32,7 @@ def binned_rates(
     total = counts(chances)
     events, middle = counts(chances[happened])[total > 0], ((low + high) / 2)[total > 0]
     total = total[total > 0]
-    lower, upper = _wilson(events, total, z)
+    lower, upper = wilson_interval(events, total, z)
     rates = {"predicted": middle, "event_rate": events / total, "lower": lower, "upper": upper}
     return {**rates, "events": events, "total": total}
 

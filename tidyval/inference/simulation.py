@@ -1,158 +1,162 @@
-"""Naming the variables and the null hypothesis, and drawing data under it."""
+"""Drawing many data sets: under a null hypothesis, or as samples of rows."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 import polars as pl
 
-from tidyval.core.arguments import check_choice, check_number, check_whole
-from tidyval.core.arrays import check_cells
+from tidyval.core.arguments import (
+    check_choice,
+    check_flag,
+    check_number,
+    check_strings,
+    check_whole,
+)
+from tidyval.core.arrays import Floats, Ints, check_cells
+from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, DataError, warn
-from tidyval.core.factors import as_classes, from_codes, levels_of
-from tidyval.core.frames import check_rows, frame_of, from_floats, get_column, is_missing, to_floats
-from tidyval.core.frozen import frozen
-from tidyval.core.intake import Data, as_frame
+from tidyval.core.frames import frame_of, from_floats, get_column, to_floats
+from tidyval.core.intake import Data, Vector, as_column, as_frame
+from tidyval.inference.hypotheses import PAIRED, Inference, numbered
 from tidyval.random.draws import sample_int
 from tidyval.random.stream import current_stream
-from tidyval.rlang.formula import parse_formula
 from tidyval.verbs.decorator import verb
-from tidyval.verbs.methods import InferenceVerbs
+
+_TYPES = {"bootstrap": "bootstrap", "permute": "permute", "draw": "draw", "simulate": "draw"}
 
 
-@frozen
-class Inference(InferenceVerbs):
-    """A response and perhaps an explanatory variable: as observed, or `reps` times over."""
-
-    keeps_data = True
-
-    response: pl.Series
-    explanatory: pl.Series | None = None
-    success: str | None = None
-    null: str | None = None
-    parameter: tuple[str, float] | None = None
-    reps: int | None = None
-
-    @property
-    def data(self) -> pl.DataFrame:
-        columns = [self.response, *([] if self.explanatory is None else [self.explanatory])]
-        if self.reps is not None:
-            numbers = np.arange(1, self.reps + 1).repeat(len(self.response) // self.reps)
-            columns.insert(0, pl.Series("replicate", numbers))
-        return frame_of(columns)
-
-    def __repr__(self) -> str:
-        lines = [f"Response: {self.response.name}"]
-        if self.explanatory is not None:
-            lines.append(f"Explanatory: {self.explanatory.name}")
-        if self.null is not None:
-            lines.append(f"Null Hypothesis: {self.null}")
-        return "\n".join([*lines, str(self.data)])
+def _under_the_null(x: Inference) -> pl.DataFrame:
+    """The rows, moved so that a point null about numbers is true of them."""
+    if x.parameter is None:
+        return x.rows
+    (name, value), values = x.parameter, to_floats(x.response)
+    if name != "sigma":
+        moved = values - (values.mean() if name == "mu" else np.median(values)) + value
+    elif np.ptp(values):
+        note_correction("replicates have the null's spread")
+        moved = (values - values.mean()) * value / values.std(ddof=1) + values.mean()
+    else:
+        raise DataError(f"{x.response.name!r} is constant, so it cannot be scaled to `sigma`.")
+    return from_floats(x.response.name, moved).to_frame()
 
 
-@verb("infer", formulas="formula", columns=("response", "explanatory"))
-def specify(
-    x: Data,
-    formula: str | None = None,
-    response: str | None = None,
-    explanatory: str | None = None,
-    success: str | None = None,
-) -> Inference:
-    """Name a `response` and perhaps an `explanatory` column, or give both as `"y ~ x"`.
-
-    `success` is the level of a two-class response that proportions count. Rows with a missing
-    value are left out, with a warning. Go on with `hypothesize`, `generate` and `calculate`.
-
-    >>> means = tv.specify(tv.data("mtcars"), response="mpg").generate(200).calculate("mean")
-    >>> tv.get_confidence_interval(means, level=0.9).columns
-    ['lower_ci', 'upper_ci']
-    """
-    frame, names = as_frame(x, "x"), [name for name in (response, explanatory) if name is not None]
-    if (formula is None) == (response is None) or (formula is not None and names):
-        raise ArgumentError("Give specify() either a `formula` or a `response`.")
-    if formula is not None:
-        left, right = parse_formula(formula.replace("~ NULL", "~ 1")).variables(frame.columns)
-        if len(left) != 1 or len(right) > 1:
-            raise ArgumentError("`formula` must be such as 'y ~ x'. For more, use reg_intervals().")
-        names = [*left, *right]
-    if len(set(names)) < len(names):
-        raise ArgumentError("`response` and `explanatory` must be different columns.")
-    columns = [get_column(frame, name, "specify") for name in names]
-    known = ~np.any([is_missing(column) for column in columns], axis=0)
-    if not known.all():
-        warn(f"{(~known).sum()} of {len(known)} rows are left out for missing values.")
-    check_rows(frame.filter(known))
-    columns = [
-        c if c.dtype.is_numeric() else as_classes(c) for c in (c.filter(known) for c in columns)
-    ]
-    if success is not None:
-        levels = () if columns[0].dtype.is_numeric() else levels_of(columns[0].dtype)
-        if len(levels) != 2:
-            raise DataError(f"`success` needs a response of two classes, unlike {names[0]!r}.")
-        check_choice(success, "success", levels)
-    return Inference(columns[0], columns[1] if len(columns) > 1 else None, success)
+def _permuted(x: Inference, reps: int, variables: str | Sequence[str] | None) -> pl.DataFrame:
+    names, stream = x.rows.columns, current_stream()
+    wanted = names[:1] if variables is None else check_strings(variables, "variables")
+    chosen = {check_choice(name, "variables", names) for name in wanted}
+    if x.null == PAIRED:
+        signs = sample_int(2, x.size * reps, True, [0.5, 0.5]) * 2 - 3
+        return from_floats(names[0], np.tile(to_floats(x.response), reps) * signs).to_frame()
+    drawn = np.array([stream.indices(x.size) for _ in range(reps * len(chosen))])
+    orders = iter(drawn.reshape(reps, len(chosen), x.size).transpose(1, 0, 2))
+    in_order = np.tile(np.arange(x.size), reps)
+    return frame_of(
+        column.gather(next(orders).ravel() if column.name in chosen else in_order)
+        for column in x.rows
+    )
 
 
-@verb("infer", aliases="hypothesise")
-def hypothesize(
+@verb("infer", columns="variables")
+def generate(
     x: Inference,
-    null: str,
-    p: float | None = None,
-    mu: float | None = None,
-    med: float | None = None,
+    reps: int = 1,
+    type: str | None = None,
+    variables: str | Sequence[str] | None = None,
 ) -> Inference:
-    """State the `null`: the "independence" of two variables, or a "point" value for one.
+    """Simulate `reps` data sets like `x`, with the draws that R makes.
 
-    That value is the probability `p` of success, the mean `mu` or the median `med`.
+    `type` follows from the null. "permute" shuffles the response, or else each of `variables`, and
+    flips the signs of paired differences. "draw" draws classes by `p`. "bootstrap" resamples rows,
+    which are first moved to any `mu`, `med` or `sigma`.
+
+    >>> tv.specify(tv.data("mtcars"), "mpg ~ wt").generate(5, "bootstrap").data.shape
+    (160, 3)
     """
-    named = {"p": p, "mu": mu, "med": med}
-    given = [
-        (name, check_number(value, name)) for name, value in named.items() if value is not None
-    ]
+    name, shares = x.parameter or ("", {})
+    usual = "draw" if name == "p" else "bootstrap" if x.null in (None, "point") else "permute"
     if x.reps is not None:
-        raise ArgumentError("The data are generated already. Call hypothesize() before generate().")
-    if check_choice(null, "null", ("independence", "point")) == "independence":
-        if x.explanatory is None or given:
-            raise ArgumentError(
-                "Independence needs an explanatory variable, and no `p`, `mu` or `med`."
-            )
-        return replace(x, null=null, parameter=None)
-    if len(given) != 1 or x.explanatory is not None:
-        raise ArgumentError("A point null needs a response alone, and one of `p`, `mu` and `med`.")
-    if x.success is None if p is not None else not x.response.dtype.is_numeric():
-        raise ArgumentError("`p` needs a `success` in specify(), and `mu` or `med` needs numbers.")
-    check_number(0 if p is None else p, "p", 0, 1)
-    return replace(x, null=null, parameter=given[0])
+        raise ArgumentError("The data are generated already. Call generate() once.")
+    if type is not None and _TYPES[check_choice(type, "type", _TYPES)] != usual:
+        raise ArgumentError(f"`type` must be {usual!r} under this hypothesis. Leave it out.")
+    if variables is not None and usual != "permute":
+        raise ArgumentError("`variables` are for a null of independence. Leave them out.")
+    reps = check_whole(reps, "reps")
+    check_cells(x.size * reps, 4 * (x.rows.width + 1), "The work", "Lower `reps`.")
+    if usual == "permute":
+        rows = _permuted(x, reps, variables)
+    elif usual == "draw":
+        # R lists the levels as they first occur, which decides between equal shares.
+        seen = dict.fromkeys([*x.response.unique(maintain_order=True), *shares])
+        drawn = sample_int(len(seen), x.size * reps, True, [shares[level] for level in seen])
+        rows = pl.Series(x.response.name, list(seen), x.response.dtype).gather(drawn - 1).to_frame()
+    else:
+        rows = _under_the_null(x)[current_stream().indices(x.size, x.size * reps, replace=True)]
+    return replace(x, rows=rows, reps=reps)
+
+
+def _samples(
+    frame: pl.DataFrame, size: int, replace: bool, reps: int, weights: Floats | None
+) -> pl.DataFrame:
+    reps, rows = check_whole(reps, "reps"), frame.height
+    check_cells(max(size, 1) * reps, frame.width + 1, "The samples", "Lower `reps`.")
+    drawn: Ints
+    if check_flag(replace, "replace") or not size:
+        drawn = sample_int(rows, size * reps, True, weights)
+    else:
+        drawn = np.concatenate([sample_int(rows, size, False, weights) for _ in range(reps)])
+    return numbered(frame[drawn - 1], reps)
+
+
+def _weights(given: pl.Series, rows: int, name: str) -> Floats:
+    weights = to_floats(given)
+    if len(weights) != rows or not (weights >= 0).all() or not 0 < weights.sum() < np.inf:
+        raise ArgumentError(f"`{name}` must give each of the {rows} rows a weight of 0 or more.")
+    return weights
 
 
 @verb("infer")
-def generate(x: Inference, reps: int = 1, type: str | None = None) -> Inference:
-    """Simulate `reps` data sets, with the draws that R makes.
+def rep_sample_n(
+    tbl: Data, size: int, replace: bool = False, reps: int = 1, prob: Vector | None = None
+) -> pl.DataFrame:
+    """`reps` samples of `size` rows of `tbl`, stacked, each with its number as `replicate`.
 
-    `type` follows from the null: "permute" shuffles the response, for independence; "draw" tosses
-    a coin, for `p`; and "bootstrap" resamples rows, shifted first to any `mu` or `med`.
+    `replace` lets a sample repeat a row, and `prob` holds a weight for each row.
+
+    >>> tv.rep_sample_n(tv.data("mtcars"), 5, reps=2)["replicate"].to_list()
+    [1, 1, 1, 1, 1, 2, 2, 2, 2, 2]
     """
-    name, value = x.parameter or ("", 0.0)
-    usual = "permute" if x.null == "independence" else "draw" if name == "p" else "bootstrap"
-    if x.reps is not None:
-        raise ArgumentError("The data are generated already. Call generate() once.")
-    if type is not None and check_choice(type, "type", ("bootstrap", "permute", "draw")) != usual:
-        raise ArgumentError(f"`type` must be {usual!r} under this hypothesis. Leave it out.")
-    reps, rows, response = check_whole(reps, "reps"), len(x.response), x.response
-    check_cells(rows, 8 * reps, "The work on the replicates", "Lower `reps`.")
-    stream = current_stream()
-    if usual == "draw":
-        levels = levels_of(response.dtype)
-        success_first = np.array([0, 1] if levels[0] == x.success else [1, 0])
-        drawn = success_first[sample_int(2, rows * reps, True, [value, 1 - value]) - 1]
-        return replace(x, response=from_codes(response.name, drawn, levels), reps=reps)
-    if usual == "permute":
-        picked = np.concatenate([stream.indices(rows) for _ in range(reps)])
-        others = np.tile(np.arange(rows), reps)
-    else:
-        picked = others = stream.indices(rows, rows * reps, replace=True)
-    if name:
-        values = to_floats(response)
-        centre = values.mean() if name == "mu" else np.median(values)
-        response = from_floats(response.name, values - centre + value)
-    explanatory = None if x.explanatory is None else x.explanatory.gather(others)
-    return replace(x, response=response.gather(picked), explanatory=explanatory, reps=reps)
+    frame = as_frame(tbl, "tbl")
+    weights = None if prob is None else _weights(as_column(prob, "prob"), frame.height, "prob")
+    return _samples(frame, check_whole(size, "size", 0), replace, reps, weights)
+
+
+@verb("infer", columns="weight_by")
+def rep_slice_sample(
+    data: Data,
+    n: int | None = None,
+    prop: float | None = None,
+    replace: bool = False,
+    weight_by: str | Vector | None = None,
+    reps: int = 1,
+) -> pl.DataFrame:
+    """`reps` samples of `n` rows of `data`, or of a share `prop`, each with its `replicate`.
+
+    `replace` lets a sample repeat a row. `weight_by` is a column's name, or a weight for each row.
+
+    >>> tv.rep_slice_sample(tv.data("mtcars"), prop=0.25, reps=10).shape
+    (80, 12)
+    """
+    frame, weights = as_frame(data), None
+    if n is not None and prop is not None:
+        raise ArgumentError("Give `n` or `prop`, not both.")
+    size = check_whole(1 if n is None else n, "n", 0)
+    size = size if prop is None else int(frame.height * check_number(prop, "prop", 0, 1e9))
+    if size > frame.height and not check_flag(replace, "replace"):
+        warn(f"There are only {frame.height} rows, so each sample has them all.")
+        size = frame.height
+    if weight_by is not None:
+        is_name = isinstance(weight_by, str)
+        column = get_column(frame, weight_by, "weight_by") if is_name else weight_by
+        weights = _weights(as_column(column, "weight_by"), frame.height, "weight_by")
+    return _samples(frame, size, replace, reps, weights)

@@ -1,148 +1,192 @@
-"""A statistic of each data set, and what its distribution says."""
+"""A statistic of the observed data, or of each generated data set."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import TypeAlias
 
 import numpy as np
 import polars as pl
 
-from tidyval.core.arguments import check_choice, check_number
-from tidyval.core.arrays import Floats
+from tidyval.core.arguments import check_choice, check_flag, check_number
+from tidyval.core.arrays import Floats, Ints
 from tidyval.core.errors import ArgumentError, DataError, listing, warn
-from tidyval.core.factors import levels_of
-from tidyval.core.frames import get_column, to_floats
-from tidyval.core.intake import Data, as_frame, is_frame
-from tidyval.inference.simulation import Inference
+from tidyval.core.factors import codes, levels_of
+from tidyval.core.frames import to_floats
+from tidyval.core.intake import Data
+from tidyval.inference import arithmetic
+from tidyval.inference.arithmetic import STATISTICS, Samples
+from tidyval.inference.hypotheses import Inference, Shares, hypothesize, level_label, specify
 from tidyval.verbs.decorator import verb
 
-_Y, _X = pl.col("y"), pl.col("x")
-_FIRST, _SECOND = _Y.filter(_X), _Y.filter(~_X)
-_WELCH = (_FIRST.var() / _FIRST.len() + _SECOND.var() / _SECOND.len()).sqrt()
-_POOLED = (_Y.mean() * (1 - _Y.mean()) * (1 / _FIRST.len() + 1 / _SECOND.len())).sqrt()
-_GAP, _RATIO = _FIRST.mean() - _SECOND.mean(), _FIRST.mean() / _SECOND.mean()
-# By what the response and the explanatory variable hold. With two groups, x marks the first.
-_STATISTICS: dict[tuple[str, str | None], dict[str, pl.Expr]] = {
-    ("numbers", None): {"mean": _Y.mean(), "median": _Y.median(), "sum": _Y.sum(), "sd": _Y.std()},
-    ("successes", None): {"prop": _Y.mean(), "count": _Y.sum()},
-    ("numbers", "numbers"): {"slope": pl.cov(_X, _Y) / _X.var(), "correlation": pl.corr(_X, _Y)},
-    ("numbers", "groups"): {
-        "diff in means": _GAP,
-        "diff in medians": _FIRST.median() - _SECOND.median(),
-        "ratio of means": _RATIO,
-        "t": _GAP / _WELCH,
-    },
-    ("successes", "groups"): {
-        "diff in props": _GAP,
-        "ratio of props": _RATIO,
-        "odds ratio": _RATIO * (1 - _SECOND.mean()) / (1 - _FIRST.mean()),
-        "z": _GAP / _POOLED,
-    },
+Order: TypeAlias = Sequence[str | bool]
+Statistic: TypeAlias = str | Callable[[pl.DataFrame, Order | None], float]
+
+# The statistics of any number of groups.
+_OF_TABLES = {("classes", None): "Chisq", ("classes", "classes"): "Chisq"} | {
+    ("numbers", "classes"): "F"
 }
-_ONE_SIDED = {"less": "less", "left": "less", "greater": "greater", "right": "greater"}
-_TWO_SIDED = ("two-sided", "two_sided", "two sided", "two.sided", "both")
+_SPELLINGS = {"chisq": "Chisq", "f": "F"}
+_PARAMETERS = {"mean": "mu", "t": "mu", "median": "med", "sd": "sigma"}
 
 
-def _marks_first(groups: pl.Series, order: Sequence[str] | None) -> pl.Series:
+def _kind(column: pl.Series) -> str:
+    return "numbers" if column.dtype.is_numeric() else "classes"
+
+
+def kinds_of(x: Inference) -> tuple[str, str | None]:
+    return _kind(x.response), None if x.explanatory is None else _kind(x.explanatory)
+
+
+def _marks_first(groups: pl.Series, order: Order | None) -> pl.Series:
     levels = levels_of(groups.dtype)
     if len(levels) != 2:
         raise DataError(f"{groups.name!r} must have two levels, but has {listing(levels)}.")
     if order is None:
         warn(f"{levels[0]!r} is compared with {levels[1]!r}. Give `order` to say which is first.")
-    elif not isinstance(order, list | tuple) or sorted(map(str, order)) != sorted(levels):
+    elif not isinstance(order, list | tuple) or sorted(map(level_label, order)) != sorted(levels):
         raise ArgumentError(f"`order` must list the levels {listing(levels)}, not {order!r}.")
-    return groups == str((order or levels)[0])
+    return groups == level_label((order or levels)[0])
 
 
-@verb("infer")
-def calculate(x: Inference, stat: str, order: Sequence[str] | None = None) -> pl.DataFrame:
-    """The `stat` of the observed data, or of each generated `replicate`.
-
-    Of numbers: "mean", "median", "sum" or "sd"; of successes: "prop" or "count". Between two
-    groups, the first of `order` against the second: "diff in means", "diff in medians", "ratio of
-    means" or "t", and "diff in props", "ratio of props", "odds ratio" or "z". Of two numeric
-    variables: "slope" or "correlation".
-    """
+def samples_of(x: Inference, order: Order | None) -> Samples:
+    """The data sets as arrays, for a statistic of one group or of two."""
     y, other = x.response, x.explanatory
-    if not y.dtype.is_numeric() and x.success is None:
-        raise ArgumentError(f"Say which level of {y.name!r} counts, as `success` in specify().")
-    kind = None if other is None else "numbers" if other.dtype.is_numeric() else "groups"
-    known = _STATISTICS.get(("numbers" if x.success is None else "successes", kind))
-    if known is None:
-        raise DataError("Classes cannot be explained by numbers here. Use logistic_reg().")
-    statistic = known[check_choice(stat, "stat", known)]
-    if order is not None and kind != "groups":
+    if _kind(y) == "classes":
+        if x.success is None:
+            raise ArgumentError(f"Say which level of {y.name!r} counts, as `success` in specify().")
+        y = y == x.success
+    if other is not None and _kind(other) == "classes":
+        other = _marks_first(other, order)
+    elif order is not None:
         raise ArgumentError("`order` is for a comparison of two groups. Leave it out.")
-    columns = {"y": (y if x.success is None else y == x.success).cast(pl.Float64)}
-    if other is not None:
-        columns["x"] = _marks_first(other, order) if kind == "groups" else other.cast(pl.Float64)
-    if x.reps is None:
-        return pl.DataFrame(columns).select(stat=statistic)
-    rows = pl.DataFrame({"replicate": x.data.to_series(), **columns})
-    return rows.group_by("replicate", maintain_order=True).agg(stat=statistic)
-
-
-def simulated(x: Data) -> Floats:
-    """The statistics in a result of `calculate`."""
-    values = to_floats(get_column(as_frame(x, "x"), "stat", "x"))
-    if len(values) < 2:
-        raise DataError("`x` must hold many statistics. Call generate() before calculate().")
-    if missing := np.isnan(values).sum():
-        raise DataError(f"{missing} replicates have no statistic. Drop them, or use more rows.")
-    return values
-
-
-def _one_number(given: float | Data | None, name: str) -> float:
-    if is_frame(given) and (frame := as_frame(given, name)).shape == (1, 1):
-        given = frame.item()
-    return check_number(given, name)
-
-
-@verb("infer", aliases="get_ci")
-def get_confidence_interval(
-    x: Data,
-    level: float = 0.95,
-    type: str | None = None,
-    point_estimate: float | Data | None = None,
-) -> pl.DataFrame:
-    """An interval from bootstrapped statistics, of `type` "percentile" (the default).
-
-    "se" and "bias-corrected" also need the observed statistic, as `point_estimate`.
-    """
-    from scipy.special import ndtr, ndtri
-
-    values, level = simulated(x), check_number(level, "level", 0, 1, exclusive=True)
-    tails = np.array([1 - level, 1 + level]) / 2
-    type = check_choice(type or "percentile", "type", ("percentile", "se", "bias-corrected"))
-    if type == "percentile":
-        bounds = np.quantile(values, tails)
-    elif type == "se":
-        bounds = _one_number(point_estimate, "point_estimate") + ndtri(tails) * values.std(ddof=1)
-    else:
-        below = (values <= _one_number(point_estimate, "point_estimate")).mean()
-        bounds = np.quantile(values, ndtr(2 * ndtri(below) + ndtri(tails)))
-    return pl.DataFrame({"lower_ci": bounds[0], "upper_ci": bounds[1]})
-
-
-@verb("infer", aliases="get_pvalue")
-def get_p_value(x: Data, obs_stat: float | Data, direction: str) -> pl.DataFrame:
-    """The share of statistics under the null that are as far out as `obs_stat`.
-
-    `direction` is "less", "greater" or "two-sided", which doubles the smaller share.
-    """
-    values, observed = simulated(x), _one_number(obs_stat, "obs_stat")
-    check_choice(direction, "direction", (*_ONE_SIDED, *_TWO_SIDED))
-    # A replicate that equals the observed statistic must not be lost to rounding.
-    slack = 1e-12 * float(np.abs(values[np.isfinite(values)]).max(initial=0))
-    shares = {
-        "less": (values <= observed + slack).mean(),
-        "greater": (values >= observed - slack).mean(),
-    }
-    p = (
-        shares[_ONE_SIDED[direction]]
-        if direction in _ONE_SIDED
-        else min(2 * min(shares.values()), 1)
+    arrays = (
+        to_floats(c.cast(pl.Float64)).reshape(-1, x.size) for c in (y, other) if c is not None
     )
-    if p == 0:
-        warn(
-            f"No replicate is as extreme: the p-value is below about {3 / len(values):.2g}, not 0."
-        )
-    return pl.DataFrame({"p_value": float(p)})
+    return Samples(next(arrays), next(arrays, None))
+
+
+def _classes(x: Inference, at: int) -> tuple[Ints, int]:
+    column = x.rows.to_series(at)
+    return codes(column).astype(np.int64).reshape(-1, x.size), len(levels_of(column.dtype))
+
+
+def counts_of(x: Inference) -> Floats:
+    """For each data set, the rows of each level of the response, or of each pair of levels."""
+    response, levels = _classes(x, 0)
+    if x.explanatory is None:
+        return arithmetic.tally(response, levels)
+    other, groups = _classes(x, 1)
+    return arithmetic.tally(response * groups + other, levels * groups).reshape(-1, levels, groups)
+
+
+def _null_shares(x: Inference) -> dict[str, float]:
+    if x.parameter is not None:
+        return dict(x.parameter[1])
+    warn("No null hypothesis is stated, so the levels are taken to be equally likely.")
+    levels = levels_of(x.response.dtype)
+    return dict.fromkeys(levels, 1 / len(levels))
+
+
+def _null_value(x: Inference, stat: str, mu: float | None) -> float:
+    if mu is not None:
+        if x.parameter is not None:
+            raise ArgumentError("hypothesize() has stated the null. Leave `mu` out here.")
+        return check_number(mu, "mu")
+    if x.explanatory is not None or stat not in ("t", "z"):
+        return 0
+    if stat == "z":
+        return _null_shares(x)[str(x.success)]
+    if x.null is None:
+        warn("No null hypothesis is stated, so the mean is compared with 0.")
+    return float(x.parameter[1]) if x.parameter else 0
+
+
+def _named(
+    x: Inference, stat: str, order: Order | None, mu: float | None, var_equal: bool, correct: bool
+) -> Floats:
+    kinds = kinds_of(x)
+    if kinds not in STATISTICS:
+        raise DataError("No statistic explains classes by numbers. Use fit().")
+    known = [*STATISTICS[kinds], *([_OF_TABLES[kinds]] if kinds in _OF_TABLES else [])]
+    stat = check_choice(
+        _SPELLINGS.get(stat, stat) if isinstance(stat, str) else stat, "stat", known
+    )
+    if ((mu is not None or var_equal) and stat != "t") or (not correct and stat != "Chisq"):
+        raise ArgumentError("`mu` and `var_equal` are for 't', and `correct` is for 'Chisq'.")
+    if x.parameter is not None and _PARAMETERS.get(stat, x.parameter[0]) != x.parameter[0]:
+        raise ArgumentError(f"The {stat} is tested by `{_PARAMETERS[stat]}` in hypothesize().")
+    if stat == "F":
+        return arithmetic.variance_ratio(to_floats(x.response).reshape(-1, x.size), *_classes(x, 1))
+    if stat == "Chisq" and x.explanatory is not None:
+        return arithmetic.association(counts_of(x), correct)
+    if stat == "Chisq":
+        return arithmetic.goodness_of_fit(counts_of(x), np.array([*_null_shares(x).values()]))
+    samples = samples_of(x, order)._replace(null=_null_value(x, stat, mu), var_equal=var_equal)
+    return STATISTICS[kinds][stat](samples)
+
+
+@verb("infer", dotted="var_equal")
+def calculate(
+    x: Inference,
+    stat: Statistic,
+    order: Order | None = None,
+    *,
+    mu: float | None = None,
+    var_equal: bool = False,
+    correct: bool = True,
+) -> pl.DataFrame:
+    """The `stat` of the observed data `x`, or of each generated `replicate`.
+
+    - Of numbers: "mean", "median", "sum", "sd" or "t"; of successes: "prop", "count" or "z".
+    - Between two groups, the first of `order` against the second: "diff in means", "diff in
+      medians", "ratio of means" or "t", and "diff in props", "ratio of props", "odds ratio" or "z".
+    - Of any number of groups: "F", and "Chisq" of association or of the fit to `p`.
+    - Of two numeric variables: "slope" or "correlation".
+    - A function of one data set's frame and of `order`, which returns a number.
+
+    "t" takes the null's `mu`, and pools the groups if `var_equal`. "Chisq" of a two-by-two table
+    has Yates's correction if `correct`.
+
+    >>> round(tv.specify(tv.data("mtcars"), "mpg ~ wt").calculate("slope").item(), 2)
+    -5.34
+    """
+    options = mu, check_flag(var_equal, "var_equal"), check_flag(correct, "correct")
+    if not callable(stat):
+        with np.errstate(all="ignore"):
+            values = pl.Series("stat", _named(x, stat, order, *options))
+    elif options != (None, False, True):
+        raise ArgumentError("A function as `stat` takes no `mu`, `var_equal` or `correct`.")
+    else:
+        made = (stat(rows, order) for rows in x.rows.iter_slices(x.size))
+        values = pl.Series("stat", [check_number(each, "the result of stat") for each in made])
+    if x.reps is None:
+        return values.to_frame()
+    return pl.DataFrame([pl.Series("replicate", np.arange(1, x.reps + 1)), values])
+
+
+@verb("infer", formulas="formula", columns=("response", "explanatory"), dotted="var_equal")
+def observe(
+    x: Data,
+    formula: str | None = None,
+    response: str | None = None,
+    explanatory: str | None = None,
+    success: str | bool | None = None,
+    null: str | None = None,
+    p: Shares | None = None,
+    mu: float | None = None,
+    med: float | None = None,
+    sigma: float | None = None,
+    stat: Statistic = "mean",
+    order: Order | None = None,
+    *,
+    var_equal: bool = False,
+    correct: bool = True,
+) -> pl.DataFrame:
+    """The observed statistic: `specify`, `hypothesize` and `calculate` at once, by their arguments.
+
+    >>> round(tv.observe(tv.data("mtcars"), "mpg ~ wt", stat="correlation").item(), 2)
+    -0.87
+    """
+    specified = specify(x, formula, response, explanatory, success)
+    if any(value is not None for value in (null, p, mu, med, sigma)):
+        specified = hypothesize(specified, null or "point", p, mu, med, sigma)
+    return calculate(specified, stat, order, var_equal=var_equal, correct=correct)

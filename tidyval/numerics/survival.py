@@ -1,12 +1,15 @@
 """Likelihoods of right-censored times, and the curves that follow from them."""
 
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from tidyval.core.arrays import Floats, Ints
 from tidyval.core.errors import FitError, warn
+
+Terms: TypeAlias = Callable[[Floats], tuple[float, Floats, Floats]]
+"""A log likelihood that gives its value, gradient and information."""
 
 _MOST_STEPS = 30
 _MOST_HALVINGS = 40
@@ -59,8 +62,8 @@ class Maximum(NamedTuple):
     log_likelihood: float
 
 
-def maximise(terms: Callable[[Floats], tuple[float, Floats, Floats]], start: Floats) -> Maximum:
-    """Newton's method on a concave function that gives its value, gradient and information."""
+def maximise(terms: Terms, start: Floats) -> Maximum:
+    """Newton's method, where the information is positive."""
     with np.errstate(all="ignore"):
         at, (value, gradient, information) = start, terms(start)
         try:
@@ -81,6 +84,16 @@ def maximise(terms: Callable[[Floats], tuple[float, Floats, Floats]], start: Flo
     if (np.abs(covariance @ gradient) > 1e-4 * (1 + np.abs(at))).any():
         warn("The likelihood has no maximum: a coefficient may be infinite. Use fewer predictors.")
     return Maximum(at, covariance, float(value))
+
+
+def summed(parts: Sequence[Terms]) -> Terms:
+    """The likelihood of independent strata."""
+
+    def terms(at: Floats) -> tuple[float, Floats, Floats]:
+        values, gradients, informations = zip(*(part(at) for part in parts), strict=True)
+        return sum(values), sum(gradients), sum(informations)
+
+    return terms
 
 
 class PartialLikelihood:
@@ -112,15 +125,26 @@ class PartialLikelihood:
         sums: Floats = whole[self.group] - (self.gone * tied[self.group].T).T
         return sums
 
-    def hazard(self, coefficients: Floats) -> StepCurve:
-        """The cumulative hazard of a row of zeros."""
-        jumps = self.shares / self._at_risk(self.weights * np.exp(self.x @ coefficients))
-        return StepCurve(self.times, self._by_time(jumps).cumsum(), 0.0)
-
-    def __call__(self, coefficients: Floats) -> tuple[float, Floats, Floats]:
+    def _risk_sets(self, coefficients: Floats) -> tuple[Floats, Floats, Floats]:
+        """Each row's risk, and for each event the total risk and the mean row by risk."""
         risks = self.weights * np.exp(self.x @ coefficients)
         totals = self._at_risk(risks)
-        means = self._at_risk(self.x * risks[:, None]) / totals[:, None]
+        return risks, totals, self._at_risk(self.x * risks[:, None]) / totals[:, None]
+
+    def hazard(self, coefficients: Floats) -> tuple[StepCurve, Floats]:
+        """The cumulative hazard of a row of zeros, and the parts of its variance.
+
+        They have a row for the start and for each time: the variance if the coefficients were
+        known, and then how fast the hazard falls with each of them.
+        """
+        _, totals, means = self._risk_sets(coefficients)
+        jumps = self.shares / totals
+        parts = self._by_time(np.column_stack([1 / totals, means]) * jumps[:, None]).cumsum(axis=0)
+        curve = StepCurve(self.times, self._by_time(jumps).cumsum(), 0.0)
+        return curve, np.pad(parts, ((1, 0), (0, 0)))
+
+    def __call__(self, coefficients: Floats) -> tuple[float, Floats, Floats]:
+        risks, totals, means = self._risk_sets(coefficients)
         jumps = self.shares / totals
         exposures = np.append(0, self._by_time(jumps).cumsum())[self.passed]
         exposures[self.events] -= self._by_time(jumps * self.gone)[self.group]
@@ -152,6 +176,15 @@ def tails(family: str, z: Floats) -> Tails:
     return Tails((density, -z, np.full_like(z, -1)), (tail, -hazard, hazard * (z - hazard)))
 
 
+def quantiles(family: str, shares: Floats) -> Floats:
+    """Those of the standard distribution."""
+    from scipy import special
+
+    if family == "extreme":
+        return np.log(-np.log1p(-shares))
+    return np.asarray((special.logit if family == "logistic" else special.ndtri)(shares))
+
+
 def location_and_scale(
     x: Floats, y: Floats, statuses: Floats, weights: Floats, family: str, scale: float | None
 ) -> Maximum:
@@ -181,3 +214,36 @@ def location_and_scale(
     change[:, -1] = -np.append(slopes, 1) * sigma
     covariance = change @ found.covariance @ change.T
     return Maximum(np.append(slopes, np.log(sigma)), covariance, found.log_likelihood)
+
+
+def location_and_scales(
+    x: Floats, y: Floats, statuses: Floats, weights: Floats, family: str, strata: Ints
+) -> Maximum:
+    """`location_and_scale` with a scale for each of the `strata`, from the fit with one for all."""
+    width, members = x.shape[1], np.eye(strata.max() + 1)[strata]
+    events = (weights * statuses) @ members
+
+    def terms(at: Floats) -> tuple[float, Floats, Floats]:
+        scales = np.exp(at[width:])[strata]
+        z = (y - x @ at[:width]) / scales
+        value, slope, bend = np.where(statuses == 1, *tails(family, z)) * weights
+        moves = np.column_stack([x / scales[:, None], members * z[:, None]])
+        gradient, information = -slope @ moves, -(moves.T * bend) @ moves
+        gradient[width:] -= events
+        curved = (moves.T * slope) @ members
+        information[:, width:] -= curved
+        information[width:, :width] -= curved[:width].T
+        return value.sum() - events @ at[width:], gradient, _positive(information)
+
+    common = location_and_scale(x, y, statuses, weights, family, None).estimates
+    return maximise(terms, np.append(common, np.full(len(events) - 1, common[-1])))
+
+
+def _positive(information: Floats) -> Floats:
+    """Away from its maximum a likelihood may curve upwards, and Newton's step must still rise."""
+    if not np.isfinite(information).all():
+        return information
+    sizes = np.sqrt(np.abs(information.diagonal()))
+    sizes = np.outer(sizes, sizes) + 1e-300
+    values, vectors = np.linalg.eigh(information / sizes)
+    return information if values[0] > 0 else (vectors * np.abs(values)) @ vectors.T * sizes

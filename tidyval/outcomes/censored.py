@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import polars as pl
 
-from tidyval.core.arguments import check_flag, check_numbers
+from tidyval.core.arguments import check_choice, check_flag, check_number, check_numbers
 from tidyval.core.arrays import Bools, Floats
 from tidyval.core.errors import ArgumentError, DataError
 from tidyval.core.frames import from_floats, from_matrix, to_floats, to_matrix
@@ -17,6 +17,7 @@ from tidyval.outcomes.outcome import Outcome
 from tidyval.outcomes.predictions import Predictions
 
 _FIELDS = ["time", "status"]
+_BOUNDS = ("lower", "upper")
 _JUST_BEFORE = 1e-10
 _LEAST_CHANCE = 0.05
 
@@ -33,6 +34,13 @@ def censored_column(name: str, time: pl.Series, event: pl.Series | None) -> pl.S
     return CensoredOutcome(name, np.column_stack([times, statuses])).to_column()
 
 
+def _nested(name: str, fields: Mapping[str, Floats]) -> pl.Series:
+    """A small table for each candidate's row, from the third axes."""
+    candidates, rows, length = next(iter(fields.values())).shape
+    long = pl.DataFrame([from_floats(field, values.ravel()) for field, values in fields.items()])
+    return long.to_struct(name).reshape((candidates * rows, length)).arr.to_list()
+
+
 def checked_times(eval_time: object) -> tuple[float, ...]:
     """The distinct times at which survival is to be predicted, in the order given."""
     return tuple(dict.fromkeys(check_numbers(eval_time, "eval_time", 0, 1e300)))
@@ -43,22 +51,25 @@ class CensoredOutcome(Outcome):
     """A row of two for each row: the time, and 1 if the event came then.
 
     Models predict `time` and `linear_pred`, and `survival` and `hazard` with a third axis of the
-    `eval_time`. A fit's target knows the chance of staying `uncensored` up to each time. An
-    engine may skip what is not `wanted`, unless that is empty.
+    `eval_time`, with its bounds `lower` and `upper` at any `level`. `quantile` has a third axis
+    of the `quantile_levels`. A fit's target knows the chance of staying `uncensored` up to each
+    time. An engine may skip what is not `wanted`, unless that is empty.
     """
 
     uncensored: StepCurve | None = None
     eval_time: tuple[float, ...] = ()
     increasing: bool = True
     wanted: tuple[str, ...] = ()
+    level: float | None = None
+    quantile_levels: tuple[float, ...] = tuple(tenth / 10 for tenth in range(1, 10))
 
     mode = "censored regression"
     holds = "censored times"
     requirement = "a struct of `time` and `status`, but {name!r} has type {dtype}. Use Surv()."
-    types = ("time", "survival", "linear_pred", "hazard")
+    types = ("time", "survival", "linear_pred", "hazard", "quantile")
     scored_by: ClassVar = {"survival": "survival", "time": "time"}
     usual_metrics = ("brier_survival",)
-    options = ("eval_time", "increasing")
+    options = ("eval_time", "increasing", "quantile_levels", "interval", "level")
 
     @staticmethod
     def takes(dtype: pl.DataType) -> bool:
@@ -96,8 +107,20 @@ class CensoredOutcome(Outcome):
     def asking(self, wanted: Collection[str] = (), **options: Any) -> Self:
         eval_time, increasing = options.get("eval_time"), options.get("increasing", True)
         times = self.eval_time if eval_time is None else checked_times(eval_time)
+        interval = check_choice(options.get("interval", "none"), "interval", ("none", "confidence"))
+        level = check_number(options.get("level", 0.95), "level", 0, 1, exclusive=True)
+        shares = check_numbers(
+            options.get("quantile_levels", self.quantile_levels), "quantile_levels", 0, 1
+        )
+        if "level" in options and interval == "none":
+            raise ArgumentError("`level` needs interval='confidence'.")
+        for name, type in (("interval", "survival"), ("quantile_levels", "quantile")):
+            if name in options and type not in wanted:
+                raise ArgumentError(f"`{name}` needs type={type!r}.")
         return replace(
             self,
+            level=None if interval == "none" else level,
+            quantile_levels=tuple(shares),
             eval_time=times,
             increasing=check_flag(increasing, "increasing"),
             wanted=tuple(wanted),
@@ -105,11 +128,15 @@ class CensoredOutcome(Outcome):
 
     @property
     def asked(self) -> Mapping[str, Any]:
-        return {"eval_time": self.eval_time, "increasing": self.increasing, "wanted": self.wanted}
+        names = ("eval_time", "increasing", "wanted", "level", "quantile_levels")
+        return {name: getattr(self, name) for name in names}
 
     def no_predictions(self, candidates: int) -> Predictions:
         one, each = np.empty((candidates, 0)), np.empty((candidates, 0, len(self.eval_time)))
-        return Predictions(time=one, linear_pred=one, survival=each, hazard=each)
+        made = dict.fromkeys(("survival", "hazard", *(_BOUNDS if self.level else ())), each)
+        if "quantile" in self.wanted:
+            made["quantile"] = np.empty((candidates, 0, len(self.quantile_levels)))
+        return Predictions(time=one, linear_pred=one, **made)
 
     def paired(self, made: Predictions) -> Predictions:
         """With the weights of Graf and others (1999), which make up for the censored rows."""
@@ -129,22 +156,20 @@ class CensoredOutcome(Outcome):
         values = made[type]
         if values.ndim == 2:
             return [from_floats(f".pred_{type}", values.ravel())]
+        if type == "quantile":
+            levels = np.broadcast_to(self.quantile_levels, values.shape)
+            return [
+                _nested(".pred_quantile", {".pred_quantile": values, ".quantile_levels": levels})
+            ]
+        if self.level and "lower" not in made:
+            raise ArgumentError("Only proportional_hazards() gives an `interval`. Leave it out.")
         if not self.eval_time:
             raise ArgumentError(f"Predictions of {type} need `eval_time`, such as [100, 365].")
-        weights = [
-            name for name in ("weight_time", "pred_censored", "weight_censored") if name in made
-        ]
-        fields = [
-            from_floats(".eval_time", np.broadcast_to(self.eval_time, values.shape).ravel()),
-            from_floats(f".pred_{type}", values.ravel()),
-            *(from_floats(f".{name}", made[name].ravel()) for name in weights),
-        ]
-        rows = values.shape[0] * values.shape[1]
+        fields = {".eval_time": np.broadcast_to(self.eval_time, values.shape)}
+        fields |= {f".pred_{name}": made[name] for name in (type, *_BOUNDS) if name in made}
+        weights = ("weight_time", "pred_censored", "weight_censored")
         return [
-            pl.DataFrame(fields)
-            .to_struct(".pred")
-            .reshape((rows, len(self.eval_time)))
-            .arr.to_list()
+            _nested(".pred", fields | {f".{name}": made[name] for name in weights if name in made})
         ]
 
     def augmenting(self, made: Predictions, truth: pl.Series | None) -> list[pl.Series]:

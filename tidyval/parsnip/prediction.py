@@ -77,7 +77,8 @@ def predict(
     `type` is "numeric" or "class" by default; "prob" gives a column for each level, "conf_int"
     and "pred_int" give intervals at `level` (0.95), and "raw" gives what the engine itself
     predicts, such as log odds. A glmnet fit also takes another `penalty`. A survival model
-    gives "time" and "linear_pred", and "survival" or "hazard" at each `eval_time`.
+    gives "time" and "linear_pred", and "survival" or "hazard" at each `eval_time`. Cox's survival
+    takes `interval="confidence"`, and a parametric model gives a "quantile" at `quantile_levels`.
 
     `new_data` may also be a dict or a list of dicts. With `lazy=True` the result is a LazyFrame,
     which can stream from a scanned file to `sink_parquet`.
@@ -100,6 +101,8 @@ def predicted(
 ) -> pl.DataFrame:
     """`predict` of one batch."""
     type = _checked_type(fit, type)
+    if level is not None and "level" in fit.target.options:
+        submodel["level"], level = level, None
     options = {name: submodel.pop(name) for name in fit.target.options if name in submodel}
     fit = fit.asking([type], **options)
     _check_submodel(fit, submodel)

@@ -1,7 +1,9 @@
-"""`Surv`, which makes a censored outcome of two columns."""
+"""`Surv`, which makes a censored outcome of two columns, and `strata` in its formulas."""
 
 import polars as pl
 
+from tidyval.core.errors import ArgumentError
+from tidyval.core.factors import as_factor, factor_dtype
 from tidyval.core.intake import Vector, as_column
 from tidyval.outcomes.censored import censored_column
 from tidyval.rlang.expressions.registry import r_function
@@ -11,6 +13,18 @@ from tidyval.verbs.decorator import verb
 @r_function("Surv")
 def _surv(time: pl.Series, event: pl.Series | None = None) -> pl.Series:
     return censored_column("", time, event)
+
+
+@r_function("strata")
+def _strata(*columns: pl.Series) -> pl.Series:
+    """A factor of the combinations that occur."""
+    if not columns:
+        raise ArgumentError("strata() needs a column, as in strata(sex).")
+    factors = pl.DataFrame({str(at): as_factor(column) for at, column in enumerate(columns)})
+    label = pl.concat_str(pl.all().cast(pl.String), separator=", ")
+    levels = factors.drop_nulls().unique().sort(pl.all()).select(label).to_series()
+    dtype = factor_dtype(levels.unique(maintain_order=True).to_list())
+    return factors.select(label.cast(dtype)).to_series().alias("")
 
 
 @verb("survival")

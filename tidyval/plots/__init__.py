@@ -17,7 +17,7 @@ from tidyval.plots.calibration import (
 )
 from tidyval.plots.comparisons import plot_race
 from tidyval.plots.generic import autoplot
-from tidyval.plots.inference import visualize
+from tidyval.plots.inference import shade_confidence_interval, shade_p_value, visualize
 from tidyval.plots.models import vip
 from tidyval.plots.observed import coord_obs_pred
 from tidyval.plots.trees import rpart_plot
@@ -32,6 +32,8 @@ __all__ = [
     "plot_boundary",
     "plot_race",
     "rpart_plot",
+    "shade_confidence_interval",
+    "shade_p_value",
     "vip",
     "visualize",
 ]

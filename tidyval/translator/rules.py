@@ -9,6 +9,7 @@ from tidyval.translator.families import (  # noqa: F401
     files,
     ggplot,
     graphics,
+    infer,
     older,
     operators,
     plot_chains,

@@ -15,7 +15,6 @@ from tidyval.outcomes.absent import NoOutcome
 from tidyval.outcomes.predictors import Predictors
 from tidyval.parsnip.encoder import Encoder
 from tidyval.parsnip.engine import Takes
-from tidyval.parsnip.spec import ModelSpec
 from tidyval.parsnip.training import Training, observed, prepare_formula, prepare_xy
 from tidyval.recipes.specification import Recipe
 from tidyval.rlang.formula import Design, parse_formula
@@ -92,11 +91,14 @@ def _expanded(design: Design, data: pl.DataFrame) -> pl.DataFrame:
     return predictors if outcome is None else predictors.hstack([outcome])
 
 
-def _one_outcome(spec: ModelSpec, names: Sequence[str], owner: str) -> str:
-    """Its name, which is empty for a model that learns from no outcome."""
-    if not names and spec.outcome_kind is NoOutcome:
+def _one_outcome(workflow: Workflow, names: Sequence[str], owner: str) -> str:
+    """Its name, which is empty for a model that learns from no outcome.
+
+    The model's own formula may make one outcome of several columns, as `Surv` does.
+    """
+    if not names and workflow.model.outcome_kind is NoOutcome:
         return ""
-    if len(names) != 1:
+    if not names or (len(names) > 1 and workflow.model_formula is None):
         raise ArgumentError(
             f"A model needs one outcome, but {owner} {listing(names)}. Name a single column."
         )
@@ -134,7 +136,8 @@ def mold(workflow: Workflow, data: pl.DataFrame, cache: Cache = None) -> tuple[M
         recipe = preprocessor.trained_on(data, cache)
         recipe.check_for_workflow()
         data, predictors = recipe.training, list(recipe.predictors)
-        outcome = _one_outcome(spec, recipe.outcomes, "the recipe leaves")
+        picked = list(recipe.outcomes)
+        outcome = _one_outcome(workflow, picked, "the recipe leaves")
         if weights is not None and weights.name != recipe.case_weights:
             raise DataError(
                 f"The recipe does not keep the case weights {weights.name!r}. Include that column "
@@ -143,8 +146,8 @@ def mold(workflow: Workflow, data: pl.DataFrame, cache: Cache = None) -> tuple[M
         weights = _weights(workflow, data)
     elif isinstance(preprocessor, Variables):
         picked = resolve(preprocessor.outcomes, Selectable(data))
-        outcome = _one_outcome(spec, picked, "`outcomes` picks")
-        others = pick(data, (name for name in data.columns if name != outcome))
+        outcome = _one_outcome(workflow, picked, "`outcomes` picks")
+        others = pick(data, (name for name in data.columns if name not in picked))
         predictors = resolve(preprocessor.predictors, Selectable(others))
     elif workflow.model_formula is None:
         training = prepare_formula(spec, preprocessor, data, weights, route="xy")
@@ -155,11 +158,11 @@ def mold(workflow: Workflow, data: pl.DataFrame, cache: Cache = None) -> tuple[M
             data, indicators, mold_intercept=indicators == "traditional"
         )
         outcome, predictors = observed(design, data).name, list(design.names)
-        data = _expanded(design, data)
+        data, picked = _expanded(design, data), [outcome]
     if workflow.model_formula is None:
         y = data.get_column(outcome) if outcome else NoOutcome.stand_in(data.height)
         training = prepare_xy(spec, pick(data, predictors), y, weights)
     else:
-        columns = pick(data, filter(None, [outcome, *predictors]))
+        columns = pick(data, filter(None, [*picked, *predictors]))
         training = prepare_formula(spec, workflow.model_formula, columns, weights)
     return Mold(training.encoder, outcome, recipe, design), training

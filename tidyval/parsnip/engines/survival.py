@@ -1,28 +1,36 @@
 """The survival engine: Cox's proportional hazards, and parametric models of the time."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from statistics import NormalDist
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
 from tidyval.core.arguments import check_choice, check_flag, check_number
 from tidyval.core.arrays import Floats, Ints, check_cells
-from tidyval.core.errors import DataError
+from tidyval.core.errors import ArgumentError, DataError
 from tidyval.core.frames import from_floats
 from tidyval.core.frozen import frozen
+from tidyval.core.row_data import required
+from tidyval.numerics.grouping import rows_by_code
 from tidyval.numerics.survival import (
     Maximum,
     PartialLikelihood,
     StepCurve,
     independent_columns,
     location_and_scale,
+    location_and_scales,
     maximise,
+    quantiles,
+    summed,
     tails,
 )
 from tidyval.outcomes.predictions import Predictions
 from tidyval.outcomes.predictors import Predictors
 from tidyval.parsnip.engine import Arguments, Encoding, Engine, EngineFit, Takes, Task
 from tidyval.parsnip.engines.linear_fit import INTERCEPT
+from tidyval.parsnip.engines.strata import Strata, learn_strata
 
 _CELLS_AT_ONCE = 2**18
 # The noise, and whether it is added to the log of the time.
@@ -33,7 +41,11 @@ _DISTRIBUTIONS = {
     "logistic": ("logistic", False),
     "lognormal": ("gaussian", True),
     "loglogistic": ("logistic", True),
+    "loggaussian": ("gaussian", True),
+    "rayleigh": ("extreme", True),
+    "extreme": ("extreme", False),
 }
+_FIXED_SCALES = {"exponential": 1.0, "rayleigh": 0.5}
 
 
 @frozen
@@ -46,6 +58,7 @@ class _LikelihoodFit(EngineFit):
     nobs: int
     events: int
     has_tests: bool
+    strata: Strata
 
     def _by_term(self, values: Floats) -> Floats:
         every = np.full(len(self.terms), np.nan)
@@ -102,34 +115,71 @@ def _eval_times(x: Predictors, submodels: Sequence[Arguments]) -> Floats:
     return times
 
 
+def _mean_times(hazard: StepCurve, risks: Floats, last: float) -> Floats:
+    """The area under each survival curve, up to the `last` time."""
+    widths = np.diff(hazard.times, append=last)
+    parts = np.array_split(risks, 1 + len(risks) * len(widths) // _CELLS_AT_ONCE)
+    areas = [np.exp(np.outer(part, -hazard.values)) @ widths for part in parts]
+    means: Floats = hazard.times.min(initial=last) + np.concatenate(areas)
+    return means
+
+
 @frozen
 class CoxFit(_LikelihoodFit):
-    """`hazard` is the cumulative one at the `centre`, and `last` the longest time in training."""
+    """`hazards` has each stratum's cumulative one at the `centre`, and `spreads` its variance.
 
-    centre: float
-    hazard: StepCurve
+    `last` is the longest time in training. `tests` are against the model with no predictors.
+    """
+
+    row_data = ("spreads",)
+
+    centre: Floats
+    hazards: tuple[StepCurve, ...]
+    spreads: tuple[Floats, ...]
     last: float
+    tests: Mapping[str, float]
 
     def predict(self, x: Predictors, submodels: Sequence[Arguments]) -> Predictions:
-        linear = x.values[:, self.kept] @ self.found.estimates
+        asked, times = submodels[0], _eval_times(x, submodels)
+        values = x.values[:, self.strata.others[self.kept]]
+        linear, centred = values @ self.found.estimates, values - self.centre
+        risks = np.exp(np.minimum(centred @ self.found.estimates, 700))
+        hazards, errors = np.zeros((2, x.height, len(times)))
+        made = {"linear_pred": -linear if asked.get("increasing", True) else linear}
+        if "time" in (asked.get("wanted") or ["time"]):
+            made["time"] = np.empty(x.height)
         with np.errstate(over="ignore"):
-            risks = np.exp(np.minimum(linear - self.centre, 700))
-            made = {"linear_pred": -linear if submodels[0].get("increasing", True) else linear}
-            made["survival"] = np.exp(-np.outer(risks, self.hazard.at(_eval_times(x, submodels))))
-            if "time" in (submodels[0].get("wanted") or ["time"]):
-                made["time"] = self._mean_times(risks)
+            for at, rows in enumerate(rows_by_code(self.strata.of(x.values), len(self.hazards))):
+                hazards[rows] = np.outer(risks[rows], self.hazards[at].at(times))
+                if "time" in made:
+                    made["time"][rows] = _mean_times(self.hazards[at], risks[rows], self.last)
+                if asked.get("level"):
+                    errors[rows] = self._errors(at, centred[rows], times) * risks[rows, None]
+            made["survival"] = np.exp(-hazards)
+        if asked.get("level"):
+            margins = NormalDist().inv_cdf((1 + asked["level"]) / 2) * errors
+            made["lower"] = np.exp(-hazards - margins)
+            made["upper"] = np.exp(np.minimum(margins - hazards, 0))
         return _stacked(submodels, **made)
 
-    def _mean_times(self, risks: Floats) -> Floats:
-        """The area under each survival curve, up to the last time."""
-        widths = np.diff(self.hazard.times, append=self.last)
-        parts = np.array_split(risks, 1 + len(risks) * len(widths) // _CELLS_AT_ONCE)
-        areas = [np.exp(np.outer(part, -self.hazard.values)) @ widths for part in parts]
-        means: Floats = self.hazard.times[0] + np.concatenate(areas)
-        return means
+    def _errors(self, stratum: int, centred: Floats, times: Floats) -> Floats:
+        """Those of the cumulative hazards, for a risk of 1."""
+        if not self.has_tests:
+            raise ArgumentError("Intervals need case weights that are whole numbers.")
+        hazard, covariance = self.hazards[stratum], self.found.covariance
+        parts = required(self.spreads)[stratum][np.searchsorted(hazard.times, times, "right")]
+        base, slopes, leaning = hazard.at(times), parts[:, 1:], centred @ covariance
+        own = np.outer((leaning * centred).sum(axis=1), base**2) - 2 * (leaning @ slopes.T) * base
+        return np.sqrt(own + parts[:, 0] + (slopes @ covariance * slopes).sum(axis=1))
 
     def glance(self) -> pl.DataFrame:
-        return self._criteria(self.events)
+        from scipy.special import chdtrc
+
+        columns: dict[str, float] = {"n": self.nobs, "nevent": self.events}
+        for name, statistic in self.tests.items():
+            columns[f"statistic.{name}"] = statistic
+            columns[f"p.value.{name}"] = float(chdtrc(len(self.kept), statistic))
+        return pl.DataFrame(columns).hstack(self._criteria(self.events))
 
     def __repr__(self) -> str:
         return self._described("Cox proportional hazards model")
@@ -137,33 +187,40 @@ class CoxFit(_LikelihoodFit):
 
 @frozen
 class ParametricFit(_LikelihoodFit):
-    """Its first term may be the intercept, and its last the log of the `scale`."""
+    """Its first term may be the intercept, and its last ones the logs of each stratum's `scale`."""
 
     dist: str
-    scale: float
+    scale: Floats
     intercept: bool
 
     def predict(self, x: Predictors, submodels: Sequence[Arguments]) -> Predictions:
-        family, takes_logs = _DISTRIBUTIONS[self.dist]
+        (family, takes_logs), asked = _DISTRIBUTIONS[self.dist], submodels[0]
         known, first = np.nan_to_num(self.coefficients), int(self.intercept)
-        linear = known[:first].sum() + x.values @ known[first : first + len(x.names)]
-        times = _eval_times(x, submodels)
+        values, times = x.values[:, self.strata.others], _eval_times(x, submodels)
+        linear = known[:first].sum() + values @ known[first : first + values.shape[1]]
+        scale = self.scale[self.strata.of(x.values), None]
+        to_time = np.exp if takes_logs else np.positive
         with np.errstate(all="ignore"):
-            z = ((np.log(times) if takes_logs else times) - linear[:, None]) / self.scale
+            z = ((np.log(times) if takes_logs else times) - linear[:, None]) / scale
             (density, *_), (tail, *_) = tails(family, z)
-            return _stacked(
-                submodels,
-                time=np.exp(linear) if takes_logs else linear,
-                linear_pred=linear if submodels[0].get("increasing", True) else -linear,
-                survival=np.exp(tail),
-                hazard=np.exp(density - tail) / self.scale / (times if takes_logs else 1),
-            )
+            made = {
+                "time": to_time(linear),
+                "linear_pred": linear if asked.get("increasing", True) else -linear,
+                "survival": np.exp(tail),
+                "hazard": np.exp(density - tail) / scale / (times if takes_logs else 1),
+            }
+            if "quantile" in asked.get("wanted", ()):
+                shares = np.array(asked["quantile_levels"])
+                check_cells(x.height, len(shares), "The predictions", "Use fewer rows or levels.")
+                made["quantile"] = to_time(linear[:, None] + scale * quantiles(family, shares))
+        return _stacked(submodels, **made)
 
     def glance(self) -> pl.DataFrame:
         return self._criteria(self.nobs)
 
     def __repr__(self) -> str:
-        return self._described(f"Parametric survival model: {self.dist}, scale {self.scale:.4g}")
+        scales = ", ".join(f"{each:.4g}" for each in self.scale)
+        return self._described(f"Parametric survival model: {self.dist}, scale {scales}")
 
 
 class _Survival(Engine):
@@ -174,13 +231,26 @@ class _Survival(Engine):
     missing = "omitted"
 
 
-def _rows(task: Task) -> tuple[Floats, Floats, Floats, Floats]:
-    """The predictors, times, statuses and weights of the rows that count."""
+class _Rows(NamedTuple):
+    """The rows that count. `x` and `terms` lack the `strata`, and `groups` has each row's."""
+
+    x: Floats
+    times: Floats
+    statuses: Floats
+    weights: Floats
+    groups: Ints
+    strata: Strata
+    terms: tuple[str, ...]
+
+
+def _rows(task: Task) -> _Rows:
     weights = np.ones(task.x.height) if task.weights is None else task.weights
-    times, statuses = task.y.values[weights > 0].T
+    (times, statuses), matrix = task.y.values[weights > 0].T, task.x.values[weights > 0]
     if not statuses.any():
         raise DataError(f"Every time in {task.y.name!r} is censored. A model needs some events.")
-    return task.x.values[weights > 0], times, statuses, weights[weights > 0]
+    strata = learn_strata(task.blocks, matrix)
+    x, terms = matrix[:, strata.others], tuple(task.x.names[at] for at in strata.others)
+    return _Rows(x, times, statuses, weights[weights > 0], strata.of(matrix), strata, terms)
 
 
 class Cox(_Survival):
@@ -190,18 +260,29 @@ class Cox(_Survival):
 
     def fit(self, task: Task, arguments: Arguments) -> CoxFit:
         efron = check_choice(arguments["ties"], "ties", ("efron", "breslow")) == "efron"
-        x, times, statuses, weights = _rows(task)
-        means = x.mean(axis=0)
-        centred = np.where(np.ptp(x, axis=0) > 0, x - means, 0)
-        kept = independent_columns(centred)
-        likelihood = PartialLikelihood(centred[:, kept], times, statuses, weights, efron)
-        found = maximise(likelihood, np.zeros(len(kept)))
+        x, times, statuses, weights, groups, strata, terms = _rows(task)
+        members, within = rows_by_code(groups, len(strata.labels)), np.empty_like(x)
+        for rows in members:
+            within[rows] = x[rows] - x[rows[0]]
+        kept = independent_columns(within)
+        centre, start = x[:, kept].mean(axis=0), np.zeros(len(kept))
+        centred = x[:, kept] - centre
+        parts = [
+            PartialLikelihood(centred[rows], times[rows], statuses[rows], weights[rows], efron)
+            for rows in members
+        ]
+        found, (null, score, information) = maximise(summed(parts), start), summed(parts)(start)
+        tests = {
+            "log": 2 * (found.log_likelihood - null),
+            "sc": float(score @ np.linalg.solve(information, score)),
+            "wald": float(found.estimates @ np.linalg.solve(found.covariance, found.estimates)),
+        }
+        hazards, spreads = zip(*(part.hazard(found.estimates) for part in parts), strict=True)
+        has_tests = not (weights % 1).any()
         return CoxFit(
-            *(task.x.names, kept, found, len(times), int(statuses.sum())),
-            has_tests=not (weights % 1).any(),
-            centre=float(means[kept] @ found.estimates),
-            hazard=likelihood.hazard(found.estimates),
-            last=float(times.max()),
+            *(terms, kept, found, len(times), int(statuses.sum()), has_tests, strata),
+            *(centre, hazards, spreads, float(times.max())),
+            tests if has_tests and len(kept) else {},
         )
 
 
@@ -209,28 +290,39 @@ class Parametric(_Survival):
     model = "survival_reg"
     function = "survival::survreg"
     main_arguments = {"dist": ("dist", "weibull")}
+    engine_arguments = {"scale": 0}
 
     def fit(self, task: Task, arguments: Arguments) -> ParametricFit:
         dist = check_choice(arguments["dist"], "dist", _DISTRIBUTIONS)
-        (family, takes_logs), (x, times, statuses, weights) = _DISTRIBUTIONS[dist], _rows(task)
+        family, takes_logs = _DISTRIBUTIONS[dist]
+        x, times, statuses, weights, groups, strata, terms = _rows(task)
+        given, count = check_number(arguments["scale"], "scale", 0), len(strata.labels)
+        if given and dist in _FIXED_SCALES:
+            raise ArgumentError(f"The {dist} distribution fixes its own scale. Leave `scale` out.")
+        if (scale := _FIXED_SCALES.get(dist, given) or None) and count > 1:
+            raise ArgumentError("Strata each have a scale, which is fixed here. Remove strata().")
+        if not (events := np.bincount(groups, statuses)).all():
+            empty = strata.labels[events.argmin()]
+            raise DataError(f"The stratum {empty!r} has no event to learn a scale from. Pool it.")
         if takes_logs and times.min() <= 0:
             raise DataError(f"The {dist} distribution needs times above zero. Drop the others.")
-        terms = task.x.names
         if task.intercept:
             x, terms = np.column_stack([np.ones(len(x)), x]), (INTERCEPT, *terms)
         kept, y = independent_columns(x), np.log(times) if takes_logs else times
-        scale = 1.0 if dist == "exponential" else None
-        found = location_and_scale(x[:, kept], y, statuses, weights, family, scale)
+        if count > 1:
+            found = location_and_scales(x[:, kept], y, statuses, weights, family, groups)
+        else:
+            found = location_and_scale(x[:, kept], y, statuses, weights, family, scale)
         if takes_logs:
             found = found._replace(
                 log_likelihood=found.log_likelihood - float(weights * statuses @ y)
             )
         if scale is None:
-            kept, terms = np.append(kept, len(terms)), (*terms, "Log(scale)")
+            kept = np.append(kept, len(terms) + np.arange(count))
+            terms += strata.labels if count > 1 else ("Log(scale)",)
         return ParametricFit(
-            *(terms, kept, found, len(times), int(statuses.sum())),
-            has_tests=True,
+            *(terms, kept, found, len(times), int(statuses.sum()), True, strata),
             dist=dist,
-            scale=scale or float(np.exp(found.estimates[-1])),
+            scale=np.array([scale]) if scale else np.exp(found.estimates[-count:]),
             intercept=task.intercept,
         )
