@@ -109,6 +109,8 @@ def contests() -> Iterator[Contest]:
     for rows in (1_000, 1_000_000):
         yield from two_classes_and_numbers(rows)
     metrics = [name[:-4] for name in tv.yardstick.__all__ if name.endswith("_vec")]
+    # Those of censored outcomes are among the families.
+    metrics = [name for name in metrics if as_metric(getattr(tv, name)).kind in COLUMNS]
     for name in (*metrics, *CURVES):
         yield with_growth(partial(any_metric, name), 10_000)
     yield from many_classes(20_000, 10)

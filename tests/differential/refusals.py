@@ -10,5 +10,6 @@ REFUSALS = {
     "check_new_values(): ": "a workflow makes an unseen level missing before the check sees it",
     "from the outcome": "it fits on a predictor made of the outcome, and fails to predict",
     "There are infinite values in": "predictions are infinite or not numbers",
+    "Every stratum is too small": "there are fewer folds than were asked for",
     "poisson_log_loss() needs counts": "fractions are dropped",
 }

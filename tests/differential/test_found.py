@@ -185,6 +185,7 @@ def test_a_polynomial_is_learned_from_the_known_values():
         (tv.null_model("regression"), "y ~ .", GAPS),
         (RANGER, "y ~ normal * factor", FACTORS),
         (FOREST, "y ~ normal:skewed", PLAIN),
+        (FOREST, "y ~ normal:skewed + factor", rows("normal", "skewed", "factor")),
     ],
     ids=[
         "missing but aliased",
@@ -192,6 +193,7 @@ def test_a_polynomial_is_learned_from_the_known_values():
         "null model omits rows",
         "crossed factor",
         "crossed numbers",
+        "variables in the order written",
     ],
 )
 def test_a_formula_gives_the_model_of_r(spec, formula, data):

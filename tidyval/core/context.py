@@ -26,7 +26,7 @@ class Context(NamedTuple):
 
 _OUTERMOST = Context()
 _current: ContextVar[Context] = ContextVar("context", default=_OUTERMOST)
-current_context = _current.get
+current_context, set_context, reset_context = _current.get, _current.set, _current.reset
 
 
 @contextmanager

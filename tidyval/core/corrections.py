@@ -1,13 +1,12 @@
 """The registry of differences from R, and the notes that say where one changed a result."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from tidyval.core.arguments import check_flag
-from tidyval.core.context import changed_context, current_context
+from tidyval.core.context import changed_context, current_context, reset_context, set_context
 from tidyval.core.errors import warn
 
 TIE = "tie: "
@@ -132,13 +131,18 @@ def note_tie(evidence: str) -> None:
     note_correction(TIE + evidence)
 
 
-@contextmanager
-def collect_corrections() -> Iterator[list[str]]:
-    """Gather the corrections of a block. Work on another thread hands them back to be noted."""
-    names: list[str] = []
-    try:
-        with changed_context(corrections=names):
-            yield names
-    finally:
-        for name in names:
+class collect_corrections:
+    """Gather the corrections of a block. Work on another thread hands them back to be noted.
+
+    Every verb enters one, and a class costs a third of what a generator does.
+    """
+
+    def __enter__(self) -> list[str]:
+        self._names: list[str] = []
+        self._token = set_context(current_context()._replace(corrections=self._names))
+        return self._names
+
+    def __exit__(self, *error: object) -> None:
+        reset_context(self._token)
+        for name in self._names:
             note_correction(name)

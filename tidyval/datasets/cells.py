@@ -15,7 +15,7 @@ from tidyval.core.errors import ArgumentError, DataError, warn
 from tidyval.datasets.sources import File, content_of
 
 _READERS = {",": "read_csv()", ";": "read_csv2()", "\t": "read_tsv()", "|": "read_delim(delim='|')"}
-_ROWS_INSPECTED = 50
+_ROWS_INSPECTED, _FEWEST_ROWS_INSPECTED, _CELLS_INSPECTED = 50, 10, 200
 
 
 class Cells(NamedTuple):
@@ -57,7 +57,7 @@ def read_cells(file: File, separator: str, has_header: bool, skip: int, encoding
             f"{file} is not {encoding} text. Name its encoding, such as 'cp1252' or 'utf-16'."
         ) from error
     source = _Text(file, _after_lines(text, skip), separator, skip)
-    first = list(islice(source.rows(), _ROWS_INSPECTED))
+    first = _first_rows(source)
     if not first:
         raise DataError(f"{file} has no rows" + (f" after line {skip}." if skip else "."))
     _check_separator(source, first[0][1])
@@ -67,6 +67,17 @@ def read_cells(file: File, separator: str, has_header: bool, skip: int, encoding
     header_ends, titles = first[0]
     body = _Text(file, _after_lines(source.text, header_ends - skip), separator, header_ends)
     return Cells([title.strip() for title in titles], _columns(body, width))
+
+
+def _first_rows(source: _Text) -> list[tuple[int, list[str]]]:
+    """Enough to reach past any title lines; wide rows show the table's shape sooner."""
+    found, cells = [], 0
+    for line, row in islice(source.rows(), _ROWS_INSPECTED):
+        found.append((line, row))
+        cells += len(row) - row.count("")
+        if cells > _CELLS_INSPECTED and len(found) >= _FEWEST_ROWS_INSPECTED:
+            break
+    return found
 
 
 def _after_lines(text: str, count: int) -> str:
@@ -86,7 +97,7 @@ def _check_separator(source: _Text, first: list[str]) -> None:
 def _width(source: _Text, first: list[tuple[int, list[str]]], has_header: bool) -> int:
     """The number of columns. A first line that is a title is refused."""
     top, *below = (row for _, row in first)
-    filled = [sum(bool(cell.strip()) for cell in row) for _, row in first]
+    filled = [len(row) - [*map(str.strip, row)].count("") for _, row in first]
     most = max(filled)
     # R writes its row names under no title, so only an empty first cell is usual.
     is_sparse = filled[0] < most - bool(len(top) < most or not top[0]) and filled[0] <= most / 2

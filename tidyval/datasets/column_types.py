@@ -54,6 +54,7 @@ def plain_numbers(columns: Sequence[pl.Series], missing: Sequence[str]) -> dict[
     values, odd = (
         text.to_frame().lazy().select(value=pl.when(~is_missing).then(number), odd=is_odd).collect()
     )
+    values = values.rechunk()
     is_plain = ~np.asarray(odd.to_numpy().reshape(-1, rows).any(axis=1))
     return {at: values.slice(n * rows, rows) for n, at in enumerate(starts) if is_plain[n]}
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from tidyval.core.errors import ArgumentError, CallError, argument_alternatives
 from tidyval.core.intake import as_frame, from_records, is_frame, is_pandas_index, is_records
-from tidyval.verbs.record import snapshot
+from tidyval.verbs.record import SCALARS, Recorded, snapshot
 
 _MOST_CANDIDATES = 1_000_000
 FIT_WITH_X_AND_Y = (
@@ -43,6 +43,8 @@ def call_checker(
 
 def held(value: Any, parameter: str) -> Any:
     """An argument in its plain form, which the caller can no longer change."""
+    if type(value) in SCALARS or isinstance(value, Recorded):
+        return value
     if parameter in ("new_data", "newdata") and is_records(value):
         return from_records(value, parameter)
     if parameter in ("grid", "tuneGrid") and is_records(value):

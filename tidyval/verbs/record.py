@@ -24,6 +24,7 @@ Value = TypeVar("Value")
 # Starting from the clock keeps calls that were pickled by an earlier process in order too.
 _serials = count(time_ns())
 
+SCALARS = frozenset({str, int, float, bool, type(None)})
 _LONGEST_SETTING = 100
 _MOST_FIRM_CELLS, _LEAST_CELLS, _FEWEST_FIRM = 2_000_000, 200, 8
 _firm: deque[tuple["ref[Origin]", int]] = deque()
@@ -71,18 +72,18 @@ class Call:
 
 
 def _cells(value: object) -> int:
+    if type(value) in SCALARS:
+        return 0
     if isinstance(value, Recorded):
         return value._call.cells if value._call else 0
     if isinstance(value, list | tuple | dict):
         parts = value.values() if isinstance(value, dict) else value
         return max(map(_cells, parts), default=0) if len(value) <= _LONGEST_SETTING else len(value)
-    own = (
-        math.prod(value.shape)
-        if hasattr(type(value), "__array__") and hasattr(value, "shape")
-        else 0
-    )
-    origin = vars(value).get("_origin") if isinstance(value, pl.DataFrame) else None
-    return max(own, origin.cells) if origin else own
+    if isinstance(value, pl.DataFrame):
+        origin: Origin | None = vars(value).get("_origin")
+        return max(math.prod(value.shape), origin.cells if origin else 0)
+    is_array = hasattr(type(value), "__array__") and hasattr(value, "shape")
+    return math.prod(value.shape) if is_array else 0  # type: ignore[attr-defined]
 
 
 class Recorded:
@@ -197,7 +198,7 @@ def with_record(value: Value, call: Call, *, firmly: bool = False) -> Value:
     """
     marked: Any
     if isinstance(value, Recorded):
-        marked = copy(value)
+        marked = value.__copy__()
         kept = vars(marked)["_call"] = value._as_recorded(call)
         # Measured now, so that a long chain of calls is never followed to its start.
         _ = kept.cells

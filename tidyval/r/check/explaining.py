@@ -170,6 +170,9 @@ class Explainer(Comparison):
             and found.wrong * 20 <= found.rows
         ):
             return "a few classes differ, as they can for rows on the machine's boundary"
+        are_chances = all(name.startswith(".pred_") for name in found.columns - {".pred_class"})
+        if "svm" in parities and are_chances and found.max_diff <= 10 * TOLERANCES["svm"]:
+            return "the sigmoid that gives probabilities can magnify the solver's tolerance"
         if self.is_unsettled(statement, probe):
             return "rounding decides it: the result changes with the data's 13th digit"
         return None

@@ -86,7 +86,7 @@ class Formula:
         """
         terms = _terms(self.text, tuple(frame.columns))
         if not crossed:
-            apart = dict.fromkeys((at,) for term in terms.terms for at in term)
+            apart = sorted({(at,) for term in terms.terms for at in term})
             terms = terms._replace(terms=tuple(apart))
         response = self._response()
         if response in terms.variables:
