@@ -16,6 +16,7 @@ from tidyval.caret.importance import VarImp
 from tidyval.caret.resampling import Held, Result, Scorer
 from tidyval.caret.result import Train
 from tidyval.caret.tables import Rule, gathered
+from tidyval.core.corrections import note_tie
 from tidyval.core.factors import codes
 from tidyval.core.frames import pick, to_floats, to_matrix
 from tidyval.core.weights import to_weights
@@ -152,10 +153,10 @@ def _predictions(fit: Train, data: pl.DataFrame) -> Probe:
         if len(renamed) > 1:
             ours = ours.hstack(result.predict(fit, rows, "prob"))
             code = f'cbind({code}, predict(x, {new}, type = "prob"))'
+        # The grid holds a full tree's own thresholds, whose last digit follows the columns' order.
+        if fit.method == "rpart" and fit.preProcess is not None and not fit.levels:
+            note_tie("cp is the very complexity of a split")
     ours, code = ours.rename(renamed), f"setNames({code}, {_names(renamed.values())})"
-    # The grid holds a full tree's own thresholds, whose last digit follows the order of columns.
-    if fit.method == "rpart" and fit.preProcess is not None and not fit.levels:
-        corrections.append("tie: cp is the very complexity of a split")
     quantity = "predictions for the training rows"
     return Probe("fit", quantity, ours, code, corrections=tuple(corrections), chances=ours)
 
