@@ -49,3 +49,7 @@ def test_help_names_the_aliases_in_functions_and_in_methods():
 def test_a_short_signature_keeps_the_real_annotations():
     assert inspect.signature(tv.step_center) == inspect.signature(inspect.unwrap(tv.step_center))
     assert inspect.signature(tv.rmse).bind(None, "y", "fit").arguments["truth"] == "y"
+
+
+def test_classes_have_short_signatures_too():
+    assert "preprocessor: Recipe | Variables | str | None" in str(inspect.signature(tv.Workflow))

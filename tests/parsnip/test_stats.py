@@ -151,3 +151,10 @@ def test_augment_leaves_out_the_rows_that_the_fit_left_out():
 def test_an_impossible_model_is_refused(cars, formula, family, message):
     with pytest.raises(tv.TidyvalError, match=message):
         tv.glm(formula, family, cars)
+
+
+def test_a_summary_aligns_its_decimal_points():
+    lines = repr(tv.summary(tv.lm("mpg ~ wt + hp + disp", tv.data("mtcars")))).split("\n")
+    rows = lines[lines.index("Coefficients:") + 2 :][:4]
+    points = {tuple(at for at, letter in enumerate(row) if letter == ".") for row in rows}
+    assert [len(each) for each in points] == [4]

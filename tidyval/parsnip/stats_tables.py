@@ -9,8 +9,9 @@ import polars as pl
 from tidyval.core.arguments import check_choice
 from tidyval.core.arrays import Floats
 from tidyval.core.errors import ArgumentError
-from tidyval.core.frames import from_floats
+from tidyval.core.frames import from_floats, to_floats
 from tidyval.core.frozen import frozen
+from tidyval.core.printing import format_numbers, table_lines
 from tidyval.parsnip.engines.linear_fit import LinearFit
 from tidyval.parsnip.engines.linear_tables import deviance_of_first
 from tidyval.parsnip.stats import LinearModel
@@ -22,6 +23,11 @@ _STARS = ((0.001, "***"), (0.01, "**"), (0.05, "*"), (0.1, "."))
 
 def _shown(value: float | None, digits: int = 4) -> str:
     return "NA" if value is None else f"{value:.{digits}g}"
+
+
+def _chance(p: float | None) -> str:
+    """Eight characters, so that the points of both notations stand under each other."""
+    return "NA" if p is None else f"{p:.6f}" if p >= 1e-4 else f"{p:.2e}"
 
 
 @frozen
@@ -49,25 +55,23 @@ class LinearSummary(Recorded):
         return self.fit.dispersion
 
     def __repr__(self) -> str:
-        fit, width = self.fit, max(map(len, self.fit.terms), default=0)
-        quartiles = fit.residual_quartiles
+        fit, table = self.fit, self.coefficients
         test = "t" if fit.family.estimates_dispersion else "z"
-        headings = ("Estimate", "Std. Error", f"{test} value", f"Pr(>|{test}|)")
-        lines = [
-            fit.heading,
-            "",
-            "Residuals:",
-            "".join(f"{name:>11}" for name in ("Min", "1Q", "Median", "3Q", "Max")),
-            "".join(f"{_shown(value):>11}" for value in quartiles),
-            "",
-            "Coefficients:",
-            " " * width + "".join(f"{name:>12}" for name in headings),
+        terms, estimates, errors, statistics, chances = table.get_columns()
+        stars = [next((m for top, m in _STARS if p is not None and p < top), "") for p in chances]
+        columns = [
+            ["", *terms],
+            ["Estimate", *format_numbers(to_floats(estimates).tolist(), 4)],
+            ["Std. Error", *format_numbers(to_floats(errors).tolist(), 4)],
+            [f"{test} value", *("NA" if each is None else f"{each:.3f}" for each in statistics)],
+            [f"Pr(>|{test}|)", *map(_chance, chances)],
+            [f"{mark:<3}" for mark in ("", *stars)],
         ]
-        for term, *numbers, p in self.coefficients.iter_rows():
-            stars = next((mark for below, mark in _STARS if p is not None and p < below), "")
-            cells = "".join(f"{_shown(number, 5):>12}" for number in numbers)
-            lines.append(f"{term:<{width}}{cells}{_shown(p, 3):>12} {stars}".rstrip())
-        return "\n".join([*lines, "", *self._footer()])
+        quartiles = format_numbers(list(fit.residual_quartiles), 4)
+        spread = list(zip(("Min", "1Q", "Median", "3Q", "Max"), quartiles, strict=True))
+        residuals = ["Residuals:", *table_lines(spread, left=0, gap=2)]
+        coefficients = ["Coefficients:", *table_lines(columns, gap=2)]
+        return "\n".join([fit.heading, "", *residuals, "", *coefficients, "", *self._footer()])
 
     def _footer(self) -> list[str]:
         fit, shown = self.fit, {name: _shown(one) for name, one in self.statistics.items()}

@@ -101,7 +101,8 @@ class _Deferred(_ShortSignature):
 
 
 def shorten_signatures(public: Iterable[object]) -> None:
-    """Give short signatures to the functions among these, and to every verb so far."""
-    for function in (*public, *VERBS):
+    """Give short signatures to these functions and classes, and to every verb so far."""
+    for each in (*public, *VERBS):
+        function = vars(each).get("__init__") if isinstance(each, type) else each
         if isinstance(function, FunctionType) and function.__module__.startswith("tidyval."):
             vars(function).setdefault("__signature__", _Deferred(function))

@@ -9,6 +9,7 @@ import polars as pl
 from tidyval.core.arrays import Floats
 from tidyval.core.errors import ArgumentError, listing, warn
 from tidyval.core.frozen import frozen
+from tidyval.core.printing import format_numbers, table_lines
 from tidyval.outcomes.predictions import Predictions
 from tidyval.outcomes.predictors import Predictors
 from tidyval.parsnip.engine import Arguments, EngineFit, Interval, Task
@@ -228,10 +229,7 @@ class LinearFit(EngineFit):
             )
 
     def __repr__(self) -> str:
-        width = max(map(len, self.terms))
-        lines = [
-            f"  {term:<{width}}  {'NA' if np.isnan(value) else format(value, '.5g'):>11}"
-            for term, value in zip(self.terms, self.coefficients, strict=True)
-        ]
+        numbers = format_numbers(self.coefficients.tolist(), 5)
+        lines = [f"  {line}" for line in table_lines([self.terms, numbers], gap=2)]
         footer = f"Residual deviance: {self.scored.deviance:.5g} on {self.df_residual} df"
         return "\n".join([self.heading, "", "Coefficients:", *lines, "", footer])

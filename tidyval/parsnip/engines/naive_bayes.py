@@ -123,8 +123,8 @@ class NaiveBayesFit(EngineFit):
         count = len(self.normals[0].means) if self.normals else len(self.tables) - factors
         shares = format_numbers(self.prior.tolist(), 4)
         lines = [
-            f"Naive Bayes with {factors} tables and {count} "
-            f"{'normal' if self.normals else 'kernel'} densities for each class",
+            f"Naive Bayes. Predictors with a table of levels: {factors}. "
+            f"With a {'normal' if self.normals else 'kernel'} density: {count}.",
             "",
         ]
         if not self.levels:
