@@ -243,3 +243,13 @@ def test_checks_can_be_lenient():
     assert trained("check_class", TWELVE, class_nm="factor", allow_additional=True).is_trained
     with pytest.raises(tv.DataError, match="'ordered', 'factor'"):
         trained("check_class", TWELVE, class_nm="factor")
+
+
+def test_normalised_values_are_rs_to_the_last_digit():
+    """A tree's cut can fall on a value of tied data, and that digit then decides its side."""
+    random = np.random.default_rng(1)
+    data = pl.DataFrame(random.integers(1, 90, (120, 6)) / 10, list("abcdef"))
+    data[3, "a"] = None
+    ours = tv.recipe("~ .", data).step_normalize(tv.all_numeric()).prep().bake(data.head(3))
+    code = "library(recipes); bake(prep(step_normalize(recipe(~ ., d), all_numeric())), d[1:3, ])"
+    assert_same_as_r(ours, code, tolerance=0, d=data)

@@ -27,6 +27,27 @@ def precise_mean(values: Floats, counts: Ints | int) -> Floats:
         return np.asarray(np.where(np.isfinite(remainder), rough + remainder / counts, rough))
 
 
+def precise_moments(rows: Floats, means: Floats, spreads: Floats) -> tuple[Floats, Floats]:
+    """Each row's mean and standard deviation to the last digit, given both up to rounding."""
+    count = rows.shape[1]
+    with np.errstate(all="ignore"):
+        # On this grid, the squared deviations add up without rounding.
+        pivot = np.ldexp(1.5, np.frexp(spreads * count**0.5)[1] + 27)
+        center = (means + pivot) - pivot
+        coarse = rows + pivot[:, None]
+        coarse -= pivot[:, None]
+        fine = rows - coarse
+        coarse -= center[:, None]
+        shift = (coarse.sum(axis=1) + fine.sum(axis=1)) / count
+        most = np.vecdot(coarse, coarse)
+        rest = 2 * np.vecdot(coarse, fine) + np.vecdot(fine, fine) - count * shift**2
+        digits, power = np.frexp(most / (count - 1))
+        rough = np.ldexp(np.rint(digits * 2**24), power - 24)
+        exact = np.sqrt(rough + (most - rough * (count - 1) + rest) / (count - 1))
+    is_sound = np.abs(exact - spreads) < 1e-9 * spreads
+    return np.where(is_sound, center + shift, means), np.where(is_sound, exact, spreads)
+
+
 def _pivot(values: Floats) -> Floats:
     """A power of two that exceeds any sum of the finite values."""
     largest = np.abs(values).max(axis=0, initial=0, where=np.isfinite(values))

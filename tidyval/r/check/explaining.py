@@ -198,7 +198,10 @@ class Explainer(Comparison):
             if splits and any(isinstance(text, str) and "poly(" in text for text in texts):
                 return True
             searches = bool(parities_of(statement, probe) & _ITERATIVE)
-            is_delicate = searches or (splits and any(finding.max_diff for finding in steps))
+            is_computed = any(finding.max_diff for finding in steps) or any(
+                getattr(each.value, "preProcess", None) for each in lineage
+            )
+            is_delicate = searches or (splits and is_computed)
         else:
             is_delicate = any(call.name in _DELICATE_STEPS for call in calls)
         if not is_delicate:

@@ -94,6 +94,9 @@ class _Judge(Explainer):
         elif statement.draws_for_ties:
             note = "R drew to choose among nearly equal classes, so its later draws are others"
             yield replace(finding, verdict="tie", max_diff=None, note=note)
+        elif self.verdict_of(statement) in ("statistical", "not proven"):
+            # A fit that took another path drew other numbers on it.
+            self.stream_is_off = True
         else:
             self.stream_is_off = True
             note = "R drew another count of random numbers, so later draws differ"

@@ -9,11 +9,12 @@ import numpy as np
 import polars as pl
 
 from tidyval.core.arguments import check_flag, check_number
-from tidyval.core.arrays import Floats
+from tidyval.core.arrays import Bools, Floats
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, DataError
 from tidyval.core.frames import blocks, from_floats, from_matrix, to_floats
 from tidyval.core.frozen import frozen
+from tidyval.numerics.sums import precise_moments
 from tidyval.recipes.blocks import moments, usable
 from tidyval.recipes.column_types import NUMERIC
 from tidyval.recipes.define import add_step
@@ -27,6 +28,19 @@ from tidyval.verbs.selectors import Selection
 _EPSILON = sys.float_info.epsilon
 # A spread of a few units in the last place of the mean is rounding error.
 _ROUNDING = 4 * _EPSILON
+# Past this, the rounding in R's own sums reaches the last digit.
+_MOST_ROWS_TO_THE_DIGIT = 50_000
+
+
+def _to_the_last_digit(
+    block: Floats, kept: Bools, means: Floats, spreads: Floats
+) -> tuple[Floats, Floats]:
+    """That digit decides where a tree sends a value that lies midway between two others."""
+    means, spreads = precise_moments(block, means, spreads)
+    for at in np.flatnonzero(~kept.all(axis=1)).tolist():
+        own = slice(at, at + 1)
+        means[own], spreads[own] = precise_moments(block[own, kept[at]], means[own], spreads[own])
+    return means, spreads
 
 
 class Line(NamedTuple):
@@ -66,6 +80,8 @@ class _Linear(ColumnStep[Line]):
         for run, block in blocks(columns):
             kept = usable(run, block, weights, na_rm=self.na_rm, least=self.least_values)
             means, spreads = moments(block, kept, weights)
+            if weights is None and block.shape[1] <= _MOST_ROWS_TO_THE_DIGIT:
+                means, spreads = _to_the_last_digit(block, kept, means, spreads)
             centers, divisors = self.lines(run, all_finite(means, run), spreads)
             lines = map(Line, centers.tolist(), divisors.tolist())
             learned.update(zip([column.name for column in run], lines, strict=True))
