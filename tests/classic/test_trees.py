@@ -1,5 +1,7 @@
 """Trees and forests, against R."""
 
+import pytest
+
 import tidyval as tv
 from tidyval import classic
 from tidyval.testing import assert_same_as_r
@@ -11,9 +13,9 @@ def nodes(tree):
     return [tree.frame[name] for name in ("node", "var", "n", "dev", "yval")]
 
 
-def test_a_classification_tree_pruned_by_cross_validation(carseats):
-    """The folds' larger subtrees have equal splits and even votes, which R settles its own way."""
-    tv.set_seed(2)
+@pytest.mark.parametrize("seed", [2, 7])
+def test_a_classification_tree_pruned_by_cross_validation(carseats, seed):
+    tv.set_seed(seed)
     train = tv.sample(range(400), 200)
     fit = classic.tree("High ~ . - Sales", carseats, subset=train)
     classes = fit.predict(carseats, type="class")
@@ -23,23 +25,49 @@ def test_a_classification_tree_pruned_by_cross_validation(carseats):
         [
             nodes(fit),
             classes,
-            folds.select("size", "k"),
-            folds[-3:],
+            folds,
             pruned.predict(carseats[:20]).to_numpy(),
             pruned.summary().misclass,
-            classic.cv_tree(fit)[-3:],
+            classic.cv_tree(fit),
         ],
-        f"""library(tree); set.seed(2); train <- sample(400, 200)
+        f"""library(tree); set.seed({seed}); train <- sample(400, 200)
         f <- tree(High ~ . - Sales, d, subset = train)
         g <- f; g$model <- model.frame(f$terms, d[train, ])
         classes <- predict(f, d, type = "class"); cv <- cv.tree(g, FUN = prune.misclass)
         p <- prune.misclass(f, best = 9)
-        list({NODES},
-          classes, as.data.frame(cv[c(1, 3)]), tail(as.data.frame(cv[1:3]), 3),
-          unname(predict(p, d[1:20, ])), summary(p)$misclass,
-          tail(as.data.frame(cv.tree(g)[1:3]), 3))""",
+        list({NODES}, classes, as.data.frame(cv[1:3]), unname(predict(p, d[1:20, ])),
+          summary(p)$misclass, as.data.frame(cv.tree(g)[1:3]))""",
         d=carseats,
     )
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        "High ~ . - Sales",
+        "High ~ Age + Education + US + ShelveLoc",
+        "ShelveLoc ~ . - High",
+        "Sales ~ CompPrice + Income + Advertising + Price + Urban + US",
+    ],
+)
+def test_equal_splits_and_even_votes_go_as_in_r(carseats, formula):
+    """Small leaves tie often. An ordered factor is split like any other."""
+    data = carseats.with_columns(
+        Age=tv.factor(carseats["Age"] % 11),
+        Education=tv.factor(carseats["Education"] % 5, ordered=True),
+    )
+    fit = classic.tree(formula, data, mincut=2, minsize=4, mindev=1e-4)
+    assert_same_as_r(
+        [nodes(fit), classic.prune_tree(fit)],
+        f"""f <- tree::tree({formula}, d, mincut = 2, minsize = 4, mindev = 1e-4)
+        list({NODES}, as.data.frame(tree::prune.tree(f)[1:3]))""",
+        d=data,
+    )
+
+
+def test_a_tree_does_not_depend_on_the_outcomes_origin(boston):
+    near, far = (classic.tree(f"I(medv + {shift}) ~ rm + lstat", boston) for shift in (0, 1e9))
+    assert far.frame["split"].equals(near.frame["split"])
 
 
 def test_a_regression_tree(boston):

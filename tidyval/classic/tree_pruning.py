@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -11,13 +11,14 @@ from tidyval.classic.trees import Deviance, DevianceTree, Tree
 from tidyval.core.arguments import check_choice, check_number, check_whole
 from tidyval.core.arrays import Floats, Ints
 from tidyval.core.errors import ArgumentError
-from tidyval.numerics.cart.layout import LEAF
+from tidyval.numerics.cart.layout import HIGH, LEAF, LOW
 from tidyval.parsnip.engine import Task
 from tidyval.random.stream import current_stream
 from tidyval.verbs.decorator import verb
 
 # What a held-out row's class is taken to have, where its leaf gives it no chance.
 _LEAST_CHANCE = 1e-3
+_SAME_PRICE = 1e-4
 
 
 class _Sequence(NamedTuple):
@@ -30,27 +31,64 @@ class _Sequence(NamedTuple):
 
 
 def _weakest_links(fit: DevianceTree, misclass: bool) -> _Sequence:
-    walked = fit.walk()[::-1]
+    """Costs are added branch by branch, as in R. Their last digits settle `cv_tree`'s ties."""
     own = np.round(fit.counts * (1 - fit.values.max(axis=1))) if misclass else fit.deviances
-    inner = {node for node, _, _ in walked if fit.splits["column"][node] != LEAF}
-    cut_at, steps, price = np.zeros(len(own), np.int64), [], -np.inf
-    while True:
-        costs, sizes = dict.fromkeys([*inner, -1], 0.0), dict.fromkeys([*inner, -1], 0)
-        for node, _, parent in walked:
-            if parent in costs:
-                costs[parent] += costs.get(node, own[node])
-                sizes[parent] += sizes.get(node, 1)
-        steps.append((sizes[-1], costs[-1], price))
-        if not inner:
-            return _Sequence(*map(np.array, zip(*steps, strict=True)), cut_at)  # type: ignore[call-arg]
-        prices = {node: (own[node] - costs[node]) / (sizes[node] - 1) for node in inner}
-        price = min(prices.values())
-        for node, _, parent in reversed(walked):
-            if node in inner and (
-                prices[node] <= price + 1e-10 * abs(price) or parent not in {*inner, -1}
-            ):
-                inner.remove(node)
-                cut_at[node] = len(steps)
+    children, parents = fit.splits["child"].tolist(), fit.parents().tolist()
+    costs, sizes, prices = own.tolist(), [1] * len(own), np.full(len(own), np.inf)
+    cut_at, alone = np.zeros(len(own), np.int64), own.tolist()
+
+    def add_up(node: int) -> None:
+        low, high = children[node] + LOW, children[node] + HIGH
+        costs[node], sizes[node] = costs[low] + costs[high], sizes[low] + sizes[high]
+        prices[node] = (alone[node] - costs[node]) / (sizes[node] - 1)
+
+    def cut(node: int) -> None:
+        if sizes[node] > 1:
+            costs[node], sizes[node], prices[node], cut_at[node] = (
+                alone[node],
+                1,
+                np.inf,
+                len(steps),
+            )
+            cut(children[node] + LOW)
+            cut(children[node] + HIGH)
+
+    for node, _, _ in reversed(fit.walk()):
+        if fit.splits["column"][node] != LEAF:
+            add_up(node)
+    steps = [(sizes[0], costs[0], -np.inf)]
+    while sizes[0] > 1:
+        price = float(prices.min())
+        for node in np.flatnonzero(
+            prices <= price + _SAME_PRICE * (abs(price) + min(alone[0], 1))
+        ).tolist():
+            if sizes[node] > 1:
+                cut(node)
+                while (node := parents[node]) >= 0:
+                    add_up(node)
+        steps.append((sizes[0], costs[0], price))
+    return _Sequence(*map(np.array, zip(*steps, strict=True)), cut_at)  # type: ignore[call-arg]
+
+
+def _held_out_costs(
+    fit: DevianceTree, sequence: _Sequence, x: Floats, y: Any, misclass: bool
+) -> Floats:
+    """What each subtree costs on other rows."""
+    above, changes = fit.parents(), np.zeros(len(sequence.sizes) + 1)
+    # A row is predicted by a node from the step at which that is cut until its parent is.
+    at, first = fit.reached(x), np.zeros(len(x), np.int64)
+    while len(at):
+        if misclass:
+            costs = fit.classes[at] != y
+        elif fit.values.shape[1] > 1:
+            costs = -2 * np.log(np.where(fit.values[at, y] > 0, fit.values[at, y], _LEAST_CHANCE))
+        else:
+            costs = (fit.values[at, 0] - y) ** 2
+        at = above[at]
+        end = np.where(at < 0, len(sequence.sizes), sequence.cut_at[at])
+        changes += np.bincount(first, costs, len(changes)) - np.bincount(end, costs, len(changes))
+        at, first, y = at[at >= 0], end[at >= 0], y[at >= 0]
+    return changes.cumsum()[:-1]
 
 
 def _subtree(fit: DevianceTree, sequence: _Sequence, step: int) -> DevianceTree:
@@ -60,7 +98,7 @@ def _subtree(fit: DevianceTree, sequence: _Sequence, step: int) -> DevianceTree:
 
 
 def _step_at(sequence: _Sequence, price: float) -> int:
-    return int((sequence.prices <= price + 1e-10 * abs(price)).sum() - 1) if price > -np.inf else 0
+    return int((sequence.prices <= price).sum() - 1)
 
 
 def _by_misclass(tree: Tree, method: str) -> bool:
@@ -128,14 +166,7 @@ def cv_tree(
         if held.all():
             raise ArgumentError("Every row fell into one fold. Raise `K`.")
         fit = Deviance().fit(Task(x.rows(~held), y.rows(~held)), object.control)
-        sequence, rows, truth = _weakest_links(fit, misclass), x.values[held], y.values[held]
-        for at, price in enumerate(whole.prices):
-            nodes = _subtree(fit, sequence, _step_at(sequence, price)).reached(rows)
-            if misclass:
-                costs[at] += (fit.classes[nodes] != truth).sum()
-            elif y.levels:
-                chances = fit.values[nodes, truth]
-                costs[at] -= 2 * np.log(np.where(chances > 0, chances, _LEAST_CHANCE)).sum()
-            else:
-                costs[at] += ((fit.values[nodes, 0] - truth) ** 2).sum()
+        sequence = _weakest_links(fit, misclass)
+        found = _held_out_costs(fit, sequence, x.values[held], y.values[held], misclass)
+        costs += found[[_step_at(sequence, price) for price in whole.prices]]
     return pl.DataFrame({"size": whole.sizes, "dev": costs, "k": whole.prices})

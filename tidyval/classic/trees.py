@@ -1,8 +1,9 @@
 """The tree package's `tree`, which splits by deviance."""
 
+import math
 from collections.abc import Mapping, Sequence
 from types import MappingProxyType
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -21,11 +22,11 @@ from tidyval.classic.neighbors import break_ties
 from tidyval.classic.text import short
 from tidyval.core.arguments import check_choice, check_number, check_whole
 from tidyval.core.arrays import Floats, Ints
-from tidyval.core.errors import ArgumentError
+from tidyval.core.errors import ArgumentError, DataError
 from tidyval.core.factors import from_codes
 from tidyval.core.frozen import frozen
 from tidyval.core.intake import Data
-from tidyval.numerics.cart.layout import HIGH, LEAF, LOW, UNDECIDED, Records, Rules, row_order
+from tidyval.numerics.cart.layout import HIGH, LEAF, LOW, SPLIT, UNDECIDED, Records
 from tidyval.outcomes.outcome import Outcome
 from tidyval.outcomes.predictions import Predictions
 from tidyval.outcomes.predictors import Predictors
@@ -35,6 +36,14 @@ from tidyval.parsnip.training import fit_training
 from tidyval.random.stream import current_stream
 from tidyval.verbs.decorator import verb
 from tidyval.verbs.methods import TreeVerbs
+
+_DEEPEST = 31
+_MOST_LEVELS = 24
+
+
+def _level_counts(x: Predictors) -> Ints:
+    """As in R, an ordered factor is split into any two sets of levels too."""
+    return np.array([len(x.levels.get(at, ())) for at in range(len(x.names))], np.int64)
 
 
 @frozen
@@ -47,8 +56,7 @@ class DevianceTree(EngineFit):
     x: Predictors
     splits: Records
     runs: Ints
-    left: Ints
-    counts: Floats
+    counts: Ints
     deviances: Floats
     values: Floats
     classes: Ints
@@ -60,18 +68,21 @@ class DevianceTree(EngineFit):
             found.append(waiting.pop())
             node, number, _ = found[-1]
             if self.splits["column"][node] != LEAF:
-                child, left = int(self.splits["child"][node]), int(self.left[node])
-                waiting += [
-                    (child + HIGH - left, 2 * number + 1, node),
-                    (child + left, 2 * number, node),
-                ]
+                child = int(self.splits["child"][node])
+                waiting += [(child + HIGH, 2 * number + 1, node), (child + LOW, 2 * number, node)]
+        return found
+
+    def parents(self) -> Ints:
+        """Each node's parent, and -1 for the root."""
+        inner, found = np.flatnonzero(self.splits["column"] != LEAF), np.full(len(self.splits), -1)
+        found[self.splits["child"][inner] + [[LOW], [HIGH]]] = inner
         return found
 
     def reached(self, x: Floats) -> Ints:
         """Each row's leaf, or the node whose question it cannot answer."""
         from tidyval.numerics.cart.routing import descend
 
-        nominal = np.isin(np.arange(x.shape[1]), list(self.x.levels.keys() - self.x.ordered))
+        nominal = _level_counts(self.x) > 0
         stop = np.full(len(self.splits), UNDECIDED, np.int8)
         return descend(self.splits, stop, self.runs, nominal, np.array(x.T, order="C")).astype(
             np.int64
@@ -92,12 +103,29 @@ class DevianceTree(EngineFit):
         name, side, levels = self.x.names[column], node - child, self.x.levels.get(column)
         if levels is None:
             return f"{name} {'>' if side == HIGH else '<'} {cut:g}"
-        if column in self.x.ordered:
-            taken = [level for code, level in enumerate(levels) if (code >= cut) == side]
-        else:
-            run = self.runs[int(cut) :]
-            taken = [levels[entry >> 1] for entry in run[1 : run[0] + 1] if entry & 1 == side]
+        run = self.runs[int(cut) :]
+        taken = [levels[entry >> 1] for entry in run[1 : run[0] + 1] if entry & 1 == side]
         return f"{name}: {','.join(taken)}"
+
+
+class _Node(NamedTuple):
+    size: int
+    deviance: float
+    values: list[float]
+    winner: int
+
+
+def _summarised(y: Floats | Ints, classes: int, favoured: int | None) -> _Node:
+    """Running sums add in R's order."""
+    if not classes:
+        mean = float(y.cumsum()[-1] / len(y))
+        varies = y[0] != y[-1] or np.ptp(y)
+        return _Node(len(y), float(((y - mean) ** 2).cumsum()[-1]) if varies else 0.0, [mean], 0)
+    shares = [count / len(y) for count in np.bincount(y, minlength=classes).tolist()]
+    logs = np.array([math.log(share or 1) for share in shares])
+    if favoured is None or shares[favoured] < max(shares):
+        favoured = shares.index(max(shares))
+    return _Node(len(y), 0 - 2 * float(logs.take(y).cumsum()[-1]), shares, favoured)
 
 
 class Deviance(Unlisted):
@@ -109,45 +137,50 @@ class Deviance(Unlisted):
     missing = "omitted"
 
     def fit(self, task: Task, arguments: Arguments) -> DevianceTree:
-        from scipy.special import xlogy
+        from tidyval.numerics.deviance_splits import NO_SPLIT, grower_for, split
+        from tidyval.outcomes.tree_inputs import target_of
 
-        from tidyval.numerics.cart.pruned import PrunedTree
-        from tidyval.outcomes.tree_inputs import rpart_columns, target_of
-
-        data, target = rpart_columns(task.x), target_of(task.y)
-        sizes = {"min_split": arguments["minsize"], "min_leaf": arguments["mincut"]}
-        rules = Rules(**sizes, cp=-1.0, entropy=bool(target.classes), surrogates=0)
-        # Of equal splits the first wins, whatever rpart would make of them.
-        order = row_order(data, target)._replace(is_exact=True)
-        grown = PrunedTree.fitted(data, target, rules, order=order).grown
-        splits, nodes = grown.splits.copy(), grown.nodes
-        values, deviances = grown.sums / nodes["weight"][:, None], nodes["risk"].copy()
-        if target.classes:
-            deviances = 0 - 2 * xlogy(grown.sums, values).sum(axis=1)
-        child = np.where(splits["column"] == LEAF, 0, splits["child"])
-        gains = deviances - deviances[child] - deviances[np.minimum(child + HIGH, len(child) - 1)]
-        splits["column"][gains <= max(arguments["mindev"], 1e-12) * deviances[0]] = LEAF
-        left, classes = (
-            np.where(data.nominal[splits["column"]], nodes["left"], LOW),
-            values.argmax(axis=1),
-        )
-        template = task.x.rows(np.zeros(task.x.height, np.bool_))
-        counts = nodes["count"].copy()
-        fit = DevianceTree(
-            template, splits, grown.levels.copy(), left, counts, deviances, values, classes
-        )
-        for node, _, parent in fit.walk():
-            if parent >= 0 and values[node, classes[parent]] == values[node].max():
-                classes[node] = classes[parent]
-            cut, column, _ = splits[node].item()
-            if column != LEAF and data.nominal[column] and grown.levels[int(cut)] == 2:
-                left[node] = grown.levels[int(cut) + 1] & 1
-            if column != LEAF and column not in task.x.levels:
+        x, (y, _, classes) = np.array(task.x.values.T, order="C"), target_of(task.y)
+        levels = _level_counts(task.x)
+        if classes > 2 and levels.max() > _MOST_LEVELS:
+            raise DataError(
+                f"With over two classes, a factor can have {_MOST_LEVELS} levels, but "
+                f"{task.x.names[levels.argmax()]!r} has {levels.max()}. Pool the rare ones."
+            )
+        grower, codes = grower_for(x, levels, y, classes, arguments["mincut"]), task.y.values
+        splits, runs, nodes = [(0.0, LEAF, 0)], list[int](), dict[int, _Node]()
+        waiting: list[tuple[int, int, int, int, int | None]] = [(0, 0, len(y), 0, None)]
+        least_gain = 0.0
+        while waiting:
+            node, start, end, depth, favoured = waiting.pop()
+            rows = grower.order[-1, start:end]
+            own = nodes[node] = _summarised(codes[rows], classes, favoured)
+            least_gain = least_gain or max(arguments["mindev"], 1e-12) * own.deviance
+            if own.size < arguments["minsize"] or own.deviance <= least_gain or depth == _DEEPEST:
+                continue
+            centre = 0.0 if classes else own.values[0]
+            column, cut, middle = split(
+                grower, start, end, centre, own.deviance, own.deviance - least_gain
+            )
+            if column == NO_SPLIT:
+                continue
+            if levels[column]:
+                seen = np.unique(x[column, rows]).astype(np.int64)
+                cut = len(runs)
+                runs += [len(seen), *(2 * seen + ~grower.low_levels[seen])]
+            elif (printed := float(f"{cut:g}")) != cut:
                 # R predicts from its printed cuts. That is kept where no training row changes side.
-                own = data.x[column, grown.rows[nodes["start"][node] : nodes["end"][node]]]
-                if np.array_equal(own < cut, own < (printed := float(f"{cut:g}"))):
-                    splits["cut"][node] = printed
-        return fit
+                below, above = x[column, grower.order[column, middle - 1 : middle + 1]]
+                cut = printed if below < printed <= above else cut
+            splits[node] = cut, column, len(splits)
+            # R gives an even vote to the class of the row that has the parent's place in `frame`.
+            favoured = codes[(len(nodes) - 1) % len(y)]
+            waiting.append((len(splits) + HIGH, middle, end, depth + 1, favoured))
+            waiting.append((len(splits) + LOW, start, middle, depth + 1, favoured))
+            splits += [(0.0, LEAF, 0)] * 2
+        columns = map(np.array, zip(*(nodes[at] for at in range(len(nodes))), strict=True))
+        template = task.x.rows(np.zeros(task.x.height, np.bool_))
+        return DevianceTree(template, np.array(splits, SPLIT), np.array(runs, np.int64), *columns)
 
 
 @frozen
@@ -172,7 +205,7 @@ class Tree(TreeVerbs, Fit):
             "node": [number for _, number, _ in walked],
             "split": [fit.condition(node, parent) for node, _, parent in walked],
             "var": [(*fit.x.names, "<leaf>")[column] for column in fit.splits["column"][nodes]],
-            "n": fit.counts[nodes].astype(np.int64),
+            "n": fit.counts[nodes],
             "dev": fit.deviances[nodes],
             "yval": from_codes("", fit.classes[nodes], levels) if levels else fit.values[nodes, 0],
         }
