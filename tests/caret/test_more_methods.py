@@ -7,6 +7,7 @@ import pytest
 
 import tidyval as tv
 from tidyval import caret
+from tidyval.core.errors import collect_warnings
 from tidyval.testing import assert_same_as_r
 
 CASES = [
@@ -14,6 +15,7 @@ CASES = [
     ("gbm", "two", "verbose = FALSE, bag.fraction = 0.8", {"bag_fraction": 0.8}),
     ("nnet", "three", "trace = FALSE, maxit = 12", {"maxit": 12}),
     ("nnet", "y", "trace = FALSE, maxit = 12, linout = TRUE", {"maxit": 12, "linout": True}),
+    ("gbm", "three", "verbose = FALSE", {}),
     ("pls", "y", "scale = TRUE", {"scale": True}),
     ("pls", "two", "", {}),
     ("pcr", "y", "", {}),
@@ -22,10 +24,13 @@ CASES = [
     ("lasso", "y", "", {}),
     ("leapForward", "y", "", {}),
     ("leapBackward", "y", "", {}),
+    ("leapSeq", "y", "", {}),
     ("glmStepAIC", "y", "trace = 0", {}),
     ("glmStepAIC", "two", "trace = 0", {}),
 ]
-DRAWN = [case for case in CASES if case[0] not in ("gbm", "glmStepAIC", "leapBackward")][1:]
+DRAWN = [case for case in CASES if case[0] not in ("gbm", "glmStepAIC", "leapBackward", "leapSeq")][
+    1:
+]
 
 
 @pytest.mark.parametrize(
@@ -35,7 +40,8 @@ DRAWN = [case for case in CASES if case[0] not in ("gbm", "glmStepAIC", "leapBac
 def test_results_and_predictions_are_carets(rows, search, method, outcome, code, arguments):
     formula, control = f"{outcome} ~ a + b + c + group", caret.trainControl("cv", 4, search=search)
     tv.set_seed(1)
-    fit = caret.train(formula, rows, method, trControl=control, **arguments)
+    with tv.set_corrections(False), collect_warnings():
+        fit = caret.train(formula, rows, method, trControl=control, **arguments)
     made = fit.predict(rows[:4], type="raw" if outcome == "y" else "prob")
     assert_same_as_r(
         [fit.results, fit.bestTune, made],

@@ -126,6 +126,23 @@ def test_support_vectors(rings, kernel):
     )
 
 
+@pytest.mark.parametrize("rows", [80, 120], ids=["two classes", "three classes"])
+def test_probabilities_of_support_vectors(rings, rows):
+    data = rings[-rows:].with_columns(y=tv.factor(rings["y"][-rows:].cast(pl.String)))
+    tv.set_seed(1)
+    fit = classic.svm("y ~ .", data, probability=True, gamma=0.3, tolerance=1e-6)
+    made = fit.predict(data, probability=True)
+    assert_same_as_r(
+        [made["pred"], made[:, 1:], tv.runif(1)],
+        """set.seed(1); f <- e1071::svm(y ~ ., d, probability = TRUE, gamma = 0.3, tolerance = 1e-6)
+        p <- predict(f, d, probability = TRUE)
+        list(unname(factor(p)), tibble::as_tibble(attr(p, "probabilities")[, levels(d$y)]),
+          runif(1))""",
+        d=data,
+        tolerance="svm",
+    )
+
+
 def test_support_vector_regression(carseats):
     data = carseats[:120]
     fit = classic.svm("Sales ~ Price + ShelveLoc + US", data)

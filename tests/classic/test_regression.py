@@ -123,6 +123,20 @@ def test_best_subsets(hitters, method):
     )
 
 
+@pytest.mark.filterwarnings("ignore:Corrections are off")
+@pytest.mark.parametrize("outcome", ["Salary", "Years", "Hits", "PutOuts", "CRBI"])
+def test_sequential_replacement(hitters, outcome):
+    def losses(method):
+        return classic.regsubsets(f"{outcome} ~ .", hitters, nvmax=19, method=method).summary().rss
+
+    with tv.set_corrections(False):
+        as_in_r = losses("seqrep")
+    code = f'summary(leaps::regsubsets({outcome} ~ ., d, nvmax = 19, method = "seqrep"))$rss'
+    assert_same_as_r(as_in_r, code, d=hitters)
+    assert (losses("seqrep") <= as_in_r * (1 + 1e-12)).all()
+    assert (losses("seqrep").diff().drop_nulls() < 0).all()
+
+
 @pytest.mark.parametrize("alpha", [0, 1])
 def test_ridge_and_lasso_by_cross_validation(hitters, alpha):
     x, y = tv.model_matrix("Salary ~ .", hitters)[:, 1:], hitters["Salary"]

@@ -131,24 +131,123 @@ def test_boosting_with_weights(carseats):
     assert_same_as_r(fit.train_error, code, d=carseats)
 
 
-def test_additive_models(wage):
-    formulas = ["wage ~ year + s(age, 5) + education", "wage ~ s(year, 4) + s(age, 5) + education"]
-    fits = [classic.gam(formula, data=wage) for formula in formulas]
-    schooled = wage.filter(pl.col("education") != "1. < HS Grad")
-    high = classic.gam("I(wage > 250) ~ year + s(age, df = 5) + education", "binomial", schooled)
+def test_local_regression_on_several_predictors_and_with_outliers(boston):
+    fits = [
+        classic.loess("medv ~ lstat + rm", boston[20:], span=0.5),
+        classic.loess("medv ~ lstat + rm + age", boston[20:], degree=1),
+        classic.loess("medv ~ rad + ptratio", boston[20:], degree=1, normalize=False),
+        classic.loess("medv ~ lstat", boston[20:], family="symmetric"),
+    ]
+    assert_same_as_r(
+        [fit.predict(boston[::9]) for fit in fits],
+        """b <- d[-(1:20), ]
+        lapply(list(loess(medv ~ lstat + rm, b, span = 0.5),
+          loess(medv ~ lstat + rm + age, b, degree = 1),
+          loess(medv ~ rad + ptratio, b, degree = 1, normalize = FALSE),
+          loess(medv ~ lstat, b, family = "symmetric")),
+          function(f) as.vector(predict(f, d[seq(1, 506, 9), ])))""",
+        d=boston,
+    )
+
+
+def test_boosting_of_classes(iris, carseats):
+    tv.set_seed(1)
+    fit = classic.gbm("Species ~ .", "multinomial", iris, n_trees=80, interaction_depth=2)
+    other = classic.gbm("ShelveLoc ~ Sales + Price + US", data=carseats, n_trees=30)
     assert_same_as_r(
         [
-            classic.anova(*fits, test="F"),
-            fits[1].predict(wage[:9]),
-            high.deviance,
-            high.predict(schooled[:9]),
+            fit.train_error,
+            fit.summary(),
+            fit.predict(iris[::7], 50).to_numpy(),
+            other.predict(carseats[:9], type="response").to_numpy(),
+            classic.plot(other, "Price", return_grid=True).to_numpy(),
+            tv.runif(1),
         ],
-        """library(gam); a <- gam(wage ~ year + s(age, 5) + education, data = d)
-        b <- gam(wage ~ s(year, 4) + s(age, 5) + education, data = d)
-        h <- gam(I(wage > 250) ~ year + s(age, df = 5) + education, binomial, e)
-        list(tibble::as_tibble(unclass(anova(a, b, test = "F"))),
-          as.vector(predict(b, d[1:9, ])), h$deviance, as.vector(predict(h, e[1:9, ])))""",
+        """library(gbm); set.seed(1)
+        f <- gbm(Species ~ ., "multinomial", iris, n.trees = 80, interaction.depth = 2)
+        o <- gbm(ShelveLoc ~ Sales + Price + US, data = d, n.trees = 30)
+        list(f$train.error, tibble::as_tibble(summary(f, plotit = FALSE)),
+          unname(predict(f, iris[seq(1, 150, 7), ], 50)[, , 1]),
+          unname(predict(o, d[1:9, ], 30, type = "response")[, , 1]),
+          unname(as.matrix(plot(o, "Price", return.grid = TRUE))), runif(1))""",
+        d=carseats,
+    )
+
+
+def test_partial_dependence_of_boosting(carseats):
+    tv.set_seed(1)
+    formula = "as.numeric(High == 'Yes') ~ Price + ShelveLoc + Age"
+    fit = classic.gbm(formula, "bernoulli", carseats, n_trees=40, interaction_depth=3)
+    assert_same_as_r(
+        [
+            classic.plot(fit, i="Age", return_grid=True, type="response"),
+            classic.plot(fit, [0, 1], 25, 7, True),
+        ],
+        f"""set.seed(1)
+        f <- gbm::gbm({formula}, "bernoulli", d, n.trees = 40, interaction.depth = 3)
+        list(plot(f, i = "Age", return.grid = TRUE, type = "response"),
+          plot(f, 1:2, 25, 7, TRUE))""",
+        d=carseats,
+    )
+
+
+def test_nested_additive_models(wage):
+    formulas = [
+        "s(age, 5) + education",
+        "year + s(age, 5) + education",
+        "s(year, 4) + s(age, 5) + education",
+    ]
+    fits = [classic.gam(f"wage ~ {formula}", data=wage) for formula in formulas]
+    assert_same_as_r(
+        [classic.anova(*fits, test="F"), classic.anova(*fits)],
+        """library(gam)
+        f <- lapply(formulas, function(f) gam(formula(paste("wage ~", f)), data = d))
+        lapply(c("F", "Chisq"), function(test) {
+          tibble::as_tibble(unclass(anova(f[[1]], f[[2]], f[[3]], test = test)))
+        })""",
         d=wage,
-        e=schooled,
+        formulas=formulas,
         tolerance="gam",
+    )
+
+
+@pytest.mark.parametrize(
+    ("formula", "family", "tolerance"),
+    [
+        ("wage ~ s(year, 4) + s(age, df = 5) + education", "gaussian", "gam"),
+        ("I(wage > 120) ~ year + s(age, 5) + education", "binomial", "gam"),
+        ("wage ~ s(year, df = 4) + lo(age, span = 0.7) + education", "gaussian", "gam"),
+        ("wage ~ lo(year, age, span = 0.5) + education", "gaussian", "gam"),
+        ("I(wage > 120) ~ lo(log(age)) + education", "binomial", "gam"),
+        # One term needs no iterations.
+        ("wage ~ lo(age, degree = 2)", "gaussian", "equal"),
+        ("wage ~ lo(year, age)", "gaussian", "equal"),
+    ],
+)
+def test_additive_models(wage, formula, family, tolerance):
+    fit = classic.gam(formula, family, wage)
+    terms, found = fit.predict(type="terms", se=True), fit.summary()
+    assert_same_as_r(
+        [
+            classic.coef(fit),
+            list(fit.nl_df.values()),
+            [fit.deviance, fit.null_deviance, fit.aic, fit.df_residual, found.dispersion],
+            classic.fitted(fit)[:9],
+            fit.predict(wage[:9]),
+            fit.predict(type="response", se_fit=True)["se.fit"][:9],
+            terms.fit[:9].to_numpy(),
+            terms.se_fit[:9].to_numpy(),
+            found.parametric_anova[:, 1:5].to_numpy(),
+            classic.anova(fit)[:, 1:3].to_numpy(),
+        ],
+        f"""library(gam); f <- gam({formula}, {family}, d); s <- summary(f)
+        t <- predict(f, type = "terms", se.fit = TRUE); first <- function(x) x[1:9, , drop = FALSE]
+        c(list(coef(f)), lapply(list(f$nl.df,
+          c(f$deviance, f$null.deviance, f$aic, f$df.residual, s$dispersion), fitted(f)[1:9],
+          c(predict(f, d[1:9, ])), c(predict(f, type = "response", se.fit = TRUE)$se.fit)[1:9],
+          first(t$fit), first(t$se.fit), as.matrix(s$parametric.anova)[, 1:4],
+          cbind(f$nl.df, f$nl.chisq / if ({family}()$family == "gaussian") f$nl.df * s$dispersion
+            else 1)), unname))""",
+        d=wage,
+        tolerance=tolerance,
     )

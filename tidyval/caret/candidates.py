@@ -88,13 +88,11 @@ def in_run_order(grid: pl.DataFrame, name: str, method: Method) -> pl.DataFrame:
 
 def fits_of(grid: pl.DataFrame, method: Method) -> list[Fit]:
     rows = grid.rows(named=True)
-    if method.submodel is None:
-        return [Fit(row, [number], [{}]) for number, row in enumerate(rows)]
-    parameter, argument = method.submodel
-    fits: dict[tuple[object, ...], Fit] = {}
-    for number, row in enumerate(rows):
-        shared = tuple(value for name, value in row.items() if name != parameter)
-        fit = fits.setdefault(shared, Fit(row, [], []))
-        fit.candidates.append(number)
-        fit.submodels.append({argument: row[parameter]})
-    return list(fits.values())
+    return [
+        Fit(
+            rows[numbers[0]],
+            numbers,
+            [{ours: rows[at][name] for name, ours in varied.items()} for at in numbers],
+        )
+        for numbers, varied in method.shared_fits(grid)
+    ]

@@ -36,7 +36,7 @@ if TYPE_CHECKING:
 
 _WITHOUT_THEIR_OWN = (
     *("knn", "lda", "qda", "nb", "rda", "svmLinear", "svmRadial"),
-    *("pcr", "ridge", "lasso", "leapForward", "leapBackward", "glmStepAIC"),
+    *("pcr", "ridge", "lasso", "leapForward", "leapBackward", "leapSeq", "glmStepAIC"),
 )
 _SPLITS_CREDITED = 5
 _MOST_SHOWN = 20
@@ -87,7 +87,10 @@ def _split_improvements(tree: "PrunedTree") -> Floats:
 
 def _of_model(fit: Train) -> tuple[Sequence[str], dict[str, Floats]]:
     model = fit.workflow.fitted.model
-    engine, names = model.fit, model.encoder.design.names if model.encoder.design else ()
+    engine, names = (
+        model.fit,
+        model.encoder.design.names if model.encoder.design else model.encoder.columns,
+    )
     if fit.method in ("pls", "nnet"):
         raise ArgumentError(
             f"caret's own measure for {fit.method!r} is missing. Use useModel=False."
@@ -139,7 +142,7 @@ def _smooth_r_squared(column: Floats, y: Floats) -> float:
         return float(np.nan_to_num(correlations(np.column_stack([x, y]))[0, 1] ** 2))
     if np.unique(x, return_counts=True)[1].max() >= int(0.75 * len(x)):
         return np.nan
-    errors = y - interpolated(x, y, np.ones(len(x)), 0.75, 2).at(x)
+    errors = y - interpolated(x[:, None], y, np.ones(len(x)), np.ones(1), 0.75, 2).at(x[:, None])
     return max(float(1 - errors @ errors / (len(y) * y.var())), 0)
 
 
@@ -186,7 +189,8 @@ def varImp(
     wt     100
     hp       0
     """
-    if check_flag(useModel, "useModel") and object.method not in _WITHOUT_THEIR_OWN:
+    has_own = object.modelInfo.has_importance and object.method not in _WITHOUT_THEIR_OWN
+    if check_flag(useModel, "useModel") and has_own:
         (names, columns), title = _of_model(object), object.method
     else:
         names, columns = _one_at_a_time(object, check_flag(nonpara, "nonpara"))

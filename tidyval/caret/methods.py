@@ -3,13 +3,14 @@
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import field
+from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
 import polars as pl
 
 from tidyval.caret import engines, grids, linear_engines
 from tidyval.caret.neighbors import neighbors_spec
-from tidyval.classic.boosting import Boosting
+from tidyval.classic.boosting_engine import Boosting
 from tidyval.classic.components import Components
 from tidyval.classic.fitting import unlisted_spec
 from tidyval.classic.forests import SelfSeededRanger
@@ -22,6 +23,8 @@ from tidyval.parsnip.engine import Arguments, Engine
 from tidyval.parsnip.spec import ModelSpec, set_args, set_engine
 
 _BOTH, _CLASSES = ("Regression", "Classification"), ("Classification",)
+_CHATTER = ("trace", "verbose", "verbosity")
+_IN_R = "tidyval.r.caret_methods:method_in_r"
 _NO_PARAMETER = {"parameter": "parameter"}
 _TREE_CONTROL = {"minsplit": "min_n", "minbucket": "minbucket", "maxdepth": "tree_depth"}
 _TREE_CONTROL |= {name: name for name in ("maxsurrogate", "usesurrogate")}
@@ -56,6 +59,40 @@ class Method:
     simplest: tuple[str, ...] = ()
     options: Mapping[str, str | None] = field(default_factory=dict)
     submodel: tuple[str, str] | None = None
+    gives_probabilities: bool = True
+    has_importance: bool = True
+
+    def further(self, dots: Mapping[str, Any], name: str) -> dict[str, Any]:
+        """The model's own arguments. No model prints, so one that asks for silence has its wish."""
+        given = {key.replace(".", "_"): value for key, value in dots.items()}
+        for key in _CHATTER:
+            if given.pop(key, False):
+                raise ArgumentError(
+                    f"`{key}` can only be False. Use trainControl(verboseIter=True)."
+                )
+        if unknown := [key for key in given if key not in self.options]:
+            raise ArgumentError(
+                f"Neither train() nor the method {name!r} takes {listing(unknown)}. The method's "
+                f"own arguments are {listing(self.options, 20)}, and `tuneGrid` sets "
+                f"{listing(self.parameters)}."
+            )
+        return given
+
+    def shared_fits(self, grid: pl.DataFrame) -> list[tuple[list[int], dict[str, str]]]:
+        """For each fit, the grid's rows that it serves, and the engine's name for what varies."""
+        if self.submodel is None:
+            return [([number], {}) for number in range(grid.height)]
+        groups: dict[tuple[object, ...], list[int]] = {}
+        for number, row in enumerate(grid.rows(named=True)):
+            shared = tuple(value for name, value in row.items() if name != self.submodel[0])
+            groups.setdefault(shared, []).append(number)
+        return [(numbers, dict([self.submodel])) for numbers in groups.values()]
+
+    def simplest_first(self, results: pl.DataFrame) -> pl.DataFrame:
+        keys = [*self.simplest, *(name for name in results.columns if name in self.parameters)]
+        descending = {key.lstrip("-"): key.startswith("-") for key in reversed(keys)}
+        order = list(dict.fromkeys(key.lstrip("-") for key in keys))
+        return results.sort(order, descending=[descending[name] for name in order])
 
     def spec(self, values: Arguments, setting: Setting) -> ModelSpec:
         passed = {ours: v for name, v in setting.dots.items() if (ours := self.options[name])}
@@ -181,8 +218,9 @@ def _of(engine: type[Engine], **fixed: Any) -> Callable[[Arguments, Setting], Mo
 
 
 def _leaps(direction: str) -> Method:
+    kind = {"forward": "Forward", "backward": "Backwards", "seqrep": "Stepwise"}[direction]
     return Method(
-        f"Linear Regression with {'Forward' if direction == 'forward' else 'Backwards'} Selection",
+        f"Linear Regression with {kind} Selection",
         ("Regression",), {"nvmax": "Maximum Number of Predictors"}, grids.subset_sizes,
         _of(Subsets, method=direction), ("nvmax",), submodel=("nvmax", "nvmax"),
     )  # fmt: skip
@@ -231,6 +269,7 @@ METHODS = {
     ),
     "leapBackward": _leaps("backward"),
     "leapForward": _leaps("forward"),
+    "leapSeq": _leaps("seqrep"),
     "lm": Method(
         "Linear Regression", ("Regression",), {"intercept": "intercept"},
         grids.fixed(intercept=True), _lm,
@@ -316,12 +355,15 @@ METHODS = {
 
 
 def method_named(name: object, argument: str = "method") -> Method:
-    if not isinstance(name, str) or name not in METHODS:
+    """One of ours, or else R's."""
+    found: Method | str = ""
+    if isinstance(name, str) and name:
+        found = METHODS.get(name) or resolve_name(_IN_R)(name)
+    if isinstance(found, str):
         raise ArgumentError(
-            f"`{argument}` must be one of {listing(METHODS, len(METHODS))}, not {name!r}. "
-            "For other models, use a workflow."
+            f"`{argument}` must be one of {listing(METHODS, len(METHODS))}, not {name!r}. {found}"
         )
-    return METHODS[name]
+    return found
 
 
 def getModelInfo(model: str | None = None, regex: bool = True) -> dict[str, Method]:
@@ -354,9 +396,10 @@ def modelLookup(model: str | None = None) -> pl.DataFrame:
     ['alpha', 'lambda']
     """
     rows = [
-        (name, parameter, label, "Regression" in method.type, classifies, classifies)
+        (name, parameter, label, "Regression" in method.type, classifies, has_chances)
         for name, method in getModelInfo(model, regex=False).items()
         for classifies in ["Classification" in method.type]
+        for has_chances in [classifies and method.gives_probabilities]
         for parameter, label in method.parameters.items()
     ]
     names = ["model", "parameter", "label", "forReg", "forClass", "probModel"]

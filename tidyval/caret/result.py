@@ -10,7 +10,7 @@ import polars as pl
 
 from tidyval.caret.control import TrainControl
 from tidyval.caret.inputs import NA_ACTIONS, NaAction, new_rows
-from tidyval.caret.methods import METHODS, Method
+from tidyval.caret.methods import Method, method_named
 from tidyval.caret.preprocessing import PreProcess
 from tidyval.caret.train_input import TrainInput
 from tidyval.classic.outputs import predictions_of
@@ -72,7 +72,7 @@ class Train(TrainVerbs):
 
     @property
     def modelInfo(self) -> Method:
-        return METHODS[self.method]
+        return method_named(self.method)
 
     @cached_property
     def rows(self) -> int:

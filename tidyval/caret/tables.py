@@ -72,13 +72,9 @@ class Rule(NamedTuple):
 
     def choose(self, results: pl.DataFrame, eligible: Bools | None = None) -> int:
         """The number of the chosen row."""
-        parameters = [name for name in results.columns if name in self.method.parameters]
-        keys = [*self.method.simplest, *parameters]
-        descending = {key.lstrip("-"): key.startswith("-") for key in reversed(keys)}
-        order = list(dict.fromkeys(key.lstrip("-") for key in keys))
         ranked = results.with_row_index(_NUMBER)
         ranked = ranked if eligible is None else ranked.filter(eligible)
-        ranked = ranked.sort(order, descending=[descending[name] for name in order])
+        ranked = self.method.simplest_first(ranked)
         x, rule = ranked.drop(_NUMBER), self.control.selectionFunction
         if rule == "oneSE":
             place = oneSE(x, self.metric, self.resamples, self.maximize)

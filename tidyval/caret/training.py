@@ -20,7 +20,7 @@ from tidyval.caret.train_input import TrainInput, check_outcome, from_recipe, fr
 from tidyval.core.arguments import check_flag, check_string
 from tidyval.core.arrays import Ints
 from tidyval.core.corrections import note_correction
-from tidyval.core.errors import ArgumentError, listing, warn
+from tidyval.core.errors import ArgumentError, warn
 from tidyval.core.frames import pick
 from tidyval.core.frozen import frozen
 from tidyval.core.intake import Data, Vector, as_frame
@@ -42,7 +42,6 @@ from tidyval.workflows.molding import mold
 
 _SEED_CHOICES = 10**6
 _MINIMIZED = ("RMSE", "MAE", "logLoss")
-_CHATTER = ("trace", "verbose", "verbosity")
 _TRIAL_ROWS = 10
 
 
@@ -70,8 +69,8 @@ def train(
     Give a formula and `data`, whose factors become dummy columns; a recipe and `data`; or
     predictors `x` and an outcome `y`.
 
-    - `method` is one of those in `modelLookup()`. Further arguments go to its model, such as
-      `ntree` or `family`, with underscores for R's dots.
+    - `method` is one of those in `modelLookup()`; any other of caret's is fitted in R. Further
+      arguments go to its model, such as `ntree` or `family`, with underscores for R's dots.
     - `preProcess`, or `preProc`, names methods of `preProcess`, learned within each resample.
     - `metric` is the summary's first by default. RMSE, MAE and logLoss are minimised and any
       other is maximised, unless `maximize` says otherwise.
@@ -114,7 +113,7 @@ def train(
         note_correction("the event of booleans is True")
     check_outcome(problem, control)
     control = _suited(control, problem, info, metric)
-    setting = Setting(len(problem.levels or ()), control.classProbs, _further(dots, method, info))
+    setting = Setting(len(problem.levels or ()), control.classProbs, info.further(dots, method))
     maximize = None if maximize is None else check_flag(maximize, "maximize")
 
     resampling_seed = seed_or_drawn(None, LARGEST_SEED)
@@ -132,21 +131,6 @@ def train(
     return (
         replace(fit, preProcess=PreProcess(recipe, methods, options)) if methods and recipe else fit
     )
-
-
-def _further(dots: Mapping[str, Any], name: str, method: Method) -> dict[str, Any]:
-    """The model's own arguments. No model prints, so one that asks for silence has its wish."""
-    given = {key.replace(".", "_"): value for key, value in dots.items()}
-    for key in _CHATTER:
-        if given.pop(key, False):
-            raise ArgumentError(f"`{key}` can only be False. Use trainControl(verboseIter=True).")
-    if unknown := [key for key in given if key not in method.options]:
-        raise ArgumentError(
-            f"Neither train() nor the method {name!r} takes {listing(unknown)}. The method's own "
-            f"arguments are {listing(method.options, 20)}, and `tuneGrid` sets "
-            f"{listing(method.parameters)}."
-        )
-    return given
 
 
 def _suited(
@@ -172,6 +156,8 @@ def _suited(
     if control.classProbs and levels is None:
         warn("`classProbs` has no effect, since the outcome is numeric.")
         return replace(control, classProbs=False)
+    if control.classProbs and not method.gives_probabilities:
+        raise ArgumentError(f"{method.label} gives no class probabilities. Leave `classProbs` out.")
     if control.classProbs and levels is not None:
         tables.check_level_names(levels, list(method.parameters))
         if any(make_name(level) != level for level in levels):

@@ -1,6 +1,7 @@
 """R's modelling packages, in their own spelling, on tidyval's engines."""
 
 from tidyval.classic.additive import Gam, gam
+from tidyval.classic.additive_tables import GamSummary
 from tidyval.classic.bayes import NaiveBayes, naiveBayes
 from tidyval.classic.boosting import Gbm, gbm, gbm_perf
 from tidyval.classic.clusters import Dist, Hclust, Kmeans, as_dist, cutree, dist, hclust, kmeans
@@ -36,6 +37,7 @@ from tidyval.classic.trees import Tree, tree, tree_control
 from tidyval.classic.tuning import Tuned, tune, tune_control
 from tidyval.classic.variance import Aov, TukeyHSD, aov
 from tidyval.plots.classic import biplot, plotcp, validationplot, varImpPlot
+from tidyval.plots.classic_effects import plot_Gam
 from tidyval.plots.generic import autoplot as plot
 from tidyval.verbs.generics import predict, summary
 
@@ -49,6 +51,7 @@ __all__ = [
     "Discriminant",
     "Dist",
     "Gam",
+    "GamSummary",
     "Gbm",
     "Glmnet",
     "Hclust",
@@ -111,6 +114,7 @@ __all__ = [
     "nnet",
     "pcr",
     "plot",
+    "plot_Gam",
     "plotcp",
     "plsr",
     "prcomp",

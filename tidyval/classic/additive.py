@@ -1,114 +1,199 @@
-"""The gam package's `gam`: Hastie and Tibshirani's (1990) backfitting of smoothing splines."""
+"""The gam package's `gam`: Hastie and Tibshirani's (1990) backfitting of smooth terms."""
 
-import re
-from collections.abc import Callable
-from typing import ClassVar, NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 import polars as pl
 
 from tidyval.classic.fitting import Table
 from tidyval.classic.inputs import as_table
-from tidyval.classic.splines import distinct_points
+from tidyval.classic.smooth_terms import (
+    Curve,
+    Smoother,
+    SmoothTerm,
+    read_smooth_terms,
+    smoother_for,
+)
 from tidyval.classic.text import short
-from tidyval.core.arguments import check_choice, check_number
-from tidyval.core.arrays import Floats
+from tidyval.core.arguments import check_choice, check_flag
+from tidyval.core.arrays import Floats, Ints
 from tidyval.core.errors import ArgumentError, warn
-from tidyval.core.frames import from_floats
+from tidyval.core.frames import frame_of, from_floats
 from tidyval.core.frozen import frozen
-from tidyval.core.intake import Data, Vector, as_frame
-from tidyval.numerics.bases import Spline
+from tidyval.core.intake import Data, Vector
+from tidyval.core.row_data import required
+from tidyval.outcomes.predictors import Predictors
 from tidyval.parsnip.encoder import Encoder
-from tidyval.parsnip.engines.irls import combine
+from tidyval.parsnip.engines.irls import Scored, combine
 from tidyval.parsnip.engines.linear_fit import LinearFit
 from tidyval.parsnip.families import LINKS, Family
-from tidyval.parsnip.stats import glm
+from tidyval.parsnip.stats import LinearModel, glm
 from tidyval.parsnip.stats_subset import Subset
 from tidyval.rlang.formula import parse_formula
-from tidyval.rlang.formula.terms import expand_terms
 from tidyval.rlang.syntax.deparse import deparse
 from tidyval.verbs.decorator import verb
 from tidyval.verbs.methods import GamVerbs
 
-_SMOOTH = re.compile(r"s\((?P<x>[^,]+?)(?:, (?:df = )?(?P<df>[\d.]+))?\)")
+if TYPE_CHECKING:
+    from tidyval.numerics.least_squares import LeastSquares, Solution
+
 _MOST_ROUNDS = 30
 _TOLERANCE = 1e-7
 
 
-class Curve(NamedTuple):
-    """What a smooth term adds to the straight line in its `column`, and the `df` of that."""
-
-    column: int
-    spline: Spline
-    line: Floats
-    df: float
-
-    def __call__(self, x: Floats) -> Floats:
-        own = np.array(x[:, self.column])
-        return np.asarray(self.spline(own)[:, 0] - np.polyval(self.line, own))
-
-
 @frozen
 class Gam(GamVerbs):
-    """An additive model. `nl_df` has each smooth term's degrees of freedom beyond a line."""
+    """An additive model. `nl_df` has each smooth term's degrees of freedom beyond a polynomial.
 
-    row_data: ClassVar[tuple[str, ...]] = ("y", "additive_predictors")
+    `linear` has the linear part's coefficients, with the whole model's fitted values. `terms` has
+    each term's columns, whose means are `centres`. `smooths` and `variances` have a row for each
+    of the `curves`.
+    """
+
+    row_data: ClassVar[tuple[str, ...]] = ("data", "smooths", "variances")
 
     encoder: Encoder
-    family: Family
-    intercept: bool
-    slopes: Floats
+    linear: LinearFit
+    terms: dict[str, Ints]
+    centres: Floats
     curves: dict[str, Curve]
-    y: Floats
-    additive_predictors: Floats
-    deviance: float
-    df_residual: float
-    dispersion: float
+    data: pl.DataFrame
+    smooths: Floats
+    variances: Floats
+    pearson: float
+
+    @property
+    def family(self) -> Family:
+        return self.linear.family
 
     @property
     def nl_df(self) -> dict[str, float]:
         return {label: curve.df for label, curve in self.curves.items()}
 
+    @property
+    def df_residual(self) -> float:
+        return self.linear.df_residual - sum(self.nl_df.values())
+
+    @property
+    def deviance(self) -> float:
+        return self.linear.scored.deviance
+
+    @property
+    def null_deviance(self) -> float:
+        return float(self.linear.glance()["null.deviance"][0])
+
+    @property
+    def aic(self) -> float:
+        return float(self.linear.glance()["AIC"].to_numpy()[0]) + 2 * sum(self.nl_df.values())
+
+    @property
+    def dispersion(self) -> float:
+        is_estimated = self.family.estimates_dispersion
+        return self.pearson / (self.df_residual or np.nan) if is_estimated else 1.0
+
+    @property
+    def additive_predictors(self) -> pl.Series:
+        return from_floats("additive.predictors", required(self.linear.scored.eta))
+
+    @property
+    def coefficients(self) -> dict[str, float]:
+        """Those of the linear part. A smooth term's are those of its polynomial."""
+        names, first = list(self.linear.terms), int(self.linear.intercept)
+        for label, curve in self.curves.items():
+            columns = self.terms[label] + first
+            for number, at in enumerate(columns, 1):
+                own = str(number) if curve.degree == 2 else names[at]
+                names[at] = label if len(columns) == 1 else label + own
+        return dict(zip(names, self.linear.coefficients.tolist(), strict=True))
+
     def __repr__(self) -> str:
+        smooth = f", with the smooth terms {', '.join(self.curves)}" if self.curves else ""
         return (
-            f"Additive model, {self.family!r}, with the smooth terms {', '.join(self.curves)}\n"
+            f"Additive model, {self.family!r}{smooth}\n"
             f"Residual Deviance: {short(self.deviance)} on {short(self.df_residual)} df"
         )
 
 
 def _backfitted(
-    fit: LinearFit, z: Floats, weights: Floats, wanted: dict[str, tuple[int, float]], parts: Floats
-) -> tuple[Floats, dict[str, Curve]]:
-    """The linear coefficients and the curves for `z`. `parts` holds the curves' values."""
-    from tidyval.numerics.least_squares import LeastSquares
-    from tidyval.numerics.smoothers import SplineSmoother, knot_count
-
-    x, smoothers, curves = fit.x.values, [], {}
-    for column, df in wanted.values():
-        points, which = distinct_points(x[:, column])
-        totals = np.asarray(np.bincount(which, weights), np.float64)
-        smoother = SplineSmoother(points, totals, knot_count(len(points)))
-        spar = smoother.spar_for(check_number(df, "df", 1, len(points) - 1) + 1)
-        smoothers.append((smoother, smoother.penalty(spar), points, which))
-    solver = LeastSquares(x, fit.intercept, 1e-7)
-    for _ in range(_MOST_ROUNDS):
-        slopes, earlier = solver.solve(z - parts.sum(axis=0), weights).coefficients, parts.copy()
-        errors = z - combine(x, slopes, fit.intercept) - parts.sum(axis=0)
-        for label, part, (smoother, penalty, points, which) in zip(
-            wanted, parts, smoothers, strict=True
-        ):
-            errors += part
-            totals = smoother.weights
-            means = np.bincount(which, weights * errors) / np.where(totals > 0, totals, 1)
-            found = smoother.solve(smoother.moments(means), penalty)
-            values = smoother.fitted(found)
-            line = np.polyfit(points, values, 1, w=np.sqrt(totals))
-            part[:] = (values - np.polyval(line, points))[which]
-            errors -= part
-            curves[label] = Curve(wanted[label][0], smoother.curve(found), line, found.df - 2)
-        if ((parts - earlier) ** 2).sum() <= _TOLERANCE**2 * (parts**2).sum():
+    fit: LinearFit,
+    solver: "LeastSquares",
+    z: Floats,
+    weights: Floats,
+    smoothers: Sequence[Smoother],
+    parts: Floats,
+) -> "Solution":
+    """The linear part of the fit to `z`. `parts` holds the smooth ones, and is changed."""
+    for smoother in smoothers:
+        smoother.weigh(weights)
+    for _ in range(_MOST_ROUNDS if smoothers else 0):
+        errors, change = z - parts.sum(axis=0), 0.0
+        errors -= combine(fit.x.values, solver.solve(errors, weights).coefficients, fit.intercept)
+        for part, smoother in zip(parts, smoothers, strict=True):
+            step = smoother(errors + part) - part
+            part += step
+            errors -= step
+            change += step @ step
+        if change <= _TOLERANCE**2 * np.vdot(parts, parts):
             break
-    return solver.solve(z - parts.sum(axis=0), weights).coefficients, curves
+    return solver.solve(z - parts.sum(axis=0), weights)
+
+
+def _locally_scored(fit: LinearFit, smoothers: Sequence[Smoother], parts: Floats) -> Scored:
+    from tidyval.numerics.least_squares import LeastSquares
+
+    link, distribution = LINKS[fit.family.link], fit.family.distribution
+    solver = LeastSquares(fit.x.values, fit.intercept, 1e-7)
+    eta, deviance = fit.scored.eta, fit.scored.deviance
+    offset = 0.0 if fit.x.offset is None else fit.x.offset
+    is_least_squares = (fit.family.family, fit.family.link) == ("gaussian", "identity")
+    for _ in range(_MOST_ROUNDS):
+        mean, earlier = fit.mean(eta), deviance
+        slope = link.slope(eta, mean)
+        weights = fit.prior * slope**2 / distribution.variance(mean)
+        z = eta - offset + (fit.y - mean) / slope
+        solution = _backfitted(fit, solver, z, weights, smoothers, parts)
+        eta = combine(fit.x.values, solution.coefficients, fit.intercept) + parts.sum(0) + offset
+        deviance = float(fit.prior @ distribution.deviances(fit.y, fit.mean(eta)))
+        if is_least_squares or abs(deviance - earlier) < _TOLERANCE * (earlier + 0.1):
+            break
+    else:
+        warn(f"gam() did not converge in {_MOST_ROUNDS} rounds. Make the terms smoother.")
+    return Scored(solution, eta, weights, deviance)
+
+
+def _columns_by_term(model: LinearModel, smooth: Mapping[str, SmoothTerm]) -> dict[str, Ints]:
+    design = model.model.encoder.design
+    assert design is not None
+    owners, taken, found = np.array(design.assign, np.int64), set[int](), {}
+    for label, term in smooth.items():
+        names = [deparse(part) for part in term.parts]
+        if not set(names) <= set(design.names):
+            raise ArgumentError(f"{label} needs numeric columns.")
+        found[label] = np.array([design.names.index(name) for name in names])
+        if taken & set(found[label].tolist()) or len(set(names)) < len(names):
+            raise ArgumentError(f"{label} repeats a variable that is smoothed already. Drop one.")
+        taken.update(found[label].tolist())
+    for at, label in enumerate(design.terms):
+        if taken.isdisjoint(columns := np.flatnonzero(owners == at)):
+            found[label] = columns
+    return dict(sorted(found.items(), key=lambda item: int(item[1].min())))
+
+
+def as_additive(model: LinearModel, smooth: Mapping[str, SmoothTerm]) -> Gam:
+    """Add these smooth terms to a model that has their polynomials."""
+    fit, terms = model.fit, _columns_by_term(model, smooth)
+    x, parts = fit.x.values, np.zeros((len(smooth), len(fit.y)))
+    smoothers = [smoother_for(one, terms[name][: one.width], x) for name, one in smooth.items()]
+    fit = replace(fit, function="glm", scored=_locally_scored(fit, smoothers, parts))
+    curves, variances = {}, np.empty(parts.shape)
+    for at, (label, smoother) in enumerate(zip(smooth, smoothers, strict=True)):
+        curves[label], variances[at] = smoother.result()
+    pearson = float(fit.scored.weights @ fit.working_residuals**2)
+    data = pl.DataFrame() if model.data is None else model.data
+    encoder = model.model.encoder
+    return Gam(encoder, fit, terms, x.mean(axis=0), curves, data, parts, variances, pearson)
 
 
 @verb("gam", formulas="formula", rows="subset")
@@ -119,94 +204,98 @@ def gam(
     weights: str | Vector | None = None,
     subset: Subset | None = None,
 ) -> Gam:
-    """Fit a `glm` in which a term `s(x, df)` is a smoothing spline, of 4 `df` by default.
+    """Fit a `glm` with smooth terms: the gam package's function, not mgcv's.
 
-    This is the gam package's function, not mgcv's, which chooses the smoothness itself.
+    `s(x, df)` is a smoothing spline, of 4 `df` by default. `lo(x, z, span = 0.5, degree = 1)` is a
+    local regression on up to four variables, which are not put on one scale.
 
     >>> round(tv.classic.gam("mpg ~ s(wt, 3) + am", data=tv.data("mtcars")).df_residual)
     27
     """
-    parsed, frame = parse_formula(formula), as_frame(data)
-    terms, right, smooths = expand_terms(parsed.right, lambda _: None), deparse(parsed.right), {}
-    for at, (label, _) in enumerate(terms.variables):
-        if label.startswith(("s(", "lo(")):
-            found = _SMOOTH.fullmatch(label)
-            if found is None or [term for term in terms.terms if at in term] != [(at,)]:
-                raise ArgumentError(
-                    f"Write a smooth term as s(x, df), on its own, not as {label!r}."
-                )
-            is_column = found["x"].strip("`") in frame.columns
-            smooths[label] = (
-                found["x"] if is_column else f"I({found['x']})",
-                float(found["df"] or 4),
-            )
-            right = re.sub(
-                rf"(?<![\w.]){re.escape(label)}", smooths[label][0].replace("\\", r"\\"), right
-            )
+    parsed = parse_formula(formula)
+    right, smooth = read_smooth_terms(parsed.right)
     left = "" if parsed.left is None else deparse(parsed.left)
-    start = glm(f"{left} ~ {right}", family, frame, weights, subset)
-    fit = start.fit
-    if others := [label for label, (name, _) in smooths.items() if name not in fit.x.names]:
-        raise ArgumentError(f"{others[0]} needs a numeric column.")
-    wanted = {label: (fit.x.names.index(name), df) for label, (name, df) in smooths.items()}
-    link, distribution = LINKS[fit.family.link], fit.family.distribution
-    eta, deviance, parts = fit.scored.eta, fit.scored.deviance, np.zeros((len(wanted), len(fit.y)))
-    offset = 0.0 if fit.x.offset is None else fit.x.offset
-    for _ in range(_MOST_ROUNDS):
-        mean, earlier = fit.mean(eta), deviance
-        slope = link.slope(eta, mean)
-        working = fit.prior * slope**2 / distribution.variance(mean)
-        z = eta - offset + (fit.y - mean) / slope
-        slopes, curves = _backfitted(fit, z, working, wanted, parts)
-        eta = combine(fit.x.values, slopes, fit.intercept) + parts.sum(axis=0) + offset
-        deviance = float(fit.prior @ distribution.deviances(fit.y, fit.mean(eta)))
-        if abs(deviance - earlier) < _TOLERANCE * (earlier + 0.1):
-            break
-    else:
-        warn(f"gam() did not converge in {_MOST_ROUNDS} rounds. Lower the terms' `df`.")
-    free, mean = fit.df_residual - sum(curve.df for curve in curves.values()), fit.mean(eta)
-    squares = float(fit.prior @ ((fit.y - mean) ** 2 / distribution.variance(mean)))
-    dispersion = squares / (free or np.nan) if fit.family.estimates_dispersion else 1.0
-    return Gam(
-        start.model.encoder, fit.family, fit.intercept, slopes, curves, fit.y, eta, deviance, free,
-        dispersion,
-    )  # fmt: skip
+    return as_additive(glm(f"{left} ~ {deparse(right)}", family, data, weights, subset), smooth)
 
 
-@verb("stats")
-def predict(object: Gam, newdata: Table | None = None, type: str = "link") -> pl.Series:
-    """Predict new rows or the training rows, on the scale of the "link" or of the "response"."""
+@frozen
+class TermEffects:
+    """Each term's part in each row's prediction, and its standard error."""
+
+    fit: pl.DataFrame
+    se_fit: pl.DataFrame
+
+    def __repr__(self) -> str:
+        return f"fit:\n{self.fit!r}\nse_fit:\n{self.se_fit!r}"
+
+
+def _covariance(object: Gam) -> Floats:
+    """That of all the coefficients over the dispersion, with zeros for the aliased."""
+    solution, size = object.linear.scored.solution, len(object.linear.terms)
+    root, covariance = np.linalg.inv(solution.triangle), np.zeros((size, size))
+    covariance[np.ix_(solution.kept, solution.kept)] = root @ root.T
+    return covariance
+
+
+def _terms(object: Gam, x: Predictors, smooths: Floats, se: bool) -> pl.DataFrame | TermEffects:
+    first, covariance = int(object.linear.intercept), _covariance(object)
+    centred, slopes = x.values - first * object.centres, object.linear.scored.solution.coefficients
+    effects, errors = [], []
+    for label, columns in object.terms.items():
+        own, places = centred[:, columns], columns + first
+        effect = own @ slopes[places]
+        variance = np.einsum("ij,ij->i", own @ covariance[np.ix_(places, places)], own)
+        if label in object.curves:
+            at = list(object.curves).index(label)
+            effect += smooths[at]
+            variance += object.variances[at] if se else 0
+        effects.append(from_floats(label, effect))
+        errors.append(from_floats(label, np.sqrt(variance.clip(0) * object.dispersion)))
+    return TermEffects(frame_of(effects), frame_of(errors)) if se else frame_of(effects)
+
+
+@verb("stats", dotted="se_fit")
+def predict(
+    object: Gam,
+    newdata: Table | None = None,
+    type: str = "link",
+    *,
+    se_fit: bool = False,
+    se: bool = False,
+) -> pl.Series | pl.DataFrame | TermEffects:
+    """Predict new rows or the training rows: the "link", the "response", or each of the "terms".
+
+    `se_fit`, or `se` for short, adds standard errors; as in R, for the training rows only.
+    """
+    check_choice(type, "type", ("link", "response", "terms"))
+    fit, wants_errors = object.linear, check_flag(se_fit, "se_fit") | check_flag(se, "se")
     if newdata is None:
-        eta = np.asarray(object.additive_predictors)
+        x, smooths = fit.x, required(object.smooths)
+    elif wants_errors:
+        raise ArgumentError("gam() has standard errors for its training rows. Leave `newdata` out.")
     else:
         x = object.encoder.encode(as_table(newdata, "newdata"))
-        eta = combine(x.values, object.slopes, object.intercept)
-        eta = eta + sum(curve(x.values) for curve in object.curves.values())
-        eta = eta if x.offset is None else eta + x.offset
-    on_link = check_choice(type, "type", ("link", "response")) == "link"
-    return from_floats("fit", eta if on_link else LINKS[object.family.link].inverse(eta))
+        smooths = np.array([curve(x.values) for curve in object.curves.values()])
+    if type == "terms":
+        return _terms(object, x, smooths, wants_errors)
+    eta = fit.raw(x) + smooths.sum(axis=0)
+    values = from_floats("fit", eta if type == "link" else fit.mean(eta))
+    if not wants_errors:
+        return values
+    rotated = fit.design(x) @ np.linalg.inv(fit.scored.solution.triangle)
+    variances = np.einsum("ij,ij->i", rotated, rotated) + object.variances.sum(axis=0)
+    slope = 1 if type == "link" else LINKS[fit.family.link].slope(eta, fit.mean(eta))
+    errors = np.sqrt(variances * object.dispersion) * np.abs(slope)
+    return pl.DataFrame([values, from_floats("se.fit", errors)])
 
 
 @verb("stats")
-def anova(object: Gam, *others: Gam, test: str = "Chisq") -> pl.DataFrame:
-    """Test each of several nested models against the one before, by "Chisq" or by "F"."""
-    from scipy.special import chdtrc, fdtrc
+def coef(object: Gam) -> dict[str, float]:
+    """The coefficients of the linear part."""
+    return object.coefficients
 
-    if not others or not all(isinstance(o, Gam) and np.array_equal(o.y, object.y) for o in others):
-        raise ArgumentError("anova() compares two or more gam() fits of the same outcome and rows.")
-    fits = [object, *others]
-    free, deviances = np.array([(fit.df_residual, fit.deviance) for fit in fits]).T
-    df, gains = (-np.diff(each, prepend=np.nan) for each in (free, deviances))
-    largest = fits[free.argmin()]
-    ratios = gains / np.where(df == 0, np.nan, df) / largest.dispersion
-    columns = {"Resid. Df": free, "Resid. Dev": deviances, "Df": df, "Deviance": gains}
-    chances = chdtrc(abs(df), ratios * abs(df))
-    if check_choice(test, "test", ("Chisq", "F")) == "Chisq":
-        columns["Pr(>Chi)"] = chances
-    else:
-        is_estimated = largest.family.estimates_dispersion
-        columns |= {
-            "F": ratios,
-            "Pr(>F)": fdtrc(abs(df), free.min(), ratios) if is_estimated else chances,
-        }
-    return pl.DataFrame(list(map(from_floats, columns, columns.values())))
+
+@verb("stats")
+def fitted(object: Gam) -> pl.Series:
+    """The fitted mean of each training row."""
+    return from_floats("fitted", object.linear.fitted)

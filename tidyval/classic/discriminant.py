@@ -31,7 +31,10 @@ from tidyval.verbs.methods import DiscriminantVerbs
 class Discriminant(DiscriminantVerbs, Fit):
     """What `lda` and `qda` return. Only `lda` has `scaling` and `svd`."""
 
+    row_data = ("rows", "y")
+
     counts: dict[str, int]
+    y: pl.Series
 
     @property
     def _classes(self) -> Classes:
@@ -96,7 +99,7 @@ def _discriminant(spec: ModelSpec, *rows: Any) -> Discriminant:
     training = read_given(*rows).with_classes().training(spec)
     y = training.task.y
     counts = dict(zip(y.levels, np.bincount(y.values).tolist(), strict=True))
-    return Discriminant(fit_training(spec, training), training.task.x, counts)
+    return Discriminant(fit_training(spec, training), training.task.x, counts, y.to_column())
 
 
 @verb("MASS", formulas=("x", "formula"), rows="subset")

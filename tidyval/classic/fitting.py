@@ -133,6 +133,12 @@ class Fit:
     def levels(self) -> tuple[str, ...]:
         return self.model.target.levels
 
+    @property
+    def y_levels(self) -> tuple[str, ...]:
+        """The classes that have training rows."""
+        seen = getattr(self.model.target, "seen", ())
+        return tuple(self.levels[at] for at in seen) or self.levels
+
     def __repr__(self) -> str:
         return repr(self.model.fit)
 

@@ -18,9 +18,10 @@ from tidyval.classic.fitting import (
 )
 from tidyval.core.arguments import check_choice, check_flag, check_number, check_whole
 from tidyval.core.arrays import Floats
-from tidyval.core.errors import ArgumentError, DataError
+from tidyval.core.errors import DataError
 from tidyval.core.frozen import frozen
 from tidyval.core.intake import Data, Vector
+from tidyval.numerics.local_regression import Cells, cells_for, local_fits
 from tidyval.outcomes.predictions import Predictions
 from tidyval.outcomes.predictors import Predictors
 from tidyval.parsnip.engine import Arguments, Encoding, EngineFit, Takes, Task
@@ -29,35 +30,34 @@ from tidyval.parsnip.training import fit_training
 from tidyval.verbs.decorator import verb
 from tidyval.verbs.methods import LoessVerbs
 
-_CELL = 0.2
+_ROBUST_ROUNDS = 4
 
 
 @frozen
 class InterpolatedLoess(EngineFit):
-    """The local fits' values and slopes at some `points`, which cubics join within `ends`."""
+    """The local `fits` at the corners of some `cells`, and the `ends` of each column's values."""
 
-    points: Floats
+    cells: Cells
     fits: Floats
-    ends: tuple[float, float]
+    ends: Floats
+    spreads: Floats
 
     def at(self, x: Floats) -> Floats:
-        from scipy.interpolate import CubicHermiteSpline
-
-        values = CubicHermiteSpline(self.points, self.fits[0], self.fits[1])(x)
-        return np.where((x >= self.ends[0]) & (x <= self.ends[1]), values, np.nan)
+        is_inside = ((x >= self.ends[0]) & (x <= self.ends[1])).all(axis=1)
+        values = np.full(len(x), np.nan)
+        values[is_inside] = self.cells.blend(x[is_inside] / self.spreads).of(self.fits)
+        return values
 
     def predict(self, x: Predictors, submodels: Sequence[Arguments]) -> Predictions:
-        return Predictions(numeric=self.at(x.values[:, 0])[None])
+        return Predictions(numeric=self.at(x.values)[None])
 
 
 def interpolated(
-    x: Floats, y: Floats, weights: Floats, span: float, degree: int
+    x: Floats, y: Floats, weights: Floats, spreads: Floats, span: float, degree: int
 ) -> InterpolatedLoess:
-    from tidyval.numerics.smoothers import local_fits, vertices
-
-    points = vertices(x, int(len(x) * span * _CELL))
-    fits = local_fits(x[:, None], y, weights, points[:, None], span, degree)
-    return InterpolatedLoess(points, fits, (float(x.min()), float(x.max())))
+    cells = cells_for(scaled := x / spreads, span)
+    fits = local_fits(scaled, y, weights, cells.vertices, span, degree)
+    return InterpolatedLoess(cells, fits, np.array([x.min(axis=0), x.max(axis=0)]), spreads)
 
 
 @frozen
@@ -71,13 +71,13 @@ class DirectLoess(EngineFit):
     span: float
     degree: int
 
-    def predict(self, x: Predictors, submodels: Sequence[Arguments]) -> Predictions:
-        from tidyval.numerics.smoothers import local_fits
+    def at(self, x: Floats) -> Floats:
+        settings = self.span, self.degree
+        scaled = self.x / self.spreads
+        return local_fits(scaled, self.y, self.weights, x / self.spreads, *settings)[:, 0]
 
-        at = x.values / self.spreads
-        return Predictions(
-            numeric=local_fits(self.x, self.y, self.weights, at, self.span, self.degree)[:1]
-        )
+    def predict(self, x: Predictors, submodels: Sequence[Arguments]) -> Predictions:
+        return Predictions(numeric=self.at(x.values)[None])
 
 
 class LocalRegression(Unlisted):
@@ -85,7 +85,7 @@ class LocalRegression(Unlisted):
     name = "loess"
     modes = ("regression",)
     engine_arguments = MappingProxyType(
-        {"span": 0.75, "degree": 2, "direct": False, "normalize": True}
+        {"span": 0.75, "degree": 2, "direct": False, "normalize": True, "robust": False}
     )
     encoding = Encoding("none", "variables")
     takes = Takes.WEIGHTS
@@ -100,16 +100,21 @@ class LocalRegression(Unlisted):
             raise DataError("loess() takes from one to four predictors, all numeric.")
         if rows * min(span, 1) < math.comb(width + degree, degree) + 1:
             raise DataError("A neighbourhood has too few rows for its polynomial. Raise `span`.")
-        if not arguments["direct"]:
-            if width > 1:
-                raise ArgumentError("With several predictors, give surface='direct'.")
-            return interpolated(x[:, 0], y, weights, span, degree)
         spreads, trimmed = np.ones(width), math.ceil(rows / 10)
         if check_flag(arguments["normalize"], "normalize") and width > 1:
             spreads = np.sort(x, axis=0)[trimmed : rows - trimmed].std(axis=0, ddof=1)
             if not (spreads > 0).all():
                 raise DataError("A predictor is nearly constant. Drop it, or use normalize=False.")
-        return DirectLoess(x / spreads, y, weights, spreads, span, degree)
+        fitted = DirectLoess if arguments["direct"] else interpolated
+        fit = fitted(x, y, weights, spreads, span, degree)
+        for _ in range(_ROBUST_ROUNDS - 1 if arguments["robust"] else 0):
+            errors = abs(y - fit.at(x))
+            if not (reach := 6 * np.median(errors)):
+                break
+            shares = errors / reach
+            trust = np.where(shares > 0.999, 0, np.where(shares > 0.001, (1 - shares**2) ** 2, 1))
+            fit = fitted(x, y, weights * trust, spreads, span, degree)
+        return fit
 
 
 @frozen
@@ -145,20 +150,22 @@ def loess(
     span: float = 0.75,
     degree: int = 2,
     normalize: bool = True,
+    family: str = "gaussian",
     surface: str = "interpolate",
 ) -> Loess:
     """Fit polynomials of `degree` 1 or 2 to the nearest `span` of the rows around each point.
 
     By default the fits are made at a few points and joined, as in R, which gives no prediction
-    outside the data. `surface="direct"` fits at every point, and takes up to four predictors, which
-    are put on one scale if `normalize`.
+    outside the data. `surface="direct"` fits at every point. Up to four predictors are put on one
+    scale if `normalize`. `family="symmetric"` fits again with less weight on outliers.
 
     >>> round(tv.classic.loess("mpg ~ wt", tv.data("mtcars")).predict()[0], 1)
     22.2
     """
     direct = check_choice(surface, "surface", ("interpolate", "direct")) == "direct"
     settings = {"span": span, "degree": degree, "direct": direct, "normalize": normalize}
-    spec = unlisted_spec(LocalRegression(), "regression", **settings)
+    robust = check_choice(family, "family", ("gaussian", "symmetric")) == "symmetric"
+    spec = unlisted_spec(LocalRegression(), "regression", **settings, robust=robust)
     training = read_given(None, None, formula, data, subset, weights).training(spec)
     x, y = training.task.x, training.task.y.to_column()
     return Loess(fit_training(spec, training), x, y, len(y), span, degree)

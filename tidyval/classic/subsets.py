@@ -12,6 +12,7 @@ from tidyval.classic.fitting import Table, Unlisted, read_given, unlisted_spec
 from tidyval.classic.inputs import as_table
 from tidyval.core.arguments import check_choice, check_flag, check_whole, one_or_more
 from tidyval.core.arrays import Bools, Floats
+from tidyval.core.corrections import corrects
 from tidyval.core.errors import ArgumentError, DataError, listing, warn
 from tidyval.core.frames import frame_of, from_floats
 from tidyval.core.frozen import frozen
@@ -28,6 +29,7 @@ from tidyval.verbs.decorator import verb
 from tidyval.verbs.methods import RegsubsetsVerbs
 
 _MOST_FOR_EXHAUSTIVE = 50
+_METHODS = ("exhaustive", "backward", "forward", "seqrep")
 
 
 @frozen
@@ -62,6 +64,18 @@ class SubsetsFit(EngineFit):
         return "\n".join([f"Selection Algorithm: {self.method}", *table_lines([sizes, *marks])])
 
 
+def _replaced(triangle: Floats, most: int) -> Bools:
+    from tidyval.numerics.subsets import sequential_replacement
+
+    chosen, is_unswapped = sequential_replacement(triangle, most)
+    firsts = np.tri(*chosen.shape, dtype=np.bool_)
+    if (chosen != firsts)[is_unswapped].any() and not corrects(
+        "seqrep reports the subset it found"
+    ):
+        chosen[is_unswapped] = firsts[is_unswapped]
+    return chosen
+
+
 class Subsets(Unlisted):
     model = "regsubsets"
     name = "leaps"
@@ -75,7 +89,7 @@ class Subsets(Unlisted):
         from tidyval.numerics import subsets
         from tidyval.numerics.least_squares import LeastSquares
 
-        method = check_choice(arguments["method"], "method", ("exhaustive", "backward", "forward"))
+        method = check_choice(arguments["method"], "method", _METHODS)
         (rows, width), y = task.x.values.shape, task.y.values
         most = width if arguments["nvmax"] is None else check_whole(arguments["nvmax"], "nvmax")
         is_allowed = check_flag(arguments["really_big"], "really_big") or method != "exhaustive"
@@ -99,7 +113,8 @@ class Subsets(Unlisted):
         if len(used) < width:
             aliased = listing(task.x.names[at] for at in others)
             warn(f"{aliased} is left out, as a combination of earlier columns.")
-        found = getattr(subsets, method)(table[1:, [*(used + 1), -1]], min(most, len(kept)))
+        search = _replaced if method == "seqrep" else getattr(subsets, method)
+        found = search(table[1:, [*(used + 1), -1]], min(most, len(kept)))
         chosen, b = np.zeros((len(found), width), np.bool_), np.zeros((len(found), width + 1))
         chosen[:, used] = found
         for row, marks in zip(b, chosen, strict=True):
@@ -153,8 +168,8 @@ def regsubsets(
 ) -> Regsubsets:
     """Find the best linear model of each size up to `nvmax`, by a formula or by `x` and `y`.
 
-    `method` is "exhaustive", "forward" or "backward". An exhaustive search of over 50 columns needs
-    `really_big`.
+    `method` is "exhaustive", "forward", "backward", or "seqrep" for sequential replacement. An
+    exhaustive search of over 50 columns needs `really_big`.
 
     >>> list(tv.classic.regsubsets("mpg ~ .", tv.data("mtcars")).coef(2))
     ['(Intercept)', 'cyl', 'wt']

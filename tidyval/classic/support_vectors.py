@@ -23,25 +23,29 @@ from tidyval.classic.fitting import (
 )
 from tidyval.classic.text import short
 from tidyval.core.arguments import check_choice, check_flag, check_number, check_whole
-from tidyval.core.arrays import Floats, Ints
+from tidyval.core.arrays import MISSING_CODE, Floats, Ints
 from tidyval.core.errors import ArgumentError
 from tidyval.core.frames import frame_of, from_floats
 from tidyval.core.frozen import frozen
 from tidyval.core.intake import Data
+from tidyval.core.names import make_unique
 from tidyval.outcomes.classes import ClassOutcome
 from tidyval.outcomes.predictions import Predictions
 from tidyval.outcomes.predictors import Predictors
 from tidyval.parsnip.engine import Arguments, Task
 from tidyval.parsnip.engines.kernlab import LinearKsvm, SvmFit
-from tidyval.parsnip.engines.svm import Kernel
+from tidyval.parsnip.engines.svm import Kernel, couple, fit_sigmoid, solve
 from tidyval.parsnip.models import svm_linear, svm_poly, svm_rbf
 from tidyval.parsnip.spec import set_args, set_engine
 from tidyval.parsnip.stats_subset import Subset
 from tidyval.parsnip.training import fit_training
+from tidyval.random.stream import current_stream
 from tidyval.verbs.decorator import verb
 from tidyval.verbs.methods import KsvmVerbs, SvmVerbs
 
 _KERNELS = {"linear": "linear", "polynomial": "poly", "radial": "rbf"}
+_LEAST_CHANCE = 1e-7
+_PLATT_FOLDS = 5
 
 
 @frozen
@@ -52,7 +56,17 @@ class LibsvmFit(SvmFit):
 
     def predict(self, x: Predictors, submodels: Any) -> Predictions:
         made = super().predict(x, submodels)
-        return Predictions(classes=self.order[made["classes"]]) if self.classes else made
+        if not self.classes:
+            return made
+        chances = made["probabilities"][..., self.order.argsort()] if self.has_chances else None
+        return Predictions(classes=self.order[made["classes"]], probabilities=chances)
+
+    @property
+    def has_chances(self) -> bool:
+        return bool(self.classes) and self.lines is not None
+
+    def coupled(self, seconds: Floats) -> Floats:
+        return couple(seconds.clip(_LEAST_CHANCE, 1 - _LEAST_CHANCE), self.classes)
 
 
 class Libsvm(Unlisted, LinearKsvm):
@@ -69,6 +83,25 @@ class Libsvm(Unlisted, LinearKsvm):
             check_whole(arguments["degree"], "degree", 1, 100),
             check_number(arguments["coef0"], "coef0", -1e100, 1e100),
         )
+
+    @staticmethod
+    def platt_sigmoid(
+        x: Floats, y: Floats, pair: tuple[Ints, Ints], kernel: Kernel, **options: Any
+    ) -> Floats:
+        """LIBSVM shuffles both classes together, and holds out five runs of the rows."""
+        order = np.concatenate(pair).tolist()
+        for at, draw in enumerate(current_stream().uniforms(size := len(order)).tolist()):
+            other = at + int(draw * (size - at))
+            order[at], order[other] = order[other], order[at]
+        rows, decisions = np.array(order), np.empty(size)
+        for fold in range(_PLATT_FOLDS):
+            held = slice(fold * size // _PLATT_FOLDS, (fold + 1) * size // _PLATT_FOLDS)
+            kept = np.delete(rows, held)
+            if not np.ptp(y[kept]):
+                decisions[held] = 2 * y[kept[0]] - 1
+            elif len(rows[held]):
+                decisions[held] = solve(x, y, kept, kernel, **options).decide(x[rows[held]])
+        return fit_sigmoid(decisions, y[rows], 1e-12)
 
     def fit(self, task: Task, arguments: Arguments) -> SvmFit:
         y, order = task.y, np.empty(0, np.int64)
@@ -153,22 +186,26 @@ def svm(
     class_weights: Mapping[str, float] | None = None,
     tolerance: float = 0.001,
     epsilon: float | None = None,
+    probability: bool = False,
     subset: Subset | None = None,
 ) -> Svm:
     """A support vector machine for classes or numbers, by a formula and `data` or by `x` and `y`.
 
     `kernel` is "linear", "polynomial" or "radial", and `gamma` is one over the number of columns
-    by default. `epsilon` is a regression's margin, 0.1 by default.
+    by default. `epsilon` is a regression's margin, 0.1 by default. `probability` lets `predict`
+    give the classes' probabilities; it cross-validates, on R's folds.
 
     >>> tv.classic.svm("Species ~ .", tv.data("iris")).tot_nSV
     51
     """
     given = read_given(x, y, formula, data, subset)
     given = _typed(given, type, ("C-classification", "eps-regression"))
+    if check_flag(probability, "probability") and given.mode == "regression":
+        raise ArgumentError("`probability` is for classes. Use tv.factor() on the outcome.")
     spec = set_engine(
         svm_linear(given.mode, cost=cost, margin=epsilon), Libsvm(), scaled=scale, tol=tolerance,
         kernel=kernel, gamma=gamma, degree=degree, coef0=coef0, class_weights=class_weights,
-        prob_model=False if given.mode == "classification" else None,
+        prob_model=probability if given.mode == "classification" else None,
     )  # fmt: skip
     training = given.training(spec)
     model, outcome = fit_training(spec, training), training.task.y
@@ -249,12 +286,14 @@ def predict(
     type: str = "response",
     *,
     decision_values: bool = False,
+    probability: bool = False,
 ) -> pl.Series | pl.DataFrame:
     """Predict classes or numbers.
 
     With `decision_values`, which R keeps in an attribute, the result is a frame of `pred` and a
     column for each pair of classes; for `svm` it is positive where the first of the pair wins.
-    After `ksvm`, `type` may be "decision" or "probabilities".
+    After `svm(probability=True)`, `probability` adds a column for each class, and `pred` is then
+    the most probable one. After `ksvm`, `type` may be "decision" or "probabilities".
     """
     types = ("response", "decision", "probabilities")[: 3 if isinstance(object, Ksvm) else 1]
     if check_choice(type, "type", types) == "decision":
@@ -264,10 +303,19 @@ def predict(
         if "probabilities" not in made:
             raise ArgumentError("Probabilities need classes, and ksvm(prob_model=True).")
         return class_chances(object, made)
-    guess = best_guess(object, made)
+    columns = []
     if check_flag(decision_values, "decision_values"):
-        return _decisions(object, newdata).insert_column(0, guess)
-    return guess
+        columns += _decisions(object, newdata).get_columns()
+    if check_flag(probability, "probability"):
+        if not (isinstance(object, Svm) and "probabilities" in made):
+            raise ArgumentError("`probability` needs a model from svm(probability=True).")
+        chances = made["probabilities"]
+        classes = np.where(made["classes"] == MISSING_CODE, MISSING_CODE, chances.argmax(axis=2))
+        made = Predictions(classes=classes, probabilities=chances)
+        columns += class_chances(object, made).get_columns()
+    guess = best_guess(object, made)
+    names = make_unique([guess.name, *(column.name for column in columns)])
+    return frame_of(map(pl.Series.alias, [guess, *columns], names)) if columns else guess
 
 
 @verb("stats")

@@ -212,12 +212,6 @@ class Tree(TreeVerbs, Fit):
         shares = {f".pred_{level}": fit.values[nodes, at] for at, level in enumerate(levels)}
         return pl.DataFrame(table | shares)
 
-    @property
-    def y_levels(self) -> tuple[str, ...]:
-        """The classes that have training rows."""
-        seen = getattr(self.model.target, "seen", ())
-        return tuple(self.levels[at] for at in seen) or self.levels
-
     def __repr__(self) -> str:
         frame = self.frame
         lines = ["node), split, n, deviance, yval" + (", (yprob)" if self.levels else "")]

@@ -14,6 +14,7 @@ from tidyval.core.compiling import kernel
 
 Rows = NDArray[np.int32]
 LEAF = -1
+GAUSSIAN, BERNOULLI, MULTINOMIAL = range(3)
 _SUM, _WEIGHT, _COUNT = range(3)
 
 
@@ -25,6 +26,7 @@ class Trees(NamedTuple):
     child: Ints
     value: Floats
     gain: Floats
+    weight: Floats
     low: Bools
 
 
@@ -61,7 +63,9 @@ def blank_trees(count: int, depth: int, levels: Ints) -> Trees:
     shape = (count, 3 * depth + 1)
     column, child = np.full(shape, LEAF), np.zeros(shape, np.int64)
     low = np.zeros((*shape, levels.max()), np.bool_)
-    return Trees(column, np.zeros(shape), child, np.zeros(shape), np.zeros(shape), low)
+    return Trees(
+        column, np.zeros(shape), child, np.zeros(shape), np.zeros(shape), np.zeros(shape), low
+    )
 
 
 def work_for(sample: Sample, trees: Trees) -> _Work:
@@ -248,27 +252,66 @@ def route(trees: Trees, tree: int, x: Floats, levels: Ints, nodes: Ints) -> None
 
 @kernel
 def add_trees(trees: Trees, first: int, end: int, x: Floats, levels: Ints, sums: Floats) -> None:
-    nodes = np.empty(len(sums), np.int64)
-    for tree in range(first, end):
+    """Add some rounds' trees to `sums`. It has a row for each tree of a round."""
+    nodes = np.empty(sums.shape[1], np.int64)
+    for tree in range(first * len(sums), end * len(sums)):
         route(trees, tree, x, levels, nodes)
-        for row in range(len(sums)):
-            sums[row] += trees.value[tree, nodes[row]]
+        own = sums[tree % len(sums)]
+        for row in range(len(nodes)):
+            own[row] += trees.value[tree, nodes[row]]
+
+
+@kernel
+def add_averaged_trees(trees: Trees, end: int, x: Floats, levels: Ints, sums: Floats) -> None:
+    """As `add_trees`, but a row that lacks a split's column goes both ways, as the bag did."""
+    values = np.empty(trees.cut.shape[1])
+    for tree in range(end * len(sums)):
+        for row in range(sums.shape[1]):
+            for node in range(len(values) - 1, -1, -1):
+                column, child = trees.column[tree, node], trees.child[tree, node]
+                if column == LEAF:
+                    values[node] = trees.value[tree, node]
+                elif np.isnan(x[column, row]):
+                    low, high = trees.weight[tree, child], trees.weight[tree, child + 1]
+                    values[node] = (low * values[child] + high * values[child + 1]) / (low + high)
+                else:
+                    values[node] = values[
+                        child + _side(trees, tree, node, x[column, row], levels[column])
+                    ]
+            sums[tree % len(sums), row] += values[0]
+
+
+@kernel
+def class_shares(f: Floats, shares: Floats) -> None:
+    """The softmax of each column, rounded as in R: its last digits settle equal gains."""
+    for row in range(f.shape[1]):
+        total, shift = 0.0, 0.0
+        for k in range(len(f)):
+            shift = max(shift, f[k, row] - 500)
+        for k in range(len(f)):
+            shares[k, row] = np.exp(f[k, row] - shift)
+            total += shares[k, row]
+        for k in range(len(f)):
+            shares[k, row] /= total
 
 
 @kernel
 def boost(
     sample: Sample, work: _Work, trees: Trees, first: int, draws: Floats, f: Floats,
-    logistic: bool, bagged: int, least: int, shrinkage: float,
+    loss: int, bagged: int, least: int, shrinkage: float,
 ) -> None:  # fmt: skip
-    """Add a tree for each row of `draws`, and fill that row with the fit `f` after the tree."""
-    y, weights, rows = sample.y, sample.weights, len(sample.y)
+    """Add a tree for each row of `draws`, and fill that row with the fit `f` after the tree.
+
+    For the multinomial `loss`, `f` starts as the probabilities of one class.
+    """
+    y, weights, rows, logistic = sample.y, sample.weights, len(sample.y), loss != GAUSSIAN
     bag, sums = np.empty(rows, np.bool_), np.empty((trees.cut.shape[1], 2))
     for tree in range(first, first + len(draws)):
         taken, total, weight = 0, 0.0, 0.0
         for row in range(rows):
             bag[row] = draws[tree - first, row] * (rows - row) < bagged - taken
             if bag[row]:
-                mean = 1 / (1 + np.exp(-f[row])) if logistic else f[row]
+                mean = 1 / (1 + np.exp(-f[row])) if loss == BERNOULLI else f[row]
                 work.pulls[row] = weights[row] * (y[row] - mean)
                 draws[tree - first, row] = mean
                 taken, total, weight = taken + 1, total + work.pulls[row], weight + weights[row]
@@ -287,7 +330,10 @@ def boost(
             if bag[row]:
                 node, residual = work.nodes[row], y[row] - draws[tree - first, row]
                 sums[node, 0] += weights[row] * residual
-                sums[node, 1] += weights[row] * (y[row] - residual) * (1 - y[row] + residual)
+                if loss == BERNOULLI:
+                    sums[node, 1] += weights[row] * (y[row] - residual) * (1 - y[row] + residual)
+                else:
+                    sums[node, 1] += weights[row] * abs(residual) * (1 - abs(residual))
         for node in range(nodes - 1, -1, -1):
             if trees.column[tree, node] != LEAF:
                 child, total, weight = trees.child[tree, node], 0.0, 0.0
@@ -306,6 +352,7 @@ def boost(
                 value[node] = sums[node, 0] / sums[node, 1]
         for node in range(nodes):
             value[node] *= shrinkage
+            trees.weight[tree, node] = work.totals[node, _WEIGHT]
         for row in range(rows):
             f[row] += value[work.nodes[row]]
             draws[tree - first, row] = f[row]

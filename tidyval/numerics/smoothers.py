@@ -1,4 +1,4 @@
-"""Smoothing splines and local regression, as R sets them up."""
+"""Smoothing splines, as R sets them up."""
 
 from collections.abc import Callable
 from itertools import combinations_with_replacement
@@ -13,7 +13,6 @@ from tidyval.numerics.bases import Spline
 
 # R integrates the squared second derivative with this in place of a third.
 _NEARLY_A_THIRD = 0.333
-_CELLS_AT_ONCE = 2**20
 
 
 def knot_count(points: int) -> int:
@@ -144,67 +143,3 @@ class SplineSmoother:
         low, high = self.ends
         spline = Spline(low + self.knots * (high - low), found.coefficients[:-3, None])
         return Spline(spline.knots, spline.mixture, spline.derivative()(spline.ends))
-
-
-def local_weights(
-    x: Floats, weights: Floats, at: Floats, span: float, degree: int
-) -> tuple[Floats, Floats]:
-    """For each row of `at`, what each point's outcome adds to the local fit, and to its slope.
-
-    The fit is Cleveland's: a polynomial, with tricube weights on the nearest `span` of the points.
-    The slope is that along the first column.
-    """
-    gaps = x[None] - at[:, None]
-    squares = np.einsum("ijk,ijk->ij", gaps, gaps)
-    nearest = min(len(x), int(len(x) * span + 1e-5))
-    if nearest < 1 or not (reach := np.partition(squares, nearest - 1)[:, nearest - 1]).all():
-        raise DataError("A neighbourhood has no width. Raise `span`.")
-    reach = reach[:, None] * max(span, 1)
-    shares = np.minimum(squares / reach, 1)
-    closeness = 1 - shares * np.sqrt(shares)
-    kernel_weights = closeness * closeness * closeness * weights
-    columns = list(np.moveaxis(gaps / np.sqrt(reach)[..., None], 2, 0)) if degree else []
-    if degree == 2:
-        columns += [a * b for a, b in combinations_with_replacement(list(columns), 2)]
-    terms = np.stack([np.ones(squares.shape), *columns], axis=1)
-    weighted = terms * kernel_weights[:, None]
-    gram = weighted @ terms.transpose(0, 2, 1)
-    sizes = np.sqrt(np.einsum("ijj->ij", gram))[..., None]
-    sizes[sizes == 0] = 1
-    inverse = np.linalg.pinv(gram / sizes / sizes.transpose(0, 2, 1), 1e-13, hermitian=True)
-    solved = (inverse / sizes / sizes.transpose(0, 2, 1))[:, :2] @ weighted
-    return solved[:, 0], solved[:, 1] / np.sqrt(reach) if degree else np.zeros(squares.shape)
-
-
-def local_fits(
-    x: Floats, y: Floats, weights: Floats, at: Floats, span: float, degree: int
-) -> Floats:
-    """The value and the slope of the local fit at each row of `at`."""
-    step, found = max(_CELLS_AT_ONCE // x.size, 1), np.empty((2, len(at)))
-    for start in range(0, len(at), step):
-        values, slopes = local_weights(x, weights, at[start : start + step], span, degree)
-        found[:, start : start + step] = values @ y, slopes @ y
-    return found
-
-
-def vertices(x: Floats, most: int) -> Floats:
-    """The ends of cells that are halved at their median until they hold `most` points or fewer."""
-    ordered = np.sort(x)
-    margin = 0.005 * max(np.ptp(x), abs(x).max() * 1e-10 + 1e-30)
-    found = [ordered[0] - margin, ordered[-1] + margin]
-    cells = [(0, len(x) - 1, *found)]
-    while cells:
-        first, last, low, high = cells.pop()
-        if last - first < max(most, 1):
-            continue
-        middle = (first + last) // 2
-        # Tied points stay together, so the cut moves to the nearest gap.
-        down = middle + 1 - int(np.searchsorted(ordered, ordered[middle], "left"))
-        up = int(np.searchsorted(ordered, ordered[middle], "right")) - 1 - middle
-        if min(up, down) < last - middle:
-            middle += up if up <= down else -down
-        cut = ordered[middle]
-        if cut not in (low, high):
-            found.append(cut)
-            cells += [(first, middle, low, cut), (middle + 1, last, cut, high)]
-    return np.unique(found)

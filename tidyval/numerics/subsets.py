@@ -53,6 +53,40 @@ def backward(triangle: Floats, most: int) -> Bools:
     return _leading(_by_elimination(triangle), triangle.shape[1] - 1, most)
 
 
+def sequential_replacement(triangle: Floats, most: int) -> tuple[Bools, Bools]:
+    """Add the next column, then swap columns in and out while that helps (Miller 2002).
+
+    Also marks the sizes at which no swap helped. No column may be aliased.
+    """
+    width = triangle.shape[1] - 1
+    order, chosen = list(range(width)), np.zeros((most, width), np.bool_)
+    is_unswapped, effects = np.ones(most, np.bool_), np.linalg.qr(triangle, "r")[:, -1]
+    for size in range(1, most + 1):
+        best, least, first = list(range(size)), effects[size:] @ effects[size:], 0
+        while first < size < width:
+            own, others = order[:size], order[size:]
+            root = np.linalg.qr(triangle[:, [*own, *others, width]], "r")
+            inverse, left = np.linalg.inv(root[:size, :size]), root[size:, size:]
+            # What each other column, and last the outcome, has along the part that a member adds.
+            along = inverse @ root[:size, size:] / np.linalg.norm(inverse, axis=1)[:, None]
+            products = left[:, -1] @ left[:, :-1] + along[:, -1:] * along[:, :-1]
+            gains = products**2 / ((left[:, :-1] ** 2).sum(axis=0) + along[:, :-1] ** 2)
+            rivals, gain, lost = gains.argmax(axis=1), gains.max(axis=1), along[:, -1] ** 2
+            helps = gain > lost * (1 + 1e-10) + 1e-20 * (root[:, -1] @ root[:, -1])
+            helps[:first] = False
+            if not helps.any():
+                best = own if left[:, -1] @ left[:, -1] < least else best
+                break
+            losses = np.where(helps, left[:, -1] @ left[:, -1] + lost - gain, np.inf)
+            if losses[out := int(losses.argmin())] < least:
+                best, least = [*own[:out], *own[out + 1 :], others[rivals[out]]], losses[out]
+            out = int(np.where(helps, gain, -1).argmax())
+            order = [others.pop(rivals[out]), *own[:out], *own[out + 1 :], own[out], *others]
+            first, is_unswapped[size - 1] = 1, False
+        chosen[size - 1, best] = True
+    return chosen, is_unswapped
+
+
 def exhaustive(triangle: Floats, most: int) -> Bools:
     """The best of all subsets, by branch and bound (Gatu and Kontoghiorghes 2006)."""
     order = _by_elimination(triangle)

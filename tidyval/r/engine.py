@@ -48,7 +48,7 @@ class REngine(Engine):
             else from_codes("", y.values, y.levels, y.ordered)
         )
         package = next(str(form.package) for form in VERBS.values() if form.name == self.model)
-        parts = _run(
+        parts = run_on_stream(
             f"library(parsnip); library({package})\n"
             f".fit_engine({deparse(spec)}, x, y, weights, terms)",
             x=task.x.frame,
@@ -69,7 +69,9 @@ class RFit(EngineFit):
     levels: tuple[str, ...]
 
     def _ask(self, code: str, **inputs: Any) -> Any:
-        reply = _run(f"library({self.package})\nlist(value = {code})", self.model, **inputs)
+        reply = run_on_stream(
+            f"library({self.package})\nlist(value = {code})", self.model, **inputs
+        )
         return from_wire(reply["value"])
 
     def predict(self, x: Predictors, submodels: Sequence[Arguments]) -> Predictions:
@@ -102,7 +104,7 @@ class RFit(EngineFit):
         return f"Fitted in R:\n{self.text}"
 
 
-def _run(code: str, model: Wire | None = None, **inputs: Any) -> dict[str, Wire]:
+def run_on_stream(code: str, model: Wire | None = None, **inputs: Any) -> dict[str, Wire]:
     """Run code whose value is a list, starting R's stream where ours stands and following it."""
     stream = current_stream()
     kind, values, attributes = to_wire({"model": None, "state": None, **inputs}, "inputs")

@@ -102,10 +102,13 @@ class SvmFit(SvmFitVerbs, EngineFit):
             votes[j] += decision > 0
         if values is None:
             return Predictions(classes=votes.argmax(axis=0)[None])
+        chances = self.coupled(logistic(values))
+        return Predictions(classes=votes.argmax(axis=0)[None], probabilities=chances[None])
+
+    def coupled(self, seconds: Floats) -> Floats:
         if self.classes > 3:
             note_correction("pairs of classes coupled in order")
-        chances = svm.couple(logistic(values), self.classes)
-        return Predictions(classes=votes.argmax(axis=0)[None], probabilities=chances[None])
+        return svm.couple(seconds, self.classes)
 
     def __repr__(self) -> str:
         name, gamma, degree, offset = self.machines[0].kernel
@@ -146,6 +149,7 @@ class Ksvm(Engine):
     encoding = Encoding(by="blocks")
     missing = "omitted"
     parity = "svm"
+    platt_sigmoid = staticmethod(svm.platt_sigmoid)
 
     @abstractmethod
     def kernel(self, x: Floats, arguments: Arguments) -> svm.Kernel: ...
@@ -178,7 +182,7 @@ class Ksvm(Engine):
             weighted = {**options, "class_weight": {0: weights[i], 1: weights[j]}}
             machines.append(svm.solve(x, is_second, np.concatenate(pair), kernel, **weighted))
             if wanted:
-                lines.append(svm.platt_sigmoid(x, is_second, pair, kernel, **weighted))
+                lines.append(self.platt_sigmoid(x, is_second, pair, kernel, **weighted))
         return SvmFit(scaling, machines, np.array(lines) if wanted else None, len(levels), cost)
 
 

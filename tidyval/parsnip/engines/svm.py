@@ -102,13 +102,14 @@ def platt_sigmoid(
             parts.append(solve(x, y, rows, kernel, **options).decide(x[held]))
         else:
             parts.append(np.zeros(len(held)))
-    decisions, (firsts, seconds) = np.concatenate(parts), map(len, pair)
-    targets = np.where(y[np.concatenate(folds)], (seconds + 1) / (seconds + 2), 1 / (firsts + 2))
-    return _newton(decisions, targets, np.log((seconds + 1) / (firsts + 1)))
+    return fit_sigmoid(np.concatenate(parts), y[np.concatenate(folds)], _PLATT_DAMPING)
 
 
-def _newton(decisions: Floats, targets: Floats, start: float) -> Floats:
+def fit_sigmoid(decisions: Floats, y: Floats, damping: float) -> Floats:
     """Lin, Lin and Weng's (2007) steps. The damping keeps a solver's noise from being fitted."""
+    firsts, seconds = len(y) - y.sum(), y.sum()
+    targets = np.where(y, (seconds + 1) / (seconds + 2), 1 / (firsts + 2))
+    start = np.log((seconds + 1) / (firsts + 1))
     inputs, line = np.array([np.ones(len(targets)), decisions]), np.array([start, 0.0])
 
     def loss(line: Floats) -> float:
@@ -120,7 +121,7 @@ def _newton(decisions: Floats, targets: Floats, start: float) -> Floats:
         slope = inputs @ (chances - targets)
         if abs(slope).max() < 1e-5:
             break
-        curvature = inputs * (chances * (1 - chances)) @ inputs.T + _PLATT_DAMPING * np.eye(2)
+        curvature = inputs * (chances * (1 - chances)) @ inputs.T + damping * np.eye(2)
         step, current = np.linalg.lstsq(curvature, -slope)[0], loss(line)
         for length in 0.5 ** np.arange(34):
             if loss(line + length * step) < current + 1e-4 * length * (slope @ step):
