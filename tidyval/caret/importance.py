@@ -10,7 +10,7 @@ import polars as pl
 from tidyval.caret.elimination import Rfe
 from tidyval.caret.engines import VotingBagFit
 from tidyval.caret.result import Train
-from tidyval.classic.boosting import BoostedTrees
+from tidyval.classic.boosting_engine import BoostedTrees
 from tidyval.classic.local import interpolated
 from tidyval.classic.text import frame_lines
 from tidyval.core.arguments import check_flag

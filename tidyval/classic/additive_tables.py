@@ -1,21 +1,22 @@
 """The tests of an additive model's terms, and of nested models."""
 
+from typing import Any
+
 import numpy as np
 import polars as pl
 
 from tidyval.classic.additive import Gam
 from tidyval.classic.text import frame_lines, short
 from tidyval.core.arguments import check_choice
-from tidyval.core.arrays import Floats
 from tidyval.core.errors import ArgumentError
 from tidyval.core.frames import from_floats
 from tidyval.core.frozen import frozen
 from tidyval.core.row_data import required
 from tidyval.verbs.decorator import verb
-from tidyval.verbs.methods import GamSummaryVerbs
+from tidyval.verbs.record import Recorded
 
 
-def _table(terms: list[str], columns: dict[str, Floats]) -> pl.DataFrame:
+def _table(terms: list[str], columns: dict[str, Any]) -> pl.DataFrame:
     first = pl.Series("term", terms, pl.String)
     return pl.DataFrame([first, *map(from_floats, columns, columns.values())])
 
@@ -56,7 +57,7 @@ def _nonparametric(object: Gam, test: str | None) -> pl.DataFrame:
 
 
 @frozen
-class GamSummary(GamSummaryVerbs):
+class GamSummary(Recorded):
     """`parametric_anova` tests each term's linear part, and `anova` what each curve adds to it."""
 
     family: str

@@ -115,7 +115,7 @@ class _Node(NamedTuple):
     winner: int
 
 
-def _summarised(y: Floats | Ints, classes: int, favoured: int | None) -> _Node:
+def _summarised(y: Any, classes: int, favoured: int | None) -> _Node:
     """Running sums add in R's order."""
     if not classes:
         mean = float(y.cumsum()[-1] / len(y))

@@ -60,12 +60,12 @@ def sequential_replacement(triangle: Floats, most: int) -> tuple[Bools, Bools]:
     """
     width = triangle.shape[1] - 1
     order, chosen = list(range(width)), np.zeros((most, width), np.bool_)
-    is_unswapped, effects = np.ones(most, np.bool_), np.linalg.qr(triangle, "r")[:, -1]
+    is_unswapped, effects = np.ones(most, np.bool_), np.asarray(np.linalg.qr(triangle, "r"))[:, -1]
     for size in range(1, most + 1):
         best, least, first = list(range(size)), effects[size:] @ effects[size:], 0
         while first < size < width:
             own, others = order[:size], order[size:]
-            root = np.linalg.qr(triangle[:, [*own, *others, width]], "r")
+            root = np.asarray(np.linalg.qr(triangle[:, [*own, *others, width]], "r"))
             inverse, left = np.linalg.inv(root[:size, :size]), root[size:, size:]
             # What each other column, and last the outcome, has along the part that a member adds.
             along = inverse @ root[:size, size:] / np.linalg.norm(inverse, axis=1)[:, None]

@@ -84,7 +84,7 @@ def plot_Gam(x: Gam | LinearModel, *, se: bool = False, terms: str | Sequence[st
     if not plots:
         raise ArgumentError("The model has no term to draw.")
     size = _PANELS_IN_A_ROW
-    rows = [reduce(or_, plots[at : at + size]) for at in range(0, len(plots), size)]
+    rows: list[Any] = [reduce(or_, plots[at : at + size]) for at in range(0, len(plots), size)]
     page = p9.theme(figure_size=(3.2 * min(len(plots), size), 3.2 * len(rows)))
     return plots[0] if len(plots) == 1 else reduce(truediv, rows) & page
 
@@ -105,7 +105,9 @@ def _of_gbm(
     if check_flag(return_grid, "return_grid"):
         return grid
     columns, width = grid.get_columns(), object.boosted.width
-    plots = [_effect(columns[:-width], one, None) + house_theme() for one in columns[-width:]]
+    plots: list[Any] = [
+        _effect(columns[:-width], one, None) + house_theme() for one in columns[-width:]
+    ]
     page = p9.theme(figure_size=(3.2 * width, 3.2))
     return plots[0] if width == 1 else reduce(or_, plots) & page
 

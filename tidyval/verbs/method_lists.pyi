@@ -17,6 +17,7 @@ import tidyval.caret.preprocessing as caret_preprocessing
 import tidyval.caret.result as caret_result
 import tidyval.caret.training as caret_training
 import tidyval.classic.additive as classic_additive
+import tidyval.classic.additive_tables as classic_additive_tables
 import tidyval.classic.bayes as classic_bayes
 import tidyval.classic.boosting as classic_boosting
 import tidyval.classic.clusters as classic_clusters
@@ -46,8 +47,12 @@ import tidyval.clusters.search as clusters_search
 import tidyval.dials.grids as dials_grids
 import tidyval.dials.parameter as dials_parameter
 import tidyval.dials.parameter_set as dials_parameter_set
+import tidyval.inference.conclusions as inference_conclusions
+import tidyval.inference.hypotheses as inference_hypotheses
+import tidyval.inference.regression as inference_regression
 import tidyval.inference.simulation as inference_simulation
 import tidyval.inference.statistics as inference_statistics
+import tidyval.inference.theory as inference_theory
 import tidyval.parsnip.fitting as parsnip_fitting
 import tidyval.parsnip.prediction as parsnip_prediction
 import tidyval.parsnip.spec as parsnip_spec
@@ -57,10 +62,12 @@ import tidyval.plots.boundaries as plots_boundaries
 import tidyval.plots.calibration as plots_calibration
 import tidyval.plots.caret as plots_caret
 import tidyval.plots.classic as plots_classic
+import tidyval.plots.classic_effects as plots_classic_effects
 import tidyval.plots.clusters as plots_clusters
 import tidyval.plots.comparisons as plots_comparisons
 import tidyval.plots.diagnostics as plots_diagnostics
 import tidyval.plots.ensembles as plots_ensembles
+import tidyval.plots.inference as plots_inference
 import tidyval.plots.metrics as plots_metrics
 import tidyval.plots.models as plots_models
 import tidyval.plots.resamples as plots_resamples
@@ -164,6 +171,7 @@ class DifferencesVerbs(Recorded):
     summary = caret_comparison.summary
 
 class DiscriminantVerbs(Recorded):
+    autoplot = plots_classic_effects.autoplot
     predict = classic_discriminant.predict
 
 class DistVerbs(Recorded):
@@ -173,10 +181,16 @@ class DummyVarsVerbs(Recorded):
     predict = caret_dummies.predict
 
 class GamVerbs(Recorded):
-    anova = classic_additive.anova
+    anova = classic_additive_tables.anova
+    autoplot = plots_classic_effects.autoplot
+    coef = classic_additive.coef
+    fitted = classic_additive.fitted
+    plot_Gam = plots_classic_effects.plot_Gam
     predict = classic_additive.predict
+    summary = classic_additive_tables.summary
 
 class GbmVerbs(Recorded):
+    autoplot = plots_classic_effects.autoplot
     gbm_perf = classic_boosting.gbm_perf
     predict = classic_boosting.predict
     summary = classic_boosting.summary
@@ -200,9 +214,12 @@ class HypothesisTestVerbs(Recorded):
     tidy = classic_inference.tidy
 
 class InferenceVerbs(Recorded):
+    assume = inference_theory.assume
     calculate = inference_statistics.calculate
+    fit = inference_regression.fit
     generate = inference_simulation.generate
-    hypothesize = inference_simulation.hypothesize
+    hypothesize = inference_hypotheses.hypothesize
+    visualize = plots_inference.visualize
 
 class KMeansFitVerbs(Recorded):
     autoplot = plots_clusters.autoplot
@@ -216,6 +233,7 @@ class KnnVerbs(Recorded):
     predict = caret_neighbors.predict
 
 class KsvmVerbs(Recorded):
+    autoplot = plots_classic_effects.autoplot
     predict = classic_support_vectors.predict
 
 class LastFitVerbs(Recorded):
@@ -237,6 +255,7 @@ class LinearModelVerbs(Recorded):
     fitted = parsnip_stats.fitted
     glance = parsnip_stats.glance
     hatvalues = parsnip_stats.hatvalues
+    plot_Gam = plots_classic_effects.plot_Gam
     predict = parsnip_stats.predict
     residuals = parsnip_stats.residuals
     rstandard = classic_influence.rstandard
@@ -321,6 +340,11 @@ class NaiveBayesVerbs(Recorded):
 
 class NnetVerbs(Recorded):
     predict = classic_networks.predict
+
+class NullDistributionVerbs(Recorded):
+    get_confidence_interval = inference_conclusions.get_confidence_interval
+    get_p_value = inference_conclusions.get_p_value
+    visualize = plots_inference.visualize
 
 class ParameterVerbs(Recorded):
     finalize = dials_parameter_set.finalize
@@ -535,6 +559,7 @@ class SplitVerbs(Recorded):
     validation = rsample_split.validation
 
 class SvmVerbs(Recorded):
+    autoplot = plots_classic_effects.autoplot
     predict = classic_support_vectors.predict
     summary = classic_support_vectors.summary
 

@@ -138,6 +138,11 @@ def pruned_at_a_split(spoil):
     return caret.train("y ~ .", data, "rpart", tuneLength=2, **options)
 
 
+def unswapped(spoil):
+    cars, control = tv.data("mtcars"), caret.trainControl("cv", number=2)
+    return caret.train("mpg ~ .", cars, "leapSeq", trControl=control, tuneLength=2)
+
+
 OF_A_FIT = {"shuffled": "fit", "shifted": "fit", "spoilt predictions": "predictions"}
 ALL = tv.all_numeric_predictors()
 LASSO = tv.linear_reg(penalty=tv.tune(), engine="glmnet")
@@ -196,6 +201,7 @@ PIPELINES = {
         nested, {"shuffled": "selection", "shifted": "selection", "metric": "metrics"}
     ),
     "caret glmnet": trained("glmnet", {"alpha": [0, 0], "lambda": [1e-3, 2]}, mixture=1),
+    "caret leapSeq": Pipeline(unswapped, {"shuffled": "predictions", "shifted": "predictions"}),
     "caret xgbTree": trained("xgbTree", XGB_GRID, learn_rate=0.4),
     "caret rpart": Pipeline(
         pruned_at_a_split, {"shuffled": "predictions", "shifted": "predictions"}
