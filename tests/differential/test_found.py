@@ -127,6 +127,9 @@ CORRECTIONS = {
         rows("binary"), tv.step_ns, "binary", deg_free=8
     ),
     "nnet takes case weights": weighted_network,
+    "a submodel has no more neighbours than a fit": lambda: KNN.set_args(
+        neighbors=tv.tune()
+    ).tune_grid("y ~ .", tv.vfold_cv(PLAIN.head(14), v=2), grid={"neighbors": [1, 3, 5]}),
     "the spatial sign has length one whatever the row's weight": lambda: prepped(
         rows("normal", "skewed", quirks=("weights",)), tv.step_spatialsign, tv.all_predictors()
     ),
@@ -154,6 +157,14 @@ def test_a_correction_is_named_where_r_fails_or_differs(name):
 def test_a_power_transform_passes_over_missing_values():
     data = with_gap(PLAIN, "skewed")
     assert "known difference" in dict(verdicts(prepped(data, tv.step_BoxCox, "skewed")))
+
+
+def test_a_machine_is_scaled_despite_a_constant_column_on_every_route():
+    data = rows("normal", "constant")
+    by_recipe = tv.workflow(tv.recipe("y ~ .", data), SVM).fit(data)
+    assert "known difference" in dict(verdicts(by_recipe))
+    assert "known difference" in dict(verdicts(SVM.fit("y ~ .", with_gap(data, "constant"))))
+    assert "not proven" in dict(verdicts(tv.workflow("y ~ .", SVM).fit(data)))
 
 
 def test_weighted_rows_are_those_that_r_draws():
@@ -208,7 +219,7 @@ def test_random_forest_keeps_no_tree_without_a_split():
 
 def test_a_null_model_takes_any_formula_of_a_workflow():
     flow = tv.workflow("y ~ normal * factor", tv.null_model("regression"))
-    assert dict(verdicts(flow.fit(FACTORS))).keys() == {"equal"}
+    assert dict(verdicts(flow.fit(FACTORS).augment(FACTORS))).keys() == {"equal"}
 
 
 def test_components_of_one_variance_are_no_difference():

@@ -155,6 +155,10 @@ class KknnFit(EngineFit):
             _usable_count(one["neighbors"], len(self.y.values)) if one else self.neighbors
             for one in submodels
         ]
+        if len(submodels) > 1 and counts != [
+            one.get("neighbors", self.neighbors) for one in submodels
+        ]:
+            note_correction("a submodel has no more neighbours than a fit")
         rows, distances = self._neighbors(self.space.place(x.values), counts)
         return stack_predictions(
             [

@@ -1,5 +1,7 @@
 """The evidence that a difference from R is no fault."""
 
+import re
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -29,6 +31,7 @@ Ruling = tuple[Verdict, str]
 _ITERATIVE = frozenset({"nnet", "multinom", "svm"})
 _DELICATE_STEPS = ("step_ica", "step_kpca_rbf")
 _TREES = frozenset({"xgboost", "ranger", "randomForest", "rpart"})
+_COMPUTED_TERM = re.compile(r"~.*\w\(")
 _OF_A_MODEL = ("fit", "predictions")
 _EXPLAINED = ("tie", "statistical", "known difference")
 
@@ -178,37 +181,37 @@ class Explainer(Comparison):
         return None
 
     def is_unsettled(self, statement: Statement, probe: Probe) -> bool:
-        """Whether the data's 13th digit decides the result.
+        """Whether the data's 13th digit decides the result, ours or R's."""
+        if not self.is_delicate(statement, probe):
+            return False
+        noticeable = tolerance_for(statement, probe) / 100
+        with suppress(TidyvalError):
+            others = (twins.probe(statement, probe.quantity) for twins in self.blurred)
+            if any(p and measure(p.ours, probe.ours).max_diff > noticeable for p in others):
+                return True
+        position = self.plan.probes[statement].index(probe)
+        again = answer_of(self.replay(self.variant._replace(blur=1)), statement, position)
+        theirs = self.answers[statement][probe.quantity]
+        return not isinstance(again, Failure) and measure(again, theirs).max_diff > noticeable
 
-        Only a search, or a split of computed numbers, may turn on it. Elsewhere, as at the edge of
-        a bin, that would excuse a wrong rule.
+    def is_delicate(self, statement: Statement, probe: Probe) -> bool:
+        """Whether it comes of an iterative search, or of splits of computed numbers.
+
+        Elsewhere, as at the edge of a bin, blurring the data would excuse a wrong rule.
         """
         lineage = self.lineage(statement)
         calls = [call for each in lineage for call in each.calls]
-        if probe.stage in _OF_A_MODEL:
-            steps = [f for s in lineage for f in self.findings[s] if f.stage.startswith("step_")]
-            # A model may not borrow the spread of an earlier step.
-            if any(
-                finding.verdict not in ("equal", "close", "known difference") for finding in steps
-            ):
-                return False
-            splits = not _TREES.isdisjoint(self.plan.packages)
-            texts = (each for call in calls for each in (*call.args, *call.kwargs.values()))
-            # R's poly() gives equal values scores that differ in their last digits.
-            if splits and any(isinstance(text, str) and "poly(" in text for text in texts):
-                return True
-            searches = bool(parities_of(statement, probe) & _ITERATIVE)
-            is_computed = any(finding.max_diff for finding in steps) or any(
-                getattr(each.value, "preProcess", None) for each in lineage
-            )
-            is_delicate = searches or (splits and is_computed)
-        else:
-            is_delicate = any(call.name in _DELICATE_STEPS for call in calls)
-        if not is_delicate:
+        if probe.stage not in _OF_A_MODEL:
+            return any(call.name in _DELICATE_STEPS for call in calls)
+        steps = [f for each in lineage for f in self.findings[each] if f.stage.startswith("step_")]
+        # A model may not borrow the spread of an earlier step.
+        if any(step.verdict not in ("equal", "close", "known difference") for step in steps):
             return False
-        noticeable = tolerance_for(statement, probe) / 100
-        try:
-            others = (twins.probe(statement, probe.quantity) for twins in self.blurred)
-            return any(p and measure(p.ours, probe.ours).max_diff > noticeable for p in others)
-        except TidyvalError:
-            return False
+        given = (each for call in calls for each in (*call.args, *call.kwargs.values()))
+        is_computed = (
+            any(step.max_diff for step in steps)
+            or any(getattr(each.value, "preProcess", None) for each in lineage)
+            or any(isinstance(text, str) and _COMPUTED_TERM.search(text) for text in given)
+        )
+        splits = is_computed and not _TREES.isdisjoint(self.plan.packages)
+        return splits or bool(parities_of(statement, probe) & _ITERATIVE)

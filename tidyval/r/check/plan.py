@@ -5,8 +5,11 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
+from tidyval.caret.result import Train
 from tidyval.core.corrections import switched_off
 from tidyval.core.names import quote_name
+from tidyval.parsnip.spec import ModelSpec
+from tidyval.parsnip.training import ModelFit
 from tidyval.r.check import stages as stages
 from tidyval.r.check.forms import Form, forms_for, prelude
 from tidyval.r.check.rerun import switched_off_in
@@ -19,9 +22,13 @@ from tidyval.r.script.program import Program, data_of
 from tidyval.r.script.source import assignment, one_based
 from tidyval.r.script.statement import Statement
 from tidyval.r.wire import Wire, to_wire
+from tidyval.recipes.specification import Recipe
 from tidyval.rlang.syntax.deparse import deparse
 from tidyval.rlang.syntax.nodes import Apply, Argument, Node
+from tidyval.tuning.results import TuneResults
+from tidyval.tuning.sets import WorkflowSet
 from tidyval.verbs.r_form import OWN
+from tidyval.workflows.bundle import Workflow
 
 
 class Variant(NamedTuple):
@@ -51,7 +58,9 @@ class Plan:
         self.probes = {each: probes_for(each, self.off) for each in program.statements}
         noted = [name for call in calls for name in call.corrections]
         noted += [name for probes in self.probes.values() for p in probes for name in p.noted]
-        self.forms = forms_for(noted, (call.name for call in calls))
+        routes = set(filter(None, map(_route, program.statements)))
+        forms = forms_for(noted, (call.name for call in calls))
+        self.forms = [form for form in forms if form.routes is None or routes <= set(form.routes)]
         self.formed = frozenset(name for form in self.forms for name in form.names)
         self.settled_ties = [form.names[0] for form in self.forms if form.calls]
         used = [*program.engine_packages, *(call.package for call in reversed(calls))]
@@ -95,6 +104,17 @@ class Plan:
         entries += [f"blur = {variant.blur}"] * bool(variant.blur)
         # The seed keeps recorded answers the same where the program sets none.
         return "set.seed(1)\nlist(\n" + ",\n".join(entries) + "\n)"
+
+
+def _route(statement: Statement) -> str | None:
+    """How the statement brings a model to its data, if it does."""
+    value, given = statement.value, next(iter(statement.call.args), None)
+    if isinstance(value, Workflow) and value.preprocessor is not None:
+        return "recipe" if isinstance(value.preprocessor, Recipe) else "otherwise"
+    if isinstance(value, ModelFit) and isinstance(given, ModelSpec):
+        return "directly" if statement.call.name == "fit" else "otherwise"
+    is_search = isinstance(value, TuneResults | WorkflowSet | Train)
+    return "otherwise" if is_search and not isinstance(given, Workflow) else None
 
 
 def _block(statement: Statement, forms: list[Form], variant: Variant) -> str:

@@ -22,13 +22,15 @@ class Form(NamedTuple):
     """`names` are the corrections that it gives R, or name a call that R lacks: a stand-in.
 
     `code` runs before the script. `arguments` are R code, for each call that noted one of the
-    names. A form with `calls` is used wherever one of those is, and settles a tie.
+    names. A form with `calls` is used wherever one of those is, and settles a tie. One with
+    `routes` reaches only a model that is fitted "directly", or in a workflow with a "recipe".
     """
 
     names: Sequence[str]
     code: str = ""
     arguments: Mapping[str, str] = {}
     calls: Sequence[str] = ()
+    routes: Sequence[str] | None = None
 
     def applied(self, statement: Statement, code: Node) -> Node:
         if not (self.arguments and set(self.names) & set(statement.call.corrections)):

@@ -70,3 +70,12 @@
     )
   })
 }
+
+# Have every workflow's recipe end with the step ".flat" that `finish` adds.
+.ending_recipes <- function(finish, where = parent.frame()) {
+  once <- function(recipe) if (".flat" %in% vapply(recipe$steps, `[[`, "", "id")) recipe else finish(recipe)
+  where$add_recipe <- .instead(get("add_recipe", where), function(.own, x, recipe, ...) .own(x, once(recipe), ...))
+  where$workflow <- .instead(get("workflow", where), function(.own, preprocessor = NULL, ...) {
+    .own(if (inherits(preprocessor, "recipe")) once(preprocessor) else preprocessor, ...)
+  })
+}

@@ -13,12 +13,14 @@ from tidyval.r.check.probes import Probe, probes_of, with_rs_numbers
 from tidyval.r.check.rerun import rerun
 from tidyval.r.check.stages.models import with_boundary_ties
 from tidyval.r.script.literals import literal
+from tidyval.r.script.outcomes import fitted_model
 from tidyval.r.script.statement import Statement
 from tidyval.recipes.specification import Recipe
 from tidyval.rlang.syntax.deparse import deparse
 from tidyval.rsample.rset import Rset
 from tidyval.rsample.split import Split, ThreeWaySplit
 from tidyval.verbs.r_form import OWN
+from tidyval.workflows.bundle import Workflow
 from tidyval.yardstick.confusion import ConfMat
 
 # By the start of the verb's name, and else by its package in R.
@@ -61,7 +63,10 @@ def _frame(frame: pl.DataFrame, statement: Statement) -> Iterator[Probe]:
     source = next(iter([*call.args, *call.kwargs.values()]), None)
     # Piped steps draw their ids in another order in R.
     drawn = {"component_id"} | ({"id"} if call.name == "tidy" and _has_steps(source) else set())
-    if left_out := sorted(drawn & set(frame.columns)):
+    model = fitted_model(source) if isinstance(source, Workflow) else None
+    # R's workflow of a null model has no residuals.
+    lacking = {".resid"} if model is not None and model.spec.model == "null_model" else set()
+    if left_out := sorted((drawn | lacking) & set(frame.columns)):
         frame = pick(frame, (name for name in frame.columns if name not in left_out))
         code = f"x[setdiff(names(x), {deparse(literal(left_out))})]"
     if call.name in ("confint", "predict") and isinstance(source, LinearModel):
