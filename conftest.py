@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 
@@ -8,6 +9,8 @@ from hypothesis import settings
 
 import tidyval as tv
 
+# No test is to leave a compiler running. Those of the interpreted kernels switch this off.
+os.environ["TIDYVAL_COMPILE"] = "wait"
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")
 

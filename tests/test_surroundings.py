@@ -134,7 +134,7 @@ def test_compiled_code_follows_an_edit_elsewhere_and_outlives_a_damaged_cache(tm
         (package / "inner.py").write_text(f"{head}@kernel\ndef base():\n    return {base}\n")
         script = "from tidyval.outer import twice; print(twice())"
         assert int(output_of(script, tmp_path, NUMBA_CACHE_DIR="")) == 2 * base
-    indexes = list(package.rglob("*.nbi"))
+    indexes = list(package.rglob("*.nbc"))
     for index in indexes:
         index.write_bytes(b"")
     assert indexes and int(output_of(script, tmp_path, NUMBA_CACHE_DIR="")) == 40

@@ -1,49 +1,87 @@
-"""numba's cache of compiled code, made safe against upgrades and damaged files."""
+"""numba's cache of compiled code, made safe against upgrades, damaged files and races."""
 
 import hashlib
 import pickle
 import re
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+import numba
 from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
+from numba.core.serialize import dumps
+
+from tidyval.core.files import write_whole
 
 _OWN_IMPORT = re.compile(rb"^from (tidyval[\w.]*) import (\w*)", re.MULTILINE)
 
 
-class KernelCache(FunctionCache):  # type: ignore[misc]
-    """numba watches only a kernel's own file, though it compiles in what that file imports."""
+class _Files:
+    """One file for each signature, written whole.
 
-    def __init__(self, function: Callable[..., Any]) -> None:
+    numba's index of numbered files can pair a signature with another's code, if two processes
+    save at once.
+    """
+
+    def __init__(self, stem: Path, stamp: str) -> None:
+        self._stem, self._stamp = stem, stamp.encode()
+
+    def _path(self, key: Any) -> Path:
+        """Named by the signature and the processor, so that a new version replaces the old."""
+        name = hashlib.sha256(repr(key[:2]).encode()).hexdigest()[:12]
+        return self._stem.with_name(f"{self._stem.name}.{name}.nbc")
+
+    def _checksum(self, content: bytes) -> bytes:
+        return hashlib.sha256(self._stamp + content).digest()
+
+    def load(self, key: Any) -> Any:
+        with suppress(OSError):
+            stored = self._path(key).read_bytes()
+            # This comes before unpickling, since the types of another version may have moved.
+            if stored[:32] == self._checksum(stored[32:]):
+                stored_key, compiled = pickle.loads(stored[32:])
+                return compiled if stored_key == key else None
+        return None
+
+    def save(self, key: Any, compiled: Any) -> None:
+        content = dumps((key, compiled))
+        # The run goes on without: the disk may be full, or on Windows the file in use.
+        with suppress(OSError):
+            write_whole(self._path(key), self._checksum(content) + content)
+
+    def flush(self) -> None:
+        """Nothing needs clearing, as no file outlives its stamp."""
+
+
+class KernelCache(FunctionCache):  # type: ignore[misc]
+    """numba watches only a kernel's own file, though it compiles in what that file imports.
+
+    `on_miss` is called with a signature before it is compiled. A `plain` kernel needs nothing of
+    numba's but its allocator.
+    """
+
+    def __init__(
+        self, function: Callable[..., Any], on_miss: Callable[[Any], None], plain: bool
+    ) -> None:
         super().__init__(function)
-        index, digest = self._cache_file, _digest_of_sources(function.__module__)
-        # The version is compared before the index is unpickled, whose types may have moved.
-        index._version, index._source_stamp = f"{index._version} {digest}", digest
+        stem = Path(self._cache_path, self._impl.filename_base)
+        stamp = f"{numba.__version__} {_digest_of_sources(function.__module__)}"
+        self._cache_file, self._on_miss, self._plain = _Files(stem, stamp), on_miss, plain
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        try:
+        if self._plain:
+            # numba would first load all that it can compile, which takes half a second.
+            rtsys.initialize(context)
+            loaded = self._load_overload(signature, context)
+        else:
             loaded = super().load_overload(signature, context)
-        except (EOFError, pickle.UnpicklingError, ValueError):
-            self.flush()
-            loaded = None
         if loaded is None:
-            _explain_the_wait()
+            self._on_miss(signature)
         return loaded
-
-
-@cache
-def _explain_the_wait() -> None:
-    """Once in a run, and only to a person: in a terminal or a notebook."""
-    is_notebook = "ipykernel" in sys.modules
-    if sys.stderr is not None and (is_notebook or sys.stderr.isatty()):
-        print(
-            "tidyval is compiling numerical code for this machine, which takes some seconds for "
-            "each kind of model. It is kept for later runs.",
-            file=sys.stderr,
-        )
 
 
 @cache

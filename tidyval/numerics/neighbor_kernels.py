@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tidyval.core.arrays import Floats, Ints
-from tidyval.core.compiling import kernel, vector_kernel
+from tidyval.core.compiling import instant_kernel, kernel, vector_kernel
 
 _LEAF = 64
 _MOST_PASSES = 12
@@ -33,7 +33,7 @@ def _replace_top(sums: Floats, rows: Ints, size: int, value: float, row: int) ->
     sums[at], rows[at] = value, row
 
 
-@kernel
+@instant_kernel
 def sort_heaps(sums: Floats, rows: Ints) -> None:
     for query in range(len(sums)):
         near, which = sums[query], rows[query]
@@ -71,7 +71,7 @@ def _extent(values: Floats, order: Ints, start: int, stop: int, step: int) -> tu
     return low, high
 
 
-@kernel
+@instant_kernel
 def build_tree(columns: Floats) -> tuple[Ints, Ints, Floats]:
     """A balanced k-d tree, in which node i has the children 2i and 2i + 1.
 
@@ -83,7 +83,7 @@ def build_tree(columns: Floats) -> tuple[Ints, Ints, Floats]:
         leaves *= 2
     order = np.arange(height)
     spans = np.zeros((2 * leaves, 2), np.int64)
-    boxes = np.empty((2 * leaves, width, 2))
+    boxes = np.zeros((2 * leaves, width, 2))
     spans[1, 1] = height
     keys = np.empty(height)
     for node in range(1, leaves):
@@ -110,7 +110,7 @@ def build_tree(columns: Floats) -> tuple[Ints, Ints, Floats]:
     return order, spans, boxes
 
 
-@kernel
+@instant_kernel
 def search_tree(
     columns: Floats,
     order: Ints,

@@ -3,12 +3,12 @@
 import numpy as np
 
 from tidyval.core.arrays import Bools, Floats, Ints
-from tidyval.core.compiling import inner, kernel
+from tidyval.core.compiling import inner, instant_kernel
 
 _LEAST_ROOM = 20
 
 
-@kernel
+@instant_kernel
 def precise_variances(columns: Floats) -> Floats:
     """Each sample variance, rounded once, as R's extended precision all but always gives it."""
     size, found = columns.shape[1], np.empty(len(columns))
@@ -66,7 +66,7 @@ def _shell_sort(keys: Floats, items: Ints) -> None:
         gap //= 3
 
 
-@kernel
+@instant_kernel
 def settle_ties(
     columns: Floats,
     weights: Floats,

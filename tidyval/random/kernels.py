@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from tidyval.core.arrays import Floats, Ints
-from tidyval.core.compiling import kernel
+from tidyval.core.compiling import instant_kernel, kernel
 from tidyval.random.stream import CURSOR, DRAWS, KIND, MODULI, TWISTER, WORDS
 
 _MODULUS_1, _MODULUS_2 = MODULI
@@ -128,21 +128,21 @@ def _fill_indices(state: Ints, out: Ints, n: int, shrink: int) -> None:
         n -= shrink * kept
 
 
-@kernel
+@instant_kernel
 def uniforms(state: Ints, size: int) -> Floats:
     drawn = np.empty(size)
     fill_uniform(state, drawn)
     return drawn
 
 
-@kernel
+@instant_kernel
 def with_replacement(state: Ints, n: int, size: int) -> Ints:
     drawn = np.empty(size, np.int64)
     _fill_indices(state, drawn, n, _STEADY)
     return drawn
 
 
-@kernel
+@instant_kernel
 def without_replacement(state: Ints, n: int, size: int) -> Ints:
     # Drawing the slots first keeps the cache misses of the swaps out of the generator's loop.
     drawn = np.empty(size, np.int64)

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from tidyval.core.arrays import Floats, Ints
-from tidyval.core.compiling import kernel
+from tidyval.core.compiling import instant_kernel, kernel
 from tidyval.random.kernels import fill_uniform, uniform
 
 _BLOCK = 1024
@@ -74,7 +74,7 @@ def normal(state: Ints) -> float:
     return _from_uniforms(uniform(state), uniform(state))
 
 
-@kernel
+@instant_kernel
 def normals(state: Ints, size: int) -> Floats:
     drawn, pairs = np.empty(size), np.empty(2 * _BLOCK)
     for start in range(0, size, _BLOCK):

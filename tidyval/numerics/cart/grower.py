@@ -3,7 +3,7 @@
 import numpy as np
 
 from tidyval.core.arrays import Floats, Ints
-from tidyval.core.compiling import inner, kernel
+from tidyval.core.compiling import inner, instant_kernel
 from tidyval.numerics.cart.layout import (
     COUNT,
     HIGH,
@@ -28,7 +28,7 @@ from tidyval.numerics.cart.search import best_split
 from tidyval.numerics.cart.surrogates import mark_sides, place_by_surrogates, with_chosen
 
 
-@kernel
+@instant_kernel
 def grow(
     data: RankedColumns,
     target: TreeOutcome,
@@ -171,7 +171,7 @@ def _partition(rows: Rows, work: Scratch) -> tuple[int, int]:
             spare[len(rows) - staying] = row
         else:
             rows[np.uint64(low)] = spare[np.uint64(high)] = row
-            low, high = low + HIGH - side, high + side
+            low, high = low + int(side == LOW), high + int(side == HIGH)
     for i in range(len(rows) - low):
         rows[low + i] = spare[i if i < high else low + i]
     return low, high

@@ -7,11 +7,11 @@ of a split. As R's cp tables show, a branch here takes in each child's branch wh
 import numpy as np
 
 from tidyval.core.arrays import Floats
-from tidyval.core.compiling import kernel
+from tidyval.core.compiling import instant_kernel
 from tidyval.numerics.cart.layout import LEAF, Records, Rows
 
 
-@kernel
+@instant_kernel
 def complexities(splits: Records, nodes: Records, price: float, max_depth: int) -> Floats:
     """For each node, the price at which it ceases to split. Parents come before their children."""
     worth = np.full(len(nodes), price)
@@ -37,7 +37,7 @@ def complexities(splits: Records, nodes: Records, price: float, max_depth: int) 
     return worth
 
 
-@kernel
+@instant_kernel
 def owners(nodes: Records, complexity: Floats, price: float) -> Rows:
     """For each node, the highest one on its path that does not split at this price, or itself."""
     owner = np.zeros(len(nodes), np.uint32)

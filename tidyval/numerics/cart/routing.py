@@ -3,7 +3,7 @@
 import numpy as np
 
 from tidyval.core.arrays import Bools, Floats, Ints
-from tidyval.core.compiling import inner, kernel
+from tidyval.core.compiling import inner, instant_kernel
 from tidyval.numerics.cart.layout import LEAF, UNDECIDED, Records, Rows, Sides
 
 BLOCK = 256
@@ -25,7 +25,7 @@ def side_of(value: float, nominal: bool, cut: float, levels: Ints) -> int:
     return int(levels[at] & 1) if levels[at] >> 1 == level else UNDECIDED
 
 
-@kernel
+@instant_kernel
 def descend(splits: Records, fallback: Sides, levels: Ints, nominal: Bools, x: Floats) -> Rows:
     """The node at which each row stops: a leaf, or a split whose fallback is undecided."""
     rows, reached = np.empty(x.shape[1], np.uint32), np.empty(x.shape[1], np.uint32)

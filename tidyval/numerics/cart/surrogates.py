@@ -7,7 +7,7 @@ importance needs them, and before it is stored without those rows.
 import numpy as np
 
 from tidyval.core.arrays import Bools, Floats, Ints
-from tidyval.core.compiling import inner, kernel
+from tidyval.core.compiling import inner, instant_kernel, kernel
 from tidyval.numerics.cart.layout import (
     COUNT,
     HIGH,
@@ -147,7 +147,7 @@ def mark_sides(
     return undecided
 
 
-@kernel
+@instant_kernel
 def find_surrogates(
     data: RankedColumns,
     target: TreeOutcome,
@@ -197,7 +197,7 @@ def with_chosen(levels: Ints, used: int, work: Scratch) -> Ints:
     return levels
 
 
-@kernel
+@instant_kernel
 def resume(
     splits: Records,
     fallback: Sides,

@@ -6,7 +6,7 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from tidyval.core.arrays import Floats, Ints
-from tidyval.core.compiling import inner, kernel
+from tidyval.core.compiling import inner, instant_kernel
 from tidyval.numerics.cart.layout import (
     COUNT,
     HIGH,
@@ -39,7 +39,7 @@ def ranked(values: Floats, nominal: Collection[int], closed: Collection[int]) ->
     return RankedColumns(x, ranks, distinct[: offsets[-1]].copy(), offsets, flags[0], flags[1])
 
 
-@kernel
+@instant_kernel
 def _rank(x: Floats, order: Ints, ranks: Rows, distinct: Floats, offsets: Ints) -> None:
     for column in range(len(x)):
         start, size, last = offsets[column], 0, np.nan
@@ -68,7 +68,7 @@ def tally(data: RankedColumns, column: int, rows: Rows, width: int, work: Scratc
     # A bitmap of the ranks in use spares a small node from visiting every value of the column.
     sparse = size > len(rows)
     for i in range(len(rows)):
-        rank = ranks[rows[i]]
+        rank = np.int64(ranks[rows[i]])
         at = np.uint64(rank * width)
         count, weight = bins[at] + entries[i, COUNT], bins[at + _NEXT] + entries[i, WEIGHT]
         bins[at], bins[at + _NEXT] = count, weight
@@ -84,7 +84,7 @@ def tally(data: RankedColumns, column: int, rows: Rows, width: int, work: Scratc
     # The slots that every tally has move together, and values without weight drop out.
     kept, counts, weights, sums = 0, 0.0, 0.0, 0.0
     for i in range(found):
-        rank = work.present[i] if sparse else i
+        rank = np.int64(work.present[i] if sparse else i)
         at, group = np.uint64(rank * width), np.uint64(kept)
         count, weight, first = bins[at], bins[at + _NEXT], bins[at + _NEXT + _NEXT]
         bins[at] = bins[at + _NEXT] = bins[at + _NEXT + _NEXT] = 0.0
@@ -96,7 +96,7 @@ def tally(data: RankedColumns, column: int, rows: Rows, width: int, work: Scratc
     for slot in range(SUMS + 1, width):
         sums = 0.0
         for i in range(kept):
-            at = np.uint64(work.present[i] * width + slot)
+            at = np.uint64(np.int64(work.present[i]) * width + slot)
             work.groups[slot, i] = bins[at]
             sums += bins[at]
             bins[at] = 0.0
@@ -160,7 +160,7 @@ def choose_levels(data: RankedColumns, column: int, groups: int, work: Scratch) 
     work.chosen[0] = groups
     for group in range(groups):
         level = int(_value_of(data, column, group, work))
-        work.chosen[group + 1] = 2 * level + work.members[0, group]
+        work.chosen[group + 1] = 2 * level + np.int64(work.members[0, group])
 
 
 @inner
