@@ -3,7 +3,6 @@
 import numpy as np
 import polars as pl
 import pytest
-from scipy.sparse import csc_array
 
 import tidyval as tv
 from tidyval.parsnip.spec import Model
@@ -62,12 +61,3 @@ def test_a_model_may_have_no_outcome(preprocessor):
     assert fit.augment(DATA)[".pred_cluster"].to_list() == [f"Cluster_{n}" for n in (1, 1, 2, 2)]
     with pytest.raises(tv.DataError, match="must be left out"):
         spec(Halves()).fit("status ~ x", DATA)
-
-
-def test_sparse_predictors_behave_as_dense_ones():
-    values = np.array([[0, 1.0], [np.nan, 0], [0, 3.0]])
-    sparse, dense = (tv.Predictors(each, ("a", "b")) for each in (csc_array(values), values))
-    keep = ~sparse.incomplete_rows()
-    assert keep.tolist() == [True, False, True]
-    assert sparse.rows(keep).to_frame().equals(dense.rows(keep).to_frame())
-    assert sparse.rows(keep).matrix.nnz == 2

@@ -1,7 +1,9 @@
 """The decorator of tidyval's immutable classes."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TypeVar, dataclass_transform
+from functools import cached_property
+from typing import Any, TypeVar, dataclass_transform
 
 Value = TypeVar("Value")
 
@@ -12,3 +14,8 @@ def frozen(cls: type[Value]) -> type[Value]:
     # Without a docstring, `dataclass` makes one from the signature, which slows the import.
     cls.__doc__ = cls.__doc__ or cls.__name__
     return dataclass(frozen=True, eq=False, repr=False)(cls)
+
+
+def on_demand(compute: Callable[[Any], Any]) -> Any:
+    """For a field of the base class, which a subclass works out only once it is read."""
+    return field(init=False, default=cached_property(compute))

@@ -63,6 +63,9 @@ class LeastSquares:
                 self._well_conditioned = False
                 factor = self._by_householder(y, roots)
             factor[0, self._first : -1] += factor[0, 0] * self._centres
+        if weights is not None and not weights.all():
+            # Centring leaves rounding noise in a column that only rows without weight fill.
+            factor[:, self._first : -1] *= self._x[weights > 0].any(axis=0)
         _finite(factor)
         return factor
 

@@ -24,7 +24,11 @@ def scored(
 ) -> pl.DataFrame | pl.LazyFrame:
     """`score` of the rows. Unless it works `by_row`, it is given them all together."""
     width = len(encoder.columns if encoder.design is None else encoder.design.names)
-    size = max(_BATCH_CELLS // max(width, 1), _FEWEST_ROWS) if by_row else None
+    size = (
+        max(_BATCH_CELLS // max(encoder.stored_per_row or width, 1), _FEWEST_ROWS)
+        if by_row
+        else None
+    )
     if not check_flag(lazy, "lazy"):
         return _in_batches(score, size, None, matrix_as_frame(new_data, "new_data"))
     query = (

@@ -3,11 +3,10 @@
 from dataclasses import replace
 
 import numpy as np
-import polars as pl
 
 from tidyval.core.errors import DataError, alternatives
-from tidyval.core.frames import pick
 from tidyval.core.frozen import frozen
+from tidyval.outcomes.packed import Columns, only, unpacked
 from tidyval.outcomes.predictors import Predictors
 from tidyval.rlang.formula import Design
 
@@ -21,8 +20,14 @@ class Encoder:
     wants_frame: bool = False
     raw: bool = False
     """Whether the design is for the outcome alone, so that the columns still pass through."""
+    stored_per_row: int | None = None
+    """How many values a training row took up, if the matrix was sparse."""
 
-    def encode(self, frame: pl.DataFrame) -> Predictors:
+    @property
+    def is_sparse(self) -> bool:
+        return self.design is not None and self.design.sparse
+
+    def encode(self, frame: Columns) -> Predictors:
         """One row for each row of the frame. Other columns, and their order, do not matter."""
         if self.design is not None and not self.raw:
             x = self.design.predictors(frame)
@@ -34,4 +39,6 @@ class Encoder:
                     f"The model needs the column {name!r}, which is not in the data. "
                     + alternatives(name, frame.columns)
                 )
-        return Predictors(np.empty((frame.height, 0)), (), frame=pick(frame, self.columns))
+        return Predictors(
+            np.empty((frame.height, 0)), (), frame=unpacked(only(frame, self.columns))
+        )

@@ -56,6 +56,8 @@ class Encoding(NamedTuple):
     factors stay known in a workflow; or as `x.frame` and `task.terms`, for the engine to expand."""
     like_lm: bool = False
     """Whether levels with no rows are dropped, and odd names stand in backticks."""
+    sparse: bool = False
+    """Whether many indicators or counts come as a sparse `x.matrix`."""
 
 
 @frozen

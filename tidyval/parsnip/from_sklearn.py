@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any, Literal
 
@@ -17,7 +18,7 @@ from tidyval.core.frozen import frozen
 from tidyval.core.intake import as_column
 from tidyval.core.pandas_frames import to_pandas
 from tidyval.outcomes.numeric import NumericOutcome
-from tidyval.outcomes.predictions import Predictions
+from tidyval.outcomes.predictions import Predictions, stack_predictions
 from tidyval.outcomes.predictors import Predictors
 from tidyval.parsnip.engine import Arguments, Encoding, Engine, EngineFit, Takes, Task
 from tidyval.parsnip.spec import Model, ModelSpec
@@ -25,6 +26,9 @@ from tidyval.random.stream import drawn_random_state
 from tidyval.rlang.formula import Indicators, parse_formula
 from tidyval.verbs.decorator import verb
 from tidyval.verbs.placeholders import Tune, tune
+
+# Some estimators take another solver for sparse input, so they get it only where dense is large.
+_MOST_DENSE_CELLS = 2**24
 
 
 def _own_name(path: str) -> str:
@@ -40,7 +44,13 @@ def _last_step(estimator: Any) -> tuple[str, Any]:
     return prefix, estimator
 
 
-def _inputs(estimator: Any, x: Predictors, names: Sequence[str], as_frame: bool) -> Any:
+def _inputs(
+    estimator: Any, x: Predictors, names: Sequence[str], as_frame: bool, sparse: bool
+) -> Any:
+    if sparse:
+        from scipy.sparse import csr_array
+
+        return csr_array(x.compressed)
     if x.frame is not None:
         frame = pick(x.frame, names)
         if reads_documents(estimator):
@@ -90,9 +100,17 @@ class SklearnFit(EngineFit):
     names: tuple[str, ...]
     takes_frame: bool
     is_numeric: bool
+    takes_sparse: bool = False
 
     def predict(self, x: Predictors, submodels: Sequence[Arguments]) -> Predictions:
-        inputs = partial(_inputs, self.estimator, x, self.names, self.takes_frame)
+        if self.takes_sparse and x.incomplete_rows() is not None:
+            # Estimators that take missing values do so only in dense rows.
+            lots = (self._predict(replace(x, matrix=lot), False) for lot in x.dense_batches())
+            return stack_predictions(list(lots), axis=1)
+        return self._predict(x, self.takes_sparse)
+
+    def _predict(self, x: Predictors, sparse: bool) -> Predictions:
+        inputs = partial(_inputs, self.estimator, x, self.names, self.takes_frame, sparse)
         values = self.estimator.predict(inputs())
         if self.is_numeric:
             return Predictions(numeric=np.asarray(values, np.float64).reshape(1, -1))
@@ -137,7 +155,9 @@ class SklearnEngine(Engine):
         if indicators == "text" or (indicators is None and any(map(reads_documents, parts))):
             self.encoding, self.takes = Encoding("none", "frame"), self.takes | Takes.TEXT
         else:
-            self.encoding = Encoding(indicators or ("none" if encodes else "traditional"))
+            chosen: Indicators = indicators or ("none" if encodes else "traditional")
+            sparse = chosen != "none" and get_tags(estimator).input_tags.sparse
+            self.encoding = Encoding(chosen, sparse=sparse)
 
     def fit(self, task: Task, arguments: Arguments) -> SklearnFit:
         from sklearn.base import clone
@@ -156,13 +176,15 @@ class SklearnEngine(Engine):
         prefix, takes_frame = _last_step(estimator)[0], self.encoding.indicators == "none"
         weights = {} if task.weights is None else {f"{prefix}sample_weight": task.weights.copy()}
         names = _column_names(task)
-        inputs = _inputs(estimator, task.x, names, takes_frame)
+        is_large = task.x.has_sparse_zeros and task.x.height * len(names) > _MOST_DENSE_CELLS
+        sparse = is_large and task.x.incomplete_rows() is None
+        inputs = _inputs(estimator, task.x, names, takes_frame, sparse)
         try:
             with np.errstate(all="ignore"):
                 estimator.fit(inputs, task.y.values.copy(), **weights)
         except (ValueError, TypeError) as error:
             raise FitError(f"scikit-learn could not fit the {self.function}: {error}") from error
-        return SklearnFit(estimator, names, takes_frame, isinstance(task.y, NumericOutcome))
+        return SklearnFit(estimator, names, takes_frame, isinstance(task.y, NumericOutcome), sparse)
 
 
 @verb("tidyval")
@@ -179,6 +201,9 @@ def sklearn_model(
     with "none" as the categories of a pandas frame. The default is "none" for a pipeline with a
     `ColumnTransformer` or an encoder, and otherwise "traditional". With "text", the default for a
     pipeline that has a text vectorizer, strings arrive whole, and a missing one is empty.
+
+    Indicators and counts that would fill over 16 million cells come as a sparse array, to an
+    estimator that takes one. Some, such as `Ridge`, then use another solver.
 
     >>> from sklearn.svm import SVC
     >>> tv.sklearn_model(SVC(C=tv.tune())).tunables()[0].id

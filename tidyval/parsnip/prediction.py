@@ -15,6 +15,7 @@ from tidyval.core.errors import ArgumentError, listing
 from tidyval.core.frames import frame_of, from_floats
 from tidyval.core.intake import Data, NewData, Vector, as_column
 from tidyval.outcomes.numeric import NumericOutcome
+from tidyval.outcomes.packed import Columns
 from tidyval.outcomes.predictions import Predictions, all_rows
 from tidyval.outcomes.predictors import Predictors
 from tidyval.parsnip.batches import scored
@@ -93,7 +94,7 @@ def predict(
 
 def predicted(
     fit: ModelFit,
-    rows: pl.DataFrame,
+    rows: Columns,
     type: str | None,
     level: float | None = None,
     std_error: bool = False,
@@ -122,7 +123,7 @@ def predicted(
 
 def _raw(fit: ModelFit, x: Predictors) -> pl.DataFrame:
     usable, keep = usable_rows(fit, x)
-    values = all_rows(fit.fit.raw(usable) if len(usable.values) else np.empty(0), keep)
+    values = all_rows(fit.fit.raw(usable) if usable.height else np.empty(0), keep)
     return pl.DataFrame(fit.target.raw_columns(values))
 
 
@@ -168,7 +169,7 @@ def multi_predict(
     if not grid:
         raise ArgumentError(f"multi_predict() needs at least one value of {listing(submodels)}.")
     x = object.encoder.encode(matrix_as_frame(new_data, "new_data"))
-    rows = len(x.values)
+    rows = x.height
     check_cells(rows, len(grid), "The predictions", "Use fewer rows or values at a time.")
     columns = object.target.columns(predict_arrays(object, x, grid), type)
     which, row = np.tile(np.arange(len(grid)), rows), np.repeat(np.arange(rows), len(grid))

@@ -26,8 +26,10 @@ from tidyval.core.frozen import frozen
 from tidyval.core.names import quote_name
 from tidyval.core.threads import limit_blas
 from tidyval.core.weights import to_weights
+from tidyval.numerics.sparse import SparseMatrix
 from tidyval.outcomes.absent import NoOutcome
 from tidyval.outcomes.outcome import Outcome, to_outcome
+from tidyval.outcomes.packed import Columns, loose_part
 from tidyval.outcomes.predictions import Predictions, all_rows
 from tidyval.outcomes.predictors import Predictors
 from tidyval.parsnip.encoder import Encoder
@@ -80,14 +82,17 @@ class ModelFit(ModelFitVerbs, Inference):
 
 
 def prepare_xy(
-    spec: ModelSpec, predictors: pl.DataFrame, outcome: pl.Series, weights: pl.Series | None = None
+    spec: ModelSpec, predictors: Columns, outcome: pl.Series, weights: pl.Series | None = None
 ) -> Training:
     """Encode a frame in which every column is a predictor, as a recipe leaves them."""
     engine = spec.checked_engine()
     design = None
     if engine.encoding.by != "frame":
         design = learn_predictors(
-            predictors, engine.indicators_for("xy"), drop_unused_levels=engine.encoding.like_lm
+            predictors,
+            engine.indicators_for("xy"),
+            drop_unused_levels=engine.encoding.like_lm,
+            sparse=engine.encoding.sparse,
         )
         if not engine.encoding.like_lm and any("`" in name for name in design.names):
             plain = {quote_name(name): name for name in predictors.columns}
@@ -116,7 +121,9 @@ def prepare_formula(
     else:
         indicators = engine.encoding.indicators
         with_intercept = indicators == "traditional"
-        design = parse_formula(formula).learn(data, indicators, mold_intercept=with_intercept)
+        design = parse_formula(formula).learn(
+            data, indicators, mold_intercept=with_intercept, sparse=engine.encoding.sparse
+        )
         if engine.encoding.like_lm:
             design = replace(design, names=tuple(map(quote_name, design.names)))
     encoder = Encoder(design.predictor_columns, design, engine.encoding.by == "frame")
@@ -136,6 +143,7 @@ def _model_design(engine: Engine, formula: Formula, data: pl.DataFrame) -> Desig
         engine.indicators_for("formula"),
         drop_unused_levels=engine.encoding.like_lm,
         crossed=engine.encoding.by != "variables",
+        sparse=engine.encoding.sparse,
     )
     omits = engine.missing != "taken"
     removed = formula.removed(data.columns)
@@ -216,9 +224,7 @@ def usable_rows(
         return x, None
     note_correction("an incomplete row keeps its place among the predictions", engine.name)
     if unused := list(fit.fit.unused(submodels)):
-        values = x.values.copy("K")
-        values[:, unused] = np.nan_to_num(values[:, unused])
-        x = replace(x, matrix=values)
+        x = x.with_zeros_for_missing(np.array(unused))
         if (incomplete := x.incomplete_rows()) is None:
             return x, None
     return x.rows(~incomplete), ~incomplete
@@ -228,14 +234,14 @@ def _training(
     spec: ModelSpec,
     engine: Engine,
     encoder: Encoder,
-    frame: pl.DataFrame,
+    frame: Columns,
     outcome: pl.Series,
     case_weights: pl.Series | None,
     route: Route,
 ) -> Training:
     if not (encoder.columns or Takes.NO_PREDICTORS in engine.takes):
         raise DataError(f"The {engine.name} engine needs at least one predictor, but has none.")
-    check_rows(frame)
+    check_rows(loose_part(frame))
     x, y = encoder.encode(frame), _outcome(spec, outcome, frame.height)
     if x.offset is not None and Takes.OFFSET not in engine.takes:
         raise ArgumentError(f"The {engine.name} engine cannot use an offset. Remove it.")
@@ -255,6 +261,8 @@ def _training(
     intercept = route == "xy" or encoder.design is None or encoder.design.intercept
     blocks = () if encoder.design is None else encoder.design.blocks
     task = Task(x, y, weights, intercept, route=route, blocks=blocks, all_levels=target.levels)
+    if isinstance(x.matrix, SparseMatrix):
+        encoder = replace(encoder, stored_per_row=x.matrix.stored // x.height + 1)
     return Training(task, encoder, target, kept)
 
 
@@ -289,7 +297,7 @@ def _complete_rows(
     incomplete = x.incomplete_rows()
     is_omitted = route == "formula" and engine.missing == "omitted by formula"
     if incomplete is not None and (is_omitted or not engine.takes_missing):
-        columns = x.named(np.isnan(x.values))
+        columns = listing(x.columns_with(np.isnan))
         if route == "xy" and engine.missing != "omitted":
             raise DataError(
                 f"The {engine.name} engine cannot take the missing values in {columns}. Fill them "

@@ -12,6 +12,7 @@ from tidyval.core.errors import DataError, listing, warn
 from tidyval.core.factors import is_nominal, with_levels
 from tidyval.core.frames import check_not_numbers_as_text, dtypes_of, is_missing, like_dates, pick
 from tidyval.core.frozen import frozen
+from tidyval.outcomes.packed import Columns, PackedFrame, loose_part, unpacked
 from tidyval.recipes.column_types import types_of
 from tidyval.recipes.levels import keeping_unseen, unseen_values
 from tidyval.recipes.shapes import drop_columns, replace_columns
@@ -30,10 +31,14 @@ class Batch:
     factors that came in with unseen levels.
     """
 
-    frame: pl.DataFrame
+    rows: Columns
     absent: frozenset[str]
     positions: Ints | None = None
     widened: tuple[str, ...] = ()
+
+    @property
+    def frame(self) -> pl.DataFrame:
+        return unpacked(self.rows)
 
 
 def first_reader(steps: Sequence[TrainedStep], names: Collection[str]) -> str:
@@ -134,28 +139,28 @@ def without_unseen(batch: Batch, names: Sequence[str], progress: Progress) -> Ba
             f"Column {column.name!r} has levels that the training data lack, which are filled in "
             f"like missing values: {listing(unseen)}. Add step_novel() to keep them apart."
         )
-    return replace(batch, frame=replace_columns(batch.frame, known))
+    return replace(batch, rows=replace_columns(batch.frame, known))
 
 
-def pass_through(batch: Batch, trained: TrainedStep, for_prediction: bool) -> Batch:
+def pass_through(batch: Batch, trained: TrainedStep, for_prediction: bool, packs: bool) -> Batch:
     """Apply one step, or as much of it as concerns new rows."""
-    step, learned, frame = trained.step, trained.learned, batch.frame
+    step, learned, rows = trained.step, trained.learned, batch.rows
     if step.skip and not trained.outcomes:
         return batch
     if for_prediction and step.rows == "changed":
         note_correction("no row to be predicted is filtered out")
         return batch
-    lacking = trained.reads.difference(frame.columns)
+    lacking = trained.reads.difference(rows.columns)
     absent = batch.absent
     with naming(step):
         if lacking:
             only_outcomes = lacking <= absent
-            if frame.height and not step.skip:
+            if rows.height and not step.skip:
                 note_correction("a step passes over an absent outcome")
             absent = absent.union(trained.outcomes, trained.added)
             learned = step.without(learned, lacking) if only_outcomes else None
             if learned is None and only_outcomes and (step.skip or not trained.others):
-                return Batch(frame, absent, batch.positions)
+                return Batch(rows, absent, batch.positions)
             if learned is None and only_outcomes:
                 raise DataError(
                     f"It computes {listing(trained.others)} from the outcome "
@@ -167,6 +172,10 @@ def pass_through(batch: Batch, trained: TrainedStep, for_prediction: bool) -> Ba
                     f"The new data lack {listing(sorted(lacking))}. Add what is missing, or "
                     "leave it out of this step."
                 )
+        if packs and step.may_pack:
+            packed = step.apply_packed(learned, rows, trained.reads - lacking)
+            return Batch(packed, absent, batch.positions)
+        frame = batch.frame
         if for_prediction and step.rows == "sorted":
             positions = np.arange(frame.height) if batch.positions is None else batch.positions
             moved = step.apply(learned, replace_columns(frame, [pl.Series(_POSITION, positions)]))
@@ -178,11 +187,11 @@ def pass_through(batch: Batch, trained: TrainedStep, for_prediction: bool) -> Ba
     return Batch(result, absent, batch.positions)
 
 
-def finish(batch: Batch, factors: Mapping[str, pl.DataType], roles: Roles) -> pl.DataFrame:
+def finish(batch: Batch, factors: Mapping[str, pl.DataType], roles: Roles) -> Columns:
     """Give factors the levels that they have in the processed training rows, and undo sorts."""
-    frame, changed = batch.frame, []
+    rows, changed = batch.rows, []
     for name, dtype in factors.items():
-        column = frame.get_column(name, default=None)
+        column = loose_part(rows).get_column(name, default=None)
         if column is None or column.dtype == dtype or not is_nominal(column.dtype):
             continue
         changed.append(with_levels(column, dtype))
@@ -193,8 +202,9 @@ def finish(batch: Batch, factors: Mapping[str, pl.DataType], roles: Roles) -> pl
                 f"{listing(unseen)}.{remedy}"
             )
     if changed:
-        frame = replace_columns(frame, changed)
+        frame = replace_columns(loose_part(rows), changed)
+        rows = replace(rows, loose=frame) if isinstance(rows, PackedFrame) else frame
     if batch.positions is None or (np.diff(batch.positions) > 0).all():
-        return frame
+        return rows
     note_correction("predictions keep the order of the rows")
-    return frame[np.argsort(batch.positions)]
+    return unpacked(rows)[np.argsort(batch.positions)]

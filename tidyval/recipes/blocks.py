@@ -7,6 +7,7 @@ import polars as pl
 
 from tidyval.core.arrays import Bools, Floats, Ints
 from tidyval.core.errors import DataError
+from tidyval.numerics.sparse import SparseColumns
 
 # Squares within these bounds lose nothing to underflow or overflow.
 _SAFE_SQUARES = (1e-280, 1e280)
@@ -68,6 +69,24 @@ def moments(block: Floats, kept: Bools, weights: Floats | None) -> tuple[Floats,
         if weights is not None:
             deviations *= np.sqrt(weights)
         return origins + offsets, _lengths(deviations) / np.sqrt(freedom)
+
+
+def sparse_moments(columns: SparseColumns, weights: Floats | None) -> tuple[Floats, Floats, Bools]:
+    """`moments`, and the columns for which they hold: those that are mostly their fill."""
+    values = columns.deviations.data
+    every = np.ones(columns.height) if weights is None else weights
+    own, gaps = every[columns.entries.indices], np.isnan(values)
+    totals, squares = every.sum(), every @ every
+    if gaps.any():
+        totals, squares = totals - columns.sums(own * gaps), squares - columns.sums(own**2 * gaps)
+        own, values = own * ~gaps, np.where(gaps, 0, values)
+    with np.errstate(all="ignore"):
+        offsets, filled = columns.sums(own * values) / totals, totals - columns.sums(own)
+        spread = columns.sums(own * (values - offsets[columns.owners]) ** 2) + filled * offsets**2
+        is_safe = (_SAFE_SQUARES[0] < spread) & (spread < _SAFE_SQUARES[1])
+        is_safe |= columns.sums(values != 0) == 0
+        spreads = np.sqrt(spread / (totals - squares / totals))
+    return columns.fills + offsets, spreads, is_safe & (filled > every.sum() / 100) & (spreads >= 0)
 
 
 def _lengths(rows: Floats) -> Floats:

@@ -8,7 +8,7 @@ from tidyval.core.errors import DataError
 from tidyval.core.factors import is_ordered
 from tidyval.core.frames import check_not_numbers_as_text
 from tidyval.core.weights import weights_kind
-from tidyval.verbs.selectors import Selectable
+from tidyval.recipes.step import Training
 
 NUMERIC = ("numeric",)
 NOMINAL = ("nominal",)
@@ -43,13 +43,13 @@ def types_of(dtype: pl.DataType) -> tuple[str, ...]:
     return ("other",)
 
 
-def check_types(columns: Selectable, names: Iterable[str], accepted: Collection[str]) -> None:
+def check_types(columns: Training, names: Iterable[str], accepted: Collection[str]) -> None:
     """`check_type` for each of the named columns."""
     fitting = {kind for kind, found in _BY_CLASS.items() if not set(found).isdisjoint(accepted)}
     dtypes = columns.dtypes
     for name in names:
         if type(dtypes[name]) not in fitting:
-            check_type(columns.data.get_column(name), accepted)
+            check_type(columns.columns([name])[0], accepted)
 
 
 def check_type(column: pl.Series, accepted: Collection[str]) -> None:

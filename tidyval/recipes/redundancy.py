@@ -1,5 +1,6 @@
 """Measures of how little a column adds: few values, high correlation, linear dependence."""
 
+import itertools
 from collections.abc import Callable, Sequence
 from itertools import combinations
 from typing import NamedTuple
@@ -7,10 +8,11 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from tidyval.core.arrays import Floats, Ints, check_cells
+from tidyval.core.arrays import Bools, Floats, Ints, check_cells
 from tidyval.core.errors import DataError
 from tidyval.core.frames import blocks, to_floats
 from tidyval.core.series import unnamed
+from tidyval.numerics.sparse import SparseColumns
 
 _BLOCK = 256
 # Up to this many rows, comparing every two rows at once beats sorting every two columns.
@@ -70,7 +72,35 @@ def variety(column: pl.Series, weights: Floats | None = None) -> Variety:
         counts = np.unique(values[present], return_counts=True)[1]
     else:
         counts = np.bincount(np.unique(values[present], return_inverse=True)[1], weights[present])
-    percent = 100 * len(counts) / len(values)
+    return _variety(counts, len(values))
+
+
+def sparse_varieties(columns: SparseColumns, weights: Floats | None = None) -> list[Variety]:
+    """The `variety` of each column."""
+    entries, found = columns.entries, []
+    every = np.ones(columns.height) if weights is None else weights
+    total = every.sum()
+    for fill, (start, end) in zip(columns.fills, itertools.pairwise(entries.indptr), strict=True):
+        values, own = entries.data[start:end], every[entries.indices[start:end]]
+        if len(values) < columns.height:
+            values, own = np.append(values, fill), np.append(own, total - own.sum())
+        present = ~np.isnan(values)
+        counts = np.bincount(np.unique(values[present], return_inverse=True)[1], own[present])
+        found.append(_variety(counts, columns.height))
+    return found
+
+
+def are_constant(columns: SparseColumns) -> Bools:
+    """`is_constant` of each column."""
+    low = np.where(np.diff(columns.entries.indptr) < columns.height, columns.fills, np.nan)
+    high = low.copy()
+    np.fmin.at(low, columns.owners, columns.entries.data)
+    np.fmax.at(high, columns.owners, columns.entries.data)
+    return ~(low < high)
+
+
+def _variety(counts: Floats | Ints, rows: int) -> Variety:
+    percent = 100 * len(counts) / rows
     if len(counts) < 2:
         return Variety(0.0, percent, True)
     second, first = np.partition(counts, -2)[-2:]

@@ -83,7 +83,10 @@ def summary(object: Recipe, original: bool = False) -> pl.DataFrame:
     """List each column's types and roles: after the trained steps, or before with `original`."""
     data, roles = object.template, object.roles
     if not check_flag(original, "original") and object.state is not None:
-        data, roles = object.state.progress.training.data, object.state.progress.training.roles
+        data, roles = (
+            object.state.bare().progress.training.data,
+            object.state.progress.training.roles,
+        )
     rows = [
         (
             name,

@@ -10,7 +10,7 @@ from tidyval.verbs.selectors import Selectable, Selector
 
 def _with_role(columns: Selectable, wanted: frozenset[str]) -> list[str]:
     roles = columns.roles
-    return [name for name in columns.data.columns if not wanted.isdisjoint(roles.get(name, ()))]
+    return [name for name in columns.names if not wanted.isdisjoint(roles.get(name, ()))]
 
 
 def _with_type(columns: Selectable, wanted: frozenset[str], role: str | None = None) -> list[str]:

@@ -11,6 +11,8 @@ from tidyval.core.arrays import Floats
 from tidyval.core.errors import DataError, listing
 from tidyval.core.frames import blocks, from_matrix, pick
 from tidyval.core.frozen import frozen
+from tidyval.numerics.sparse import FEWEST_COLUMNS
+from tidyval.outcomes.packed import Columns, Pack, PackedFrame, loose_part
 from tidyval.recipes.column_types import NUMERIC
 from tidyval.recipes.step import Learned, Row, Step, Training
 
@@ -40,19 +42,51 @@ def append_columns(
     frame: pl.DataFrame, columns: Sequence[pl.Series], drop: Collection[str] = ()
 ) -> pl.DataFrame:
     """Add new columns last and remove `drop`. A new name that is already taken is an error."""
-    taken, clashes = set(frame.columns), []
-    for column in columns:
-        if column.name in taken:
-            clashes.append(column.name)
-        taken.add(column.name)
+    _check_free(frame, [column.name for column in columns])
+    dropped = set(drop)
+    kept = pick(frame, (name for name in frame.columns if name not in dropped)) if drop else frame
+    return kept.hstack(list(columns))
+
+
+def _check_free(rows: Columns, names: Iterable[str]) -> None:
+    taken, clashes = set(rows.columns), []
+    for name in names:
+        if name in taken:
+            clashes.append(name)
+        taken.add(name)
     if clashes:
         raise DataError(
             f"Name collision: there would be two columns called {listing(clashes)}. Rename the "
             "existing column or level, or change the step's prefix or naming."
         )
-    dropped = set(drop)
-    kept = pick(frame, (name for name in frame.columns if name not in dropped)) if drop else frame
-    return kept.hstack(list(columns))
+
+
+def append_packed(
+    rows: Columns, packs: Sequence[Pack], drop: Collection[str], loose: Sequence[pl.Series] = ()
+) -> Columns:
+    """`append_columns` for loose columns and then packs. Only loose columns can be dropped."""
+    counted = [name for pack in packs for name in pack.names]
+    if isinstance(rows, pl.DataFrame) and len(counted) < FEWEST_COLUMNS:
+        return append_columns(rows, [*loose, *(c for pack in packs for c in pack.series())], drop)
+    names = [*(column.name for column in loose), *counted]
+    _check_free(rows, names)
+    earlier = [rows.pack] if isinstance(rows, PackedFrame) else []
+    columns = [*(name for name in rows.columns if name not in drop), *names]
+    frame = append_columns(loose_part(rows), loose, drop)
+    return PackedFrame(frame, Pack.joined([*earlier, *packs]), columns)
+
+
+def _beside_the_pack(
+    step: Step[Learned], learned: Learned, rows: Columns, reads: Collection[str]
+) -> Columns:
+    """Apply a step that reads only these columns, and puts any new ones last."""
+    rows = rows.loosened(reads) if isinstance(rows, PackedFrame) else rows
+    if isinstance(rows, pl.DataFrame):
+        return step.apply(learned, rows)
+    frame, before = step.apply(learned, rows.loose), set(rows.loose.columns)
+    added, gone = [n for n in frame.columns if n not in before], before.difference(frame.columns)
+    _check_free(rows, added)
+    return PackedFrame(frame, rows.pack, [*(n for n in rows.columns if n not in gone), *added])
 
 
 @frozen
@@ -67,6 +101,11 @@ class _EachColumn(Step[dict[str, Value]], Generic[Value]):
 
     def learn(self, columns: list[pl.Series], training: Training) -> dict[str, Value]:
         return {column.name: self.learn_column(column, training) for column in columns}
+
+    def apply_packed(
+        self, learned: dict[str, Value], rows: Columns, reads: Collection[str]
+    ) -> Columns:
+        return _beside_the_pack(self, learned, rows, reads)
 
     def without(self, learned: dict[str, Value], absent: Collection[str]) -> dict[str, Value]:
         return {name: value for name, value in learned.items() if name not in absent}
@@ -143,6 +182,23 @@ class ExpandStep(_EachColumn[Value]):
 
 
 @frozen
+class CountStep(ExpandStep[Value]):
+    """An `ExpandStep` whose new columns are mostly zero."""
+
+    def count(self, column: pl.Series, learned: Value) -> Pack:
+        raise NotImplementedError
+
+    def expand(self, column: pl.Series, learned: Value) -> Iterable[pl.Series]:
+        return self.count(column, learned).series()
+
+    def apply_packed(
+        self, learned: dict[str, Value], rows: Columns, reads: Collection[str]
+    ) -> Columns:
+        packs = [self.count(loose_part(rows).get_column(name), v) for name, v in learned.items()]
+        return append_packed(rows, packs, () if self.keep_original_cols else learned)
+
+
+@frozen
 class DeriveStep(Step[Learned]):
     """A step that makes new columns from several columns together."""
 
@@ -164,6 +220,9 @@ class DeriveStep(Step[Learned]):
         dropped = () if self.keep_original_cols else self.originals(learned)
         return append_columns(frame, list(self.derive(learned, frame)), dropped)
 
+    def apply_packed(self, learned: Learned, rows: Columns, reads: Collection[str]) -> Columns:
+        return _beside_the_pack(self, learned, rows, reads)
+
 
 @frozen
 class FilterStep(Step[Sequence[str]]):
@@ -171,6 +230,14 @@ class FilterStep(Step[Sequence[str]]):
 
     def apply(self, learned: Sequence[str], frame: pl.DataFrame) -> pl.DataFrame:
         return drop_columns(frame, learned)
+
+    def apply_packed(
+        self, learned: Sequence[str], rows: Columns, reads: Collection[str]
+    ) -> Columns:
+        if isinstance(rows, pl.DataFrame) or type(self).apply is not FilterStep.apply:
+            return super().apply_packed(learned, rows, reads)
+        dropped = set(learned)
+        return rows.only(name for name in rows.columns if name not in dropped) if dropped else rows
 
     def reads(self, learned: Sequence[str], selected: Sequence[str]) -> Collection[str]:
         return ()

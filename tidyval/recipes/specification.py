@@ -14,6 +14,7 @@ from tidyval.core.factors import factor_dtype, is_ordered
 from tidyval.core.frames import dtypes_of, pick
 from tidyval.core.frozen import frozen
 from tidyval.core.row_data import LEFT_OUT, required, with_fields
+from tidyval.outcomes.packed import Columns, unpacked
 from tidyval.recipes.baking import (
     admit,
     finish,
@@ -24,7 +25,7 @@ from tidyval.recipes.baking import (
 )
 from tidyval.recipes.printing import describe
 from tidyval.recipes.statistics import incomplete_rows
-from tidyval.recipes.step import Step
+from tidyval.recipes.step import Step, Training
 from tidyval.recipes.training import (
     Cache,
     Progress,
@@ -63,7 +64,8 @@ class Trained:
 
     def bare(self) -> "Trained":
         """Without the processed training rows."""
-        training = replace(self.progress.training, data=self.progress.training.data.clear())
+        full = self.progress.training
+        training = Training(pl.DataFrame(schema=full.dtypes), full.roles)
         return with_fields(self, progress=replace(self.progress, training=training), retained=False)
 
     def _without_own_rows(self) -> "Trained":
@@ -79,7 +81,7 @@ class Trained:
         progress = replace(
             progress,
             inputs={name: unused.get(name, kind) for name, kind in progress.inputs.items()},
-            training=replace(progress.training, data=pl.DataFrame(schema=schema)),
+            training=Training(pl.DataFrame(schema=schema), roles),
         )
         factors = {name: kind for name, kind in self.factors.items() if name not in unused}
         return with_fields(self, progress=progress, factors=factors, retained=False)
@@ -133,23 +135,33 @@ class Recipe(RecipeVerbs):
             steps.append(step)
         return replace(self, steps=tuple(steps))
 
-    def trained_on(self, frame: pl.DataFrame, cache: Cache | None = None) -> "Recipe":
-        """Train every step afresh. Recipes given the same frame and cache share leading steps."""
+    def trained_on(
+        self, frame: pl.DataFrame, cache: Cache | None = None, packs: bool = False
+    ) -> "Recipe":
+        """Train every step afresh. Recipes given the same frame and cache share leading steps.
+
+        With `packs`, many indicators or counts are held sparsely.
+        """
         convert = self.strings_as_factors is not False
         terms = (term for step in self.steps if step.reads_documents for term in step.terms)
         documents = tuple(term for term in terms if isinstance(term, str))
         begin = partial(start, frame, self.roles, convert, documents)
         return self.continued(
-            shared(cache, (frame, self.roles), (convert, documents), begin), frame, cache
+            shared(cache, (frame, self.roles), (convert, documents), begin), frame, cache, packs
         )
 
     def continued(
-        self, progress: Progress, source: pl.DataFrame, cache: Cache | None = None
+        self,
+        progress: Progress,
+        source: pl.DataFrame,
+        cache: Cache | None = None,
+        packs: bool = False,
     ) -> "Recipe":
         """Train the steps that come after those of `progress`, which began with `source`."""
         check_tuned(self.tunables(), "prep a recipe")
         for step in self.steps[len(progress.steps) :]:
-            progress = shared(cache, (progress,), step._lineage, partial(advance, progress, step))
+            train = partial(advance, progress, step, packs)
+            progress = shared(cache, (progress,), (step._lineage, packs), train)
         progress.check_no_text(
             [name for name, held in progress.training.roles.items() if is_modelled(held)]
         )
@@ -192,6 +204,12 @@ class Recipe(RecipeVerbs):
         self, frame: pl.DataFrame, cache: Cache | None = None, *, for_prediction: bool
     ) -> pl.DataFrame:
         """Process new rows. For a prediction, they come back one per row in the order given."""
+        return unpacked(self.processed(frame, cache, for_prediction, packs=False))
+
+    def processed(
+        self, frame: pl.DataFrame, cache: Cache | None, for_prediction: bool, packs: bool
+    ) -> Columns:
+        """`applied_to`, with `packs` as in `trained_on`."""
         progress = self.require_trained().progress
         enter = partial(admit, frame, progress, self.roles, self.optional_roles)
         batch = shared(cache, (frame, progress.inputs), self.optional_roles, enter)
@@ -202,8 +220,8 @@ class Recipe(RecipeVerbs):
                 cache, (batch,), filled, partial(without_unseen, batch, filled, progress)
             )
         for trained in progress.steps:
-            apply = partial(pass_through, batch, trained, for_prediction)
-            batch = shared(cache, (batch, trained), for_prediction, apply)
+            apply = partial(pass_through, batch, trained, for_prediction, packs)
+            batch = shared(cache, (batch, trained), (for_prediction, packs), apply)
         return finish(batch, self.require_trained().factors, progress.training.roles)
 
     def check_for_workflow(self) -> None:

@@ -10,9 +10,11 @@ import polars as pl
 
 from tidyval.core.arrays import Floats
 from tidyval.core.errors import ArgumentError, DataError, listing, warn
-from tidyval.core.frozen import frozen
+from tidyval.core.frames import pick
+from tidyval.core.frozen import frozen, on_demand
 from tidyval.core.names import quote_name
 from tidyval.core.weights import FREQUENCY, to_weights, weights_kind
+from tidyval.outcomes.packed import Columns, PackedFrame, all_dtypes, unpacked
 from tidyval.verbs.placeholders import marked
 from tidyval.verbs.selectors import Selectable, Selection, resolve
 
@@ -34,9 +36,17 @@ class Training(Selectable):
     def _by_role(self) -> dict[str, tuple[str, ...]]:
         return {}
 
+    @property
+    def rows(self) -> Columns:
+        """`data`, with any sparse columns still packed."""
+        return self.data
+
+    def columns(self, names: Sequence[str]) -> list[pl.Series]:
+        return pick(self.data, names).get_columns()
+
     def select(self, selection: Selection) -> list[pl.Series]:
         """The columns that an argument such as `impute_with` picks."""
-        return [self.data.get_column(name) for name in resolve(selection, self)]
+        return self.columns(resolve(selection, self))
 
     def outcome(self, selection: Selection | None = None) -> pl.Series:
         """The one column that a supervised step learns from: the recipe's outcome by default."""
@@ -52,7 +62,7 @@ class Training(Selectable):
     def case_weights(self) -> Floats | None:
         """Case weights of either kind, for a supervised step. A missing weight counts as 0."""
         names = self.with_role("case_weights")
-        return np.nan_to_num(to_weights(self.data.get_column(names[0]))) if names else None
+        return np.nan_to_num(to_weights(self.columns(names)[0])) if names else None
 
     @cached_property
     def weights(self) -> Floats | None:
@@ -61,6 +71,39 @@ class Training(Selectable):
             weights_kind(column.dtype) for column in self.select(self.with_role("case_weights"))
         ]
         return self.case_weights if FREQUENCY in kinds else None
+
+
+@frozen
+class PackedTraining(Training):
+    """Training rows with packed columns, which are written out only if `data` is read."""
+
+    data: pl.DataFrame = on_demand(lambda self: unpacked(self.packed))
+    _: KW_ONLY
+    packed: PackedFrame
+
+    @property
+    def rows(self) -> PackedFrame:
+        return self.packed
+
+    @cached_property
+    def dtypes(self) -> Mapping[str, pl.DataType]:
+        return all_dtypes(self.packed)
+
+    @cached_property
+    def names(self) -> list[str]:
+        return self.packed.columns
+
+    def has(self, name: str) -> bool:
+        return name in self.packed
+
+    def columns(self, names: Sequence[str]) -> list[pl.Series]:
+        return self.packed.get_columns(names)
+
+
+def training_of(rows: Columns, roles: Mapping[str, tuple[str, ...]]) -> Training:
+    if isinstance(rows, PackedFrame):
+        return PackedTraining(roles=roles, packed=rows)
+    return Training(rows, roles)
 
 
 @frozen
@@ -145,6 +188,21 @@ class Step(Generic[Learned]):
         """Learn, and process the training rows. Override it to treat them unlike new rows."""
         learned = self.learn(columns, training)
         return learned, self.apply(learned, training.data)
+
+    def learn_packed(self, selected: Sequence[str], training: Training) -> Learned:
+        """`learn`, for a model that takes sparse columns. Override it to leave them packed."""
+        return self.learn(training.columns(selected), training)
+
+    def apply_packed(self, learned: Learned, rows: Columns, reads: Collection[str]) -> Columns:
+        """`apply`, likewise. It may also pack the columns that it makes."""
+        return self.apply(learned, unpacked(rows))
+
+    @property
+    def may_pack(self) -> bool:
+        """Whether the two methods above can stand in. A step of your own gets plain frames."""
+        kind = type(self)
+        is_plain = kind.train is Step.train and self.rows == "kept" and not self.skip
+        return is_plain and kind.__module__.startswith("tidyval.")
 
     def reads(self, learned: Learned, selected: Sequence[str]) -> Collection[str]:
         """The columns that `apply` cannot do without."""

@@ -12,10 +12,11 @@ from tidyval.core.errors import DataError, TidyvalError, listing
 from tidyval.core.factors import as_factor
 from tidyval.core.frames import check_not_numbers_as_text, check_rows, pick
 from tidyval.core.frozen import frozen
+from tidyval.outcomes.packed import Columns, PackedFrame
 from tidyval.random.stream import current_stream
 from tidyval.recipes.column_types import check_types
 from tidyval.recipes.shapes import replace_columns
-from tidyval.recipes.step import Step, Training
+from tidyval.recipes.step import Step, Training, training_of
 from tidyval.verbs.selectors import resolve
 
 Roles: TypeAlias = Mapping[str, tuple[str, ...]]
@@ -59,7 +60,7 @@ class Progress:
 
     def check_no_text(self, names: Iterable[str]) -> None:
         for name in filter(self.text.__contains__, names):
-            check_not_numbers_as_text(self.training.data.get_column(name))
+            check_not_numbers_as_text(self.training.columns([name])[0])
 
 
 @contextmanager
@@ -134,8 +135,8 @@ def _is_numbers_as_text(column: pl.Series) -> bool:
     return False
 
 
-def advance(progress: Progress, step: Step[Any]) -> Progress:
-    """Train one more step."""
+def advance(progress: Progress, step: Step[Any], packs: bool = False) -> Progress:
+    """Train one more step. With `packs`, sparse columns stay so where the step allows."""
     before = progress.training
     with naming(step):
         selected = tuple(resolve(step.terms, before))
@@ -145,21 +146,28 @@ def advance(progress: Progress, step: Step[Any]) -> Progress:
             if not step.converts_text:
                 progress.check_no_text(selected)
             check_types(before, selected, step.accepts)
-        columns = pick(before.data, selected).get_columns()
-        learned, data = step.train(columns, before)
+        data: Columns
+        if packs and step.may_pack:
+            learned = step.learn_packed(selected, before)
+            data = step.apply_packed(learned, before.rows, step.reads(learned, selected))
+        else:
+            learned, data = step.train(pick(before.data, selected).get_columns(), before)
     if step.follows_signs and any(
         done.step.up_to_sign and not set(done.added).isdisjoint(selected) for done in progress.steps
     ):
         note_tie("it starts from components, whose signs are arbitrary")
     new_roles = () if step.role is None else (step.role,)
-    after = Training(data, {name: before.roles.get(name, new_roles) for name in data.columns})
+    after = training_of(data, {name: before.roles.get(name, new_roles) for name in data.columns})
     added = tuple(filterfalse(before.roles.__contains__, after.roles))
     removed = tuple(filterfalse(after.roles.__contains__, before.roles))
     reads = frozenset(step.reads(learned, selected))
 
     def changed(name: str) -> bool:
-        earlier = before.data.get_column(name, default=None)
-        return earlier is None or not earlier.equals(data.get_column(name), check_dtypes=True)
+        if not before.has(name):
+            return True
+        if isinstance(data, PackedFrame) and name in data.places:
+            return name in reads
+        return not before.columns([name])[0].equals(after.columns([name])[0], check_dtypes=True)
 
     outcomes: tuple[str, ...] = ()
     others: tuple[str, ...] = ()

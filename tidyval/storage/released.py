@@ -53,6 +53,7 @@ _CLASSES = {
     "caret.train_input:Problem": "TrainInput",
     "numerics.cart.layout:Columns": "RankedColumns",
     "numerics.cart.layout:Target": "TreeOutcome",
+    "parsnip.engines.glmnet.path:_Columns": "Standardised",
     "parsnip.engines.glmnet.problem:Problem": "ElasticNet",
     "parsnip.engines.naive_bayes:Table": "LevelChances",
     "recipes.projections:Search": "IcaSettings",

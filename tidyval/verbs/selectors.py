@@ -35,6 +35,13 @@ class Selectable:
     def dtypes(self) -> Mapping[str, pl.DataType]:
         return dtypes_of(self.data)
 
+    @cached_property
+    def names(self) -> list[str]:
+        return self.data.columns
+
+    def has(self, name: str) -> bool:
+        return self.data.get_column(name, default=None) is not None
+
 
 Selection: TypeAlias = Union[str, "Selector", pl.Expr, Sequence["Selection"]]
 
@@ -86,10 +93,10 @@ class Selector(Recorded):
 def resolve(selection: Selection, columns: Selectable) -> list[str]:
     """The chosen names, in the order of choice. In a list, `-x` removes what came before."""
     if isinstance(selection, str):
-        if columns.data.get_column(selection, default=None) is None:
+        if not columns.has(selection):
             raise DataError(
                 f"There is no column {selection!r} to select. "
-                + alternatives(selection, columns.data.columns)
+                + alternatives(selection, columns.names)
             )
         return [selection]
     if isinstance(selection, Selector):
@@ -115,7 +122,7 @@ def resolve(selection: Selection, columns: Selectable) -> list[str]:
 
 def _complement(columns: Selectable, selection: Selection) -> list[str]:
     left_out = set(resolve(selection, columns))
-    return [name for name in columns.data.columns if name not in left_out]
+    return [name for name in columns.names if name not in left_out]
 
 
 def _both(columns: Selectable, first: Selection, second: Selection) -> list[str]:
@@ -128,7 +135,7 @@ def _either(columns: Selectable, first: Selection, second: Selection) -> Iterabl
 
 
 def _matching(columns: Selectable, patterns: list[re.Pattern[str]]) -> Iterable[str]:
-    names = columns.data.columns
+    names = columns.names
     return dict.fromkeys(name for pattern in patterns for name in names if pattern.search(name))
 
 
@@ -205,7 +212,7 @@ def all_of(x: str | Iterable[str]) -> Selector:
 
 
 def _present(columns: Selectable, names: tuple[str, ...]) -> Iterable[str]:
-    present = set(columns.data.columns)
+    present = set(columns.names)
     return dict.fromkeys(name for name in names if name in present)
 
 
@@ -250,7 +257,7 @@ def everything() -> Selector:
 
 
 def _from_end(columns: Selectable, offset: int) -> list[str]:
-    return [columns.data.columns[-1 - check_whole(offset, "offset", 0, columns.data.width - 1)]]
+    return [columns.names[-1 - check_whole(offset, "offset", 0, len(columns.names) - 1)]]
 
 
 @verb("tidyselect")

@@ -11,6 +11,7 @@ from tidyval.core.errors import ArgumentError, listing, warn
 from tidyval.core.frames import frame_of, from_floats, to_floats
 from tidyval.core.intake import Data, NewData, Vector, as_frame
 from tidyval.outcomes.classes import ClassOutcome
+from tidyval.outcomes.packed import Columns
 from tidyval.outcomes.predictions import Predictions
 from tidyval.parsnip.batches import scored
 from tidyval.parsnip.prediction import augmented, predicted
@@ -72,13 +73,13 @@ def _calibration_rows(
     return held
 
 
-def _predicted(fitted: Fitted, processed: pl.DataFrame) -> Predictions:
+def _predicted(fitted: Fitted, processed: Columns) -> Predictions:
     made = predict_arrays(fitted.model, fitted.mold.encoder.encode(processed))
     return made if fitted.tailor is None else fitted.tailor.adjusted(made)
 
 
 def _tailored(
-    fitted: Fitted, processed: pl.DataFrame, type: str | None, options: dict[str, Any]
+    fitted: Fitted, processed: Columns, type: str | None, options: dict[str, Any]
 ) -> pl.DataFrame:
     if options:
         raise ArgumentError(f"A workflow with a tailor cannot predict with {listing(options)}.")

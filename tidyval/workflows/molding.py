@@ -12,6 +12,7 @@ from tidyval.core.frames import check_rows, get_column, pick
 from tidyval.core.frozen import frozen
 from tidyval.core.weights import warn_of_unused_weights, weights_columns, weights_kind
 from tidyval.outcomes.absent import NoOutcome
+from tidyval.outcomes.packed import Columns, column_of, loose_part, only
 from tidyval.outcomes.predictors import Predictors
 from tidyval.parsnip.encoder import Encoder
 from tidyval.parsnip.engine import Takes
@@ -45,22 +46,22 @@ class Mold:
         """Whether rows come out the same whichever others come with them."""
         return self.recipe is None or all(step.works_by_row for step in self.recipe.steps)
 
-    def processed(self, data: pl.DataFrame, cache: Cache = None) -> pl.DataFrame:
+    def processed(self, data: pl.DataFrame, cache: Cache = None) -> Columns:
         """The rows as the encoder takes them, one for each row given."""
         if self.recipe is not None:
-            return self.recipe.applied_to(data, cache, for_prediction=True)
+            return self.recipe.processed(data, cache, True, packs=self.encoder.is_sparse)
         return data if self.design is None else _expanded(self.design, data)
 
     def predictors(self, data: pl.DataFrame) -> Predictors:
         return self.encoder.encode(self.processed(data))
 
-    def truth(self, processed: pl.DataFrame) -> pl.Series | None:
+    def truth(self, processed: Columns) -> pl.Series | None:
         """The outcome on the scale that the model predicts, if the rows have it."""
         design = self.encoder.design
         if not self.outcome:
             return NoOutcome.stand_in(processed.height)
         if design is None or design.response is None:
-            return processed.get_column(self.outcome) if self.outcome in processed else None
+            return column_of(processed, self.outcome)
         return design.known_outcome(processed)
 
     def original_outcome(self, data: pl.DataFrame) -> pl.Series | None:
@@ -133,10 +134,11 @@ def mold(workflow: Workflow, data: pl.DataFrame, cache: Cache = None) -> tuple[M
     if isinstance(preprocessor, Recipe):
         if preprocessor.strings_as_factors is None and Takes.TEXT in spec.implementation().takes:
             preprocessor = replace(preprocessor, strings_as_factors=False)
-        recipe = preprocessor.trained_on(data, cache)
+        packs = workflow.model_formula is None and spec.implementation().encoding.sparse
+        recipe = preprocessor.trained_on(data, cache, packs)
         recipe.check_for_workflow()
-        data, predictors = recipe.training, list(recipe.predictors)
-        picked = list(recipe.outcomes)
+        rows, predictors = recipe.require_trained().progress.training.rows, list(recipe.predictors)
+        data, picked = loose_part(rows), list(recipe.outcomes)
         outcome = _one_outcome(workflow, picked, "the recipe leaves")
         if weights is not None and weights.name != recipe.case_weights:
             raise DataError(
@@ -160,8 +162,10 @@ def mold(workflow: Workflow, data: pl.DataFrame, cache: Cache = None) -> tuple[M
         outcome, predictors = observed(design, data).name, list(design.names)
         data, picked = _expanded(design, data), [outcome]
     if workflow.model_formula is None:
-        y = data.get_column(outcome) if outcome else NoOutcome.stand_in(data.height)
-        training = prepare_xy(spec, pick(data, predictors), y, weights)
+        rows = data if recipe is None else rows
+        y = column_of(rows, outcome) if outcome else None
+        y = NoOutcome.stand_in(rows.height) if y is None else y
+        training = prepare_xy(spec, only(rows, predictors), y, weights)
     else:
         columns = pick(data, filter(None, [*picked, *predictors]))
         training = prepare_formula(spec, workflow.model_formula, columns, weights)

@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from types import MappingProxyType
 from typing import Any
 
@@ -13,7 +12,7 @@ import polars as pl
 from tidyval.core.arguments import check_choice, check_flag, check_number, check_whole
 from tidyval.core.arrays import Floats
 from tidyval.core.corrections import corrects, note_tie
-from tidyval.core.errors import ArgumentError, DataError, FitError, import_extra, warn
+from tidyval.core.errors import ArgumentError, DataError, FitError, import_extra, listing, warn
 from tidyval.core.frozen import frozen
 from tidyval.core.names import make_unique
 from tidyval.numerics.cart.layout import MOST_TREES
@@ -22,6 +21,7 @@ from tidyval.outcomes.outcome import Outcome
 from tidyval.outcomes.predictions import Predictions
 from tidyval.outcomes.predictors import Predictors
 from tidyval.parsnip.engine import Arguments, Encoding, Engine, EngineFit, Takes, Task
+from tidyval.parsnip.engines.boosted_sparse import Input, as_if_dense, sparse_input
 from tidyval.parsnip.engines.rpart import importance_frame
 from tidyval.parsnip.engines.tree_arguments import thread_count
 from tidyval.random.stream import current_stream, seed_or_drawn
@@ -63,15 +63,20 @@ class BoostedFit(EngineFit):
 
     def predict(self, x: Predictors, submodels: Sequence[Arguments]) -> Predictions:
         _check_range(x)
-        rows, made = _zeros_as_missing(x.values) if self.drops_zeros else x.values, []
+        spans = []
         for values in submodels:
             trees = values.get("trees", self.trees)
             rounds, in_r = self.rounds(trees), min(trees + 1, self.booster.num_boosted_rounds())
             differs = trees < self.trees and rounds != in_r
             if differs and not corrects("boosted submodel with the trees asked for"):
                 rounds = in_r
-            made.append(self.booster.inplace_predict(rows, iteration_range=(0, rounds)))
-        stacked = np.array(made, dtype=np.float64)
+            spans.append((0, rounds))
+        lots = map(_zeros_as_missing, x.dense_batches()) if self.drops_zeros else x.dense_batches()
+        made = [
+            [self.booster.inplace_predict(rows, iteration_range=span) for span in spans]
+            for rows in lots
+        ]
+        stacked = np.concatenate(made, axis=1, dtype=np.float64)
         if stacked.ndim == 3:
             return Predictions(classes=stacked.argmax(axis=2), probabilities=stacked)
         if self.event is None:
@@ -121,7 +126,7 @@ class Xgboost(Engine):
         | dict.fromkeys(("objective", "colsample_bytree", "nthread", "seed", *_PASSED_ON))
     )
     submodels = ("trees",)
-    encoding = Encoding("one_hot")
+    encoding = Encoding("one_hot", sparse=True)
     takes = Takes.WEIGHTS | Takes.SPARSE
     missing = "omitted by formula"
     parity = "xgboost"
@@ -139,13 +144,15 @@ class Xgboost(Engine):
             raise ArgumentError("`event_level` needs an outcome with two classes.")
         _note_noisy_zeros(task.x)
         drops_zeros = task.sparse_in_r and not corrects("zeros are not missing for xgboost")
-        if drops_zeros:
-            dropped = replace(task.x, matrix=_zeros_as_missing(task.x.values))
-            task = replace(task, x=dropped, cache={})
+        if ("xgboost input", drops_zeros) not in task.cache:
+            task.cache["xgboost input", drops_zeros] = _input(task.x, drops_zeros)
+        given: Input = task.cache["xgboost input", drops_zeros]
         params = _params(task, arguments)
         log: dict[str, dict[str, list[float]]] = {}
         try:
-            training, watched = _matrices(xgboost, task, event, validation, params["nthread"])
+            training, watched = _matrices(
+                xgboost, task, given, event, validation, params["nthread"]
+            )
             params["seed"] = seed_or_drawn(arguments["seed"], _LARGEST_INTEGER)
             label = "validation" if validation else "training"
             booster = xgboost.train(
@@ -162,17 +169,28 @@ class Xgboost(Engine):
             raise FitError(f"xgboost could not fit the model: {reason}") from None
         history = np.array(list(log[label].values())[-1] if log else [])
         best = booster.best_iteration if patience else None
+        as_if_dense(booster, given.indicators)
         # xgboost refuses these characters in a name.
         booster.feature_names = make_unique(re.sub(r"[][<]", "_", name) for name in task.x.names)
-        return BoostedFit(booster, params, task.x.names, trees, event, history, best, drops_zeros)
+        return BoostedFit(
+            booster, params, task.x.names, trees, event, history, best, given.drops_zeros
+        )
 
 
 def _zeros_as_missing(values: Floats) -> Floats:
     return np.where(values == 0, np.nan, values)
 
 
+def _input(x: Predictors, drops_zeros: bool) -> Input:
+    _check_range(x)
+    values = sparse_input(x, drops_zeros)
+    return values or Input(
+        _zeros_as_missing(x.values) if drops_zeros else x.values, {}, drops_zeros
+    )
+
+
 def _params(task: Task, arguments: Arguments) -> dict[str, Any]:
-    (rows, columns), classes = task.x.values.shape, len(task.y.levels)
+    (rows, columns), classes = task.x.matrix.shape, len(task.y.levels)
     min_n = check_number(arguments["min_n"], "min_n", 0)
     if min_n > rows:
         warn(f"`min_n` is {min_n:g}, but there are {rows} rows, so {rows} is used.")
@@ -213,18 +231,16 @@ def _objective(given: object, classes: int) -> str:
 
 
 def _matrices(
-    xgboost: Any, task: Task, event: int | None, validation: float, threads: int
+    xgboost: Any, task: Task, given: Input, event: int | None, validation: float, threads: int
 ) -> tuple[Any, Any]:
     """The rows to train on, and the rows to watch."""
-    x, weights = task.x.values, task.weights
+    x, weights, key = given.values, task.weights, ("xgboost", event, given.drops_zeros)
     y = task.y.values if event is None else task.y.values == event
     if not validation:
-        if ("xgboost", event) not in task.cache:
-            _check_range(task.x)
+        if key not in task.cache:
             _check_outcome(task.y)
-            task.cache["xgboost", event] = xgboost.DMatrix(x, y, weight=weights, nthread=threads)
-        return task.cache["xgboost", event], task.cache["xgboost", event]
-    _check_range(task.x)
+            task.cache[key] = xgboost.DMatrix(x, y, weight=weights, nthread=threads)
+        return task.cache[key], task.cache[key]
     _check_outcome(task.y)
     size = max(math.floor(len(y) * (1 - validation)) + 1, 2)
     if size >= len(y) or validation == 1:
@@ -249,18 +265,16 @@ def _check_outcome(y: Outcome) -> None:
 
 
 def _check_range(x: Predictors) -> None:
-    large = np.abs(x.values) > _LARGEST
-    if large.any():
+    if large := x.columns_with(lambda values: np.abs(values) > _LARGEST):
         raise DataError(
-            f"xgboost works in single precision, in which {x.named(large)} would be infinite. "
+            f"xgboost works in single precision, in which {listing(large)} would be infinite. "
             "Rescale the values."
         )
 
 
 def _note_noisy_zeros(x: Predictors) -> None:
     """R's `contr.poly` gives a middle level 1e-16, and a product with that can be split on."""
-    for name, values in zip(x.names, x.values.T, strict=True):
-        factors = name.split(":")
-        is_odd_contrast = any(factor.endswith((".L", ".C")) for factor in factors)
-        if len(factors) > 1 and is_odd_contrast and (values == 0).any():
-            note_tie("an interaction with a polynomial contrast holds rounding noise in R")
+    crossed = {name for name in x.names if ":" in name}
+    odd = {n for n in crossed if any(part.endswith((".L", ".C")) for part in n.split(":"))}
+    if odd and not odd.isdisjoint(x.columns_with(lambda values: values == 0)):
+        note_tie("an interaction with a polynomial contrast holds rounding noise in R")

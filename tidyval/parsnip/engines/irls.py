@@ -6,6 +6,7 @@ import numpy as np
 
 from tidyval.core.arrays import Floats
 from tidyval.core.errors import FitError
+from tidyval.outcomes.predictors import Matrix
 from tidyval.parsnip.families import LINKS, Family
 
 if TYPE_CHECKING:
@@ -31,13 +32,13 @@ class Scored(NamedTuple):
     separated: bool = False
 
 
-def combine(x: Floats, coefficients: Floats, intercept: bool) -> Floats:
+def combine(x: Matrix, coefficients: Floats, intercept: bool) -> Floats:
     """The columns times the coefficients, the first of which may be an intercept's."""
     return x @ coefficients[1:] + coefficients[0] if intercept else x @ coefficients
 
 
 def reweighted(
-    x: Floats,
+    x: Matrix,
     intercept: bool,
     y: Floats,
     prior: Floats,
@@ -47,10 +48,10 @@ def reweighted(
     start: Floats | None = None,
 ) -> Scored:
     """Iterate from the linear predictor `start`, or else from the outcome itself."""
-    from tidyval.numerics.least_squares import LeastSquares
+    from tidyval.numerics.sparse_least_squares import solver_for
 
     link, distribution = LINKS[family.link], family.distribution
-    solver = LeastSquares(x, intercept, min(1e-7, control.epsilon / 1000))
+    solver = solver_for(x, intercept, min(1e-7, control.epsilon / 1000))
 
     def assess(eta: Floats) -> tuple[Floats, float]:
         mu = link.inverse(eta)

@@ -16,7 +16,7 @@ from tidyval.parsnip.families import Family, as_family
 
 class _Unpenalised(Engine):
     modes: tuple[Mode, ...] = ("regression",)
-    encoding = Encoding(like_lm=True)
+    encoding = Encoding(like_lm=True, sparse=True)
     takes = Takes.WEIGHTS | Takes.OFFSET | Takes.NO_PREDICTORS
     missing = "omitted"
 
@@ -40,13 +40,13 @@ class Lm(_Unpenalised):
     function = "stats::lm"
 
     def fit(self, task: Task, arguments: Arguments) -> LinearFit:
-        from tidyval.numerics.least_squares import LeastSquares
+        from tidyval.numerics.sparse_least_squares import solver_for
 
         y, prior = task.y.values, _prior(task)
         offset = 0.0 if task.x.offset is None else task.x.offset
-        solver = LeastSquares(task.x.values, task.intercept, 1e-7)
+        solver = solver_for(task.x.matrix, task.intercept, 1e-7)
         solution = solver.solve(y - offset, task.weights)
-        fitted = combine(task.x.values, solution.coefficients, task.intercept) + offset
+        fitted = combine(task.x.matrix, solution.coefficients, task.intercept) + offset
         with np.errstate(over="ignore"):
             scored = Scored(solution, fitted, prior, float(prior @ (y - fitted) ** 2))
         if np.isinf(scored.deviance):
@@ -83,7 +83,7 @@ class _Glm(_Unpenalised):
         y, prior = task.y.values.astype(np.float64), _prior(task)
         family.check_outcome(task.y.name, y)
         offset = 0.0 if task.x.offset is None else task.x.offset
-        scored = reweighted(task.x.values, task.intercept, y, prior, offset, family, control)
+        scored = reweighted(task.x.matrix, task.intercept, y, prior, offset, family, control)
         if scored.separated:
             warn(
                 f"The predictors separate some values of {task.y.name!r} perfectly, so some "

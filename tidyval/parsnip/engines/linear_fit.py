@@ -18,6 +18,7 @@ from tidyval.parsnip.engines.irls import Control, Scored, combine
 from tidyval.parsnip.families import LINKS, Family
 
 INTERCEPT = "(Intercept)"
+_CELLS_AT_ONCE = 2**22
 
 
 def model_terms(task: Task) -> tuple[str, ...]:
@@ -28,7 +29,11 @@ def model_terms(task: Task) -> tuple[str, ...]:
 
 
 def model_matrix(x: Predictors, intercept: bool) -> Floats:
-    return np.column_stack([np.ones(len(x.values)), x.values]) if intercept else x.values
+    return _after_ones(x.values, intercept)
+
+
+def _after_ones(values: Floats, intercept: bool) -> Floats:
+    return np.column_stack([np.ones(len(values)), values]) if intercept else values
 
 
 def two_classes(second: Floats) -> Predictions:
@@ -154,7 +159,7 @@ class LinearFit(EngineFit):
     def raw(self, x: Predictors) -> Floats:
         if self.rank < len(self.terms):
             self._flag_inestimable(x)
-        eta = combine(x.values, self.scored.solution.coefficients, self.intercept)
+        eta = combine(x.matrix, self.scored.solution.coefficients, self.intercept)
         return eta if x.offset is None else eta + x.offset
 
     def mean(self, eta: Floats) -> Floats:
@@ -208,24 +213,29 @@ class LinearFit(EngineFit):
         return spread
 
     def _unscaled_variances(self, x: Predictors) -> Floats:
-        rotated = self.design(x) @ self._inverse_triangle
-        variances: Floats = np.einsum("ij,ij->i", rotated, rotated)
-        return variances
+        kept, inverse = self.scored.solution.kept, self._inverse_triangle
+        lots = (_after_ones(each, self.intercept)[:, kept] @ inverse for each in x.dense_batches())
+        return np.concatenate([np.einsum("ij,ij->i", rotated, rotated) for rotated in lots])
 
     def _flag_inestimable(self, x: Predictors) -> None:
         """Warn of rows that break the relation by which the training columns were aliased."""
         solution = self.scored.solution
         typical = np.hypot.reduce(solution.triangle, axis=0, initial=0)
         size = typical @ np.abs(solution.aliases)
-        matrix = model_matrix(x, self.intercept)
-        others = np.delete(matrix, solution.kept, axis=1)
-        gaps = np.abs(others - matrix[:, solution.kept] @ solution.aliases)
-        broken = gaps * np.sqrt(self.total_weight) > 1e-5 * size
-        if broken.any():
-            terms = [t for t, hit in zip(self.aliased, broken.any(axis=0), strict=True) if hit]
+        others = np.flatnonzero(np.isnan(self.coefficients))
+        rows, hit = np.zeros(x.height, np.bool_), np.zeros(len(others), np.bool_)
+        step = _CELLS_AT_ONCE // max(x.height, len(self.terms)) + 1
+        for part in (slice(start, start + step) for start in range(0, len(others), step)):
+            relations = (np.arange(len(self.terms))[:, None] == others[part]) * 1.0
+            relations[solution.kept] = -solution.aliases[:, part]
+            gaps = np.abs(combine(x.matrix, relations, self.intercept))
+            broken = gaps * np.sqrt(self.total_weight) > 1e-5 * size[part]
+            rows, hit[part] = rows | broken.any(axis=1), broken.any(axis=0)
+        if rows.any():
             warn(
-                f"The predictions of {broken.any(axis=1).sum()} rows are doubtful: they depend on "
-                f"{listing(terms)}, which the training data could not estimate."
+                f"The predictions of {rows.sum()} rows are doubtful: they depend on "
+                f"{listing(self.terms[at] for at in others[hit])}, which the training data could "
+                "not estimate."
             )
 
     def __repr__(self) -> str:

@@ -55,7 +55,7 @@ def deviance_of_first(fit: "LinearFit", columns: int) -> tuple[float, int]:
     """The deviance and the rank of the model with only the first columns, besides the intercept."""
     offset = 0.0 if fit.x.offset is None else fit.x.offset
     if columns or (fit.intercept and fit.x.offset is not None):
-        x = fit.x.values[:, :columns]
+        x = fit.x.values[:, :columns] if columns else np.empty((len(fit.y), 0))
         smaller = reweighted(x, fit.intercept, fit.y, fit.prior, offset, fit.family, fit.control)
         return smaller.deviance, len(smaller.solution.kept)
     if fit.intercept:

@@ -25,6 +25,9 @@ class Remove(FilterStep):
     def learn(self, columns: list[pl.Series], training: Training) -> Sequence[str]:
         return [column.name for column in columns]
 
+    def learn_packed(self, selected: Sequence[str], training: Training) -> Sequence[str]:
+        return list(selected)
+
 
 @frozen
 class Select(Remove):

@@ -1,22 +1,25 @@
 """Turning factors into indicator or contrast columns."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import ClassVar, NamedTuple, TypeAlias
 
 import polars as pl
 
 from tidyval.core.arguments import check_choice, check_flag, check_string, check_strings
-from tidyval.core.arrays import check_cells
+from tidyval.core.arrays import Ints, check_cells
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, DataError, listing
 from tidyval.core.factors import as_factor, codes_of_each, is_ordered, levels_of, with_levels
 from tidyval.core.frames import frame_of, from_matrix
 from tidyval.core.frozen import frozen
 from tidyval.core.names import make_name, numbered
+from tidyval.numerics.sparse import FEWEST_COLUMNS, Run, indicators
+from tidyval.outcomes.packed import Columns, Pack, PackedFrame, loose_part
 from tidyval.recipes.column_types import NOMINAL
 from tidyval.recipes.define import add_step
 from tidyval.recipes.levels import unseen_values
-from tidyval.recipes.shapes import ExpandStep, append_columns
+from tidyval.recipes.shapes import ExpandStep, append_columns, append_packed
 from tidyval.recipes.specification import Recipe
 from tidyval.recipes.step import Row, Training, Unseen
 from tidyval.rlang.formula import contrasts as contrast_of
@@ -111,11 +114,35 @@ class Dummy(ExpandStep[Encoding]):
                 "The dummy variables",
                 f"Pool the levels of {widest!r} with step_other(), or remove it.",
             )
-        known = [self._known(frame.get_column(name), each) for name, each in learned.items()]
         made: list[pl.Series] = []
-        for each, numbers in zip(learned.values(), codes_of_each(frame_of(known)), strict=True):
+        for each, numbers in self._coded(learned, frame):
             made += from_matrix(each.names, each.contrast.columns(numbers))
         return append_columns(frame, made, () if self.keep_original_cols else learned)
+
+    def apply_packed(
+        self, learned: dict[str, Encoding], rows: Columns, reads: Collection[str]
+    ) -> Columns:
+        names = [n for e in learned.values() if e.contrast.weights is None for n in e.names]
+        if len(names) < FEWEST_COLUMNS:
+            return super().apply_packed(learned, rows, reads)
+        runs, dense = [], list[pl.Series]()
+        for each, numbers in self._coded(learned, loose_part(rows)):
+            if each.contrast.weights is None:
+                runs.append(Run(each.contrast.places(numbers), numbers < 0, len(each.names)))
+            else:
+                check_cells(rows.height, len(each.names), "The contrasts", "Pool rare levels.")
+                dense += from_matrix(each.names, each.contrast.columns(numbers))
+        dropped = () if self.keep_original_cols else learned
+        result = append_packed(rows, [Pack.of(names, indicators(runs))], dropped, dense)
+        assert isinstance(result, PackedFrame)
+        made = [name for each in learned.values() for name in each.names]
+        return replace(result, columns=result.columns[: -len(made)] + made)
+
+    def _coded(
+        self, learned: dict[str, Encoding], frame: pl.DataFrame
+    ) -> Iterable[tuple[Encoding, Ints]]:
+        known = [self._known(frame.get_column(name), each) for name, each in learned.items()]
+        return zip(learned.values(), codes_of_each(frame_of(known)), strict=True)
 
     def _known(self, column: pl.Series, learned: Encoding) -> pl.Series:
         known = with_levels(column, learned.dtype)

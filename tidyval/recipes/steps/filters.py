@@ -1,6 +1,8 @@
 """Steps that remove columns that add nothing, or next to nothing."""
 
 import math
+from collections.abc import Callable, Iterable, Sequence
+from itertools import compress
 
 import numpy as np
 import polars as pl
@@ -12,10 +14,19 @@ from tidyval.core.errors import ArgumentError, DataError, listing
 from tidyval.core.factors import as_factor, levels_of
 from tidyval.core.frames import is_missing, to_matrix
 from tidyval.core.frozen import frozen
+from tidyval.numerics.sparse import SparseColumns
+from tidyval.outcomes.packed import PackedFrame
 from tidyval.recipes import redundancy
 from tidyval.recipes.column_types import NUMERIC
 from tidyval.recipes.define import add_step
-from tidyval.recipes.redundancy import alike_at_first, is_constant, value_numbers, variety
+from tidyval.recipes.redundancy import (
+    alike_at_first,
+    are_constant,
+    is_constant,
+    sparse_varieties,
+    value_numbers,
+    variety,
+)
 from tidyval.recipes.shapes import FilterStep
 from tidyval.recipes.specification import Recipe
 from tidyval.recipes.statistics import finite_matrix
@@ -25,6 +36,22 @@ from tidyval.verbs.selectors import Selection
 
 _FIRST_ROWS = 256
 _USES = ("all.obs", "complete.obs", "pairwise.complete.obs", "everything", "na.or.complete")
+
+
+def _removed(
+    step: FilterStep,
+    selected: Sequence[str],
+    training: Training,
+    judge: Callable[[SparseColumns], Iterable[bool]],
+) -> list[str]:
+    """For a filter that looks at each column alone: `judge` does so for the packed ones."""
+    rows = training.rows
+    if not isinstance(rows, PackedFrame):
+        return list(step.learn(training.columns(selected), training))
+    pack = rows.pack.take(rows.packed_among(selected))
+    loose = training.columns([name for name in selected if name not in rows.places])
+    removed = {*step.learn(loose, training), *compress(pack.names, judge(pack.values))}
+    return [name for name in selected if name in removed]
 
 
 @frozen
@@ -47,6 +74,11 @@ class ZeroVariance(FilterStep):
 
         spared = {column.name for column in groups}
         return [c.name for c in columns if c.name not in spared and not varies_in_all(c)]
+
+    def learn_packed(self, selected: Sequence[str], training: Training) -> Sequence[str]:
+        if self.group is not None:
+            return super().learn_packed(selected, training)
+        return _removed(self, selected, training, are_constant)
 
 
 def _grouped_rows(groups: list[pl.Series]) -> tuple[Ints, Ints]:
@@ -101,9 +133,18 @@ class NearZeroVariance(FilterStep):
         if training.weights is not None and any(is_missing(column).any() for column in columns):
             note_correction("missing values are passed over")
         cuts = self.freq_cut, self.unique_cut
-        most = math.ceil(training.data.height * self.unique_cut / 100) + 1
+        most = math.ceil(training.rows.height * self.unique_cut / 100) + 1
         suspects = alike_at_first(columns, _FIRST_ROWS + 2 * most, most)
         return [c.name for c in suspects if variety(c, training.weights).is_near_zero(*cuts)]
+
+    def learn_packed(self, selected: Sequence[str], training: Training) -> Sequence[str]:
+        def judge(columns: SparseColumns) -> list[bool]:
+            if training.weights is not None and np.isnan(columns.entries.data).any():
+                note_correction("missing values are passed over")
+            varieties = sparse_varieties(columns, training.weights)
+            return [each.is_near_zero(self.freq_cut, self.unique_cut) for each in varieties]
+
+        return _removed(self, selected, training, judge)
 
 
 @verb("recipes")

@@ -1,7 +1,7 @@
 """A fixed number of indicators for a factor with any number of levels."""
 
 from collections.abc import Collection, Iterable, Sequence
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 import polars as pl
@@ -11,13 +11,18 @@ from tidyval.core.arrays import check_cells
 from tidyval.core.frozen import frozen
 from tidyval.core.names import numbered
 from tidyval.core.series import unnamed
+from tidyval.numerics.sparse import SparseColumns
+from tidyval.outcomes.packed import Columns, Pack, loose_part
 from tidyval.recipes.column_types import NOMINAL
 from tidyval.recipes.define import add_step
-from tidyval.recipes.shapes import DeriveStep
+from tidyval.recipes.shapes import DeriveStep, append_packed
 from tidyval.recipes.specification import Recipe
 from tidyval.recipes.step import Row, Training
 from tidyval.verbs.decorator import verb
 from tidyval.verbs.selectors import Selection
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 # With these seeds, a word lands where R's hashing packages put it.
 _COLUMN_SEED, _SIGN_SEED = 3120602769, 79193439
@@ -30,6 +35,17 @@ def hashed(word: str, size: int, signed: bool) -> tuple[int, int]:
 
     sign = -1 if signed and murmurhash3_32(word, _SIGN_SEED) < 0 else 1
     return murmurhash3_32(word, _COLUMN_SEED, positive=True) % size, sign
+
+
+def hashed_counts(
+    words: Iterable[tuple[int, str]], rows: int, size: int, signed: bool
+) -> "csr_array[np.float64]":
+    """The signed counts in each column of words, each of which comes after its row."""
+    from scipy.sparse import csr_array
+
+    cells = np.array([(row, *hashed(word, size, signed)) for row, word in words], np.int64)
+    owners, places, signs = cells.reshape(-1, 3).T
+    return csr_array((signs.astype(np.float64), (owners, places)), (rows, size))
 
 
 @frozen
@@ -62,6 +78,17 @@ class DummyHash(DeriveStep[Sequence[str]]):
         return learned
 
     def derive(self, learned: Sequence[str], frame: pl.DataFrame) -> Iterable[pl.Series]:
+        width = (min(len(learned), 1) if self.collapse else len(learned)) * int(self.num_terms)
+        check_cells(frame.height, width, "The hashed columns", "Lower `num_terms`.")
+        return [column for pack in self._packs(learned, frame) for column in pack.series()]
+
+    def apply_packed(
+        self, learned: Sequence[str], rows: Columns, reads: Collection[str]
+    ) -> Columns:
+        packs = self._packs(learned, loose_part(rows))
+        return append_packed(rows, packs, () if self.keep_original_cols else learned)
+
+    def _packs(self, learned: Sequence[str], frame: pl.DataFrame) -> list[Pack]:
         texts = {
             name: unnamed(frame.get_column(name)).cast(pl.String).fill_null("NA")
             for name in learned
@@ -69,20 +96,15 @@ class DummyHash(DeriveStep[Sequence[str]]):
         if self.collapse and texts:
             joined = pl.select(pl.concat_str(map(pl.lit, texts.values()))).to_series()
             texts = {"_".join(texts): unnamed(joined)}
-        width = len(texts) * int(self.num_terms)
-        check_cells(frame.height, width, "The hashed columns", "Lower `num_terms`.")
-        return [new for name, text in texts.items() for new in self._hashed(name, text)]
+        return [self._hashed(name, text) for name, text in texts.items()]
 
-    def _hashed(self, name: str, text: pl.Series) -> Iterable[pl.Series]:
+    def _hashed(self, name: str, text: pl.Series) -> Pack:
         size, distinct = int(self.num_terms), text.unique()
-        counts = np.zeros((size, len(distinct)), np.int32)
-        for position, label in enumerate(distinct):
-            for word in label.split(" "):
-                column, sign = hashed(word, size, self.signed)
-                counts[column, position] += sign
+        words = [(at, word) for at, label in enumerate(distinct) for word in label.split(" ")]
+        counts = hashed_counts(words, len(distinct), size, self.signed)
         positions = text.cast(pl.Enum(distinct)).to_physical().to_numpy().astype(np.intp)
         names = numbered(f"{self.prefix}_{name}_", size)
-        return map(pl.Series, names, (row.take(positions) for row in counts))
+        return Pack.of(names, SparseColumns.of(counts[positions]), whole=True)
 
     def tidy_rows(self, learned: Sequence[str], selected: Sequence[str]) -> Iterable[Row]:
         return [(name, self.signed, int(self.num_terms), self.collapse) for name in learned]

@@ -1,7 +1,7 @@
 """Steps that shift and stretch numbers."""
 
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import compress, islice
 from typing import ClassVar, NamedTuple
 
@@ -15,7 +15,8 @@ from tidyval.core.errors import ArgumentError, DataError
 from tidyval.core.frames import blocks, from_floats, from_matrix, to_floats
 from tidyval.core.frozen import frozen
 from tidyval.numerics.sums import precise_moments
-from tidyval.recipes.blocks import moments, usable
+from tidyval.outcomes.packed import Columns, Pack, PackedFrame
+from tidyval.recipes.blocks import moments, sparse_moments, usable
 from tidyval.recipes.column_types import NUMERIC
 from tidyval.recipes.define import add_step
 from tidyval.recipes.shapes import ColumnStep, replace_columns
@@ -50,6 +51,12 @@ class Line(NamedTuple):
     divisor: float
 
 
+def _all_finite(values: Floats, names: Sequence[str]) -> Floats:
+    if not np.isfinite(values).all():
+        all_finite(values, list(map(pl.Series, names, values[:, None])))
+    return values
+
+
 @frozen
 class _Linear(ColumnStep[Line]):
     accepts = NUMERIC
@@ -62,30 +69,68 @@ class _Linear(ColumnStep[Line]):
         check_flag(self.na_rm, "na_rm")
 
     def lines(
-        self, run: Sequence[pl.Series], centers: Floats, spreads: Floats
+        self, names: Sequence[str], centers: Floats, spreads: Floats
     ) -> tuple[Floats, Floats]:
         """The centers and divisors for columns with these means and standard deviations."""
         raise NotImplementedError
 
-    def divisors(self, run: Sequence[pl.Series], centers: Floats, spreads: Floats) -> Floats:
-        constant = all_finite(spreads, run) <= _ROUNDING * abs(centers)
+    def divisors(self, names: Sequence[str], centers: Floats, spreads: Floats) -> Floats:
+        constant = _all_finite(spreads, names) <= _ROUNDING * abs(centers)
         if (constant != (spreads < _EPSILON)).any():
             note_correction("zero variance judged relative to the mean")
-        for column in compress(run, constant.tolist()):
-            self.warn(f"Column {column.name!r} has zero variance and is not scaled. See step_zv().")
+        for name in compress(names, constant.tolist()):
+            self.warn(f"Column {name!r} has zero variance and is not scaled. See step_zv().")
         return np.where(constant, 1.0, spreads)
 
     def learn(self, columns: list[pl.Series], training: Training) -> dict[str, Line]:
-        learned, weights = dict[str, Line](), training.weights
+        return self._learned([column.name for column in columns], self._moments(columns, training))
+
+    def learn_packed(self, selected: Sequence[str], training: Training) -> dict[str, Line]:
+        rows, found = training.rows, np.empty((2, len(selected)))
+        if not isinstance(rows, PackedFrame):
+            return super().learn_packed(selected, training)
+        is_done = np.array([name in rows.places for name in selected], np.bool_)
+        packed = rows.pack.values.take(rows.packed_among(selected))
+        if self.na_rm or not np.isnan(packed.entries.data).any():
+            means, spreads, are_right = sparse_moments(packed, training.weights)
+            found[:, is_done] = means, spreads
+            is_done[is_done.copy()] = are_right
+        else:
+            is_done[:] = False
+        rest = training.columns(list(compress(selected, ~is_done)))
+        found[:, ~is_done] = self._moments(rest, training)
+        return self._learned(selected, found)
+
+    def _moments(self, columns: list[pl.Series], training: Training) -> Floats:
+        found, weights = [np.empty((2, 0))], training.weights
         for run, block in blocks(columns):
             kept = usable(run, block, weights, na_rm=self.na_rm, least=self.least_values)
             means, spreads = moments(block, kept, weights)
             if weights is None and block.shape[1] <= _MOST_ROWS_TO_THE_DIGIT:
                 means, spreads = _to_the_last_digit(block, kept, means, spreads)
-            centers, divisors = self.lines(run, all_finite(means, run), spreads)
-            lines = map(Line, centers.tolist(), divisors.tolist())
-            learned.update(zip([column.name for column in run], lines, strict=True))
-        return learned
+            found.append(np.array([means, spreads]))
+        return np.concatenate(found, axis=1)
+
+    def _learned(self, names: Sequence[str], found: Floats) -> dict[str, Line]:
+        centers, divisors = self.lines(names, _all_finite(found[0], names), found[1])
+        return dict(zip(names, map(Line, centers.tolist(), divisors.tolist()), strict=True))
+
+    def apply_packed(
+        self, learned: dict[str, Line], rows: Columns, reads: Collection[str]
+    ) -> Columns:
+        if not isinstance(rows, PackedFrame):
+            return self.apply(learned, rows)
+        (names, held, whole), same = rows.pack, Line(0.0, 1.0)
+        lines = [learned.get(name, same) for name in names]
+        centers, divisors = np.array([*zip(*lines, strict=True)])
+        with np.errstate(over="ignore"):
+            values = (held.entries.data - centers[held.owners]) / divisors[held.owners]
+            fills = (held.fills - centers) / divisors
+        if not np.isfinite(fills).all():
+            return super().apply_packed(learned, rows, reads)
+        whole = whole & np.array([line is same for line in lines])
+        loose = self.apply(self.without(learned, rows.places), rows.loose)
+        return PackedFrame(loose, Pack(names, held.with_values(values, fills), whole), rows.columns)
 
     def apply(self, learned: dict[str, Line], frame: pl.DataFrame) -> pl.DataFrame:
         return replace_columns(frame, self._mapped(learned, frame))
@@ -110,9 +155,9 @@ class Center(_Linear):
     least_values = 1
 
     def lines(
-        self, run: Sequence[pl.Series], centers: Floats, spreads: Floats
+        self, names: Sequence[str], centers: Floats, spreads: Floats
     ) -> tuple[Floats, Floats]:
-        return centers, np.ones(len(run))
+        return centers, np.ones(len(names))
 
     def tidy_column(self, learned: Line) -> Iterable[Row]:
         return [(learned.center,)]
@@ -151,9 +196,9 @@ class Scale(_Linear):
         check_number(self.factor, "factor", 0, exclusive=True)
 
     def lines(
-        self, run: Sequence[pl.Series], centers: Floats, spreads: Floats
+        self, names: Sequence[str], centers: Floats, spreads: Floats
     ) -> tuple[Floats, Floats]:
-        return np.zeros(len(run)), self.divisors(run, centers, spreads) * self.factor
+        return np.zeros(len(names)), self.divisors(names, centers, spreads) * self.factor
 
     def tidy_column(self, learned: Line) -> Iterable[Row]:
         return [(learned.divisor,)]
@@ -188,9 +233,9 @@ class Normalize(_Linear):
     tidy_columns: ClassVar = {"terms": pl.String, "statistic": pl.String, "value": pl.Float64}
 
     def lines(
-        self, run: Sequence[pl.Series], centers: Floats, spreads: Floats
+        self, names: Sequence[str], centers: Floats, spreads: Floats
     ) -> tuple[Floats, Floats]:
-        return centers, self.divisors(run, centers, spreads)
+        return centers, self.divisors(names, centers, spreads)
 
     def tidy_rows(self, learned: dict[str, Line], selected: Sequence[str]) -> Iterable[Row]:
         means = [(name, "mean", line.center) for name, line in learned.items()]

@@ -14,16 +14,17 @@ from tidyval.core.arguments import (
     check_strings,
     check_whole,
 )
-from tidyval.core.arrays import Floats, Ints, check_cells
+from tidyval.core.arrays import Floats, Ints
 from tidyval.core.collation import sort_strings
-from tidyval.core.frames import from_matrix
 from tidyval.core.frozen import frozen
 from tidyval.core.names import numbered
+from tidyval.numerics.sparse import SparseColumns
+from tidyval.outcomes.packed import Pack
 from tidyval.recipes.define import add_step
-from tidyval.recipes.shapes import ExpandStep
+from tidyval.recipes.shapes import CountStep
 from tidyval.recipes.specification import Recipe
 from tidyval.recipes.step import Row, Training
-from tidyval.recipes.steps.hashing import MOST_TERMS, hashed
+from tidyval.recipes.steps.hashing import MOST_TERMS, hashed_counts
 from tidyval.recipes.steps.tokens import flat, tokens_of
 from tidyval.verbs.decorator import verb
 from tidyval.verbs.selectors import Selection
@@ -51,18 +52,12 @@ def _counts(column: pl.Series, vocabulary: Sequence[str]) -> "csr_array[np.float
     return csr_array((np.ones(len(cells[0])), cells), shape=(len(tokens), len(vocabulary)))
 
 
-def _dense(counts: "csr_array[np.float64]") -> Floats:
-    remedy = "Keep fewer tokens with step_tokenfilter(), or hash them into fewer terms."
-    check_cells(*counts.shape, "The columns of tokens", remedy)
-    return counts.toarray(order="F")
-
-
-def _whole_numbers(names: Sequence[str], values: Floats | Ints) -> Iterable[pl.Series]:
-    return map(pl.Series, names, values.astype(np.int32, order="F").T)
+def _rows_of_entries(counts: "csr_array[np.float64]") -> Ints:
+    return np.repeat(np.arange(counts.shape[0]), np.diff(counts.indptr))
 
 
 @frozen
-class TermFrequency(ExpandStep[tuple[str, ...]]):
+class TermFrequency(CountStep[tuple[str, ...]]):
     name = "tf"
     title = "Term frequency with"
     tidy_columns: ClassVar = {"terms": pl.String, "value": pl.String}
@@ -80,17 +75,22 @@ class TermFrequency(ExpandStep[tuple[str, ...]]):
     def learn_column(self, column: pl.Series, training: Training) -> tuple[str, ...]:
         return _vocabulary(column, self.vocabulary)
 
-    def expand(self, column: pl.Series, learned: tuple[str, ...]) -> Iterable[pl.Series]:
+    def count(self, column: pl.Series, learned: tuple[str, ...]) -> Pack:
         names = [f"{self.prefix}_{column.name}_{token}" for token in learned]
-        counts, scheme = _dense(_counts(column, learned)), self.weight_scheme
-        if scheme in ("raw count", "binary"):
-            return _whole_numbers(names, np.sign(counts) if scheme == "binary" else counts)
-        if scheme == "log normalization":
-            return from_matrix(names, np.log1p(counts))
-        if scheme == "term frequency":
-            return from_matrix(names, counts / np.maximum(counts.sum(axis=1, keepdims=True), 1))
-        most = counts.max(axis=1, keepdims=True, initial=1)
-        return from_matrix(names, self.weight + self.weight * counts / most)
+        counts, scheme, fill = _counts(column, learned), self.weight_scheme, 0.0
+        values, rows = counts.data, _rows_of_entries(counts)
+        if scheme == "binary":
+            counts.data = np.sign(values)
+        elif scheme == "log normalization":
+            counts.data = np.log1p(values)
+        elif scheme == "term frequency":
+            counts.data = values / np.bincount(rows, values)[rows]
+        elif scheme == "double normalization":
+            most, fill = np.ones(len(column)), float(self.weight)
+            np.maximum.at(most, rows, values)
+            counts.data = fill + fill * values / most[rows]
+        columns = SparseColumns(counts.tocsc(), np.full(len(names), fill))
+        return Pack.of(names, columns, whole=scheme in ("raw count", "binary"))
 
     def tidy_column(self, learned: tuple[str, ...]) -> Iterable[Row]:
         return [(self.weight_scheme,)]
@@ -137,7 +137,7 @@ class Rarities(NamedTuple):
 
 
 @frozen
-class TfIdf(ExpandStep[Rarities]):
+class TfIdf(CountStep[Rarities]):
     name = "tfidf"
     title = "Term frequency-inverse document frequency with"
     tidy_columns: ClassVar = {"terms": pl.String, "token": pl.String, "weight": pl.Float64}
@@ -159,16 +159,16 @@ class TfIdf(ExpandStep[Rarities]):
         rows = np.bincount(_counts(column, tokens).indices, minlength=len(tokens))
         return Rarities(tokens, np.log(self.smooth_idf + len(column) / np.maximum(rows, 1)))
 
-    def expand(self, column: pl.Series, learned: Rarities) -> Iterable[pl.Series]:
+    def count(self, column: pl.Series, learned: Rarities) -> Pack:
         counts = _counts(column, learned.tokens)
-        values, rows = counts.data, np.repeat(np.arange(len(column)), np.diff(counts.indptr))
+        values, rows = counts.data, _rows_of_entries(counts)
         if self.norm != "none":
             power = 1 if self.norm == "l1" else 2
             values = values / np.bincount(rows, values**power)[rows] ** (1 / power)
         values = 1 + np.log(values) if self.sublinear_tf else values
         counts.data = values * learned.weights[counts.indices]
         names = [f"{self.prefix}_{column.name}_{token}" for token in learned.tokens]
-        return from_matrix(names, _dense(counts))
+        return Pack.of(names, SparseColumns.of(counts))
 
     def tidy_column(self, learned: Rarities) -> Iterable[Row]:
         return zip(learned.tokens, learned.weights.tolist(), strict=True)
@@ -206,7 +206,7 @@ def step_tfidf(
 
 
 @frozen
-class TextHash(ExpandStep[None]):
+class TextHash(CountStep[None]):
     name = "texthash"
     title = "Feature hashing with"
     tidy_columns: ClassVar = {"terms": pl.String, "value": pl.Boolean, "length": pl.Int64}
@@ -220,15 +220,11 @@ class TextHash(ExpandStep[None]):
         check_whole(self.num_terms, "num_terms", 1, MOST_TERMS)
         check_string(self.prefix, "prefix")
 
-    def expand(self, column: pl.Series, learned: None) -> Iterable[pl.Series]:
-        from scipy.sparse import csr_array
-
+    def count(self, column: pl.Series, learned: None) -> Pack:
         size, words = int(self.num_terms), flat(tokens_of(column)).drop_nulls().unique().to_list()
-        pairs = np.array([hashed(word, size, self.signed) for word in words], np.int64)
-        places, signs = pairs.reshape(-1, 2).T
-        spread = csr_array((signs * 1.0, (np.arange(len(words)), places)), (len(words), size))
+        spread = hashed_counts(enumerate(words), len(words), size, self.signed)
         names = numbered(f"{self.prefix}_{column.name}_", size)
-        return _whole_numbers(names, _dense(_counts(column, words) @ spread))
+        return Pack.of(names, SparseColumns.of(_counts(column, words) @ spread), whole=True)
 
     def tidy_column(self, learned: None) -> Iterable[Row]:
         return [(self.signed, int(self.num_terms))]

@@ -26,14 +26,18 @@ class Contrast:
         self.fill(out, codes)
         return out
 
+    def places(self, codes: Ints) -> Ints:
+        """Of a contrast without weights: the column that has each row's 1, or a negative number."""
+        return codes - 1 if self.kind == "treatment" else codes
+
     def fill(self, zeros: Floats, codes: Ints) -> None:
         """Write the columns into a column-major block of zeros."""
         if self.weights is not None:
             np.take(self.weights.T, codes, axis=1, out=zeros.T, mode="clip")
         else:
-            first = int(self.kind == "treatment")
-            rows = np.flatnonzero(codes >= first)
-            zeros.T.reshape(-1)[(codes[rows] - first) * len(codes) + rows] = 1.0
+            places = self.places(codes)
+            rows = np.flatnonzero(places >= 0)
+            zeros.T.reshape(-1)[places[rows] * len(codes) + rows] = 1.0
         if codes.min(initial=0) < 0:
             zeros[codes < 0] = np.nan
 

@@ -1,6 +1,6 @@
 """What a formula learned from the training data, and the matrix that it makes from any data."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -11,7 +11,9 @@ from tidyval.core.arrays import Floats, check_cells
 from tidyval.core.errors import ArgumentError
 from tidyval.core.frames import PLAIN_NUMBERS, dtypes_of
 from tidyval.core.frozen import frozen
-from tidyval.outcomes.predictors import Predictors
+from tidyval.numerics.sparse import FEWEST_COLUMNS, Run, SparseColumns, SparseMatrix, indicators
+from tidyval.outcomes.packed import Columns, PackedFrame, loose_part
+from tidyval.outcomes.predictors import Matrix, Predictors
 from tidyval.rlang.formula.contrasts import Contrast
 from tidyval.rlang.formula.variables import FrameColumns, Reader, number_reader
 
@@ -19,6 +21,8 @@ Indicators: TypeAlias = Literal["traditional", "one_hot", "none"]
 
 _MOST_ROWS_AT_ONCE = 2000
 _FEWEST_COLUMNS_AT_ONCE = 32
+_FEWEST_SPARSE_CELLS = 200_000
+_NARROWEST_SPARSE_BLOCK = 4
 
 
 class Part(NamedTuple):
@@ -40,6 +44,14 @@ class Block(NamedTuple):
     def span(self) -> slice:
         return slice(self.start, self.start + self.width)
 
+    @property
+    def is_thin(self) -> bool:
+        """Whether it has many columns, of which a row is in one at most."""
+        return self.width >= _NARROWEST_SPARSE_BLOCK and all(
+            reader.width == 1 if contrast is None else contrast.weights is None
+            for reader, contrast in self.parts
+        )
+
 
 @frozen
 class Design:
@@ -47,7 +59,7 @@ class Design:
 
     `terms` are R's term labels. A numeric column that is a term as it stands has its position in
     `plain`; every other term has a block. `levels` and `ordered` describe the columns that hold
-    a factor's level numbers.
+    a factor's level numbers. With `sparse`, many indicators make a sparse matrix.
     """
 
     terms: tuple[str, ...]
@@ -59,6 +71,7 @@ class Design:
     ordered: frozenset[int]
     response: Reader | None = None
     offsets: tuple[Reader, ...] = ()
+    sparse: bool = False
 
     @property
     def assign(self) -> tuple[int, ...]:
@@ -86,7 +99,7 @@ class Design:
     def changes_outcome(self) -> bool:
         return self.response is not None and self.response.expression is not None
 
-    def outcome(self, frame: pl.DataFrame) -> pl.Series:
+    def outcome(self, frame: Columns) -> pl.Series:
         """The left side, named as it is written, such as `log10(y)`."""
         if self.response is None:
             raise ArgumentError("The formula has no outcome. Name one to the left of the ~.")
@@ -104,11 +117,11 @@ class Design:
             )
         return earlier
 
-    def known_outcome(self, frame: pl.DataFrame) -> pl.Series | None:
+    def known_outcome(self, frame: Columns) -> pl.Series | None:
         """The outcome, if the frame has its columns."""
         return self.outcome(frame) if set(self.outcome_columns) <= set(frame.columns) else None
 
-    def offset(self, frame: pl.DataFrame) -> Floats | None:
+    def offset(self, frame: Columns) -> Floats | None:
         """The sum of the `offset()` terms, if there are any."""
         if not self.offsets:
             return None
@@ -116,28 +129,80 @@ class Design:
         total: Floats = np.sum([reader.array(columns) for reader in self.offsets], axis=0)
         return total
 
-    def predictors(self, frame: pl.DataFrame) -> Predictors:
+    def predictors(self, frame: Columns) -> Predictors:
         """The matrix, with one row for each row of the frame and NaN for what is missing."""
-        check_cells(frame.height, len(self.names), "The model matrix", "Use fewer rows at a time.")
-        values = np.zeros((frame.height, len(self.names)), order="F")
-        columns = FrameColumns(frame)
-        if not _fill_at_once(values, self.plain, frame):
-            for name, at in self.plain.items():
-                values[:, at] = number_reader(name).array(columns)
-        crossed: dict[Reader, NDArray[Any]] = {}
-        for block in self.blocks:
-            out, parts = values[:, block.span], block.parts
-            if len(parts) == 1:
-                _fill(out, parts[0].contrast, parts[0].reader.array(columns))
-                continue
-            for reader, _ in parts:
-                if reader not in crossed:
-                    crossed[reader] = reader.array(columns)
-            _fill_product(out, [_matrix(contrast, crossed[reader]) for reader, contrast in parts])
-        return Predictors(values, self.names, self.levels, self.ordered, self.offset(frame))
+        matrix: Matrix | None = self._sparse(frame) if self.sparse else None
+        if matrix is None:
+            matrix = _dense(frame, self.plain, self.blocks, len(self.names))
+        return Predictors(matrix, self.names, self.levels, self.ordered, self.offset(frame))
+
+    def _sparse(self, frame: Columns) -> SparseMatrix | None:
+        parts, places, runs = [], list[int](), dict[int, Run]()
+        if isinstance(frame, PackedFrame) and len(packed := frame.packed_among(self.plain)):
+            parts.append(frame.pack.values.take(packed))
+            places += (at for name, at in self.plain.items() if name in frame.places)
+        thin = [block for block in self.blocks if block.is_thin]
+        width, columns = sum(block.width for block in thin), FrameColumns(frame)
+        if parts or (width >= FEWEST_COLUMNS and width * frame.height >= _FEWEST_SPARSE_CELLS):
+            for block in thin:
+                if (run := _run(block, columns, frame.height)) is not None:
+                    runs[block.start] = run
+                    places += range(block.start, block.start + block.width)
+        if runs:
+            parts.append(indicators(list(runs.values())))
+        if not parts:
+            return None
+        is_dense = np.ones(len(self.names), np.bool_)
+        is_dense[places] = False
+        dense_at = np.flatnonzero(is_dense)
+        slots = {at: slot for slot, at in enumerate(dense_at.tolist())}
+        plain = {name: slots[at] for name, at in self.plain.items() if at in slots}
+        blocks = [b._replace(start=slots[b.start]) for b in self.blocks if b.start in slots]
+        dense = _dense(frame, plain, blocks, len(slots))
+        return SparseMatrix(dense, SparseColumns.joined(parts), dense_at, np.array(places))
 
     def __repr__(self) -> str:
         return f"<design of {len(self.terms)} terms in {len(self.names)} columns>"
+
+
+def _dense(frame: Columns, plain: Mapping[str, int], blocks: Sequence[Block], width: int) -> Floats:
+    check_cells(frame.height, width, "The model matrix", "Use fewer rows at a time.")
+    values = np.zeros((frame.height, width), order="F")
+    columns = FrameColumns(frame)
+    if not _fill_at_once(values, plain, loose_part(frame)):
+        for name, at in plain.items():
+            values[:, at] = number_reader(name).array(columns)
+    crossed: dict[Reader, NDArray[Any]] = {}
+    for block in blocks:
+        out, parts = values[:, block.span], block.parts
+        if len(parts) == 1:
+            _fill(out, parts[0].contrast, parts[0].reader.array(columns))
+            continue
+        for reader, _ in parts:
+            if reader not in crossed:
+                crossed[reader] = reader.array(columns)
+        _fill_product(out, [_matrix(contrast, crossed[reader]) for reader, contrast in parts])
+    return values
+
+
+def _run(block: Block, columns: FrameColumns, rows: int) -> Run | None:
+    """A thin block's entries, unless an infinite value would spill into its other columns."""
+    places, missing = np.zeros(rows, np.int64), np.zeros(rows, np.bool_)
+    values, width = None, 1
+    for reader, contrast in block.parts:
+        read = reader.array(columns)
+        if contrast is None:
+            with np.errstate(invalid="ignore", over="ignore"):
+                values = read.ravel() if values is None else values * read.ravel()
+            if np.isinf(read).any() or np.isinf(values).any():
+                return None
+            missing |= np.isnan(values)
+        else:
+            own = contrast.places(read)
+            places = np.where((own < 0) | (places < 0), -1, places + width * own)
+            missing |= read < 0
+            width *= len(contrast.labels)
+    return Run(places, missing, width, values)
 
 
 def _fill_at_once(values: Floats, positions: Mapping[str, int], frame: pl.DataFrame) -> bool:

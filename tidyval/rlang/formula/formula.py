@@ -9,8 +9,9 @@ import polars as pl
 
 from tidyval.core.errors import ArgumentError, DataError, alternatives, warn
 from tidyval.core.factors import factor_dtype, is_ordered, levels_of
-from tidyval.core.frames import PLAIN_NUMBERS, dtypes_of
+from tidyval.core.frames import PLAIN_NUMBERS
 from tidyval.core.frozen import frozen
+from tidyval.outcomes.packed import Columns, all_dtypes
 from tidyval.rlang.formula.design import Design, Indicators
 from tidyval.rlang.formula.layout import lay_out
 from tidyval.rlang.formula.terms import Terms, Variable, column_variable, expand_terms, variable_of
@@ -75,6 +76,7 @@ class Formula:
         drop_unused_levels: bool = False,
         mold_intercept: bool | None = None,
         crossed: bool = True,
+        sparse: bool = False,
     ) -> Design:
         """Learn levels, knots and the like from the training data.
 
@@ -82,7 +84,7 @@ class Formula:
         those of `lm` and `glm`, which forget levels that no complete row has. Given
         `mold_intercept`, they are those of a workflow's formula, where the model says whether
         there is an intercept, and factors that are kept whole come last. Unless `crossed`, an
-        interaction stands for its variables.
+        interaction stands for its variables. With `sparse`, the design may give sparse matrices.
         """
         terms = _terms(self.text, tuple(frame.columns))
         if not crossed:
@@ -104,7 +106,7 @@ class Formula:
                 )
             terms = terms._replace(intercept=mold_intercept)
         mold = mold_intercept is not None
-        return _learn(terms, response, frame, indicators, drop_unused_levels, mold)
+        return _learn(terms, response, frame, indicators, drop_unused_levels, mold, sparse)
 
     def removed(self, columns: Sequence[str]) -> list[str]:
         """The columns that the right side names but has no term for, as `id` in `. - id`."""
@@ -142,15 +144,16 @@ def parse_formula(text: object, argument: str = "formula") -> Formula:
 
 
 def learn_predictors(
-    frame: pl.DataFrame,
+    frame: Columns,
     indicators: Indicators = "traditional",
     *,
     drop_unused_levels: bool = False,
     intercept: bool = True,
+    sparse: bool = False,
 ) -> Design:
     """The design of R's `~ .`: every column of the frame is a predictor."""
     terms = _every_column(tuple(frame.columns))._replace(intercept=intercept)
-    return _learn(terms, None, frame, indicators, drop_unused_levels, mold=False)
+    return _learn(terms, None, frame, indicators, drop_unused_levels, mold=False, sparse=sparse)
 
 
 @lru_cache(maxsize=32)
@@ -198,13 +201,14 @@ def _check_known(name: str, known: set[str], columns: Sequence[str]) -> None:
 def _learn(
     terms: Terms,
     response: Variable | None,
-    frame: pl.DataFrame,
+    frame: Columns,
     indicators: Indicators,
     drop_unused_levels: bool,
     mold: bool,
+    sparse: bool,
 ) -> Design:
     columns = FrameColumns(frame)
-    numbers = {name for name, dtype in dtypes_of(frame).items() if type(dtype) in PLAIN_NUMBERS}
+    numbers = {name for name, dtype in all_dtypes(frame).items() if type(dtype) in PLAIN_NUMBERS}
     read = {
         at
         for term in terms.terms
@@ -218,8 +222,8 @@ def _learn(
         plain = (terms.variables[term[0]].name for term in terms.terms if term[0] not in readers)
         others = [*map(number_reader, plain), *offsets, *([] if outcome is None else [outcome])]
         readers = _without_unused_levels(readers, others, columns, frame.height)
-    design = lay_out(terms, readers, frame.height, indicators, mold)
-    return replace(design, response=outcome, offsets=offsets)
+    design = lay_out(terms, readers, 0 if sparse else frame.height, indicators, mold)
+    return replace(design, response=outcome, offsets=offsets, sparse=sparse)
 
 
 def _without_unused_levels(

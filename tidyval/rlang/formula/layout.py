@@ -21,6 +21,7 @@ def lay_out(
 ) -> Design:
     """The design of the predictors. `mold` follows hardhat where it departs from `model.matrix`.
 
+    `rows` is how many must fit into a dense matrix.
     A variable with no reader is a column of plain numbers, and is in no interaction.
     """
     whole = indicators == "none"

@@ -26,6 +26,7 @@ from tidyval.core.frames import (
 )
 from tidyval.core.frozen import frozen
 from tidyval.core.series import unnamed
+from tidyval.outcomes.packed import Columns, column_of
 from tidyval.rlang.expressions import RExpression, learn_r, to_numbers
 from tidyval.rlang.formula.terms import Variable
 
@@ -35,11 +36,11 @@ ColumnsByName = Mapping[str, pl.Series]
 class FrameColumns(ColumnsByName):
     """A frame's columns by name, each fetched only if it is asked for."""
 
-    def __init__(self, frame: pl.DataFrame) -> None:
+    def __init__(self, frame: Columns) -> None:
         self._frame = frame
 
     def __getitem__(self, name: str) -> pl.Series:
-        column: pl.Series | None = self._frame.get_column(name, default=None)
+        column = column_of(self._frame, name)
         if column is None:
             raise KeyError(name)
         return column

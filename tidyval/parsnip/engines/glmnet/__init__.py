@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from numbers import Real
+from typing import Any
 
 import numpy as np
 
@@ -11,13 +12,14 @@ from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError
 from tidyval.core.frames import to_floats
 from tidyval.core.intake import as_column
-from tidyval.parsnip.engine import Arguments, Engine, Takes, Task
-from tidyval.parsnip.engines.glmnet.fitted import GlmnetFit, continue_path
+from tidyval.parsnip.engine import Arguments, Encoding, Engine, Takes, Task
+from tidyval.parsnip.engines.glmnet.fitted import GlmnetFit, UnfinishedFit, continue_path
 from tidyval.parsnip.engines.glmnet.path import Settings, Solver
 from tidyval.parsnip.engines.glmnet.problem import BINOMIAL, GAUSSIAN, MULTINOMIAL, POISSON
 from tidyval.parsnip.families import Family
 
 _MOST_STEPS = 100_000
+_MOST_CELLS_FOR_WHOLE_PATH = 200_000
 
 
 class _Glmnet(Engine):
@@ -38,6 +40,7 @@ class _Glmnet(Engine):
         "clamp": False,
     }
     submodels = ("penalty",)
+    encoding = Encoding(sparse=True)
     takes = Takes.WEIGHTS | Takes.SPARSE
     parity = "glmnet"
     family: int
@@ -68,26 +71,26 @@ class _Glmnet(Engine):
         if self.family == POISSON:
             Family("poisson", "log").check_outcome(task.y.name, task.y.values)
         solver = Solver(task, self.family, settings)
-        floor = 0.0 if whole else penalty
-        path = reach = solver.solve(floor)
+        is_large = task.x.height * len(task.x.names) > _MOST_CELLS_FOR_WHOLE_PATH
+        path = reach = solver.solve(0.0 if whole and not is_large else penalty)
+        known: dict[str, Any] = {
+            "family": self.family,
+            "names": task.x.names,
+            "levels": task.y.levels,
+            "penalty": penalty,
+            "mixture": settings.mixture,
+            "floor": 0.0 if whole else penalty,
+            "nulldev": solver.null_deviance,
+            "nobs": len(task.y.values),
+        }
+        if whole and solver.stopped_short:
+            return UnfinishedFit(**known, start=path, begun=solver, clamps=clamps)
         continues = not clamps and solver.ends_unconverged(path)
         if continues and penalty < path.penalties[-1]:
             reach = continue_path(solver, path, penalty)
             continues = reach is not path
-        return GlmnetFit(
-            family=self.family,
-            names=task.x.names,
-            levels=task.y.levels,
-            penalty=penalty,
-            mixture=settings.mixture,
-            path=path,
-            reach=reach,
-            solver=solver if continues and whole else None,
-            floor=floor,
-            nulldev=solver.null_deviance,
-            npasses=solver.passes,
-            nobs=len(task.y.values),
-        )
+        kept = solver if continues and whole else None
+        return GlmnetFit(**known, path=path, reach=reach, solver=kept, npasses=solver.passes)
 
 
 def _numbers(given: object, name: str, low: float, high: float) -> Floats:
@@ -112,7 +115,7 @@ def _for_each_column(
 
 
 def _settings(task: Task, arguments: Arguments) -> Settings:
-    rows, columns = task.x.values.shape
+    rows, columns = task.x.matrix.shape
     if columns == 1:
         note_correction("glmnet with one predictor")
     given, ratio = arguments["path_values"], arguments["lambda_min_ratio"]

@@ -1,6 +1,8 @@
 """A fitted elastic-net path, which predicts for any penalty."""
 
 from collections.abc import Sequence
+from dataclasses import KW_ONLY, fields
+from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -9,7 +11,7 @@ from tidyval.core.arguments import check_flag, check_number
 from tidyval.core.arrays import Floats
 from tidyval.core.corrections import corrects, note_correction
 from tidyval.core.errors import ArgumentError, warn
-from tidyval.core.frozen import frozen
+from tidyval.core.frozen import frozen, on_demand
 from tidyval.numerics.log_odds import logistic
 from tidyval.outcomes.predictions import Predictions
 from tidyval.outcomes.predictors import Predictors
@@ -65,7 +67,10 @@ class GlmnetFit(GlmnetFitVerbs, EngineFit):
     def coefficients(self, penalties: Sequence[float]) -> Floats:
         """An array of (penalties, classes, 1 + predictors), with the intercept first."""
         wanted = np.array([check_number(penalty, "penalty", 0) for penalty in penalties])
-        smallest, path = wanted.min(), self.reach
+        return self._serving(wanted.min()).at(wanted)
+
+    def _serving(self, smallest: float) -> Path:
+        path = self.reach
         if smallest < self.floor:
             raise ArgumentError(
                 f"This fit was made in a search, for penalties from {self.floor:.3g} up. "
@@ -73,13 +78,15 @@ class GlmnetFit(GlmnetFitVerbs, EngineFit):
             )
         if self.solver is not None and smallest < min(path.penalties[-1], self.penalty):
             path = continue_path(self.solver, self.path, smallest)
-        return path.at(wanted)
+        return path
 
     def _eta(self, x: Predictors, submodels: Sequence[Arguments]) -> Floats:
         """Linear predictors as (submodels, classes, rows)."""
         b = self.coefficients([one.get("penalty", self.penalty) for one in submodels])
         flat = b.reshape(-1, b.shape[-1])
-        eta: Floats = (flat[:, 1:] @ x.values.T + flat[:, :1]).reshape(*b.shape[:2], -1)
+        slopes, matrix = flat[:, 1:], x.matrix
+        sums = slopes @ matrix.T if isinstance(matrix, np.ndarray) else (matrix @ slopes.T).T
+        eta: Floats = np.add(sums, flat[:, :1], order="C").reshape(*b.shape[:2], -1)
         return eta if x.offset is None else eta + x.offset
 
     def unused(self, submodels: Sequence[Arguments]) -> list[int]:
@@ -166,3 +173,31 @@ class GlmnetFit(GlmnetFitVerbs, EngineFit):
         if self.reach is not path:
             lines.append(f"The path was continued to {self.reach.penalties[-1]:.4g}.")
         return "\n".join(lines)
+
+
+@frozen
+class UnfinishedFit(GlmnetFit):  # type: ignore[misc]
+    """A large fit, whose path goes past its own penalty only once that is asked for or stored."""
+
+    path: Path = on_demand(lambda self: self._whole[1])
+    reach: Path = on_demand(lambda self: self.path)
+    solver: Solver | None = on_demand(lambda self: self._to_continue())
+    npasses: int = on_demand(lambda self: self._whole[0].passes)
+    _: KW_ONLY
+    start: Path
+    begun: Solver
+    clamps: bool
+
+    @cached_property
+    def _whole(self) -> tuple[Solver, Path]:
+        return self.begun.finished(self.start)
+
+    def _to_continue(self) -> Solver | None:
+        solver, path = self._whole
+        return solver if not self.clamps and solver.ends_unconverged(path) else None
+
+    def _serving(self, smallest: float) -> Path:
+        return self.start if smallest >= self.start.penalties[-1] else super()._serving(smallest)
+
+    def _without_own_rows(self) -> GlmnetFit:  # type: ignore[override]
+        return GlmnetFit(**{field.name: getattr(self, field.name) for field in fields(GlmnetFit)})

@@ -7,12 +7,13 @@ the same order and stopping by the same rules, so neither may change for the sak
 import numpy as np
 
 from tidyval.core.arrays import Floats, Ints
-from tidyval.core.compiling import kernel, vector_kernel
+from tidyval.core.compiling import inner, instant_kernel, kernel
 from tidyval.parsnip.engines.glmnet.problem import (
     ACTIVE,
     BINOMIAL,
     GAUSSIAN,
     HAS_CYCLED,
+    LEVELLED_OFF,
     MOST_EXPLAINED,
     MULTINOMIAL,
     OUT_OF_PASSES,
@@ -20,53 +21,40 @@ from tidyval.parsnip.engines.glmnet.problem import (
     POISSON,
     SATURATED,
     SOLVED,
+    SPARSE,
     ElasticNet,
     State,
+)
+from tidyval.parsnip.engines.glmnet.rows import (
+    advance,
+    advance_and_weigh,
+    dot,
+    move,
+    slope_of,
+    slot_of,
+    sparse_slope,
+    sparse_step,
+    sparse_weights,
+    take_away,
+    total_of,
 )
 
 _LEAST_PROBABILITY = 1e-9
 _LARGEST_LOGIT = float(np.log(1 / _LEAST_PROBABILITY - 1))
 _FEWEST_STEPS = 5
+_STRICTEST = 1e-5
 
 
-@vector_kernel
-def _dot(a: Floats, b: Floats) -> float:
-    total = 0.0
-    for i in range(len(a)):
-        total += a[i] * b[i]
-    return total
-
-
-@vector_kernel
-def _add(target: Floats, amount: float, column: Floats) -> None:
-    for i in range(len(target)):
-        target[i] += amount * column[i]
-
-
-@vector_kernel
-def _advance(
-    r: Floats, v: Floats, x: Floats, last: int, step: float, j: int
-) -> tuple[float, float]:
-    """Take the last column's step out of the residuals, and give column j's slope and curvature.
-
-    One loop does all three, because reading the rows is what costs.
-    """
-    slope = curvature = 0.0
-    behind, ahead = x[last], x[j]
-    for i in range(len(r)):
-        residual = r[i] - step * v[i] * behind[i]
-        r[i] = residual
-        slope += residual * ahead[i]
-        curvature += v[i] * ahead[i] * ahead[i]
-    return slope, curvature
-
-
-@kernel
+@inner
 def _threshold(usual: float, strict_passes: int, counts: Ints) -> float:
-    return usual / 1000 if counts[PASSES] < strict_passes else usual
+    """Precision is bought for as long as it is cheap, and is never why a path fails to end."""
+    if counts[PASSES] >= strict_passes:
+        return usual
+    spent = float(counts[PASSES] / strict_passes)
+    return usual * max(spent * spent * spent * spent, _STRICTEST)
 
 
-@kernel
+@inner
 def _minimiser(pull: float, curvature: float, penalty: float, mixture: float) -> float:
     excess = abs(pull) - penalty * mixture
     if excess <= 0:
@@ -98,7 +86,7 @@ def _by_covariances(problem: ElasticNet, state: State, penalty: float) -> int:
                 counts[ACTIVE] += 1
             b[j] = best
             largest = max(largest, curvature * step * step)
-            _add(gradient, -step, gram[j])
+            take_away(gradient, step, gram[j])
         settled = largest < _threshold(problem.threshold, problem.strict_passes, counts)
         if settled and not active_only:
             return SOLVED
@@ -107,23 +95,31 @@ def _by_covariances(problem: ElasticNet, state: State, penalty: float) -> int:
     return OUT_OF_PASSES
 
 
-@kernel
+@inner
 def _descend(
     problem: ElasticNet,
     state: State,
     k: int,
     penalty: float,
     work: Floats,
-    curvatures: Floats,
+    moments: Floats,
     active_only: bool,
 ) -> None:
-    """Minimise the quadratic approximation for class k, whose residuals and weights are `work`."""
-    x, b, r, v = problem.x, state.coefficients[k], work[0], work[1]
+    """Minimise the quadratic approximation for class k, whose residuals and weights are `work`.
+
+    `moments` gets the weighted sums of squares and of values of the columns that are met. So that
+    a step costs no more than its column's entries, the residuals are `r` less `lag` times the
+    weights, and less the `step` of the dense column `last`, which is taken with the next one.
+    """
+    x, thin, b, r, v = problem.x, problem.thin, state.coefficients[k], work[0], work[1]
     factors, lower, upper = problem.factors, problem.lower, problem.upper
     order, entered, strong, counts = state.order, state.entered, state.strong, state.counts
-    columns = len(x) - 1
+    columns, curvatures, sums = len(strong), moments[0], moments[1]
     moves_intercept = problem.intercept and problem.family != GAUSSIAN
-    last, step = columns, 0.0
+    last, pending, lag = 0, 0.0, 0.0
+    residual, weight = (total_of(r)[0], total_of(v)[0]) if len(thin.slots) else (0.0, 0.0)
+    for j in range(len(sums)):
+        sums[j] = np.nan
     while counts[PASSES] <= problem.most_passes:
         counts[PASSES] += 1
         largest = 0.0
@@ -132,11 +128,33 @@ def _descend(
             j = columns if at == count else order[at] if active_only else at
             if j < columns and not strong[j]:
                 continue
-            slope, curvatures[j] = _advance(r, v, x, last, step, j)
+            slot = slot_of(thin, j)
+            if slot == SPARSE:
+                if pending != 0 and j < columns:
+                    advance(r, v, x[last], pending, x[last])
+                    pending = 0.0
+                if np.isnan(sums[j]):
+                    curvatures[j], sums[j] = sparse_weights(thin, j, v, weight)
+                shift = thin.shifts[j]
+                slope = sparse_slope(thin, j, r) + shift * residual
+                slope -= lag * (sums[j] - shift * weight)
+            else:
+                if np.isnan(sums[j]):
+                    found = advance_and_weigh(r, v, x[last], pending, x[slot])
+                    slope, curvatures[j], sums[j] = found
+                else:
+                    slope = advance(r, v, x[last], pending, x[slot])[0]
+                slope -= lag * sums[j]
             pull = slope + curvatures[j] * b[j]
             best = _minimiser(pull, curvatures[j], penalty * factors[j], problem.mixture)
             best = min(max(best, lower[j]), upper[j])
-            last, step = j, best - b[j]
+            step = best - b[j]
+            if slot != SPARSE:
+                last, pending = slot, step
+            elif step != 0:
+                sparse_step(thin, j, r, v, step)
+                lag += step * thin.shifts[j]
+            residual -= step * sums[j]
             if step != 0 and j < columns and not entered[j]:
                 entered[j], order[counts[ACTIVE]] = True, j
                 counts[ACTIVE] += 1
@@ -164,7 +182,7 @@ def _update_mean(family: int, eta: Floats, mean: Floats, totals: Floats) -> None
             mean[i] = 1 / (1 + np.exp(-eta[i]))
 
 
-@vector_kernel
+@kernel
 def _approximate(problem: ElasticNet, state: State, k: int | np.int64, work: Floats) -> float:
     """Put class k's weighted residuals and weights in `work`, and give the sum of the weights."""
     family, y, w, means, totals = (
@@ -174,7 +192,7 @@ def _approximate(problem: ElasticNet, state: State, k: int | np.int64, work: Flo
         state.mean[k],
         state.totals,
     )
-    r, v, total = work[0], work[1], 0.0
+    r, v = work[0], work[1]
     for i in range(len(y)):
         mean = means[i]
         if family == MULTINOMIAL:
@@ -185,8 +203,7 @@ def _approximate(problem: ElasticNet, state: State, k: int | np.int64, work: Flo
                 mean = 1.0
         variance = 1.0 if family == GAUSSIAN else mean if family == POISSON else mean * (1 - mean)
         r[i], v[i] = w[i] * (y[i] - mean), w[i] * variance
-        total += w[i] * variance
-    return total
+    return total_of(v)[0]
 
 
 @kernel
@@ -238,17 +255,19 @@ def _recentre(problem: ElasticNet, state: State) -> None:
 @kernel
 def _admits_violators(problem: ElasticNet, state: State, penalty: float, work: Floats) -> bool:
     """Refresh the gradient outside the strong set, and let in the columns that should move."""
-    x, gradient, strong = problem.x, state.gradient, state.strong
+    gradient, strong = state.gradient, state.strong
     for k in range(len(problem.y)):
         if problem.family == MULTINOMIAL:
             _approximate(problem, state, k, work)
+        residual = total_of(work[0])[0]
         for j in range(len(strong)):
             if not strong[j]:
-                gradient[j] = max(gradient[j] if k else 0.0, abs(_dot(work[0], x[j])))
+                slope = slope_of(problem, j, work[0], residual)
+                gradient[j] = max(gradient[j] if k else 0.0, abs(slope))
     return _admits(problem, state, penalty)
 
 
-@kernel
+@inner
 def _admits(problem: ElasticNet, state: State, penalty: float) -> bool:
     gradient, strong, factors = state.gradient, state.strong, problem.factors
     admitted = False
@@ -261,8 +280,9 @@ def _admits(problem: ElasticNet, state: State, penalty: float) -> bool:
 @kernel
 def _by_residuals(problem: ElasticNet, state: State, penalty: float, work: Floats) -> int:
     """Iteratively reweighted least squares, one class at a time."""
-    family, x, b = problem.family, problem.x, state.coefficients
-    curvatures, before = np.zeros(len(x)), np.empty(len(x))
+    family, b, width = problem.family, state.coefficients, len(problem.factors)
+    moments, before = np.zeros((2, width)), np.empty(width)
+    curvatures = moments[0]
     least_weight = _LEAST_PROBABILITY if family in (BINOMIAL, MULTINOMIAL) else -1.0
     active_first = family == GAUSSIAN and state.counts[HAS_CYCLED] > 0
     while True:
@@ -270,20 +290,19 @@ def _by_residuals(problem: ElasticNet, state: State, penalty: float, work: Float
         for k in range(len(b)):
             if family == MULTINOMIAL and _approximate(problem, state, k, work) <= least_weight:
                 continue
-            for j in range(len(x)):
+            for j in range(width):
                 before[j] = b[k, j]
-            _descend(problem, state, k, penalty, work, curvatures, active_first)
+            _descend(problem, state, k, penalty, work, moments, active_first)
             if state.counts[PASSES] > problem.most_passes:
                 return OUT_OF_PASSES
-            for j in range(len(x)):
-                if b[k, j] != before[j]:
-                    _add(state.eta[k], b[k, j] - before[j], x[j])
+            move(problem, state.eta[k], before, b[k])
             _update_mean(family, state.eta[k], state.mean[k], state.totals)
             if family != MULTINOMIAL:
                 curvatures[-1] = _approximate(problem, state, k, work)
             informative |= family == MULTINOMIAL or curvatures[-1] > least_weight
-            for j in range(len(x)):
-                largest = max(largest, curvatures[j] * (b[k, j] - before[j]) ** 2)
+            for j in range(width):
+                moved = b[k, j] - before[j]
+                largest = max(largest, curvatures[j] * (moved * moved))
         if family == MULTINOMIAL:
             _recentre(problem, state)
         if not informative:
@@ -301,12 +320,12 @@ def _loss(problem: ElasticNet, state: State) -> float:
     totals, loss = state.totals, 0.0
     if len(problem.gram):
         # Here `eta` holds the first gradient, with which the explained share is b'(g0 + g).
-        b = state.coefficients[0]
-        return (1 - _dot(eta[0], b) - _dot(state.gradient, b)) / 2
+        b = state.coefficients[0][:-1]
+        return (1 - dot(eta[0], b)[0] - dot(state.gradient, b)[0]) / 2
     for k in range(len(y)):
         for i in range(len(w)):
             if family == GAUSSIAN:
-                loss += w[i] * (y[k, i] - mean[k, i]) ** 2 / 2
+                loss += w[i] * ((y[k, i] - mean[k, i]) * (y[k, i] - mean[k, i])) / 2
             elif family == POISSON:
                 loss += w[i] * (mean[k, i] - y[k, i] * eta[k, i])
             elif family == BINOMIAL:
@@ -316,7 +335,7 @@ def _loss(problem: ElasticNet, state: State) -> float:
     return loss
 
 
-@kernel
+@inner
 def _has_levelled_off(problem: ElasticNet, explained: Floats, step: int) -> bool:
     now = explained[step]
     gain = now - explained[step - (_FEWEST_STEPS - 1 if problem.family == POISSON else 1)]
@@ -324,7 +343,7 @@ def _has_levelled_off(problem: ElasticNet, explained: Floats, step: int) -> bool
     return bool(now > MOST_EXPLAINED or gain < problem.least_gain * scale)
 
 
-@kernel
+@instant_kernel
 def follow_path(
     problem: ElasticNet,
     state: State,
@@ -354,9 +373,11 @@ def follow_path(
             return step, OUT_OF_PASSES
         explained[step] = gained / (problem.null_loss - problem.saturated_loss)
         for k in range(len(problem.y)):
-            for j in range(len(problem.x)):
+            for j in range(len(problem.factors)):
                 coefficients[step, k, j] = state.coefficients[k, j]
         may_stop = stops_early and step + 1 >= _FEWEST_STEPS
-        if status == SATURATED or (may_stop and _has_levelled_off(problem, explained, step)):
-            return step + 1, status
+        if status == SATURATED:
+            return step + 1, SATURATED
+        if may_stop and _has_levelled_off(problem, explained, step):
+            return step + 1, LEVELLED_OFF
     return span[1], SOLVED

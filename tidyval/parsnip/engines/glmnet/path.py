@@ -1,10 +1,11 @@
 """Setting up an elastic net, and choosing the penalties along which it is solved."""
 
+from copy import copy
 from typing import NamedTuple
 
 import numpy as np
 
-from tidyval.core.arrays import Floats, Ints, check_cells
+from tidyval.core.arrays import Floats, check_cells
 from tidyval.core.errors import DataError, FitError, warn
 from tidyval.parsnip.engine import Task
 from tidyval.parsnip.engines.glmnet.problem import (
@@ -15,18 +16,19 @@ from tidyval.parsnip.engines.glmnet.problem import (
     OUT_OF_PASSES,
     PASSES,
     POISSON,
+    SOLVED,
     ElasticNet,
     State,
 )
+from tidyval.parsnip.engines.glmnet.standardised import Standardised, standardised
 
 _ENDLESS_PENALTY = 9.9e35
-_MOST_FOR_COVARIANCES = 499
 # With less of the lasso, glmnet's path ends at a penalty that still shrinks by a percent or more.
 _NEARLY_RIDGE = 0.01
 # A continued path keeps the default spacing for eight more decades, and then ends at zero.
 _CONTINUATION = np.append(np.logspace(0, -8, 199), 0)
 # No R answer binds it, so it converges more tightly than glmnet for as long as that is cheap.
-_STRICT_PASSES = 3000
+_STRICT_PASSES = 30_000
 
 
 class Settings(NamedTuple):
@@ -66,29 +68,29 @@ class Path(NamedTuple):
         return between
 
 
-class _Columns(NamedTuple):
-    """The usable predictors, standardised, as rows above a row of ones."""
-
-    used: Ints
-    x: Floats
-    centres: Floats
-    scales: Floats
-    gram: Floats
-
-
 class Solver:
     """One problem, solved along a path."""
 
+    _unfinished: Floats | None = None
+    """All the penalties of glmnet's path, if `solve` stopped short of its end."""
+
     def __init__(self, task: Task, family: int, settings: Settings) -> None:
-        rows, self._width = task.x.values.shape
+        rows, self._width = task.x.matrix.shape
         weights = np.ones(rows) if task.weights is None else task.weights / task.weights.max()
         total_weight = rows if task.weights is None else task.weights.sum()
         weights /= weights.sum()
         excluded = np.isinf(settings.penalty_factor)
         key = ("glmnet", settings.standardize, settings.intercept, excluded.tobytes())
         if key not in task.cache:
-            task.cache[key] = _standardised(task, family, weights, settings)
-        columns: _Columns = task.cache[key]
+            task.cache[key] = standardised(
+                task.x,
+                weights,
+                excluded,
+                settings.standardize,
+                settings.intercept,
+                family == GAUSSIAN,
+            )
+        columns: Standardised = task.cache[key]
         null = _null_model(task, family, weights, settings.intercept)
         self._settings, self._columns, self._null = settings, columns, null
         spread = null.loss - null.saturated_loss
@@ -117,8 +119,9 @@ class Solver:
             least_gain=0.0 if is_bounded else 1e-5,
             null_loss=null.loss,
             saturated_loss=null.saturated_loss,
+            thin=columns.thin,
         )
-        self._state = _first_state(self._problem, null)
+        self._state = _first_state(self._problem, null, columns)
 
     @property
     def passes(self) -> int:
@@ -127,6 +130,10 @@ class Solver:
     @property
     def is_ridge(self) -> bool:
         return self._settings.mixture < _NEARLY_RIDGE
+
+    @property
+    def stopped_short(self) -> bool:
+        return self._unfinished is not None
 
     def ends_unconverged(self, path: Path) -> bool:
         """Whether smaller penalties than the path's last may give quite another model.
@@ -142,25 +149,39 @@ class Solver:
         """glmnet's own path, as far as it takes to serve the penalty `smallest`. Call it once."""
         settings, scale = self._settings, self._null.scale
         if settings.path_values is not None:
-            return self._follow(self._problem, self._state, settings.path_values / scale, smallest)
+            return self._follow_own(settings.path_values / scale, smallest, None)
         # The first solution has only the unpenalised columns, and its gradient sets the scale.
-        first = self._follow(self._problem, self._state, np.array([_ENDLESS_PENALTY]), np.inf)
+        first = self._follow_own(np.array([_ENDLESS_PENALTY]), np.inf, None)
         factors = self._problem.factors[:-1]
         pulls = np.abs(self._state.gradient[factors > 0]) / factors[factors > 0]
         top = pulls.max(initial=0) / max(settings.mixture, 1e-3)
         exponents = np.arange(settings.nlambda) / max(settings.nlambda - 1, 1)
         penalties = top * settings.lambda_min_ratio**exponents
-        return self._follow(self._problem, self._state, penalties, smallest, first, True)
+        return self._follow_own(penalties, smallest, first)
+
+    def finished(self, start: Path) -> tuple["Solver", Path]:
+        """The whole of a path that stopped short, and a solver that stands at its end."""
+        assert self._unfinished is not None
+        solver = copy(self)
+        solver._state = self._state.copy()
+        return solver, solver._follow_own(self._unfinished, -np.inf, start)
+
+    def _follow_own(self, penalties: Floats, smallest: float, solved: Path | None) -> Path:
+        stops_early = solved is not None and self._settings.path_values is None
+        problem, state = self._problem, self._state
+        path, status = self._follow(problem, state, penalties, smallest, solved, stops_early)
+        is_short = status == SOLVED and len(path.penalties) < len(penalties)
+        self._unfinished = penalties if is_short else None
+        return path
 
     def continued(self, path: Path, smallest: float) -> Path:
         """The solved path, carried on below its end. Each penalty's answer ignores `smallest`."""
-        # Classes are updated in turn, so at small penalties a short step is no sign of the end.
-        threshold = self._problem.threshold / (100 if len(self._problem.y) > 1 else 1)
-        problem = self._problem._replace(strict_passes=_STRICT_PASSES, threshold=threshold)
+        strict = min(_STRICT_PASSES, self._problem.most_passes // 3)
+        problem = self._problem._replace(strict_passes=strict)
         state = self._state.copy()
         state.counts[PASSES] = 0
         penalties = np.append(path.penalties[:-1], path.penalties[-1] * _CONTINUATION)
-        return self._follow(problem, state, penalties / self._null.scale, smallest, path)
+        return self._follow(problem, state, penalties / self._null.scale, smallest, path, False)[0]
 
     def _follow(
         self,
@@ -168,9 +189,9 @@ class Solver:
         state: State,
         penalties: Floats,
         smallest: float,
-        solved: Path | None = None,
-        stops_early: bool = False,
-    ) -> Path:
+        solved: Path | None,
+        stops_early: bool,
+    ) -> tuple[Path, int]:
         from tidyval.parsnip.engines.glmnet.kernels import follow_path
 
         shown = penalties * self._null.scale
@@ -178,7 +199,10 @@ class Solver:
         wanted = max(start, min(int(np.count_nonzero(shown > smallest)) + 1, len(shown)))
         classes = len(problem.y)
         check_cells(wanted, classes * self._width, "The path", "Use fewer penalties or classes.")
-        coefficients, explained = np.zeros((wanted, classes, len(problem.x))), np.zeros(wanted)
+        coefficients, explained = (
+            np.zeros((wanted, classes, len(problem.factors))),
+            np.zeros(wanted),
+        )
         if solved is not None:
             explained[:start] = solved.explained
         span = np.array([start, wanted])
@@ -196,46 +220,17 @@ class Solver:
         in_units = self._in_units(coefficients[:end])
         if solved is not None:
             in_units[:start] = solved.coefficients
-        return Path(shown[:end], in_units, explained[:end])
+        return Path(shown[:end], in_units, explained[:end]), status
 
-    def _in_units(self, standardised: Floats) -> Floats:
+    def _in_units(self, solved: Floats) -> Floats:
         columns, null = self._columns, self._null
-        slopes = standardised[..., :-1] * (null.scale / columns.scales)
-        intercepts = standardised[..., -1] + null.centre - slopes @ columns.centres
+        slopes = solved[..., :-1] * (null.scale / columns.scales)
+        intercepts = solved[..., -1] + null.centre - slopes @ columns.centres
         if self._problem.family == MULTINOMIAL:
             intercepts -= intercepts.mean(axis=1, keepdims=True)
         coefficients = np.zeros((*intercepts.shape, 1 + self._width))
         coefficients[..., 0], coefficients[..., 1 + columns.used] = intercepts, slopes
         return coefficients
-
-
-def _standardised(task: Task, family: int, weights: Floats, settings: Settings) -> _Columns:
-    """Scale with the divisor n, leaving out constant columns."""
-    values = task.x.values.T
-    counted = values if weights.all() else values[:, weights > 0]
-    with np.errstate(over="ignore", invalid="ignore"):
-        ranges = counted.max(axis=1) - counted.min(axis=1)
-        used = np.flatnonzero((ranges > 0) & np.isfinite(settings.penalty_factor))
-        if not len(used):
-            raise DataError("Every predictor is constant, so glmnet has nothing to fit.")
-        x = np.empty((len(used) + 1, len(weights)))
-        body, x[-1] = x[:-1], 1
-        values = values if len(used) == len(values) else values[used]
-        centres = values @ weights
-        np.subtract(values, centres[:, None], out=body)
-        scales = np.sqrt(np.einsum("ji,ji,i->j", body, body, weights))
-    if not (scales.min() > 0 and scales.max() < np.inf):
-        raise DataError("Some predictors are too large or too small for glmnet. Rescale them.")
-    if not settings.intercept:
-        body[:], centres = values, np.zeros(len(used))
-    if settings.standardize:
-        body *= 1 / scales[:, None]
-    else:
-        scales = np.ones(len(used))
-    gram = np.empty((0, 0))
-    if family == GAUSSIAN and len(task.x.names) <= _MOST_FOR_COVARIANCES:
-        gram = body @ body.T / len(weights) if task.weights is None else (body * weights) @ body.T
-    return _Columns(used, x, centres, scales, gram)
 
 
 class _Null(NamedTuple):
@@ -283,8 +278,8 @@ def _check_spread(task: Task, spread: float) -> None:
         raise DataError(f"The outcome {task.y.name!r} {fault}, so glmnet cannot fit it.")
 
 
-def _first_state(problem: ElasticNet, null: _Null) -> State:
-    columns = len(problem.x) - 1
+def _first_state(problem: ElasticNet, null: _Null, standard: Standardised) -> State:
+    columns = len(standard.used)
     coefficients = np.zeros((len(null.y), columns + 1))
     coefficients[:, -1] = null.intercepts
     eta = null.intercepts[:, None] + null.offset
@@ -293,7 +288,7 @@ def _first_state(problem: ElasticNet, null: _Null) -> State:
         mean /= 1 + mean
     totals = mean.sum(axis=0)
     residuals = null.y - (mean / totals if problem.family == MULTINOMIAL else mean)
-    slopes = (residuals * problem.weights) @ problem.x[:-1].T
+    slopes = standard.products(residuals * problem.weights)
     if len(problem.gram):
         gradient, eta = slopes[0].copy(), slopes
     else:

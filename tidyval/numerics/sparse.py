@@ -1,0 +1,190 @@
+"""Columns in which most rows hold one value, and matrices that have some such columns."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from tidyval.core.arrays import Bools, Floats, Ints, check_cells
+from tidyval.core.frozen import frozen
+
+if TYPE_CHECKING:
+    from scipy.sparse import csc_array, csr_array
+
+Entries: TypeAlias = "csc_array[np.float64]"
+
+FEWEST_COLUMNS = 32
+"""Fewer columns of indicators or counts than this are quicker to handle densely."""
+
+
+@frozen
+class SparseColumns:
+    """`entries` are values as they stand. Every other cell of a column holds its finite fill.
+
+    The fills of indicators are zero until a step such as `step_normalize` moves them.
+    """
+
+    entries: Entries
+    fills: Floats
+
+    @classmethod
+    def of(cls, entries: Any) -> "SparseColumns":
+        """Any of scipy's sparse arrays."""
+        return cls(entries.tocsc().astype(np.float64, copy=False), np.zeros(entries.shape[1]))
+
+    @classmethod
+    def joined(cls, parts: Sequence["SparseColumns"]) -> "SparseColumns":
+        from scipy.sparse import hstack
+
+        if len(parts) == 1:
+            return parts[0]
+        entries = hstack([part.entries for part in parts], format="csc")
+        return cls(entries, np.concatenate([part.fills for part in parts]))
+
+    @property
+    def height(self) -> int:
+        return int(self.entries.shape[0])
+
+    @property
+    def width(self) -> int:
+        return len(self.fills)
+
+    @cached_property
+    def owners(self) -> Ints:
+        """The column of each entry."""
+        return np.repeat(np.arange(self.width), np.diff(self.entries.indptr))
+
+    @cached_property
+    def deviations(self) -> Entries:
+        """The columns less their fills."""
+        if not self.fills.any():
+            return self.entries
+        return self.with_values(self.entries.data - self.fills[self.owners], self.fills).entries
+
+    @cached_property
+    def deviations_by_row(self) -> "csr_array[np.float64]":
+        return self.deviations.tocsr()
+
+    def with_values(self, values: Floats, fills: Floats) -> "SparseColumns":
+        """Other values in the same places."""
+        held = self.entries
+        return SparseColumns(type(held)((values, held.indices, held.indptr), held.shape), fills)
+
+    def sums(self, of_entries: Floats | Bools) -> Floats:
+        """Each column's sum of a number that each entry has."""
+        return np.bincount(self.owners, of_entries, self.width).astype(np.float64, copy=False)
+
+    def take(self, columns: Ints) -> "SparseColumns":
+        if len(columns) == self.width and (np.diff(columns) == 1).all():
+            return self
+        return SparseColumns(self.entries[:, columns], self.fills[columns])
+
+    def rows(self, rows: Bools | Ints | slice) -> "SparseColumns":
+        return SparseColumns(self.entries[rows].tocsc(), self.fills)
+
+    def toarray(self) -> Floats:
+        """Column-major."""
+        remedy = "Pool levels with step_other(), keep fewer tokens, or leave them out of this step."
+        check_cells(self.height, self.width, "Written out, the sparse columns", remedy)
+        values = np.zeros((self.height, self.width), order="F")
+        self.write(values, np.arange(self.width))
+        return values
+
+    def write(self, zeros: Floats, places: Ints) -> None:
+        """Into these columns of a matrix."""
+        if self.fills.any():
+            zeros[:, places] = self.fills
+        zeros[self.entries.indices, places[self.owners]] = self.entries.data
+
+
+class Run(NamedTuple):
+    """Adjacent columns, among which a row has one entry at most, or is `missing` in all.
+
+    `places` has the entry's column, or a negative number. Its value is 1 unless given.
+    """
+
+    places: Ints
+    missing: Bools
+    width: int
+    values: Floats | None = None
+
+
+def indicators(runs: Sequence[Run]) -> SparseColumns:
+    """One run or more, side by side."""
+    from scipy.sparse import csc_array
+
+    pieces, start = [], 0
+    for places, missing, width, values in runs:
+        rows = np.flatnonzero((places >= 0) > missing)
+        held = np.ones(len(rows)) if values is None else values[rows]
+        pieces.append((held, rows, places[rows] + start))
+        if len(gaps := np.flatnonzero(missing)):
+            remedy = "Give the missing values a level with step_unknown()."
+            check_cells(4 * len(gaps), width, "The missing indicators", remedy)
+            across = np.tile(np.arange(start, start + width), len(gaps))
+            pieces.append((np.full(len(across), np.nan), gaps.repeat(width), across))
+        start += width
+    data, in_rows, in_columns = zip(*pieces, strict=True)
+    cells = np.concatenate(in_rows, dtype=np.int32), np.concatenate(in_columns, dtype=np.int32)
+    return SparseColumns.of(csc_array((np.concatenate(data), cells), (len(places), start)))
+
+
+@frozen
+class SparseMatrix:
+    """`dense` and `sparse` columns, which stand at `dense_at` and `sparse_at`."""
+
+    dense: Floats
+    sparse: SparseColumns
+    dense_at: Ints
+    sparse_at: Ints
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.dense), len(self.dense_at) + len(self.sparse_at)
+
+    def __len__(self) -> int:
+        return len(self.dense)
+
+    @property
+    def stored(self) -> int:
+        return self.dense.size + int(self.sparse.entries.nnz)
+
+    def rows(self, rows: Bools | Ints | slice) -> "SparseMatrix":
+        dense = np.asfortranarray(self.dense[rows])
+        return SparseMatrix(dense, self.sparse.rows(rows), self.dense_at, self.sparse_at)
+
+    def toarray(self) -> Floats:
+        """Column-major."""
+        remedy = "Use lm, glm, glmnet or boosting, which take sparse ones, or pool the levels."
+        check_cells(*self.shape, "Written out, the predictors", remedy)
+        values = np.zeros(self.shape, order="F")
+        values[:, self.dense_at] = self.dense
+        self.sparse.write(values, self.sparse_at)
+        return values
+
+    def tocsr(self) -> "csr_array[np.float64]":
+        """For a matrix whose fills are zero. The zeros of the dense columns are stored."""
+        from scipy.sparse import csc_array, hstack
+
+        rows, count = self.dense.shape
+        every_row = np.tile(np.arange(rows, dtype=np.int32), count)
+        starts = np.arange(count + 1, dtype=np.int32 if self.dense.size < 2**31 else np.int64)
+        dense = csc_array((self.dense.ravel("F"), every_row, starts * rows), self.dense.shape)
+        both = hstack([dense, self.sparse.entries], format="csc")
+        return both[:, np.argsort(np.append(self.dense_at, self.sparse_at))].tocsr()
+
+    def __matmul__(self, right: Floats) -> Floats:
+        part = right[self.sparse_at]
+        product: Floats = np.asarray(self.sparse.deviations @ part)
+        if len(self.dense_at):
+            product += self.dense @ right[self.dense_at]
+        return product + self.sparse.fills @ part if self.sparse.fills.any() else product
+
+    def transposed_times(self, right: Floats) -> Floats:
+        product = np.empty((self.shape[1], *right.shape[1:]))
+        product[self.dense_at] = self.dense.T @ right
+        product[self.sparse_at] = np.asarray(self.sparse.deviations.T @ right)
+        if self.sparse.fills.any():
+            product[self.sparse_at] += np.multiply.outer(self.sparse.fills, right.sum(axis=0))
+        return product
