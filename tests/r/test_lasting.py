@@ -151,3 +151,10 @@ def test_a_missing_package_names_the_command(code):
     with pytest.raises(r.RError, match=r"tidyval r install no\.such$"):
         r.eval(code)
     assert "install" not in str(error_of("The package was built under another R"))
+
+
+@pytest.mark.requires_r
+def test_r_finds_the_selectors_of_a_recipe_that_it_is_given():
+    recipe = tv.recipe("mpg ~ wt", tv.data("mtcars")).step_center(tv.all_numeric_predictors())
+    baked = tv.r.eval("recipes::bake(recipes::prep(recipe), NULL)", recipe=recipe)
+    assert baked["wt"].to_list() == pytest.approx(recipe.prep().bake(None)["wt"].to_list())

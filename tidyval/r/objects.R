@@ -37,17 +37,28 @@ revived <- function(x) {
   }
 }
 
+defer <- function(name, from, to) {
+  force(name)
+  force(from)
+  delayedAssign(name, from[[name]], assign.env = to)
+}
+
 # The value of a script, which leaves the stream and the attached packages as they were.
 replayed <- function(code, inputs) {
   attached <- search()
   state <- get0(".Random.seed", globalenv())
+  # A step's selectors are looked up later, when their package is no longer attached.
+  exports <- new.env(parent = globalenv())
   on.exit({
+    for (name in rev(setdiff(search(), attached))) {
+      for (each in ls(name)) defer(each, as.environment(name), exports)
+    }
     for (name in setdiff(search(), attached)) {
       suppressWarnings(detach(name, character.only = TRUE, force = TRUE))
     }
     if (!is.null(state)) assign(".Random.seed", state, globalenv())
   })
-  suppressMessages(eval(parsed(code), list2env(inputs, parent = globalenv())))
+  suppressMessages(eval(parsed(code), list2env(inputs, parent = exports)))
 }
 
 is_data <- function(x) {

@@ -185,7 +185,7 @@ def _grow_tree(
         else:
             _sort_rows(classes, column, rows, rows, work)
             below, above = x[rows[low - 1]], x[rows[low]]
-            split["cut"] = min(np.nextafter((below + above) / 2, np.inf), above)
+            split["cut"] = np.nextafter((below + above) / 2, np.inf)
         work.spans[made, 0], work.spans[made, 1] = start, start + low
         work.spans[made + 1, 0], work.spans[made + 1, 1] = start + low, end
         made += 2

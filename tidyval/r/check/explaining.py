@@ -176,6 +176,8 @@ class Explainer(Comparison):
         are_chances = all(name.startswith(".pred_") for name in found.columns - {".pred_class"})
         if "svm" in parities and are_chances and found.max_diff <= 10 * TOLERANCES["svm"]:
             return "the sigmoid that gives probabilities can magnify the solver's tolerance"
+        if self.is_delicate(statement, probe) and any("poly(" in t for t in _texts(lineage)):
+            return "R's poly() gives equal values scores that differ in their last digits"
         if self.is_unsettled(statement, probe):
             return "rounding decides it: the result changes with the data's 13th digit"
         return None
@@ -207,11 +209,17 @@ class Explainer(Comparison):
         # A model may not borrow the spread of an earlier step.
         if any(step.verdict not in ("equal", "close", "known difference") for step in steps):
             return False
-        given = (each for call in calls for each in (*call.args, *call.kwargs.values()))
         is_computed = (
             any(step.max_diff for step in steps)
             or any(getattr(each.value, "preProcess", None) for each in lineage)
-            or any(isinstance(text, str) and _COMPUTED_TERM.search(text) for text in given)
+            or any(map(_COMPUTED_TERM.search, _texts(lineage)))
         )
         splits = is_computed and not _TREES.isdisjoint(self.plan.packages)
         return splits or bool(parities_of(statement, probe) & _ITERATIVE)
+
+
+def _texts(statements: list[Statement]) -> list[str]:
+    """The arguments that are strings, formulas among them."""
+    calls = (call for statement in statements for call in statement.calls)
+    given = (value for call in calls for value in (*call.args, *call.kwargs.values()))
+    return [value for value in given if isinstance(value, str)]
