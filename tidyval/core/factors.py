@@ -133,8 +133,9 @@ def with_levels(column: pl.Series, dtype: pl.DataType) -> pl.Series:
     matched = labels.cast(dtype, strict=False)
     if matched.null_count() == labels.null_count() or not isinstance(dtype, pl.Enum):
         return matched
-    respelt = unnamed(labels).replace(other_spellings(levels_of(dtype)))
-    return respelt.cast(dtype, strict=False).alias(column.name)
+    if not (spellings := other_spellings(levels_of(dtype))):
+        return matched
+    return unnamed(labels).replace(spellings).cast(dtype, strict=False).alias(column.name)
 
 
 def other_spellings(levels: Sequence[str]) -> dict[str, str]:
