@@ -9,8 +9,9 @@ from hypothesis import settings
 
 import tidyval as tv
 
-# No test is to leave a compiler running. Those of the interpreted kernels switch this off.
+# No test is to leave a compiler or workers running. The tests of those switch these off.
 os.environ["TIDYVAL_COMPILE"] = "wait"
+os.environ["TIDYVAL_PROCESSES"] = "never"
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")
 

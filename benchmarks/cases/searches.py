@@ -8,7 +8,7 @@ from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.tree import DecisionTreeClassifier
 
 import tidyval as tv
-from benchmarks.cases.tuning import arrays
+from benchmarks.cases.tuning import arrays, with_processes
 from benchmarks.harness import Contest, Job, RJob, start_workers
 
 R_SETUP = """
@@ -75,10 +75,12 @@ def contests() -> Iterator[Contest]:
     nested = tv.nested_cv(data, outside=tv.vfold_cv(v=5), inside=tv.vfold_cv(v=5))
     grid, accuracy = tv.crossing(tree_depth=depths), tv.metric_set(tv.accuracy)
     inner = GridSearchCV(DecisionTreeClassifier(), {"max_depth": depths})
-    yield Contest(
+    twofold = Contest(
         "nested_tune_grid, 4 depths",
         "791 x 2, 5 x 5 folds",
         partial(deep.nested_tune_grid, nested, grid=grid, metrics=accuracy),
         {"scikit-learn": partial(cross_val_score, inner, *arrays(data), n_jobs=2)},
-        goal=25,
+        goal=10,
     )
+    yield twofold
+    yield with_processes(twofold)

@@ -1,7 +1,11 @@
 """Searches, with both peers on two cores."""
 
+import os
+import time
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
+from unittest.mock import patch
 
 import numpy as np
 import polars as pl
@@ -20,6 +24,7 @@ from benchmarks.harness import Contest, RJob, start_workers, with_growth
 
 SCORING = ["roc_auc", "accuracy"]
 PENALTIES = np.logspace(-4, 0, 20)
+WARM_UP_SECONDS = 15
 R_SETUP = """
 library(tidymodels)
 folds <- vfold_cv(data, v = 10)
@@ -33,6 +38,20 @@ metrics <- metric_set(roc_auc, accuracy)
 
 def in_tidymodels(code: str, data: pl.DataFrame, **more: pl.DataFrame) -> RJob:
     return RJob(code, R_SETUP + 'future::plan("multicore", workers = 2)', {"data": data, **more})
+
+
+def with_processes(contest: Contest) -> Contest:
+    """Later in a session, when tidyval's processes have started, as scikit-learn's always have."""
+    warm_up = [WARM_UP_SECONDS]
+
+    def ours() -> None:
+        end = time.monotonic() + (warm_up.pop() if warm_up else 0)
+        with patch.dict(os.environ, TIDYVAL_PROCESSES=""):
+            contest.ours()
+            while time.monotonic() < end:
+                contest.ours()
+
+    return replace(contest, job=f"{contest.job}, processes started", ours=ours)
 
 
 def prepared(data: pl.DataFrame):
@@ -189,7 +208,7 @@ def contests() -> Iterator[Contest]:
     )
 
     ames = tv.data("ames").with_columns(y=pl.col("Sale_Price").log10()).drop("Sale_Price")
-    yield resampled(
+    regression = resampled(
         "fit_resamples, recipe and lm",
         ames,
         tv.workflow(prepared(ames), tv.linear_reg()),
@@ -197,6 +216,8 @@ def contests() -> Iterator[Contest]:
         ["neg_root_mean_squared_error", "r2"],
         "workflow(prepared, linear_reg())",
     )
+    yield replace(regression, goal=4)
+    yield with_processes(replace(regression, goal=4))
     yield resampled(
         "fit_resamples, 500-tree forest",
         cells,

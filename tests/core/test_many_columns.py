@@ -7,7 +7,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import tidyval as tv
-from tidyval.core.factors import codes, codes_of_each
+from tidyval.core.factors import codes
 from tidyval.core.frames import dtypes_of, from_matrix, to_matrix
 from tidyval.core.intake import as_frame
 from tidyval.rlang.formula import parse_formula
@@ -30,10 +30,11 @@ def test_the_dtypes_of_a_wide_frame_are_its_schema():
     assert list(dtypes_of(frame).items()) == list(frame.schema.items())
 
 
-def test_factors_with_odd_names_are_numbered_together():
+def test_factors_with_odd_names_are_numbered():
     factor = tv.factor(["b", None, "a"])
     frame = pl.DataFrame([factor.alias("^a$"), factor.reverse().alias("*")])
-    assert [each.tolist() for each in codes_of_each(frame)] == [codes(c).tolist() for c in frame]
+    assert [codes(column).tolist() for column in frame] == [[1, -1, 0], [0, -1, 1]]
+    assert codes(frame[2:].to_series()).tolist() == [0]
 
 
 def test_pandas_columns_keep_their_places_and_share_no_memory():

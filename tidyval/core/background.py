@@ -14,6 +14,7 @@ _IDLE_SECONDS = 20
 _SERVE = "from tidyval.core.background import serve; serve()"
 
 _asked: set[tuple[Any, Any]] = set()
+_is_busy = threading.Event()
 
 
 @cache
@@ -34,6 +35,10 @@ def is_possible() -> bool:
     return is_python and not getattr(sys, "frozen", False)
 
 
+def is_compiling() -> bool:
+    return _is_busy.is_set()
+
+
 def request(kernel: Any, signature: Any) -> None:
     """A request that is lost, as when the program ends first, is made again by the next run."""
     if (kernel, signature) not in _asked:
@@ -52,7 +57,9 @@ def _requests() -> SimpleQueue[bytes]:
 
 def _pass_on(requests: SimpleQueue[bytes]) -> None:
     while True:
+        _is_busy.clear()
         message = requests.get()
+        _is_busy.set()
         with suppress(OSError), _start() as compiler, suppress(Empty):
             while True:
                 compiler.stdin.write(message)

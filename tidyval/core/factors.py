@@ -5,8 +5,10 @@ of the dtype, the mark survives filters, joins, renames, pickles and Parquet fil
 """
 
 import re
-from collections.abc import Iterator, Sequence
+import sys
+from collections.abc import Sequence
 from functools import lru_cache
+from itertools import count
 
 import numpy as np
 import polars as pl
@@ -18,10 +20,17 @@ from tidyval.core.series import unnamed
 
 ORDERED_MARK = "<ordered>"
 LOGICAL_LEVELS = ("FALSE", "TRUE")
+_MOST_ROWS_BY_ARROW, _QUERIES_BEFORE_ARROW = 100_000, 500
+_queries = count()
 _ROUND_NUMBER = re.compile(r"-?([1-9]\d{0,13}00000|[1-9](\.\d+)?e\+[01]\d)")
 
 
 def factor_dtype(levels: Sequence[str], ordered: bool = False) -> pl.Enum:
+    return _dtype_of(tuple(levels), bool(ordered))
+
+
+@lru_cache(maxsize=32)
+def _dtype_of(levels: tuple[str, ...], ordered: bool) -> pl.Enum:
     if ORDERED_MARK in levels:
         raise DataError(f"The level {ORDERED_MARK!r} marks ordered factors. Give it another label.")
     return pl.Enum([*levels, ORDERED_MARK] if ordered else list(levels))
@@ -47,19 +56,18 @@ def is_nominal(dtype: pl.DataType) -> bool:
 
 def codes(factor: pl.Series) -> Ints:
     """Zero-based level numbers, with `MISSING_CODE` where the value is missing."""
-    return _numbered(unnamed(factor).to_physical())
-
-
-def codes_of_each(factors: pl.DataFrame) -> Iterator[Ints]:
-    """The `codes` of each column, for the cost of one polars query."""
-    return map(_numbered, factors.select(pl.all().to_physical()))
-
-
-def _numbered(physical: pl.Series) -> Ints:
+    if not factor.has_nulls() and 0 < len(factor) <= _MOST_ROWS_BY_ARROW and _arrow_pays():
+        return np.from_dlpack(factor.to_arrow().indices).astype(np.int64)
+    physical = unnamed(factor).to_physical()
     numbers = physical.to_numpy()
     if physical.has_nulls():
         numbers = np.where(np.isnan(numbers), MISSING_CODE, numbers)
     return numbers.astype(np.int64, copy=False)
+
+
+def _arrow_pays() -> bool:
+    """polars' own way is a query, which wakes its threads. Loading pyarrow costs some hundreds."""
+    return "pyarrow" in sys.modules or next(_queries) > _QUERIES_BEFORE_ARROW
 
 
 def from_codes(name: str, values: Ints, levels: Sequence[str], ordered: bool = False) -> pl.Series:

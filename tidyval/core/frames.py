@@ -13,6 +13,7 @@ from tidyval.core.series import unnamed
 # Small enough to stay in the processor's cache. A longer column is a block by itself.
 BLOCK_CELLS = 2**15
 _DTYPES_AT_ONCE = 500
+_MOST_ONE_BY_ONE = 40
 PLAIN_NUMBERS: Mapping[type, pl.DataType] = {
     kind: kind() for kind in (pl.Float64, pl.Float32, pl.Int64, pl.Int32)
 }
@@ -72,7 +73,14 @@ def dtypes_of(frame: pl.DataFrame) -> dict[str, pl.DataType]:
 def pick(frame: pl.DataFrame, names: Iterable[str]) -> pl.DataFrame:
     """The named columns, in that order, with no name read as a pattern."""
     listed = list(names)
-    return frame[listed] if listed else pl.DataFrame(height=frame.height)
+    if not listed:
+        return pl.DataFrame(height=frame.height)
+    # Indexing wakes polars' threads, which costs more than fetching some dozens of columns.
+    if listed == frame.columns:
+        return frame.clone()
+    if len(listed) > _MOST_ONE_BY_ONE or "" in listed:
+        return frame[listed]
+    return pl.DataFrame([frame.get_column(name) for name in listed])
 
 
 def check_rows(frame: pl.DataFrame, name: str = "data") -> None:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 RESERVED = frozenset(
     {"if", "else", "repeat", "while", "function", "for", "in", "next", "break"}
@@ -11,6 +12,7 @@ RESERVED = frozenset(
 _VALID_START = re.compile(r"[^\W\d_]|\.(?!\d)")
 
 
+@lru_cache(maxsize=4096)
 def make_name(text: str) -> str:
     """R's `make.names` for one string: `<=50K` becomes `X..50K`."""
     name = re.sub(r"[^\w.]", ".", text if _VALID_START.match(text) else "X" + text)

@@ -1,10 +1,12 @@
 """Columns in which most rows hold one value, and matrices that have some such columns."""
 
 from collections.abc import Sequence
+from copy import copy
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tidyval.core.arrays import Bools, Floats, Ints, check_cells
 from tidyval.core.frozen import frozen
@@ -53,14 +55,18 @@ class SparseColumns:
     @cached_property
     def owners(self) -> Ints:
         """The column of each entry."""
-        return np.repeat(np.arange(self.width), np.diff(self.entries.indptr))
+        return self.spread(np.arange(self.width))
+
+    def spread(self, of_columns: NDArray[Any]) -> NDArray[Any]:
+        """For each entry, its column's value."""
+        return of_columns.repeat(np.diff(self.entries.indptr))
 
     @cached_property
     def deviations(self) -> Entries:
         """The columns less their fills."""
         if not self.fills.any():
             return self.entries
-        return self.with_values(self.entries.data - self.fills[self.owners], self.fills).entries
+        return self.with_values(self.entries.data - self.spread(self.fills), self.fills).entries
 
     @cached_property
     def deviations_by_row(self) -> "csr_array[np.float64]":
@@ -68,12 +74,16 @@ class SparseColumns:
 
     def with_values(self, values: Floats, fills: Floats) -> "SparseColumns":
         """Other values in the same places."""
-        held = self.entries
-        return SparseColumns(type(held)((values, held.indices, held.indptr), held.shape), fills)
+        entries = copy(self.entries)
+        entries.data = values
+        return SparseColumns(entries, fills)
 
     def sums(self, of_entries: Floats | Bools) -> Floats:
         """Each column's sum of a number that each entry has."""
-        return np.bincount(self.owners, of_entries, self.width).astype(np.float64, copy=False)
+        starts, found = self.entries.indptr, np.zeros(self.width)
+        has_any = starts[:-1] < starts[1:]
+        found[has_any] = np.add.reduceat(of_entries, starts[:-1][has_any], dtype=np.float64)
+        return found
 
     def take(self, columns: Ints) -> "SparseColumns":
         if len(columns) == self.width and (np.diff(columns) == 1).all():
@@ -95,7 +105,7 @@ class SparseColumns:
         """Into these columns of a matrix."""
         if self.fills.any():
             zeros[:, places] = self.fills
-        zeros[self.entries.indices, places[self.owners]] = self.entries.data
+        zeros[self.entries.indices, self.spread(places)] = self.entries.data
 
 
 class Run(NamedTuple):
@@ -114,20 +124,33 @@ def indicators(runs: Sequence[Run]) -> SparseColumns:
     """One run or more, side by side."""
     from scipy.sparse import csc_array
 
-    pieces, start = [], 0
-    for places, missing, width, values in runs:
-        rows = np.flatnonzero((places >= 0) > missing)
-        held = np.ones(len(rows)) if values is None else values[rows]
-        pieces.append((held, rows, places[rows] + start))
-        if len(gaps := np.flatnonzero(missing)):
-            remedy = "Give the missing values a level with step_unknown()."
-            check_cells(4 * len(gaps), width, "The missing indicators", remedy)
-            across = np.tile(np.arange(start, start + width), len(gaps))
-            pieces.append((np.full(len(across), np.nan), gaps.repeat(width), across))
-        start += width
-    data, in_rows, in_columns = zip(*pieces, strict=True)
-    cells = np.concatenate(in_rows, dtype=np.int32), np.concatenate(in_columns, dtype=np.int32)
-    return SparseColumns.of(csc_array((np.concatenate(data), cells), (len(places), start)))
+    rows, sizes, values = zip(*map(_by_column, runs), strict=True)
+    starts = np.concatenate([[0], *sizes]).cumsum()
+    kind = np.int32 if starts[-1] < 2**31 else np.int64
+    parts = np.concatenate(values), np.concatenate(rows, dtype=kind), starts.astype(kind)
+    return SparseColumns.of(csc_array(parts, (len(runs[0].places), len(starts) - 1)))
+
+
+def _by_column(run: Run) -> tuple[Ints, Ints, Floats]:
+    """The rows of the entries, column by column; how many each column has; and their values."""
+    places, missing, width, values = run
+    rows = ((places >= 0) > missing).nonzero()[0]
+    columns = places[rows]
+    if has_gaps := missing.any():
+        gaps = np.flatnonzero(missing)
+        remedy = "Give the missing values a level with step_unknown()."
+        check_cells(4 * len(gaps), width, "The missing indicators", remedy)
+        rows = np.append(rows, gaps.repeat(width))
+        columns = np.append(columns, np.tile(np.arange(width), len(gaps)))
+        order = np.lexsort((rows, columns))
+    else:
+        # Narrow integers are sorted by counting.
+        order = columns.astype(np.min_scalar_type(width)).argsort(kind="stable")
+    rows = rows[order]
+    held = np.ones(len(rows)) if values is None else values[rows]
+    if has_gaps:
+        held[missing[rows]] = np.nan
+    return rows, np.bincount(columns, minlength=width), held
 
 
 @frozen

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 Matrix: TypeAlias = Floats | SparseMatrix
 
 _CELLS_AT_ONCE = 2**22
+_MOST_FOR_TEMPORARY = 2**15
 
 
 @frozen
@@ -86,7 +87,7 @@ class Predictors:
             if isinstance(matrix, np.ndarray)
             else [matrix.dense, matrix.sparse.entries.data]
         )
-        if all(_are_finite(part.ravel("K")) for part in (*held, offset)):
+        if all(_are_finite(part.ravel("K")) for part in (*held, offset) if part.size):
             return None
         infinite = self.columns_with(np.isinf) + ["the offset"] * bool(np.isinf(offset).any())
         if infinite:
@@ -145,6 +146,8 @@ class Predictors:
 
 
 def _are_finite(values: Floats) -> bool:
+    if len(values) <= _MOST_FOR_TEMPORARY:
+        return bool(np.isfinite(values).all())
     # One pass with no temporary: the sum is finite only if every value is. It is not a dot
     # product, which wakes BLAS threads that then take cores from the engine.
     with np.errstate(over="ignore", invalid="ignore"):

@@ -75,14 +75,15 @@ def sparse_moments(columns: SparseColumns, weights: Floats | None) -> tuple[Floa
     """`moments`, and the columns for which they hold: those that are mostly their fill."""
     values = columns.deviations.data
     every = np.ones(columns.height) if weights is None else weights
-    own, gaps = every[columns.entries.indices], np.isnan(values)
+    own = np.ones(len(values)) if weights is None else weights[columns.entries.indices]
+    gaps = np.isnan(values)
     totals, squares = every.sum(), every @ every
     if gaps.any():
         totals, squares = totals - columns.sums(own * gaps), squares - columns.sums(own**2 * gaps)
         own, values = own * ~gaps, np.where(gaps, 0, values)
     with np.errstate(all="ignore"):
         offsets, filled = columns.sums(own * values) / totals, totals - columns.sums(own)
-        spread = columns.sums(own * (values - offsets[columns.owners]) ** 2) + filled * offsets**2
+        spread = columns.sums(own * (values - columns.spread(offsets)) ** 2) + filled * offsets**2
         is_safe = (_SAFE_SQUARES[0] < spread) & (spread < _SAFE_SQUARES[1])
         is_safe |= columns.sums(values != 0) == 0
         spreads = np.sqrt(spread / (totals - squares / totals))

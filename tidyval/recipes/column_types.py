@@ -48,7 +48,7 @@ def check_types(columns: Training, names: Iterable[str], accepted: Collection[st
     fitting = {kind for kind, found in _BY_CLASS.items() if not set(found).isdisjoint(accepted)}
     dtypes = columns.dtypes
     for name in names:
-        if type(dtypes[name]) not in fitting:
+        if type(dtypes[name]) not in fitting and types_of(dtypes[name])[-1] not in accepted:
             check_type(columns.columns([name])[0], accepted)
 
 

@@ -10,7 +10,6 @@ import polars as pl
 
 from tidyval.core.arrays import Floats
 from tidyval.core.errors import ArgumentError, DataError, listing, warn
-from tidyval.core.frames import pick
 from tidyval.core.frozen import frozen, on_demand
 from tidyval.core.names import quote_name
 from tidyval.core.weights import FREQUENCY, to_weights, weights_kind
@@ -42,7 +41,7 @@ class Training(Selectable):
         return self.data
 
     def columns(self, names: Sequence[str]) -> list[pl.Series]:
-        return pick(self.data, names).get_columns()
+        return list(map(self.data.get_column, names))
 
     def select(self, selection: Selection) -> list[pl.Series]:
         """The columns that an argument such as `impute_with` picks."""

@@ -151,7 +151,7 @@ def advance(progress: Progress, step: Step[Any], packs: bool = False) -> Progres
             learned = step.learn_packed(selected, before)
             data = step.apply_packed(learned, before.rows, step.reads(learned, selected))
         else:
-            learned, data = step.train(pick(before.data, selected).get_columns(), before)
+            learned, data = step.train(before.columns(selected), before)
     if step.follows_signs and any(
         done.step.up_to_sign and not set(done.added).isdisjoint(selected) for done in progress.steps
     ):

@@ -15,6 +15,8 @@ from tidyval.verbs.decorator import verb
 from tidyval.verbs.methods import SplitVerbs, ThreeWaySplitVerbs
 
 Rows: TypeAlias = Ints | range
+
+_FEW_COLUMNS, _FEW_ROWS = 12, 10_000
 """Zero-based row numbers. A range takes no memory, and its rows are a slice of the frame."""
 
 
@@ -40,7 +42,13 @@ def both_sides(samples: Iterable[Ints], count: int) -> Iterator[Ints]:
 
 
 def take(data: pl.DataFrame, rows: Rows) -> pl.DataFrame:
-    return data.slice(rows.start, len(rows)) if isinstance(rows, range) else data[rows]
+    if isinstance(rows, range):
+        return data.slice(rows.start, len(rows))
+    places = pl.Series(np.asarray(rows, np.uint32 if data.height < 2**32 else np.uint64))
+    if 0 < data.width <= _FEW_COLUMNS and len(rows) <= _FEW_ROWS and "" not in data.columns:
+        # Indexing a frame wakes polars' threads, which takes longer than so little work.
+        return pl.DataFrame([column[places] for column in data.get_columns()])
+    return data[places]
 
 
 @frozen

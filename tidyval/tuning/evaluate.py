@@ -27,6 +27,8 @@ from tidyval.workflows.molding import check_weights_are_added
 
 # Values in the data times fits: past this, one resample is sure to be worth a thread.
 _HEAVY = 100_000
+# Values in the data: past this, a resample is mostly arithmetic, and too large to copy unasked.
+_MOST_SENT = 1_000_000
 
 
 class Evaluation(NamedTuple):
@@ -99,7 +101,14 @@ def run_all(
 ) -> Evaluation:
     """Run the tasks, `parts` of which make a resample. Ctrl-C keeps the whole resamples."""
     parallel = search.control.allow_par
-    running = run_tasks(task, shared, items, parallel=parallel, in_caller=in_caller, heavy=heavy)
+    data, engine = search.resamples.data, type(search.workflow.model.checked_engine())
+    is_own = engine.__module__.startswith("tidyval.") and not engine.__module__.startswith(
+        "tidyval.r."
+    )
+    is_sound = _has_no_error if is_own and data.height * data.width <= _MOST_SENT else None
+    running = run_tasks(
+        task, shared, items, parallel=parallel, in_caller=in_caller, heavy=heavy, is_sound=is_sound
+    )
     announce = partial(_announce, search) if search.control.verbose else None
     reports, interrupt = until_interrupted(running, len(items), announce)
     if interrupt is None:
@@ -109,6 +118,10 @@ def run_all(
     if not any(report.batches for report in kept):
         raise interrupt
     return Evaluation(kept, interrupted=True)
+
+
+def _has_no_error(report: Report) -> bool:
+    return report.error is None
 
 
 def _announce(search: Search, report: Report) -> None:

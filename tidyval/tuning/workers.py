@@ -1,17 +1,16 @@
-"""Running independent tasks: in the caller, on threads, or on the joblib backend that is set."""
+"""Running independent tasks: in the caller, on threads or processes, or on a joblib backend."""
 
 import pickle
 import sys
 import threading
 from collections.abc import Callable, Generator, Sequence
-from contextlib import suppress
 from functools import partial
-from time import perf_counter
+from time import perf_counter, process_time
 from typing import Any, TypeVar
 
-from tidyval.core.context import Context, changed_context, current_context, in_context
-from tidyval.core.corrections import switched_off
+from tidyval.core.context import changed_context, current_context, in_context
 from tidyval.core.threads import available_threads, limit_blas
+from tidyval.tuning.processes import Offer, from_parcel, packed
 
 Shared = TypeVar("Shared")
 Item = TypeVar("Item")
@@ -19,9 +18,9 @@ Result = TypeVar("Result")
 
 # A task of fewer seconds is mostly Python, and threads would only contend for the interpreter.
 _WORTH_THREADS = 0.01
-
-# In another process: the shared argument of the latest run, under that run's token.
-_unpacked: dict[str, Any] = {}
+_LONGEST_REHEARSAL = 2.0
+# Threads that keep the cores this busy lose nothing to processes.
+_BUSY_SHARE = 0.9
 
 
 def stop_requested() -> bool:
@@ -43,6 +42,14 @@ def _configured() -> tuple[Any, int]:
     return backend, workers
 
 
+def _is_left_to_us() -> bool:
+    """Whether neither the user nor an outer search has said where tasks run."""
+    from joblib.parallel import get_active_backend
+
+    is_named = getattr(get_active_backend()[0], "supports_sharedmem", False)
+    return current_context().stop is None and not is_named
+
+
 def worker_count() -> int:
     return _configured()[1]
 
@@ -55,11 +62,13 @@ def run_tasks(
     parallel: bool = True,
     in_caller: bool = False,
     heavy: bool = False,
+    is_sound: Callable[[Result], bool] | None = None,
 ) -> Generator[Result]:
     """Yield `function(shared, item)` for each item, in the order in which they finish.
 
     Tasks run in the caller until they prove slow enough for threads, unless known to be `heavy`.
     With `in_caller` they always do, and may use threads of their own.
+    Given `is_sound`, a test of their results, they may go to other processes unasked.
     Close the generator to stop the tasks that remain.
     """
     if in_caller:
@@ -71,7 +80,15 @@ def run_tasks(
         return
     for done, item in enumerate(items):
         if heavy and workers > 1 and len(items) - done > 1:
-            yield from _on_threads(workers, partial(function, shared), items[done:])
+            left = items[done:]
+            if is_sound is None or len(items) < workers or not _is_left_to_us():
+                yield from _on_threads(workers, partial(function, shared), left, None)
+                return
+            offer = Offer(function, shared, workers)
+            if not offer.is_taken():
+                left = yield from _on_threads(workers, partial(function, shared), left, offer)
+            if left:
+                yield from offer.run(left, is_sound)
             return
         start = perf_counter()
         with changed_context(threads=workers):
@@ -81,8 +98,9 @@ def run_tasks(
 
 
 def _on_threads(
-    workers: int, function: Callable[[Item], Result], items: Sequence[Item]
-) -> Generator[Result]:
+    workers: int, function: Callable[[Item], Result], items: Sequence[Item], offer: Offer | None
+) -> Generator[Result, None, list[Item]]:
+    """Returns the items that it leaves to the processes, once those take the offer."""
     # Not joblib's threads: it polls for results every 10 ms, which is long for a small search.
     from concurrent.futures import Future, ThreadPoolExecutor
     from queue import Empty, SimpleQueue
@@ -93,16 +111,28 @@ def _on_threads(
     context = current_context()._replace(stop=stop, threads=each)
     try:
         with limit_blas(each):
-            for item in items:
-                task = pool.submit(in_context, partial(function, item), context)
+            tasks = {pool.submit(in_context, partial(function, one), context): one for one in items}
+            for task in tasks:
                 task.add_done_callback(finished.put)
-            remaining = len(items)
-            while remaining:
-                # polars makes waits restart after a signal, so only a timed one sees Ctrl-C.
-                with suppress(Empty):
+            left, wall, used = list[Item](), perf_counter(), process_time()
+            while tasks:
+                try:
+                    # polars makes waits restart after a signal, so only a timed one sees Ctrl-C.
                     task = finished.get(timeout=0.1)
-                    remaining -= 1
-                    yield task.result()
+                except Empty:
+                    continue
+                item = tasks.pop(task)
+                if task.cancelled():
+                    continue
+                yield task.result()
+                if offer is not None and not left:
+                    took, busy = perf_counter() - wall, process_time() - used
+                    wall, used = wall + took, used + busy
+                    if len(tasks) >= workers and took * workers < _LONGEST_REHEARSAL:
+                        offer.note(_BUSY_SHARE * took - busy / workers, item)
+                    if len(tasks) > 2 * workers and offer.is_taken():
+                        left = [one for other, one in tasks.items() if other.cancel()]
+            return left
     finally:
         stop.set()
         pool.shutdown(wait=False, cancel_futures=True)
@@ -115,30 +145,13 @@ def _on_backend(
     shared: Shared,
     items: Sequence[Item],
 ) -> Generator[Result]:
-    from uuid import uuid4
-
     import numpy as np
     from joblib import Parallel, delayed
 
-    from tidyval.verbs.whole_pickles import dumps_whole
-
     # As an array, the shared argument reaches each worker once: by a memory map or a broadcast.
-    packed = dumps_whole((function, shared, switched_off()))
-    parcel, token = np.frombuffer(packed, np.uint8), uuid4().hex
+    token, content = packed(function, shared)
+    parcel = np.frombuffer(content, np.uint8)
     if hasattr(backend, "client"):
         backend = type(backend)(client=backend.client, scatter=[parcel], **backend.submit_kwargs)
     run = Parallel(workers, backend, return_as="generator_unordered", batch_size=1, max_nbytes="8K")
-    yield from map(pickle.loads, run(delayed(_from_parcel)(token, parcel, item) for item in items))
-
-
-def _from_parcel(token: str, parcel: Any, item: object) -> Any:
-    from tidyval.verbs.whole_pickles import dumps_whole
-
-    contents = _unpacked.get(token)
-    if contents is None:
-        _unpacked.clear()
-        contents = _unpacked[token] = pickle.loads(parcel)
-    function, shared, off = contents
-    context = Context(threads=1, stop=threading.Event(), switched_off=off)
-    # As bytes, since a plain pickle would take the rows out of the fits that are kept.
-    return dumps_whole(in_context(partial(function, shared, item), context))
+    yield from map(pickle.loads, run(delayed(from_parcel)(token, parcel, item) for item in items))

@@ -36,6 +36,12 @@ def _after_ones(values: Floats, intercept: bool) -> Floats:
     return np.column_stack([np.ones(len(values)), values]) if intercept else values
 
 
+def _column_lengths(matrix: Floats) -> Floats:
+    largest = np.abs(matrix).max(axis=0, initial=np.finfo(float).tiny)
+    lengths: Floats = largest * np.linalg.norm(matrix / largest, axis=0)
+    return lengths
+
+
 def two_classes(second: Floats) -> Predictions:
     """Predictions from the second class's probability. As in R, that class wins at one half."""
     return Predictions(
@@ -86,7 +92,7 @@ class LinearFit(EngineFit):
 
     @property
     def aliased(self) -> list[str]:
-        return [t for t, b in zip(self.terms, self.coefficients, strict=True) if np.isnan(b)]
+        return [self.terms[at] for at in np.flatnonzero(np.isnan(self.coefficients))]
 
     def unused(self, submodels: Sequence[Arguments]) -> list[int]:
         return np.flatnonzero(np.isnan(self.coefficients[int(self.intercept) :])).tolist()
@@ -220,7 +226,7 @@ class LinearFit(EngineFit):
     def _flag_inestimable(self, x: Predictors) -> None:
         """Warn of rows that break the relation by which the training columns were aliased."""
         solution = self.scored.solution
-        typical = np.hypot.reduce(solution.triangle, axis=0, initial=0)
+        typical = _column_lengths(solution.triangle)
         size = typical @ np.abs(solution.aliases)
         others = np.flatnonzero(np.isnan(self.coefficients))
         rows, hit = np.zeros(x.height, np.bool_), np.zeros(len(others), np.bool_)

@@ -10,8 +10,8 @@ from tidyval.core.arguments import check_choice, check_flag, check_string, check
 from tidyval.core.arrays import Ints, check_cells
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, DataError, listing
-from tidyval.core.factors import as_factor, codes_of_each, is_ordered, levels_of, with_levels
-from tidyval.core.frames import frame_of, from_matrix
+from tidyval.core.factors import as_factor, codes, is_ordered, levels_of, with_levels
+from tidyval.core.frames import from_matrix
 from tidyval.core.frozen import frozen
 from tidyval.core.names import make_name, numbered
 from tidyval.numerics.sparse import FEWEST_COLUMNS, Run, indicators
@@ -82,10 +82,12 @@ class Dummy(ExpandStep[Encoding]):
         return self.contrasts[kind] if isinstance(self.contrasts, Mapping) else self.contrasts
 
     def learn_column(self, column: pl.Series, training: Training) -> Encoding:
-        if column.dtype == pl.String:
+        factor, dtype = column, training.dtypes[column.name]
+        if dtype == pl.String:
             note_correction("dummy columns of strings")
-        factor = as_factor(column)
-        dtype = factor.dtype
+        if not isinstance(dtype, pl.Enum):
+            factor = as_factor(column)
+            dtype = factor.dtype
         levels, ordered = levels_of(dtype), is_ordered(dtype)
         if len(levels) < 2:
             raise DataError(
@@ -141,8 +143,8 @@ class Dummy(ExpandStep[Encoding]):
     def _coded(
         self, learned: dict[str, Encoding], frame: pl.DataFrame
     ) -> Iterable[tuple[Encoding, Ints]]:
-        known = [self._known(frame.get_column(name), each) for name, each in learned.items()]
-        return zip(learned.values(), codes_of_each(frame_of(known)), strict=True)
+        for name, each in learned.items():
+            yield each, codes(self._known(frame.get_column(name), each))
 
     def _known(self, column: pl.Series, learned: Encoding) -> pl.Series:
         known = with_levels(column, learned.dtype)

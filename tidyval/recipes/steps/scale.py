@@ -124,7 +124,7 @@ class _Linear(ColumnStep[Line]):
         lines = [learned.get(name, same) for name in names]
         centers, divisors = np.array([*zip(*lines, strict=True)])
         with np.errstate(over="ignore"):
-            values = (held.entries.data - centers[held.owners]) / divisors[held.owners]
+            values = (held.entries.data - held.spread(centers)) / held.spread(divisors)
             fills = (held.fills - centers) / divisors
         if not np.isfinite(fills).all():
             return super().apply_packed(learned, rows, reads)

@@ -12,7 +12,7 @@ from tidyval.parsnip.engines.glmnet.problem import NO_THIN, SPARSE, Thin
 
 _MOST_FOR_COVARIANCES = 499
 # A column with entries in more of the rows is quicker to read densely.
-_MOST_FILLED = 0.25
+_MOST_FILLED = 0.18
 
 
 class Standardised(NamedTuple):
@@ -99,7 +99,7 @@ def _sparse(
         spreads = _checked(np.sqrt(sparse.sums(own * gaps * gaps) - offsets * offsets))
     spreads = spreads if scales else np.ones(len(kept))
     means = sparse.fills + offsets if centres else np.zeros(len(kept))
-    shifts, gaps = (-offsets if centres else sparse.fills) / spreads, gaps / spreads[sparse.owners]
+    shifts, gaps = (-offsets if centres else sparse.fills) / spreads, gaps / sparse.spread(spreads)
 
     both = np.append(places[dense.used], matrix.sparse_at[kept])
     order = np.argsort(both)
@@ -109,7 +109,7 @@ def _sparse(
     slots[dense_at], all_shifts[sparse_at] = np.arange(len(dense_at)), shifts
     sizes[sparse_at + 1] = np.diff(sparse.entries.indptr)
     thin = Thin(slots, all_shifts, sizes.cumsum(), sparse.entries.indices.astype(np.uint32), gaps)
-    columns: SparseColumns = sparse.with_values(gaps + shifts[sparse.owners], shifts)
+    columns: SparseColumns = sparse.with_values(gaps + sparse.spread(shifts), shifts)
     return Standardised(
         both[order],
         dense.x,
