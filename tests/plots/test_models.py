@@ -35,3 +35,10 @@ def test_the_advice_for_a_fit_with_no_picture_works():
         with pytest.raises(tv.ArgumentError, match=r"autoplot\(fitted, data\)"):
             tv.autoplot(fit)
         assert len(tv.autoplot(fit, cars, resolution=5).data) == 25
+
+
+@pytest.mark.parametrize("which", [(1, 2, 3, 5), 4])
+def test_diagnostics_number_the_most_extreme_rows(which):
+    plot = tv.lm("mpg ~ wt + hp", tv.data("mtcars")).autoplot(which)
+    numbers = {text.get_text() for panel in plot.draw().axes for text in panel.texts}
+    assert {"16", "19"} <= numbers

@@ -147,7 +147,7 @@ def plotcp(x: Rpart) -> "ggplot":
 
     >>> plot = tv.classic.rpart("Species ~ .", tv.data("iris")).plotcp()
     >>> plot.labels.x
-    'Leaves'
+    'Leaves and cp'
     """
     import plotnine as p9
 
@@ -156,7 +156,15 @@ def plotcp(x: Rpart) -> "ggplot":
     data = x.cptable.select(x=pl.col("nsplit") + 1, y="xerror", error="xstd")
     best = data.sort("y").row(0, named=True)
     line = p9.geom_hline(yintercept=best["y"] + best["error"], linetype="dotted")
-    return _with_bars(data) + line + p9.labs(x="Leaves", y="Cross-validated relative error")
+    named = x.cptable.gather_every(x.cptable.height // 10 + 1)
+    labels = [f"{splits + 1:g}\n{cp:.2g}" for splits, cp in named.select("nsplit", "CP").rows()]
+    return (
+        _with_bars(data)
+        + p9.geom_line(color=COLOURS[3])
+        + line
+        + p9.scale_x_continuous(breaks=(named["nsplit"] + 1).to_list(), labels=labels)
+        + p9.labs(x="Leaves and cp", y="Cross-validated relative error")
+    )
 
 
 @verb("randomForest", dotted="n_var", replay="never")

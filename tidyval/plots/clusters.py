@@ -88,5 +88,8 @@ def dendrogram(
         + p9.scale_x_continuous(breaks=list(range(len(shown))), labels=shown)
         + p9.labs(x="", y="Height")
         + house_theme()
-        + p9.theme(axis_text_x=p9.element_text(rotation=90, size=6), panel_grid=p9.element_blank())
+        + p9.theme(
+            axis_text_x=p9.element_text(rotation=90, size=min(9, 330 / rows)),
+            panel_grid=p9.element_blank(),
+        )
     )
