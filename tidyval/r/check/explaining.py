@@ -19,7 +19,7 @@ from tidyval.r.check.comparison import (
 from tidyval.r.check.measure import Measure, is_turned, measure, within_spread
 from tidyval.r.check.probes import Probe
 from tidyval.r.check.replay import Failure
-from tidyval.r.check.report import VERDICTS, Verdict
+from tidyval.r.check.report import VERDICTS, Finding, Verdict
 from tidyval.r.check.rerun import aside
 from tidyval.r.script.parity import STATISTICAL, UP_TO_SIGN, tolerance_of
 from tidyval.r.script.statement import Statement
@@ -30,8 +30,9 @@ Ruling = tuple[Verdict, str]
 # Searches that stop early, and whose path rounding can decide.
 _ITERATIVE = frozenset({"nnet", "multinom", "svm"})
 _DELICATE_STEPS = ("step_ica", "step_kpca_rbf")
-_TREES = frozenset({"xgboost", "ranger", "randomForest", "rpart"})
-_COMPUTED_TERM = re.compile(r"~.*\w\(")
+_BY_ORDER = frozenset({"xgboost", "ranger", "randomForest", "rpart", "kknn"})
+_SHARED = ("equal", "close", "known difference")
+_COMPUTED_TERM = re.compile(r"~.*[(*:]")
 _OF_A_MODEL = ("fit", "predictions")
 _EXPLAINED = ("tie", "statistical", "known difference")
 
@@ -176,8 +177,8 @@ class Explainer(Comparison):
         are_chances = all(name.startswith(".pred_") for name in found.columns - {".pred_class"})
         if "svm" in parities and are_chances and found.max_diff <= 10 * TOLERANCES["svm"]:
             return "the sigmoid that gives probabilities can magnify the solver's tolerance"
-        if self.is_delicate(statement, probe) and any("poly(" in t for t in _texts(lineage)):
-            return "R's poly() gives equal values scores that differ in their last digits"
+        if probe.stage in _OF_A_MODEL and self.breaks_ties_on_computed_numbers(lineage):
+            return "a split or a tie among neighbours can turn on a computed number's last digit"
         if self.is_unsettled(statement, probe):
             return "rounding decides it: the result changes with the data's 13th digit"
         return None
@@ -202,20 +203,24 @@ class Explainer(Comparison):
         Elsewhere, as at the edge of a bin, blurring the data would excuse a wrong rule.
         """
         lineage = self.lineage(statement)
-        calls = [call for each in lineage for call in each.calls]
         if probe.stage not in _OF_A_MODEL:
-            return any(call.name in _DELICATE_STEPS for call in calls)
-        steps = [f for each in lineage for f in self.findings[each] if f.stage.startswith("step_")]
+            return any(call.name in _DELICATE_STEPS for each in lineage for call in each.calls)
         # A model may not borrow the spread of an earlier step.
-        if any(step.verdict not in ("equal", "close", "known difference") for step in steps):
+        if any(step.verdict not in _SHARED for step in self.steps_in(lineage)):
             return False
-        is_computed = (
-            any(step.max_diff for step in steps)
+        is_search = bool(parities_of(statement, probe) & _ITERATIVE)
+        return is_search or self.breaks_ties_on_computed_numbers(lineage)
+
+    def steps_in(self, lineage: list[Statement]) -> list[Finding]:
+        return [f for each in lineage for f in self.findings[each] if f.stage.startswith("step_")]
+
+    def breaks_ties_on_computed_numbers(self, lineage: list[Statement]) -> bool:
+        """Whether the model compares numbers that may not be R's to the last digit."""
+        return not _BY_ORDER.isdisjoint(self.plan.packages) and (
+            any(step.max_diff for step in self.steps_in(lineage))
             or any(getattr(each.value, "preProcess", None) for each in lineage)
             or any(map(_COMPUTED_TERM.search, _texts(lineage)))
         )
-        splits = is_computed and not _TREES.isdisjoint(self.plan.packages)
-        return splits or bool(parities_of(statement, probe) & _ITERATIVE)
 
 
 def _texts(statements: list[Statement]) -> list[str]:
