@@ -23,14 +23,16 @@ from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 from typing import Any
 
+from tidyval.rbase.files import project_root
 from tidyval.rlang.syntax.deparse import deparse
 from tidyval.rlang.syntax.nodes import RSyntaxError
 from tidyval.rlang.syntax.parser import parse
 from tidyval.translator.fates import Fate
-from tidyval.translator.outline import calls_in, statement_of
+from tidyval.translator.harmless import calls_in
+from tidyval.translator.outline import statement_of
 from tidyval.translator.output import as_script
 from tidyval.translator.program import Program, translate_program
-from tidyval.translator.project import written_path
+from tidyval.translator.project import written_path, written_text
 
 _MODELS = re.compile(rb"(library|require|p_load)\([^)]*(tidymodels|caret)\b|caret::")
 _READER = re.compile(r"read[._].*|readRDS|readLines|load|source|fread|vroom|import")
@@ -71,8 +73,8 @@ def working_folder(program: Program, path: Path) -> Path | None:
                 continue
             if file is None or not file.is_file():
                 return None
-            if not file.is_relative_to(path.parent) and "here(" not in deparse(name):
-                folder = next(p for p in path.resolve().parents if file.is_relative_to(p))
+            if not (path.parent / (written_text(name, path.parent) or "")).is_file():
+                folder = project_root(path.parent)
     return folder
 
 
@@ -92,7 +94,7 @@ def _child(script: str, folder: Path, outcome: Path) -> None:
         try:
             exec(compile(script, "translation", "exec"), {})
         finally:
-            if (error := sys.exception()) is not None:
+            if not isinstance(error := sys.exception(), SystemExit | None):
                 frames = traceback.extract_tb(error.__traceback__)
                 line = [f.lineno or 1 for f in frames if f.filename == "translation"][-1]
                 statement = script.splitlines()[line - 1].strip()

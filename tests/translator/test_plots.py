@@ -138,3 +138,29 @@ def test_lattice_plots_draw_every_value(call, column, total, run, monkeypatch):
 def test_plots_can_be_arranged(together, run):
     plot = run(f"{DATA}a <- ggplot(cars, aes(mpg, am)) + geom_point()\np <- {together}")["p"]
     assert len(plot.draw().axes) == 3
+
+
+def test_a_density_is_nearly_rs(axes):
+    heights = axes("plot(density(cars$mpg))").lines[0].get_ydata()
+    assert_same_as_r(
+        heights.round(2)[::64].tolist(), DATA + "round(density(cars$mpg)$y, 2)[seq(1, 512, 64)]"
+    )
+
+
+def test_a_curve_and_a_matrix_give_their_lines(axes):
+    found = axes("matplot(1:2, cbind(3:4, 5:6), type = 'l'); curve(x^2, 0, 2, n = 3, add = TRUE)")
+    assert [line.get_ydata().tolist() for line in found.lines] == [[3, 4], [5, 6], [0, 1, 4]]
+
+
+def test_a_contour_passes_through_rs_points(run):
+    source = """library(ggplot2); grid <- expand.grid(a = 1:4, b = 1:3)
+    p <- ggplot(grid, aes(a, b, z = a * b)) + geom_contour(breaks = 3.5, colour = "black")
+    """
+    ours = drawn(run(source)["p"])
+    assert_same_as_r(sorted(ours["x"] + ours["y"]), source + "with(layer_data(p), sort(x + y))")
+
+
+def test_a_picture_that_fails_does_not_stop_a_statement_that_computes(run):
+    with pytest.warns(UserWarning, match="not drawn.*absent"):
+        found = run("{ print(ggplot(iris, aes(absent, 1)) + geom_point()); y <- length(runif(2)) }")
+    assert found["y"] == 2

@@ -163,7 +163,7 @@ def _as_main(port: Path) -> Iterator[None]:
             matplotlib.use(backend)
 
 
-_SCRIPT_ERRORS = (
+SCRIPT_ERRORS = (
     *(*FAILURES, AssertionError, AttributeError, ImportError, LookupError, NameError, OSError),
     *(SyntaxError, TypeError),
 )
@@ -175,7 +175,7 @@ def _run_python(port: Path) -> dict[str, Any]:
             return runpy.run_path(str(port), run_name="__main__")
     except SystemExit as error:
         raise ScriptError(f"{port.name} calls exit(), which drops its variables.") from error
-    except _SCRIPT_ERRORS as error:
+    except SCRIPT_ERRORS as error:
         frames = error.__traceback__
         while frames is not None and frames.tb_frame.f_code.co_filename != str(port):
             frames = frames.tb_next

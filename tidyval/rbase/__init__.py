@@ -6,6 +6,7 @@ and arguments are R's, with `_` for `.`.
 """
 
 from tidyval.rbase.algebra import *
+from tidyval.rbase.dates import *
 from tidyval.rbase.describing import *
 from tidyval.rbase.factors import *
 from tidyval.rbase.files import *
@@ -16,12 +17,16 @@ from tidyval.rbase.indexing import *
 from tidyval.rbase.kinds import *
 from tidyval.rbase.maths import *
 from tidyval.rbase.matrices import *
+from tidyval.rbase.modelling import *
 from tidyval.rbase.operators import *
+from tidyval.rbase.patterns import *
 from tidyval.rbase.reshaping import *
 from tidyval.rbase.searching import *
 from tidyval.rbase.session import *
+from tidyval.rbase.statistics import *
 from tidyval.rbase.storing import *
 from tidyval.rbase.summaries import *
+from tidyval.rbase.tabulating import *
 from tidyval.rbase.text import *
 from tidyval.rbase.tidying import *
 from tidyval.rbase.values import *

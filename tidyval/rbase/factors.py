@@ -14,9 +14,27 @@ from tidyval.rbase.summaries import mean, median
 from tidyval.rbase.values import vector
 
 __all__ = [
-    "as_dot_factor", "as_factor", "cut", "droplevels", "fct", "fct_collapse", "fct_drop",
-    "fct_infreq", "fct_inorder", "fct_recode", "fct_relevel", "fct_reorder", "fct_rev", "nlevels",
-    "recode", "relevel", "reorder", "with_levels",
+    "as_dot_factor",
+    "as_factor",
+    "cut",
+    "droplevels",
+    "fct",
+    "fct_collapse",
+    "fct_drop",
+    "fct_infreq",
+    "fct_inorder",
+    "fct_recode",
+    "fct_relevel",
+    "fct_reorder",
+    "fct_rev",
+    "levels_if_any",
+    "nlevels",
+    "recode",
+    "recode_factor",
+    "relevel",
+    "reorder",
+    "with_levels",
+    "with_types",
 ]  # fmt: skip
 
 
@@ -112,8 +130,13 @@ fct_recode = fct_collapse
 
 
 def recode(x: Any, /, **replacements: Any) -> pl.Series:
-    """Replace values: each keyword is an old value. The others stay, if their type allows."""
+    """Replace values: each keyword is an old value. The others stay, or become `.default`."""
     values = vector(x)
+    if ".default" in replacements:
+        rest = dict.fromkeys(_levels(values), replacements.pop(".default"))
+        replacements = replacements | {
+            old: new for old, new in rest.items() if old not in replacements
+        }
     if not all(isinstance(new, str) for new in replacements.values()) or values.dtype.is_numeric():
         return as_labels(values).replace_strict(replacements)
     if isinstance(values.dtype, pl.Enum):
@@ -148,6 +171,28 @@ def droplevels(x: Any) -> Any:
 def fct_drop(f: Any) -> pl.Series:
     """The factor without its unused levels."""
     return _arranged(f, as_dot_factor(f).drop_nulls().unique().sort())
+
+
+def levels_if_any(x: Any) -> pl.Series | None:
+    """A factor's levels, or None for anything else."""
+    return vector(_levels(x)) if nlevels(x) else None
+
+
+def with_types(frame: pl.DataFrame, types: Mapping[str, str] | list[str]) -> pl.DataFrame:
+    """readr's `col_types`, by name or in order: "factor", "double", "integer", "skip" or "guess"."""
+    named = types if isinstance(types, Mapping) else dict(zip(frame.columns, types, strict=True))
+    for name, kind in named.items():
+        if kind == "factor":
+            frame = frame.with_columns(fct_inorder(frame[name]).alias(name))
+        elif kind in ("double", "integer"):
+            frame = frame.cast({name: pl.Float64 if kind == "double" else pl.Int64}, strict=False)
+    return frame.drop(name for name, kind in named.items() if kind == "skip")
+
+
+def recode_factor(x: Any, /, **replacements: Any) -> pl.Series:
+    """`recode` as a factor, with the new values as its first levels."""
+    recoded = as_labels(recode(x, **replacements))
+    return _arranged(recoded, [*as_labels(vector(replacements)), *recoded.drop_nulls()])
 
 
 def nlevels(x: Any) -> int:

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from tidyval.core.arguments import check_choice
 from tidyval.core.errors import ArgumentError
 from tidyval.core.names import make_name
 from tidyval.core.printing import format_numbers
@@ -17,9 +18,27 @@ from tidyval.rbase.text import gsub, paste
 from tidyval.rbase.values import as_strings, elements, named_like, simplest, strings, vector
 
 __all__ = [
-    "clean_names", "endsWith", "format", "make_names", "parse_number", "startsWith", "str_c",
-    "str_extract", "str_length", "str_sub", "str_to_lower", "str_to_title", "str_to_upper",
-    "str_trim", "strsplit", "toString", "trimws", "writeLines",
+    "clean_names",
+    "endsWith",
+    "format",
+    "formatC",
+    "make_names",
+    "parse_number",
+    "printed",
+    "startsWith",
+    "str_c",
+    "str_extract",
+    "str_length",
+    "str_sub",
+    "str_to_lower",
+    "str_to_title",
+    "str_to_upper",
+    "str_trim",
+    "strsplit",
+    "substring",
+    "toString",
+    "trimws",
+    "writeLines",
 ]  # fmt: skip
 
 trimws, str_trim, str_length, str_to_lower, str_to_upper, startsWith, endsWith = (
@@ -34,6 +53,7 @@ _CUT = "\x1f"
 
 def format(
     x: Any,
+    format_: str | None = None,
     *,
     digits: int = 7,
     nsmall: int = 0,
@@ -47,6 +67,10 @@ def format(
         each = (vector(format(c, scientific=scientific, **options)).alias(c.name) for c in x)  # type: ignore[arg-type]
         return pl.DataFrame(list(each))
     values = vector(x)
+    if format_ is not None:
+        if not values.dtype.is_temporal():
+            raise ArgumentError("Only dates and times take a `format`. For numbers, name `digits`.")
+        return simplest(values.dt.strftime(format_))
     if values.dtype.is_numeric():
         words = _numbers(values, digits, nsmall, big_mark, scientific)
         width = 0 if trim else max(map(len, words), default=0)
@@ -79,6 +103,45 @@ def _numbers(
 def toString(x: Any) -> Any:
     """The values in one string, with commas between them."""
     return paste(x, collapse=", ")
+
+
+def formatC(
+    x: Any,
+    *,
+    digits: int | None = None,
+    format: str | None = None,
+    width: int = 0,
+    flag: str = "",
+    big_mark: str = "",
+) -> Any:
+    """Each number by C's `format`: "f", "e", "g" or "d"."""
+    values = vector(x)
+    kind = check_choice(
+        format or ("d" if values.dtype.is_integer() else "g"), "format", tuple("fegd")
+    )
+    precision = (
+        ".0f"
+        if kind == "d"
+        else f".{(6 if kind == 'g' else 4) if digits is None else int(digits)}{kind}"
+    )
+    words = ["NA" if v is None else f"{v:,{precision}}".replace(",", big_mark) for v in values]
+    fill = {"": str.rjust, "0": str.zfill, "-": str.ljust}[
+        check_choice(flag, "flag", ("", "0", "-"))
+    ]
+    return simplest(vector([fill(word, int(width)) for word in words]))
+
+
+@elementwise
+def substring(text: pl.Expr, first: int, last: int = 1_000_000) -> pl.Expr:
+    """The characters from `first` to `last`, counting from 1."""
+    start = max(int(first), 1)
+    return as_strings(text).str.slice(start - 1, max(int(last) - start + 1, 0))
+
+
+def printed(x: Any) -> Any:
+    """Print a value, and pass it on."""
+    print(x)
+    return x
 
 
 def writeLines(text: Any) -> None:

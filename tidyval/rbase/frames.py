@@ -9,7 +9,7 @@ import polars as pl
 
 from tidyval.core.arrays import check_cells
 from tidyval.core.errors import ArgumentError, warn
-from tidyval.core.factors import as_labels, factor_dtype
+from tidyval.core.factors import as_factor, as_labels, factor_dtype
 from tidyval.core.frames import check_distinct, get_column
 from tidyval.core.intake import is_frame
 from tidyval.core.names import make_name
@@ -55,6 +55,7 @@ __all__ = [
     "resamples_and",
     "rownames",
     "rownames_to_column",
+    "strings_as_factors",
     "tibble",
     "titled",
     "with_rownames",
@@ -79,6 +80,8 @@ def as_tibble(x: Any) -> pl.DataFrame:
         return side_by_side(
             [vector(values).alias(name or f"V{j}") for j, (name, values) in columns]
         )
+    if isinstance(x, np.ndarray):
+        return vector(x).to_frame("value")
     if type(x) is dict:
         return tibble(**x)
     raise ArgumentError(f"A {type(x).__name__} cannot be used as a frame, as it can in R.")
@@ -108,7 +111,11 @@ def with_rownames(x: Any, value: Any) -> Any:
 
 def rownames_to_column(x: Any, var: str = "rowname") -> pl.DataFrame:
     """A frame that begins with a matrix's row names, or with the numbers of a tibble's rows."""
-    names = labels_of(x)[0] or [str(at) for at in range(1, len(x) + 1)]
+    names = (
+        list(x)
+        if isinstance(x, Named)
+        else labels_of(x)[0] or [str(at) for at in range(1, len(x) + 1)]
+    )
     return side_by_side([pl.Series(var, names), *as_tibble(x)])
 
 
@@ -183,6 +190,11 @@ def tibble(*frames: Any, **columns: Any) -> pl.DataFrame:
 def data_frame(*frames: Any, **columns: Any) -> pl.DataFrame:
     """R's `data.frame`, which makes names syntactic."""
     return side_by_side([c.alias(make_name(c.name)) for c in _columns(frames, columns)])
+
+
+def strings_as_factors(frame: pl.DataFrame) -> pl.DataFrame:
+    """The frame with a factor for each column of strings."""
+    return frame.with_columns(as_factor(c).alias(c.name) for c in frame if c.dtype == pl.String)
 
 
 def bind_cols(*frames: Any, **columns: Any) -> pl.DataFrame:

@@ -9,12 +9,13 @@ import polars as pl
 from tidyval.core.arguments import check_whole
 from tidyval.core.factors import as_factor, codes, levels_of
 from tidyval.rbase.frames import bind_cols, bind_rows
-from tidyval.rbase.values import Named, elements, is_scalar, recycled, single, vector
+from tidyval.rbase.values import Named, elements, is_scalar, labelled, recycled, single, vector
 from tidyval.rbase.vectors import c, length, names_if_any, take
 
 __all__ = [
     "apply", "imap", "imap_dfr", "lapply", "map", "map2", "map2_dbl", "map2_dfr", "map_chr",
-    "map_dbl", "map_df", "map_dfc", "map_dfr", "map_int", "map_lgl", "replicate", "sapply", "split",
+    "map_dbl", "map_df", "map_dfc", "map_dfr", "map_int", "map_lgl",
+    "named_by_itself", "replicate", "sapply", "split",
     "tapply", "walk",
 ]  # fmt: skip
 
@@ -104,19 +105,28 @@ def _simplified(results: Any) -> Any:
     sizes = {length(item) for item in items} if atomic else set()
     if sizes == {1}:
         return _atomic(results) if isinstance(results, dict) else c(*(vector(i) for i in items))
-    return np.column_stack([vector(item) for item in items]) if len(sizes) == 1 else results
+    if len(sizes) != 1:
+        return results
+    rows = list(items[0]) if isinstance(items[0], Named) else []
+    columns = list(results) if isinstance(results, dict) else []
+    return labelled(np.column_stack([vector(item) for item in items]), rows, columns)
+
+
+def named_by_itself(x: Any) -> Any:
+    """Distinct strings as their own names, as `sapply` takes them. Anything else stays as it is."""
+    are_names = isinstance(x, pl.Series) and x.dtype == pl.String and x.is_unique().all()
+    return {name: name for name in x} if are_names else x
 
 
 def sapply(X: Any, FUN: Callable[[Any], Any]) -> Any:
     """A vector if each result is one value, a matrix if all have one length, or else a list."""
-    if isinstance(X, pl.Series) and X.dtype == pl.String and X.is_unique().all():
-        X = {name: name for name in X}
-    return _simplified(map(X, FUN))
+    return _simplified(map(named_by_itself(X), FUN))
 
 
-def replicate(n: int, expr: Callable[[], Any]) -> Any:
-    """The results of `n` calls, simplified as by `sapply`."""
-    return _simplified([expr() for _ in range(check_whole(n, "n", 0))])
+def replicate(n: int, expr: Callable[[], Any], simplify: bool = True) -> Any:
+    """The results of `n` calls, as a list or simplified as by `sapply`."""
+    results = [expr() for _ in range(check_whole(n, "n", 0))]
+    return _simplified(results) if simplify else results
 
 
 def apply(X: Any, MARGIN: int, FUN: Callable[[Any], Any]) -> Any:

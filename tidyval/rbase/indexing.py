@@ -5,7 +5,7 @@ Assignment returns a changed copy.
 """
 
 import keyword
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,8 @@ import polars as pl
 from tidyval.core.arrays import Ints
 from tidyval.core.errors import ArgumentError, alternatives, listing
 from tidyval.core.frames import get_column, pick
+from tidyval.parsnip.stats import LinearModel
+from tidyval.parsnip.stats_tables import LinearSummary
 from tidyval.parsnip.training import ModelFit
 from tidyval.rbase.frames import as_tibble, with_values
 from tidyval.rbase.results import RESULT_COLUMNS
@@ -33,7 +35,8 @@ from tidyval.rbase.values import (
     single,
     vector,
 )
-from tidyval.rbase.vectors import as_integer, length, take
+from tidyval.rbase.vectors import as_integer, length, setNames, take
+from tidyval.rsample.rset import Rset
 from tidyval.tuning.results import TuneResults
 
 __all__ = [
@@ -43,6 +46,8 @@ __all__ = [
     "element",
     "index",
     "one_based",
+    "replace",
+    "with_diagonal",
     "without",
     "zero_based",
 ]
@@ -90,6 +95,15 @@ def index(x: Any, i: Any = ..., j: Any = None, *, drop: bool | None = True) -> A
 
     `drop=None` is for a frame that may be a tibble in R, where one column would stay a frame.
     """
+    if isinstance(i, pl.Series) and i.dtype == pl.Boolean and i.has_nulls() and len(i) == len(x):
+        # A test that is missing gives a missing value, or a row of them.
+        rows = pl.select(
+            pl.when(i).then(pl.int_range(len(i))).filter(i.fill_null(True))
+        ).to_series()
+        if isinstance(x, pl.Series):
+            return x.gather(rows)
+        if isinstance(x, pl.DataFrame) and j is not None:
+            return index(x.select(pl.all().gather(rows)), ..., j, drop=drop)
     if j is None:
         if isinstance(x, pl.DataFrame):
             return pick(x, take(x.columns, positions(i, x.width, x.columns)))
@@ -131,10 +145,24 @@ def without(x: Any, rows: Any) -> Any:
     return take(x, np.setdiff1d(np.arange(len(x)), rows))
 
 
+def _whole_name(start: str, names: Sequence[str]) -> str:
+    """R's `$` takes the start of a name for the whole, if only one begins so."""
+    longer = [name for name in names if name.startswith(start)]
+    return longer[0] if len(longer) == 1 else start
+
+
+_OF_LM: dict[str, Callable[[Any], Any]] = {
+    "coefficients": lambda model: Named(model.coef()),
+    "fitted.values": lambda model: model.fitted(),
+    "residuals": lambda model: model.residuals("working"),
+}
+
+
 def element(x: Any, i: Any) -> Any:
     """`x[[i]]` and `x$i`."""
     key = single(i)
     if not isinstance(key, str):
+        x = as_tibble(x) if isinstance(x, Rset | TuneResults) else x
         (position,) = positions(key, length(x))
         return (
             elements(x[position : position + 1])[0]
@@ -142,10 +170,15 @@ def element(x: Any, i: Any) -> Any:
             else elements(x)[position]
         )
     if isinstance(x, Mapping):
-        longer = [name for name in x if name.startswith(key)]
-        if key not in x and len(longer) == 1:
-            raise ArgumentError(f"There is no element {key!r}. Did you mean {longer[0]!r}?")
-        return x.get(key)
+        return x.get(_whole_name(key, list(x)))
+    if isinstance(x, pl.DataFrame):
+        key = _whole_name(key, x.columns)
+    if isinstance(x, LinearModel) and (part := _whole_name(key, list(_OF_LM))) in _OF_LM:
+        return _OF_LM[part](x)
+    if isinstance(x, LinearSummary) and "coefficients".startswith(key):
+        test = "t" if x.fit.family.estimates_dispersion else "z"
+        headings = ["term", "Estimate", "Std. Error", f"{test} value", f"Pr(>|{test}|)"]
+        return as_in_r(setNames(x.coefficients.drop_nulls("estimate"), headings))
     if isinstance(x, TuneResults) and key in RESULT_COLUMNS:
         x = as_tibble(x)
     if isinstance(x, ModelFit) and key == "fit":
@@ -219,6 +252,12 @@ def _replaced(old: pl.Series, places: Ints, value: Any) -> pl.Series:
 
 def assign(x: Any, i: Any = ..., j: Any = None, *, value: Any) -> Any:
     """`x[i] <- value` and `x[i, j] <- value`."""
+    if isinstance(x, pl.DataFrame) and j is None and isinstance(i, pl.DataFrame):
+        # As in `x[is.na(x)] <- 0`.
+        pairs = zip(x, i, strict=True)
+        return pl.DataFrame(
+            [(assign(c, at, value=value) if at.any() else c).alias(c.name) for c, at in pairs]
+        )
     if isinstance(x, pl.DataFrame):
         return _assign_cells(x, ..., i, value) if j is None else _assign_cells(x, i, j, value)
     if is_matrix(x):
@@ -235,6 +274,16 @@ def assign(x: Any, i: Any = ..., j: Any = None, *, value: Any) -> Any:
         i = vector(i).fill_null(False)
     changed = _replaced(old, positions(i, len(old), _names(x), grows=True), value)
     return named_like(x, changed) if isinstance(x, Named) and len(x) == len(changed) else changed
+
+
+def replace(x: Any, list: Any, values: Any) -> Any:
+    """`x` with other values at some positions."""
+    return assign(x, list, value=values)
+
+
+def with_diagonal(x: Any, value: Any) -> Any:
+    """`diag(x) <- value`."""
+    return assign(x, np.eye(*x.shape, dtype=bool), value=value)
 
 
 def _assign_cells(frame: pl.DataFrame, i: Any, j: Any, value: Any) -> pl.DataFrame:

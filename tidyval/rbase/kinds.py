@@ -10,10 +10,23 @@ from tidyval.core.errors import ArgumentError
 from tidyval.core.factors import is_ordered
 from tidyval.rbase.values import Named, elements, is_matrix, is_scalar, simplest, vector
 from tidyval.rbase.vectors import length
+from tidyval.verbs.record import Recorded
 
 __all__ = [
-    "NCOL", "NROW", "all_equal", "anyNA", "class_", "isFALSE", "isTRUE", "is_data_frame", "is_list",
-    "is_matrix_", "is_ordered_",
+    "NCOL",
+    "NROW",
+    "all_equal",
+    "anyNA",
+    "class_",
+    "identical",
+    "isFALSE",
+    "isTRUE",
+    "is_data_frame",
+    "is_function",
+    "is_list",
+    "is_matrix_",
+    "is_ordered_",
+    "is_vector",
 ]  # fmt: skip
 
 
@@ -59,6 +72,32 @@ def is_matrix_(x: Any) -> bool:
 def is_ordered_(x: Any) -> bool:
     """R's `is.ordered`."""
     return isinstance(x, pl.Series) and is_ordered(x.dtype)
+
+
+def is_vector(x: Any) -> bool:
+    """Whether this is a list, or a vector that is no factor and no date."""
+    if isinstance(x, pl.Series):
+        return not (isinstance(x.dtype, pl.Enum) or x.dtype.is_temporal())
+    return is_scalar(x) or isinstance(x, list | tuple | dict | range)
+
+
+def is_function(x: Any) -> bool:
+    """Whether this can be called."""
+    return callable(x)
+
+
+def identical(x: Any, y: Any) -> bool:
+    """Whether two values are the same. Unlike in R, a whole number equals the same double."""
+    if is_list(x) or is_list(y):
+        names = [list(getattr(v, "columns", v if isinstance(v, dict) else ())) for v in (x, y)]
+        is_alike = type(x) is type(y) and names[0] == names[1] and length(x) == length(y)
+        return is_alike and all(map(identical, elements(x), elements(y)))
+    if x is None or y is None or isinstance(x, Recorded) or isinstance(y, Recorded):
+        if isinstance(x, Recorded) and isinstance(y, Recorded) and x is not y:
+            raise ArgumentError("identical() cannot compare models. Compare their predictions.")
+        return x is y
+    is_alike = is_matrix(x) == is_matrix(y) and (not is_matrix(x) or x.shape == y.shape)
+    return is_alike and isinstance(x, Named) == isinstance(y, Named) and all_equal(x, y, 0) is True
 
 
 def NROW(x: Any) -> int:

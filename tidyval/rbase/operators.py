@@ -4,6 +4,7 @@ import math
 import operator
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from tidyval.core.errors import ArgumentError
@@ -11,7 +12,7 @@ from tidyval.rbase.lifting import elementwise
 from tidyval.rbase.values import is_scalar, vector
 from tidyval.rlang.expressions.logic import comparable
 
-__all__ = ["colon", "compare", "divisor"]
+__all__ = ["along", "colon", "compare", "divisor"]
 
 _COMPARISONS = {
     "==": operator.eq, "!=": operator.ne, "<": operator.lt,
@@ -22,6 +23,14 @@ _COMPARISONS = {
 def colon(first: int, last: int) -> range:
     """`first:last`, which counts down if `last` is the smaller."""
     return range(first, last + 1) if first <= last else range(first, last - 1, -1)
+
+
+def along(values: Any, longer: Any) -> Any:
+    """The values, recycled to the length of another vector or of a polars expression."""
+    known = vector(values)
+    if isinstance(longer, pl.Expr):
+        return pl.lit(known).gather(pl.int_range(longer.len()) % len(known))
+    return known.gather(np.arange(len(vector(longer))) % len(known))
 
 
 def compare(x: Any, sign: str, y: Any) -> Any:

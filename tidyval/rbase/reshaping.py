@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from tidyval.core.errors import DataError
-from tidyval.core.factors import as_labels
+from tidyval.core.factors import as_labels, factor_dtype
 from tidyval.core.frames import pick
 from tidyval.rbase.frames import bind_rows, side_by_side
 from tidyval.rbase.lifting import computed
@@ -54,25 +54,44 @@ def pivot_longer(
     data: pl.DataFrame,
     cols: Selection,
     *,
-    names_to: str = "name",
+    names_to: Any = "name",
     names_prefix: str | None = None,
+    names_sep: str | None = None,
     values_to: str = "value",
     values_drop_na: bool = False,
 ) -> pl.DataFrame:
     """Stack columns into one of names and one of values, row by row."""
     names = chosen(data, cols)
+    titles, names_to = elements(names_to), "\0name"
+    if ".value" in titles or (len(titles) > 1) != (names_sep is not None):
+        raise DataError(
+            "`names_to` must be one name, or several with `names_sep`, and no '.value'."
+        )
     long = _stacked(data, names, names_to, values_to)
     long = long[np.arange(long.height).reshape(len(names), data.height).T.ravel()]
     if names_prefix is not None:
         long = long.with_columns(long[names_to].str.replace(f"^{names_prefix}", ""))
+    text = long[names_to] if names_sep is None else long[names_to].str.replace_all(names_sep, "\0")
+    pieces = [
+        text.str.split("\0").list.get(at, null_on_oob=True).alias(t) for at, t in enumerate(titles)
+    ]
+    long = side_by_side([*long.drop(names_to, values_to), *pieces, long[values_to]])
     return long.drop_nulls(values_to) if values_drop_na else long
 
 
 def gather(
-    data: pl.DataFrame, key: str = "key", value: str = "value", *columns: Selection
+    data: pl.DataFrame,
+    key: str = "key",
+    value: str = "value",
+    *columns: Selection,
+    na_rm: bool = False,
+    factor_key: bool = False,
 ) -> pl.DataFrame:
     """Stack columns into one of names and one of values, column by column."""
-    return _stacked(data, chosen(data, columns) if columns else data.columns, key, value)
+    names = chosen(data, columns) if columns else data.columns
+    long = _stacked(data, names, key, value)
+    long = long.cast({key: factor_dtype(names)}) if factor_key else long
+    return long.drop_nulls(value) if na_rm else long
 
 
 def pivot_wider(

@@ -15,7 +15,8 @@ from tidyval.rlang.expressions.summaries import if_complete
 __all__ = [
     "IQR", "all", "any", "first", "last", "mad", "max", "mean",
     "median", "min",
-    "n_distinct", "prod", "quantile", "range", "sd", "stopifnot", "sum", "var", "weighted_mean",
+    "n_distinct", "nth",
+    "prod", "quantile", "range", "sd", "stopifnot", "sum", "var", "weighted_mean",
 ]  # fmt: skip
 
 
@@ -35,8 +36,10 @@ SHAPES[var] = "summary"
 
 
 @summary
-def weighted_mean(x: pl.Expr, w: pl.Expr) -> pl.Expr:
+def weighted_mean(x: pl.Expr, w: pl.Expr, *, na_rm: bool = False) -> pl.Expr:
     """The mean with weights, missing if any value is."""
+    if na_rm:
+        x, w = x.drop_nulls(), w.filter(x.is_not_null())
     return if_complete(x * w, (x * w).sum() / w.sum(), na_rm=False)
 
 
@@ -56,6 +59,12 @@ def first(x: pl.Expr) -> pl.Expr:
 def last(x: pl.Expr) -> pl.Expr:
     """The last value."""
     return x.last()
+
+
+@summary
+def nth(x: pl.Expr, n: int) -> pl.Expr:
+    """The value at a position from 1, or from the end if that is negative."""
+    return x.get(int(n) - (n > 0), null_on_oob=True)
 
 
 def range(x: Any, *, na_rm: bool = False) -> pl.Series:

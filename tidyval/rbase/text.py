@@ -102,8 +102,14 @@ str_remove, str_remove_all = map(_of_text, ["str_remove", "str_remove_all"])
 
 
 def grep(
-    pattern: str, x: Any, ignore_case: bool = False, *, value: bool = False, fixed: bool = False
+    pattern: str,
+    x: Any,
+    ignore_case: bool = False,
+    *,
+    value: bool = False,
+    fixed: bool = False,
+    invert: bool = False,
 ) -> pl.Series:
     """The positions from 1, or with `value` the strings, that match a pattern."""
-    found = grepl(pattern, vector(x), ignore_case, fixed=fixed)
+    found = grepl(pattern, vector(x), ignore_case, fixed=fixed) != invert
     return _words(x).filter(found) if value else vector(found.arg_true()) + 1

@@ -6,6 +6,7 @@ from typing import Any
 
 import polars as pl
 
+from tidyval.core.arguments import check_choice
 from tidyval.core.errors import ArgumentError
 from tidyval.core.factors import as_labels, factor_dtype, levels_of
 from tidyval.core.frames import pick
@@ -76,13 +77,26 @@ def separate(
     data: pl.DataFrame,
     col: Selection,
     into: Any,
-    sep: str = "[^[:alnum:]]+",
+    sep: str | int = "[^[:alnum:]]+",
     *,
     remove: bool = True,
+    extra: str = "warn",
+    fill: str = "warn",
 ) -> pl.DataFrame:
-    """Split a column at a pattern. Extra pieces are dropped, and lacking ones are missing."""
+    """Split a column at a pattern. Extra pieces are dropped or merged; lacking ones are missing."""
     (name,), cut = chosen(data, col), "\x1f"
-    pieces = strings(data[name]).str.replace_all(sep, cut).str.split(cut)
+    check_choice(fill, "fill", ("warn", "right"))
+    is_merged = check_choice(extra, "extra", ("warn", "drop", "merge")) == "merge"
+    text = strings(data[name])
+    for _ in range(length(into) - is_merged):
+        text = (
+            text.str.replace(sep, cut)
+            if isinstance(sep, str)
+            else text.str.replace(f"^(.{{{int(sep)}}})", f"${{1}}{cut}")
+        )
+        if not isinstance(sep, str):
+            break
+    pieces = text.str.split(cut)
     new = [
         pieces.list.get(at, null_on_oob=True).alias(title)
         for at, title in enumerate(vector(into))
@@ -107,9 +121,18 @@ def unite(
 
 
 def merge(
-    x: pl.DataFrame, y: pl.DataFrame, by: Any = None, *, all: bool = False, all_x: bool = False
+    x: pl.DataFrame,
+    y: pl.DataFrame,
+    by: Any = None,
+    *,
+    by_x: Any = None,
+    by_y: Any = None,
+    all: bool = False,
+    all_x: bool = False,
 ) -> pl.DataFrame:
     """Base R's join, sorted by its keys. Rows with equal keys stay in the order of `x`."""
+    if by_x is not None:
+        by, y = by_x, y.rename(dict(zip(elements(by_y), elements(by_x), strict=True)))
     keys = [name for name in x.columns if name in y.columns] if by is None else elements(by)
     joined = (full_join if all else left_join if all_x else inner_join)(x, y, keys)
     # With several keys, R sorts by their text.

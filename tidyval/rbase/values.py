@@ -5,6 +5,7 @@ series and NaN on its own; `NULL` is None. A vector with names is a `Named`, a l
 dict, and a matrix is a numpy array.
 """
 
+import datetime
 import math
 import operator
 from collections.abc import Callable, Mapping, Sequence
@@ -114,9 +115,13 @@ def vector(x: Any) -> pl.Series:
         x = list(x.values())
     elif is_matrix(x):
         x = np.asarray(x).ravel(order="F")
-    elif x is None or is_scalar(x):
+    elif x is None or is_scalar(x) or isinstance(x, datetime.date | datetime.timedelta):
         x = [] if x is None else [x]
     if isinstance(x, list | tuple):
+        if any(isinstance(item, pl.Series) for item in x):
+            if any(len(item) != 1 for item in x if isinstance(item, pl.Series)):
+                raise ArgumentError("A vector is needed here, not a list of them. Use unlist().")
+            return concatenate([vector(item) for item in x])
         x = [None if isinstance(item, float) and math.isnan(item) else item for item in x]
         x = [item.item() if isinstance(item, np.generic) else item for item in x]
     series = as_column(x, "")

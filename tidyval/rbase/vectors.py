@@ -1,14 +1,15 @@
 """Making, measuring, converting and reordering vectors. Positions count from one."""
 
 from collections.abc import Mapping, Sized
+from dataclasses import fields, is_dataclass
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from tidyval.core.arguments import check_whole
+from tidyval.core.arguments import check_choice, check_whole
 from tidyval.core.errors import ArgumentError
-from tidyval.core.factors import as_factor, as_labels, codes, is_nominal, levels_of
+from tidyval.core.factors import as_factor, as_labels, codes, factor_dtype, is_nominal, levels_of
 from tidyval.core.frames import from_floats
 from tidyval.rbase.lifting import computed
 from tidyval.rbase.values import (
@@ -16,6 +17,7 @@ from tidyval.rbase.values import (
     Named,
     concatenate,
     elements,
+    is_matrix,
     is_scalar,
     labelled,
     labels_of,
@@ -74,11 +76,16 @@ def _labels(x: Any) -> list[str]:
     return list(x) if isinstance(x, Mapping) else [""] * len(_items(x))
 
 
-def unlist(x: Any) -> Any:
+def unlist(x: Any, *, use_names: bool = True) -> Any:
     """A list's values as one vector, with their names."""
+    if not use_names:
+        return vector(unlist(x))
+    if isinstance(x, pl.DataFrame) and x.height == 1:
+        x = x.to_dict()
     if isinstance(x, Mapping):
         return c(**{name: unlist(part) for name, part in x.items()})
-    return x if _is_atomic(x) else c(*map(unlist, elements(x)))
+    is_objects = isinstance(x, pl.Series) and x.dtype == pl.Object
+    return x if _is_atomic(x) and not is_objects else c(*map(unlist, elements(x)))
 
 
 def seq(
@@ -156,6 +163,8 @@ def names_if_any(x: Any) -> pl.Series | None:
         return pl.Series(x.columns if isinstance(x, pl.DataFrame) else list(x), dtype=pl.String)
     if _is_atomic(x) or isinstance(x, list | tuple):
         return None
+    if is_dataclass(x):
+        return pl.Series([field.name for field in fields(x)])
     raise ArgumentError(f"A {type(x).__name__} has attributes, not names. List them with dir().")
 
 
@@ -326,8 +335,12 @@ def _named_positions(x: Any, found: list[int]) -> Named:
     return Named((labels[at], at + 1) for at in found)
 
 
-def which(x: Any) -> Any:
-    """The positions from 1 of the values that are TRUE."""
+def which(x: Any, arr_ind: bool = False) -> Any:
+    """Where the values are TRUE, from 1: as positions, or with `arr_ind` as rows and columns."""
+    if arr_ind and (is_matrix(x) or isinstance(x, pl.DataFrame)):
+        columns, rows = np.divmod(vector(x).arg_true().cast(pl.Int64).to_numpy(), len(x))
+        names = take(labels_of(x)[0], rows) if labels_of(x)[0] else []
+        return labelled(np.column_stack([rows, columns]) + 1, names, ["row", "col"])
     found = vector(x).arg_true()
     return _named_positions(x, found.to_list()) if isinstance(x, Mapping) else vector(found) + 1
 
@@ -348,14 +361,29 @@ def _first_extreme(x: Any, position: int | None) -> Any:
     return _named_positions(x, [position]) if isinstance(x, Mapping) else position + 1
 
 
-def diff(x: Any) -> pl.Series:
-    """Each value less the one before it."""
-    return vector(x).diff()[1:]
+def diff(x: Any, lag: int = 1) -> pl.Series:
+    """Each value less the one `lag` places before it."""
+    return vector(x).diff(check_whole(lag, "lag", 1))[int(lag) :]
 
 
-def table(*factors: Any, **named: Any) -> Any:
-    """Counts by level: a `Named` for one factor, and a labelled pandas frame for two."""
+def _with_missing_level(factor: pl.Series, always: bool) -> pl.Series:
+    if not (always or factor.has_nulls()):
+        return factor
+    return as_labels(factor).fill_null("NA").cast(factor_dtype([*levels_of(factor.dtype), "NA"]))
+
+
+def table(*factors: Any, useNA: str = "no", dnn: Any = None, **named: Any) -> Any:
+    """Counts by level: a `Named` for one factor, and a labelled pandas frame for two.
+
+    A frame gives its columns as the factors, and `dnn` names them.
+    """
+    if len(factors) == 1 and isinstance(factors[0], pl.DataFrame):
+        named, factors = next(iter(factors)).to_dict() | named, ()
+    if dnn is not None:
+        factors, named = (), dict(zip(elements(dnn), (*factors, *named.values()), strict=True))
     columns = [as_factor(vector(values)) for values in (*factors, *named.values())]
+    if check_choice(useNA, "useNA", ("no", "ifany", "always")) != "no":
+        columns = [_with_missing_level(factor, useNA == "always") for factor in columns]
     if len(columns) not in (1, 2):
         raise ArgumentError("table() takes one or two vectors. For more, count a frame's rows.")
     levels = [levels_of(values.dtype) for values in columns]

@@ -13,6 +13,7 @@ import polars as pl
 from tidyval.core.arrays import Ints
 from tidyval.core.errors import ArgumentError
 from tidyval.core.frames import pick
+from tidyval.random.draws import sample_int
 from tidyval.random.stream import current_stream
 from tidyval.rbase.frames import as_tibble, bind_rows, side_by_side, with_values
 from tidyval.rbase.indexing import positions
@@ -238,10 +239,13 @@ def _extremes(descending: bool) -> Callable[..., pl.DataFrame]:
 slice_max, slice_min = _extremes(descending=True), _extremes(descending=False)
 
 
-def _drawn(rows: int, size: int, replace: bool) -> Ints:
+def _drawn(data: pl.DataFrame, size: int, replace: bool, weights: pl.Expr | None) -> Ints:
+    rows = data.height
     if size > rows and not (replace and rows):
         raise ArgumentError(f"Cannot draw {size} rows from {rows}. Set `replace=True`.")
-    return current_stream().indices(rows, size, replace=replace)
+    if weights is None:
+        return current_stream().indices(rows, size, replace=replace)
+    return sample_int(rows, size, replace, data.select(weights).to_series()) - 1
 
 
 def slice_sample(
@@ -249,6 +253,7 @@ def slice_sample(
     *,
     n: int | None = None,
     prop: float | None = None,
+    weight_by: pl.Expr | None = None,
     replace: bool = False,
     _by: Sequence[str] = (),
 ) -> pl.DataFrame:
@@ -256,23 +261,28 @@ def slice_sample(
 
     def choose(rows: Ints) -> Ints:
         size = _size(len(rows), n, prop)
-        return _drawn(len(rows), size if replace else min(size, len(rows)), replace)
+        return _drawn(data[rows], size if replace else min(size, len(rows)), replace, weight_by)
 
     return _sliced(data, _by, choose)
 
 
 def sample_n(
-    tbl: pl.DataFrame, size: int, replace: bool = False, *, _by: Sequence[str] = ()
+    tbl: pl.DataFrame,
+    size: int,
+    replace: bool = False,
+    weight: pl.Expr | None = None,
+    *,
+    _by: Sequence[str] = (),
 ) -> pl.DataFrame:
     """So many rows of each group, drawn from R's random stream."""
-    return _sliced(tbl, _by, lambda g: _drawn(len(g), int(size), replace))
+    return _sliced(tbl, _by, lambda g: _drawn(tbl[g], int(size), replace, weight))
 
 
 def sample_frac(
     tbl: pl.DataFrame, size: float = 1, replace: bool = False, *, _by: Sequence[str] = ()
 ) -> pl.DataFrame:
     """A share of each group's rows, drawn from R's random stream."""
-    return _sliced(tbl, _by, lambda g: _drawn(len(g), round(size * len(g)), replace))
+    return _sliced(tbl, _by, lambda g: _drawn(tbl[g], round(size * len(g)), replace, None))
 
 
 def _joining(how: Any) -> Callable[..., pl.DataFrame]:

@@ -8,7 +8,7 @@ from inspect import Parameter
 from typing import Any
 
 from tidyval.rbase.lifting import SHAPES
-from tidyval.rlang.syntax.nodes import Constant, Node, Symbol
+from tidyval.rlang.syntax.nodes import Apply, Argument, Constant, Node, Symbol
 from tidyval.rsample.rset import Rset
 from tidyval.rsample.split import Split, ThreeWaySplit
 from tidyval.translator import library
@@ -92,9 +92,20 @@ class Binding:
         self.dots = "".join(named(Parameter.VAR_POSITIONAL))
         self.named_dots = "".join(named(Parameter.VAR_KEYWORD))
         self.forwarded: list[tuple[str | None, Node]] = []
+        unnamed = [node for name, node in call.arguments if name is None]
+        self.passed_on = None
+        """The program's own `...`, where it can only fill the parameters that are left."""
+        if unnamed[-1:] == [Symbol("...")] and not self.dots and function not in SHAPES:
+            self.passed_on = t.variable("...")
+        self.whole_call = call
+        if self.passed_on is not None:
+            self.call = call.changed([a for a in call.arguments if a[1] is not unnamed[-1]])
         self.matched = self._matched()
         required = (p.name for p in parameters if p.default is p.empty)
-        call.require(self.matched, [n for n in required if n not in (self.dots, self.named_dots)])
+        if self.passed_on is None:
+            call.require(
+                self.matched, [n for n in required if n not in (self.dots, self.named_dots)]
+            )
 
     def _matched(self) -> Matched:
         def spelling(name: str) -> str:
@@ -109,7 +120,13 @@ class Binding:
         extra = [a for a in matched.dots if not (self.named_dots if a[0] else self.dots)]
         self.call.refuse_extra(extra)
         has_name = [bool(name) for name, _ in matched.dots]
-        if has_name != sorted(has_name) and not self.passes_options:
+        is_mixed = has_name != sorted(has_name) and not self.passes_options
+        if is_mixed and "Mapping" in self._accepts(self.dots):
+            # Python's keywords come last, so a value keeps its place in a dict of its own.
+            listed = (Apply(Symbol("list"), (Argument(*a),), a[1].span) for a in matched.dots)
+            each = zip(listed, matched.dots, strict=True)
+            return replace(matched, dots=[(None, one if a[0] else a[1]) for one, a in each])
+        if is_mixed:
             raise Untranslatable(f"{self.call.name}() is covered only with its named values last")
         return matched
 
@@ -138,7 +155,11 @@ class Binding:
             leading.append(given.pop(name))
         if spread and len(leading) < len(self.positional):
             raise Untranslatable(f"{self.call.name}() is not covered with these arguments")
-        spell = python_spelling if self.passes_options else str
+        spread += filter(None, [self.passed_on])
+
+        def spell(name: str) -> str:
+            return python_spelling(name) if self.passes_options else name
+
         # R names a tuned argument's column for the argument, in R's spelling.
         rest = [
             (name, code.written(f"tv.tune({name!r})"))
@@ -185,10 +206,12 @@ class Binding:
             owners = library.described("", self._first_annotation(), self.function)
             is_method = owners.kind is Kind.OBJECT and first.kind in (Kind.OBJECT, Kind.UNKNOWN)
         if is_method and not self.is_helper and (is_piped or (self.is_generic and first.cls)):
-            return f"{first}.{self.name}({as_arguments(positional[1:], named)})"
-        if is_piped and first.kind is Kind.FRAME and not first.text.isidentifier():
-            return f"{first}.pipe({as_arguments([self.path, *positional[1:]], named)})"
-        return f"{self.path}({as_arguments(positional, named)})"
+            path, positional = f"{first}.{self.name}", positional[1:]
+        elif is_piped and first.kind is Kind.FRAME and not first.text.isidentifier():
+            path, positional = f"{first}.pipe", [Code(self.path), *positional[1:]]
+        else:
+            path = self.path
+        return f"{path}({self.t.with_options(as_arguments(positional, named), self.whole_call)})"
 
     def _first_annotation(self) -> Any:
         parameters = library.signature(self.function).parameters
@@ -263,6 +286,8 @@ class Binding:
             return function_value(t, node, library.arity(self.function, parameter), self.forwarded)
         if "str" in accepts and (inner := operand_of(node, "all_of")) is not None:
             return self._fitted(parameter, t.raw(inner))
+        if self.form.roles.get(parameter) == "columns" and is_call(node, "[["):
+            node = injected(node) or node
         if isinstance(node, Symbol) and self._names_column(parameter, node):
             return Code(repr(node.name), Kind.STRING)
         if self.is_helper and "DataFrame" in accepts:
@@ -308,6 +333,8 @@ class Binding:
         if code.kind is Kind.SERIES and (is_option or not accepts & _VECTORS):
             # A column of a frame with one row, such as the best penalty, is a single value.
             is_list = "Sequence" in accepts and not accepts & {"int", "float"}
+            if accepts <= {"int", "float", "str", "bool", "None", "Tune"}:
+                return Code(f"{code}.item()")
             return Code(f"{code}.to_list()" if is_list else f"rbase.plain({code})")
         takes_one = accepts & {"int", "str", "float", "bool", "Any"}
         if code.kind in SCALARS and accepts & {"Series", "Sequence"} and not takes_one:

@@ -6,7 +6,7 @@ from tidyval.rlang.syntax.nodes import Apply, Argument, Node, Symbol
 from tidyval.translator import library
 from tidyval.translator.calls import PATTERNS, RULES, Call
 from tidyval.translator.code import Code, Untranslatable
-from tidyval.translator.outline import calls_in
+from tidyval.translator.harmless import calls_in
 from tidyval.translator.translator import Scope, Translator, as_call
 from tidyval.translator.tree import assigned_names, is_call, operands_of
 
@@ -14,6 +14,8 @@ from tidyval.translator.tree import assigned_names, is_call, operands_of
 _PARTS_OF_OTHERS = {
     "<-", "=", "for", "while", "repeat", "break", "next", "return", "stop", "desc", "vars", "sym",
     "after_stat", "imp_vars", "|>", "->", "%<>%", ":=", "tryCatch", "switch",
+    "try", "q", "quit", "enquo", "ensym", "funs", "cols", "locale",
+    "col_factor", "col_double", "col_integer", "col_skip",
 }  # fmt: skip
 _EARLIER = Symbol("the earlier steps")
 

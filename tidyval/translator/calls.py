@@ -106,6 +106,10 @@ Rule: TypeAlias = Callable[["Translator", Call], Code]
 AnyRule = TypeVar("AnyRule", bound=Rule)
 LIBRARY_CALL = "library call"
 """The name of the rule for any function that tidyval has."""
+OWN_CALL = "own call"
+"""The name of the rule for a function that the program defines."""
+COMPUTED_NAME = "computed name"
+"""The name of the rule for the left side of `:=`."""
 RULES: dict[str, Rule] = {}
 PATTERNS: dict[re.Pattern[str], Rule] = {}
 """Rules for whole families of names, tried when no function of tidyval has the name."""

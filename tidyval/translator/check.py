@@ -22,6 +22,7 @@ from tidyval.r.check.probes import Probe, probes_of
 from tidyval.r.check.replay import Ask, frame_given
 from tidyval.r.check.report import Finding, Report, Verdict
 from tidyval.r.check.rerun import aside
+from tidyval.r.ports import SCRIPT_ERRORS
 from tidyval.r.script.parity import STATISTICAL, UP_TO_SIGN, tolerance_of
 from tidyval.r.script.program import Program as Replayable
 from tidyval.r.script.source import one_based
@@ -37,12 +38,9 @@ from tidyval.translator.fates import Cell
 from tidyval.translator.output import preamble
 from tidyval.translator.program import Program
 from tidyval.translator.tree import assigned_names, descendants, is_call, name_of
-from tidyval.tuning.execute import FAILURES
 from tidyval.verbs.record import Recorded, record_of
 
 # Both sides start from this seed, for a program that sets none before it draws.
-# What a script's own mistakes raise, besides bad data and arguments.
-_MISTAKES = (AssertionError, AttributeError, LookupError, NameError, OSError, TypeError)
 _SEED = 1
 _IN_R = """
 .before <- setwd(folder)
@@ -185,7 +183,7 @@ def _run(program: Program, folder: Path | str) -> tuple[dict[str, Any], list[_Pr
 def _execute(python: str, namespace: dict[str, Any], place: str) -> None:
     try:
         exec(compile(python, "translation", "exec"), namespace)
-    except (*FAILURES, *_MISTAKES) as error:
+    except SCRIPT_ERRORS as error:
         frames = traceback.extract_tb(error.__traceback__)
         line = next(frame.lineno or 1 for frame in frames if frame.filename == "translation")
         raise TranslationError(
@@ -250,7 +248,7 @@ def _aligned(ours: Any, theirs: Any) -> tuple[Any, Any]:
         # R carries names through indexing and prediction, where polars has none.
         return ours, list(theirs.values())
     if not isinstance(theirs, pl.DataFrame):
-        return ours, theirs
+        return _plain(indexing.as_in_r(ours)) if isinstance(ours, pl.DataFrame) else ours, theirs
     if not isinstance(ours, pl.DataFrame):
         return ours, theirs.to_series() if theirs.width == 1 else theirs
     # tidyval takes strings as a factor, so they agree with R's factor if the levels then do.

@@ -1,5 +1,6 @@
 """A piece of Python, with what is known before the run about its value."""
 
+import ast
 import keyword
 import math
 import re
@@ -59,6 +60,7 @@ class Kind(Enum):
 SCALARS = {Kind.WHOLE, Kind.NUMBER, Kind.STRING, Kind.FLAG}
 EXPRESSIONS = {Kind.COLUMN, Kind.SUMMARY}
 POLARS = {Kind.SERIES, *EXPRESSIONS}
+AS_IN_R = "rbase.as_in_r"
 
 
 @dataclass(frozen=True)
@@ -66,10 +68,13 @@ class Code:
     """`text` binds as tightly as a name does; needless brackets are removed at the end.
 
     `cls` is an object's class, `groups` are a frame's dplyr groups, and `logical` marks a vector
-    of booleans. `inner` describes the elements of a vector or a list, or a function's result.
+    of booleans. `inner` describes the elements of a vector or a list, a function's result, or
+    the code for the value of a call that is mostly made for its effect.
     `parameters` are a function's, by R's names. `sideways` marks a plot whose groups are on y.
     `tibble` is a variable's class in R, if it is known, and `scientific` marks a whole number that
-    R holds as a double and writes like 1e+05.
+    R holds as a double and writes like 1e+05. `positions` marks whole numbers from one, with none
+    missing. `fields` are all that a named list holds, and `quoted` are the parameters of a function
+    that take bare column names.
     """
 
     text: str
@@ -82,6 +87,9 @@ class Code:
     tibble: bool | None = field(default=None, compare=False)
     inner: "Code | None" = None
     parameters: tuple[str, ...] | None = None
+    positions: bool = False
+    fields: "tuple[tuple[str, Code], ...] | None" = None
+    quoted: tuple[str, ...] = ()
 
     def __str__(self) -> str:
         return self.text
@@ -109,16 +117,26 @@ class Code:
 NOTHING = Code("", Kind.NOTHING)
 
 
+class HeldName(str):
+    """A column's name that only the run knows. It is written as the Python that gives it."""
+
+    def __repr__(self) -> str:
+        return str(self)
+
+
 def stored(code: Code) -> Code:
     """The value in the form that variables hold, on which Python's operators mean what R's do."""
     if code.kind in (Kind.LITERAL, Kind.RANGE, Kind.ARRAY):
         # polars would take the type from the first value.
         dtype = ", dtype=pl.Float64" * (code.inner == Code("", Kind.NUMBER))
-        return Code(f"pl.Series({code}{dtype})", Kind.SERIES, inner=code.inner)
+        text = f"pl.Series({code}{dtype})"
+        return Code(text, Kind.SERIES, inner=code.inner, positions=code.positions)
     if code.kind is Kind.NAMED:
         return Code(f"rbase.Named({code})")
     if code.kind is Kind.ROWS:
         return Code(f"rbase.one_based({code})")
+    if code.kind is Kind.NOTHING and code.inner is not None:
+        return code.inner
     if code.kind in (Kind.NOTHING, Kind.DISPLAY):
         raise Untranslatable("this call is covered for what it shows or does, not for its value")
     return code
@@ -126,7 +144,16 @@ def stored(code: Code) -> Code:
 
 def as_in_r(code: Code) -> Code:
     """`tidyval.classic` gives a frame for a matrix with row names, and a dict for a vector."""
-    return Code(f"rbase.as_in_r({code})") if code.kind in (Kind.FRAME, Kind.UNKNOWN) else code
+    return Code(f"{AS_IN_R}({code})") if code.kind in (Kind.FRAME, Kind.UNKNOWN) else code
+
+
+def as_in_python(code: Code) -> Code:
+    """Without `as_in_r`, for a value that is only shown."""
+    if not code.text.startswith(f"{AS_IN_R}("):
+        return code
+    call = ast.parse(code.text, mode="eval").body
+    is_whole = isinstance(call, ast.Call) and ast.unparse(call.func) == AS_IN_R
+    return Code(code.text.removeprefix(AS_IN_R)) if is_whole else code
 
 
 def ungrouped(code: Code) -> Code:
@@ -162,6 +189,9 @@ def as_dict(items: Mapping[str, Any]) -> str:
 def as_arguments(positional: Iterable[object], named: Mapping[str, Any] = {}) -> str:
     """An argument list. If any name is not Python's, all go in a dict, to keep their order."""
     parts = list(map(str, positional))
-    if all(n.isascii() and n.isidentifier() and not keyword.iskeyword(n) for n in named):
+    is_written = not any(isinstance(name, HeldName) for name in named)
+    if is_written and all(
+        n.isascii() and n.isidentifier() and not keyword.iskeyword(n) for n in named
+    ):
         return ", ".join([*parts, *(f"{name}={value}" for name, value in named.items())])
     return ", ".join([*parts, f"**{as_dict(named)}"])

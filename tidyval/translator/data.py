@@ -1,11 +1,14 @@
 """Which call of `tv.data` gives the data set that a name stands for in R."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache
 
+import polars as pl
+
 from tidyval.core.errors import TidyvalError
-from tidyval.datasets.catalogue import SHIPPED
-from tidyval.datasets.load import described_sets
+from tidyval.datasets.catalogue import FOLDER, SHIPPED
+from tidyval.datasets.load import described_sets, rdatasets_of
 from tidyval.datasets.packages import PackageData, package_data
 from tidyval.translator.code import Code, Kind
 
@@ -46,7 +49,18 @@ def _from_files(name: str, package: str) -> Code | None:
     if about is None or about.kind not in _KINDS:
         return None
     loader = f"tv.data({name!r}, package={package!r})"
+    if found is not None and about.kind == "list":
+        with suppress(TidyvalError):
+            return of_value(found.load(name)).written(loader)
     return Code(loader, _KINDS[about.kind], tibble=about.is_tibble)
+
+
+def of_value(value: object) -> Code:
+    """What is known of a variable that will be read from a file which holds this now."""
+    if type(value) is dict:
+        return Code("", fields=tuple((name, of_value(item)) for name, item in value.items()))
+    kinds: dict[type, Kind] = {pl.DataFrame: Kind.FRAME, pl.Series: Kind.SERIES}
+    return Code("", kinds.get(type(value), Kind.UNKNOWN))
 
 
 def data_object(name: str, packages: Sequence[str], *, anywhere: bool) -> Code | None:
@@ -62,7 +76,32 @@ def data_object(name: str, packages: Sequence[str], *, anywhere: bool) -> Code |
         return Code(f"tv.data({name!r})", Kind.FRAME, tibble=tibble)
     # These have lists and vectors too, which are visible once the package is attached.
     found = (_from_files(name, p) for p in packages if p in _LAZY)
-    return next(filter(None, found), None)
+    return next(filter(None, found), None) or _collected(name, packages)
+
+
+def _collected(name: str, packages: Sequence[str]) -> Code | None:
+    """A table that the installed rdatasets collection knows one of the packages to have."""
+    package = next((each for each in _packages(packages) if name in rdatasets_of(each)), None)
+    if package is None or package == "datasets":
+        return None
+    loader = Code(f"tv.data({name!r}, package={package!r})", Kind.FRAME)
+    return loader if _opened(package) is None else _from_files(name, package)
+
+
+def qualified_data(name: str, package: str) -> Code | None:
+    """The object `package::name`, if the package is known for its data or is named for it."""
+    is_for_data = (
+        package in (*_DATA_PACKAGES, *_LAZY, *described_sets()) or "data" in package.lower()
+    )
+    found = data_object(name, [package], anywhere=False)
+    return found or (_from_files(name, package) if is_for_data and package != "datasets" else None)
+
+
+@cache
+def shipped_columns(loader: str) -> tuple[str, ...]:
+    """The columns that a call of `tv.data` gives, if the set ships with tidyval."""
+    name = next((name for name in SHIPPED if loader == f"tv.data({name!r})"), None)
+    return () if name is None else tuple(pl.read_parquet_schema(FOLDER / f"{name}.parquet"))
 
 
 def data_topic(name: str, packages: Sequence[str], named: str | None) -> dict[str, Code]:

@@ -13,11 +13,13 @@ from tidyval.translator.code import Code, Kind, Lacking, Untranslatable, stored
 from tidyval.translator.documents import Part
 from tidyval.translator.families.base import shown
 from tidyval.translator.families.graphics import ADDING
+from tidyval.translator.families.predictions import may_hold_predictions
 from tidyval.translator.families.session import attach_in_bulk
-from tidyval.translator.in_r import Crossing, used_as_frames
-from tidyval.translator.outline import Statement, calls_in
+from tidyval.translator.harmless import calls_in
+from tidyval.translator.in_r import Crossing
+from tidyval.translator.outline import Statement, used_as_frames
 from tidyval.translator.picture_seeds import PictureSeeds, drawing
-from tidyval.translator.statements import comment, indented, rendered
+from tidyval.translator.statements import Showing, comment, indented, rendered
 from tidyval.translator.translator import Translator, as_call
 from tidyval.translator.tree import is_call, operands_of, without_pipes
 
@@ -85,8 +87,10 @@ class Fates:
         is_knitted: bool,
     ) -> None:
         self.t, self.notebook, self.is_knitted = t, notebook, is_knitted
-        self.crossing = Crossing(t, used_as_frames(running)) if with_r else None
+        self.crossing = Crossing(t) if with_r else None
+        t.frames = used_as_frames(running)
         self.seeds = PictureSeeds()
+        t.seeds = lambda node, is_shown: drawing(self.seeds.drawn_by(t, node, is_shown))
         self.skipped: set[str] = set()
         self.figure_is_lost = False
         """Whether the base plot that `lines` and the like would add to was not drawn in Python."""
@@ -133,7 +137,11 @@ class Fates:
         above += [""] * statements.after_blank_line(part.text, span.start)
         known = crossing.known(each) if crossing else {}
         t.step_comments, t.loads, t.undefined = [], [], []
-        seeds = self.seeds.drawn_by(t, each, part.prints) if part.runs else 0
+        if each.assignment is None:
+            # A loop may come back to an earlier line with a later value.
+            self._note_values(each)
+        seeds = self.seeds.drawn_by(t, each.node, part.prints) if part.runs else 0
+        t.skipped = [] if part.runs and not (crossing or each.expendable) else None
         is_shown_bare = self.notebook and is_last and not self.seeds.to_paint_again
         try:
             lines = self._translated(each, bare=is_shown_bare and not (part.may_fail or seeds))
@@ -152,14 +160,27 @@ class Fates:
                 for note, (name, _) in zip(notes, t.undefined, strict=True)
                 for line in (*note.marker, f"{t.names.of(name)} = NotImplemented")
             ]
+            skips = [self._note(each, s.node, str(s), Fate.SKIPPED) for s in t.skipped or ()]
+            missing += [line for note in skips for line in note.marker]
+            notes += skips
             fetched = crossing.fetched(each) if crossing else []
             lines = [*missing, *fetched, *self._guarded(each, lines), *drawing(seeds)]
             self.skipped.difference_update(each.writes)
             if crossing is not None:
                 crossing.translated(each, text, known, lines)
-        t.note_constant(each.writes, each.assignment)
+        self._note_values(each)
         cell.blocks.extend([[*above, *t.loads], lines])
         cell.notes.extend(notes)
+
+    def _note_values(self, each: Statement) -> None:
+        t = self.t
+        if may_hold_predictions(t, each.node):
+            t.predictions.update(each.writes)
+        t.note_constant(each.writes, each.assignment)
+        for name in each.writes:
+            t.own_functions.pop(name, None)
+        if each.defines_function:
+            t.own_functions[each.writes[0]] = each.is_inert
 
     def _translated(self, each: Statement, bare: bool) -> list[str]:
         t, is_block = self.t, is_call(each.node, "if", "{")
@@ -167,7 +188,7 @@ class Fates:
         def show(code: Code) -> list[str]:
             if code.kind is not Kind.NOTHING and self.part.prints:
                 code = stored(code) if code.kind is Kind.ROWS else code
-                code = code if bare and not is_block else shown(code)
+                code = code if bare and not is_block else shown(t, code)
             return [rendered(t, code.text)] if code.text else []
 
         if attach_in_bulk(t, each.node):
@@ -175,9 +196,12 @@ class Fates:
             return []
         if self.part.runs and (obstacle := self._obstacle(each)):
             raise _Dependent(obstacle)
-        lines = statements.statement(t, without_pipes(each.source), show)
+        lines = statements.statement(
+            t, without_pipes(each.source), Showing(show), is_outermost=True
+        )
         _check_syntax(lines)
-        if t.undefined and self.part.runs and (self.crossing or each.expendable):
+        is_for_picture = each.expendable and not each.is_idle
+        if t.undefined and self.part.runs and (self.crossing or is_for_picture):
             raise Untranslatable(t.undefined[0].reason, t.undefined[0].node)
         if any("graphics." in line for line in lines) and not _only_adds(each):
             self.figure_is_lost = False
@@ -199,7 +223,13 @@ class Fates:
         draws = any(mark in line for line in lines for mark in (".show()", "graphics.", "p9."))
         draws = draws or any("autoplot(" in line for line in lines)
         is_bare = self.notebook and not any(".show()" in line for line in lines)
-        if each.expendable and draws and not each.defines_function and not is_bare:
+        if (
+            each.expendable
+            and draws
+            and not each.is_idle
+            and not each.defines_function
+            and not is_bare
+        ):
             return ["with graphics.picture():", *indented(lines)]
         return lines
 
@@ -228,8 +258,8 @@ class Fates:
 
     def _in_place_of(self, each: Statement, note: Note) -> list[str]:
         """Later code must fail on what the statement would have set, not use an older value."""
-        kind = Kind.FUNCTION if each.defines_function else Kind.UNKNOWN
-        variables = [self.t.define(name, Code("", kind)) for name in each.writes]
+        function = Code("", Kind.FUNCTION) if each.defines_function else None
+        variables = [self.t.define(name, function or self.t.unknown(name)) for name in each.writes]
         if note.fate is Fate.SKIPPED:
             self.skipped.update(each.writes)
             return [] if variables else [f"print({f'Skipped ({note.place}): {note.reason}'!r})"]

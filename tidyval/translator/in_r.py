@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 
 from tidyval.rlang.syntax.nodes import Node, Symbol
 from tidyval.translator.code import Code, Kind, as_arguments, stored
-from tidyval.translator.outline import Statement, calls_in
+from tidyval.translator.harmless import calls_in
+from tidyval.translator.outline import Statement
 from tidyval.translator.translator import Translator, as_call
 from tidyval.translator.tree import is_call, unbracketed
 
@@ -21,7 +22,6 @@ _GIVES_VECTOR = re.compile(
     r"as\.(numeric|integer|character|factor|logical|vector)|factor|mean|median|sum|sd|sqrt|length"
     r"|nrow|ncol|paste0?|ifelse|sample"
 )
-_TAKES_FRAME = re.compile(r"initial_.*split|.*_cv|bootstraps|mutate|filter|select|group_by|ggplot")
 # R needs its own form of these, so the statement that makes one runs on both sides.
 _REMADE = (Kind.FUNCTION, Kind.PLOT, Kind.LAYER)
 _REMADE_CALLS = {"~", "as.formula", "formula", "metric_set", "table", "list", "cor", "trainControl"}
@@ -57,7 +57,6 @@ class Crossing:
     """
 
     t: Translator
-    frames: set[str]
     held: set[str] = field(default_factory=set)
     waiting: set[str] = field(default_factory=set)
     current: set[str] = field(default_factory=set)
@@ -153,7 +152,7 @@ class Crossing:
         kinds = {target[0]: self._kind(*target)} if target else dict.fromkeys(changed, Kind.FRAME)
         self._note_writes(statement)
         for name in statement.writes:
-            kind = kinds.get(name, Kind.FRAME if name in self.frames else None)
+            kind = kinds.get(name, Kind.FRAME if name in self.t.frames else None)
             (self.held if kind is None else self.waiting).add(name)
             self.current.add(name)
             self.t.define(name, Code("", kind or Kind.UNKNOWN))
@@ -169,7 +168,7 @@ class Crossing:
         is_grouped = any(each.name in ("group_by", "rowwise") for each in calls_in(value))
         if call is None or (is_grouped and call.name != "ungroup"):
             return None
-        if _GIVES_FRAME.fullmatch(call.name) or name in self.frames:
+        if _GIVES_FRAME.fullmatch(call.name) or name in self.t.frames:
             return Kind.FRAME
         return Kind.UNKNOWN if _GIVES_VECTOR.fullmatch(call.name) else None
 
@@ -178,13 +177,3 @@ def _quoted(code: str) -> str:
     """Several lines stay several lines, if they can be written with no escapes."""
     is_plain = all(c.isprintable() or c == "\n" for c in code) and '"""' not in code
     return f'r"""\n{code}\n"""' if "\n" in code and is_plain else repr(code)
-
-
-def used_as_frames(statements: list[Statement]) -> set[str]:
-    """The variables that the program passes where only a frame can stand."""
-    found = set()
-    for call in (call for each in statements for call in calls_in(each.node)):
-        given = [v for key, v in call.arguments if key in ("data", "new_data", "newdata")]
-        given += call.operands[:1] if _TAKES_FRAME.fullmatch(call.name) else []
-        found |= {node.name for node in given if isinstance(node, Symbol)}
-    return found

@@ -23,6 +23,13 @@ _GENERAL = {
     "base", "stats", "utils", "graphics", "datasets", "methods", "tidyverse", "dplyr", "tidyr",
     "tibble", "forcats", "purrr", "readr", "stringr", "magrittr", "tidyselect", "ggplot2", "knitr",
     "janitor", "lubridate", "e1071", "tictoc", "here", "grDevices", "ggrepel", "patchwork",
+    "scales", "rlang", "splines", "reshape2", "corrr", "furrr", "caTools", "AmesHousing",
+    "timeDate", "modelr", "glue", "rmarkdown",
+}  # fmt: skip
+# These share only their name with the function that is covered.
+_OTHERS = {
+    ("stats", "filter"), ("stats", "lag"), ("timeDate", "skewness"), ("scales", "discard"),
+    *(("modelr", name) for name in ("rmse", "mae", "mse", "mape", "model_matrix")),
 }  # fmt: skip
 _MODULES = {"tv": "tidyval"} | {name: f"tidyval.{name}" for name in ("caret", "classic", "rbase")}
 # These run-time helpers stand for R's syntax. Any function of that name in R is something else.
@@ -31,6 +38,8 @@ _NOT_R = {
     "colon", "compare", "divisor", "element", "elements", "expression",
     "filter", "index", "lacking", "mutate", "plain", "power", "select", "single", "slice",
     "substitute", "summarise", "summary", "without",
+    "along", "printed", "strings_as_factors", "with_types", "levels_if_any",
+    "with_diagonal", "with_dimnames",
 }  # fmt: skip
 _KINDS: dict[Any, Kind] = {
     None: Kind.NOTHING,
@@ -55,7 +64,7 @@ class Function(NamedTuple):
 
 def covers(package: str | None, name: str) -> bool:
     """Whether `package::name` is the function that the bare name is taken for."""
-    is_masked = package == "stats" and name in ("filter", "lag")
+    is_masked = (package, name) in _OTHERS
     if package in _classic() - {"caret"}:
         return find(name, package, ()) is not None
     return not is_masked and package in (None, "caret", *MODELLING_PACKAGES, *_GENERAL)
@@ -88,6 +97,13 @@ def find(name: str, package: str | None, attached: Sequence[str]) -> Function | 
             is_shared = module != "rbase" and getattr(tidyval, spelt, None) is value
             return Function("tv" if is_shared else module, spelt, value)
     return None
+
+
+def find_value(name: str, attached: Sequence[str]) -> Function | None:
+    """What a bare name stands for: a function, or one of caret's objects, such as `rfFuncs`."""
+    caret = import_module("tidyval.caret")
+    is_object = name.endswith("Funcs") and name in caret.__all__
+    return Function("caret", name, vars(caret)[name]) if is_object else find(name, None, attached)
 
 
 @cache
@@ -165,8 +181,11 @@ def arity(function: Callable[..., Any], parameter: str) -> int:
 
 def described(text: str, annotation: Any, owner: Any) -> Code:
     """Code whose value has this annotation."""
-    found = members(annotation, owner)
-    classes = [m for m in found if isinstance(m, type) and issubclass(m, Recorded)]
+    # Only `lazy=True`, which R has not, gives a lazy frame.
+    found = [member for member in members(annotation, owner) if member is not pl.LazyFrame]
+    classes = [
+        m for m in found if isinstance(m, type) and (issubclass(m, Recorded) or is_classic(m))
+    ]
     if len(classes) == len(found):
         return Code(text, Kind.OBJECT, classes[0] if len(classes) == 1 else None)
     origins = {typing.get_origin(member) or member for member in found}
@@ -192,6 +211,14 @@ def may_have(cls: type, name: str) -> bool:
     return declared or hasattr(cls, name) or any(may_have(sub, name) for sub in subclasses)
 
 
+def completed(cls: type, start: str) -> str | None:
+    """The one attribute that begins so, as R's `$` would match it."""
+    names = {name for base in cls.__mro__ for name in inspect.get_annotations(base)}
+    names |= {name for name in dir(cls) if not callable(getattr(cls, name))}
+    longer = [name for name in names if name.startswith(start)]
+    return longer[0] if len(longer) == 1 else None
+
+
 def attribute(code: Code, name: str) -> Code | None:
     """An attribute that the object's class declares."""
     for cls in code.cls.__mro__ if code.cls else ():
@@ -199,5 +226,8 @@ def attribute(code: Code, name: str) -> Code | None:
         getter = getattr(declared, "fget", None) or getattr(declared, "func", None)
         annotations = inspect.get_annotations(getter or cls)
         if (key := "return" if getter else name) in annotations:
-            return described(f"{code}.{name}", annotations[key], cls)
+            found = [m for m in members(annotations[key], cls) if m is not None]
+            # A frame or a number that may be None is left so only where R has NULL too.
+            is_plain = found in ([pl.DataFrame], [float])
+            return described(f"{code}.{name}", found[0] if is_plain else annotations[key], cls)
     return None

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 
 IMPORTS = {
     "math": "import math",
+    "os": "import os",
     "np": "import numpy as np",
     "p9": "import plotnine as p9",
     "pl": "import polars as pl",
@@ -19,6 +20,7 @@ IMPORTS = {
 # The built-in functions that translations call, and the letters that ruff finds ambiguous.
 _RESERVED = {*IMPORTS, *keyword.kwlist, "len", "print", "range", "ValueError", "NotImplemented"}
 _RESERVED |= {"l", "I", "O", "__debug__", "r_session", "float", "abs", "list", "zip", "enumerate"}
+_RESERVED |= {"str", "globals", "SystemExit"}
 
 
 def python_spelling(name: str) -> str:

@@ -1,17 +1,19 @@
 """What each top-level statement reads, sets and shows, and which a script can do without."""
 
 import re
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from importlib.resources import files
-from tomllib import loads
 
-from tidyval.rlang.expressions.registry import FUNCTIONS
 from tidyval.rlang.syntax.nodes import Apply, Node, Symbol
-from tidyval.translator import library
-from tidyval.translator.calls import PATTERNS, RULES, Call
 from tidyval.translator.code import Untranslatable
+from tidyval.translator.harmless import (
+    INSPECTING,
+    calls_in,
+    is_inert,
+    is_scoring,
+    is_showing,
+    jitters,
+)
 from tidyval.translator.translator import as_call
 from tidyval.translator.tree import (
     assigned_names,
@@ -19,15 +21,27 @@ from tidyval.translator.tree import (
     is_call,
     name_of,
     operands_of,
+    string_of,
     without_pipes,
 )
 
-_LISTS = loads(files("tidyval.translator").joinpath("showing.toml").read_text("utf-8"))
-_SHOWING, _SHOWING_PACKAGES, _INERT = (
-    frozenset(_LISTS[key].split()) for key in ("showing", "showing_packages", "inert")
+_TAKES_FRAME = re.compile(
+    r"initial_.*split|(v|group_v)fold_cv|bootstraps|mutate|select|group_by|drop_na"
 )
-_SHOWING_NAME, _COMPUTING_NAME = (
-    re.compile(_LISTS[key], re.VERBOSE) for key in ("showing_pattern", "computing_pattern")
+_TAKE_OTHER_DATA = (
+    "confusionMatrix",
+    "matrix",
+    "sensitivity",
+    "specificity",
+    "precision",
+    "recall",
+    "F_meas",
+    "boot",
+    "array",
+    "xgboost",
+    "xgb.DMatrix",
+    "xgb.train",
+    "xgb.cv",
 )
 
 
@@ -35,7 +49,9 @@ _SHOWING_NAME, _COMPUTING_NAME = (
 class Statement:
     """`node` has its pipes rewritten, and `source` is as written.
 
-    A statement is `expendable` if it only shows something, or only feeds statements that do.
+    A statement is `expendable` if it only shows something, or only feeds statements that do. It
+    `is_idle` if it has no part in a picture either. A script's values are what it is run for, but
+    a statement `is_in_report` if it stands in a document or in a sourced file.
     """
 
     source: Node
@@ -45,6 +61,8 @@ class Statement:
     shows: bool = False
     is_inert: bool = False
     expendable: bool = False
+    is_idle: bool = False
+    is_in_report: bool = False
 
     @property
     def assignment(self) -> tuple[str, Node] | None:
@@ -56,10 +74,6 @@ class Statement:
     @property
     def defines_function(self) -> bool:
         return self.assignment is not None and is_call(self.assignment[1], "function")
-
-
-def calls_in(node: Node) -> Iterator[Call]:
-    return filter(None, map(as_call, descendants(node)))
 
 
 def names_read(node: Node) -> set[str]:
@@ -84,25 +98,6 @@ def names_read(node: Node) -> set[str]:
     return found
 
 
-def is_showing(call: Call) -> bool:
-    """Whether the function is there to draw, to format or to inspect."""
-    is_named_so = call.name in _SHOWING or _SHOWING_NAME.fullmatch(call.name) is not None
-    return is_named_so or call.package in _SHOWING_PACKAGES
-
-
-def _is_inert(call: Call) -> bool:
-    """Whether the function is known not to fit, resample, predict, draw numbers or write data."""
-    if _COMPUTING_NAME.fullmatch(call.name):
-        return False
-    if is_showing(call) or call.name in _INERT:
-        return True
-    found = library.find(call.name, call.package, ())
-    if found is not None:
-        return found.module != "classic" and library.package_of(found) != "rsample"
-    is_layer = any(pattern.fullmatch(call.name) for pattern in PATTERNS)
-    return is_layer or call.name in RULES or call.name in FUNCTIONS
-
-
 def statement_of(source: Node) -> Statement:
     statement = Statement(source, source)
     with suppress(Untranslatable):
@@ -114,37 +109,86 @@ def statement_of(source: Node) -> Statement:
     return statement
 
 
+def used_as_frames(statements: list[Statement]) -> set[str]:
+    """The variables that the program passes where only a frame can stand, or takes their rows."""
+    found = set()
+    for each in reversed(statements):
+        for call in calls_in(each.node):
+            given = [v for key, v in call.arguments if key in ("data", "new_data")]
+            is_for_frames = _TAKES_FRAME.fullmatch(call.name) is not None
+            given = [] if call.name in _TAKE_OTHER_DATA else given
+            given += call.operands[:1] if is_for_frames else []
+            found |= {node.name for node in given if isinstance(node, Symbol)}
+        name, value = each.assignment or ("", None)
+        whole = (
+            operands_of(value, "[")[:1]
+            if isinstance(value, Apply) and len(value.arguments) == 3
+            else []
+        )
+        found |= {node.name for node in whole if name in found and isinstance(node, Symbol)}
+    return found
+
+
 def mark_expendable(statements: list[Statement]) -> None:
     """Fill in `shows`, `is_inert` and `expendable` for the statements that run, in their order."""
     pictures: set[str] = set()
+    jittered: set[str] = set()
     own_functions: dict[str, bool] = {}
     for each in statements:
         calls = list(calls_in(each.node))
         foreign = [call for call in calls if call.package or call.name not in own_functions]
         each.shows = any(map(is_showing, foreign)) or not pictures.isdisjoint(each.reads)
+        has_seeds = any(map(jitters, calls)) or not jittered.isdisjoint(each.reads)
+        is_block = each.defines_function or is_call(each.node, "for", "while", "repeat", "if")
+        # Only the run can count the seeds that R draws for the pictures printed in there.
+        prints_seeds = has_seeds and is_block and any(call.name == "print" for call in calls)
         each.is_inert = (
-            all(map(_is_inert, foreign))
+            is_inert(each.node, own_functions, pictures)
             and all(own_functions.get(name, True) for name in each.reads)
-            and not any(map(_maps_computing_function, calls))
+            and not prints_seeds
         )
         for name in each.writes:
             own_functions.pop(name, None)
             (pictures.add if each.shows and each.is_inert else pictures.discard)(name)
+            (jittered.add if has_seeds else jittered.discard)(name)
         if each.defines_function:
             own_functions[each.writes[0]] = each.is_inert
-    # A function reads its globals when it is called, which may be after they are set.
+    _mark_backwards(statements, _called_indirectly(statements))
+    _mark_backwards(statements, _called_indirectly(statements) | _read_when_called(statements))
+
+
+def _called_indirectly(statements: list[Statement]) -> set[str]:
+    """The functions that are named in a string, or that may be a generic's method."""
+    texts = {string_of(part) for each in statements for part in descendants(each.node)}
+    called = {call.name for each in statements for call in calls_in(each.node)} - {"print", "plot"}
+    names = (each.writes[0] for each in statements if each.defines_function)
+    return {
+        name for name in names if name in texts or ("." in name and name.split(".")[0] in called)
+    }
+
+
+def _read_when_called(statements: list[Statement]) -> set[str]:
+    """A function that is needed reads its globals when it is called, which may be much later."""
     functions = [each for each in statements if each.defines_function]
-    _mark_backwards(statements, set())
-    _mark_backwards(
-        statements, {n for each in functions if not each.expendable for n in each.reads}
-    )
+    reads: dict[str, set[str]] = {}
+    for each in functions:
+        reads.setdefault(each.writes[0], set()).update(each.reads)
+    found: set[str] = set()
+    pending = [name for each in functions if not each.expendable for name in each.reads]
+    while pending:
+        if (name := pending.pop()) not in found:
+            found.add(name)
+            pending += reads.get(name, ())
+    return found
 
 
-def _maps_computing_function(call: Call) -> bool:
-    """As in `map(models, predict)`."""
-    is_mapping = re.fullmatch(r"[ip]?(map|walk).*|[lsvmt]?apply|do\.call|Map|Reduce", call.name)
-    names = (name_of(operand) or "" for operand in call.operands)
-    return is_mapping is not None and any(map(_COMPUTING_NAME.fullmatch, names))
+def _may_be_idle(each: Statement) -> bool:
+    """Whether nothing is lost with it but a look at some data, if no later statement needs it."""
+    if each.defines_function:
+        return each.is_in_report
+    call = as_call(each.node)
+    is_look = each.is_in_report or (call is not None and call.name in INSPECTING)
+    return each.is_inert and is_look and not any(map(is_scoring, calls_in(each.node)))
 
 
 def _mark_backwards(statements: list[Statement], always_needed: set[str]) -> None:
@@ -152,9 +196,13 @@ def _mark_backwards(statements: list[Statement], always_needed: set[str]) -> Non
     shown: set[str] = set()
     for each in reversed(statements):
         is_needed = any(name in needed or name in always_needed for name in each.writes)
-        feeds_picture = not shown.isdisjoint(each.writes)
-        each.expendable = each.is_inert and not is_needed and (each.shows or feeds_picture)
+        is_for_picture = each.is_inert and (each.shows or not shown.isdisjoint(each.writes))
+        each.is_idle = not (is_needed or is_for_picture) and _may_be_idle(each)
+        each.expendable = each.is_idle or (is_for_picture and not is_needed)
         if each.assignment is not None:
             needed.discard(each.assignment[0])
             shown.discard(each.assignment[0])
-        (shown if each.expendable else needed).update(each.reads)
+        if not each.expendable:
+            needed.update(each.reads)
+        elif not each.is_idle:
+            shown.update(each.reads)

@@ -36,7 +36,7 @@ def _imports(cells: list[str]) -> str:
     if own := [name for name in ("caret", "classic", "rbase") if name in used]:
         lines.append(f"from tidyval import {', '.join(own)}")
     lines += [IMPORTS["graphics"]] if "graphics" in used else []
-    blocks = [IMPORTS["math"] if "math" in used else "", "\n".join(lines)]
+    blocks = ["\n".join(IMPORTS[name] for name in ("math", "os") if name in used), "\n".join(lines)]
     blocks += [_CORRECTIONS_OFF] if keeps_rs_numbers else []
     blocks += [f"{SESSION} = tv.r.Session()"] if SESSION in used else []
     return "\n\n".join(filter(None, blocks))

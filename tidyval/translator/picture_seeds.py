@@ -9,9 +9,17 @@ from typing import NamedTuple
 from tidyval.parsnip.training import ModelFit
 from tidyval.rlang.syntax.nodes import Node, Symbol
 from tidyval.translator.calls import Call
-from tidyval.translator.outline import Statement, calls_in
+from tidyval.translator.harmless import calls_in
 from tidyval.translator.translator import Translator, as_call
-from tidyval.translator.tree import descendants, is_call, string_of
+from tidyval.translator.tree import (
+    assigned_names,
+    descendants,
+    is_call,
+    name_of,
+    operand_of,
+    operands_of,
+    string_of,
+)
 from tidyval.workflows import Workflow
 
 _EXTRACTORS = ("extract_fit_engine", "extract_fit_parsnip", "pull_workflow_fit")
@@ -32,23 +40,30 @@ class PictureSeeds:
         self.held: dict[str, Seeds] = {}
         self.to_paint_again = 0
 
-    def drawn_by(self, t: Translator, statement: Statement, prints: bool) -> int:
-        """The seeds that a top-level statement draws as it runs."""
-        found = self._of(t, statement.node) if statement.shows else Seeds()
-        for name in statement.writes:
-            self.held.pop(name, None)
-        if statement.defines_function or is_call(statement.node, "for", "while", "if"):
+    def drawn_by(self, t: Translator, node: Node, prints: bool) -> int:
+        """The seeds that a statement draws as it runs, less those of the statements inside it."""
+        if is_call(node, "for", "while", "repeat", "if", "{"):
             return 0
-        if statement.assignment is not None:
-            self.held[statement.assignment[0]] = found._replace(made=0)
+        target, value = operands_of(node, "<-", 2) or operands_of(node, "=", 2) or (None, node)
+        body = operands_of(value, "function")[-1:]
+        # A function is followed as the plot that it gives.
+        last = (operands_of(body[0], "{") or body)[-1] if body else value
+        is_named = isinstance(operand_of(last, "return") or last, Symbol)
+        found = self._of(t, body[0] if body and is_named else last)
+        for name in assigned_names(node):
+            self.held.pop(name, None)
+        is_drawn = is_call(node, "print", "plot", "grid.arrange")
+        if target is not None:
+            if any(found) and not (body and any(c.name == "print" for c in calls_in(value))):
+                self.held[name_of(target) or ""] = found._replace(made=0)
+            return 0 if body else found.made
+        if not (prints or is_drawn):
             return found.made
-        if not prints and not is_call(statement.node, "print", "plot"):
-            return found.made
-        self.to_paint_again += found.painted
+        self.to_paint_again += found.painted * (len(t.scopes) == 1)
         return sum(found)
 
     def _of(self, t: Translator, node: Node) -> Seeds:
-        every = [_of_call(t, call) for call in calls_in(node)]
+        every = [Seeds(), *(_of_call(t, call) for call in calls_in(node))]
         names = (part.name for part in descendants(node) if isinstance(part, Symbol))
         every += [self.held[name] for name in names if name in self.held]
         return Seeds(*map(sum, zip(*every, strict=True)))

@@ -52,6 +52,9 @@ def translate_program(
         parse(parts[0].text)
     outlined = [_outlined(part) for part in with_sourced_files(parts, folder, reader)]
     running = [each for part, statements in outlined if part.runs for each in statements]
+    for part, statements in outlined:
+        for each in statements:
+            each.is_in_report = is_document or part.file is not None
     mark_expendable(running)
     t = Translator([each.source for each in running], folder)
     fates = Fates(t, running, notebook=notebook, with_r=with_r, is_knitted=is_document)

@@ -20,7 +20,7 @@ def written_path(node: Node | None, folder: Path) -> Path | None:
 
     knitr runs a document in its own folder, and RStudio runs a script in its project's.
     """
-    text = _text(node, folder)
+    text = written_text(node, folder)
     if text is None or "://" in text or "\0" in text:
         return None
     beside, from_root = folder / text, project_root(folder) / text
@@ -30,11 +30,11 @@ def written_path(node: Node | None, folder: Path) -> Path | None:
         return None
 
 
-def _text(node: Node | None, folder: Path) -> str | None:
+def written_text(node: Node | None, folder: Path) -> str | None:
     call = as_call(node)
     if call is None or call.name not in _JOINERS or any(name for name, _ in call.arguments):
         return string_of(node)
-    parts = [_text(part, folder) for part in call.operands]
+    parts = [written_text(part, folder) for part in call.operands]
     root = [str(project_root(folder))] if call.name == "here" else []
     return None if None in parts else _JOINERS[call.name].join([*root, *map(str, parts)])
 

@@ -1,5 +1,6 @@
 """Every family of rules, each of which registers itself when it is imported."""
 
+from tidyval.translator import own_calls  # noqa: F401
 from tidyval.translator.families import (  # noqa: F401
     base,
     caret,
@@ -12,8 +13,11 @@ from tidyval.translator.families import (  # noqa: F401
     infer,
     older,
     operators,
+    plain,
     plot_chains,
+    quoting,
     row_names,
     session,
+    spellings,
     tibble,
 )

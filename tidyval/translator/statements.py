@@ -6,33 +6,54 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
-from tidyval.rlang.syntax.nodes import Apply, Argument, Node, Symbol
+from tidyval.rlang.syntax.nodes import Apply, Argument, Constant, Node, Symbol
 from tidyval.rlang.syntax.walk import symbols
 from tidyval.translator import library
-from tidyval.translator.calls import RULES
+from tidyval.translator.calls import RULES, Call
 from tidyval.translator.code import (
     Code,
+    HeldName,
     Kind,
     Untranslatable,
     either,
     stored,
     ungrouped,
 )
+from tidyval.translator.embracing import quoted_parameters, with_names_as_strings
 from tidyval.translator.families.indexing import replaced
+from tidyval.translator.skipping import stand_in
 from tidyval.translator.tibbles import is_tibble
-from tidyval.translator.translator import Scope, Translator
+from tidyval.translator.translator import Scope, Translator, as_call, kept_as_frame
 from tidyval.translator.tree import (
     ASSIGNMENTS,
     assigned_names,
+    call_of,
+    descendants,
+    flag_of,
     is_call,
     name_of,
+    operand_of,
     operands_of,
+    qualified,
     switch_as_if,
     unbracketed,
 )
 
+_GIVE_MATRICES = ("importance", "cor", "coef", "confint", "vcov")
+_CAUGHT = "(tv.TidyvalError, ValueError)"
+
 Sink: TypeAlias = Callable[[Code], list[str]]
 """What becomes of a statement's value: it is dropped, shown, returned or assigned."""
+
+
+@dataclass
+class Showing:
+    """The sink of the top level, where R prints a value."""
+
+    show: Sink
+
+    def __call__(self, code: Code) -> list[str]:
+        return self.show(code)
 
 
 def comment(text: str) -> list[str]:
@@ -78,13 +99,14 @@ def after_blank_line(source: str, offset: int) -> bool:
     return re.search(r"\n[ \t]*\n[ \t]*\Z", source[max(offset - 200, 0) : offset]) is not None
 
 
-def statement(t: Translator, node: Node, sink: Sink) -> list[str]:
+def statement(t: Translator, node: Node, sink: Sink, *, is_outermost: bool = False) -> list[str]:
     """The lines for one statement, with its comments."""
     above = comments_before(t, node.span.start) + [""] * after_blank_line(t.source, node.span.start)
     outer, t.hoisted = t.hoisted, []
     try:
-        lines = _lines(t, node, sink)
+        lines = _lines_or_stand_in(t, node, sink)
         lines = [*t.hoisted, *comments_before(t, node.span.end), *lines]
+        lines += [] if is_outermost else t.seeds(node, isinstance(sink, Showing))
     except Untranslatable as problem:
         problem.node = problem.node or node
         raise
@@ -94,6 +116,25 @@ def statement(t: Translator, node: Node, sink: Sink) -> list[str]:
     if lines and following and not t.source[node.span.end : following].strip(" \t;"):
         lines[-1] += "  " + source_comment(t.comments.pop(following))
     return above + lines
+
+
+def _lines_or_stand_in(t: Translator, node: Node, sink: Sink) -> list[str]:
+    known = len(t.undefined)
+    try:
+        return _lines(t, node, sink)
+    except Untranslatable as refusal:
+        target, shown = operands_of_assignment(node) or (None, node)
+        name = name_of(target)
+        if t.skipped is None or (target is not None and name is None):
+            raise
+        for undefined, _ in t.undefined[known:]:
+            t.scopes[0].variables.pop(undefined, None)
+        del t.undefined[known:]
+        is_assigned = name is not None or isinstance(sink, _Assigning)
+        if (code := stand_in(t, shown, str(refusal), is_assigned=is_assigned)) is None:
+            raise
+        t.skipped.append(refusal)
+        return sink(code) if name is None else _assigned(t, name, code)
 
 
 def dropping(t: Translator) -> Sink:
@@ -131,6 +172,10 @@ def _lines(t: Translator, node: Node, sink: Sink) -> list[str]:
         case "print", 1 if is_call(parts[0], *ASSIGNMENTS):
             shown = Apply(node.function, (Argument(None, operands_of_assignment(parts[0])[0]),))
             return _lines(t, parts[0], sink) + sink(t.raw(shown))
+        case "tryCatch" | "try", _ if parts:
+            return _guarded(t, node, sink)
+        case "q" | "quit", _:
+            return ["raise SystemExit"]
         case "break" | "next", 0:
             return ["break" if node.name == "break" else "continue"]
         case "return", 0 | 1 if t.scopes[-1].kind == "function":
@@ -161,8 +206,11 @@ def _assignment(t: Translator, node: Apply) -> list[str]:
     name = name_of(target)
     if name is None:
         name, code = replaced(t, target, t.value(source))
-        return _assigned(t, name, code, is_tibble(t, Symbol(name)))
-    owner, original = map(name_of, operands_of(source, "::", 2) or (None, None))
+        rows = t.row_names.get(name) if is_call(target, "$", "names", "colnames") else None
+        lines = _assigned(t, name, code, is_tibble(t, Symbol(name)))
+        t.row_names |= {} if rows is None else {name: rows}
+        return lines
+    owner, original = map(name_of, qualified(source) or (None, None))
     if original == name and name in RULES and library.covers(owner, name):
         # As in `select <- dplyr::select`, which only settles a clash between packages.
         return []
@@ -173,14 +221,41 @@ def _assignment(t: Translator, node: Apply) -> list[str]:
         lines, function = definition(t, t.names.of(name), source)
         t.define(name, function)
         return lines
+    if (
+        isinstance(source, Apply)
+        and source.name in ("par", "options")
+        and all(key for key, _ in source.arguments)
+    ):
+        # The old settings are kept only to be set again.
+        return _lines(t, source, dropping(t)) + _assigned(t, name, Code("None", Kind.NULL))
+    if t.reads_row_names and len(t.scopes) == 1 and (lines := _with_row_names(t, name, source)):
+        return lines
+    if name in t.frames:
+        source = kept_as_frame(source, is_sure=True)
     is_wrapped = is_call(source, "system.time", "suppressWarnings", "suppressMessages")
     if (
-        is_call(source, "{")
+        is_call(source, "{", "tryCatch")
         or len(operands_of(source, "if")) == 3
         or (is_wrapped and assigned_names(source))
     ):
         return _lines(t, source, _Assigning(t, name))
     return _assigned(t, name, t.raw(source), is_tibble(t, source))
+
+
+def _with_row_names(t: Translator, name: str, source: Node) -> list[str]:
+    """A frame that is made of a matrix, whose row names then get a variable of their own."""
+    call = as_call(source)
+    is_converted = call is not None and call.name in ("as.data.frame", "data.frame")
+    if call is None or not is_converted or [key for key, _ in call.arguments] != [None]:
+        return []
+    inner = as_call(call.operands[0])
+    if inner is None or inner.name not in _GIVE_MATRICES:
+        return []
+    rows = t.names.fresh(f"{t.names.of(name)}_rows")
+    lines = [rendered(t, f"rbase.rownames({t.computed(call.operands[0])})", f"{rows} = ")]
+    lines += _assigned(t, name, t.raw(source), False)
+    t.row_names[name] = rows
+    return lines
 
 
 @dataclass
@@ -218,6 +293,7 @@ def _merge(t: Translator, other: dict[str, Code]) -> None:
     """Allow for another path, which would have left some variables as these."""
     variables = t.scopes[-1].variables
     for name, code in other.items():
+        t.row_names.pop(name, None)
         variables[name] = either(code, variables[name]) if name in variables else code
 
 
@@ -241,6 +317,46 @@ def _conditional(t: Translator, parts: list[Node], sink: Sink) -> list[str]:
     return lines
 
 
+def _guarded(t: Translator, node: Apply, sink: Sink) -> list[str]:
+    """`try` and `tryCatch`, which catch tidyval's errors and those of `stop`."""
+    call = Call(str(node.name), None, node)
+    given = call.bind("expr silent?" if node.name == "try" else "expr error")
+    names = set(assigned_names(given["expr"]))
+    names |= {sink.name} if isinstance(sink, _Assigning) else set()
+    before = _held(t, names)
+    lines = _block(t, "try:", given["expr"], sink)
+    finished = _held(t, names)
+    handler = given.get("error")
+    if handler is None:
+        error = t.names.of(".error")
+        says = [] if flag_of(given.get("silent")) else [f"print({error})"]
+        lines += [f"except {_CAUGHT}{f' as {error}' if says else ''}:", *indented(says)]
+    else:
+        lines += _handler(t, handler, sink)
+    _merge(t, finished)
+    _merge(t, {name: code for name, code in before.items() if name in assigned_names(node)})
+    return lines
+
+
+def _handler(t: Translator, node: Node, sink: Sink) -> list[str]:
+    if not (isinstance(node, Apply) and node.name == "function" and len(node.arguments) == 2):
+        raise Untranslatable("a handler is covered only as `function(e)`, written in place", node)
+    parameter, body = str(node.arguments[0].name), node.operands[-1]
+    *earlier, last = operands_of(body, "{") or [body]
+    body = call_of("{", *earlier, operand_of(last, "return") or last, like=body)
+    if assigned_names(body) or any(is_call(part, "return") for part in descendants(body)):
+        raise Untranslatable("a handler is covered only if it sets no variable", node)
+    # Python unbinds this name afterwards, so it must be no variable's.
+    error, variables = t.names.of(".error"), t.scopes[-1].variables
+    hidden = _held(t, {parameter})
+    variables[parameter] = Code(error, Kind.OBJECT, Exception)
+    try:
+        return _block(t, f"except {_CAUGHT} as {error}:", body, sink)
+    finally:
+        variables.pop(parameter)
+        variables.update(hidden)
+
+
 def _loop(t: Translator, node: Apply) -> list[str]:
     *head, body = node.operands
     scope = t.scopes[-1]
@@ -248,6 +364,7 @@ def _loop(t: Translator, node: Apply) -> list[str]:
     before = _held(t, set(assigned_names(node)))
     # The body also runs on what its last pass left, so only frames are taken to stay as they are.
     for name in before:
+        t.row_names.pop(name, None)
         if before[name].kind is not Kind.FRAME:
             scope.variables[name] = either(Code(""), before[name])
     assumed = _held(t, set(before))
@@ -291,16 +408,19 @@ def definition(t: Translator, name: str, node: Apply) -> tuple[list[str], Code]:
     *parameters, (_, body) = node.arguments
     assert body is not None
     names = tuple(parameter.name or "" for parameter in parameters)
-    has_dots = names[-1:] == ("...",)
-    if has_dots:
-        parameters, names = parameters[:-1], names[:-1]
-    if "..." in names:
-        raise Untranslatable("`...` is covered only as a function's last argument")
+    quoted = quoted_parameters(body, names)
+    body = with_names_as_strings(body, quoted)
+    dots = Code(f"*{t.names.of('.dots')}") if "..." in names else Code("")
     shown, defaulted = [], False
     late: dict[str, Node] = {}
     with t.masked(None):
         for parameter, (_, default) in zip(names, parameters, strict=True):
+            if parameter == "...":
+                shown.append(dots.text)
+                continue
             defaulted = defaulted or default is not None
+            if parameter in quoted and isinstance(default, Symbol):
+                default = Constant(default.name, "character", default.span)
             # R computes a default at each call, and Python once.
             used = symbols(default) if default else []
             may_change = any(name in names or t.assignments[name] > 1 for name in used)
@@ -312,9 +432,13 @@ def definition(t: Translator, name: str, node: Apply) -> tuple[list[str], Code]:
                 late[parameter], default = default, None
             value = rendered(t, t.computed(default).text) if default else "None"
             shown.append(t.names.of(parameter) + f"={value}" * defaulted)
-        shown += [f"*{t.names.of('.dots')}"] * has_dots
-        variables = {parameter: Code(t.names.of(parameter)) for parameter in names}
-        variables |= {"...": Code(f"*{t.names.of('.dots')}")} if has_dots else {}
+        shown += [f"**{t.names.of('.options')}"] if dots.text else []
+        variables = {
+            parameter: dots
+            if parameter == "..."
+            else Code(t.names.of(parameter), Kind.STRING if parameter in quoted else Kind.UNKNOWN)
+            for parameter in names
+        }
         scope = Scope("function", variables, frozenset(assigned_names(body)))
         with t.scoped(scope):
             lines = []
@@ -334,5 +458,7 @@ def definition(t: Translator, name: str, node: Apply) -> tuple[list[str], Code]:
         result = either(result, other)
     if result.kind is Kind.UNCLEAR:
         raise Untranslatable("the function returns a grouped frame on some paths only")
-    function = Code(name, Kind.FUNCTION, inner=result.written(""), parameters=names)
+    if any(isinstance(group, HeldName) for group in result.groups):
+        raise Untranslatable("the function returns a frame that is still grouped; add ungroup()")
+    function = Code(name, Kind.FUNCTION, inner=result.written(""), parameters=names, quoted=quoted)
     return [f"def {name}({', '.join(shown)}):", *indented(lines)], function

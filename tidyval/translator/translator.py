@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -12,33 +12,55 @@ from uuid import uuid4
 from tidyval.core.factors import number_label
 from tidyval.rbase.indexing import ROW_FIELDS
 from tidyval.rlang.syntax.deparse import deparse
-from tidyval.rlang.syntax.nodes import Apply, Constant, Node, Span, Symbol
+from tidyval.rlang.syntax.nodes import Apply, Argument, Constant, Node, Span, Symbol
 from tidyval.rsample.rset import Rset
 from tidyval.translator import library
-from tidyval.translator.calls import LIBRARY_CALL, PATTERNS, RULES, Call
+from tidyval.translator.calls import COMPUTED_NAME, LIBRARY_CALL, OWN_CALL, PATTERNS, RULES, Call
 from tidyval.translator.code import (
     EXPRESSIONS,
     NOTHING,
     Code,
+    HeldName,
     Kind,
     NeedsData,
     Untranslatable,
-    as_arguments,
     number,
     stored,
     ungrouped,
 )
-from tidyval.translator.data import data_object
+from tidyval.translator.data import data_object, shipped_columns
 from tidyval.translator.names import Names
 from tidyval.translator.tibbles import may_make_tibbles
-from tidyval.translator.tree import assigned_names, descendants, name_of, operands_of, string_of
+from tidyval.translator.tree import (
+    assigned_names,
+    call_of,
+    descendants,
+    is_call,
+    name_of,
+    number_of,
+    operands_of,
+    qualified,
+    string_of,
+)
 from tidyval.tuning.results import TuneResults
 
+_MONTHS = [
+    "January", "February", "March", "April", "May", "June", "July", "August", "September",
+    "October", "November", "December",
+]  # fmt: skip
+ATTACHED = ".attached"
+"""The variable that holds the columns of the frames which `attach` was given."""
 _CONSTANTS = {
     "T": Code("True", Kind.FLAG),
     "F": Code("False", Kind.FLAG),
     "pi": Code("math.pi", Kind.NUMBER),
     "letters": Code(repr(list("abcdefghijklmnopqrstuvwxyz")), Kind.LITERAL),
+    "month.name": Code(repr(_MONTHS), Kind.LITERAL),
+    "month.abb": Code(repr([month[:3] for month in _MONTHS]), Kind.LITERAL),
+    ".Machine": Code(
+        repr({"double.eps": 2.0**-52, "integer.max": 2**31 - 1}),
+        fields=(("double.eps", Code("", Kind.NUMBER)), ("integer.max", Code("", Kind.WHOLE))),
+    ),
     "LETTERS": Code(repr(list("ABCDEFGHIJKLMNOPQRSTUVWXYZ")), Kind.LITERAL),
 }
 _ROW_NAME_READERS = ("rownames", "row.names", "dimnames", "rownames_to_column")
@@ -95,6 +117,21 @@ class Translator:
         every = [part for node in program for part in descendants(node)]
         self.strings = {text for part in every if (text := string_of(part)) is not None}
         self.called = {call.name for part in every if (call := as_call(part)) is not None}
+        self.attach_count = sum(is_call(part, "attach") for part in every)
+        self.introduced = self.strings | {
+            argument.name
+            for part in every
+            if isinstance(part, Apply)
+            for argument in part.arguments
+        }
+        """The names that the program may give to columns itself."""
+        self.introduced |= {name for part in every for name in _assigned_fields(part)}
+        self.frames: set[str] = set()
+        """The variables that the program passes where only a frame can stand."""
+        self.sample_kind: str | None = None
+        self.row_names: dict[str, str] = {}
+        """The Python for the row names of each frame that is as it was made."""
+        self.known_columns: set[str] = set()
         self.step_columns = {
             argument.name
             for part in every
@@ -110,6 +147,14 @@ class Translator:
         self.folder = folder
         self.constants: dict[str, Node] = {}
         """The variables that hold a string, or a vector of strings, that is written out."""
+        self.values: dict[str, Node] = {}
+        """What each variable was last given, if a top-level assignment set it."""
+        self.predictions: set[str] = set()
+        """The variables that may hold a model's predictions."""
+        self.own_functions: dict[str, bool] = {}
+        """The program's functions, and whether each is known to compute nothing that matters."""
+        self.seeds: Callable[[Node, bool], list[str]] = lambda node, is_shown: []
+        """The lines that draw the seeds which R draws for a nested statement's pictures."""
         self.saved: dict[str, dict[str, Code]] = {}
         """What the program itself has saved, by R's text for the file's name."""
         self.scopes = [Scope("program")]
@@ -129,6 +174,8 @@ class Translator:
         self.loads: list[str] = []
         self.undefined: list[Undefined] = []
         self.hoisted: list[str] = []
+        self.skipped: list[Untranslatable] | None = None
+        """Why pictures inside the statement were skipped. None if they may not be."""
 
     def raw(self, node: Node) -> Code:
         """The most direct Python for an expression, such as a list for a constant vector."""
@@ -159,7 +206,7 @@ class Translator:
             known = self.variable(node.name) or self.data_set(node.name)
             if known is not None:
                 return known
-        return self.raw(node)
+        return self.raw(kept_as_frame(node))
 
     def frame(self, node: Node) -> Code:
         if self.mask is not None and self.mask.frame is None:
@@ -194,14 +241,17 @@ class Translator:
 
     def define(self, name: str, code: Code) -> Code:
         self.loaders.pop(name, None)
+        self.row_names.pop(name, None)
         variable = self.scopes[-1].variables[name] = code.written(self.names.of(name))
         return variable
 
     def note_constant(self, writes: list[str], assignment: tuple[str, Node] | None) -> None:
         for name in writes:
             self.constants.pop(name, None)
+            self.values.pop(name, None)
         if assignment is not None:
             name, value = assignment
+            self.values[name] = value
             if all(string_of(part) is not None for part in operands_of(value, "c") or [value]):
                 self.constants[name] = value
 
@@ -235,6 +285,7 @@ class Translator:
     def load(self, name: str, loader: Code) -> Code:
         variable = self.scopes[0].variables[name] = loader.written(self.names.of(name))
         self.loaders[name] = loader.text
+        self.known_columns.update(shipped_columns(loader.text))
         self.loads.append(f"{variable} = {loader}")
         return variable
 
@@ -260,13 +311,22 @@ class Translator:
         if mask is not None and name != "." and not any(name in s.variables for s in inner):
             return self._column(name, mask)
         found = self.variable(name) or _CONSTANTS.get(name)
-        if found is None and (function := library.find(name, None, self.attached)):
-            return Code(str(function), Kind.FUNCTION)
+        columns = None if found else self.variable(ATTACHED)
+        if found is None and (function := library.find_value(name, self.attached)):
+            if columns is not None:
+                return Code(f"{columns}.get({name!r}, {function})")
+            return Code(str(function), Kind.FUNCTION if callable(function.value) else Kind.OBJECT)
         found = found or self.data_set(name)
+        if found is None and columns is not None:
+            return Code(f"{columns}[{name!r}]", Kind.SERIES)
         if found is None:
             self.undefined.append(Undefined(name, node))
-            found = self.scopes[0].variables[name] = Code(self.names.of(name))
+            found = self.scopes[0].variables[name] = self.unknown(name).written(self.names.of(name))
         return self._readable(name, found)
+
+    def unknown(self, name: str) -> Code:
+        """A variable that the user will have to set, as far as its uses tell what it holds."""
+        return Code("", Kind.FRAME if name in self.frames else Kind.UNKNOWN)
 
     def _readable(self, name: str, found: Code) -> Code:
         if found.kind is Kind.UNCLEAR:
@@ -293,6 +353,8 @@ class Translator:
         return Code(f"({column} + 1)" if name in ROW_FIELDS else column, kind)
 
     def _call(self, node: Apply) -> Code:
+        if any(is_call(operand, ":=") for operand in node.operands):
+            node = self._with_computed_names(node)
         call = as_call(node)
         if call is None and re.fullmatch(_KNITR_SETTING, deparse(node.function)):
             return NOTHING
@@ -316,29 +378,23 @@ class Translator:
         raise call.not_covered()
 
     def _own_call(self, function: Code, call: Call) -> Code:
-        if _is_callable(function):
-            return RULES[LIBRARY_CALL](self, replace(call, callee=function))
-        if function.kind not in (Kind.FUNCTION, Kind.UNKNOWN) or function.text.startswith("{"):
-            raise Untranslatable("something that is no function is called")
-        parameters = function.parameters
-        matched = call.match((), parameters or (), spelling=str)
-        owners = {id(value): name for name, value in matched.given.items()}
-        positional, named = [], {}
-        for name, value in call.arguments:
-            code = self.variable(value.name) if isinstance(value, Symbol) else None
-            if code is None or code.kind not in (Kind.FUNCTION, Kind.OBJECT):
-                code = self.computed(value)
-            if name is None:
-                positional.append(code)
-            elif parameters is not None and id(value) not in owners:
-                call.refuse_extra([(name, value)])
-            else:
-                named[owners.get(id(value), name)] = code
-        if parameters is not None and set(parameters[: len(positional)]) & set(named):
-            free = (parameter for parameter in parameters if parameter not in named)
-            named, positional = dict(zip(free, positional, strict=False)) | named, []
-        arguments = as_arguments(positional, {self.names.of(k): v for k, v in named.items()})
-        return (function.inner or Code("")).written(f"{function}({arguments})")
+        name = LIBRARY_CALL if _is_callable(function) else OWN_CALL
+        return RULES[name](self, replace(call, callee=function))
+
+    def _with_computed_names(self, node: Apply) -> Apply:
+        """Each `name := value` as an argument with that name."""
+        arguments = []
+        for argument in node.arguments:
+            if sides := operands_of(argument.value, ":=", 2):
+                name = self.raw(call_of(COMPUTED_NAME, sides[0], like=sides[0]))
+                argument = Argument(HeldName(name.text), sides[1])
+            arguments.append(argument)
+        return replace(node, arguments=tuple(arguments))
+
+    def with_options(self, arguments: str, call: Call) -> str:
+        """The arguments, and the named part of `...` if the call passes that on."""
+        is_passed = Symbol("...") in call.operands
+        return f"{arguments}, **{self.names.of('.options')}" if is_passed else arguments
 
     def with_step_comments(self, code: Code, node: Node) -> Code:
         """Mark where comments follow a step of a chain, so that they can stay there."""
@@ -360,8 +416,22 @@ def as_call(node: Node | None) -> Call | None:
         return None
     if node.name is not None:
         return Call(node.name, None, node)
-    names = [name_of(part) for part in operands_of(node.function, "::", 2)]
+    names = [name_of(part) for part in qualified(node.function)]
     return Call(names[1], names[0], node) if names and names[0] and names[1] else None
+
+
+def kept_as_frame(node: Node, *, is_sure: bool = False) -> Node:
+    """Where a frame is wanted, `x[, -1]` stays one, whichever class it has in R.
+
+    Where it `is_sure` to be one, so do any columns but a single one that is written out.
+    """
+    if not (isinstance(node, Apply) and node.name == "[" and len(node.arguments) == 3):
+        return node
+    columns = node.arguments[2].value
+    is_computed = is_sure and columns is not None and not isinstance(columns, Constant)
+    if (number_of(columns) or 0) >= 0 and not is_computed:
+        return node
+    return replace(node, arguments=(*node.arguments, Argument("drop", Constant(False, "logical"))))
 
 
 def check_column(name: str) -> str:
@@ -374,6 +444,12 @@ def check_column(name: str) -> str:
 
 def _is_callable(code: Code) -> bool:
     return code.cls is not None and "__call__" in vars(code.cls)
+
+
+def _assigned_fields(node: Node) -> list[str | None]:
+    """The `b` of `a$b <- value`."""
+    target = (operands_of(node, "<-", 2) or operands_of(node, "=", 2) or [node])[0]
+    return [name_of(part) for part in operands_of(target, "$", 2)[1:] if target is not node]
 
 
 def _factor_names(node: Node) -> Iterator[str]:

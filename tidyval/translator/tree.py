@@ -7,7 +7,11 @@ from tidyval.translator.code import Untranslatable
 
 MAX_DEPTH = 60
 ASSIGNMENTS = ("<-", "=", "<<-")
-_OPERANDS = {"if": [2, 3], "!": [1]} | {name: [2] for name in (":", "::", "%in%", "&&", "||")}
+_ARITHMETIC = ("+", "-", "*", "/", "^", "%%", "%/%")
+_COMPARISONS = ("==", "!=", "<", ">", "<=", ">=")
+_OPERANDS = {"if": [2, 3], "!": [1]} | {
+    name: [2] for name in (":", "::", ":::", "%in%", "&&", "||")
+}
 
 
 def is_call(node: Node | None, *names: str) -> bool:
@@ -24,6 +28,11 @@ def operands_of(node: Node | None, name: str, count: int | None = None) -> list[
 def operand_of(node: Node | None, name: str) -> Node | None:
     """The operand, if the node is this call with exactly one."""
     return next(iter(operands_of(node, name, 1)), None)
+
+
+def qualified(node: Node | None) -> list[Node]:
+    """The package and the name of `package::name`, with two colons or three."""
+    return operands_of(node, "::", 2) or operands_of(node, ":::", 2)
 
 
 def call_of(name: str, *operands: Node, like: Node) -> Apply:
@@ -70,6 +79,11 @@ def descendants(node: Node, *, enter_functions: bool = True) -> Iterator[Node]:
             pending += [*reversed(item.operands), item.function]
 
 
+def is_injecting(node: Node) -> bool:
+    """Whether there is a `!!` in it."""
+    return any(is_call(operand_of(part, "!"), "!") for part in descendants(node))
+
+
 def assigned_names(node: Node, *, enter_functions: bool = False) -> list[str]:
     """The variable that each assignment or loop sets, and parameters if functions are entered."""
     found: list[str | None] = []
@@ -94,6 +108,11 @@ def without_pipes(node: Node, depth: int = 0) -> Node:
         raise Untranslatable(f"it is more than {MAX_DEPTH} calls deep; split it up", node)
     if _is_malformed(node):
         raise Untranslatable(f"`{node.name}` is not covered as an ordinary call", node)
+    if node.name in _ARITHMETIC and _injected_operation(
+        node.operands[-1] if node.operands else None
+    ):
+        raise Untranslatable("`!!` is not covered in the midst of arithmetic; bracket it", node)
+    node = _injecting_first(node)
     arguments = tuple(
         Argument(name, value and without_pipes(value, depth + 1)) for name, value in node.arguments
     )
@@ -111,6 +130,23 @@ def without_pipes(node: Node, depth: int = 0) -> Node:
         case "%<>%":
             return call_of("<-", left, _piped(node, "."), like=node)
     return node
+
+
+def _injected_operation(node: Node | None) -> Apply | None:
+    """The `x > 1` of `!!x > 1`, which R's parser puts inside the two negations."""
+    inner = operand_of(operand_of(node, "!"), "!")
+    is_operation = isinstance(inner, Apply) and len(inner.operands) == 2
+    is_infix = is_operation and is_call(inner, *_ARITHMETIC, *_COMPARISONS, "%in%", ":")
+    return inner if isinstance(inner, Apply) and is_infix else None
+
+
+def _injecting_first(node: Apply) -> Apply:
+    """rlang's `!!` takes only the first operand."""
+    if (operation := _injected_operation(node)) is None:
+        return node
+    left, right = operation.operands
+    first = call_of("!", call_of("!", left, like=left), like=left)
+    return call_of(str(operation.name), first, right, like=node)
 
 
 def _is_malformed(node: Apply) -> bool:

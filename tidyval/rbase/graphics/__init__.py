@@ -1,7 +1,8 @@
 """Pictures for translated code: base R's graphics on matplotlib, and what plotnine lacks.
 
 As in R, `plot` begins a figure, and `lines`, `abline` and the like add to it. A figure is shown
-when the next one begins, or when the script or the notebook's cell ends.
+when the next one begins, or when the script or the notebook's cell ends. A picture that cannot be
+drawn gives a warning, not an error.
 """
 
 # ruff: noqa: F403

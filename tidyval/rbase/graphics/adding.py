@@ -8,7 +8,15 @@ import polars as pl
 
 from tidyval.core.errors import ArgumentError
 from tidyval.core.factors import as_labels
-from tidyval.rbase.graphics.device import MARKERS, colours, current, each, line_style, numbers
+from tidyval.rbase.graphics.device import (
+    MARKERS,
+    colours,
+    current,
+    each,
+    line_style,
+    numbers,
+    picture,
+)
 from tidyval.rbase.values import elements, is_matrix, vector
 from tidyval.verbs import generics
 from tidyval.verbs.record import Recorded
@@ -34,6 +42,7 @@ def coordinates(x: Any, y: Any) -> tuple[Any, Any]:
     return np.arange(1, len(vector(x)) + 1), numbers(x)
 
 
+@picture()
 def points(
     x: Any,
     y: Any = None,
@@ -82,6 +91,7 @@ def lines(
     points(x, y, type, col=col, pch=pch, lty=lty, lwd=lwd)
 
 
+@picture()
 def abline(
     a: Any = None,
     b: Any = None,
@@ -105,6 +115,7 @@ def abline(
         axes.axvline(place, **style)
 
 
+@picture()
 def qqline(y: Any, *, col: Any = 1, lty: Any = 1, lwd: Any = 1) -> None:
     """Add the line through the quartiles to a plot by `qqnorm`."""
     from scipy.special import ndtri
@@ -113,6 +124,7 @@ def qqline(y: Any, *, col: Any = 1, lty: Any = 1, lwd: Any = 1) -> None:
     abline((low + high) / 2, (high - low) / (2 * ndtri(0.75)), col=col, lty=lty, lwd=lwd)
 
 
+@picture()
 def segments(
     x0: Any, y0: Any, x1: Any, y1: Any, *, col: Any = 1, lty: Any = 1, lwd: Any = 1
 ) -> None:
@@ -121,10 +133,14 @@ def segments(
     current().plot(ends[:2], ends[2:], **line_style(col, lty, lwd))
 
 
+@picture()
 def text(
     x: Any, y: Any = None, labels: Any = None, *, pos: int = 0, col: Any = 1, cex: float = 1
 ) -> None:
     """Add labels at points, or by `pos` below (1), left of (2), above (3) or right of (4) them."""
+    if isinstance(x, Recorded):
+        # The picture of a tree has its labels already.
+        return
     across, up = coordinates(x, y)
     words = range(1, len(up) + 1) if labels is None else each(as_labels(vector(labels)), len(up))
     sides = {
@@ -135,6 +151,7 @@ def text(
         current().text(at_x, at_y, str(word), sides, color=ink, size=10 * cex)
 
 
+@picture()
 def legend(
     x: Any,
     y: Any = None,
@@ -171,12 +188,14 @@ def legend(
     axes.legend(keys, words, frameon=bty != "n", fontsize=10 * cex, title=title, **place)
 
 
+@picture()
 def title(main: Any = None, *, xlab: Any = None, ylab: Any = None) -> None:
     """Add a title, or name the axes."""
     given = {"title": main, "xlabel": xlab, "ylabel": ylab}
     current().set(**{name: words for name, words in given.items() if words is not None})
 
 
+@picture()
 def grid() -> None:
     """Add dotted lines at the ticks."""
     current().grid(linestyle="dotted")

@@ -17,7 +17,7 @@ from tidyval.tuning.execute import FAILURES
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-__all__ = ["picture", "show"]
+__all__ = ["Skipped", "draw", "picture", "say_skipped", "show"]
 
 _PALETTE = ("black", "#DF536B", "#61D04F", "#2297E6", "#28E2E5", "#CD0BBC", "#F5C710", "#9E9E9E")
 # R's numbered shades of a colour are this much as bright as the colour itself.
@@ -39,6 +39,40 @@ def picture() -> Iterator[None]:
         warn(f"A picture was not drawn. {type(error).__name__}: {error}")
 
 
+@picture()
+def draw(plot: Any) -> None:
+    """Show a plot, or else warn of why it could not be drawn."""
+    plot.show()
+
+
+def say_skipped(reason: str, *computed: object) -> None:
+    """Stand for a call that only shows something. What it would have `computed` is still run."""
+    print(f"Skipped: {reason}")
+
+
+class Skipped:
+    """A picture that is not covered. What it would have `computed` is still run."""
+
+    def __init__(self, reason: str, *computed: object) -> None:
+        self.reason = reason
+
+    def __add__(self, other: object) -> "Skipped":
+        return self
+
+    __radd__ = __or__ = __and__ = __truediv__ = __add__
+
+    def __repr__(self) -> str:
+        return f"Skipped: {self.reason}"
+
+    def show(self) -> None:
+        """Say so. What is added to this picture goes to a figure that is never shown."""
+        from matplotlib.figure import Figure
+
+        show()
+        _open.append(Figure().subplots())
+        say_skipped(self.reason)
+
+
 @atexit.register
 def show() -> None:
     """Show the figure that `plot` began, if there is one."""
@@ -46,7 +80,8 @@ def show() -> None:
         import matplotlib.pyplot as plt
 
         figure = _open.pop().figure
-        plt.show()
+        if figure.canvas.manager is not None:
+            plt.show()
         plt.close(figure.get_figure(root=True))
 
 

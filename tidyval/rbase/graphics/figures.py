@@ -1,7 +1,7 @@
 """The calls that begin a figure."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -14,15 +14,38 @@ from tidyval.plots.generic import autoplot
 from tidyval.rbase.frames import as_tibble
 from tidyval.rbase.functionals import split
 from tidyval.rbase.graphics.adding import points
-from tidyval.rbase.graphics.device import begin, begin_panels, colours, numbers
+from tidyval.rbase.graphics.device import (
+    begin,
+    begin_panels,
+    colours,
+    current,
+    each,
+    numbers,
+    picture,
+)
+from tidyval.rbase.matrices import as_matrix
 from tidyval.rbase.values import elements, is_matrix, is_scalar, vector
 from tidyval.rbase.vectors import table
 
-__all__ = ["barplot", "boxplot", "corrplot", "hist", "image_file", "pairs", "plot", "qqnorm"]
+__all__ = [
+    "barplot",
+    "boxplot",
+    "corrplot",
+    "curve",
+    "density",
+    "hist",
+    "image_file",
+    "matlines",
+    "matplot",
+    "pairs",
+    "plot",
+    "qqnorm",
+]
 
 _MOST_PANELS = 15
 
 
+@picture()
 def plot(
     x: Any,
     y: Any = None,
@@ -45,6 +68,8 @@ def plot(
     is_vector = is_scalar(x) or isinstance(x, pl.Series | np.ndarray | range | list | Mapping)
     if not (is_table or is_vector):
         _object_plot(x, main)
+    elif is_matrix(x) and not isinstance(x, np.ndarray):
+        barplot(np.asarray(x).T, names_arg=list(x.index), main=main, xlab=xlab)
     elif isinstance(x, pl.DataFrame) and x.width > 2:
         pairs(x, main=main, col=col)
     elif isinstance(x, pl.Series) and is_nominal(x.dtype):
@@ -55,7 +80,75 @@ def plot(
     else:
         axes = begin(main, xlab, ylab, xlim=xlim, ylim=ylim)
         axes.set(**{f"{axis}scale": "log" for axis in log})
-        points(x, y, type, col=col, pch=pch, cex=cex, lty=lty, lwd=lwd)
+        is_curve = isinstance(x, Mapping) and list(x) == ["x", "y"] and len(vector(x["x"])) == 512
+        points(x, y, "l" if is_curve else type, col=col, pch=pch, cex=cex, lty=lty, lwd=lwd)
+
+
+@picture()
+def curve(
+    expr: Callable[[Any], Any],
+    from_: float | None = None,
+    to: float | None = None,
+    n: int = 101,
+    add: bool = False,
+    **looks: Any,
+) -> None:
+    """The graph of a function, in a new figure or added to the current one."""
+    low, high = current().get_xlim() if add else (0, 1)
+    across = pl.Series(
+        np.linspace(low if from_ is None else from_, high if to is None else to, int(n))
+    )
+    (points if add else plot)(across, expr(across), "l", **looks)
+
+
+def density(x: Any, *, adjust: float = 1, na_rm: bool = False) -> dict[str, Any]:
+    """The `x` and `y` of a Gaussian kernel estimate with R's bandwidth, to be drawn."""
+    values = numbers(vector(x).drop_nulls() if na_rm else x).astype(float)
+    spread = values.std(ddof=1)
+    quartiles = np.ptp(np.quantile(values, [0.25, 0.75])) / 1.34
+    width = adjust * 0.9 * (min(spread, quartiles) or spread or 1) * len(values) ** -0.2
+    across = np.linspace(values.min() - 3 * width, values.max() + 3 * width, 512)
+    heights = [np.exp(-(((at - values) / width) ** 2) / 2).mean() for at in across]
+    return {"x": across, "y": np.array(heights) / (width * math.sqrt(math.tau))}
+
+
+@picture()
+def matplot(
+    x: Any,
+    y: Any = None,
+    type: str = "p",
+    *,
+    main: Any = None,
+    xlab: Any = None,
+    ylab: Any = None,
+    xlim: Any = None,
+    ylim: Any = None,
+    col: Any = range(1, 7),
+    lty: Any = range(1, 6),
+    lwd: Any = 1,
+) -> None:
+    """Each column of a matrix against `x`, or against the rows' numbers."""
+    begin(main, xlab, ylab, xlim=xlim, ylim=ylim)
+    matlines(x, y, type, col=col, lty=lty, lwd=lwd)
+
+
+@picture()
+def matlines(
+    x: Any,
+    y: Any = None,
+    type: str = "l",
+    *,
+    col: Any = range(1, 7),
+    lty: Any = range(1, 6),
+    lwd: Any = 1,
+) -> None:
+    """Add a line for each column of a matrix."""
+    columns = np.asarray(as_matrix(x if y is None else y)).T
+    across = range(1, columns.shape[1] + 1) if y is None else x
+    for up, ink, kind in zip(
+        columns, colours(col, len(columns)), each(lty, len(columns)), strict=True
+    ):
+        points(across, up, type, col=ink, lty=kind, lwd=lwd)
 
 
 def _object_plot(x: Any, main: Any) -> None:
@@ -65,6 +158,7 @@ def _object_plot(x: Any, main: Any) -> None:
     (drawn if main is None else drawn + p9.ggtitle(main)).show()
 
 
+@picture()
 def hist(
     x: Any,
     breaks: Any = None,
@@ -97,6 +191,7 @@ def hist(
     axes.bar(ends[:-1], heights, np.diff(ends), align="edge", **paint)  # type: ignore[arg-type]
 
 
+@picture()
 def boxplot(
     *x: Any,
     by: Any = None,
@@ -125,6 +220,7 @@ def boxplot(
         box.set_facecolor(ink)
 
 
+@picture()
 def barplot(
     height: Any,
     *,
@@ -153,6 +249,7 @@ def barplot(
     (axes.yaxis if horiz else axes.xaxis).set_ticks(places[: len(labels)], labels)
 
 
+@picture()
 def image_file(path: Any) -> None:
     """Show each picture file, as knitr's `include_graphics` does."""
     from matplotlib.image import imread
@@ -167,6 +264,7 @@ def image_file(path: Any) -> None:
         axes.set_axis_off()
 
 
+@picture()
 def qqnorm(y: Any, *, main: Any = "Normal Q-Q Plot", col: Any = 1, pch: Any = 1) -> None:
     """The sorted values against the normal distribution's quantiles."""
     from scipy.special import ndtri
@@ -178,6 +276,7 @@ def qqnorm(y: Any, *, main: Any = "Normal Q-Q Plot", col: Any = 1, pch: Any = 1)
     points(ndtri(shares), values, col=col, pch=pch)
 
 
+@picture()
 def pairs(x: Any, *, main: Any = None, col: Any = 1) -> None:
     """A scatter plot of each pair of a frame's columns, or of the first fifteen."""
     columns = as_tibble(x).get_columns()[:_MOST_PANELS]
@@ -191,6 +290,7 @@ def pairs(x: Any, *, main: Any = None, col: Any = 1) -> None:
             axes.scatter(values[j], values[i], 4, inks[0] if len(set(inks)) == 1 else inks)
 
 
+@picture()
 def corrplot(
     corr: Any,
     method: str = "circle",

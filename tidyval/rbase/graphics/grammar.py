@@ -8,7 +8,7 @@ from typing import Any
 
 from tidyval.rbase.values import elements
 
-__all__ = ["arranged", "label_comma", "label_dollar", "label_percent"]
+__all__ = ["arranged", "geom_contour", "label_comma", "label_dollar", "label_percent"]
 
 
 def arranged(*plots: Any, ncol: int | None = None, nrow: int | None = None) -> Any:
@@ -21,6 +21,18 @@ def arranged(*plots: Any, ncol: int | None = None, nrow: int | None = None) -> A
     lines = [every[at : at + width] for at in range(0, len(every), width)]
     lines[-1] += [p9.ggplot() + p9.theme_void()] * (width - len(lines[-1]))
     return reduce(operator.truediv, (reduce(operator.or_, line) for line in lines))
+
+
+def geom_contour(
+    mapping: Any = None, data: Any = None, *, breaks: Any = None, bins: int = 10, **looks: Any
+) -> Any:
+    """A layer of the lines along which `z` is level, over a full grid of `x` and `y`."""
+    import plotnine as p9
+
+    from tidyval.rbase.graphics.contours import stat_contour
+
+    levels = None if breaks is None else elements(breaks)
+    return p9.geom_path(mapping, data, stat=stat_contour, breaks=levels, bins=bins, **looks)
 
 
 def _is_list(x: Any) -> bool:

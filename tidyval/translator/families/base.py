@@ -1,5 +1,8 @@
 """Base R's calls that have a plainer form than a run-time helper, or none to be given."""
 
+from dataclasses import replace
+
+from tidyval.parsnip.training import ModelFit
 from tidyval.rlang.syntax.nodes import Constant, Node
 from tidyval.translator.calls import Call, rule
 from tidyval.translator.code import (
@@ -7,17 +10,20 @@ from tidyval.translator.code import (
     POLARS,
     SCALARS,
     Code,
+    HeldName,
     Kind,
     NeedsData,
     Untranslatable,
     as_arguments,
     as_dict,
+    as_in_python,
     as_list,
     stored,
 )
 from tidyval.translator.families.tidyval_calls import leading, library_call
 from tidyval.translator.translator import Translator
-from tidyval.translator.tree import flag_of
+from tidyval.translator.tree import flag_of, is_call, unbracketed
+from tidyval.workflows import Workflow
 
 _SHAPE = {"nrow": "height", "ncol": "width"}
 # R's function, and the polars method that means the same once missing values are dropped.
@@ -47,9 +53,10 @@ def _combine(t: Translator, call: Call) -> Code:
             return _literal(codes, present)
     positional = [stored(code) for name, code in zip(names, codes, strict=True) if not name]
     named = {name: code for name, code in zip(names, codes, strict=True) if name}
-    if named and positional:
+    is_sorted = [bool(name) for name in names] == sorted(map(bool, names))
+    if named and positional and not (is_sorted and {c.kind for c in positional} == {Kind.UNKNOWN}):
         raise Untranslatable("c() is not covered with names on only some of its values")
-    is_vector = not named and kinds <= {*SCALARS, Kind.SERIES, Kind.LITERAL, Kind.RANGE}
+    is_vector = not named and kinds <= {*SCALARS, Kind.SERIES, Kind.LITERAL, Kind.RANGE, Kind.ARRAY}
     return Code(
         f"rbase.c({as_arguments(positional, named)})", Kind.SERIES if is_vector else Kind.UNKNOWN
     )
@@ -67,7 +74,8 @@ def _literal(codes: list[Code], present: list[Code]) -> Code:
         None if c.text == "math.nan" else f"{c}.0" if is_large and c.text.isdigit() else c
         for c in codes
     )
-    return Code(as_list(items), Kind.LITERAL, inner=inner)
+    are_positions = all(code.text.isdigit() and code.text != "0" for code in codes) and not is_large
+    return Code(as_list(items), Kind.LITERAL, inner=inner, positions=are_positions)
 
 
 @rule("list")
@@ -79,13 +87,17 @@ def _list(t: Translator, call: Call) -> Code:
         return Code(as_list(codes), Kind.LIST, inner=codes[0].written("") if same else None)
     if not all(names) or len(set(names)) < len(names):
         raise Untranslatable("a list is covered only if each item has its own name, or none has")
-    return Code(as_dict(dict(zip(map(str, names), codes, strict=True))))
+    items = dict(zip(filter(None, names), codes, strict=True))
+    is_written = not any(isinstance(name, HeldName) for name in items)
+    fields = tuple((name, code.written("")) for name, code in items.items())
+    return Code(as_dict(items), fields=fields if is_written else None)
 
 
 @rule("vector")
 def _empty_vector(t: Translator, call: Call) -> Code:
-    given = call.bind("mode length")
-    mode, size = t.computed(given["mode"]).text.strip("'"), t.computed(given["length"])
+    given = call.bind("mode? length?")
+    mode = t.computed(given["mode"]).text.strip("'") if "mode" in given.given else "logical"
+    size = t.computed(given["length"]) if "length" in given.given else 0
     if mode not in ("list", "numeric", "double", "integer", "logical", "character"):
         raise Untranslatable("vector() is not covered with this mode")
     if mode == "list":
@@ -127,7 +139,7 @@ def _counting(t: Translator, call: Call) -> Code:
         count = _length(t, call.changed([(None, x)], "length"))
     elif (count := t.computed(x)).kind is not Kind.WHOLE:
         return Code(f"rbase.seq(1, by=1, length_out={count} // 1)", Kind.SERIES)
-    return Code(f"range(1, {count} + 1)", Kind.RANGE)
+    return Code(f"range(1, {count} + 1)", Kind.RANGE, positions=True)
 
 
 @rule("is.na")
@@ -145,10 +157,10 @@ def _is_null(t: Translator, call: Call) -> Code:
     return Code("False" if is_constant else f"({x} is None)", Kind.FLAG)
 
 
-@rule(*_SKIPPING, "min", "max")
+@rule(*_SKIPPING, "min", "max", "range")
 def _summary(t: Translator, call: Call) -> Code:
     given = call.bind("x ... na.rm?")
-    if given.dots and call.name in ("min", "max") and not any(name for name, _ in given.dots):
+    if given.dots and call.name not in _SKIPPING and not any(name for name, _ in given.dots):
         joined = _combine(t, call.changed([(None, given["x"]), *given.dots], "c"))
         options = [("na.rm", given["na.rm"])] if "na.rm" in given.given else []
         return library_call(t, call.changed([(None, given["x"]), *options]), joined)
@@ -158,7 +170,20 @@ def _summary(t: Translator, call: Call) -> Code:
         assert t.mask is not None
         t.mask.spans_rows = True
         return Code(f"{x}.{_SKIPPING[call.name]}()", Kind.SUMMARY)
+    if call.name in _SKIPPING and len(call.operands) == 1 and (numbers := as_numpy(x, given["x"])):
+        way = {"mean": "{}.mean()", "median": "np.median({})", "sd": "{}.std(ddof=1)"}[call.name]
+        return Code(way.format(numbers), Kind.NUMBER)
     return library_call(t, leading(call, given["x"]), x)
+
+
+def as_numpy(x: Code, node: Node) -> str | None:
+    """A series that is sure to hold numbers or flags, as an array. There NaN spreads as NA does."""
+    if x.kind is not Kind.SERIES:
+        return None
+    if x.logical:
+        return f"{x}.cast(pl.Float64).to_numpy()"
+    is_computed = is_call(unbracketed(node), "^", "*", "/", "abs", "sqrt", "log", "exp")
+    return f"{x.text.removesuffix('.fill_nan(None)')}.to_numpy()" if is_computed else None
 
 
 @rule("na.omit")
@@ -170,8 +195,11 @@ def _na_omit(t: Translator, call: Call) -> Code:
 
 @rule("head", "tail")
 def _ends(t: Translator, call: Call) -> Code:
-    given = call.bind("x n?")
+    given = call.bind("x n? ...")
+    call = call.changed([a for a in call.arguments if a not in given.dots or not a[0]])
     x = t.raw(given["x"])
+    if x.cls in (ModelFit, Workflow):
+        return Code(x.text, Kind.DISPLAY)
     x = t.as_frame(x) if x.kind is Kind.OBJECT else x
     count = t.computed(given["n"]) if "n" in given.given else Code("6", Kind.WHOLE)
     if x.kind in (Kind.FRAME, Kind.SERIES) and count.kind is Kind.WHOLE:
@@ -195,27 +223,42 @@ def _invisible(t: Translator, call: Call) -> Code:
 
 @rule("print")
 def _print(t: Translator, call: Call) -> Code:
-    given = call.bind("x n? width? digits? row.names? quote?")
+    given = call.bind("x n? width? digits? row.names? quote? right? max? signif.stars? newpage?")
     x = t.raw(given["x"])
-    return x if x.kind is Kind.NOTHING else shown(x)
+    return x if x.kind is Kind.NOTHING else _passing_on(shown(t, x), x)
 
 
-def shown(code: Code) -> Code:
+def _passing_on(showing: Code, x: Code) -> Code:
+    """In a pipe or an assignment, `print` and `glimpse` give their argument."""
+    return (
+        replace(showing, inner=x.written(f"rbase.printed({x})"))
+        if x.kind in (Kind.FRAME, Kind.OBJECT)
+        else showing
+    )
+
+
+def shown(t: Translator, code: Code) -> Code:
     if code.kind in EXPRESSIONS:
         raise NeedsData
     code = stored(code) if code.kind in (Kind.ROWS, Kind.RANGE) else code
-    return Code(f"{code}.show()" if code.kind is Kind.PLOT else f"print({code})", Kind.NOTHING)
+    if code.kind is not Kind.PLOT:
+        return Code(f"print({as_in_python(code)})", Kind.NOTHING)
+    # A statement that only shows something is guarded as a whole.
+    return Code(f"{code}.show()" if t.skipped is None else f"graphics.draw({code})", Kind.NOTHING)
 
 
 @rule("message", "warning")
 def _message(t: Translator, call: Call) -> Code:
-    return shown(library_call(t, call.changed([a for a in call.arguments if not a[0]], "paste0")))
+    return shown(
+        t, library_call(t, call.changed([a for a in call.arguments if not a[0]], "paste0"))
+    )
 
 
 @rule("glimpse", "str")
 def _glimpse(t: Translator, call: Call) -> Code:
     x = t.raw(call.bind("x ...")["x"])
-    return Code(f"{x}.glimpse()", Kind.NOTHING) if x.kind is Kind.FRAME else shown(x)
+    showing = Code(f"{x}.glimpse()", Kind.NOTHING) if x.kind is Kind.FRAME else shown(t, x)
+    return _passing_on(showing, x) if call.name == "glimpse" else showing
 
 
 @rule("stopifnot")

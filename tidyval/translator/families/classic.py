@@ -1,9 +1,11 @@
 """The calls of R's modelling packages whose R form differs from `tidyval.classic`'s."""
 
 from tidyval.parsnip.stats import LinearModel
+from tidyval.parsnip.stats_tables import LinearSummary
 from tidyval.rlang.syntax.nodes import Symbol
 from tidyval.translator.calls import Call, rule
-from tidyval.translator.code import Code, Untranslatable
+from tidyval.translator.code import Code, Kind, Untranslatable
+from tidyval.translator.families.indexing import member
 from tidyval.translator.families.tidyval_calls import library_call
 from tidyval.translator.translator import Translator
 from tidyval.translator.tree import call_of
@@ -17,9 +19,19 @@ def _of_classic(call: Call, name: str = "") -> Call:
 def _of_any_model(t: Translator, call: Call) -> Code:
     subject = t.whole_object(call.operands[0]) if call.operands else None
     name = "coef" if call.name.startswith("coef") else "fitted"
+    if subject is not None and subject.cls is LinearSummary and name == "coef":
+        return member(subject, "coefficients")
     if subject is not None and subject.cls is LinearModel:
         return library_call(t, call.changed(call.arguments, name), subject)
     return library_call(t, _of_classic(call, name), subject)
+
+
+@rule("sigma", "deviance", "nobs", "df.residual")
+def _glanced(t: Translator, call: Call) -> Code:
+    subject = t.whole_object(call.operands[0]) if len(call.operands) == 1 else None
+    if subject is None or subject.cls is not LinearModel:
+        return library_call(t, call, subject)
+    return Code(f"{subject}.glance()[{call.name!r}].item()", Kind.NUMBER)
 
 
 @rule("tune")
@@ -54,3 +66,8 @@ def _gam(t: Translator, call: Call) -> Code:
     if owners[-1:] != ["gam"]:
         raise Untranslatable("mgcv's gam() is not covered; use gen_additive_mod()")
     return library_call(t, call)
+
+
+@rule("MASS::ginv")
+def _of_rbase(t: Translator, call: Call) -> Code:
+    return library_call(t, Call(call.name, None, call.node))

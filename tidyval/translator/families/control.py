@@ -43,7 +43,7 @@ def _do_call(t: Translator, call: Call) -> Code:
     name, listed = name_of(given["what"]), as_call(given["args"])
     if name is not None and listed is not None and listed.name == "list":
         return t.raw(Apply(Symbol(name, given["what"].span), listed.node.arguments, call.node.span))
-    if name not in ("rbind", "cbind", "c", "bind_rows", "bind_cols") or t.variable(name):
+    if name not in ("rbind", "cbind", "c", "bind_rows", "bind_cols", "paste") or t.variable(name):
         raise Untranslatable("do.call() is covered only to bind, or with its list() written out")
     spread = "*rbase.elements({})" if name != "cbind" else "*rbase.columns_to_bind({})"
     return Code(f"rbase.{name}({spread.format(t.computed(given['args']))})")

@@ -10,12 +10,20 @@ from typing import TypeAlias
 from tidyval.rbase.indexing import ROW_FIELDS
 from tidyval.rlang.syntax.nodes import Constant, Node, Symbol
 from tidyval.translator.calls import Call, Matched, rule
-from tidyval.translator.code import Code, Kind, Untranslatable, as_arguments
+from tidyval.translator.code import (
+    Code,
+    Kind,
+    Untranslatable,
+    as_arguments,
+    number,
+    stored,
+    ungrouped,
+)
 from tidyval.translator.families.indexing import member
-from tidyval.translator.families.selections import column_name, column_names, injected, selection
+from tidyval.translator.families.selections import column_name, column_names, selection
 from tidyval.translator.families.tidyval_calls import leading, library_call
 from tidyval.translator.masks import eager, helper_step, lazy, of_rows, rows_variable
-from tidyval.translator.translator import Scope, Translator, as_call, check_column
+from tidyval.translator.translator import Mask, Scope, Translator, as_call, check_column
 from tidyval.translator.tree import call_of, descendants, flag_of, name_of, number_of, operands_of
 
 Arguments: TypeAlias = Sequence[tuple[str | None, Node]]
@@ -55,21 +63,30 @@ def _filtered(t: Translator, frame: Code, tests: list[Node], groups: tuple[str, 
 
 @rule("subset")
 def _subset(t: Translator, call: Call) -> Code:
-    given = call.bind("x subset? select?")
+    given = call.bind("x subset? select? drop?")
     frame = t.frame(given["x"])
     if "subset" in given.given:
         frame = _filtered(t, frame, [given["subset"]], ())
-    return selected(t, frame, [given["select"]]) if "select" in given.given else frame
+    frame = selected(t, frame, [given["select"]]) if "select" in given.given else frame
+    if "drop" not in given.given or flag_of(given["drop"]) is False:
+        return frame
+    return Code(f"rbase.drop({frame})")
 
 
 @rule("top_n")
 def _top_n(t: Translator, call: Call) -> Code:
-    given = call.bind("x n wt")
+    """With no `wt`, the last column ranks the rows."""
+    given = call.bind("x n wt?")
     frame, count = t.frame(given["x"]), number_of(given["n"])
     if count is None:
         raise Untranslatable("top_n() is covered only with a number for `n`")
-    key = call_of("-", given["wt"], like=call.node) if count > 0 else given["wt"]
-    rank = call_of("min_rank", key, like=call.node)
+    key = lazy(t, given["wt"], ()) if "wt" in given.given else Code("pl.last()")
+    if key is not None:
+        over = f".over({as_arguments(map(repr, frame.groups))})" if frame.groups else ""
+        ranks = f"{key}.rank('min'{', descending=True' if count > 0 else ''}){over}"
+        return frame.written(f"{frame}.filter({ranks} <= {number(abs(count))})")
+    signed = call_of("-", given["wt"], like=call.node) if count > 0 else given["wt"]
+    rank = call_of("min_rank", signed, like=call.node)
     test = call_of("<=", rank, Constant(abs(count), "double"), like=call.node)
     return _filtered(t, frame, [test], frame.groups)
 
@@ -139,6 +156,9 @@ def _with_groups(groups: Sequence[str], names: Sequence[str]) -> list[str]:
 def _select(t: Translator, call: Call) -> Code:
     frame, given, _ = subject(t, call)
     frame = selected(t, frame, [node for _, node in given.dots])
+    if all(name and (number_of(node) or 0) > 0 for name, node in given.dots) and not frame.groups:
+        names = [name for name, _ in given.dots]
+        return frame.written(f"rbase.setNames({frame}, {names})") if names else frame
     return _renamed(t, frame, [argument for argument in given.dots if argument[0]])
 
 
@@ -156,11 +176,6 @@ def selected(t: Translator, frame: Code, terms: list[Node]) -> Code:
 @rule("rename")
 def _rename(t: Translator, call: Call) -> Code:
     frame, given, _ = subject(t, call)
-    sides = operands_of(given.dots[0][1], ":=", 2) if len(given.dots) == 1 else []
-    if sides and (new := injected(sides[0])) and not frame.groups:
-        old = column_name(t, sides[1])
-        if old is not None and old not in ROW_FIELDS:
-            return frame.written(f"{frame}.rename({{{old!r}: {t.computed(new)}}})")
     return _renamed(t, frame, given.dots)
 
 
@@ -174,7 +189,11 @@ def _renamed(t: Translator, frame: Code, arguments: Arguments) -> Code:
 
 @rule("pull")
 def _pull(t: Translator, call: Call) -> Code:
-    given = call.bind(".data var?")
+    given = call.bind(".data var? name?")
+    if "name" in given.given and "var" in given.given:
+        pair = call_of("select", given[".data"], given["name"], given["var"], like=call.node)
+        return t.raw(call_of("deframe", pair, like=call.node))
+    call.refuse_extra([argument for argument in call.arguments if argument[0] == "name"])
     frame, node = t.frame(given[".data"]), given.get("var")
     if node is None:
         return Code(f"{frame}.to_series(-1)", Kind.SERIES)
@@ -203,8 +222,36 @@ def _ungroup(t: Translator, call: Call) -> Code:
 def _with(t: Translator, call: Call) -> Code:
     given = call.bind("data expr")
     frame = t.frame(given["data"])
-    if frame.text.isidentifier():
-        return eager(t, given["expr"], frame.text)
-    rows = rows_variable(t)
-    code = eager(t, given["expr"], rows)
-    return code.written(f"{frame}.pipe(lambda {rows}: {code})")
+    rows = frame.text if frame.text.isidentifier() else rows_variable(t)
+    with t.masked(Mask(rows, len(t.scopes))):
+        code = t.raw(given["expr"])
+    code = replace(code, inner=None) if code.kind is Kind.NOTHING else ungrouped(stored(code))
+    return code if rows == frame.text else code.written(f"{frame}.pipe(lambda {rows}: {code})")
+
+
+@rule("nest")
+def _nest(t: Translator, call: Call) -> Code:
+    """Columns with no name for them once went into `data`."""
+    frame, given, _ = subject(t, call, ".by?")
+    if ".by" in given.given and not given.dots:
+        keys = tuple(names_in(t, call, [(None, given[".by"])]))
+        bare = call.changed([(None, given[".data"])])
+        return replace(library_call(t, bare, replace(frame, groups=keys)), groups=frame.groups)
+    if given.dots and not any(name for name, _ in given.dots):
+        columns = call_of("c", *(node for _, node in given.dots), like=call.node)
+        call = call.changed([(None, given[".data"]), ("data", columns)])
+    return library_call(t, leading(call, given[".data"]), frame)
+
+
+@rule("unnest")
+def _unnest(t: Translator, call: Call) -> Code:
+    """Several columns could once be named one after another."""
+    given = call.bind("data ...")
+    columns = [node for name, node in given.dots if name in (None, "cols")]
+    together = (
+        [(None, call_of("c", *columns, like=call.node))]
+        if len(columns) > 1
+        else [(None, c) for c in columns]
+    )
+    rest = [argument for argument in given.dots if argument[0] not in (None, "cols")]
+    return library_call(t, call.changed([(None, given["data"]), *together, *rest]))

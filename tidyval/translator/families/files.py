@@ -1,10 +1,9 @@
 """Files: paths, tables to read, and objects that are saved and loaded."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
-
-import polars as pl
 
 from tidyval.core.errors import TidyvalError
 from tidyval.rbase.storing import load_beside
@@ -21,13 +20,23 @@ from tidyval.translator.code import (
     as_arguments,
     as_dict,
 )
+from tidyval.translator.data import of_value
+from tidyval.translator.families.readers import after_reading, reading_only
 from tidyval.translator.families.tidyval_calls import library_call
 from tidyval.translator.project import written_path
 from tidyval.translator.translator import Translator
 from tidyval.translator.tree import flag_of, name_of, string_of
 from tidyval.verbs.foreign import InR
 
-_ONLY_MESSAGES = ("show_col_types", "progress", "guess_max", "showWarnings", "verbose", "compress")
+_ONLY_MESSAGES = (
+    "show_col_types",
+    "progress",
+    "guess_max",
+    "showWarnings",
+    "verbose",
+    "compress",
+    "lazy",
+)
 
 
 def _quietly(call: Call, name: str = "") -> Call:
@@ -60,7 +69,7 @@ def _set_folder(t: Translator, call: Call) -> Code:
 
 @rule("read_csv", "read_csv2", "read_tsv", "read_delim", "dir.create")
 def _plainly(t: Translator, call: Call) -> Code:
-    return library_call(t, _quietly(call))
+    return after_reading(t, call, library_call(t, _quietly(reading_only(call))))
 
 
 @rule("write_csv")
@@ -73,7 +82,7 @@ def _write_csv(t: Translator, call: Call) -> Code:
 @rule("read.csv", "read.csv2", "read.delim", "read.table")
 def _read_table(t: Translator, call: Call) -> Code:
     """These differ in their defaults. Row names in the first column are left out."""
-    given = call.bind("file header? sep? ... row.names? as.is?")
+    given = reading_only(call).bind("file header? sep? ... row.names? as.is?")
     defaults: dict[str, Node] = {}
     if call.name != "read.csv":
         separator = {"read.csv2": ";", "read.delim": "\t"}.get(call.name, "")
@@ -84,11 +93,16 @@ def _read_table(t: Translator, call: Call) -> Code:
         defaults["header"] = Constant(False, "logical")
     if (as_is := flag_of(given.get("as.is"))) is not None:
         defaults["stringsAsFactors"] = Constant(not as_is, "logical")
+    if "encoding" in dict(given.dots):
+        # This only declares how the strings are held.
+        renamed = [("fileEncoding" if k == "encoding" else k, v) for k, v in given.dots]
+        given = replace(given, dots=renamed)
     named = defaults | {key: given[key] for key in ("header", "sep") if key in given.given}
     arguments = [(None, given["file"]), *(named | dict(given.dots)).items()]
     is_spaced = string_of(named.get("sep")) == ""
     arguments = [argument for argument in arguments if not (is_spaced and argument[0] == "sep")]
     frame = library_call(t, call.changed(arguments, "read.spaced" if is_spaced else "read.csv"))
+    frame = after_reading(t, call, frame)
     first = given.get("row.names")
     if first is None or first == Constant(None, "NULL"):
         return frame
@@ -193,8 +207,7 @@ def _read(t: Translator, file: Node, reader: Callable[[Path], Any]) -> Any:
 def _described(value: Any, file: Node) -> Code:
     if isinstance(value, InR):
         raise Untranslatable(f"{deparse(file)} holds an object that only R can use", file)
-    kinds = {pl.DataFrame: Kind.FRAME, pl.Series: Kind.SERIES}
-    return Code("", kinds.get(type(value), Kind.UNKNOWN))
+    return of_value(value)
 
 
 def _contents(t: Translator, file: Node) -> dict[str, Code]:

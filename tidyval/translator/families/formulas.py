@@ -6,7 +6,7 @@ from tidyval.rlang.syntax.walk import symbols
 from tidyval.translator.calls import Call, rule
 from tidyval.translator.code import SCALARS, Code, Kind, Untranslatable, as_arguments
 from tidyval.translator.translator import Translator
-from tidyval.translator.tree import descendants, is_call, operands_of
+from tidyval.translator.tree import descendants, is_call, is_injecting
 
 
 def _is_scalar(t: Translator, name: str) -> bool:
@@ -16,16 +16,13 @@ def _is_scalar(t: Translator, name: str) -> bool:
 
 def _text(t: Translator, node: Node, variables: set[str]) -> Code:
     """R's text for an expression, with the values of these variables written into it."""
-    if any(is_call(part, "{", ":=") or _is_injection(part) for part in descendants(node)):
+    is_held = ".data" in symbols(node) or is_injecting(node)
+    if is_held or any(is_call(part, "{", ":=") for part in descendants(node)):
         raise Untranslatable("`!!` and `{{ }}` are not covered in a formula or a step")
     text = repr(deparse(node))
     values = {name: t.variable(name) for name in sorted(variables)}
     written = f"rbase.substitute({as_arguments([text], values)})" if values else text
     return Code(written, Kind.STRING, parameters=tuple(values) or None)
-
-
-def _is_injection(node: Node) -> bool:
-    return any(is_call(inner, "!") for inner in operands_of(node, "!", 1))
 
 
 def step_expression(t: Translator, node: Node) -> Code:
@@ -70,3 +67,11 @@ def _as_formula(t: Translator, call: Call) -> Code:
     if given.kind is Kind.OBJECT:
         raise Untranslatable(f"{call.name}() is covered for text, not for a model")
     return given
+
+
+@rule("reformulate")
+def _reformulate(t: Translator, call: Call) -> Code:
+    given = call.bind("termlabels response?")
+    terms = f"rbase.paste({t.computed(given['termlabels'])}, collapse=' + ')"
+    left = f"{t.computed(given['response'])} + " if "response" in given.given else ""
+    return Code(f"({left}' ~ ' + {terms})", Kind.STRING)

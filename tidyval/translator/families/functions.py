@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from tidyval.rlang.syntax.nodes import Apply, Argument, Constant, Node, Symbol
 from tidyval.translator.calls import RULES, Call, rule
-from tidyval.translator.code import Code, Kind, NeedsData, Untranslatable, stored
+from tidyval.translator.code import Code, Kind, NeedsData, Untranslatable, as_arguments, stored
+from tidyval.translator.embracing import quoted_parameters
 from tidyval.translator.library import find
 from tidyval.translator.statements import definition
 from tidyval.translator.translator import Scope, Translator
@@ -20,7 +21,7 @@ from tidyval.translator.tree import (
     unbracketed,
 )
 
-_STATEMENTS = ("{", "for", "while", "repeat", "return", *ASSIGNMENTS)
+_STATEMENTS = ("{", "for", "while", "repeat", "return", "tryCatch", "try", "stop", *ASSIGNMENTS)
 
 
 def function_value(
@@ -42,6 +43,8 @@ def function_value(
     if isinstance(node, Symbol) and not extra:
         own = t.variable(node.name)
         if own is not None and own.kind is Kind.FUNCTION:
+            if own.quoted:
+                raise Untranslatable("a function with `{{ }}` is covered only where it is called")
             return own
         if name not in RULES and (found := find(node.name, None, t.attached)):
             return Code(str(found), Kind.FUNCTION)
@@ -90,6 +93,9 @@ def _anonymous(t: Translator, call: Call) -> Code:
         raise NeedsData
     *parameters, (_, body) = call.node.arguments
     assert body is not None
+    is_quoting = quoted_parameters(body, tuple(name or "" for name, _ in parameters))
+    if is_quoting:
+        raise Untranslatable("`{{ }}` is covered only in a function that has a name")
     if any(default is not None or name == "..." for name, default in parameters):
         return _hoisted(t, call.node)
     return _function(t, [name or "" for name, _ in parameters], body)
@@ -97,8 +103,10 @@ def _anonymous(t: Translator, call: Call) -> Code:
 
 @rule("replicate")
 def _replicate(t: Translator, call: Call) -> Code:
-    given = call.bind("n expr")
-    return Code(f"rbase.replicate({t.computed(given['n'])}, {_function(t, [], given['expr'])})")
+    given = call.bind("n expr simplify?")
+    count, function = t.computed(given["n"]), _function(t, [], given["expr"])
+    options = {"simplify": t.computed(given["simplify"])} if "simplify" in given.given else {}
+    return Code(f"rbase.replicate({as_arguments([count, function], options)})")
 
 
 def without_arguments(t: Translator, body: Node, *, own_variables: bool = False) -> Code:

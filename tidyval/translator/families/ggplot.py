@@ -2,6 +2,7 @@
 
 import inspect
 import re
+from dataclasses import replace
 from functools import cache
 from importlib import import_module
 
@@ -12,6 +13,7 @@ from tidyval.rlang.syntax.walk import summands
 from tidyval.translator.calls import PATTERNS, Call, rule
 from tidyval.translator.code import Code, Kind, Untranslatable, as_arguments, stored
 from tidyval.translator.families.graphics import as_text, axis_labels
+from tidyval.translator.families.selections import injected
 from tidyval.translator.families.tidyval_calls import library_call
 from tidyval.translator.names import python_spelling
 from tidyval.translator.translator import Translator, as_call
@@ -35,6 +37,9 @@ _FINE_TUNING = dict.fromkeys(("geom_text_repel", "geom_label_repel"), _REPELLING
     for aesthetic in ("color", "colour", "fill")
     for kind in "cd"
 }
+_STYLE = re.compile(r"theme_(?!set|get|update|replace)\w+|scale_(color|fill)_\w+")
+"""Another package's theme or palette, which gives way to plotnine's own."""
+_FINISH = ("check_overlap", "parse", "arrow", "direction", "lineend", "key_glyph", "show_guide")
 _OPERATORS = {"^": "**", "%%": "%", "%/%": "//"} | {
     name: name for name in ("+", "-", "*", "/", "==", "!=", "<", ">", "<=", ">=", "&", "|")
 }
@@ -73,7 +78,7 @@ def _mapping(t: Translator, node: Node) -> str:
 
 def is_plain_mapping(t: Translator, node: Node) -> bool:
     """Whether plotnine can compute it itself, as it must for what a statistic gives."""
-    if re.search(r"\b(after_)?stat\(|\.\.\w+\.\.", deparse(node)):
+    if injected(node) is not None or re.search(r"\b(after_)?stat\(|\.\.\w+\.\.", deparse(node)):
         return True
     try:
         _mapping(t, node)
@@ -92,6 +97,8 @@ def _aes(t: Translator, call: Call) -> Code:
             text = f"p9.after_stat({stat[1]!r})"
         elif inner := operands_of(node, "after_stat", 1) or operands_of(node, "stat", 1):
             text = f"p9.after_stat({_mapping(t, inner[0])!r})"
+        elif (held := injected(node)) is not None:
+            text = t.computed(held).text
         elif number_of(node) is not None or node == Constant(None, "NULL"):
             text = t.raw(node).text
         else:
@@ -100,6 +107,16 @@ def _aes(t: Translator, call: Call) -> Code:
     upright = mappings.get("y", "").strip("'").partition("(")[0] not in ("factor", "reorder")
     sideways = "y" in mappings and ("x" not in mappings or not upright)
     return Code(f"p9.aes({as_arguments([], mappings)})", Kind.LAYER, sideways=sideways)
+
+
+@rule("aes_string")
+def _aes_string(t: Translator, call: Call) -> Code:
+    given = call.match(("x", "y"), spelling=str, partial=False)
+    call.refuse_extra([argument for argument in given.dots if not argument[0]])
+    names = {
+        _spelt(str(key)): t.computed(node) for key, node in [*given.given.items(), *given.dots]
+    }
+    return Code(f"p9.aes({as_arguments([], names)})", Kind.LAYER)
 
 
 def for_plotnine(t: Translator, data: Code) -> str:
@@ -116,7 +133,8 @@ def plot_start(t: Translator, call: Call) -> Code:
     data = t.whole_object(given["data"]) if "data" in given.given else None
     if data is not None and data.kind is Kind.OBJECT and "mapping" not in given.given:
         return library_call(t, call.changed(call.arguments, "autoplot"), data)
-    call.refuse_extra(given.dots)
+    # ggplot2 passes over any further named argument.
+    call.refuse_extra([argument for argument in given.dots if not argument[0]])
     parts = [] if data is None else [for_plotnine(t, data)]
     named = {"mapping": t.raw(given["mapping"])} if "mapping" in given.given else {}
     arguments = as_arguments([*parts, *named.values()]) if parts else as_arguments([], named)
@@ -184,7 +202,7 @@ def _setting(t: Translator, name: str, node: Node) -> str:
         return repr(colour(text))
     if isinstance(node, Constant) and node.value is None:
         return repr("" if name in ("x", "y", "label", "title", "name") else None)
-    if name == "formula" and deparse(node).replace(" ", "") != "y~x":
+    if name == "formula" and deparse(node).replace(" ", "").strip('"') != "y~x":
         raise Untranslatable("a smoother's `formula` is covered only as y ~ x", node)
     if name == "labels" and (labeller := axis_labels(node)) is not None:
         return labeller
@@ -230,6 +248,9 @@ def _layer(t: Translator, call: Call) -> Code:
         call.name.replace("colour", "color").replace("viridis_c", "cmap").replace("viridis", "cmap")
     )
     name = name.removesuffix("_repel")
+    is_contour = name in ("geom_contour", "stat_contour")
+    if _STYLE.fullmatch(name) and not hasattr(import_module("plotnine"), name):
+        return Code("p9.theme()", Kind.LAYER)
     call = call.changed([a for a in call.arguments if a[0] not in _FINE_TUNING.get(call.name, ())])
     if name in ("geom_text", "geom_label", "annotate"):
         call = call.changed([(_JUSTIFIED.get(key or "", key), v) for key, v in call.arguments])
@@ -241,18 +262,25 @@ def _layer(t: Translator, call: Call) -> Code:
             if name_of(side) != "."
         ]
         call = call.changed([*formulas, *call.arguments[1:]])
-    positional, names = _parameters(name)
+    positional, names = _parameters("geom_path" if is_contour else name)
+    names = names | {"breaks", "bins"} if is_contour else names
     if name.startswith("scale_"):
         positional = ["name"]
     given = call.match(positional, sorted(names - set(positional)), spelling=_spelt)
-    call.refuse_extra(given.dots)
+    is_style = re.match("theme|element|guide_", name) is not None
+    call.refuse_extra([a for a in given.dots if not (a[0] in _FINISH or (is_style and a[0]))])
+    if is_style:
+        # Sizes in grid's units have no counterpart.
+        sized = [key for key, node in given.given.items() if is_call(node, "unit", "margin", "rel")]
+        given = replace(given, given={k: v for k, v in given.given.items() if k not in sized})
     settings = {key: _setting(t, key, node) for key, node in given.given.items()}
     leading = []
     for key in positional:
         if key not in given.by_position or name.startswith("scale_"):
             break
         leading.append(settings.pop(key))
-    text = f"p9.{name}({as_arguments(leading, settings)})"
+    function = "graphics.geom_contour" if is_contour else f"p9.{name}"
+    text = f"{function}({as_arguments(leading, settings)})"
     return (
         Code(text, Kind.NOTHING)
         if name in ("theme_set", "theme_update")

@@ -7,13 +7,27 @@ from tidyval.rlang.syntax.deparse import deparse
 from tidyval.rlang.syntax.nodes import Apply, Argument, Constant, Node, Symbol
 from tidyval.rlang.syntax.walk import summands
 from tidyval.translator import library
+from tidyval.translator.binding import Binding
 from tidyval.translator.calls import Call, rule
-from tidyval.translator.code import Code, Kind, Untranslatable, as_arguments
+from tidyval.translator.code import NOTHING, Code, Kind, Untranslatable, as_arguments
+from tidyval.translator.families.base import shown
 from tidyval.translator.families.tidyval_calls import library_call
+from tidyval.translator.names import python_spelling
 from tidyval.translator.translator import Translator, as_call
 from tidyval.translator.tree import call_of, is_call, name_of, operand_of, operands_of, string_of
 
-ADDING = ("abline", "grid", "legend", "lines", "points", "qqline", "segments", "text", "title")
+ADDING = (
+    "abline",
+    "grid",
+    "legend",
+    "lines",
+    "points",
+    "qqline",
+    "segments",
+    "text",
+    "title",
+    "matlines",
+)
 """The functions that draw on the current figure."""
 
 # None of these changes what a plot says.
@@ -22,6 +36,9 @@ _LOOKS = {
     "col.main", "col.lab", "col.axis", "frame", "frame.plot", "mar", "bg", "inset", "border", "pch",
     "cex", "lwd", "lty", "layout", "auto.key", "scales", "adjust", "aspect", "between", "col",
     "addrect", "outline", "cl.cex", "tl.pos", "cl.pos", "par.settings", "ref", "plot.points",
+    "xaxt", "yaxt", "axes", "asp", "xaxs", "yaxs", "sub", "horiz", "ncol", "box.lty", "text.col",
+    "xpd", "notch", "varwidth", "space", "legacy.axes", "print.auc", "uniform", "margin",
+    "tl.offset", "highlight", "label", "pretty", "use.n", "all",
 }  # fmt: skip
 _FEATURES = {
     "density": "p9.geom_density(p9.aes(x='value', color='.outcome'))",
@@ -64,8 +81,22 @@ def _without_formula(call: Call) -> tuple[Call, dict[str, str]]:
     return call.changed([*first, *rest]), labels
 
 
-@rule(*ADDING, "hist", "boxplot", "barplot", "qqnorm", "pairs", "corrplot", "corrplot::corrplot")
+@rule(
+    *ADDING,
+    "hist",
+    "boxplot",
+    "barplot",
+    "matplot",
+    "qqnorm",
+    "pairs",
+    "corrplot",
+    "corrplot::corrplot",
+)
 def _base_plot(t: Translator, call: Call) -> Code:
+    labelled = t.variable(name_of(call.operands[0]) or "") if call.operands else None
+    if call.name == "text" and labelled is not None and labelled.kind is Kind.OBJECT:
+        # The picture of a tree has its labels already.
+        return NOTHING
     function = getattr(graphics, call.name)
     parameters = library.signature(function).parameters.values()
     positional = [p.name for p in parameters if p.kind is Parameter.POSITIONAL_OR_KEYWORD]
@@ -78,8 +109,14 @@ def _base_plot(t: Translator, call: Call) -> Code:
     call.require(given, list(required))
 
     def setting(node: Node) -> Code:
+        if (estimate := as_call(node)) is not None and estimate.name == "density":
+            return Code(Binding(t, estimate, graphics.density, "graphics.density").code().text)
         code = t.raw(as_text(node))
-        if code.kind in (Kind.OBJECT, Kind.FUNCTION) and call.name not in ("plot", "abline"):
+        if code.kind in (Kind.OBJECT, Kind.FUNCTION) and call.name not in (
+            "plot",
+            "abline",
+            "text",
+        ):
             raise Untranslatable(f"{call.name}() is not covered for a model or a function", node)
         return code if code.kind in (Kind.LITERAL, Kind.RANGE) else t.computed(as_text(node))
 
@@ -93,13 +130,37 @@ def _base_plot(t: Translator, call: Call) -> Code:
     return Code(f"graphics.{call.name}({as_arguments(leading, named)})", Kind.NOTHING)
 
 
+@rule("curve")
+def _curve(t: Translator, call: Call) -> Code:
+    """The expression is a function of `x`."""
+    given = call.bind("expr from? to? n? add? ...")
+    call.refuse_extra(
+        [a for a in given.dots if a[0] not in (*_LOOKS, "main", "xlab", "ylab", "ylim")]
+    )
+    node = given["expr"]
+    body = call_of(node.name, Symbol("x"), like=node) if isinstance(node, Symbol) else node
+    function = t.raw(
+        Apply(Symbol("function"), (Argument("x", None), Argument(None, body)), node.span)
+    )
+    kept = [
+        (k, v) for k, v in given.dots if k in ("col", "lty", "lwd", "main", "xlab", "ylab", "ylim")
+    ]
+    named = {
+        python_spelling(str(k)): t.computed(v)
+        for k, v in [*given.given.items(), *kept]
+        if v is not node
+    }
+    return Code(f"graphics.curve({as_arguments([function], named)})", Kind.NOTHING)
+
+
 @rule("plot")
 def _plot(t: Translator, call: Call) -> Code:
     """An object's own plot, or base R's."""
     is_formula = any(is_call(node, "~") for node in call.operands)
-    first = t.whole_object(call.operands[0]) if call.operands and not is_formula else Code("")
+    is_own = not call.operands or is_formula or is_call(call.operands[0], "density")
+    first = Code("") if is_own else t.whole_object(call.operands[0])
     if first.kind is Kind.PLOT:
-        return Code(f"{first}.show()", Kind.NOTHING)
+        return shown(t, first)
     if first.kind is Kind.FUNCTION:
         raise Untranslatable("plot() is not covered for a function")
     if first.cls is None:
@@ -160,7 +221,7 @@ def _lattice(t: Translator, call: Call) -> Code:
 @rule("featurePlot")
 def _feature_plot(t: Translator, call: Call) -> Code:
     given = call.bind("x y plot? ...")
-    call.refuse_extra([argument for argument in given.dots if argument[0] not in _LOOKS])
+    call.refuse_extra([a for a in given.dots if a[0] not in (*_LOOKS, "labels")])
     kind, y, x = string_of(given.get("plot")), t.computed(given["y"]), t.frame(given["x"])
     if kind == "pairs":
         return Code(f"graphics.pairs(rbase.tibble({x}, y={y}))", Kind.NOTHING)
@@ -172,11 +233,36 @@ def _feature_plot(t: Translator, call: Call) -> Code:
     return Code(f"(p9.ggplot(tv.to_pandas({data})) + {layer} + {panels})", Kind.PLOT)
 
 
+@rule("fviz_dend", "factoextra::fviz_dend")
+def _dendrogram(t: Translator, call: Call) -> Code:
+    """The branches are not coloured by their clusters."""
+    given = call.bind("x ... main?")
+    tree = t.whole_object(given["x"])
+    plot = f"tv.autoplot({tree})"
+    title = f" + p9.ggtitle({t.computed(given['main'])})" if "main" in given.given else ""
+    return Code(f"({plot}{title})", Kind.PLOT)
+
+
+@rule("varImpPlot", "biplot")
+def _titled_plot(t: Translator, call: Call) -> Code:
+    titles = [a for a in call.arguments if a[0] in ("main", "xlab", "ylab")]
+    plot = library_call(
+        t, call.changed([a for a in call.arguments if a[0] not in _LOOKS and a not in titles])
+    )
+    return plot.written(f"({plot} + {t.raw(titled(call, titles))})") if titles else plot
+
+
 @rule("ggpairs", "GGally::ggpairs", "splom")
 def _pairs(t: Translator, call: Call) -> Code:
-    return Code(f"graphics.pairs({t.frame(call.bind('data')['data'])})", Kind.NOTHING)
+    given = call.bind("data ...")
+    call.refuse_extra([a for a in given.dots if a[0] not in (*_LOOKS, "progress")])
+    return Code(f"graphics.pairs({t.frame(given['data'])})", Kind.NOTHING)
 
 
+_GRID_LOOKS = {
+    "widths", "heights", "rel_widths", "rel_heights", "align", "axis", "labels", "label.x", "top",
+    "bottom", "common.legend", "legend",
+}  # fmt: skip
 _GRIDS = {"grid.arrange": "gridExtra", "plot_grid": "cowplot", "ggarrange": "ggpubr"}
 _GRIDS |= {"wrap_plots": "patchwork", "arrangeGrob": "gridExtra"}
 
@@ -184,15 +270,15 @@ _GRIDS |= {"wrap_plots": "patchwork", "arrangeGrob": "gridExtra"}
 @rule(*_GRIDS, *(f"{package}::{name}" for name, package in _GRIDS.items()))
 def _arranged(t: Translator, call: Call) -> Code:
     given = call.bind("... ncol? nrow? grobs? plotlist?")
-    call.refuse_extra([argument for argument in given.dots if argument[0]])
+    call.refuse_extra([a for a in given.dots if a[0] and a[0] not in _GRID_LOOKS])
     listed = [given[key] for key in ("grobs", "plotlist") if key in given.given]
-    plots = [t.computed(node) for node in [*(node for _, node in given.dots), *listed]]
+    plots = [t.computed(node) for node in [*(node for key, node in given.dots if not key), *listed]]
     shape: dict[str, Code] = {
         key: t.computed(given[key]) for key in ("ncol", "nrow") if key in given.given
     }
     text = f"graphics.arranged({as_arguments(plots, shape)})"
     is_drawn = call.name == "grid.arrange"
-    return Code(f"{text}.show()", Kind.NOTHING) if is_drawn else Code(text, Kind.PLOT)
+    return shown(t, Code(text, Kind.PLOT)) if is_drawn else Code(text, Kind.PLOT)
 
 
 def axis_labels(node: Node) -> str | None:

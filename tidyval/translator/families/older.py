@@ -1,12 +1,16 @@
 """The spellings of older course notes, which today's tidymodels has renamed or refuses."""
 
+import tidyval
+from tidyval.dials import Parameter
 from tidyval.rlang.syntax.nodes import Constant
 from tidyval.rlang.syntax.walk import symbols
 from tidyval.translator.calls import RULES, Call, rule
-from tidyval.translator.code import Code, Untranslatable
+from tidyval.translator.code import Code, Kind, Untranslatable
 from tidyval.translator.families.tidyval_calls import library_call
-from tidyval.translator.translator import Translator
-from tidyval.translator.tree import call_of, is_call, operands_of
+from tidyval.translator.translator import Translator, as_call
+from tidyval.translator.tree import call_of, flag_of, is_call, name_of, operands_of, string_of
+from tidyval.verbs.decorator import VERBS
+from tidyval.workflows import Workflow
 
 _RENAMED = {
     "pull_workflow_fit": "extract_fit_parsnip",
@@ -27,6 +31,18 @@ _RENAMED = {
     "tbl_df": "as_tibble",
     "fct_explicit_na": "fct_na_value_to_level",
     "map_vec": "map_dbl",
+    "pull_dials_object": "extract_parameter_dials",
+    "listHolidays": "list_holidays",
+    "identity_trans": "transform_identity",
+    **{f"{name}_trans": f"transform_{name}" for name in ("log", "log2", "log10")},
+    **dict.fromkeys(("map2_chr", "map2_int", "map2_lgl"), "map2_dbl"),
+    "map2_df": "map2_dfr",
+    "pmap_df": "pmap_dfr",
+    "imap_df": "imap_dfr",
+    "cbind.data.frame": "data.frame",
+    "rbind.fill": "bind_rows",
+    "today": "Sys.Date",
+    "now": "Sys.time",
 }
 _OF_PROBABILITIES = (
     "roc_auc", "roc_curve", "pr_auc", "pr_curve", "gain_curve", "lift_curve", "mn_log_loss",
@@ -36,7 +52,7 @@ _OF_PROBABILITIES = (
 @rule(*_RENAMED)
 def _renamed(t: Translator, call: Call) -> Code:
     renamed = call.changed(call.arguments, _RENAMED[call.name])
-    return RULES.get(renamed.name, library_call)(t, renamed)
+    return RULES.get(renamed.name, library_call)(t, Call(renamed.name, None, renamed.node))
 
 
 @rule("select_best", "show_best")
@@ -44,7 +60,15 @@ def _best(t: Translator, call: Call) -> Code:
     """The metric once came second, and `maximize` said its direction."""
     given = call.bind("x metric? n? ... maximize?")
     rest = [(key, given[key]) for key in ("metric", "n") if key in given.given]
-    if "maximize" in given.given:
+    metric = getattr(tidyval, string_of(given.get("metric")) or "", None)
+    is_metric = (
+        metric in VERBS
+        and VERBS[metric].package == "yardstick"
+        and hasattr(tidyval, f"{metric.__name__}_vec")
+    )
+    its_own = tidyval.metric_set(metric).metrics[0].direction if metric and is_metric else None
+    direction = {True: "maximize", False: "minimize", None: ""}[flag_of(given.get("maximize"))]
+    if "maximize" in given.given and its_own != direction:
         raise Untranslatable("`maximize` is gone, as each metric knows its direction; remove it")
     return library_call(t, call.changed([(None, given["x"]), *rest, *given.dots]))
 
@@ -114,3 +138,58 @@ def _assignments(t: Translator, call: Call) -> Code:
     return library_call(
         t, call.changed([(None, given["object"]), *(a for a in given.dots if a[0])])
     )
+
+
+@rule("parameters")
+def _parameters(t: Translator, call: Call) -> Code:
+    """Of a model, a recipe or a workflow, this once gave the parameters to tune."""
+    if len(call.operands) != 1 or call.arguments[0][0]:
+        return library_call(t, call)
+    subject = t.whole_object(call.operands[0])
+    is_tunable = subject.kind is Kind.OBJECT and subject.cls is not Parameter
+    name = "extract_parameter_set_dials" if is_tunable else call.name
+    return library_call(t, call.changed(call.arguments, name), subject)
+
+
+@rule("tune_grid", "fit_resamples", "tune_bayes")
+def _search(t: Translator, call: Call) -> Code:
+    """The recipe or the formula once came first, with the `model` after it."""
+    flow = t.variable(name_of(call.operands[0]) or "") if call.operands else None
+    if flow is not None and flow.cls is Workflow and "resamples" in dict(call.arguments):
+        # With a warning, R passes over any further argument that has no name.
+        call = call.changed([call.arguments[0], *(a for a in call.arguments[1:] if a[0])])
+    if "model" not in dict(call.arguments):
+        return library_call(t, call)
+    given = call.bind("object ... model")
+    return library_call(
+        t, call.changed([(None, given["model"]), (None, given["object"]), *given.dots])
+    )
+
+
+@rule("initial_split")
+def _initial_split(t: Translator, call: Call) -> Code:
+    """`p` stood for `prop` until there was a `pool` too."""
+    return library_call(
+        t, call.changed([("prop" if k == "p" else k, v) for k, v in call.arguments])
+    )
+
+
+@rule("step_bs", "step_ns")
+def _spline(t: Translator, call: Call) -> Code:
+    """Numbers with no name among the `options` fall to arguments that the step sets itself."""
+    options = as_call(dict(call.arguments).get("options"))
+    if options is None or options.name != "list":
+        return library_call(t, call)
+    named = options.changed([argument for argument in options.arguments if argument[0]]).node
+    return library_call(
+        t, call.changed([(k, named if k == "options" else v) for k, v in call.arguments])
+    )
+
+
+@rule("spec")
+def _specificity(t: Translator, call: Call) -> Code:
+    """Of a frame alone, this is readr's list of the columns' types."""
+    subject = t.whole_object(call.operands[0]) if len(call.operands) == 1 else None
+    if subject is not None and subject.kind is Kind.FRAME:
+        return Code(f"{subject}.schema")
+    return library_call(t, call, subject)

@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from tidyval.rlang.syntax.nodes import Constant, Node, Symbol
 from tidyval.translator import library
 from tidyval.translator.calls import Call, rule
 from tidyval.translator.code import (
@@ -17,7 +18,7 @@ from tidyval.translator.code import (
     either,
     number,
 )
-from tidyval.translator.data import data_object
+from tidyval.translator.data import qualified_data
 from tidyval.translator.families.ggplot import with_layer
 from tidyval.translator.families.plot_chains import chain, starts_plot
 from tidyval.translator.families.selections import injected
@@ -25,6 +26,7 @@ from tidyval.translator.families.tidyval_calls import library_call
 from tidyval.translator.statements import condition
 from tidyval.translator.translator import Translator
 from tidyval.translator.tree import (
+    call_of,
     name_of,
     number_of,
     operand_of,
@@ -55,7 +57,30 @@ def _result(text: str, operands: list[Code], scalar: Kind, logical: bool = False
 def _operands(t: Translator, call: Call, count: int) -> list[Code]:
     if len(call.operands) != count:
         raise Untranslatable(f"`{call.name}` is not covered with {len(call.operands)} operands")
-    return [t.value(operand) for operand in call.operands]
+    codes = [t.value(operand) for operand in call.operands]
+    return _recycled(t, call, codes) if count == 2 and call.name != "%*%" else codes
+
+
+def _written_length(node: Node) -> int:
+    """Of `c()` of constants or of `1:10`, and otherwise zero."""
+    ends = [number_of(end) for end in operands_of(unbracketed(node), ":", 2)]
+    if ends and ends[0] is not None and ends[1] is not None and abs(ends[1] - ends[0]) < 2**31:
+        return int(abs(ends[1] - ends[0])) + 1
+    items = operands_of(node, "c")
+    are_written = all(isinstance(item, Constant) or number_of(item) is not None for item in items)
+    return len(items) if are_written else 0
+
+
+def _recycled(t: Translator, call: Call, codes: list[Code]) -> list[Code]:
+    """A vector that is written out is repeated along a column, or along a longer such vector."""
+    sizes = list(map(_written_length, call.operands))
+    for short, long in ((0, 1), (1, 0)):
+        is_column = codes[long].kind is Kind.COLUMN
+        if sizes[short] > 1 and (is_column or sizes[long] > sizes[short]):
+            if is_column and t.mask is not None:
+                t.mask.spans_rows = True
+            codes[short] = Code(f"rbase.along({codes[short]}, {codes[long]})", codes[long].kind)
+    return codes
 
 
 def _numeric(code: Code) -> Code:
@@ -192,7 +217,7 @@ def _short_circuit(t: Translator, call: Call) -> Code:
 def _not(t: Translator, call: Call) -> Code:
     if (inner := injected(call.node)) is not None:
         if t.mask is not None and operand_of(call.operands[0], "!") is not inner:
-            raise Untranslatable("`!!sym()` is not covered here; use .data[[name]]")
+            return t.raw(call_of("[[", Symbol(".data"), inner, like=call.node))
         with t.masked(None):
             return t.raw(inner)
     (operand,) = _operands(t, call, 1)
@@ -219,7 +244,7 @@ def _colon(t: Translator, call: Call) -> Code:
         step = 1 if start <= end else -1
         ends = [int(start), int(end) + step, step] if step < 0 else [int(start), int(end) + 1]
         ends = ends[1:] if ends[0] == 0 and step > 0 else ends
-        return Code(f"range({as_arguments(ends)})", Kind.RANGE)
+        return Code(f"range({as_arguments(ends)})", Kind.RANGE, positions=min(start, end) >= 1)
     if first.kind is last.kind is Kind.WHOLE:
         return Code(f"rbase.colon({first}, {last})", Kind.RANGE)
     return Code(f"rbase.seq({first}, {last})", Kind.SERIES)
@@ -230,7 +255,7 @@ def _brackets(t: Translator, call: Call) -> Code:
     if len(call.operands) != 1:
         raise Untranslatable("several statements are not covered inside an expression")
     if call.name == "{" and operands_of(call.operands[0], "{"):
-        raise Untranslatable("`{{ }}` is not covered; pass the column's name as a string")
+        raise Untranslatable("`{{ }}` is covered only around an argument of the function")
     return t.raw(call.operands[0])
 
 
@@ -242,10 +267,10 @@ def _choice(t: Translator, call: Call) -> Code:
     return either(yes, no).written(f"({yes} if {held} else {no})")
 
 
-@rule("::")
+@rule("::", ":::")
 def _qualified(t: Translator, call: Call) -> Code:
     package, name = (name_of(part) or "" for part in call.operands)
-    if loader := data_object(name, [package], anywhere=False):
+    if loader := qualified_data(name, package):
         return loader
     if library.covers(package, name) and (function := library.find(name, package, t.attached)):
         return Code(str(function), Kind.FUNCTION)

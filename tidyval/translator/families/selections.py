@@ -1,7 +1,7 @@
 """tidyselect: bare names, ranges, helpers, and `-`, `!`, `&` and `|` on them."""
 
 from tidyval.rlang.syntax.nodes import Node, Symbol
-from tidyval.translator.code import Code, Kind, Untranslatable, as_list
+from tidyval.translator.code import Code, HeldName, Kind, Untranslatable, as_list
 from tidyval.translator.translator import Translator, as_call, check_column
 from tidyval.translator.tree import call_of, name_of, operand_of, operands_of, unbracketed
 
@@ -14,13 +14,20 @@ def injected(node: Node) -> Node | None:
     inner = operands_of(operand_of(node, "!"), "!", 1)
     if inner:
         call = as_call(inner[0])
-        return call.operands[0] if call and call.name == "sym" and call.operands else inner[0]
+        return (
+            call.operands[0]
+            if call and call.name in ("sym", "as.name", "as.symbol") and call.operands
+            else inner[0]
+        )
     pronoun = operands_of(node, "[[", 2)
     return pronoun[1] if pronoun and pronoun[0] == Symbol(".data") else None
 
 
 def column_name(t: Translator, node: Node) -> str | None:
     """The column that a bare or quoted name stands for; None for a variable that holds names."""
+    held = injected(node)
+    if isinstance(held, Symbol) and (known := t.variable(held.name)) and known.kind is Kind.STRING:
+        return HeldName(known.text)
     name = name_of(node)
     known = t.variable(node.name) if isinstance(node, Symbol) else None
     holds_names = known is not None and (known.kind is Kind.STRING or known.strings)
@@ -56,7 +63,7 @@ def column_names(t: Translator, nodes: list[Node]) -> list[str] | None:
 def selection(t: Translator, node: Node) -> Code:
     """A name, a selector, or a list of them."""
     if operands_of(operand_of(node, "{"), "{", 1):
-        raise Untranslatable("`{{ }}` is not covered; pass the column's name as a string")
+        raise Untranslatable("`{{ }}` is covered only around an argument of the function")
     node = unbracketed(node)
     if isinstance(node, Symbol) and node.name in _PREDICATES:
         node = call_of("where", node, like=node)

@@ -8,21 +8,25 @@ from tidyval.translator.code import NOTHING, Code, Kind, Untranslatable, ungroup
 from tidyval.translator.data import data_topic
 from tidyval.translator.families.base import shown
 from tidyval.translator.translator import Translator, as_call
-from tidyval.translator.tree import descendants, flag_of, is_call, name_of
+from tidyval.translator.tree import descendants, flag_of, is_call, name_of, operands_of
 
 # None of these changes a result.
 _SET_UP = """install.packages tidymodels_prefer conflicts_prefer conflict_prefer registerDoParallel
 registerDoMC registerDoSEQ registerDoFuture registerDoSNOW stopCluster stopImplicitCluster plan rm
-remove gc par sessionInfo session_info detach flush.console install_github update.packages
+remove gc par sessionInfo session_info p_unload mypar ds_theme_set Sys.setenv conflict_scout
+showtext_auto loadfonts font_add_google font_import
+flush.console install_github update.packages
 trellis.par.set Sys.setlocale dev.off graphics.off daemons"""
 _SET_UP_PACKAGES = """conflicted doParallel doMC doFuture doSNOW future mirai parallel foreach
-sessioninfo devtools remotes lattice grDevices"""
+sessioninfo devtools remotes lattice grDevices pacman rafalib dslabs extrafont showtext sysfonts"""
 _CLUSTERS = ("makeCluster", "makePSOCKcluster", "makeForkCluster")
 _ANSWERS = {"interactive": False, "is_latex_output": False, "is_html_output": True}
 _ATTACHING = {"library", "require", "p_load", "install.packages", "install_github"}
 _CHECKING_PACKAGES = {
     "if", "for", "{", "(", "!", "[", "c", "::", "%in%", "function", "lapply", "sapply", "walk",
-    "map", "invisible", "installed.packages", "requireNamespace", "rownames", "length", "setdiff",
+    "map", "invisible", "print", "cat", "message", "paste", "paste0", "stop", "is.element", "all",
+    "!=", "&&", "||", "%>%",
+    "installed.packages", "requireNamespace", "rownames", "length", "setdiff",
     "suppressMessages", "suppressWarnings", "suppressPackageStartupMessages", ">", "==", "any",
 }  # fmt: skip
 _STYLES = (
@@ -63,7 +67,7 @@ def _cluster(t: Translator, call: Call) -> Code:
 @rule("availableCores", "parallelly::availableCores", *_anywhere("getDoParWorkers", "detectCores"))
 def _cores(t: Translator, call: Call) -> Code:
     is_physical = flag_of(dict(call.arguments).get("logical")) is False
-    return Code(f"rbase.detectCores({'logical=False' if is_physical else ''})", Kind.WHOLE)
+    return Code("rbase.detectCores(logical=False)" if is_physical else "os.cpu_count()", Kind.WHOLE)
 
 
 @rule("include_graphics")
@@ -98,7 +102,9 @@ def _options(t: Translator, call: Call) -> Code:
 
 @rule("library", "require", "p_load", "pacman::p_load")
 def _library(t: Translator, call: Call) -> Code:
-    packages = [name_of(value) for name, value in call.arguments if name in (None, "package")]
+    given = (value for name, value in call.arguments if name in (None, "package", "char"))
+    held = (t.constants.get(name_of(value) or "", value) for value in given)
+    packages = [name_of(part) for value in held for part in operands_of(value, "c") or [value]]
     t.attached += [package for package in packages if package and package not in t.attached]
     return NOTHING
 
@@ -110,10 +116,22 @@ def _quietly(t: Translator, call: Call) -> Code:
 
 @rule("View", "view")
 def _view(t: Translator, call: Call) -> Code:
-    return shown(t.value(call.bind("x ...")["x"]))
+    return shown(t, t.value(call.bind("x ...")["x"]))
 
 
-@rule("kable", "kbl", "kableExtra::kbl", "kableExtra::kable", "gt", "gt::gt", "DT::datatable")
+@rule(
+    "kable",
+    "kbl",
+    "kableExtra::kbl",
+    "kableExtra::kable",
+    "gt",
+    "gt::gt",
+    "DT::datatable",
+    "datatable",
+    "paged_table",
+    "pander",
+    "pander::pander",
+)
 def _table_for_report(t: Translator, call: Call) -> Code:
     """The table is shown as any other value is."""
     table = t.raw(call.bind("x ...")["x"])
@@ -128,7 +146,7 @@ def _styled_table(t: Translator, call: Call) -> Code:
 
 @rule("data")
 def _data(t: Translator, call: Call) -> Code:
-    given = call.bind("... package?")
+    given = call.bind("... package? envir?")
     call.refuse_extra([argument for argument in given.dots if argument[0]])
     package = name_of(given.get("package"))
     for _, node in given.dots:

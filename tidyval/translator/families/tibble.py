@@ -21,10 +21,19 @@ from tidyval.translator.code import (
     as_list,
     stored,
 )
+from tidyval.translator.families.predictions import are_predictions_beside_data
 from tidyval.translator.families.row_names import with_names_first
 from tidyval.translator.families.tidyval_calls import library_call
 from tidyval.translator.translator import Scope, Translator
-from tidyval.translator.tree import call_of, flag_of, is_call, name_of, operands_of, string_of
+from tidyval.translator.tree import (
+    call_of,
+    descendants,
+    flag_of,
+    is_call,
+    name_of,
+    operands_of,
+    string_of,
+)
 
 _OPTIONS = ("stringsAsFactors", "row.names", "check.names", ".rows", ".name_repair", *ROW_FIELDS)
 
@@ -33,6 +42,15 @@ _OPTIONS = ("stringsAsFactors", "row.names", "check.names", ".rows", ".name_repa
 def _tibble(t: Translator, call: Call) -> Code:
     """In a tibble, but not in a data.frame, a column can use those before it."""
     arguments = [a for a in call.arguments if a[0] != _OPTIONS[0] or flag_of(a[1]) is not False]
+    if call.name == "data.frame":
+        arguments = [a for a in arguments if a != ("row.names", Constant(None, "NULL"))]
+        if flag_of(dict(arguments).get("check.names")) is False:
+            kept = [a for a in arguments if a[0] != "check.names"]
+            if not any(set(symbols(node)) & {key for key, _ in kept} for _, node in kept):
+                return _tibble(t, call.changed(kept, "tibble"))
+        if flag_of(dict(arguments).get(_OPTIONS[0])):
+            frame = _tibble(t, call.changed([a for a in arguments if a[0] != _OPTIONS[0]]))
+            return frame.written(f"rbase.strings_as_factors({frame})")
     call.refuse_extra([argument for argument in arguments if argument[0] in _OPTIONS])
     unnamed: list[Code] = []
     named: dict[str, Code] = {}
@@ -55,7 +73,7 @@ def _tibble(t: Translator, call: Call) -> Code:
             named[title] = Code(f"rbase.Spliced({code})")
     if len(unnamed) + len(named) < len(arguments):
         raise Untranslatable(f"{call.name}() has two columns with one name")
-    if not unnamed and (plain := _of_constants(named, call.name)):
+    if not unnamed and (plain := _of_constants(named, call.name) or _of_series(named, call.name)):
         return plain
     if not named and len(unnamed) == 1 and call.name == "tibble":
         return replace(unnamed[0], groups=())
@@ -80,6 +98,15 @@ def _of_constants(columns: dict[str, Code], function: str) -> Code | None:
     return Code(
         f"pl.DataFrame({as_dict(lists)}{', strict=False' if has_doubles else ''})", Kind.FRAME
     )
+
+
+def _of_series(columns: dict[str, Code], function: str) -> Code | None:
+    """Plain polars for one vector, or for several that were computed, beside single values."""
+    vectors = [c.kind for c in columns.values() if not (c.kind in SCALARS and c.is_present)]
+    is_plain = set(vectors) == {Kind.SERIES} or vectors == [Kind.RANGE]
+    if not is_plain or (function == "data.frame" and any(make_name(n) != n for n in columns)):
+        return None
+    return Code(f"pl.DataFrame({as_dict(columns)})", Kind.FRAME)
 
 
 @rule("tribble")
@@ -127,10 +154,21 @@ def _expand_grid(t: Translator, call: Call) -> Code:
         listed = t.computed(given.dots[0][1])
         return Code(f"rbase.expand_dot_grid(**{listed})", Kind.FRAME)
     columns = [(name or f"Var{at}", node) for at, (name, node) in enumerate(given.dots, 1)]
+    if len(columns) == 1 and (only := _numbers(t, columns[0][1])) is not None:
+        return Code(f"pl.DataFrame({as_dict({columns[0][0]: only})})", Kind.FRAME)
     grid = library_call(t, call.changed(columns))
     if flag_of(given.get("stringsAsFactors")) is False:
         return grid.written(f"{grid}.cast({{pl.selectors.enum(): pl.String}})")
     return grid
+
+
+def _numbers(t: Translator, node: Node) -> Code | None:
+    """A vector that is written with nothing but numbers."""
+    has_text = any(string_of(part) is not None for part in descendants(node))
+    is_listing = is_call(node, "c", ":", "seq") and not (has_text or symbols(node))
+    code = t.raw(node) if is_listing else Code("")
+    code = code if code.kind is Kind.RANGE else stored(code)
+    return code if code.kind in (Kind.RANGE, Kind.SERIES) else None
 
 
 def _titled(name: str | None, node: Node) -> Node:
@@ -150,6 +188,11 @@ def _side_by_side(t: Translator, call: Call) -> Code:
     if call.name == "cbind":
         titled = [(None, _titled(*argument)) for argument in call.arguments[: last + 1]]
         return library_call(t, call.changed([*titled, *call.arguments[last + 1 :]]))
+    if not any(dict(call.arguments)) and are_predictions_beside_data(t, call.operands):
+        first, *rest = parts = [t.value(node) for node in call.operands]
+        if all(part.kind is Kind.FRAME for part in parts):
+            return first.written(first.text + "".join(f".hstack({part})" for part in rest))
+        return Code(f"rbase.bind_cols({as_arguments(parts)})", Kind.FRAME, groups=first.groups)
     arguments = [
         (None, Apply(Symbol("tibble", value.span), (Argument(name, value),), value.span))
         if name and at < last
@@ -157,3 +200,13 @@ def _side_by_side(t: Translator, call: Call) -> Code:
         for at, (name, value) in enumerate(call.arguments)
     ]
     return library_call(t, call.changed(arguments))
+
+
+@rule("rbind")
+def _end_to_end(t: Translator, call: Call) -> Code:
+    """Names become the rows' names, which only a matrix keeps."""
+    names = [name for name, _ in call.arguments if name]
+    rows = library_call(t, call.changed([(None, node) for node in call.operands]))
+    if names and len(names) < len(call.operands):
+        raise Untranslatable("rbind() is covered only if each part has a name, or none has")
+    return Code(f"rbase.with_rownames({rows}, {names})") if names else rows

@@ -1,11 +1,14 @@
 """Calls of tidyval's own functions, and the few whose R form differs from their signature."""
 
-from dataclasses import replace
+import re
+from collections.abc import Callable, Sequence
+from typing import Any
 
 from tidyval.core.r_packages import install_command
 from tidyval.parsnip.engine import ENGINES
+from tidyval.parsnip.stats import LinearModel
 from tidyval.rlang.syntax.deparse import deparse
-from tidyval.rlang.syntax.nodes import Constant, Node, Symbol
+from tidyval.rlang.syntax.nodes import Apply, Argument, Constant, Node, Symbol
 from tidyval.rlang.syntax.walk import symbols
 from tidyval.rsample.rset import Rset
 from tidyval.rsample.split import Split
@@ -23,10 +26,17 @@ from tidyval.translator.code import (
     as_list,
     stored,
 )
+from tidyval.translator.families.predictions import gives_coefficients, kind_predicted
 from tidyval.translator.families.selections import column_name
-from tidyval.translator.translator import Translator
-from tidyval.translator.tree import call_of, is_call, string_of
+from tidyval.translator.translator import ATTACHED, Translator, as_call
+from tidyval.translator.tree import call_of, is_call, operands_of, string_of
 
+# R lets these arguments fall into `...`, and never looks at them.
+_PASSED_OVER = {
+    "recipe": ("strata",),
+    "prep": ("data", "new_data"),
+    "randomForest": ("ntrees",),
+}
 _TIDIERS = ("tidy", "glance", "augment", "autoplot")
 
 
@@ -35,15 +45,23 @@ def library_call(t: Translator, call: Call, subject: Code | None = None) -> Code
     """`subject` is the first argument, where a rule has translated it already."""
     if call.callee is not None:
         return Binding(t, call, vars(call.callee.cls)["__call__"], call.callee.text, skip=1).code()
+    call = call.changed([a for a in call.arguments if a[0] not in _PASSED_OVER.get(call.name, ())])
     found = library.find(call.name, call.package, t.attached)
     if found is None:
         raise Untranslatable(f"{call.name}() is not covered")
     if found.module != "rbase" and library.is_generic(found.value):
         return _generic(t, call, found, subject)
+    call = call if found.module == "rbase" else _with_data(t, call, found.value)
     if call.name.startswith("step_") and subject is None:
         subject = _settled(t, call)
     code = Binding(t, call, found.value, str(found), subject).code()
-    return as_in_r(code) if found.module == "classic" else code
+    return _in_rs_form(code, [found.value]) if found.module == "classic" else code
+
+
+def _in_rs_form(code: Code, functions: Sequence[Callable[..., Any]]) -> Code:
+    """Only a table or a dict may be R's matrix or named vector."""
+    annotations = " ".join(str(library.signature(f).return_annotation) for f in functions)
+    return as_in_r(code) if re.search(r"Any|DataFrame|dict|Mapping", annotations) else code
 
 
 def _settled(t: Translator, call: Call) -> Code | None:
@@ -67,6 +85,9 @@ def _generic(t: Translator, call: Call, found: library.Function, subject: Code |
         raise Untranslatable(f"{call.name}() needs an object")
     call = leading(call, first)
     subject = subject or t.whole_object(first)
+    if found.name == "predict" and subject.cls is LinearModel:
+        # A common slip, with which R predicts the rows that it was fitted to.
+        call = call.changed([a for a in call.arguments if a[0] not in ("data", "new_data")])
     is_open = subject.kind in (Kind.FRAME, Kind.UNKNOWN) and found.name == "autoplot"
     if is_open:
         return Code(Binding(t, call, found.value, str(found), subject).code().text, Kind.PLOT)
@@ -85,7 +106,12 @@ def _generic(t: Translator, call: Call, found: library.Function, subject: Code |
         return code.written(f"{code}.with_columns(pl.col('Row') + 1)")
     code = code if len({binding.result("") for binding in bindings}) == 1 else Code(code.text)
     is_classic = found.module == "classic" or library.is_classic(subject.cls)
-    return as_in_r(code) if is_classic and found.name not in _TIDIERS else code
+    if found.name == "predict" and (kind := kind_predicted(subject.cls, call)):
+        return Code(code.text, kind)
+    if found.name == "predict" and not gives_coefficients(call):
+        return code
+    methods = [binding.function for binding in bindings]
+    return _in_rs_form(code, methods) if is_classic and found.name not in _TIDIERS else code
 
 
 @rule("summary")
@@ -99,17 +125,24 @@ def _summary(t: Translator, call: Call) -> Code:
     return library_call(t, leading(call, first), subject)
 
 
-@rule("lm", "glm")
-def _linear_model(t: Translator, call: Call) -> Code:
-    """With no `data`, R finds the formula's variables among the program's."""
-    given = call.match(("formula", "data") if call.name == "lm" else ("formula", "family", "data"))
-    if "data" in given.given or not is_call(given.get("formula"), "~"):
-        return library_call(t, call)
-    columns = [(name, Symbol(name, call.node.span)) for name in symbols(given["formula"])]
-    if any(t.variable(name) is None for name, _ in columns):
+def _with_data(t: Translator, call: Call, function: Callable[..., Any]) -> Call:
+    """With no `data`, R finds a formula's variables among the program's."""
+    parameters = library.signature(function).parameters
+    formula = call.operands[0] if call.operands else None
+    if formula is None or not operands_of(formula, "~", 2) or "data" not in parameters:
+        return call
+    is_needed = parameters["data"].default is parameters["data"].empty
+    if not is_needed or "data" in call.match(list(parameters)).given or "." in symbols(formula):
+        return call
+    names = [
+        name for name in symbols(formula) if (t.variable(name) or Code("")).kind not in SCALARS
+    ]
+    is_in_reach = t.mask is not None or t.variable(ATTACHED) is not None
+    if "$" in deparse(formula) or not (is_in_reach or all(map(t.variable, names))):
         raise Untranslatable(f"{call.name}() needs `data` here")
-    data = replace(call.changed(columns).node, function=Symbol("data.frame", call.node.span))
-    return library_call(t, call.changed([*call.arguments, ("data", data)]))
+    columns = tuple(Argument(name, Symbol(name, call.node.span)) for name in names)
+    data = Apply(Symbol("data.frame", call.node.span), columns, call.node.span)
+    return call.changed([*call.arguments, ("data", data)])
 
 
 @rule("knn", "knn.cv")
@@ -122,8 +155,8 @@ def _neighbours(t: Translator, call: Call) -> Code:
 
 @rule("confint")
 def _confint(t: Translator, call: Call) -> Code:
-    """R's row names are a column here, so positions in the table would differ."""
-    return Code(library_call(t, call).text, Kind.DISPLAY)
+    """R's row names are a column here."""
+    return as_in_r(Code(library_call(t, call).text))
 
 
 @rule("factor", "ordered")
@@ -176,6 +209,17 @@ def _set_engine(t: Translator, call: Call) -> Code:
             f'the engine {engine!r} runs only in R: use --with-r, or add backend="r"'
             f", after `{install_command(str(engine))}`"
         )
+    model = as_call(call.bind("object engine ...")["object"])
+    if engine in ("lm", "glm") and model is not None and model.name.endswith("_reg"):
+        # These engines pass over a penalty in R.
+        kept = [
+            a
+            for a in model.arguments
+            if a[0] not in ("penalty", "mixture") or is_call(a[1], "tune")
+        ]
+        call = call.changed(
+            [(k, model.changed(kept).node if v is model.node else v) for k, v in call.arguments]
+        )
     return library_call(t, call)
 
 
@@ -194,11 +238,37 @@ def _intervals(t: Translator, call: Call) -> Code:
     return Code(f"tv.{call.name}(*rbase.resamples_and({subject}, {name!r}){alpha})", Kind.FRAME)
 
 
-@rule("rpart.plot")
+@rule("rpart.plot", "prp", "fancyRpartPlot", "rattle::fancyRpartPlot")
 def _tree_plot(t: Translator, call: Call) -> Code:
     """These options only change how the tree looks."""
-    looks = ("roundint", "cex", "tweak", "box.palette", "shadow.col", "fallen.leaves", "faclen")
-    return library_call(t, call.changed([a for a in call.arguments if a[0] not in looks]))
+    looks: tuple[str, ...] = (
+        "roundint",
+        "cex",
+        "tweak",
+        "box.palette",
+        "shadow.col",
+        "fallen.leaves",
+        "faclen",
+    )
+    looks += (
+        "type",
+        "extra",
+        "under",
+        "main",
+        "nn",
+        "branch",
+        "varlen",
+        "split.font",
+        "yesno",
+        "sub",
+        "caption",
+    )
+    return library_call(
+        t,
+        Call(
+            "rpart.plot", None, call.changed([a for a in call.arguments if a[0] not in looks]).node
+        ),
+    )
 
 
 @rule("skewness")

@@ -1,0 +1,132 @@
+"""Calls that become plain Python, numpy or polars wherever that has R's meaning."""
+
+import numpy as np
+
+from tidyval import rbase
+from tidyval.rlang.syntax.nodes import Apply, Argument, Constant, Node, Symbol
+from tidyval.translator.calls import Call, rule
+from tidyval.translator.code import POLARS, Code, Kind, number, stored
+from tidyval.translator.families.base import as_numpy
+from tidyval.translator.families.tidyval_calls import leading, library_call
+from tidyval.translator.translator import Translator, as_call
+from tidyval.translator.tree import flag_of, number_of, operand_of, operands_of
+
+_ALWAYS_DEFINED = ("exp", "abs")
+_LONGEST = 100_000
+"""R writes numbers from here on like 1e+05, so they have to stay doubles."""
+
+
+@rule("seq", "seq.int")
+def _sequence(t: Translator, call: Call) -> Code:
+    """numpy's spelling is taken only if it gives the very same doubles."""
+    given = call.match(("from", "to", "by", "length.out"), spelling=str)
+    known = {key: n for key, node in given.given.items() if (n := number_of(node)) is not None}
+    general = call.changed(call.arguments, "seq")
+    start, end, size = known.get("from"), known.get("to"), known.get("length.out")
+    if start is None or end is None or len(known) < len(call.operands) or len(known) > 3:
+        return library_call(t, general)
+    step = known.get("by", 1 if start <= end else -1)
+    if not (step and 0 <= (end - start) / step < _LONGEST and 2 <= (size or 2) < _LONGEST):
+        return library_call(t, general)
+    is_whole = all(float(n).is_integer() and abs(n) < _LONGEST for n in (start, end, step))
+    if size is None and is_whole:
+        ends = f"{int(start)}, {int(end + np.sign(step))}" + (f", {int(step)}" if step != 1 else "")
+        return Code(f"range({ends})", Kind.RANGE, positions=min(start, end) >= 1)
+    values = rbase.seq(start, end, known.get("by"), size).to_numpy()
+    first, last, count = number(start), number(values[-1].item()), len(values)
+    if np.array_equal(values, np.linspace(start, values[-1], count)):
+        return Code(f"pl.Series(np.linspace({first}, {last}, {count}))", Kind.SERIES)
+    if np.array_equal(values, start + float(step) * np.arange(count)):
+        return Code(f"pl.Series({first} + {float(step)} * np.arange({count}))", Kind.SERIES)
+    return library_call(t, general)
+
+
+def _written_value(t: Translator, node: Node | None) -> Code | None:
+    is_written = number_of(node) is not None or (
+        isinstance(node, Constant) and node.value is not None
+    )
+    code = t.raw(node) if node is not None and is_written else None
+    return None if code is None or code.scientific else code
+
+
+@rule("rep")
+def _repeated(t: Translator, call: Call) -> Code:
+    given = call.match(("x", "times"))
+    value, times = _written_value(t, given.get("x")), given.get("times")
+    counted = as_call(times)
+    is_count = isinstance(times, Symbol | Constant) or (counted and counted.name == "nrow")
+    is_plain = value and is_count and not given.dots and t.mask is None
+    if times and is_plain and (count := t.raw(times)).kind is Kind.WHOLE:
+        return Code(f"pl.Series([{value}] * {count})", Kind.SERIES)
+    return library_call(t, call)
+
+
+@rule("sample", "sample.int")
+def _sample(t: Translator, call: Call) -> Code:
+    """Positions that are drawn can index a frame with no further check."""
+    first = call.match(("n" if call.name == "sample.int" else "x",)).given.values()
+    node = next(iter(first), None)
+    if node is None:
+        return library_call(t, call)
+    ends = operands_of(node, ":", 2)
+    count = ends[1] if ends and number_of(ends[0]) == 1 else operand_of(node, "seq_len")
+    counted = as_call(count)
+    if count is not None and (number_of(count) or (counted and counted.name in ("nrow", "length"))):
+        arguments = [(key, count if value is node else value) for key, value in call.arguments]
+        call, node = call.changed(arguments, "sample.int"), count
+    subject = t.raw(node)
+    code = library_call(t, leading(call, node), subject)
+    are_positions = subject.kind is Kind.WHOLE or subject.positions or call.name == "sample.int"
+    return Code(code.text, code.kind, positions=are_positions)
+
+
+@rule("sqrt", "log", "log10", "sin", "cos", *_ALWAYS_DEFINED)
+def _of_each_number(t: Translator, call: Call) -> Code:
+    if len(call.operands) != 1 or call.arguments[0][0]:
+        return library_call(t, call)
+    x = t.raw(call.operands[0])
+    if x.kind in (Kind.NUMBER, Kind.WHOLE):
+        return (
+            Code(f"abs({x})", x.kind)
+            if call.name == "abs"
+            else Code(f"np.{call.name}({x})", Kind.NUMBER)
+        )
+    if x.kind not in POLARS or x.logical:
+        return library_call(t, call, x)
+    as_missing = "" if call.name in _ALWAYS_DEFINED else ".fill_nan(None)"
+    # polars' own log10 of 1000 is not quite 3.
+    text = f"np.log10({x}.cast(pl.Float64))" if call.name == "log10" else f"{x}.{call.name}()"
+    return Code(text + as_missing, x.kind)
+
+
+@rule("ifelse")
+def _either_value(t: Translator, call: Call) -> Code:
+    given = call.bind("test yes no")
+    yes, no = (_written_value(t, given[key]) for key in ("yes", "no"))
+    if yes is None or no is None or yes.kind is not no.kind:
+        return library_call(t, call)
+    test = t.raw(given["test"])
+    if test.kind not in POLARS or not test.logical:
+        return library_call(t, leading(call, given["test"]), test)
+    text = f"{test}.replace_strict({{True: {yes}, False: {no}}})"
+    return Code(text, test.kind, logical=yes.kind is Kind.FLAG)
+
+
+@rule("sum")
+def _sum(t: Translator, call: Call) -> Code:
+    given = call.bind("... na.rm?")
+    if len(given.dots) != 1 or given.dots[0][0]:
+        whole = Apply(
+            Symbol("c", call.node.span), tuple(Argument(*a) for a in given.dots), call.node.span
+        )
+        options = [("na.rm", given["na.rm"])] if "na.rm" in given.given else []
+        return library_call(t, call.changed([(None, whole), *options]))
+    node = given.dots[0][1]
+    x = t.raw(node)
+    if x.kind is Kind.SERIES and x.logical and x.text.endswith(".is_null()"):
+        return Code(x.text.removesuffix("is_null()") + "null_count()", Kind.WHOLE)
+    if x.kind is Kind.SERIES and x.logical and flag_of(given.get("na.rm")):
+        return Code(f"{stored(x)}.sum()", Kind.WHOLE)
+    if len(call.operands) == 1 and not x.logical and (numbers := as_numpy(x, node)):
+        return Code(f"{numbers}.sum()", Kind.NUMBER)
+    return library_call(t, leading(call, node), x)

@@ -1,0 +1,136 @@
+"""Calls that are another spelling of something which is covered."""
+
+from tidyval.rlang.syntax.nodes import Apply, Constant, Node, Symbol
+from tidyval.rlang.syntax.walk import summands
+from tidyval.translator.calls import Call, rule
+from tidyval.translator.code import NOTHING, Code, Kind, Untranslatable
+from tidyval.translator.families.graphics import made
+from tidyval.translator.families.selections import column_name
+from tidyval.translator.families.tidyval_calls import library_call
+from tidyval.translator.translator import Translator
+from tidyval.translator.tree import flag_of, name_of, operand_of, operands_of, string_of
+
+_SAME = {
+    "extract2": "[[",
+    "use_series": "$",
+    "set_colnames": "setNames",
+    "colnames<-": "setNames",
+    "names<-": "setNames",
+    "is.element": "%in%",
+    "noquote": "(",
+    "remove_rownames": "as.data.frame",
+    "as.ordered": "ordered",
+    "list_c": "unlist",
+    **{f"flatten_{kind}": "unlist" for kind in ("dbl", "chr", "int", "lgl")},
+}
+
+
+@rule(*_SAME)
+def _same(t: Translator, call: Call) -> Code:
+    call.refuse_extra([argument for argument in call.arguments if argument[0]])
+    return t.raw(made(_SAME[call.name], call, *call.operands))
+
+
+@rule("%$%")
+def _exposing(t: Translator, call: Call) -> Code:
+    return t.raw(made("with", call, *call.operands))
+
+
+@rule("Filter")
+def _filter(t: Translator, call: Call) -> Code:
+    given = call.bind("f x")
+    return t.raw(made("keep", call, given["x"], given["f"]))
+
+
+@rule("sapply")
+def _sapply(t: Translator, call: Call) -> Code:
+    options = {
+        key: flag_of(node) for key, node in call.arguments if key in ("simplify", "USE.NAMES")
+    }
+    if None in options.values():
+        raise Untranslatable("sapply() is covered only with TRUE or FALSE written out")
+    rest = [argument for argument in call.arguments if argument[0] not in options]
+    if options.get("simplify") is False:
+        if "USE.NAMES" not in options and rest:
+            rest[0] = (rest[0][0], made("named_by_itself", call, rest[0][1]))
+        return library_call(t, call.changed(rest, "lapply"))
+    code = library_call(t, call.changed(rest))
+    return Code(f"rbase.unname({code})") if options.get("USE.NAMES") is False else code
+
+
+@rule("xtabs")
+def _cross_table(t: Translator, call: Call) -> Code:
+    given = call.bind("formula data")
+    right = operand_of(given["formula"], "~")
+    names = [name_of(term) for term in summands(right)] if right is not None else [None]
+    if None in names or "." in names:
+        raise Untranslatable("xtabs() is covered only for counts, as in ~ a + b")
+    columns = {str(name): Symbol(str(name), call.node.span) for name in names}
+    return t.raw(made("with", call, given["data"], made("table", call, **columns)))
+
+
+@rule("case_match")
+def _case_match(t: Translator, call: Call) -> Code:
+    given = call.bind(".x ... .default?")
+    cases = []
+    for _, case in given.dots:
+        if not (sides := operands_of(case, "~", 2)):
+            raise Untranslatable("each case of case_match() must be a formula", case)
+        cases.append(made("~", call, made("%in%", call, given[".x"], sides[0]), sides[1]))
+    return t.raw(made("case_when", call, *cases, **{".default": given.get(".default")}))
+
+
+@rule("column_to_rownames")
+def _to_row_names(t: Translator, call: Call) -> Code:
+    given = call.bind(".data var?")
+    frame = t.frame(given[".data"])
+    name = column_name(t, given["var"]) if "var" in given.given else "rowname"
+    if t.reads_row_names or name is None:
+        raise Untranslatable("a frame has no row names here; keep them in a column")
+    return frame.written(f"{frame}.drop({name!r})")
+
+
+@rule("if_any", "if_all")
+def _any_or_all(t: Translator, call: Call) -> Code:
+    tests = t.raw(Apply(Symbol("across", call.node.span), call.node.arguments, call.node.span))
+    joined = f"pl.{call.name.removeprefix('if_')}_horizontal(pl.all())"
+    return Code(f"{tests}.select({joined}).to_series()", Kind.SERIES, logical=True)
+
+
+@rule("pick")
+def _pick(t: Translator, call: Call) -> Code:
+    columns = made("c", call, *call.operands)
+    return t.raw(made("across", call, columns, made("~", call, Symbol(".x", call.node.span))))
+
+
+@rule("RNGkind", "RNGversion")
+def _generator(t: Translator, call: Call) -> Code:
+    """R before 3.6 sampled by rounding. That takes effect here from the next `set.seed`."""
+    given = call.bind("vstr" if call.name == "RNGversion" else "... sample.kind")
+    call.refuse_extra(given.dots)
+    text = string_of(next(iter(given.given.values())))
+    if call.name == "RNGversion" and text is not None:
+        text = "Rounding" if "1.7" <= text < "3.6" else "Rejection" if text >= "3.6" else None
+    if text is None or "set.seed" not in t.called:
+        raise Untranslatable(f"{call.name}() is covered only in quotes, and before a set.seed()")
+    t.sample_kind = "Rejection" if text == "default" else text
+    return NOTHING
+
+
+@rule("set.seed")
+def _set_seed(t: Translator, call: Call) -> Code:
+    if "sample.kind" in dict(call.arguments):
+        t.sample_kind = None
+    kind: list[tuple[str | None, Node]] = []
+    if t.sample_kind is not None:
+        kind = [("sample.kind", Constant(t.sample_kind, "character"))]
+    return library_call(t, call.changed([*call.arguments, *kind]))
+
+
+@rule("levels")
+def _levels(t: Translator, call: Call) -> Code:
+    """Inside a function that is mapped over columns, not each is a factor."""
+    x = t.raw(call.bind("x")["x"])
+    if x.kind is Kind.UNKNOWN and t.scopes[-1].kind == "lambda":
+        return Code(f"rbase.levels_if_any({x})")
+    return library_call(t, call, x)
