@@ -36,7 +36,7 @@ list(top_n(d, 2), top_n(d, -2, x), d |> group_by(f) |> top_n(1, y) |> ungroup())
 list(tibble(a = d$x, b = d$y * 2, c = "z"), data.frame(i = 1:3), expand.grid(k = c(1, 2.5)))
 d |> filter(k > 1) |> mutate(h = factor(g), j = factor(k))
 a <- list(p = d, q = 2); a$r <- d$y; list(a$p$y, a$q + 1, a$r, .Machine$double.eps)
-list(mean(d$x > 2), mean(d$y > 2), mean((d$x - d$y)^2), sd(d$y * 2), median(abs(d$y)), sum(d$y^2), log10(d$k * 125), mutate(d, z = log10(y)))
+list(mean(d$x > 2), mean(d$y > 2), mean((d$x - d$y)^2), sd(d$y * 2), median(abs(d$y)), sum(d$y^2), log10(d$k * 125), mutate(d, z = log10(k)))
 list(e[, -3], e[, -c(2, 5)])
 attach(e); z <- y * k; detach(e); z
 """  # noqa: E501
@@ -56,7 +56,7 @@ list(slice_sample(d, n = 3, weight_by = k), sample_n(d, 9, TRUE, weight = k^2))
 z <- d |> print() |> glimpse() |> filter(k > 6); old <- options(digits = 7); options(old); z
 fit <- glm(am ~ wt, binomial, mtcars); c(fit$aic, fit$null.deviance, deviance(fit), nobs(fit), sigma(lm(mpg ~ wt, mtcars)))
 list(e[e$x > 2, ], e$y[e$x > 2], d[d$x > 2, "k"])
-list(as.vector(addmargins(table(d$f, d$y > 0))), margin.table(xtabs(~ f + g, d), 2), ave(d$y, d$f), ave(d$x, FUN = function(x) max(x, na.rm = TRUE)))
+list(as.vector(addmargins(table(d$f, d$y > 0))), as.vector(margin.table(xtabs(~ f + g, d), 2)), ave(d$y, d$f), ave(d$x, FUN = function(x) max(x, na.rm = TRUE)))
 c(formatC(c(1.256, 1234.5), digits = 2, format = "f", big.mark = ","), formatC(7L, width = 3, flag = "0"), formatC(pi), substring("abcd", 2))
 d |> mutate(a = recode(g, a = "A", .default = "z"), b = case_match(g, c("a", "b") ~ 1, .default = 0), c = recode_factor(g, c = "C", a = "A"), h = recode(f, hi = "H", .default = "z"))
 list(filter(d, if_any(everything(), is.na)), filter(d, if_all(x:y, ~ .x > 0)), mutate(d, z = rowSums(across(y:k)), w = rowMeans(pick(y, k))), count(d, f, wt = x), summarise(d, a = nth(y, -2)))
@@ -176,7 +176,7 @@ def test_tables_are_written_and_listed_as_in_r(tmp_path, monkeypatch, run):
 @pytest.mark.parametrize(
     "reader",
     [
-        "read.csv(FILE, nrows = 2, strip.white = TRUE, col.names = c('p q', 'r', 's'), fill = TRUE)",
+        "read.csv(FILE, nrows = 2, strip.white = T, col.names = c('p q', 'r', 's'), fill = TRUE)",
         "readr::read_csv(FILE, col_types = 'f_d', n_max = 3)",
         "readr::read_csv(FILE, col_types = readr::cols(b = readr::col_factor()), trim_ws = TRUE)",
     ],

@@ -179,7 +179,7 @@ def levels_if_any(x: Any) -> pl.Series | None:
 
 
 def with_types(frame: pl.DataFrame, types: Mapping[str, str] | list[str]) -> pl.DataFrame:
-    """readr's `col_types`, by name or in order: "factor", "double", "integer", "skip" or "guess"."""
+    """readr's types, by name or in order: "factor", "double", "integer", "skip" or "guess"."""
     named = types if isinstance(types, Mapping) else dict(zip(frame.columns, types, strict=True))
     for name, kind in named.items():
         if kind == "factor":

@@ -122,7 +122,7 @@ def formatC(
     precision = (
         ".0f"
         if kind == "d"
-        else f".{(6 if kind == 'g' else 4) if digits is None else int(digits)}{kind}"
+        else f".{4 if digits is None else int(digits)}{kind}"
     )
     words = ["NA" if v is None else f"{v:,{precision}}".replace(",", big_mark) for v in values]
     fill = {"": str.rjust, "0": str.zfill, "-": str.ljust}[

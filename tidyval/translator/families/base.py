@@ -257,6 +257,7 @@ def _message(t: Translator, call: Call) -> Code:
 @rule("glimpse", "str")
 def _glimpse(t: Translator, call: Call) -> Code:
     x = t.raw(call.bind("x ...")["x"])
+    x = x.inner if x.kind is Kind.NOTHING and x.inner else x
     showing = Code(f"{x}.glimpse()", Kind.NOTHING) if x.kind is Kind.FRAME else shown(t, x)
     return _passing_on(showing, x) if call.name == "glimpse" else showing
 
