@@ -12,6 +12,7 @@ import json
 import multiprocessing
 import os
 import re
+import resource
 import shutil
 import sys
 import tempfile
@@ -78,9 +79,11 @@ def working_folder(program: Program, path: Path) -> Path | None:
     return folder
 
 
-def _child(script: str, folder: Path, outcome: Path) -> None:
+def _child(script: str, folder: Path, outcome: Path, seconds: int) -> None:
     import matplotlib
 
+    # The processor's time, unlike the clock's, does not depend on what else is running.
+    resource.setrlimit(resource.RLIMIT_CPU, (seconds, seconds))
     matplotlib.use("agg")
     os.chdir(folder)
     found: dict[str, Any] = {"error": None}
@@ -104,16 +107,16 @@ def _child(script: str, folder: Path, outcome: Path) -> None:
             os.dup2(nowhere.fileno(), 2)
 
 
-def run(script: str, project: Path, folder: Path, timeout: float) -> dict[str, Any]:
+def run(script: str, project: Path, folder: Path, timeout: int) -> dict[str, Any]:
     context = multiprocessing.get_context("forkserver")
     context.set_forkserver_preload(["__main__", "plotnine", "numba", "scipy.stats", "pandas"])
     with tempfile.TemporaryDirectory() as scratch:
         copy, outcome = Path(scratch, "project"), Path(scratch, "outcome.json")
         shutil.copytree(project, copy)
         inside = copy / folder.resolve().relative_to(project.resolve())
-        child = context.Process(target=_child, args=(script, inside, outcome))
+        child = context.Process(target=_child, args=(script, inside, outcome, timeout))
         child.start()
-        child.join(timeout)
+        child.join(10 * timeout)
         child.kill()
         child.join()
         if not outcome.exists():
@@ -170,6 +173,8 @@ def report(rows: list[dict[str, Any]], most: int) -> None:
         "        with at most 10% skipped": sum(
             count <= row["statements"] / 10 for row, count in zip(ran, left_out, strict=True)
         ),
+        "    statements": total("statements", at_hand),
+        "      SKIPPED": total("SKIPPED", at_hand),
         "statements": total("statements", rows),
         **{f"  {fate.value}": total(fate.name, rows) for fate in Fate},
         "  with Python": total("translated", rows),
@@ -185,7 +190,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--run", action="store_true", help="run what translates")
     parser.add_argument("--with-r", action="store_true", help="translate as `--with-r` does")
-    parser.add_argument("--timeout", type=float, default=60, help="seconds for one document")
+    parser.add_argument("--timeout", type=int, default=60, help="CPU seconds for one document")
     parser.add_argument("--per-project", type=int, default=12, help="the most documents from one")
     parser.add_argument("--match", default="", help="only paths that match this pattern")
     parser.add_argument("--blockers", type=int, default=20, help="how many to list")
@@ -193,9 +198,11 @@ def main() -> None:
     options = parser.parse_args()
     options.folder = options.folder.resolve()
     paths = documents(options.folder, options.per_project)
-    rows = [measured(path, options) for path in paths if re.search(options.match, str(path))]
-    if options.rows is not None:
-        options.rows.write_text(json.dumps(rows, indent=1), "utf-8")
+    rows = []
+    for path in (path for path in paths if re.search(options.match, str(path))):
+        rows.append(measured(path, options))
+        if options.rows is not None:
+            options.rows.write_text(json.dumps(rows, indent=1), "utf-8")
     report(rows, options.blockers)
 
 

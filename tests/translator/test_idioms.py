@@ -128,6 +128,9 @@ recipe(mpg ~ wt, cars, strata = am) |> step_bs(wt, options = list(knots = 3, 4, 
 rec <- recipe(mpg ~ wt, cars) |> step_center(wt); map(vfold_cv(cars, 2)$splits, prepper, recipe = rec) |> map(juice)
 logistic_reg(penalty = 1) |> set_engine("glm") |> fit(am ~ wt, cars) |> tidy()
 own <- function(data, truth) metric_set(yardstick:::rmse)(data, {{ truth }}, hp); own(cars, mpg)
+split <- initial_split(cars); list(dim(split), as.data.frame(split), rmse(cars, mpg, hp)[, 3], recipe(mpg ~ wt, cars)$var_info$role)
+flows <- workflow_set(list(a = mpg ~ wt), list(m = linear_reg())); more <- workflow_set(list(b = mpg ~ hp), list(m = linear_reg())); bind_rows(flows, more)$wflow_id
+net <- linear_reg(penalty = 1) |> set_engine("glmnet") |> fit(mpg ~ wt + hp, cars); as.vector(coef(net$fit, s = 0.5))
 sort(timeDate::listHolidays("GB"))
 """  # noqa: E501
 

@@ -119,11 +119,7 @@ def formatC(
     kind = check_choice(
         format or ("d" if values.dtype.is_integer() else "g"), "format", tuple("fegd")
     )
-    precision = (
-        ".0f"
-        if kind == "d"
-        else f".{4 if digits is None else int(digits)}{kind}"
-    )
+    precision = ".0f" if kind == "d" else f".{4 if digits is None else int(digits)}{kind}"
     words = ["NA" if v is None else f"{v:,{precision}}".replace(",", big_mark) for v in values]
     fill = {"": str.rjust, "0": str.zfill, "-": str.ljust}[
         check_choice(flag, "flag", ("", "0", "-"))

@@ -29,6 +29,7 @@ from tidyval.rbase.values import (
     vector,
 )
 from tidyval.rsample.rset import Rset
+from tidyval.rsample.split import Split
 from tidyval.tuning.results import TuneResults
 from tidyval.verbs import generics
 from tidyval.verbs.record import Recorded
@@ -68,6 +69,8 @@ def as_tibble(x: Any) -> pl.DataFrame:
         return x
     if isinstance(x, Rset):
         return of_resamples(x)
+    if isinstance(x, Split):
+        return x.analysis()
     if isinstance(x, TuneResults):
         return of_results(x)
     if isinstance(x, pl.Series | Named):
@@ -312,10 +315,13 @@ def expand_dot_grid(**columns: Any) -> pl.DataFrame:
     return pl.DataFrame(crossed)
 
 
-def dim(x: Any) -> pl.Series | None:
+def dim(x: Any) -> Any:
     """The numbers of rows and of columns, or None for a vector."""
     if isinstance(x, pl.Series | Named):
         return None
+    if isinstance(x, Split):
+        sizes = (len(x.analysis()), len(x.assessment()), *x.data.shape)
+        return Named(zip(("analysis", "assessment", "n", "p"), sizes, strict=True))
     return vector((x if is_matrix(x) else as_tibble(x)).shape)
 
 

@@ -38,6 +38,7 @@ from tidyval.rbase.values import (
 from tidyval.rbase.vectors import as_integer, length, setNames, take
 from tidyval.rsample.rset import Rset
 from tidyval.tuning.results import TuneResults
+from tidyval.yardstick import ConfMat
 
 __all__ = [
     "as_in_r",
@@ -97,13 +98,13 @@ def index(x: Any, i: Any = ..., j: Any = None, *, drop: bool | None = True) -> A
     """
     if isinstance(i, pl.Series) and i.dtype == pl.Boolean and i.has_nulls() and len(i) == len(x):
         # A test that is missing gives a missing value, or a row of them.
-        rows = pl.select(
+        kept = pl.select(
             pl.when(i).then(pl.int_range(len(i))).filter(i.fill_null(True))
         ).to_series()
         if isinstance(x, pl.Series):
-            return x.gather(rows)
+            return x.gather(kept)
         if isinstance(x, pl.DataFrame) and j is not None:
-            return index(x.select(pl.all().gather(rows)), ..., j, drop=drop)
+            return index(x.select(pl.all().gather(kept)), ..., j, drop=drop)
     if j is None:
         if isinstance(x, pl.DataFrame):
             return pick(x, take(x.columns, positions(i, x.width, x.columns)))
@@ -163,6 +164,7 @@ def element(x: Any, i: Any) -> Any:
     key = single(i)
     if not isinstance(key, str):
         x = as_tibble(x) if isinstance(x, Rset | TuneResults) else x
+        x = [x.table] if isinstance(x, ConfMat) else x
         (position,) = positions(key, length(x))
         return (
             elements(x[position : position + 1])[0]

@@ -27,7 +27,7 @@ _REMADE = (Kind.FUNCTION, Kind.PLOT, Kind.LAYER)
 _REMADE_CALLS = {"~", "as.formula", "formula", "metric_set", "table", "list", "cor", "trainControl"}
 _SETS_UP = {
     "library", "require", "p_load", "tidymodels_prefer", "conflict_prefer", "conflicts_prefer",
-    "data", "theme_set", "options", "par",
+    "data", "theme_set", "options", "par", "attach",
 }  # fmt: skip
 
 

@@ -26,7 +26,7 @@ from tidyval.translator.tree import (
 )
 
 _TAKES_FRAME = re.compile(
-    r"initial_.*split|(v|group_v)fold_cv|bootstraps|mutate|select|group_by|drop_na"
+    r"initial_.*split|(v|group_v)fold_cv|bootstraps|mutate|filter|select|group_by|drop_na"
 )
 _TAKE_OTHER_DATA = (
     "confusionMatrix",
@@ -114,7 +114,7 @@ def used_as_frames(statements: list[Statement]) -> set[str]:
     found = set()
     for each in reversed(statements):
         for call in calls_in(each.node):
-            given = [v for key, v in call.arguments if key in ("data", "new_data")]
+            given = [v for key, v in call.arguments if key in ("data", "new_data", "newdata")]
             is_for_frames = _TAKES_FRAME.fullmatch(call.name) is not None
             given = [] if call.name in _TAKE_OTHER_DATA else given
             given += call.operands[:1] if is_for_frames else []

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from tidyval.rlang.syntax.nodes import Apply, Node, Symbol
+from tidyval.translator import library
 from tidyval.translator.code import Code
 from tidyval.translator.data import data_is_tibble, tibble_sets
 from tidyval.translator.tree import descendants, name_of, operands_of
@@ -66,4 +67,7 @@ def is_tibble(t: "Translator", node: Node) -> bool | None:
             return False
     if name in _KEEP_CLASS and node.operands and node.arguments[0].name in (None, "x", "data"):
         return is_tibble(t, node.operands[0])
+    found = library.find(name, None, t.attached)
+    if found is not None and library.package_of(found) in ("yardstick", "tune", "dials"):
+        return True
     return True if name in _MAKE_TIBBLES else False if name in _MAKE_PLAIN else unsure

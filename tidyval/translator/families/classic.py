@@ -4,11 +4,13 @@ from tidyval.parsnip.stats import LinearModel
 from tidyval.parsnip.stats_tables import LinearSummary
 from tidyval.rlang.syntax.nodes import Symbol
 from tidyval.translator.calls import Call, rule
-from tidyval.translator.code import Code, Kind, Untranslatable
+from tidyval.translator.code import Code, Kind, Untranslatable, as_in_r
 from tidyval.translator.families.indexing import member
 from tidyval.translator.families.tidyval_calls import library_call
 from tidyval.translator.translator import Translator
 from tidyval.translator.tree import call_of
+
+_ENGINE = ".extract_fit_engine()"
 
 
 def _of_classic(call: Call, name: str = "") -> Call:
@@ -19,6 +21,11 @@ def _of_classic(call: Call, name: str = "") -> Call:
 def _of_any_model(t: Translator, call: Call) -> Code:
     subject = t.whole_object(call.operands[0]) if call.operands else None
     name = "coef" if call.name.startswith("coef") else "fitted"
+    penalty = dict(call.arguments).get("s")
+    if subject is not None and penalty is not None and subject.text.endswith(_ENGINE):
+        # parsnip's glmnet fit is not the one of `tidyval.classic`.
+        table = f"{subject.text.removesuffix(_ENGINE)}.tidy(penalty={t.computed(penalty)})"
+        return as_in_r(Code(f"{table}.select('term', 'estimate')"))
     if subject is not None and subject.cls is LinearSummary and name == "coef":
         return member(subject, "coefficients")
     if subject is not None and subject.cls is LinearModel:

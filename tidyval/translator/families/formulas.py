@@ -1,8 +1,9 @@
 """Formulas and the expressions of steps, which tidyval takes as R's own text."""
 
+from tidyval.rlang.expressions.registry import FUNCTIONS
 from tidyval.rlang.syntax.deparse import deparse
 from tidyval.rlang.syntax.nodes import Apply, Node
-from tidyval.rlang.syntax.walk import symbols
+from tidyval.rlang.syntax.walk import function_name, symbols
 from tidyval.translator.calls import Call, rule
 from tidyval.translator.code import SCALARS, Code, Kind, Untranslatable, as_arguments
 from tidyval.translator.translator import Translator
@@ -32,6 +33,9 @@ def step_expression(t: Translator, node: Node) -> Code:
         own = t.variable(call.name or "")
         if own is not None and own.kind is Kind.FUNCTION:
             raise Untranslatable(f"a step cannot call the program's own {call.name}()", call)
+        name = function_name(call) or ""
+        if name[:1].isalpha() and name not in (*FUNCTIONS, "n", "row_number", "desc", "function"):
+            raise Untranslatable(f"{name}() is not covered inside a step", call)
     tested = {name for call in calls if call.name == "%in%" for name in symbols(call.operands[-1])}
     is_value = {name: _is_scalar(t, name) or name in tested for name in symbols(node)}
     variables = {name for name in is_value if is_value[name] and t.variable(name)}

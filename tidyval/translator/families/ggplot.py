@@ -196,7 +196,11 @@ def _setting(t: Translator, name: str, node: Node) -> str:
         return repr(dict(zip("ABCDE", _COLOUR_MAPS, strict=True)).get(option, option))
     if name in ("facets", "rows", "cols"):
         return repr(_facets(node))
-    if name == "method" and isinstance(node, Symbol) and t.variable(node.name) is None:
+    if (
+        name in ("method", "labeller")
+        and isinstance(node, Symbol)
+        and t.variable(node.name) is None
+    ):
         return repr(node.name)
     if name in ("color", "fill", "low", "mid", "high") and (text := string_of(node)) is not None:
         return repr(colour(text))

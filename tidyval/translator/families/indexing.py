@@ -7,6 +7,7 @@ from tidyval.parsnip.stats_tables import LinearSummary
 from tidyval.parsnip.training import ModelFit
 from tidyval.rbase.indexing import ROW_ATTRIBUTES, ROW_FIELDS
 from tidyval.rbase.results import RESULT_COLUMNS
+from tidyval.recipes import Recipe
 from tidyval.rlang.syntax.nodes import Apply, Node, Symbol
 from tidyval.translator import library
 from tidyval.translator.calls import Call, rule
@@ -68,6 +69,8 @@ def member(container: Code, name: str) -> Code:
         return Code(f"{container}.glance()[{_GLANCED[name]!r}].item()", Kind.NUMBER)
     if container.cls is LinearModel and name == "coef":
         name = "coefficients"
+    if container.cls is Recipe and name in ("var_info", "term_info"):
+        return Code(f"{container}.summary(original={name == 'var_info'})", Kind.FRAME)
     if container.cls is ModelFit and name == "fit":
         return Code(f"{container}.extract_fit_engine()")
     if (

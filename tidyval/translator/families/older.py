@@ -8,7 +8,15 @@ from tidyval.translator.calls import RULES, Call, rule
 from tidyval.translator.code import Code, Kind, Untranslatable
 from tidyval.translator.families.tidyval_calls import library_call
 from tidyval.translator.translator import Translator, as_call
-from tidyval.translator.tree import call_of, flag_of, is_call, name_of, operands_of, string_of
+from tidyval.translator.tree import (
+    call_of,
+    flag_of,
+    is_call,
+    name_of,
+    operand_of,
+    operands_of,
+    string_of,
+)
 from tidyval.verbs.decorator import VERBS
 from tidyval.workflows import Workflow
 
@@ -193,3 +201,18 @@ def _specificity(t: Translator, call: Call) -> Code:
     if subject is not None and subject.kind is Kind.FRAME:
         return Code(f"{subject}.schema")
     return library_call(t, call, subject)
+
+
+@rule("select_by_one_std_err", "select_by_pct_loss")
+def _simplest(t: Translator, call: Call) -> Code:
+    """A minus sorts a parameter downwards."""
+    turned = [
+        (
+            key,
+            call_of("desc", inner, like=node)
+            if not key and (inner := operand_of(node, "-"))
+            else node,
+        )
+        for key, node in call.arguments
+    ]
+    return library_call(t, call.changed(turned))

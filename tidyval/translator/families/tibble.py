@@ -3,6 +3,7 @@
 import ast
 from dataclasses import replace
 
+from tidyval import WorkflowSet
 from tidyval.core.names import make_name
 from tidyval.rbase.indexing import ROW_FIELDS
 from tidyval.rlang.syntax.deparse import deparse
@@ -200,6 +201,18 @@ def _side_by_side(t: Translator, call: Call) -> Code:
         for at, (name, value) in enumerate(call.arguments)
     ]
     return library_call(t, call.changed(arguments))
+
+
+@rule("bind_rows")
+def _stacked(t: Translator, call: Call) -> Code:
+    sets = [t.variable(name_of(node) or "") for node in call.operands]
+    if (
+        sets
+        and not any(dict(call.arguments))
+        and all(each and each.cls is WorkflowSet for each in sets)
+    ):
+        return Code(f"({' + '.join(map(str, sets))})", Kind.OBJECT, WorkflowSet)
+    return library_call(t, call)
 
 
 @rule("rbind")
