@@ -13,6 +13,7 @@ from tidyval.core.series import unnamed
 # Small enough to stay in the processor's cache. A longer column is a block by itself.
 BLOCK_CELLS = 2**15
 _DTYPES_AT_ONCE = 500
+_FEWEST_ROWS_APART = 500
 _MOST_ONE_BY_ONE = 40
 PLAIN_NUMBERS: Mapping[type, pl.DataType] = {
     kind: kind() for kind in (pl.Float64, pl.Float32, pl.Int64, pl.Int32)
@@ -157,13 +158,16 @@ def from_floats(name: str, values: Floats) -> pl.Series:
 def blocks(columns: Iterable[pl.Series]) -> Iterator[tuple[list[pl.Series], Floats]]:
     """Runs of numeric columns, each with an array that has one row for each and may be read-only.
 
-    A run crosses to numpy in one call, so that a short column costs little more than its values.
+    Short columns cross to numpy in one call, so that each costs little more than its values.
     """
     rest = iter(columns)
     for first in rest:
         run = [first, *islice(rest, BLOCK_CELLS // max(len(first), 1))]
-        joined = pl.concat(map(_as_doubles, run))
-        yield run, joined.to_numpy().reshape(len(run), len(first))
+        if len(run) > 1 and len(first) >= _FEWEST_ROWS_APART:
+            yield run, np.array([to_floats(column) for column in run])
+        else:
+            joined = pl.concat(map(_as_doubles, run))
+            yield run, joined.to_numpy().reshape(len(run), len(first))
 
 
 def to_matrix(columns: Iterable[pl.Series], rows: int) -> Floats:

@@ -3,30 +3,31 @@
 import numpy as np
 
 from tidyval.core.arrays import Floats, Ints
-from tidyval.core.compiling import kernel
+from tidyval.core.compiling import inner, kernel
 
 _MOST_QUICK_PASSES = 50
 WARD, SINGLE, COMPLETE, AVERAGE, MCQUITTY, MEDIAN, CENTROID = range(7)
 
 
-@kernel
+@inner
 def _squared_distance(point: Floats, centre: Floats, bound: float) -> float:
     """The squared distance, or some value of at least `bound` if it is no less than that."""
     total = 0.0
     for j in range(point.size):
         total += (point[j] - centre[j]) ** 2
-        if total >= bound:
+        # A test after every column would cost more in wrong guesses than it saves.
+        if j % 16 == 15 and total >= bound:
             break
     return total
 
 
-@kernel
+@inner
 def _gain_of_leaving(point: Floats, centres: Floats, counts: Ints, own: int) -> float:
     size: int = counts[own]
     return _squared_distance(point, centres[own], np.inf) * (size / (size - 1))
 
 
-@kernel
+@inner
 def _move(point: Floats, centres: Floats, counts: Ints, source: int, target: int) -> None:
     left, joined = counts[source], counts[target]
     for j in range(point.size):
@@ -76,9 +77,9 @@ def hartigan_wong(
                 return round
         for cluster in range(k):
             live_until[cluster] -= n
-        quiet = 0
+        quiet, i = 0, -1
         for step in range(1, _MOST_QUICK_PASSES * n):
-            i = (step - 1) % n
+            i = i + 1 if i + 1 < n else 0
             source, target = own[i], rival[i]
             quiet += 1
             if counts[source] > 1 and step < max(changed_at[source], changed_at[target]):

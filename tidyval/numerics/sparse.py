@@ -72,6 +72,11 @@ class SparseColumns:
     def deviations_by_row(self) -> "csr_array[np.float64]":
         return self.deviations.tocsr()
 
+    @property
+    def for_products(self) -> "Entries | csr_array[np.float64]":
+        """The deviations, by row if those are at hand: long vectors are then read only once."""
+        return self.deviations_by_row if "deviations_by_row" in vars(self) else self.deviations
+
     def with_values(self, values: Floats, fills: Floats) -> "SparseColumns":
         """Other values in the same places."""
         entries = copy(self.entries)
@@ -173,6 +178,10 @@ class SparseMatrix:
     def stored(self) -> int:
         return self.dense.size + int(self.sparse.entries.nnz)
 
+    @cached_property
+    def dense_by_row(self) -> Floats:
+        return np.array(self.dense, order="C")
+
     def rows(self, rows: Bools | Ints | slice) -> "SparseMatrix":
         dense = np.asfortranarray(self.dense[rows])
         return SparseMatrix(dense, self.sparse.rows(rows), self.dense_at, self.sparse_at)
@@ -199,7 +208,7 @@ class SparseMatrix:
 
     def __matmul__(self, right: Floats) -> Floats:
         part = right[self.sparse_at]
-        product: Floats = np.asarray(self.sparse.deviations @ part)
+        product: Floats = np.asarray(self.sparse.for_products @ part)
         if len(self.dense_at):
             product += self.dense @ right[self.dense_at]
         return product + self.sparse.fills @ part if self.sparse.fills.any() else product
@@ -207,7 +216,7 @@ class SparseMatrix:
     def transposed_times(self, right: Floats) -> Floats:
         product = np.empty((self.shape[1], *right.shape[1:]))
         product[self.dense_at] = self.dense.T @ right
-        product[self.sparse_at] = np.asarray(self.sparse.deviations.T @ right)
+        product[self.sparse_at] = np.asarray(self.sparse.for_products.T @ right)
         if self.sparse.fills.any():
             product[self.sparse_at] += np.multiply.outer(self.sparse.fills, right.sum(axis=0))
         return product

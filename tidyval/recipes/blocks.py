@@ -41,6 +41,8 @@ def usable(
 
 
 def _counts(kept: Bools) -> Ints:
+    if kept.all():
+        return np.full(len(kept), kept.shape[1])
     # Without an axis, numpy counts far faster.
     counts: Ints = (
         np.count_nonzero(kept, axis=1) if len(kept) > 1 else np.array([np.count_nonzero(kept)])

@@ -19,7 +19,7 @@ from tidyval.rlang.formula.variables import FrameColumns, Reader, number_reader
 
 Indicators: TypeAlias = Literal["traditional", "one_hot", "none"]
 
-_MOST_ROWS_AT_ONCE = 2000
+_MOST_ROWS_AT_ONCE = 500
 _FEWEST_COLUMNS_AT_ONCE = 32
 _FEWEST_SPARSE_CELLS = 200_000
 _NARROWEST_SPARSE_BLOCK = 4

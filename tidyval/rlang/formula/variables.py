@@ -1,6 +1,7 @@
 """A formula's variables as arrays, read the same way from the training data and from new data."""
 
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -146,6 +147,7 @@ class Reader:
         )
 
 
+@lru_cache(maxsize=256)
 def number_reader(name: str) -> Reader:
     """For a column that had one of the `PLAIN_NUMBERS` types in training."""
     return Reader(Variable(name, name), pl.Float64())
