@@ -4,7 +4,7 @@ import polars as pl
 import pytest
 
 import tidyval as tv
-from tidyval.dials import model_parameters, step_parameters
+from tidyval.dials import engine_parameters, model_parameters, step_parameters
 from tidyval.testing import assert_same_as_r
 
 # These belong to discrim and tidyclust, which conda-forge lacks, and R has no `smoothing`.
@@ -13,7 +13,7 @@ NOT_IN_DIALS = {"cut_height", "linkage_method", "frac_common_cov", "frac_identit
 OTHER_VALUES = {"lower_limit", "upper_limit", "cal_method_class", "cal_method_reg"}
 NAMES = [
     name
-    for module in (model_parameters, step_parameters)
+    for module in (model_parameters, step_parameters, engine_parameters)
     for name, value in vars(module).items()
     if inspect.isfunction(value) and value.__module__ == module.__name__
     if name not in NOT_IN_DIALS | OTHER_VALUES

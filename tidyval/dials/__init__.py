@@ -1,6 +1,13 @@
 """Tuning parameters, their ranges, and grids over them."""
 
 from tidyval.dials.combinations import crossing, expand_grid
+from tidyval.dials.engine_parameters import (
+    adjust_deg_free,
+    max_num_terms,
+    num_leaves,
+    prune_method,
+    select_features,
+)
 from tidyval.dials.grids import (
     grid_latin_hypercube,
     grid_max_entropy,
@@ -100,6 +107,7 @@ __all__ = [
     "Laplace",
     "Parameter",
     "ParameterSet",
+    "adjust_deg_free",
     "batch_size",
     "buffer",
     "cal_method_class",
@@ -129,6 +137,7 @@ __all__ = [
     "linkage_method",
     "loss_reduction",
     "lower_limit",
+    "max_num_terms",
     "max_times",
     "max_tokens",
     "min_n",
@@ -144,6 +153,7 @@ __all__ = [
     "num_clusters",
     "num_comp",
     "num_hash",
+    "num_leaves",
     "num_terms",
     "num_tokens",
     "over_ratio",
@@ -151,6 +161,7 @@ __all__ = [
     "penalty",
     "predictor_prop",
     "prod_degree",
+    "prune_method",
     "range_get",
     "range_set",
     "rbf_sigma",
@@ -158,6 +169,7 @@ __all__ = [
     "sample_prop",
     "sample_size",
     "scale_factor",
+    "select_features",
     "signed_hash",
     "smoothing",
     "smoothness",

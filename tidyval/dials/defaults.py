@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
+from tidyval.dials import engine_parameters
 from tidyval.dials import model_parameters as model
 from tidyval.dials import step_parameters as step
 from tidyval.dials.parameter import Parameter
@@ -14,6 +15,11 @@ _SPECIAL: dict[tuple[str, str], Callable[[], Parameter]] = {
     ("glmnet", "mixture"): partial(model.mixture, (0.05, 1)),
     ("xgboost", "learn_rate"): partial(model.learn_rate, (-3, -0.5)),
     ("xgboost", "sample_size"): partial(model.sample_prop, (0.5, 1)),
+    ("lightgbm", "learn_rate"): partial(model.learn_rate, (-3, -0.5)),
+    ("lightgbm", "sample_size"): partial(model.sample_prop, (0.5, 1)),
+    ("earth", "nk"): engine_parameters.max_num_terms,
+    ("mars", "num_terms"): partial(model.num_terms, (2, 5)),
+    ("bag_mars", "num_terms"): partial(model.num_terms, (2, 5)),
     ("nearest_neighbor", "neighbors"): partial(model.neighbors, (1, 15)),
     ("nearest_neighbor", "dist_power"): partial(model.dist_power, (0.1, 2)),
     ("svm_poly", "degree"): partial(model.prod_degree, (1, 3)),
@@ -59,7 +65,7 @@ _SKLEARN: dict[str, Callable[[], Parameter]] = {
 }
 _BY_NAME: dict[str, Callable[[], Parameter]] = {
     name: function
-    for module in (model, step)
+    for module in (model, step, engine_parameters)
     for name, function in vars(module).items()
     if getattr(function, "__module__", None) == module.__name__
 }

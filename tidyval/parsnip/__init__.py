@@ -7,6 +7,7 @@ from tidyval.parsnip.families import Gamma, binomial, gaussian, poisson, quasibi
 from tidyval.parsnip.fitting import add_rowindex, balanced_weights, fit_xy
 from tidyval.parsnip.from_sklearn import sklearn_model
 from tidyval.parsnip.models import (
+    bag_mars,
     bag_tree,
     boost_tree,
     decision_tree,
@@ -52,6 +53,7 @@ __all__ = [
     "Task",
     "add_rowindex",
     "anova",
+    "bag_mars",
     "bag_tree",
     "balanced_weights",
     "binomial",

@@ -20,8 +20,10 @@ from tidyval.core.frozen import frozen
 from tidyval.outcomes.outcome import Outcome
 from tidyval.outcomes.predictions import Predictions
 from tidyval.outcomes.predictors import Predictors as Predictors
+from tidyval.parsnip.encoder import Encoder
 from tidyval.rlang.formula import Indicators
 from tidyval.rlang.formula.design import Block
+from tidyval.rlang.formula.formula import Formula
 from tidyval.verbs.record import Recorded
 
 Mode: TypeAlias = str
@@ -182,6 +184,10 @@ class Engine(ABC):
     def indicators_for(self, route: Route) -> Indicators:
         """How R's function encodes the factors that reach it. `add_formula` goes by `encoding`."""
         return self.encoding.indicators
+
+    def own_encoder(self, formula: Formula, data: pl.DataFrame) -> Encoder | None:
+        """For a model formula with terms that only this engine knows; it then has `task.terms`."""
+        return None
 
     def covering(self, submodels: Sequence[Arguments]) -> Arguments:
         """The submodel arguments of the one fit that can predict for all of these."""

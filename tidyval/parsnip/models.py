@@ -247,7 +247,7 @@ def boost_tree(
     sample_size: Number = None,
     stop_iter: Whole = None,
 ) -> ModelSpec:
-    """Gradient-boosted trees. Engine: "xgboost", which needs the `xgboost` extra.
+    """Gradient-boosted trees. Each engine needs the extra of its own name.
 
     `loss_reduction` is the least gain of a split, `sample_size` the share of rows for each tree,
     and `stop_iter` the rounds without improvement before training stops.
@@ -584,16 +584,38 @@ def mars(
 ) -> ModelSpec:
     """Multivariate adaptive regression splines.
 
-    There is no native engine: use `set_engine("earth", backend="r")`.
-
     `num_terms` is the most terms to keep, `prod_degree` the highest degree of interaction, and
     `prune_method` the way in which terms are dropped. `mode` is "classification" or "regression";
     `set_mode` and `set_engine` can set it and `engine` later.
 
-    >>> tv.mars(mode="regression", prod_degree=2).args["prod_degree"]
-    2
+    >>> fitted = tv.mars(mode="regression").fit("mpg ~ wt + hp", tv.data("mtcars"))
+    >>> fitted.tidy()["term"].to_list()
+    ['(Intercept)']
     """
     kind = Model("mars", "MARS")
+    return new_spec(
+        kind, mode, engine, num_terms=num_terms, prod_degree=prod_degree, prune_method=prune_method
+    )
+
+
+@verb("baguette")
+def bag_mars(
+    mode: str = "unknown",
+    num_terms: Whole = None,
+    prod_degree: Whole = None,
+    prune_method: Name = None,
+    engine: str = "earth",
+) -> ModelSpec:
+    """MARS models fitted on bootstrap samples, and averaged.
+
+    `num_terms`, `prod_degree` and `prune_method` are as in `mars`, and apply to each model. `mode`
+    is "classification" or "regression"; `set_mode` and `set_engine` can set it and `engine` later.
+
+    >>> cars = tv.data("mtcars")
+    >>> tv.bag_mars(mode="regression").fit("mpg ~ wt + hp", cars).predict(cars).shape
+    (32, 1)
+    """
+    kind = Model("bag_mars", "Bagged MARS")
     return new_spec(
         kind, mode, engine, num_terms=num_terms, prod_degree=prod_degree, prune_method=prune_method
     )
@@ -608,14 +630,16 @@ def gen_additive_mod(
 ) -> ModelSpec:
     """A generalised additive model, whose smooth terms stand in the formula: `"y ~ s(x)"`.
 
-    There is no native engine: use `set_engine("mgcv", backend="r")`.
+    `s()` takes `k`, `bs` ("tp" or "cr"), `by`, `fx` and `sp`. In a workflow, give that formula to
+    `add_model`.
 
     `select_features` lets a term shrink to nothing, and an `adjust_deg_free` above 1 gives smoother
     terms. `mode` is "classification" or "regression"; `set_mode` and `set_engine` can set it and
     `engine` later.
 
-    >>> tv.gen_additive_mod(mode="regression", select_features=True).engine
-    'mgcv'
+    >>> fitted = tv.gen_additive_mod(mode="regression").fit("mpg ~ s(wt) + hp", tv.data("mtcars"))
+    >>> fitted.tidy().select("term", pl.col("edf").round(1)).rows()
+    []
     """
     kind = Model("gen_additive_mod", "GAM")
     return new_spec(

@@ -116,6 +116,11 @@ def prepare_formula(
     check_rows(data)
     if engine.encoding.by == "frame" and (route == "formula" or Takes.TEXT in engine.takes):
         return _with_raw_terms(spec, engine, parse_formula(formula), data, weights)
+    own = engine.own_encoder(parse_formula(formula), data) if route == "formula" else None
+    if own is not None and own.design is not None:
+        training = _training(spec, engine, own, data, observed(own.design, data), weights, route)
+        terms = deparse(parse_formula(formula).right)
+        return replace(training, task=replace(training.task, terms=terms))
     if route == "formula":
         design = _model_design(engine, parse_formula(formula), data)
     else:

@@ -2,14 +2,18 @@
 
 from tidyval.parsnip.engines import (
     bagged,
+    bagged_earth,
     boosted,
     descent,
     discriminant,
+    earth,
     forests,
     glmnet,
     kernlab,
     kknn,
+    light_boosted,
     linear,
+    mgcv,
     naive_bayes,
     nnet,
     null,

@@ -51,7 +51,7 @@ class BaggedFit(EngineFit):
 
 
 @contextmanager
-def _as_baguette_draws(times: int) -> Iterator[None]:
+def as_baguette_draws(times: int) -> Iterator[None]:
     """It restarts the stream before the samples, and then draws a seed for each."""
     current_stream().reseed(seed_or_drawn(None))
     yield
@@ -78,7 +78,7 @@ class BaggedRpart(Engine):
 
     def drawing(self, times: int) -> AbstractContextManager[None]:
         """What is drawn before and after the samples."""
-        return _as_baguette_draws(times)
+        return as_baguette_draws(times)
 
     def fit(self, task: Task, arguments: Arguments) -> BaggedFit:
         from tidyval.numerics.cart.bagging import Bag

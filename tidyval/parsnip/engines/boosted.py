@@ -1,6 +1,5 @@
 """The xgboost engine of `boost_tree`."""
 
-import math
 import re
 from collections.abc import Sequence
 from types import MappingProxyType
@@ -23,8 +22,13 @@ from tidyval.outcomes.predictors import Predictors
 from tidyval.parsnip.engine import Arguments, Encoding, Engine, EngineFit, Takes, Task
 from tidyval.parsnip.engines.boosted_sparse import Input, as_if_dense, sparse_input
 from tidyval.parsnip.engines.rpart import importance_frame
-from tidyval.parsnip.engines.tree_arguments import thread_count
-from tidyval.random.stream import current_stream, seed_or_drawn
+from tidyval.parsnip.engines.tree_arguments import (
+    predictor_share,
+    rounds_within,
+    thread_count,
+    validation_rows,
+)
+from tidyval.random.stream import seed_or_drawn
 
 _LARGEST = float(np.finfo(np.float32).max)
 _LARGEST_INTEGER = 2**31 - 1
@@ -55,11 +59,7 @@ class BoostedFit(EngineFit):
     def rounds(self, trees: int | None = None) -> int:
         """How many rounds predict, had training been limited to `trees`."""
         trees = self.trees if trees is None else check_whole(trees, "trees", 1, self.trees)
-        if self.best_iteration is None:
-            return trees
-        scores = self.history[: min(trees, self.best_iteration + 1)]
-        rising = self.history[self.best_iteration] > self.history[0]
-        return int(scores.argmax() if rising else scores.argmin()) + 1
+        return rounds_within(trees, self.history, self.best_iteration)
 
     def predict(self, x: Predictors, submodels: Sequence[Arguments]) -> Predictions:
         _check_range(x)
@@ -206,15 +206,8 @@ def _params(task: Task, arguments: Arguments) -> dict[str, Any]:
     }
     counts = check_flag(arguments["counts"], "counts")
     for name, given in (("colsample_bynode", "mtry"), ("colsample_bytree", "colsample_bytree")):
-        if arguments[given] is None:
-            continue
-        value = check_number(arguments[given], given, 1e-12, math.inf if counts else 1)
-        if counts and value < 1:
-            raise ArgumentError(
-                f"`{given}` is a number of predictors, not {value:g}. For a share of them, use "
-                "set_engine('xgboost', counts=False)."
-            )
-        params[name] = min(value, columns) / columns if counts else value
+        if arguments[given] is not None:
+            params[name] = predictor_share(arguments[given], given, columns, counts, "xgboost")
     if classes > 2:
         params["num_class"] = classes
     passed = {name.rstrip("_"): arguments[name] for name in _PASSED_ON}
@@ -242,13 +235,7 @@ def _matrices(
             task.cache[key] = xgboost.DMatrix(x, y, weight=weights, nthread=threads)
         return task.cache[key], task.cache[key]
     _check_outcome(task.y)
-    size = max(math.floor(len(y) * (1 - validation)) + 1, 2)
-    if size >= len(y) or validation == 1:
-        raise ArgumentError(
-            f"`validation` of {validation:g} does not divide {len(y)} rows into two sets."
-        )
-    kept = current_stream().indices(len(y), size)
-    held = np.setdiff1d(np.arange(len(y)), kept)
+    kept, held = validation_rows(len(y), validation)
     weights = None if weights is None else weights[kept]
     return (
         xgboost.DMatrix(x[kept], y[kept], weight=weights, nthread=threads),

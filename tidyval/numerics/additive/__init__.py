@@ -1,0 +1,1 @@
+"""Generalised additive models on penalised regression splines (Wood 2017)."""

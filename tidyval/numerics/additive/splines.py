@@ -1,0 +1,174 @@
+"""The bases of smooth terms, and their penalties.
+
+A thin plate spline and a natural cubic spline are both a plane plus a radial function at each knot.
+"""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from tidyval.core.arrays import Floats
+from tidyval.core.frozen import frozen
+from tidyval.random.stream import current_stream, with_seed
+
+MOST_KNOTS = 2000
+_BLOCK = 512
+
+
+def _radial_sums(knots: Floats, weights: Floats, x: Floats) -> Floats:
+    """At each point, the sum over the knots of their weights times the radial function."""
+    if knots.shape[1] == 2:
+        blocks = (_plate(knots, x[at : at + _BLOCK]) @ weights for at in range(0, len(x), _BLOCK))
+        return np.concatenate([np.empty((0, weights.shape[1])), *blocks])
+    # On a line the function is |x - knot|^3 / 12. Between sorted knots the sum is one cubic.
+    powers = (-knots) ** np.arange(4) * (np.array([1, 3, 3, 1]) / 12)
+    below = np.zeros((4, len(knots) + 1, weights.shape[1]))
+    np.cumsum(powers.T[:, :, None] * weights, axis=1, out=below[:, 1:])
+    cubics, piece = 2 * below - below[:, -1:], np.searchsorted(knots[:, 0], x[:, 0])
+    total: Floats = cubics[0].take(piece, axis=0)
+    for coefficients in cubics[1:]:
+        total *= x
+        total += coefficients.take(piece, axis=0)
+    return total
+
+
+def _plate(knots: Floats, x: Floats) -> Floats:
+    from scipy.spatial.distance import cdist
+
+    squares = cdist(x, knots, "sqeuclidean")
+    values: Floats = np.log(np.maximum(squares, np.finfo(float).tiny))
+    values *= squares
+    values *= 1 / (16 * np.pi)
+    return values
+
+
+def _energy(knots: Floats) -> Floats:
+    return _plate(knots, knots) if knots.shape[1] == 2 else abs(knots - knots.T) ** 3 / 12
+
+
+def _plane(x: Floats) -> Floats:
+    return np.column_stack([np.ones(len(x)), x])
+
+
+@frozen
+class RadialBasis:
+    """Functions of `(x - shift) / scale`. `weights` has a row for each knot, then the plane's."""
+
+    shift: Floats
+    scale: float
+    knots: Floats
+    weights: Floats
+
+    def __call__(self, x: Floats) -> Floats:
+        z, count = (x - self.shift) / self.scale, len(self.knots)
+        values = _radial_sums(self.knots, self.weights[:count], z)
+        values += _plane(z) @ self.weights[count:]
+        return values
+
+    def mixed(self, mixture: Floats) -> "RadialBasis":
+        return replace(self, weights=self.weights @ mixture)
+
+
+class PenalisedBasis(NamedTuple):
+    """A basis, its values at the training rows, and the penalty on its coefficients."""
+
+    basis: RadialBasis
+    values: Floats
+    penalty: Floats
+
+
+def _standardised(x: Floats) -> tuple[Floats, float]:
+    # Only on a line is the basis the same at every scale.
+    return x.mean(axis=0), float(np.ptp(x)) if x.shape[1] == 1 else 1.0
+
+
+def distinct_rows(x: Floats) -> Floats:
+    return np.unique(x)[:, None] if x.shape[1] == 1 else np.unique(x, axis=0)
+
+
+def _thinned(distinct: Floats) -> Floats:
+    """As in mgcv, too many knots are sampled, always with the same seed."""
+    if len(distinct) <= MOST_KNOTS:
+        return distinct
+    if distinct.shape[1] > 1:
+        distinct = distinct[np.argsort(["{:.15g}*{:.15g}".format(*row) for row in distinct])]
+    with with_seed(1):
+        return distinct_rows(distinct[current_stream().indices(len(distinct), MOST_KNOTS)])
+
+
+def _leading_eigenvectors(knots: Floats, size: int) -> tuple[Floats, Floats]:
+    """Those of the knots' energy with the largest absolute values, from the highest value down."""
+    from scipy.sparse.linalg import LinearOperator, eigsh
+
+    count = len(knots)
+    if count <= 8 * size:
+        values, vectors = np.linalg.eigh(_energy(knots))
+    else:
+        energy = _energy(knots) if knots.shape[1] == 2 else None
+
+        def times(vector: Floats) -> Floats:
+            if energy is None:
+                return _radial_sums(knots, vector.reshape(-1, 1), knots)
+            return energy @ vector
+
+        operator = LinearOperator((count, count), times, dtype=np.dtype(np.float64))
+        values, vectors = eigsh(operator, size, v0=np.cos(np.arange(count)), tol=1e-12)
+    top = np.sort(np.argsort(-abs(values))[:size])[::-1]
+    return values[top], vectors[:, top]
+
+
+def thin_plate(x: Floats, distinct: Floats, size: int) -> PenalisedBasis:
+    """The thin plate regression spline of Wood (2003), in one or two dimensions."""
+    shift, scale = _standardised(x)
+    knots = (_thinned(distinct) - shift) / scale
+    values, vectors = _leading_eigenvectors(knots, size)
+    flat = x.shape[1] + 1
+    # The reflections start from the last eigenvector, which gives mgcv's columns, and so its `sp`.
+    free = np.linalg.qr((vectors.T @ _plane(knots))[::-1], "complete").Q[::-1, : flat - 1 : -1]
+    weights, penalty = np.zeros((len(knots) + flat, size)), np.zeros((size, size))
+    weights[:-flat, :-flat], weights[-flat:, -flat:] = vectors @ free, np.eye(flat)
+    penalty[:-flat, :-flat] = free.T * values @ free
+    basis = RadialBasis(shift, scale, knots, weights)
+    columns = basis(x)
+    sizes = np.sqrt(np.einsum("ij,ij->j", columns, columns) / len(x))
+    sizes[sizes == 0] = 1
+    return PenalisedBasis(
+        basis.mixed(np.diag(1 / sizes)), columns / sizes, penalty / sizes / sizes[:, None]
+    )
+
+
+def cubic_regression(x: Floats, distinct: Floats, size: int) -> PenalisedBasis:
+    """The natural cubic spline whose coefficients are its values at quantiles of `distinct`."""
+    shift, scale = _standardised(x)
+    knots = (np.quantile(distinct, np.linspace(0, 1, size))[:, None] - shift) / scale
+    plane = _plane(knots)
+    system = np.block([[_energy(knots), plane], [plane.T, np.zeros((2, 2))]])
+    weights = np.asarray(np.linalg.solve(system, np.eye(size + 2, size)), np.float64)
+    basis = RadialBasis(shift, scale, knots, weights)
+    return PenalisedBasis(basis, basis(x), (weights[:size] + weights[:size].T) / 2)
+
+
+class Smooth(NamedTuple):
+    """A basis in which the penalty is the diagonal `roughness`, zero for the straight columns.
+
+    `rotation` leads to it from mgcv's own columns.
+    """
+
+    basis: RadialBasis
+    roughness: Floats
+    rotation: Floats
+
+
+def as_smooth(spline: PenalisedBasis, centred: bool) -> tuple[Smooth, Floats]:
+    """The smooth and its training values. A `centred` one sums to zero over the training rows."""
+    basis, values, penalty = spline
+    penalty = penalty * abs(values).sum(axis=1).max() ** 2 / abs(penalty).sum(axis=0).max()
+    free = np.eye(len(penalty))
+    if centred:
+        free = np.linalg.qr(values.mean(axis=0)[:, None], "complete").Q[:, 1:]
+    roughness, rotation = np.linalg.eigh(free.T @ penalty @ free)
+    straight = basis.knots.shape[1] + (not centred)
+    roughness[:straight], roughness[straight:] = 0, np.maximum(roughness[straight:], 1e-300)
+    mixture = free @ rotation
+    return Smooth(basis.mixed(mixture), roughness, rotation), values @ mixture
