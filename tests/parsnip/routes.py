@@ -26,6 +26,10 @@ def in_r(spec):
     return f"{spec.model}('{spec.mode}', {main}) |> set_engine('{spec.engine}', {engine})"
 
 
+def _attached(libraries):
+    return "".join(f"library({name}); " for name in libraries.split())
+
+
 def dummy_recipe(data):
     recipe = tv.recipe("y ~ .", data).step_dummy(tv.all_nominal_predictors())
     return recipe.step_normalize(tv.all_predictors())
@@ -35,7 +39,9 @@ R_RECIPE = """recipe(y ~ ., d) |> step_dummy(all_nominal_predictors()) |>
   step_normalize(all_predictors())"""
 
 
-def assert_routes_match_r(spec, data, tolerance="equal", probabilities="predict(m, new, 'prob')"):
+def assert_routes_match_r(
+    spec, data, tolerance="equal", probabilities="predict(m, new, 'prob')", libraries=""
+):
     """Predictions and the stream after a formula, a workflow's formula, and two recipes."""
     is_new = pl.Series(np.arange(data.height) % (data.height // NEW_ROWS) == 1)
     train, new = data.filter(~is_new), data.filter(is_new)
@@ -50,7 +56,8 @@ def assert_routes_match_r(spec, data, tolerance="equal", probabilities="predict(
         more = f", chances = lapply(fits, function(m) unname(as.matrix({probabilities})))"
     assert_same_as_r(
         ours,
-        f"""library(parsnip); library(recipes); library(workflows); set.seed(1)
+        _attached(libraries)
+        + f"""library(parsnip); library(recipes); library(workflows); set.seed(1)
         spec <- {in_r(spec)}
         fits <- list(fit(spec, y ~ ., d))
         for (one in list(y ~ ., recipe(y ~ ., d), {R_RECIPE}))
@@ -62,13 +69,13 @@ def assert_routes_match_r(spec, data, tolerance="equal", probabilities="predict(
     )
 
 
-def assert_search_matches_r(spec, grid, data, tolerance="equal"):
+def assert_search_matches_r(spec, grid, data, tolerance="equal", libraries=""):
     tv.set_seed(1)
     folds = tv.vfold_cv(data, v=3)
     results = tv.workflow(dummy_recipe(data), spec).tune_grid(folds, grid=grid)
     assert_same_as_r(
         results.collect_metrics(summarize=False),
-        f"""library(tidymodels); set.seed(1)
+        f"""{_attached(libraries)}library(tidymodels); set.seed(1)
         folds <- vfold_cv(d, v = 3)
         results <- tune_grid(workflow({R_RECIPE}, {in_r(spec)}), folds, grid = grid)
         collect_metrics(results, summarize = FALSE)""",

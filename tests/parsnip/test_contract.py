@@ -104,7 +104,8 @@ def test_a_missing_value_touches_only_its_own_row(spec, data):
     fit = fitted(spec, data)
     made = predictions(fit, holed)
     assert_frame_equal(made[2:], predictions(fit, data)[2:])
-    assert (made[1, 0] is not None) == spec.implementation().takes_missing
+    is_unused = 1 in fit.extract_fit_engine().unused([{}])
+    assert (made[1, 0] is not None) == (spec.implementation().takes_missing or is_unused)
     with collect_warnings() as warnings:
         fitted(spec, holed)
     engine = spec.implementation()
@@ -157,6 +158,7 @@ def test_case_weights_are_used_or_refused(spec, data):
     assert not predictions(weighted, data).equals(predictions(fitted(spec, data), data))
 
 
+@pytest.mark.filterwarnings("ignore:The hinge functions separate")
 def test_one_fit_serves_its_submodels(spec, data):
     for name in spec.implementation().submodels:
         submodels = [{name: value} for value in SUBMODEL_VALUES.get(name, [3, 7])]

@@ -1,24 +1,20 @@
-"""The discrim package only passes its arguments on, so these compare with MASS and klaR."""
+"""To record R's answers anew, R also needs discrim."""
 
 import numpy as np
 import polars as pl
 import pytest
 
 import tidyval as tv
-from tests.parsnip.routes import R_RECIPE, dummy_recipe
+from tests.parsnip.routes import assert_routes_match_r, assert_search_matches_r
 from tidyval.testing import assert_same_as_r
 
-MODELS = {
-    "MASS::lda(y ~ ., d)": tv.discrim_linear(),
-    "MASS::qda(y ~ ., d, prior = c(0.3, 0.7))": tv.discrim_quad().set_args(prior=[0.3, 0.7]),
-    "klaR::rda(y ~ ., d, lambda = 0.4, gamma = 1e-3)": tv.discrim_regularized(
-        frac_common_cov=0.4, frac_identity=1e-3
-    ),
-    "klaR::NaiveBayes(y ~ ., d, usekernel = TRUE, adjust = 3, fL = 1)": tv.naive_Bayes(
-        smoothness=3, Laplace=1
-    ),
-    "klaR::NaiveBayes(y ~ ., d)": tv.naive_Bayes().set_args(usekernel=False),
-}
+MODELS = [
+    tv.discrim_linear(),
+    tv.discrim_quad(),
+    tv.discrim_regularized(frac_common_cov=0.4, frac_identity=1e-3),
+    tv.naive_Bayes(smoothness=3, Laplace=1),
+    tv.naive_Bayes().set_args(usekernel=False),
+]
 R_ANSWER = "function(p) list(as.character(p$class), unname(p$posterior))"
 
 
@@ -26,19 +22,34 @@ def answer(fit, new):
     return [fit.predict(new).to_series().cast(pl.String), fit.predict(new, "prob").to_numpy()]
 
 
-@pytest.mark.parametrize("code", MODELS)
-def test_by_formula_and_by_recipe(with_outcome, code):
-    data, spec = with_outcome("pair"), MODELS[code]
+@pytest.mark.parametrize("spec", MODELS, ids=lambda spec: spec.model)
+def test_every_route_is_discrims(with_outcome, spec):
+    data = with_outcome("pair")
     if "type" in data:
         # Too few of the large homes are flats for a covariance.
         data = data.with_columns(type=tv.factor(data["type"] == "Residential"))
-    fits = spec.fit("y ~ .", data), tv.workflow(dummy_recipe(data), spec).fit(data)
+    assert_routes_match_r(spec, data, libraries="discrim")
+
+
+@pytest.mark.parametrize(
+    ("spec", "grid"),
+    [
+        (MODELS[2].update(frac_common_cov=tv.tune()), {"frac_common_cov": [0.1, 0.9]}),
+        (tv.naive_Bayes(smoothness=tv.tune()), {"smoothness": [1.0, 1.5]}),
+    ],
+)
+def test_a_search_is_discrims(spec, grid):
+    data = tv.data("two_class_dat")[:200].rename({"Class": "y"})
+    assert_search_matches_r(spec, pl.DataFrame(grid), data, libraries="discrim")
+
+
+def test_priors(penguins):
+    spec = tv.discrim_quad().set_args(prior=[0.3, 0.7])
     assert_same_as_r(
-        [answer(fit, data[:5]) for fit in fits],
-        f"""library(recipes); baked <- as.data.frame(bake(prep({R_RECIPE}), NULL))
-        lapply(list(as.data.frame(d), baked), function(d)
-          ({R_ANSWER})(predict({code}, d[1:5, ])))""",
-        d=data,
+        answer(spec.fit("sex ~ bill_depth_mm + body_mass_g", penguins), penguins[:5]),
+        f"""m <- MASS::qda(sex ~ bill_depth_mm + body_mass_g, d, prior = c(0.3, 0.7))
+        ({R_ANSWER})(predict(m, d[1:5, ]))""",
+        d=penguins,
     )
 
 

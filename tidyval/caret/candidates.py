@@ -17,6 +17,7 @@ from tidyval.parsnip.engine import Arguments
 
 # The order in which caret runs, and so seeds, the fits of boosting.
 _RUN_ORDERS = {
+    "earth": ("degree",),
     "xgbTree": ("eta", "max_depth", "gamma", "colsample_bytree", "min_child_weight", "subsample"),
     "gbm": ("shrinkage", "interaction.depth", "n.minobsinnode"),
 }

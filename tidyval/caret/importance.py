@@ -21,6 +21,7 @@ from tidyval.core.frames import from_floats, pick
 from tidyval.core.frozen import frozen
 from tidyval.outcomes.classes import ClassOutcome
 from tidyval.outcomes.outcome import Outcome, to_outcome
+from tidyval.parsnip.engines.earth import MarsFit
 from tidyval.parsnip.engines.forest_fit import ForestFit
 from tidyval.parsnip.engines.glmnet.fitted import GlmnetFit
 from tidyval.parsnip.engines.nnet import MultinomFit
@@ -100,6 +101,9 @@ def _of_model(fit: Train) -> tuple[Sequence[str], dict[str, Floats]]:
         return names, dict(
             zip(fit.levels or () if len(sizes) > 1 else ["Overall"], sizes, strict=True)
         )
+    if isinstance(engine, MarsFit):
+        used = engine.evimp().filter(pl.col("nsubsets") > 0)
+        return used["Variable"].to_list(), {"Overall": used["gcv"].to_numpy()}
     if isinstance(engine, MultinomFit):
         return names, {"Overall": np.abs(engine.coefficients[:, 1:]).sum(axis=0)}
     if isinstance(engine, RpartFit | VotingBagFit):

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from tidyval.caret import engines, grids, linear_engines
+from tidyval.caret import engines, grids, linear_engines, splines
 from tidyval.caret.neighbors import neighbors_spec
 from tidyval.classic.boosting_engine import Boosting
 from tidyval.classic.components import Components
@@ -231,6 +231,19 @@ _MTRY = {"mtry": "#Randomly Selected Predictors"}
 _SVM_OPTIONS = {**_same("scaled", "tol", "class_weights"), "epsilon": "margin"}
 
 METHODS = {
+    "earth": Method(
+        "Multivariate Adaptive Regression Spline", _BOTH,
+        {"nprune": "#Terms", "degree": "Product Degree"}, splines.mars_grid,
+        lambda values, setting: splines.mars_model(values, setting.mode), ("degree", "nprune"),
+        {"pmethod": "prune_method"} | _same("nk", "penalty", "thresh", "minspan", "endspan", "glm"),
+        ("nprune", "num_terms"),
+    ),
+    "gam": Method(
+        "Generalized Additive Model using Splines", _BOTH,
+        {"select": "Feature Selection", "method": "Method"}, splines.additive_grid,
+        lambda values, setting: splines.additive_model(values, setting.mode),
+        options={"gamma": "adjust_deg_free", "family": "family"},
+    ),
     "gbm": Method(
         "Stochastic Gradient Boosting", _BOTH,
         {"n.trees": "# Boosting Iterations", "interaction.depth": "Max Tree Depth",

@@ -15,6 +15,8 @@ TOLERANCES = {
     "power_transform": 1e-4,
     # Both searches for the smoothing penalty stop where its criterion is all but flat.
     "gam": 1e-3,
+    # lme4 searches for the variance of the levels without derivatives.
+    "lme4": 1e-3,
     # xgboost computes in single precision.
     "xgboost": 1e-6,
 }

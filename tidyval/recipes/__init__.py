@@ -66,6 +66,7 @@ from tidyval.recipes.steps.convert import (
 from tidyval.recipes.steps.dates import step_date, step_holiday, step_time
 from tidyval.recipes.steps.distribution import step_BoxCox, step_percentile, step_YeoJohnson
 from tidyval.recipes.steps.dummy import dummy_names, step_dummy
+from tidyval.recipes.steps.evidence import step_woe
 from tidyval.recipes.steps.filters import step_corr, step_lincomb, step_nzv, step_zv
 from tidyval.recipes.steps.hashing import step_dummy_hash
 from tidyval.recipes.steps.ica import step_ica
@@ -80,6 +81,7 @@ from tidyval.recipes.steps.impute_bag import step_impute_bag
 from tidyval.recipes.steps.impute_from_others import step_impute_knn, step_impute_linear
 from tidyval.recipes.steps.missing import step_filter_missing, step_indicate_na, step_naomit
 from tidyval.recipes.steps.mutate import step_mutate, step_mutate_at
+from tidyval.recipes.steps.normal_scores import step_orderNorm
 from tidyval.recipes.steps.pca import step_kpca_rbf, step_pca
 from tidyval.recipes.steps.pls import step_pls
 from tidyval.recipes.steps.relabel import (
@@ -89,11 +91,12 @@ from tidyval.recipes.steps.relabel import (
     step_unknown,
     step_unorder,
 )
+from tidyval.recipes.steps.rose import step_rose
 from tidyval.recipes.steps.rows import step_arrange, step_filter, step_sample, step_slice
 from tidyval.recipes.steps.scale import step_center, step_normalize, step_range, step_scale
 from tidyval.recipes.steps.screening import step_select_top
 from tidyval.recipes.steps.series import step_harmonic, step_intercept, step_lag
-from tidyval.recipes.steps.target import step_lencode_glm, step_target_encode
+from tidyval.recipes.steps.target import step_lencode_glm, step_lencode_mixed, step_target_encode
 from tidyval.recipes.steps.term_counts import step_texthash, step_tf, step_tfidf
 from tidyval.recipes.steps.tokens import (
     step_ngram,
@@ -201,6 +204,7 @@ __all__ = [
     "step_kpca_rbf",
     "step_lag",
     "step_lencode_glm",
+    "step_lencode_mixed",
     "step_lincomb",
     "step_log",
     "step_logit",
@@ -213,6 +217,7 @@ __all__ = [
     "step_ns",
     "step_num2factor",
     "step_nzv",
+    "step_orderNorm",
     "step_ordinalscore",
     "step_other",
     "step_pca",
@@ -225,6 +230,7 @@ __all__ = [
     "step_relu",
     "step_rename",
     "step_rm",
+    "step_rose",
     "step_sample",
     "step_scale",
     "step_select",
@@ -249,6 +255,7 @@ __all__ = [
     "step_unknown",
     "step_unorder",
     "step_upsample",
+    "step_woe",
     "step_zv",
     "update_role",
     "update_role_requirements",

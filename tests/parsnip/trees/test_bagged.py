@@ -1,7 +1,10 @@
+"""To record R's answers anew, R also needs baguette."""
+
 import numpy as np
 import pytest
 
 import tidyval as tv
+from tests.parsnip.routes import assert_routes_match_r, in_r
 from tests.parsnip.trees.problems import problem
 from tidyval.core.errors import ArgumentError
 from tidyval.testing import assert_same_as_r
@@ -14,38 +17,33 @@ PROBLEMS = [
 ]
 
 
-# baguette's draws, since conda-forge does not have the package.
-SAMPLES = """set.seed(1); set.seed(sample.int(10^5, 1))
-samples <- lapply(rsample::bootstraps(train, {times})$splits, rsample::analysis)
-invisible(sample.int(10^5, {times}))
-"""
+def assert_is_baguettes(spec, case):
+    tv.set_seed(1)
+    fit = spec.fit(case.formula, case.train)
+    assert_same_as_r(
+        [tv.runif(1), fit.predict(case.test, case.type), fit.predict(case.test), tv.vi(fit)[:3]],
+        f"""library(baguette); set.seed(1); f <- fit({in_r(spec)}, {case.formula}, train)
+        list(runif(1), predict(f, test, type = "{case.type}"), predict(f, test),
+             with(var_imp(f$fit)[1:3, ], tibble::tibble(Variable = term, Importance = value)))""",
+        **case.frames,
+    )
 
 
 @pytest.mark.parametrize(("name", "outcome"), PROBLEMS)
 @pytest.mark.parametrize(("missing", "cp", "min_n"), [(0, 0, 2), (0.1, 0.01, 30)])
-def test_trees_on_baguettes_samples(name, outcome, missing, cp, min_n):
+def test_predictions_importance_and_draws(name, outcome, missing, cp, min_n):
     case = problem(name, outcome, missing, complete=True)
-    tv.set_seed(1)
-    spec = tv.bag_tree(case.mode, cost_complexity=cp, min_n=min_n)
-    ours = spec.fit(case.formula, case.train).predict(case.test, case.type).to_numpy().ravel("F")
-    code = f"""each <- sapply(samples, function(rows) predict(
-      rpart::rpart({case.formula}, rows, cp = {cp}, minsplit = {min_n}, xval = 0), test))
-    list(unname(rowMeans(each)), runif(1))"""
-    assert_same_as_r([ours, tv.runif(1)], SAMPLES.format(times=11) + code, **case.frames)
+    assert_is_baguettes(tv.bag_tree(case.mode, cost_complexity=cp, min_n=min_n), case)
 
 
-def test_class_cost_is_a_loss_matrix():
-    case = problem("credit_data", "Status", complete=True)
-    tv.set_seed(1)
-    spec = tv.bag_tree(case.mode, 0.02, min_n=30, class_cost=3).set_engine("rpart", times=1)
-    assert_same_as_r(
-        spec.fit(case.formula, case.train).predict(case.test, "prob")[".pred_bad"],
-        SAMPLES.format(times=1)
-        + """f <- rpart::rpart(Status ~ ., samples[[1]], cp = 0.02, minsplit = 30,
-                          parms = list(loss = matrix(c(0, 1, 3, 0), 2)))
-        unname(predict(f, test)[, "bad"])""",
-        **case.frames,
-    )
+def test_every_route(penguins):
+    spec = tv.bag_tree("classification", min_n=20).set_engine("rpart", times=3)
+    assert_routes_match_r(spec, penguins.rename({"sex": "y"}), libraries="baguette")
+
+
+def test_class_cost():
+    spec = tv.bag_tree("classification", 0.02, min_n=30, class_cost=3).set_engine("rpart", times=3)
+    assert_is_baguettes(spec, problem("credit_data", "Status", complete=True))
     with pytest.raises(ArgumentError, match="two classes"):
         spec.fit("Species ~ .", tv.data("iris"))
 

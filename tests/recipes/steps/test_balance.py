@@ -1,4 +1,4 @@
-"""themis is not among the R packages at hand, so its definitions are written out in base R."""
+"""To record R's answers anew, R also needs themis."""
 
 import numpy as np
 import polars as pl
@@ -10,20 +10,24 @@ from tests.recipes.data import DATA
 from tidyval.testing import assert_same_as_r
 
 EXAMPLES = [
-    Example(lambda r: r.step_downsample("cls"), None, outcome="cls"),
-    Example(lambda r: r.step_upsample("cls", over_ratio=0.8), None, outcome="cls"),
+    Example(lambda r: r.step_downsample("cls"), "themis::step_downsample(cls)", outcome="cls"),
+    Example(lambda r: r.step_upsample("cls"), "themis::step_upsample(cls)", outcome="cls"),
     Example(
         lambda r: r.step_rm("g", "s", "o", "day", "time", tv.all_integer()).step_smote("cls"),
-        None,
+        "step_rm(g, s, o, day, time, all_integer()) |> themis::step_smote(cls)",
         outcome="cls",
         data=("clean",),
+    ),
+    Example(
+        lambda r: r.step_rm("day", "time").step_rose("cls"),
+        "step_rm(day, time) |> themis::step_rose(cls)",
+        outcome="cls",
     ),
 ]
 TestContract = contract(EXAMPLES)
 
 TRAIN, NEW = DATA["clean"]
-STEPS = [tv.step_downsample, tv.step_upsample, tv.step_smote]
-SEEDED = "set.seed(7); set.seed(sample.int(1e5, 1));"
+STEPS = [tv.step_downsample, tv.step_upsample, tv.step_smote, tv.step_rose]
 
 
 def classes(*sizes):
@@ -36,21 +40,25 @@ def balanced(step, data, **arguments):
     return step(tv.recipe("y ~ .", data), "y", **arguments).prep().juice()
 
 
+def assert_rows_are_themiss(step, data, **arguments):
+    given = "".join(f", {name} = {value}" for name, value in arguments.items())
+    code = f"""library(themis); set.seed(7)
+    recipe(y ~ ., data) |> {step.__name__}(y{given}) |> prep() |> juice()"""
+    assert_same_as_r(balanced(step, data, **arguments), code, data=data)
+
+
 @pytest.mark.parametrize(
-    ("step", "ratio", "size", "replace"),
-    [
-        (tv.step_downsample, {}, 7, "FALSE"),
-        (tv.step_downsample, {"under_ratio": 2.5}, 17, "FALSE"),
-        (tv.step_upsample, {}, 250, "TRUE"),
-    ],
+    ("step", "ratio"),
+    [(tv.step_downsample, {}), (tv.step_downsample, {"under_ratio": 2.5}), (tv.step_upsample, {})],
 )
-def test_each_class_is_drawn_as_r_draws_it(step, ratio, size, replace):
-    data = classes(250, 7, 12)
-    code = f"""{SEEDED} unname(unlist(lapply(split(data$row, data$y), function(rows) {{
-      n <- length(rows); size <- if ({replace}) {size} else min(n, {size})
-      if (n == {size}) rows else sample(rows, size, {replace}, prob = rep(1, n))
-    }})))"""
-    assert_same_as_r(balanced(step, data, **ratio)["row"], code, data=data)
+def test_three_classes_are_drawn_as_themis_draws_them(step, ratio):
+    assert_rows_are_themiss(step, classes(250, 7, 12), **ratio)
+
+
+@pytest.mark.parametrize("step", [tv.step_downsample, tv.step_upsample])
+def test_frequency_weights_are_the_chances_of_the_rows(step):
+    data = classes(40, 12)
+    assert_rows_are_themiss(step, data.with_columns(w=tv.frequency_weights(1 + data["row"] % 3)))
 
 
 @pytest.mark.parametrize(("n", "size"), [(1, 1), (64, 64), (1000, 1000), (100_000, 3000)])
@@ -61,18 +69,17 @@ def test_equal_weights_draw_the_rows_of_r(n, size):
     assert_same_as_r(checksum, code, tolerance=0)
 
 
-def test_smote_puts_rows_between_neighbours():
-    data = TRAIN.select("x", "z", "n", y="o")
-    code = f"""{SEEDED} size <- max(table(data$y))
-    made <- lapply(split(data, data$y), function(rows) {{
-      count <- size - nrow(rows); x <- as.matrix(rows[1:3])
-      if (count == 0) return(NULL)
-      from <- sort(rep_len(sample.int(nrow(x)), count)); rank <- sample.int(3, count, TRUE)
-      to <- mapply(function(i, k) order(as.matrix(dist(x))[i, ])[k + 1], from, rank)
-      data.frame(x[from, , drop = FALSE] + (x[to, ] - x[from, ]) * runif(count), y = rows$y[1])
-    }})
-    tibble::as_tibble(do.call(rbind, c(list(data), made)))"""
-    assert_same_as_r(balanced(tv.step_smote, data, neighbors=3), code, data=data)
+@pytest.mark.parametrize("columns", [("x", "z", "n"), ("n", "flag")], ids=["apart", "tied"])
+def test_smote_puts_rows_between_themiss_neighbours(columns):
+    data = TRAIN.select(pl.col(columns).cast(pl.Float64), y="o")
+    assert_rows_are_themiss(tv.step_smote, data, neighbors=3, over_ratio=1.5)
+
+
+@pytest.mark.parametrize("columns", [("x", "g", "n"), ("g",)])
+def test_rose_draws_themiss_rows(columns):
+    shares = {"over_ratio": 0.7, "minority_prop": 0.6}
+    widths = {"minority_smoothness": 0.5, "majority_smoothness": 2}
+    assert_rows_are_themiss(tv.step_rose, TRAIN.select(*columns, y="cls"), **shares, **widths)
 
 
 @pytest.mark.parametrize("size", [1e-300, 1e300])
@@ -80,6 +87,11 @@ def test_smote_finds_the_same_neighbours_on_any_scale(size):
     data = TRAIN.select("x", "z", y="cls")
     scaled = balanced(tv.step_smote, data.with_columns(pl.col("x", "z") * size))
     assert_same(scaled["x"] / size, balanced(tv.step_smote, data)["x"])
+
+
+def test_the_rows_of_rose_have_no_other_columns():
+    rec = tv.recipe("cls ~ x + z + s", TRAIN).update_role("s", new_role="id").step_rose("cls")
+    assert rec.prep().juice()["s"].is_null().all()
 
 
 def test_made_up_rows_have_no_other_columns():
@@ -95,7 +107,8 @@ def test_only_training_rows_change_and_the_stream_stays(step):
     trained, after = rec.prep(), tv.runif(1)
     tv.set_seed(1)
     assert after == tv.runif(1)
-    assert trained.juice()["cls"].value_counts()["count"].n_unique() == 1
+    counts = trained.juice()["cls"].value_counts()["count"]
+    assert counts.max() - counts.min() <= (20 if step is tv.step_rose else 0)
     assert_same(trained.juice(), rec.prep().juice())
     assert_same(trained.bake(NEW), NEW.select("x", "z", "cls"))
 
@@ -135,6 +148,8 @@ def test_a_row_without_weight_is_never_drawn():
         (lambda r: r.step_downsample("cls", under_ratio=0.001), "No row would be left"),
         (lambda r: r.step_upsample("cls", over_ratio=1e12), "Lower `over_ratio`"),
         (lambda r: r.step_upsample("cls", seed=0.5), "`seed` must be"),
+        (lambda r: r.step_rose("cls", minority_prop=1), "`minority_prop` must be"),
+        (lambda r: r.step_naomit("g", "x").step_rose("g"), "It takes two classes"),
         (lambda r: r.step_smote("cls"), "step_dummy"),
         (lambda r: r.step_rm("g").step_smote("cls"), "missing or infinite values in 'x'"),
         (lambda r: r.step_rm("g", "x").step_smote("cls", neighbors=30), "unlike 'b'"),

@@ -1,4 +1,4 @@
-"""textrecipes and embed are not at hand, so the functions that they call stand in for them."""
+"""To record R's answers anew, R also needs embed and textrecipes."""
 
 import numpy as np
 import polars as pl
@@ -10,9 +10,23 @@ from tests.recipes.data import DATA
 from tidyval.testing import assert_same_as_r
 
 EXAMPLES = [
-    Example(lambda r: r.step_dummy_hash("g", "s", num_terms=4), None),
+    Example(
+        lambda r: r.step_dummy_hash("g", "s", num_terms=4),
+        "textrecipes::step_dummy_hash(g, s, num_terms = 4)",
+    ),
     Example(lambda r: r.step_dummy_hash("g", "o", num_terms=4, collapse=True), None),
-    Example(lambda r: r.step_lencode_glm("g", "s"), None, outcome="cls"),
+    Example(
+        lambda r: r.step_lencode_glm("g", "s"),
+        "embed::step_lencode_glm(g, s, outcome = vars(cls))",
+        outcome="cls",
+    ),
+    Example(
+        lambda r: r.step_lencode_mixed("g", "s"),
+        "embed::step_lencode_mixed(g, s, outcome = vars(y))",
+    ),
+    Example(
+        lambda r: r.step_woe("g", "s"), "embed::step_woe(g, s, outcome = vars(cls))", outcome="cls"
+    ),
     Example(lambda r: r.step_target_encode("g", "o"), None),
     Example(lambda r: r.step_target_encode("g", outcome="s"), None),
 ]
@@ -52,19 +66,48 @@ def many_levels():
 
 
 @pytest.mark.parametrize("weighted", [False, True])
-@pytest.mark.parametrize(("outcome", "family"), [("number", "gaussian"), ("class", "binomial")])
-def test_lencode_gives_the_coefficients_of_glm(outcome, family, weighted):
-    data = many_levels()
+@pytest.mark.parametrize("outcome", ["number", "class"])
+@pytest.mark.parametrize("step", [tv.step_lencode_glm, tv.step_lencode_mixed])
+def test_encodings_of_many_rare_levels_are_embeds(step, outcome, weighted):
+    data = many_levels().with_columns(pl.col("number") + (pl.col("x") < "e").fill_null(False))
+    data = data.with_columns(
+        pl.when(pl.col("x") < "d").then(pl.lit("no")).otherwise("class").alias("class")
+    )
     rows = data.select("x", outcome, *[tv.importance_weights("weight")] * weighted)
-    rec = tv.recipe(f"{outcome} ~ .", rows).step_lencode_glm("x", outcome=outcome).prep()
-    code = f"""fit <- suppressWarnings(
-      glm({outcome} ~ 0 + x, {family}, data, weights = {"weight" if weighted else "NULL"}))
-    values <- unname(coef(fit)) * if (is.factor(data${outcome})) -1 else 1
-    tibble::tibble(level = c(fit$xlevels$x, "..new"),
-                   value = c(values, mean(values, trim = 0.1)))"""
-    table = rec.tidy(1)
-    assert_same_as_r(table.select("level", "value"), code, data=data)
-    assert_same(rec.bake(pl.DataFrame({"x": ["b", "?", None]}))["x"], table["value"][[1, -1, -1]])
+    rec = step(tv.recipe(f"{outcome} ~ .", rows), "x", outcome=outcome).prep()
+    new = pl.DataFrame({"x": ["b", "?", None]})
+    assert_same_as_r(
+        [rec.tidy(1).drop("id"), rec.bake(new)["x"]],
+        f"""library(embed); rec <- suppressWarnings(prep(
+          {step.__name__}(recipe({outcome} ~ ., rows), x, outcome = vars({outcome}))))
+        list(tidy(rec, 1)[1:3], bake(rec, new)$x)""",
+        tolerance=rec.steps[0].parity,
+        rows=rows,
+        new=new,
+    )
+
+
+@pytest.mark.parametrize("formula", ["price ~ zip", "Status ~ Home"])
+def test_mixed_encodings_of_real_data(formula):
+    outcome, name = formula.split(" ~ ")
+    data = tv.data("Sacramento" if name == "zip" else "credit_data").select(outcome, name)[:900]
+    assert_same_as_r(
+        tv.recipe(formula, data).step_lencode_mixed(name).prep().tidy(1)["value"],
+        f"""library(embed)
+        tidy(prep(step_lencode_mixed(recipe({formula}, d), {name}, outcome = vars({outcome}))), 1)$value""",
+        tolerance="lme4",
+        d=data,
+    )
+
+
+@pytest.mark.filterwarnings("ignore:.*under 10 rows")
+def test_the_weight_of_evidence_uses_laplace_as_embeds_dictionary_does():
+    data = many_levels().select("x", "class")
+    rec = tv.recipe("class ~ x", data).step_woe("x", Laplace=0.5).prep()
+    code = 'embed::dictionary(d, "class", x, Laplace = 0.5)$woe'
+    assert_same_as_r(rec.tidy(1)["woe"], code, d=data)
+    with pytest.warns(tv.TidyvalWarning, match="no training row had"):
+        assert rec.bake(pl.DataFrame({"x": ["?"]}))["woe_x"].to_list() == [None]
 
 
 def test_the_worked_values_of_smoothing():
@@ -113,6 +156,9 @@ def test_smoothing_can_be_tuned():
     ("add", "message"),
     [
         (lambda r: r.step_lencode_glm("g", outcome="s"), "two levels"),
+        (lambda r: r.step_woe("g", outcome="s"), "two classes"),
+        (lambda r: r.step_woe("g", Laplace=-1), "`Laplace` must be"),
+        (lambda r: r.step_slice([0, 2]).step_lencode_mixed("s", outcome="y"), "has one row"),
         (lambda r: r.step_target_encode(tv.all_nominal()), "Leave the outcome 'cls' out"),
         (lambda r: r.step_target_encode("g", folds=1), "`folds` must be"),
         (lambda r: r.step_dummy_hash("g", num_terms=10**9), "`num_terms` must be"),

@@ -16,6 +16,7 @@ from tidyval.numerics.log_odds import logistic
 METHODS = ("GCV.Cp", "REML", "ML")
 _MOST_STEPS = 200
 _MOST_HALVINGS = 15
+_MOST_DESCENTS = 15
 _LONGEST_STEP = 5
 _FARTHEST = 30
 
@@ -278,14 +279,15 @@ def smoothed(
     weights, moved = start, np.zeros(np.count_nonzero(free))
     fit, score = attempt(weights, None)
     is_gcv = problem.distribution is None and by.method == "GCV.Cp"
-    for _ in range(_MOST_STEPS):
+    for steps in range(_MOST_STEPS):
         size = score.value if is_gcv else 1 + (by.method != "GCV.Cp") * by.rows / 10
         going = (abs(score.slope) > 1e-7 * size) & (moved * np.sign(-score.slope) < _FARTHEST)
         if not going.any():
             break
         step = np.zeros(len(going))
         part = _Local(score.value, score.slope[going], score.curvature[np.ix_(going, going)])
-        step[going] = _direction(part, is_gcv)
+        # mgcv's search for GCV starts this way, but steepest descent crawls once it is near.
+        step[going] = _direction(part, is_gcv and steps < _MOST_DESCENTS)
         for halvings in range(_MOST_HALVINGS):
             if halvings == 4:
                 step = -score.slope / abs(score.slope).max()

@@ -88,7 +88,7 @@ def distinct_rows(x: Floats) -> Floats:
 
 
 def _thinned(distinct: Floats) -> Floats:
-    """As in mgcv, too many knots are sampled, always with the same seed."""
+    """As in mgcv, too many knots are sampled, always with the same seed. Pairs sort as text."""
     if len(distinct) <= MOST_KNOTS:
         return distinct
     if distinct.shape[1] > 1:
@@ -121,7 +121,7 @@ def _leading_eigenvectors(knots: Floats, size: int) -> tuple[Floats, Floats]:
 def thin_plate(x: Floats, distinct: Floats, size: int) -> PenalisedBasis:
     """The thin plate regression spline of Wood (2003), in one or two dimensions."""
     shift, scale = _standardised(x)
-    knots = (_thinned(distinct) - shift) / scale
+    knots = _thinned(distinct - shift) / scale
     values, vectors = _leading_eigenvectors(knots, size)
     flat = x.shape[1] + 1
     # The reflections start from the last eigenvector, which gives mgcv's columns, and so its `sp`.

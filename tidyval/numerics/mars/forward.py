@@ -77,7 +77,9 @@ def _spans(rules: MarsRules, rows: int, columns: int, support: int, is_product: 
 class _Hinges:
     """Every hinge that one parent could be multiplied by."""
 
-    def __init__(self, data: SortedColumns, term: Term, column: Floats, rules: MarsRules) -> None:
+    def __init__(
+        self, data: SortedColumns, term: Term, column: Floats, rules: MarsRules, is_weighted: bool
+    ) -> None:
         (columns, rows), support = data.order.shape, np.count_nonzero(column > 0)
         used = {hinge.column for hinge in term}
         self.data, self.column, self.taken_out = data, column, 0
@@ -85,7 +87,7 @@ class _Hinges:
         spans = _spans(rules, rows, columns, support, bool(term))
         room = len(self.free) * (support // spans[1] + 2)
         places, sums = np.empty(room, np.int64), np.empty((room, 5))
-        self.ends = knots.place(*data, column, self.free, spans, places, sums)
+        self.ends = knots.place(*data, column, self.free, spans, is_weighted, places, sums)
         count = self.ends.max(initial=0)
         self.places, self.sums = places[:count].copy(), sums[:count].copy()
 
@@ -150,7 +152,9 @@ def grow(x: Floats, data: SortedColumns, y: Floats, roots: Floats, rules: MarsRu
         for slot in _parents(slots[:size], step, rules):
             if slot.term is None or len(slot.term) >= deepest:
                 continue
-            slot.candidates = slot.candidates or _Hinges(data, slot.term, slot.column, rules)
+            slot.candidates = slot.candidates or _Hinges(
+                data, slot.term, slot.column, rules, is_weighted
+            )
             choice = slot.candidates.best(model[: len(terms)], errors, tolerance, most)
             slot.gain, slot.step = choice.gain, step
             gains += choice[:2]

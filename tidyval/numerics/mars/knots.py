@@ -21,12 +21,20 @@ ROUNDING = 1e-11
 
 @kernel
 def place(
-    order: Ints, values: Floats, parent: Floats, free: Ints, spans: Ints, places: Ints, sums: Floats
+    order: Ints,
+    values: Floats,
+    parent: Floats,
+    free: Ints,
+    spans: Ints,
+    counts_top: bool,
+    places: Ints,
+    sums: Floats,
 ) -> Ints:
     """Fill in the candidates of the `free` predictors, and return where each one's candidates end.
 
-    `spans` counts the rows before the first knot, between knots, and after the last. A
-    predictor's last candidate is its straight line: a knot at its lowest value.
+    `spans` counts the rows before the first knot, between knots, and after the last. Rows that
+    share the highest value count only if `counts_top`. A predictor's last candidate is its
+    straight line: a knot at its lowest value.
     """
     rows = order.shape[1]
     ends, count = np.zeros(len(free), np.int64), 0
@@ -44,7 +52,7 @@ def place(
                 squares += gap * (2 * moment + gap * squared_weight)
                 moment += gap * squared_weight
             is_knot = False
-            if above > 0 and squares > 0 and at < rows - spans[2]:
+            if above > 0 and (squares > 0 or counts_top) and at < rows - spans[2]:
                 wait -= 1
                 if wait == 0:
                     wait, is_knot = spans[1], count == first or places[count - 1] != top

@@ -31,7 +31,7 @@ Term: TypeAlias = tuple[Hinge, ...]
 
 
 def term_label(term: Term, names: Sequence[str]) -> str:
-    return "*".join(hinge.label(names) for hinge in sorted(term)) or "(Intercept)"
+    return " * ".join(hinge.label(names) for hinge in sorted(term)) or "(Intercept)"
 
 
 def basis(terms: Sequence[Term], x: Floats) -> Floats:

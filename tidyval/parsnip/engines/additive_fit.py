@@ -51,7 +51,8 @@ def fit_statistics(
     """What needs the training rows: the columns of `glance`, `scale` and `null.deviance`."""
     y, weights, rows, df = problem.y, problem.weights, len(problem.y), float(fit.edf.sum())
     inverse, distribution, counted = LINKS[family.link].inverse, family.distribution, weights > 0
-    mean = inverse(problem.x @ fit.coefficients + problem.offset)
+    with np.errstate(over="ignore"):
+        mean = inverse(problem.x @ fit.coefficients + problem.offset)
     level = np.full(rows, np.average(y, weights=weights))
     null = level if intercept else inverse(problem.offset)
     if intercept and problem.offset.any():

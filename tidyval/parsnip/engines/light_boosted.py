@@ -32,7 +32,7 @@ _LARGEST_INTEGER = 2**31 - 1
 # Below this many values, lightgbm's threads cost more than they save.
 _THREADED_CELLS = 200_000
 _PASSED_ON = (
-    *("num_leaves", "lambda_l1", "lambda_l2", "feature_fraction", "bagging_freq", "max_bin"),
+    *("num_leaves", "lambda_l1", "lambda_l2", "bagging_freq", "max_bin"),
     *("min_sum_hessian_in_leaf", "min_data_in_bin", "max_delta_step", "path_smooth"),
     *("extra_trees", "scale_pos_weight", "is_unbalance", "min_data_per_group", "cat_smooth"),
     *("cat_l2", "max_cat_to_onehot", "alpha", "tweedie_variance_power", "metric"),
@@ -152,6 +152,8 @@ class Lightgbm(Engine):
             )
         params = _params(task, arguments)
         validation = check_number(arguments["validation"], "validation", 0, 1)
+        # parsnip evaluates the default seed twice, and bonsai gets the second.
+        seed_or_drawn(arguments["seed"])
         params["seed"] = seed_or_drawn(arguments["seed"])
         threads = _threads(params.get("num_threads", 0), task.x.values.size)
         running = params | {"num_threads": threads, "verbose": -1, "feature_pre_filter": False}

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Collection, Sequence
 from contextlib import AbstractContextManager
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -50,7 +50,7 @@ def _class_column(columns: list[pl.Series]) -> pl.Series:
     return columns[0]
 
 
-def _check_growth(frame: pl.DataFrame, rows: int) -> None:
+def check_growth(frame: pl.DataFrame, rows: int) -> None:
     check_cells(rows, frame.width, "The balanced data", "Lower `over_ratio`, or pool the classes.")
 
 
@@ -168,7 +168,7 @@ class Upsample(_Redraw):
 
     def target_size(self, totals: list[float], column: pl.Series, training: Training) -> int:
         size = math.floor(max(totals) * self.over_ratio)
-        _check_growth(training.data, size * len(totals))
+        check_growth(training.data, size * len(totals))
         return size
 
     def draw(self, weights: Floats, size: int) -> Ints:
@@ -236,21 +236,12 @@ def synthetic_rows(x: Floats, count: int, neighbors: int) -> Floats:
 
 
 @frozen
-class Smote(Step[Sequence[str]]):
+class MadeUpRows(Step[Sequence[str]]):
     """It learns the names of the column of classes and then of the predictors."""
 
-    name = "smote"
-    title = "SMOTE based on"
     accepts = _CLASSES
     rows = "changed"
-
-    seed: int
-    over_ratio: float
-    neighbors: int
-
-    def check(self) -> None:
-        check_number(self.over_ratio, "over_ratio", 0, exclusive=True)
-        check_whole(self.neighbors, "neighbors")
+    predictor_types: ClassVar[tuple[str, ...]] = NUMERIC
 
     def learn(self, columns: list[pl.Series], training: Training) -> Sequence[str]:
         if not columns:
@@ -262,8 +253,25 @@ class Smote(Step[Sequence[str]]):
         if not predictors:
             raise DataError("There are no predictors to make new rows from. Add some.")
         for predictor in predictors:
-            check_type(training.data.get_column(predictor), NUMERIC)
+            check_type(training.data.get_column(predictor), self.predictor_types)
         return (name, *predictors)
+
+    def reads(self, learned: Sequence[str], selected: Sequence[str]) -> Collection[str]:
+        return learned
+
+
+@frozen
+class Smote(MadeUpRows):
+    name = "smote"
+    title = "SMOTE based on"
+
+    seed: int
+    over_ratio: float
+    neighbors: int
+
+    def check(self) -> None:
+        check_number(self.over_ratio, "over_ratio", 0, exclusive=True)
+        check_whole(self.neighbors, "neighbors")
 
     def drawing(self) -> AbstractContextManager[None]:
         return with_seed(self.seed)
@@ -275,7 +283,7 @@ class Smote(Step[Sequence[str]]):
         classes, *predictors = (named[name] for name in learned)
         x, groups = finite_matrix(predictors), rows_by_class(classes)
         size = math.floor(max(map(len, groups.values())) * self.over_ratio)
-        _check_growth(frame, size * len(groups))
+        check_growth(frame, size * len(groups))
         short = {level: rows for level, rows in groups.items() if len(rows) < size}
         if not short:
             return frame
@@ -292,9 +300,6 @@ class Smote(Step[Sequence[str]]):
         new = [classes.gather(labels), *map(from_floats, learned[1:], made.T)]
         widened = replace_columns(frame, (column.cast(pl.Float64) for column in predictors))
         return pl.concat([widened, frame_of(new)], how="diagonal")
-
-    def reads(self, learned: Sequence[str], selected: Sequence[str]) -> Collection[str]:
-        return learned
 
 
 @verb("themis")

@@ -12,6 +12,7 @@ from tidyval.core.errors import DataError, listing
 from tidyval.core.factors import as_factor, codes, levels_of, with_levels
 from tidyval.core.frames import from_floats, is_missing
 from tidyval.core.frozen import frozen
+from tidyval.numerics.random_intercepts import shrunk_log_odds, shrunk_means
 from tidyval.random.stream import current_stream, with_seed
 from tidyval.recipes.chains import step_seed
 from tidyval.recipes.column_types import NOMINAL
@@ -38,7 +39,7 @@ class LevelEncoding(NamedTuple):
     seen: Ints
 
 
-def _slots(column: pl.Series, dtype: pl.DataType) -> tuple[Ints, int]:
+def level_slots(column: pl.Series, dtype: pl.DataType) -> tuple[Ints, int]:
     """Each row's slot in a `LevelEncoding`, and how many slots there are."""
     count, known = len(levels_of(dtype)) + 2, codes(with_levels(column, dtype))
     others = count + np.where(is_missing(column), _MISSING, _UNSEEN)
@@ -59,7 +60,7 @@ class _Encoding(Step[dict[str, LevelEncoding]]):
 
     def apply(self, learned: dict[str, LevelEncoding], frame: pl.DataFrame) -> pl.DataFrame:
         for name, table in learned.items():
-            slots = _slots(frame.get_column(name), table.dtype)[0]
+            slots = level_slots(frame.get_column(name), table.dtype)[0]
             frame = _replaced(frame, name, table.names, table.values.take(slots, axis=1))
         return frame
 
@@ -80,6 +81,12 @@ class LencodeGlm(_Encoding):
     name = "lencode_glm"
     title = "Linear embedding for factors via GLM for"
 
+    def fitted(self, name: str, levels: Ints, y: Floats, weights: Floats, binary: bool) -> Floats:
+        """A number for each of the `levels`, which are numbered from zero and all have rows."""
+        if binary:
+            return _log_odds(levels, y, weights)
+        return np.asarray(np.bincount(levels, weights * y) / np.bincount(levels, weights))
+
     def learn(self, columns: list[pl.Series], training: Training) -> dict[str, LevelEncoding]:
         if not columns:
             return {}
@@ -89,25 +96,21 @@ class LencodeGlm(_Encoding):
                 f"The outcome must be numeric or have two levels, not {listing(y.levels)}. "
                 "Use step_target_encode()."
             )
-        return {column.name: _coefficients(as_factor(column), y) for column in columns}
+        return {column.name: self._encoding(as_factor(column), y) for column in columns}
 
-
-def _coefficients(factor: pl.Series, y: Response) -> LevelEncoding:
-    slots, count = _slots(factor, factor.dtype)
-    used = (slots < count + _MISSING) & (y.weights > 0)
-    if not used.any():
-        raise DataError(f"Column {factor.name!r} has no values to learn from. Remove it first.")
-    slots, values, weights = slots[used], y.values[0][used], y.weights[used]
-    totals = np.bincount(slots, weights, count)
-    seen = np.flatnonzero(totals)
-    if y.levels is None:
-        fitted = np.bincount(slots, weights * values, count)[seen] / totals[seen]
-    else:
-        fitted = _log_odds((np.cumsum(totals > 0) - 1)[slots], values, weights)
-    tenth = len(fitted) // 10
-    table = np.full(count, np.sort(fitted)[tenth : len(fitted) - tenth].mean())
-    table[seen] = fitted
-    return LevelEncoding(factor.dtype, [factor.name], table[None], seen)
+    def _encoding(self, factor: pl.Series, y: Response) -> LevelEncoding:
+        slots, count = level_slots(factor, factor.dtype)
+        used = (slots < count + _MISSING) & (y.weights > 0)
+        if not used.any():
+            raise DataError(f"Column {factor.name!r} has no values to learn from. Remove it first.")
+        slots, values, weights = slots[used], y.values[0][used], y.weights[used]
+        is_seen = np.bincount(slots, minlength=count) > 0
+        levels = (np.cumsum(is_seen) - 1)[slots]
+        fitted = self.fitted(factor.name, levels, values, weights, y.levels is not None)
+        tenth = len(fitted) // 10
+        table = np.full(count, np.sort(fitted)[tenth : len(fitted) - tenth].mean())
+        table[is_seen] = fitted
+        return LevelEncoding(factor.dtype, [factor.name], table[None], np.flatnonzero(is_seen))
 
 
 def _log_odds(levels: Ints, events: Floats, weights: Floats) -> Floats:
@@ -156,6 +159,56 @@ def step_lencode_glm(
 
 
 @frozen
+class LencodeMixed(LencodeGlm):
+    name = "lencode_mixed"
+    title = "Linear embedding for factors via mixed effects for"
+    parity = "lme4"
+
+    def fitted(self, name: str, levels: Ints, y: Floats, weights: Floats, binary: bool) -> Floats:
+        totals, sums = (
+            np.asarray(np.bincount(levels, each), np.float64) for each in (weights, weights * y)
+        )
+        if binary:
+            if not np.ptp(y):
+                raise DataError(
+                    f"The rows that have {name!r} are all of one class. Remove it first."
+                )
+            return shrunk_log_odds(totals, sums)
+        if len(totals) == len(y):
+            raise DataError(
+                f"Each level of {name!r} has one row, so the levels' spread cannot be told from "
+                "the rows'. Remove it, or pool its levels with step_other()."
+            )
+        means, scale = sums / totals, float(np.ptp(y)) or 1.0
+        within = float(weights @ ((y - means[levels]) / scale) ** 2)
+        return shrunk_means(totals, means / scale, within, len(y)) * scale
+
+
+@verb("embed")
+def step_lencode_mixed(
+    recipe: Recipe,
+    *terms: Selection,
+    role: str | None = None,
+    outcome: Selection | None = None,
+    skip: bool = False,
+    id: str | None = None,
+) -> Recipe:
+    """Like `step_lencode_glm`, but the numbers of rare levels shrink towards the rest.
+
+    This is embed's step: a mixed model with a random intercept for each level, which learns from
+    the data how far to shrink. `outcome` is the recipe's by default.
+
+    For `terms`, `role`, `skip` and `id`, see `recipe`.
+
+    >>> data = pl.DataFrame({"x": list("aabb"), "y": [1.0, 3.0, 10.0, 20.0]})
+    >>> rec = tv.recipe("y ~ x", data).step_lencode_mixed("x")
+    >>> rec.prep().bake(None)["x"].round(2).to_list()
+    [3.0, 3.0, 14.0, 14.0]
+    """
+    return add_step(recipe, LencodeMixed(outcome, terms=terms, role=role, skip=skip, id=id))
+
+
+@frozen
 class TargetEncode(_Encoding):
     name = "target_encode"
     title = "Out-of-fold target encoding for"
@@ -181,7 +234,7 @@ class TargetEncode(_Encoding):
         weighted = [*(y.values[: None if classes else 1] * y.weights), y.weights]
         for column in columns:
             name, dtype = column.name, as_factor(column).dtype
-            slots, count = _slots(column, dtype)
+            slots, count = level_slots(column, dtype)
             check_cells(count * folds, len(weighted), "The table of means", "Lower `folds`.")
             cells = fold * count + slots
             sums = np.array([np.bincount(cells, row, folds * count) for row in weighted])
