@@ -16,7 +16,6 @@ pytestmark = pytest.mark.filterwarnings("ignore:(?s).*separate")
         ("earth", "y", "grid", "equal"),
         ("earth", "y", "random", "equal"),
         ("earth", "pair", "grid", "equal"),
-        ("gam", "y", "grid", "gam"),
         ("gam", "pair", "random", "gam"),
     ],
 )
@@ -37,6 +36,23 @@ def test_results_predictions_and_importance_are_carets(method, outcome, search, 
         list(plain(f$results), plain(f$bestTune), if (is.list(p)) plain(p) else as.vector(p),
              sort(rownames(varImp(f)$importance)))""",
         tolerance=tolerance,
+        d=rows,
+    )
+
+
+def test_the_default_grid_of_gam():
+    """With `select`, GCV has many local minima, so only the other candidate is compared."""
+    rows = simulated(400)
+    tv.set_seed(1)
+    results = caret.train(
+        "y ~ a + c + group", rows, "gam", trControl=caret.trainControl("cv", 3)
+    ).results
+    assert_same_as_r(
+        [results["select"], results["method"], results["RMSE"][0]],
+        """library(caret); set.seed(1); control <- trainControl("cv", 3)
+        f <- train(y ~ a + c + group, as.data.frame(d), method = "gam", trControl = control)
+        with(f$results, list(select, as.character(method), RMSE[1]))""",
+        tolerance="gam",
         d=rows,
     )
 

@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 
 import tidyval as tv
-from tests.parsnip.routes import assert_routes_match_r, assert_search_matches_r
+from tests.parsnip.routes import assert_routes_match_r, assert_search_matches_r, jittered
 from tidyval.testing import assert_same_as_r
 
 MODELS = [
@@ -28,6 +28,11 @@ def test_every_route_is_discrims(with_outcome, spec):
     if "type" in data:
         # Too few of the large homes are flats for a covariance.
         data = data.with_columns(type=tv.factor(data["type"] == "Residential"))
+    if spec.engine == "klaR":
+        # rda fails on polynomial contrasts. Rounding picks the density's point for a middle value.
+        data = jittered(data).with_columns(
+            tv.factor(one, ordered=False) for one in data.select(pl.col(pl.Enum))
+        )
     assert_routes_match_r(spec, data, libraries="discrim")
 
 

@@ -27,10 +27,26 @@ def test_glmnet_predicts_counts_and_tunes_its_penalty(cars):
     fit = spec.fit("carb ~ .", cars)
     assert_same_as_r(
         [fit.predict(cars[:3]), fit.tidy()],
-        """library(poissonreg); spec <- poisson_reg(penalty = 0.05, mixture = 0.5, engine = "glmnet")
+        """library(poissonreg)
+        spec <- poisson_reg(penalty = 0.05, mixture = 0.5, engine = "glmnet")
         f <- fit(spec, carb ~ ., d); list(predict(f, d[1:3, ]), tidy(f))""",
         tolerance="glmnet",
         d=cars,
     )
-    grid, data = pl.DataFrame({"penalty": [0.02, 0.2]}), cars.rename({"carb": "y"})
-    assert_search_matches_r(spec.update(penalty=tv.tune()), grid, data, "glmnet", "poissonreg")
+    # poissonreg's submodels are on the wrong scale, so each of these candidates has its own fit.
+    grid = pl.DataFrame({"penalty": [0.02, 0.2], "mixture": [0.3, 0.9]})
+    tuned, data = spec.update(penalty=tv.tune(), mixture=tv.tune()), cars.rename({"carb": "y"})
+    assert_search_matches_r(tuned, grid, data, "glmnet", "poissonreg")
+
+
+def test_submodels_are_counts_where_poissonreg_gives_their_logarithms(cars):
+    fit = tv.poisson_reg(penalty=0.05, engine="glmnet").fit("carb ~ .", cars)
+    many = fit.multi_predict(cars[:3], penalty=[0.02, 0.2]).explode(".pred").unnest(".pred")
+    assert_same_as_r(
+        many[".pred"].log(),
+        """library(poissonreg)
+        f <- fit(poisson_reg(penalty = 0.05, engine = "glmnet"), carb ~ ., d)
+        dplyr::bind_rows(multi_predict(f, d[1:3, ], penalty = c(0.02, 0.2))$.pred)$.pred""",
+        tolerance="glmnet",
+        d=cars,
+    )

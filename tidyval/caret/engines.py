@@ -68,6 +68,8 @@ class VotingBagFit(BaggedFit):
 class VotingBag(Unlisted, BaggedRpart):
     """ipred's bagging, in which each tree names one class."""
 
+    puts_factors_last = False
+
     def drawing(self, times: int) -> AbstractContextManager[None]:
         return nullcontext()
 

@@ -19,8 +19,8 @@ EXAMPLES = [
         data=("clean",),
     ),
     Example(
-        lambda r: r.step_rm("day", "time").step_rose("cls"),
-        "step_rm(day, time) |> themis::step_rose(cls)",
+        lambda r: r.step_select("x", "z", "g", "s", "cls").step_rose("cls"),
+        "step_select(x, z, g, s, cls) |> themis::step_rose(cls)",
         outcome="cls",
     ),
 ]

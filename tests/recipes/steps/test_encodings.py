@@ -73,6 +73,7 @@ def test_encodings_of_many_rare_levels_are_embeds(step, outcome, weighted):
     data = data.with_columns(
         pl.when(pl.col("x") < "d").then(pl.lit("no")).otherwise("class").alias("class")
     )
+    data = data.with_columns(pl.col("weight") * 2)
     rows = data.select("x", outcome, *[tv.importance_weights("weight")] * weighted)
     rec = step(tv.recipe(f"{outcome} ~ .", rows), "x", outcome=outcome).prep()
     new = pl.DataFrame({"x": ["b", "?", None]})
@@ -93,8 +94,8 @@ def test_mixed_encodings_of_real_data(formula):
     data = tv.data("Sacramento" if name == "zip" else "credit_data").select(outcome, name)[:900]
     assert_same_as_r(
         tv.recipe(formula, data).step_lencode_mixed(name).prep().tidy(1)["value"],
-        f"""library(embed)
-        tidy(prep(step_lencode_mixed(recipe({formula}, d), {name}, outcome = vars({outcome}))), 1)$value""",
+        f"""library(embed); rec <- recipe({formula}, d)
+        tidy(prep(step_lencode_mixed(rec, {name}, outcome = vars({outcome}))), 1)$value""",
         tolerance="lme4",
         d=data,
     )

@@ -42,4 +42,4 @@ def test_a_normalised_outcome_goes_back_to_its_scale():
 
 def test_an_infinite_value_is_refused():
     with pytest.raises(tv.DataError, match="'x' has infinite values"):
-        tv.recipe("~ x", pl.DataFrame({"x": [1, 2, 3, 4, np.inf]})).step_orderNorm("x").prep()
+        tv.recipe("~ x", pl.DataFrame({"x": [1.0, 2, 3, 4, np.inf]})).step_orderNorm("x").prep()

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
+from dataclasses import replace
 from types import MappingProxyType
 from typing import TYPE_CHECKING
 
@@ -26,20 +27,29 @@ if TYPE_CHECKING:
 
 @frozen
 class BaggedFit(EngineFit):
-    """Trees on bootstrap samples. `costs` weighed the classes while they grew."""
+    """Trees on bootstrap samples. `costs` weighed the classes while they grew.
+
+    The trees read the predictors in this `order`, if that is not the order given.
+    """
 
     bag: "Bag"
     names: tuple[str, ...]
     costs: Floats | None
+    order: tuple[int, ...] = ()
 
     def predict(self, x: Predictors, submodels: Sequence[Arguments]) -> Predictions:
+        values = x.values[:, self.order] if self.order else x.values
         if self.costs is None:
-            return Predictions(numeric=self.bag.mean(x.values).T)
-        shares = self.bag.mean(x.values, 1 / self.costs)[None]
+            return Predictions(numeric=self.bag.mean(values).T)
+        shares = self.bag.mean(values, 1 / self.costs)[None]
         return Predictions(classes=shares.argmax(axis=2), probabilities=shares)
 
     def importance(self) -> pl.DataFrame:
         each = [tree.importance() for tree in self.bag.trees]
+        if self.costs is not None:
+            # As in rpart, the costs shift weight between the classes and leave its total alone.
+            for gains, tree in zip(each, self.bag.trees, strict=True):
+                gains *= (tree.grown.sums[0] / self.costs).sum() / tree.grown.sums[0].sum()
         return importance_frame(self.names, np.mean(each, axis=0))
 
     def __repr__(self) -> str:
@@ -56,6 +66,23 @@ def as_baguette_draws(times: int) -> Iterator[None]:
     current_stream().reseed(seed_or_drawn(None))
     yield
     current_stream().indices(10**5, min(times, 10**5))
+
+
+def _with_factors_last(task: Task) -> tuple[Task, tuple[int, ...]]:
+    """The columns as baguette hands them to rpart, whose equal splits go to the first."""
+    x, given = task.x, tuple(range(len(task.x.names)))
+    order = tuple(sorted(given, key=lambda at: at in x.levels))
+    if order == given:
+        return task, ()
+    if "baguette" not in task.cache:
+        moved = Predictors(
+            np.asfortranarray(x.values[:, order]),
+            tuple(x.names[at] for at in order),
+            {place: x.levels[at] for place, at in enumerate(order) if at in x.levels},
+            frozenset(place for place, at in enumerate(order) if at in x.ordered),
+        )
+        task.cache["baguette"] = replace(task, x=moved, cache={})
+    return task.cache["baguette"], order
 
 
 class BaggedRpart(Engine):
@@ -75,6 +102,7 @@ class BaggedRpart(Engine):
     encoding = Encoding("none")
     takes = Takes.WEIGHTS
     missing = "taken"
+    puts_factors_last = True
 
     def drawing(self, times: int) -> AbstractContextManager[None]:
         """What is drawn before and after the samples."""
@@ -85,6 +113,7 @@ class BaggedRpart(Engine):
 
         times = check_whole(arguments["times"], "times", 1, MOST_TREES)
         rules = rpart_rules(arguments, len(task.y.values))
+        task, order = _with_factors_last(task) if self.puts_factors_last else (task, ())
         data, target = rpart_arrays(task)
         costs = np.ones(target.classes)
         if arguments["class_cost"] is not None:
@@ -94,4 +123,4 @@ class BaggedRpart(Engine):
             target = target._replace(weights=target.weights * costs[target.y.astype(np.int64)])
         with self.drawing(times):
             bag = Bag.fitted(data, target, rules, times, len(task.y.values))
-        return BaggedFit(bag, task.x.names, costs if target.classes else None)
+        return BaggedFit(bag, task.x.names, costs if target.classes else None, order)

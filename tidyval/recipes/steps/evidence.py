@@ -8,6 +8,7 @@ import polars as pl
 
 from tidyval.core.arguments import check_number, check_string
 from tidyval.core.arrays import Floats
+from tidyval.core.collation import collation_key
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import DataError, listing
 from tidyval.core.factors import as_factor, levels_of
@@ -106,12 +107,14 @@ class Woe(ExpandStep[Evidence]):
 
 
 def _table(name: str, evidence: Evidence) -> pl.DataFrame:
-    counts = evidence.counts[:, :-1]
-    by_class = sorted(zip(evidence.classes, counts, strict=True))
+    counts, levels = evidence.counts[:, :-1], levels_of(evidence.dtype)
+    by_class = sorted(
+        zip(evidence.classes, counts, strict=True), key=lambda one: collation_key(one[0])
+    )
     table = pl.DataFrame(
         {
             "terms": name,
-            "value": pl.Series([*levels_of(evidence.dtype), None], dtype=pl.String),
+            "value": pl.Series([*levels, None], dtype=pl.String),
             "n_tot": counts.sum(axis=0).astype(np.int64),
             **{f"n_{level}": own for level, own in by_class},
             **{f"p_{level}": own / own.sum() for level, own in by_class},
@@ -119,7 +122,8 @@ def _table(name: str, evidence: Evidence) -> pl.DataFrame:
             "outcome": evidence.outcome,
         }
     )
-    return table.filter(counts.any(axis=0)).sort("value", nulls_last=True)
+    order = sorted(range(len(levels)), key=lambda at: collation_key(levels[at]))
+    return table[[*order, len(levels)]].filter(pl.col("n_tot") > 0)
 
 
 @verb("embed")

@@ -1,7 +1,7 @@
 """Steps that replace each level of a factor by what the outcome is like at that level."""
 
 from collections.abc import Iterable, Sequence
-from typing import ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -54,7 +54,7 @@ def _replaced(frame: pl.DataFrame, name: str, names: Sequence[str], values: Floa
 @frozen
 class _Encoding(Step[dict[str, LevelEncoding]]):
     accepts = NOMINAL
-    tidy_columns: ClassVar = {"level": pl.String, "value": pl.Float64, "terms": pl.String}
+    tidy_columns: ClassVar = {"terms": pl.String, "level": pl.String, "value": pl.Float64}
 
     outcome: Selection | None
 
@@ -70,10 +70,13 @@ class _Encoding(Step[dict[str, LevelEncoding]]):
         for table in learned.values():
             labels = (*levels_of(table.dtype), None, "..new")
             for name, values in zip(table.names, table.values.tolist(), strict=True):
-                yield from ((labels[slot], values[slot], name) for slot in (*table.seen, _UNSEEN))
+                yield from ((name, labels[slot], values[slot]) for slot in (*table.seen, _UNSEEN))
 
-    def untrained_rows(self) -> Iterable[Row]:
-        return [(None, None, label) for label in self.labels()]
+    def tidy(
+        self, learned: dict[str, LevelEncoding], selected: Sequence[str], **options: Any
+    ) -> pl.DataFrame:
+        table = super().tidy(learned, selected)
+        return table.select("level", "value", "terms") if learned else table
 
 
 @frozen
