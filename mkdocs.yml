@@ -77,6 +77,7 @@ nav:
       - models.md
       - engines.md
       - trees.md
+      - splines.md
       - metrics.md
       - tuning.md
       - evaluation.md

@@ -56,10 +56,11 @@ AREAS = {
 # r/exports.json has the packages that are installed with R. These are the rest, and caret's
 # methods for base R's generics.
 OTHER_EXPORTS = {
-    "baguette": "bag_tree",
+    "baguette": "bag_mars bag_tree",
+    "bestNormalize": "step_orderNorm",
     "caret": "diff plot predict summary",
     "discrim": "frac_common_cov frac_identity smoothness",
-    "embed": "step_lencode_glm",
+    "embed": "step_lencode_glm step_lencode_mixed step_woe",
     "probably": "cal_apply cal_estimate_isotonic cal_estimate_linear cal_estimate_logistic "
     "cal_plot_breaks cal_plot_logistic cal_plot_regression cal_plot_windowed threshold_perf",
     "rpart.plot": "rpart.plot",
@@ -70,7 +71,7 @@ OTHER_EXPORTS = {
     "tidyclust": "cluster_metric_set cut_height extract_centroids extract_cluster_assignment "
     "extract_fit_summary hier_clust k_means linkage_method silhouette silhouette_avg sse_ratio "
     "sse_total sse_within sse_within_total tune_cluster",
-    "themis": "step_downsample step_smote step_upsample",
+    "themis": "step_downsample step_rose step_smote step_upsample",
     "vip": "vi vip",
 }
 

@@ -16,6 +16,8 @@ ARGUMENTS = {"glmnet": {"penalty": 0.01}}
 GOALS = {"glmnet": 1, "xgboost": 0.9}
 # R has these in parsnip's extension packages, or not at all.
 NOT_IN_PARSNIP = {"bag_tree", "poisson_reg", "MASS", "klaR", "gradient_descent", "sgd"}
+# smooth_engines.py has the peers of these.
+NOT_IN_PARSNIP |= {"earth", "lightgbm", "mgcv"}
 
 
 def _contest(model: str, engine: str, mode: str, rows: int) -> Contest:

@@ -32,7 +32,9 @@ def _contest(name: str, example: Example, rows: int) -> Contest:
     data = _rows(rows, "impute" in name)
     recipe = example.add(example.start(data))
     setup = f"library(recipes); rec <- recipe({example.outcome} ~ ., data) |> {example.r}"
-    peers = {"R": RJob("bake(prep(rec), data)", setup, {"data": data})} if example.r else {}
+    # The managed R lacks the add-on packages, whose steps the examples name with `::`.
+    is_in_r = example.r and "::" not in example.r
+    peers = {"R": RJob("bake(prep(rec), data)", setup, {"data": data})} if is_in_r else {}
     size = f"{rows:,} x {data.width}"
     return Contest(f"prep and bake: {name}", size, lambda: recipe.prep().bake(data), peers)
 

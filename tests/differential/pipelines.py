@@ -16,13 +16,14 @@ _CHOICE = re.compile(r"\[([^][]*\|[^][]*)\]")
 _DATED = re.compile(r'"day"|"time"')
 _OUTCOMES = {"regression": ("numeric",), "classification": tuple(CLASSES)}
 # The pinned R lacks the packages of the models outside parsnip, and R has no gradient descent.
+# It lacks earth and lightgbm too, and mgcv needs a formula of its own.
 _ENGINES = sorted(
     (model, engine, mode)
     for (model, engine), kind in ENGINES.items()
     for mode in kind.modes
     if mode in _OUTCOMES
     and VERBS[getattr(tv, model)].package == "parsnip"
-    and engine not in ("gradient_descent", "sgd")
+    and engine not in ("gradient_descent", "sgd", "earth", "lightgbm", "mgcv")
 )
 _METRICS = {
     kind: sorted(

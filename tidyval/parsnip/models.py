@@ -258,6 +258,13 @@ def boost_tree(
     later.
 
     Engines, with their defaults (None leaves the choice to the engine):
+    - "lightgbm" uses `mtry=None, trees=100, min_n=20, tree_depth=-1, learn_rate=0.1,
+      loss_reduction=0, sample_size=1, stop_iter=None`, and takes `validation=0, counts=True,
+      num_threads=0, objective=None, seed=None, num_leaves=None, lambda_l1=None, lambda_l2=None,
+      bagging_freq=None, max_bin=None, min_sum_hessian_in_leaf=None, min_data_in_bin=None,
+      max_delta_step=None, path_smooth=None, extra_trees=None, scale_pos_weight=None,
+      is_unbalance=None, min_data_per_group=None, cat_smooth=None, cat_l2=None,
+      max_cat_to_onehot=None, alpha=None, tweedie_variance_power=None, metric=None` in `set_engine`.
     - "xgboost" uses `mtry=None, trees=15, min_n=1, tree_depth=6, learn_rate=0.3, loss_reduction=0,
       sample_size=1, stop_iter=None`, and takes `validation=0, counts=True, event_level="first",
       verbose=0, objective=None, colsample_bytree=None, nthread=None, seed=None, lambda_=None,
@@ -588,9 +595,14 @@ def mars(
     `prune_method` the way in which terms are dropped. `mode` is "classification" or "regression";
     `set_mode` and `set_engine` can set it and `engine` later.
 
+    Engines, with their defaults (None leaves the choice to the engine):
+    - "earth" uses `num_terms=None, prod_degree=1, prune_method="backward"`, and takes `nk=None,
+      penalty=None, thresh=0.001, minspan=0, endspan=0, fast_k=20, fast_beta=1, glm=None` in
+      `set_engine`.
+
     >>> fitted = tv.mars(mode="regression").fit("mpg ~ wt + hp", tv.data("mtcars"))
     >>> fitted.tidy()["term"].to_list()
-    ['(Intercept)']
+    ['(Intercept)', 'h(wt-3.52)', 'h(3.52-wt)', 'h(hp-105)', 'h(105-hp)']
     """
     kind = Model("mars", "MARS")
     return new_spec(
@@ -610,6 +622,11 @@ def bag_mars(
 
     `num_terms`, `prod_degree` and `prune_method` are as in `mars`, and apply to each model. `mode`
     is "classification" or "regression"; `set_mode` and `set_engine` can set it and `engine` later.
+
+    Engines, with their defaults (None leaves the choice to the engine):
+    - "earth" uses `num_terms=None, prod_degree=1, prune_method="none"`, and takes `times=11,
+      nk=None, penalty=None, thresh=0.001, minspan=0, endspan=0, fast_k=20, fast_beta=1, glm=None`
+      in `set_engine`.
 
     >>> cars = tv.data("mtcars")
     >>> tv.bag_mars(mode="regression").fit("mpg ~ wt + hp", cars).predict(cars).shape
@@ -637,9 +654,13 @@ def gen_additive_mod(
     terms. `mode` is "classification" or "regression"; `set_mode` and `set_engine` can set it and
     `engine` later.
 
+    Engines, with their defaults (None leaves the choice to the engine):
+    - "mgcv" uses `select_features=False, adjust_deg_free=1`, and takes `method="GCV.Cp",
+      family=None` in `set_engine`.
+
     >>> fitted = tv.gen_additive_mod(mode="regression").fit("mpg ~ s(wt) + hp", tv.data("mtcars"))
     >>> fitted.tidy().select("term", pl.col("edf").round(1)).rows()
-    []
+    [('s(wt)', 2.3)]
     """
     kind = Model("gen_additive_mod", "GAM")
     return new_spec(
@@ -659,7 +680,7 @@ def survival_reg(
     `mode` has one choice, and `engine` is one of those below.
 
     Engines, with their defaults (None leaves the choice to the engine):
-    - "survival" uses `dist="weibull"`.
+    - "survival" uses `dist="weibull"`, and takes `scale=0` in `set_engine`.
 
     >>> rows = pl.DataFrame({"days": [2.0, 4.0, 6.0], "died": [1, 1, 0]})
     >>> fit = tv.survival_reg(dist="exponential").fit("Surv(days, died) ~ 1", rows)

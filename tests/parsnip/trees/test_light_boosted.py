@@ -26,7 +26,6 @@ def compare(case, weights=None, **arguments):
         gains <- lightgbm::lgb.importance(f$fit)[1:3, ]
         list(runif(1), predict(f, test, type = "{case.type}"), predict(f, test),
              tibble::tibble(Variable = gains$Feature, Importance = gains$Gain))""",
-        tolerance="xgboost",
         w=weights,
         **case.frames,
     )
@@ -61,14 +60,14 @@ def test_case_weights():
 @pytest.mark.filterwarnings("ignore:.*missing")
 def test_every_route_with_missing_values():
     data = problem("credit_data", "Status", missing=0.02).train.rename({"Status": "y"})
-    assert_routes_match_r(lightgbm("classification"), data, "xgboost", libraries="bonsai")
+    assert_routes_match_r(lightgbm("classification"), data, libraries="bonsai")
 
 
 def test_a_search_with_submodels():
     spec = lightgbm("regression", trees=tv.tune(), num_leaves=tv.tune(), sample_size=0.8)
     data = HOUSES.train.select("baths", "sqft", "beds", "latitude", y="price")
     grid = tv.expand_grid(trees=[3, 15], num_leaves=[3, 8])
-    assert_search_matches_r(spec, grid, data, "xgboost", libraries="bonsai")
+    assert_search_matches_r(spec, grid, data, libraries="bonsai")
 
 
 def test_submodels_stop_early_unless_corrections_are_off():
@@ -84,9 +83,23 @@ def test_submodels_stop_early_unless_corrections_are_off():
         f"""library(bonsai); set.seed(1); f <- fit({in_r(spec)}, price ~ ., train)
         test$price <- NULL
         dplyr::bind_rows(multi_predict(f, test, trees = {past})$.pred)[".pred"]""",
-        tolerance="xgboost",
         **HOUSES.frames,
     )
+
+
+def test_many_indicators_come_sparse_and_give_the_same_model():
+    data = tv.data("Sacramento").select("price", "sqft", "zip", "city")
+    recipe = tv.recipe("price ~ .", data).step_dummy("zip", "city")
+    spec, baked = lightgbm("regression", min_n=3), recipe.prep().juice()
+    dense = spec.fit_xy(baked.drop("price").to_numpy(), baked["price"])
+    made = tv.workflow(recipe, spec).fit(data).predict(data)
+    assert made.to_numpy() == pytest.approx(
+        dense.predict(baked.drop("price").to_numpy()).to_numpy()
+    )
+
+
+def test_r_code_attaches_bonsai():
+    assert "library(bonsai)" in str(tv.to_r(lightgbm("regression", num_leaves=4)))
 
 
 @pytest.mark.parametrize(

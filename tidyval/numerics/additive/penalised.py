@@ -123,7 +123,7 @@ class PenalisedRegression:
             inverse, size = _inverted(information + np.diag(ridge))
             slope = (self.weights * (self.y - mean)) @ self.x - ridge * at
             step, before = inverse @ slope, deviance + ridge @ at**2
-            is_last = step @ slope < 1e-11 * (before + 0.1)
+            is_last = bool(step @ slope < 1e-11 * (before + 0.1))
             for _ in range(2 * _MOST_HALVINGS):
                 link = self.x @ (at + step) + self.offset
                 deviance = self._deviance(link)
@@ -143,7 +143,7 @@ class PenalisedRegression:
             return np.zeros(moves.shape[1])
         mean = self.distribution.mean(fit.link)
         slopes = self.weights * self.distribution.variance(mean) * self.distribution.slope(mean)
-        return (slopes * np.einsum("ij,ij->i", self.x @ middle, self.x)) @ self.x @ moves
+        return np.asarray(slopes * np.einsum("ij,ij->i", self.x @ middle, self.x) @ self.x @ moves)
 
 
 class _Local(NamedTuple):
@@ -198,7 +198,7 @@ class SmoothingCriterion(NamedTuple):
     ) -> _Local:
         """Minus the logarithm of the marginal likelihood, less that of the saturated model."""
         is_random, inverse, size = fit.ridge > 0, fit.inverse, fit.log_determinant
-        fixed = np.count_nonzero(~is_random)
+        fixed = int(np.count_nonzero(~is_random))
         if self.method == "ML":
             block, inverse, fixed = np.ix_(is_random, is_random), np.zeros_like(inverse), 0
             inverse[block], size = _inverted((fit.information + np.diag(fit.ridge))[block])
@@ -206,7 +206,7 @@ class SmoothingCriterion(NamedTuple):
         value = size - np.log(fit.ridge[is_random]).sum() - fixed * np.log(2 * np.pi / self.gamma)
         slope = traces - (each > 0).sum(axis=1) + problem.through_weights(fit, moves, inverse)
         curvature = np.diag(traces) - each @ inverse**2 @ each.T
-        loss = max(fit.deviance + fit.ridge @ fit.coefficients**2, 1e-300)
+        loss = max(fit.deviance + float(fit.ridge @ fit.coefficients**2), 1e-300)
         loss_slope = each @ fit.coefficients**2
         loss_curvature = np.diag(loss_slope) + 2 * (each * fit.coefficients) @ moves
         factor = 1 / self.gamma

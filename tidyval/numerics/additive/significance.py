@@ -1,8 +1,9 @@
 """Whether a smooth term differs from zero."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tidyval.core.arrays import Bools, Floats
 from tidyval.numerics.additive.penalised import PenalisedFit
@@ -24,7 +25,7 @@ def mixture_tail(statistic: float, weights: Floats, residual_df: float | None) -
         return 1.0
     statistic, weights = statistic / weights.max(), weights / weights.max()
 
-    def logarithm(s: np.ndarray) -> np.ndarray:  # type: ignore[type-arg]
+    def logarithm(s: NDArray[Any]) -> NDArray[Any]:
         own = -np.log(1 - 2 * np.outer(s, weights)).sum(axis=1) / 2 - np.log(s)
         if residual_df is None:
             return np.asarray(own - s * statistic)
@@ -56,7 +57,7 @@ def wald_test(
     df = min(float((1 - (shrinkage * shrinkage.T).sum(axis=1))[own].sum()), float(own.sum()))
     root = _root(fit.information[block])
     values, vectors = np.linalg.eigh(root @ fit.inverse[block] @ root * scale)
-    usable = np.count_nonzero(values > values[-1] * np.finfo(float).eps ** 0.9)
+    usable = int(np.count_nonzero(values > values[-1] * np.finfo(float).eps ** 0.9))
     if not usable:
         return SmoothTest(0.0, np.nan, np.nan)
     values, vectors = values[: -usable - 1 : -1], vectors[:, : -usable - 1 : -1]

@@ -80,7 +80,7 @@ class _Hinges:
     def __init__(
         self, data: SortedColumns, term: Term, column: Floats, rules: MarsRules, is_weighted: bool
     ) -> None:
-        (columns, rows), support = data.order.shape, np.count_nonzero(column > 0)
+        (columns, rows), support = data.order.shape, int(np.count_nonzero(column > 0))
         used = {hinge.column for hinge in term}
         self.data, self.column, self.taken_out = data, column, 0
         self.free = np.array([at for at in range(columns) if at not in used], np.int64)

@@ -64,6 +64,7 @@ class LightBoostedFit(EngineFit):
     classes: int
     history: Floats
     best_iteration: int | None
+    gains: Floats
 
     def rounds(self, trees: int | None = None) -> int:
         """How many rounds predict, had training been limited to `trees`."""
@@ -76,7 +77,7 @@ class LightBoostedFit(EngineFit):
 
     def _scores(self, x: Predictors, rounds: int, raw: bool = False) -> Floats:
         threads = _threads(self.params.get("num_threads", 0), x.height * rounds)
-        scores: Floats = self.booster.predict(x.values, 0, rounds, raw, num_threads=threads)
+        scores: Floats = self.booster.predict(_matrix(x), 0, rounds, raw, num_threads=threads)
         return scores
 
     def raw(self, x: Predictors) -> Floats:
@@ -92,8 +93,7 @@ class LightBoostedFit(EngineFit):
 
     def importance(self) -> pl.DataFrame:
         """Each predictor's share of the gain of all splits."""
-        gains = self.booster.feature_importance("gain", self.rounds())
-        return importance_frame(self.names, gains / (gains.sum() or 1))
+        return importance_frame(self.names, self.gains / (self.gains.sum() or 1))
 
     def __repr__(self) -> str:
         lines = [
@@ -105,6 +105,12 @@ class LightBoostedFit(EngineFit):
         if self.best_iteration is not None:
             lines.append(f"  best round: {self.rounds()} ({self.history[self.best_iteration]:.7g})")
         return "\n".join(lines)
+
+
+def _matrix(x: Predictors) -> Any:
+    from scipy.sparse import csr_matrix
+
+    return csr_matrix(x.compressed) if x.has_sparse_zeros else x.values
 
 
 def _threads(wanted: int, cells: int) -> int:
@@ -133,10 +139,9 @@ class Lightgbm(Engine):
         | dict.fromkeys(("objective", "seed", *_PASSED_ON))
     )
     submodels = ("trees",)
-    encoding = Encoding("none")
+    encoding = Encoding("none", sparse=True)
     takes = Takes.WEIGHTS | Takes.SPARSE
     missing = "omitted by formula"
-    parity = "xgboost"
 
     def fit(self, task: Task, arguments: Arguments) -> LightBoostedFit:
         lightgbm = import_extra("lightgbm", "lightgbm", "The lightgbm engine")
@@ -155,7 +160,7 @@ class Lightgbm(Engine):
         # parsnip evaluates the default seed twice, and bonsai gets the second.
         seed_or_drawn(arguments["seed"])
         params["seed"] = seed_or_drawn(arguments["seed"])
-        threads = _threads(params.get("num_threads", 0), task.x.values.size)
+        threads = _threads(params.get("num_threads", 0), task.x.height * len(task.x.names))
         running = params | {"num_threads": threads, "verbose": -1, "feature_pre_filter": False}
         running |= {"deterministic": True, "force_col_wise": True}
         log: dict[str, dict[str, list[float]]] = {}
@@ -173,10 +178,11 @@ class Lightgbm(Engine):
             raise FitError(f"lightgbm could not fit the model: {str(error).strip()}") from None
         history = np.array(next(iter(log["valid_0"].values())) if patience else [])
         best = booster.best_iteration - 1 if patience else None
-        # This keeps the rounds after the best one, and lets go of the training rows.
+        gains = booster.feature_importance("gain")
+        # This keeps the rounds after the best one and lets go of the rows, but rounds the gains.
         booster = lightgbm.Booster(model_str=booster.model_to_string(num_iteration=-1))
         classes = len(task.y.levels)
-        return LightBoostedFit(booster, params, task.x.names, trees, classes, history, best)
+        return LightBoostedFit(booster, params, task.x.names, trees, classes, history, best, gains)
 
 
 def _params(task: Task, arguments: Arguments) -> dict[str, Any]:
@@ -217,9 +223,11 @@ def _datasets(lightgbm: Any, task: Task, validation: float, params: Arguments) -
     # lightgbm refuses these characters in a name.
     names = make_unique(re.sub(r'[][{}":,\s]', "_", name) for name in task.x.names)
 
+    x = _matrix(task.x)
+
     def dataset(rows: Any, reference: Any = None) -> Any:
         return lightgbm.Dataset(
-            task.x.values[rows],
+            x[rows],
             task.y.values[rows].astype(np.float64),
             reference,
             weight=None if task.weights is None else task.weights[rows],

@@ -70,7 +70,7 @@ def _placed(
     label = term.label if by is None else f"{term.label}:{term.by}"
     whole = PlacedSmooth(label, smooth, columns, by, None, term.sp)
     each = [whole]
-    if by in x.levels:
+    if by is not None and by in x.levels:
         levels = list(enumerate(x.levels[by]))[by in x.ordered :]
         each = [whole._replace(label=label + level, level=at) for at, level in levels]
     check_cells(x.height, len(each) * term.k, term.label, "Lower its `k`.")

@@ -9,6 +9,7 @@ import polars as pl
 from tidyval.core.arguments import check_flag, check_number, check_whole
 from tidyval.core.errors import ArgumentError
 from tidyval.core.frozen import frozen
+from tidyval.outcomes.packed import Columns
 from tidyval.outcomes.predictors import Predictors
 from tidyval.parsnip.encoder import Encoder
 from tidyval.rlang.formula import Design, parse_formula
@@ -124,7 +125,7 @@ class SmoothEncoder(Encoder):
 
     variables: tuple[Design, ...] = ()
 
-    def encode(self, frame: pl.DataFrame) -> Predictors:
+    def encode(self, frame: Columns) -> Predictors:
         x = Encoder.encode(self, frame)
         parts = [design.predictors(frame) for design in self.variables]
         placed = list(enumerate(parts, len(x.names)))

@@ -66,6 +66,8 @@ class Program:
     def packages(self) -> list[str]:
         forms = (call.form for each in self.statements if each.code for call in each.calls)
         used = {name for form in forms if form is not None for name in form.libraries}
+        # parsnip learns of an engine of bonsai's only once that is attached.
+        used |= {"bonsai"} & set(self.engine_packages)
         return sorted(used, key=lambda name: (name != "caret", name != "tidymodels", name))
 
     @property

@@ -72,7 +72,7 @@ class Woe(ExpandStep[Evidence]):
         for column in (each for each in columns if each.name != name):
             dtype = as_factor(column).dtype
             slots, count = level_slots(column, dtype)
-            counts = np.array([np.bincount(slots, row, count) for row in y.values])
+            counts = np.array([np.bincount(slots, row, count) for row in y.values], np.float64)
             sizes = counts.sum(axis=0)
             with np.errstate(divide="ignore", invalid="ignore"):
                 totals = counts.sum(axis=1, keepdims=True) + 2 * self.Laplace

@@ -45,7 +45,7 @@ class NormalScores(NamedTuple):
     slope: float
 
     def _log_odds(self, x: Floats) -> Floats:
-        return self.lowest + self.slope * (x - self.values[0])
+        return self.lowest + self.slope * (x - float(self.values[0]))
 
     def forward(self, x: Floats) -> Floats:
         scores: Floats = np.interp(x, self.values, self.scores)
