@@ -19,9 +19,7 @@ EXAMPLES = [
         data=("clean",),
     ),
     Example(
-        lambda r: r.step_rm("o", "day", "time", tv.all_integer(), tv.contains("caf")).step_rose(
-            "cls"
-        ),
+        lambda r: r.step_rm("o", "day", "time", tv.all_integer(), "^my café.x$").step_rose("cls"),
         'step_rm(o, day, time, all_integer(), contains("caf")) |> themis::step_rose(cls)',
         outcome="cls",
     ),
