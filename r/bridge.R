@@ -55,6 +55,10 @@ portable <- function(value, depth = 0) {
   if (is.numeric(value) && is.null(attributes(value))) return(value)
   if (depth > 100) stop("The value is nested more than 100 levels deep.")
   if (inherits(value, "POSIXlt")) return(as.POSIXct(value))
+  if (inherits(value, "textrecipes_tokenlist")) value <- vctrs::field(value, "tokens")
+  if (inherits(value, "quantile_pred")) {
+    value <- lapply(seq_along(value), function(row) tibble::as_tibble(value[row])[1:2])
+  }
   if (inherits(value, "integer64")) stop("Convert integer64 values to doubles or strings in R.")
   if (!is.null(value) && (is.atomic(value) || is.list(value))) {
     kept <- attributes(value)

@@ -61,3 +61,11 @@ def test_mistakes_are_named():
         tv.vi(model, "permute", train=cars, target="mpg", metric=tv.accuracy)
     with pytest.raises(tv.ArgumentError, match="fitted model"):
         tv.vi(tv.linear_reg())
+
+
+def test_columns_are_shuffled_for_a_workflow_that_gives_no_residuals():
+    cars = tv.data("mtcars").select("mpg", "wt", "qsec")
+    fit = tv.workflow("log(mpg) ~ wt + qsec", tv.linear_reg(penalty=0, engine="glmnet")).fit(cars)
+    harms = tv.vi(fit, "permute", train=cars, target="mpg")
+    assert harms["Variable"][0] == "wt"
+    assert 0.1 < harms["Importance"][0] < 1

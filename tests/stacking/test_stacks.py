@@ -5,13 +5,10 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import tidyval as tv
+from tidyval.core.errors import collect_warnings
 from tidyval.testing import assert_same_as_r
 
 PENGUINS = tv.data("penguins").drop_nulls().gather_every(3)
-# Without ties among the neighbours.
-PENGUINS = PENGUINS.with_columns(
-    pl.col.bill_depth_mm + (pl.int_range(pl.len()).sin() / 25).round(6)
-)
 PREDICTORS = "bill_depth_mm", "flipper_length_mm"
 CASES = {
     "numbers": (PENGUINS.select(*PREDICTORS, y="bill_length_mm"), "regression", "linear_reg"),
@@ -111,3 +108,52 @@ def test_a_bayesian_search_can_be_stacked():
     control = tv.control_stack_bayes()
     results = lasso.tune_bayes(folds, iter=1, initial=3, param_info=ranges, control=control)
     assert tv.stacks().add_candidates(results, name="lasso").collect_parameters("lasso").height == 4
+
+
+def test_races_are_stacked_as_in_r():
+    data = CASES["numbers"][0]
+    tv.set_seed(1)
+    folds, keep = tv.vfold_cv(data, v=4), tv.control_race(save_pred=True, burn_in=3)
+    near = tv.nearest_neighbor("regression", neighbors=tv.tune())
+    grid = tv.crossing(neighbors=[1, 9, 12])
+    raced = near.tune_race_anova("y ~ .", folds, grid=grid, control=keep)
+    line = tv.linear_reg().fit_resamples("y ~ .", folds, control=tv.control_stack_resamples())
+    assert_same_as_r(
+        tv.stacks().add_candidates(raced, "raced").add_candidates(line, "line").data,
+        """suppressMessages({library(tidymodels); library(stacks); library(finetune)})
+        set.seed(1); folds <- vfold_cv(x, 4)
+        raced <- tune_race_anova(nearest_neighbor("regression", neighbors = tune()), y ~ ., folds,
+          grid = tibble(neighbors = c(1, 9, 12)),
+          control = control_race(save_pred = TRUE, save_workflow = TRUE))
+        line <- fit_resamples(linear_reg(), y ~ ., folds, control = control_stack_resamples())
+        as_tibble(stacks() |> add_candidates(raced) |> add_candidates(line))""",
+        x=data,
+    )
+
+
+def test_incomplete_rows_and_a_constant_candidate_are_blended_as_in_r():
+    data = CASES["numbers"][0]
+    data = data.with_columns(data["bill_depth_mm"].clone().scatter([3, 40], None))
+    tv.set_seed(1)
+    folds, keep = tv.vfold_cv(data, v=3), tv.control_stack_resamples()
+    stack = tv.stacks()
+    with collect_warnings():
+        for name, terms in {"a": "bill_depth_mm", "b": "flipper_length_mm", "k": "1"}.items():
+            flow = tv.workflow("y ~ .").add_model(tv.linear_reg(), formula=f"y ~ {terms}")
+            stack = stack.add_candidates(flow.fit_resamples(folds, control=keep), name)
+        fit = stack.blend_predictions(penalty=0.01, non_negative=False, times=2).fit_members()
+    assert_same_as_r(
+        [fit.predict(data.head(5)), fit.predict(data.head(1))],
+        """suppressMessages({library(tidymodels); library(stacks)})
+        set.seed(1); folds <- vfold_cv(x, 3); s <- stacks()
+        formulas <- list(a = y ~ bill_depth_mm, b = y ~ flipper_length_mm, k = y ~ 1)
+        for (name in names(formulas)) {
+          flow <- add_model(workflow(y ~ .), linear_reg(), formula = formulas[[name]])
+          r <- fit_resamples(flow, folds, control = control_stack_resamples())
+          s <- add_candidates(s, r, name = name)
+        }
+        f <- fit_members(blend_predictions(s, penalty = 0.01, non_negative = FALSE, times = 2))
+        list(predict(f, x[1:5, ]), predict(f, x[1, ]))""",
+        tolerance="glmnet",
+        x=data,
+    )

@@ -119,7 +119,9 @@ def test_proportional_hazards_within_strata(terms):
     fit = tv.proportional_hazards().fit(f"Surv(time, status) ~ {terms}", data)
     new = data.drop_nulls().sort("time").tail(6).vstack(data.filter(pl.col.lone == 4))
     bounded = fit.predict(new, "survival", eval_time=TIMES, interval="confidence", level=0.9)
-    tests = fit.glance().select("n", "nevent", "statistic.log", "p.value.sc", "p.value.wald", "AIC")
+    tests = fit.glance().select(
+        "n", "nevent", "statistic.log", "p.value.sc", "p.value.wald", "nobs"
+    )
     assert_same_as_r(
         [fit.tidy().drop_nulls(), tests, fit.predict(new, "linear_pred"), fit.predict(new),
          long(bounded)],

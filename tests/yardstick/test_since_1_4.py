@@ -5,6 +5,7 @@ import polars as pl
 import pytest
 
 import tidyval as tv
+from tests.survival.test_survival import DATA, with_y
 from tidyval.core.errors import collect_warnings
 from tidyval.testing import assert_same_as_r
 
@@ -108,3 +109,51 @@ def test_the_vector_forms_give_the_numbers_of_those_above(two, four, numbers):
     chances = ordered.select(pl.col("^\\.pred_.*$"))
     expected = tv.ranked_prob_score(ordered, "truth", chances.columns)[".estimate"].item()
     assert tv.ranked_prob_score_vec(ordered["truth"], chances) == expected
+
+
+def test_the_score_of_quantiles(numbers):
+    rows = numbers.head(12).with_columns(g=pl.int_range(12) % 2)
+    spread = rows["guess"].to_numpy()[:, None] + np.array([-1, 0.2, 2])
+    spread[3, 0], spread[5] = np.nan, np.nan
+    cells = [
+        [
+            {".pred_quantile": q, ".quantile_levels": at}
+            for q, at in zip(row, (0.1, 0.5, 0.8), strict=True)
+        ]
+        for row in spread
+    ]
+    made, score = rows.with_columns(q=pl.Series(cells)), tv.weighted_interval_score
+    with collect_warnings():
+        ours = [
+            score(made.head(3), "truth", "q"),
+            score(made, "truth", "q", None, True, "drop", "w", by="g"),
+            score(made, "truth", "q", [0.1, 0.8], quantile_estimate_nas="propagate"),
+            tv.weighted_interval_score_vec(made["truth"][6:], made["q"][6:]),
+        ]
+    assert_same_as_r(
+        ours,
+        LOAD
+        + """x$q <- hardhat::quantile_pred(spread, c(0.1, 0.5, 0.8)); s <- weighted_interval_score
+        list(s(x[1:3, ], truth, q), s(dplyr::group_by(x, g), truth, q, NULL, TRUE, "drop", w),
+          s(x, truth, q, c(0.1, 0.8), quantile_estimate_nas = "propagate"),
+          weighted_interval_score_vec(x$truth[7:12], x$q[7:12]))""",
+        x=rows,
+        spread=spread,
+    )
+    with pytest.raises(tv.DataError, match="'drop' or 'propagate'"):
+        score(made, "truth", "q")
+
+
+def test_roystons_measure():
+    rows = with_y(DATA["tied"])
+    assert_same_as_r(
+        [
+            tv.royston_survival(rows, "y", "a", case_weights="w", by="g"),
+            tv.royston_survival_vec(rows["y"], rows["b"]),
+        ],
+        LOAD
+        + """loadNamespace("survival")
+        list(royston_survival(dplyr::group_by(x, g), y, a, case_weights = w),
+          royston_survival_vec(x$y, x$b))""",
+        x=rows,
+    )

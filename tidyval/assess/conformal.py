@@ -36,18 +36,31 @@ class Conformal(ConformalVerbs):
         )
 
 
-def _check_numeric(fit: Workflow) -> None:
+def check_numeric(fit: Workflow) -> None:
     if not isinstance(fit.fitted.model.target, NumericOutcome):
         raise ArgumentError("Conformal intervals are for a regression. Use a numeric outcome.")
 
 
-def _sizes(errors: Floats) -> Floats:
+def known_errors(errors: Floats) -> Floats:
     known = errors[~np.isnan(errors)]
     if not len(known):
         raise DataError("No held-out row has both an outcome and a prediction.")
     if lost := len(errors) - len(known):
         warn(f"{lost} of {len(errors)} held-out rows lack an outcome or a prediction.")
-    return np.sort(np.abs(known))
+    return known
+
+
+def _sizes(errors: Floats) -> Floats:
+    return np.sort(np.abs(known_errors(errors)))
+
+
+def split_margin(errors: Floats, level: float) -> float:
+    """The one of the sorted errors that a share `level` of new ones will not exceed."""
+    if (rank := math.ceil(level * (len(errors) + 1))) > len(errors):
+        raise ArgumentError(
+            f"{len(errors)} held-out rows are too few for a `level` of {level}. Lower it."
+        )
+    return float(errors[rank - 1])
 
 
 @verb("probably")
@@ -59,7 +72,7 @@ def int_conformal_split(object: Workflow, cal_data: Data) -> Conformal:
     >>> fit.int_conformal_split(cars.tail(16)).predict(cars, level=0.8).columns
     ['.pred', '.pred_lower', '.pred_upper']
     """
-    _check_numeric(object)
+    check_numeric(object)
     data, mold = as_frame(cal_data, "cal_data"), object.fitted.mold
     truth = mold.truth(mold.processed(data))
     if truth is None:
@@ -88,7 +101,7 @@ def int_conformal_cv(object: TuneResults, parameters: Chosen | None = None) -> C
     fits = [fit for (_, at), fit in sorted(object.extracts.items()) if at == number]
     if not fits or not all(isinstance(fit, Workflow) for fit in fits):
         raise ArgumentError("The fits were not kept. Give the control `extract=lambda fit: fit`.")
-    _check_numeric(fits[0])
+    check_numeric(fits[0])
     values = object.candidates.row(number, named=True)
     if any(fit.model.args != object.search.workflow.model.with_values(values).args for fit in fits):
         raise ArgumentError(
@@ -109,11 +122,7 @@ def predict(object: Conformal, new_data: Data, level: float = 0.95) -> pl.DataFr
     made = np.mean([to_floats(fit.predict(data).to_series()) for fit in object.models], axis=0)
     if not object.is_split:
         margin, order = float(np.quantile(errors, level)), (".pred_lower", ".pred", ".pred_upper")
-    elif (rank := math.ceil(level * (len(errors) + 1))) <= len(errors):
-        margin, order = errors[rank - 1], (".pred", ".pred_lower", ".pred_upper")
     else:
-        raise ArgumentError(
-            f"{len(errors)} held-out rows are too few for a `level` of {level}. Lower it."
-        )
+        margin, order = split_margin(errors, level), (".pred", ".pred_lower", ".pred_upper")
     columns = {".pred": made, ".pred_lower": made - margin, ".pred_upper": made + margin}
     return pl.DataFrame([from_floats(name, columns[name]) for name in order])

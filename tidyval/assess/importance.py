@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from tidyval.core.arguments import check_choice, check_flag, check_strings, check_whole
-from tidyval.core.errors import ArgumentError
+from tidyval.core.errors import ArgumentError, DataError
 from tidyval.core.factors import factor_dtype, with_levels
 from tidyval.core.frames import check_rows, get_column
 from tidyval.core.intake import Data, as_frame
@@ -15,11 +15,13 @@ from tidyval.core.series import unnamed
 from tidyval.outcomes.numeric import NumericOutcome
 from tidyval.parsnip.engine import EngineFit
 from tidyval.parsnip.engines.glmnet.fitted import GlmnetFit
+from tidyval.parsnip.prediction import known_outcome
 from tidyval.parsnip.stats import LinearModel
 from tidyval.parsnip.training import ModelFit
 from tidyval.random.stream import current_stream
 from tidyval.verbs import generics
 from tidyval.verbs.decorator import verb
+from tidyval.workflows.bundle import Workflow
 from tidyval.yardstick import accuracy, rmse
 from tidyval.yardstick.metric import as_metric
 
@@ -92,6 +94,17 @@ def vi(
     return table
 
 
+def _on_the_models_scale(model: Any, fit: ModelFit, data: pl.DataFrame) -> pl.Series:
+    """The outcome, after any transformation."""
+    if isinstance(model, Workflow):
+        truth = model.fitted.mold.truth(model.fitted.mold.processed(data))
+    else:
+        truth = known_outcome(fit, data)
+    if truth is None:
+        raise DataError(f"`train` must hold the model's outcome, {fit.target.name!r}.")
+    return truth
+
+
 class _Harm:
     """How much worse a metric gets when one column is shuffled."""
 
@@ -117,9 +130,7 @@ class _Harm:
         self._type = "prob" if "prob" in described.kind else described.kind
         truth = get_column(data, target, "target")
         if isinstance(fit.target, NumericOutcome):
-            # The residual puts the outcome on the model's scale, after any transformation.
-            both = generics.dispatch("augment", model, data)
-            truth = get_column(both, ".resid", "target") + both[".pred"]
+            truth = _on_the_models_scale(model, fit, data)
         else:
             truth = with_levels(truth, factor_dtype(fit.target.levels, fit.target.ordered))
         self._truth = truth.alias("truth")

@@ -11,6 +11,7 @@ import polars as pl
 from tidyval.clusters.engines import ClusterFit, distance_blocks, grand_mean, total_squares
 from tidyval.clusters.extractors import cluster_fit, note_squares
 from tidyval.core.arrays import Floats, Ints
+from tidyval.core.corrections import collect_corrections
 from tidyval.core.errors import ArgumentError, DataError
 from tidyval.core.frames import check_rows, from_floats
 from tidyval.core.frozen import frozen
@@ -22,6 +23,8 @@ from tidyval.parsnip.engine import Arguments
 from tidyval.parsnip.training import ModelFit
 from tidyval.tuning.fit_metrics import FitMetricSet
 from tidyval.verbs.decorator import verb
+from tidyval.verbs.r_form import RForm
+from tidyval.verbs.record import Call, snapshot, with_record
 from tidyval.workflows.bundle import Workflow
 from tidyval.yardstick.evaluate import score_table
 from tidyval.yardstick.metric import Metric, Score
@@ -146,7 +149,11 @@ class ClusterMetricSet(FitMetricSet):
     """Metrics of a clustering. Call it on a fit, or pass it to `tune_cluster`."""
 
     def __call__(self, object: ModelFit | Workflow, new_data: Data | None = None) -> pl.DataFrame:  # type: ignore[override]
-        return score_table(_scores(self.metrics, [_scored(object, new_data)]))
+        rows = None if new_data is None else snapshot(as_frame(new_data, "new_data"))
+        with collect_corrections() as made:
+            table = score_table(_scores(self.metrics, [_scored(object, rows)]))
+        form = RForm("tidyclust", "(")
+        return with_record(table, Call("(", (self, object, rows), form=form, corrections=(*made,)))
 
     def score_fit(
         self, model: ModelFit, x: Predictors, submodels: Sequence[Arguments]

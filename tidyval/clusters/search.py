@@ -6,6 +6,7 @@ from tidyval.clusters.metrics import (
     sse_total,
     sse_within_total,
 )
+from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError
 from tidyval.core.intake import Data
 from tidyval.dials.parameter_set import ParameterSet
@@ -46,4 +47,5 @@ def tune_cluster(
     if not isinstance(metrics, ClusterMetricSet):
         raise ArgumentError("`metrics` must be such as tv.cluster_metric_set(tv.sse_ratio).")
     workflow, rows = workflow_and_rows(object, preprocessor, resamples)
+    note_correction("a cluster search has tune's streams and labels")
     return search_grid(new_search(workflow, rows, metrics, control, param_info), grid)

@@ -21,7 +21,7 @@ class Samples(NamedTuple):
 
     @property
     def groups(self) -> tuple[Bools, Bools]:
-        return self.x == 1, self.x == 0
+        return np.asarray(self.x == 1), np.asarray(self.x == 0)
 
 
 class Moments(NamedTuple):

@@ -138,52 +138,70 @@ def add_up(points: Floats, own: Ints, sums: Floats) -> None:
             sums[own[i], j] += points[i, j]
 
 
+@inner
+def _nearest_later(distances: Floats, start: int, later: Ints) -> tuple[int, float]:
+    """The first of the `later` clusters that is nearest to the one with this `start`."""
+    nearest, least = 0, np.inf
+    for j in later:
+        if distances[np.uint64(start + j)] < least:
+            nearest, least = j, distances[np.uint64(start + j)]
+    return nearest, least
+
+
+@inner
+def _merged(
+    method: int, to_a: float, to_b: float, apart: float, a: float, b: float, c: float
+) -> float:
+    """Lance and Williams's distance from a cluster of size `c` to a merger of `a` and `b`."""
+    if method == COMPLETE:
+        return max(to_a, to_b)
+    if method == WARD:
+        return ((a + c) * to_a + (b + c) * to_b - c * apart) / (a + b + c)
+    if method == SINGLE:
+        return min(to_a, to_b)
+    if method == AVERAGE:
+        return (a * to_a + b * to_b) / (a + b)
+    if method == MCQUITTY:
+        return (to_a + to_b) / 2
+    if method == MEDIAN:
+        return (to_a + to_b - apart / 2) / 2
+    return (a * to_a + b * to_b - a * b * apart / (a + b)) / (a + b)
+
+
 @kernel
-def agglomerate(distances: Floats, n: int, method: int, pairs: Ints, heights: Floats) -> None:
-    """Merge the nearest clusters, by Lance and Williams's update, and use up `distances`.
+def agglomerate(distances: Floats, n: int, method: int, merges: Ints, heights: Floats) -> None:
+    """Merge the nearest clusters in turn, and use up `distances`. `merges` is a `Hierarchy`'s.
 
     A cluster goes by its first row. Of equally near pairs the first is merged, as in R; scipy
     breaks such ties another way.
     """
-    starts, nearest = np.empty(n, np.int64), np.zeros(n, np.int64)
-    sizes, gaps = np.ones(n), np.empty(n)
+    starts, nearest, alive = np.empty(n, np.int64), np.empty(n, np.int64), np.arange(n)
+    sizes, gaps, names = np.ones(n), np.empty(n), -1 - alive
     for i in range(n):
         starts[i] = i * n - (i + 1) * (i + 2) // 2
-    kept = gone = 0
+        nearest[i], gaps[i] = _nearest_later(distances, starts[i], alive[i + 1 :])
     for step in range(n - 1):
-        least, first = np.inf, 0
-        for i in range(n - 1):
-            if sizes[i] and (i == kept or nearest[i] == kept or nearest[i] == gone):
-                gaps[i] = np.inf
-                for j in range(i + 1, n):
-                    if distances[starts[i] + j] < gaps[i] and sizes[j]:
-                        nearest[i], gaps[i] = j, distances[starts[i] + j]
-            if sizes[i] and gaps[i] < least:
-                least, first = gaps[i], i
-        kept, gone = first, nearest[first]
-        pairs[step, 0], pairs[step, 1], heights[step] = kept, gone, least
+        place, least, count = 0, np.inf, n - step - 1
+        for at in range(count):
+            if gaps[alive[at]] < least:
+                place, least = at, gaps[alive[at]]
+        kept, gone = alive[place], nearest[alive[place]]
+        left, right = names[kept], names[gone]
+        if left > 0 and right < left:
+            left, right = right, left
+        merges[step, 0], merges[step, 1], heights[step], names[kept] = left, right, least, step + 1
         a, b = sizes[kept], sizes[gone]
-        sizes[kept], sizes[gone] = a + b, 0
-        for i in range(n):
-            if not sizes[i] or i == kept:
-                continue
-            at = starts[i] + kept if i < kept else starts[kept] + i
-            to_a, c = distances[at], sizes[i]
-            to_b = distances[starts[i] + gone if i < gone else starts[gone] + i]
-            if method == WARD:
-                merged = ((a + c) * to_a + (b + c) * to_b - c * least) / (a + b + c)
-            elif method == SINGLE:
-                merged = min(to_a, to_b)
-            elif method == COMPLETE:
-                merged = max(to_a, to_b)
-            elif method == AVERAGE:
-                merged = (a * to_a + b * to_b) / (a + b)
-            elif method == MCQUITTY:
-                merged = (to_a + to_b) / 2
-            elif method == MEDIAN:
-                merged = (to_a + to_b - least / 2) / 2
-            else:
-                merged = (a * to_a + b * to_b - a * b * least / (a + b)) / (a + b)
-            distances[at] = merged
-            if i < kept and merged < gaps[i]:
-                nearest[i], gaps[i] = kept, merged
+        sizes[kept], before = a + b, 0
+        for at in range(count):
+            before += alive[at] < gone
+            i = alive[at] = alive[at + (alive[at] >= gone)]
+            if i != kept:
+                cell = np.uint64(starts[i] + kept if i < kept else starts[kept] + i)
+                to_b = distances[np.uint64(starts[i] + gone if i < gone else starts[gone] + i)]
+                distances[cell] = _merged(method, distances[cell], to_b, least, a, b, sizes[i])
+        for at in range(before):
+            i = alive[at]
+            if i < kept and distances[starts[i] + kept] < gaps[i]:
+                nearest[i], gaps[i] = kept, distances[starts[i] + kept]
+            elif i == kept or nearest[i] == kept or nearest[i] == gone:
+                nearest[i], gaps[i] = _nearest_later(distances, starts[i], alive[at + 1 : count])

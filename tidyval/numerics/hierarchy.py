@@ -86,11 +86,7 @@ def agglomerate(distances: Floats, linkage: str) -> Hierarchy:
         raise DataError("The distances must be finite. Fill or drop missing values.")
     method = getattr(cluster_kernels, linkage.partition(".")[0].upper())
     squares = linkage == "ward.D2"
-    pairs, heights = np.empty((rows - 1, 2), np.int64), np.empty(rows - 1)
+    merges, heights = np.empty((rows - 1, 2), np.int64), np.empty(rows - 1)
     working = np.square(distances) if squares else np.array(distances, np.float64)
-    cluster_kernels.agglomerate(working, rows, method, pairs, heights)
-    names, merges = list(range(-1, -rows - 1, -1)), []
-    for step, (kept, gone) in enumerate(pairs.tolist(), 1):
-        merges.append(sorted((names[kept], names[gone]), key=lambda node: (node > 0, abs(node))))
-        names[kept] = step
-    return Hierarchy(np.array(merges, np.int64), np.sqrt(heights) if squares else heights)
+    cluster_kernels.agglomerate(working, rows, method, merges, heights)
+    return Hierarchy(merges, np.sqrt(heights) if squares else heights)

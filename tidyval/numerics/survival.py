@@ -91,7 +91,7 @@ def summed(parts: Sequence[Terms]) -> Terms:
 
     def terms(at: Floats) -> tuple[float, Floats, Floats]:
         values, gradients, informations = zip(*(part(at) for part in parts), strict=True)
-        return sum(values), sum(gradients), sum(informations)
+        return sum(values), np.sum(gradients, axis=0), np.sum(informations, axis=0)
 
     return terms
 

@@ -18,6 +18,7 @@ from tidyval.outcomes.predictions import Predictions
 
 _FIELDS = ["time", "status"]
 _BOUNDS = ("lower", "upper")
+_BEHIND_WEIGHTS = ("weight_time", "pred_censored")
 _JUST_BEFORE = 1e-10
 _LEAST_CHANCE = 0.05
 
@@ -67,7 +68,7 @@ class CensoredOutcome(Outcome):
     holds = "censored times"
     requirement = "a struct of `time` and `status`, but {name!r} has type {dtype}. Use Surv()."
     types = ("time", "survival", "linear_pred", "hazard", "quantile")
-    scored_by: ClassVar = {"survival": "survival", "time": "time"}
+    scored_by: ClassVar = {"time": "time", "survival": "survival"}
     usual_metrics = ("brier_survival",)
     options = ("eval_time", "increasing", "quantile_levels", "interval", "level")
 
@@ -139,6 +140,10 @@ class CensoredOutcome(Outcome):
         return Predictions(time=one, linear_pred=one, **made)
 
     def paired(self, made: Predictions) -> Predictions:
+        weighted = self._weighted(made)
+        return Predictions(**{k: v for k, v in weighted.items() if k not in _BEHIND_WEIGHTS})
+
+    def _weighted(self, made: Predictions) -> Predictions:
         """With the weights of Graf and others (1999), which make up for the censored rows."""
         if self.uncensored is None or "survival" not in made:
             return made
@@ -167,13 +172,13 @@ class CensoredOutcome(Outcome):
             raise ArgumentError(f"Predictions of {type} need `eval_time`, such as [100, 365].")
         fields = {".eval_time": np.broadcast_to(self.eval_time, values.shape)}
         fields |= {f".pred_{name}": made[name] for name in (type, *_BOUNDS) if name in made}
-        weights = ("weight_time", "pred_censored", "weight_censored")
+        weights = (*_BEHIND_WEIGHTS, "weight_censored")
         return [
             _nested(".pred", fields | {f".{name}": made[name] for name in weights if name in made})
         ]
 
     def augmenting(self, made: Predictions, truth: pl.Series | None) -> list[pl.Series]:
-        made = made if truth is None else self.read_alike(truth).paired(made)
+        made = made if truth is None else self.read_alike(truth)._weighted(made)
         types = ["survival", "time"] if self.eval_time else ["time"]
         return [column for type in types for column in self.columns(made, type)]
 

@@ -19,6 +19,7 @@ from tidyval.core.wire import Wire as Wire
 from tidyval.core.wire import attribute as attribute
 from tidyval.core.wire import parts_of as parts_of
 from tidyval.core.wire import to_series as to_series
+from tidyval.outcomes.censored import CensoredOutcome
 from tidyval.verbs.foreign import InR
 from tidyval.verbs.record import Recorded
 
@@ -119,6 +120,11 @@ def _vector(values: pl.Series, name: str) -> Wire:
         base, data, _ = _vector(weights.cast(pl.Int64) if whole else weights, name)
         classes = [f"hardhat_{kind}", "hardhat_case_weights", "vctrs_vctr"]
         return base, data, {"class": _strings(classes)}
+    if CensoredOutcome.takes(dtype):
+        times = to_wire(CensoredOutcome.read(column).values, name)
+        return with_attributes(
+            times, dimnames=[None, ["time", "status"]], type="right", class_="Surv"
+        )
     if isinstance(dtype, pl.Struct):
         return _tibble(column.struct.unnest())
     if isinstance(dtype, pl.List | pl.Array):
@@ -218,6 +224,8 @@ def _column(wire: Wire, name: str) -> pl.Series:
             raise DataError(f"R's list column {name!r} mixes types. Drop or unnest it in R.")
         return pl.Series(cells)
     series, shape = to_series(wire, name), attribute(wire, "dim")
+    if "Surv" in attribute(wire, "class") and shape[1:] == [2]:
+        return CensoredOutcome(name, series.to_numpy().reshape(shape, order="F")).to_column()
     if len(shape) > 1 and len(series) > shape[0]:
         return pl.Series(series.to_numpy().reshape(shape, order="F"))
     return series

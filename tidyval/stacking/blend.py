@@ -19,6 +19,7 @@ from tidyval.outcomes.predictions import Predictions
 from tidyval.parsnip.engines.glmnet.fitted import GlmnetFit
 from tidyval.parsnip.models import linear_reg, logistic_reg, multinom_reg
 from tidyval.parsnip.training import ModelFit, predict_arrays
+from tidyval.random.stream import current_stream, use_stream
 from tidyval.rsample.random_rows import bootstraps
 from tidyval.stacking.candidates import DataStack, Source
 from tidyval.tuning.control import Control, as_control
@@ -43,6 +44,7 @@ class ModelStack(ModelStackVerbs):
     """
 
     row_data = ("data_stack",)
+    parity = "glmnet"
 
     coefs: ModelFit
     penalty: Mapping[str, Any]
@@ -181,15 +183,18 @@ def fit_members(model_stack: ModelStack) -> ModelStack:
     """
     stack, fits = required(model_stack.data_stack), {}
     members = stack.members
-    for member in model_stack.weights.filter(pl.col.estimate != 0)["member"].unique(
-        maintain_order=True
-    ):
+    kept = model_stack.weights.filter(pl.col.estimate != 0)["member"].unique(maintain_order=True)
+    # R's future gives each member a stream of its own, and then moves the session's by two draws.
+    streams = current_stream().side_streams(len(kept))
+    current_stream().uniforms(2)
+    for member, stream in zip(kept, streams, strict=True):
         results = stack.searches[members[member].search]
-        fits[member] = fit_best(
-            results,
-            parameters=results.candidates.slice(members[member].candidate, 1),
-            add_validation_set=results.resamples.kind == "validation_set" or None,
-        )
+        with use_stream(stream):
+            fits[member] = fit_best(
+                results,
+                parameters=results.candidates.slice(members[member].candidate, 1),
+                add_validation_set=results.resamples.kind == "validation_set" or None,
+            )
     return replace(model_stack, member_fits=fits)
 
 

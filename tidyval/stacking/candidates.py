@@ -130,14 +130,13 @@ def add_candidates(
 
 
 def _are_same(first: Rset, second: Rset) -> bool:
-    return (
-        len(first) == len(second)
-        and (first.data is second.data or first.data.equals(second.data))
-        and all(
-            np.array_equal(a.out_rows, b.out_rows)
-            for a, b in zip(first.members, second.members, strict=True)
-        )
-    )
+    """In any order, since a race shuffles them."""
+
+    def held_out(resamples: Rset) -> list[bytes]:
+        return sorted(split.out_id.tobytes() for split in resamples.members)
+
+    is_same_data = first.data is second.data or first.data.equals(second.data)
+    return is_same_data and held_out(first) == held_out(second)
 
 
 def _with_search(stack: DataStack, results: TuneResults, name: str) -> DataStack:

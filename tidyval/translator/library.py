@@ -82,6 +82,9 @@ def _classic() -> frozenset[str]:
 
 def find(name: str, package: str | None, attached: Sequence[str]) -> Function | None:
     """The public function for an R name. As in R, the package attached last wins a clash."""
+    if name in ("t.test", "chisq.test", "prop.test"):
+        # With an underscore, these are infer's.
+        package = "classic"
     name = _python_names().get(name, name)
     modelling = [p for p in (*attached, package) if p == "caret" or p in MODELLING_PACKAGES]
     order = ["caret", "tv"] if modelling[-1:] == ["caret"] else ["tv", "caret"]

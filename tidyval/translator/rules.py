@@ -2,6 +2,7 @@
 
 from tidyval.translator import own_calls  # noqa: F401
 from tidyval.translator.families import (  # noqa: F401
+    add_ons,
     base,
     caret,
     classic,
@@ -10,7 +11,6 @@ from tidyval.translator.families import (  # noqa: F401
     files,
     ggplot,
     graphics,
-    infer,
     older,
     operators,
     plain,

@@ -73,7 +73,10 @@ def _estimate_rows(results: TuneResults, listed: Bools, with_ids: bool) -> pl.Da
     metrics = np.lexsort((_times(table), list(map(table.metrics.index, table.metrics))))[metrics]
     estimates = from_floats(".estimate", table.estimates[resamples, candidates, metrics])
     ids = table.ids[resamples].get_columns() if with_ids else []
-    return labelled(results, candidates, ids, [*metric_columns(results, metrics), estimates])
+    rows = labelled(results, candidates, ids, [*metric_columns(results, metrics), estimates])
+    if with_ids and ".eval_time" in rows:
+        return rows.sort(".eval_time", nulls_last=True, maintain_order=True)
+    return rows
 
 
 @verb("tune")

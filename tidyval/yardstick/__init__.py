@@ -95,6 +95,7 @@ from tidyval.yardstick.probability import (
     ranked_prob_score,
     ranked_prob_score_vec,
 )
+from tidyval.yardstick.quantiles import weighted_interval_score, weighted_interval_score_vec
 from tidyval.yardstick.relative import (
     mape,
     mape_vec,
@@ -135,6 +136,8 @@ from tidyval.yardstick.survival import (
     concordance_survival_vec,
     roc_auc_survival,
     roc_curve_survival,
+    royston_survival,
+    royston_survival_vec,
 )
 
 __all__ = [
@@ -243,6 +246,8 @@ __all__ = [
     "roc_curve_survival",
     "roc_dist",
     "roc_dist_vec",
+    "royston_survival",
+    "royston_survival_vec",
     "rpd",
     "rpd_vec",
     "rpiq",
@@ -263,4 +268,6 @@ __all__ = [
     "spec_vec",
     "specificity",
     "specificity_vec",
+    "weighted_interval_score",
+    "weighted_interval_score_vec",
 ]

@@ -170,8 +170,9 @@ def recorded_call(
     with collect_corrections() as corrections:
         result = compute(frame)
     # R's class metric sets take the estimate by name only.
-    named = {"estimate": estimates.get("class", estimates.get("numeric")), **named}
-    args = (target, frame, truth, *estimates.get("prob", ()))
+    estimate = next((estimates[k] for k in ("class", "numeric", "time") if k in estimates), None)
+    named = {"estimate": estimate, **named}
+    args = (target, frame, truth, *estimates.get("prob", estimates.get("survival", ())))
     passed = {name: copy(value) for name, value in named.items() if value is not None}
     call = Call("(", args, passed, form=CALLED, corrections=tuple(corrections))
     return with_record(result, call)

@@ -22,10 +22,11 @@ from tidyval.verbs.selectors import Selection
 from tidyval.yardstick import survival_scores as arithmetic
 from tidyval.yardstick.cases import EventLevel
 from tidyval.yardstick.columns import By, select
-from tidyval.yardstick.evaluate import check_arguments, score_table
+from tidyval.yardstick.evaluate import check_arguments, recorded_call, score_table
 from tidyval.yardstick.groups import split_rows, with_keys
 from tidyval.yardstick.metric import (
     SURVIVAL_METRICS,
+    Kind,
     Metric,
     Score,
     as_metric,
@@ -111,8 +112,14 @@ class SurvivalMetricSet(MetricSet):
         estimate = names.pop() if names and estimate is None else estimate
         if names or None in [{"survival": curves, "time": estimate}[kind] for kind in self.kinds]:
             raise ArgumentError("Name the predictions, as in ('.pred', estimate='.pred_time').")
-        keys, groups = _groups(data, truth, curves, estimate, case_weights, by)
-        return _table(self._in_order(), keys, groups, arguments.get("na_rm", True))
+
+        def scored(frame: pl.DataFrame) -> pl.DataFrame:
+            keys, groups = _groups(frame, truth, curves, estimate, case_weights, by)
+            return _table(self._in_order(), keys, groups, arguments.get("na_rm", True))
+
+        estimates: dict[Kind, Any] = {"survival": [curves] if curves else [], "time": estimate}
+        named = {"case_weights": case_weights, "by": by, **arguments}
+        return recorded_call(self, scored, data, truth, estimates, named)
 
     def at(self, eval_time: object) -> Self:
         if "survival" not in self.kinds:
@@ -266,10 +273,47 @@ def concordance_survival_vec(
     truth: Vector, estimate: Vector, na_rm: bool = True, case_weights: Vector | None = None
 ) -> float:
     """`concordance_survival` of two vectors."""
+    return _of_vectors(as_metric(concordance_survival), truth, estimate, na_rm, case_weights)
+
+
+def _of_vectors(
+    metric: Metric, truth: Vector, estimate: Vector, na_rm: bool, case_weights: Vector | None
+) -> float:
     weights = None if case_weights is None else as_column(case_weights, "case_weights")
     rows = _read(as_column(truth, "truth"), None, as_column(estimate, "estimate"), weights)
-    table = _table([as_metric(concordance_survival)], None, [rows], na_rm)
-    return float(to_floats(table[".estimate"])[0])
+    return float(to_floats(_table([metric], None, [rows], na_rm)[".estimate"])[0])
+
+
+_ROYSTON = Metric("royston_survival", "time", "maximize", (0, 1), arithmetic.royston)
+
+
+@verb("yardstick", columns=("truth", "estimate", "case_weights"))
+def royston_survival(
+    data: Data,
+    truth: str,
+    estimate: str,
+    na_rm: bool = True,
+    case_weights: str | None = None,
+    *,
+    by: By = None,
+) -> pl.DataFrame:
+    """How well a linear predictor separates long times from short ones, from 0 to 1.
+
+    `estimate` names the linear predictor. `truth`, `na_rm`, `case_weights` and `by` are as in
+    `brier_survival`. A metric set cannot hold it.
+
+    >>> rows = pl.DataFrame({"y": tv.Surv([1, 2, 3, 4, 5], [1, 0, 1, 1, 1]), "x": [4, 5, 1, 3, 2]})
+    >>> tv.royston_survival(rows, "y", "x").columns
+    ['.metric', '.estimator', '.estimate']
+    """
+    return _table([_ROYSTON], *_groups(data, truth, None, estimate, case_weights, by), na_rm)
+
+
+def royston_survival_vec(
+    truth: Vector, estimate: Vector, na_rm: bool = True, case_weights: Vector | None = None
+) -> float:
+    """`royston_survival` of two vectors."""
+    return _of_vectors(_ROYSTON, truth, estimate, na_rm, case_weights)
 
 
 @verb("yardstick", columns=("truth", "case_weights"))

@@ -6,9 +6,10 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from tidyval.core.arrays import Bools, Floats, Ints
-from tidyval.core.errors import ArgumentError, DataError
+from tidyval.core.arrays import Bools, Floats, Ints, check_cells
+from tidyval.core.errors import ArgumentError, DataError, listing
 from tidyval.core.frames import to_floats
+from tidyval.numerics.survival import PartialLikelihood, maximise
 from tidyval.yardstick.metric import Metric, Score
 
 _FIELDS = (".eval_time", ".pred_survival", ".weight_censored")
@@ -90,6 +91,25 @@ def concordance(rows: Lifetimes) -> Floats:
     return np.array([concordance.concordance(rows.times, rows.statuses, ranks, rows.weights)])
 
 
+def royston(rows: Lifetimes) -> Floats:
+    """Royston and Sauerbrei's (2004) R squared, from a Cox model of Blom's normal scores."""
+    from scipy.special import ndtri
+
+    if (rows.weights % 1).any():
+        raise DataError("royston_survival() needs `case_weights` that are whole numbers.")
+    rows = rows.rows(rows.weights > 0)
+    assert rows.estimate is not None
+    ranks = np.unique(rows.estimate, return_inverse=True)[1]
+    counts = np.bincount(ranks, rows.weights).astype(np.int64)
+    if len(counts) < 2 or not rows.statuses.any():
+        return np.array([np.nan])
+    check_cells(int(counts.sum()), 4, "The ranks", "Use smaller `case_weights`.")
+    normal = ndtri((np.arange(counts.sum()) + 5 / 8) / (counts.sum() + 1 / 4))
+    x = (np.add.reduceat(normal, counts.cumsum() - counts) / counts)[ranks, None]
+    found = maximise(PartialLikelihood(x, *rows[:3], efron=True), np.zeros(1))
+    return found.estimates**2 / (found.estimates**2 + np.pi**2 / 6)
+
+
 def is_dynamic(metric: Metric) -> bool:
     """Whether it has a value for each evaluation time."""
     return metric.arithmetic in (brier, roc_area)
@@ -111,20 +131,28 @@ def scores(metric: Metric, candidates: Sequence[Lifetimes], na_rm: bool = True) 
     ]
 
 
-def read_curves(column: pl.Series) -> tuple[Floats, Floats, tuple[float, ...]]:
-    """The survival, censoring weights and evaluation times in a `.pred` column."""
+def read_tables(
+    column: pl.Series, fields: Sequence[str], source: str
+) -> tuple[Floats, list[Floats]]:
+    """Of a table in each row: the first field, which all share, and a matrix of each other."""
     inner = getattr(column.dtype, "inner", None)
-    if not {field.name for field in getattr(inner, "fields", ())} >= set(_FIELDS):
+    if not {field.name for field in getattr(inner, "fields", ())} >= set(fields):
         raise DataError(
-            f"Column {column.name!r} must hold survival with its censoring weights. Take `.pred` "
-            "from augment(new_data, eval_time=...), on data that have the outcome."
+            f"Column {column.name!r} must hold lists of {listing(fields)}. Take it from {source}."
         )
     sizes = column.list.len().fill_null(0).to_numpy()
-    uneven = DataError(f"Every row of {column.name!r} must have the same evaluation times.")
-    if not 0 < sizes.min() == sizes.max():
+    uneven = DataError(f"Every row of {column.name!r} must have the same {fields[0]!r}.")
+    if not len(sizes) or not 0 < sizes.min() == sizes.max():
         raise uneven
     cells = column.explode(empty_as_null=False).struct.unnest()
-    times, survival, weights = (to_floats(cells[name]).reshape(len(column), -1) for name in _FIELDS)
-    if (times != times[0]).any():
+    shared, *others = (to_floats(cells[name]).reshape(len(column), -1) for name in fields)
+    if (shared != shared[0]).any():
         raise uneven
-    return survival, weights, tuple(times[0].tolist())
+    return shared[0], others
+
+
+def read_curves(column: pl.Series) -> tuple[Floats, Floats, tuple[float, ...]]:
+    """The survival, censoring weights and evaluation times in a `.pred` column."""
+    source = "augment(new_data, eval_time=...), which adds censoring weights if given the outcome"
+    times, (survival, weights) = read_tables(column, _FIELDS, source)
+    return survival, weights, tuple(times.tolist())

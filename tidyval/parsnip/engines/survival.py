@@ -99,7 +99,7 @@ class _LikelihoodFit(EngineFit):
     def _criteria(self, sample: int) -> pl.DataFrame:
         fit, size = self.found.log_likelihood, len(self.kept)
         criteria = {"AIC": 2 * (size - fit), "BIC": size * np.log(sample) - 2 * fit}
-        return pl.DataFrame({"logLik": fit, **criteria, "nobs": self.nobs})
+        return pl.DataFrame({"logLik": fit, **criteria, "nobs": sample})
 
     def _described(self, title: str) -> str:
         return f"{title}\nn = {self.nobs}, number of events = {self.events}\n\n{self.tidy()}"

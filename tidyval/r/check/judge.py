@@ -80,7 +80,9 @@ class _Judge(Explainer):
     def failure(self, failure: Failure, statement: Statement, probe: Probe | None = None) -> str:
         notes = [] if failure.lacking else self.notes(statement, probe)
         names = [name for name in notes if name not in self.off]
-        return "; ".join([*names, f"R stopped: {failure.message}"])
+        absent = self.plain.absent if failure.lacking else []
+        remedy = [f"install it with: tidyval r install {' '.join(absent)}"] if absent else []
+        return "; ".join([*names, f"R stopped: {failure.message}", *remedy])
 
     def stream(self, statement: Statement, draw: float) -> Iterator[Finding]:
         """Say where R's stream stands after a call that draws, or that draws only in R."""

@@ -50,6 +50,16 @@ def probes_of(value: object, statement: Statement) -> Iterable[Probe]:
 
 
 @singledispatch
+def engine_probes(fit: object, x: str) -> Iterable[Probe]:
+    """The quantities of an engine's own object, which the R code `x` gives."""
+    return ()
+
+
+RESHAPES: list[Callable[[pl.DataFrame, str, Statement], tuple[pl.DataFrame, str]]] = []
+"""Each gives a frame and R's code for it in one layout, where the two are known to have others."""
+
+
+@singledispatch
 def with_rs_numbers(value: object, answers: Mapping[str, Any]) -> Any:
     """Our object as it would be with R's answers, by quantity; None if that cannot be made.
 

@@ -49,6 +49,11 @@ class Replay:
             return from_wire(outcome["value"])
         return Failure(" ".join(from_wire(outcome["error"]).split()))
 
+    @property
+    def absent(self) -> list[str]:
+        """The packages that the script attaches, and R lacks."""
+        return [n for n in self._plan.program.packages if isinstance(self._read(n), Failure)]
+
     def next_draw(self, statement: Statement) -> float | Failure:
         """The uniform number that R would draw after the statement, unless that failed."""
         draw: float | Failure = self._read(self._plan.key(statement))

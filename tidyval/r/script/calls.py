@@ -20,6 +20,7 @@ from tidyval.r.script.dialect import (
     check_is_mirrored,
     check_r_has,
 )
+from tidyval.r.script.families import as_families_take_them, name_in_r
 from tidyval.r.script.literals import (
     NULL,
     NoRFormError,
@@ -62,6 +63,7 @@ def render(call: Call, result: Any, refer: Refer, piped: bool) -> Node:
         as_caret_takes_them(call, result, given)
     elif call.name in RULES:
         RULES[call.name](call, result, given)
+    as_families_take_them(call, result, given)
     if needs_event_level(call, given):
         given.append(Given("event_level", "event_level", "second"))
     groups = [a for a in given if a.label == "by" and isinstance(given[0].value, pl.DataFrame)]
@@ -76,7 +78,7 @@ def render(call: Call, result: Any, refer: Refer, piped: bool) -> Node:
         source = apply("|>", arguments.pop(0)[1], grouping)
     elif piped:
         source = arguments.pop(0)[1]
-    node = apply_to(call.name if call.form is None else call.form.reference, arguments)
+    node = apply_to(name_in_r(call, result), arguments)
     if call.name == "(":
         node = Apply(target, node.arguments)
     return node if source is None else apply("|>", source, node)

@@ -7,6 +7,7 @@ from tidyval.rlang.syntax.nodes import Apply, Argument, Node, Symbol
 CONTROLS = {
     "tune_grid": "control_grid",
     "fit_resamples": "control_resamples",
+    "tune_cluster": "control_grid",
     "tune_bayes": "control_bayes",
     "tune_race_anova": "control_race",
     "tune_race_win_loss": "control_race",
@@ -24,7 +25,7 @@ def control_function(statement: Statement) -> str | None:
     return None if has_own and "control" not in call.kwargs else CONTROLS[search]
 
 
-def with_control(statement: Statement, *flags: str, **options: str) -> Node:
+def with_control(statement: Statement, *flags: str, **options: str | Symbol) -> Node:
     """The statement's code, with these options of its control set if it is a search."""
     code, function = statement.code, control_function(statement)
     if statement.call.name == "last_fit" and options:
@@ -33,8 +34,13 @@ def with_control(statement: Statement, *flags: str, **options: str) -> Node:
     if function is None or not isinstance(code, Apply):
         return code
     control = dict(code.arguments).get("control")
-    on = {name: constant(value) for name, value in (dict.fromkeys(flags, True) | options).items()}
-    if isinstance(control, Symbol) or (isinstance(control, Apply) and control.name == "modifyList"):
+    is_for_stack = isinstance(control, Apply) and str(control.name).startswith("control_stack")
+    if is_for_stack and not options:
+        return code
+    wanted = (dict.fromkeys(flags, True) | options).items()
+    on = {name: value if isinstance(value, Symbol) else constant(value) for name, value in wanted}
+    is_modified = isinstance(control, Apply) and control.name == "modifyList"
+    if control is not None and (isinstance(control, Symbol) or is_modified or is_for_stack):
         control = apply("modifyList", control, apply("list", **on))
     else:
         given = control if isinstance(control, Apply) else apply(function)

@@ -27,6 +27,10 @@ _OBJECTS = {
     "TrainControl": "control",
     "PreProcess": "transformation",
     "Resamples": "compared",
+    "DataStack": "data_stack",
+    "ModelStack": "model_stack",
+    "Inference": "specified",
+    "NullDistribution": "theory",
 }
 # By the start of the verb's name.
 _RESULTS = {
@@ -51,9 +55,13 @@ _RESULTS = {
     "select_": "best",
     "finalize_": "finalized",
     "fit_resamples": "results",
+    "fit_members": "ensemble",
     "fit": "model_fit",
     "workflow_map": "results",
     "control_": "ctrl",
+    "generate": "replicates",
+    "calculate": "statistics",
+    "int_conformal": "intervals",
     "last_fit": "final_fit",
     "train": "model_fit",
     "(": "estimates",

@@ -299,9 +299,12 @@ def _follow_stream(statements: list[Statement]) -> None:
 def _keep_workflows(statements: list[Statement]) -> None:
     """A search keeps its workflow by default here, and in R only on request."""
     for statement in statements:
-        if statement.call.name.startswith(("fit_best", "extract_")):
+        if statement.call.name.startswith(("fit_best", "extract_", "add_candidates")):
             for search in statement.needs:
                 search.code = with_control(search, "save_workflow")
+        elif statement.call.name == "int_conformal_cv":
+            for search in statement.needs:
+                search.code = with_control(search, extract=Symbol("identity"))
 
 
 def _move(at: Position | None, to: Position) -> list[Apply]:

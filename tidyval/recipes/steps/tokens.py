@@ -18,6 +18,7 @@ from tidyval.core.arguments import (
     check_strings,
     check_whole,
 )
+from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, DataError
 from tidyval.core.frozen import frozen
 from tidyval.core.series import unnamed
@@ -96,6 +97,8 @@ class Tokenize(ColumnStep[None]):
                 raise ArgumentError("`custom_token` replaces `token` and `options`. Remove them.")
 
     def transform(self, column: pl.Series, learned: None) -> pl.Series:
+        if column.has_nulls():
+            note_correction("missing text has no tokens")
         text = unnamed(column).cast(pl.String).fill_null("")
         if self.custom_token is not None:
             lists = list(self.custom_token(text.to_list()))

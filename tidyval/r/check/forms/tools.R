@@ -79,3 +79,11 @@
     .own(if (inherits(preprocessor, "recipe")) once(preprocessor) else preprocessor, ...)
   })
 }
+
+# Replace a package's own function by `f(own, ...)`, until the request ends.
+.patch <- function(package, name, f) {
+  own <- getFromNamespace(name, package)
+  force(f)
+  assignInNamespace(name, function(...) f(own, ...), package)
+  withr::defer(assignInNamespace(name, own, package), sys.frame(1))
+}

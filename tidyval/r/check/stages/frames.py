@@ -9,7 +9,7 @@ from tidyval.core.errors import ArgumentError
 from tidyval.core.frames import pick
 from tidyval.dials.parameter import Parameter
 from tidyval.parsnip.stats import LinearModel
-from tidyval.r.check.probes import Probe, probes_of, with_rs_numbers
+from tidyval.r.check.probes import RESHAPES, Probe, probes_of, with_rs_numbers
 from tidyval.r.check.rerun import rerun
 from tidyval.r.check.stages.models import with_boundary_ties
 from tidyval.r.script.literals import literal
@@ -74,6 +74,8 @@ def _frame(frame: pl.DataFrame, statement: Statement) -> Iterator[Probe]:
         code = f"tibble::as_tibble(x, rownames = {deparse(literal(labels or None))})"
     if "Row" in frame and isinstance(source, Split | ThreeWaySplit | Rset):
         code = "dplyr::mutate(x, Row = Row - 1L)"
+    for reshape in RESHAPES:
+        frame, code = reshape(frame, code, statement)
     yield Probe(
         stage_of(statement),
         "metric set" if call.name == "(" else f"{call.name}()",

@@ -7,12 +7,13 @@ import polars as pl
 
 from tidyval.core.errors import ArgumentError, TidyvalError
 from tidyval.core.tolerances import TOLERANCES
+from tidyval.outcomes.absent import NoOutcome
 from tidyval.outcomes.predictions import all_rows
 from tidyval.parsnip.engines.kernlab import SvmFit
 from tidyval.parsnip.spec import ModelSpec
 from tidyval.parsnip.stats import LinearModel
 from tidyval.parsnip.training import ModelFit, usable_rows
-from tidyval.r.check.probes import Probe, probes_of
+from tidyval.r.check.probes import Probe, engine_probes, probes_of
 from tidyval.r.check.rerun import aside
 from tidyval.r.script.outcomes import fitted_model
 from tidyval.r.script.program import frame_given
@@ -42,6 +43,9 @@ def _fit(fitted: ModelFit | Workflow, statement: Statement) -> Iterator[Probe]:
         if resamples is not None:
             data, rows = resamples.value.data, f"{resamples.name}$splits[[1]]$data"
     if model is None or data is None or statement.call.name not in ("fit", "fit_xy", "fit_best"):
+        return
+    yield from engine_probes(model.fit, "extract_fit_engine(x)")
+    if isinstance(model.target, NoOutcome):
         return
     quantity, code = "predictions for the training rows", f"predict(x, {rows})"
     try:

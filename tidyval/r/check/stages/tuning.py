@@ -23,6 +23,7 @@ from tidyval.recipes.specification import Recipe
 from tidyval.rlang.syntax.deparse import deparse, quote_string
 from tidyval.tuning.collect import collect_metrics
 from tidyval.tuning.finalizing import finalize_workflow
+from tidyval.tuning.fit_metrics import FitMetricSet
 from tidyval.tuning.grid import fit_resamples
 from tidyval.tuning.nested import NestedResults
 from tidyval.tuning.predictions import collect_predictions
@@ -129,7 +130,7 @@ def _stage_probes(results: TuneResults, saved: TuneResults, x: str) -> Iterator[
         code = f"finalize_recipe(extract_preprocessor({x}), {deparse(literal(first))})"
         tuned = [step.id for step in recipe.steps].index(recipe.tunables()[0].component_id)
         yield from step_probes(recipe.with_values(first.row(0, named=True)), code, tuned, [])
-    if saved.search.control.save_pred:
+    if saved.search.control.save_pred and not isinstance(results.search.metrics, FitMetricSet):
         ours = collect_predictions(saved)
         code = _columns(f"collect_predictions({x})", ours)
         refused = next((note.text for note in results.notes if note.type == "error"), None)
@@ -182,7 +183,10 @@ def _scored(results: TuneResults, estimates: pl.DataFrame, predictions: pl.DataF
     keys = [name for name in (*results.resamples.ids.columns, ".config") if name in estimates]
     chances = [name for name in names if name.startswith(".pred_") and name != ".pred_class"]
     options: dict[str, Any] = {"estimate": ".pred"}
-    if "numeric" not in metrics.kinds:
+    if metrics.kinds & {"survival", "time"}:
+        chances = [".pred"] * ("survival" in metrics.kinds)
+        options = {"estimate": ".pred_time" if "time" in metrics.kinds else None}
+    elif "numeric" not in metrics.kinds:
         event = results.search.control.event_level
         classes = ".pred_class" if "class" in metrics.kinds else None
         options = {"estimate": classes, "event_level": event}
@@ -196,8 +200,9 @@ def _scored(results: TuneResults, estimates: pl.DataFrame, predictions: pl.DataF
     if results.search.pooled:
         predictions = predictions.with_columns(id=pl.lit("Pooled"))
     scores = metrics(predictions, truth, *chances, by=keys, **options)
-    found = pick(estimates, [*keys, ".metric"]).join(
-        scores, on=[*keys, ".metric"], how="left", maintain_order="left"
+    keys += [name for name in (".metric", ".eval_time") if name in estimates]
+    found = pick(estimates, keys).join(
+        scores, on=keys, how="left", maintain_order="left", nulls_equal=True
     )
     return estimates.with_columns(found.get_column(".estimate"))
 
@@ -215,10 +220,11 @@ def _rs_results(results: TuneResults, answers: Mapping[str, Any]) -> TuneResults
     if theirs is None:
         return None
     candidates = pick(theirs, results.candidates.columns).unique(maintain_order=True)
+    times = {".eval_time": table.eval_times} if ".eval_time" in theirs else {}
     cells = (
         _positions(theirs, table.ids),
         _positions(theirs, pick(candidates, [".config"])),
-        _positions(theirs, pl.DataFrame({".metric": table.metrics})),
+        _positions(theirs, pl.DataFrame({".metric": table.metrics, **times})),
     )
     shape = (table.ids.height, candidates.height, len(table.metrics))
     estimates, scored = np.full(shape, np.nan), np.zeros(shape[:2], np.bool_)
