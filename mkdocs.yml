@@ -97,6 +97,7 @@ nav:
       - translate.md
       - bridge.md
       - interop.md
+      - routes.md
       - differences.md
       - limits.md
       - parity.md

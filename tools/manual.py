@@ -37,7 +37,7 @@ AREAS = {
     "assess": "Honest evaluation",
     "clusters": "Clustering",
     "stacking": "Stacks",
-    "inference": "Inference by simulation",
+    "inference": "Inference",
     "storage": "Saving and loading",
     "plots": "Plots",
     "verbs": "Generics and selectors",

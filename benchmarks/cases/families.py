@@ -1,10 +1,14 @@
-"""Clustering, stacks, survival and text. R needs tidyclust, stacks, censored and textrecipes."""
+"""Clustering, stacks, survival, text, conformal intervals and infer.
+
+R needs tidyclust, stacks, censored, textrecipes, probably and quantregForest.
+"""
 
 from collections.abc import Iterator
 
 import numpy as np
 import polars as pl
 from scipy.cluster.hierarchy import linkage
+from scipy.stats import permutation_test
 from sklearn.cluster import KMeans
 from sklearn.feature_extraction.text import TfidfVectorizer
 
@@ -108,6 +112,45 @@ def text(random: np.random.Generator) -> Iterator[Contest]:
     )
 
 
+def inference(random: np.random.Generator) -> Iterator[Contest]:
+    x = random.normal(size=(500, 3))
+    data = pl.DataFrame(x, schema=list("aby")).with_columns(g=pl.Series(["u", "v"] * 250))
+    null = tv.specify(data, "y ~ g").hypothesize("independence")
+    code = """specify(data, y ~ g) |> hypothesize("independence") |> generate(1000, "permute") |>
+      calculate("diff in means", c("u", "v"))"""
+    yield Contest(
+        "permutation test",
+        "500 rows, 1,000 replicates",
+        lambda: null.generate(1000).calculate("diff in means", ["u", "v"]),
+        {
+            "infer": in_r("infer", code, data),
+            "scipy": lambda: permutation_test(
+                (x[::2, 2], x[1::2, 2]),
+                lambda u, v, axis: u.mean(axis) - v.mean(axis),
+                n_resamples=1000,
+            ),
+        },
+        tenfold=lambda: null.generate(10_000).calculate("diff in means", ["u", "v"]),
+    )
+    code = 'specify(data, y ~ a + b) |> generate(100, "bootstrap") |> fit()'
+    yield Contest(
+        "bootstrapped regression",
+        "500 rows, 100 replicates",
+        lambda: tv.specify(data, "y ~ a + b").generate(100).fit(),
+        {"infer": in_r("infer", code, data)},
+    )
+    train, held = data.drop("g").head(250), data.drop("g").tail(250)
+    line = tv.workflow("y ~ .", tv.linear_reg()).fit(train)
+    setup = """a <- data[1:250, 1:3]; b <- data[251:500, 1:3]
+      f <- fit(workflow(y ~ ., linear_reg()), a)"""
+    yield Contest(
+        "int_conformal_quantile",
+        "250 + 250 rows, 500 trees",
+        lambda: line.int_conformal_quantile(train, held).predict(held),
+        {"probably": in_r("probably", "predict(int_conformal_quantile(f, a, b), b)", data, setup)},
+    )
+
+
 def contests() -> Iterator[Contest]:
     random = np.random.default_rng(1)
     tv.set_seed(1)
@@ -116,3 +159,4 @@ def contests() -> Iterator[Contest]:
     yield from stacking()
     yield from survival(random)
     yield from text(random)
+    yield from inference(random)

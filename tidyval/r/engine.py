@@ -9,6 +9,7 @@ from tidyval.core.errors import ArgumentError, warn
 from tidyval.core.factors import codes, factor_dtype, from_codes, with_levels
 from tidyval.core.frames import from_floats, to_floats, to_matrix
 from tidyval.core.frozen import frozen
+from tidyval.core.r_packages import packages_for
 from tidyval.outcomes.numeric import NumericOutcome
 from tidyval.outcomes.predictions import Predictions
 from tidyval.outcomes.predictors import Predictors
@@ -16,7 +17,7 @@ from tidyval.parsnip.engine import Arguments, Encoding, Engine, EngineFit, Takes
 from tidyval.parsnip.spec import Model
 from tidyval.r.script.calls import in_place
 from tidyval.r.script.dialect import engine_label
-from tidyval.r.script.literals import apply, apply_to, constant
+from tidyval.r.script.literals import apply, apply_to, constant, literal
 from tidyval.r.session import request
 from tidyval.r.streams import count_up_to, r_state
 from tidyval.r.wire import Wire, from_wire, parts_of, to_wire
@@ -48,8 +49,11 @@ class REngine(Engine):
             else from_codes("", y.values, y.levels, y.ordered)
         )
         package = next(str(form.package) for form in VERBS.values() if form.name == self.model)
+        # Some engines are known to parsnip only once another package is loaded.
+        extensions = deparse(literal(packages_for(self.name)))
         parts = run_on_stream(
             f"library(parsnip); library({package})\n"
+            f"lapply({extensions}, requireNamespace, quietly = TRUE)\n"
             f".fit_engine({deparse(spec)}, x, y, weights, terms)",
             x=task.x.frame,
             y=outcome,

@@ -9,6 +9,7 @@ import polars as pl
 
 from tidyval.core.arguments import check_choice, check_flag, check_number
 from tidyval.core.arrays import Floats, Ints, check_cells
+from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, DataError
 from tidyval.core.frames import from_floats
 from tidyval.core.frozen import frozen
@@ -128,7 +129,7 @@ def _mean_times(hazard: StepCurve, risks: Floats, last: float) -> Floats:
 class CoxFit(_LikelihoodFit):
     """`hazards` has each stratum's cumulative one at the `centre`, and `spreads` its variance.
 
-    `last` is the longest time in training. `tests` are against the model with no predictors.
+    `ends` are their longest times in training. `tests` are against the model with no predictors.
     """
 
     row_data = ("spreads",)
@@ -136,7 +137,7 @@ class CoxFit(_LikelihoodFit):
     centre: Floats
     hazards: tuple[StepCurve, ...]
     spreads: tuple[Floats, ...]
-    last: float
+    ends: Floats
     tests: Mapping[str, float]
 
     def predict(self, x: Predictors, submodels: Sequence[Arguments]) -> Predictions:
@@ -146,13 +147,16 @@ class CoxFit(_LikelihoodFit):
         risks = np.exp(np.minimum(centred @ self.found.estimates, 700))
         hazards, errors = np.zeros((2, x.height, len(times)))
         made = {"linear_pred": -linear if asked.get("increasing", True) else linear}
+        groups, last = self.strata.of(x.values), float(self.ends.max())
         if "time" in (asked.get("wanted") or ["time"]):
             made["time"] = np.empty(x.height)
+            if self.ends[groups].max() < last:
+                note_correction("mean times end alike in every stratum")
         with np.errstate(over="ignore"):
-            for at, rows in enumerate(rows_by_code(self.strata.of(x.values), len(self.hazards))):
+            for at, rows in enumerate(rows_by_code(groups, len(self.hazards))):
                 hazards[rows] = np.outer(risks[rows], self.hazards[at].at(times))
                 if "time" in made:
-                    made["time"][rows] = _mean_times(self.hazards[at], risks[rows], self.last)
+                    made["time"][rows] = _mean_times(self.hazards[at], risks[rows], last)
                 if asked.get("level"):
                     errors[rows] = self._errors(at, centred[rows], times) * risks[rows, None]
             made["survival"] = np.exp(-hazards)
@@ -281,7 +285,7 @@ class Cox(_Survival):
         has_tests = not (weights % 1).any()
         return CoxFit(
             *(terms, kept, found, len(times), int(statuses.sum()), has_tests, strata),
-            *(centre, hazards, spreads, float(times.max())),
+            *(centre, hazards, spreads, np.array([times[rows].max() for rows in members])),
             tests if has_tests and len(kept) else {},
         )
 
