@@ -67,6 +67,9 @@ list(sapply(c("a", "b"), toupper, simplify = FALSE), sapply(c("a", "b"), toupper
 r <- as.data.frame(cor(e[4:5])); r$name <- rownames(r); r$name
 z <- caret::nearZeroVar(e, saveMetrics = TRUE); rownames(z)[!z$nzv]
 RNGkind(sample.kind = "Rounding"); set.seed(1); z <- sample(10); RNGversion("4.0.0"); set.seed(1); c(z, sample(10))
+n <- 7; list(sample(n, n / 2), sample(1:nrow(d), size = 0.7 * nrow(d)), as.vector(v[1:3] - m %*% 1:3))
+s <- list(lm(mpg ~ wt, mtcars))[[1]] |> identity() |> summary(); coef(s)[2, 1]
+caret::train(mpg ~ wt + hp, mtcars, ntree = 3, prox = TRUE, allowParallel = TRUE, tuneGrid = data.frame(mtry = 1), trControl = caret::trainControl("none")) |> predict(mtcars[1:3, ]) |> unname()
 attach(e); coef(lm(y ~ k + f))
 list(iris$Spec[1:2], list(alpha = 1, beta = 2)$al, unname(lm(mpg ~ wt, mtcars)$resid[1:2]), lm(mpg ~ wt, mtcars)$coef)
 s <- summary(lm(mpg ~ wt + hp, mtcars)); list(s$coefficients[, 4], coef(s)["wt", "Std. Error"], s$sigma)

@@ -248,7 +248,8 @@ def _aligned(ours: Any, theirs: Any) -> tuple[Any, Any]:
         # R carries names through indexing and prediction, where polars has none.
         return ours, list(theirs.values())
     if not isinstance(theirs, pl.DataFrame):
-        return _plain(indexing.as_in_r(ours)) if isinstance(ours, pl.DataFrame) else ours, theirs
+        is_matrix = isinstance(ours, pl.DataFrame) and np.ndim(theirs) > 0
+        return _plain(np.asarray(indexing.as_in_r(ours))) if is_matrix else ours, theirs
     if not isinstance(ours, pl.DataFrame):
         return ours, theirs.to_series() if theirs.width == 1 else theirs
     # tidyval takes strings as a factor, so they agree with R's factor if the levels then do.

@@ -20,7 +20,7 @@ IMPORTS = {
 # The built-in functions that translations call, and the letters that ruff finds ambiguous.
 _RESERVED = {*IMPORTS, *keyword.kwlist, "len", "print", "range", "ValueError", "NotImplemented"}
 _RESERVED |= {"l", "I", "O", "__debug__", "r_session", "float", "abs", "list", "zip", "enumerate"}
-_RESERVED |= {"str", "globals", "SystemExit"}
+_RESERVED |= {"int", "str", "globals", "SystemExit"}
 
 
 def python_spelling(name: str) -> str:

@@ -14,6 +14,7 @@ from tidyval.rbase.indexing import ROW_FIELDS
 from tidyval.rlang.syntax.deparse import deparse
 from tidyval.rlang.syntax.nodes import Apply, Argument, Constant, Node, Span, Symbol
 from tidyval.rsample.rset import Rset
+from tidyval.rsample.split import Split
 from tidyval.translator import library
 from tidyval.translator.calls import COMPUTED_NAME, LIBRARY_CALL, OWN_CALL, PATTERNS, RULES, Call
 from tidyval.translator.code import (
@@ -139,7 +140,7 @@ class Translator:
             for argument in part.arguments
         }
         self.reads_row_names = any(map(_reads_row_names, program))
-        spelt = {part.name for part in every if isinstance(part, Symbol)}
+        self.spelt = spelt = {part.name for part in every if isinstance(part, Symbol)}
         # R's own copy has shorter names for its columns than palmerpenguins has.
         self.names_base_penguins = bool(
             spelt & {"bill_len", "bill_dep", "flipper_len", "body_mass"}
@@ -219,7 +220,7 @@ class Translator:
         return self.as_frame(code)
 
     def as_frame(self, code: Code) -> Code:
-        if code.cls is not None and not issubclass(code.cls, Rset | TuneResults):
+        if code.cls is not None and not issubclass(code.cls, Rset | Split | TuneResults):
             raise Untranslatable(f"a {code.cls.__name__} is a frame only in R; use its verbs")
         return Code(f"rbase.as_tibble({stored(code)})", Kind.FRAME)
 

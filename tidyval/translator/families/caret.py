@@ -7,6 +7,10 @@ from tidyval.translator.families.tidyval_calls import library_call
 from tidyval.translator.translator import Translator
 from tidyval.translator.tree import string_of
 
+_IDLE_IN_FORESTS = (
+    "prox", "proximity", "do.trace", "verbose", "allowParallel", "ntrees", "number", "family",
+)  # fmt: skip
+
 
 @rule("train", "modelLookup")
 def _with_method(t: Translator, call: Call) -> Code:
@@ -14,7 +18,16 @@ def _with_method(t: Translator, call: Call) -> Code:
     method = string_of(given.get("method") or given.get("model"))
     if method is not None and method not in METHODS:
         raise Untranslatable(f"caret's method {method!r} is not covered")
+    if call.name == "train" and (method or "rf") == "rf":
+        call = _forest_options(t, call)
     return library_call(t, call)
+
+
+def _forest_options(t: Translator, call: Call) -> Call:
+    """Without what changes no tree: reports, proximities, and slips that randomForest passes over."""
+    if any(name.startswith("prox") for name in t.spelt):
+        call.refuse_extra([a for a in call.arguments if a[0] in ("prox", "proximity")])
+    return call.changed([a for a in call.arguments if a[0] not in _IDLE_IN_FORESTS])
 
 
 @rule("rpart.control", "rpart::rpart.control")

@@ -8,7 +8,7 @@ from tidyval.translator.code import Code, Kind, Untranslatable, as_in_r
 from tidyval.translator.families.indexing import member
 from tidyval.translator.families.tidyval_calls import library_call
 from tidyval.translator.translator import Translator
-from tidyval.translator.tree import call_of
+from tidyval.translator.tree import call_of, is_call, name_of
 
 _ENGINE = ".extract_fit_engine()"
 
@@ -26,7 +26,11 @@ def _of_any_model(t: Translator, call: Call) -> Code:
         # parsnip's glmnet fit is not the one of `tidyval.classic`.
         table = f"{subject.text.removesuffix(_ENGINE)}.tidy(penalty={t.computed(penalty)})"
         return as_in_r(Code(f"{table}.select('term', 'estimate')"))
-    if subject is not None and subject.cls is LinearSummary and name == "coef":
+    made = t.values.get(name_of(call.operands[0]) or "", call.operands[0]) if subject else None
+    is_summary = subject is not None and (
+        subject.cls is LinearSummary or (subject.cls is None and is_call(made, "summary"))
+    )
+    if subject is not None and is_summary and name == "coef":
         return member(subject, "coefficients")
     if subject is not None and subject.cls is LinearModel:
         return library_call(t, call.changed(call.arguments, name), subject)

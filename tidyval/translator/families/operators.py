@@ -27,6 +27,7 @@ from tidyval.translator.statements import condition
 from tidyval.translator.translator import Translator
 from tidyval.translator.tree import (
     call_of,
+    is_call,
     name_of,
     number_of,
     operand_of,
@@ -118,6 +119,11 @@ def _arithmetic(t: Translator, call: Call) -> Code:
         )
     if call.name == "%*%":
         return Code(f"(rbase.as_matrix({left}) @ rbase.as_matrix({right}))")
+    if any(is_call(unbracketed(operand), "%*%") for operand in call.operands):
+        # Beside a product, which is a matrix, a vector is a column.
+        left, right = operands = [
+            Code(f"rbase.as_matrix({c})") if c.kind is Kind.SERIES else c for c in operands
+        ]
     whole = call.name != "/" and left.kind is right.kind is Kind.WHOLE
     # Inf - Inf, 0 * Inf, 0 / 0 and a single NA all give NaN, which polars holds to be a number.
     is_safe = number_of(call.operands[1]) or (left.is_present and call.name in "+-*")

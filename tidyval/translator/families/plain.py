@@ -9,9 +9,10 @@ from tidyval.translator.code import POLARS, Code, Kind, number, stored
 from tidyval.translator.families.base import as_numpy
 from tidyval.translator.families.tidyval_calls import leading, library_call
 from tidyval.translator.translator import Translator, as_call
-from tidyval.translator.tree import flag_of, number_of, operand_of, operands_of
+from tidyval.translator.tree import call_of, flag_of, number_of, operand_of, operands_of
 
 _ALWAYS_DEFINED = ("exp", "abs")
+_WHOLE_PART = "whole part"
 _LONGEST = 100_000
 """R writes numbers from here on like 1e+05, so they have to stay doubles."""
 
@@ -61,6 +62,15 @@ def _repeated(t: Translator, call: Call) -> Code:
     return library_call(t, call)
 
 
+@rule(_WHOLE_PART)
+def _whole_part(t: Translator, call: Call) -> Code:
+    """R cuts the fraction off a size, as in `sample(n, 0.7 * n)`."""
+    size = t.computed(call.bind("x")["x"])
+    if size.kind in (Kind.WHOLE, Kind.NULL):
+        return size
+    return Code(f"int({size}.item())" if size.kind is Kind.SERIES else f"int({size})", Kind.WHOLE)
+
+
 @rule("sample", "sample.int")
 def _sample(t: Translator, call: Call) -> Code:
     """Positions that are drawn can index a frame with no further check."""
@@ -74,8 +84,12 @@ def _sample(t: Translator, call: Call) -> Code:
     if count is not None and (number_of(count) or (counted and counted.name in ("nrow", "length"))):
         arguments = [(key, count if value is node else value) for key, value in call.arguments]
         call, node = call.changed(arguments, "sample.int"), count
-    subject = t.raw(node)
-    code = library_call(t, leading(call, node), subject)
+    subject, call = t.raw(node), leading(call, node)
+    size = call.match(("x", "size")).get("size")
+    if size is not None and not float(number_of(size) or 0.5).is_integer():
+        whole = call_of(_WHOLE_PART, size, like=size)
+        call = call.changed([(key, whole if v is size else v) for key, v in call.arguments])
+    code = library_call(t, call, subject)
     are_positions = subject.kind is Kind.WHOLE or subject.positions or call.name == "sample.int"
     return Code(code.text, code.kind, positions=are_positions)
 

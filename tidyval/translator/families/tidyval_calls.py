@@ -209,8 +209,8 @@ def _set_engine(t: Translator, call: Call) -> Code:
             f'the engine {engine!r} runs only in R: use --with-r, or add backend="r"'
             f", after `{install_command(str(engine))}`"
         )
-    if engine == "ranger":
-        call = call.changed([a for a in call.arguments if a[0] != "verbose"])
+    if engine in ("ranger", "nnet"):
+        call = call.changed([a for a in call.arguments if a[0] not in ("verbose", "trace")])
     model = as_call(call.bind("object engine ...")["object"])
     if engine in ("lm", "glm") and model is not None and model.name.endswith("_reg"):
         # These engines pass over a penalty in R.
