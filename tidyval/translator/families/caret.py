@@ -24,7 +24,7 @@ def _with_method(t: Translator, call: Call) -> Code:
 
 
 def _forest_options(t: Translator, call: Call) -> Call:
-    """Without what changes no tree: reports, proximities, and slips that randomForest passes over."""
+    """Without what changes no tree: reports, proximities, and slips that R passes over."""
     if any(name.startswith("prox") for name in t.spelt):
         call.refuse_extra([a for a in call.arguments if a[0] in ("prox", "proximity")])
     return call.changed([a for a in call.arguments if a[0] not in _IDLE_IN_FORESTS])
