@@ -118,3 +118,8 @@ def test_each_mirrored_verb_declares_a_package_that_has_it():
                 *["parsnip"] * ("engine" in signature(function).parameters),
             )
             assert homes[form.name] in (form.package, *shared), form
+
+
+def test_a_first_argument_of_the_wrong_kind_is_refused_by_keyword_too():
+    with pytest.raises(tv.ArgumentError, match="needs a Recipe as `recipe`, not str"):
+        tv.step_center(recipe="x")

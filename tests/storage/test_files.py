@@ -151,3 +151,9 @@ def test_what_only_a_pickle_holds_needs_trust(path):
     rewrite(path, nodes=[["expression", json.loads(to_json(halved))]], root=[0])
     with pytest.raises(tv.DataError, match="damaged"):
         tv.load(path)
+
+
+def test_a_selector_by_pattern_needs_no_trust(tmp_path):
+    cars = tv.data("mtcars")
+    tv.save(tv.recipe("mpg ~ .", cars).step_center(tv.contains("A")).prep(), tmp_path / "recipe")
+    assert tv.load(tmp_path / "recipe").prep(cars, fresh=True).bake(cars)["gear"].sum() == 0

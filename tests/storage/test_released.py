@@ -25,6 +25,9 @@ def assert_same(value, expected):
         assert_same(dict(enumerate(value)), dict(enumerate(expected)))
     elif isinstance(expected, float):
         assert value == pytest.approx(expected, rel=1e-10, nan_ok=True)
+    elif isinstance(expected, str) and "\n" in expected:
+        # A printout may be spaced anew.
+        assert value.split() == expected.split()
     else:
         assert value == expected
 

@@ -36,6 +36,15 @@ def _special(value: float) -> str:
     return "NA" if math.isnan(value) else "Inf" if value > 0 else "-Inf"
 
 
+def by_points(numbers: Sequence[str]) -> list[str]:
+    """The numbers padded to one width, with their decimal points under each other."""
+    parts = [number.partition(".") for number in numbers]
+    before = _width([whole for whole, _, _ in parts])
+    padded = [whole.rjust(before) + point + rest for whole, point, rest in parts]
+    width = _width(padded)
+    return [number.ljust(width) for number in padded]
+
+
 def table_lines(columns: Sequence[Sequence[str]], *, left: int = 1, gap: int = 1) -> list[str]:
     """Columns side by side: the first `left` flush left, and the others flush right."""
     padded = []

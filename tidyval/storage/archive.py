@@ -7,6 +7,7 @@ schema and the object, as `encoding.py` describes. The other members are its arr
 import io
 import json
 import pickle
+import re
 import sys
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
@@ -106,6 +107,7 @@ def load(path: str | Path, *, trusted: bool = False) -> Any:
             TypeError,
             ValueError,
             pl.exceptions.PolarsError,
+            re.error,
         ) as error:
             raise _damaged(source) from error
 

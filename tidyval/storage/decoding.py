@@ -3,6 +3,7 @@
 import datetime as dt
 import io
 import json
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import MISSING, fields, is_dataclass
 from enum import Enum
@@ -58,6 +59,8 @@ class Decoder:
                 return dict(zip(*map(self._each, content), strict=True))
             case "float":
                 return float(content)
+            case "pattern":
+                return re.compile(*content)
             case "range":
                 return range(*content)
             case "date":

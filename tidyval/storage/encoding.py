@@ -9,6 +9,7 @@ import datetime as dt
 import io
 import json
 import math
+import re
 from collections import Counter
 from collections.abc import Mapping
 from enum import Enum
@@ -74,6 +75,8 @@ class Encoder:
             return kind.__name__, self._each(value)
         if kind is float:
             return "float", repr(value)
+        if kind is re.Pattern:
+            return "pattern", [value.pattern, int(value.flags)]
         if kind is range:
             return "range", [value.start, value.stop, value.step]
         if kind in (dt.date, dt.datetime):

@@ -49,6 +49,8 @@ def _recorded(function: Callable[..., Any], form: RForm) -> Callable[..., Any]:
     def recording(*args: Any, **kwargs: Any) -> Any:
         if args and isinstance(args[0], InR):
             return args[0].call(name, *args[1:], **kwargs)
+        if only_owners and not args and not isinstance(kwargs.get(parameters[0]), owners):
+            args = (kwargs.pop(parameters[0]),) if parameters[0] in kwargs else ()
         if only_owners and args and not isinstance(args[0], owners):
             if isinstance(args[0], Recorded) and callable(
                 own := getattr(type(args[0]), name, None)

@@ -9,7 +9,7 @@ import polars as pl
 from tidyval.core.arrays import Floats
 from tidyval.core.errors import ArgumentError, listing, warn
 from tidyval.core.frozen import frozen
-from tidyval.core.printing import format_numbers, table_lines
+from tidyval.core.printing import by_points, table_lines
 from tidyval.outcomes.predictions import Predictions
 from tidyval.outcomes.predictors import Predictors
 from tidyval.parsnip.engine import Arguments, EngineFit, Interval, Task
@@ -245,7 +245,7 @@ class LinearFit(EngineFit):
             )
 
     def __repr__(self) -> str:
-        numbers = format_numbers(self.coefficients.tolist(), 5)
+        numbers = by_points(["NA" if np.isnan(x) else f"{x:.5g}" for x in self.coefficients])
         lines = [f"  {line}" for line in table_lines([self.terms, numbers], gap=2)]
         footer = f"Residual deviance: {self.scored.deviance:.5g} on {self.df_residual} df"
         return "\n".join([self.heading, "", "Coefficients:", *lines, "", footer])

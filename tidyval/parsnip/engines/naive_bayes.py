@@ -123,8 +123,9 @@ class NaiveBayesFit(EngineFit):
         count = len(self.normals[0].means) if self.normals else len(self.tables) - factors
         shares = format_numbers(self.prior.tolist(), 4)
         lines = [
-            f"Naive Bayes. Predictors with a table of levels: {factors}. "
-            f"With a {'normal' if self.normals else 'kernel'} density: {count}.",
+            f"Naive Bayes with {factors} table{'s' * (factors != 1)} and {count} "
+            f"{'normal' if self.normals else 'kernel'} densit{'y' if count == 1 else 'ies'} "
+            "for each class",
             "",
         ]
         if not self.levels:
