@@ -134,6 +134,7 @@ own <- function(data, truth) metric_set(yardstick:::rmse)(data, {{ truth }}, hp)
 split <- initial_split(cars); list(dim(split), as.data.frame(split), rmse(cars, mpg, hp)[, 3], recipe(mpg ~ wt, cars)$var_info$role)
 flows <- workflow_set(list(a = mpg ~ wt), list(m = linear_reg())); more <- workflow_set(list(b = mpg ~ hp), list(m = linear_reg())); bind_rows(flows, more)$wflow_id
 net <- linear_reg(penalty = 1) |> set_engine("glmnet") |> fit(mpg ~ wt + hp, cars); as.vector(coef(net$fit, s = 0.5))
+rec <- recipe(mpg ~ wt + hp, cars) |> step_pca(wt, hp); folds <- mutate(vfold_cv(cars, 2), made = map(splits, prepper, recipe = rec)); done <- folds$made[[1]]; done$steps[[1]]$res$sdev
 sort(timeDate::listHolidays("GB"))
 """  # noqa: E501
 

@@ -202,6 +202,8 @@ def test_what_is_not_covered_stays_marked_and_poisons_its_variable():
         ("recipe(~., iris) |> step_mutate(z = fft(x))", "inside a step"),
         ("attach(iris); attach(mtcars); detach(mtcars)", "several frames"),
         ("k <- 2; mutate(iris, z = 2 * !!k + 1)", "bracket it"),
+        ("rand_forest() |> set_engine('ranger', unheard = 1)", "`unheard`"),
+        ("train(Species ~ ., iris, method = 'rpart', unheard = 1)", "`unheard`"),
         ("next", "Python does not allow"),
         ("x <- 1" + " + 1" * 5_000, "calls deep"),
     ],

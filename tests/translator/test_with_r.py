@@ -54,3 +54,14 @@ def test_variables_and_the_stream_cross_both_ways():
 def test_r_opens_no_file_for_a_picture_that_python_draws():
     script = tv.translate_r("png('a.png')\nplot(1:2)\ndev.off()", with_r=True)
     assert ("SKIPPED" in script, "Session" in script) == (True, False)
+
+
+def test_a_frame_with_models_in_it_stays_in_r():
+    source = """
+    fits <- mutate(tibble(k = 1:2), model = map(k, ~ ppr(mpg ~ wt, data = mtcars, nterms = .x)))
+    long <- unnest(mutate(fits, gof = map(model, "gof")), gof)
+    total <- summarise(long, gof = sum(gof))
+    nrow(total)
+    """
+    script = tv.translate_r(source, with_r=True)
+    assert [f'r_session["{name}"]' in script for name in ("fits", "long", "total")] == [0, 0, 1]

@@ -9,6 +9,7 @@ from tidyval.rlang.syntax.matching import match_arguments
 from tidyval.rlang.syntax.nodes import Apply, Argument, Node
 from tidyval.translator.code import Code, Lacking, Untranslatable
 from tidyval.translator.names import python_spelling
+from tidyval.translator.tree import name_of, qualified
 
 if TYPE_CHECKING:
     from tidyval.translator.translator import Translator
@@ -100,6 +101,16 @@ class Call:
         for name, value in extra:
             what = f"the argument `{name}`" if name else "so many arguments"
             raise Untranslatable(f"{self.name}() is not covered with {what}", value)
+
+
+def as_call(node: Node | None) -> Call | None:
+    """The node as a call of a function that is given by name."""
+    if not isinstance(node, Apply):
+        return None
+    if node.name is not None:
+        return Call(node.name, None, node)
+    names = [name_of(part) for part in qualified(node.function)]
+    return Call(names[1], names[0], node) if names and names[0] and names[1] else None
 
 
 Rule: TypeAlias = Callable[["Translator", Call], Code]

@@ -17,9 +17,10 @@ from tidyval.translator.families.predictions import may_hold_predictions
 from tidyval.translator.families.session import attach_in_bulk
 from tidyval.translator.harmless import calls_in
 from tidyval.translator.in_r import Crossing
+from tidyval.translator.layout import after_blank_line, comment, comments_before, indented, rendered
 from tidyval.translator.outline import Statement, used_as_frames
 from tidyval.translator.picture_seeds import PictureSeeds, drawing
-from tidyval.translator.statements import Showing, comment, indented, rendered
+from tidyval.translator.statements import Showing
 from tidyval.translator.translator import Translator, as_call
 from tidyval.translator.tree import is_call, operands_of, without_pipes
 
@@ -112,7 +113,7 @@ class Fates:
             t.scopes[0].variables = t.unrun | outside
         for each in found:
             self._add(cell, each, is_last=each is found[-1])
-        cell.blocks.append(statements.comments_before(t, len(part.text)))
+        cell.blocks.append(comments_before(t, len(part.text)))
         cell.blocks.append(drawing(self.seeds.to_paint_again * self.is_knitted))
         self.seeds.to_paint_again = 0
         if outside is not None:
@@ -133,8 +134,8 @@ class Fates:
         t, part, span = self.t, self.part, each.source.span
         crossing = self.crossing if part.runs else None
         text = part.text[span.start : span.end]
-        above = statements.comments_before(t, span.start)
-        above += [""] * statements.after_blank_line(part.text, span.start)
+        above = comments_before(t, span.start)
+        above += [""] * after_blank_line(part.text, span.start)
         known = crossing.known(each) if crossing else {}
         t.step_comments, t.loads, t.undefined = [], [], []
         if each.assignment is None:
@@ -192,7 +193,7 @@ class Fates:
             return [rendered(t, code.text)] if code.text else []
 
         if attach_in_bulk(t, each.node):
-            statements.comments_before(t, each.source.span.end)
+            comments_before(t, each.source.span.end)
             return []
         if self.part.runs and (obstacle := self._obstacle(each)):
             raise _Dependent(obstacle)
@@ -239,7 +240,7 @@ class Fates:
         blockers = all_blockers(t, each.node, refusal) if is_own else [refusal]
         for name, _ in t.undefined:
             t.scopes[0].variables.pop(name, None)
-        statements.comments_before(t, each.source.span.end)
+        comments_before(t, each.source.span.end)
         self.figure_is_lost |= each.shows and not _only_adds(each)
         # The chunk is there to show R's error.
         shows_error = self.part.may_fail and isinstance(refusal, Lacking) and not each.writes

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from tidyval.rlang.syntax.nodes import Node, Symbol
 from tidyval.translator.code import Code, Kind, as_arguments, stored
 from tidyval.translator.harmless import calls_in
-from tidyval.translator.outline import Statement
+from tidyval.translator.outline import Statement, names_read
 from tidyval.translator.translator import Translator, as_call
 from tidyval.translator.tree import is_call, unbracketed
 
@@ -18,6 +18,8 @@ _GIVES_FRAME = re.compile(
     r"|pivot_.*|bind_(rows|cols)|collect_(metrics|predictions)|tidy|glance|augment|bake|juice"
     r"|(show|select)_best|clean_names|merge|subset"
 )
+_MAKES_LISTS = re.compile(r"[ip]?map2?|lapply|(group_)?nest(_by)?")
+_DROPS_LISTS = re.compile(r"summari[sz]e|count|bind_rows|collect_.*|tidy|glance|as\..*|mean|nrow")
 _GIVES_VECTOR = re.compile(
     r"as\.(numeric|integer|character|factor|logical|vector)|factor|mean|median|sum|sd|sqrt|length"
     r"|nrow|ncol|paste0?|ifelse|sample"
@@ -53,11 +55,13 @@ class Crossing:
     """Where the current value of each variable is, as the program goes on.
 
     `held` are the models and other objects that stay in R. `waiting` is data that R has made and
-    Python has not yet asked for. `current` are all the variables whose value R has.
+    Python has not yet asked for. `current` are all the variables whose value R has, and `listed`
+    those that may be frames with lists as columns.
     """
 
     t: Translator
     held: set[str] = field(default_factory=set)
+    listed: set[str] = field(default_factory=set)
     waiting: set[str] = field(default_factory=set)
     current: set[str] = field(default_factory=set)
     remade: dict[str, _Definition] = field(default_factory=dict)
@@ -152,7 +156,8 @@ class Crossing:
         kinds = {target[0]: self._kind(*target)} if target else dict.fromkeys(changed, Kind.FRAME)
         self._note_writes(statement)
         for name in statement.writes:
-            kind = kinds.get(name, Kind.FRAME if name in self.t.frames else None)
+            is_frame = name in self.t.frames and name not in self.listed
+            kind = kinds.get(name, Kind.FRAME if is_frame else None)
             (self.held if kind is None else self.waiting).add(name)
             self.current.add(name)
             self.t.define(name, Code("", kind or Kind.UNKNOWN))
@@ -168,6 +173,13 @@ class Crossing:
         is_grouped = any(each.name in ("group_by", "rowwise") for each in calls_in(value))
         if call is None or (is_grouped and call.name != "ungroup"):
             return None
+        makes_lists = any(_MAKES_LISTS.fullmatch(each.name) for each in calls_in(value))
+        has_lists = makes_lists or not self.listed.isdisjoint(names_read(value))
+        if has_lists and not _DROPS_LISTS.fullmatch(call.name):
+            # A frame with models or splits in a column cannot come to Python.
+            self.listed.add(name)
+            return None
+        self.listed.discard(name)
         if _GIVES_FRAME.fullmatch(call.name) or name in self.t.frames:
             return Kind.FRAME
         return Kind.UNKNOWN if _GIVES_VECTOR.fullmatch(call.name) else None

@@ -9,9 +9,9 @@ from ruff import find_ruff_bin
 
 from tidyval.translator.fates import Cell
 from tidyval.translator.in_r import SESSION
+from tidyval.translator.layout import comment
 from tidyval.translator.names import IMPORTS
 from tidyval.translator.program import Program
-from tidyval.translator.statements import comment
 
 # What a program must mention for a correction that can be switched off to apply to it.
 _CORRECTED = re.compile(r"strata=|glmnet|xgb|boost_tree|mlp\(|rand_forest|ranger")

@@ -1,6 +1,7 @@
 """Questions about R's syntax tree, and the rewriting of pipes as calls."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from tidyval.rlang.syntax.nodes import Apply, Argument, Constant, Node, Symbol
 from tidyval.translator.code import Untranslatable
@@ -182,6 +183,20 @@ def _uses(node: Node, dot: Symbol) -> int:
         return int(node == dot)
     parts = node.operands[:1] if node.name == "%>%" else node.operands
     return sum(_uses(part, dot) for part in parts)
+
+
+def kept_as_frame(node: Node, *, is_sure: bool = False) -> Node:
+    """Where a frame is wanted, `x[, -1]` stays one, whichever class it has in R.
+
+    Where it `is_sure` to be one, so do any columns but a single one that is written out.
+    """
+    if not (isinstance(node, Apply) and node.name == "[" and len(node.arguments) == 3):
+        return node
+    columns = node.arguments[2].value
+    is_computed = is_sure and columns is not None and not isinstance(columns, Constant)
+    if (number_of(columns) or 0) >= 0 and not is_computed:
+        return node
+    return replace(node, arguments=(*node.arguments, Argument("drop", Constant(False, "logical"))))
 
 
 def switch_as_if(node: Apply) -> Node:

@@ -1,14 +1,17 @@
 """The calls of caret whose R form differs from their signature."""
 
+from tidyval.caret import train
 from tidyval.caret.methods import METHODS
+from tidyval.translator import library
 from tidyval.translator.calls import Call, rule
 from tidyval.translator.code import Code, Kind, Untranslatable, as_dict
 from tidyval.translator.families.tidyval_calls import library_call
 from tidyval.translator.translator import Translator
 from tidyval.translator.tree import string_of
 
+_PROXIMITIES = ("prox", "proximity")
 _IDLE_IN_FORESTS = (
-    "prox", "proximity", "do.trace", "verbose", "allowParallel", "ntrees", "number", "family",
+    *_PROXIMITIES, "do.trace", "allowParallel", "ntrees", "number", "family",
 )  # fmt: skip
 
 
@@ -20,13 +23,24 @@ def _with_method(t: Translator, call: Call) -> Code:
         raise Untranslatable(f"caret's method {method!r} is not covered")
     if call.name == "train" and (method or "rf") == "rf":
         call = _forest_options(t, call)
+    if call.name == "train":
+        call = call.changed(
+            [a for a in call.arguments if a[0] not in ("verbose", "trace", "verbosity")]
+        )
+    if call.name == "train" and method is not None:
+        parameters = library.signature(train).parameters
+        further = call.match(
+            (), [name for name, p in parameters.items() if p.kind is not p.VAR_KEYWORD]
+        ).dots
+        own = METHODS[method].options
+        call.refuse_extra([a for a in further if a[0] and a[0].replace(".", "_") not in own])
     return library_call(t, call)
 
 
 def _forest_options(t: Translator, call: Call) -> Call:
     """Without what changes no tree: reports, proximities, and slips that R passes over."""
-    if any(name.startswith("prox") for name in t.spelt):
-        call.refuse_extra([a for a in call.arguments if a[0] in ("prox", "proximity")])
+    if not t.spelt.isdisjoint(_PROXIMITIES):
+        call.refuse_extra([a for a in call.arguments if a[0] in _PROXIMITIES])
     return call.changed([a for a in call.arguments if a[0] not in _IDLE_IN_FORESTS])
 
 

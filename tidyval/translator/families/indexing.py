@@ -129,6 +129,8 @@ def _dollar(t: Translator, call: Call) -> Code:
         workflow = _container(t, inner[0])
         if workflow.cls is Workflow:
             return Code(f"{workflow}.extract_fit_parsnip()", Kind.OBJECT, ModelFit)
+    if (found := _of_a_step(t, given["x"], name)) is not None:
+        return found
     if rows := _rows_variable(t, given["x"]):
         return rows.written(f"{rows}[{name!r}]")
     container = _container(t, given["x"])
@@ -138,6 +140,19 @@ def _dollar(t: Translator, call: Call) -> Code:
         # R takes the start of a name for the whole.
         return Code(f"rbase.element({container}, {name!r})")
     return member(container, name)
+
+
+def _of_a_step(t: Translator, node: Node, name: str) -> Code | None:
+    """What a recipe's step has learned is in its `tidy`, not in its parts."""
+    step, inner = operands_of(node, "$", 2) or (node, None)
+    steps, number = operands_of(step, "[[", 2) or (None, None)
+    recipe, field = operands_of(steps, "$", 2) or (None, None)
+    if recipe is None or number is None or name_of(field) != "steps" or name == "id":
+        return None
+    if (name_of(inner), name) != ("res", "sdev"):
+        raise Untranslatable("a step's parts are not covered; use tidy(recipe, number)")
+    variances = f"tv.tidy({t.computed(recipe)}, {t.computed(number)}, type='variance')"
+    return Code(f"{variances}.filter(terms='variance')['value'].sqrt()", Kind.SERIES)
 
 
 def _column_named(t: Translator, name: str) -> Code:

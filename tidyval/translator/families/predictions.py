@@ -77,5 +77,5 @@ def are_predictions_beside_data(t: Translator, parts: list[Node]) -> bool:
 
 def may_hold_predictions(t: Translator, node: Node) -> bool:
     names = {part.name for part in descendants(node) if isinstance(part, Symbol)}
-    is_unsure = len(t.scopes) > 1 or not names.isdisjoint(t.own_functions)
+    is_unsure = len(t.scopes) > 1 or not t.own_functions.keys().isdisjoint(names)
     return is_unsure or not (names.isdisjoint(_PREDICTING) and names.isdisjoint(t.predictions))

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from tidyval.core.r_packages import install_command
-from tidyval.parsnip.engine import ENGINES
+from tidyval.parsnip.engine import ENGINES, Takes
 from tidyval.parsnip.stats import LinearModel
 from tidyval.rlang.syntax.deparse import deparse
 from tidyval.rlang.syntax.nodes import Apply, Argument, Constant, Node, Symbol
@@ -211,6 +211,11 @@ def _set_engine(t: Translator, call: Call) -> Code:
         )
     if engine in ("ranger", "nnet"):
         call = call.changed([a for a in call.arguments if a[0] not in ("verbose", "trace")])
+    engines = [each for (_, name), each in ENGINES.items() if name == engine]
+    if engines and not any(Takes.ANY_ARGUMENT in each.takes for each in engines):
+        known = {"backend", *(name for each in engines for name in each.engine_arguments)}
+        further = call.bind("object engine ...").dots
+        call.refuse_extra([a for a in further if a[0] and a[0].replace(".", "_") not in known])
     model = as_call(call.bind("object engine ...")["object"])
     if engine in ("lm", "glm") and model is not None and model.name.endswith("_reg"):
         # These engines pass over a penalty in R.
