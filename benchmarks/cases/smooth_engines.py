@@ -29,7 +29,7 @@ def curved(rows: int, classes: bool = False) -> pl.DataFrame:
 
 
 def hinges() -> Iterator[Contest]:
-    for data, degree in ((CONCRETE, 1), (CONCRETE, 2), (curved(20_000), 2)):
+    for data, degree in ((CONCRETE, 1), (CONCRETE, 2), (curved(5000), 2)):
         spec = tv.mars("regression", prod_degree=degree)
         yield Contest(
             f"mars of degree {degree}",

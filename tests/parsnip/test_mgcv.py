@@ -182,6 +182,14 @@ def test_a_plain_term_that_a_smooth_holds_changes_no_prediction():
     assert twice.predict(NEW).to_numpy() == pytest.approx(once.predict(NEW).to_numpy())
 
 
+def test_a_far_outlier_costs_basis_functions_and_spoils_no_prediction():
+    data = DATA.with_columns(DATA["c"].clone().scatter(0, 1e8))
+    with pytest.warns(tv.TidyvalWarning, match="unevenly spread"):
+        fit = tv.gen_additive_mod("regression").fit("y ~ s(c)", data)
+    squares = (fit.augment(data)[".resid"] ** 2).sum()
+    assert squares == pytest.approx(fit.glance()["deviance"][0], rel=1e-3)
+
+
 def test_a_missing_value_in_a_smooth_touches_only_its_row():
     fit = tv.gen_additive_mod("regression").fit("y ~ s(a, by = group) + s(b, c, k = 8)", DATA)
     holed = NEW.with_columns(

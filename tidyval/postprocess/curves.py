@@ -7,6 +7,7 @@ import numpy as np
 from tidyval.core.arrays import Floats
 from tidyval.core.errors import warn
 from tidyval.core.frozen import frozen
+from tidyval.numerics.additive import splines
 from tidyval.numerics.log_odds import logistic
 
 SPLINE_SIZE = 10
@@ -64,13 +65,7 @@ class _Basis:
         z = (x - self.centre) / self.scale
         mixed: Floats = mixture[0] + np.multiply.outer(z, mixture[1])
         if self.knots is not None and self.values is not None:
-            from scipy.interpolate import CubicSpline
-
-            spline = CubicSpline(self.knots, self.values @ mixture[2:], bc_type="natural")
-            inside = z.clip(self.knots[0], self.knots[-1])
-            mixed += spline(inside)
-            beyond = np.flatnonzero(z != inside)
-            mixed[beyond] += (spline(inside[beyond], 1).T * (z - inside)[beyond]).T
+            mixed += splines.natural_interpolant(self.knots, self.values @ mixture[2:], z)
         return mixed
 
 
@@ -102,7 +97,7 @@ class Regression:
 
 def fit_regression(x: Floats, y: Floats, weights: Floats, binary: bool, smooth: bool) -> Regression:
     """R's `glm(y ~ x)`, or if `smooth` mgcv's `gam(y ~ s(x))`. A weight counts as so many rows."""
-    from tidyval.numerics.additive import penalised, splines
+    from tidyval.numerics.additive import penalised
 
     # Dividing by the range first keeps the squares of tiny scores from vanishing.
     span = np.ptp(x)
@@ -118,11 +113,11 @@ def fit_regression(x: Floats, y: Floats, weights: Floats, binary: bool, smooth: 
         knots = knots[np.unique(knots.round(7), return_index=True)[1]]
         basis = _Basis(basis.centre, basis.scale, knots[:, 0], spline.basis(knots))
         roughness, turns = spline.roughness, [(slice(1, None), spline.rotation)]
-        places = [0, *range(2, SPLINE_SIZE + 1)]
+        places = [0, *range(2, len(roughness) + 2)]
     matrix = np.column_stack([np.ones(len(x)), columns])
     family = "binomial" if binary else "gaussian"
     problem = penalised.PenalisedRegression(matrix, y, weights, np.zeros(len(x)), family)
-    if turns:
+    if roughness.any():
         penalty = np.append(0, roughness)[None]
         start = penalised.starting_weights(problem.start_information, penalty, turns)
         criterion = penalised.SmoothingCriterion("GCV.Cp", 1, float(weights.sum()))

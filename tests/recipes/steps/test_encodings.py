@@ -111,6 +111,12 @@ def test_the_weight_of_evidence_uses_laplace_as_embeds_dictionary_does():
         assert rec.bake(pl.DataFrame({"x": ["?"]}))["woe_x"].to_list() == [None]
 
 
+@pytest.mark.parametrize("outcome", [None, "cls"])
+def test_r_code_names_the_outcome_as_embed_wants_it(outcome):
+    rec = tv.recipe("cls ~ g", TRAIN).step_woe("g", outcome=outcome)
+    assert "outcome = vars(cls)" in str(tv.to_r(rec))
+
+
 def test_the_worked_values_of_smoothing():
     cities = {"Olinda": (3, 4), "Recife": (140, 400), "other": (157, 596)}
     rows = [(c, "default" if i < k else "paid") for c, (k, n) in cities.items() for i in range(n)]

@@ -1,7 +1,4 @@
-"""The bases of smooth terms, and their penalties.
-
-A thin plate spline and a natural cubic spline are both a plane plus a radial function at each knot.
-"""
+"""The bases of smooth terms, and their penalties."""
 
 from dataclasses import replace
 from typing import NamedTuple
@@ -53,7 +50,7 @@ def _plane(x: Floats) -> Floats:
 
 @frozen
 class RadialBasis:
-    """Functions of `(x - shift) / scale`. `weights` has a row for each knot, then the plane's."""
+    """Thin plates in `(x - shift) / scale`. `weights` has the knots' rows, then a plane's."""
 
     shift: Floats
     scale: float
@@ -70,10 +67,38 @@ class RadialBasis:
         return replace(self, weights=self.weights @ mixture)
 
 
+def natural_interpolant(knots: Floats, heights: Floats, x: Floats) -> Floats:
+    """The natural cubic splines with these heights at the knots, and straight beyond them."""
+    from scipy.interpolate import CubicSpline
+
+    spline, inside = CubicSpline(knots, heights, bc_type="natural"), x.clip(knots[0], knots[-1])
+    values: Floats = spline(inside)
+    beyond = np.flatnonzero(x != inside)
+    values[beyond] += (spline(inside[beyond], 1).T * (x - inside)[beyond]).T
+    return values
+
+
+@frozen
+class CubicBasis:
+    """Natural cubic splines of `(x - shift) / scale`, with these `heights` at the `knots`."""
+
+    shift: Floats
+    scale: float
+    knots: Floats
+    heights: Floats
+
+    def __call__(self, x: Floats) -> Floats:
+        z = (x - self.shift) / self.scale
+        return natural_interpolant(self.knots[:, 0], self.heights, z[:, 0])
+
+    def mixed(self, mixture: Floats) -> "CubicBasis":
+        return replace(self, heights=self.heights @ mixture)
+
+
 class PenalisedBasis(NamedTuple):
     """A basis, its values at the training rows, and the penalty on its coefficients."""
 
-    basis: RadialBasis
+    basis: RadialBasis | CubicBasis
     values: Floats
     penalty: Floats
 
@@ -114,7 +139,9 @@ def _leading_eigenvectors(knots: Floats, size: int) -> tuple[Floats, Floats]:
 
         operator = LinearOperator((count, count), times, dtype=np.dtype(np.float64))
         values, vectors = eigsh(operator, size, v0=np.cos(np.arange(count)), tol=1e-12)
-    top = np.sort(np.argsort(-abs(values))[:size])[::-1]
+    # Beside a far outlier, the finer functions are lost in rounding.
+    usable = max(np.count_nonzero(abs(values) > 1e-14 * abs(values).max()), knots.shape[1] + 1)
+    top = np.sort(np.argsort(-abs(values))[: min(size, int(usable))])[::-1]
     return values[top], vectors[:, top]
 
 
@@ -123,7 +150,7 @@ def thin_plate(x: Floats, distinct: Floats, size: int) -> PenalisedBasis:
     shift, scale = _standardised(x)
     knots = _thinned(distinct - shift) / scale
     values, vectors = _leading_eigenvectors(knots, size)
-    flat = x.shape[1] + 1
+    size, flat = len(values), x.shape[1] + 1
     # The reflections start from the last eigenvector, which gives mgcv's columns, and so its `sp`.
     free = np.linalg.qr((vectors.T @ _plane(knots))[::-1], "complete").Q[::-1, : flat - 1 : -1]
     weights, penalty = np.zeros((len(knots) + flat, size)), np.zeros((size, size))
@@ -142,11 +169,12 @@ def cubic_regression(x: Floats, distinct: Floats, size: int) -> PenalisedBasis:
     """The natural cubic spline whose coefficients are its values at quantiles of `distinct`."""
     shift, scale = _standardised(x)
     knots = (np.quantile(distinct, np.linspace(0, 1, size))[:, None] - shift) / scale
-    plane = _plane(knots)
-    system = np.block([[_energy(knots), plane], [plane.T, np.zeros((2, 2))]])
-    weights = np.asarray(np.linalg.solve(system, np.eye(size + 2, size)), np.float64)
-    basis = RadialBasis(shift, scale, knots, weights)
-    return PenalisedBasis(basis, basis(x), (weights[:size] + weights[:size].T) / 2)
+    gaps = np.diff(knots[:, 0])
+    bends = np.diff(np.diff(np.eye(size), axis=0) / gaps[:, None], axis=0)
+    beside = np.diag(gaps[1:-1] / 6, 1)
+    overlaps = np.diag((gaps[:-1] + gaps[1:]) / 3) + beside + beside.T
+    basis = CubicBasis(shift, scale, knots, np.eye(size))
+    return PenalisedBasis(basis, basis(x), bends.T @ np.linalg.solve(overlaps, bends))
 
 
 class Smooth(NamedTuple):
@@ -155,7 +183,7 @@ class Smooth(NamedTuple):
     `rotation` leads to it from mgcv's own columns.
     """
 
-    basis: RadialBasis
+    basis: RadialBasis | CubicBasis
     roughness: Floats
     rotation: Floats
 
@@ -163,7 +191,7 @@ class Smooth(NamedTuple):
 def as_smooth(spline: PenalisedBasis, centred: bool) -> tuple[Smooth, Floats]:
     """The smooth and its training values. A `centred` one sums to zero over the training rows."""
     basis, values, penalty = spline
-    penalty = penalty * abs(values).sum(axis=1).max() ** 2 / abs(penalty).sum(axis=0).max()
+    penalty = penalty * abs(values).sum(axis=1).max() ** 2 / (abs(penalty).sum(axis=0).max() or 1)
     free = np.eye(len(penalty))
     if centred:
         free = np.linalg.qr(values.mean(axis=0)[:, None], "complete").Q[:, 1:]

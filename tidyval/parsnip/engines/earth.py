@@ -14,6 +14,7 @@ from tidyval.core.corrections import note_tie
 from tidyval.core.errors import ArgumentError, DataError, warn
 from tidyval.core.frozen import frozen
 from tidyval.core.row_data import required
+from tidyval.core.threads import limit_blas
 from tidyval.numerics.mars.terms import Term, basis, gcv, term_label
 from tidyval.outcomes.predictions import Predictions
 from tidyval.outcomes.predictors import Predictors
@@ -278,7 +279,8 @@ class Earth(Engine):
         weights = np.ones(len(y)) if task.weights is None else task.weights
         # As in earth, a weight of zero becomes a tiny one, and equal weights are no weights.
         weights = np.maximum(weights, weights.mean() / 1e8) if np.ptp(weights) else np.ones(len(y))
-        subsets, columns = _subsets(task, rules, method, weights)
+        with limit_blas(1):
+            subsets, columns = _subsets(task, rules, method, weights)
         return MarsFit(
             task.x.names,
             subsets,

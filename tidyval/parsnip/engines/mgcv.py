@@ -9,6 +9,7 @@ import polars as pl
 from tidyval.core.arguments import check_choice, check_flag, check_number
 from tidyval.core.arrays import Bools, Floats, check_cells
 from tidyval.core.errors import ArgumentError, DataError, listing, warn
+from tidyval.core.threads import limit_blas
 from tidyval.numerics.additive.splines import as_smooth, cubic_regression, distinct_rows, thin_plate
 from tidyval.parsnip.engine import Arguments, Encoding, Engine, Takes, Task
 from tidyval.parsnip.engines.additive_fit import AdditiveFit, PlacedSmooth, fit_statistics
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
 
 _FAMILIES = (("gaussian", "identity"), ("binomial", "logit"), ("poisson", "log"))
 _LARGEST = 1e50
+_MOST_ROUNDING = 1e-3
 
 
 class _ModelColumns(NamedTuple):
@@ -65,8 +67,18 @@ def _placed(
         )
     spline = (thin_plate if term.bs == "tp" else cubic_regression)(values, distinct, term.k)
     by = None if term.by is None else places[term.by]
+    if len(spline.penalty) < term.k:
+        warn(
+            f"The values of {term.label} are so unevenly spread that it has {len(spline.penalty)} "
+            f"basis functions, not {term.k}. Take their logarithms, or remove the outliers."
+        )
     varies = by is not None and by not in x.levels and np.ptp(x.values[:, by]) > 0
     smooth, matrix = as_smooth(spline, centred=not varies)
+    if not abs(smooth.basis(values) - matrix).max() < _MOST_ROUNDING:
+        raise DataError(
+            f"The values of {term.label} are too unevenly spread for a spline. Take their "
+            "logarithms, or remove the outliers."
+        )
     label = term.label if by is None else f"{term.label}:{term.by}"
     whole = PlacedSmooth(label, smooth, columns, by, None, term.sp)
     each = [whole]
@@ -187,6 +199,11 @@ class Mgcv(Engine):
         return smooth_encoder(formula, data)
 
     def fit(self, task: Task, arguments: Arguments) -> AdditiveFit:
+        # The search makes many small calls of numpy and scipy, whose threads wait on each other.
+        with limit_blas(1):
+            return self._fitted(task, arguments)
+
+    def _fitted(self, task: Task, arguments: Arguments) -> AdditiveFit:
         from tidyval.numerics.additive.penalised import METHODS, SmoothingCriterion, smoothed
 
         if task.terms is None:

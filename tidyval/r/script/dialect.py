@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
+from tidyval.core.arguments import one_or_more
 from tidyval.parsnip.engine import ENGINES
 from tidyval.parsnip.spec import ModelSpec
 from tidyval.r.script.arguments import Given
@@ -219,6 +220,18 @@ def _dotted_options(call: Call, result: Any, arguments: list[Given]) -> None:
             argument.value = {k.replace("_", "."): v for k, v in argument.value.items()}
 
 
+def _outcome_in_vars(call: Call, result: Any, arguments: list[Given]) -> None:
+    """embed's steps must be told the outcome, inside `vars`."""
+    outcome = result.steps[-1].outcome or [
+        n for n, held in result.roles.items() if "outcome" in held
+    ]
+    names = one_or_more(outcome)
+    if not all(isinstance(name, str) for name in names):
+        raise NoRFormError("embed takes the `outcome` by name only")
+    arguments[:] = [argument for argument in arguments if argument.parameter != "outcome"]
+    arguments.append(Given("outcome", "outcome", apply("vars", *map(column, names))))
+
+
 def _bare_parameter(call: Call, result: Any, arguments: list[Given]) -> None:
     arguments[0].value = Symbol(arguments[0].value)
 
@@ -243,6 +256,7 @@ RULES: dict[str, Rule] = {
     "select_by_pct_loss": _with_ordering,
     "step_arrange": _sort_keys,
     "step_slice": _row_positions,
+    **dict.fromkeys(("step_lencode_glm", "step_lencode_mixed", "step_woe"), _outcome_in_vars),
     **dict.fromkeys(
         ("step_ns", "step_bs", "step_spline_natural", "step_spline_b"), _dotted_options
     ),
