@@ -271,7 +271,7 @@ def test_workers_do_not_change_the_results(rows):
 @pytest.mark.parametrize(
     ("outcome", "method", "arguments", "message"),
     [
-        ("y", "cubist", {}, "'gbm', 'glm', 'glmnet', .* 'xgbTree', not 'cubist'"),
+        ("y", None, {}, "'gbm', 'glm', 'glmnet', .* 'xgbTree', not None"),
         ("y", "glmnet", {"tuneGrid": {"lambda_": 1}}, "needs the columns 'alpha', 'lambda'"),
         ("y", "knn", {"tuneGrid": {"k": [0]}}, "`k` must be"),
         ("y", "knn", {"ntree": 3}, "takes 'ntree'"),

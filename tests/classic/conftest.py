@@ -1,6 +1,6 @@
 """Data for the tests of `tidyval.classic`.
 
-To record R's answers anew, R also needs the packages car, gam, gbm, leaps and tree.
+To record R's answers anew, R also needs the packages car, gam, gbm, leaps, ROCR and tree.
 """
 
 import polars as pl

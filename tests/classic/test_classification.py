@@ -136,7 +136,7 @@ def test_probabilities_of_support_vectors(rings, rows):
         [made["pred"], made[:, 1:], tv.runif(1)],
         """set.seed(1); f <- e1071::svm(y ~ ., d, probability = TRUE, gamma = 0.3, tolerance = 1e-6)
         p <- predict(f, d, probability = TRUE)
-        list(unname(factor(p)), tibble::as_tibble(attr(p, "probabilities")[, levels(d$y)]),
+        list(unname(factor(p)), tibble::as_tibble(attr(p, "probabilities")),
           runif(1))""",
         d=data,
         tolerance="svm",
@@ -175,6 +175,43 @@ def test_tuning_on_rs_folds(rings):
           gamma = c(0.5, 2)), tunecontrol = tune.control(cross = 7))
         list(t$performances, t$best.model$tot.nSV, runif(1))""",
         d=rings[3:],
+    )
+
+
+def test_measures_at_every_cutoff(cars):
+    labels = tv.factor(cars["am"].replace_strict({0: "b", 1: "a"}), levels=["b", "a"])
+    found = classic.prediction(cars["hp"], labels)
+    names = [
+        "acc",
+        "err",
+        "tpr",
+        "fpr",
+        "tnr",
+        "fnr",
+        "ppv",
+        "npv",
+        "rpp",
+        "lift",
+        "f",
+        "sens",
+        "rec",
+        "spec",
+        "prec",
+    ]
+    assert_same_as_r(
+        [
+            *(classic.performance(found, name).y_values[0] for name in names),
+            found.cutoffs[0],
+            classic.performance(found, "auc").y_values[0],
+            classic.prediction(cars["hp"], labels, ["b", "a"]).performance("auc").y_values[0],
+        ],
+        """library(ROCR); p <- prediction(x, y)
+        y_of <- function(...) performance(...)@y.values[[1]]
+        c(lapply(names, y_of, prediction.obj = p), list(p@cutoffs[[1]], y_of(p, "auc"),
+          y_of(prediction(x, y, c("b", "a")), "auc")))""",
+        x=cars["hp"],
+        y=labels,
+        names=names,
     )
 
 

@@ -1,4 +1,4 @@
-"""What holds for every object: it prints, pickles, plots, is proven, and refuses bad input."""
+"""What holds for every object: it prints, pickles, plots, and refuses bad input."""
 
 import pickle
 
@@ -6,38 +6,8 @@ import polars as pl
 import pytest
 
 import tidyval as tv
+from tests.classic.fits import FITS, OTHERS
 from tidyval import classic as c
-from tidyval.testing import assert_r_parity
-
-FITS = {
-    "lda": lambda d: c.lda("cyl ~ wt + hp", data=d),
-    "qda": lambda d: c.qda("am ~ wt + hp", data=d, subset=range(30)),
-    "naiveBayes": lambda d: c.naiveBayes("am ~ wt + hp", data=d),
-    "multinom": lambda d: c.multinom("cyl ~ qsec", d),
-    "nnet": lambda d: c.nnet("mpg ~ wt", data=d, size=2, linout=True, maxit=9),
-    "svm": lambda d: c.svm("mpg ~ wt + hp", data=d),
-    "plsr": lambda d: c.plsr("mpg ~ .", data=d, validation="CV", scale=True),
-    "rpart": lambda d: c.rpart("mpg ~ wt + hp", d, minsplit=12),
-    "tree": lambda d: c.tree("mpg ~ wt + qsec", d),
-    "randomForest": lambda d: c.randomForest("mpg ~ .", data=d, ntree=30),
-    "ranger": lambda d: c.ranger("mpg ~ .", d, num_trees=30),
-    "gbm": lambda d: c.gbm("mpg ~ .", "gaussian", d, n_trees=9, n_minobsinnode=3),
-    "loess": lambda d: c.loess("mpg ~ wt", d),
-    "gam": lambda d: c.gam("mpg ~ s(wt, 3) + am", data=d),
-    "prcomp": lambda d: c.prcomp(d, scale=True),
-    "glmnet": lambda d: c.glmnet(d[:, 1:], d["mpg"]),
-    "cv_glmnet": lambda d: c.cv_glmnet(d[:, 1:], d["mpg"], nfolds=4),
-}
-OTHERS = {
-    "regsubsets": lambda d: c.regsubsets("mpg ~ .", data=d),
-    "smooth_spline": lambda d: c.smooth_spline(d["wt"], d["mpg"], df=4),
-    "kmeans": lambda d: c.kmeans(d, 3, nstart=2),
-    "hclust": lambda d: c.hclust(c.dist(d), "average"),
-    "t_test": lambda d: c.t_test("mpg ~ am", data=d),
-    "roc": lambda d: c.roc(d["am"], d["mpg"]),
-    "step": lambda d: c.step(tv.lm("mpg ~ .", d), trace=0),
-    "aov": lambda d: c.aov("mpg ~ factor(cyl)", d),
-}
 
 
 @pytest.mark.parametrize("name", FITS)
@@ -49,13 +19,6 @@ def test_a_stored_fit_prints_and_predicts_the_same(cars, name, tmp_path):
         assert repr(stored.predict(cars)) == repr(fit.predict(cars))
 
 
-@pytest.mark.parametrize("name", FITS | OTHERS)
-def test_cross_check_proves_it(cars, name):
-    fit = (FITS | OTHERS)[name](cars)
-    assert repr(fit)
-    assert_r_parity(fit)
-
-
 def test_every_plot_is_drawn(cars):
     names = ("glmnet", "cv_glmnet", "tree", "regsubsets", "roc", "step")
     plots = [c.plot((FITS | OTHERS)[name](cars)) for name in names]
@@ -63,6 +26,21 @@ def test_every_plot_is_drawn(cars):
     plots += [c.varImpPlot(FITS["randomForest"](cars)), c.validationplot(FITS["plsr"](cars))]
     for plot in plots:
         assert plot.draw().axes
+
+
+def test_what_the_models_predict_is_drawn(cars, iris):
+    additive = c.gam("mpg ~ s(wt, 3) + lo(hp, disp) + factor(am)", data=cars)
+    machine = c.svm("Species ~ .", iris)
+    plots = [
+        c.plot(additive, se=True),
+        c.plot(machine, iris, "Petal.Width ~ Petal.Length", 20, {"Sepal.Width": 3}),
+        c.plot(FITS["gbm"](cars), i="wt"),
+        c.plot(c.lda("am ~ wt", cars)),
+        c.plot(OTHERS["prediction"](cars).performance("prec", "rec")),
+    ]
+    assert [len(plot.draw().axes) for plot in plots] == [3, 1, 1, 2, 1]
+    assert (plots[1].labels.x, plots[1].labels.y) == ("Petal.Length", "Petal.Width")
+    assert c.plot_Gam(tv.lm("mpg ~ ns(wt, 3) + hp", cars), terms="hp").labels.x == "hp"
 
 
 @pytest.mark.parametrize(
@@ -76,6 +54,18 @@ def test_every_plot_is_drawn(cars):
         (lambda d: c.prcomp(d.with_columns(am=0.1), scale=True), "'am' is constant"),
         (lambda d: c.cv_glm(d[::-1], tv.glm("mpg ~ wt", data=d)), "rows of the fit"),
         (lambda d: c.t_test("mpg ~ cyl", d), "two groups"),
+        (lambda d: c.cv_glm(d, tv.glm("mpg ~ wt", data=d), "mse"), "`cost`"),
+        (lambda d: c.gam("mpg ~ lo(wt, span = 0.05)", data=d), "Raise `span`"),
+        (lambda d: c.gam("mpg ~ s(wt, k = 3)", data=d), "only 'df'"),
+        (lambda d: c.gam("mpg ~ s(wt) * am", data=d), "no interaction"),
+        (lambda d: c.gam("mpg ~ s(wt) + lo(wt)", data=d), "smoothed already"),
+        (lambda d: c.gam("mpg ~ s(wt)", data=d).predict(d, se=True), "Leave `newdata` out"),
+        (lambda d: c.gbm("cyl ~ wt", "multinomial", d, cv_folds=2), "caret.train"),
+        (lambda d: c.svm("mpg ~ wt", d, probability=True), "for classes"),
+        (lambda d: c.svm("factor(am) ~ wt", d).predict(d, probability=True), "probability=True"),
+        (lambda d: c.tree("factor(cyl) ~ factor(qsec)", d), "Pool the rare ones"),
+        (lambda d: c.prediction(d["wt"], d["cyl"]), "two classes"),
+        (lambda d: c.aov("mpg ~ wt + factor(am)", d).TukeyHSD(), "`which`"),
         (lambda d: c.randomForest("mpg ~ .", d.with_columns(pl.col("wt").shift())), "na.omit"),
     ],
 )

@@ -2,9 +2,11 @@
 
 import numpy as np
 import pytest
+from scipy.stats import studentized_range
 
 import tidyval as tv
 from tidyval import classic as c
+from tidyval.numerics.studentised_range import StudentisedRange
 from tidyval.testing import assert_same_as_r
 
 COUNTS = np.array([[12, 9, 30], [20, 15, 11]])
@@ -58,6 +60,22 @@ def test_analysis_of_variance(iris):
         d=iris[5:],
         tolerance=1e-4,
     )
+
+
+def test_tukeys_test_after_another_term(cars):
+    found = c.aov("mpg ~ factor(am) + factor(gear)", cars).TukeyHSD("factor(gear)", conf_level=0.9)
+    code = """fit <- aov(mpg ~ factor(am) + factor(gear), d)
+    unname(TukeyHSD(fit, "factor(gear)", conf.level = 0.9)[[1]])"""
+    assert_same_as_r(found[:, 1:].to_numpy(), code, d=cars, tolerance=1e-4)
+
+
+@pytest.mark.parametrize(("count", "df"), [(2, 1), (3, 4), (12, 30), (80, 5000)])
+def test_the_studentised_range_is_scipys(count, df):
+    ours = StudentisedRange(count, df)
+    values = [0.5, ours.quantile(0.95), 7]
+    assert ours.above(values[1]) == pytest.approx(0.05)
+    expected = studentized_range.sf(values, count, df)
+    assert list(map(ours.above, values)) == pytest.approx(expected, abs=1e-7)
 
 
 @pytest.mark.parametrize("rows", [50, 6, 3])

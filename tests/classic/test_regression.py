@@ -39,12 +39,14 @@ def test_influence_and_standard_errors(cars, code, fit):
             classic.dfbetas(model)[:5].to_numpy(),
             classic.vcov(model)[:, 1:].to_numpy(),
             model.predict(cars[:3], type="response", se_fit=True)["se.fit"],
+            classic.sigma(model),
             values(factors) if isinstance(factors, dict) else factors[:, 1:].to_numpy(),
         ],
         f"""m <- {code}
         lapply(list(rstandard(m), rstudent(m), cooks.distance(m), dffits(m), dfbetas(m)[1:5, ],
           vcov(m),
-          predict(m, d[1:3, ], type = "response", se.fit = TRUE)$se.fit, car::vif(m)), unname)""",
+          predict(m, d[1:3, ], type = "response", se.fit = TRUE)$se.fit, sigma(m),
+          car::vif(m)), unname)""",
         d=cars,
     )
 
@@ -94,6 +96,17 @@ def test_update_goes_back_to_all_the_rows(cars):
 )
 def test_stepwise_selection(cars, code, search):
     assert_same_as_r(search(cars).coef(), f"coef({code})", d=cars)
+
+
+def test_the_parts_of_a_path(cars):
+    fit = classic.glmnet(cars[:, 1:], cars["mpg"], nlambda=6)
+    assert_same_as_r(
+        [fit.a0, fit.beta[:, 1:].to_numpy()],
+        """f <- glmnet::glmnet(as.matrix(d[-1]), d$mpg, nlambda = 6)
+        list(unname(f$a0), unname(as.matrix(f$beta)))""",
+        d=cars,
+        tolerance="glmnet",
+    )
 
 
 def test_steps_are_printed(cars, capsys):

@@ -88,9 +88,10 @@ def test_boosting_seed_for_seed(boston):
 
 
 @pytest.mark.parametrize(
-    ("outcome", "distribution"), [("Sales", "gaussian"), ("as.numeric(High == 'Yes')", "bernoulli")]
+    ("outcome", "distribution", "cores"),
+    [("Sales", "gaussian", 1), ("as.numeric(High == 'Yes')", "bernoulli", 2)],
 )
-def test_boosting_with_factors_gaps_and_folds(carseats, outcome, distribution):
+def test_boosting_with_factors_gaps_and_folds(carseats, outcome, distribution, cores):
     data = carseats.with_columns(
         Price=pl.when(pl.col("Age") % 7 > 0).then("Price"),
         Education=tv.factor(carseats["Education"]),
@@ -105,6 +106,7 @@ def test_boosting_with_factors_gaps_and_folds(carseats, outcome, distribution):
         interaction_depth=3,
         n_minobsinnode=5,
         cv_folds=3,
+        n_cores=cores,
     )
     assert_same_as_r(
         [
@@ -116,7 +118,7 @@ def test_boosting_with_factors_gaps_and_folds(carseats, outcome, distribution):
             tv.runif(1),
         ],
         f"""set.seed(2); f <- gbm::gbm({formula}, "{distribution}", d, n.trees = 60,
-          interaction.depth = 3, n.minobsinnode = 5, cv.folds = 3, n.cores = 2)
+          interaction.depth = 3, n.minobsinnode = 5, cv.folds = 3, n.cores = {cores})
         list(f$initF, f$train.error, unname(predict(f, d[1:20, ], c(9, 60), "response")),
           f$cv.error, gbm::gbm.perf(f, FALSE, method = "cv"), runif(1))""",
         d=data,

@@ -33,6 +33,9 @@ from tidyval.caret.splitting import (
     groupKFold,
 )
 from tidyval.caret.summaries import (
+    MAE,
+    R2,
+    RMSE,
     defaultSummary,
     mnLogLoss,
     postResample,
@@ -45,6 +48,9 @@ from tidyval.verbs.generics import predict, summary
 from tidyval.verbs.signatures import shorten_signatures
 
 __all__ = [
+    "MAE",
+    "R2",
+    "RMSE",
     "ConfusionMatrix",
     "F_meas",
     "PreProcess",

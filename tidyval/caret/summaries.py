@@ -1,5 +1,6 @@
 """caret's summaries of held-out predictions, scored by yardstick's metrics."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, TypeAlias
@@ -7,6 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import polars as pl
 
+from tidyval.core.arguments import check_flag
 from tidyval.core.arrays import Floats
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, DataError, listing
@@ -240,3 +242,44 @@ def postResample(pred: Vector, obs: Vector) -> Scores:
     predicted, observed = as_column(pred, "pred"), as_column(obs, "obs")
     check_lengths(predicted, observed)
     return _summarise(defaultSummary, pl.DataFrame([predicted, observed]), None)
+
+
+def _error(pred: Vector, obs: Vector, na_rm: bool, name: str) -> float:
+    predicted, observed = as_column(pred, "pred"), as_column(obs, "obs")
+    check_lengths(predicted, observed)
+    if not (predicted.dtype.is_numeric() and observed.dtype.is_numeric()):
+        raise DataError("`pred` and `obs` must be numbers. For classes, use postResample().")
+    gaps = is_missing(predicted) | is_missing(observed)
+    if not check_flag(na_rm, "na_rm") and gaps.any():
+        return math.nan
+    return postResample(predicted.filter(~gaps), observed.filter(~gaps))[name]
+
+
+@verb("caret")
+def RMSE(pred: Vector, obs: Vector, na_rm: bool = False) -> float:
+    """The root mean squared error of `pred` against `obs`. `na_rm` drops incomplete pairs.
+
+    >>> tv.caret.RMSE([1, 2], [4, 5])
+    3.0
+    """
+    return _error(pred, obs, na_rm, "RMSE")
+
+
+@verb("caret")
+def MAE(pred: Vector, obs: Vector, na_rm: bool = False) -> float:
+    """The mean absolute error of `pred` against `obs`. `na_rm` drops incomplete pairs.
+
+    >>> tv.caret.MAE([1, 2], [2, 5])
+    2.0
+    """
+    return _error(pred, obs, na_rm, "MAE")
+
+
+@verb("caret")
+def R2(pred: Vector, obs: Vector, *, na_rm: bool = False) -> float:
+    """The squared correlation of `pred` and `obs`. `na_rm` drops incomplete pairs.
+
+    >>> round(tv.caret.R2([1, 2, 3], [1, 3, 2]), 2)
+    0.25
+    """
+    return _error(pred, obs, na_rm, "Rsquared")

@@ -1,5 +1,6 @@
 """R's modelling packages, in their own spelling, on tidyval's engines."""
 
+from tidyval.classic import elastic_net_results  # noqa: F401 (its verbs become methods)
 from tidyval.classic.additive import Gam, gam
 from tidyval.classic.additive_tables import GamSummary
 from tidyval.classic.bayes import NaiveBayes, naiveBayes
@@ -7,6 +8,7 @@ from tidyval.classic.boosting import Gbm, gbm, gbm_perf
 from tidyval.classic.clusters import Dist, Hclust, Kmeans, as_dist, cutree, dist, hclust, kmeans
 from tidyval.classic.components import MSEP, R2, RMSEP, Mvr, explvar, pcr, plsr
 from tidyval.classic.curves import Roc, auc, ci_auc, coords, roc
+from tidyval.classic.cutoffs import Performance, Prediction, performance, prediction
 from tidyval.classic.discriminant import Discriminant, lda, qda
 from tidyval.classic.elastic_net import CvGlmnet, Glmnet, cv_glmnet, glmnet
 from tidyval.classic.forests import RandomForest, Ranger, importance, randomForest, ranger
@@ -18,6 +20,7 @@ from tidyval.classic.influence import (
     dffits,
     rstandard,
     rstudent,
+    sigma,
     vcov,
     vif,
 )
@@ -63,7 +66,9 @@ __all__ = [
     "Mvr",
     "NaiveBayes",
     "Nnet",
+    "Performance",
     "Prcomp",
+    "Prediction",
     "RandomForest",
     "Ranger",
     "Regsubsets",
@@ -113,12 +118,14 @@ __all__ = [
     "naiveBayes",
     "nnet",
     "pcr",
+    "performance",
     "plot",
     "plot_Gam",
     "plotcp",
     "plsr",
     "prcomp",
     "predict",
+    "prediction",
     "printcp",
     "prune",
     "prune_misclass",
@@ -132,6 +139,7 @@ __all__ = [
     "rpart_control",
     "rstandard",
     "rstudent",
+    "sigma",
     "smooth_spline",
     "step",
     "stepAIC",

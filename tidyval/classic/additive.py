@@ -35,6 +35,7 @@ from tidyval.rlang.formula import parse_formula
 from tidyval.rlang.syntax.deparse import deparse
 from tidyval.verbs.decorator import verb
 from tidyval.verbs.methods import GamVerbs
+from tidyval.verbs.record import Recorded
 
 if TYPE_CHECKING:
     from tidyval.numerics.least_squares import LeastSquares, Solution
@@ -51,6 +52,8 @@ class Gam(GamVerbs):
     each term's columns, whose means are `centres`. `smooths` and `variances` have a row for each
     of the `curves`.
     """
+
+    parity = "gam"
 
     row_data: ClassVar[tuple[str, ...]] = ("data", "smooths", "variances")
 
@@ -219,7 +222,7 @@ def gam(
 
 
 @frozen
-class TermEffects:
+class TermEffects(Recorded):
     """Each term's part in each row's prediction, and its standard error."""
 
     fit: pl.DataFrame

@@ -1,5 +1,7 @@
 """e1071's `naiveBayes`."""
 
+from functools import cached_property
+
 import numpy as np
 import polars as pl
 
@@ -20,14 +22,28 @@ from tidyval.verbs.methods import NaiveBayesVerbs
 
 @frozen
 class NaiveBayes(NaiveBayesVerbs, Fit):
-    """`apriori` counts each class's rows.
+    """`apriori` counts each class's rows, and `columns` has each predictor's levels, if any.
 
     `tables` has a frame for each predictor, with a row for each class: the chances of a factor's
     levels, or a number's mean and standard deviation.
     """
 
     apriori: dict[str, int]
-    tables: dict[str, pl.DataFrame]
+    columns: dict[str, tuple[str, ...]]
+
+    @cached_property
+    def tables(self) -> dict[str, pl.DataFrame]:
+        fit, tables, place = self.model.fit, {}, 0
+        assert isinstance(fit, NaiveBayesFit)
+        for at, (name, levels) in enumerate(self.columns.items()):
+            if at in fit.tables:
+                rows = [each.chances for each in fit.tables[at] if isinstance(each, LevelChances)]
+                columns, values = levels or LOGICAL_LEVELS, np.array(rows)
+            else:
+                values = np.array([(each.means[place], each.sds[place]) for each in fit.normals])
+                columns, place = ("mean", "sd"), place + 1
+            tables[name] = labelled("class", list(self.apriori), columns, values)
+        return tables
 
     def __repr__(self) -> str:
         total = sum(self.apriori.values())
@@ -59,18 +75,9 @@ def naiveBayes(
     spec = set_args(naive_Bayes(Laplace=laplace), usekernel=False)
     training = read_given(x, y, formula, data, subset).with_classes().training(spec)
     model, rows, outcome = fit_training(spec, training), training.task.x, training.task.y
-    fit, tables, place = model.fit, {}, 0
-    assert isinstance(fit, NaiveBayesFit)
-    for at, name in enumerate(rows.names):
-        if at in fit.tables:
-            chances = [each.chances for each in fit.tables[at] if isinstance(each, LevelChances)]
-            columns, values = rows.levels.get(at, LOGICAL_LEVELS), np.array(chances)
-        else:
-            values = np.array([(each.means[place], each.sds[place]) for each in fit.normals])
-            columns, place = ("mean", "sd"), place + 1
-        tables[name] = labelled("class", outcome.levels, columns, values)
+    columns = {name: rows.levels.get(at, ()) for at, name in enumerate(rows.names)}
     counts = dict(zip(outcome.levels, np.bincount(outcome.values).tolist(), strict=True))
-    return NaiveBayes(model, rows, counts, tables)
+    return NaiveBayes(model, rows, counts, columns)
 
 
 @verb("stats")

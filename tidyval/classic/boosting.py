@@ -54,7 +54,7 @@ class Gbm(GbmVerbs, Fit):
         return pl.Series("train.error", self.boosted.train_error)
 
 
-def _cross_validated(task: Task, arguments: Arguments, count: int) -> Floats:
+def _cross_validated(task: Task, arguments: Arguments, count: int, in_turn: bool) -> Floats:
     from tidyval.numerics.boosting import add_trees
 
     stream, rows = current_stream(), task.x.height
@@ -66,7 +66,9 @@ def _cross_validated(task: Task, arguments: Arguments, count: int) -> Floats:
     def score(fold: int) -> None:
         held = folds == fold
         kept = None if task.weights is None else weights[~held]
-        with use_stream(Stream.seeded(int(seeds[fold]))):
+        if in_turn:
+            stream.reseed(int(seeds[fold]))
+        with use_stream(stream if in_turn else Stream.seeded(int(seeds[fold]))):
             fit = Boosting().fit(Task(task.x.rows(~held), task.y.rows(~held), kept), arguments)
         x, f = np.array(task.x.values[held].T, order="C"), np.full((1, held.sum()), fit.start)
         y, own, is_logistic = task.y.values[held], weights[held], fit.distribution == "bernoulli"
@@ -74,11 +76,11 @@ def _cross_validated(task: Task, arguments: Arguments, count: int) -> Floats:
             add_trees(fit.trees, tree, tree + 1, x, fit.levels, f)
             errors[fold, tree] = deviances(f[0], y, own, is_logistic) * len(y) / rows
 
-    run_parts(score, range(count), available_threads())
+    run_parts(score, range(count), 1 if in_turn else available_threads())
     return np.asarray(errors.sum(axis=0))
 
 
-_DOTTED = ("n_trees", "interaction_depth", "n_minobsinnode", "bag_fraction", "cv_folds")
+_DOTTED = ("n_trees", "interaction_depth", "n_minobsinnode", "bag_fraction", "cv_folds", "n_cores")
 
 
 @verb("gbm", formulas="formula", dotted=_DOTTED)
@@ -95,12 +97,14 @@ def gbm(
     bag_fraction: float = 0.5,
     cv_folds: int = 0,
     verbose: bool = False,
+    n_cores: int | None = None,
 ) -> Gbm:
     """Boost `n_trees` trees of `interaction_depth` splits, each on a random `bag_fraction` of rows.
 
     `distribution` is "gaussian", "bernoulli" for zeros and ones, or "multinomial" for classes; by
     default it follows the outcome. A leaf has at least `n_minobsinnode` rows, and each tree is
     scaled by `shrinkage`. `cv_folds` adds a cross-validation. `verbose` prints the last deviance.
+    As in R, `n_cores=1` fits the folds on the caller's random stream, and so changes the trees.
 
     >>> fit = tv.classic.gbm("Sepal.Length ~ .", "gaussian", tv.data("iris"), interaction_depth=2)
     >>> fit.summary()["var"][0]
@@ -129,9 +133,10 @@ def gbm(
         interaction_depth=interaction_depth, n_minobsinnode=n_minobsinnode,
         bag_fraction=bag_fraction,
     )  # fmt: skip
+    in_turn = n_cores is not None and check_whole(n_cores, "n_cores") == 1
     training, errors = given.training(spec), None
     if check_whole(cv_folds, "cv_folds", 0, training.task.x.height) > 1:
-        found = _cross_validated(training.task, spec.arguments(Boosting()), int(cv_folds))
+        found = _cross_validated(training.task, spec.arguments(Boosting()), int(cv_folds), in_turn)
         errors = pl.Series("cv.error", found)
     model = fit_training(spec, training)
     assert isinstance(model.fit, BoostedTrees)
@@ -140,14 +145,17 @@ def gbm(
     return Gbm(model, training.task.x, model.fit, errors)
 
 
-@verb("gbm", name="gbm.perf")
-def gbm_perf(object: Gbm, *, method: str = "cv") -> int:
-    """The number of trees with the lowest cross-validated error. `method` can only be "cv".
+@verb("gbm", name="gbm.perf", dotted="plot_it")
+def gbm_perf(object: Gbm, plot_it: bool = False, *, method: str = "cv") -> int:
+    """The number of trees with the lowest cross-validated error.
+
+    `method` can only be "cv", and `plot_it` only False.
 
     >>> 1 <= tv.classic.gbm("Sepal.Length ~ .", data=tv.data("iris"), cv_folds=3).gbm_perf() <= 100
     True
     """
     check_choice(method, "method", ["cv"])
+    check_choice(plot_it, "plot_it", [False])
     if object.cv_error is None:
         raise ArgumentError("The model was not cross-validated. Give gbm() `cv_folds`.")
     return int(object.cv_error.to_numpy().argmin()) + 1
@@ -182,8 +190,14 @@ def predict(
 
 
 @verb("stats", dotted="n_trees")
-def summary(object: Gbm, *, n_trees: int | None = None, normalize: bool = True) -> pl.DataFrame:
-    """Each predictor's gains in the first `n_trees` trees: in percent, unless not `normalize`."""
+def summary(
+    object: Gbm, *, n_trees: int | None = None, plotit: bool = False, normalize: bool = True
+) -> pl.DataFrame:
+    """Each predictor's gains in the first `n_trees` trees: in percent, unless not `normalize`.
+
+    `plotit` can only be False. For a picture, use `tv.vip(fit.model)`.
+    """
+    check_choice(plotit, "plotit", [False])
     gains = object.boosted.gains(None if n_trees is None else check_whole(n_trees, "n_trees"))
     gains = 100 * gains / (gains.sum() or 1) if check_flag(normalize, "normalize") else gains
     table = pl.DataFrame({"var": object.boosted.names, "rel.inf": gains})

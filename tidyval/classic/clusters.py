@@ -10,12 +10,11 @@ import polars as pl
 
 from tidyval.classic.fitting import Table
 from tidyval.classic.inputs import as_table, matrix_like, numeric_matrix
-from tidyval.classic.text import frame_lines, labelled, short
+from tidyval.classic.text import frame_lines, labelled, named_columns, short
 from tidyval.core.arguments import check_choice, check_number, check_whole, one_or_more
 from tidyval.core.arrays import Floats, Ints
 from tidyval.core.errors import ArgumentError, DataError
 from tidyval.core.factors import from_codes
-from tidyval.core.frames import frame_of, from_floats
 from tidyval.core.frozen import frozen
 from tidyval.core.intake import is_frame
 from tidyval.core.printing import format_numbers
@@ -96,7 +95,7 @@ def kmeans(
     found = k_means(matrix.values, start, limit, int(nstart), algorithm)
     return Kmeans(
         pl.Series("cluster", found.cluster + 1),
-        frame_of(map(from_floats, matrix.names, found.centers.T)),
+        named_columns(matrix.names, found.centers),
         pl.Series("size", found.sizes),
         pl.Series("withinss", found.within),
         float(matrix.values.var(axis=0).sum() * matrix.height),

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from tidyval.classic.fitting import Fit, Table, Unlisted, encoded, read_given, unlisted_spec
+from tidyval.classic.inputs import matrix_like
 from tidyval.classic.text import frame_lines, labelled, numbered_columns
 from tidyval.core.arguments import check_choice, check_flag, check_whole, one_or_more
 from tidyval.core.arrays import Floats
@@ -282,10 +283,18 @@ def explvar(object: Mvr) -> dict[str, float]:
 def predict(
     object: Mvr, newdata: Table | None = None, ncomp: int | Sequence[int] | None = None
 ) -> pl.Series | pl.DataFrame:
-    """Predict with `ncomp` components; for several numbers, or by default all, a column each."""
+    """Predict with `ncomp` components; for several numbers, or by default all, a column each.
+
+    `newdata` may also be a matrix of the model's own columns, dummies included.
+    """
     given = range(1, object.ncomp + 1) if ncomp is None else one_or_more(ncomp)
     counts = list(dict.fromkeys(check_whole(each, "ncomp", 1, object.ncomp) for each in given))
-    made = predict_arrays(object.model, encoded(object, newdata), [{"ncomp": n} for n in counts])
+    names = object.fit.names
+    if isinstance(newdata, np.ndarray) or tuple(getattr(newdata, "columns", ())) == names:
+        x = Predictors(matrix_like(names, newdata, "newdata", missing=True), names)
+    else:
+        x = encoded(object, newdata)
+    made = predict_arrays(object.model, x, [{"ncomp": n} for n in counts])
     columns = list(map(from_floats, (f"{count} comps" for count in counts), made["numeric"]))
     return columns[0] if len(columns) == 1 else frame_of(columns)
 

@@ -9,6 +9,7 @@ import polars as pl
 from tidyval.classic.inference import formula_columns
 from tidyval.classic.inputs import numbers, one_column
 from tidyval.core.arguments import check_choice, check_flag, check_number, one_or_more
+from tidyval.core.arrays import Bools, Floats
 from tidyval.core.errors import ArgumentError, DataError, listing
 from tidyval.core.factors import as_factor, as_labels, codes, levels_of
 from tidyval.core.frozen import frozen
@@ -40,6 +41,18 @@ class Roc(RocVerbs):
             f"Data: {controls} controls ({low}) {self.direction} {cases} cases ({high}).\n"
             f"Area under the curve: {self.auc:.4g}"
         )
+
+
+def counts_by_cutoff(scores: Floats, is_case: Bools) -> tuple[Floats, Floats, Floats]:
+    """The distinct scores, falling; and from zero on, the cases and controls that reach each."""
+    ranked = rank(np.ascontiguousarray(scores)[None], is_case[None], None)
+    last = np.flatnonzero(np.diff(ranked.scores[0], append=-np.inf))
+    found = np.append(0, ranked.found[0, last])
+    return ranked.scores[0, last], found, np.append(0, ranked.tested[0, last]) - found
+
+
+def area_under(found: Floats, mistaken: Floats) -> float:
+    return float(np.diff(mistaken) @ (found[1:] + found[:-1]) / (2 * found[-1] * mistaken[-1]))
 
 
 @verb("pROC", formulas="response")
@@ -80,12 +93,9 @@ def roc(
         print(f"Controls: {pair[0]}, cases: {pair[1]}, direction: controls {direction} cases")
     sign, sizes = 1 if direction == "<" else -1, (len(controls), len(cases))
     is_case = np.repeat([False, True], sizes)
-    ranked = rank(sign * np.concatenate([controls, cases])[None], is_case[None], None)
-    last = np.flatnonzero(np.diff(ranked.scores[0], append=-np.inf))
-    values, found = ranked.scores[0, last], np.append(0, ranked.found[0, last])
-    mistaken = np.append(0, ranked.tested[0, last]) - found
+    values, found, mistaken = counts_by_cutoff(sign * np.concatenate([controls, cases]), is_case)
     cuts = np.concatenate([[np.inf], values[:-1] / 2 + values[1:] / 2, [-np.inf]])
-    area, variance = float(ranked.roc_area()[0]), 0.0
+    area, variance = area_under(found, mistaken), 0.0
     for own, other, centre in ((found, mistaken, 1 - area), (mistaken, found, area)):
         placements = (other[:-1] + other[1:]) / (2 * other[-1])
         variance += np.diff(own) @ (placements - centre) ** 2 / (own[-1] * (own[-1] - 1) or np.nan)

@@ -25,6 +25,7 @@ from tidyval.parsnip.stats_subset import Subset
 from tidyval.parsnip.training import fit_training, predict_arrays
 from tidyval.verbs.decorator import verb
 from tidyval.verbs.methods import DiscriminantVerbs
+from tidyval.verbs.record import Recorded
 
 
 @frozen
@@ -83,7 +84,7 @@ class Discriminant(DiscriminantVerbs, Fit):
 
 
 @frozen
-class DiscriminantPrediction:
+class DiscriminantPrediction(Recorded):
     """Each row's class and probabilities; from `lda`, also its discriminants `x`."""
 
     class_: pl.Series

@@ -7,23 +7,20 @@ import numpy as np
 import polars as pl
 
 from tidyval.classic.fitting import Table
-from tidyval.classic.inputs import finite_numbers, matrix_like, numeric_matrix, one_column
+from tidyval.classic.inputs import finite_numbers, numeric_matrix, one_column
 from tidyval.classic.text import frame_lines, labelled
-from tidyval.core.arguments import check_choice, check_flag, check_numbers, check_whole
-from tidyval.core.arrays import MISSING_CODE, Floats, Ints
+from tidyval.core.arguments import check_choice, check_flag, check_whole
+from tidyval.core.arrays import Floats, Ints
 from tidyval.core.errors import ArgumentError, DataError, listing, warn
-from tidyval.core.factors import as_classes, from_codes
-from tidyval.core.frames import frame_of, from_floats
+from tidyval.core.factors import as_classes
 from tidyval.core.frozen import frozen
 from tidyval.core.intake import Vector
-from tidyval.core.names import make_unique
 from tidyval.core.weights import to_weights
 from tidyval.numerics.log_odds import logistic
 from tidyval.outcomes.outcome import to_outcome
 from tidyval.parsnip.encoder import Encoder
 from tidyval.parsnip.engine import Task
 from tidyval.parsnip.engines.glmnet.fitted import GlmnetFit
-from tidyval.parsnip.engines.linear_fit import INTERCEPT
 from tidyval.parsnip.models import linear_reg, logistic_reg, multinom_reg, poisson_reg
 from tidyval.parsnip.spec import set_engine
 from tidyval.parsnip.training import Training, fit_training
@@ -53,6 +50,8 @@ _ABOVE_EVERY_PATH = 1e300
 class Glmnet(GlmnetVerbs):
     """A path of elastic nets. `lambda_`, `df` and `dev_ratio` have a value for each step."""
 
+    parity = "glmnet"
+
     fit: GlmnetFit
     family: str
     options: Mapping[str, Any]
@@ -70,6 +69,19 @@ class Glmnet(GlmnetVerbs):
         return pl.Series("dev.ratio", self.fit.path.explained)
 
     @property
+    def a0(self) -> pl.Series:
+        """The intercepts; for several classes, those of one step after another."""
+        return pl.Series("a0", self.fit.path.coefficients[..., 0].ravel())
+
+    @property
+    def beta(self) -> Any:
+        """The slopes, with a column for each step; for several classes, a dict of such frames."""
+        b, names = self.fit.path.coefficients[..., 1:], self.fit.names
+        steps = [f"s{at}" for at in range(len(b))]
+        tables = [labelled("term", names, steps, one.T) for one in b.transpose(1, 0, 2)]
+        return dict(zip(self.fit.levels, tables, strict=True)) if tables[1:] else tables[0]
+
+    @property
     def nulldev(self) -> float:
         return self.fit.nulldev
 
@@ -79,7 +91,7 @@ class Glmnet(GlmnetVerbs):
         return "\n".join(frame_lines(pl.DataFrame(table | {"Lambda": self.lambda_}), 4))
 
 
-def _task(x: Table, y: Vector, family: str, weights: Vector | None) -> Task:
+def read_task(x: Table, y: Vector, family: str, weights: Vector | None) -> Task:
     matrix, column = numeric_matrix(x, "x"), one_column(y, "y")
     classifies = family in ("binomial", "multinomial")
     if not (classifies or column.dtype.is_numeric()):
@@ -96,7 +108,7 @@ def _task(x: Table, y: Vector, family: str, weights: Vector | None) -> Task:
     return Task(matrix, outcome, sizes)
 
 
-def _solved(task: Task, family: str, options: Mapping[str, Any]) -> Glmnet:
+def solved(task: Task, family: str, options: Mapping[str, Any]) -> Glmnet:
     levels = task.y.levels
     if levels and not np.bincount(task.y.values, task.weights, len(levels)).all():
         raise DataError(f"Each of {listing(levels)} needs rows in every fit. Pool rare classes.")
@@ -148,12 +160,16 @@ def glmnet(
         "thresh": thresh, "penalty_factor": penalty_factor, "lower_limits": lower_limits,
         "upper_limits": upper_limits, "maxit": maxit,
     }  # fmt: skip
-    return _solved(_task(x, y, check_choice(family, "family", _MODELS), weights), family, options)
+    return solved(
+        read_task(x, y, check_choice(family, "family", _MODELS), weights), family, options
+    )
 
 
 @frozen
 class CvGlmnet(CvGlmnetVerbs):
     """`cvm` and `cvsd` are the mean held-out score at each `lambda_`, and its standard error."""
+
+    parity = "glmnet"
 
     glmnet_fit: Glmnet
     name: str
@@ -188,13 +204,13 @@ class CvGlmnet(CvGlmnetVerbs):
         return "\n".join([f"Measure: {self.name}", "", *frame_lines(pl.DataFrame(table), 4)])
 
 
-def _links(b: Floats, x: Floats) -> Floats:
+def linear_predictors(b: Floats, x: Floats) -> Floats:
     """The linear predictors, as (penalties, classes, rows)."""
     flat = b.reshape(-1, b.shape[-1])
     return np.asarray(flat[:, 1:] @ x.T + flat[:, :1]).reshape(*b.shape[:2], -1)
 
 
-def _means(family: str, links: Floats) -> Floats:
+def inverse_link(family: str, links: Floats) -> Floats:
     with np.errstate(over="ignore"):
         if family != "multinomial":
             inverse: Any = {"binomial": logistic, "poisson": np.exp}.get(family, np.asarray)
@@ -256,7 +272,7 @@ def cv_glmnet(
     """
     whole = glmnet(x, y, weights=weights, lambda_=lambda_, **options)
     family, penalties = whole.family, whole.fit.path.penalties
-    task = _task(x, y, family, weights)
+    task = read_task(x, y, family, weights)
     titles = _MEASURES[family] | {"mse": "Mean-Squared Error", "mae": "Mean Absolute Error"}
     titles |= {"class": "Misclassification Error"} if task.y.levels else {}
     measure = check_choice(type_measure, "type_measure", ["default", *titles])
@@ -275,10 +291,12 @@ def cv_glmnet(
     for fold in range(count):
         held = folds == fold
         kept_sizes = None if task.weights is None else sizes[~held]
-        part = _solved(
+        part = solved(
             Task(task.x.rows(~held), task.y.rows(~held), kept_sizes), family, whole.options
         )
-        means = _means(family, _links(part.fit.path.at(penalties), task.x.rows(held).values))
+        means = inverse_link(
+            family, linear_predictors(part.fit.path.at(penalties), task.x.rows(held).values)
+        )
         truth, own = task.y.values[held], sizes[held]
         if measure == "auc":
             events = np.broadcast_to(truth == 1, means[:, 0].shape)
@@ -303,96 +321,3 @@ def cv_glmnet(
     columns = pl.Series("cvm", cvm), pl.Series("cvsd", cvsd)
     chosen = float(penalties[best]), float(penalties[simple])
     return CvGlmnet(whole, titles[measure], *columns, *chosen)
-
-
-def _coefficients(
-    object: Glmnet | CvGlmnet, s: Any, exact: bool, x: Table | None, y: Vector | None, weights: Any
-) -> tuple[Glmnet, Floats]:
-    if isinstance(object, CvGlmnet):
-        chosen = {"lambda.1se": object.lambda_1se, "lambda.min": object.lambda_min}
-        s = "lambda.1se" if s is None else s
-        s, object = (
-            chosen[check_choice(s, "s", chosen)] if isinstance(s, str) else s,
-            object.glmnet_fit,
-        )
-    if not check_flag(exact, "exact") and not (x is None and y is None and weights is None):
-        raise ArgumentError("`x`, `y` and `weights` are for refitting with exact=True.")
-    if s is None:
-        return object, object.fit.path.coefficients
-    penalties = check_numbers(s, "s", 0)
-    if exact:
-        if x is None or y is None:
-            raise ArgumentError("exact=True fits again, so it needs the original `x` and `y`.")
-        merged = {"path_values": np.union1d(penalties, object.fit.path.penalties)}
-        task = _task(x, y, object.family, weights)
-        object = _solved(task, object.family, {**object.options, **merged})
-    return object, object.fit.coefficients(penalties)
-
-
-def _coefficient_tables(model: Glmnet, b: Floats, first: int) -> Any:
-    terms = make_unique([INTERCEPT, *model.fit.names])
-    steps = [f"s{first + at}" for at in range(len(b))]
-    tables = [
-        dict(zip(terms, one[0].tolist(), strict=True))
-        if len(b) == 1
-        else labelled("term", terms, steps, one.T)
-        for one in b.transpose(1, 0, 2)
-    ]
-    return dict(zip(model.fit.levels, tables, strict=True)) if tables[1:] else tables[0]
-
-
-@verb("stats")
-def coef(
-    object: Glmnet | CvGlmnet,
-    s: Penalties | str | None = None,
-    exact: bool = False,
-    *,
-    x: Table | None = None,
-    y: Vector | None = None,
-    weights: Vector | None = None,
-) -> Any:
-    """The coefficients: a dict for one penalty `s`, and a frame with a column each for several.
-
-    After `cv_glmnet`, `s` may be "lambda.1se", the default, or "lambda.min". Between the path's
-    steps they are interpolated, unless `exact` fits again to `x`, `y` and `weights`.
-    """
-    return _coefficient_tables(*_coefficients(object, s, exact, x, y, weights), int(s is not None))
-
-
-@verb("stats")
-def predict(
-    object: Glmnet | CvGlmnet,
-    newx: Table | None = None,
-    s: Penalties | str | None = None,
-    type: str = "link",
-    exact: bool = False,
-    *,
-    x: Table | None = None,
-    y: Vector | None = None,
-    weights: Vector | None = None,
-) -> Any:
-    """Predict `newx`: a series for one penalty `s`, and a frame with a column each for several.
-
-    `type` is "link", "response", "class" or "coefficients". See `coef` for the other arguments.
-    """
-    check_choice(type, "type", ("link", "response", "class", "coefficients"))
-    (model, b), first = _coefficients(object, s, exact, x, y, weights), int(s is not None)
-    if type == "coefficients":
-        return _coefficient_tables(model, b, first)
-    if newx is None:
-        raise ArgumentError("predict() needs `newx`, since a glmnet fit keeps no rows.")
-    links = _links(b, matrix_like(model.fit.names, newx, "newx", missing=True))
-    steps, levels = [f"s{first + at}" for at in range(len(b))], model.fit.levels
-    if type == "class":
-        if not levels:
-            raise ArgumentError("type='class' is for the binomial and multinomial families.")
-        codes = links.argmax(axis=1) if links.shape[1] > 1 else (links[:, 0] > 0).astype(np.int64)
-        codes[np.isnan(links[:, 0])] = MISSING_CODE
-        columns = [from_codes(n, row, levels) for n, row in zip(steps, codes, strict=True)]
-    else:
-        values = links if type == "link" else _means(model.family, links)
-        if model.family == "multinomial":
-            frames = [frame_of(map(from_floats, levels, each)) for each in values]
-            return dict(zip(steps, frames, strict=True)) if frames[1:] else frames[0]
-        columns = list(map(from_floats, steps, values[:, 0]))
-    return frame_of(columns) if columns[1:] else columns[0]

@@ -31,6 +31,7 @@ from tidyval.parsnip.stats_subset import Subset
 from tidyval.parsnip.training import fit_training
 from tidyval.verbs.decorator import verb
 from tidyval.verbs.methods import RandomForestVerbs, RangerVerbs
+from tidyval.verbs.record import Recorded
 
 
 class SelfSeededRanger(Unlisted, forests.Ranger):
@@ -217,7 +218,7 @@ def ranger(
 
 
 @frozen
-class RangerPrediction:
+class RangerPrediction(Recorded):
     predictions: pl.Series | pl.DataFrame
 
     def __repr__(self) -> str:

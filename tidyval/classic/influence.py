@@ -106,6 +106,16 @@ def vcov(object: LinearModel) -> pl.DataFrame:
     return labelled("term", fit.terms, fit.terms, values)
 
 
+@verb("stats")
+def sigma(object: LinearModel) -> float:
+    """The root of the deviance over its degrees of freedom: an lm's residual standard error.
+
+    >>> round(tv.classic.sigma(tv.lm("mpg ~ wt", tv.data("mtcars"))), 3)
+    3.046
+    """
+    return float(np.sqrt(object.fit.scored.deviance / (object.fit.df_residual or np.nan)))
+
+
 @verb("car")
 def vif(mod: LinearModel) -> dict[str, float] | pl.DataFrame:
     """How many times each term's variance is inflated by its correlation with the others.

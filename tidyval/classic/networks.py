@@ -15,22 +15,32 @@ from tidyval.parsnip.spec import set_args
 from tidyval.parsnip.stats_subset import Subset
 from tidyval.verbs.decorator import verb
 from tidyval.verbs.methods import MultinomVerbs, NnetVerbs
+from tidyval.verbs.record import Recorded
 
 
 @frozen
 class Multinom(MultinomVerbs, Fit):
     """`coefficients` has a row for each class but the first."""
 
-    coefficients: pl.DataFrame
+    parity = "multinom"
+
     deviance: float
     AIC: float
+
+    @property
+    def coefficients(self) -> pl.DataFrame:
+        fit = self.model.fit
+        assert isinstance(fit, MultinomFit)
+        return labelled(
+            "class", self.y_levels[-len(fit.coefficients) :], fit.terms, fit.coefficients
+        )
 
     def __repr__(self) -> str:
         return _report({"Coefficients": self.coefficients}, self.deviance, self.AIC)
 
 
 @frozen
-class MultinomSummary:
+class MultinomSummary(Recorded):
     coefficients: pl.DataFrame
     standard_errors: pl.DataFrame
     deviance: float
@@ -74,14 +84,14 @@ def multinom(
     assert isinstance(fit, MultinomFit)
     if check_flag(trace, "trace"):
         print(f"final  value {fit.deviance / 2:f}")
-    classes = model.target.levels[-len(fit.coefficients) :]
-    table = labelled("class", classes, fit.terms, fit.coefficients)
-    return Multinom(model, rows, table, fit.deviance, fit.glance()["AIC"][0])
+    return Multinom(model, rows, fit.deviance, fit.glance()["AIC"][0])
 
 
 @frozen
 class Nnet(NnetVerbs, Fit):
     """`wts` holds the weights in R's order, and `value` the loss with its penalty."""
+
+    parity = "nnet"
 
     wts: pl.Series
     value: float

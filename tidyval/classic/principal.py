@@ -19,6 +19,7 @@ from tidyval.recipes.projections import Projection, root_mean_squares
 from tidyval.rlang.formula import Design, parse_formula
 from tidyval.verbs.decorator import verb
 from tidyval.verbs.methods import PrcompVerbs
+from tidyval.verbs.record import Recorded
 
 
 @frozen
@@ -120,7 +121,7 @@ def predict(object: Prcomp, newdata: Table | None = None) -> pl.DataFrame:
 
 
 @frozen
-class PrcompSummary:
+class PrcompSummary(Recorded):
     """`importance` has each component's standard deviation and its shares of the variance."""
 
     importance: pl.DataFrame

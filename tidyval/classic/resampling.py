@@ -26,6 +26,7 @@ from tidyval.parsnip.stats import LinearModel, refitted, source_of
 from tidyval.random.stream import current_stream
 from tidyval.verbs.decorator import verb
 from tidyval.verbs.methods import BootVerbs
+from tidyval.verbs.record import Recorded
 
 
 @frozen
@@ -198,7 +199,7 @@ def boot_ci(
 
 
 @frozen
-class CvGlm:
+class CvGlm(Recorded):
     """`delta` holds the cross-validated cost, and the same adjusted for the smaller fits."""
 
     K: int
@@ -247,6 +248,7 @@ def cv_glm(
     if not isinstance(glmfit, LinearModel):
         raise ArgumentError("`glmfit` must come from tv.glm() or tv.lm().")
     fit, rows = glmfit.fit, frame.height
+    cost = None if cost is None else check_function(cost, "cost")
     design = glmfit.model.encoder.design
     assert design is not None
     if rows != len(fit.y) or not np.array_equal(design.predictors(frame).values, fit.x.values):

@@ -10,8 +10,10 @@ from tidyval.core.errors import ArgumentError
 from tidyval.core.frames import to_floats
 from tidyval.core.intake import Vector, as_column
 from tidyval.random.draws import rnorm
+from tidyval.verbs.decorator import verb
 
 
+@verb("MASS")
 def mvrnorm(n: int, mu: Vector, Sigma: Table, tol: float = 1e-6, empirical: bool = False) -> Floats:
     """Draw `n` rows with the means `mu` and the covariance matrix `Sigma`, as MASS does.
 

@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 class SmoothSpline(SmoothSplineVerbs):
     """`x` holds the distinct points, `y` the fit at each and `lev` its leverage."""
 
+    parity = "gam"
+
     row_data: ClassVar[tuple[str, ...]] = ("x", "y", "lev")
 
     x: pl.Series

@@ -1,6 +1,7 @@
 """R's `step` and MASS's `stepAIC`."""
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -45,6 +46,21 @@ def criterion(fit: LinearFit, k: float) -> float:
     return aic + (k - 2) * fit.rank
 
 
+def _rank_and_loss(table: Floats) -> tuple[int, float]:
+    """Those of the least squares fit of the last column by the others."""
+    from scipy.linalg.lapack import dgeqrf
+
+    from tidyval.numerics.least_squares import LeastSquares
+
+    x, y, rank = table[:, :-1], table[:, -1], table.shape[1] - 1
+    sizes = abs(dgeqrf(table)[0].diagonal())
+    if len(sizes) >= rank and (sizes[:rank] > 1e-6 * np.hypot.reduce(x, initial=0)).all():
+        return rank, float(sizes[rank:] @ sizes[rank:])
+    solution = LeastSquares(x, False, 1e-7).solve(y, None)
+    left = y - x @ solution.coefficients
+    return len(solution.kept), float(left @ left)
+
+
 def moves(
     fit: LinearFit, aic: float, k: float, x: Floats, own: Bools, choices: Sequence[Bools]
 ) -> list[Move]:
@@ -56,10 +72,9 @@ def moves(
         # Every choice is solved on one triangle, whatever the number of rows.
         triangle = LeastSquares(x, fit.intercept, 1e-7).factor(fit.y - offset, fit.prior)
         for choice in (own, *choices):
-            part = triangle[:, np.concatenate([[True] * fit.intercept, choice, [False]]) > 0]
-            solution = LeastSquares(part, False, 1e-7).solve(triangle[:, -1], None)
-            left = triangle[:, -1] - part @ solution.coefficients
-            found.append((len(solution.kept), float(left @ left)))
+            found.append(
+                _rank_and_loss(triangle[:, np.array([*[True] * fit.intercept, *choice, True])])
+            )
         found = [
             (rank, max(fit.scored.deviance + left - found[0][1], 0)) for rank, left in found[1:]
         ]
@@ -82,6 +97,7 @@ def moves(
     ]
 
 
+@lru_cache(maxsize=64)
 def _terms(right: str) -> _Terms:
     terms = expand_terms(parse_formula(f"~ {right}").right, lambda _: None)
     return {
@@ -101,13 +117,14 @@ def _neighbours(
     model: LinearModel, aic: float, k: float, sign: str, current: _Terms, changed: _Terms
 ) -> dict[str, tuple[Move, list[str]]]:
     """For each of the terms to drop ("-") or to add ("+"), the move and the new model's terms."""
-    design, x = model.model.encoder.design, model.fit.x
+    design, x, widest = model.model.encoder.design, model.fit.x, right_side(model)
     if not changed:
         return {}
     if sign == "+":
         assert model.data is not None
         widest = right_side(model, [*current.values(), *changed.values()])
         design = parse_formula(f"~ {widest}").learn(model.data, drop_unused_levels=True)
+        widest = " + ".join(design.terms)
         x = design.predictors(model.data)
         if x.incomplete_rows() is not None:
             raise DataError(
@@ -115,7 +132,7 @@ def _neighbours(
                 "to different rows. Drop those rows first."
             )
     assert design is not None
-    owners, keys = np.array(design.assign, np.int64), list(_terms(" + ".join(design.terms)))
+    owners, keys = np.array(design.assign, np.int64), list(_terms(widest))
     own = np.array([key in current for key in keys])[owners]
     choices = [own ^ (owners == keys.index(key)) for key in changed]
     found = moves(model.fit, aic, k, x.values, own, choices)

@@ -27,6 +27,7 @@ from tidyval.parsnip.stats_subset import Subset
 from tidyval.parsnip.training import ModelFit, predict_arrays
 from tidyval.verbs.decorator import verb
 from tidyval.verbs.methods import RegsubsetsVerbs
+from tidyval.verbs.record import Recorded
 
 _MOST_FOR_EXHAUSTIVE = 50
 _METHODS = ("exhaustive", "backward", "forward", "seqrep")
@@ -139,7 +140,7 @@ class Regsubsets(RegsubsetsVerbs):
 
 
 @frozen
-class SubsetsSummary:
+class SubsetsSummary(Recorded):
     """A row of `which`, and a value of each measure, for each size from one up."""
 
     fit: SubsetsFit
@@ -217,3 +218,12 @@ def predict(object: Regsubsets, newdata: Table, id: int) -> pl.Series:
     size = check_whole(id, "id", 1, len(object.fit.rss))
     x = object.model.encoder.encode(as_table(newdata, "newdata"))
     return from_floats("pred", predict_arrays(object.model, x, [{"nvmax": size}])["numeric"][0])
+
+
+@verb("broom")
+def tidy(x: Regsubsets) -> pl.DataFrame:
+    """For each size, which columns are in, and the measures of `summary`."""
+    found = summary(x)
+    measures = {"r.squared": found.rsq, "adj.r.squared": found.adjr2, "BIC": found.bic}
+    named = (values.alias(name) for name, values in (measures | {"mallows_cp": found.cp}).items())
+    return frame_of([*found.which, *named])

@@ -117,6 +117,8 @@ class Libsvm(Unlisted, LinearKsvm):
 class Svm(SvmVerbs, Fit):
     """`index` numbers the support vectors among the fitted rows, and `nSV` counts them by class."""
 
+    parity = "svm"
+
     index: pl.Series
     nSV: dict[str, int]
     kernel: str
@@ -224,6 +226,8 @@ def svm(
 class Ksvm(KsvmVerbs, Fit):
     """What `ksvm` returns."""
 
+    parity = "svm"
+
 
 @verb("kernlab", formulas="x", rows="subset", dotted=("prob_model", "class_weights"))
 def ksvm(
@@ -270,7 +274,7 @@ def ksvm(
 
 
 def _decisions(object: Svm | Ksvm, newdata: Table | None) -> pl.DataFrame:
-    fit, levels = _machines(object), object.levels
+    fit, levels = _machines(object), object.y_levels
     if not levels:
         raise ArgumentError("Decision values are for classes. A regression predicts its own.")
     values = with_gaps(encoded(object, newdata), lambda x: fit.decisions(x).T)
@@ -292,8 +296,9 @@ def predict(
 
     With `decision_values`, which R keeps in an attribute, the result is a frame of `pred` and a
     column for each pair of classes; for `svm` it is positive where the first of the pair wins.
-    After `svm(probability=True)`, `probability` adds a column for each class, and `pred` is then
-    the most probable one. After `ksvm`, `type` may be "decision" or "probabilities".
+    After `svm(probability=True)`, `probability` adds a column for each class, in the order of their
+    first rows, and `pred` is then the most probable one.
+    After `ksvm`, `type` may be "decision" or "probabilities".
     """
     types = ("response", "decision", "probabilities")[: 3 if isinstance(object, Ksvm) else 1]
     if check_choice(type, "type", types) == "decision":
@@ -312,7 +317,10 @@ def predict(
         chances = made["probabilities"]
         classes = np.where(made["classes"] == MISSING_CODE, MISSING_CODE, chances.argmax(axis=2))
         made = Predictions(classes=classes, probabilities=chances)
-        columns += class_chances(object, made).get_columns()
+        table = class_chances(object, made)
+        columns += [
+            table.get_column(level) for level in dict.fromkeys([*object.nSV, *object.levels])
+        ]
     guess = best_guess(object, made)
     names = make_unique([guess.name, *(column.name for column in columns)])
     return frame_of(map(pl.Series.alias, [guess, *columns], names)) if columns else guess

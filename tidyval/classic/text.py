@@ -4,6 +4,7 @@ import math
 import sys
 from collections.abc import Mapping, Sequence
 
+import numpy as np
 import polars as pl
 
 from tidyval.core.arrays import Floats
@@ -66,9 +67,14 @@ def labelled(
     while title in names:
         title = f".{title}"
     first = pl.Series(title, labels, dtype=pl.String)
-    return frame_of([first, *map(from_floats, make_unique(names), values.T)])
+    return named_columns(make_unique(names), values).insert_column(0, first)
 
 
 def numbered_columns(prefix: str, values: Floats) -> pl.DataFrame:
-    names = [f"{prefix}{at + 1}" for at in range(values.shape[1])]
-    return frame_of(map(from_floats, names, values.T), height=len(values))
+    return named_columns([f"{prefix}{at + 1}" for at in range(values.shape[1])], values)
+
+
+def named_columns(names: Sequence[str], values: Floats) -> pl.DataFrame:
+    if "" in names or not values.size or np.isnan(values).any():
+        return frame_of(map(from_floats, names, values.T), height=len(values))
+    return pl.DataFrame(np.array(values, np.float64, order="F"), list(names), orient="row")

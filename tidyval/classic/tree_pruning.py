@@ -10,6 +10,7 @@ import polars as pl
 from tidyval.classic.trees import Deviance, DevianceTree, Tree
 from tidyval.core.arguments import check_choice, check_number, check_whole
 from tidyval.core.arrays import Floats, Ints
+from tidyval.core.corrections import corrects
 from tidyval.core.errors import ArgumentError
 from tidyval.numerics.cart.layout import HIGH, LEAF, LOW
 from tidyval.parsnip.engine import Task
@@ -160,12 +161,14 @@ def cv_tree(
     misclass = _by_misclass(object, "misclass" if FUN is prune_misclass else method or "deviance")
     whole, x, y = _weakest_links(object.fit, misclass), object.rows, object.y
     folds = current_stream().indices(check_whole(K, "K", 2, 2**31), x.height, replace=True)
-    costs = np.zeros(len(whole.sizes))
+    costs, control = np.zeros(len(whole.sizes)), dict(Deviance.engine_arguments)
+    if object.control != control and corrects("cv_tree grows its trees as the tree was grown"):
+        control = dict(object.control)
     for fold in np.unique(folds):
         held = folds == fold
         if held.all():
             raise ArgumentError("Every row fell into one fold. Raise `K`.")
-        fit = Deviance().fit(Task(x.rows(~held), y.rows(~held)), object.control)
+        fit = Deviance().fit(Task(x.rows(~held), y.rows(~held)), control)
         sequence = _weakest_links(fit, misclass)
         found = _held_out_costs(fit, sequence, x.values[held], y.values[held], misclass)
         costs += found[[_step_at(sequence, price) for price in whole.prices]]

@@ -36,6 +36,7 @@ from tidyval.parsnip.training import fit_training
 from tidyval.random.stream import current_stream
 from tidyval.verbs.decorator import verb
 from tidyval.verbs.methods import TreeVerbs
+from tidyval.verbs.record import Recorded
 
 _DEEPEST = 31
 _MOST_LEVELS = 24
@@ -300,7 +301,7 @@ def predict(
 
 
 @frozen
-class TreeSummary:
+class TreeSummary(Recorded):
     """The variables `used`, the number of leaves `size`, and their deviance `dev` on `df`."""
 
     used: list[str]

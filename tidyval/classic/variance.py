@@ -7,14 +7,16 @@ import polars as pl
 
 from tidyval.classic.inference import formula_columns
 from tidyval.classic.text import frame_lines
-from tidyval.core.arguments import check_number
-from tidyval.core.errors import ArgumentError
+from tidyval.core.arguments import check_choice, check_number
+from tidyval.core.errors import ArgumentError, DataError
 from tidyval.core.factors import as_factor, codes, is_nominal, levels_of
 from tidyval.core.frozen import frozen
 from tidyval.core.intake import Data, Vector
 from tidyval.parsnip.stats import LinearModel, lm
 from tidyval.parsnip.stats_subset import Subset
 from tidyval.parsnip.stats_tables import anova
+from tidyval.rlang.formula import parse_formula
+from tidyval.rlang.formula.terms import expand_terms
 from tidyval.verbs.decorator import verb
 from tidyval.verbs.methods import AovVerbs
 
@@ -55,34 +57,46 @@ def tidy(x: Aov) -> pl.DataFrame:
 
 
 @verb("stats", dotted="conf_level")
-def TukeyHSD(x: Aov, *, conf_level: float = 0.95) -> pl.DataFrame:
-    """Compare every pair of groups in a one-way `aov`, by Tukey's studentised range.
+def TukeyHSD(x: Aov, which: str | None = None, *, conf_level: float = 0.95) -> pl.DataFrame:
+    """Compare every pair of a factor's groups by Tukey's studentised range.
+
+    `which` names the factor, if the model has several terms. The groups' means are those of what
+    it adds to the earlier terms, as in R.
 
     >>> tv.classic.aov("Sepal.Width ~ Species", tv.data("iris")).TukeyHSD()["contrast"][0]
     'versicolor-setosa'
     """
-    from scipy.stats import studentized_range
+    from tidyval.numerics.studentised_range import StudentisedRange
 
     level, fit = check_number(conf_level, "conf_level", 0, 1, exclusive=True), x.fit
-    design = x.model.encoder.design
+    design, solution = x.model.encoder.design, fit.scored.solution
     assert design is not None
-    is_one_way = len(design.terms) == 1 and all(len(each.parts) == 1 for each in design.blocks)
-    group = formula_columns(f"~ {design.terms[0]}", x.data, 1)[0] if is_one_way else None
+    if which is None and len(design.terms) == 1:
+        which = design.terms[0]
+    label = check_choice(which, "which", design.terms)
+    is_alone = len(expand_terms(parse_formula(f"~ {label}").right, lambda _: None).variables) == 1
+    group = formula_columns(f"~ {label}", x.data, 1)[0] if is_alone else None
     if group is None or not is_nominal(group.dtype) or (fit.prior != 1).any():
-        raise ArgumentError("TukeyHSD() needs a model of one factor, with no weights.")
+        raise ArgumentError("TukeyHSD() needs a single factor as `which`, and no weights.")
     group = as_factor(group)
-    seen, which, sizes = np.unique(codes(group), return_inverse=True, return_counts=True)
-    means, levels = np.bincount(which, fit.y) / sizes, [levels_of(group.dtype)[at] for at in seen]
+    seen, places, sizes = np.unique(codes(group), return_inverse=True, return_counts=True)
+    if len(seen) < 2 or not fit.dispersion > 0:
+        raise DataError("TukeyHSD() needs two groups or more, and residuals that vary.")
+    owners = np.array([-1] * fit.intercept + [*design.assign])[solution.kept]
+    own = np.where(owners == design.terms.index(label), solution.effects, 0)
+    added = fit.design(fit.x) @ np.linalg.solve(solution.triangle, own)
+    means, levels = np.bincount(places, added) / sizes, [levels_of(group.dtype)[at] for at in seen]
     first, second = np.array(list(combinations(range(len(seen)), 2))).T
     gaps = means[second] - means[first]
     errors = np.sqrt(fit.dispersion / 2 * (1 / sizes[first] + 1 / sizes[second]))
-    margins = errors * studentized_range.ppf(level, len(seen), fit.df_residual)
+    distribution = StudentisedRange(len(seen), fit.df_residual)
+    margins = errors * distribution.quantile(level)
     return pl.DataFrame(
         {
             "contrast": [f"{levels[j]}-{levels[i]}" for i, j in zip(first, second, strict=True)],
             "diff": gaps,
             "lwr": gaps - margins,
             "upr": gaps + margins,
-            "p adj": studentized_range.sf(abs(gaps) / errors, len(seen), fit.df_residual),
+            "p adj": list(map(distribution.above, abs(gaps) / errors)),
         }
     )

@@ -9,6 +9,7 @@ import polars as pl
 from tidyval.classic.clusters import Hclust
 from tidyval.classic.components import MSEP, R2, RMSEP, Mvr
 from tidyval.classic.curves import Roc, coords
+from tidyval.classic.cutoffs import Performance
 from tidyval.classic.elastic_net import CvGlmnet, Glmnet
 from tidyval.classic.forests import RandomForest, importance
 from tidyval.classic.partitioning import Rpart
@@ -31,14 +32,25 @@ if TYPE_CHECKING:
 
 @verb("ggplot2", replay="never")
 def autoplot(
-    object: Glmnet | CvGlmnet | Rpart | Tree | Regsubsets | Prcomp | Hclust | Roc | Boot,
+    object: Glmnet
+    | CvGlmnet
+    | Rpart
+    | Tree
+    | Regsubsets
+    | Prcomp
+    | Hclust
+    | Roc
+    | Boot
+    | Performance,
     *,
     scale: str | None = None,
     labels: Sequence[str] | None = None,
+    xvar: str = "lambda",
 ) -> "ggplot":
     """Draw what R's `plot` draws of the object.
 
     For `regsubsets`, `scale` is "bic", "Cp", "adjr2" or "r2". `labels` names a dendrogram's leaves.
+    glmnet's path is drawn along the `xvar` "lambda".
     """
     import plotnine as p9
 
@@ -46,6 +58,7 @@ def autoplot(
         labels is not None and not isinstance(object, Hclust)
     ):
         raise ArgumentError("`scale` is for regsubsets(), and `labels` for hclust().")
+    check_choice(xvar, "xvar", ["lambda"])
     if isinstance(object, Glmnet):
         path: ggplot = dispatch("autoplot", object.fit)
         return path
@@ -68,6 +81,12 @@ def autoplot(
             {"Component": np.arange(len(object.sdev)) + 1, "Variance": object.sdev**2}
         )
         plot = p9.ggplot(data, p9.aes("Component", "Variance")) + p9.geom_col(fill=COLOURS[0])
+    elif isinstance(object, Performance):
+        if not object.x_values:
+            raise ArgumentError("An area is one number. Draw performance(x, 'tpr', 'fpr').")
+        data = pl.DataFrame({"x": object.x_values[0], "y": object.y_values[0]}).drop_nulls()
+        plot = p9.ggplot(data.filter(pl.col("x").is_finite()), p9.aes("x", "y"))
+        plot += [p9.geom_path(color=COLOURS[0]), p9.labs(x=object.x_name, y=object.y_name)]
     elif isinstance(object, Roc):
         plot = (
             p9.ggplot(coords(object), p9.aes("specificity", "sensitivity")) + p9.scale_x_reverse()

@@ -20,6 +20,7 @@ from tidyval.rbase.matrices import *
 from tidyval.rbase.modelling import *
 from tidyval.rbase.operators import *
 from tidyval.rbase.patterns import *
+from tidyval.rbase.predictions import *
 from tidyval.rbase.reshaping import *
 from tidyval.rbase.searching import *
 from tidyval.rbase.session import *

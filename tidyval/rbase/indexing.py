@@ -133,7 +133,7 @@ def index(x: Any, i: Any = ..., j: Any = None, *, drop: bool | None = True) -> A
     chosen = pick(frame, take(frame.columns, columns))[rows]
     if drop is False or j is ... or chosen.width != 1:
         return chosen
-    if drop is None:
+    if drop is None and not isinstance(x, _NoTibble):
         raise ArgumentError(
             "In R, one column by `[` is a vector from a data frame but a frame from a tibble, and "
             "this may be either. Add `drop = TRUE` or `drop = FALSE` to the R code."
@@ -229,6 +229,10 @@ def zero_based(rows: Any, among: Any = None) -> Any:
     return positions(chosen, 0 if among is None else len(among), grows=among is None)
 
 
+class _NoTibble(pl.DataFrame):
+    """A frame that R holds as a matrix or as a plain data frame."""
+
+
 def as_in_r(x: Any) -> Any:
     """A result of `tidyval.classic` as R holds it: a matrix with row names, or a named vector."""
     if isinstance(x, dict) and x and all(isinstance(v, float) for v in x.values()):
@@ -236,7 +240,7 @@ def as_in_r(x: Any) -> Any:
     is_labelled = isinstance(x, pl.DataFrame) and x.dtypes[:1] == [pl.String] and x.width > 1
     if is_labelled and all(dtype.is_numeric() or dtype == pl.Boolean for dtype in x.dtypes[1:]):
         return labelled(x[:, 1:].to_numpy(), x.to_series().to_list(), x.columns[1:])
-    return x
+    return _NoTibble(x) if isinstance(x, pl.DataFrame) else x
 
 
 def _replaced(old: pl.Series, places: Ints, value: Any) -> pl.Series:

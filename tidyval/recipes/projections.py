@@ -3,6 +3,7 @@
 Each function takes a finite matrix with one row for each observation, and leaves it unchanged.
 """
 
+import math
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -102,20 +103,23 @@ def partial_least_squares(x: Floats, y: Floats, count: int, kept: int, scale: bo
         y /= y_spreads
     covariances = x.T @ y
     negligible = 1e-12 * np.abs(covariances).max()
-    rotation, slopes = np.empty((x.shape[1], 0)), np.empty((x.shape[1], 0))
-    while rotation.shape[1] < count and np.abs(covariances).max() > negligible:
+    (rotation, slopes), found = np.zeros((2, min(count, x.shape[1]), x.shape[1])), 0
+    while found < len(rotation) and abs(covariances).max() > negligible:
         weights = _covarying_direction(covariances, kept)
         # Applied to `x` itself, this gives what `weights` would on its unexplained part.
-        direction = weights - rotation @ (slopes.T @ weights)
-        scores = x @ direction
-        slope = scores @ x / (scores @ scores)
-        covariances -= np.outer(slope, scores @ y)
-        rotation, slopes = np.c_[rotation, direction], np.c_[slopes, slope]
-    return Projection(with_fixed_signs(rotation), center, spreads)
+        rotation[found] = weights - (slopes @ weights) @ rotation
+        scores = x @ rotation[found]
+        slopes[found] = scores @ x / (scores @ scores)
+        covariances -= slopes[found, :, None] * (scores @ y)
+        found += 1
+    return Projection(with_fixed_signs(rotation[:found].T), center, spreads)
 
 
 def _covarying_direction(covariances: Floats, kept: int) -> Floats:
-    weights: Floats = np.linalg.svd(covariances, full_matrices=False)[0][:, 0]
+    if covariances.shape[1] == 1:
+        weights: Floats = covariances[:, 0] / math.hypot(*covariances[:, 0].tolist())
+    else:
+        weights = np.linalg.svd(covariances, full_matrices=False)[0][:, 0]
     for _ in range(100 if kept < len(weights) else 0):
         dense = covariances @ (weights @ covariances)
         sizes = np.abs(dense)

@@ -6,6 +6,7 @@ from tidyval.translator.families import (  # noqa: F401
     base,
     caret,
     classic,
+    classic_results,
     control,
     dplyr_columns,
     files,

@@ -143,6 +143,10 @@ def unswapped(spoil):
     return caret.train("mpg ~ .", cars, "leapSeq", trControl=control, tuneLength=2)
 
 
+def pruned_by_folds(spoil):
+    return spoil("predictions", tv.classic.tree("y ~ .", NUMBERS, minsize=4).cv_tree(K=3))
+
+
 OF_A_FIT = {"shuffled": "fit", "shifted": "fit", "spoilt predictions": "predictions"}
 ALL = tv.all_numeric_predictors()
 LASSO = tv.linear_reg(penalty=tv.tune(), engine="glmnet")
@@ -202,6 +206,7 @@ PIPELINES = {
     ),
     "caret glmnet": trained("glmnet", {"alpha": [0, 0], "lambda": [1e-3, 2]}, mixture=1),
     "caret leapSeq": Pipeline(unswapped, {"shuffled": "predictions", "shifted": "predictions"}),
+    "cv_tree": Pipeline(pruned_by_folds, {"spoilt predictions": "tree"}),
     "caret xgbTree": trained("xgbTree", XGB_GRID, learn_rate=0.4),
     "caret rpart": Pipeline(
         pruned_at_a_split, {"shuffled": "predictions", "shifted": "predictions"}

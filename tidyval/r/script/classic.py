@@ -6,13 +6,14 @@ from tidyval.core.intake import as_column
 from tidyval.parsnip.stats_subset import subset_rows
 from tidyval.r.script.arguments import Given
 from tidyval.r.script.dialect import Vector, Wrapped
-from tidyval.r.script.literals import NoRFormError, apply, literal
+from tidyval.r.script.literals import NoRFormError, apply, constant, literal
 from tidyval.verbs.record import Call
 
 
 def as_classic_takes_them(call: Call, arguments: list[Given]) -> None:
     """Change the arguments in place."""
     is_classic = call.module.startswith("tidyval.classic.")
+    is_glmnet = call.module.startswith("tidyval.classic.elastic_net")
     frame = next((a.value for a in arguments if isinstance(a.value, pl.DataFrame)), None)
     has_formula = bool(arguments) and isinstance(arguments[0].value, str)
     for argument in arguments:
@@ -23,13 +24,30 @@ def as_classic_takes_them(call: Call, arguments: list[Given]) -> None:
             argument.value = literal(as_column(subset_rows(frame, value) + 1, "subset"))
         elif not is_classic:
             continue
+        elif call.name == "tune" and isinstance(value, pl.DataFrame):
+            # It takes the outcome's column in a way that a tibble does not bear.
+            argument.value = Wrapped(value, lambda node: apply("as.data.frame", node))
+            argument.label = "data" if isinstance(arguments[1].value, str) else argument.label
         elif has_formula and isinstance(value, pl.DataFrame):
             argument.label = "data"
-        elif call.package == "glmnet" and name == "x":
+        elif is_glmnet and name in ("x", "newx") and isinstance(value, pl.DataFrame):
             argument.value = Wrapped(value, lambda node: apply("as.matrix", node))
+        elif name == "tunecontrol" and value is not None:
+            argument.value = apply("tune.control", **{k: constant(v) for k, v in value.items()})
+        elif name == "control" and call.name == "tree" and value and frame is not None:
+            settings = {**value, "nobs": value.get("nobs") or frame.height}
+            argument.value = apply("tree.control", **{k: constant(v) for k, v in settings.items()})
         elif name == "class_weights" and value is not None:
             argument.value = Vector(dict(value))
         elif name in ("weights", "case_weights") and isinstance(value, str):
             raise NoRFormError("R takes the weights as a vector, not as a column's name")
         elif name in ("scale_", "rank_"):
             argument.label = name.replace("_", ".")
+    if call.module == "tidyval.classic.boosting" and call.name == "summary":
+        arguments[:] = [
+            *(a for a in arguments if a.label != "plotit"),
+            Given("plotit", "plotit", False),
+        ]
+    if is_classic and call.name == "tree":
+        # Without its rows, cv.tree() looks for `data` in the wrong place.
+        arguments.append(Given("model", "model", True))

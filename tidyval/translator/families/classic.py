@@ -8,7 +8,7 @@ from tidyval.translator.code import Code, Kind, Untranslatable, as_in_r
 from tidyval.translator.families.indexing import member
 from tidyval.translator.families.tidyval_calls import library_call
 from tidyval.translator.translator import Translator
-from tidyval.translator.tree import call_of, is_call, name_of
+from tidyval.translator.tree import call_of, is_call, name_of, operands_of
 
 _ENGINE = ".extract_fit_engine()"
 
@@ -37,12 +37,57 @@ def _of_any_model(t: Translator, call: Call) -> Code:
     return library_call(t, _of_classic(call, name), subject)
 
 
-@rule("sigma", "deviance", "nobs", "df.residual")
+@rule("deviance", "nobs", "df.residual")
 def _glanced(t: Translator, call: Call) -> Code:
     subject = t.whole_object(call.operands[0]) if len(call.operands) == 1 else None
     if subject is None or subject.cls is not LinearModel:
         return library_call(t, call, subject)
     return Code(f"{subject}.glance()[{call.name!r}].item()", Kind.NUMBER)
+
+
+@rule("t.test", "chisq.test")
+def _of_stats(t: Translator, call: Call) -> Code:
+    """infer has functions whose names Python spells alike."""
+    return library_call(t, _of_classic(call))
+
+
+@rule("TukeyHSD")
+def _tukey(t: Translator, call: Call) -> Code:
+    """R has a list of tables, one for each factor."""
+    given = call.match(("x", "which"))
+    model = t.computed(given["x"]) if "x" in given.given else None
+    if model is None or not isinstance(given["x"], Symbol):
+        return library_call(t, call)
+    which = given.get("which")
+    name = f"{model}.formula.partition('~ ')[2]" if which is None else t.computed(which)
+    return Code(f"{{{name}: {library_call(t, call)}}}")
+
+
+@rule("R2")
+def _r_squared(t: Translator, call: Call) -> Code:
+    """caret's compares two vectors, and that of pls reads a model."""
+    subject = t.whole_object(call.operands[0]) if call.operands else None
+    is_of_pls = len(call.operands) == 1 or (subject is not None and subject.kind is Kind.OBJECT)
+    return library_call(t, Call("R2", "classic" if is_of_pls else "caret", call.node))
+
+
+@rule("svm")
+def _svm(t: Translator, call: Call) -> Code:
+    """R never looks at `decision.values` here."""
+    return library_call(t, call.changed([a for a in call.arguments if a[0] != "decision.values"]))
+
+
+@rule("pcr", "plsr")
+def _on_components(t: Translator, call: Call) -> Code:
+    """With no `data`, the predictors may be one matrix."""
+    sides = operands_of(call.operands[0], "~", 2) if call.operands else None
+    lacks_data = all(key not in (None, "data") for key, _ in call.arguments[1:])
+    if sides and lacks_data and all(isinstance(s, Symbol) and s.name != "." for s in sides):
+        formula = call_of("~", sides[0], Symbol(".", call.node.span), like=call.node)
+        columns = [(name_of(sides[0]), sides[0]), (None, sides[1])]
+        data = Call("", None, call_of("data.frame", like=call.node)).changed(columns).node
+        call = call.changed([(None, formula), *call.arguments[1:], ("data", data)])
+    return library_call(t, call)
 
 
 @rule("tune")

@@ -145,14 +145,6 @@ def _with_data(t: Translator, call: Call, function: Callable[..., Any]) -> Call:
     return call.changed([*call.arguments, ("data", data)])
 
 
-@rule("knn", "knn.cv")
-def _neighbours(t: Translator, call: Call) -> Code:
-    """R keeps the shares of the votes in an attribute of the classes."""
-    quiet = call.changed([a for a in call.arguments if a[0] != "prob"])
-    text = library_call(t, quiet).text.removeprefix("rbase.as_in_r")
-    return Code(text, Kind.SERIES)
-
-
 @rule("confint")
 def _confint(t: Translator, call: Call) -> Code:
     """R's row names are a column here."""

@@ -4,36 +4,84 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
-import polars as pl
 
 from tidyval import classic
+from tidyval.classic.additive import TermEffects
+from tidyval.classic.discriminant import DiscriminantPrediction
+from tidyval.classic.forests import RangerPrediction
+from tidyval.classic.networks import MultinomSummary
+from tidyval.classic.principal import PrcompSummary
+from tidyval.classic.resampling import CvGlm
+from tidyval.classic.subsets import SubsetsSummary
+from tidyval.classic.trees import TreeSummary
+from tidyval.core.errors import ArgumentError, TidyvalError
 from tidyval.r.check.probes import Probe, probes_of
 from tidyval.r.check.rerun import aside
+from tidyval.r.check.stages.classic_tables import as_numbers, flattened
+from tidyval.r.script.program import frame_given
 from tidyval.r.script.statement import Statement
+from tidyval.recipes.statistics import incomplete_rows
 
 Fields = dict[str, tuple[Any, str]]
 """For each quantity, our value and the R code that reads it."""
+Predict = Callable[[Any, Any], tuple[Any, str]]
+"""From a model and rows, our predictions, and R's code for those of `x` on `rows`."""
+
+_ROWS = "rows <- as.data.frame(data)[complete.cases(data), , drop = FALSE]"
 
 
-def _numbers(table: pl.DataFrame) -> Any:
-    """A labelled table's numbers, column by column."""
-    return table[:, 1:].to_numpy().ravel("F")
+def _plain(x: Any, rows: Any) -> tuple[Any, str]:
+    return x.predict(rows), "predict(x, rows)"
 
 
-def _probed(kind: type, parity: str = "equal") -> Callable[[Callable[[Any], Fields]], None]:
+def _as(for_classes: str) -> Predict:
+    """Probabilities stand for classes, which may tie."""
+
+    def predict(x: Any, rows: Any) -> tuple[Any, str]:
+        if not x.levels:
+            return _plain(x, rows)
+        return x.predict(rows, type=for_classes), f'predict(x, rows, type = "{for_classes}")'
+
+    return predict
+
+
+def _predictions(value: Any, statement: Statement, predict: Predict) -> Iterator[Probe]:
+    quantity = "predictions for the training rows"
+    if (data := frame_given(statement)) is None:
+        return
+    try:
+        with aside() as corrections:
+            ours, code = predict(value, data.filter(~incomplete_rows(data, data.columns)))
+    except TidyvalError as error:
+        yield Probe("fit", quantity, obstacle=str(error))
+        return
+    code = as_numbers(f"{{{_ROWS}; {code}}}")
+    yield Probe("fit", quantity, flattened(ours), code, corrections=tuple(corrections))
+
+
+def _probed(
+    kind: type, predict: Predict | None = None
+) -> Callable[[Callable[[Any], Fields]], None]:
     def register(fields: Callable[[Any], Fields]) -> None:
         def probes(value: object, statement: Statement) -> Iterator[Probe]:
             with aside():
                 found = fields(value)
             for quantity, (ours, code) in found.items():
-                yield Probe("fit", quantity, ours, f"as.vector({code})", frozenset({parity}))
+                yield Probe("fit", quantity, flattened(ours), as_numbers(code))
+            if predict is not None:
+                yield from _predictions(value, statement, predict)
 
         probes_of.register(kind, probes)
 
     return register
 
 
-@_probed(classic.Glmnet, "glmnet")
+def _along_path(x: classic.Glmnet | classic.CvGlmnet, rows: Any) -> tuple[Any, str]:
+    path = x if isinstance(x, classic.Glmnet) else x.glmnet_fit
+    return path.predict(rows), "predict(x$glmnet.fit %||% x, as.matrix(rows))"
+
+
+@_probed(classic.Glmnet, _along_path)
 def _path(x: classic.Glmnet) -> Fields:
     return {
         "penalties": (x.lambda_, "x$lambda"),
@@ -41,57 +89,116 @@ def _path(x: classic.Glmnet) -> Fields:
     }
 
 
-@_probed(classic.CvGlmnet, "glmnet")
+@_probed(classic.CvGlmnet, _along_path)
 def _chosen_penalty(x: classic.CvGlmnet) -> Fields:
     chosen = [x.lambda_min, x.lambda_1se], "c(x$lambda.min, x$lambda.1se)"
     return {"scores": (x.cvm, "x$cvm"), "standard errors": (x.cvsd, "x$cvsd"), "penalties": chosen}
 
 
-@_probed(classic.Discriminant)
+@_probed(DiscriminantPrediction)
+def _posterior(x: DiscriminantPrediction) -> Fields:
+    return {"probabilities": (x.posterior, "x$posterior")}
+
+
+@_probed(
+    classic.Discriminant, lambda x, rows: (x.predict(rows).posterior, "predict(x, rows)$posterior")
+)
 def _discriminant(x: classic.Discriminant) -> Fields:
     fields = {
         "priors": (list(x.prior.values()), "x$prior"),
-        "means": (_numbers(x.means), "x$means"),
+        "means": (x.means, "x$means"),
     }
     if hasattr(x, "scaling"):
-        return fields | {"sizes of the discriminants": (abs(_numbers(x.scaling)), "abs(x$scaling)")}
+        return fields | {
+            "sizes of the discriminants": (abs(flattened(x.scaling)), "abs(x$scaling)")
+        }
     roots = getattr(x.model.fit, "roots", ())
     sizes = [2 * np.log(abs(root.diagonal())).sum() for root in roots]
     return fields | {"log determinants": (sizes, "x$ldet")}
 
 
-@_probed(classic.NaiveBayes)
+@_probed(classic.NaiveBayes, _as("raw"))
 def _naive_bayes(x: classic.NaiveBayes) -> Fields:
-    return {"tables": (np.concatenate([*map(_numbers, x.tables.values())]), "unlist(x$tables)")}
+    return {"tables": (x.tables, "unlist(x$tables)")}
 
 
-@_probed(classic.Multinom, "multinom")
+@_probed(classic.Multinom, _as("probs"))
 def _multinom(x: classic.Multinom) -> Fields:
-    return {"coefficients": (_numbers(x.coefficients), "coef(x)")}
+    return {"coefficients": (x.coefficients, "coef(x)")}
 
 
-@_probed(classic.Nnet, "multinom")
+@_probed(classic.Nnet, _plain)
 def _network(x: classic.Nnet) -> Fields:
     return {"weights": (x.wts, "x$wts")}
 
 
-@_probed(classic.Svm, "svm")
+@_probed(MultinomSummary)
+def _multinom_errors(x: MultinomSummary) -> Fields:
+    return {"standard errors": (x.standard_errors, "x$standard.errors")}
+
+
+def _decisions(x: classic.Svm, rows: Any) -> tuple[Any, str]:
+    if not x.levels:
+        return _plain(x, rows)
+    chances = bool(getattr(x.model.fit, "has_chances", False))
+    code = f"predict(x, rows, decision.values = TRUE, probability = {str(chances).upper()})"
+    made = x.predict(rows, decision_values=True, probability=chances)
+    return made[:, 1:], f'attributes({code})[c("decision.values", "probabilities")]'
+
+
+@_probed(classic.Ksvm, _as("decision"))
+def _kernel_machine(x: classic.Ksvm) -> Fields:
+    return {}
+
+
+@_probed(classic.Tuned)
+def _tuned(x: classic.Tuned) -> Fields:
+    table = x.performances.select("error", "dispersion")
+    return {
+        "errors": (table, 'x$performances[c("error", "dispersion")]'),
+        "best error": (x.best_performance, "x$best.performance"),
+    }
+
+
+@_probed(classic.Svm, _decisions)
 def _support_vectors(x: classic.Svm) -> Fields:
     return {"support vectors": (x.tot_nSV, "x$tot.nSV"), "intercepts": (x.rho, "x$rho")}
 
 
-@_probed(classic.Mvr)
+@_probed(classic.Mvr, _plain)
 def _components(x: classic.Mvr) -> Fields:
     errors = x.MSEP()[:, 1:].to_numpy().ravel()
-    return {"coefficients": (list(x.coef().values()), "coef(x)"), "errors": (errors, "MSEP(x)$val")}
+    return {
+        "coefficients": (x.coef(), "coef(x)"),
+        "errors": (errors, "MSEP(x)$val"),
+        "variance explained": (x.explvar(), "explvar(x)"),
+    }
 
 
 @_probed(classic.Regsubsets)
 def _subsets(x: classic.Regsubsets) -> Fields:
-    return {"sums of squares": (x.summary().rss, "summary(x)$rss")}
+    sizes = range(1, len(x.fit.rss) + 1)
+    return {
+        "sums of squares": (x.summary().rss, "summary(x)$rss"),
+        "coefficients": (
+            {size: x.coef(size) for size in sizes},
+            "lapply(seq_along(summary(x)$rss), function(i) with(list(b = coef(x, i)), "
+            "b[order(match(names(b), colnames(summary(x)$which)))]))",
+        ),
+    }
 
 
-@_probed(classic.Rpart)
+@_probed(SubsetsSummary)
+def _subset_measures(x: SubsetsSummary) -> Fields:
+    return {name: (getattr(x, name), f"x${name}") for name in ("which", "adjr2", "cp", "bic")}
+
+
+@_probed(CvGlm)
+def _cross_validated(x: CvGlm) -> Fields:
+    return {"errors": (x.delta, "x$delta")}
+
+
+@_probed(classic.Rpart, _plain)
 def _rpart(x: classic.Rpart) -> Fields:
     return {
         "nodes": (x.frame["n"], "x$frame$n"),
@@ -99,12 +206,23 @@ def _rpart(x: classic.Rpart) -> Fields:
     }
 
 
-@_probed(classic.Tree)
+@_probed(classic.Tree, _plain)
 def _tree(x: classic.Tree) -> Fields:
     return {"nodes": (x.frame["n"], "x$frame$n"), "deviances": (x.frame["dev"], "x$frame$dev")}
 
 
-@_probed(classic.RandomForest)
+@_probed(TreeSummary)
+def _tree_summary(x: TreeSummary) -> Fields:
+    found = [x.size, x.df, x.dev, *(x.misclass or ())]
+    return {"size and errors": (found, "c(x$size, x$df, x$dev, x$misclass)")}
+
+
+@_probed(RangerPrediction)
+def _ranger_prediction(x: RangerPrediction) -> Fields:
+    return {"predictions": (x.predictions, "x$predictions")}
+
+
+@_probed(classic.RandomForest, _as("prob"))
 def _random_forest(x: classic.RandomForest) -> Fields:
     gains = x.fit.gains, "x$importance[, ncol(x$importance)]"
     return {
@@ -113,23 +231,49 @@ def _random_forest(x: classic.RandomForest) -> Fields:
     }
 
 
-@_probed(classic.Ranger)
+def _of_trees(x: classic.Ranger, rows: Any) -> tuple[Any, str]:
+    if x.levels and x.fit.votes:
+        raise ArgumentError("ranger settles tied votes by chance; use probability=True")
+    return x.predict(rows).predictions, "predict(x, rows)$predictions"
+
+
+@_probed(classic.Ranger, _of_trees)
 def _ranger(x: classic.Ranger) -> Fields:
     return {"out-of-bag error": (x.prediction_error, "x$prediction.error")}
 
 
-@_probed(classic.Gbm)
+@_probed(classic.Gbm, _plain)
 def _boosting(x: classic.Gbm) -> Fields:
     folds = {} if x.cv_error is None else {"held-out deviances": (x.cv_error, "x$cv.error")}
     return {"deviances": (x.train_error, "x$train.error")} | folds
 
 
-@_probed(classic.Gam, "gam")
+@_probed(classic.Gam, _plain)
 def _additive(x: classic.Gam) -> Fields:
-    return {"linear predictors": (x.additive_predictors, "x$additive.predictors")}
+    return {
+        "linear predictors": (x.additive_predictors, "x$additive.predictors"),
+        "degrees of freedom": (x.df_residual, "x$df.residual"),
+    }
 
 
-@_probed(classic.SmoothSpline, "gam")
+@_probed(TermEffects)
+def _effects(x: TermEffects) -> Fields:
+    return {"effects": (x.fit, "x$fit"), "standard errors": (x.se_fit, "x$se.fit")}
+
+
+@_probed(classic.GamSummary)
+def _additive_tests(x: classic.GamSummary) -> Fields:
+    return {
+        "deviances": (
+            [x.null_deviance, x.deviance, x.aic],
+            "c(x$null.deviance, x$deviance, x$aic)",
+        ),
+        "linear parts": (x.parametric_anova["Sum Sq"], 'x$parametric.anova[["Sum Sq"]]'),
+        "curves": (x.anova[:, 2], "na.omit(x$anova[[2]])"),
+    }
+
+
+@_probed(classic.SmoothSpline)
 def _smoothing_spline(x: classic.SmoothSpline) -> Fields:
     return {"degrees of freedom": (x.df, "x$df"), "fitted values": (x.y, "x$y")}
 
@@ -139,9 +283,14 @@ def _loess(x: classic.Loess) -> Fields:
     return {"fitted values": (x.fitted, "x$fitted")}
 
 
-@_probed(classic.Prcomp)
+@_probed(PrcompSummary)
+def _shares(x: PrcompSummary) -> Fields:
+    return {"shares of the variance": (x.importance, "x$importance")}
+
+
+@_probed(classic.Prcomp, lambda x, rows: (abs(flattened(x.predict(rows))), "abs(predict(x, rows))"))
 def _principal_components(x: classic.Prcomp) -> Fields:
-    sizes = abs(_numbers(x.rotation)), "abs(x$rotation)"
+    sizes = abs(flattened(x.rotation)), "abs(x$rotation)"
     return {"standard deviations": (x.sdev, "x$sdev"), "sizes of the loadings": sizes}
 
 
@@ -157,14 +306,36 @@ def _distances(x: classic.Dist) -> Fields:
 
 @_probed(classic.Hclust)
 def _hierarchy(x: classic.Hclust) -> Fields:
-    return {"merges": (x.merge.ravel("F"), "x$merge"), "heights": (x.height, "x$height")}
+    cuts = list(range(1, min(x.hierarchy.rows, 6) + 1))
+    return {
+        "merges": (x.merge, "x$merge"),
+        "heights": (x.height, "x$height"),
+        "clusters": (x.cutree(cuts), f"cutree(x, 1:{cuts[-1]})"),
+    }
 
 
 @_probed(classic.HypothesisTest)
 def _test(x: classic.HypothesisTest) -> Fields:
-    return {"statistic": (x.statistic, "x$statistic"), "p-value": (x.p_value, "x$p.value")}
+    found: Fields = {"statistic": (x.statistic, "x$statistic"), "p-value": (x.p_value, "x$p.value")}
+    return found | ({} if x.conf_int is None else {"interval": (list(x.conf_int), "x$conf.int")})
 
 
 @_probed(classic.Roc)
 def _curve(x: classic.Roc) -> Fields:
-    return {"area": (x.auc, "x$auc"), "sensitivities": (x.sensitivities, "x$sensitivities")}
+    return {
+        "area": (x.auc, "x$auc"),
+        "interval": (list(x.ci_auc()), "suppressWarnings(ci.auc(x))"),
+        "sensitivities": (x.sensitivities, "x$sensitivities"),
+        "specificities": (x.specificities, "x$specificities"),
+    }
+
+
+@_probed(classic.Prediction)
+def _counts(x: classic.Prediction) -> Fields:
+    return {name: (getattr(x, name)[0], f"x@{name}") for name in ("cutoffs", "tp", "fp")}
+
+
+@_probed(classic.Performance)
+def _measures(x: classic.Performance) -> Fields:
+    across = {"x values": (x.x_values[0], "x@x.values")} if x.x_values else {}
+    return across | {"y values": (x.y_values[0], "x@y.values")}

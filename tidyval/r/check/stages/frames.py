@@ -11,6 +11,7 @@ from tidyval.dials.parameter import Parameter
 from tidyval.parsnip.stats import LinearModel
 from tidyval.r.check.probes import RESHAPES, Probe, probes_of, with_rs_numbers
 from tidyval.r.check.rerun import rerun
+from tidyval.r.check.stages.classic_tables import table_in_r
 from tidyval.r.check.stages.models import with_boundary_ties
 from tidyval.r.script.literals import literal
 from tidyval.r.script.outcomes import fitted_model
@@ -60,6 +61,9 @@ def stage_of(statement: Statement) -> str:
 @probes_of.register
 def _frame(frame: pl.DataFrame, statement: Statement) -> Iterator[Probe]:
     call, code = statement.call, "x"
+    if (numbers := table_in_r(frame, call)) is not None:
+        yield Probe(stage_of(statement), f"{call.name}()", *numbers)
+        return
     source = next(iter([*call.args, *call.kwargs.values()]), None)
     # Piped steps draw their ids in another order in R.
     drawn = {"component_id"} | ({"id"} if call.name == "tidy" and _has_steps(source) else set())

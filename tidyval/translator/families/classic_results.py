@@ -1,0 +1,75 @@
+"""The predictions and pictures of R's modelling packages, whose shapes differ from ours."""
+
+from tidyval.rlang.syntax.nodes import Node, Symbol
+from tidyval.translator.calls import Call, rule
+from tidyval.translator.code import Code, Kind, Untranslatable, as_in_python
+from tidyval.translator.families.tidyval_calls import library_call
+from tidyval.translator.translator import Translator
+from tidyval.translator.tree import flag_of, string_of
+
+_GIVE_MATRICES = {
+    "Discriminant", "Gbm", "Ksvm", "Multinom", "NaiveBayes", "Nnet", "Prcomp", "RandomForest",
+    "Rpart", "Tree",
+}  # fmt: skip
+_ASK_FOR_ATTRIBUTES = ("probability", "decision.values")
+_MARK = ("attributes",)
+"""What the code of classes that have attributes is known by."""
+_LOOKS = {
+    "cex", "cex.axis", "col", "lwd", "lty", "main", "pch", "sub", "xlab", "ylab", "xlabs", "sort",
+    "legendpos", "rugplot",
+}  # fmt: skip
+
+
+def _with_attributes(code: str) -> Code:
+    return Code(f"rbase.as_predicted({code})", Kind.SERIES, parameters=_MARK)
+
+
+@rule("predict")
+def _predict(t: Translator, call: Call) -> Code:
+    code, first = library_call(t, call), call.operands[0] if call.operands else None
+    model = t.variable(first.name) if isinstance(first, Symbol) else None
+    if any(key in _ASK_FOR_ATTRIBUTES and flag_of(node) for key, node in call.arguments):
+        return _with_attributes(as_in_python(code).text)
+    if code.kind is Kind.SERIES or not model or not model.cls:
+        return code
+    gives_matrix = model.cls.__name__ in _GIVE_MATRICES
+    return Code(f"rbase.as_predicted({as_in_python(code)})") if gives_matrix else code
+
+
+@rule("knn", "knn.cv")
+def _neighbours(t: Translator, call: Call) -> Code:
+    code = as_in_python(library_call(t, call)).text
+    is_plain = all(key != "prob" for key, _ in call.arguments)
+    return Code(code, Kind.SERIES) if is_plain else _with_attributes(code)
+
+
+def _attributes(t: Translator, call: Call, node: Node) -> str:
+    if (code := t.raw(node)).parameters != _MARK:
+        raise Untranslatable(f"{call.name}() is covered only for predicted classes")
+    return f"rbase.attributes_of({code})"
+
+
+@rule("attributes")
+def _all_attributes(t: Translator, call: Call) -> Code:
+    return Code(_attributes(t, call, call.bind("x")["x"]))
+
+
+@rule("attr")
+def _one_attribute(t: Translator, call: Call) -> Code:
+    given = call.bind("x which")
+    if (name := string_of(given["which"])) is None:
+        raise Untranslatable("attr() is covered only with its name written out")
+    return Code(f"rbase.element({_attributes(t, call, given['x'])}, {name!r})")
+
+
+@rule("biplot", "plot.Gam", "plotcp", "validationplot", "varImpPlot")
+def _picture(t: Translator, call: Call) -> Code:
+    return library_call(t, call.changed([a for a in call.arguments if a[0] not in _LOOKS]))
+
+
+@rule("roc")
+def _curve(t: Translator, call: Call) -> Code:
+    drawing = {"plot", "print.auc", "legacy.axes", *_LOOKS}
+    code = library_call(t, call.changed([a for a in call.arguments if a[0] not in drawing]))
+    draws = any(key == "plot" and flag_of(node) is not False for key, node in call.arguments)
+    return code.written(f"rbase.after_drawing({code})") if draws else code
