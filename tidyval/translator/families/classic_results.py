@@ -15,7 +15,7 @@ _ASK_FOR_ATTRIBUTES = ("probability", "decision.values")
 _MARK = ("attributes",)
 """What the code of classes that have attributes is known by."""
 _LOOKS = {
-    "cex", "cex.axis", "col", "lwd", "lty", "main", "pch", "sub", "xlab", "ylab", "xlabs", "sort",
+    "cex", "cex.axis", "col", "lwd", "lty", "main", "pch", "sub", "xlab", "ylab",
     "legendpos", "rugplot",
 }  # fmt: skip
 
@@ -62,7 +62,7 @@ def _one_attribute(t: Translator, call: Call) -> Code:
     return Code(f"rbase.element({_attributes(t, call, given['x'])}, {name!r})")
 
 
-@rule("biplot", "plot.Gam", "plotcp", "validationplot", "varImpPlot")
+@rule("plot.Gam", "plotcp", "validationplot")
 def _picture(t: Translator, call: Call) -> Code:
     return library_call(t, call.changed([a for a in call.arguments if a[0] not in _LOOKS]))
 
