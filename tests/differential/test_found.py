@@ -141,7 +141,6 @@ CORRECTIONS = {
 
 # R stops or does otherwise, and cannot be told to do as tidyval does.
 UNPROVABLE = {
-    "a tree takes odd names from a workflow's formula",
     "a knot may lie on the upper boundary",
 }
 
@@ -164,7 +163,13 @@ def test_a_machine_is_scaled_despite_a_constant_column_on_every_route():
     by_recipe = tv.workflow(tv.recipe("y ~ .", data), SVM).fit(data)
     assert "known difference" in dict(verdicts(by_recipe))
     assert "known difference" in dict(verdicts(SVM.fit("y ~ .", with_gap(data, "constant"))))
-    assert "not proven" in dict(verdicts(tv.workflow("y ~ .", SVM).fit(data)))
+    assert "known difference" in dict(verdicts(tv.workflow("y ~ .", SVM).fit(data)))
+
+
+def test_new_strings_are_sorted_as_the_training_rows_were():
+    assert "known difference" in dict(
+        verdicts(prepped(STRINGS, tv.step_arrange, "string").bake(STRINGS))
+    )
 
 
 def test_weighted_rows_are_those_that_r_draws():

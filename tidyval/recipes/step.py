@@ -128,7 +128,7 @@ class Step(Generic[Learned]):
     reads_documents: ClassVar[bool] = False
     """Whether the strings that it names are texts, of which it is a waste to make a factor."""
     misreads_strings: ClassVar[bool] = False
-    """Whether R's step loses or refuses strings in new rows, where training had a factor."""
+    """Whether R's step loses, refuses or misorders strings in new rows that were a factor."""
     rows: ClassVar[Literal["kept", "sorted", "changed"]] = "kept"
     """For a prediction, a sort is undone at the end, and a step that changes rows is not run."""
     tidy_columns: ClassVar[Mapping[str, Any]] = {"terms": pl.String}

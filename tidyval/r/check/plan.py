@@ -22,7 +22,6 @@ from tidyval.r.script.program import Program, data_of
 from tidyval.r.script.source import assignment, one_based
 from tidyval.r.script.statement import Statement
 from tidyval.r.wire import Wire, to_wire
-from tidyval.recipes.specification import Recipe
 from tidyval.rlang.syntax.deparse import deparse
 from tidyval.rlang.syntax.nodes import Apply, Argument, Node
 from tidyval.tuning.results import TuneResults
@@ -109,12 +108,11 @@ class Plan:
 def _route(statement: Statement) -> str | None:
     """How the statement brings a model to its data, if it does."""
     value, given = statement.value, next(iter(statement.call.args), None)
-    if isinstance(value, Workflow) and value.preprocessor is not None:
-        return "recipe" if isinstance(value.preprocessor, Recipe) else "otherwise"
     if isinstance(value, ModelFit) and isinstance(given, ModelSpec):
         return "directly" if statement.call.name == "fit" else "otherwise"
-    is_search = isinstance(value, TuneResults | WorkflowSet | Train)
-    return "otherwise" if is_search and not isinstance(given, Workflow) else None
+    if isinstance(value, Workflow | TuneResults | WorkflowSet):
+        return "workflow"
+    return "otherwise" if isinstance(value, Train) else None
 
 
 def _block(statement: Statement, forms: list[Form], variant: Variant) -> str:

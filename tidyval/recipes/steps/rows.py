@@ -89,6 +89,7 @@ class Arrange(_RowStep[list[Key]]):
     name = "arrange"
     title = "Row arrangement using"
     rows = "sorted"
+    misreads_strings = True
 
     keys: tuple[Source, ...]
 

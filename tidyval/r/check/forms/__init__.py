@@ -23,7 +23,7 @@ class Form(NamedTuple):
 
     `code` runs before the script. `arguments` are R code, for each call that noted one of the
     names. A form with `calls` is used wherever one of those is, and settles a tie. One with
-    `routes` reaches only a model that is fitted "directly", or in a workflow with a "recipe".
+    `routes` reaches only a model that is fitted "directly", or in a "workflow".
     """
 
     names: Sequence[str]

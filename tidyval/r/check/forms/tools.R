@@ -55,7 +55,7 @@
                     na_rm = TRUE, ...) {
     weights <- if (is.null(case_weights)) rep(1, length(truth)) else as.numeric(case_weights)
     event <- if (event_level == "first") 1 else 2
-    if (NCOL(estimate) == 1) estimate <- cbind(estimate, 1 - estimate)[, c(event, 3 - event)]
+    if (NCOL(estimate) == 1) estimate <- cbind(estimate, 1 - estimate)[, c(event, 3 - event), drop = FALSE]
     known <- complete.cases(truth, estimate, weights)
     if (!na_rm && !all(known)) return(NA_real_)
     observed <- outer(as.integer(truth[known]), seq_len(nlevels(truth)), "==")
@@ -71,19 +71,24 @@
   })
 }
 
-# Have every workflow's recipe end with the step ".flat" that `finish` adds.
-.ending_recipes <- function(finish, where = parent.frame()) {
-  once <- function(recipe) if (".flat" %in% vapply(recipe$steps, `[[`, "", "id")) recipe else finish(recipe)
-  where$add_recipe <- .instead(get("add_recipe", where), function(.own, x, recipe, ...) .own(x, once(recipe), ...))
-  where$workflow <- .instead(get("workflow", where), function(.own, preprocessor = NULL, ...) {
-    .own(if (inherits(preprocessor, "recipe")) once(preprocessor) else preprocessor, ...)
-  })
-}
-
 # Replace a package's own function by `f(own, ...)`, until the request ends.
 .patch <- function(package, name, f) {
   own <- getFromNamespace(name, package)
   force(f)
   assignInNamespace(name, function(...) f(own, ...), package)
   withr::defer(assignInNamespace(name, own, package), sys.frame(1))
+}
+
+# Change the predictors that a workflow gives its model. `learn` takes those of the training rows,
+# and gives the function that changes any.
+.on_predictors <- function(key, learn) {
+  .patch("hardhat", "mold", function(own, ...) {
+    made <- own(...)
+    made$blueprint[[key]] <- learn(made$predictors)
+    replace(made, "predictors", list(made$blueprint[[key]](made$predictors)))
+  })
+  .patch("hardhat", "forge", function(own, new_data, blueprint, ...) {
+    made <- own(new_data, blueprint, ...)
+    if (is.null(blueprint[[key]])) made else replace(made, "predictors", list(blueprint[[key]](made$predictors)))
+  })
 }
