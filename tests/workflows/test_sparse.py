@@ -18,6 +18,7 @@ from tidyval.parsnip.engines import boosted_sparse, glmnet
 from tidyval.parsnip.training import fit_training, prepare_formula
 from tidyval.recipes.step import Step
 from tidyval.rlang.formula import design
+from tidyval.testing import assert_same_as_r
 from tidyval.workflows.molding import mold
 
 NUMBERS, FACTORS = tv.all_numeric_predictors(), tv.all_nominal_predictors()
@@ -217,6 +218,7 @@ def test_a_fit_on_packed_columns_is_stored(tmp_path, keep_data):
 @pytest.mark.parametrize("scaled", [False, True])
 def test_xgboost_grows_the_trees_of_dense_input(both_ways, monkeypatch, scaled):
     monkeypatch.setattr(boosted_sparse, "_MOST_DENSE_CELLS", 0)
+    monkeypatch.setattr(boosted_sparse, "_LEAST_SHARE_OF_PAIRS", 0)
     steps = recipe(data=TEXT, more=" + t").step_dummy("a", "b").step_tokenize("t").step_tf("t")
     flow = tv.workflow(
         steps.step_normalize(NUMBERS) if scaled else steps, tv.boost_tree("regression")
@@ -265,3 +267,23 @@ def test_thousands_of_levels_take_memory_by_the_row():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 40e6
+
+
+def test_sparse_fits_give_rs_numbers():
+    data = DATA.select("a", "x", "b", "pair")
+    steps = tv.recipe("pair ~ .", data).step_dummy(FACTORS).step_normalize(NUMBERS)
+    plain, lasso = (
+        tv.workflow(steps, model).fit(data)
+        for model in (tv.logistic_reg(), tv.logistic_reg(penalty=0.01, engine="glmnet"))
+    )
+    assert isinstance(plain.fitted.model.fit.x.matrix, SparseMatrix)
+    assert_same_as_r(
+        {"plain": plain.tidy(), "lasso": lasso.tidy()},
+        """library(tidymodels)
+        steps <- recipe(pair ~ ., d) |> step_dummy(all_nominal_predictors()) |>
+          step_normalize(all_numeric_predictors())
+        lasso <- logistic_reg(penalty = 0.01, engine = "glmnet")
+        list(plain = tidy(fit(workflow(steps, logistic_reg()), d)),
+             lasso = tidy(fit(workflow(steps, lasso), d)))""",
+        d=data,
+    )

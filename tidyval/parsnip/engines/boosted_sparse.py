@@ -17,6 +17,8 @@ from tidyval.outcomes.predictors import Predictors
 # Up to here the rows go densely, so that a seed's draws of columns also fall on the same nodes.
 _MOST_DENSE_CELLS = 2**24
 _MOST_WRITTEN_OUT = 2**27
+# A value that is written out takes several times the room in a sparse matrix.
+_LEAST_SHARE_OF_PAIRS = 0.8
 _OF_A_NODE = (
     *("base_weights", "default_left", "left_children", "right_children", "loss_changes"),
     *("split_conditions", "split_indices", "split_type", "sum_hessian"),
@@ -50,7 +52,7 @@ def sparse_input(x: Predictors, drops_zeros: bool) -> Input | None:
         values = matrix.tocsr()
         values.eliminate_zeros()
         return Input(values, {}, True)
-    if drops_zeros:
+    if drops_zeros or np.count_nonzero(is_pair) < _LEAST_SHARE_OF_PAIRS * len(x.names):
         return None
     pairs, rest = np.flatnonzero(is_pair), np.flatnonzero(~is_pair)
     dense = np.hstack([matrix.dense, sparse.take(rest).toarray()])
