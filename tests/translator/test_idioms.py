@@ -70,6 +70,11 @@ RNGkind(sample.kind = "Rounding"); set.seed(1); z <- sample(10); RNGversion("4.0
 n <- 7; list(sample(n, n / 2), sample(1:nrow(d), size = 0.7 * nrow(d)), as.vector(v[1:3] - m %*% 1:3))
 s <- list(lm(mpg ~ wt, mtcars))[[1]] |> identity() |> summary(); coef(s)[2, 1]
 caret::train(mpg ~ wt + hp, mtcars, ntree = 3, prox = TRUE, allowParallel = TRUE, tuneGrid = data.frame(mtry = 1), trControl = caret::trainControl("none")) |> predict(mtcars[1:3, ]) |> unname()
+library(foreach); list(foreach(i = 1:3, .combine = rbind) %do% { z <- i^2; tibble(i, z) }, foreach(i = v, .combine = "c") %do% sqrt(i), foreach(i = 1:2) %do% i)
+list(d |> group_by(f) |> do(head(., 1)) |> ungroup() |> select(names(d)), d |> group_by(f) |> do(tibble(m = mean(.$y))) |> ungroup())
+list(add_column(d, z = 1, .before = 1), add_column(d, z = 1, .after = "f"), mutate(d, z = y + k, x = x * 2, .keep = "unused"))
+c(pf(2, 3, 9), qf(0.9, 3, 9), dt(1, 4), dbinom(0:2, 2, 0.3), pbinom(1, 4, 0.5), dpois(2, 3), ppois(2, 3), findInterval(d$x, c(2, 4)))
+sapply(strsplit(c("a b", "c d"), " "), "[[", 2)
 attach(e); coef(lm(y ~ k + f))
 list(iris$Spec[1:2], list(alpha = 1, beta = 2)$al, unname(lm(mpg ~ wt, mtcars)$resid[1:2]), lm(mpg ~ wt, mtcars)$coef)
 s <- summary(lm(mpg ~ wt + hp, mtcars)); list(s$coefficients[, 4], coef(s)["wt", "Std. Error"], s$sigma)

@@ -1,5 +1,7 @@
 """Finding, ranking and binning the values of a vector, and more functions of each value."""
 
+from importlib import import_module
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -12,10 +14,48 @@ from tidyval.rbase.values import concatenate, simplest, vector
 from tidyval.rbase.vectors import c, head, length, rep, tail
 
 __all__ = [
-    "append", "as_Date", "atan", "choose", "cummean", "cumprod", "day", "dense_rank", "duplicated",
-    "expm1", "extendrange", "is_finite", "is_infinite", "jitter", "match", "month", "na_if", "near",
-    "ntile", "pchisq", "percent_rank", "pt", "qchisq", "qt", "rank", "rep_int", "rep_len", "signif",
-    "tan", "trunc", "wday", "xor", "yday", "year",
+    "append",
+    "as_Date",
+    "atan",
+    "choose",
+    "cummean",
+    "cumprod",
+    "day",
+    "dbinom",
+    "dense_rank",
+    "dpois",
+    "dt",
+    "duplicated",
+    "expm1",
+    "extendrange",
+    "findInterval",
+    "is_finite",
+    "is_infinite",
+    "jitter",
+    "match",
+    "month",
+    "na_if",
+    "near",
+    "ntile",
+    "pbinom",
+    "pchisq",
+    "percent_rank",
+    "pf",
+    "ppois",
+    "pt",
+    "qchisq",
+    "qf",
+    "qt",
+    "rank",
+    "rep_int",
+    "rep_len",
+    "signif",
+    "tan",
+    "trunc",
+    "wday",
+    "xor",
+    "yday",
+    "year",
 ]  # fmt: skip
 
 trunc, tan, atan, expm1, xor = map(shared, ["trunc", "tan", "atan", "expm1", "xor"])
@@ -127,10 +167,11 @@ def near(x: pl.Expr, y: pl.Expr, tol: float = 2**-26) -> pl.Expr:
 
 
 def _by_scipy(name: str, *operands: pl.Expr) -> pl.Expr:
-    from scipy import special
+    """A special function, or with a dot in its `name` a distribution's method."""
+    function = attrgetter(name)(import_module("scipy.stats" if "." in name else "scipy.special"))
 
     def run(columns: Any) -> pl.Series:
-        values = getattr(special, name)(*(c.cast(pl.Float64).to_numpy() for c in columns))
+        values = function(*(c.cast(pl.Float64).to_numpy() for c in columns))
         return pl.Series(values, nan_to_null=True)
 
     return pl.map_batches(operands, run, pl.Float64, is_elementwise=True)
@@ -164,3 +205,51 @@ def pchisq(q: pl.Expr, df: pl.Expr, *, lower_tail: bool = True) -> pl.Expr:
 def qchisq(p: pl.Expr, df: pl.Expr, *, lower_tail: bool = True) -> pl.Expr:
     """The quantiles of chi-squared."""
     return _by_scipy("chdtri", df, 1 - p if lower_tail else p)
+
+
+@elementwise
+def pf(q: pl.Expr, df1: pl.Expr, df2: pl.Expr, *, lower_tail: bool = True) -> pl.Expr:
+    """The distribution function of F."""
+    return _by_scipy("fdtr" if lower_tail else "fdtrc", df1, df2, q.clip(0))
+
+
+@elementwise
+def qf(p: pl.Expr, df1: pl.Expr, df2: pl.Expr) -> pl.Expr:
+    """The quantiles of F."""
+    return _by_scipy("fdtri", df1, df2, p)
+
+
+@elementwise
+def dt(x: pl.Expr, df: pl.Expr) -> pl.Expr:
+    """The density of Student's t."""
+    return _by_scipy("t.pdf", x, df)
+
+
+@elementwise
+def dbinom(x: pl.Expr, size: pl.Expr, prob: pl.Expr) -> pl.Expr:
+    """The chance of `x` successes."""
+    return _by_scipy("binom.pmf", x, size, prob)
+
+
+@elementwise
+def pbinom(q: pl.Expr, size: pl.Expr, prob: pl.Expr) -> pl.Expr:
+    """The chance of at most `q` successes."""
+    return _by_scipy("binom.cdf", q, size, prob)
+
+
+@elementwise
+def dpois(x: pl.Expr, lambda_: pl.Expr) -> pl.Expr:
+    """The chance of `x` events."""
+    return _by_scipy("poisson.pmf", x, lambda_)
+
+
+@elementwise
+def ppois(q: pl.Expr, lambda_: pl.Expr) -> pl.Expr:
+    """The chance of at most `q` events."""
+    return _by_scipy("poisson.cdf", q, lambda_)
+
+
+@elementwise
+def findInterval(x: pl.Expr, vec: Any) -> pl.Expr:
+    """How many of the sorted numbers in `vec` are at most each value."""
+    return pl.sum_horizontal([(x >= end).cast(pl.Int64) for end in vector(vec)], ignore_nulls=False)

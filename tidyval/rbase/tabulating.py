@@ -122,13 +122,17 @@ def tabyl(dat: pl.DataFrame, var1: Selection, var2: Selection | None = None) -> 
 
 
 def group_modify(
-    data: pl.DataFrame, f: Callable[[Any, Any], Any], *, _by: Sequence[str] = ()
+    data: pl.DataFrame, f: Callable[[Any, Any], Any], *, keep: bool = False, _by: Sequence[str] = ()
 ) -> pl.DataFrame:
-    """The frames that a function makes of each group's rows and keys, after those keys."""
+    """The frames that a function makes of each group's rows and keys, after those keys.
+
+    With `keep`, the rows that it is given have their keys too.
+    """
     parts = []
     for rows in group_rows(data, _by):
         keys = pick(data, _by)[rows[:1]] if _by else pl.DataFrame()
-        parts.append(side_by_side([*keys, *as_tibble(f(data.drop(_by)[rows], keys))]))
+        made = as_tibble(f((data if keep else data.drop(_by))[rows], keys))
+        parts.append(side_by_side([*keys.drop(made.columns, strict=False), *made]))
     return bind_rows(parts)
 
 

@@ -15,6 +15,7 @@ _PARTS_OF_OTHERS = {
     "<-", "=", "for", "while", "repeat", "break", "next", "return", "stop", "desc", "vars", "sym",
     "after_stat", "imp_vars", "|>", "->", "%<>%", ":=", "tryCatch", "switch",
     "try", "q", "quit", "enquo", "ensym", "funs", "cols", "locale",
+    "foreach",
     "col_factor", "col_double", "col_integer", "col_skip",
 }  # fmt: skip
 _EARLIER = Symbol("the earlier steps")

@@ -93,9 +93,19 @@ def _mutated(t: Translator, frame: Code, arguments: Arguments, groups: tuple[str
 
 @rule("mutate", "transmute")
 def _mutate(t: Translator, call: Call) -> Code:
-    frame, given, groups = subject(t, call, ".by? .before? .after?")
+    frame, given, groups = subject(t, call, ".by? .before? .after? .keep?")
     frame = _mutated(t, frame, given.dots, groups)
     places = {key[1:]: given[key] for key in (".before", ".after") if key in given.given}
+    kept_columns = string_of(given.get(".keep")) if ".keep" in given.given else "all"
+    if kept_columns not in ("all", "unused"):
+        call.refuse_extra([(".keep", given[".keep"])])
+    if kept_columns == "unused":
+        made = {_title(t, *argument) for argument in given.dots}
+        used = dict.fromkeys(name for _, node in given.dots for name in symbols(node))
+        if None in made or not used.keys().isdisjoint({".data", "."}):
+            raise Untranslatable('`.keep = "unused"` is covered only for columns that are named')
+        dropped = [name for name in used if name not in (*made, *groups)]
+        frame = frame.written(f"{frame}.drop({dropped}, strict=False)")
     if call.name == "mutate" and not places:
         return frame
     titles = [_title(t, *argument) for argument in given.dots]

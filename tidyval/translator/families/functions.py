@@ -18,6 +18,7 @@ from tidyval.translator.tree import (
     is_call,
     name_of,
     operands_of,
+    string_of,
     unbracketed,
 )
 
@@ -49,6 +50,8 @@ def function_value(
         if name not in RULES and (found := find(node.name, None, t.attached)):
             return Code(str(found), Kind.FUNCTION)
     given = [Argument(None, Symbol(placeholder, node.span)) for placeholder in placeholders]
+    if string_of(node) in ("[", "[[", "+", "-", "*", "/"):
+        node = Symbol(name or "", node.span)
     if isinstance(node, Constant):
         return _function(t, placeholders, call_of("[[", Symbol(".x"), node, like=node))
     arguments = (*given, *(Argument(*argument) for argument in extra))

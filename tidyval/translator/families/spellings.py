@@ -1,14 +1,21 @@
 """Calls that are another spelling of something which is covered."""
 
-from tidyval.rlang.syntax.nodes import Apply, Constant, Node, Symbol
+from tidyval.rlang.syntax.nodes import Apply, Argument, Constant, Node, Symbol
 from tidyval.rlang.syntax.walk import summands
 from tidyval.translator.calls import Call, rule
 from tidyval.translator.code import NOTHING, Code, Kind, Untranslatable
 from tidyval.translator.families.graphics import made
 from tidyval.translator.families.selections import column_name
 from tidyval.translator.families.tidyval_calls import library_call
-from tidyval.translator.translator import Translator
-from tidyval.translator.tree import flag_of, name_of, operand_of, operands_of, string_of
+from tidyval.translator.translator import Translator, as_call
+from tidyval.translator.tree import (
+    assigned_names,
+    flag_of,
+    name_of,
+    operand_of,
+    operands_of,
+    string_of,
+)
 
 _SAME = {
     "extract2": "[[",
@@ -56,6 +63,44 @@ def _sapply(t: Translator, call: Call) -> Code:
         return library_call(t, call.changed(rest, "lapply"))
     code = library_call(t, call.changed(rest))
     return Code(f"rbase.unname({code})") if options.get("USE.NAMES") is False else code
+
+
+@rule("%do%")
+def _for_each(t: Translator, call: Call) -> Code:
+    """foreach's loop is a list of its passes' values, which `.combine` joins."""
+    given = call.bind("obj ex")
+    loop = as_call(given["obj"])
+    if loop is None or loop.name != "foreach":
+        raise Untranslatable("`%do%` is covered only after foreach()")
+    options = loop.bind("... .combine? .packages?")
+    if len(options.dots) != 1 or not options.dots[0][0]:
+        raise Untranslatable("foreach() is covered only for one variable")
+    if any(t.variable(name) for name in assigned_names(given["ex"])):
+        raise Untranslatable("`%do%` is not covered where it changes the program's variables")
+    (name, values), span = options.dots[0], call.node.span
+    function = Apply(
+        Symbol("function", span), (Argument(name, None), Argument(None, given["ex"])), span
+    )
+    passes = made("unname", call, made("lapply", call, values, function))
+    joiner = options.get(".combine")
+    return t.raw(passes if joiner is None else made("do.call", call, joiner, passes))
+
+
+@rule("do")
+def _do(t: Translator, call: Call) -> Code:
+    """In dplyr's older verb, `.` is each group's rows, with its keys."""
+    given = call.bind(".data ...")
+    if len(given.dots) != 1 or given.dots[0][0]:
+        raise Untranslatable("do() is covered only for one frame with no name")
+    return t.raw(
+        made(
+            "group_modify",
+            call,
+            given[".data"],
+            made("~", call, given.dots[0][1]),
+            keep=Constant(True, "logical"),
+        )
+    )
 
 
 @rule("xtabs")

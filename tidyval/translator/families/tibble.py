@@ -143,8 +143,17 @@ def _as_frame(t: Translator, call: Call) -> Code:
 
 @rule("add_column")
 def _add_column(t: Translator, call: Call) -> Code:
-    call.refuse_extra([a for a in call.arguments if a[0] in (".before", ".after", ".name_repair")])
-    return library_call(t, call)
+    call.refuse_extra([a for a in call.arguments if a[0] == ".name_repair"])
+    place = [a for a in call.arguments if a[0] in (".before", ".after")]
+    rest = [a for a in call.arguments if a not in place]
+    if not place:
+        return library_call(t, call)
+    if not all(name for name, _ in rest[1:]):
+        raise Untranslatable("add_column() places only columns that have names")
+    names = [(None, Constant(name, "character")) for name, _ in rest[1:]]
+    return library_call(
+        t, call.changed([(None, call.changed(rest).node), *names, *place], "relocate")
+    )
 
 
 @rule("expand.grid")
