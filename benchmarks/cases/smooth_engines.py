@@ -130,9 +130,9 @@ def steps() -> Iterator[Contest]:
     coded = data.select("y", "a", g=tv.factor((data["b"] * 200).cast(pl.Int64)))
     numbers = data.drop("y").to_numpy()
     scikit = {
-        "scikit-learn": lambda: QuantileTransformer(output_distribution="normal").fit_transform(
-            numbers
-        )
+        "scikit-learn": lambda: QuantileTransformer(
+            n_quantiles=10_000, output_distribution="normal"
+        ).fit_transform(numbers)
     }
     for package, recipe, code, rows, others in (
         ("bestNormalize", tv.recipe("y ~ .", data).step_orderNorm(tv.all_predictors()),

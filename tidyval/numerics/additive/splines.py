@@ -11,6 +11,7 @@ from tidyval.random.stream import current_stream, with_seed
 
 MOST_KNOTS = 2000
 _BLOCK = 512
+_FEW_KNOTS = 450
 
 
 def _radial_sums(knots: Floats, weights: Floats, x: Floats) -> Floats:
@@ -19,7 +20,7 @@ def _radial_sums(knots: Floats, weights: Floats, x: Floats) -> Floats:
         blocks = (_plate(knots, x[at : at + _BLOCK]) @ weights for at in range(0, len(x), _BLOCK))
         return np.concatenate([np.empty((0, weights.shape[1])), *blocks])
     # On a line the function is |x - knot|^3 / 12. Between sorted knots the sum is one cubic.
-    powers = (-knots) ** np.arange(4) * (np.array([1, 3, 3, 1]) / 12)
+    powers = np.vander(-knots[:, 0], 4, increasing=True) * (np.array([1, 3, 3, 1]) / 12)
     below = np.zeros((4, len(knots) + 1, weights.shape[1]))
     np.cumsum(powers.T[:, :, None] * weights, axis=1, out=below[:, 1:])
     cubics, piece = 2 * below - below[:, -1:], np.searchsorted(knots[:, 0], x[:, 0])
@@ -41,7 +42,11 @@ def _plate(knots: Floats, x: Floats) -> Floats:
 
 
 def _energy(knots: Floats) -> Floats:
-    return _plate(knots, knots) if knots.shape[1] == 2 else abs(knots - knots.T) ** 3 / 12
+    if knots.shape[1] == 2:
+        return _plate(knots, knots)
+    gaps: Floats = abs(knots - knots.T)
+    gaps *= gaps * gaps / 12
+    return gaps
 
 
 def _plane(x: Floats) -> Floats:
@@ -127,10 +132,10 @@ def _leading_eigenvectors(knots: Floats, size: int) -> tuple[Floats, Floats]:
     from scipy.sparse.linalg import LinearOperator, eigsh
 
     count = len(knots)
-    if count <= 8 * size:
+    if count <= 5 * size:
         values, vectors = np.linalg.eigh(_energy(knots))
     else:
-        energy = _energy(knots) if knots.shape[1] == 2 else None
+        energy = _energy(knots) if knots.shape[1] == 2 or count <= _FEW_KNOTS else None
 
         def times(vector: Floats) -> Floats:
             if energy is None:

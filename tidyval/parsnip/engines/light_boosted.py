@@ -30,7 +30,8 @@ from tidyval.random.stream import seed_or_drawn
 _LARGEST = float(np.finfo(np.float32).max)
 _LARGEST_INTEGER = 2**31 - 1
 # Below this many values, lightgbm's threads cost more than they save.
-_THREADED_CELLS = 200_000
+_THREADED_CELLS = 50_000
+_MOST_COLUMNS_BY_ROW = 100
 _PASSED_ON = (
     *("num_leaves", "lambda_l1", "lambda_l2", "bagging_freq", "max_bin"),
     *("min_sum_hessian_in_leaf", "min_data_in_bin", "max_delta_step", "path_smooth"),
@@ -162,7 +163,9 @@ class Lightgbm(Engine):
         params["seed"] = seed_or_drawn(arguments["seed"])
         threads = _threads(params.get("num_threads", 0), task.x.height * len(task.x.names))
         running = params | {"num_threads": threads, "verbose": -1, "feature_pre_filter": False}
-        running |= {"deterministic": True, "force_col_wise": True}
+        # Left alone, lightgbm picks a layout by timing both, which would make fits vary.
+        layout = "row" if len(task.x.names) <= _MOST_COLUMNS_BY_ROW else "col"
+        running |= {"deterministic": True, f"force_{layout}_wise": True}
         log: dict[str, dict[str, list[float]]] = {}
         try:
             training, watched = _datasets(lightgbm, task, validation, running)

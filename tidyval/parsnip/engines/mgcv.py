@@ -24,7 +24,6 @@ from tidyval.parsnip.engines.smooth_terms import (
 )
 from tidyval.parsnip.families import Family, as_family
 from tidyval.rlang.formula.formula import Formula
-from tidyval.rlang.syntax.parser import parse_expression
 
 if TYPE_CHECKING:
     from tidyval.numerics.additive.penalised import PenalisedRegression
@@ -97,7 +96,7 @@ def _model_columns(task: Task, family: Family) -> _ModelColumns:
     if (large := abs(x.values) > _LARGEST).any() or abs(y).max() > _LARGEST:
         culprit = x.named(large) if large.any() else repr(task.y.name)
         raise DataError(f"The values of {culprit} are too large to smooth. Rescale them.")
-    terms = split_smooths(parse_expression(task.terms or "1"))[1]
+    terms = split_smooths(task.terms or "1")[1]
     variables = smooth_variables(terms)
     width = len(x.names) - len(variables)
     places = {name: at for at, name in enumerate(variables, width)}

@@ -1,6 +1,8 @@
 """The `s()` terms of a model formula, and the columns that they read."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -91,9 +93,10 @@ def _is_smooth(node: Node) -> bool:
     return isinstance(node, Apply) and function_name(node) in _SMOOTHS
 
 
-def split_smooths(right: Node) -> tuple[str, list[SmoothTerm]]:
+@lru_cache(maxsize=32)
+def split_smooths(right: str) -> tuple[str, tuple[SmoothTerm, ...]]:
     """The parametric part of a formula's right side, and its smooth terms."""
-    first, operations = chain(right, ("+", "-"))
+    first, operations = chain(parse_expression(right), ("+", "-"))
     parts = [("+", first), *((each.name, each.operands[1]) for each in operations)]
     rest, smooths = ["1"], []
     for sign, node in parts:
@@ -112,10 +115,10 @@ def split_smooths(right: Node) -> tuple[str, list[SmoothTerm]]:
         for other in smooths[:at]:
             if one.by == other.by and not set(one.variables).isdisjoint(other.variables):
                 raise ArgumentError(f"{one.label} overlaps {other.label}. Keep one of them. {IN_R}")
-    return " ".join(rest), smooths
+    return " ".join(rest), tuple(smooths)
 
 
-def smooth_variables(smooths: list[SmoothTerm]) -> list[str]:
+def smooth_variables(smooths: Sequence[SmoothTerm]) -> list[str]:
     return list(dict.fromkeys(variable for each in smooths for variable in each.reads))
 
 
@@ -139,13 +142,13 @@ class SmoothEncoder(Encoder):
 
 
 def smooth_encoder(formula: Formula, data: pl.DataFrame) -> SmoothEncoder:
-    right, smooths = split_smooths(formula.right)
+    right, smooths = split_smooths(deparse(formula.right))
     left = "" if formula.left is None else deparse(formula.left)
     design = parse_formula(f"{left} ~ {right}").learn(data, drop_unused_levels=True)
     variables = []
     for source in smooth_variables(smooths):
-        term = source if isinstance(parse_expression(source), Symbol) else f"I({source})"
-        one = parse_formula(f"~ {term}").learn(data, "none", drop_unused_levels=True)
+        term = source if isinstance(parse_formula(f"~{source}").right, Symbol) else f"I({source})"
+        one = parse_formula(f"~{term}").learn(data, "none", drop_unused_levels=True)
         if len(one.names) != 1:
             raise ArgumentError(f"s() needs single columns, but {source} gives {len(one.names)}.")
         variables.append(one)
