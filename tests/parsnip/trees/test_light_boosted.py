@@ -90,7 +90,7 @@ def test_submodels_stop_early_unless_corrections_are_off():
 def test_many_indicators_come_sparse_and_give_the_same_model():
     data = tv.data("Sacramento").select("price", "sqft", "zip", "city")
     recipe = tv.recipe("price ~ .", data).step_dummy("zip", "city")
-    spec, baked = lightgbm("regression", min_n=3), recipe.prep().juice()
+    spec, baked = lightgbm("regression", min_n=3, num_threads=1), recipe.prep().juice()
     dense = spec.fit_xy(baked.drop("price").to_numpy(), baked["price"])
     made = tv.workflow(recipe, spec).fit(data).predict(data)
     assert made.to_numpy() == pytest.approx(

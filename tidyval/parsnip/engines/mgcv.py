@@ -214,9 +214,9 @@ class Mgcv(Engine):
         method = check_choice(arguments["method"], "method", METHODS)
         gamma = check_number(arguments["adjust_deg_free"], "adjust_deg_free", 1e-6, 1e6)
         selects = check_flag(arguments["select_features"], "select_features")
-        if ("mgcv", family) not in task.cache:
-            task.cache["mgcv", family] = _model_columns(task, family)
-        model: _ModelColumns = task.cache["mgcv", family]
+        if ("mgcv", family.family) not in task.cache:
+            task.cache["mgcv", family.family] = _model_columns(task, family)
+        model: _ModelColumns = task.cache["mgcv", family.family]
         penalties, labels, given = _penalties(model, selects)
         free = np.isnan(given)
         start = np.where(free, _starting_weights(model, penalties), given) if labels else given
