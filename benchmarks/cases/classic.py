@@ -121,5 +121,7 @@ def contests() -> Iterator[Contest]:
         for rows in _SMALL, job.large:
             d, k = _data(rows)
             setup = f"d <- as.data.frame(d); k <- as.data.frame(k); m <- {job.given[0]}"
+            # R compiles a function on its second call, which would else be the one that is timed.
+            setup += f"; {job.code}" if rows == _SMALL else ""
             peer = RJob(job.code, setup, {"d": d, "k": k})
             yield Contest(job.code, f"{rows:,} x 12", _ours(job, rows), {"R": peer})

@@ -132,6 +132,16 @@ def test_rpart_and_its_pruning(carseats, cars):
     )
 
 
+def test_rparts_folds_give_the_same_errors_on_threads(boston, monkeypatch):
+    def table():
+        tv.set_seed(1)
+        return classic.rpart("medv ~ .", boston).cptable
+
+    in_turn = table()
+    monkeypatch.setattr("tidyval.numerics.cart.pruned._FEWEST_FOR_THREADS", 0)
+    assert table().equals(in_turn)
+
+
 def test_random_forests(boston, iris):
     tv.set_seed(1)
     fit = classic.randomForest(

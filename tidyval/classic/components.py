@@ -168,14 +168,14 @@ def _mvr(
     errors = {"train": np.append(y.var(), ((fit.path(x.values) - y) ** 2).mean(axis=1))}
     if validation != "none":
         held_out, everywhere = np.zeros((2, ncomp))
-        for fold in range(folds.max() + 1):
-            held = folds == fold
-            with limit_blas(1):
+        with limit_blas(1):
+            for fold in range(folds.max() + 1):
+                held = folds == fold
                 kept = x.rows(~held).values
                 part = _regressed(kept, y[~held, None], x.names, method, ncomp, scale)
                 squares = (part.path(x.values) - y) ** 2
-            held_out += squares[:, held].sum(axis=1) / rows
-            everywhere += squares.mean(axis=1) * held.mean()
+                held_out += squares @ held / rows
+                everywhere += squares.mean(axis=1) * held.mean()
         of_mean = y.var() * (rows / (rows - 1)) ** 2
         errors["CV"] = np.append(of_mean, held_out)
         errors["adjCV"] = np.append(of_mean, held_out + errors["train"][1:] - everywhere)

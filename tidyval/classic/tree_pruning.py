@@ -98,8 +98,8 @@ def _subtree(fit: DevianceTree, sequence: _Sequence, step: int) -> DevianceTree:
     return replace(fit, splits=splits)
 
 
-def _step_at(sequence: _Sequence, price: float) -> int:
-    return int((sequence.prices <= price).sum() - 1)
+def _step_at(sequence: _Sequence, prices: Any) -> Any:
+    return (sequence.prices <= np.asarray(prices)[..., None]).sum(axis=-1) - 1
 
 
 def _by_misclass(tree: Tree, method: str) -> bool:
@@ -171,5 +171,5 @@ def cv_tree(
         fit = Deviance().fit(Task(x.rows(~held), y.rows(~held)), control)
         sequence = _weakest_links(fit, misclass)
         found = _held_out_costs(fit, sequence, x.values[held], y.values[held], misclass)
-        costs += found[[_step_at(sequence, price) for price in whole.prices]]
+        costs += found[_step_at(sequence, whole.prices)]
     return pl.DataFrame({"size": whole.sizes, "dev": costs, "k": whole.prices})

@@ -1,6 +1,5 @@
 """The tree package's `tree`, which splits by deviance."""
 
-import math
 from collections.abc import Mapping, Sequence
 from types import MappingProxyType
 from typing import Any, NamedTuple
@@ -116,17 +115,8 @@ class _Node(NamedTuple):
     winner: int
 
 
-def _summarised(y: Any, classes: int, favoured: int | None) -> _Node:
-    """Running sums add in R's order."""
-    if not classes:
-        mean = float(y.cumsum()[-1] / len(y))
-        varies = y[0] != y[-1] or np.ptp(y)
-        return _Node(len(y), float(((y - mean) ** 2).cumsum()[-1]) if varies else 0.0, [mean], 0)
-    shares = [count / len(y) for count in np.bincount(y, minlength=classes).tolist()]
-    logs = np.array([math.log(share or 1) for share in shares])
-    if favoured is None or shares[favoured] < max(shares):
-        favoured = shares.index(max(shares))
-    return _Node(len(y), 0 - 2 * float(logs.take(y).cumsum()[-1]), shares, favoured)
+def _winner(shares: list[float], favoured: int) -> int:
+    return favoured if shares[favoured] == max(shares) else shares.index(max(shares))
 
 
 class Deviance(Unlisted):
@@ -138,7 +128,7 @@ class Deviance(Unlisted):
     missing = "omitted"
 
     def fit(self, task: Task, arguments: Arguments) -> DevianceTree:
-        from tidyval.numerics.deviance_splits import NO_SPLIT, grower_for, split
+        from tidyval.numerics.deviance_splits import NO_SPLIT, grower_for, split, summarise
         from tidyval.outcomes.tree_inputs import target_of
 
         x, (y, _, classes) = np.array(task.x.values.T, order="C"), target_of(task.y)
@@ -148,14 +138,15 @@ class Deviance(Unlisted):
                 f"With over two classes, a factor can have {_MOST_LEVELS} levels, but "
                 f"{task.x.names[levels.argmax()]!r} has {levels.max()}. Pool the rare ones."
             )
-        grower, codes = grower_for(x, levels, y, classes, arguments["mincut"]), task.y.values
+        grower = grower_for(x, levels, y, classes, arguments["mincut"])
+        values = np.empty(max(classes, 1))
         splits, runs, nodes = [(0.0, LEAF, 0)], list[int](), dict[int, _Node]()
-        waiting: list[tuple[int, int, int, int, int | None]] = [(0, 0, len(y), 0, None)]
-        least_gain = 0.0
+        waiting, least_gain = [(0, 0, len(y), 0, 0)], 0.0
         while waiting:
             node, start, end, depth, favoured = waiting.pop()
             rows = grower.order[-1, start:end]
-            own = nodes[node] = _summarised(codes[rows], classes, favoured)
+            deviance, found = summarise(y, rows, values), values.tolist()
+            own = nodes[node] = _Node(end - start, deviance, found, _winner(found, favoured))
             least_gain = least_gain or max(arguments["mindev"], 1e-12) * own.deviance
             if own.size < arguments["minsize"] or own.deviance <= least_gain or depth == _DEEPEST:
                 continue
@@ -175,7 +166,7 @@ class Deviance(Unlisted):
                 cut = printed if below < printed <= above else cut
             splits[node] = cut, column, len(splits)
             # R gives an even vote to the class of the row that has the parent's place in `frame`.
-            favoured = codes[(len(nodes) - 1) % len(y)]
+            favoured = int(y[(len(nodes) - 1) % len(y)]) if classes else 0
             waiting.append((len(splits) + HIGH, middle, end, depth + 1, favoured))
             waiting.append((len(splits) + LOW, start, middle, depth + 1, favoured))
             splits += [(0.0, LEAF, 0)] * 2

@@ -160,6 +160,25 @@ def _scan(g: Grower, column: int, rows: Rows, centre: float, rival: float) -> tu
 
 
 @kernel
+def summarise(y: Floats, rows: Rows, values: Floats) -> float:
+    """A node's deviance. `values` gets its mean, or if it is longer the shares of its classes."""
+    has_classes, deviance, varies = len(values) > 1, 0.0, False
+    for k in range(len(values)):
+        values[k] = 0
+    for row in rows:
+        values[int(y[row]) if has_classes else 0] += 1 if has_classes else y[row]
+        varies |= y[row] != y[rows[0]]
+    for k in range(len(values)):
+        values[k] /= len(rows)
+    for row in rows:
+        if has_classes:
+            deviance -= np.log(values[int(y[row])])
+        else:
+            deviance += (y[row] - values[0]) * (y[row] - values[0])
+    return deviance * (1 + has_classes) if varies else 0.0
+
+
+@kernel
 def split(
     g: Grower, start: int, end: int, centre: float, deviance: float, most: float
 ) -> tuple[int, float, int]:

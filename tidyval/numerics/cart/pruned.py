@@ -9,6 +9,7 @@ import numpy as np
 from tidyval.core.arrays import Bools, Floats, Ints
 from tidyval.core.frozen import frozen
 from tidyval.core.row_data import required
+from tidyval.core.threads import available_threads, run_parts
 from tidyval.numerics.cart.grower import grow
 from tidyval.numerics.cart.layout import (
     HIGH,
@@ -31,6 +32,8 @@ from tidyval.numerics.cart.layout import (
 from tidyval.numerics.cart.pruning import complexities, owners
 from tidyval.numerics.cart.routing import descend
 from tidyval.numerics.cart.surrogates import find_surrogates, resume
+
+_FEWEST_FOR_THREADS = 20_000
 
 
 @frozen
@@ -182,11 +185,14 @@ class PrunedTree:
         y, weights = self.target.y, self.target.weights * self.counts
         root_risk = self.grown.nodes["risk"][0]
         data = self.data._replace(closed=np.zeros_like(self.data.closed))
-        sums, order = np.zeros((2, len(cps))), row_order(self.data, self.target)
-        for fold in np.unique(folds):
-            held = folds == fold
+        threads = available_threads() if data.x.size >= _FEWEST_FOR_THREADS else 1
+        shared = row_order(self.data, self.target)
+
+        def losses(fold: int) -> Floats:
+            held, sums = folds == fold, np.zeros((2, len(cps)))
             if not weights[~held].any():
-                continue
+                return sums
+            order = shared if threads == 1 else row_order(self.data, self.target)
             # The price of a split is the full tree's, scaled to the weight of the fold's rows.
             scale = root_risk * weights[~held].sum() / weights.sum()
             counts = self.counts * ~held
@@ -201,10 +207,13 @@ class PrunedTree:
             reached = tree.reached(np.ascontiguousarray(data.x[:, held]), fallback)
             guess = tree.values.argmax(axis=1) if self.target.classes else tree.values[:, 0]
             truth, weight = y[held], weights[held]
-            for step, cp in enumerate(typical * scale):
-                error = guess[tree.pruned(cp).owner[reached]] - truth
+            for step, cp in enumerate(np.maximum(typical * scale, tree.cp).tolist()):
+                error = guess[owners(tree.grown.nodes, tree.complexity, cp)[reached]] - truth
                 loss = error != 0 if self.target.classes else error**2
-                sums[:, step] += loss @ weight, (loss * loss) @ weight
+                sums[:, step] = loss @ weight, (loss * loss) @ weight
+            return sums
+
+        sums = np.sum(run_parts(losses, np.unique(folds).tolist(), threads), axis=0)
         spread = np.sqrt(np.maximum(sums[1] - sums[0] ** 2 / weights.sum(), 0))
         return sums[0] / root_risk, spread / root_risk
 

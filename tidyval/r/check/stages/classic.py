@@ -142,7 +142,7 @@ def _decisions(x: classic.Svm, rows: Any) -> tuple[Any, str]:
         return _plain(x, rows)
     chances = bool(getattr(x.model.fit, "has_chances", False))
     code = f"predict(x, rows, decision.values = TRUE, probability = {str(chances).upper()})"
-    made = x.predict(rows, decision_values=True, probability=chances)
+    made: Any = x.predict(rows, decision_values=True, probability=chances)
     return made[:, 1:], f'attributes({code})[c("decision.values", "probabilities")]'
 
 
