@@ -108,12 +108,12 @@ def vcov(object: LinearModel) -> pl.DataFrame:
 
 @verb("stats")
 def sigma(object: LinearModel) -> float:
-    """The root of the deviance over its degrees of freedom: an lm's residual standard error.
+    """The root of the dispersion, which for an lm is the residual standard error.
 
     >>> round(tv.classic.sigma(tv.lm("mpg ~ wt", tv.data("mtcars"))), 3)
     3.046
     """
-    return float(np.sqrt(object.fit.scored.deviance / (object.fit.df_residual or np.nan)))
+    return float(np.sqrt(object.fit.dispersion))
 
 
 @verb("car")
