@@ -28,6 +28,7 @@ from tidyval.parsnip.engine import Arguments, Engine, EngineFit, Takes, Task
 from tidyval.verbs.methods import HierarchyFitVerbs, KMeansFitVerbs
 
 _CELLS_AT_ONCE = 2**20
+_FEW_COLUMNS = 16
 _BY_MEMBERS = {"single": np.min, "complete": np.max, "average": np.mean, "median": np.median}
 
 
@@ -205,9 +206,12 @@ class Agglomeration(Engine):
         metric = check_choice(check_string(arguments["dist_fun"], "dist_fun"), "dist_fun", _METRICS)
         cut = {name: arguments[name] for name in self.submodels if arguments[name] is not None}
         points = np.array(task.x.values, order="C")
-        if metric not in task.cache:
+        # The distances of a few columns cost no more to measure again than to copy.
+        is_narrow = points.shape[1] <= _FEW_COLUMNS
+        if not is_narrow and metric not in task.cache:
             task.cache[metric] = pairwise_distances(points, metric)
-        tree = agglomerate(task.cache[metric], linkage)
+        distances = pairwise_distances(points, metric) if is_narrow else task.cache[metric]
+        tree = agglomerate(distances, linkage, overwrite=is_narrow)
         return HierarchyFit(task.x.names, tree, points, linkage, metric, cut)
 
 

@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Iterable
+from functools import cache
 
 # Spaces, punctuation and symbols come before digits and letters, in this order.
 _SYMBOLS = (
@@ -23,6 +24,7 @@ _VARIANTS = {
 }
 
 
+@cache
 def _primary(character: str) -> tuple[int, int]:
     if character in _SYMBOLS:
         return 0, _SYMBOLS.index(character)
@@ -31,6 +33,8 @@ def _primary(character: str) -> tuple[int, int]:
 
 def collation_key(text: str) -> tuple[object, ...]:
     """Compare base characters first, then accents, then case with lower case first."""
+    if text.isascii():
+        return [*map(_primary, text.lower())], [0] * len(text), [*map(str.isupper, text)], text
     bases: list[tuple[int, int]] = []
     accents: list[int] = []
     cases: list[bool] = []

@@ -75,8 +75,8 @@ def pairwise_distances(points: Floats, metric: str = "euclidean", **options: flo
     return distances
 
 
-def agglomerate(distances: Floats, linkage: str) -> Hierarchy:
-    """The tree of `pairwise_distances`, which are left as they are, by one of `LINKAGES`."""
+def agglomerate(distances: Floats, linkage: str, overwrite: bool = False) -> Hierarchy:
+    """The tree of `pairwise_distances` by one of `LINKAGES`. With `overwrite`, they are used up."""
     from tidyval.numerics import cluster_kernels
 
     rows = (1 + math.isqrt(1 + 8 * len(distances))) // 2
@@ -87,6 +87,8 @@ def agglomerate(distances: Floats, linkage: str) -> Hierarchy:
     method = getattr(cluster_kernels, linkage.partition(".")[0].upper())
     squares = linkage == "ward.D2"
     merges, heights = np.empty((rows - 1, 2), np.int64), np.empty(rows - 1)
-    working = np.square(distances) if squares else np.array(distances, np.float64)
+    working = distances if overwrite else np.array(distances, np.float64)
+    if squares:
+        np.square(working, out=working)
     cluster_kernels.agglomerate(working, rows, method, merges, heights)
     return Hierarchy(merges, np.sqrt(heights) if squares else heights)

@@ -74,6 +74,12 @@ def cox():
     return scores(made, "y", ".pred", estimate=".pred_time")
 
 
+def early_stratum():
+    end = pl.col.y.struct.field("time").max().over("g")
+    first_to_end = TIMES.filter(end == end.min())
+    return tv.proportional_hazards().fit("y ~ a + strata(g)", TIMES).predict(first_to_end)
+
+
 def survival_search():
     results = tv.survival_reg(dist=tv.tune()).tune_grid(
         "y ~ a",
@@ -189,7 +195,13 @@ FAULTS = [
     (permutation_test, changing(conclusions, "p_value_of", more), "infer"),
     (theory, changing(arithmetic, "_total", more), "infer"),
 ]
-PIPELINES = [*dict.fromkeys(make for make, _, _ in FAULTS), tree_squares, share_test, spread_test]
+PIPELINES = [
+    *dict.fromkeys(make for make, _, _ in FAULTS),
+    early_stratum,
+    tree_squares,
+    share_test,
+    spread_test,
+]
 
 
 @pytest.mark.parametrize("make", PIPELINES)
