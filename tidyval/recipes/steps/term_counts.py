@@ -46,10 +46,14 @@ def _counts(column: pl.Series, vocabulary: Sequence[str]) -> "csr_array[np.float
     from scipy.sparse import csr_array
 
     tokens = tokens_of(column)
-    rows = np.repeat(np.arange(len(tokens)), tokens.list.len().to_numpy())
     places = flat(tokens).cast(pl.Enum(vocabulary), strict=False).to_physical()
-    cells = rows[places.is_not_null().to_numpy()], places.drop_nulls().to_numpy().astype(np.int64)
-    return csr_array((np.ones(len(cells[0])), cells), shape=(len(tokens), len(vocabulary)))
+    known = np.append(0, places.is_not_null().to_numpy().cumsum())
+    starts = known[np.append(0, tokens.list.len().to_numpy().cumsum(dtype=np.int64))]
+    entries = np.ones(known[-1]), places.drop_nulls().to_numpy().astype(np.int64), starts
+    # Turning to columns puts repeats side by side in linear time, where rows would need sorting.
+    by_token = csr_array(entries, shape=(len(tokens), len(vocabulary))).tocsc()
+    by_token.sum_duplicates()
+    return by_token.tocsr()
 
 
 def _rows_of_entries(counts: "csr_array[np.float64]") -> Ints:
