@@ -195,7 +195,7 @@ def contests() -> Iterator[Contest]:
 
     counts = list(range(1, 32, 2))
     neighbours = tv.nearest_neighbor("classification", neighbors=tv.tune())
-    yield Contest(
+    nearest = Contest(
         "tune_grid, 16 neighbour counts",
         **search(
             cells,
@@ -206,6 +206,8 @@ def contests() -> Iterator[Contest]:
             'workflow(prepared, nearest_neighbor("classification", neighbors = tune()))',
         ),
     )
+    yield nearest
+    yield with_processes(nearest)
 
     ames = tv.data("ames").with_columns(y=pl.col("Sale_Price").log10()).drop("Sale_Price")
     regression = resampled(
