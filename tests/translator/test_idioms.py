@@ -75,6 +75,10 @@ list(d |> group_by(f) |> do(head(., 1)) |> ungroup() |> select(names(d)), d |> g
 list(add_column(d, z = 1, .before = 1), add_column(d, z = 1, .after = "f"), mutate(d, z = y + k, x = x * 2, .keep = "unused"))
 c(pf(2, 3, 9), qf(0.9, 3, 9), dt(1, 4), dbinom(0:2, 2, 0.3), pbinom(1, 4, 0.5), dpois(2, 3), ppois(2, 3), findInterval(d$x, c(2, 4)))
 sapply(strsplit(c("a b", "c d"), " "), "[[", 2)
+fit <- lm(y ~ k, d); list(unname(fit$coef[1] + fit$coef[2] * d$k), unname(d$k * fit$coef[2]))
+c(t.test(d$y, d$k, paired = TRUE)$p.value, chisq.test(m + 5)$p.value)
+z <- d$y; w <- d$k; r <- c(); for (power in c(1, 2) * 1) r <- c(r, sigma(lm(z ~ poly(w, power)))); r
+z <- tibble(i = 1:2, fit = vector("list", 2)); for (i in 1:2) z$fit[[i]] <- lm(y ~ k, d); coef(z$fit[[2]])
 attach(e); coef(lm(y ~ k + f))
 list(iris$Spec[1:2], list(alpha = 1, beta = 2)$al, unname(lm(mpg ~ wt, mtcars)$resid[1:2]), lm(mpg ~ wt, mtcars)$coef)
 s <- summary(lm(mpg ~ wt + hp, mtcars)); list(s$coefficients[, 4], coef(s)["wt", "Std. Error"], s$sigma)

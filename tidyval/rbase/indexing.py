@@ -325,7 +325,7 @@ def assign_element(x: Any, i: Any, value: Any, *, atomic: bool = False) -> Any:
         return kind((name, item) for name, item in items.items() if name != key or item is not None)
     if isinstance(key, str):
         return with_values(as_tibble(x), {key: value})
-    is_objects = isinstance(x, pl.Series) and x.dtype == pl.Object
+    is_objects = isinstance(x, pl.Series) and x.dtype in (pl.Object, pl.Null)
     if not (is_objects or isinstance(x, list | tuple | None)):
         return assign(x, key, value=value)
     listed = elements(x)

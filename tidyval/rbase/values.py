@@ -26,9 +26,10 @@ __all__ = ["Named", "elements", "expression", "plain", "single"]
 
 
 def _operator(function: Callable[[Any, Any], Any], *, swapped: bool = False) -> Callable[..., Any]:
-    def apply(self: "Named", other: Any) -> "Named":
+    def apply(self: "Named", other: Any) -> Any:
         operands = [vector(self), other if is_scalar(other) else vector(other)]
-        return named_like(self, function(*(operands[::-1] if swapped else operands)))
+        result = function(*(operands[::-1] if swapped else operands))
+        return named_like(self, result) if len(result) == len(self) else result
 
     return apply
 

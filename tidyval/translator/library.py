@@ -85,7 +85,7 @@ def find(name: str, package: str | None, attached: Sequence[str]) -> Function | 
     if name in ("t.test", "chisq.test", "prop.test"):
         # With an underscore, these are infer's.
         package = "classic"
-    name = _python_names().get(name, name)
+    in_r, name = name, _python_names().get(name, name)
     modelling = [p for p in (*attached, package) if p == "caret" or p in MODELLING_PACKAGES]
     order = ["caret", "tv"] if modelling[-1:] == ["caret"] else ["tv", "caret"]
     order = ["classic"] if package in _classic() - {"caret"} else [*order, "classic"]
@@ -96,7 +96,10 @@ def find(name: str, package: str | None, attached: Sequence[str]) -> Function | 
     for module, spelt in product(modules, spellings):
         value = vars(import_module(_MODULES[module])).get(spelt)
         is_public = callable(value) and not isinstance(value, type) and spelt[:1] != "_"
-        if is_public and not name.startswith("."):
+        # infer's `t_test` is not R's `t.test`.
+        form = VERBS.get(value) if is_public else None
+        is_namesake = form is not None and in_r != name and in_r not in (form.name, *form.aliases)
+        if is_public and not is_namesake and not name.startswith("."):
             is_shared = module != "rbase" and getattr(tidyval, spelt, None) is value
             return Function("tv" if is_shared else module, spelt, value)
     return None

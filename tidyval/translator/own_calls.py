@@ -3,15 +3,15 @@
 from tidyval.rlang.syntax.nodes import Node, Symbol
 from tidyval.translator.calls import OWN_CALL, Call, rule
 from tidyval.translator.code import Code, Kind, Untranslatable, as_arguments
-from tidyval.translator.families.selections import column_name
+from tidyval.translator.families.selections import column_name, injected
 from tidyval.translator.names import python_spelling
 from tidyval.translator.translator import Translator
 
 
 def _argument(t: Translator, node: Node, is_quoted: bool) -> Code:
     if is_quoted:
-        name = node.name if isinstance(node, Symbol) else column_name(t, node)
-        if name is None:
+        name = node.name if isinstance(node, Symbol) else injected(node) and column_name(t, node)
+        if not name:
             raise Untranslatable("an argument for `{{ }}` is covered only as a column's name", node)
         return Code(repr(name), Kind.STRING)
     known = t.variable(node.name) if isinstance(node, Symbol) else None

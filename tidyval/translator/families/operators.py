@@ -124,6 +124,9 @@ def _arithmetic(t: Translator, call: Call) -> Code:
         left, right = operands = [
             Code(f"rbase.as_matrix({c})") if c.kind is Kind.SERIES else c for c in operands
         ]
+    if left.kind is Kind.SERIES and right.kind is Kind.UNKNOWN and "rbase.Named(" in right.text:
+        # A series does not know a vector with names, such as one coefficient.
+        right = operands[1] = Code(f"rbase.unname({right})")
     whole = call.name != "/" and left.kind is right.kind is Kind.WHOLE
     # Inf - Inf, 0 * Inf, 0 / 0 and a single NA all give NaN, which polars holds to be a number.
     is_safe = number_of(call.operands[1]) or (left.is_present and call.name in "+-*")

@@ -137,6 +137,8 @@ def _with_data(t: Translator, call: Call, function: Callable[..., Any]) -> Call:
     names = [
         name for name in symbols(formula) if (t.variable(name) or Code("")).kind not in SCALARS
     ]
+    settings = t.raw(formula).parameters or ()
+    names = [name for name in names if name not in settings]
     is_in_reach = t.mask is not None or t.variable(ATTACHED) is not None
     if "$" in deparse(formula) or not (is_in_reach or all(map(t.variable, names))):
         raise Untranslatable(f"{call.name}() needs `data` here")
