@@ -32,13 +32,16 @@ from tidyval.yardstick import (
     f_meas,
     kap,
     mae,
+    mae_vec,
     mn_log_loss,
     pr_auc,
     precision,
     recall,
     rmse,
+    rmse_vec,
     roc_auc,
     rsq,
+    rsq_vec,
     sens,
     spec,
 )
@@ -244,7 +247,7 @@ def postResample(pred: Vector, obs: Vector) -> Scores:
     return _summarise(defaultSummary, pl.DataFrame([predicted, observed]), None)
 
 
-def _error(pred: Vector, obs: Vector, na_rm: bool, name: str) -> float:
+def _error(pred: Vector, obs: Vector, na_rm: bool, metric: Callable[..., float]) -> float:
     predicted, observed = as_column(pred, "pred"), as_column(obs, "obs")
     check_lengths(predicted, observed)
     if not (predicted.dtype.is_numeric() and observed.dtype.is_numeric()):
@@ -252,7 +255,7 @@ def _error(pred: Vector, obs: Vector, na_rm: bool, name: str) -> float:
     gaps = is_missing(predicted) | is_missing(observed)
     if not check_flag(na_rm, "na_rm") and gaps.any():
         return math.nan
-    return postResample(predicted.filter(~gaps), observed.filter(~gaps))[name]
+    return metric(observed.filter(~gaps), predicted.filter(~gaps))
 
 
 @verb("caret")
@@ -262,7 +265,7 @@ def RMSE(pred: Vector, obs: Vector, na_rm: bool = False) -> float:
     >>> tv.caret.RMSE([1, 2], [4, 5])
     3.0
     """
-    return _error(pred, obs, na_rm, "RMSE")
+    return _error(pred, obs, na_rm, rmse_vec)
 
 
 @verb("caret")
@@ -272,7 +275,7 @@ def MAE(pred: Vector, obs: Vector, na_rm: bool = False) -> float:
     >>> tv.caret.MAE([1, 2], [2, 5])
     2.0
     """
-    return _error(pred, obs, na_rm, "MAE")
+    return _error(pred, obs, na_rm, mae_vec)
 
 
 @verb("caret")
@@ -282,4 +285,4 @@ def R2(pred: Vector, obs: Vector, *, na_rm: bool = False) -> float:
     >>> round(tv.caret.R2([1, 2, 3], [1, 3, 2]), 2)
     0.25
     """
-    return _error(pred, obs, na_rm, "Rsquared")
+    return _error(pred, obs, na_rm, rsq_vec)
