@@ -1,4 +1,7 @@
-"""The idioms of course documents, each against R."""
+"""The idioms of course documents, each against R.
+
+Recording them needs AmesHousing, caTools, corrr and janitor, besides the usual packages.
+"""
 
 import pytest
 

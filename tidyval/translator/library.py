@@ -97,7 +97,7 @@ def find(name: str, package: str | None, attached: Sequence[str]) -> Function | 
         value = vars(import_module(_MODULES[module])).get(spelt)
         is_public = callable(value) and not isinstance(value, type) and spelt[:1] != "_"
         # infer's `t_test` is not R's `t.test`.
-        form = VERBS.get(value) if is_public else None
+        form = VERBS.get(value) if is_public and value else None
         is_namesake = form is not None and in_r != name and in_r not in (form.name, *form.aliases)
         if is_public and not is_namesake and not name.startswith("."):
             is_shared = module != "rbase" and getattr(tidyval, spelt, None) is value
