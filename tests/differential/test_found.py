@@ -172,6 +172,13 @@ def test_new_strings_are_sorted_as_the_training_rows_were():
     )
 
 
+def test_a_sole_neighbour_is_the_first_of_those_equally_near():
+    data = with_gap(FACTORS, "normal")
+    assert dict(verdicts(prepped(data, tv.step_impute_knn, "normal", neighbors=1))).keys() == {
+        "equal"
+    }
+
+
 def test_weighted_rows_are_those_that_r_draws():
     data = rows("normal", quirks=("weights",))
     assert dict(verdicts(prepped(data, tv.step_sample, size=9))).keys() == {"equal"}

@@ -202,3 +202,10 @@ GLM = tv.workflow("sex ~ mass", tv.logistic_reg())
 def test_mistakes_name_the_cause_and_the_remedy(action, message):
     with pytest.raises(tv.TidyvalError, match=message):
         action()
+
+
+def test_boosting_takes_a_column_whose_name_looks_like_a_pattern():
+    data = tv.data("iris").rename({"Sepal.Width": "^width$"})
+    recipe = tv.recipe("Sepal.Length ~ .", data).step_dummy("Species")
+    fitted = tv.workflow(recipe, tv.boost_tree("regression", trees=2)).fit(data)
+    assert fitted.predict(data).height == 150

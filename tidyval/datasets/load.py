@@ -65,8 +65,8 @@ def data(name: str, package: str | None = None, *, rownames: str | None = None) 
         )
     # R's own sets would otherwise take a download of all of R.
     is_known = package == "datasets" and _factors_of(name, package) is not None
-    if is_known and (frame := _from_collection(name, package, rownames)) is not None:
-        return frame
+    if is_known and (found := _from_collection(name, package, rownames)) is not None:
+        return found
     return _from_package(name, package, rownames)
 
 
@@ -101,9 +101,8 @@ def _from_package(name: str, package: str, rownames: str | None) -> Any:
 
 
 def _factors_of(name: str, package: str) -> dict[str, dict[str, Any]] | None:
-    factors: dict[str, dict[str, Any]] | None
-    factors = described_sets().get(package, {}).get(name, {}).get("factors")
-    return factors
+    about: dict[str, Any] = described_sets().get(package, {}).get(name, {})
+    return about.get("factors")
 
 
 def _from_collection(name: str, package: str, rownames: str | None) -> pl.DataFrame | None:

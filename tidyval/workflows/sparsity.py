@@ -11,7 +11,7 @@ import polars as pl
 from tidyval.core.arrays import Ints
 from tidyval.core.errors import TidyvalError
 from tidyval.core.factors import is_ordered, levels_of
-from tidyval.core.frames import pick
+from tidyval.core.frames import pick, to_floats
 from tidyval.parsnip.engine import Takes
 from tidyval.random.stream import current_stream
 from tidyval.recipes.specification import Recipe
@@ -70,8 +70,8 @@ def _indicators(trained: TrainedStep, recipe: Recipe) -> Iterator[str]:
 def _zeros(recipe: Recipe, sampled: Ints) -> float:
     """The share of zeros that R expects, from the data that the recipe was defined with."""
     template = Training(pick(recipe.template, recipe.roles), recipe.roles)
-    numbers = (column.gather(sampled) for column in template.data if column.dtype.is_numeric())
-    zeros = sum(int((column == 0).sum()) for column in numbers) / max(len(sampled), 1)
+    numbers = (to_floats(column)[sampled] for column in template.data if column.dtype.is_numeric())
+    zeros = sum(int((values == 0).sum()) for values in numbers) / max(len(sampled), 1)
     columns = template.data.width
     for step in recipe.steps:
         for made, share in _expected(step, template) if step.name in _MAKE_SPARSE else ():

@@ -16,7 +16,8 @@ def nearest(rows: Floats, donors: Floats, scales: Floats, count: int) -> Ints:
 
     `donors` has one row for each variable. A scale is the variable's range, `LEVELS` or `FLAGS`.
     A variable counts only where both values are known, and a flag only where one of them is set.
-    Of two donors at the same distance the later comes first, as in R.
+    Of two donors at the same distance the later comes first, as in R; but a sole neighbour is the
+    earliest.
     """
     found = np.full((len(rows), count), -1, np.int64)
     distances = np.full((len(rows), count), np.inf)
@@ -46,7 +47,8 @@ def nearest(rows: Floats, donors: Floats, scales: Floats, count: int) -> Ints:
             for at in range(size):
                 alike[at] = 1 - alike[at] / known[at]
             for at in range(size):
-                if alike[at] <= distances[row, count - 1]:
+                worst = distances[row, count - 1]
+                if alike[at] < worst or (alike[at] == worst and count > 1):
                     place = count - 1
                     while place > 0 and alike[at] <= distances[row, place - 1]:
                         distances[row, place] = distances[row, place - 1]
