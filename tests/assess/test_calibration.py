@@ -1,10 +1,9 @@
-"""Calibration and thresholds. probably is not the oracle here, but the fits that it stands on."""
+"""Calibration and thresholds in use. test_probably.py compares them with probably."""
 
 import numpy as np
 import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
-from sklearn.calibration import calibration_curve
 
 import tidyval as tv
 from tidyval.core.errors import ArgumentError, DataError, TidyvalWarning
@@ -41,44 +40,11 @@ def test_brier_skill_is_relative_to_the_shares_of_the_classes():
         assert tv.brier_skill(TWO.filter(EVENT), "truth", ".pred_Class1")[".estimate"][0] is None
 
 
-@pytest.mark.parametrize(
-    ("smooth", "model", "tolerance"),
-    [(False, "glm(y ~ p", {}), (True, "mgcv::gam(y ~ s(p)", {"tolerance": "gam"})],
-)
-def test_logistic_calibration_matches_r(smooth, model, tolerance):
-    ours = tv.cal_apply(NEW, tv.cal_estimate_logistic(TWO, "truth", smooth=smooth))
-    code = f"""m <- {model}, binomial, data.frame(y = d$truth == "Class1", p = d$.pred_Class1))
-        as.vector(predict(m, data.frame(p = new$.pred_Class1), type = "response"))"""
-    assert_same_as_r(ours[".pred_Class1"], code, **tolerance, d=TWO, new=NEW)
-    np.testing.assert_allclose(ours.sum_horizontal(), 1)
-
-
-@pytest.mark.parametrize(
-    ("smooth", "model", "tolerance"),
-    [(False, "lm(y ~ .pred", {}), (True, "mgcv::gam(y ~ s(.pred)", {"tolerance": "gam"})],
-)
-def test_linear_calibration_matches_r(smooth, model, tolerance):
-    data, new = NUMBERS.with_columns(pl.col("y") ** 2), pl.DataFrame({".pred": np.arange(-12.0, 4)})
-    ours = tv.cal_apply(new, tv.cal_estimate_linear(data, "y", smooth=smooth))[".pred"]
-    assert_same_as_r(
-        ours, f"as.vector(predict({model}, data = d), new))", **tolerance, d=data, new=new
-    )
-
-
 STEPS = """steps <- function(x, y, new) {
   knots <- environment(as.stepfun(isoreg(x, y)))
   knots$y[pmax(findInterval(new, knots$x), 1)]
 }
 """
-
-
-@pytest.mark.parametrize("digits", [1, 2, 12])
-def test_isotonic_calibration_looks_up_the_steps_of_isoreg(digits):
-    scores = TWO.with_columns(pl.col(".pred_Class1").round(digits))
-    new = pl.concat([NEW, scores.select(NEW.columns)])
-    ours = tv.cal_apply(new, tv.cal_estimate_isotonic(scores, "truth", ".pred_Class1"))
-    code = STEPS + "steps(d$.pred_Class1, d$truth == 'Class1', new$.pred_Class1)"
-    assert_same_as_r(ours[".pred_Class1"], code, d=scores, new=new)
 
 
 def test_many_classes_get_a_curve_each():
@@ -116,31 +82,6 @@ def test_each_candidate_of_a_search_gets_its_own_calibration():
     )
     assert results.cal_plot_windowed().data["panel"].nunique() == 2
     assert results.threshold_perf(thresholds=0.5)[".config"].n_unique() == 2
-
-
-@pytest.mark.parametrize(("level", "event"), [("first", "Class1"), ("second", "Class2")])
-def test_threshold_perf_matches_yardstick_at_each_threshold(level, event):
-    cuts = [0.2, float(TWO[f".pred_{event}"][2]), 0.9]
-    ours = tv.threshold_perf(TWO, "truth", f".pred_{event}", cuts, event_level=level)
-    code = f"""library(yardstick); levels <- levels(d$truth)
-        at <- function(cut) {{
-          guess <- ifelse(d$.pred_{event} >= cut, "{event}", setdiff(levels, "{event}"))
-          d$guess <- factor(guess, levels)
-          scores <- metric_set(sensitivity, specificity, j_index)
-          x <- scores(d, truth, estimate = guess, event_level = "{level}")$.estimate
-          c(x, sum((1 - x[1:2])^2))
-        }}
-        as.vector(t(sapply(sort(c(0.2, d$.pred_{event}[3], 0.9)), at)))"""
-    assert_same_as_r(ours[".estimate"], code, d=TWO)
-
-
-def test_bins_match_scikit_learn_and_prop_test():
-    table = pl.from_pandas(tv.cal_plot_breaks(TWO, "truth").data).drop("panel")
-    rates, _ = calibration_curve(EVENT, P, n_bins=10, strategy="uniform")
-    np.testing.assert_allclose(table["event_rate"], rates)
-    code = """bounds <- function(x, n) suppressWarnings(prop.test(x, n, conf.level = 0.9))$conf.int
-        as.vector(t(mapply(bounds, d$events, d$total)))"""
-    assert_same_as_r(pl.concat([table["lower"], table["upper"]]), code, d=table["events", "total"])
 
 
 def test_windows_overlap():

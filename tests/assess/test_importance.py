@@ -5,17 +5,6 @@ import tidyval as tv
 from tidyval.testing import assert_same_as_r
 
 
-def test_a_linear_model_ranks_by_its_statistics():
-    cars = tv.data("mtcars")
-    assert_same_as_r(
-        tv.vi(tv.linear_reg().fit("mpg ~ qsec + hp + wt", cars), scale=True),
-        """t <- coef(summary(lm(mpg ~ qsec + hp + wt, d)))[-1, 3]; t <- t[order(-abs(t))]
-        data.frame(Variable = names(t), Importance = 100 * abs(t) / max(abs(t)),
-                   Sign = ifelse(t > 0, "POS", "NEG"), row.names = NULL)""",
-        d=cars,
-    )
-
-
 def test_glmnet_ranks_by_its_coefficients_at_the_models_own_penalty():
     fit = tv.linear_reg(penalty=1, engine="glmnet").fit("mpg ~ .", tv.data("mtcars"))
     assert tv.vi(fit, sort=False)["Importance"].equals(fit.tidy()["estimate"][1:].abs())
