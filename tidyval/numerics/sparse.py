@@ -132,7 +132,7 @@ def indicators(runs: Sequence[Run]) -> SparseColumns:
     rows, sizes, values = zip(*map(_by_column, runs), strict=True)
     starts = np.concatenate([[0], *sizes]).cumsum()
     kind = np.int32 if starts[-1] < 2**31 else np.int64
-    parts = np.concatenate(values), np.concatenate(rows, dtype=kind), starts.astype(kind)
+    parts: Any = np.concatenate(values), np.concatenate(rows, dtype=kind), starts.astype(kind)
     return SparseColumns.of(csc_array(parts, (len(runs[0].places), len(starts) - 1)))
 
 
