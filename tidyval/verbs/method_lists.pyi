@@ -3,6 +3,7 @@ import tidyval.assess.bootstrap as assess_bootstrap
 import tidyval.assess.calibration as assess_calibration
 import tidyval.assess.comparison as assess_comparison
 import tidyval.assess.conformal as assess_conformal
+import tidyval.assess.conformal_quantiles as assess_conformal_quantiles
 import tidyval.assess.curves as assess_curves
 import tidyval.assess.decomposition as assess_decomposition
 import tidyval.assess.intervals as assess_intervals
@@ -23,8 +24,9 @@ import tidyval.classic.boosting as classic_boosting
 import tidyval.classic.clusters as classic_clusters
 import tidyval.classic.components as classic_components
 import tidyval.classic.curves as classic_curves
+import tidyval.classic.cutoffs as classic_cutoffs
 import tidyval.classic.discriminant as classic_discriminant
-import tidyval.classic.elastic_net as classic_elastic_net
+import tidyval.classic.elastic_net_results as classic_elastic_net_results
 import tidyval.classic.forests as classic_forests
 import tidyval.classic.inference as classic_inference
 import tidyval.classic.influence as classic_influence
@@ -89,6 +91,7 @@ import tidyval.recipes.steps.convert as recipes_steps_convert
 import tidyval.recipes.steps.dates as recipes_steps_dates
 import tidyval.recipes.steps.distribution as recipes_steps_distribution
 import tidyval.recipes.steps.dummy as recipes_steps_dummy
+import tidyval.recipes.steps.evidence as recipes_steps_evidence
 import tidyval.recipes.steps.filters as recipes_steps_filters
 import tidyval.recipes.steps.hashing as recipes_steps_hashing
 import tidyval.recipes.steps.ica as recipes_steps_ica
@@ -97,9 +100,11 @@ import tidyval.recipes.steps.impute_bag as recipes_steps_impute_bag
 import tidyval.recipes.steps.impute_from_others as recipes_steps_impute_from_others
 import tidyval.recipes.steps.missing as recipes_steps_missing
 import tidyval.recipes.steps.mutate as recipes_steps_mutate
+import tidyval.recipes.steps.normal_scores as recipes_steps_normal_scores
 import tidyval.recipes.steps.pca as recipes_steps_pca
 import tidyval.recipes.steps.pls as recipes_steps_pls
 import tidyval.recipes.steps.relabel as recipes_steps_relabel
+import tidyval.recipes.steps.rose as recipes_steps_rose
 import tidyval.recipes.steps.rows as recipes_steps_rows
 import tidyval.recipes.steps.scale as recipes_steps_scale
 import tidyval.recipes.steps.screening as recipes_steps_screening
@@ -154,10 +159,15 @@ class ConfMatVerbs(Recorded):
 class ConformalVerbs(Recorded):
     predict = assess_conformal.predict
 
+class ConformalQuantilesVerbs(Recorded):
+    predict = assess_conformal_quantiles.predict
+
 class CvGlmnetVerbs(Recorded):
     autoplot = plots_classic.autoplot
-    coef = classic_elastic_net.coef
-    predict = classic_elastic_net.predict
+    coef = classic_elastic_net_results.coef
+    glance = classic_elastic_net_results.glance
+    predict = classic_elastic_net_results.predict
+    tidy = classic_elastic_net_results.tidy
 
 class DataStackVerbs(Recorded):
     add_candidates = stacking_candidates.add_candidates
@@ -197,8 +207,10 @@ class GbmVerbs(Recorded):
 
 class GlmnetVerbs(Recorded):
     autoplot = plots_classic.autoplot
-    coef = classic_elastic_net.coef
-    predict = classic_elastic_net.predict
+    coef = classic_elastic_net_results.coef
+    glance = classic_elastic_net_results.glance
+    predict = classic_elastic_net_results.predict
+    tidy = classic_elastic_net_results.tidy
 
 class GlmnetFitVerbs(Recorded):
     autoplot = plots_models.autoplot
@@ -260,6 +272,7 @@ class LinearModelVerbs(Recorded):
     residuals = parsnip_stats.residuals
     rstandard = classic_influence.rstandard
     rstudent = classic_influence.rstudent
+    sigma = classic_influence.sigma
     step = classic_stepwise.step
     stepAIC = classic_stepwise.stepAIC
     summary = parsnip_stats_tables.summary
@@ -369,6 +382,9 @@ class ParameterSetVerbs(Recorded):
     grid_space_filling = dials_grids.grid_space_filling
     update = dials_parameter_set.update
 
+class PerformanceVerbs(Recorded):
+    autoplot = plots_classic.autoplot
+
 class PrcompVerbs(Recorded):
     augment = classic_principal.augment
     autoplot = plots_classic.autoplot
@@ -379,6 +395,9 @@ class PrcompVerbs(Recorded):
 
 class PreProcessVerbs(Recorded):
     predict = caret_preprocessing.predict
+
+class PredictionVerbs(Recorded):
+    performance = classic_cutoffs.performance
 
 class RaceResultsVerbs(Recorded):
     plot_race = plots_comparisons.plot_race
@@ -443,6 +462,7 @@ class RecipeVerbs(Recorded):
     step_kpca_rbf = recipes_steps_pca.step_kpca_rbf
     step_lag = recipes_steps_series.step_lag
     step_lencode_glm = recipes_steps_target.step_lencode_glm
+    step_lencode_mixed = recipes_steps_target.step_lencode_mixed
     step_lincomb = recipes_steps_filters.step_lincomb
     step_log = recipes_steps_transform.step_log
     step_logit = recipes_steps_transform.step_logit
@@ -455,6 +475,7 @@ class RecipeVerbs(Recorded):
     step_ns = recipes_steps_basis.step_ns
     step_num2factor = recipes_steps_convert.step_num2factor
     step_nzv = recipes_steps_filters.step_nzv
+    step_orderNorm = recipes_steps_normal_scores.step_orderNorm
     step_ordinalscore = recipes_steps_convert.step_ordinalscore
     step_other = recipes_steps_relabel.step_other
     step_pca = recipes_steps_pca.step_pca
@@ -467,6 +488,7 @@ class RecipeVerbs(Recorded):
     step_relu = recipes_steps_transform.step_relu
     step_rename = recipes_steps_columns.step_rename
     step_rm = recipes_steps_columns.step_rm
+    step_rose = recipes_steps_rose.step_rose
     step_sample = recipes_steps_rows.step_sample
     step_scale = recipes_steps_scale.step_scale
     step_select = recipes_steps_columns.step_select
@@ -491,6 +513,7 @@ class RecipeVerbs(Recorded):
     step_unknown = recipes_steps_relabel.step_unknown
     step_unorder = recipes_steps_relabel.step_unorder
     step_upsample = recipes_steps_balance.step_upsample
+    step_woe = recipes_steps_evidence.step_woe
     step_zv = recipes_steps_filters.step_zv
     summary = recipes_reports.summary
     tidy = recipes_reports.tidy
@@ -505,6 +528,7 @@ class RegsubsetsVerbs(Recorded):
     coef = classic_subsets.coef
     predict = classic_subsets.predict
     summary = classic_subsets.summary
+    tidy = classic_subsets.tidy
 
 class ResamplesVerbs(Recorded):
     autoplot = plots_caret.autoplot
@@ -672,6 +696,7 @@ class WorkflowVerbs(Recorded):
     fit = workflows_fitting.fit
     fit_resamples = tuning_grid.fit_resamples
     glance = workflows_fitting.glance
+    int_conformal_quantile = assess_conformal_quantiles.int_conformal_quantile
     int_conformal_split = assess_conformal.int_conformal_split
     is_trained_workflow = workflows_extractors.is_trained_workflow
     last_fit = tuning_final_fit.last_fit
