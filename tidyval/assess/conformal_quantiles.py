@@ -33,7 +33,7 @@ class QuantileForest:
     def bounds(self, data: pl.DataFrame, level: float) -> Floats:
         """The quantiles between which a share `level` of each row's outcomes lie."""
         x = self.encoder.encode(data)
-        whole = ~np.isnan(x.values).any(axis=1)
+        whole = np.asarray(~np.isnan(x.values).any(axis=1))
         drawn = self.outcomes[_leaves(self.forest, x.values[whole])]
         return all_rows(np.quantile(drawn, [(1 - level) / 2, (1 + level) / 2], axis=0), whole, 1)
 

@@ -119,7 +119,7 @@ class Shading:
             raise ArgumentError("Add the shading to a plot from visualize(), with +.")
         if "se" in table and self.side == "between" and table["se"].notna().all():
             # An interval is on the scale of the estimate, not on that of t or z.
-            centre, error = np.mean(_endpoints(None, self.given)), table["se"]
+            centre, error = sum(_endpoints(None, self.given)) / 2, table["se"]
             moved = {"stat": centre + table["stat"] * error, "density": table["density"] / error}
             plot.data = table = table.assign(**moved).drop(columns="se")
         has_terms = "term" in table and table["term"].notna().all()

@@ -174,7 +174,8 @@ class CoxFit(_LikelihoodFit):
         parts = required(self.spreads)[stratum][np.searchsorted(hazard.times, times, "right")]
         base, slopes, leaning = hazard.at(times), parts[:, 1:], centred @ covariance
         own = np.outer((leaning * centred).sum(axis=1), base**2) - 2 * (leaning @ slopes.T) * base
-        return np.sqrt(own + parts[:, 0] + (slopes @ covariance * slopes).sum(axis=1))
+        variances: Floats = own + parts[:, 0] + (slopes @ covariance * slopes).sum(axis=1)
+        return np.sqrt(variances)
 
     def glance(self) -> pl.DataFrame:
         from scipy.special import chdtrc
