@@ -126,6 +126,15 @@ def null_model(spoil):
     return spoil("predictions", model.predict(NUMBERS.head(9)))
 
 
+def by_formula(spec, data=NUMBERS, formula="y ~ ."):
+    """For the engines that need a package beyond the pinned R's, to record their answers."""
+
+    def make(spoil):
+        return spoil("predictions", spec.fit(formula, data).predict(data.head(9)))
+
+    return Pipeline(make, {"shifted": "fit"})
+
+
 def contrast_noise(spoil):
     data = frames(Shape(60130, 25, ("tied", "constant", "binary", "ordered"), "numeric"))[0]
     return tv.boost_tree("regression", trees=12).fit("y ~ (tied + constant + ordered)^2", data)
@@ -156,6 +165,8 @@ NEIGHBOURS = tv.nearest_neighbor("regression", neighbors=tv.tune())
 TREE = tv.decision_tree("classification", min_n=tv.tune())
 XGB_GRID = {"nrounds": [2, 4], "max_depth": [2, 2], "eta": [0.3, 0.3], "gamma": [0, 0]}
 XGB_GRID |= dict.fromkeys(("colsample_bytree", "min_child_weight", "subsample"), (1, 1))
+COUNTS = NUMBERS.with_columns(pl.col("y").abs().round())
+STOPPING = tv.boost_tree("regression", trees=tv.tune(), min_n=2, learn_rate=1, stop_iter=2)
 CONSTANT = NUMBERS.with_columns(flat=pl.Series([2.5] * 40 + [None]))
 
 PIPELINES = {
@@ -185,6 +196,24 @@ PIPELINES = {
     "polynomial machine": fitted(tv.svm_poly("regression", degree=2), degree=1),
     "linear machine": fitted(tv.svm_linear("regression", engine="kernlab"), cost=0.02),
     "null model": without(Pipeline(null_model, OF_A_FIT), "shuffled"),
+    "mars with equal hinges": by_formula(
+        tv.mars("regression"), NUMBERS.with_columns(twice=2 * pl.col("normal"))
+    ),
+    "bagged mars": by_formula(tv.bag_mars("regression").set_engine("earth", times=2)),
+    "bagged trees": by_formula(tv.bag_tree("regression").set_engine("rpart", times=2)),
+    "additive model": by_formula(tv.gen_additive_mod("regression"), formula="y ~ s(normal, k = 4)"),
+    "poisson glm": by_formula(tv.poisson_reg(), COUNTS),
+    "poisson glmnet": by_formula(tv.poisson_reg(penalty=0.02, engine="glmnet"), COUNTS),
+    "linear discriminant": by_formula(tv.discrim_linear(), TWO),
+    "quadratic discriminant": by_formula(tv.discrim_quad(), TWO),
+    "regularised discriminant": by_formula(
+        tv.discrim_regularized(frac_common_cov=0.5, frac_identity=0.2), TWO
+    ),
+    "naive Bayes": by_formula(tv.naive_Bayes().set_engine("klaR", usekernel=False), TWO),
+    "lightgbm that stops early": without(
+        searched(STOPPING.set_engine("lightgbm", validation=0.3), {"trees": [10, 30]}),
+        *("rows", "scale", "metric", "shuffled", "argument", "selection"),
+    ),
     "sparse zeros": Pipeline(sparse, OF_A_FIT),
     "boosted submodels": searched(
         BOOSTED.set_args(trees=tv.tune()), {"trees": [1, 6]}, learn_rate=0.4

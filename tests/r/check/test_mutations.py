@@ -2,7 +2,6 @@
 
 import pytest
 
-import tidyval as tv
 from tests.r.check.mutations import PIPELINES, result_of
 from tidyval.core.corrections import TIE, corrections
 from tidyval.core.errors import collect_warnings
@@ -11,7 +10,6 @@ from tidyval.r.check.judge import compare_with_r
 from tidyval.r.check.plan import Plan
 from tidyval.r.script.parity import spec_in
 from tidyval.testing.assertions import _ask
-from tidyval.verbs.decorator import VERBS
 
 PLANTED = [(name, fault) for name, pipeline in PIPELINES.items() for fault in pipeline.faults]
 
@@ -45,12 +43,10 @@ def test_the_pipelines_meet_every_engine_switch_and_tie():
     noted = {name for each in (*statements, *probes) for name in each.corrections}
     wanted = {n for n, entry in corrections().items() if entry.switchable or n.startswith(TIE)}
     assert wanted - noted == set()
-    # The pinned R has no other package of models.
     in_r = {
         key
         for key, engine in ENGINES.items()
-        if engine.function and VERBS[getattr(tv, key[0])].package == "parsnip"
-        if "censored regression" not in engine.modes
+        if engine.function and {"classification", "regression"} & set(engine.modes)
     }
     specs = filter(None, (spec_in(statement.value) for statement in statements))
     assert in_r - {(spec.model, spec.engine) for spec in specs} == set()

@@ -69,12 +69,12 @@ class LightBoostedFit(EngineFit):
 
     def rounds(self, trees: int | None = None) -> int:
         """How many rounds predict, had training been limited to `trees`."""
-        trees = self.trees if trees is None else check_whole(trees, "trees", 1, self.trees)
+        if trees is None:
+            return rounds_within(self.trees, self.history, self.best_iteration)
+        trees = check_whole(trees, "trees", 1, self.trees)
         rounds = rounds_within(trees, self.history, self.best_iteration)
-        differs = trees < self.trees and rounds != min(trees, len(self.history) or trees)
-        if differs and not corrects("lightgbm submodels stop early"):
-            return trees
-        return rounds
+        differs = rounds != min(trees, len(self.history) or trees)
+        return trees if differs and not corrects("lightgbm submodels stop early") else rounds
 
     def _scores(self, x: Predictors, rounds: int, raw: bool = False) -> Floats:
         threads = _threads(self.params.get("num_threads", 0), x.height * rounds)
