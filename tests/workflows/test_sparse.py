@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 import pytest
 from scipy.sparse import csr_matrix
-from sklearn.linear_model import LogisticRegression
+from sklearn.linear_model import LogisticRegression, Ridge
 
 import tidyval as tv
 from tidyval.core.errors import collect_warnings
@@ -215,13 +215,13 @@ def test_a_fit_on_packed_columns_is_stored(tmp_path, keep_data):
     assert tv.load(tmp_path / "fit.tv").predict(NEW).equals(fit.predict(NEW))
 
 
-@pytest.mark.parametrize("scaled", [False, True])
-def test_xgboost_grows_the_trees_of_dense_input(both_ways, monkeypatch, scaled):
+@pytest.mark.parametrize(("scaled", "mtry"), [(False, None), (True, None), (False, 20)])
+def test_xgboost_grows_the_trees_of_dense_input(both_ways, monkeypatch, scaled, mtry):
     monkeypatch.setattr(boosted_sparse, "_MOST_DENSE_CELLS", 0)
     monkeypatch.setattr(boosted_sparse, "_LEAST_SHARE_OF_PAIRS", 0)
     steps = recipe(data=TEXT, more=" + t").step_dummy("a", "b").step_tokenize("t").step_tf("t")
     flow = tv.workflow(
-        steps.step_normalize(NUMBERS) if scaled else steps, tv.boost_tree("regression")
+        steps.step_normalize(NUMBERS) if scaled else steps, tv.boost_tree("regression", mtry=mtry)
     )
 
     def make():
@@ -238,6 +238,7 @@ def test_counts_too_many_to_write_out_are_read_as_in_r(monkeypatch):
     )
     monkeypatch.setattr(boosted_sparse, "_MOST_DENSE_CELLS", 0)
     monkeypatch.setattr(boosted_sparse, "_MOST_WRITTEN_OUT", 0)
+    monkeypatch.setattr(boosted_sparse, "MAX_CELLS", 0)
     with pytest.warns(tv.TidyvalWarning, match="every zero as missing"):
         fit = flow.fit(TEXT)
     x = csr_matrix(fit.fitted.mold.predictors(TEXT).compressed)
@@ -255,6 +256,14 @@ def test_scikit_learn_gets_large_input_sparsely(both_ways, monkeypatch):
 
     assert_close(*both_ways(make))
     assert took == [True, False]
+
+
+def test_an_estimator_with_another_sparse_solver_stays_dense_up_to_the_limit(monkeypatch):
+    monkeypatch.setattr(design, "_FEWEST_SPARSE_CELLS", 0)
+    monkeypatch.setattr(from_sklearn, "_MOST_DENSE_CELLS", 0)
+    assert not tv.sklearn_model(Ridge()).fit("amount ~ a", DATA).fit.takes_sparse
+    monkeypatch.setattr(from_sklearn, "MAX_CELLS", 0)
+    assert tv.sklearn_model(Ridge()).fit("amount ~ a", DATA).fit.takes_sparse
 
 
 def test_thousands_of_levels_take_memory_by_the_row():

@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 
 from tidyval.core.arguments import check_choice
+from tidyval.core.arrays import MAX_CELLS
 from tidyval.core.documents import documents, reads_documents
 from tidyval.core.errors import ArgumentError, FitError, listing
 from tidyval.core.factors import LOGICAL_LEVELS, factor_dtype, with_levels
@@ -27,8 +28,15 @@ from tidyval.rlang.formula import Indicators, parse_formula
 from tidyval.verbs.decorator import verb
 from tidyval.verbs.placeholders import Tune, tune
 
-# Some estimators take another solver for sparse input, so they get it only where dense is large.
 _MOST_DENSE_CELLS = 2**24
+# Others may take another solver for sparse input, so they get it only if dense is past the limit.
+_SAME_WHEN_SPARSE = (
+    "LogisticRegression",
+    "LinearSVC",
+    "MultinomialNB",
+    "BernoulliNB",
+    "ComplementNB",
+)
 
 
 def _own_name(path: str) -> str:
@@ -58,6 +66,12 @@ def _inputs(
         return to_pandas(frame.with_columns(pl.col(pl.String).fill_null("")))
     # Candidates share the matrix, and an estimator with `copy=False` would write to it.
     return to_pandas(x.to_frame()) if as_frame else np.array(x.values, order="C")
+
+
+def _most_dense_cells(estimator: Any) -> int:
+    solver = getattr(estimator, "solver", None)
+    is_same = type(estimator).__name__ in _SAME_WHEN_SPARSE and solver not in ("sag", "saga")
+    return _MOST_DENSE_CELLS if is_same else MAX_CELLS
 
 
 def _column_names(task: Task) -> tuple[str, ...]:
@@ -176,8 +190,8 @@ class SklearnEngine(Engine):
         prefix, takes_frame = _last_step(estimator)[0], self.encoding.indicators == "none"
         weights = {} if task.weights is None else {f"{prefix}sample_weight": task.weights.copy()}
         names = _column_names(task)
-        is_large = task.x.has_sparse_zeros and task.x.height * len(names) > _MOST_DENSE_CELLS
-        sparse = is_large and task.x.incomplete_rows() is None
+        is_large = task.x.height * len(names) > _most_dense_cells(estimator)
+        sparse = is_large and task.x.has_sparse_zeros and task.x.incomplete_rows() is None
         inputs = _inputs(estimator, task.x, names, takes_frame, sparse)
         try:
             with np.errstate(all="ignore"):
@@ -202,8 +216,8 @@ def sklearn_model(
     `ColumnTransformer` or an encoder, and otherwise "traditional". With "text", the default for a
     pipeline that has a text vectorizer, strings arrive whole, and a missing one is empty.
 
-    Indicators and counts that would fill over 16 million cells come as a sparse array, to an
-    estimator that takes one. Some, such as `Ridge`, then use another solver.
+    Many indicators or counts come as a sparse array where that changes no result, and otherwise
+    only if a dense one would be past the limit of size.
 
     >>> from sklearn.svm import SVC
     >>> tv.sklearn_model(SVC(C=tv.tune())).tunables()[0].id

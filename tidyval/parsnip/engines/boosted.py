@@ -34,6 +34,7 @@ _LARGEST = float(np.finfo(np.float32).max)
 _LARGEST_INTEGER = 2**31 - 1
 # Below this many values, xgboost's threads cost more than they save.
 _THREADED_CELLS = 50_000
+_FOLLOW_NODE_ORDER = ("mtry", "grow_policy", "max_leaves", "tree_method")
 _PASSED_ON = (
     *("lambda_", "alpha", "scale_pos_weight", "max_delta_step", "base_score", "eval_metric"),
     *("tree_method", "max_bin", "grow_policy", "max_leaves", "num_parallel_tree"),
@@ -144,9 +145,10 @@ class Xgboost(Engine):
             raise ArgumentError("`event_level` needs an outcome with two classes.")
         _note_noisy_zeros(task.x)
         drops_zeros = task.sparse_in_r and not corrects("zeros are not missing for xgboost")
-        if ("xgboost input", drops_zeros) not in task.cache:
-            task.cache["xgboost input", drops_zeros] = _input(task.x, drops_zeros)
-        given: Input = task.cache["xgboost input", drops_zeros]
+        way = drops_zeros, any(arguments[name] is not None for name in _FOLLOW_NODE_ORDER)
+        if ("xgboost input", way) not in task.cache:
+            task.cache["xgboost input", way] = _input(task.x, *way)
+        given: Input = task.cache["xgboost input", way]
         params = _params(task, arguments)
         log: dict[str, dict[str, list[float]]] = {}
         try:
@@ -181,9 +183,9 @@ def _zeros_as_missing(values: Floats) -> Floats:
     return np.where(values == 0, np.nan, values)
 
 
-def _input(x: Predictors, drops_zeros: bool) -> Input:
+def _input(x: Predictors, drops_zeros: bool, follows_node_order: bool) -> Input:
     _check_range(x)
-    values = sparse_input(x, drops_zeros)
+    values = sparse_input(x, drops_zeros, follows_node_order)
     return values or Input(
         _zeros_as_missing(x.values) if drops_zeros else x.values, {}, drops_zeros
     )
@@ -227,7 +229,7 @@ def _matrices(
     xgboost: Any, task: Task, given: Input, event: int | None, validation: float, threads: int
 ) -> tuple[Any, Any]:
     """The rows to train on, and the rows to watch."""
-    x, weights, key = given.values, task.weights, ("xgboost", event, given.drops_zeros)
+    x, weights, key = given.values, task.weights, ("xgboost", event, id(given))
     y = task.y.values if event is None else task.y.values == event
     if not validation:
         if key not in task.cache:

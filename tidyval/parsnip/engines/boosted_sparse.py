@@ -10,11 +10,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from tidyval.core.arrays import MAX_CELLS
 from tidyval.core.errors import warn
 from tidyval.numerics.sparse import SparseColumns, SparseMatrix
 from tidyval.outcomes.predictors import Predictors
 
-# Up to here the rows go densely, so that a seed's draws of columns also fall on the same nodes.
 _MOST_DENSE_CELLS = 2**24
 _MOST_WRITTEN_OUT = 2**27
 # A value that is written out takes several times the room in a sparse matrix.
@@ -33,16 +33,24 @@ class Input(NamedTuple):
     drops_zeros: bool
 
 
-def sparse_input(x: Predictors, drops_zeros: bool) -> Input | None:
-    """None for predictors that are to go densely."""
-    matrix = x.matrix
-    if isinstance(matrix, np.ndarray) or x.height * len(x.names) <= _MOST_DENSE_CELLS:
+def sparse_input(x: Predictors, drops_zeros: bool, follows_node_order: bool) -> Input | None:
+    """None for predictors that are to go densely, as all do that fit and would grow other trees.
+
+    Sparse input makes some nodes in another order, which a draw of columns for each follows.
+    """
+    matrix, cells = x.matrix, x.height * len(x.names)
+    fits = cells <= MAX_CELLS
+    if (
+        isinstance(matrix, np.ndarray)
+        or cells <= _MOST_DENSE_CELLS
+        or (fits and follows_node_order)
+    ):
         return None
     sparse = matrix.sparse
     entries, other = sparse.entries.data, sparse.fills + 1
     other[sparse.owners] = entries
     is_pair = (sparse.sums(entries != other[sparse.owners]) == 0) & (other != sparse.fills)
-    too_many = x.height * np.count_nonzero(~is_pair) > _MOST_WRITTEN_OUT
+    too_many = not fits and x.height * np.count_nonzero(~is_pair) > _MOST_WRITTEN_OUT
     if x.has_sparse_zeros and (drops_zeros or too_many):
         if not drops_zeros:
             warn(
