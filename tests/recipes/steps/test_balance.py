@@ -89,6 +89,13 @@ def test_smote_finds_the_same_neighbours_on_any_scale(size):
     assert_same(scaled["x"] / size, balanced(tv.step_smote, data)["x"])
 
 
+def test_rose_puts_the_classes_after_a_new_predictor():
+    rec = tv.recipe("cls ~ x", TRAIN).step_mutate(twice="2 * x").step_rose("cls")
+    code = """library(themis); recipe(cls ~ x, d) |> step_mutate(twice = 2 * x) |> step_rose(cls) |>
+      prep() |> juice() |> names()"""
+    assert_same_as_r(rec.prep().juice().columns, code, d=TRAIN)
+
+
 def test_the_rows_of_rose_have_no_other_columns():
     rec = tv.recipe("cls ~ x + z + s", TRAIN).update_role("s", new_role="id").step_rose("cls")
     assert rec.prep().juice()["s"].is_null().all()

@@ -76,8 +76,10 @@ class Rose(MadeUpRows):
                     points.append(x[origins] + noise * share * x[rows].std(axis=0, ddof=1))
                 names = [column.name for column in numbers]
                 made = replace_columns(made, from_matrix(names, np.concatenate(points)))
-        if frame.width > made.width:
-            note_correction("the rows that ROSE makes have no other columns")
+        if frame.width == made.width:
+            # As in themis, the classes then come last.
+            return pick(made, (*learned[1:], learned[0]))
+        note_correction("the rows that ROSE makes have no other columns")
         return frame_of(
             made.get_column(one.name) if one.name in learned else one.clear(size) for one in frame
         )
