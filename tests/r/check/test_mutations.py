@@ -42,8 +42,7 @@ def test_the_pipelines_meet_every_engine_switch_and_tie():
     probes = [probe for plan in plans for each in plan.probes.values() for probe in each]
     noted = {name for each in (*statements, *probes) for name in each.corrections}
     wanted = {n for n, entry in corrections().items() if entry.switchable or n.startswith(TIE)}
-    # tests/classic/test_proof.py meets those of the classic packages.
-    assert {corrections()[name].stage for name in wanted - noted} <= {"Classic packages"}
+    assert wanted - noted == set()
     in_r = {
         key
         for key, engine in ENGINES.items()
