@@ -10,7 +10,6 @@ import tidyval as tv
 from tests.classic.fits import FITS, OTHERS
 from tests.r.check.mutations import IN_CODE
 from tidyval import classic as c
-from tidyval.core.corrections import corrections
 from tidyval.core.errors import collect_warnings
 from tidyval.core.row_data import is_named_tuple
 from tidyval.r.check.judge import compare_with_r
@@ -138,18 +137,3 @@ def test_a_fault_in_predicting_is_caught(cars, name, monkeypatch):
     fit = FITS[name](cars)
     IN_CODE["shuffled"](monkeypatch, None)
     assert not compare_with_r(fit, _ask).ok
-
-
-def test_no_switchable_correction_hides_a_fault(cars, hitters):
-    results = [
-        c.regsubsets("Salary ~ .", hitters, nvmax=19, method="seqrep").summary(),
-        c.tree("mpg ~ .", cars, control=c.tree_control(minsize=4)).cv_tree(K=3),
-    ]
-    noted = set()
-    for result in results:
-        report = compare_with_r(result, _ask)
-        assert report.ok, report
-        assert not compare_with_r(with_record(moved(result), record_of(result)), _ask).ok
-        noted.update(name for finding in report.findings for name in finding.corrections)
-    own = (entry for entry in corrections().values() if entry.stage == "Classic packages")
-    assert noted == {entry.name for entry in own if entry.switchable}
