@@ -103,5 +103,6 @@ nav:
       - parity.md
   - The project:
       - benchmarks.md
+      - speed.md
       - architecture.md
       - sources.md

@@ -160,3 +160,19 @@ def test_text_with_any_delimiter(tmp_path):
     (tmp_path / "table.txt").write_text(text)
     code = "tibble::as_tibble(readr::read_delim(I(text), '|', show_col_types = FALSE)[])"
     assert_same_as_r(tv.read_delim(tmp_path / "table.txt", "|"), code, text=text)
+
+
+def test_a_recipe_is_taken_out_of_a_workflow_and_finalised():
+    cars = tv.data("mtcars")
+    recipe = tv.recipe("mpg ~ wt", cars).step_poly("wt", degree=tv.tune())
+    taken = tv.extract_preprocessor(tv.workflow(recipe, tv.linear_reg()))
+    assert_same_as_r(
+        tv.finalize_recipe(taken, {"degree": 3}).prep().bake(cars.head(2)),
+        """
+        library(tidymodels)
+        rec <- step_poly(recipe(mpg ~ wt, cars), wt, degree = tune())
+        taken <- extract_preprocessor(workflow(rec, linear_reg()))
+        bake(prep(finalize_recipe(taken, list(degree = 3))), head(cars, 2))
+        """,
+        cars=cars,
+    )

@@ -104,7 +104,7 @@ def test_a_missing_value_touches_only_its_own_row(spec, data):
     fit = fitted(spec, data)
     made = predictions(fit, holed)
     assert_frame_equal(made[2:], predictions(fit, data)[2:])
-    is_unused = 1 in fit.extract_fit_engine().unused([{}])
+    is_unused = 1 in fit.fit.unused([{}])
     assert (made[1, 0] is not None) == (spec.implementation().takes_missing or is_unused)
     with collect_warnings() as warnings:
         fitted(spec, holed)

@@ -94,7 +94,7 @@ def test_intervals_and_summary(cars):
              summary = c(s$r.squared, s$adj.r.squared, s$sigma))""",
         d=cars,
     )
-    assert "-3.8778     0.63273     -6.1287    1.12e-06 ***" in repr(summary)
+    assert "-3.87783     0.63273   -6.129  1.12e-06  ***" in repr(summary)
     assert "Null deviance" in repr(tv.glm("am ~ wt", "binomial", cars).summary())
 
 

@@ -29,7 +29,8 @@ _PIPELINES = """\
 columns, odd names and case weights), recipes, models, resamples, metrics, caret and tailors, and
 cross-checks each pipeline in live R. A pipeline counts under its worst verdict. If tidyval refuses
 one, R must refuse it too, or the refusal must be one of those in `tests/differential/refusals.py`.
-The last counts:
+The last counts are of 2,000 pipelines once their first run's faults were mended. That run had 3
+"different", 1 error and 30 "not proven", so other seeds will find more.
 """
 
 

@@ -15,8 +15,11 @@ from typing import Any
 
 import pytest
 
+import tidyval
 from tidyval.testing import assertions
 from tidyval.testing.recordings import Recording
+from tidyval.translator.library import is_generic
+from tidyval.verbs.decorator import VERBS
 from tools.parity import evidence
 from tools.parity.surface import public, recorded_functions
 
@@ -34,6 +37,12 @@ class _Trace:
 
 
 _NAMES = {inspect.unwrap(function).__code__: name for name, function in public().items()}
+# A generic runs when one of its methods does.
+_NAMES |= {
+    inspect.unwrap(verb).__code__: verb.__name__
+    for verb in VERBS
+    if is_generic(getattr(tidyval, verb.__name__, verb))
+}
 _profile = cProfile.Profile(subcalls=False, builtins=False)
 _on_import: dict[Path, list[str]] = {}
 _tests: defaultdict[str, list[_Trace]] = defaultdict(list)
