@@ -1,4 +1,4 @@
-"""Every registered engine in each of its modes, beside the same specification in parsnip."""
+"""Every registered engine for regression and classification, beside the same model in parsnip."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -41,5 +41,6 @@ def _contest(model: str, engine: str, mode: str, rows: int) -> Contest:
 def contests() -> Iterator[Contest]:
     for (model, name), engine in sorted(ENGINES.items()):
         if engine.__module__.startswith("tidyval.parsnip.engines"):
-            for mode in engine.modes:
+            # families.py times the other modes.
+            for mode in (m for m in engine.modes if m in ("classification", "regression")):
                 yield with_growth(partial(_contest, model, name, mode), FEWER_ROWS.get(name, ROWS))

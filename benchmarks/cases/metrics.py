@@ -1,6 +1,7 @@
 """Metrics, curves and confusion matrices, against yardstick and scikit-learn."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import lru_cache, partial
 
 import numpy as np
@@ -11,7 +12,7 @@ import tidyval as tv
 from benchmarks.harness import Contest, Job, RJob, with_growth
 from tidyval.core.factors import codes, from_codes
 from tidyval.outcomes.predictions import Predictions
-from tidyval.yardstick.metric import as_metric
+from tidyval.yardstick.metric import METRICS, as_metric
 
 COLUMNS = {"class": ["truth", "guess"], "prob": ["truth", ".pred_c0"], "numeric": ["y", "fit"]}
 CURVES = ("gain_curve", "lift_curve", "pr_curve")
@@ -81,9 +82,15 @@ def any_metric(name: str, rows: int) -> Contest:
     data, columns = predictions(rows, 2), COLUMNS[kind]
     if name in ("roc_aunp", "roc_aunu"):
         columns = [*columns, ".pred_c1"]
+    if name == "ranked_prob_score":
+        data = data.with_columns(tv.factor(data["truth"], ordered=True))
+        columns = [*columns, ".pred_c1"]
     if name == "poisson_log_loss":
         data = data.with_columns(pl.col("y").abs().round(), pl.col("fit").exp())
-    return contest(name, data, columns, None, f"{rows:,} rows")
+    made = contest(name, data, columns, None, f"{rows:,} rows")
+    # The pinned yardstick lacks the newest metrics.
+    is_in_r = tv.r.eval('name %in% getNamespaceExports("yardstick")', name=name)
+    return made if is_in_r else replace(made, peers={})
 
 
 def candidates(count: int, rows: int) -> Contest:
@@ -110,7 +117,8 @@ def contests() -> Iterator[Contest]:
         yield from two_classes_and_numbers(rows)
     metrics = [name[:-4] for name in tv.yardstick.__all__ if name.endswith("_vec")]
     # Those of censored outcomes are among the families.
-    metrics = [name for name in metrics if as_metric(getattr(tv, name)).kind in COLUMNS]
+    kinds = {metric.name: metric.kind for metric in METRICS.values()}
+    metrics = [name for name in metrics if kinds.get(name) in COLUMNS]
     for name in (*metrics, *CURVES):
         yield with_growth(partial(any_metric, name), 10_000)
     yield from many_classes(20_000, 10)
