@@ -6,6 +6,9 @@ and arguments are R's, with `_` for `.`.
 """
 
 from tidyval.rbase.algebra import *
+from tidyval.rbase.applying import *
+from tidyval.rbase.converting import *
+from tidyval.rbase.counting import *
 from tidyval.rbase.dates import *
 from tidyval.rbase.describing import *
 from tidyval.rbase.factors import *
@@ -17,8 +20,10 @@ from tidyval.rbase.indexing import *
 from tidyval.rbase.kinds import *
 from tidyval.rbase.maths import *
 from tidyval.rbase.matrices import *
+from tidyval.rbase.merging import *
 from tidyval.rbase.modelling import *
 from tidyval.rbase.operators import *
+from tidyval.rbase.ordering import *
 from tidyval.rbase.patterns import *
 from tidyval.rbase.predictions import *
 from tidyval.rbase.reshaping import *

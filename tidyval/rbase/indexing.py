@@ -17,6 +17,7 @@ from tidyval.core.frames import get_column, pick
 from tidyval.parsnip.stats import LinearModel
 from tidyval.parsnip.stats_tables import LinearSummary
 from tidyval.parsnip.training import ModelFit
+from tidyval.rbase.converting import as_integer
 from tidyval.rbase.frames import as_tibble, with_values
 from tidyval.rbase.results import RESULT_COLUMNS
 from tidyval.rbase.values import (
@@ -35,7 +36,7 @@ from tidyval.rbase.values import (
     single,
     vector,
 )
-from tidyval.rbase.vectors import as_integer, length, setNames, take
+from tidyval.rbase.vectors import length, setNames, take
 from tidyval.rsample.rset import Rset
 from tidyval.tuning.results import TuneResults
 from tidyval.yardstick import ConfMat

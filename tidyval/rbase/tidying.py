@@ -1,4 +1,4 @@
-"""More of tibble, tidyr, dplyr, purrr and forcats, and base R's counterparts."""
+"""More of tibble, tidyr, dplyr, purrr and forcats."""
 
 import functools
 from collections.abc import Callable, Mapping, Sequence
@@ -10,19 +10,20 @@ from tidyval.core.arguments import check_choice
 from tidyval.core.errors import ArgumentError
 from tidyval.core.factors import as_labels, factor_dtype, levels_of
 from tidyval.core.frames import pick
+from tidyval.rbase.counting import table
 from tidyval.rbase.factors import as_dot_factor, fct_collapse, fct_relevel
 from tidyval.rbase.frames import as_tibble, bind_rows, side_by_side, with_values
-from tidyval.rbase.functionals import map, map_dbl, sapply
+from tidyval.rbase.functionals import map_dbl
 from tidyval.rbase.reshaping import pivot_wider
 from tidyval.rbase.values import elements, single, strings, vector
-from tidyval.rbase.vectors import length, setNames, table, take
-from tidyval.rbase.verbs import chosen, full_join, group_rows, inner_join, left_join, n, relocate
+from tidyval.rbase.vectors import length, setNames, take
+from tidyval.rbase.verbs import chosen, group_rows, n, relocate
 from tidyval.verbs.selectors import Selection
 
 __all__ = [
-    "Reduce", "add_column", "add_count", "as_list", "deframe", "discard", "fct_lump", "fct_lump_n",
-    "fct_na_value_to_level", "fct_other", "fill", "group_split", "keep", "mapply", "merge", "pmap",
-    "pmap_dbl", "pmap_dfr", "reduce", "rowid_to_column", "separate", "spread", "unite", "walk2",
+    "add_column", "add_count", "deframe", "discard", "fct_lump", "fct_lump_n",
+    "fct_na_value_to_level", "fct_other", "fill", "group_split", "keep", "pmap", "pmap_dbl",
+    "pmap_dfr", "reduce", "rowid_to_column", "separate", "spread", "unite", "walk2",
 ]  # fmt: skip
 
 
@@ -120,32 +121,6 @@ def unite(
     return united.drop(set(names) - {col}) if remove else united
 
 
-def merge(
-    x: pl.DataFrame,
-    y: pl.DataFrame,
-    by: Any = None,
-    *,
-    by_x: Any = None,
-    by_y: Any = None,
-    all: bool = False,
-    all_x: bool = False,
-) -> pl.DataFrame:
-    """Base R's join, sorted by its keys. Rows with equal keys stay in the order of `x`."""
-    if by_x is not None:
-        by, y = by_x, y.rename(dict(zip(elements(by_y), elements(by_x), strict=True)))
-    keys = [name for name in x.columns if name in y.columns] if by is None else elements(by)
-    joined = (full_join if all else left_join if all_x else inner_join)(x, y, keys)
-    # With several keys, R sorts by their text.
-    order = keys if len(keys) == 1 else [pl.lit(strings(joined[key])) for key in keys]
-    rows = joined.sort(order, nulls_last=True, maintain_order=True)
-    return pick(rows, [*keys, *rows.drop(keys).columns])
-
-
-def as_list(x: Any) -> Any:
-    """The elements or columns as a list, with their names."""
-    return map(x, lambda item: item)
-
-
 def _where(x: Any, wanted: list[bool]) -> Any:
     places = [at for at, is_wanted in enumerate(wanted) if is_wanted]
     return pick(x, take(x.columns, places)) if isinstance(x, pl.DataFrame) else take(x, places)
@@ -164,11 +139,6 @@ def discard(x: Any, p: Callable[[Any], Any]) -> Any:
 def reduce(x: Any, f: Callable[[Any, Any], Any]) -> Any:
     """Combine the elements, from the left."""
     return functools.reduce(f, elements(x))
-
-
-def Reduce(f: Callable[[Any, Any], Any], x: Any) -> Any:
-    """Combine the elements, from the left."""
-    return reduce(x, f)
 
 
 def walk2(x: Any, y: Any, f: Callable[[Any, Any], Any]) -> None:
@@ -199,11 +169,6 @@ def pmap_dbl(x: Any, f: Callable[..., Any]) -> Any:
 def pmap_dfr(x: Any, f: Callable[..., Any]) -> pl.DataFrame:
     """`pmap` as one frame."""
     return bind_rows(pmap(x, f))
-
-
-def mapply(FUN: Callable[[Any, Any], Any], x: Any, y: Any) -> Any:
-    """`sapply` over two vectors side by side."""
-    return sapply(_rows([x, y]), lambda pair: FUN(*pair))
 
 
 def fct_other(f: Any, keep: Any, *, other_level: str = "Other") -> pl.Series:

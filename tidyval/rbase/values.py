@@ -217,3 +217,7 @@ def expression(x: Any) -> pl.Expr:
         return x.pipe_with_dtype(lambda e, dtype: e.fill_nan(None) if dtype.is_float() else e)
     values = vector(x)
     return pl.lit(values).first() if len(values) == 1 else pl.lit(values)
+
+
+def is_atomic(x: Any) -> bool:
+    return x is None or is_scalar(x) or isinstance(x, pl.Series | np.ndarray | Named | range)

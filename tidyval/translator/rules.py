@@ -4,6 +4,7 @@ from tidyval.translator import own_calls  # noqa: F401
 from tidyval.translator.families import (  # noqa: F401
     add_ons,
     base,
+    base_frames,
     caret,
     classic,
     classic_results,
@@ -12,6 +13,7 @@ from tidyval.translator.families import (  # noqa: F401
     files,
     ggplot,
     graphics,
+    objects,
     older,
     operators,
     plain,

@@ -11,8 +11,9 @@ import polars as pl
 from tidyval.core.errors import DataError
 from tidyval.core.factors import as_factor, is_nominal, levels_of
 from tidyval.plots.generic import autoplot
+from tidyval.rbase.applying import split
+from tidyval.rbase.counting import table
 from tidyval.rbase.frames import as_tibble
-from tidyval.rbase.functionals import split
 from tidyval.rbase.graphics.adding import points
 from tidyval.rbase.graphics.device import (
     begin,
@@ -25,7 +26,6 @@ from tidyval.rbase.graphics.device import (
 )
 from tidyval.rbase.matrices import as_matrix
 from tidyval.rbase.values import elements, is_matrix, is_scalar, vector
-from tidyval.rbase.vectors import table
 
 __all__ = [
     "barplot",

@@ -16,14 +16,12 @@ from tidyval.translator.code import (
     Untranslatable,
     as_arguments,
     number,
-    stored,
-    ungrouped,
 )
 from tidyval.translator.families.indexing import member
 from tidyval.translator.families.selections import column_name, column_names, selection
 from tidyval.translator.families.tidyval_calls import leading, library_call
 from tidyval.translator.masks import eager, helper_step, lazy, of_rows, rows_variable
-from tidyval.translator.translator import Mask, Scope, Translator, as_call, check_column
+from tidyval.translator.translator import Scope, Translator, as_call, check_column
 from tidyval.translator.tree import call_of, descendants, flag_of, name_of, number_of, operands_of
 
 Arguments: TypeAlias = Sequence[tuple[str | None, Node]]
@@ -51,26 +49,14 @@ def subject(t: Translator, call: Call, options: str = "") -> tuple[Code, Matched
 def _filter(t: Translator, call: Call) -> Code:
     frame, given, groups = subject(t, call, ".by?")
     call.refuse_extra([argument for argument in given.dots if argument[0]])
-    return _filtered(t, frame, [node for _, node in given.dots], groups)
+    return filtered(t, frame, [node for _, node in given.dots], groups)
 
 
-def _filtered(t: Translator, frame: Code, tests: list[Node], groups: tuple[str, ...]) -> Code:
+def filtered(t: Translator, frame: Code, tests: list[Node], groups: tuple[str, ...]) -> Code:
     codes = [lazy(t, test, groups) for test in tests]
     if all(codes):
         return frame.written(f"{frame}.filter({as_arguments(codes)})") if tests else frame
     return helper_step(frame, "filter", [of_rows(t, test, groups) for test in tests], {}, groups)
-
-
-@rule("subset")
-def _subset(t: Translator, call: Call) -> Code:
-    given = call.bind("x subset? select? drop?")
-    frame = t.frame(given["x"])
-    if "subset" in given.given:
-        frame = _filtered(t, frame, [given["subset"]], ())
-    frame = selected(t, frame, [given["select"]]) if "select" in given.given else frame
-    if "drop" not in given.given or flag_of(given["drop"]) is False:
-        return frame
-    return Code(f"rbase.drop({frame})")
 
 
 @rule("top_n")
@@ -88,7 +74,7 @@ def _top_n(t: Translator, call: Call) -> Code:
     signed = call_of("-", given["wt"], like=call.node) if count > 0 else given["wt"]
     rank = call_of("min_rank", signed, like=call.node)
     test = call_of("<=", rank, Constant(abs(count), "double"), like=call.node)
-    return _filtered(t, frame, [test], frame.groups)
+    return filtered(t, frame, [test], frame.groups)
 
 
 @rule("slice")
@@ -216,17 +202,6 @@ def _join_by(t: Translator, call: Call) -> Code:
 @rule("ungroup")
 def _ungroup(t: Translator, call: Call) -> Code:
     return replace(t.frame(call.bind("x")["x"]), groups=())
-
-
-@rule("with")
-def _with(t: Translator, call: Call) -> Code:
-    given = call.bind("data expr")
-    frame = t.frame(given["data"])
-    rows = frame.text if frame.text.isidentifier() else rows_variable(t)
-    with t.masked(Mask(rows, len(t.scopes))):
-        code = t.raw(given["expr"])
-    code = replace(code, inner=None) if code.kind is Kind.NOTHING else ungrouped(stored(code))
-    return code if rows == frame.text else code.written(f"{frame}.pipe(lambda {rows}: {code})")
 
 
 @rule("nest")

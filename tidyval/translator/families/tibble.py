@@ -7,7 +7,7 @@ from tidyval import WorkflowSet
 from tidyval.core.names import make_name
 from tidyval.rbase.indexing import ROW_FIELDS
 from tidyval.rlang.syntax.deparse import deparse
-from tidyval.rlang.syntax.nodes import Apply, Argument, Constant, Node, Symbol
+from tidyval.rlang.syntax.nodes import Apply, Argument, Constant, Symbol
 from tidyval.rlang.syntax.walk import symbols
 from tidyval.translator.calls import Call, rule
 from tidyval.translator.code import (
@@ -28,7 +28,6 @@ from tidyval.translator.families.tidyval_calls import library_call
 from tidyval.translator.translator import Scope, Translator
 from tidyval.translator.tree import (
     call_of,
-    descendants,
     flag_of,
     is_call,
     name_of,
@@ -39,19 +38,10 @@ from tidyval.translator.tree import (
 _OPTIONS = ("stringsAsFactors", "row.names", "check.names", ".rows", ".name_repair", *ROW_FIELDS)
 
 
-@rule("tibble", "data.frame")
-def _tibble(t: Translator, call: Call) -> Code:
+@rule("tibble")
+def frame_of_columns(t: Translator, call: Call) -> Code:
     """In a tibble, but not in a data.frame, a column can use those before it."""
     arguments = [a for a in call.arguments if a[0] != _OPTIONS[0] or flag_of(a[1]) is not False]
-    if call.name == "data.frame":
-        arguments = [a for a in arguments if a != ("row.names", Constant(None, "NULL"))]
-        if flag_of(dict(arguments).get("check.names")) is False:
-            kept = [a for a in arguments if a[0] != "check.names"]
-            if not any(set(symbols(node)) & {key for key, _ in kept} for _, node in kept):
-                return _tibble(t, call.changed(kept, "tibble"))
-        if flag_of(dict(arguments).get(_OPTIONS[0])):
-            frame = _tibble(t, call.changed([a for a in arguments if a[0] != _OPTIONS[0]]))
-            return frame.written(f"rbase.strings_as_factors({frame})")
     call.refuse_extra([argument for argument in arguments if argument[0] in _OPTIONS])
     unnamed: list[Code] = []
     named: dict[str, Code] = {}
@@ -122,8 +112,8 @@ def _tribble(t: Translator, call: Call) -> Code:
     return Code(f"rbase.tibble({as_arguments([], columns)})", Kind.FRAME)
 
 
-@rule("as_tibble", "as.tibble", "as.data.frame")
-def _as_frame(t: Translator, call: Call) -> Code:
+@rule("as_tibble", "as.tibble")
+def converted_to_frame(t: Translator, call: Call) -> Code:
     given = call.bind("x rownames? stringsAsFactors? .name_repair?")
     repair = given.get(".name_repair")
     if repair is not None and string_of(repair) not in ("minimal", "check_unique"):
@@ -156,48 +146,10 @@ def _add_column(t: Translator, call: Call) -> Code:
     )
 
 
-@rule("expand.grid")
-def _expand_grid(t: Translator, call: Call) -> Code:
-    """Vectors with no name are numbered."""
-    given = call.bind("... stringsAsFactors? KEEP.OUT.ATTRS?")
-    if len(given.dots) == 1 and not given.dots[0][0]:
-        listed = t.computed(given.dots[0][1])
-        return Code(f"rbase.expand_dot_grid(**{listed})", Kind.FRAME)
-    columns = [(name or f"Var{at}", node) for at, (name, node) in enumerate(given.dots, 1)]
-    if len(columns) == 1 and (only := _numbers(t, columns[0][1])) is not None:
-        return Code(f"pl.DataFrame({as_dict({columns[0][0]: only})})", Kind.FRAME)
-    grid = library_call(t, call.changed(columns))
-    if flag_of(given.get("stringsAsFactors")) is False:
-        return grid.written(f"{grid}.cast({{pl.selectors.enum(): pl.String}})")
-    return grid
-
-
-def _numbers(t: Translator, node: Node) -> Code | None:
-    """A vector that is written with nothing but numbers."""
-    has_text = any(string_of(part) is not None for part in descendants(node))
-    is_listing = is_call(node, "c", ":", "seq") and not (has_text or symbols(node))
-    code = t.raw(node) if is_listing else Code("")
-    code = code if code.kind is Kind.RANGE else stored(code)
-    return code if code.kind in (Kind.RANGE, Kind.SERIES) else None
-
-
-def _titled(name: str | None, node: Node) -> Node:
-    """`cbind` names a vector's column after its argument, or else after its variable."""
-    title = name or (node.name if isinstance(node, Symbol) else None)
-    return (
-        call_of("titled", node, Constant(title, "character", node.span), like=node)
-        if title
-        else node
-    )
-
-
-@rule("bind_cols", "cbind")
+@rule("bind_cols")
 def _side_by_side(t: Translator, call: Call) -> Code:
     """Python's keywords come last, so an earlier named column becomes a frame to keep its place."""
     last = max((at for at, (name, _) in enumerate(call.arguments) if not name), default=0)
-    if call.name == "cbind":
-        titled = [(None, _titled(*argument)) for argument in call.arguments[: last + 1]]
-        return library_call(t, call.changed([*titled, *call.arguments[last + 1 :]]))
     if not any(dict(call.arguments)) and are_predictions_beside_data(t, call.operands):
         first, *rest = parts = [t.value(node) for node in call.operands]
         if all(part.kind is Kind.FRAME for part in parts):
@@ -222,13 +174,3 @@ def _stacked(t: Translator, call: Call) -> Code:
     ):
         return Code(f"({' + '.join(map(str, sets))})", Kind.OBJECT, WorkflowSet)
     return library_call(t, call)
-
-
-@rule("rbind")
-def _end_to_end(t: Translator, call: Call) -> Code:
-    """Names become the rows' names, which only a matrix keeps."""
-    names = [name for name, _ in call.arguments if name]
-    rows = library_call(t, call.changed([(None, node) for node in call.operands]))
-    if names and len(names) < len(call.operands):
-        raise Untranslatable("rbind() is covered only if each part has a name, or none has")
-    return Code(f"rbase.with_rownames({rows}, {names})") if names else rows
