@@ -1,29 +1,26 @@
 """How much of a folder of R documents translates, and what blocks the rest.
 
-    python tools/measure_documents.py FOLDER [--run] [--with-r]
+    python tools/measure_documents.py FOLDER [--run] [--with-r] [--r-outcomes FILE [--check]]
 
 FOLDER holds one folder for each project. With --run, each document whose translation has no
-NOT TRANSLATED mark is RUN, in a copy of its project, so read the documents first.
+NOT TRANSLATED mark is RUN, in a copy of its project, so read the documents first. With
+--r-outcomes, each document whose data is at hand is RUN in R. R_LIBS may name more packages.
 """
 
 import argparse
 import hashlib
 import json
-import multiprocessing
-import os
 import re
-import resource
-import shutil
-import sys
-import tempfile
-import traceback
-import warnings
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import redirect_stderr, redirect_stdout
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+import scratch_runs
+from scratch_runs import OUT_OF_TIME, Outcome
+
+from tidyval.r.check.report import VERDICTS
 from tidyval.rbase.files import project_root
 from tidyval.rlang.syntax.deparse import deparse
 from tidyval.rlang.syntax.nodes import RSyntaxError
@@ -32,13 +29,14 @@ from tidyval.translator.fates import Fate
 from tidyval.translator.harmless import calls_in
 from tidyval.translator.outline import statement_of
 from tidyval.translator.output import as_script
-from tidyval.translator.program import Program, translate_program
+from tidyval.translator.program import Program
 from tidyval.translator.project import written_path, written_text
 
 _MODELS = re.compile(rb"(library|require|p_load)\([^)]*(tidymodels|caret)\b|caret::")
 _READER = re.compile(r"read[._].*|readRDS|readLines|load|source|fread|vroom|import")
 _DOWNLOADER = re.compile(r"download\.file|tt_load|url|GET|read_mnist|dataset_.*|dbConnect|pin_.*")
 _NO_SUCH_DATA = re.compile(r"data set .* was not found")
+_LACKS_PACKAGE = "tidyval r install"
 _WRITER = re.compile(r"save|saveRDS|write[._].*")
 
 
@@ -79,58 +77,42 @@ def working_folder(program: Program, path: Path) -> Path | None:
     return folder
 
 
-def _child(script: str, folder: Path, outcome: Path, seconds: int) -> None:
-    import matplotlib
-
-    # The processor's time, unlike the clock's, does not depend on what else is running.
-    resource.setrlimit(resource.RLIMIT_CPU, (seconds, seconds))
-    matplotlib.use("agg")
-    os.chdir(folder)
-    found: dict[str, Any] = {"error": None}
-    with (
-        Path(os.devnull).open("w") as nowhere,
-        redirect_stdout(nowhere),
-        redirect_stderr(nowhere),
-        warnings.catch_warnings(record=True) as caught,
-    ):
-        warnings.simplefilter("always")
-        try:
-            exec(compile(script, "translation", "exec"), {})
-        finally:
-            if not isinstance(error := sys.exception(), SystemExit | None):
-                frames = traceback.extract_tb(error.__traceback__)
-                line = [f.lineno or 1 for f in frames if f.filename == "translation"][-1]
-                statement = script.splitlines()[line - 1].strip()
-                found["error"] = f"{type(error).__name__}: {error} AT {statement}"
-            found["undrawn"] = [str(w.message) for w in caught if "not drawn" in str(w.message)]
-            outcome.write_text(json.dumps(found), "utf-8")
-            os.dup2(nowhere.fileno(), 2)
+def outcome_in_r(path: Path, options: argparse.Namespace, run: Callable[..., Outcome]) -> Outcome:
+    """R runs each document once, unless it lacked a package or now has more time."""
+    cache, seconds = options.r_outcomes, options.r_timeout
+    known = json.loads(cache.read_text("utf-8")) if cache.exists() else {}
+    name = path.relative_to(options.folder).as_posix()
+    key = hashlib.sha256(name.encode() + path.read_bytes()).hexdigest()
+    found: Outcome | None = known.get(key)
+    if found is None or (found["error"] == OUT_OF_TIME and found["seconds"] < seconds):
+        found = {"seconds": seconds} | run(scratch_runs.in_r, seconds=seconds)
+        if _LACKS_PACKAGE not in (found["error"] or ""):
+            cache.write_text(json.dumps(known | {key: found}, indent=1), "utf-8")
+    is_slow = found["error"] is None and found["seconds"] > seconds
+    return found | {"error": OUT_OF_TIME} if is_slow else found
 
 
-def run(script: str, project: Path, folder: Path, timeout: int) -> dict[str, Any]:
-    context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(["__main__", "plotnine", "numba", "scipy.stats", "pandas"])
-    with tempfile.TemporaryDirectory() as scratch:
-        copy, outcome = Path(scratch, "project"), Path(scratch, "outcome.json")
-        shutil.copytree(project, copy)
-        inside = copy / folder.resolve().relative_to(project.resolve())
-        child = context.Process(target=_child, args=(script, inside, outcome, timeout))
-        child.start()
-        child.join(10 * timeout)
-        child.kill()
-        child.join()
-        if not outcome.exists():
-            return {"error": "out of time", "undrawn": []}
-        return dict(json.loads(outcome.read_text("utf-8")))
+def runs_of(program: Program, path: Path, folder: Path, options: argparse.Namespace) -> Outcome:
+    project = options.folder / path.relative_to(options.folder).parts[0]
+    run = partial(
+        scratch_runs.run, path=path, project=project, folder=folder, seconds=options.timeout
+    )
+    found: Outcome = {}
+    if options.r_outcomes is not None:
+        found["in_r"] = outcome_in_r(path, options, run)
+        if found["in_r"]["error"] is not None:
+            return found
+    if options.run and not program.problems:
+        found |= run(scratch_runs.in_python, as_script(program))
+    if options.check and found.get("error", "not run") is None:
+        found["check"] = run(scratch_runs.checked, options.with_r)
+    return found
 
 
 def measured(path: Path, options: argparse.Namespace) -> dict[str, Any]:
-    text, is_document = path.read_text("utf-8", "replace"), path.suffix.lower() != ".r"
     row: dict[str, Any] = {"path": str(path), "at_hand": False, "blockers": ["not valid R"]}
     try:
-        program = translate_program(
-            text, is_document=is_document, folder=path.parent, with_r=options.with_r
-        )
+        program = scratch_runs.translated(path, options.with_r)
     except RSyntaxError:
         return row
     except (ValueError, LookupError, TypeError, AttributeError, AssertionError) as fault:
@@ -149,10 +131,29 @@ def measured(path: Path, options: argparse.Namespace) -> dict[str, Any]:
     }
     for fate in Fate:
         row[fate.name] = len({(note.file, note.start) for note in program.notes(fate)})
-    if options.run and folder is not None and not program.problems:
-        project = options.folder / path.relative_to(options.folder).parts[0]
-        row |= run(as_script(program), project, folder, options.timeout)
-    return row
+    return row if folder is None else row | runs_of(program, path, folder, options)
+
+
+def figures_against_r(rows: list[dict[str, Any]]) -> dict[str, int]:
+    errors = [row["in_r"]["error"] or "" for row in rows if "in_r" in row]
+    in_r = [row for row in rows if "in_r" in row and row["in_r"]["error"] is None]
+    checks = [row["check"] for row in in_r if "check" in row]
+    verdicts = [Counter(verdict for verdict, *_ in c["findings"]) for c in checks if not c["error"]]
+    compared = [each for each in verdicts if each.keys() - {"not checked"}]
+    return {
+        "tried in R itself": len(errors),
+        "  lacked a package": sum(_LACKS_PACKAGE in error for error in errors),
+        "  out of R's time": errors.count(OUT_OF_TIME),
+        "  ran in R": len(in_r),
+        "    whose translation ran": sum(row.get("error", "not run") is None for row in in_r),
+        "      whose check stopped": len(checks) - len(verdicts),
+        "      compared with R": len(compared),
+        "        in which nothing differs": sum(
+            not (each["different"] or each["not proven"]) for each in compared
+        ),
+        "quantities": sum(each.total() for each in verdicts),
+        **{f"  {name}": sum(each[name] for each in verdicts) for name in VERDICTS},
+    }
 
 
 def report(rows: list[dict[str, Any]], most: int) -> None:
@@ -168,7 +169,7 @@ def report(rows: list[dict[str, Any]], most: int) -> None:
         "  with no NOT TRANSLATED": sum(not row["blockers"] for row in rows),
         "  whose data is at hand": len(at_hand),
         "    with no NOT TRANSLATED": len(clean),
-        "      out of time": sum(row.get("error") == "out of time" for row in clean),
+        "      out of time": sum(row.get("error") == OUT_OF_TIME for row in clean),
         "      ran to the end": len(ran),
         "        with at most 10% skipped": sum(
             count <= row["statements"] / 10 for row, count in zip(ran, left_out, strict=True)
@@ -180,6 +181,7 @@ def report(rows: list[dict[str, Any]], most: int) -> None:
         "  with Python": total("translated", rows),
         "    that calls rbase": total("with_rbase", rows),
     }
+    figures |= figures_against_r(rows) if any("in_r" in row for row in rows) else {}
     print("\n".join(f"{count:7}  {name}" for name, count in figures.items()))
     blockers = Counter(reason for row in at_hand for reason in row["blockers"])
     print("\n".join(f"{count:7}  {reason}" for reason, count in blockers.most_common(most)))
@@ -191,11 +193,21 @@ def main() -> None:
     parser.add_argument("--run", action="store_true", help="run what translates")
     parser.add_argument("--with-r", action="store_true", help="translate as `--with-r` does")
     parser.add_argument("--timeout", type=int, default=60, help="CPU seconds for one document")
+    parser.add_argument(
+        "--r-outcomes",
+        type=Path,
+        help="run each document in R itself first, keep the outcomes in this file, and go on only "
+        "with those that R runs",
+    )
+    parser.add_argument("--r-timeout", type=int, default=60, help="CPU seconds for R itself")
+    parser.add_argument("--check", action="store_true", help="compare with R what runs on both")
     parser.add_argument("--per-project", type=int, default=12, help="the most documents from one")
     parser.add_argument("--match", default="", help="only paths that match this pattern")
     parser.add_argument("--blockers", type=int, default=20, help="how many to list")
     parser.add_argument("--rows", type=Path, help="write each document's outcome here, as JSON")
     options = parser.parse_args()
+    if options.check and not (options.run and options.r_outcomes):
+        parser.error("--check needs --run and --r-outcomes")
     options.folder = options.folder.resolve()
     paths = documents(options.folder, options.per_project)
     rows = []
