@@ -5,8 +5,12 @@ from scipy import stats
 
 import tidyval as tv
 from tests.parsnip.routes import in_r
+from tidyval.core.errors import collect_warnings
+from tidyval.numerics.additive.criteria import METHODS, SmoothingCriterion
+from tidyval.numerics.additive.penalised import PenalisedRegression
 from tidyval.numerics.additive.significance import mixture_tail
 from tidyval.testing import assert_same_as_r
+from tidyval.verbs.record import record_of
 
 
 def simulated(rows=200):
@@ -73,22 +77,58 @@ def test_selection_and_a_dearer_degree_of_freedom():
     assert_fit_is_mgcvs(spec, f"y ~ {ALL} + s(idle)")
 
 
-def test_selection_by_gcv_ends_at_a_minimum_of_mgcvs_criterion():
-    """The criterion has many local minima, and here mgcv's own search ends at another."""
-    formula = f"y ~ {ALL} + s(idle)"
-    fit = tv.gen_additive_mod("regression", True, 1.5).fit(formula, DATA)
-    engine = fit.extract_fit_engine()
+@pytest.mark.parametrize("rows", [slice(200), slice(120), slice(60, 200)])
+@pytest.mark.parametrize(("mode", "outcome"), [("regression", "y"), ("classification", "pair")])
+def test_selection_ends_at_the_local_minimum_that_mgcv_reaches(mode, outcome, rows):
+    formula = f"{outcome} ~ {ALL} + s(idle)"
+    with tv.set_corrections(False), collect_warnings():
+        fit = tv.gen_additive_mod(mode, True, 1.5).fit(formula, DATA[rows])
+    family = "gaussian" if mode == "regression" else "binomial"
     assert_same_as_r(
-        [fit.predict(NEW)[".pred"], engine.score, True],
-        f"""at <- function(sp) mgcv::gam({formula}, data = d, select = TRUE, gamma = 1.5, sp = sp)
-        m <- at(sp); moves <- exp(rbind(diag(8), -diag(8)) / 4)
-        nearby <- apply(moves, 1, function(move) at(sp * move)$gcv.ubre)
-        list(as.vector(predict(m, new)), unname(m$gcv.ubre), all(nearby > m$gcv.ubre - 1e-6))""",
+        [fit.predict(NEW, "raw").to_numpy().ravel(), fit.extract_fit_engine().score],
+        f"""m <- mgcv::gam({formula}, {family}, d, select = TRUE, gamma = 1.5)
+        list(as.vector(predict(m, new)), unname(m$gcv.ubre))""",
         tolerance="gam",
-        d=DATA,
+        d=DATA[rows],
         new=NEW,
-        sp=np.array([float(f"{each:.2g}") for each in engine.sp.values()]),
     )
+
+
+def test_a_small_penalty_beside_a_huge_one_is_kept():
+    formula, data = f"y ~ {ALL} + s(idle)", DATA[60:]
+    fit = tv.gen_additive_mod("regression", True, 1.5).fit(formula, data)
+    assert record_of(fit).corrections == ("a GAM keeps its small penalties",)
+    # Capped weights leave the fit as it is, and are too close together for mgcv to drop any.
+    weights = np.minimum(list(fit.extract_fit_engine().sp.values()), 1e7)
+    assert_same_as_r(
+        fit.predict(NEW)[".pred"],
+        f"as.vector(predict(mgcv::gam({formula}, data = d, select = TRUE, sp = sp), new))",
+        tolerance="gam",
+        d=data,
+        new=NEW,
+        sp=np.array([float(f"{each:.3g}") for each in weights]),
+    )
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("family", ["gaussian", "binomial", "poisson"])
+def test_the_derivatives_of_each_criterion(family, method):
+    generator = np.random.default_rng(1)
+    x, y = generator.normal(size=(40, 5)), generator.integers(2, size=40).astype(float)
+    problem = PenalisedRegression(x, y, np.ones(40), np.zeros(40), family)
+    criterion = SmoothingCriterion(problem, method, 1.3, 40)
+
+    def at(logs):
+        each = np.exp(logs)[:, None] * [[0, 1, 3, 0, 0], [0, 0, 0, 2, 5]]
+        fit = problem.solve(each.sum(axis=0))
+        fit = problem.solve(fit.ridge, fit.coefficients)
+        return criterion.score(fit), *criterion.derivatives(fit, each)
+
+    _, slope, curvature = at(np.zeros(2))
+    for axis, step in enumerate(np.eye(2) * 1e-4):
+        above, below = at(step), at(-step)
+        assert slope[axis] == pytest.approx((above[0] - below[0]) / 2e-4, rel=1e-5)
+        assert curvature[axis] == pytest.approx((above[1] - below[1]) / 2e-4, rel=1e-5)
 
 
 @pytest.mark.parametrize(

@@ -148,22 +148,18 @@ def _penalties(model: _ModelColumns, selects: bool) -> tuple[Floats, list[str], 
             rows[-1][span] = diagonal
             labels.append(f"{one.label}{at + 1}" if selects else one.label)
             given.append(np.nan if one.sp is None else one.sp)
-    penalties = np.reshape(rows, (len(rows), len(model.kept)))
-    used = np.flatnonzero(penalties[:, model.kept].any(axis=1))
+    penalties = np.reshape(rows, (len(rows), len(model.kept)))[:, model.kept]
+    used = np.flatnonzero(penalties.any(axis=1))
     return penalties[used], [labels[at] for at in used], np.array(given)[used]
 
 
-def _starting_weights(model: _ModelColumns, penalties: Floats) -> Floats:
-    from tidyval.numerics.additive.penalised import starting_weights
-
-    information = np.zeros((len(model.kept),) * 2)
-    information[np.ix_(model.kept, model.kept)] = model.problem.start_information
-    turns, start = [], len(model.terms)
+def _turn(model: _ModelColumns) -> Floats:
+    """From mgcv's own columns to those that are kept."""
+    turn, start = np.eye(len(model.kept)), len(model.terms)
     for one in model.smooths:
-        turns.append(
-            (slice(start, start := start + len(one.smooth.roughness)), one.smooth.rotation)
-        )
-    return starting_weights(information, penalties, turns)
+        span = slice(start, start := start + len(one.smooth.roughness))
+        turn[span, span] = one.smooth.rotation
+    return turn[:, model.kept]
 
 
 def _family(given: object, task: Task) -> Family:
@@ -203,7 +199,8 @@ class Mgcv(Engine):
             return self._fitted(task, arguments)
 
     def _fitted(self, task: Task, arguments: Arguments) -> AdditiveFit:
-        from tidyval.numerics.additive.penalised import METHODS, SmoothingCriterion, smoothed
+        from tidyval.numerics.additive.criteria import METHODS, SmoothingCriterion
+        from tidyval.numerics.additive.searches import smoothed, starting_weights
 
         if task.terms is None:
             raise ArgumentError(
@@ -218,12 +215,12 @@ class Mgcv(Engine):
             task.cache["mgcv", family.family] = _model_columns(task, family)
         model: _ModelColumns = task.cache["mgcv", family.family]
         penalties, labels, given = _penalties(model, selects)
-        free = np.isnan(given)
-        start = np.where(free, _starting_weights(model, penalties), given) if labels else given
-        criterion = SmoothingCriterion(method, gamma, task.x.height)
-        fit, weights, score = smoothed(
-            model.problem, penalties[:, model.kept], start, free, criterion
-        )
+        free, start, turn = np.isnan(given), given, _turn(model)
+        if free.any():
+            guessed = starting_weights(model.problem.start_information, penalties, turn)
+            start = np.where(free, guessed, given)
+        criterion = SmoothingCriterion(model.problem, method, gamma, task.x.height)
+        fit, weights, score = smoothed(criterion, penalties, turn, start, free)
         if family.family == "binomial" and fit.deviance < 1e-3:
             warn(
                 f"The predictors separate the classes of {task.y.name!r} perfectly, so the "
