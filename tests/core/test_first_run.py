@@ -104,6 +104,14 @@ def test_elastic_nets(compared, monkeypatch, model, outcome, is_sparse):
     assert "follow_path" in compared
 
 
+@pytest.mark.parametrize("outcome", ["amount", "pair", "kind"])
+def test_networks(compared, outcome):
+    mode = "regression" if outcome == "amount" else "classification"
+    tv.mlp(mode, hidden_units=2, epochs=4).fit(f"{outcome} ~ x + count", rows(270), "w")
+    tv.multinom_reg().set_args(maxit=4).fit("kind ~ x", rows(40))
+    assert "_descend" in compared
+
+
 def test_draws(compared):
     for stream in (Stream.seeded(1), Stream.seeded(1).side_streams(1)[0]):
         stream.indices(700), stream.indices(2**45, 50, replace=True), stream.uniforms(700)

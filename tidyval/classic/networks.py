@@ -84,7 +84,7 @@ def multinom(
     assert isinstance(fit, MultinomFit)
     if check_flag(trace, "trace"):
         print(f"final  value {fit.deviance / 2:f}")
-    return Multinom(model, rows, fit.deviance, fit.glance()["AIC"][0])
+    return Multinom(model, rows, fit.deviance, fit.aic)
 
 
 @frozen

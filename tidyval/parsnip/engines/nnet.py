@@ -1,9 +1,10 @@
 """nnet's engines: a network with one hidden layer, and multinomial regression as one with none."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from statistics import NormalDist
 from types import MappingProxyType
+from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
@@ -15,18 +16,18 @@ from tidyval.core.errors import ArgumentError, DataError, warn
 from tidyval.core.frames import from_floats
 from tidyval.core.frozen import frozen
 from tidyval.numerics.log_odds import logistic
-from tidyval.outcomes.numeric import NumericOutcome
 from tidyval.outcomes.predictions import Predictions
 from tidyval.outcomes.predictors import Predictors
 from tidyval.parsnip.engine import Arguments, Engine, EngineFit, Takes, Task
-from tidyval.parsnip.engines.bfgs import Minimum, Objective, minimise
 from tidyval.parsnip.engines.classes import most_probable, softmax
 from tidyval.parsnip.engines.columns import variances
 from tidyval.random.draws import runif
 
+if TYPE_CHECKING:
+    from tidyval.numerics.networks import Minimum
+
 # Throughout, a matrix has one row for each unit and one column for each case.
-_SATURATION = 15
-_LEAST_CHANCE = 1e-80
+_SATURATION = 15.0
 _SOLVER_ARGUMENTS = {"MaxNWts": 1000, "abstol": 1e-4, "reltol": 1e-8, "trace": False}
 
 
@@ -48,29 +49,6 @@ def _chances(sums: Floats) -> Floats:
     return softmax(sums.T).T
 
 
-def _output_loss(task: Task) -> Callable[[Floats], tuple[float, Floats]]:
-    """From the output units' sums to the squared error or the entropy, and its derivatives."""
-    y = task.y.values
-    weights = np.ones(len(y)) if task.weights is None else task.weights
-
-    def squares(sums: Floats) -> tuple[float, Floats]:
-        errors = sums - y
-        return float(errors[0] ** 2 @ weights), 2 * errors * weights
-
-    if isinstance(task.y, NumericOutcome):
-        return squares
-    observed = y * len(y) + np.arange(len(y))
-
-    def entropy(sums: Floats) -> tuple[float, Floats]:
-        chances = _chances(sums)
-        own = chances.take(observed)
-        chances.put(observed, own - 1)
-        logs = np.log(np.maximum(own, _LEAST_CHANCE) if len(sums) == 1 else own)
-        return float(-np.maximum(logs, -1000) @ weights), chances[-len(sums) :] * weights
-
-    return entropy
-
-
 def _check_size(count: int, arguments: Arguments) -> None:
     if count > check_whole(arguments["MaxNWts"], "MaxNWts"):
         raise ArgumentError(
@@ -80,20 +58,28 @@ def _check_size(count: int, arguments: Arguments) -> None:
     check_cells(count, count, "The solver's matrix", "Use fewer weights.")
 
 
-def _train(loss: Objective, start: Floats, limit: int, arguments: Arguments) -> Minimum:
+def _train(
+    task: Task,
+    inputs: Floats,
+    layers: tuple[int, int],
+    start: Floats,
+    limit: int,
+    arguments: Arguments,
+) -> "Minimum":
+    """`layers` has the numbers of hidden units and of outputs."""
+    from tidyval.numerics import networks
+
     if check_flag(arguments["trace"], "trace"):
         raise ArgumentError(
             "nnet's progress is not printed here. Use trace=False, or leave it out."
         )
-    decay = check_number(arguments["penalty"], "penalty", 0, 1e100)
+    decay = float(check_number(arguments["penalty"], "penalty", 0, 1e100))
     abstol, reltol = (check_number(arguments[name], name, 0) for name in ("abstol", "reltol"))
-
-    def decayed(point: Floats) -> tuple[float, Callable[[], Floats]]:
-        value, differentiate = loss(point)
-        return value + decay * float(point @ point), lambda: differentiate() + 2 * decay * point
-
+    y, classes = task.y.values, len(task.y.levels)
+    weights = np.ones(len(y)) if task.weights is None else task.weights
+    net = networks.Network(inputs, y, weights, classes, *layers, decay, _SATURATION)
     # R counts the start as an iteration, but takes one step before it looks at the limit.
-    return minimise(decayed, start, 2 if limit == 1 else limit, abstol, reltol)
+    return networks.train(net, start, 2 if limit == 1 else limit, abstol, reltol)
 
 
 def _predictions(sums: Floats, is_numeric: bool) -> Predictions:
@@ -152,27 +138,15 @@ class Network(Engine):
         epochs = check_whole(arguments["epochs"], "epochs", 0)
         reach = check_number(arguments["rang"], "rang", 0, 1e6)
         inputs, levels = _with_ones(task.x.values.T), len(task.y.levels)
-        first = size * len(inputs)
-        count = first + (size + 1) * (levels if levels > 2 else 1)
+        first, outputs = size * len(inputs), levels if levels > 2 else 1
+        count = first + (size + 1) * outputs
         _check_size(count, arguments)
-        output_loss = _output_loss(task)
-
-        def layers(point: Floats) -> tuple[Floats, Floats]:
-            return point[:first].reshape(size, -1), point[first:].reshape(-1, size + 1)
-
-        def loss(point: Floats) -> tuple[float, Callable[[], Floats]]:
-            hidden, output = layers(point)
-            units = _with_ones(_logistic(hidden @ inputs))
-            value, errors = output_loss(output @ units)
-
-            def differentiate() -> Floats:
-                back = (output.T @ errors * units * (1 - units))[1:]
-                return np.concatenate([back @ inputs.T, errors @ units.T], axis=None)
-
-            return value, differentiate
-
-        found = _train(loss, runif(count, -reach, reach), epochs, arguments)
-        return NetworkFit(*layers(found.point), not levels, found.loss)
+        start = runif(count, -reach, reach)
+        found = _train(task, inputs, (size, outputs), start, epochs, arguments)
+        hidden, output = found.point[:first], found.point[first:]
+        return NetworkFit(
+            hidden.reshape(size, -1), output.reshape(outputs, -1), not levels, found.loss
+        )
 
 
 @frozen
@@ -239,11 +213,18 @@ class MultinomFit(EngineFit):
         rank = np.linalg.matrix_rank(inputs / np.where(sizes > 0, sizes, 1), 1e-7)
         return int(rank), inputs.shape[1]
 
+    @property
+    def edf(self) -> int:
+        return self._rank_and_rows[0] * len(self.coefficients)
+
+    @property
+    def aic(self) -> float:
+        return self.deviance + 2 * self.edf
+
     def glance(self) -> pl.DataFrame:
-        rank, rows = self._rank_and_rows
-        edf = rank * len(self.coefficients)
+        rows = self._rank_and_rows[1]
         return pl.DataFrame(
-            {"edf": edf, "deviance": self.deviance, "AIC": self.deviance + 2 * edf, "nobs": rows}
+            {"edf": self.edf, "deviance": self.deviance, "AIC": self.aic, "nobs": rows}
         )
 
     def __repr__(self) -> str:
@@ -264,6 +245,15 @@ def _log_odds(coefficients: Floats, inputs: Floats) -> Floats:
     return sums if len(sums) == 1 else np.concatenate([np.zeros_like(sums[:1]), sums])
 
 
+def _separates(coefficients: Floats, inputs: Floats, y: Floats) -> bool:
+    """A first few rows usually settle it."""
+    for rows in (slice(64), slice(None)):
+        sums = coefficients @ inputs[:, rows]
+        if (np.vstack([np.zeros_like(sums[:1]), sums]).argmax(axis=0) != y[rows]).any():
+            return False
+    return True
+
+
 class Multinom(Engine):
     model = "multinom_reg"
     name = "nnet"
@@ -281,18 +271,10 @@ class Multinom(Engine):
         variances(task.x.values, task.x.names)
         inputs, others = _inputs(task.x, task), len(task.y.levels) - 1
         _check_size(others * len(inputs), arguments)
-        output_loss = _output_loss(task)
-
-        def loss(point: Floats) -> tuple[float, Callable[[], Floats]]:
-            value, errors = output_loss(_log_odds(point.reshape(others, -1), inputs))
-            return value, lambda: (errors[-others:] @ inputs.T).ravel()
-
-        found = _train(loss, np.zeros(others * len(inputs)), limit, arguments)
+        found = _train(task, inputs, (0, others), np.zeros(others * len(inputs)), limit, arguments)
         kept = Task(task.x, task.y, task.weights, task.intercept)
         fit = MultinomFit(found.point.reshape(others, -1), 2 * found.loss, kept)
-        if not arguments["penalty"] and all(
-            fit.predict(task.x, [{}])["classes"][0] == task.y.values
-        ):
+        if not arguments["penalty"] and _separates(fit.coefficients, inputs, task.y.values):
             warn(
                 "The predictors separate the classes perfectly, so the coefficients have no finite "
                 "estimate. Give the model a `penalty`."
