@@ -97,13 +97,13 @@ class Regression:
 
 def fit_regression(x: Floats, y: Floats, weights: Floats, binary: bool, smooth: bool) -> Regression:
     """R's `glm(y ~ x)`, or if `smooth` mgcv's `gam(y ~ s(x))`. A weight counts as so many rows."""
-    from tidyval.numerics.additive import penalised
+    from tidyval.numerics.additive import criteria, penalised, searches
 
     # Dividing by the range first keeps the squares of tiny scores from vanishing.
     span = np.ptp(x)
     basis = _Basis(float(x.mean()), float((x / span).std() * span) if span else np.inf)
     z = (x[:, None] - basis.centre) / basis.scale
-    columns, roughness, turns, places = z, np.zeros(1), [], [0, 1]
+    columns, roughness, turn, places = z, np.zeros(1), np.eye(2), [0, 1]
     if smooth and len(distinct := splines.distinct_rows(z)) < SPLINE_SIZE:
         warn(f"A spline needs {SPLINE_SIZE} distinct predictions, so `smooth=False` is used.")
     elif smooth:
@@ -112,16 +112,17 @@ def fit_regression(x: Floats, y: Floats, weights: Floats, binary: bool, smooth: 
         # Knots that all but coincide would make the interpolation unstable.
         knots = knots[np.unique(knots.round(7), return_index=True)[1]]
         basis = _Basis(basis.centre, basis.scale, knots[:, 0], spline.basis(knots))
-        roughness, turns = spline.roughness, [(slice(1, None), spline.rotation)]
+        roughness, turn = spline.roughness, np.eye(len(spline.roughness) + 1)
+        turn[1:, 1:] = spline.rotation
         places = [0, *range(2, len(roughness) + 2)]
     matrix = np.column_stack([np.ones(len(x)), columns])
     family = "binomial" if binary else "gaussian"
     problem = penalised.PenalisedRegression(matrix, y, weights, np.zeros(len(x)), family)
     if roughness.any():
         penalty = np.append(0, roughness)[None]
-        start = penalised.starting_weights(problem.start_information, penalty, turns)
-        criterion = penalised.SmoothingCriterion("GCV.Cp", 1, float(weights.sum()))
-        fit = penalised.smoothed(problem, penalty, start, np.ones(1, np.bool_), criterion).fit
+        start = searches.starting_weights(problem.start_information, penalty, turn)
+        criterion = criteria.SmoothingCriterion(problem, "GCV.Cp", 1, float(weights.sum()))
+        fit = searches.smoothed(criterion, penalty, turn, start, np.ones(1, np.bool_)).fit
     else:
         fit = problem.solve(np.full(2, 1e-12))
     if binary and fit.deviance < 1e-3:
