@@ -115,6 +115,7 @@ def test_networks(compared, outcome):
 def test_draws(compared):
     for stream in (Stream.seeded(1), Stream.seeded(1).side_streams(1)[0]):
         stream.indices(700), stream.indices(2**45, 50, replace=True), stream.uniforms(700)
+        stream.permutations(33, 40)
     tv.rnorm(400)
     assert compared == {"with_replacement", "without_replacement", "uniforms", "normals"}
 

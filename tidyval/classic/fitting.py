@@ -112,7 +112,10 @@ def read_given(
         if parsed.left is None:
             raise ArgumentError("The formula has no outcome. Name one to the left of the ~.")
         frame, column = split_weights(as_frame(frames[0]), weights, "weights", kept=parsed.names)
-        outcome = parse_formula(f"{deparse(parsed.left)} ~ 1").learn(frame).outcome(frame)
+        if isinstance(parsed.left, Symbol) and parsed.left.name in frame.columns:
+            outcome = frame.get_column(parsed.left.name)
+        else:
+            outcome = parse_formula(f"{deparse(parsed.left)} ~ 1").learn(frame).outcome(frame)
     check_not_numbers_as_text(outcome)
     if column is not None and len(column) != frame.height:
         raise DataError(f"`weights` has {len(column)} values for {frame.height} rows.")

@@ -9,7 +9,7 @@ import polars as pl
 
 from tidyval.core.arrays import Floats
 from tidyval.core.factors import as_labels
-from tidyval.core.frames import frame_of, from_floats, to_floats
+from tidyval.core.frames import frame_of, from_matrix, to_floats
 from tidyval.core.names import make_unique
 from tidyval.core.printing import format_numbers, table_lines
 
@@ -75,6 +75,4 @@ def numbered_columns(prefix: str, values: Floats) -> pl.DataFrame:
 
 
 def named_columns(names: Sequence[str], values: Floats) -> pl.DataFrame:
-    if "" in names or not values.size or np.isnan(values).any():
-        return frame_of(map(from_floats, names, values.T), height=len(values))
-    return pl.DataFrame(np.array(values, np.float64, order="F"), list(names), orient="row")
+    return frame_of(from_matrix(names, np.array(values, np.float64, order="F")), height=len(values))

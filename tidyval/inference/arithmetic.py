@@ -15,13 +15,14 @@ class Samples(NamedTuple):
     """
 
     y: Floats
-    x: Floats | None = None
+    x: Floats | Bools | None = None
     null: float = 0.0
     var_equal: bool = False
 
     @property
     def groups(self) -> tuple[Bools, Bools]:
-        return np.asarray(self.x == 1), np.asarray(self.x == 0)
+        first = np.asarray(self.x, np.bool_)
+        return first, ~first
 
 
 class Moments(NamedTuple):
@@ -42,7 +43,7 @@ def _total(values: Floats | Bools) -> Floats:
 
 
 def _mean(y: Floats, members: Bools) -> Floats:
-    return _total(y * members) / _total(members)
+    return np.asarray(np.einsum("ij,ij->i", y, members) / members.sum(axis=1, dtype=np.uint32))
 
 
 def moments(samples: Samples) -> list[Moments]:

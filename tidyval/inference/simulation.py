@@ -48,11 +48,12 @@ def _permuted(x: Inference, reps: int, variables: str | Sequence[str] | None) ->
     if x.null == PAIRED:
         signs = sample_int(2, x.size * reps, True, [0.5, 0.5]) * 2 - 3
         return from_floats(names[0], np.tile(to_floats(x.response), reps) * signs).to_frame()
-    drawn = np.array([stream.indices(x.size) for _ in range(reps * len(chosen))])
+    drawn = stream.permutations(x.size, reps * len(chosen))
     orders = iter(drawn.reshape(reps, len(chosen), x.size).transpose(1, 0, 2))
-    in_order = np.tile(np.arange(x.size), reps)
     return frame_of(
-        column.gather(next(orders).ravel() if column.name in chosen else in_order)
+        column.gather(next(orders).ravel())
+        if column.name in chosen
+        else pl.concat([column] * reps, rechunk=True)
         for column in x.rows
     )
 

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from tidyval.core.arguments import check_choice, check_flag, check_number
-from tidyval.core.arrays import Floats, Ints
+from tidyval.core.arrays import Bools, Floats, Ints
 from tidyval.core.errors import ArgumentError, DataError, listing, warn
 from tidyval.core.factors import codes, levels_of
 from tidyval.core.frames import to_floats
@@ -36,7 +36,7 @@ def kinds_of(x: Inference) -> tuple[str, str | None]:
     return _kind(x.response), None if x.explanatory is None else _kind(x.explanatory)
 
 
-def _marks_first(groups: pl.Series, order: Order | None) -> pl.Series:
+def _marks_first(groups: pl.Series, order: Order | None) -> Bools:
     levels = levels_of(groups.dtype)
     if len(levels) != 2:
         raise DataError(f"{groups.name!r} must have two levels, but has {listing(levels)}.")
@@ -44,7 +44,9 @@ def _marks_first(groups: pl.Series, order: Order | None) -> pl.Series:
         warn(f"{levels[0]!r} is compared with {levels[1]!r}. Give `order` to say which is first.")
     elif not isinstance(order, list | tuple) or sorted(map(level_label, order)) != sorted(levels):
         raise ArgumentError(f"`order` must list the levels {listing(levels)}, not {order!r}.")
-    return groups == level_label((order or levels)[0])
+    return np.asarray(
+        groups.to_physical().to_numpy() == levels.index(level_label((order or levels)[0]))
+    )
 
 
 def samples_of(x: Inference, order: Order | None) -> Samples:
@@ -54,14 +56,12 @@ def samples_of(x: Inference, order: Order | None) -> Samples:
         if x.success is None:
             raise ArgumentError(f"Say which level of {y.name!r} counts, as `success` in specify().")
         y = y == x.success
+    values = to_floats(y).reshape(-1, x.size)
     if other is not None and _kind(other) == "classes":
-        other = _marks_first(other, order)
-    elif order is not None:
+        return Samples(values, _marks_first(other, order).reshape(-1, x.size))
+    if order is not None:
         raise ArgumentError("`order` is for a comparison of two groups. Leave it out.")
-    arrays = (
-        to_floats(c.cast(pl.Float64)).reshape(-1, x.size) for c in (y, other) if c is not None
-    )
-    return Samples(next(arrays), next(arrays, None))
+    return Samples(values, None if other is None else to_floats(other).reshape(-1, x.size))
 
 
 def _classes(x: Inference, at: int) -> tuple[Ints, int]:

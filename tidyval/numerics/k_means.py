@@ -42,7 +42,10 @@ def k_means(
 ) -> Partition:
     """The best of `nstart` runs from that many drawn rows, or one run from the given centres."""
     points = checked_points(points)
-    starts = [centers] if isinstance(centers, np.ndarray) else _drawn(points, centers, nstart)
+    if isinstance(centers, np.ndarray):
+        starts = [checked_points(centers)]
+    else:
+        starts = _drawn(points, centers, nstart)
     runs = (_improved(points, start, iter_max, algorithm) for start in starts)
     best = min(runs, key=lambda run: math.fsum(run.within))
     if best.rounds > iter_max:
@@ -62,17 +65,21 @@ def checked_points(points: Floats) -> Floats:
 
 def nearest_center(points: Floats, centers: Floats) -> tuple[Ints, Floats]:
     """Each point's nearest centre, and its squared distance. The first wins a tie."""
-    own, _, squares = _two_nearest(checked_points(points), centers)
+    own, _, squares = _two_nearest(checked_points(points), checked_points(centers))
     return own, squares
 
 
 def partition(points: Floats, cluster: Ints, count: int) -> Partition:
     """The centres, sizes and sums of squares of clusters that are already known."""
-    points = checked_points(points)
+    return _partition(checked_points(points), cluster, count)
+
+
+def _partition(points: Floats, cluster: Ints, count: int, rounds: int = 0) -> Partition:
     centers, sizes = _means(points, cluster, count)
-    gaps = points - centers[cluster]
+    gaps = centers.take(cluster, axis=0)
+    gaps -= points
     within = np.bincount(cluster, np.einsum("ij,ij->i", gaps, gaps), count)
-    return Partition(cluster, centers, sizes, np.asarray(within, np.float64))
+    return Partition(cluster, centers, sizes, np.asarray(within, np.float64), rounds)
 
 
 def _means(points: Floats, cluster: Ints, count: int) -> tuple[Floats, Ints]:
@@ -89,11 +96,13 @@ def _two_nearest(points: Floats, centers: Floats) -> tuple[Ints, Ints, Floats]:
     from tidyval.numerics.cluster_kernels import two_nearest
 
     (own, rival), squares = np.empty((2, len(points)), np.int64), np.empty(len(points))
-    two_nearest(points, checked_points(centers), own, rival, squares)
+    two_nearest(points, centers, own, rival, squares)
     return own, rival, squares
 
 
 def _distinct(points: Floats) -> Floats:
+    if len(np.unique(points[:, :1])) == len(points):
+        return points
     # Adding zero gives -0.0 the bytes of 0.0.
     rows = (points + 0.0).view(f"V{points.itemsize * points.shape[1]}").ravel()
     return points[np.sort(np.unique(rows, return_index=True)[1])]
@@ -132,4 +141,4 @@ def _improved(points: Floats, start: Floats, limit: int, algorithm: str) -> Part
                 break
             own = nearest
             centers = _means(points, own, count)[0]
-    return partition(points, own, count)._replace(rounds=rounds)
+    return _partition(points, own, count, rounds)

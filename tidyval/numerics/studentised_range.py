@@ -1,8 +1,10 @@
 """The distribution of the studentised range. scipy's has the same values, but takes 100 ms."""
 
+import math
+
 import numpy as np
 from scipy.optimize import brentq
-from scipy.special import chdtri, ndtr
+from scipy.special import chdtri, ndtr, stdtrit
 
 from tidyval.core.arrays import Floats
 
@@ -20,7 +22,8 @@ class StudentisedRange:
         step = min(0.5 / np.sqrt(df), 0.3 / (1 + np.log(count)))
         logs = np.arange(low, high + step, step)
         weights = np.exp(df * (logs - np.expm1(2 * logs) / 2))
-        self.count, self.spreads, self.weights = count, np.exp(logs), weights / weights.sum()
+        self.count, self.df = count, df
+        self.spreads, self.weights = np.exp(logs), weights / weights.sum()
 
     def above(self, value: float) -> float:
         """The chance of a larger one: that some value lies that far above the least."""
@@ -31,7 +34,11 @@ class StudentisedRange:
         return float(self.weights @ chances @ least / least.sum())
 
     def quantile(self, level: float) -> float:
-        most = 4.0
-        while self.above(most) > 1 - level:
-            most *= 2
-        return float(brentq(lambda value: self.above(value) - (1 - level), 0, most, xtol=1e-9))
+        """It lies between that of one pair's gap and Bonferroni's bound for all the pairs."""
+        pairs = np.array([1, math.comb(self.count, 2)])
+        least, most = -np.sqrt(2) * stdtrit(self.df, (1 - level) / 2 / pairs)
+        if least == most:
+            return float(least)
+        return float(
+            brentq(lambda value: self.above(value) - (1 - level), least, 1.1 * most, xtol=1e-9)
+        )

@@ -21,7 +21,7 @@ import polars as pl
 from tidyval.core.arrays import Bools, Floats, check_cells
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, DataError, listing, warn
-from tidyval.core.frames import check_rows, is_missing, pick
+from tidyval.core.frames import check_rows, is_missing
 from tidyval.core.frozen import frozen
 from tidyval.core.names import quote_name
 from tidyval.core.threads import limit_blas
@@ -156,7 +156,8 @@ def _model_design(engine: Engine, formula: Formula, data: pl.DataFrame) -> Desig
         note_correction("a column taken out of the formula costs no rows")
     if removed:
         note_correction("a column taken out of the formula is no predictor", engine.name)
-    if pl.String in pick(data, design.predictor_columns).dtypes:
+    not_plain = (name for name in design.predictor_columns if name not in design.plain)
+    if any(data.get_column(name).dtype == pl.String for name in not_plain):
         note_correction("strings are factors to the model", engine.name)
     return design
 

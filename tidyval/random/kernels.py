@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tidyval.core.arrays import Floats, Ints
 from tidyval.core.compiling import instant_kernel, kernel
@@ -154,6 +155,39 @@ def without_replacement(state: Ints, n: int, size: int) -> Ints:
         slot = drawn[i]
         drawn[i] = pool[slot]
         pool[slot] = pool[n - 1 - i]
+    return drawn
+
+
+@instant_kernel
+def short_permutations(state: Ints, n: int, count: int) -> NDArray[np.uint32]:
+    """Many calls of `without_replacement` in one, for an `n` that one draw's 16 bits cover."""
+    drawn, buffer = np.empty(n * count, np.uint32), np.empty(_BLOCK)
+    masks, pool = np.zeros(n + 1, np.int64), np.empty(n, np.uint32)
+    for left in range(2, n + 1):
+        masks[left] = 2 * masks[(left + 1) // 2] + 1
+    done, left = 0, n
+    while done < drawn.size:
+        tries = min(drawn.size - done, _BLOCK)
+        fill_uniform(state, buffer[:tries])
+        at = 0
+        while at < tries:
+            # Within a run of this length the mask holds, so the loop need not branch.
+            mask = masks[left]
+            run, out, kept = min(tries - at, left - (mask + 1) // 2), drawn[done:], 0
+            shares = buffer[at : at + run]
+            for i in range(run):
+                value = int(shares[i] * 65536) & mask
+                out[np.uint64(kept)] = value
+                kept += value < left - kept
+            at, done, left = at + run, done + kept, (left - kept) or n
+    for start in range(0, drawn.size, n):
+        slots = drawn[start : start + n]
+        for i in range(n):
+            pool[i] = i
+        for i in range(n):
+            slot = slots[i]
+            slots[i] = pool[slot]
+            pool[slot] = pool[np.uint64(n - 1 - i)]
     return drawn
 
 

@@ -123,6 +123,14 @@ class Stream:
             return self.draw(kernels.distinct_by_redrawing, n, size)
         return self.draw(kernels.without_replacement, n, size)
 
+    def permutations(self, n: int, count: int) -> NDArray[np.uint32]:
+        """A row for each of `count` calls of `indices(n)`."""
+        from tidyval.random import kernels
+
+        if self.habits.rounding or not 1 < n <= 2**15:
+            return np.array([self.indices(n) for _ in range(count)], np.uint32)
+        return self.draw(kernels.short_permutations, int(n), int(count)).reshape(count, n)
+
     def side_streams(self, count: int) -> list["Stream"]:
         """The independent streams that tune gives its resamples. This stream does not move."""
         start = _lecuyer_words(int(self.copy().uniforms(1)[0] * 0xFFFFFFFF))

@@ -13,6 +13,7 @@ from tidyval.random.stream import current_stream
 
 _CELLS_AT_ONCE = 2**18
 _MOST_ITERATIONS = 10**7
+_MOST_ROWS_PRECOMPUTED, _LARGEST_PRECOMPUTED = 1000, 100
 _PLATT_FOLDS = 3
 _PLATT_DAMPING = 1e-3
 
@@ -64,12 +65,17 @@ def solve(x: Floats, y: Floats, rows: Ints, kernel: Kernel, **options: Any) -> M
     from sklearn.svm import SVC, SVR
 
     kind = SVR if "epsilon" in options else SVC
-    model = kind(**kernel._asdict(), **options, max_iter=_MOST_ITERATIONS)
+    inputs, settings = x[rows], kernel._asdict()
+    is_moderate = kernel.gamma**0.5 * abs(inputs).max() < _LARGEST_PRECOMPUTED
+    # One matrix product gives the whole kernel sooner than the solver gives the part it needs.
+    if kernel.kernel == "rbf" and len(rows) <= _MOST_ROWS_PRECOMPUTED and is_moderate:
+        inputs, settings = kernel.between(inputs, inputs), {"kernel": "precomputed"}
+    model = kind(**settings, **options, max_iter=_MOST_ITERATIONS)
     # The solver is not random, but without a seed it would draw one from numpy's global state.
     model.random_state = 0
     try:
         with config_context(assume_finite=True, skip_parameter_validation=True):
-            model.fit(x[rows], y[rows])
+            model.fit(inputs, y[rows])
     except ValueError as error:
         raise FitError(
             "The kernel's values are too large to solve with. Rescale the predictors, or lower "

@@ -14,7 +14,7 @@ from tidyval.core.arguments import (
     check_strings,
     check_whole,
 )
-from tidyval.core.arrays import Floats, Ints
+from tidyval.core.arrays import Floats
 from tidyval.core.collation import sort_strings
 from tidyval.core.frozen import frozen
 from tidyval.core.names import numbered
@@ -30,7 +30,7 @@ from tidyval.verbs.decorator import verb
 from tidyval.verbs.selectors import Selection
 
 if TYPE_CHECKING:
-    from scipy.sparse import csr_array
+    from scipy.sparse import csc_array
 
 _SCHEMES = ("raw count", "binary", "term frequency", "log normalization", "double normalization")
 
@@ -41,23 +41,21 @@ def _vocabulary(column: pl.Series, given: Sequence[str] | None) -> tuple[str, ..
     return tuple(sort_strings(flat(tokens_of(column)).drop_nulls().unique()))
 
 
-def _counts(column: pl.Series, vocabulary: Sequence[str]) -> "csr_array[np.float64]":
+def _counts(column: pl.Series, vocabulary: Sequence[str]) -> "csc_array[np.float64]":
     """How often each row has each of these tokens."""
     from scipy.sparse import csr_array
 
     tokens = tokens_of(column)
     places = flat(tokens).cast(pl.Enum(vocabulary), strict=False).to_physical()
-    known = np.append(0, places.is_not_null().to_numpy().cumsum())
-    starts = known[np.append(0, tokens.list.len().to_numpy().cumsum(dtype=np.int64))]
-    entries = np.ones(known[-1]), places.drop_nulls().to_numpy().astype(np.int64), starts
+    starts = np.append(0, tokens.list.len().to_numpy().cumsum(dtype=np.int64))
+    if places.has_nulls():
+        starts -= np.searchsorted(places.is_null().arg_true().to_numpy(), starts)
+        places = places.drop_nulls()
+    entries = np.ones(len(places)), places.to_numpy().astype(np.int64), starts
     # Turning to columns puts repeats side by side in linear time, where rows would need sorting.
     by_token = csr_array(entries, shape=(len(tokens), len(vocabulary))).tocsc()
     by_token.sum_duplicates()
-    return by_token.tocsr()
-
-
-def _rows_of_entries(counts: "csr_array[np.float64]") -> Ints:
-    return np.repeat(np.arange(counts.shape[0]), np.diff(counts.indptr))
+    return by_token
 
 
 @frozen
@@ -82,7 +80,7 @@ class TermFrequency(CountStep[tuple[str, ...]]):
     def count(self, column: pl.Series, learned: tuple[str, ...]) -> Pack:
         names = [f"{self.prefix}_{column.name}_{token}" for token in learned]
         counts, scheme, fill = _counts(column, learned), self.weight_scheme, 0.0
-        values, rows = counts.data, _rows_of_entries(counts)
+        values, rows = counts.data, counts.indices
         if scheme == "binary":
             counts.data = np.sign(values)
         elif scheme == "log normalization":
@@ -93,7 +91,7 @@ class TermFrequency(CountStep[tuple[str, ...]]):
             most, fill = np.ones(len(column)), float(self.weight)
             np.maximum.at(most, rows, values)
             counts.data = fill + fill * values / most[rows]
-        columns = SparseColumns(counts.tocsc(), np.full(len(names), fill))
+        columns = SparseColumns(counts, np.full(len(names), fill))
         return Pack.of(names, columns, whole=scheme in ("raw count", "binary"))
 
     def tidy_column(self, learned: tuple[str, ...]) -> Iterable[Row]:
@@ -160,17 +158,17 @@ class TfIdf(CountStep[Rarities]):
 
     def learn_column(self, column: pl.Series, training: Training) -> Rarities:
         tokens = _vocabulary(column, self.vocabulary)
-        rows = np.bincount(_counts(column, tokens).indices, minlength=len(tokens))
+        rows = np.diff(_counts(column, tokens).indptr)
         return Rarities(tokens, np.log(self.smooth_idf + len(column) / np.maximum(rows, 1)))
 
     def count(self, column: pl.Series, learned: Rarities) -> Pack:
         counts = _counts(column, learned.tokens)
-        values, rows = counts.data, _rows_of_entries(counts)
+        values, rows = counts.data, counts.indices
         if self.norm != "none":
             power = 1 if self.norm == "l1" else 2
             values = values / np.bincount(rows, values**power)[rows] ** (1 / power)
         values = 1 + np.log(values) if self.sublinear_tf else values
-        counts.data = values * learned.weights[counts.indices]
+        counts.data = values * learned.weights.repeat(np.diff(counts.indptr))
         names = [f"{self.prefix}_{column.name}_{token}" for token in learned.tokens]
         return Pack.of(names, SparseColumns.of(counts))
 
