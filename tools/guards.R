@@ -37,6 +37,8 @@ replace("utils", c("browseURL", "View"), nothing)
 for (package in c("remotes", "devtools")) {
   when_loaded(package, c("install_github", "install_cran", "install_version"), nothing)
 }
+# Projects are often shared without their images.
+when_loaded("knitr", "include_graphics", nothing)
 when_loaded("renv", c("install", "restore", "init", "activate"), nothing)
 when_loaded("curl", c("curl", "curl_download", "curl_fetch_memory", "curl_fetch_disk"), refused)
 when_loaded("httpuv", "startServer", refused)

@@ -146,6 +146,8 @@ def figures_against_r(rows: list[dict[str, Any]]) -> dict[str, int]:
         "  out of R's time": errors.count(OUT_OF_TIME),
         "  ran in R": len(in_r),
         "    whose translation ran": sum(row.get("error", "not run") is None for row in in_r),
+        "      with R in place of Python that stopped": sum(bool(r.get("stopped")) for r in in_r),
+        "      with a picture not drawn": sum(bool(row.get("undrawn")) for row in in_r),
         "      whose check stopped": len(checks) - len(verdicts),
         "      compared with R": len(compared),
         "        in which nothing differs": sum(

@@ -54,7 +54,11 @@ def in_python(_: Path, script: str) -> Outcome:
     with warnings.catch_warnings(record=True) as caught, suppress(SystemExit):
         warnings.simplefilter("always")
         exec(compile(script, "translation", "exec"), {})
-    return {"undrawn": [str(w.message) for w in caught if "not drawn" in str(w.message)]}
+    messages = [str(each.message) for each in caught]
+    return {
+        "undrawn": [text for text in messages if "not drawn" in text or "script goes on" in text],
+        "stopped": [text for text in messages if "as Python stopped" in text],
+    }
 
 
 def checked(path: Path, with_r: bool) -> Outcome:

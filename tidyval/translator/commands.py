@@ -28,9 +28,6 @@ def add_commands(commands: Any) -> None:
     )
     translate.add_argument("-o", "--output", type=Path, help="a .py script or an .ipynb notebook")
     translate.add_argument("--force", action="store_true", help="overwrite an existing output")
-    translate.add_argument(
-        "--with-r", action="store_true", help="have the result run in real R what is not covered"
-    )
     translate.set_defaults(run=_translate)
 
     check = commands.add_parser(
@@ -41,8 +38,11 @@ def add_commands(commands: Any) -> None:
         "is 1 if any differs, or if nothing could be compared.",
     )
     check.add_argument("file", help="a .R, .Rmd or .qmd file, or - for standard input")
-    check.set_defaults(run=_check, with_r=False)
+    check.set_defaults(run=_check)
     for command in (translate, check):
+        command.add_argument(
+            "--with-r", action="store_true", help="have real R run what Python cannot"
+        )
         command.add_argument("--encoding", default="utf-8", help="of the file; utf-8 by default")
 
 

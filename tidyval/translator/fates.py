@@ -136,22 +136,20 @@ class Fates:
         text = part.text[span.start : span.end]
         above = comments_before(t, span.start)
         above += [""] * after_blank_line(part.text, span.start)
-        known = crossing.known(each) if crossing else {}
         t.step_comments, t.loads, t.undefined = [], [], []
         if each.assignment is None:
             # A loop may come back to an earlier line with a later value.
             self._note_values(each)
         seeds = self.seeds.drawn_by(t, each.node, part.prints) if part.runs else 0
         t.skipped = [] if part.runs and not (crossing or each.expendable) else None
-        is_shown_bare = self.notebook and is_last and not self.seeds.to_paint_again
+        is_shown_bare = self.notebook and is_last and not (self.seeds.to_paint_again or crossing)
         try:
             lines = self._translated(each, bare=is_shown_bare and not (part.may_fail or seeds))
         except Untranslatable as refusal:
             notes = self._notes(each, refusal)
             lines = [line for note in notes for line in note.marker]
             if crossing is not None and notes[0].fate is Fate.IN_R:
-                code = f"try({{{text}\n}})" if part.may_fail else text
-                lines += crossing.run(each, code, part.prints)
+                lines += crossing.run(each, part)
             else:
                 lines += [*comment(text), *self._in_place_of(each, notes[0]), *drawing(seeds)]
         else:
@@ -164,11 +162,11 @@ class Fates:
             skips = [self._note(each, s.node, str(s), Fate.SKIPPED) for s in t.skipped or ()]
             missing += [line for note in skips for line in note.marker]
             notes += skips
-            fetched = crossing.fetched(each) if crossing else []
-            lines = [*missing, *fetched, *self._guarded(each, lines), *drawing(seeds)]
-            self.skipped.difference_update(each.writes)
             if crossing is not None:
-                crossing.translated(each, text, known, lines)
+                lines = crossing.translated(each, part, [*lines, *drawing(seeds)])
+            else:
+                lines = [*missing, *self._guarded(each, lines), *drawing(seeds)]
+            self.skipped.difference_update(each.writes)
         self._note_values(each)
         cell.blocks.extend([[*above, *t.loads], lines])
         cell.notes.extend(notes)

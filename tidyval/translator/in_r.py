@@ -1,16 +1,19 @@
-"""Statements that run in real R, and the variables that cross between the two sides."""
+"""The lines by which a translation gives its statements to real R."""
 
 import re
-from dataclasses import dataclass, field
+from collections.abc import Mapping
 
-from tidyval.rlang.syntax.nodes import Node, Symbol
-from tidyval.translator.code import Code, Kind, as_arguments, stored
+from tidyval.translator.code import Code, Kind, as_arguments
+from tidyval.translator.documents import Part
+from tidyval.translator.effects import effects_of, usual_spelling
 from tidyval.translator.harmless import calls_in
-from tidyval.translator.outline import Statement, names_read
+from tidyval.translator.layout import indented
+from tidyval.translator.outline import Statement
 from tidyval.translator.translator import Translator, as_call
-from tidyval.translator.tree import is_call, unbracketed
+from tidyval.translator.tree import unbracketed
 
 SESSION = "r_session"
+IMPORT = "from tidyval.translator.standby import Standby"
 
 _GIVES_FRAME = re.compile(
     r"read[._](csv|tsv|delim|table|excel|xls|dta|sav).*|(as[._])?(tibble|data\.frame)|.*_join|mutate"
@@ -18,174 +21,80 @@ _GIVES_FRAME = re.compile(
     r"|pivot_.*|bind_(rows|cols)|collect_(metrics|predictions)|tidy|glance|augment|bake|juice"
     r"|(show|select)_best|clean_names|merge|subset"
 )
-_MAKES_LISTS = re.compile(r"[ip]?map2?|lapply|(group_)?nest(_by)?")
-_DROPS_LISTS = re.compile(r"summari[sz]e|count|bind_rows|collect_.*|tidy|glance|as\..*|mean|nrow")
-_GIVES_VECTOR = re.compile(
-    r"as\.(numeric|integer|character|factor|logical|vector)|factor|mean|median|sum|sd|sqrt|length"
-    r"|nrow|ncol|paste0?|ifelse|sample"
-)
-# R needs its own form of these, so the statement that makes one runs on both sides.
-_REMADE = (Kind.FUNCTION, Kind.PLOT, Kind.LAYER)
-_REMADE_CALLS = {"~", "as.formula", "formula", "metric_set", "table", "list", "cor", "trainControl"}
-_SETS_UP = {
-    "library", "require", "p_load", "tidymodels_prefer", "conflict_prefer", "conflicts_prefer",
-    "data", "theme_set", "options", "par", "attach",
-}  # fmt: skip
+_MODEL_OPTIONS = ("contrasts", "na.action")
 
 
-@dataclass
-class _Definition:
-    """A translated statement that R may have to run too, at the end of its own `lines`."""
-
-    lines: list[str]
-    in_r: list[str]
-    needs: "list[_Definition]" = field(default_factory=list)
-
-    def run_in_r(self) -> None:
-        pending = [self]
-        while pending:
-            each = pending.pop()
-            each.lines += each.in_r
-            pending += each.needs
-            each.in_r, each.needs = [], []
-
-
-@dataclass
 class Crossing:
-    """Where the current value of each variable is, as the program goes on.
+    """Writes each statement for `Standby`, which decides as it runs what has to cross."""
 
-    `held` are the models and other objects that stay in R. `waiting` is data that R has made and
-    Python has not yet asked for. `current` are all the variables whose value R has, and `listed`
-    those that may be frames with lists as columns.
-    """
-
-    t: Translator
-    held: set[str] = field(default_factory=set)
-    listed: set[str] = field(default_factory=set)
-    waiting: set[str] = field(default_factory=set)
-    current: set[str] = field(default_factory=set)
-    remade: dict[str, _Definition] = field(default_factory=dict)
-    function_reads: dict[str, set[str]] = field(default_factory=dict)
-    set_up: list[_Definition] = field(default_factory=list)
-
-    def reads(self, statement: Statement) -> set[str]:
-        """What a statement reads, itself or through the functions that it calls."""
-        found, pending = set(), list(statement.reads)
-        while pending:
-            if (name := pending.pop()) not in found:
-                found.add(name)
-                pending += self.function_reads.get(name, ())
-        return found
+    def __init__(self, t: Translator) -> None:
+        self.t = t
+        self.has_model_options = False
 
     def obstacle(self, statement: Statement) -> str | None:
-        held = sorted(self.reads(statement) & self.held)
-        return f"`{held[0]}` stays in R" if held and not is_call(statement.node, "rm") else None
+        """Why a statement must run in R, whether it is covered or not."""
+        is_affected = self.has_model_options and not statement.is_inert
+        return "R's options for models were changed" if is_affected else None
 
-    def fetched(self, statement: Statement) -> list[str]:
-        """The lines that bring over what a translated statement needs."""
-        names = sorted(self.reads(statement) & self.waiting)
-        self.waiting.difference_update(names)
-        return [f"{self.t.names.of(name)} = {SESSION}[{name!r}]" for name in names]
+    def translated(self, statement: Statement, part: Part, lines: list[str]) -> list[str]:
+        """A statement's Python, with R standing by."""
+        lines, self.t.loads = [*self.t.loads, *lines], []
+        effects = effects_of(statement)
+        if not any(line and not line.startswith("#") for line in lines):
+            is_of_use = effects.sets_up or bool(statement.writes)
+            deferred = f"{SESSION}.defer({_quoted(statement, part)})"
+            return [*lines, deferred] if is_of_use else lines
+        if _only_seeds(statement) and not effects.sets_up:
+            return lines
+        return [f"with {SESSION}.standing_by({_arguments(statement, part)}):", *indented(lines)]
 
-    def known(self, statement: Statement) -> dict[str, Code]:
-        """The variables that a statement may read, as they stand before it."""
-        variables = self.t.scopes[0].variables
-        return {name: variables[name] for name in self.reads(statement) if name in variables}
-
-    def translated(
-        self, statement: Statement, text: str, known: dict[str, Code], lines: list[str]
-    ) -> None:
-        """Take note of a statement that runs in Python. More may be added to `lines` later."""
-        names = {call.name for call in calls_in(statement.node)}
-        sets_up = not names.isdisjoint(_SETS_UP) and statement.assignment is None
-        sets_up = sets_up and not (statement.shows and is_call(statement.node, "for", "if", "{"))
-        definition = None
-        if sets_up or self._is_remade(statement):
-            is_late = statement.defines_function
-            definition = self._definition(lines, "run", text, {} if is_late else known)
-        self._note_writes(statement)
-        self.current.difference_update(statement.writes)
-        if definition is not None and sets_up:
-            self.set_up.append(definition)
-        elif definition is not None:
-            self.remade[statement.writes[0]] = definition
-
-    def _is_remade(self, statement: Statement) -> bool:
-        if statement.assignment is None:
-            return False
-        name, value = statement.assignment
-        made, call = self.t.variable(name) or Code(""), as_call(value)
-        is_special = made.kind in _REMADE or bool(made.groups)
-        return is_special or (call is not None and call.name in _REMADE_CALLS)
-
-    def _definition(
-        self, lines: list[str], verb: str, code: str, known: dict[str, Code]
-    ) -> _Definition:
-        """The call that runs R code with the variables that R lacks."""
-        found, sent = _Definition(lines, []), {}
-        for name, variable in sorted(known.items()):
-            if name in self.current or not self.t.assignments[name]:
-                continue
-            if name in self.remade:
-                found.needs.append(self.remade[name])
-            elif variable.tibble is False and variable.kind is Kind.FRAME:
-                found.in_r.append(f"{SESSION}.set({name!r}, {variable}, tibble=False)")
-            else:
-                sent[name] = stored(variable)
-        found.in_r.append(f"{SESSION}.{verb}({as_arguments([_quoted(code)], sent)})")
-        return found
-
-    def _note_writes(self, statement: Statement) -> None:
+    def run(self, statement: Statement, part: Part) -> list[str]:
+        """The line that runs a statement in R."""
+        t = self.t
+        for name, loader in list(t.loaders.items()) if t.loads else ():
+            if f"{t.names.of(name)} = {loader}" in t.loads:
+                del t.loaders[name], t.scopes[0].variables[name]
+        t.loads = []
+        self.has_model_options |= any(
+            call.name == "options" and key in _MODEL_OPTIONS
+            for call in calls_in(statement.node)
+            for key, _ in call.arguments
+        )
         for name in statement.writes:
-            self.held.discard(name)
-            self.waiting.discard(name)
-            self.remade.pop(name, None)
-            self.function_reads.pop(name, None)
+            t.define(name, Code("", self._kind(statement, name)))
+        return [f"{SESSION}.show({_arguments(statement, part)})"]
+
+    def _kind(self, statement: Statement, name: str) -> Kind:
+        """A guess. If it is wrong, later Python stops, and R takes over."""
         if statement.defines_function:
-            self.function_reads[statement.writes[0]] = statement.reads
-
-    def run(self, statement: Statement, text: str, prints: bool) -> list[str]:
-        """The lines that run a statement in R."""
-        known = {} if statement.defines_function else self.known(statement)
-        own = self._definition([], "show" if prints else "run", text, known)
-        own.needs, self.set_up = own.needs + self.set_up, []
-        own.run_in_r()
-        self.current.update(known)
-        target = statement.assignment
-        changed = {name for name in statement.writes if self._is_frame(Symbol(name))}
-        kinds = {target[0]: self._kind(*target)} if target else dict.fromkeys(changed, Kind.FRAME)
-        self._note_writes(statement)
-        for name in statement.writes:
-            is_frame = name in self.t.frames and name not in self.listed
-            kind = kinds.get(name, Kind.FRAME if is_frame else None)
-            (self.held if kind is None else self.waiting).add(name)
-            self.current.add(name)
-            self.t.define(name, Code("", kind or Kind.UNKNOWN))
-        return own.lines
-
-    def _is_frame(self, node: Node) -> bool:
-        known = self.t.variable(node.name) if isinstance(node, Symbol) else None
-        return known is not None and known.kind is Kind.FRAME
-
-    def _kind(self, name: str, value: Node) -> Kind | None:
-        """What Python gets for a variable, or None if it may be no plain data."""
-        call = as_call(unbracketed(value))
-        is_grouped = any(each.name in ("group_by", "rowwise") for each in calls_in(value))
-        if call is None or (is_grouped and call.name != "ungroup"):
-            return None
-        makes_lists = any(_MAKES_LISTS.fullmatch(each.name) for each in calls_in(value))
-        has_lists = makes_lists or not self.listed.isdisjoint(names_read(value))
-        if has_lists and not _DROPS_LISTS.fullmatch(call.name):
-            # A frame with models or splits in a column cannot come to Python.
-            self.listed.add(name)
-            return None
-        self.listed.discard(name)
-        if _GIVES_FRAME.fullmatch(call.name) or name in self.t.frames:
-            return Kind.FRAME
-        return Kind.UNKNOWN if _GIVES_VECTOR.fullmatch(call.name) else None
+            return Kind.FUNCTION
+        if statement.assignment is None:
+            is_frame = (self.t.variable(name) or Code("")).kind is Kind.FRAME
+        else:
+            call = as_call(unbracketed(statement.assignment[1]))
+            is_frame = call is not None and _GIVES_FRAME.fullmatch(call.name) is not None
+        return Kind.FRAME if is_frame or name in self.t.frames else Kind.UNKNOWN
 
 
-def _quoted(code: str) -> str:
+def opening(variables: Mapping[str, Code]) -> str:
+    """The statement that makes the session."""
+    names = {k: v.text for k, v in variables.items() if v.text != usual_spelling(k)}
+    return f"{SESSION} = Standby(globals(){f', {names!r}' if names else ''})"
+
+
+def _only_seeds(statement: Statement) -> bool:
+    return statement.reads == {"set.seed"}
+
+
+def _arguments(statement: Statement, part: Part) -> str:
+    is_picture = statement.expendable and not (statement.is_idle or statement.writes)
+    options = {"prints": False} if not (part.prints or statement.assignment) else {}
+    options |= {"optional": True} if part.may_fail or is_picture else {}
+    return as_arguments([_quoted(statement, part)], options)
+
+
+def _quoted(statement: Statement, part: Part) -> str:
     """Several lines stay several lines, if they can be written with no escapes."""
-    is_plain = all(c.isprintable() or c == "\n" for c in code) and '"""' not in code
+    code = part.text[slice(*statement.source.span)]
+    is_plain = all(c.isprintable() or c in "\n\t" for c in code) and '"""' not in code
     return f'r"""\n{code}\n"""' if "\n" in code and is_plain else repr(code)

@@ -8,7 +8,7 @@ import subprocess
 from ruff import find_ruff_bin
 
 from tidyval.translator.fates import Cell
-from tidyval.translator.in_r import SESSION
+from tidyval.translator.in_r import IMPORT, SESSION, opening
 from tidyval.translator.layout import comment
 from tidyval.translator.names import IMPORTS
 from tidyval.translator.program import Program
@@ -20,7 +20,7 @@ _CORRECTIONS_OFF = """\
 tv.set_corrections(False)"""
 
 
-def _imports(cells: list[str]) -> str:
+def _imports(cells: list[str], session: str) -> str:
     used, maps = set(), False
     for node in ast.walk(ast.parse("\n".join(cells))):
         if isinstance(node, ast.Name):
@@ -29,16 +29,17 @@ def _imports(cells: list[str]) -> str:
             maps = True
     source = "\n".join(cells)
     keeps_rs_numbers = bool(used & {"tv", "caret", "classic"} and _CORRECTED.search(source))
-    used |= {"tv"} if keeps_rs_numbers or SESSION in used else set()
+    used |= {"tv"} if keeps_rs_numbers else set()
     lines = [IMPORTS[name] for name in ("np", "p9", "pl", "tv") if name in used]
     if maps and "np" not in used and any(re.search(r"aes\(.*\bnp\.", cell) for cell in cells):
         lines.insert(0, IMPORTS["np"] + "  # noqa: F401 (plotnine evaluates it inside aes)")
     if own := [name for name in ("caret", "classic", "rbase") if name in used]:
         lines.append(f"from tidyval import {', '.join(own)}")
     lines += [IMPORTS["graphics"]] if "graphics" in used else []
+    lines += [IMPORT] if SESSION in used else []
     blocks = ["\n".join(IMPORTS[name] for name in ("math", "os") if name in used), "\n".join(lines)]
     blocks += [_CORRECTIONS_OFF] if keeps_rs_numbers else []
-    blocks += [f"{SESSION} = tv.r.Session()"] if SESSION in used else []
+    blocks += [session] if SESSION in used else []
     return "\n\n".join(filter(None, blocks))
 
 
@@ -70,7 +71,8 @@ def _sources(program: Program) -> tuple[str, list[tuple[Cell, str]]]:
 
 def preamble(program: Program) -> str:
     """The imports and the settings."""
-    return _imports([cell.python for cell in program.cells if cell.part.runs])
+    cells = [cell.python for cell in program.cells if cell.part.runs]
+    return _imports(cells, opening(program.variables))
 
 
 def as_script(program: Program) -> str:
