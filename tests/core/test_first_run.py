@@ -117,7 +117,8 @@ def test_draws(compared):
         stream.indices(700), stream.indices(2**45, 50, replace=True), stream.uniforms(700)
         stream.permutations(33, 40)
     tv.rnorm(400)
-    assert compared == {"with_replacement", "without_replacement", "uniforms", "normals"}
+    drawing = {"with_replacement", "without_replacement", "short_permutations"}
+    assert compared == drawing | {"uniforms", "normals"}
 
 
 @pytest.mark.parametrize(("seconds", "size"), [(0, 90_000), (60, 10**9)])
