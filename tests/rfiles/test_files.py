@@ -270,3 +270,45 @@ def test_a_refused_write_leaves_the_old_file(tmp_path):
     with pytest.raises(tv.ArgumentError, match="no folder"):
         tv.write_rds(D, tmp_path / "absent" / "x.rds")
     assert tv.read_rds(path) == 1
+
+
+SEARCHES = f"""{SMALL}
+suppressMessages(library(tidymodels))
+tree <- decision_tree(cost_complexity = tune("cp"), min_n = 2, mode = "classification")
+grid <- tibble(cp = c(0.3, 0.01, 0.1))
+x <- list(
+  tune_grid(tree, s ~ x, vfold_cv(d, 3), grid = grid, control = control_grid(save_pred = TRUE)),
+  fit_resamples(linear_reg(), x ~ g, bootstraps(d, 2)),
+  last_fit(linear_reg(), x ~ g, initial_split(d))
+)
+"""
+
+
+def test_a_saved_search_is_read_and_ranked_with_no_r(written):
+    path = written(f"{SEARCHES}saveRDS(x, path)")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("tidyval.r.objects.is_available", lambda: False)
+        tuned, resampled, final = tv.read_rds(path)
+        predictions = tv.collect_predictions(tuned).sort(".config", "id", ".row")
+        ours = [
+            tv.collect_metrics(tuned),
+            tuned.show_best(metric="roc_auc"),
+            tv.select_by_one_std_err(tuned, tv.desc("cp"), metric="accuracy"),
+            resampled.collect_metrics(),
+            final.collect_metrics(),
+            predictions.select(".pred_b", ".pred_class", "s", pl.col(".row") + 1),
+        ]
+        assert tv.autoplot(tuned).data.shape[0] == 9
+        with pytest.raises(r.RNotFoundError, match="needs R"):
+            tv.fit_best(tuned)
+    assert_same_as_r(
+        ours,
+        f"""{SEARCHES}
+        list(
+          collect_metrics(x[[1]]), show_best(x[[1]], metric = "roc_auc"),
+          select_by_one_std_err(x[[1]], desc(cp), metric = "accuracy"),
+          collect_metrics(x[[2]]), collect_metrics(x[[3]]),
+          collect_predictions(x[[1]]) |> arrange(.config, id, .row) |>
+            select(.pred_b, .pred_class, s, .row)
+        )""",
+    )

@@ -40,8 +40,8 @@ def variables_of(source, **options):
         ("```{r}\nused <- function(x) fft(x)\nlm(y ~ x, used(1))\n```", [], [2]),
         ("```{r}\nf <- function() g()\ng <- function() fft(1)\nf()\n```", [], [3]),
         ("```{r}\npredict.own <- function(x) fft(x)\npredict(lm(mpg ~ wt, mtcars))\n```", [], [2]),
-        ("```{r}\nrowwise(iris)\n```", [2], []),
-        ("```{r}\nrmse(rowwise(iris), a, b)\n```", [], [2]),
+        ("```{r}\n(sort(iris, odd = 1))\n```", [2], []),
+        ("```{r}\nrmse((sort(iris, odd = 1)), a, b)\n```", [], [2]),
         ("```{r}\nhead(absent)\n```", [], [2]),
         ("```{r}\noptions(na.action = 'na.fail')\n```", [], [2]),
         ("persp(some_model(iris))", [], [1]),
@@ -176,3 +176,49 @@ def test_packages_that_are_attached_in_a_loop_are_known():
 def test_a_chunk_that_is_not_run_saves_nothing(project):
     saving = "```{r, eval = FALSE}\nsaveRDS(linear_reg(), 'a.rds')\n```\n"
     assert "x = tv.read_rds(" in tv.translate_r(saving + "```{r}\nx <- readRDS('a.rds')\n```\n")
+
+
+@pytest.mark.parametrize(
+    ("source", "skipped", "marked"),
+    [
+        ("start_cluster(nthreads = 2)\nlm(mpg ~ wt, mtcars)", [1], []),
+        ("start_cluster(mtcars)", [], [1]),
+        ("some_quantile(0.5)", [], [1]),
+        ("download.file('a', 'b')", [], [1]),
+        ("set.seed(1)\nstart_cluster()\nrunif(1)", [], [2]),
+        ("set.seed(1)\nstart_cluster()\nset.seed(2)\nrunif(1)", [2], []),
+        ("d <- simulated('a')\nlm(y ~ x, d)", [], [1]),
+        ("shades <- own_colours('sea')\nplot(1:2, col = shades)", [1, 2], []),
+        (
+            "```{r}\nold <- knit_hooks$get('x')\nknit_hooks$set(x = function() odd(old))\n```",
+            [2],
+            [],
+        ),
+        ("?lm\nwindows()\nxaringanExtra::use_panelset()", [], []),
+    ],
+)
+def test_a_call_that_is_given_no_data_is_skipped_where_no_seeded_draw_follows(
+    source, skipped, marked
+):
+    assert lines_with(Fate.SKIPPED, source) == skipped
+    assert lines_with(Fate.NOT_TRANSLATED, source) == marked
+
+
+def test_a_document_has_its_parameters_and_the_chunks_of_a_script(tmp_path):
+    (tmp_path / "parts.R").write_text("## ---- first ----\nx <- 1\n## @knitr second\ny <- x + 1\n")
+    document = """---
+params:
+  k: 3
+  name: {value: 'a"b'}
+---
+```{r set up, and more}
+knitr::read_chunk("parts.R")
+```
+```{r first}
+```
+```{r, ref.label = "second,"}
+```
+```{r}
+z <- paste(params$name, y * params$k)
+```"""
+    assert variables_of(document, folder=tmp_path)["z"] == 'a"b 6'

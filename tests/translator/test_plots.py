@@ -164,3 +164,19 @@ def test_a_picture_that_fails_does_not_stop_a_statement_that_computes(run):
     with pytest.warns(UserWarning, match="not drawn.*absent"):
         found = run("{ print(ggplot(iris, aes(absent, 1)) + geom_point()); y <- length(runif(2)) }")
     assert found["y"] == 2
+
+
+@pytest.mark.parametrize(
+    "layer",
+    [
+        "geom_smooth(method = 'lm', formula = y ~ poly(x, 2), se = FALSE, n = 5)",
+        "stat_function(fun = dnorm, args = list(mean = 20, sd = 4), n = 5)",
+        "geom_function(fun = function(x) x / 30, n = 5)",
+    ],
+)
+def test_a_curve_has_rs_heights(layer, run):
+    source = f"""{DATA}library(ggplot2)
+    p <- ggplot(cars, aes(mpg, am)) + {layer} +
+      scale_x_continuous(n.breaks = 4, labels = scales::label_number(suffix = "k"))
+    """
+    assert_same_as_r(drawn(run(source)["p"])["y"].tolist(), source + "layer_data(p)$y")

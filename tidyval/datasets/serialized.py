@@ -260,8 +260,10 @@ class _Converter:
         code, data = found.info.type, found.value
         attributes = dict(self.pairs(found.attributes))
         if code not in _KINDS:
-            classes = {n: self.wire(v, depth + 1) for n, v in attributes.items() if n == "class"}
-            return _CLASSES.get(code, "environment"), None, classes
+            # A set of metrics is a function, which lists them in an attribute.
+            kept = {n: v for n, v in attributes.items() if n in ("class", "metrics")}
+            described = {name: self.wire(value, depth + 1) for name, value in kept.items()}
+            return _CLASSES.get(code, "environment"), None, described
         if code is Type.VEC:
             data = [self.wire(item, depth + 1) for item in data]
         elif code is Type.STR and data and isinstance(data[0], RObject):

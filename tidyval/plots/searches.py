@@ -75,7 +75,7 @@ def autoplot(
 def _label(results: TuneResults, id: str) -> str:
     parameter = results.search.parameters.members[id]
     names = {tunable.id: tunable.name for tunable in results.search.workflow.tunables()}
-    return id if parameter is None or names[id] != id else parameter.label
+    return id if parameter is None or names.get(id, parameter.name) != id else parameter.label
 
 
 def _log_base(results: TuneResults, id: str) -> float | None:

@@ -1,8 +1,5 @@
 """Numbers as text, and text taken apart."""
 
-import re
-import unicodedata
-from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
@@ -15,10 +12,9 @@ from tidyval.core.names import make_name
 from tidyval.core.printing import format_numbers
 from tidyval.rbase.lifting import elementwise, shared
 from tidyval.rbase.text import gsub, paste
-from tidyval.rbase.values import as_strings, elements, named_like, simplest, strings, vector
+from tidyval.rbase.values import as_strings, named_like, simplest, strings, vector
 
 __all__ = [
-    "clean_names",
     "endsWith",
     "format",
     "formatC",
@@ -26,14 +22,9 @@ __all__ = [
     "parse_number",
     "printed",
     "startsWith",
-    "str_c",
-    "str_extract",
     "str_length",
-    "str_sub",
     "str_to_lower",
-    "str_to_title",
     "str_to_upper",
-    "str_trim",
     "strsplit",
     "substring",
     "toString",
@@ -41,13 +32,12 @@ __all__ = [
     "writeLines",
 ]  # fmt: skip
 
-trimws, str_trim, str_length, str_to_lower, str_to_upper, startsWith, endsWith = (
+trimws, str_length, str_to_lower, str_to_upper, startsWith, endsWith = (
     shared(name, of_text=True)
     for name in (
-        "trimws", "str_trim", "str_length", "str_to_lower", "str_to_upper", "startsWith", "endsWith"
+        "trimws", "str_length", "str_to_lower", "str_to_upper", "startsWith", "endsWith"
     )
 )  # fmt: skip
-_WORDS = {"%": "_percent_", "#": "_number_", "'": "", '"': ""}
 _CUT = "\x1f"
 
 
@@ -145,49 +135,11 @@ def writeLines(text: Any) -> None:
     print(paste(text, collapse="\n"))
 
 
-def str_c(*values: Any, sep: str = "", collapse: str | None = None) -> Any:
-    """Like `paste0`, but missing wherever a part is."""
-    parts = [strings(vector(value)) for value in values]
-    joined = pl.select(
-        pl.concat_str([pl.lit(p[0] if len(p) == 1 else p) for p in parts], separator=sep)
-    )
-    if collapse is not None:
-        joined = joined.select(pl.first().str.join(collapse, ignore_nulls=False))
-    return simplest(joined.to_series())
-
-
 def strsplit(x: Any, split: str, fixed: bool = False) -> list[pl.Series]:
     """For each string, the pieces between the matches of a pattern."""
     marked = vector(gsub(split, _CUT, vector(x), fixed=fixed)) if split else vector(x)
     pieces = [[None] if s is None else s.split(_CUT) if split else list(s) for s in marked]
     return [pl.Series(p[:-1] if p[-1:] == [""] else p, dtype=pl.String) for p in pieces]
-
-
-@elementwise
-def str_extract(string: pl.Expr, pattern: str) -> pl.Expr:
-    """The first match in each string."""
-    return as_strings(string).str.extract(pattern, 0)
-
-
-@elementwise
-def str_sub(string: pl.Expr, start: int = 1, end: int = -1) -> pl.Expr:
-    """The characters from `start` to `end`. Negative positions count from the last."""
-    text = as_strings(string)
-    size = text.str.len_chars().cast(pl.Int64)
-    first, last = (pl.lit(at) if at >= 0 else size + at + 1 for at in (start, end))
-    return text.str.slice(first.clip(1) - 1, (last - first.clip(1) + 1).clip(0))
-
-
-@elementwise
-def str_to_title(string: pl.Expr) -> pl.Expr:
-    """Each word with a capital first letter."""
-
-    def titled(texts: pl.Series) -> pl.Series:
-        word = re.compile(r"\w+(?:['.]\w+)*")
-        each = [text and word.sub(lambda found: found[0].capitalize(), text) for text in texts]
-        return pl.Series(each, dtype=pl.String)
-
-    return as_strings(string).map_batches(titled, pl.String, is_elementwise=True)
 
 
 @elementwise
@@ -200,24 +152,3 @@ def parse_number(x: pl.Expr) -> pl.Expr:
 def make_names(names: Any) -> Any:
     """The names as R's syntax allows them."""
     return simplest(vector([make_name(name) for name in strings(vector(names)).fill_null("NA")]))
-
-
-def clean_names(dat: Any) -> pl.DataFrame:
-    """The frame with its columns' names in snake case, and told apart by numbers, as janitor's."""
-    if not isinstance(dat, pl.DataFrame):
-        raise ArgumentError(f"`dat` must be a frame, not a {type(dat).__name__}.")
-    seen: Counter[str] = Counter()
-    renamed = {}
-    for old in elements(dat.columns):
-        name = _snake_case(old)
-        seen[name] += 1
-        renamed[old] = name if seen[name] == 1 else f"{name}_{seen[name]}"
-    return dat.rename(renamed)
-
-
-def _snake_case(name: str) -> str:
-    letters = unicodedata.normalize("NFKD", name.translate(str.maketrans(_WORDS)))
-    text = "".join(c for c in letters if not unicodedata.combining(c))
-    text = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", text)
-    text = re.sub(r"[\W_]+", "_", text).strip("_").lower()
-    return f"x{text}" if not text or text[0].isdigit() else text

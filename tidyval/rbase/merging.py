@@ -5,8 +5,8 @@ from typing import Any
 import polars as pl
 
 from tidyval.core.frames import pick
+from tidyval.rbase.joins import full_join, inner_join, left_join
 from tidyval.rbase.values import elements, strings
-from tidyval.rbase.verbs import full_join, inner_join, left_join
 
 __all__ = ["merge"]
 

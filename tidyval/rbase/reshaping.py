@@ -1,23 +1,27 @@
-"""tidyr's verbs, with its order of rows and columns."""
+"""tidyr's verbs for missing values, combinations and nested frames."""
 
 from collections.abc import Mapping, Sequence
+from functools import reduce
 from typing import Any
 
 import numpy as np
 import polars as pl
 
+from tidyval.core.arguments import check_choice
 from tidyval.core.errors import DataError
-from tidyval.core.factors import as_labels, factor_dtype
+from tidyval.core.factors import as_factor, levels_of
 from tidyval.core.frames import pick
 from tidyval.rbase.frames import bind_rows, side_by_side
+from tidyval.rbase.functionals import names_in
+from tidyval.rbase.joins import cross_join, left_join
 from tidyval.rbase.lifting import computed
-from tidyval.rbase.values import column, concatenate, elements, single, vector
-from tidyval.rbase.verbs import chosen, group_rows
+from tidyval.rbase.values import column, elements, single, vector
+from tidyval.rbase.verbs import chosen, count, group_rows, keys_of
 from tidyval.verbs.selectors import Selection
 
 __all__ = [
-    "drop_na", "enframe", "gather", "group_nest", "nest", "pivot_longer", "pivot_wider",
-    "replace_na", "unnest",
+    "complete", "drop_na", "enframe", "expand", "fct_count", "fill", "group_nest", "nest",
+    "replace_na", "uncount", "unnest", "unnest_longer", "unnest_wider", "with_empty_levels",
 ]  # fmt: skip
 
 
@@ -40,91 +44,6 @@ def enframe(x: Any, name: str = "name", value: str = "value") -> pl.DataFrame:
     return pl.DataFrame({name: labels, value: values})
 
 
-def _stacked(data: pl.DataFrame, names: list[str], key: str, value: str) -> pl.DataFrame:
-    kept = data.drop(names)
-    rows = np.tile(np.arange(data.height), len(names))
-    labels = pl.Series(key, names, dtype=pl.String).gather(
-        np.arange(len(names)).repeat(data.height)
-    )
-    values = concatenate([data[name] for name in names]).alias(value)
-    return side_by_side([*(values.gather(rows) for values in kept), labels, values])
-
-
-def pivot_longer(
-    data: pl.DataFrame,
-    cols: Selection,
-    *,
-    names_to: Any = "name",
-    names_prefix: str | None = None,
-    names_sep: str | None = None,
-    values_to: str = "value",
-    values_drop_na: bool = False,
-) -> pl.DataFrame:
-    """Stack columns into one of names and one of values, row by row."""
-    names = chosen(data, cols)
-    titles, names_to = elements(names_to), "\0name"
-    if ".value" in titles or (len(titles) > 1) != (names_sep is not None):
-        raise DataError(
-            "`names_to` must be one name, or several with `names_sep`, and no '.value'."
-        )
-    long = _stacked(data, names, names_to, values_to)
-    long = long[np.arange(long.height).reshape(len(names), data.height).T.ravel()]
-    if names_prefix is not None:
-        long = long.with_columns(long[names_to].str.replace(f"^{names_prefix}", ""))
-    text = long[names_to] if names_sep is None else long[names_to].str.replace_all(names_sep, "\0")
-    pieces = [
-        text.str.split("\0").list.get(at, null_on_oob=True).alias(t) for at, t in enumerate(titles)
-    ]
-    long = side_by_side([*long.drop(names_to, values_to), *pieces, long[values_to]])
-    return long.drop_nulls(values_to) if values_drop_na else long
-
-
-def gather(
-    data: pl.DataFrame,
-    key: str = "key",
-    value: str = "value",
-    *columns: Selection,
-    na_rm: bool = False,
-    factor_key: bool = False,
-) -> pl.DataFrame:
-    """Stack columns into one of names and one of values, column by column."""
-    names = chosen(data, columns) if columns else data.columns
-    long = _stacked(data, names, key, value)
-    long = long.cast({key: factor_dtype(names)}) if factor_key else long
-    return long.drop_nulls(value) if na_rm else long
-
-
-def pivot_wider(
-    data: pl.DataFrame,
-    *,
-    id_cols: Selection | None = None,
-    names_from: Selection = "name",
-    names_prefix: str = "",
-    values_from: Selection = "value",
-    values_fill: Any = None,
-) -> pl.DataFrame:
-    """Make a column for each name, in order of appearance."""
-    keys, values = chosen(data, names_from), chosen(data, values_from)
-    rest = data.drop(*keys, *values)
-    ids = rest.columns if id_cols is None else chosen(rest, id_cols)
-    groups = group_rows(data, ids, sort=False)
-    line = np.empty(data.height, dtype=np.int64)
-    for number, rows in enumerate(groups):
-        line[rows] = number
-    columns = [data[name].gather([rows[0] for rows in groups]) for name in ids]
-    for name in values:
-        pool = concatenate([data[name], pl.Series([values_fill])])
-        for rows in group_rows(data, keys, sort=False):
-            label = "_".join(as_labels(data[key][rows[:1]]).fill_null("NA")[0] for key in keys)
-            if len(np.unique(line[rows])) < len(rows):
-                raise DataError(f"More than one row gives a value of {label!r}. Summarise first.")
-            source = np.full(len(groups), data.height)
-            source[line[rows]] = rows
-            title = f"{name}_" * (len(values) > 1) + names_prefix + label
-            columns.append(pool.gather(source).alias(title))
-    return side_by_side(columns)
-
-
 def _nested(data: pl.DataFrame, keys: Sequence[str], name: str, sort: bool) -> pl.DataFrame:
     groups = group_rows(data, keys, sort=sort)
     inner = column([data.drop(keys)[rows] for rows in groups]).alias(name)
@@ -133,36 +52,138 @@ def _nested(data: pl.DataFrame, keys: Sequence[str], name: str, sort: bool) -> p
     )
 
 
-def nest(data: pl.DataFrame, /, *, _by: Sequence[str] = (), **columns: Selection) -> pl.DataFrame:
-    """One row for each group, whose other columns become a frame in a column of objects."""
-    if len(columns) > 1:
-        raise DataError("nest() makes one column of frames at a time.")
-    for name, selection in columns.items():
-        return _nested(data, data.drop(chosen(data, selection)).columns, name, sort=False)
-    return _nested(data, _by, "data", sort=False)
-
-
 def group_nest(tbl: pl.DataFrame, /, *columns: str, _by: Sequence[str] = ()) -> pl.DataFrame:
     """One row for each group, sorted, with its other columns as a frame."""
     return _nested(tbl, _by or columns, "data", sort=True)
 
 
-def unnest(data: pl.DataFrame, cols: Selection | None = None) -> pl.DataFrame:
-    """Replace columns of frames or vectors by their rows."""
+def _all_values(values: pl.Series) -> pl.Series:
+    """A factor's levels, or the distinct values in order, and then a missing one if there is."""
+    if not isinstance(values.dtype, pl.Enum):
+        distinct = values.unique()
+        return distinct[as_factor(distinct).arg_sort(nulls_last=True)]
+    levels = [*levels_of(values.dtype), *[None] * values.has_nulls()]
+    return pl.Series(values.name, levels, dtype=values.dtype)
+
+
+def complete(data: pl.DataFrame, /, *columns: Selection, fill: Any = None) -> pl.DataFrame:
+    """The frame with a row for every combination of these columns' values."""
+    keys = chosen(data, columns)
+    full = left_join(expand(data, *keys), data, keys)
+    return full if fill is None else replace_na(full, fill)
+
+
+def counted(data: pl.DataFrame, *keys: str) -> pl.DataFrame:
+    """The counts of every combination, with those that do not occur."""
+    return complete(count(data, *keys), *keys, fill={"n": 0})
+
+
+def fct_count(f: Any, sort: bool = False, prop: bool = False) -> pl.DataFrame:
+    """The count of each level, and with `prop` its share."""
+    counts = counted(as_factor(vector(f)).to_frame("f"), "f")
+    counts = counts.sort("n", descending=True, maintain_order=True) if sort else counts
+    return counts.with_columns(p=pl.col("n") / pl.col("n").sum()) if prop else counts
+
+
+def expand(data: pl.DataFrame, /, *columns: Selection) -> pl.DataFrame:
+    """Every combination of these columns' values."""
+    return reduce(cross_join, (_all_values(data[key]).to_frame() for key in chosen(data, columns)))
+
+
+def fill(
+    data: pl.DataFrame, /, *columns: Selection, direction: str = "down", _by: Sequence[str] = ()
+) -> pl.DataFrame:
+    """Replace each missing value by the nearest one above it, below it, or either in turn."""
+    ways: dict[str, list[Any]] = {"down": ["forward"], "up": ["backward"]}
+    ways |= {"downup": ["forward", "backward"], "updown": ["backward", "forward"]}
+    filled = pl.col(chosen(data, columns))
+    for way in ways[check_choice(direction, "direction", tuple(ways))]:
+        filled = filled.fill_null(strategy=way)
+    return data.with_columns(filled.over(_by) if _by else filled)
+
+
+def uncount(data: pl.DataFrame, weights: Selection) -> pl.DataFrame:
+    """Each row as many times as a column says, without that column."""
+    (name,) = chosen(data, weights)
+    return data.drop(name)[np.arange(data.height).repeat(data[name].cast(pl.Int64))]
+
+
+def nest(
+    data: pl.DataFrame, /, *, key: str = "data", _by: Sequence[str] = (), **columns: Selection
+) -> pl.DataFrame:
+    """One row for each group, whose other columns become a frame in a column of objects."""
+    if len(columns) > 1:
+        raise DataError("nest() makes one column of frames at a time.")
+    for name, selection in columns.items():
+        return _nested(data, data.drop(chosen(data, selection)).columns, name, sort=False)
+    return _nested(data, keys_of(_by), key, sort=False)
+
+
+def _rows_of(item: Any, name: str, keep_empty: bool) -> pl.DataFrame:
+    is_empty = item is None or (hasattr(item, "__len__") and not len(item))
+    if is_empty and keep_empty:
+        return pl.DataFrame(height=1)
+    if isinstance(item, pl.DataFrame):
+        return item
+    return pl.DataFrame() if item is None else column(item).to_frame(name)
+
+
+def unnest(
+    data: pl.DataFrame,
+    cols: Selection | None = None,
+    *,
+    keep_empty: bool = False,
+    names_sep: str | None = None,
+) -> pl.DataFrame:
+    """Replace columns of frames or vectors by their rows. `names_sep` joins their names."""
+    names = data.select(pl.col(pl.Object)).columns if cols is None else chosen(data, cols)
     inner = {
-        name: [
-            item if isinstance(item, pl.DataFrame) else vector(item).to_frame(name)
-            for item in elements(data[name])
-        ]
-        for name in (data.select(pl.col(pl.Object)).columns if cols is None else chosen(data, cols))
+        name: [_rows_of(item, name, keep_empty) for item in elements(data[name])] for name in names
     }
     heights = {tuple(part.height for part in parts) for parts in inner.values()}
     if len(heights) != 1:
         raise DataError("The columns to unnest must hold the same numbers of rows.")
     rows = np.arange(data.height).repeat(heights.pop())
-    columns = [
-        new
-        for old in data
-        for new in (bind_rows(inner[old.name]) if old.name in inner else [old.gather(rows)])
-    ]
-    return side_by_side(columns)
+    spread = {name: _prefixed(bind_rows(parts), name, names_sep) for name, parts in inner.items()}
+    return side_by_side([new for old in data for new in spread.get(old.name, [old.gather(rows)])])
+
+
+def _prefixed(frame: pl.DataFrame, outer: str, sep: str | None) -> list[pl.Series]:
+    return [c if sep is None or c.name == outer else c.alias(outer + sep + c.name) for c in frame]
+
+
+def unnest_longer(data: pl.DataFrame, col: Selection) -> pl.DataFrame:
+    """A row for each element of a column's vectors, with a column of any names."""
+    (name,) = chosen(data, col)
+    items = elements(data[name])
+    if any(map(names_in, items)):
+        parts = column([enframe(item, f"{name}_id", name)[:, ::-1] for item in items])
+        data = data.with_columns(parts.alias(name))
+    return unnest(data, name)
+
+
+def unnest_wider(
+    data: pl.DataFrame, col: Selection, *, names_sep: str | None = None
+) -> pl.DataFrame:
+    """A column for each name in a column's lists or vectors."""
+    (name,) = chosen(data, col)
+
+    def as_row(item: Any) -> pl.DataFrame:
+        values = elements(item)
+        titles = names_in(item) or map(str, range(1, len(values) + 1))
+        if not (names_in(item) or names_sep):
+            raise DataError(f"The elements of {name!r} have no names. Give `names_sep`.")
+        cells = (v if isinstance(v, pl.Series) and len(v) == 1 else column([v]) for v in values)
+        return pl.DataFrame(dict(zip(titles, cells, strict=True)))
+
+    rows = column(list(map(as_row, elements(data[name])))).alias(name)
+    return unnest(data.with_columns(rows), name, names_sep=names_sep)
+
+
+def with_empty_levels(counts: pl.DataFrame, name: str) -> pl.DataFrame:
+    """Counts, in the column `name`, with a zero for each combination of levels that has none."""
+    keys = counts.drop(name)
+    if not all(isinstance(dtype, pl.Enum) for dtype in keys.dtypes) and keys.width > 1:
+        raise DataError("`.drop = FALSE` needs every key to be a factor. Use complete().")
+    full = complete(counts, *keys.columns, fill={name: 0})
+    return full.filter((pl.col(name) > 0) | pl.all_horizontal(pl.exclude(name).is_not_null()))

@@ -20,7 +20,6 @@ __all__ = [
     "choose",
     "cummean",
     "cumprod",
-    "day",
     "dbinom",
     "dense_rank",
     "dpois",
@@ -33,7 +32,6 @@ __all__ = [
     "is_infinite",
     "jitter",
     "match",
-    "month",
     "na_if",
     "near",
     "ntile",
@@ -52,16 +50,12 @@ __all__ = [
     "signif",
     "tan",
     "trunc",
-    "wday",
     "xor",
-    "yday",
-    "year",
 ]  # fmt: skip
 
 trunc, tan, atan, expm1, xor = map(shared, ["trunc", "tan", "atan", "expm1", "xor"])
 is_finite, is_infinite, na_if = map(shared, ["is.finite", "is.infinite", "na_if"])
-as_Date, year, month, day = map(shared, ["as.Date", "year", "month", "day"])
-yday, wday = map(shared, ["yday", "wday"])
+as_Date = shared("as.Date")
 
 
 def match(x: Any, table: Any) -> Any:

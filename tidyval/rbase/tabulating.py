@@ -1,6 +1,6 @@
 """Tables of counts, of summaries and of correlations, and long forms of a frame."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -8,13 +8,12 @@ import polars as pl
 
 from tidyval.core.arguments import check_whole
 from tidyval.core.errors import ArgumentError
-from tidyval.core.factors import as_factor, as_labels, factor_dtype, is_nominal, levels_of
+from tidyval.core.factors import as_factor, factor_dtype, is_nominal
 from tidyval.core.frames import pick
 from tidyval.rbase.algebra import cor
-from tidyval.rbase.factors import with_levels
-from tidyval.rbase.frames import as_tibble, bind_rows, expand_dot_grid, side_by_side
+from tidyval.rbase.frames import as_tibble, expand_dot_grid, side_by_side
 from tidyval.rbase.matrices import colSums, rowSums
-from tidyval.rbase.reshaping import gather, pivot_wider, replace_na
+from tidyval.rbase.pivots import gather
 from tidyval.rbase.summaries import mean
 from tidyval.rbase.values import (
     Named,
@@ -23,10 +22,9 @@ from tidyval.rbase.values import (
     is_matrix,
     labelled,
     labels_of,
-    strings,
     vector,
 )
-from tidyval.rbase.verbs import chosen, count, group_rows, left_join, mutate
+from tidyval.rbase.verbs import chosen, group_rows, mutate
 from tidyval.rlang.syntax.deparse import deparse
 from tidyval.rlang.syntax.nodes import Apply
 from tidyval.rlang.syntax.parser import parse_expression
@@ -37,42 +35,12 @@ __all__ = [
     "addmargins",
     "aggregate",
     "ave",
-    "complete",
     "correlate",
-    "fct_count",
-    "fct_relabel",
     "focus",
-    "group_modify",
     "margin_table",
     "melt",
-    "separate_rows",
     "stretch",
-    "tabyl",
 ]  # fmt: skip
-
-
-def _all_values(values: pl.Series) -> pl.Series:
-    """A factor's levels, or the distinct values in order, and then a missing one if there is."""
-    if not isinstance(values.dtype, pl.Enum):
-        return values.unique().sort(nulls_last=True)
-    levels = [*levels_of(values.dtype), *[None] * values.has_nulls()]
-    return pl.Series(values.name, levels, dtype=values.dtype)
-
-
-def complete(data: pl.DataFrame, /, *columns: Selection, fill: Any = None) -> pl.DataFrame:
-    """The frame with a row for every combination of these columns' values."""
-    keys = chosen(data, columns)
-    grid = _all_values(data[keys[0]]).to_frame()
-    for key in keys[1:]:
-        grid = grid.join(
-            _all_values(data[key]).to_frame(), how="cross", maintain_order="left_right"
-        )
-    full = left_join(grid, data, keys)
-    return full if fill is None else replace_na(full, fill)
-
-
-def _counted(data: pl.DataFrame, *keys: str) -> pl.DataFrame:
-    return complete(count(data, *keys), *keys, fill={"n": 0})
 
 
 def margin_table(x: Any, margin: int) -> Any:
@@ -95,45 +63,6 @@ def ave(x: Any, *groups: Any, FUN: Callable[[Any], Any] = mean) -> pl.Series:
     keys = {str(at): vector(group) for at, group in enumerate(groups)}
     frame = pl.DataFrame({"x": vector(x), **keys})
     return mutate(frame, _by=list(keys), x=lambda rows: FUN(rows["x"]))["x"]
-
-
-def fct_count(f: Any, sort: bool = False, prop: bool = False) -> pl.DataFrame:
-    """The count of each level, and with `prop` its share."""
-    counts = _counted(as_factor(vector(f)).to_frame("f"), "f")
-    counts = counts.sort("n", descending=True, maintain_order=True) if sort else counts
-    return counts.with_columns(p=pl.col("n") / pl.col("n").sum()) if prop else counts
-
-
-def fct_relabel(f: Any, fun: Callable[[Any], Any]) -> pl.Series:
-    """Rename the levels by a function of them."""
-    return with_levels(f, fun(vector(levels_of(as_factor(vector(f)).dtype))))
-
-
-def tabyl(dat: pl.DataFrame, var1: Selection, var2: Selection | None = None) -> pl.DataFrame:
-    """janitor's counts: of one column with their shares, or of two as a wide table."""
-    keys = chosen(dat, [var1] if var2 is None else [var1, var2])
-    counts = _counted(dat, *keys)
-    if var2 is not None:
-        labels = as_labels(counts[keys[1]]).fill_null("NA_")
-        return pivot_wider(counts.with_columns(labels), names_from=keys[1], values_from="n")
-    known = pl.when(pl.col(keys[0]).is_not_null()).then("n")
-    valid = {"valid_percent": known / known.sum()} if counts[keys[0]].has_nulls() else {}
-    return counts.with_columns(percent=pl.col("n") / pl.col("n").sum(), **valid)
-
-
-def group_modify(
-    data: pl.DataFrame, f: Callable[[Any, Any], Any], *, keep: bool = False, _by: Sequence[str] = ()
-) -> pl.DataFrame:
-    """The frames that a function makes of each group's rows and keys, after those keys.
-
-    With `keep`, the rows that it is given have their keys too.
-    """
-    parts = []
-    for rows in group_rows(data, _by):
-        keys = pick(data, _by)[rows[:1]] if _by else pl.DataFrame()
-        made = as_tibble(f((data if keep else data.drop(_by))[rows], keys))
-        parts.append(side_by_side([*keys.drop(made.columns, strict=False), *made]))
-    return bind_rows(parts)
 
 
 def aggregate(
@@ -211,15 +140,6 @@ def melt(
     measured = measured or data.drop(ids).columns
     long = gather(pick(data, [*ids, *measured]), variable_name, value_name, measured)
     return long.cast({variable_name: factor_dtype(measured)})
-
-
-def separate_rows(
-    data: pl.DataFrame, col: Selection, *, sep: str = "[^[:alnum:].]+"
-) -> pl.DataFrame:
-    """A row for each piece of a column's strings."""
-    (name,), cut = chosen(data, col), "\x1f"
-    pieces = strings(data[name]).str.replace_all(sep, cut).str.split(cut)
-    return data.with_columns(pieces.alias(name)).explode(name)
 
 
 def correlate(

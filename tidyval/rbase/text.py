@@ -16,8 +16,8 @@ from tidyval.rlang.syntax.lexer import tokenize
 from tidyval.rlang.syntax.nodes import Constant, Symbol
 
 __all__ = [
-    "cat", "grep", "grepl", "gsub", "nchar", "paste", "paste0", "sprintf", "str_detect",
-    "str_remove", "str_remove_all", "str_replace", "str_replace_all", "sub", "substitute", "substr",
+    "cat", "grep", "grepl", "gsub", "nchar", "paste", "paste0", "sprintf",
+    "str_remove", "str_remove_all", "str_replace", "sub", "substitute", "substr",
     "tolower", "toupper",
 ]  # fmt: skip
 
@@ -96,8 +96,8 @@ def substitute(source: str, /, **values: Any) -> str:
 
 _of_text = partial(shared, of_text=True)
 tolower, toupper, nchar, substr = map(_of_text, ["tolower", "toupper", "nchar", "substr"])
-grepl, sub, gsub, str_detect = map(_of_text, ["grepl", "sub", "gsub", "str_detect"])
-str_replace, str_replace_all = map(_of_text, ["str_replace", "str_replace_all"])
+grepl, sub, gsub = map(_of_text, ["grepl", "sub", "gsub"])
+str_replace = _of_text("str_replace")
 str_remove, str_remove_all = map(_of_text, ["str_remove", "str_remove_all"])
 
 

@@ -1,29 +1,22 @@
-"""More of tibble, tidyr, dplyr, purrr and forcats."""
+"""More of tibble and dplyr: new columns, and what a frame's groups are."""
 
-import functools
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import polars as pl
 
-from tidyval.core.arguments import check_choice
 from tidyval.core.errors import ArgumentError
-from tidyval.core.factors import as_labels, factor_dtype, levels_of
 from tidyval.core.frames import pick
-from tidyval.rbase.counting import table
-from tidyval.rbase.factors import as_dot_factor, fct_collapse, fct_relevel
 from tidyval.rbase.frames import as_tibble, bind_rows, side_by_side, with_values
-from tidyval.rbase.functionals import map_dbl
-from tidyval.rbase.reshaping import pivot_wider
-from tidyval.rbase.values import elements, single, strings, vector
-from tidyval.rbase.vectors import length, setNames, take
-from tidyval.rbase.verbs import chosen, group_rows, n, relocate
+from tidyval.rbase.values import column, is_matrix, labels_of, vector
+from tidyval.rbase.vectors import setNames
+from tidyval.rbase.verbs import chosen, group_rows, keys_of, n
 from tidyval.verbs.selectors import Selection
 
 __all__ = [
-    "add_column", "add_count", "deframe", "discard", "fct_lump", "fct_lump_n",
-    "fct_na_value_to_level", "fct_other", "fill", "group_split", "keep", "pmap", "pmap_dbl",
-    "pmap_dfr", "reduce", "rowid_to_column", "separate", "spread", "unite", "walk2",
+    "add_column", "add_count", "add_tally", "as_tibble_col", "as_tibble_row", "deframe",
+    "each_group", "group_keys", "group_map", "group_modify", "group_size", "group_split",
+    "group_vars", "n_groups", "rowid_to_column", "with_unique_names",
 ]  # fmt: skip
 
 
@@ -40,159 +33,100 @@ def rowid_to_column(data: pl.DataFrame, var: str = "rowid") -> pl.DataFrame:
     return data.with_row_index(var, offset=1).cast({var: pl.Int64})
 
 
-def add_count(
-    x: pl.DataFrame, /, *columns: Selection, name: str = "n", _by: Sequence[str] = ()
-) -> pl.DataFrame:
-    """The frame with the size of each row's group."""
-    keys = list(dict.fromkeys([*_by, *chosen(x, columns)]))
-    return x.with_columns((n().over(keys) if keys else n()).alias(name))
-
-
 def deframe(x: pl.DataFrame) -> Any:
     """The second column, named by the first."""
     return x.to_series() if x.width == 1 else setNames(x.to_series(1), x.to_series(0))
 
 
+def group_modify(
+    data: pl.DataFrame, f: Callable[[Any, Any], Any], *, keep: bool = False, _by: Sequence[str] = ()
+) -> pl.DataFrame:
+    """The frames that a function makes of each group's rows and keys, after those keys.
+
+    With `keep`, the rows that it is given have their keys too.
+    """
+    parts = []
+    for rows in group_rows(data, _by):
+        keys = pick(data, _by)[rows[:1]] if _by else pl.DataFrame()
+        made = as_tibble(f((data if keep else data.drop(_by))[rows], keys))
+        parts.append(side_by_side([*keys.drop(made.columns, strict=False), *made]))
+    return bind_rows(parts)
+
+
+def group_map(
+    data: pl.DataFrame, f: Callable[[Any, Any], Any], *, _by: Sequence[str] = ()
+) -> list[Any]:
+    """A function of each group's rows and keys."""
+    return [f(data.drop(_by)[rows], pick(data, _by)[rows[:1]]) for rows in group_rows(data, _by)]
+
+
 def group_split(
-    tbl: pl.DataFrame, /, *columns: Selection, _by: Sequence[str] = ()
+    tbl: pl.DataFrame, /, *columns: Selection, keep: bool = True, _by: Sequence[str] = ()
 ) -> list[pl.DataFrame]:
-    """A frame for each group, in dplyr's order."""
-    return [tbl[rows] for rows in group_rows(tbl, _by or chosen(tbl, columns))]
+    """A frame for each group, in dplyr's order: with its keys, if they are to `keep`."""
+    by = _by or chosen(tbl, columns)
+    return [(tbl if keep else tbl.drop(keys_of(by)))[rows] for rows in group_rows(tbl, by)]
 
 
-def fill(data: pl.DataFrame, /, *columns: Selection, _by: Sequence[str] = ()) -> pl.DataFrame:
-    """Replace each missing value by the last one above it that is not."""
-    filled = pl.col(chosen(data, columns)).forward_fill()
-    return data.with_columns(filled.over(_by) if _by else filled)
+def group_keys(tbl: pl.DataFrame, *, _by: Sequence[str] = ()) -> pl.DataFrame:
+    """A row for each group, with its keys."""
+    return pick(tbl, keys_of(_by))[[int(rows[0]) for rows in group_rows(tbl, _by)]]
 
 
-def spread(data: pl.DataFrame, key: Selection, value: Selection, fill: Any = None) -> pl.DataFrame:
-    """`pivot_wider` with sorted rows and columns."""
-    ids = data.drop(chosen(data, [key, value])).columns
-    rows = data.sort(chosen(data, key), nulls_last=True, maintain_order=True)
-    wide = pivot_wider(rows, names_from=key, values_from=value, values_fill=fill)
-    return wide.sort(ids, nulls_last=True) if ids else wide
+def group_vars(x: pl.DataFrame, *, _by: Sequence[str] = ()) -> pl.Series:
+    """The names of the columns that make the groups."""
+    return pl.Series(chosen(x, keys_of(_by)), dtype=pl.String)
 
 
-def separate(
-    data: pl.DataFrame,
-    col: Selection,
-    into: Any,
-    sep: str | int = "[^[:alnum:]]+",
-    *,
-    remove: bool = True,
-    extra: str = "warn",
-    fill: str = "warn",
+def group_size(x: pl.DataFrame, *, _by: Sequence[str] = ()) -> pl.Series:
+    """The number of rows in each group."""
+    return vector([len(rows) for rows in group_rows(x, _by)])
+
+
+def n_groups(x: pl.DataFrame, *, _by: Sequence[str] = ()) -> int:
+    """The number of groups."""
+    return len(group_rows(x, _by))
+
+
+def add_count(
+    x: pl.DataFrame,
+    /,
+    *columns: Selection,
+    wt: pl.Expr | None = None,
+    sort: bool = False,
+    name: str = "n",
+    _by: Sequence[str] = (),
 ) -> pl.DataFrame:
-    """Split a column at a pattern. Extra pieces are dropped or merged; lacking ones are missing."""
-    (name,), cut = chosen(data, col), "\x1f"
-    check_choice(fill, "fill", ("warn", "right"))
-    is_merged = check_choice(extra, "extra", ("warn", "drop", "merge")) == "merge"
-    text = strings(data[name])
-    for _ in range(length(into) - is_merged):
-        text = (
-            text.str.replace(sep, cut)
-            if isinstance(sep, str)
-            else text.str.replace(f"^(.{{{int(sep)}}})", f"${{1}}{cut}")
-        )
-        if not isinstance(sep, str):
-            break
-    pieces = text.str.split(cut)
-    new = [
-        pieces.list.get(at, null_on_oob=True).alias(title)
-        for at, title in enumerate(vector(into))
-        if title is not None
-    ]
-    place, columns = data.columns.index(name), data.get_columns()
-    return side_by_side([*columns[: place + (not remove)], *new, *columns[place + 1 :]])
+    """The frame with the size of each row's group, or its sum of weights."""
+    keys, size = list(dict.fromkeys([*_by, *chosen(x, columns)])), n() if wt is None else wt.sum()
+    name += "n" if name == "n" and name in x.columns and wt is None else ""
+    counted = x.with_columns((size.over(keys) if keys else size).alias(name))
+    return counted.sort(name, descending=True, maintain_order=True) if sort else counted
 
 
-def unite(
-    data: pl.DataFrame, col: str, *columns: Selection, sep: str = "_", remove: bool = True
+add_tally = add_count
+
+
+def as_tibble_row(x: Any) -> pl.DataFrame:
+    """One row, with a column for each name."""
+    return pl.DataFrame({name: column([value]) for name, value in x.items()})
+
+
+def as_tibble_col(x: Any, column_name: str = "value") -> pl.DataFrame:
+    """One column."""
+    return column(x).to_frame(column_name)
+
+
+def each_group(
+    data: pl.DataFrame, f: Callable[[pl.DataFrame], pl.DataFrame], *, _by: Sequence[str]
 ) -> pl.DataFrame:
-    """Paste columns into one, which takes the place of the first."""
-    names = chosen(data, columns)
-    joined = pl.concat_str([strings(data[name]).fill_null("NA") for name in names], separator=sep)
-    if col in data.columns:
-        united = data.with_columns(joined.alias(col))
-    else:
-        first = min(names, key=data.columns.index)
-        united = relocate(data.with_columns(joined.alias(col)), col, before=first)
-    return united.drop(set(names) - {col}) if remove else united
+    """The rows that a function takes from each group, with the groups in order of appearance."""
+    parts = [f(data[rows]) for rows in group_rows(data, _by, sort=False)]
+    return pl.concat(parts) if parts else data
 
 
-def _where(x: Any, wanted: list[bool]) -> Any:
-    places = [at for at, is_wanted in enumerate(wanted) if is_wanted]
-    return pick(x, take(x.columns, places)) if isinstance(x, pl.DataFrame) else take(x, places)
-
-
-def keep(x: Any, p: Callable[[Any], Any]) -> Any:
-    """The elements or columns that pass a test."""
-    return _where(x, [single(p(item)) for item in elements(x)])
-
-
-def discard(x: Any, p: Callable[[Any], Any]) -> Any:
-    """The elements or columns that fail a test."""
-    return _where(x, [not single(p(item)) for item in elements(x)])
-
-
-def reduce(x: Any, f: Callable[[Any, Any], Any]) -> Any:
-    """Combine the elements, from the left."""
-    return functools.reduce(f, elements(x))
-
-
-def walk2(x: Any, y: Any, f: Callable[[Any, Any], Any]) -> None:
-    """Call a function on each pair, for its effect."""
-    for pair in _rows([x, y]):
-        f(*pair)
-
-
-def _rows(parts: list[Any]) -> list[tuple[Any, ...]]:
-    size = max(length(part) for part in parts)
-    columns = (elements(part) * (size if length(part) == 1 else 1) for part in parts)
-    return list(zip(*columns, strict=True))
-
-
-def pmap(x: Any, f: Callable[..., Any]) -> list[Any]:
-    """Call a function on each row of a list of vectors: by their names, if they have names."""
-    names = x.columns if isinstance(x, pl.DataFrame) else list(x) if isinstance(x, Mapping) else []
-    spelt = [name.lstrip(".").replace(".", "_") for name in names]
-    rows = _rows(elements(x))
-    return [f(**dict(zip(spelt, row, strict=True))) if names else f(*row) for row in rows]
-
-
-def pmap_dbl(x: Any, f: Callable[..., Any]) -> Any:
-    """`pmap` as a vector."""
-    return map_dbl(pmap(x, f), lambda item: item)
-
-
-def pmap_dfr(x: Any, f: Callable[..., Any]) -> pl.DataFrame:
-    """`pmap` as one frame."""
-    return bind_rows(pmap(x, f))
-
-
-def fct_other(f: Any, keep: Any, *, other_level: str = "Other") -> pl.Series:
-    """Pool all but some levels into a last one."""
-    factor = as_dot_factor(f)
-    rest = [level for level in levels_of(factor.dtype) if level not in elements(keep)]
-    if not rest:
-        return factor
-    return fct_relevel(fct_collapse(factor, **{other_level: rest}), other_level, after=float("inf"))
-
-
-def fct_lump_n(f: Any, n: int, *, other_level: str = "Other") -> pl.Series:
-    """Keep the `n` commonest levels, and those that tie with them, and pool the rest."""
-    counts = table(f)
-    ranks = vector(counts).rank("min", descending=n > 0)
-    kept = [level for level, rank in zip(counts, ranks, strict=True) if rank <= abs(n)]
-    return fct_other(f, kept, other_level=other_level)
-
-
-fct_lump = fct_lump_n
-
-
-def fct_na_value_to_level(f: Any, level: str) -> pl.Series:
-    """Give missing values a level."""
-    factor = as_dot_factor(f)
-    levels = list(dict.fromkeys([*levels_of(factor.dtype), level]))
-    return as_labels(factor).fill_null(level).cast(factor_dtype(levels))
+def with_unique_names(x: Any) -> pl.DataFrame:
+    """`as_tibble` with unique names: a matrix's bare columns become `...1` and so on."""
+    frame = as_tibble(x)
+    is_bare = is_matrix(x) and not labels_of(x)[1]
+    return setNames(frame, [f"...{at + 1}" for at in range(frame.width)]) if is_bare else frame

@@ -5,27 +5,28 @@ A function in place of a value is called on the frame, or on each group's rows.
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from functools import partial
+from typing import Any, TypeAlias
 
 import numpy as np
 import polars as pl
 
 from tidyval.core.arrays import Ints
 from tidyval.core.errors import ArgumentError
+from tidyval.core.factors import as_factor
 from tidyval.core.frames import pick
 from tidyval.random.draws import sample_int
 from tidyval.random.stream import current_stream
 from tidyval.rbase.frames import as_tibble, bind_rows, side_by_side, with_values
 from tidyval.rbase.indexing import positions
-from tidyval.rbase.values import column, vector
+from tidyval.rbase.values import column, simplest, vector
 from tidyval.rbase.vectors import take
 from tidyval.verbs.selectors import Selectable, Selection, Selector, resolve
 
 __all__ = [
-    "across", "anti_join", "column_range", "columns_at", "count", "filter", "full_join",
-    "inner_join", "left_join", "mutate", "n", "relocate", "rename_with", "right_join", "row_number",
-    "sample_frac", "sample_n", "select", "semi_join", "slice", "slice_head", "slice_max",
-    "slice_min", "slice_sample", "slice_tail", "summarise",
+    "across", "cell", "column_range", "columns_at", "count", "filter", "mutate", "n", "relocate",
+    "rename_at", "rename_with", "row_number", "sample_frac", "sample_n", "select", "slice",
+    "slice_head", "slice_max", "slice_min", "slice_sample", "slice_tail", "summarise", "transmute",
 ]  # fmt: skip
 
 _ROW = "\0row"
@@ -37,10 +38,27 @@ def chosen(frame: pl.DataFrame, selection: Selection) -> list[str]:
     return resolve(selection, Selectable(frame))
 
 
+def keys_of(by: Sequence[Any]) -> list[str]:
+    """The names among the groups. Those of `rowwise` end in an expression that numbers the rows."""
+    return [key for key in by if isinstance(key, str)]
+
+
+def collated(frame: pl.DataFrame, keys: Sequence[str]) -> pl.DataFrame:
+    """These columns as factors, so that strings sort in the alphabet's order, as levels do."""
+    return pl.DataFrame([as_factor(frame[key]).alias(key) for key in keys])
+
+
+def cell(data: pl.DataFrame, name: str) -> Any:
+    """What a column holds in a frame of one row, as `rowwise` gives it."""
+    return data[name][0] if data[name].dtype == pl.Object else simplest(data[name])
+
+
 def group_rows(frame: pl.DataFrame, by: Sequence[str], *, sort: bool = True) -> list[Ints]:
     """The rows of each group, with the groups in dplyr's order or else in order of appearance."""
     if not by:
         return [np.arange(frame.height)]
+    if len(keys_of(by)) < len(by):
+        return list(np.arange(frame.height)[:, None])
     groups = pick(frame, by).with_row_index(_ROW).group_by(by, maintain_order=True).agg(_ROW)
     listed = (groups.sort(by, nulls_last=True) if sort else groups)[_ROW]
     return [rows.to_numpy().astype(np.int64) for rows in listed]
@@ -80,7 +98,7 @@ def columns_at(index: Any, unless: str | None = None) -> Selector:
 def select(data: pl.DataFrame, /, *columns: Selection, _by: Sequence[str] = ()) -> pl.DataFrame:
     """The columns that tidyselect would choose."""
     names = chosen(data, columns)
-    return pick(data, [*(name for name in _by if name not in names), *names])
+    return pick(data, [*(name for name in keys_of(_by) if name not in names), *names])
 
 
 def relocate(
@@ -100,6 +118,11 @@ def relocate(
     return pick(data, [*left, *moved, *right])
 
 
+def rename_at(data: pl.DataFrame, /, **positions: int) -> pl.DataFrame:
+    """Give new names to the columns at these positions, from 1."""
+    return data.rename({data.columns[int(at) - 1]: name for name, at in positions.items()})
+
+
 def rename_with(
     data: pl.DataFrame, fn: Callable[[Any], Any], cols: Selection | None = None
 ) -> pl.DataFrame:
@@ -113,34 +136,84 @@ def across(
     cols: Selection,
     fns: Callable[[Any], Any] | Mapping[str, Any],
     names: str | None = None,
+    by_function: bool = False,
 ) -> pl.DataFrame:
     """A function, or each of several named ones, applied to each chosen column.
 
-    In `names`, "{.col}" and "{.fn}" stand for the column's name and the function's.
+    In `names`, "{.col}" and "{.fn}" stand for the column's name and the function's. With
+    `by_function`, the results come in the order and with the names of dplyr's older verbs.
     """
     named = fns if isinstance(fns, Mapping) else {"1": fns}
     pattern = (names or ("{.col}_{.fn}" if named is fns else "{.col}")).replace("{.", "{")
+    columns = chosen(data.drop(pl.selectors.starts_with(SUMMARY_PREFIX)), cols)
+    pairs = [(name, key) for name in columns for key in named]
+    if by_function:
+        pairs = [(name, key) for key in named for name in columns]
+        pattern = "{fn}" if len(columns) == 1 else pattern
     return side_by_side([
-        column(function(data[name])).alias(pattern.replace("{fn}", key).replace("{col}", name))
-        for name in chosen(data, cols)
-        for key, function in named.items()
+        column(named[key](data[name])).alias(pattern.replace("{fn}", key).replace("{col}", name))
+        for name, key in pairs
     ])  # fmt: skip
 
 
+Step: TypeAlias = Callable[[pl.DataFrame], Any] | Mapping[str, Callable[[pl.DataFrame], Any]]
+"""A function that gives a frame of new columns, or one function for each of some names."""
+
+
+def _columns_of(step: Step, data: pl.DataFrame) -> dict[str, Any]:
+    if isinstance(step, Mapping):
+        return {name: function(data) for name, function in step.items()}
+    return as_tibble(step(data)).to_dict()
+
+
+def _in_order(steps: Sequence[Step], columns: Mapping[str, Any]) -> list[Step]:
+    return [*steps, *({name: function} for name, function in columns.items())]
+
+
 def mutate(
-    data: pl.DataFrame, /, *frames: Any, _by: Sequence[str] = (), **columns: Any
+    data: pl.DataFrame, /, *steps: Step, _by: Sequence[str] = (), **columns: Any
 ) -> pl.DataFrame:
-    """Set columns in turn. Each positional function gives a frame of them."""
+    """Set columns in turn."""
     data = as_tibble(data)
     if _by and data.height:
         groups = group_rows(data, _by)
-        parts = [mutate(data[rows], *frames, **columns) for rows in groups]
+        parts = [mutate(data[rows], *steps, **columns) for rows in groups]
         return bind_rows(parts)[np.argsort(np.concatenate(groups))]
-    for function in frames:
-        data = with_values(data, function(data).to_dict())
-    for name, function in columns.items():
-        data = with_values(data, {name: function(data)})
+    for step in _in_order(steps, columns):
+        data = with_values(data, _columns_of(step, data))
     return data
+
+
+def transmute(
+    data: pl.DataFrame, /, *steps: Step, _by: Sequence[str] = (), _keep: Any = None
+) -> pl.DataFrame:
+    """The groups and the columns that are set. `_keep(frame, names)` may arrange them otherwise."""
+    names = dict.fromkeys(keys_of(_by))
+
+    def noting(step: Step, rows: pl.DataFrame) -> pl.DataFrame:
+        made = _columns_of(step, rows)
+        names.update(dict.fromkeys(made))
+        return pick(with_values(rows, made), made)
+
+    changed = mutate(data, *(partial(noting, step) for step in steps), _by=_by)
+    return pick(changed, names) if _keep is None else _keep(changed, list(names))
+
+
+def summarise(
+    data: pl.DataFrame, /, *steps: Step, _by: Sequence[str] = (), _sort: bool = True, **columns: Any
+) -> pl.DataFrame:
+    """One row for each group, or as many as its summaries have."""
+    parts, keys = [], keys_of(_by)
+    for rows in group_rows(data, _by, sort=_sort):
+        group = data[rows]
+        made = {name: group[name].head(1) for name in keys}
+        for step in _in_order(steps, columns):
+            for name, value in _columns_of(step, group).items():
+                made[name] = column(value).alias(name)
+                if len(made[name]) == 1:
+                    group = with_values(group, {SUMMARY_PREFIX + name: made[name]})
+        parts.append(side_by_side(list(made.values())))
+    return bind_rows(parts) if parts else pick(data, keys).with_columns(**dict.fromkeys(columns))
 
 
 def filter(data: pl.DataFrame, /, *tests: Any, _by: Sequence[str] = ()) -> pl.DataFrame:
@@ -150,24 +223,6 @@ def filter(data: pl.DataFrame, /, *tests: Any, _by: Sequence[str] = ()) -> pl.Da
         for test in tests:
             keep[rows] &= vector(test(data[rows])).fill_null(False).to_numpy()
     return data.filter(keep)
-
-
-def summarise(
-    data: pl.DataFrame, /, *frames: Any, _by: Sequence[str] = (), _sort: bool = True, **columns: Any
-) -> pl.DataFrame:
-    """One row for each group. Each positional function gives a frame of summaries."""
-    parts = []
-    for rows in group_rows(data, _by, sort=_sort):
-        group = data[rows]
-        made = {name: group[name].head(1) for name in _by}
-        for function in frames:
-            made |= function(group).to_dict()
-        for name, function in columns.items():
-            made[name] = column(function(group)).alias(name)
-            if len(made[name]) == 1:
-                group = with_values(group, {SUMMARY_PREFIX + name: made[name]})
-        parts.append(side_by_side(list(made.values())))
-    return bind_rows(parts) if parts else pick(data, _by).with_columns(**dict.fromkeys(columns))
 
 
 def count(x: pl.DataFrame, /, *columns: str, sort: bool = False, name: str = "n") -> pl.DataFrame:
@@ -221,6 +276,7 @@ def _extremes(descending: bool) -> Callable[..., pl.DataFrame]:
         n: int | None = None,
         prop: float | None = None,
         with_ties: bool = True,
+        na_rm: bool = False,
         _by: Sequence[str] = (),
     ) -> pl.DataFrame:
         """The rows with the most extreme values, in order, with missing values last."""
@@ -229,6 +285,7 @@ def _extremes(descending: bool) -> Callable[..., pl.DataFrame]:
             key = data[rows].select(order_by).to_series()
             ranks = key.rank("min", descending=descending).fill_null(key.count() + 1).to_numpy()
             order, size = np.argsort(ranks, kind="stable"), _size(len(rows), n, prop)
+            order = order[: key.count()] if na_rm else order
             return order[ranks[order] <= size] if with_ties else order[:size]
 
         return _sliced(data, _by, choose)
@@ -283,37 +340,3 @@ def sample_frac(
 ) -> pl.DataFrame:
     """A share of each group's rows, drawn from R's random stream."""
     return _sliced(tbl, _by, lambda g: _drawn(tbl[g], round(size * len(g)), replace, None))
-
-
-def _joining(how: Any) -> Callable[..., pl.DataFrame]:
-    def join(
-        x: pl.DataFrame, y: pl.DataFrame, by: Any = None, *, suffix: Any = (".x", ".y")
-    ) -> pl.DataFrame:
-        """Join as dplyr does: rows in the order of `x`, and missing keys match each other."""
-        if by is None:
-            by = [name for name in x.columns if name in y.columns]
-        keys = dict(by) if isinstance(by, Mapping) else {name: name for name in vector(by)}
-        if not keys:
-            raise ArgumentError("The frames have no column in common. Give `by`.")
-        shared = (set(x.columns) & set(y.columns)) - set(keys.values())
-        if how not in ("semi", "anti"):
-            x = x.rename({name: name + suffix[0] for name in shared - set(keys)})
-        y = y.rename({name: name + suffix[1] for name in shared} | {v: k for k, v in keys.items()})
-        both = bind_rows(pick(x, keys), pick(y, keys))
-        x, y = x.with_columns(both[: x.height]), y.with_columns(both[x.height :])
-        right = how == "right"
-        joined = x.join(
-            y.with_row_index(_ROW) if right else y,
-            list(keys),
-            "full" if right else how,
-            nulls_equal=True,
-            coalesce=True,
-            maintain_order="left_right",
-        )
-        return joined.drop_nulls(_ROW).drop(_ROW) if right else joined
-
-    return join
-
-
-left_join, right_join, inner_join = _joining("left"), _joining("right"), _joining("inner")
-full_join, semi_join, anti_join = _joining("full"), _joining("semi"), _joining("anti")

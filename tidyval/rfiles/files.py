@@ -20,7 +20,8 @@ def read_rds(file: File, *, rownames: str | None = None) -> Any:
     and rsample's splits and resamples as tidyval's own. `rownames` names a first column to keep row
     names in, and makes a matrix or a named vector a frame.
 
-    Any other object, such as a fitted workflow, needs R, and comes as a `tv.r.RObject`.
+    Any other object comes as a `tv.r.RObject`. A search's metrics and predictions can be read and
+    ranked with no R. A fitted workflow, and all else, needs R.
 
     >>> path = getfixture("tmp_path") / "folds.rds"
     >>> tv.write_rds(tv.vfold_cv(tv.data("iris"), v=5), path)
@@ -35,7 +36,7 @@ def read_rds(file: File, *, rownames: str | None = None) -> Any:
     with reading(file):
         wire = parse(content)
     value = _reader(content, rownames).value(wire)
-    if isinstance(value, RObject):
+    if type(value) is RObject:
         value.check_for_r()
     return value
 
@@ -79,6 +80,7 @@ def _reader(content: bytes, rownames: str | None) -> "Reader":
     from tidyval.datasets.r_values import Reader, classes_of, holds_only_data, is_frame
     from tidyval.r.objects import RObject
     from tidyval.r.resamples import resampling_of
+    from tidyval.r.searches import SavedSearch, search_of
 
     def special(wire: "Wire", path: tuple[int, ...]) -> Any:
         is_list = wire[0] == "list"
@@ -86,6 +88,8 @@ def _reader(content: bytes, rownames: str | None) -> "Reader":
             return None
         if holds_only_data(wire) and (is_frame(wire) or not is_list):
             return None
+        if (results := search_of(wire)) is not None:
+            return SavedSearch(content, classes_of(wire), path, results)
         resamples = resampling_of(wire, Reader(rownames))
         return RObject(content, classes_of(wire), path) if resamples is None else resamples
 

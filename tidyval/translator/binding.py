@@ -39,6 +39,7 @@ from tidyval.yardstick.metric import CALLED
 # The helpers of `rbase` are no verbs. These parameters of theirs name a column in any case.
 _HELPERS_COLUMNS = {"col", "key", "value"}
 _UNGROUP = {
+    "group_keys",
     "group_nest",
     "cbind",
     "names",
@@ -50,6 +51,7 @@ _UNGROUP = {
     "sapply",
     "lapply",
 }
+_PARTS_OF_SPLIT = ("analysis", "assessment", "training", "testing", "validation")
 _KEEP_KIND = {
     "na_omit", "unique", "droplevels", "replace_na", "rev", "sort", "as_integer", "as_numeric",
     "as_character", "as_logical",
@@ -179,12 +181,12 @@ class Binding:
         result = self.result(self._text([*leading, *spread], named, bool(leading)), first)
         if self.function in SHAPES:
             return self._shaped(result.text, every)
-        # Groups cannot be followed through a split, or out of a function that is mapped.
+        # Groups cannot be followed into a resample's rows, or out of a function that is mapped.
+        are_lost = result.cls is Rset and not self.t.called.isdisjoint(_PARTS_OF_SPLIT[:2])
         for code in every:
-            ungrouped(
-                code if result.cls in (Split, ThreeWaySplit, Rset) else code.inner or Code("")
-            )
+            ungrouped(code if are_lost else code.inner or Code(""))
         keeps = self.is_helper and result.kind in (Kind.FRAME, Kind.UNKNOWN)
+        keeps = keeps or result.cls in (Split, ThreeWaySplit) or self.name in _PARTS_OF_SPLIT
         return replace(result, groups=groups) if keeps and self.name not in _UNGROUP else result
 
     def _grouping(self) -> str | None:

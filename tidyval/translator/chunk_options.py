@@ -31,10 +31,11 @@ _Loader.add_constructor("!r", _r_code)
 def of_header(header: str) -> Options:
     """The options in what follows the `r` of ```{r label, eval = FALSE}."""
     text = header.strip(" \t,")
-    label, _, rest = text.partition(",")
-    if "=" in label or label[:1] in "'\"":
+    # A label with no quotes runs to the last comma before the first option.
+    label = text.partition("=")[0].rpartition(",")[0] if "=" in text else text
+    if not label or label[0] in "'\"":
         return _of_arguments(text)
-    return {"label": Constant(label.strip(), "character"), **_of_arguments(rest)}
+    return {"label": Constant(label.strip(), "character"), **_of_arguments(text[len(label) + 1 :])}
 
 
 def of_lines(lines: list[str]) -> Options:
@@ -51,6 +52,18 @@ def of_front_matter(text: str) -> Options:
     knitr = settings.get("knitr")
     defaults = knitr.get("opts_chunk") if isinstance(knitr, Mapping) else None
     return _of_mapping(settings.get("execute")) | _of_mapping(defaults)
+
+
+def parameters(text: str) -> str | None:
+    """R's code for the `params` of the front matter, if it has any."""
+    given = _loaded(text).get("params") if re.search(r"^params:", text, re.MULTILINE) else None
+    if not isinstance(given, Mapping):
+        return None
+    values = (
+        Argument(str(name), _node(value.get("value") if isinstance(value, Mapping) else value))
+        for name, value in given.items()
+    )
+    return f"params <- {deparse(Apply(Symbol('list'), tuple(values)))}"
 
 
 def set_by(statements: Iterable[Node]) -> Options:

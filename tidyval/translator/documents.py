@@ -23,6 +23,8 @@ _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)\n(---|\.\.\.)[ \t]*(\n|\Z)", re
 _INCLUDE = re.compile(r"""\s*\{\{<\s*include\s+["']?(.+?)["']?\s*>\}\}\s*""")
 _INLINE = re.compile(r"(?<!`)`(?:r[ #]|\{r\} )([^`]+)`")
 _REFERENCE = re.compile(r"^[ \t]*<<(.+)>>[ \t]*$", re.MULTILINE)
+_READ_CHUNKS = re.compile(r"""^[ \t]*(?:knitr::)?read_chunk\(["']([^"']+)["']\)""", re.MULTILINE)
+_CHUNK_MARK = re.compile(r"^#+ *(?:@knitr|-{4,}) *([^,\n]*?)[ -]*(?:,.*)?\n", re.MULTILINE)
 _MOVES_THE_STREAM = re.compile(r"set\.seed|sample(\.int)?|r(unif|norm|binom|pois|exp)|knit_child")
 _TRUE, _FALSE = Constant(True, "logical"), Constant(False, "logical")
 
@@ -143,9 +145,12 @@ class _Knitting:
         self.labelled: dict[str, str] = {}
 
     def parts(self, text: str, folder: Path, within: tuple[Path, ...]) -> Iterator[Part]:
-        if not within and (front := _FRONT_MATTER.match(text)):
+        front = _FRONT_MATTER.match(text)
+        if not within and front:
             self.defaults = chunk_options.of_front_matter(front[1])
         blocks = list(_blocks(text))
+        if not within and front and (code := chunk_options.parameters(front[1])):
+            blocks.insert(1, _Chunk(0, "", [], code))
         for chunk in (block for block in blocks if isinstance(block, _Chunk)):
             with suppress(RSyntaxError):
                 if (label := string_of(chunk.options.get("label"))) and chunk.code.strip():
@@ -204,6 +209,9 @@ class _Knitting:
         if runs and "opts_chunk" in code:
             with suppress(RSyntaxError):
                 self.defaults |= chunk_options.set_by(parse(code))
+        for name in _READ_CHUNKS.findall(code) if runs else ():
+            _, *pieces = _CHUNK_MARK.split(self.reader.read(folder / name))
+            self.labelled |= dict(zip(pieces[::2], pieces[1::2], strict=True))
         return [Part(code, chunk.line + 1, True, runs, may_fail)]
 
     def code(self, chunk: _Chunk, options: Options, folder: Path) -> str:
@@ -216,7 +224,8 @@ class _Knitting:
         elif "code" in options:
             code = "\n".join(_written_out(options, "code"))
         elif "ref.label" in options:
-            code = "\n".join(f"<<{label}>>" for label in _written_out(options, "ref.label"))
+            labels = re.split(r"[,;]", ",".join(_written_out(options, "ref.label")))
+            code = "\n".join(f"<<{label.strip()}>>" for label in labels if label.strip())
         elif not code.strip():
             code = self.labelled.get(string_of(options.get("label")) or "", code)
         for _ in range(MAX_INCLUSIONS):

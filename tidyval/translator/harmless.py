@@ -7,11 +7,11 @@ from tomllib import loads
 
 from tidyval.rlang.expressions.registry import FUNCTIONS
 from tidyval.rlang.syntax.nodes import Apply, Node
-from tidyval.rlang.syntax.walk import summands
+from tidyval.rlang.syntax.walk import summands, symbols
 from tidyval.translator import library
 from tidyval.translator.calls import PATTERNS, RULES, Call
 from tidyval.translator.translator import as_call
-from tidyval.translator.tree import descendants, is_call, name_of, string_of
+from tidyval.translator.tree import descendants, is_call, is_knitr_setting, name_of, string_of
 
 _LISTS = loads(files("tidyval.translator").joinpath("showing.toml").read_text("utf-8"))
 _SHOWING, _SHOWING_PACKAGES, _INERT, _SCORING, _SCORING_PACKAGES, INSPECTING = (
@@ -60,6 +60,12 @@ def _is_inert(call: Call) -> bool:
     return is_layer or call.name in RULES or call.name in FUNCTIONS
 
 
+def is_detached(call: Call) -> bool:
+    """Whether the call is given only constants, and so no data or model to work on."""
+    names = {name for operand in call.operands for name in symbols(operand)}
+    return names <= {"T", "F"} and not _COMPUTING_NAME.fullmatch(call.name)
+
+
 def _maps_computing_function(call: Call) -> bool:
     """As in `map(models, predict)`."""
     names = (name_of(operand) or "" for operand in call.operands)
@@ -81,16 +87,24 @@ def _added_layers(node: Node, pictures: Collection[str]) -> set[int]:
     return {id(term) for chain in chains for term in summands(chain)[1:]}
 
 
-def is_inert(node: Node, own: Collection[str], pictures: Collection[str] = ()) -> bool:
+def is_inert(
+    node: Node, own: Collection[str], pictures: Collection[str] = (), *, may_draw: bool = False
+) -> bool:
     """Whether the code is known not to fit, resample, predict, draw numbers or write data.
 
-    The program's `own` functions are passed over.
+    The program's `own` functions are passed over. Where it `may_draw` numbers, so are the calls
+    that are detached.
     """
+    if is_knitr_setting(node):
+        return True
     layers = _added_layers(node, pictures)
     return not any(
         _maps_computing_function(call)
         or not (
-            id(call.node) in layers or (call.name in own and not call.package) or _is_inert(call)
+            id(call.node) in layers
+            or (call.name in own and not call.package)
+            or _is_inert(call)
+            or (may_draw and is_detached(call))
         )
         for call in calls_in(node)
     )

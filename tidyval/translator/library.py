@@ -24,11 +24,12 @@ _GENERAL = {
     "tibble", "forcats", "purrr", "readr", "stringr", "magrittr", "tidyselect", "ggplot2", "knitr",
     "janitor", "lubridate", "e1071", "tictoc", "here", "grDevices", "ggrepel", "patchwork",
     "scales", "rlang", "splines", "reshape2", "corrr", "furrr", "caTools", "AmesHousing",
-    "timeDate", "modelr", "glue", "rmarkdown",
+    "timeDate", "modelr", "glue", "rmarkdown", "plyr", "tidytext", "xaringanthemer",
 }  # fmt: skip
 # These share only their name with the function that is covered.
 _OTHERS = {
     ("stats", "filter"), ("stats", "lag"), ("timeDate", "skewness"), ("scales", "discard"),
+    *(("plyr", name) for name in ("count", "rename", "arrange", "join")),
     *(("modelr", name) for name in ("rmse", "mae", "mse", "mape", "model_matrix")),
 }  # fmt: skip
 _MODULES = {"tv": "tidyval"} | {name: f"tidyval.{name}" for name in ("caret", "classic", "rbase")}

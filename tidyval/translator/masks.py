@@ -3,8 +3,34 @@
 from collections.abc import Sequence
 
 from tidyval.rlang.syntax.nodes import Node
-from tidyval.translator.code import EXPRESSIONS, SCALARS, Code, Kind, NeedsData, as_arguments
+from tidyval.rlang.syntax.walk import symbols
+from tidyval.translator.code import (
+    EXPRESSIONS,
+    SCALARS,
+    Code,
+    HeldName,
+    Kind,
+    NeedsData,
+    as_arguments,
+)
 from tidyval.translator.translator import Mask, Translator
+
+ROWWISE = HeldName("pl.int_range(pl.len())")
+"""The last of the groups of `rowwise`, in which each row is one."""
+
+
+def named_groups(groups: Sequence[str]) -> tuple[str, ...]:
+    return tuple(key for key in groups if key != ROWWISE)
+
+
+def are_held(groups: Sequence[str]) -> bool:
+    """Whether some are in a list that only the run knows."""
+    return any(isinstance(key, HeldName) and key.startswith("*") for key in groups)
+
+
+def without_last(groups: tuple[str, ...]) -> tuple[str, ...]:
+    """The groups that a summary leaves."""
+    return (*groups[:-1], HeldName(f"{groups[-1]}[:-1]")) if are_held(groups[-1:]) else groups[:-1]
 
 
 def as_expression(code: Code) -> str:
@@ -32,6 +58,8 @@ def lazy(
     if code.kind in SCALARS and groups and "(" in code.text:
         # It may draw random numbers, and R would call it again for each group.
         return None
+    if mask.spans_rows and are_held(groups):
+        return None
     if mask.spans_rows and groups:
         return Code(f"{text}.over({as_arguments(map(repr, groups))})", Kind.COLUMN)
     return code.written(text) if code.kind in EXPRESSIONS else Code(text, Kind.SUMMARY)
@@ -39,8 +67,16 @@ def lazy(
 
 def eager(t: Translator, node: Node, frame: str, groups: tuple[str, ...] = ()) -> Code:
     """The node computed from the columns of the frame that a variable holds."""
-    with t.masked(Mask(frame, len(t.scopes), groups)):
+    with t.masked(group_mask(t, frame, groups, [node])):
         return t.computed(node)
+
+
+def group_mask(t: Translator, frame: str, groups: tuple[str, ...], nodes: Sequence[Node]) -> Mask:
+    """Row by row, a column of objects gives the object itself."""
+    names = (name for node in nodes for name in symbols(node)) if ROWWISE in groups else ()
+    columns = (name for name in names if t.variable(name) is None and name not in ("T", "F", "pi"))
+    cells = {name: Code(f"rbase.cell({frame}, {name!r})") for name in columns if name != "."}
+    return Mask(frame, len(t.scopes), named_groups(groups), cells)
 
 
 def rows_variable(t: Translator) -> str:

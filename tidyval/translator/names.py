@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Iterable
 
 IMPORTS = {
+    "functools": "import functools",
     "math": "import math",
     "os": "import os",
     "np": "import numpy as np",

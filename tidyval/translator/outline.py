@@ -5,10 +5,12 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from tidyval.rlang.syntax.nodes import Apply, Node, Symbol
+from tidyval.translator.calls import Call
 from tidyval.translator.code import Untranslatable
 from tidyval.translator.harmless import (
     INSPECTING,
     calls_in,
+    is_detached,
     is_inert,
     is_scoring,
     is_showing,
@@ -19,7 +21,9 @@ from tidyval.translator.tree import (
     assigned_names,
     descendants,
     is_call,
+    is_knitr_setting,
     name_of,
+    number_of,
     operands_of,
     string_of,
     without_pipes,
@@ -102,7 +106,7 @@ def statement_of(source: Node) -> Statement:
     statement = Statement(source, source)
     with suppress(Untranslatable):
         statement.node = without_pipes(source)
-        statement.reads = names_read(statement.node)
+        statement.reads = set() if is_knitr_setting(source) else names_read(statement.node)
     statement.writes = list(dict.fromkeys(assigned_names(statement.node)))
     if (call := as_call(statement.node)) is not None and call.name == "data":
         statement.writes = [n for key, v in call.arguments if not key and (n := name_of(v))]
@@ -134,7 +138,7 @@ def mark_expendable(statements: list[Statement]) -> None:
     pictures: set[str] = set()
     jittered: set[str] = set()
     own_functions: dict[str, bool] = {}
-    for each in statements:
+    for each, may_draw in zip(statements, _where_draws_are_lost(statements), strict=True):
         calls = list(calls_in(each.node))
         foreign = [call for call in calls if call.package or call.name not in own_functions]
         each.shows = any(map(is_showing, foreign)) or not pictures.isdisjoint(each.reads)
@@ -143,7 +147,7 @@ def mark_expendable(statements: list[Statement]) -> None:
         # Only the run can count the seeds that R draws for the pictures printed in there.
         prints_seeds = has_seeds and is_block and any(call.name == "print" for call in calls)
         each.is_inert = (
-            is_inert(each.node, own_functions, pictures)
+            is_inert(each.node, own_functions, pictures, may_draw=may_draw)
             and all(own_functions.get(name, True) for name in each.reads)
             and not prints_seeds
         )
@@ -155,6 +159,23 @@ def mark_expendable(statements: list[Statement]) -> None:
             own_functions[each.writes[0]] = each.is_inert
     _mark_backwards(statements, _called_indirectly(statements))
     _mark_backwards(statements, _called_indirectly(statements) | _read_when_called(statements))
+
+
+def _where_draws_are_lost(statements: list[Statement]) -> list[bool]:
+    """For each statement, whether a random number that it drew could change no seeded result.
+
+    That is so before the first `set.seed`, and where nothing computes before the next.
+    """
+    seeds = [any(call.name == "set.seed" for call in calls_in(each.node)) for each in statements]
+    first = seeds.index(True) if True in seeds else len(seeds)
+    found, is_needed = [], False
+    for at, each in reversed(list(enumerate(statements))):
+        found.append(not each.defines_function and (at < first or not is_needed))
+        if is_call(each.node, "set.seed"):
+            is_needed = False
+        elif not (is_needed or each.defines_function):
+            is_needed = not is_inert(each.node, (), may_draw=True)
+    return found[::-1]
 
 
 def _called_indirectly(statements: list[Statement]) -> set[str]:
@@ -182,12 +203,21 @@ def _read_when_called(statements: list[Statement]) -> set[str]:
     return found
 
 
+def _sets_up(call: Call) -> bool:
+    """Whether it is given at most strings and options, and so no numbers to compute with."""
+    values = (node for name, node in call.arguments if name is None)
+    has_numbers = any(number_of(part) is not None for node in values for part in descendants(node))
+    return is_detached(call) and not has_numbers
+
+
 def _may_be_idle(each: Statement) -> bool:
     """Whether nothing is lost with it but a look at some data, if no later statement needs it."""
     if each.defines_function:
         return each.is_in_report
     call = as_call(each.node)
-    is_look = each.is_in_report or (call is not None and call.name in INSPECTING)
+    is_look = each.is_in_report or (
+        call is not None and (call.name in INSPECTING or _sets_up(call))
+    )
     return each.is_inert and is_look and not any(map(is_scoring, calls_in(each.node)))
 
 

@@ -11,7 +11,6 @@ from uuid import uuid4
 
 from tidyval.core.factors import number_label
 from tidyval.rbase.indexing import ROW_FIELDS
-from tidyval.rlang.syntax.deparse import deparse
 from tidyval.rlang.syntax.nodes import Apply, Argument, Constant, Node, Span, Symbol
 from tidyval.rsample.rset import Rset
 from tidyval.rsample.split import Split
@@ -39,6 +38,7 @@ from tidyval.translator.tree import (
     call_of,
     descendants,
     is_call,
+    is_knitr_setting,
     kept_as_frame,
     operands_of,
     string_of,
@@ -64,7 +64,6 @@ _CONSTANTS = {
     ),
     "LETTERS": Code(repr(list("ABCDEFGHIJKLMNOPQRSTUVWXYZ")), Kind.LITERAL),
 }
-_KNITR_SETTING = r"(knitr::)?(opts_(chunk|knit|hooks|template)|knit_(hooks|engines|theme))\$set"
 _COMMENTS_AFTER_STEP = re.compile(r"[ \t]*(?:%>%|\|>|\+)((?:\s*#[^\n]*)+)")
 
 
@@ -359,7 +358,7 @@ class Translator:
         if any(is_call(operand, ":=") for operand in node.operands):
             node = self._with_computed_names(node)
         call = as_call(node)
-        if call is None and re.fullmatch(_KNITR_SETTING, deparse(node.function)):
+        if is_knitr_setting(node):
             return NOTHING
         if call is None:
             return self._own_call(self.computed(node.function), Call("the function", None, node))

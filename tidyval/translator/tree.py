@@ -1,12 +1,17 @@
 """Questions about R's syntax tree, and the rewriting of pipes as calls."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from tidyval.rlang.syntax.deparse import deparse
 from tidyval.rlang.syntax.nodes import Apply, Argument, Constant, Node, Symbol
 from tidyval.translator.code import Untranslatable
 
 MAX_DEPTH = 60
+_KNITR_SETTING = re.compile(
+    r"(knitr::)?(opts_(chunk|knit|hooks|template)|knit_(hooks|engines|theme))\$set"
+)
 ASSIGNMENTS = ("<-", "=", "<<-")
 _ARITHMETIC = ("+", "-", "*", "/", "^", "%%", "%/%")
 _COMPARISONS = ("==", "!=", "<", ">", "<=", ">=")
@@ -215,3 +220,13 @@ def switch_as_if(node: Apply) -> Node:
         chosen = call_of("if", test, value, *filter(None, [chosen]), like=node)
     assert chosen is not None
     return chosen
+
+
+def is_knitr_setting(node: Node) -> bool:
+    """Whether this sets how a report is written, as `opts_chunk$set()` does."""
+    is_method = isinstance(node, Apply) and is_call(node.function, "$")
+    return (
+        is_method
+        and isinstance(node, Apply)
+        and bool(_KNITR_SETTING.fullmatch(deparse(node.function)))
+    )

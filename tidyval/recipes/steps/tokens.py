@@ -35,9 +35,7 @@ TOKENS = pl.List(pl.String)
 # Words by Unicode's annex 29: some marks join letters to letters, and others digits to digits.
 _SINGLE = r"[\p{Han}\p{Hiragana}]"
 _LETTERS = rf"(?:[\p{{Alphabetic}}--{_SINGLE}][\p{{M}}\u00ad\u200c\u200d]*)+"
-_WORD = (
-    rf"(?:{_LETTERS}(?:['.:\u2018\u2019\u00b7]{_LETTERS})*|\d+(?:['.,;\u2019]\d+)*|_)+|{_SINGLE}"
-)
+WORD = rf"(?:{_LETTERS}(?:['.:\u2018\u2019\u00b7]{_LETTERS})*|\d+(?:['.,;\u2019]\d+)*|_)+|{_SINGLE}"
 _TOKEN_OPTIONS: dict[str, dict[str, Any]] = {
     "words": {"lowercase": True},
     "characters": {"lowercase": True},
@@ -63,7 +61,7 @@ def _kept(column: pl.Series, is_kept: pl.Expr) -> pl.Series:
     return tokens_of(column).list.filter(is_kept).alias(column.name)
 
 
-def _ngrams(tokens: pl.Series, shortest: int, longest: int, delim: str) -> pl.Series:
+def ngrams(tokens: pl.Series, shortest: int, longest: int, delim: str) -> pl.Series:
     def of_size(size: int) -> pl.Expr:
         joined = pl.concat_str([pl.element().shift(-at) for at in range(size)], separator=delim)
         return pl.first().list.eval(joined.drop_nulls())
@@ -108,10 +106,10 @@ class Tokenize(ColumnStep[None]):
         options = check_options(self.options, _TOKEN_OPTIONS[self.token])
         text = text.str.to_lowercase() if options.get("lowercase") else text
         patterns = {"lines": r"[^\r\n]+", "characters": r"[^\p{P}\s\p{M}]\p{M}*"}
-        tokens = text.str.extract_all(patterns.get(self.token, _WORD))
+        tokens = text.str.extract_all(patterns.get(self.token, WORD))
         if self.token == "ngrams":
             shortest = int(options["n_min"] or options["n"])
-            tokens = _ngrams(tokens, shortest, int(options["n"]), options["ngram_delim"])
+            tokens = ngrams(tokens, shortest, int(options["n"]), options["ngram_delim"])
         return tokens.alias(column.name)
 
     def tidy_column(self, learned: None) -> Iterable[Row]:
@@ -264,7 +262,7 @@ class Ngram(ColumnStep[None]):
 
     def transform(self, column: pl.Series, learned: None) -> pl.Series:
         sizes = int(self.min_num_tokens), int(self.num_tokens)
-        return _ngrams(tokens_of(column), *sizes, self.delim).alias(column.name)
+        return ngrams(tokens_of(column), *sizes, self.delim).alias(column.name)
 
 
 @verb("textrecipes")

@@ -20,9 +20,25 @@ from tidyval.translator.code import (
 from tidyval.translator.families.indexing import member
 from tidyval.translator.families.selections import column_name, column_names, selection
 from tidyval.translator.families.tidyval_calls import leading, library_call
-from tidyval.translator.masks import eager, helper_step, lazy, of_rows, rows_variable
+from tidyval.translator.masks import (
+    are_held,
+    eager,
+    helper_step,
+    lazy,
+    named_groups,
+    of_rows,
+    rows_variable,
+)
 from tidyval.translator.translator import Scope, Translator, as_call, check_column
-from tidyval.translator.tree import call_of, descendants, flag_of, name_of, number_of, operands_of
+from tidyval.translator.tree import (
+    call_of,
+    descendants,
+    flag_of,
+    is_call,
+    name_of,
+    number_of,
+    operands_of,
+)
 
 Arguments: TypeAlias = Sequence[tuple[str | None, Node]]
 
@@ -59,6 +75,30 @@ def filtered(t: Translator, frame: Code, tests: list[Node], groups: tuple[str, .
     return helper_step(frame, "filter", [of_rows(t, test, groups) for test in tests], {}, groups)
 
 
+@rule("top_frac")
+def _top_frac(t: Translator, call: Call) -> Code:
+    given = call.bind("x n wt")
+    count = call_of(
+        "*",
+        call_of("n", like=call.node),
+        call_of("abs", given["n"], like=call.node),
+        like=call.node,
+    )
+    if (share := number_of(given["n"])) is None:
+        raise Untranslatable("top_frac() is covered only with a number for `n`")
+    key = call_of("descending", given["wt"], like=call.node) if share > 0 else given["wt"]
+    test = call_of("<=", call_of("min_rank", key, like=call.node), count, like=call.node)
+    frame = t.frame(given["x"])
+    return filtered(t, frame, [test], frame.groups)
+
+
+@rule("desc")
+def _descending(t: Translator, call: Call) -> Code:
+    """Outside a verb, it orders a search's parameter."""
+    is_among_columns = t.mask is not None or t.scopes[-1].kind == "lambda"
+    return library_call(t, call.changed(call.arguments, "descending" if is_among_columns else ""))
+
+
 @rule("top_n")
 def _top_n(t: Translator, call: Call) -> Code:
     """With no `wt`, the last column ranks the rows."""
@@ -79,7 +119,7 @@ def _top_n(t: Translator, call: Call) -> Code:
 
 @rule("slice")
 def _slice(t: Translator, call: Call) -> Code:
-    frame, given, groups = subject(t, call)
+    frame, given, groups = subject(t, call, ".by?")
     indices = [node for _, node in given.dots]
     ends = [number_of(end) for index in indices for end in operands_of(index, ":", 2)]
     if not groups and len(indices) == 1 and ends[:1] == [1] and 1 <= (ends[1] or 0) < 2**31:
@@ -90,18 +130,11 @@ def _slice(t: Translator, call: Call) -> Code:
         return all(name in (":", "-", "c", "(") for name in names)
 
     codes = [t.raw(i) if is_fixed(i) else of_rows(t, i, groups) for i in indices]
+    if ".by" in given.given:
+        rows = rows_variable(t)
+        sliced = f"(lambda {rows}: rbase.slice({as_arguments([rows, *codes])}))"
+        return helper_step(frame, "each_group", [sliced], {}, groups)
     return helper_step(frame, "slice", codes, {}, groups)
-
-
-@rule("distinct")
-def _distinct(t: Translator, call: Call) -> Code:
-    frame, given, groups = subject(t, call, ".keep_all?")
-    names = names_in(t, call, given.dots)
-    keys = _with_groups(groups, names)
-    if names and flag_of(given.get(".keep_all")):
-        return frame.written(f"{frame}.unique({keys}, keep='first', maintain_order=True)")
-    chosen = f"{frame}.select({keys})" if names else frame.text
-    return frame.written(f"{chosen}.unique(maintain_order=True)")
 
 
 @rule("drop_na")
@@ -122,6 +155,13 @@ def _arrange(t: Translator, call: Call) -> Code:
         inner = as_call(node)
         descending.append(inner is not None and inner.name == "desc")
         key = inner.bind("x")["x"] if inner and descending[-1] else node
+        if is_call(key, "across", "pick"):
+            rows = rows_variable(t)
+            if len(given.dots) > 1 or keys:
+                raise Untranslatable("across() is covered only as the one key of arrange()")
+            by = f"[pl.lit(key) for key in {eager(t, key, rows)}]"
+            step = f"lambda {rows}: {rows}.sort({by}, nulls_last=True, maintain_order=True)"
+            return frame.written(f"{frame}.pipe({step})")
         code = repr(check_column(key.name)) if isinstance(key, Symbol) else lazy(t, key, ())
         if code is None and not frame.text.isidentifier():
             rows = rows_variable(t)
@@ -135,21 +175,28 @@ def _arrange(t: Translator, call: Call) -> Code:
 
 
 def _with_groups(groups: Sequence[str], names: Sequence[str]) -> list[str]:
-    return list(dict.fromkeys([*(name for name in groups if name not in names), *names]))
+    return list(dict.fromkeys([*(key for key in named_groups(groups) if key not in names), *names]))
 
 
 @rule("select")
 def _select(t: Translator, call: Call) -> Code:
     frame, given, _ = subject(t, call)
-    frame = selected(t, frame, [node for _, node in given.dots])
-    if all(name and (number_of(node) or 0) > 0 for name, node in given.dots) and not frame.groups:
-        names = [name for name, _ in given.dots]
-        return frame.written(f"rbase.setNames({frame}, {names})") if names else frame
-    return _renamed(t, frame, [argument for argument in given.dots if argument[0]])
+    by_position = [a for a in given.dots if a[0] and number_of(a[1]) is not None]
+    frame = selected(t, _renamed(t, frame, by_position), [node for _, node in given.dots])
+    return _renamed(t, frame, [a for a in given.dots if a[0] and a not in by_position])
+
+
+@rule("relocate")
+def _relocate(t: Translator, call: Call) -> Code:
+    renames = [a for a in call.bind(".data ... .before? .after?").dots if a[0]]
+    moved = library_call(
+        t, call.changed([(None, a[1]) if a in renames else a for a in call.arguments])
+    )
+    return _renamed(t, moved, renames)
 
 
 def selected(t: Translator, frame: Code, terms: list[Node]) -> Code:
-    if (names := column_names(t, terms)) is not None:
+    if (names := column_names(t, terms)) is not None and not are_held(frame.groups):
         kept = _with_groups(frame.groups, names)
         return frame.written(f"{frame}.select({as_arguments(map(repr, kept))})")
     negated = [part for term in terms for part in operands_of(term, "-", 1)]
@@ -166,6 +213,10 @@ def _rename(t: Translator, call: Call) -> Code:
 
 
 def _renamed(t: Translator, frame: Code, arguments: Arguments) -> Code:
+    places = {new: t.raw(node) for new, node in arguments if new and (number_of(node) or 0) > 0}
+    if places and not frame.groups:
+        frame = helper_step(frame, "rename_at", [], {**places})
+        arguments = [argument for argument in arguments if argument[0] not in places]
     names = {column_name(t, node) or "": new or "" for new, node in arguments}
     if {"", *ROW_FIELDS} & {*names, *names.values()}:
         raise Untranslatable("renaming is covered only as `new = old`, and not for row numbers")
@@ -199,22 +250,25 @@ def _join_by(t: Translator, call: Call) -> Code:
     return Code(repr(dict(names)), Kind.NAMED)
 
 
-@rule("ungroup")
-def _ungroup(t: Translator, call: Call) -> Code:
-    return replace(t.frame(call.bind("x")["x"]), groups=())
-
-
 @rule("nest")
 def _nest(t: Translator, call: Call) -> Code:
     """Columns with no name for them once went into `data`."""
-    frame, given, _ = subject(t, call, ".by?")
-    if ".by" in given.given and not given.dots:
-        keys = tuple(names_in(t, call, [(None, given[".by"])]))
-        bare = call.changed([(None, given[".data"])])
+    frame, given, _ = subject(t, call, ".by? .key?")
+    key = [("key", given[".key"])] if ".key" in given.given else []
+    if not given.dots:
+        by = given.get(".by")
+        keys = frame.groups if by is None else tuple(names_in(t, call, [(None, by)]))
+        bare = call.changed([(None, given[".data"]), *key])
         return replace(library_call(t, bare, replace(frame, groups=keys)), groups=frame.groups)
-    if given.dots and not any(name for name, _ in given.dots):
+    if ".by" in given.given:
+        kept = (given[".by"], *(node for _, node in given.dots))
+        frame = selected(t, frame, list(kept))
+        call = call.changed([a for a in call.arguments if a[0] != ".by"])
+    if not any(name for name, _ in given.dots):
         columns = call_of("c", *(node for _, node in given.dots), like=call.node)
-        call = call.changed([(None, given[".data"]), ("data", columns)])
+        call = call.changed(
+            [(None, given[".data"]), (name_of(given.get(".key")) or "data", columns)]
+        )
     return library_call(t, leading(call, given[".data"]), frame)
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from tidyval.rbase.indexing import ROW_FIELDS
 from tidyval.rbase.verbs import SUMMARY_PREFIX
 from tidyval.rlang.syntax.deparse import deparse
-from tidyval.rlang.syntax.nodes import Apply, Argument, Constant, Node, Symbol
+from tidyval.rlang.syntax.nodes import Constant, Node, Symbol
 from tidyval.rlang.syntax.walk import symbols
 from tidyval.translator.calls import Call, rule
 from tidyval.translator.code import (
@@ -17,27 +17,33 @@ from tidyval.translator.code import (
     as_arguments,
     as_dict,
 )
-from tidyval.translator.families.dplyr import Arguments, selected, subject
+from tidyval.translator.families.dplyr import Arguments, subject
 from tidyval.translator.families.functions import function_value
-from tidyval.translator.families.selections import column_name, column_names, injected, selection
-from tidyval.translator.masks import as_expression, eager, helper_step, lazy, rows_variable
+from tidyval.translator.families.selections import column_name, injected, selection
+from tidyval.translator.masks import (
+    ROWWISE,
+    are_held,
+    as_expression,
+    eager,
+    group_mask,
+    helper_step,
+    lazy,
+    named_groups,
+    rows_variable,
+    without_last,
+)
 from tidyval.translator.translator import Mask, Translator, as_call, check_column
 from tidyval.translator.tree import (
     call_of,
     flag_of,
     is_injecting,
-    name_of,
     operands_of,
     string_of,
     without_pipes,
 )
 
-# polars counts in unsigned integers, which wrap round in a subtraction.
-_ROWS = "pl.len().cast(pl.Int64)"
-_SCOPED = [f"{v}_{s}" for v in ("mutate", "summarise", "summarize") for s in ("if", "at", "all")]
 
-
-def _title(t: Translator, name: str | None, node: Node) -> str | None:
+def title_of(t: Translator, name: str | None, node: Node) -> str | None:
     """The name of a new column. None for `across`, which gives a frame of them."""
     call = as_call(node)
     if name is None and call is not None and call.name == "across":
@@ -46,7 +52,7 @@ def _title(t: Translator, name: str | None, node: Node) -> str | None:
     return check_column(name or held or (node.name if isinstance(node, Symbol) else deparse(node)))
 
 
-def _mutated(t: Translator, frame: Code, arguments: Arguments, groups: tuple[str, ...]) -> Code:
+def mutated(t: Translator, frame: Code, arguments: Arguments, groups: tuple[str, ...]) -> Code:
     """Columns that do not read each other share one `with_columns`."""
     batch: dict[str, object] = {}
 
@@ -56,7 +62,7 @@ def _mutated(t: Translator, frame: Code, arguments: Arguments, groups: tuple[str
         return frame.written(text)
 
     for name, node in arguments:
-        title = _title(t, name, node)
+        title = title_of(t, name, node)
         if title in ROW_FIELDS:
             node = call_of("-", node, Constant(1.0, "double"), like=node)
         is_held = ".data" in symbols(node) or any(isinstance(k, HeldName) for k in (*batch, title))
@@ -70,6 +76,7 @@ def _mutated(t: Translator, frame: Code, arguments: Arguments, groups: tuple[str
             # Which variable will hold the frame depends on the kind of value that comes out.
             holder = t.marker(f"frame_{id(node)}")
             code = eager(t, node, holder, groups)
+            title = None if name is None and code.kind is Kind.FRAME else title
             # A series from elsewhere may be shorter, and polars would not recycle it.
             is_predicted = (
                 ".predict(" in code.text or f"new_data={code.text.partition('[')[0]})" in frame.text
@@ -91,45 +98,83 @@ def _mutated(t: Translator, frame: Code, arguments: Arguments, groups: tuple[str
     return flushed()
 
 
+def _steps(
+    t: Translator, arguments: Arguments, mask: Mask, summaries: bool = False
+) -> list[tuple[str | None, str]]:
+    """A function of a group's rows for each argument. One with no title gives a frame."""
+    steps = []
+    for name, node in arguments:
+        title = title_of(t, name, node)
+        with t.masked(mask):
+            code = t.computed(node)
+        if name is None and title is not None and code.kind in (Kind.FRAME, Kind.UNKNOWN):
+            is_frame = code.kind is Kind.FRAME
+            code, title = code if is_frame else Code(f"rbase.titled({code}, {title!r})"), None
+        steps.append((title, f"(lambda {mask.frame}: {code})"))
+        if title is not None and summaries:
+            mask.made[title] = Code(f"rbase.cell({mask.frame}, {SUMMARY_PREFIX + title!r})")
+    return steps
+
+
+def _in_order(steps: list[tuple[str | None, str]]) -> list[str]:
+    return [function if title is None else as_dict({title: function}) for title, function in steps]
+
+
 @rule("mutate", "transmute")
 def _mutate(t: Translator, call: Call) -> Code:
     frame, given, groups = subject(t, call, ".by? .before? .after? .keep?")
-    frame = _mutated(t, frame, given.dots, groups)
-    places = {key[1:]: given[key] for key in (".before", ".after") if key in given.given}
-    kept_columns = string_of(given.get(".keep")) if ".keep" in given.given else "all"
-    if kept_columns not in ("all", "unused"):
+    places = {key[1:]: selection(t, given[key]) for key in (".before", ".after") if given.get(key)}
+    policy = string_of(given.get(".keep")) if ".keep" in given.given else "all"
+    if policy not in ("all", "unused", "none") or (policy == "none" and places):
         call.refuse_extra([(".keep", given[".keep"])])
-    if kept_columns == "unused":
-        made = {_title(t, *argument) for argument in given.dots}
+    titles = [title_of(t, *argument) for argument in given.dots]
+    is_arranged = call.name == "transmute" or policy == "none" or places
+    if is_arranged and (None in titles or policy == "none" or are_held(groups)):
+        return _arranged(t, call, frame, groups, places)
+    frame = mutated(t, frame, given.dots, groups)
+    if policy == "unused":
         used = dict.fromkeys(name for _, node in given.dots for name in symbols(node))
-        if None in made or not used.keys().isdisjoint({".data", "."}):
+        if None in titles or not used.keys().isdisjoint({".data", "."}):
             raise Untranslatable('`.keep = "unused"` is covered only for columns that are named')
-        dropped = [name for name in used if name not in (*made, *groups)]
+        dropped = [name for name in used if name not in (*titles, *groups)]
         frame = frame.written(f"{frame}.drop({dropped}, strict=False)")
-    if call.name == "mutate" and not places:
-        return frame
-    titles = [_title(t, *argument) for argument in given.dots]
-    if None in titles:
-        raise Untranslatable("across() is not covered where the new columns must be placed")
     if call.name == "transmute":
-        kept = [*(name for name in frame.groups if name not in titles), *dict.fromkeys(titles)]
+        keys = (name for name in named_groups(frame.groups) if name not in titles)
+        kept = [*keys, *dict.fromkeys(titles)]
         return frame.written(f"{frame}.select({as_arguments(map(repr, kept))})")
-    where: dict[str, object] = {key: selection(t, node) for key, node in places.items()}
-    return helper_step(frame, "relocate", list(map(repr, titles)), where)
+    return helper_step(frame, "relocate", list(map(repr, titles)), {**places}) if places else frame
 
 
-@rule("summarise", "summarize")
+def _arranged(
+    t: Translator, call: Call, frame: Code, groups: tuple[str, ...], places: dict[str, Code]
+) -> Code:
+    """Where the new columns go, when only the run can tell their names."""
+    arguments = call.bind(".data ... .by? .before? .after? .keep?").dots
+    rows, names = rows_variable(t), t.names.of(".names")
+    steps = _steps(t, arguments, group_mask(t, rows, groups, [node for _, node in arguments]))
+    options: dict[str, object] = {}
+    if places:
+        moved = as_arguments([rows, f"{names}[{len(groups)}:]" if groups else names], places)
+        options["_keep"] = f"(lambda {rows}, {names}: rbase.relocate({moved}))"
+    elif call.name == "mutate":
+        kept = f"[name for name in {rows}.columns if name in {names}]"
+        options["_keep"] = f"(lambda {rows}, {names}: {rows}[{kept}])"
+    return helper_step(frame, "transmute", _in_order(steps), options, groups)
+
+
+@rule("summarise", "summarize", "reframe")
 def _summarise(t: Translator, call: Call) -> Code:
     frame, given, groups = subject(t, call, ".by? .groups?")
-    policy = string_of(given.get(".groups")) or "drop_last"
-    kept = {"drop_last": frame.groups[:-1], "drop": (), "keep": frame.groups}.get(policy)
+    policy = string_of(given.get(".groups")) or ("drop" if call.name == "reframe" else "drop_last")
+    kept = {"drop_last": without_last(frame.groups), "drop": (), "keep": frame.groups}.get(policy)
     if kept is None:
         raise Untranslatable(f"`.groups = {policy!r}` is not covered")
     sort = ".by" not in given.given
+    is_plain = ROWWISE not in groups and not any(key.endswith("[:-1]") for key in groups)
     made: dict[str, Code] = {}
     for name, node in given.dots:
-        title = _title(t, name, node)
-        code = lazy(t, node, (), made) if title else None
+        title = title_of(t, name, node)
+        code = lazy(t, node, (), made) if title and is_plain else None
         if title is None or code is None or code.kind is not Kind.SUMMARY:
             return replace(_summarised(t, frame, given.dots, groups, sort), groups=kept)
         made[title] = code
@@ -147,27 +192,18 @@ def _summarised(
     t: Translator, frame: Code, arguments: Arguments, groups: tuple[str, ...], sort: bool
 ) -> Code:
     """Summaries that need each group's rows as a frame."""
-    rows = rows_variable(t)
-    unnamed: list[str] = []
+    mask = group_mask(t, rows_variable(t), groups, [node for _, node in arguments])
+    steps = _steps(t, arguments, mask, summaries=True)
+    # Python's keywords come last.
+    first = max((at + 1 for at, (title, _) in enumerate(steps) if title is None), default=0)
     named: dict[str, object] = {} if sort else {"_sort": False}
-    mask = Mask(rows, len(t.scopes), groups)
-    for name, node in arguments:
-        title = _title(t, name, node)
-        with t.masked(mask):
-            function = f"(lambda {rows}: {t.computed(node)})"
-        if title is not None:
-            named[title] = function
-            mask.made[title] = Code(f"rbase.first({rows}[{SUMMARY_PREFIX + title!r}])")
-        elif mask.made or unnamed:
-            raise Untranslatable("across() is covered only as the first of several summaries")
-        else:
-            unnamed.append(function)
-    return helper_step(frame, "summarise", unnamed, named, groups)
+    named |= {str(title): function for title, function in steps[first:]}
+    return helper_step(frame, "summarise", _in_order(steps[:first]), named, groups)
 
 
 @rule("across")
 def _across(t: Translator, call: Call) -> Code:
-    given, mask = call.bind(".cols? .fns? ... .names?"), t.mask
+    given, mask = call.bind(".cols? .fns? ... .names? .by_function?"), t.mask
     if mask is None or mask.frame is None:
         raise NeedsData
     call.refuse_extra([argument for argument in given.dots if (argument[0] or "").startswith(".")])
@@ -181,146 +217,18 @@ def _across(t: Translator, call: Call) -> Code:
     else:
         functions = function_value(t, given[".fns"], 1, given.dots).text
     rows = f"{mask.frame}.drop({list(mask.groups)})" if mask.groups else mask.frame
-    names = {"names": t.computed(given[".names"])} if ".names" in given.given else {}
+    names = {
+        key[1:]: t.computed(given[key]) for key in (".names", ".by_function") if given.get(key)
+    }
     columns = given.get(".cols") or call_of("everything", like=call.node)
     arguments = as_arguments([rows, selection(t, columns), functions], names)
     return Code(f"rbase.across({arguments})", Kind.FRAME)
 
 
-@rule("rename_all", "rename_at", "rename_if")
-def _rename_scoped(t: Translator, call: Call) -> Code:
-    scope = call.name.partition("_")[2]
-    given = call.bind(".tbl .funs" if scope == "all" else ".tbl .which .funs")
-    columns = [
-        call_of("where", c, like=c) if scope == "if" else c
-        for c in filter(None, [given.get(".which")])
-    ]
-    return t.raw(call_of("rename_with", given[".tbl"], given[".funs"], *columns, like=call.node))
-
-
-@rule(*_SCOPED, "select_if", "select_at")
-def _scoped(t: Translator, call: Call) -> Code:
-    """The older spellings of `across`."""
-    verb, scope = call.name.split("_")
-    given = call.bind(".tbl" + " .which" * (scope != "all") + " .funs ..." * (verb != "select"))
-    columns = call_of("everything", like=call.node) if scope == "all" else given[".which"]
-    columns = call_of("where", columns, like=columns) if scope == "if" else columns
-    if verb == "select":
-        return selected(t, t.frame(given[".tbl"]), [columns])
-    functions, names = _scoped_functions(
-        call, given[".funs"], scope == "at" and _is_one(t, columns)
-    )
-    across = call.changed([(None, columns), (None, functions), *given.dots, *names]).node
-    across = replace(across, function=Symbol("across", call.node.function.span))
-    verb_call = call.changed([(None, given[".tbl"]), (None, across)], verb)
-    return (_mutate if verb == "mutate" else _summarise)(t, verb_call)
-
-
-def _is_one(t: Translator, columns: Node) -> bool:
-    return len(column_names(t, [columns]) or ()) == 1
-
-
-def _scoped_functions(call: Call, node: Node, is_one_column: bool) -> tuple[Node, Arguments]:
-    """What `across` takes for a `list()` or a `funs()`, and the names that the older verbs gave."""
-    listed = as_call(node)
-    if listed is None or listed.name not in ("list", "funs"):
-        return node, []
-    items = [
-        (
-            name,
-            call_of("~", item, like=item)
-            if listed.name == "funs" and "." in symbols(item)
-            else item,
-        )
-        for name, item in listed.arguments
-    ]
-    if len(items) == 1 and not items[0][0]:
-        return items[0][1], []
-    if len(items) > 1 and not is_one_column:
-        raise Untranslatable(f"{call.name}() is not covered with several functions; use across()")
-    named = tuple(Argument(name or name_of(item), item) for name, item in items)
-    if not all(name for name, _ in named) or not named:
-        raise Untranslatable(f"{call.name}() is covered only if each function has a name")
-    names = [(".names", Constant("{.fn}", "character"))] if is_one_column else []
-    return Apply(Symbol("list", node.span), named, node.span), names
-
-
-def _keys(t: Translator, frame: Code, arguments: Arguments) -> tuple[Code, tuple[str, ...]]:
-    """The frame with any computed keys added, and the names of all the keys."""
-    keys: list[str] = []
-    computed = []
-    for name, node in arguments:
-        chosen = operands_of(node, "across", 1) or operands_of(node, "pick")
-        plain = [node] if isinstance(node, Symbol) or injected(node) else []
-        if isinstance(node, Symbol) and not name:
-            keys.append(check_column(node.name))
-        elif not name and (chosen or plain):
-            if (names := column_names(t, chosen or plain)) is None:
-                raise Untranslatable("groups are covered only as names, or as `name = value`")
-            keys += names
-        elif (title := _title(t, name, node)) is not None:
-            keys.append(title)
-            computed.append((name, node))
-        else:
-            raise Untranslatable("groups are covered only as names, or as `name = value`")
-    return _mutated(t, frame, computed, ()), tuple(keys)
-
-
-@rule("group_by_at")
-def _group_by_at(t: Translator, call: Call) -> Code:
-    given = call.bind(".tbl .vars")
-    frame, names = t.frame(given[".tbl"]), column_names(t, [given[".vars"]])
-    if names is None:
-        raise Untranslatable("group_by_at() is covered only with its columns written out")
-    return replace(frame, groups=tuple(names))
-
-
-@rule("group_by")
-def _group_by(t: Translator, call: Call) -> Code:
-    frame, given, _ = subject(t, call, ".add?")
-    frame, keys = _keys(t, frame, given.dots)
-    earlier = frame.groups if flag_of(given.get(".add")) else ()
-    return replace(frame, groups=tuple(dict.fromkeys((*earlier, *keys))))
-
-
-@rule("count", "tally")
-def _count(t: Translator, call: Call) -> Code:
-    frame, given, groups = subject(t, call, "wt? sort? name?")
-    call.refuse_extra([a for a in given.dots if call.name == "tally"])
-    frame, keys = _keys(t, frame, given.dots)
-    by = as_arguments(map(repr, dict.fromkeys((*groups, *keys))))
-    title = string_of(given.get("name")) if "name" in given.given else "n"
-    is_sorted = flag_of(given["sort"]) if "sort" in given.given else False
-    if title is None or is_sorted is None:
-        raise Untranslatable(f"{call.name}() is covered only with `name` and `sort` written out")
-    # As in dplyr, the counts do not take the name of a key.
-    title += "n" if title == "n" and title in (*groups, *keys) else ""
-    weights = lazy(t, given["wt"], ()) if "wt" in given.given else Code("")
-    if weights is None:
-        raise Untranslatable(f"{call.name}() is not covered with these weights")
-    size = as_arguments([], {title: f"{weights}.sum()" if weights.text else _ROWS})
-    text = (
-        f"{frame}.group_by({by}).agg({size}).sort({by}, nulls_last=True)"
-        if by
-        else f"{frame}.select({size})"
-    )
-    text += f".sort({title!r}, descending=True, maintain_order=True)" if is_sorted else ""
-    counts = frame.written(text)
-    return replace(counts, groups=groups if call.name == "count" else groups[:-1])
-
-
-@rule("n", "row_number")
-def _position(t: Translator, call: Call) -> Code:
-    call.bind("")
-    if t.mask is None:
-        raise Untranslatable(f"{call.name}() stands outside a verb")
-    t.mask.spans_rows, rows = True, t.mask.frame
-    if rows is None:
-        numbers = Code("pl.int_range(1, pl.len() + 1)", Kind.COLUMN)
-        return Code(_ROWS, Kind.SUMMARY) if call.name == "n" else numbers
-    if call.name == "n":
-        return Code(f"{rows}.height", Kind.WHOLE)
-    return Code(f"range(1, {rows}.height + 1)", Kind.RANGE)
+@rule("c_across")
+def _c_across(t: Translator, call: Call) -> Code:
+    values = call_of("pick", call.bind("cols")["cols"], like=call.node)
+    return Code(f"rbase.unname(rbase.unlist({t.raw(values)}))", Kind.SERIES)
 
 
 @rule("case_when")
@@ -364,4 +272,4 @@ def _transform(t: Translator, call: Call) -> Code:
                 "transform() is covered only for columns that do not use each other"
             )
         made.add(name)
-    return _mutated(t, t.frame(given["_data"]), given.dots, ())
+    return mutated(t, t.frame(given["_data"]), given.dots, ())

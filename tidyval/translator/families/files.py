@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from tidyval.core.errors import TidyvalError
+from tidyval.r.objects import RObject
 from tidyval.rbase.storing import load_beside
 from tidyval.rfiles import read_rdata, read_rds
 from tidyval.rlang.syntax.deparse import deparse
@@ -26,7 +27,6 @@ from tidyval.translator.families.tidyval_calls import library_call
 from tidyval.translator.project import written_path
 from tidyval.translator.translator import Translator
 from tidyval.translator.tree import flag_of, name_of, string_of
-from tidyval.verbs.foreign import InR
 
 _ONLY_MESSAGES = (
     "show_col_types",
@@ -205,7 +205,7 @@ def _read(t: Translator, file: Node, reader: Callable[[Path], Any]) -> Any:
 
 
 def _described(value: Any, file: Node) -> Code:
-    if isinstance(value, InR):
+    if type(value) is RObject:
         raise Untranslatable(f"{deparse(file)} holds an object that only R can use", file)
     return of_value(value)
 
@@ -214,4 +214,9 @@ def _contents(t: Translator, file: Node) -> dict[str, Code]:
     objects = _read(t, file, read_rdata)
     if objects is None:
         raise Untranslatable(f"there is no file {deparse(file)} to learn its variables from")
-    return {name: _described(value, file) for name, value in objects.items()}
+    used = {
+        name: value
+        for name, value in objects.items()
+        if type(value) is not RObject or name in t.spelt
+    }
+    return {name: _described(value, file) for name, value in used.items()}

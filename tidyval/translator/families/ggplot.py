@@ -12,12 +12,13 @@ from tidyval.rlang.syntax.nodes import Apply, Argument, Constant, Node, Symbol
 from tidyval.rlang.syntax.walk import summands
 from tidyval.translator.calls import PATTERNS, Call, rule
 from tidyval.translator.code import Code, Kind, Untranslatable, as_arguments, stored
+from tidyval.translator.families.functions import function_value
 from tidyval.translator.families.graphics import as_text, axis_labels
 from tidyval.translator.families.selections import injected
 from tidyval.translator.families.tidyval_calls import library_call
 from tidyval.translator.names import python_spelling
 from tidyval.translator.translator import Translator, as_call
-from tidyval.translator.tree import is_call, name_of, number_of, operands_of, string_of
+from tidyval.translator.tree import flag_of, is_call, name_of, number_of, operands_of, string_of
 
 _SYNONYMS = {
     "col": "color", "lty": "linetype", "lwd": "size", "linewidth": "size", "pch": "shape",
@@ -39,7 +40,12 @@ _FINE_TUNING = dict.fromkeys(("geom_text_repel", "geom_label_repel"), _REPELLING
 }
 _STYLE = re.compile(r"theme_(?!set|get|update|replace)\w+|scale_(color|fill)_\w+")
 """Another package's theme or palette, which gives way to plotnine's own."""
-_FINISH = ("check_overlap", "parse", "arrow", "direction", "lineend", "key_glyph", "show_guide")
+_FINISH = """check_overlap parse arrow direction lineend linejoin key_glyph show_guide fontface
+family n.breaks sec.axis position na.translate label.size label.padding segment.color
+segment.colour segment.size outlier.fill staplewidth strip.position switch clip axes nbin"""
+"""These only dress a plot, and are left out where plotnine lacks them."""
+_DRESSING = ("labels", "breaks", "minor_breaks", "expand", "oob", "guide", "arrow")
+"""A scale has these of its own, where the R for them is not covered."""
 _OPERATORS = {"^": "**", "%%": "%", "%/%": "//"} | {
     name: name for name in ("+", "-", "*", "/", "==", "!=", "<", ">", "<=", ">=", "&", "|")
 }
@@ -206,8 +212,8 @@ def _setting(t: Translator, name: str, node: Node) -> str:
         return repr(colour(text))
     if isinstance(node, Constant) and node.value is None:
         return repr("" if name in ("x", "y", "label", "title", "name") else None)
-    if name == "formula" and deparse(node).replace(" ", "").strip('"') != "y~x":
-        raise Untranslatable("a smoother's `formula` is covered only as y ~ x", node)
+    if name == "formula":
+        return repr(_smoother(node))
     if name == "labels" and (labeller := axis_labels(node)) is not None:
         return labeller
     texts = list(map(string_of, operands_of(node, "c")))
@@ -225,6 +231,27 @@ def _setting(t: Translator, name: str, node: Node) -> str:
     if value.kind in (Kind.SERIES, Kind.RANGE, Kind.ARRAY):
         return f"{stored(value)}.to_list()"
     return value.text if value.kind in (Kind.LITERAL, Kind.NAMED) else stored(value).text
+
+
+def _settings(t: Translator, given: dict[str, Node], is_style: bool) -> dict[str, str]:
+    settings = {}
+    for key, node in given.items():
+        try:
+            settings[key] = _setting(t, key, node)
+        except Untranslatable:
+            if not (key in _DRESSING or is_style):
+                raise
+    return settings
+
+
+def _smoother(node: Node) -> str:
+    """A smoother's formula, as statsmodels reads it."""
+    text = deparse(node).replace(" ", "").strip('"')
+    if powers := re.fullmatch(r"y~poly\(x,(?:degree=)?(\d)L?(,raw=T(RUE)?)?\)", text):
+        return "y ~ " + " + ".join(f"I(x**{power + 1})" for power in range(int(powers[1])))
+    if re.fullmatch(r"y~(x|I\(x\^\d\)|[-+]|[01])+", text):
+        return text.replace("^", "**")
+    raise Untranslatable("a smoother's `formula` is covered only for powers of x", node)
 
 
 def _facets(node: Node) -> list[str]:
@@ -247,11 +274,28 @@ def with_layer(plot: Code, layer: Code) -> Code:
     return Code(f"({plot} + {layer})", Kind.PLOT, sideways=plot.sideways)
 
 
+def _curve(t: Translator, call: Call) -> Code:
+    given = call.bind("... fun args?")
+    listed = as_call(given.get("args"))
+    function = function_value(t, given["fun"], 1, listed.arguments if listed else ())
+    if "args" in given.given and (listed is None or listed.name != "list"):
+        call.refuse_extra([("args", given["args"])])
+    call.refuse_extra([argument for argument in given.dots if not argument[0]])
+    looks = _settings(t, {_spelt(str(key)): node for key, node in given.dots}, False)
+    heights = f"(lambda x: rbase.plain({function}(pl.Series(np.atleast_1d(x)))))"
+    return Code(f"p9.stat_function({as_arguments([], {'fun': heights, **looks})})", Kind.LAYER)
+
+
 def _layer(t: Translator, call: Call) -> Code:
     name = (
         call.name.replace("colour", "color").replace("viridis_c", "cmap").replace("viridis", "cmap")
     )
     name = name.removesuffix("_repel")
+    if name in ("geom_function", "stat_function"):
+        return _curve(t, call)
+    if name in ("scale_color_cmap", "scale_fill_cmap"):
+        name += "_d" * bool(flag_of(dict(call.arguments).get("discrete")))
+        call = call.changed([argument for argument in call.arguments if argument[0] != "discrete"])
     is_contour = name in ("geom_contour", "stat_contour")
     if _STYLE.fullmatch(name) and not hasattr(import_module("plotnine"), name):
         return Code("p9.theme()", Kind.LAYER)
@@ -272,12 +316,13 @@ def _layer(t: Translator, call: Call) -> Code:
         positional = ["name"]
     given = call.match(positional, sorted(names - set(positional)), spelling=_spelt)
     is_style = re.match("theme|element|guide_", name) is not None
-    call.refuse_extra([a for a in given.dots if not (a[0] in _FINISH or (is_style and a[0]))])
+    extra = (a for a in given.dots if not (a[0] in _FINISH.split() or (is_style and a[0])))
+    call.refuse_extra(list(extra))
     if is_style:
         # Sizes in grid's units have no counterpart.
         sized = [key for key, node in given.given.items() if is_call(node, "unit", "margin", "rel")]
         given = replace(given, given={k: v for k, v in given.given.items() if k not in sized})
-    settings = {key: _setting(t, key, node) for key, node in given.given.items()}
+    settings = _settings(t, given.given, is_style)
     leading = []
     for key in positional:
         if key not in given.by_position or name.startswith("scale_"):

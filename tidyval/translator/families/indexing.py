@@ -171,7 +171,7 @@ def _part_of_last_fit(t: Translator, source: Node, indices: list[Node]) -> Node 
     return call_of(verb, owner, like=source) if verb and is_whole else None
 
 
-@rule("[[", "pluck")
+@rule("[[")
 def _double_brackets(t: Translator, call: Call) -> Code:
     if len(call.operands) < 2 or any(name for name, _ in call.arguments):
         raise Untranslatable(f"`{call.name}` is not covered with these arguments")

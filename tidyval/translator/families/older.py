@@ -37,7 +37,6 @@ _RENAMED = {
     "data_frame": "tibble",
     "as_data_frame": "as_tibble",
     "tbl_df": "as_tibble",
-    "fct_explicit_na": "fct_na_value_to_level",
     "map_vec": "map_dbl",
     "pull_dials_object": "extract_parameter_dials",
     "listHolidays": "list_holidays",

@@ -22,6 +22,7 @@ from tidyval.translator.data import qualified_data
 from tidyval.translator.families.ggplot import with_layer
 from tidyval.translator.families.plot_chains import chain, starts_plot
 from tidyval.translator.families.selections import injected
+from tidyval.translator.families.tidy_companions import moved_by_period
 from tidyval.translator.families.tidyval_calls import library_call
 from tidyval.translator.statements import condition
 from tidyval.translator.translator import Translator
@@ -103,6 +104,8 @@ def _logical(code: Code) -> Code:
 def _arithmetic(t: Translator, call: Call) -> Code:
     if (constant := number_of(call.node)) is not None:
         return number(constant)
+    if (moved := moved_by_period(call)) is not None:
+        return t.raw(moved)
     if call.name == "+" and starts_plot(call.node):
         return chain(t, call.node)
     if len(call.operands) == 1:

@@ -6,7 +6,7 @@ from tidyval.translator.translator import Translator, as_call, check_column
 from tidyval.translator.tree import call_of, name_of, operand_of, operands_of, unbracketed
 
 _LISTS = ("c", "vars", "imp_vars", "denom_vars")
-_PREDICATES = ("is.numeric", "is.factor", "is.character", "is.logical")
+_PREDICATES = ("is.numeric", "is.factor", "is.character", "is.logical", "is.integer", "is.double")
 
 
 def injected(node: Node) -> Node | None:

@@ -117,6 +117,8 @@ def converted_to_frame(t: Translator, call: Call) -> Code:
     given = call.bind("x rownames? stringsAsFactors? .name_repair?")
     repair = given.get(".name_repair")
     if repair is not None and string_of(repair) not in ("minimal", "check_unique"):
+        if string_of(repair) == "unique":
+            return Code(f"rbase.with_unique_names({t.computed(given['x'])})", Kind.FRAME)
         if not is_call(repair, "~", "function"):
             call.refuse_extra([(".name_repair", repair)])
         plain = call.changed([a for a in call.arguments if a[1] is not repair]).node
