@@ -56,7 +56,7 @@ d |> summarise_at(vars(x, y), list(lo = min, hi = max), na.rm = TRUE)
 d |> summarise_if(is.numeric, list(mean = mean, sd = sd))
 d |> mutate_at(abs, .vars = vars(y))
 d |> select_all(toupper)
-d |> select(last_col(), where(is.integer) | where(is.double))
+d |> select(last_col(), where(is.factor) | where(is.character))
 d |> select(first = 1, y)
 d |> rename(first = 1)
 d |> relocate(z = y, .after = g)
@@ -142,7 +142,7 @@ list(mdy_hms("1/2/2020 3:04:05"), dmy_hm("1-2-2020 15:04"), ymd_hm("2020/2/1 15:
 list(ym("2020-03"), my("Mar 2020"))
 list(make_date(2020, 1:2, 30), decimal_date(days))
 list(time_length(interval(days[4], days[1]), "year"), as.numeric(days[2] - days[1]), time_length(days[2] - days[1], "week"))
-d |> mutate(t = ymd("2020-01-31") + k, m = month(t, label = TRUE), z = t > "2020-02-03")
+d |> mutate(t = ymd("2020-01-31") + days(k), m = month(t, label = TRUE), z = t > "2020-02-03")
 """
 
 OTHERS = r"""

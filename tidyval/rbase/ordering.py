@@ -47,8 +47,10 @@ def unique(x: Any) -> Any:
     return (x if isinstance(x, pl.DataFrame) else vector(x)).unique(maintain_order=True)
 
 
-def union(x: Any, y: Any) -> pl.Series:
+def union(x: Any, y: Any) -> Any:
     """The distinct values of both."""
+    if isinstance(x, pl.DataFrame):
+        return unique(pl.concat([x, y], how="diagonal_relaxed"))
     return concatenate([vector(x), vector(y)]).unique(maintain_order=True)
 
 

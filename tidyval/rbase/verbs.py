@@ -49,8 +49,8 @@ def collated(frame: pl.DataFrame, keys: Sequence[str]) -> pl.DataFrame:
 
 
 def cell(data: pl.DataFrame, name: str) -> Any:
-    """What a column holds in a frame of one row, as `rowwise` gives it."""
-    return data[name][0] if data[name].dtype == pl.Object else simplest(data[name])
+    """What a column holds in its first row, as `rowwise` gives it."""
+    return data[name][0] if data[name].dtype == pl.Object else simplest(data[name][:1])
 
 
 def group_rows(frame: pl.DataFrame, by: Sequence[str], *, sort: bool = True) -> list[Ints]:
