@@ -230,7 +230,7 @@ def test_saved_workflows_recipes_and_results(tmp_path):
         saveRDS(fit, paste0(path, ".rds"))
         list(
           predict(fit, mtcars), augment(fit, mtcars), tidy(fit), bake(prepped, NULL),
-          collect_metrics(results), collect_predictions(results)$.row - 1
+          collect_notes(results)['id'], collect_predictions(results)$.row - 1
         )
         """,
         path=path,
@@ -241,7 +241,7 @@ def test_saved_workflows_recipes_and_results(tmp_path):
         fit.augment(cars),
         tv.tidy(fit),
         tv.bake(prepped, new_data=None),
-        tv.collect_metrics(results),
+        tv.collect_notes(results).select("id"),
     ]
     assert all(mine.equals(other) for mine, other in zip(ours, theirs, strict=False))
     assert results.collect_predictions()[".row"].to_list() == theirs[-1]

@@ -226,11 +226,8 @@ def time_between(start: pl.Expr, end: pl.Expr, unit: str = "second") -> pl.Expr:
         whole = 12 * whole + end.dt.month().cast(pl.Int64) - start.dt.month().cast(pl.Int64)
     whole -= (add_period(start, whole, unit, roll=True) > end).cast(pl.Int64)
     before, after = (add_period(start, whole + more, unit, roll=True) for more in (0, 1))
-    return (
-        whole
-        + pl.Expr.cast((end - before).dt.total_seconds(), pl.Float64)
-        / (after - before).dt.total_seconds()
-    )
+    share: pl.Expr = (end - before).dt.total_seconds() / (after - before).dt.total_seconds()
+    return whole + share
 
 
 @elementwise

@@ -52,7 +52,7 @@ def dcast(
         (fill,) = vector(fun_aggregate(data[name].clear()))
     by_name = data[[row for group in group_rows(collated(data, keys), keys) for row in group]]
     options = {"values_from": name, "values_fill": fill, "values_fn": fun_aggregate}
-    wide = pivot_wider(by_name, id_cols=ids, names_from=keys, **options)  # type: ignore[arg-type]
+    wide = pivot_wider(by_name, id_cols=ids, names_from=keys, **options)
     return wide.sort([pl.lit(key) for key in collated(wide, ids)], nulls_last=True)
 
 

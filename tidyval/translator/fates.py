@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from tidyval.rlang.syntax.lexer import tokenize
 from tidyval.rlang.syntax.nodes import Node
-from tidyval.translator import statements
+from tidyval.translator import library, statements
 from tidyval.translator.blockers import all_blockers
 from tidyval.translator.code import Code, Kind, Lacking, Untranslatable, stored
 from tidyval.translator.documents import Part
@@ -200,7 +200,8 @@ class Fates:
         )
         _check_syntax(lines)
         is_for_picture = each.expendable and not each.is_idle
-        if t.undefined and self.part.runs and (self.crossing or is_for_picture):
+        can_do_without = is_for_picture or (each.expendable and _may_be_a_packages(t))
+        if t.undefined and self.part.runs and (self.crossing or can_do_without):
             raise Untranslatable(t.undefined[0].reason, t.undefined[0].node)
         if any("graphics." in line for line in lines) and not _only_adds(each):
             self.figure_is_lost = False
@@ -276,6 +277,12 @@ def _saves_picture(each: Statement) -> bool:
     if call is not None and call.name == "ggsave":
         return call.match(("filename", "plot")).get("plot") is None
     return call is not None and call.name in ("pdf", "png", "jpeg", "tiff", "svg", "bmp")
+
+
+def _may_be_a_packages(t: Translator) -> bool:
+    """Whether a name that is not defined may be knitr's, or that of a package we do not know."""
+    is_knitrs = all(name.startswith(("knit_", "opts_")) for name, _ in t.undefined)
+    return is_knitrs or not all(library.covers(package, "") for package in t.attached)
 
 
 def _only_adds(each: Statement) -> bool:

@@ -37,7 +37,10 @@ def _imports(cells: list[str], session: str) -> str:
         lines.append(f"from tidyval import {', '.join(own)}")
     lines += [IMPORTS["graphics"]] if "graphics" in used else []
     lines += [IMPORT] if SESSION in used else []
-    blocks = ["\n".join(IMPORTS[name] for name in ("functools", "math", "os") if name in used), "\n".join(lines)]
+    blocks = [
+        "\n".join(IMPORTS[name] for name in ("functools", "math", "os") if name in used),
+        "\n".join(lines),
+    ]
     blocks += [_CORRECTIONS_OFF] if keeps_rs_numbers else []
     blocks += [session] if SESSION in used else []
     return "\n\n".join(filter(None, blocks))
