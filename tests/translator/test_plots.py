@@ -174,6 +174,7 @@ def test_a_picture_that_fails_does_not_stop_a_statement_that_computes(run):
         "geom_function(fun = function(x) x / 30, n = 5)",
     ],
 )
+@pytest.mark.filterwarnings("ignore:EvalEnvironment is deprecated")  # statsmodels, to plotnine
 def test_a_curve_has_rs_heights(layer, run):
     source = f"""{DATA}library(ggplot2)
     p <- ggplot(cars, aes(mpg, am)) + {layer} +

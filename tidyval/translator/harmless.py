@@ -48,7 +48,7 @@ def jitters(call: Call) -> bool:
     return position == "jitter" or bool(re.match(r"(geom|position)_(jitter|.*_repel)", call.name))
 
 
-def _is_inert(call: Call) -> bool:
+def is_harmless(call: Call) -> bool:
     if _COMPUTING_NAME.fullmatch(call.name):
         return False
     if is_showing(call) or call.name in _INERT:
@@ -103,7 +103,7 @@ def is_inert(
         or not (
             id(call.node) in layers
             or (call.name in own and not call.package)
-            or _is_inert(call)
+            or is_harmless(call)
             or (may_draw and is_detached(call))
         )
         for call in calls_in(node)

@@ -11,6 +11,7 @@ from tidyval.translator.harmless import (
     INSPECTING,
     calls_in,
     is_detached,
+    is_harmless,
     is_inert,
     is_scoring,
     is_showing,
@@ -204,10 +205,10 @@ def _read_when_called(statements: list[Statement]) -> set[str]:
 
 
 def _sets_up(call: Call) -> bool:
-    """Whether it is given at most strings and options, and so no numbers to compute with."""
+    """Whether an unknown function is given only strings and options, and so nothing to compute."""
     values = (node for name, node in call.arguments if name is None)
     has_numbers = any(number_of(part) is not None for node in values for part in descendants(node))
-    return is_detached(call) and not has_numbers
+    return is_detached(call) and not (has_numbers or is_harmless(call))
 
 
 def _may_be_idle(each: Statement) -> bool:

@@ -30,7 +30,7 @@ def _in_parallel(t: Translator, call: Call) -> Code:
         raise Untranslatable("furrr's random streams are not covered", options.node)
     kept = tuple(Argument(*a) for a in call.arguments if a[0] not in (".options", ".progress"))
     return t.raw(
-        Apply(Symbol(call.name.removeprefix("future_"), call.node.span), kept, call.node.span)
+        Apply(Symbol(call.name.partition("future_")[2], call.node.span), kept, call.node.span)
     )
 
 
