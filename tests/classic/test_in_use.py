@@ -60,7 +60,6 @@ def test_what_the_models_predict_is_drawn(cars, iris):
         (lambda d: c.gam("mpg ~ s(wt) * am", data=d), "no interaction"),
         (lambda d: c.gam("mpg ~ s(wt) + lo(wt)", data=d), "smoothed already"),
         (lambda d: c.gam("mpg ~ s(wt)", data=d).predict(d, se=True), "Leave `newdata` out"),
-        (lambda d: c.gbm("cyl ~ wt", "multinomial", d, cv_folds=2), "caret.train"),
         (lambda d: c.svm("mpg ~ wt", d, probability=True), "for classes"),
         (lambda d: c.svm("factor(am) ~ wt", d).predict(d, probability=True), "probability=True"),
         (lambda d: c.tree("factor(cyl) ~ factor(qsec)", d), "Pool the rare ones"),

@@ -15,7 +15,7 @@ from tidyval.classic.fitting import (
     unlisted_spec,
 )
 from tidyval.core.arguments import check_choice, check_flag, check_whole, one_or_more
-from tidyval.core.arrays import Floats
+from tidyval.core.arrays import Floats, Ints
 from tidyval.core.errors import ArgumentError, DataError
 from tidyval.core.factors import from_codes
 from tidyval.core.frames import frame_of, from_floats
@@ -24,8 +24,10 @@ from tidyval.core.intake import Data, Vector
 from tidyval.core.names import make_unique
 from tidyval.core.row_data import required
 from tidyval.core.threads import available_threads, run_parts
+from tidyval.outcomes.outcome import Outcome
 from tidyval.outcomes.predictions import Predictions
 from tidyval.parsnip.engine import Arguments, Task
+from tidyval.parsnip.engines.classes import class_rows
 from tidyval.parsnip.training import fit_training
 from tidyval.random.stream import LARGEST_SEED, Stream, current_stream, use_stream
 from tidyval.rlang.formula import parse_formula
@@ -54,11 +56,21 @@ class Gbm(GbmVerbs, Fit):
         return pl.Series("train.error", self.boosted.train_error)
 
 
+def _folds(y: Outcome, count: int, by_class: bool) -> Ints:
+    groups = class_rows(y) if by_class else [np.arange(len(y.values))]
+    if by_class and min(map(len, groups)) < count:
+        raise DataError(f"A class has fewer rows than the {count} `cv_folds`. Use fewer folds.")
+    folds = np.empty(len(y.values), np.int64)
+    for rows in groups:
+        folds[rows] = current_stream().indices(len(rows)) % count
+    return folds
+
+
 def _cross_validated(task: Task, arguments: Arguments, count: int, in_turn: bool) -> Floats:
     from tidyval.numerics.boosting import add_trees
 
     stream, rows = current_stream(), task.x.height
-    folds = stream.indices(rows) % count
+    folds = _folds(task.y, count, by_class=bool(task.y.levels))
     seeds = ((2 * LARGEST_SEED + 1) * stream.uniforms(count) - LARGEST_SEED).astype(np.int64)
     weights = np.ones(rows) if task.weights is None else task.weights
     errors = np.empty((count, check_whole(arguments["n_trees"], "n_trees")))
@@ -70,11 +82,19 @@ def _cross_validated(task: Task, arguments: Arguments, count: int, in_turn: bool
             stream.reseed(int(seeds[fold]))
         with use_stream(stream if in_turn else Stream.seeded(int(seeds[fold]))):
             fit = Boosting().fit(Task(task.x.rows(~held), task.y.rows(~held), kept), arguments)
-        x, f = np.array(task.x.values[held].T, order="C"), np.full((1, held.sum()), fit.start)
+        x, f = (
+            np.array(task.x.values[held].T, order="C"),
+            np.full((fit.width, held.sum()), fit.start),
+        )
         y, own, is_logistic = task.y.values[held], weights[held], fit.distribution == "bernoulli"
         for tree in range(errors.shape[1]):
+            if fit.width > 1:
+                # As in R, the deviance of a round of classes is that before it.
+                loss = -np.log(fit.responses(f)[y, np.arange(len(y))]) @ own / own.sum()
             add_trees(fit.trees, tree, tree + 1, x, fit.levels, f)
-            errors[fold, tree] = deviances(f[0], y, own, is_logistic) * len(y) / rows
+            if fit.width == 1:
+                loss = deviances(f[0], y, own, is_logistic)
+            errors[fold, tree] = loss * len(y) / rows
 
     run_parts(score, range(count), 1 if in_turn else available_threads())
     return np.asarray(errors.sum(axis=0))
@@ -116,8 +136,6 @@ def gbm(
         given.mode != "regression" and given.y.drop_nulls().n_unique() > 2,
     )
     if distribution == "multinomial" or (distribution is None and has_many):
-        if cv_folds:
-            raise ArgumentError("`cv_folds` is not for classes. Use caret.train(method='gbm').")
         given, mode = given.with_classes(), "classification"
     elif given.y.dtype == pl.Boolean:
         left, right = parse_formula(formula).left, parse_formula(formula).right

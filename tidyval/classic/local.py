@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import cached_property
 from types import MappingProxyType
 
 import numpy as np
@@ -12,16 +13,20 @@ from tidyval.classic.fitting import (
     Table,
     Unlisted,
     best_guess,
+    encoded,
     predicted,
     read_given,
     unlisted_spec,
 )
 from tidyval.core.arguments import check_choice, check_flag, check_number, check_whole
 from tidyval.core.arrays import Floats
-from tidyval.core.errors import DataError
+from tidyval.core.errors import ArgumentError, DataError
+from tidyval.core.frames import from_floats
 from tidyval.core.frozen import frozen
 from tidyval.core.intake import Data, Vector
-from tidyval.numerics.local_regression import Cells, cells_for, local_fits
+from tidyval.core.row_data import required
+from tidyval.numerics.local_freedom import residual_traces
+from tidyval.numerics.local_regression import Cells, Operator, cells_for, local_fits
 from tidyval.outcomes.predictions import Predictions
 from tidyval.outcomes.predictors import Predictors
 from tidyval.parsnip.engine import Arguments, Encoding, EngineFit, Takes, Task
@@ -29,6 +34,7 @@ from tidyval.parsnip.stats_subset import Subset
 from tidyval.parsnip.training import fit_training
 from tidyval.verbs.decorator import verb
 from tidyval.verbs.methods import LoessVerbs
+from tidyval.verbs.record import Recorded
 
 _ROBUST_ROUNDS = 4
 
@@ -121,16 +127,47 @@ class LocalRegression(Unlisted):
 class Loess(LoessVerbs, Fit):
     """A local regression on `n` rows."""
 
-    row_data = ("rows", "y")
+    row_data = ("rows", "y", "weights")
 
     y: pl.Series
+    weights: Floats
     n: int
     span: float
     degree: int
+    family: str
+
+    @cached_property
+    def _operator(self) -> Operator:
+        fit = self.model.fit
+        assert isinstance(fit, InterpolatedLoess | DirectLoess)
+        if self.family != "gaussian":
+            raise ArgumentError("Standard errors need loess(family='gaussian').")
+        cells = fit.cells if isinstance(fit, InterpolatedLoess) else None
+        x = required(self.rows).values / fit.spreads
+        return Operator(x, self.weights, self.span, self.degree, cells)
+
+    @cached_property
+    def _freedom(self) -> tuple[float, float, float]:
+        trace, width = self._operator.trace(), self._operator.x.shape[1]
+        return trace, *residual_traces(trace, self.n, width, self.degree)
+
+    @property
+    def trace_hat(self) -> float:
+        return self._freedom[0]
+
+    @property
+    def enp(self) -> float:
+        """The equivalent number of parameters."""
+        return self._freedom[1] + 2 * self.trace_hat - self.n
+
+    @property
+    def s(self) -> float:
+        """The residual standard error."""
+        return math.sqrt(self.weights @ self.residuals.to_numpy() ** 2 / self._freedom[1])
 
     @property
     def fitted(self) -> pl.Series:
-        return predict(self).alias("fitted")
+        return best_guess(self, predicted(self, None)).alias("fitted")
 
     @property
     def residuals(self) -> pl.Series:
@@ -168,10 +205,36 @@ def loess(
     spec = unlisted_spec(LocalRegression(), "regression", **settings, robust=robust)
     training = read_given(None, None, formula, data, subset, weights).training(spec)
     x, y = training.task.x, training.task.y.to_column()
-    return Loess(fit_training(spec, training), x, y, len(y), span, degree)
+    prior = np.ones(len(y)) if training.task.weights is None else training.task.weights
+    return Loess(fit_training(spec, training), x, y, prior, len(y), span, degree, family)
+
+
+@frozen
+class LoessPrediction(Recorded):
+    """`df` is that of the t distribution for an interval around each `fit`."""
+
+    fit: pl.Series
+    se_fit: pl.Series
+    residual_scale: float
+    df: float
+
+    def __repr__(self) -> str:
+        table = pl.DataFrame([self.fit, self.se_fit])
+        return f"{table!r}\nResidual scale {self.residual_scale:.7g}, on {self.df:.7g} df"
 
 
 @verb("stats")
-def predict(object: Loess, newdata: Table | None = None) -> pl.Series:
-    """The fit at new rows, or at the training rows."""
-    return best_guess(object, predicted(object, newdata))
+def predict(
+    object: Loess, newdata: Table | None = None, se: bool = False
+) -> pl.Series | LoessPrediction:
+    """The fit at new rows, or at the training rows. With `se`, its standard errors too."""
+    made = best_guess(object, predicted(object, newdata))
+    if not check_flag(se, "se"):
+        return made
+    fit, (_, first, second) = object.model.fit, object._freedom
+    assert isinstance(fit, InterpolatedLoess | DirectLoess)
+    is_known, variances = made.is_not_null().to_numpy(), np.full(len(made), np.nan)
+    points = encoded(object, newdata).values[is_known] / fit.spreads
+    variances[is_known] = object._operator.variances(points)
+    errors = from_floats("se.fit", object.s * np.sqrt(variances))
+    return LoessPrediction(made.alias("fit"), errors, object.s, first**2 / second)

@@ -110,7 +110,7 @@ def tidy(x: Boot) -> pl.DataFrame:
 
 
 @frozen
-class BootIntervals:
+class BootIntervals(Recorded):
     """The lower and the upper bound by each method that was asked for."""
 
     t0: float

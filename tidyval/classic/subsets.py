@@ -30,12 +30,13 @@ from tidyval.verbs.methods import RegsubsetsVerbs
 from tidyval.verbs.record import Recorded
 
 _MOST_FOR_EXHAUSTIVE = 50
+_MOST_OF_A_SIZE = 1000
 _METHODS = ("exhaustive", "backward", "forward", "seqrep")
 
 
 @frozen
 class SubsetsFit(EngineFit):
-    """For each size, the chosen columns, the coefficients after an intercept, and the loss."""
+    """For each model, the chosen columns, the coefficients after an intercept, and the loss."""
 
     names: tuple[str, ...]
     method: str
@@ -57,7 +58,7 @@ class SubsetsFit(EngineFit):
         return np.flatnonzero(~self.chosen[sizes].any(axis=0)).tolist()
 
     def __repr__(self) -> str:
-        sizes = ["", *(str(at + 1) for at in range(len(self.rss)))]
+        sizes = ["", *map(str, self.chosen.sum(axis=1))]
         marks = [
             [name, *("*" if taken else "" for taken in column)]
             for name, column in zip(self.names, self.chosen.T, strict=True)
@@ -77,17 +78,32 @@ def _replaced(triangle: Floats, most: int) -> Bools:
     return chosen
 
 
+def _searched(triangle: Floats, method: str, most: int, count: int) -> Bools:
+    from tidyval.numerics import subsets
+
+    if method == "exhaustive":
+        return subsets.exhaustive(triangle, most, count)
+    if method == "seqrep":
+        if count > 1:
+            raise ArgumentError("method='seqrep' finds one model of each size. Leave `nbest` out.")
+        return _replaced(triangle, most)
+    if count > 1:
+        return subsets.best_on_the_way(triangle, most, count, method == "forward")
+    return (subsets.forward if method == "forward" else subsets.backward)(triangle, most)
+
+
 class Subsets(Unlisted):
     model = "regsubsets"
     name = "leaps"
     modes = ("regression",)
-    engine_arguments = MappingProxyType({"nvmax": 8, "method": "exhaustive", "really_big": False})
+    engine_arguments = MappingProxyType(
+        {"nbest": 1, "nvmax": 8, "method": "exhaustive", "really_big": False}
+    )
     submodels = ("nvmax",)
     takes = Takes.WEIGHTS
     missing = "omitted"
 
     def fit(self, task: Task, arguments: Arguments) -> SubsetsFit:
-        from tidyval.numerics import subsets
         from tidyval.numerics.least_squares import LeastSquares
 
         method = check_choice(arguments["method"], "method", _METHODS)
@@ -110,12 +126,12 @@ class Subsets(Unlisted):
         table = np.empty((len(whole.kept), width + 2))
         table[:, whole.kept], table[:, -1] = whole.triangle, whole.effects
         table[:, others + 1] = whole.triangle @ whole.aliases
-        used = np.arange(width) if method == "forward" else kept
+        count = check_whole(arguments["nbest"], "nbest", 1, _MOST_OF_A_SIZE)
+        used = np.arange(width) if method == "forward" and count == 1 else kept
         if len(used) < width:
             aliased = listing(task.x.names[at] for at in others)
             warn(f"{aliased} is left out, as a combination of earlier columns.")
-        search = _replaced if method == "seqrep" else getattr(subsets, method)
-        found = search(table[1:, [*(used + 1), -1]], min(most, len(kept)))
+        found = _searched(table[1:, [*(used + 1), -1]], method, min(most, len(kept)), count)
         chosen, b = np.zeros((len(found), width), np.bool_), np.zeros((len(found), width + 1))
         chosen[:, used] = found
         for row, marks in zip(b, chosen, strict=True):
@@ -141,7 +157,7 @@ class Regsubsets(RegsubsetsVerbs):
 
 @frozen
 class SubsetsSummary(Recorded):
-    """A row of `which`, and a value of each measure, for each size from one up."""
+    """A row of `which`, and a value of each measure, for each model, from the smallest up."""
 
     fit: SubsetsFit
     which: pl.DataFrame
@@ -162,12 +178,13 @@ def regsubsets(
     weights: str | Vector | None = None,
     *,
     data: Data | None = None,
+    nbest: int = 1,
     nvmax: int | None = 8,
     method: str = "exhaustive",
     really_big: bool = False,
     subset: Subset | None = None,
 ) -> Regsubsets:
-    """Find the best linear model of each size up to `nvmax`, by a formula or by `x` and `y`.
+    """Find the `nbest` linear models of each size up to `nvmax`, by a formula or by `x` and `y`.
 
     `method` is "exhaustive", "forward", "backward", or "seqrep" for sequential replacement. An
     exhaustive search of over 50 columns needs `really_big`.
@@ -175,7 +192,8 @@ def regsubsets(
     >>> list(tv.classic.regsubsets("mpg ~ .", tv.data("mtcars")).coef(2))
     ['(Intercept)', 'cyl', 'wt']
     """
-    spec = unlisted_spec(Subsets(), "regression", nvmax=nvmax, method=method, really_big=really_big)
+    settings = {"nbest": nbest, "nvmax": nvmax, "method": method, "really_big": really_big}
+    spec = unlisted_spec(Subsets(), "regression", **settings)
     model, _ = read_given(x, y, None, data, subset, weights).fit(spec)
     assert isinstance(model.fit, SubsetsFit)
     return Regsubsets(model, model.fit)
@@ -183,9 +201,9 @@ def regsubsets(
 
 @verb("stats")
 def summary(object: Regsubsets) -> SubsetsSummary:
-    """For each size, `which` columns are in, with `rsq`, `rss`, `adjr2`, `cp` and `bic`."""
+    """For each model, `which` columns are in, with `rsq`, `rss`, `adjr2`, `cp` and `bic`."""
     fit = object.fit
-    rows, counts, left = fit.rows, np.arange(len(fit.rss)) + 2, fit.rss / fit.total
+    rows, counts, left = fit.rows, fit.chosen.sum(axis=1) + 1, fit.rss / fit.total
     marks = [np.ones(len(counts), np.bool_), *fit.chosen.T]
     with np.errstate(divide="ignore", invalid="ignore"):
         measures = {
@@ -201,7 +219,10 @@ def summary(object: Regsubsets) -> SubsetsSummary:
 
 @verb("stats")
 def coef(object: Regsubsets, id: int | Sequence[int]) -> Any:
-    """The coefficients of the model with `id` predictors; for several sizes, a list of those."""
+    """The coefficients of the model in row `id` of `summary`, from 1; for several, a list of those.
+
+    With one model of each size, that is the model with `id` predictors.
+    """
     fit, found = object.fit, []
     for size in one_or_more(id):
         at = check_whole(size, "id", 1, len(fit.rss)) - 1
@@ -214,7 +235,7 @@ def coef(object: Regsubsets, id: int | Sequence[int]) -> Any:
 
 @verb("stats", replay="never")
 def predict(object: Regsubsets, newdata: Table, id: int) -> pl.Series:
-    """Predict by the model with `id` predictors. In R, users write this method themselves."""
+    """Predict by the model `id`, as in `coef`. In R, users write this method themselves."""
     size = check_whole(id, "id", 1, len(object.fit.rss))
     x = object.model.encoder.encode(as_table(newdata, "newdata"))
     return from_floats("pred", predict_arrays(object.model, x, [{"nvmax": size}])["numeric"][0])
@@ -222,7 +243,7 @@ def predict(object: Regsubsets, newdata: Table, id: int) -> pl.Series:
 
 @verb("broom")
 def tidy(x: Regsubsets) -> pl.DataFrame:
-    """For each size, which columns are in, and the measures of `summary`."""
+    """For each model, which columns are in, and the measures of `summary`."""
     found = summary(x)
     measures = {"r.squared": found.rsq, "adj.r.squared": found.adjr2, "BIC": found.bic}
     named = (values.alias(name) for name, values in (measures | {"mallows_cp": found.cp}).items())

@@ -266,7 +266,7 @@ def ksvm(
     shape = {names[check_choice(name, "kpar", names)]: value for name, value in kpar.items()}
     wanted = check_flag(prob_model, "prob_model")
     spec = set_args(
-        model(given.mode, cost=C, margin=epsilon), scaled=scaled, tol=tol,
+        model(given.mode, "kernlab", cost=C, margin=epsilon), scaled=scaled, tol=tol,
         class_weights=class_weights, **shape,
         prob_model=wanted if wanted or given.mode == "classification" else None,
     )  # fmt: skip

@@ -3,12 +3,13 @@
 The cells and the blending are those of Cleveland and Grosse (1991).
 """
 
+from collections.abc import Iterator
 from itertools import combinations_with_replacement, product
 from typing import NamedTuple
 
 import numpy as np
 
-from tidyval.core.arrays import Floats, Ints
+from tidyval.core.arrays import Floats, Ints, check_cells
 from tidyval.core.errors import DataError
 
 _NUMBERS_AT_ONCE = 2**17
@@ -121,6 +122,42 @@ class Blend(NamedTuple):
         """Each row's part in its own fit, from the `local_weights` at the vertices."""
         own = weights.reshape(-1, weights.shape[2])[self.places, np.arange(weights.shape[2])]
         return np.asarray(np.einsum("ij,ij->j", self.shares, own))
+
+
+class Operator(NamedTuple):
+    """What each row's outcome adds to a fit. With no `cells`, each point has its own fit."""
+
+    x: Floats
+    weights: Floats
+    span: float
+    degree: int
+    cells: Cells | None
+
+    def _weights_at(self, at: Floats) -> Iterator[tuple[int, Floats]]:
+        step = max(_NUMBERS_AT_ONCE // self.x.size, 1)
+        for start in range(0, len(at), step):
+            part = at[start : start + step]
+            yield start, local_weights(self.x, self.weights, part, self.span, self.degree)
+
+    def _at_vertices(self, cells: Cells) -> Floats:
+        check_cells(len(self.x), 2 * cells.vertices.size, "The local fits", "Raise `span`.")
+        return np.concatenate([each for _, each in self._weights_at(cells.vertices)])
+
+    def trace(self) -> float:
+        if self.cells is None:
+            return float(sum(each[:, 0].trace(start) for start, each in self._weights_at(self.x)))
+        return float(self.cells.blend(self.x).leverages(self._at_vertices(self.cells)).sum())
+
+    def variances(self, at: Floats) -> Floats:
+        """Those of the fits at these points, over that of an outcome of weight 1."""
+        spreads = 1 / np.where(self.weights > 0, self.weights, np.inf)
+        if self.cells is None:
+            found = (each[:, 0] ** 2 @ spreads for _, each in self._weights_at(at))
+            return np.concatenate([np.empty(0), *found])
+        operator = self._at_vertices(self.cells).reshape(-1, len(self.x))
+        covariance, (places, shares) = operator * spreads @ operator.T, self.cells.blend(at)
+        terms = ((covariance[own, places] * shares).sum(axis=0) for own in places)
+        return np.asarray(sum(map(np.multiply, shares, terms)))
 
 
 def _hermite(x: Floats, low: Floats, high: Floats) -> tuple[list[Floats], list[Floats]]:

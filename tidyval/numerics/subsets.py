@@ -87,16 +87,46 @@ def sequential_replacement(triangle: Floats, most: int) -> tuple[Bools, Bools]:
     return chosen, is_unswapped
 
 
-def exhaustive(triangle: Floats, most: int) -> Bools:
-    """The best of all subsets, by branch and bound (Gatu and Kontoghiorghes 2006)."""
+def exhaustive(triangle: Floats, most: int, count: int = 1) -> Bools:
+    """The `count` best subsets of each size, by branch and bound (Gatu and Kontoghiorghes 2006)."""
     order = _by_elimination(triangle)
     size = len(order)
     nodes, names = np.zeros((size, size, size + 1)), np.zeros((size, size), np.int64)
     nodes[0], names[0] = np.linalg.qr(triangle[:size, [*order, size]], "r"), order
-    chosen = np.zeros((min(most, size), size), np.bool_)
-    losses, places = np.zeros(size), np.zeros((2, size), np.int64)
-    _branch(nodes, names, losses, places, np.full(len(chosen), np.inf), chosen)
-    return chosen
+    best = np.full((min(most, size), count), np.inf)
+    chosen = np.zeros((*best.shape, size), np.bool_)
+    _branch(nodes, names, np.zeros(size), np.zeros((2, size), np.int64), best, chosen)
+    ranks = np.arange(len(best))[:, None], best.argsort(axis=1, kind="stable")
+    return np.asarray(chosen[ranks][np.isfinite(best[ranks])])
+
+
+def best_on_the_way(triangle: Floats, most: int, count: int, is_forward: bool) -> Bools:
+    """The `count` best subsets of each size among those that a stepwise search passes through.
+
+    As in leaps, the columns start in their order, and a step moves one past its neighbours. Each
+    run of leading columns counts, and going forward so does each candidate for a step.
+    """
+    width = triangle.shape[1] - 1
+    order = list(range(width))
+    seen = {frozenset(order[: size + 1]) for size in order}
+    path = (forward if is_forward else backward)(triangle, most if is_forward else width)
+    steps = list(enumerate(np.diff(path, axis=0, prepend=False).argmax(axis=1).tolist()))
+    for place, column in steps if is_forward else reversed(steps):
+        if is_forward:
+            seen |= {frozenset([*order[:place], other]) for other in order[place:]}
+        while (at := order.index(column)) != place:
+            left = at - is_forward
+            order[left], order[left + 1] = order[left + 1], order[left]
+            seen.add(frozenset(order[: left + 1]))
+
+    def loss(columns: list[int]) -> float:
+        root = np.asarray(np.linalg.qr(triangle[:, [*columns, -1]], "r"))
+        return float((root[len(columns) :, -1] ** 2).sum())
+
+    found = []
+    for size in range(1, most + 1):
+        found += sorted(sorted(sorted(one) for one in seen if len(one) == size), key=loss)[:count]
+    return np.array([np.isin(np.arange(width), columns) for columns in found])
 
 
 @kernel
@@ -106,26 +136,34 @@ def _branch(
     """A node is a triangle that gives the losses of its leading columns; a child drops one.
 
     At each depth, `places` holds the first column that may be dropped, and the last one tried.
+    For each size, `best` has the losses of the `chosen` subsets, in no order.
     """
     size, depth, is_new = nodes.shape[1], 0, True
+    worst = np.zeros(len(best), np.int64)
     while depth >= 0:
         width = size - depth
         if is_new:
             loss = losses[depth]
             for last in range(width - 1, places[0, depth] - 1, -1):
-                if last < len(best) and loss < best[last]:
-                    best[last] = loss
+                if last < len(best) and loss < best[last, worst[last]]:
+                    best[last, worst[last]] = loss
                     for at in range(size):
-                        chosen[last, at] = False
+                        chosen[last, worst[last], at] = False
                     for at in range(last + 1):
-                        chosen[last, names[depth, at]] = True
+                        chosen[last, worst[last], names[depth, at]] = True
+                    for at in range(best.shape[1]):
+                        if best[last, at] > best[last, worst[last]]:
+                            worst[last] = at
                 loss += nodes[depth, last, size] ** 2
             places[1, depth], is_new = min(width - 1, len(best)), False
         places[1, depth] -= 1
         gone = places[1, depth]
+        bound = -np.inf
+        for last in range(max(gone, 0), min(width - 1, len(best))):
+            bound = max(bound, best[last, worst[last]])
         if gone < places[0, depth]:
             depth -= 1
-        elif losses[depth] < best[gone]:
+        elif losses[depth] < bound:
             parent, child = nodes[depth], nodes[depth + 1]
             for at in range(width - 1):
                 names[depth + 1, at] = names[depth, at + (at >= gone)]

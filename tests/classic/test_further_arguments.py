@@ -1,0 +1,80 @@
+"""Several subsets of a size, the standard errors of loess, and folds of classes for gbm."""
+
+import numpy as np
+import polars as pl
+import pytest
+
+import tidyval as tv
+from tidyval import classic as c
+from tidyval.testing import assert_same_as_r
+
+
+@pytest.mark.parametrize("method", ["exhaustive", "forward", "backward"])
+@pytest.mark.parametrize(("nbest", "nvmax"), [(2, 10), (4, 5), (30, 3)])
+def test_several_subsets_of_each_size(cars, method, nbest, nvmax):
+    fit = c.regsubsets("mpg ~ .", cars, nbest=nbest, nvmax=nvmax, method=method)
+    found = fit.summary()
+    assert_same_as_r(
+        [found.rss, found.bic, found.cp, found.which.to_numpy() * 1, fit.coef(5)],
+        f"""library(leaps)
+        m <- regsubsets(mpg ~ ., d, nbest = {nbest}, nvmax = {nvmax}, method = "{method}")
+        s <- summary(m); list(s$rss, s$bic, s$cp, unname(s$which + 0), as.list(coef(m, 5)))""",
+        d=cars,
+    )
+
+
+@pytest.mark.parametrize(
+    ("terms", "options"),
+    [
+        ("lstat", {}),
+        ("lstat", {"span": 0.2, "degree": 1}),
+        ("lstat + rm", {"span": 0.5}),
+        ("lstat + rm + dis", {"degree": 1, "surface": "direct"}),
+        ("lstat + rm + dis + age", {"span": 1.5}),
+    ],
+)
+def test_the_standard_errors_of_loess(boston, terms, options):
+    data = boston[:120].select("medv", "lstat", "rm", "dis", "age", w=np.arange(120) % 3 + 1.0)
+    new = pl.concat([data[:4], data[:1].with_columns(lstat=99.0)])
+    fit = c.loess(f"medv ~ {terms}", data, "w", **options)
+    made = fit.predict(new, se=True)
+    settings = "".join(f", {name} = {value!r}" for name, value in options.items())
+    assert_same_as_r(
+        [made.fit, made.se_fit, [made.residual_scale, made.df, fit.enp, fit.trace_hat]],
+        f"""m <- loess(medv ~ {terms}, d, w{settings}); p <- predict(m, new, se = TRUE)
+        list(unname(p$fit), unname(p$se.fit), c(p$residual.scale, p$df, m$enp, m$trace.hat))""",
+        d=data,
+        new=new,
+    )
+
+
+def test_folds_of_classes_in_boosting(iris):
+    tv.set_seed(1)
+    data = iris[np.arange(150) * 7 % 150]
+    fit = c.gbm("Species ~ .", "multinomial", data, n_trees=8, cv_folds=3, n_cores=1)
+    assert_same_as_r(
+        [fit.cv_error, fit.train_error],
+        """library(gbm); set.seed(1)
+        m <- suppressWarnings(gbm(Species ~ ., "multinomial", d, n.trees = 8, cv.folds = 3,
+                                  n.cores = 1))
+        list(m$cv.error, m$train.error)""",
+        d=data,
+    )
+
+
+def test_what_cannot_be_done_is_explained(cars, iris):
+    with pytest.raises(tv.ArgumentError, match="Leave `nbest` out"):
+        c.regsubsets("mpg ~ .", cars, nbest=2, method="seqrep")
+    with pytest.raises(tv.ArgumentError, match="family='gaussian'"):
+        c.loess("mpg ~ wt", cars, family="symmetric").predict(se=True)
+    with pytest.raises(tv.DataError, match="Use fewer folds"):
+        c.gbm("Species ~ .", data=iris[:102], cv_folds=3)
+
+
+def test_kernlabs_linear_kernel(iris):
+    assert_same_as_r(
+        c.ksvm("Species ~ .", iris, kernel="vanilladot").predict(iris).cast(pl.String),
+        """m <- kernlab::ksvm(Species ~ ., d, kernel = "vanilladot", kpar = list())
+        as.character(kernlab::predict(m, d))""",
+        d=iris,
+    )
