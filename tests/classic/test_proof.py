@@ -1,6 +1,7 @@
 """`cross_check` proves what each function returns, and catches a fault planted in it."""
 
 from copy import copy
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -10,6 +11,7 @@ import tidyval as tv
 from tests.classic.fits import FITS, OTHERS
 from tests.r.check.mutations import IN_CODE
 from tidyval import classic as c
+from tidyval.classic.resampling import Boot
 from tidyval.core.errors import collect_warnings
 from tidyval.core.row_data import is_named_tuple
 from tidyval.r.check.judge import compare_with_r
@@ -26,6 +28,10 @@ def line(d):
 
 def svm(**options):
     return c.svm("Species ~ .", IRIS, **options)
+
+
+def mean_mpg(d):
+    return c.boot(d[:9], lambda rows, at: rows["mpg"][at].mean(), 60)
 
 
 RESULTS = {
@@ -81,7 +87,42 @@ RESULTS = {
     "vcov": lambda d: c.vcov(line(d)),
     "vif": lambda d: c.vif(line(d)),
 }
-CASES = FITS | OTHERS | RESULTS
+PLAIN = {
+    "gam coef": lambda d: FITS["gam"](d).coef(),
+    "gam fitted": lambda d: FITS["gam"](d).fitted(),
+    "gbm predict": lambda d: FITS["gbm"](d).predict(d, n_trees=5),
+    "gbm_perf": lambda d: c.gbm(
+        "Petal.Width ~ .", "gaussian", IRIS, cv_folds=3, n_cores=1
+    ).gbm_perf(),
+    "cutree": lambda d: OTHERS["hclust"](d).cutree(3),
+    "explvar": lambda d: FITS["pcr"](d).explvar(),
+    "pcr coef": lambda d: FITS["pcr"](d).coef(2),
+    "pcr predict": lambda d: FITS["pcr"](d).predict(d, ncomp=2),
+    "auc": lambda d: c.auc(d["am"], d["mpg"]),
+    "ci_auc": lambda d: OTHERS["roc"](d).ci_auc(),
+    "ranger importance": lambda d: c.importance(c.ranger("mpg ~ .", d, 9, importance="impurity")),
+    "randomForest predict": lambda d: FITS["randomForest"](d).predict(d),
+    "rstandard": lambda d: c.rstandard(line(d)),
+    "rstudent": lambda d: c.rstudent(line(d)),
+    "cooks_distance": lambda d: c.cooks_distance(line(d)),
+    "dffits": lambda d: c.dffits(line(d)),
+    "sigma": lambda d: c.sigma(line(d)),
+    "vif of numbers": lambda d: c.vif(tv.lm("mpg ~ wt + hp", d)),
+    "loess predict": lambda d: FITS["loess"](d).predict(d),
+    "loess errors": lambda d: FITS["loess"](d).predict(d, se=True),
+    "knn classes": lambda d: c.knn(X[1::2], X[::2], Y[1::2], 5),
+    "multinom classes": lambda d: FITS["multinom"](d).predict(d),
+    "svm classes": lambda d: svm().predict(IRIS),
+    "rpart classes": lambda d: c.rpart("Species ~ .", IRIS).predict(IRIS, type="class"),
+    "regsubsets coef": lambda d: OTHERS["regsubsets"](d).coef(3),
+    "regsubsets coefs": lambda d: OTHERS["regsubsets"](d).coef([1, 4]),
+    "glmnet multinomial coef": lambda d: c.glmnet(X, Y, "multinomial", nlambda=5).coef(s=0.1),
+    "mvrnorm": lambda d: c.mvrnorm(5, [0, 1], np.array([[2.0, 1], [1, 2]])),
+    "boot": lambda d: mean_mpg(d),
+    "boot_ci": lambda d: mean_mpg(d).boot_ci(0.8),
+    "boot tidy": lambda d: mean_mpg(d).tidy(),
+}
+CASES = FITS | OTHERS | RESULTS | PLAIN
 HOLD_RESULTS = tuple(
     f"tidyval.{name}"
     for name in ("classic", "numerics", "parsnip.engines", "parsnip.stats", "parsnip.training")
@@ -92,6 +133,8 @@ def moved(value):
     """With every number that is not a count changed by a twentieth."""
     if isinstance(value, pl.DataFrame):
         return value.with_columns(map(moved, value))
+    if isinstance(value, Boot):
+        return replace(value, rows=value.rows[::-1])
     is_array = isinstance(value, np.ndarray) and value.dtype == np.float64
     if (
         is_array
@@ -103,14 +146,20 @@ def moved(value):
         return value._make(map(moved, value))
     if isinstance(value, dict):
         return {name: moved(part) for name, part in value.items()}
-    if isinstance(value, list):
-        return list(map(moved, value))
+    if type(value) in (list, tuple):
+        return type(value)(map(moved, value))
     if type(value).__module__.startswith(HOLD_RESULTS):
         value = copy(value)
         vars(value).update(
             {key: moved(part) for key, part in vars(value).items() if key != "_call"}
         )
     return value
+
+
+def spoilt(result):
+    if isinstance(result, pl.Series) and not result.dtype.is_float():
+        return result.reverse()
+    return result + 1 if isinstance(result, int) else moved(result)
 
 
 @pytest.fixture(autouse=True)
@@ -127,7 +176,19 @@ def test_it_is_proven_and_a_spoilt_copy_is_not(cars, name):
     assert report.ok, report
     # What rpart's tree works out on demand is kept, and so spoilt too.
     getattr(result, "cptable", None)
-    assert not compare_with_r(with_record(moved(result), record_of(result)), _ask).ok
+    assert not compare_with_r(with_record(spoilt(result), record_of(result)), _ask).ok
+
+
+def test_a_plain_result_that_was_changed_or_is_long_past_has_no_record(cars):
+    shares, first = FITS["pcr"](cars).explvar(), c.sigma(line(cars))
+    assert type(shares) is dict and type(first) is float
+    shares["Comp 1"] = 1.0
+    assert record_of(shares) is None and record_of(first) is not None
+    later = [c.sigma(line(cars)) for _ in range(16)]
+    assert record_of(first) is None and record_of(later[0]) is not None
+    errors = c.rstandard(line(cars))
+    errors[0] = 0
+    assert record_of(errors) is None
 
 
 @pytest.mark.parametrize(

@@ -19,6 +19,7 @@ from tidyval.core.habits import ATTRIBUTES, KEEP_THE_FIT
 from tidyval.core.row_data import with_fields, without_rows
 from tidyval.random.stream import Position
 from tidyval.verbs.r_form import RForm
+from tidyval.verbs.recent import PLAIN_RESULTS, recalled, remember
 
 Value = TypeVar("Value")
 # Starting from the clock keeps calls that were pickled by an earlier process in order too.
@@ -205,8 +206,13 @@ def with_record(value: Value, call: Call, *, firmly: bool = False) -> Value:
     elif isinstance(value, pl.DataFrame):
         marked = value.clone()
         vars(marked)["_origin"] = Origin(call, value.clone(), firmly)
+    elif isinstance(value, pl.Series) and call.module.startswith("tidyval.classic."):
+        marked = value.clone()
+        vars(marked)["_origin"] = Origin(call, value.to_frame(), firmly)
     else:
         marked = value
+        if type(value) in PLAIN_RESULTS and call.module.startswith("tidyval.classic."):
+            remember(value, call)
     result: Value = marked
     return result
 
@@ -215,11 +221,13 @@ def record_of(value: object) -> Call | None:
     """The call that made an object, or that made a frame which is still as it was made."""
     if isinstance(value, Recorded):
         return value._call
-    if isinstance(value, pl.DataFrame) and "_origin" in vars(value):
+    if isinstance(value, pl.DataFrame | pl.Series) and "_origin" in vars(value):
         origin: Origin = vars(value)["_origin"]
-        is_same = value.schema == origin.as_made.schema and value.equals(origin.as_made)
+        table = value if isinstance(value, pl.DataFrame) else value.to_frame()
+        is_same = table.schema == origin.as_made.schema and table.equals(origin.as_made)
         return origin.call if is_same else None
-    return None
+    call: Call | None = recalled(value)
+    return call
 
 
 def snapshot(frame: pl.DataFrame) -> pl.DataFrame:

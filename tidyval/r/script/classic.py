@@ -2,12 +2,21 @@
 
 import polars as pl
 
+from tidyval.classic.resampling import Boot
+from tidyval.core.frames import from_floats
 from tidyval.core.intake import as_column
 from tidyval.parsnip.stats_subset import subset_rows
 from tidyval.r.script.arguments import Given
 from tidyval.r.script.dialect import Vector, Wrapped
 from tidyval.r.script.literals import NoRFormError, apply, constant, literal
+from tidyval.rlang.syntax.nodes import Node
 from tidyval.verbs.record import Call
+
+
+def boot_in_r(found: Boot) -> Node:
+    """R cannot call the statistic, so it draws the rows and is given the values."""
+    values = (literal(from_floats("", each)) for each in (found.t0.to_numpy(), found.t.ravel("F")))
+    return apply("boot_of_values", constant(found.rows.shape[1]), *values)
 
 
 def as_classic_takes_them(call: Call, arguments: list[Given]) -> None:

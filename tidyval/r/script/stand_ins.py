@@ -2,9 +2,11 @@
 
 from typing import Any
 
+from tidyval.classic.resampling import Boot
 from tidyval.core.frames import pick
 from tidyval.r.script.arguments import arguments_of
 from tidyval.r.script.calls import Refer, render
+from tidyval.r.script.classic import boot_in_r
 from tidyval.r.script.dialect import rows_of
 from tidyval.r.script.literals import NoRFormError, apply, constant, literal
 from tidyval.r.script.outcomes import searches_booleans
@@ -23,6 +25,8 @@ def stand_in(call: Call, value: Any, refer: Refer) -> tuple[str, Node] | None:
     """The name of the form that R needs for this call, and the call's code."""
     if isinstance(value, NestedResults) and call.name == "nested_tune_grid":
         return "a nested search is a loop over the outer resamples", _nested(call, value, refer)
+    if isinstance(value, Boot):
+        return "a bootstrap is given the values of its statistic", boot_in_r(value)
     is_search = isinstance(value, TuneResults) and call.name in ("tune_grid", "fit_resamples")
     if is_search and value.search.pooled:
         return "leave-one-out predictions are pooled", render(call, None, refer, piped=False)

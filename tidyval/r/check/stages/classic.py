@@ -9,6 +9,7 @@ from tidyval import classic
 from tidyval.classic.additive import TermEffects
 from tidyval.classic.discriminant import DiscriminantPrediction
 from tidyval.classic.forests import RangerPrediction
+from tidyval.classic.local import LoessPrediction
 from tidyval.classic.networks import MultinomSummary
 from tidyval.classic.principal import PrcompSummary
 from tidyval.classic.resampling import CvGlm
@@ -281,6 +282,11 @@ def _smoothing_spline(x: classic.SmoothSpline) -> Fields:
 @_probed(classic.Loess)
 def _loess(x: classic.Loess) -> Fields:
     return {"fitted values": (x.fitted, "x$fitted")}
+
+
+@_probed(LoessPrediction)
+def _loess_errors(x: LoessPrediction) -> Fields:
+    return {"predictions": (x.fit, "x$fit"), "standard errors": (x.se_fit, "x$se.fit")}
 
 
 @_probed(PrcompSummary)
