@@ -187,6 +187,8 @@ def test_a_chunk_that_is_not_run_saves_nothing(project):
         ("download.file('a', 'b')", [], [1]),
         ("set.seed(1)\nstart_cluster()\nrunif(1)", [], [2]),
         ("set.seed(1)\nstart_cluster()\nset.seed(2)\nrunif(1)", [2], []),
+        ("set.seed(1)\nfviz_nbclust(iris[1:4], kmeans)", [2], []),
+        ("set.seed(1)\nfviz_nbclust(iris[1:4], kmeans)\nkmeans(iris[1:4], 2)", [], [2]),
         ("d <- simulated('a')\nlm(y ~ x, d)", [], [1]),
         ("shades <- own_colours('sea')\nplot(1:2, col = shades)", [1, 2], []),
         (

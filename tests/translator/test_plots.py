@@ -181,3 +181,34 @@ def test_a_curve_has_rs_heights(layer, run):
       scale_x_continuous(n.breaks = 4, labels = scales::label_number(suffix = "k"))
     """
     assert_same_as_r(drawn(run(source)["p"])["y"].tolist(), source + "layer_data(p)$y")
+
+
+@pytest.mark.parametrize(
+    ("plot", "column", "in_r"),
+    [
+        ("gg_miss_var(airquality)", "y", "sort(unname(colSums(is.na(airquality))))"),
+        ("ggcorrplot(cor(cars), lab = TRUE, hc.order = FALSE)", "x", "rep(1:3, each = 3)"),
+        ("dwplot(lm(mpg ~ .wt + am, cars))", "y", "unname(coef(lm(mpg ~ .wt + am, cars))[-1])"),
+        ("fviz_eig(prcomp(cars))", "y", "prop.table(prcomp(cars)$sdev^2)"),
+        ("plot_bar(iris)", "y", "as.vector(table(iris$Species))"),
+        (
+            "plot_boxplot(cars[2:3], by = 'am')",
+            "middle",
+            "c(tapply(cars$mpg, cars$am, median), use.names = FALSE)",
+        ),
+    ],
+)
+def test_a_first_look_shows_rs_numbers(plot, column, in_r, run):
+    assert_same_as_r(drawn(run(f"{DATA}p <- {plot}")["p"])[column].tolist(), DATA + in_r)
+
+
+@pytest.mark.parametrize(
+    ("plot", "rows"),
+    [
+        ("vis_miss(airquality)", 153 * 6),
+        ("plot_histogram(cars)", 90),
+        ("rplot(correlate(cars))", 6),
+    ],
+)
+def test_a_first_look_has_a_mark_for_each_cell_or_bin(plot, rows, run):
+    assert len(drawn(run(f"{DATA}p <- {plot}")["p"])) == rows

@@ -158,6 +158,7 @@ plyr::ddply(drop_na(d), "f", function(v) c(m = mean(v$y), n = nrow(v)))
 plyr::ddply(drop_na(d), plyr::.(g, f), summarise, m = mean(y))
 list(plyr::revalue(d$f, c(lo = "low")), plyr::mapvalues(d$k, 1:2, c(10, 20)))
 list(scales::rescale(d$y), scales::number(1234.5, accuracy = 0.1), scales::dollar(c(3, 1200)))
+r <- corrr::shave(corrr::correlate(d[3:5], quiet = TRUE)); list(as_tibble(r[-1]), trimws(corrr::fashion(r)$x))
 library(magrittr); d$y %>% multiply_by(2) %>% add(1) %>% is_greater_than(0) %>% not()
 """
 

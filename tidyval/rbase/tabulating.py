@@ -36,9 +36,11 @@ __all__ = [
     "aggregate",
     "ave",
     "correlate",
+    "fashion",
     "focus",
     "margin_table",
     "melt",
+    "shave",
     "stretch",
 ]  # fmt: skip
 
@@ -171,3 +173,20 @@ def stretch(x: pl.DataFrame) -> pl.DataFrame:
     terms, size = x.to_series(), x.height
     across = pl.Series(x.columns[1:]).gather(np.arange(x.width - 1).repeat(size))
     return side_by_side([across.alias("x"), terms.alias("y"), vector(x[:, 1:]).alias("r")])
+
+
+def shave(x: pl.DataFrame, upper: bool = True) -> pl.DataFrame:
+    """A frame of correlations in which the `upper` triangle, or else the lower, is missing."""
+    row = pl.int_range(pl.len())
+    kept = ((name, row > at if upper else row < at) for at, name in enumerate(x.columns[1:]))
+    return x.with_columns(pl.when(is_kept).then(name).alias(name) for name, is_kept in kept)
+
+
+def fashion(x: pl.DataFrame, decimals: int = 2) -> pl.DataFrame:
+    """A frame of correlations as text, with no leading zeros and nothing for what is missing."""
+
+    def written(values: pl.Series) -> pl.Series:
+        text = ["" if value is None else f"{value:.{int(decimals)}f}" for value in values]
+        return pl.Series(values.name, text).str.replace(r"^(-?)0\.", "${1}.")
+
+    return x.with_columns(written(values) for values in x if values.dtype.is_numeric())

@@ -23,6 +23,7 @@ _SHOWING, _SHOWING_PACKAGES, _INERT, _SCORING, _SCORING_PACKAGES, INSPECTING = (
 _SHOWING_NAME, _COMPUTING_NAME = (
     re.compile(_LISTS[key], re.VERBOSE) for key in ("showing_pattern", "computing_pattern")
 )
+DRAWING = frozenset(_LISTS["drawing"].split())
 _MAPPING = re.compile(r"(future_)?[ip]?(map|walk).*|[lsvmt]?apply|do\.call|Map|Reduce")
 
 
@@ -93,7 +94,7 @@ def is_inert(
     """Whether the code is known not to fit, resample, predict, draw numbers or write data.
 
     The program's `own` functions are passed over. Where it `may_draw` numbers, so are the calls
-    that are detached.
+    that are detached, and the pictures that draw some.
     """
     if is_knitr_setting(node):
         return True
@@ -103,7 +104,7 @@ def is_inert(
         or not (
             id(call.node) in layers
             or (call.name in own and not call.package)
-            or is_harmless(call)
+            or (is_harmless(call) and (may_draw or call.name not in DRAWING))
             or (may_draw and is_detached(call))
         )
         for call in calls_in(node)

@@ -12,6 +12,7 @@ from tidyval.translator.families import (  # noqa: F401
     dplyr_columns,
     dplyr_groups,
     dplyr_scoped,
+    exploring,
     files,
     ggplot,
     glue,

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from tidyval.rlang.syntax.nodes import Node
 from tidyval.rlang.syntax.walk import summands
 from tidyval.translator.code import Code, Kind, Untranslatable, as_arguments
-from tidyval.translator.harmless import is_inert, is_plot_sum, is_showing
+from tidyval.translator.harmless import DRAWING, is_inert, is_plot_sum, is_showing
 from tidyval.translator.outline import names_read
 from tidyval.translator.translator import Translator, as_call
 from tidyval.translator.tree import assigned_names, operand_of
@@ -42,6 +42,8 @@ def _computing_parts(t: Translator, node: Node) -> Iterator[Node]:
         return
     if call is None or not (_only_shows(t, node) or call.name == "("):
         yield node
+    elif call.name in DRAWING:
+        raise Untranslatable("the picture draws random numbers", node)
     elif call.name.startswith("aes"):
         raise Untranslatable("it computes among a plot's columns", node)
     else:

@@ -8,5 +8,6 @@ drawn gives a warning, not an error.
 # ruff: noqa: F403
 from tidyval.rbase.graphics.adding import *
 from tidyval.rbase.graphics.device import *
+from tidyval.rbase.graphics.exploring import *
 from tidyval.rbase.graphics.figures import *
 from tidyval.rbase.graphics.grammar import *
