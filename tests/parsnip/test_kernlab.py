@@ -84,3 +84,16 @@ def test_a_solvers_noise_does_not_become_confidence():
     fit = tv.svm_linear("classification", "kernlab").fit("Attrition ~ .", data)
     share = (data["Attrition"] == "Yes").mean()
     assert fit.predict(data, "prob")[".pred_Yes"].to_numpy() == pytest.approx(share, abs=0.06)
+
+
+@pytest.mark.parametrize("spec", SPECS[:2], ids=lambda spec: spec.model)
+def test_the_solver_stops_where_kernlabs_does(penguins, spec):
+    spec = spec.set_mode("classification")
+    data = penguins.select("bill_depth_mm", "bill_length_mm", "species")[::3]
+    tv.set_seed(1)
+    assert_same_as_r(
+        spec.fit("species ~ .", data).predict(data, "prob"),
+        f"""library(parsnip); set.seed(1)
+        predict(fit({in_r(spec)}, species ~ ., d), d, type = "prob")""",
+        d=data,
+    )

@@ -71,6 +71,7 @@ class LibsvmFit(SvmFit):
 
 class Libsvm(Unlisted, LinearKsvm):
     name = "e1071"
+    solve_pair = staticmethod(solve)
     engine_arguments = MappingProxyType(
         {**LinearKsvm.engine_arguments, "kernel": "radial", "gamma": None, "degree": 3, "coef0": 0}
     )

@@ -5,7 +5,8 @@ TOLERANCES = {
     "metric": 1e-10,
     # R differs from itself by 6e-4 when the rows are reversed.
     "glmnet": 1e-3,
-    # Both solvers stop at a KKT gap of 1e-3, which leaves decision values 1e-2 apart.
+    # Both solvers stop at a KKT gap of 1e-3. Where rounding parts their paths, that leaves
+    # decision values 1e-2 apart.
     "svm": 1e-2,
     # BFGS stops on the change in the loss, or at its iteration limit.
     "multinom": 5e-3,

@@ -149,6 +149,7 @@ class Ksvm(Engine):
     encoding = Encoding(by="blocks")
     missing = "omitted"
     parity = "svm"
+    solve_pair = staticmethod(svm.solve_from_second)
     platt_sigmoid = staticmethod(svm.platt_sigmoid)
 
     @abstractmethod
@@ -180,7 +181,7 @@ class Ksvm(Engine):
         for i, j in combinations(range(len(levels)), 2):
             is_second, pair = (y == j).astype(float), (rows[i], rows[j])
             weighted = {**options, "class_weight": {0: weights[i], 1: weights[j]}}
-            machines.append(svm.solve(x, is_second, np.concatenate(pair), kernel, **weighted))
+            machines.append(self.solve_pair(x, is_second, np.concatenate(pair), kernel, **weighted))
             if wanted:
                 lines.append(self.platt_sigmoid(x, is_second, pair, kernel, **weighted))
         return SvmFit(scaling, machines, np.array(lines) if wanted else None, len(levels), cost)

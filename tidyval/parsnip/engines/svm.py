@@ -85,6 +85,18 @@ def solve(x: Floats, y: Floats, rows: Ints, kernel: Kernel, **options: Any) -> M
     return Machine(kernel, support, x[support], model.dual_coef_[0], float(model.intercept_[0]))
 
 
+def solve_from_second(
+    x: Floats, y: Floats, rows: Ints, kernel: Kernel, class_weight: dict[int, float], **options: Any
+) -> Machine:
+    """`solve` for classes, by kernlab's path: its first step is from a row of the second class.
+
+    The solver stops short of the optimum, so the path decides the third digit.
+    """
+    swapped = {1 - label: weight for label, weight in class_weight.items()}
+    found = solve(x, 1 - y, rows, kernel, class_weight=swapped, **options)
+    return found._replace(coefficients=-found.coefficients, intercept=-found.intercept)
+
+
 def estimate_sigma(x: Floats) -> tuple[float, float, float]:
     """kernlab's `sigest`: a low, a middle and a high sigma, from random pairs of rows."""
     first, second = (current_stream().indices(len(x), len(x) // 2, replace=True) for _ in range(2))
@@ -105,7 +117,7 @@ def platt_sigmoid(
     for held in folds:
         rows = np.concatenate([fold for fold in folds if fold is not held])
         if np.ptp(y[rows]):
-            parts.append(solve(x, y, rows, kernel, **options).decide(x[held]))
+            parts.append(solve_from_second(x, y, rows, kernel, **options).decide(x[held]))
         else:
             parts.append(np.zeros(len(held)))
     return fit_sigmoid(np.concatenate(parts), y[np.concatenate(folds)], _PLATT_DAMPING)
