@@ -43,6 +43,7 @@ class Comparison:
         self.findings: dict[Statement, list[Finding]] = {}
         self.answers: dict[Statement, dict[str, Any]] = {}
         self.unshared: dict[Statement, str] = {}
+        self.unsettled: dict[tuple[Statement, int], bool] = {}
 
     def is_plainly_the_same(self) -> bool:
         return all(

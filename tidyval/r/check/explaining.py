@@ -1,6 +1,5 @@
 """The evidence that a difference from R is no fault."""
 
-import re
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -23,6 +22,8 @@ from tidyval.r.check.report import VERDICTS, Finding, Verdict
 from tidyval.r.check.rerun import aside
 from tidyval.r.script.parity import STATISTICAL, UP_TO_SIGN, tolerance_of
 from tidyval.r.script.statement import Statement
+from tidyval.rlang.formula.formula import parse_formula
+from tidyval.rlang.syntax.nodes import Apply
 
 OTHER_SEEDS = (101, 102, 103, 104, 105)
 Ruling = tuple[Verdict, str]
@@ -32,7 +33,6 @@ _ITERATIVE = frozenset({"nnet", "multinom", "svm"})
 _DELICATE_STEPS = ("step_ica", "step_kpca_rbf")
 _BY_ORDER = frozenset({"xgboost", "ranger", "randomForest", "rpart", "kknn"})
 _SHARED = ("equal", "close", "known difference")
-_COMPUTED_TERM = re.compile(r"~.*[(*:]")
 _OF_A_MODEL = ("fit", "predictions")
 _EXPLAINED = ("tie", "statistical", "known difference")
 
@@ -185,6 +185,13 @@ class Explainer(Comparison):
 
     def is_unsettled(self, statement: Statement, probe: Probe) -> bool:
         """Whether the data's 13th digit decides the result, ours or R's."""
+        key = statement, self.plan.probes[statement].index(probe)
+        if key not in self.unsettled:
+            self.unsettled[key] = self.changes_when_blurred(*key)
+        return self.unsettled[key]
+
+    def changes_when_blurred(self, statement: Statement, position: int) -> bool:
+        probe = self.plan.probes[statement][position]
         if not self.is_delicate(statement, probe):
             return False
         noticeable = tolerance_for(statement, probe) / 100
@@ -192,7 +199,6 @@ class Explainer(Comparison):
             others = (twins.probe(statement, probe.quantity) for twins in self.blurred)
             if any(p and measure(p.ours, probe.ours).max_diff > noticeable for p in others):
                 return True
-        position = self.plan.probes[statement].index(probe)
         again = answer_of(self.replay(self.variant._replace(blur=1)), statement, position)
         theirs = self.answers[statement][probe.quantity]
         return not isinstance(again, Failure) and measure(again, theirs).max_diff > noticeable
@@ -219,8 +225,22 @@ class Explainer(Comparison):
         return not _BY_ORDER.isdisjoint(self.plan.packages) and (
             any(step.max_diff for step in self.steps_in(lineage))
             or any(getattr(each.value, "preProcess", None) for each in lineage)
-            or any(map(_COMPUTED_TERM.search, _texts(lineage)))
+            or any(map(_computes_a_term, _texts(lineage)))
         )
+
+
+def _computes_a_term(text: str) -> bool:
+    """Whether this is a formula with a function or a product among its predictors."""
+    try:
+        pending = [parse_formula(text).right]
+    except TidyvalError:
+        return False
+    while pending:
+        if isinstance(node := pending.pop(), Apply):
+            if node.name not in ("+", "-", "("):
+                return True
+            pending += node.operands
+    return False
 
 
 def _texts(statements: list[Statement]) -> list[str]:

@@ -40,6 +40,8 @@ class Variant(NamedTuple):
 
 def blurred(frame: pl.DataFrame, times: int) -> pl.DataFrame:
     """The frame with its numbers moved in their 13th digit."""
+    if not times:
+        return frame
     factor = 1 + times * 1e-13
     return frame.with_columns(column * factor for column in frame if column.dtype.is_float())
 
