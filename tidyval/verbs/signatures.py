@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from types import FunctionType, UnionType
 from typing import Any, Union, get_args, get_origin
 
+from tidyval.core.frozen import WHEN_WRITTEN
 from tidyval.core.intake import Data, Vector
 from tidyval.verbs.decorator import VERBS
 from tidyval.verbs.selectors import Selection
@@ -100,9 +101,13 @@ class _Deferred(_ShortSignature):
         return self._built().replace(**changes)
 
 
+def _shorten(function: object) -> None:
+    if isinstance(function, FunctionType) and function.__module__.startswith("tidyval."):
+        vars(function).setdefault("__signature__", _Deferred(function))
+
+
 def shorten_signatures(public: Iterable[object]) -> None:
     """Give short signatures to these functions and classes, and to every verb so far."""
     for each in (*public, *VERBS):
-        function = vars(each).get("__init__") if isinstance(each, type) else each
-        if isinstance(function, FunctionType) and function.__module__.startswith("tidyval."):
-            vars(function).setdefault("__signature__", _Deferred(function))
+        _shorten(vars(each).get("__init__") if isinstance(each, type) else each)
+    WHEN_WRITTEN.append(_shorten)
