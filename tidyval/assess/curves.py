@@ -17,6 +17,7 @@ from tidyval.rsample.rset import Rset
 from tidyval.rsample.split import Split
 from tidyval.tuning.collect import labelled, metric_columns
 from tidyval.tuning.control import Control
+from tidyval.tuning.encoded import SharedRows
 from tidyval.tuning.evaluate import gather, run_all
 from tidyval.tuning.execute import Assignment, Batch, Job, Report, execute
 from tidyval.tuning.grid import candidates_of, untuned_candidate
@@ -130,7 +131,7 @@ def _on_both_sides(
     whole = plan(wanted, workflow.tunables(), workflow.model.checked_engine().submodels)
     streams = current_stream().side_streams(len(splits))
     assignments = [Assignment(at, whole, stream) for at, stream in enumerate(streams)]
-    job = Job(workflow, splits, search.metrics, search.control, pooled=True)
+    job = Job(workflow, splits, search.metrics, search.control, True, shared=SharedRows(splits))
     evaluation = run_all(search, _fit_once, job, assignments, heavy=False)
     return gather(search, candidates, evaluation)
 

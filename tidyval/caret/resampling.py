@@ -26,6 +26,7 @@ from tidyval.random.stream import Habits, Stream, current_stream, use_stream
 from tidyval.rlang.formula import Design
 from tidyval.rsample.split import Split
 from tidyval.tuning.control import Control
+from tidyval.tuning.encoded import SharedRows
 from tidyval.tuning.execute import FAILURES, Assignment, Batch, Job, Report, execute
 from tidyval.tuning.plan import FitPlan, PreprocessorPlan
 from tidyval.tuning.reports import (
@@ -195,7 +196,8 @@ def run_fits(
     Ctrl-C keeps the resamples that have finished.
     """
     names, members = list(splits), list(splits.values())
-    jobs = [Job(each, members, MetricSet(()), Control(), pooled=True) for each in workflows]
+    shared = SharedRows(members)
+    jobs = [Job(each, members, MetricSet(()), Control(), True, shared=shared) for each in workflows]
     pooled = control.method == "LOOCV"
     work = _Work(
         jobs,

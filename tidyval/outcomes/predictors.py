@@ -79,6 +79,12 @@ class Predictors:
             frame=None if self.frame is None else self.frame.filter(pl.Series(keep)),
         )
 
+    def take(self, rows: Ints) -> "Predictors":
+        """These rows, in this order, of a dense matrix with no frame."""
+        offset = None if self.offset is None else self.offset[rows]
+        matrix = self.values.T.take(rows, axis=1).T
+        return Predictors(matrix, self.names, self.levels, self.ordered, offset)
+
     def incomplete_rows(self) -> Bools | None:
         """The rows with a missing value, or None if none has. An infinite value is an error."""
         matrix, offset = self.matrix, np.zeros(0) if self.offset is None else self.offset

@@ -11,6 +11,7 @@ import polars as pl
 from tidyval.core.errors import collect_warnings, warn
 from tidyval.outcomes.predictions import stack_predictions
 from tidyval.random.stream import Stream, current_stream
+from tidyval.tuning.encoded import SharedRows
 from tidyval.tuning.execute import Assignment, Batch, HeldOut, Job, Note, Report, execute
 from tidyval.tuning.leave_one_out import shortcut_reports
 from tidyval.tuning.plan import plan, shares
@@ -71,9 +72,9 @@ def evaluate(
         for resample, stream in zip(resamples, streams, strict=True)
         for part in parts
     ]
-    job = Job(
-        workflow, with_outcome_levels(search), search.metrics, control, search.pooled, keep_fits
-    )
+    splits = with_outcome_levels(search)
+    shared = SharedRows([splits[at] for at in resamples])
+    job = Job(workflow, splits, search.metrics, control, search.pooled, keep_fits, shared)
     data = search.resamples.data
     heavy = data.height * data.width * fits > _HEAVY
     return run_all(

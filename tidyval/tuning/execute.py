@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 import polars as pl
@@ -23,6 +23,7 @@ from tidyval.recipes.specification import Recipe
 from tidyval.rsample.calibration import calibration_split
 from tidyval.rsample.split import Split, take
 from tidyval.tuning.control import Control, EventLevel
+from tidyval.tuning.encoded import SharedRows
 from tidyval.tuning.fit_metrics import FitMetricSet, joined_scores
 from tidyval.tuning.plan import FitPlan, PreprocessorPlan
 from tidyval.tuning.tailoring import by_candidate
@@ -47,6 +48,7 @@ class Job(NamedTuple):
     control: Control
     pooled: bool = False
     keep_fits: bool = False
+    shared: SharedRows | None = None
 
 
 class Assignment(NamedTuple):
@@ -177,6 +179,9 @@ def execute(job: Job, assignment: Assignment) -> Report:
     return report
 
 
+Part: TypeAlias = Literal["analysis", "calibration", "assessment"]
+
+
 class _Prepared(NamedTuple):
     """One preprocessor's view of the resample."""
 
@@ -194,12 +199,17 @@ class _Run:
         self.job, self.report = job, report
         restarts = assignment.restart_each_fit and assignment.stream is not None
         self.restart = current_stream().copy() if restarts else None
-        outer = job.splits[assignment.resample]
-        self.analysis = take(split.data, split.in_rows)
-        self.calibration = None if split is outer else take(split.data, split.out_rows)
-        self.assessment = take(outer.data, outer.out_rows)
+        self.split, self.outer = split, job.splits[assignment.resample]
+        self.frames: dict[Part, pl.DataFrame] = {}
         self.shared_steps: dict[Any, Any] | None = {} if len(assignment.plan) > 1 else None
         self.is_shown = job.keep_fits or job.control.extract is not None
+
+    def frame(self, part: Part) -> pl.DataFrame:
+        if part not in self.frames:
+            split = self.outer if part == "assessment" else self.split
+            rows = split.in_rows if part == "analysis" else split.out_rows
+            self.frames[part] = take(split.data, rows)
+        return self.frames[part]
 
     def preprocessor(self, stage: PreprocessorPlan) -> None:
         stream = current_stream()
@@ -227,13 +237,32 @@ class _Run:
                 self.score(prepared, candidates, stack_predictions(predictions))
 
     def prepare(self, workflow: Workflow) -> _Prepared:
-        trained, training = mold(workflow, self.analysis, self.shared_steps)
-        metrics = self.job.metrics
-        training = replace(training, target=training.target.asking(metrics.kinds, **metrics.asked))
+        if (sliced := self.sliced(workflow)) is not None:
+            return sliced
+        trained, training = mold(workflow, self.frame("analysis"), self.shared_steps)
+        training = self.asking(training)
         read = partial(new_rows, workflow, trained, training.target)
-        calibration = None if self.calibration is None else read(self.calibration)
-        assessed = read(self.assessment, self.shared_steps)
+        calibration = None if self.split is self.outer else read(self.frame("calibration"))
+        assessed = read(self.frame("assessment"), self.shared_steps)
         return _Prepared(workflow, trained, training, assessed, calibration, [])
+
+    def sliced(self, workflow: Workflow) -> _Prepared | None:
+        """The same from rows that are encoded already, if those will do."""
+        shared = self.job.shared if self.split is self.outer else None
+        whole = None if shared is None else shared.encoded(workflow, self.split)
+        if whole is None:
+            return None
+        inside, outside = self.split.in_id, self.split.out_id
+        if not (len(inside) and len(outside) and whole.stands_for(inside)):
+            return None
+        training = self.asking(whole.for_fitting(inside))
+        assessed = whole.for_scoring(outside, training)
+        return _Prepared(workflow, whole.mold, training, assessed, None, [])
+
+    def asking(self, training: Training) -> Training:
+        metrics = self.job.metrics
+        target = training.target.asking(metrics.kinds, **metrics.asked)
+        return training if target is training.target else replace(training, target=target)
 
     def predict(self, prepared: _Prepared, fit: FitPlan) -> list[tuple[list[int], Predictions]]:
         """The predictions of the fit's candidates, but for those whose post-processing fails."""
@@ -278,9 +307,11 @@ class _Run:
 
     def score(self, prepared: _Prepared, candidates: list[int], predictions: Predictions) -> None:
         rows, by = prepared.assessed, self.job.metrics.group_columns
-        groups = {name: get_column(self.assessment, name, "by") for name in by}
+        groups = {name: get_column(self.frame("assessment"), name, "by") for name in by}
         held_out = HeldOut(rows.truth, rows.truth.paired(predictions), rows.weights, groups)
-        original = held_out.on_original_scale(prepared.mold, self.assessment)
+        original = None
+        if prepared.mold.outcome_source is not None:
+            original = held_out.on_original_scale(prepared.mold, self.frame("assessment"))
         if "numeric" in predictions and _tunes_the_scale(self.job.workflow, prepared.mold):
             held_out, original = _for_all_candidates(original), None
         batch = self.batch(candidates, held_out, joined_scores(prepared.fit_scores))

@@ -15,32 +15,22 @@ from tidyval.recipes.specification import Recipe
 from tidyval.rlang.formula import parse_formula
 from tidyval.rlang.syntax.nodes import Apply, Node
 from tidyval.rlang.syntax.walk import summands
+from tidyval.tuning.encoded import is_fixed
 from tidyval.tuning.execute import FAILURES, Batch, HeldOut, Report
 from tidyval.tuning.results import Search
 from tidyval.workflows.bundle import Workflow
 from tidyval.workflows.molding import Mold, mold
 
-# Steps and functions whose value for a row does not depend on the other rows.
+# Steps whose value for a row does not depend on the other rows.
 _FIXED_STEPS = {"log", "sqrt", "inverse", "logit", "invlogit", "relu", "ratio", "interact", "dummy"}
-_FIXED_CALLS = {"+", "-", "*", "/", ":", "^", "(", "I", "log", "log2", "log10", "sqrt", "exp"}
 # Steps that learn, but with an intercept only choose another basis for the same columns.
 _BASIS_STEPS = {"center", "scale", "normalize", "poly"}
 # Nearer to 1 than this, the row decides a coefficient alone, and must really be left out.
 _MOST_LEVERAGE = 1 - 1e-6
 
 
-def _is_fixed(node: Node | None) -> bool:
-    pending = [node]
-    while pending:
-        if isinstance(part := pending.pop(), Apply):
-            if part.name not in _FIXED_CALLS:
-                return False
-            pending += part.operands
-    return True
-
-
 def _is_polynomial(node: Node) -> bool:
-    return isinstance(node, Apply) and node.name == "poly" and all(map(_is_fixed, node.operands))
+    return isinstance(node, Apply) and node.name == "poly" and all(map(is_fixed, node.operands))
 
 
 def _learns_nothing_that_matters(workflow: Workflow) -> bool:
@@ -48,7 +38,7 @@ def _learns_nothing_that_matters(workflow: Workflow) -> bool:
     if isinstance(preprocessor, str):
         formula = parse_formula(preprocessor)
         terms = summands(formula.right)
-        return _is_fixed(formula.left) and all(_is_fixed(t) or _is_polynomial(t) for t in terms)
+        return is_fixed(formula.left) and all(is_fixed(t) or _is_polynomial(t) for t in terms)
     if not isinstance(preprocessor, Recipe):
         return True
     names = [step.name for step in preprocessor.steps]

@@ -64,8 +64,9 @@ class Mold:
             return column_of(processed, self.outcome)
         return design.known_outcome(processed)
 
-    def original_outcome(self, data: pl.DataFrame) -> pl.Series | None:
-        """The column of numbers that the preprocessor changes to get the outcome, if it does."""
+    @property
+    def outcome_source(self) -> str | None:
+        """The one column that the preprocessor changes to get the outcome, if it does."""
         designs = (each for each in (self.encoder.design, self.design) if each is not None)
         responses = [design.response for design in designs if design.response is not None]
         steps = () if self.recipe is None else self.recipe.require_trained().progress.steps
@@ -74,7 +75,12 @@ class Mold:
         ):
             return None
         sources = responses[-1].needs if responses else (self.outcome,)
-        column = data.get_column(sources[0], default=None) if len(sources) == 1 else None
+        return sources[0] if len(sources) == 1 else None
+
+    def original_outcome(self, data: pl.DataFrame) -> pl.Series | None:
+        """The `outcome_source`, if it holds numbers."""
+        source = self.outcome_source
+        column = None if source is None else data.get_column(source, default=None)
         return column if column is not None and column.dtype.is_numeric() else None
 
     def to_original_scale(self, values: Floats) -> Floats:

@@ -35,15 +35,20 @@ def new_rows(
     workflow: Workflow, mold: Mold, target: Outcome, data: pl.DataFrame, cache: Cache = None
 ) -> NewRows:
     processed = mold.processed(data, cache)
-    column, weights = mold.truth(processed), None
+    column = mold.truth(processed)
     if column is None:
         raise DataError(
             f"The held-out rows lack the outcome {target.name!r}, or the recipe does not give it."
         )
-    if workflow.case_weights is not None:
-        given = get_column(data, workflow.case_weights, "add_case_weights")
-        weights = to_weights(given) if weights_kind(given.dtype) == FREQUENCY else None
+    weights = scoring_weights(workflow, data)
     return NewRows(mold.encoder.encode(processed), target.read_alike(column), weights)
+
+
+def scoring_weights(workflow: Workflow, data: pl.DataFrame) -> Floats | None:
+    if workflow.case_weights is None:
+        return None
+    given = get_column(data, workflow.case_weights, "add_case_weights")
+    return to_weights(given) if weights_kind(given.dtype) == FREQUENCY else None
 
 
 def layout_of(workflow: Workflow, target: Outcome) -> Layout:

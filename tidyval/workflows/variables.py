@@ -1,5 +1,7 @@
 """The preprocessor that only picks columns."""
 
+from collections.abc import Sequence
+
 from tidyval.core.frozen import frozen
 from tidyval.verbs.decorator import verb
 from tidyval.verbs.methods import VariablesVerbs
@@ -10,6 +12,12 @@ from tidyval.verbs.selectors import Selection
 class Variables(VariablesVerbs):
     outcomes: Selection
     predictors: Selection
+
+    @property
+    def is_by_name(self) -> bool:
+        """Whether it lists its columns. A selector may go by their values."""
+        parts = (self.outcomes, self.predictors)
+        return all(isinstance(p, Sequence) and all(isinstance(n, str) for n in p) for p in parts)
 
     def __repr__(self) -> str:
         return f"Outcomes: {self.outcomes!r}\nPredictors: {self.predictors!r}"
