@@ -23,6 +23,7 @@ from tidyval.tuning.reports import (
 )
 from tidyval.tuning.results import Search, TuneResults
 from tidyval.tuning.search import with_outcome_levels
+from tidyval.tuning.turns import turns_for
 from tidyval.tuning.workers import Item, Shared, run_tasks, worker_count
 from tidyval.workflows.molding import check_weights_are_added
 
@@ -72,10 +73,9 @@ def evaluate(
         for resample, stream in zip(resamples, streams, strict=True)
         for part in parts
     ]
-    splits = with_outcome_levels(search)
-    shared = SharedRows([splits[at] for at in resamples])
-    job = Job(workflow, splits, search.metrics, control, search.pooled, keep_fits, shared)
-    data = search.resamples.data
+    data, splits = search.resamples.data, with_outcome_levels(search)
+    shared, turns = SharedRows([splits[at] for at in resamples]), turns_for(workflow, data)
+    job = Job(workflow, splits, search.metrics, control, search.pooled, keep_fits, shared, turns)
     heavy = data.height * data.width * fits > _HEAVY
     return run_all(
         search,

@@ -1,7 +1,7 @@
 """Carrying out a plan on one resample."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, Literal, NamedTuple, TypeAlias
@@ -27,6 +27,7 @@ from tidyval.tuning.encoded import SharedRows
 from tidyval.tuning.fit_metrics import FitMetricSet, joined_scores
 from tidyval.tuning.plan import FitPlan, PreprocessorPlan
 from tidyval.tuning.tailoring import by_candidate
+from tidyval.tuning.turns import Turns
 from tidyval.tuning.workers import stop_requested
 from tidyval.verbs.placeholders import marked
 from tidyval.workflows.bundle import Fitted, Workflow
@@ -49,6 +50,7 @@ class Job(NamedTuple):
     pooled: bool = False
     keep_fits: bool = False
     shared: SharedRows | None = None
+    turns: Turns | None = None
 
 
 class Assignment(NamedTuple):
@@ -175,7 +177,8 @@ def execute(job: Job, assignment: Assignment) -> Report:
                 return report
         run = _Run(job, assignment, report, split)
         for stage in assignment.plan:
-            run.preprocessor(stage)
+            with nullcontext(lambda: None) if job.turns is None else job.turns.turn() as prepared:
+                run.preprocessor(stage, prepared)
     return report
 
 
@@ -211,7 +214,9 @@ class _Run:
             self.frames[part] = take(split.data, rows)
         return self.frames[part]
 
-    def preprocessor(self, stage: PreprocessorPlan) -> None:
+    def preprocessor(self, stage: PreprocessorPlan, when_prepared: Callable[[], None]) -> None:
+        if stop_requested():
+            return
         stream = current_stream()
         if self.restart is not None:
             stream.restore(self.restart)
@@ -220,6 +225,7 @@ class _Run:
             prepared = self.prepare(self.job.workflow.with_values(stage.values))
         if prepared is None:
             return
+        when_prepared()
         before_fits = None if self.restart is None else stream.copy()
         candidates: list[int] = []
         predictions = []

@@ -36,10 +36,10 @@ def _configured() -> tuple[Any, int]:
     from joblib.parallel import get_active_backend
 
     backend, jobs = get_active_backend(prefer="threads")[0], get_active_backend()[1]
-    workers = backend.effective_n_jobs(jobs or -1)
-    if getattr(backend, "supports_sharedmem", False):
-        return None, workers if jobs else min(workers, available_threads())
-    return backend, workers
+    if not getattr(backend, "supports_sharedmem", False):
+        return backend, backend.effective_n_jobs(jobs or -1)
+    # Counting the cores anew takes joblib half a millisecond.
+    return None, backend.effective_n_jobs(jobs or available_threads())
 
 
 def _is_left_to_us() -> bool:
