@@ -147,7 +147,8 @@ def _as_doubles(column: pl.Series) -> pl.Series:
 
 def to_floats(column: pl.Series) -> Floats:
     """Numbers or booleans as doubles with NaN for missing. The array may be read-only."""
-    return _as_doubles(column).to_numpy()
+    is_plain = type(column.dtype) in PLAIN_NUMBERS
+    return (column if is_plain else _as_doubles(column)).to_numpy().astype(np.float64, copy=False)
 
 
 def from_floats(name: str, values: Floats) -> pl.Series:

@@ -12,6 +12,7 @@ from tidyval.core.errors import FitError
 # Normal equations square the condition number; above this they still give ten digits.
 _LEAST_RECIPROCAL_CONDITION = 1e-3
 _BLOCK = 4096
+_TINY = np.finfo(float).tiny
 
 
 class Solution(NamedTuple):
@@ -48,7 +49,7 @@ class LeastSquares:
         if len(kept) == columns > 0:
             solved = _finite(lapack.dtrtrs(top[:, :-1], top[:, -1])[0])
             return Solution(solved, kept, top[:, :-1], top[:, -1], np.empty((columns, 0)))
-        triangle, others = np.triu(top[:, kept]), np.setdiff1d(np.arange(columns + 1), kept)
+        triangle, others = np.triu(top[:, kept]), np.delete(np.arange(columns + 1), kept)
         solved = lapack.dtrtrs(triangle, top[:, others])[0] if len(kept) else top[:, others]
         coefficients = np.zeros(columns)
         coefficients[kept] = _finite(solved[:, -1])
@@ -113,12 +114,18 @@ def _finite(values: Floats) -> Floats:
 
 def _drop_aliased(factor: Floats, tolerance: float) -> Ints:
     """The columns to keep. `factor` is rotated in place until those form a triangle."""
-    sizes = abs(factor[:, :-1]).max(axis=0, initial=np.finfo(float).tiny)
-    limits = tolerance * sizes * np.linalg.norm(factor[:, :-1] / sizes, axis=0)
-    if len(factor) >= len(limits) and (abs(factor.diagonal()[: len(limits)]) > limits).all():
-        return np.arange(len(limits))
-    kept: list[int] = []
-    for column, limit in enumerate(limits):
+    sizes = abs(factor[:, :-1]).max(axis=0, initial=_TINY)
+    scaled = factor[:, :-1] / sizes
+    limits = tolerance * sizes * np.sqrt(np.vecdot(scaled, scaled, axis=0))
+    is_clear = abs(factor.diagonal()[: len(limits)]) > limits[: len(factor)]
+    # The columns before the first doubtful one need no rotation.
+    start = len(is_clear) if is_clear.all() else int(is_clear.argmin())
+    if start == len(limits):
+        return np.arange(start)
+    kept = list(range(start))
+    for column, limit in enumerate(limits[start:], start):
+        if len(kept) == len(factor):
+            break
         rest = factor[len(kept) : column + 1, column:]
         length = np.hypot.reduce(rest[:, 0], initial=0)
         if length <= limit:

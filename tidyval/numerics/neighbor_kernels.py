@@ -176,6 +176,7 @@ def _squared_distance(point: Floats, other: Floats) -> float:
 @kernel
 def search_bounded(
     floors: NDArray[np.float32],
+    caps: NDArray[np.float32],
     unit: float,
     points: Floats,
     first: int,
@@ -185,11 +186,12 @@ def search_bounded(
 ) -> None:
     """Offer the heaps the points from `first` on, measuring only those that may be near enough.
 
-    `floors` holds a lower bound of each squared distance, in multiples of `unit`.
+    `floors` holds a lower bound of each squared distance, in multiples of `unit`. A point is
+    left for later if its floor is above the query's cap. Once it is measured, its floor is NaN.
     """
     for query in range(len(queries)):
         point, near, which = queries[query], sums[query], rows[query]
-        limit = np.float32(near[0] / unit)
+        limit = min(np.float32(near[0] / unit), caps[query])
         for start in range(0, floors.shape[1], _LEAF):
             block = floors[query, start : start + _LEAF]
             is_promising = False
@@ -197,8 +199,8 @@ def search_bounded(
                 is_promising |= block[at] <= limit
             for at in range(len(block) if is_promising else 0):
                 if block[at] <= limit:
-                    row = first + start + at
+                    row, block[at] = first + start + at, np.nan
                     total = _squared_distance(point, points[row])
-                    if total < near[0]:
+                    if _is_nearer(total, row, near[0], which[0]):
                         _replace_top(near, which, len(near), total, row)
-                        limit = np.float32(near[0] / unit)
+                        limit = min(np.float32(near[0] / unit), caps[query])

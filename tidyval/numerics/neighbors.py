@@ -20,6 +20,7 @@ _POINTS_AT_ONCE = 1024
 _FEWEST_FOR_THREADS = 1024
 _MOST_CELLS_AT_ONCE = 2**22
 _SPARE_FOR_TIES = 3
+_FEWEST_GROUPS = 128
 
 
 @frozen
@@ -105,8 +106,9 @@ class NeighborSearch:
         points = np.require(self.points, np.float64, ["C", "W"])
         with np.errstate(over="ignore", invalid="ignore"):
             centre = points[:_POINTS_AT_ONCE].mean(axis=0)
-            centred = np.vstack([points, queries])
-            centred -= centre
+            centred = np.empty((len(points) + len(queries), points.shape[1]))
+            np.subtract(points, centre, out=centred[: len(points)])
+            np.subtract(queries, centre, out=centred[len(points) :])
             reach = max(centred.max(), -centred.min(), 1e-100)
             unit = float(_checked(np.square(reach)))
         width = points.shape[1]
@@ -132,9 +134,25 @@ class _ProductBounds(NamedTuple):
     def search(self, part: slice, queries: Floats, sums: Floats, rows: Ints) -> None:
         from tidyval.numerics.neighbor_kernels import search_bounded
 
+        no_caps = np.full(len(queries), np.inf, np.float32)
         for first in range(0, len(self.points), _POINTS_AT_ONCE):
             floors = self.left[part] @ self.right[first : first + _POINTS_AT_ONCE].T
-            search_bounded(floors, self.unit, self.points, first, queries, sums, rows)
+            likely = [] if first else _likely_caps(floors, sums.shape[1])
+            for caps in (*likely, no_caps):
+                search_bounded(floors, caps, self.unit, self.points, first, queries, sums, rows)
+
+
+def _likely_caps(floors: NDArray[np.float32], count: int) -> list[NDArray[np.float32]]:
+    """A cap on each row with a few more than `count` floors under it, unless the rows are short.
+
+    Heaps that start with those points are seldom changed by the others.
+    """
+    groups = max(4 * count, _FEWEST_GROUPS)
+    size = floors.shape[1] // groups
+    if not size:
+        return []
+    least = floors[:, : size * groups].reshape(len(floors), size, groups).min(axis=1)
+    return [np.partition(least, count - 1)[:, count - 1].copy()]
 
 
 def _checked(distances: Floats) -> Floats:

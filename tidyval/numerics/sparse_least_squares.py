@@ -145,7 +145,7 @@ class SparseLeastSquares:
 
 
 def _cholesky(gram: Floats, kept: Ints, ridge: float = 0) -> tuple[Floats, Floats, int]:
-    part = gram.copy() if len(kept) == len(gram) else gram[np.ix_(kept, kept)]
+    part = gram.copy() if len(kept) == len(gram) else gram.take(kept, 0).take(kept, 1)
     norms = np.sqrt(part.diagonal())
     part /= norms
     part /= norms[:, None]

@@ -42,8 +42,8 @@ from tidyval.rlang.syntax.deparse import deparse
 from tidyval.rlang.syntax.walk import symbols
 from tidyval.verbs.methods import ModelFitVerbs
 
-# Rows times columns squared. numpy and scipy each start their own threads for such work, and the
-# two pools lose more by waiting on each other than they gain.
+# Rows times columns squared, with few rows counted as 1,000. numpy and scipy each start their own
+# threads for such work, and the two pools lose more by waiting on each other than they gain.
 _BETTER_ON_ONE_THREAD = range(10**6, 10**9)
 
 
@@ -194,7 +194,8 @@ def fit_training(
         others = {name: value for name, value in covering.items() if name not in main}
         spec = replace(spec, args={**spec.args, **main}, eng_args={**spec.eng_args, **others})
     rows, columns = task.x.matrix.shape
-    with limit_blas(1) if rows * columns**2 in _BETTER_ON_ONE_THREAD else nullcontext():
+    work = max(rows, 1000) * columns**2
+    with limit_blas(1) if work in _BETTER_ON_ONE_THREAD else nullcontext():
         if submodels is None or whole:
             fitted = engine.fit(task, spec.arguments(engine))
         else:

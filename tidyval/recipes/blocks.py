@@ -108,7 +108,13 @@ def medians(block: Floats, kept: Bools, weights: Floats | None = None) -> Floats
         order = np.argsort(block)
         reached = np.cumsum(np.take_along_axis(kept * weights, order, axis=1), axis=1)
         return np.asarray(block[rows, order[rows, (reached > reached[:, -1:] / 2).argmax(axis=1)]])
-    ordered, counts = np.sort(block), _counts(kept)
+    half, is_odd = divmod(block.shape[1], 2)
+    if kept.all():
+        parted = np.partition(block, half)
+        low, high = parted[:, : half + is_odd].max(axis=1), parted[:, half]
+    else:
+        ordered, counts = np.sort(block), _counts(kept)
+        low, high = ordered[rows, (counts - 1) // 2], ordered[rows, counts // 2]
     with np.errstate(invalid="ignore"):
-        middle: Floats = ordered[rows, (counts - 1) // 2] / 2 + ordered[rows, counts // 2] / 2
+        middle: Floats = low / 2 + high / 2
     return middle

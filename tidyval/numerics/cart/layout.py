@@ -140,15 +140,23 @@ def row_order(data: RankedColumns, target: TreeOutcome, sample: Ints | None = No
     columns, rows = data.x.shape
     drawn = np.arange(rows) if sample is None else sample
     priors = _altered_priors(target, drawn)
+    starts, slots = np.arange(rows + 1), drawn
+    if sample is not None:
+        np.bincount(sample, minlength=rows).cumsum(out=starts[1:])
+        # Narrow integers are sorted by counting.
+        slots = sample.astype(np.min_scalar_type(rows)).argsort(kind="stable")
+    is_exact = (
+        target.classes and (priors == 1).all() and (target.weights.round() == target.weights).all()
+    )
     return RowOrder(
         drawn.astype(np.uint32),
-        np.append(0, np.bincount(drawn, minlength=rows).cumsum()),
-        drawn.argsort(kind="stable").astype(np.uint32),
+        starts,
+        slots.astype(np.uint32),
         np.empty((columns, len(drawn)), np.uint32),
         np.zeros(columns, np.bool_),
         data.nominal | data.closed,
         priors,
-        bool(target.classes and (priors == 1).all() and not (target.weights % 1).any()),
+        bool(is_exact),
         np.empty(len(drawn)),
         np.empty(len(drawn), np.uint32),
         np.empty(128, np.int64),

@@ -117,6 +117,14 @@ class PrunedTree:
         """For each grown node, itself or the leaf that has taken its place."""
         return owners(self.grown.nodes, self.complexity, self.cp)
 
+    def owner_under(self, cp: float, max_depth: int) -> Rows:
+        """The `owner` of `refitted`, for settings whose tree this one contains."""
+        if (cp, max_depth) == (self.cp, self.rules.max_depth):
+            return self.owner
+        splits, nodes = self.grown.splits, self.grown.nodes
+        price = cp * nodes["risk"][0]
+        return owners(nodes, complexities(splits, nodes, price, max_depth), price)
+
     @property
     def kept_splits(self) -> Rows:
         return np.flatnonzero(self.complexity > self.cp).astype(np.uint32)

@@ -20,6 +20,7 @@ from tidyval.numerics.cart.layout import (
 from tidyval.numerics.cart.tally import (
     choose_levels,
     cut_after,
+    cut_between,
     cut_levels,
     order_levels,
     scrambled,
@@ -122,9 +123,10 @@ def _search(
     for column in range(first, stop):
         if gains[column] < best_gain * _NEAR:
             continue
-        groups = tally(data, column, rows, SUMS + max(classes, 1), work)
-        if data.nominal[column] and classes > 2 and groups > rules.exhaustive_levels:
-            continue
+        if data.nominal[column]:
+            groups = tally(data, column, rows, SUMS + max(classes, 1), work)
+            if classes > 2 and groups > rules.exhaustive_levels:
+                continue
         x, ranks = data.x[column], data.ranks[column]
         ordered = order.items[: arrange(data, column, rows, order)]
         ordered = ordered[: usable(x, target, ordered)]
@@ -142,7 +144,7 @@ def _search(
             if data.nominal[column]:
                 choose_levels(data, column, groups, work)
             else:
-                best_cut = cut_after(data, column, last, work)
+                best_cut = cut_between(data, column, x[ordered[last]], x[ordered[last + 1]])
     return best_column, best_cut, gains[best_column]
 
 

@@ -148,6 +148,11 @@ def _value_of(data: RankedColumns, column: int, group: int, work: Scratch) -> fl
 def cut_after(data: RankedColumns, column: int, group: int, work: Scratch) -> float:
     """The midpoint between a group of the last tally and the next."""
     below, above = _value_of(data, column, group, work), _value_of(data, column, group + 1, work)
+    return cut_between(data, column, below, above)
+
+
+@inner
+def cut_between(data: RankedColumns, column: int, below: float, above: float) -> float:
     middle = below / 2 + above / 2
     if not below < middle < above:
         return above

@@ -66,14 +66,41 @@ def _sort(keys: Floats, items: Rows, size: int, stack: Ints) -> None:
 
 
 @inner
+def _key(data: RankedColumns, column: int, row: int, order: RowOrder) -> float:
+    """R counts the levels of an ordered factor from 1, and sorts a missing value as 0."""
+    value = float(data.x[column, row] + order.is_factor[column])
+    return 0.0 if np.isnan(value) else value
+
+
+@inner
+def _by_distinct_values(data: RankedColumns, column: int, rows: Rows, order: RowOrder) -> int:
+    """`arrange` with no sort of the whole column, or 0 if two of the rows have the same value."""
+    keys, items, size = order.keys, order.items, 0
+    for i in range(len(rows)):
+        keys[i], items[i] = _key(data, column, rows[i], order), rows[i]
+        size += order.starts[rows[i] + 1] - order.starts[rows[i]]
+    _sort(keys, items, len(rows), order.stack)
+    end = size
+    for i in range(len(rows) - 1, -1, -1):
+        if i and keys[i] == keys[i - 1]:
+            return 0
+        row = items[i]
+        for _ in range(order.starts[row], order.starts[row + 1]):
+            end -= 1
+            items[end] = row
+    return size
+
+
+@inner
 def arrange(data: RankedColumns, column: int, rows: Rows, order: RowOrder) -> int:
     """Count a node's rows, repeats included, and put them in `order.items` as rpart meets them."""
     keys, items, places = order.keys, order.items, order.places[column]
     if not order.is_placed[column]:
+        size = 0 if data.nominal[column] else _by_distinct_values(data, column, rows, order)
+        if size:
+            return size
         for slot in range(len(order.sample)):
-            # R counts the levels of an ordered factor from 1, and sorts a missing value as 0.
-            value = data.x[column, order.sample[slot]] + order.is_factor[column]
-            keys[slot], items[slot] = 0.0 if np.isnan(value) else value, slot
+            keys[slot], items[slot] = _key(data, column, order.sample[slot], order), slot
         if not data.nominal[column]:
             _sort(keys, items, len(order.sample), order.stack)
         for place in range(len(order.sample)):
@@ -117,9 +144,9 @@ def squared_error(target: TreeOutcome, rows: Rows) -> float:
 
 @inner
 def rounded_cut(x: Floats, target: TreeOutcome, rows: Rows, min_leaf: int) -> tuple[float, int]:
-    """The largest fall in squared error, and the last group of equal values that goes low."""
+    """The largest fall in squared error, and the place of the last row that goes low."""
     mean, high = mean_and_weight(target, rows)
-    low, excess, best, group, last = 0.0, 0.0, 0.0, 0, 0
+    low, excess, best, last = 0.0, 0.0, 0.0, 0
     for i in range(len(rows) - min_leaf):
         weight = target.weights[rows[i]]
         low, high = low + weight, high - weight
@@ -127,8 +154,7 @@ def rounded_cut(x: Floats, target: TreeOutcome, rows: Rows, min_leaf: int) -> tu
         if x[rows[i]] != x[rows[i + 1]]:
             gain = excess * excess / low + excess * excess / high
             if gain > best and i + 1 >= min_leaf and high > 0:
-                best, last = gain, group
-            group += 1
+                best, last = gain, i
     return best, last
 
 
@@ -206,7 +232,7 @@ def rounded_class_cut(
 ) -> tuple[float, int]:
     """`rounded_cut` for classes."""
     whole = least = _start_classes(target, rows, rules, priors, work)
-    group, last = 0, 0
+    last = 0
     for i in range(len(rows) - rules.min_leaf):
         code, weight = int(target.y[rows[i]]), target.weights[rows[i]]
         _move_low(WEIGHT, priors[code] * weight, work)
@@ -214,8 +240,7 @@ def rounded_class_cut(
         if x[rows[i]] != x[rows[i + 1]]:
             impurity = _impurity_of_sides(rules, priors, work)
             if impurity < least and i + 1 >= rules.min_leaf:
-                least, last = impurity, group
-            group += 1
+                least, last = impurity, i
     return whole - least, last
 
 

@@ -1,7 +1,7 @@
 """The kknn engine: neighbours weighted by a kernel (Hechenbichler and Schliep, 2004)."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from statistics import NormalDist
 from types import MappingProxyType
 from typing import Any
@@ -57,6 +57,13 @@ def _mean_ranks(ascending: Floats) -> Floats:
     return np.asarray((first + last) / 2)
 
 
+@lru_cache(maxsize=256)
+def _optimal_weights(count: int, dimension: int) -> Floats:
+    """Samworth (2012), Optimal weighted nearest neighbour classifiers."""
+    steps = np.diff(np.arange(count + 1.0) ** (1 + 2 / dimension))
+    return np.asarray(1 + dimension / 2 * (1 - steps / count ** (2 / dimension)))[None]
+
+
 def _weights(kernel: str, distances: Floats, count: int, dimension: int) -> Floats:
     """The weights of the first `count` neighbours, in one row if all rows have the same."""
     if kernel == "rectangular":
@@ -64,9 +71,7 @@ def _weights(kernel: str, distances: Floats, count: int, dimension: int) -> Floa
     if kernel == "rank":
         return count + 1 - _mean_ranks(distances[:, :count])
     if kernel == "optimal":
-        # Samworth (2012), Optimal weighted nearest neighbour classifiers.
-        steps = np.diff(np.arange(count + 1.0) ** (1 + 2 / dimension))
-        return np.asarray(1 + dimension / 2 * (1 - steps / count ** (2 / dimension)))[None]
+        return _optimal_weights(count, dimension)
     ratios = distances[:, :count] / np.maximum(distances[:, count, None], _NEAR_ZERO)
     return _BY_RATIO[kernel](ratios.clip(_NEAR_ZERO, 1 - _NEAR_ZERO))
 
@@ -216,7 +221,7 @@ class KknnFit(EngineFit):
             return Predictions(numeric=(near * shares).sum(axis=1)[None])
         rows, levels = len(near), len(self.y.levels)
         cells = (near + levels * np.arange(rows)[:, None]).ravel()
-        votes = np.bincount(cells, np.broadcast_to(weights, near.shape).ravel(), rows * levels)
+        votes = np.bincount(cells, weights.repeat(rows // len(weights), 0).ravel(), rows * levels)
         shares = votes.reshape(rows, levels) / weights.sum(axis=1, keepdims=True)
         if self.y.ordered:
             note_correction("class probabilities that are not cumulative")

@@ -55,8 +55,8 @@ class RpartFit(RpartFitVerbs, EngineFit):
         columns = by_column(x.values)
         widest = self._submodel(Rpart().covering(submodels))
         reached = widest.tree.reached(columns)
-        trees = [widest._submodel(values).tree for values in submodels] if submodels[1:] else []
-        leaves = np.array([tree.owner[reached] for tree in trees or [widest.tree]])
+        owners = [widest.tree.owner_under(*widest._settings(values)) for values in submodels]
+        leaves = np.array(owners).take(reached, axis=1)
         if not self.levels:
             return Predictions(numeric=widest.tree.values[:, 0].take(leaves))
         classes = widest.tree.grown.sums.argmax(axis=1)
@@ -64,11 +64,14 @@ class RpartFit(RpartFitVerbs, EngineFit):
             classes=classes.take(leaves), probabilities=widest.probabilities.take(leaves, axis=0)
         )
 
+    def _settings(self, values: Arguments) -> tuple[float, int]:
+        cp, depth = self.tree.cp, self.tree.rules.max_depth
+        if "cost_complexity" in values:
+            cp = checked_cp(values["cost_complexity"])
+        return cp, checked_depth(values["tree_depth"]) if "tree_depth" in values else depth
+
     def _submodel(self, values: Arguments) -> "RpartFit":
-        if not values:
-            return self
-        cp = checked_cp(values.get("cost_complexity", self.tree.cp))
-        depth = checked_depth(values.get("tree_depth", self.tree.rules.max_depth))
+        cp, depth = self._settings(values)
         if (cp, depth) == (self.tree.cp, self.tree.rules.max_depth):
             return self
         return replace(self, tree=self.tree.refitted(cp, depth))
@@ -227,8 +230,10 @@ def _uses_entropy(parms: object, y: Outcome) -> bool:
 
 
 def _check_subsets(x: Predictors, data: RankedColumns, target: TreeOutcome, rules: Rules) -> None:
+    if target.classes <= 2:
+        return
     large = np.flatnonzero(data.nominal & (np.diff(data.offsets) > rules.exhaustive_levels))
-    if target.classes > 2 and len(large):
+    if len(large):
         raise DataError(
             f"With more than two classes a tree tries every subset of a factor's levels, and "
             f"{listing(x.names[at] for at in large)} has more than {rules.exhaustive_levels}. "

@@ -93,6 +93,8 @@ class _ImputeTypical(ColumnStep[Typical]):
                 continue
             for run, block in blocks(group):
                 gapped = np.flatnonzero(np.isnan(block).any(axis=1))
+                if not len(gapped):
+                    continue
                 names, values = [run[at].name for at in gapped.tolist()], block[gapped]
                 typical = np.array([learned[name].value for name in names])
                 np.copyto(values, typical[:, None], where=np.isnan(values))

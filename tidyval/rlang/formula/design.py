@@ -15,7 +15,7 @@ from tidyval.numerics.sparse import FEWEST_COLUMNS, Run, SparseColumns, SparseMa
 from tidyval.outcomes.packed import Columns, PackedFrame, loose_part
 from tidyval.outcomes.predictors import Matrix, Predictors
 from tidyval.rlang.formula.contrasts import Contrast
-from tidyval.rlang.formula.variables import FrameColumns, Reader, number_reader
+from tidyval.rlang.formula.variables import FrameColumns, Reader, find_column, number_reader
 
 Indicators: TypeAlias = Literal["traditional", "one_hot", "none"]
 
@@ -171,7 +171,9 @@ def _dense(frame: Columns, plain: Mapping[str, int], blocks: Sequence[Block], wi
     columns = FrameColumns(frame)
     if not _fill_at_once(values, plain, loose_part(frame)):
         for name, at in plain.items():
-            values[:, at] = number_reader(name).array(columns)
+            column = find_column(columns, name)
+            is_plain = type(column.dtype) in PLAIN_NUMBERS
+            values[:, at] = column.to_numpy() if is_plain else number_reader(name).array(columns)
     crossed: dict[Reader, NDArray[Any]] = {}
     for block in blocks:
         out, parts = values[:, block.span], block.parts

@@ -54,13 +54,13 @@ class FrameColumns(ColumnsByName):
 
 
 def find_column(columns: ColumnsByName, name: str) -> pl.Series:
-    column = columns.get(name)
-    if column is None:
+    try:
+        return columns[name]
+    except KeyError:
         raise DataError(
             f"The model needs the column {name!r}, which is not in the data. "
             + alternatives(name, columns)
-        )
-    return column
+        ) from None
 
 
 @frozen
