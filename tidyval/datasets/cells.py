@@ -12,6 +12,7 @@ import polars as pl
 
 from tidyval.core.arguments import check_string, check_whole
 from tidyval.core.errors import ArgumentError, DataError, warn
+from tidyval.datasets.plain_tables import Numbers, plain_columns
 from tidyval.datasets.sources import File, content_of
 
 _READERS = {",": "read_csv()", ";": "read_csv2()", "\t": "read_tsv()", "|": "read_delim(delim='|')"}
@@ -46,12 +47,16 @@ class _Text(NamedTuple):
         return DataError(f"{self.file} has a quote that is not closed. It may have been cut off.")
 
 
-def read_cells(file: File, separator: str, has_header: bool, skip: int, encoding: str) -> Cells:
+def read_cells(
+    file: File, separator: str, has_header: bool, skip: int, encoding: str, numbers: Numbers | None
+) -> Cells:
+    """Given `numbers`, some columns may come as doubles, and missing cells as null."""
     if not isinstance(separator, str) or len(separator.encode()) != 1 or separator in '"\r\n':
         raise ArgumentError(f"The separator must be one character, not {separator!r}.")
     skip = check_whole(skip, "skip", 0, 2**31)
+    content = content_of(file)
     try:
-        text = content_of(file).decode(check_string(encoding, "encoding")).removeprefix("\ufeff")
+        text = content.decode(check_string(encoding, "encoding")).removeprefix("\ufeff")
     except (UnicodeError, LookupError) as error:
         raise DataError(
             f"{file} is not {encoding} text. Name its encoding, such as 'cp1252' or 'utf-16'."
@@ -62,11 +67,15 @@ def read_cells(file: File, separator: str, has_header: bool, skip: int, encoding
         raise DataError(f"{file} has no rows" + (f" after line {skip}." if skip else "."))
     _check_separator(source, first[0][1])
     width = _width(source, first, has_header)
-    if not has_header:
-        return Cells(None, _columns(source, width))
-    header_ends, titles = first[0]
-    body = _Text(file, _after_lines(source.text, header_ends - skip), separator, header_ends)
-    return Cells([title.strip() for title in titles], _columns(body, width))
+    header_ends, top = first[0]
+    titles, above = ([title.strip() for title in top], header_ends) if has_header else (None, skip)
+    columns = None
+    if numbers is not None and len(top) == width:
+        utf8 = content if encoding == "utf8" else text.encode()
+        columns = plain_columns(utf8, above, separator, width, numbers)
+    if columns is None:
+        columns = _columns(_Text(file, _after_lines(text, above), separator, above), width)
+    return Cells(titles, columns)
 
 
 def _first_rows(source: _Text) -> list[tuple[int, list[str]]]:

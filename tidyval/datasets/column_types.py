@@ -18,7 +18,8 @@ _LOOKS_LIKE = {
     r"^[\d--0-9][\d\p{P}]*$": "digits that are not ASCII",
 }
 _MOSTLY = 0.8
-_NUMBER = re.compile(r"-?\d+(\.\d+)?(e[-+]?\d+)?$")
+NUMBER = re.compile(r"-?\d+(\.\d+)?(e[-+]?\d+)?$")
+FRACTION = re.compile(r"-?\d+\.\d+(e[-+]?\d+)?$")
 
 
 class Marks(NamedTuple):
@@ -39,13 +40,19 @@ def without(text: pl.Series, missing: Sequence[str]) -> pl.Series:
     return pl.select(pl.when(~pl.lit(text).is_in(list(missing))).then(text)).to_series()
 
 
+def whole_numbers(text: pl.Series) -> pl.Series | None:
+    """The column as integers, if it has values and R's integers can hold them all."""
+    whole = text.cast(pl.Int32, strict=False)
+    return whole.cast(pl.Int64) if whole.null_count() == text.null_count() < len(text) else None
+
+
 def plain_numbers(columns: Sequence[pl.Series], missing: Sequence[str]) -> dict[int, pl.Series]:
     """By position, the columns of finite numbers with decimal points, parsed together for speed."""
-    starts = {
-        at: column for at, column in enumerate(columns) if len(column) and _NUMBER.match(column[0])
-    }
+    parsed = {at: column for at, column in enumerate(columns) if column.dtype.is_float()}
+    others = ((at, column) for at, column in enumerate(columns) if at not in parsed and len(column))
+    starts = {at: column for at, column in others if NUMBER.match(column[0] or "")}
     if not starts:
-        return {}
+        return parsed
     rows, text = len(columns[0]), pl.concat(starts.values(), rechunk=False).alias("")
     cell, number = pl.first(), pl.first().cast(pl.Float64, strict=False)
     is_missing = pl.any_horizontal(pl.lit(False), *(cell == mark for mark in missing))
@@ -56,12 +63,12 @@ def plain_numbers(columns: Sequence[pl.Series], missing: Sequence[str]) -> dict[
     )
     values = values.rechunk()
     is_plain = ~np.asarray(odd.to_numpy().reshape(-1, rows).any(axis=1))
-    return {at: values.slice(n * rows, rows) for n, at in enumerate(starts) if is_plain[n]}
+    return parsed | {at: values.slice(n * rows, rows) for n, at in enumerate(starts) if is_plain[n]}
 
 
 def typed(text: pl.Series, name: str, marks: Marks, *, readr: bool) -> pl.Series:
     """The column in the first type that all its values fit."""
-    present = text.drop_nulls()
+    present = text.drop_nulls() if text.has_nulls() else text
     if (
         all(first in _TRUE + _FALSE for first in present[:1])
         and present.is_in(_TRUE + _FALSE).all()
@@ -85,10 +92,8 @@ def _numbers(text: pl.Series, marks: Marks, readr: bool) -> pl.Series:
     if marks.grouping is not None:
         text = text.str.replace_all(marks.grouping, "", literal=True)
     text = text.str.replace(",", ".", literal=True)
-    whole = None if readr else text.cast(pl.Int32, strict=False)
-    if whole is not None and whole.null_count() == text.null_count():
-        return whole.cast(pl.Int64)
-    return text.cast(pl.Float64).fill_nan(None)
+    whole = None if readr else whole_numbers(text)
+    return text.cast(pl.Float64).fill_nan(None) if whole is None else whole
 
 
 def _times(text: pl.Series) -> pl.Series | None:

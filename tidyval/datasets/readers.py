@@ -9,7 +9,16 @@ from tidyval.core.errors import ArgumentError, warn
 from tidyval.core.factors import as_factor
 from tidyval.core.names import make_name, make_unique, repaired
 from tidyval.datasets.cells import read_cells
-from tidyval.datasets.column_types import Marks, plain_numbers, typed, without
+from tidyval.datasets.column_types import (
+    FRACTION,
+    NUMBER,
+    Marks,
+    plain_numbers,
+    typed,
+    whole_numbers,
+    without,
+)
+from tidyval.datasets.plain_tables import Numbers
 from tidyval.datasets.sources import File
 
 
@@ -32,7 +41,9 @@ def read_delim(
     check_choice(decimal_mark, "decimal_mark", (".", ","))
     check_choice(grouping_mark, "grouping_mark", [None, *".,' ".replace(decimal_mark, "")])
     na = check_strings(na, "na")
-    titles, cells = read_cells(file, delim, col_names is True, skip, encoding)
+    is_plain = Marks(decimal_mark, grouping_mark) == Marks() and "" in na
+    numbers = Numbers(NUMBER, na) if is_plain else None
+    titles, cells = read_cells(file, delim, col_names is True, skip, encoding, numbers)
     if titles is None:
         usual = [f"X{at + 1}" for at in range(len(cells))]
         titles = usual if col_names is False else list(check_strings(col_names, "col_names"))
@@ -133,7 +144,8 @@ def read_dot_csv(
     check_flag(check_names, "check_names")
     check_flag(stringsAsFactors, "stringsAsFactors")
     na_strings = check_strings(na_strings, "na_strings")
-    titles, cells = read_cells(file, sep, check_flag(header, "header"), skip, fileEncoding)
+    numbers = Numbers(FRACTION, na_strings) if dec == "." else None
+    titles, cells = read_cells(file, sep, check_flag(header, "header"), skip, fileEncoding, numbers)
     if titles is None:
         titles = [f"V{at + 1}" for at in range(len(cells))]
     elif len(titles) < len(cells):
@@ -141,7 +153,10 @@ def read_dot_csv(
     marks, columns = _marks(cells, dec, None), {}
     names = make_unique(map(make_name, titles) if check_names else titles)
     for name, text in zip(names, cells, strict=True):
-        written = without(text, na_strings)
+        written = text if text.dtype.is_float() else without(text, na_strings)
+        if (parsed := text if written is text else whole_numbers(written)) is not None:
+            columns[name] = parsed
+            continue
         columns[name] = typed(without(written.str.strip_chars(), [""]), name, marks, readr=False)
         if columns[name].dtype == pl.String:
             columns[name] = as_factor(written) if stringsAsFactors else written

@@ -18,7 +18,6 @@ from typing import Any
 import numpy as np
 from rdata.parser import (
     DEFAULT_ALTREP_MAP,
-    CharFlags,
     RExtraInfo,
     RObject,
     RObjectInfo,
@@ -34,6 +33,7 @@ from rdata.unparser._xdr import UnparserXDR
 from tidyval.core.errors import DataError
 from tidyval.core.factors import number_label
 from tidyval.core.wire import MAX_NESTING, NA_INTEGER, Wire
+from tidyval.datasets.r_strings import HEADER, UTF8, decoded, read_strings
 
 WORKSPACE_MARK = b"RDX3\n"
 _UNPACKERS = {b"\x1f\x8b": gzip.decompress, b"BZ": bz2.decompress, b"\xfd7": lzma.decompress}
@@ -49,8 +49,7 @@ _CLASSES = {
 }  # fmt: skip
 _PERSISTED, _PACKAGE, _BASE_NAMESPACE, _UNBOUND = 247, 248, 250, 252
 _IN_BYTECODE = {code.value for code in BYTECODE_SPECIAL_SET}
-_INT, _TWO_INTS = struct.Struct(">i"), struct.Struct(">ii")
-_LATIN1, _UTF8 = CharFlags.LATIN1.value << 12, CharFlags.UTF8.value << 12
+_INT = struct.Struct(">i")
 _R_4_4, _R_3_5 = 0x040400, 0x030500
 _LONGEST_SEQUENCE = 500_000_000
 
@@ -106,11 +105,6 @@ def _parsed(content: bytes) -> tuple[RObject, str]:
 def _codec(native: str | None) -> str:
     """The encoding of the strings that carry no mark of their own."""
     return "utf-8" if native in (None, "unknown", "ANSI_X3.4-1968", "US-ASCII") else str(native)
-
-
-def _decoded(text: bytes, flags: int, native: str) -> str:
-    codec = "utf-8" if flags & _UTF8 else "cp1252" if flags & _LATIN1 else native
-    return text.decode(codec, "backslashreplace")
 
 
 def _info(code: Type, **flags: bool) -> RObjectInfo:
@@ -218,19 +212,7 @@ class _Parser(ParserXDR):
         return rest
 
     def _strings(self, count: int) -> list[str | None]:
-        content, at, header = self.content, self.file.tell(), _TWO_INTS.unpack_from
-        known: dict[bytes, str] = {}
-        texts: list[str | None] = []
-        for _ in range(count):
-            flags, size = header(content, at)
-            if size < 0:
-                texts.append(None)
-                at += 8
-                continue
-            entry = content[at : (at := at + 8 + size)]
-            if (text := known.get(entry)) is None:
-                text = known[entry] = _decoded(entry[8:], flags, self.native)
-            texts.append(text)
+        texts, at = read_strings(self.content, self.file.tell(), count, self.native)
         self._check_room(at - self.file.tell())
         self.file.seek(at)
         return texts
@@ -245,7 +227,7 @@ class _Converter:
             return value
         if value.value is None:
             return None
-        return _decoded(value.value, value.info.gp << 12, self.native)
+        return decoded(value.value, value.info.gp << 12, self.native)
 
     def pairs(self, link: RObject | None) -> Iterator[tuple[str, RObject]]:
         while link is not None and link.info.type is Type.LIST:
@@ -290,9 +272,9 @@ def serialize(value: Wire | dict[str, Wire]) -> bytes:
 
 def _encoded(text: str | None) -> bytes:
     if text is None:
-        return _TWO_INTS.pack(Type.CHAR.value, -1)
+        return HEADER.pack(Type.CHAR.value, -1)
     content = text.encode()
-    return _TWO_INTS.pack(Type.CHAR.value | _UTF8, len(content)) + content
+    return HEADER.pack(Type.CHAR.value | UTF8, len(content)) + content
 
 
 class _Unparser(UnparserXDR):
