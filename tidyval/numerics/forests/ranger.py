@@ -21,7 +21,7 @@ from tidyval.numerics.forests.nursery import (
     store_levels,
     work_for,
 )
-from tidyval.numerics.forests.ranger_search import NODE, best_split
+from tidyval.numerics.forests.ranger_search import NODE, Extras, best_split
 from tidyval.numerics.forests.settings import RangerRules
 from tidyval.numerics.forests.walking import shuffled_losses
 from tidyval.random.cpp import (
@@ -78,12 +78,14 @@ def grow_forest(
     seeds = np.arange(1, trees + 1) * seed % 2**32
     generators = np.empty((trees, GENERATOR_SIZE), np.uint64)
     levels = int(level_counts(data).max())
+    is_usual = rules.replace and weights is None and not (rules.random_splits or data.nominal.any())
+    extras: Extras = None if is_usual and not np.isnan(data.x).any() else True
 
     def plant(batch: slice) -> tuple[Forest, Counts, Floats]:
         room, in_bag = room_for(data, target, len(seeds[batch]), rules.size, levels)
         work = work_for(data, target, rules.size, levels)
         gains = _grow_trees(
-            data, target, rules, shared, seeds[batch], generators[batch], room, in_bag, work
+            data, target, rules, shared, seeds[batch], generators[batch], room, in_bag, work, extras
         )
         return *harvested(room, in_bag), gains
 
@@ -106,15 +108,16 @@ def _grow_trees(
     forest: Forest,
     in_bag: Counts,
     work: Work,
+    extras: Extras,
 ) -> Floats:
     gains, penalties = np.zeros(len(data.x)), np.ones(len(data.x))
     spare = np.empty(GENERATOR_SIZE, np.uint64)
     for tree in range(len(seeds)):
         seed_generator(generators[tree], seeds[tree], rules.libcxx)
-        _draw_rows(rules, shared.cumulative, generators[tree], spare, in_bag[tree], work)
+        _draw_rows(rules, shared.cumulative, generators[tree], spare, in_bag[tree], work, extras)
         _grow_tree(
             data, target, rules, shared, generators[tree], spare, forest, tree, in_bag[tree],
-            gains, penalties, work,
+            gains, penalties, work, extras,
         )  # fmt: skip
     return gains
 
@@ -127,16 +130,17 @@ def _draw_rows(
     spare: Generator,
     counts: Counts,
     work: Work,
+    extras: Extras,
 ) -> None:
     rows, size = work.rows, len(counts)
-    if not rules.replace and not len(cumulative):
+    if extras is not None and not rules.replace and not len(cumulative):
         _shuffled_rows(generator, spare, rows[:size])
         for i in range(rules.size):
             counts[rows[i]] = 1
         return
     drawn, tries = 0, 0
     while drawn < rules.size:
-        if len(cumulative):
+        if extras is not None and len(cumulative):
             point, row, span = real(generator), 0, size
             while span > 1:
                 half = span >> 1
@@ -177,6 +181,7 @@ def _grow_tree(
     gains: Floats,
     penalties: Floats,
     work: Work,
+    extras: Extras,
 ) -> None:
     size = rules.size
     if not rules.regression:
@@ -205,7 +210,7 @@ def _grow_tree(
                 penalty = 1.0 if shared.is_used[tried] else shared.factors[tried]
                 penalties[tried] = penalty ** (depth + 1.0) if rules.penalise_depth else penalty
             column, cut, score, missing_side = best_split(
-                data, rows, rules, penalties, generator, work
+                data, rows, rules, penalties, generator, work, extras
             )
         if column == LEAF:
             _fill_leaf(forest.values[node], whole, rules, shared.class_order, generator, spare)

@@ -3,6 +3,8 @@
 Rounding settles most ties in regression, so no sum here may be rearranged.
 """
 
+from typing import Literal, TypeAlias
+
 import numpy as np
 
 from tidyval.core.arrays import Floats
@@ -20,6 +22,11 @@ from tidyval.numerics.forests.nursery import (
 from tidyval.numerics.forests.settings import RangerRules
 from tidyval.random.cpp import Generator, below, real
 
+Extras: TypeAlias = Literal[True] | None
+"""None for a forest with no missing value, subset of levels, random split or special way to draw.
+
+numba then leaves out the code for those, and the usual forest compiles much sooner.
+"""
 NODE, PART = range(2)
 """The tallies in `work.totals`."""
 # In a node with fewer rows than this share of a column's values, ranger puts the missing values
@@ -37,6 +44,7 @@ def best_split(
     penalties: Floats,
     generator: Generator,
     work: Work,
+    extras: Extras,
 ) -> tuple[int, float, float, int]:
     """The column, the highest value that goes low, the score, and the side for missing values.
 
@@ -47,23 +55,23 @@ def best_split(
         column = work.candidates[turn]
         penalty, cut, side = penalties[column], 0.0, missing_side
         size = data.offsets[column + 1] - data.offsets[column]
-        if rules.random_splits and not data.nominal[column]:
+        if extras is not None and rules.random_splits and not data.nominal[column]:
             score, cut = _random_cuts(data.x[column], rows, rules, penalty, generator, work)
         else:
             groups = tally(data.ranks[column], rows, size, work)
             has_missing = work.present[groups - 1] == size
             groups -= has_missing
             distinct = data.distinct[data.offsets[column] : data.offsets[column + 1]]
-            if data.nominal[column]:
+            if extras is not None and data.nominal[column]:
                 score = _best_subset(
                     data.x[column], distinct, rows, groups, rules, penalty, best, generator, work
                 )
             else:
                 is_small = work.totals[NODE, 0] / (size + has_missing) < _SMALL_NODE
                 is_lumped = is_small and not rules.mends_missing
-                if has_missing and groups and is_lumped:
+                if extras is not None and has_missing and groups and is_lumped:
                     _lump_missing(data.ranks[column], rows, size, work)
-                if has_missing and not is_lumped:
+                if extras is not None and has_missing and not is_lumped:
                     score, last, side = _best_cut_with_missing(groups, rules, penalty, work)
                 else:
                     score, last = _best_cut(groups, rules, penalty, work)
