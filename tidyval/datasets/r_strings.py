@@ -73,7 +73,7 @@ def _together(content: bytes, at: int, most: int, native: str) -> tuple[list[str
         return [], at
     if len(set(texts[:_FEWEST_TOGETHER])) < _FEWEST_TOGETHER / 2:
         # Equal strings share their memory.
-        texts = list(map({}.setdefault, texts, texts))
+        texts = list(map(dict[str | None, str | None]().setdefault, texts, texts))
     for missing in np.flatnonzero(sizes[:count] < 0).tolist():
         texts[missing] = None
     return texts, at + len(is_kept)

@@ -116,7 +116,7 @@ def _drop_aliased(factor: Floats, tolerance: float) -> Ints:
     """The columns to keep. `factor` is rotated in place until those form a triangle."""
     sizes = abs(factor[:, :-1]).max(axis=0, initial=_TINY)
     scaled = factor[:, :-1] / sizes
-    limits = tolerance * sizes * np.sqrt(np.vecdot(scaled, scaled, axis=0))
+    limits = tolerance * sizes * np.sqrt(np.vecdot(scaled.T, scaled.T))
     is_clear = abs(factor.diagonal()[: len(limits)]) > limits[: len(factor)]
     # The columns before the first doubtful one need no rotation.
     start = len(is_clear) if is_clear.all() else int(is_clear.argmin())

@@ -47,9 +47,10 @@ class Normals(NamedTuple):
         squares /= self.sds
         squares *= squares
         heights = -np.log(self.sds * np.sqrt(2 * np.pi))
-        if (np.fmax.reduce(squares) / 2 > heights - _LOG_OF_SMALLEST).any():
+        falls, limits = squares.sum(axis=1) / 2, heights - _LOG_OF_SMALLEST
+        if not falls.max() <= limits.min() and (np.fmax.reduce(squares) / 2 > limits).any():
             note_correction("densities near zero")
-        logs: Floats = heights.sum() - squares.sum(axis=1) / 2
+        logs: Floats = heights.sum() - falls
         gaps = np.isnan(logs)
         logs[gaps] = np.nansum(heights - squares[gaps] / 2, axis=1)
         return logs
@@ -144,12 +145,11 @@ class NaiveBayesFit(EngineFit):
 
 
 def _moments(names: Sequence[str], levels: Sequence[str], normals: list[Normals]) -> pl.DataFrame:
-    rows = [
-        (name, level, each.means[at], each.sds[at])
-        for at, name in enumerate(names)
-        for level, each in zip(levels, normals, strict=True)
-    ]
-    return pl.DataFrame(rows, ["predictor", "class", "mean", "sd"], orient="row")
+    means, sds = np.array(normals).transpose(1, 2, 0).reshape(2, -1)
+    predictors = [name for name in names for _ in levels]
+    return pl.DataFrame(
+        {"predictor": predictors, "class": [*levels] * len(names), "mean": means, "sd": sds}
+    )
 
 
 def _table(values: Floats, size: int, laplace: float) -> LevelChances:

@@ -167,9 +167,15 @@ class Design:
 
 def _dense(frame: Columns, plain: Mapping[str, int], blocks: Sequence[Block], width: int) -> Floats:
     check_cells(frame.height, width, "The model matrix", "Use fewer rows at a time.")
+    is_all = list(plain.values()) == list(range(width))
+    numbers = _at_once(plain, loose_part(frame), is_all)
+    if numbers is not None and is_all:
+        return numbers
     values = np.zeros((frame.height, width), order="F")
     columns = FrameColumns(frame)
-    if not _fill_at_once(values, plain, loose_part(frame)):
+    if numbers is not None:
+        values.T[list(plain.values())] = numbers.T
+    else:
         for name, at in plain.items():
             column = find_column(columns, name)
             is_plain = type(column.dtype) in PLAIN_NUMBERS
@@ -207,16 +213,16 @@ def _run(block: Block, columns: FrameColumns, rows: int) -> Run | None:
     return Run(places, missing, width, values)
 
 
-def _fill_at_once(values: Floats, positions: Mapping[str, int], frame: pl.DataFrame) -> bool:
-    """Copy many short columns in one call, which saves more than the extra copy costs."""
-    is_wide = len(positions) >= _FEWEST_COLUMNS_AT_ONCE and frame.height <= _MOST_ROWS_AT_ONCE
-    if not is_wide or positions.keys() - frame.columns:
-        return False
+def _at_once(positions: Mapping[str, int], frame: pl.DataFrame, is_all: bool) -> Floats | None:
+    """Many columns in one call. Beside other columns that takes an extra copy, so few rows."""
+    is_worth_it = is_all or frame.height <= _MOST_ROWS_AT_ONCE
+    is_wide = len(positions) >= _FEWEST_COLUMNS_AT_ONCE
+    if not (is_wide and is_worth_it) or positions.keys() - frame.columns:
+        return None
     numbers = frame[list(positions)]
     if set(map(type, dtypes_of(numbers).values())).difference(PLAIN_NUMBERS):
-        return False
-    values.T[list(positions.values())] = numbers.to_numpy().T
-    return True
+        return None
+    return np.asfortranarray(numbers.to_numpy(writable=True), np.float64)
 
 
 def _fill(zeros: Floats, contrast: Contrast | None, values: NDArray[Any]) -> None:

@@ -37,6 +37,7 @@ from tidyval.parsnip.engines.glmnet.rows import (
     sparse_weights,
     take_away,
     total_of,
+    weighted_dot,
 )
 
 _LEAST_PROBABILITY = 1e-9
@@ -118,7 +119,8 @@ def _descend(
     moves_intercept = problem.intercept and problem.family != GAUSSIAN
     last, pending, lag = 0, 0.0, 0.0
     residual, weight = (total_of(r)[0], total_of(v)[0]) if len(thin.slots) else (0.0, 0.0)
-    for j in range(len(sums)):
+    # Least squares keeps its weights along the whole path.
+    for j in range(0 if problem.family == GAUSSIAN else len(sums)):
         sums[j] = np.nan
     while counts[PASSES] <= problem.most_passes:
         counts[PASSES] += 1
@@ -278,11 +280,12 @@ def _admits(problem: ElasticNet, state: State, penalty: float) -> bool:
 
 
 @kernel
-def _by_residuals(problem: ElasticNet, state: State, penalty: float, work: Floats) -> int:
+def _by_residuals(
+    problem: ElasticNet, state: State, penalty: float, work: Floats, moments: Floats
+) -> int:
     """Iteratively reweighted least squares, one class at a time."""
     family, b, width = problem.family, state.coefficients, len(problem.factors)
-    moments, before = np.zeros((2, width)), np.empty(width)
-    curvatures = moments[0]
+    before, curvatures = np.empty(width), moments[0]
     least_weight = _LEAST_PROBABILITY if family in (BINOMIAL, MULTINOMIAL) else -1.0
     active_first = family == GAUSSIAN and state.counts[HAS_CYCLED] > 0
     while True:
@@ -314,6 +317,17 @@ def _by_residuals(problem: ElasticNet, state: State, penalty: float, work: Float
             active_first = False
 
 
+@inner
+def _sum_of_logs(values: Floats, weights: Floats) -> float:
+    """A run of rows of one weight takes a single logarithm, of their product."""
+    total, product, weight = 0.0, 1.0, weights[0]
+    for i in range(len(values)):
+        if weights[i] != weight or not 1e-200 < product < 1e200:
+            total, product, weight = total + weight * np.log(product), 1.0, weights[i]
+        product *= values[i]
+    return float(total + weight * np.log(product))
+
+
 @kernel
 def _loss(problem: ElasticNet, state: State) -> float:
     family, y, w, eta, mean = problem.family, problem.y, problem.weights, state.eta, state.mean
@@ -322,16 +336,19 @@ def _loss(problem: ElasticNet, state: State) -> float:
         # Here `eta` holds the first gradient, with which the explained share is b'(g0 + g).
         b = state.coefficients[0][:-1]
         return (1 - dot(eta[0], b)[0] - dot(state.gradient, b)[0]) / 2
-    for k in range(len(y)):
+    if family == BINOMIAL:
+        chances = np.empty(len(w))
         for i in range(len(w)):
-            if family == GAUSSIAN:
-                loss += w[i] * ((y[k, i] - mean[k, i]) * (y[k, i] - mean[k, i])) / 2
-            elif family == POISSON:
-                loss += w[i] * (mean[k, i] - y[k, i] * eta[k, i])
-            elif family == BINOMIAL:
-                loss -= w[i] * np.log(max(abs(1 - y[k, i] - mean[k, i]), _LEAST_PROBABILITY))
-            elif y[k, i]:
-                loss += w[i] * (np.log(totals[i]) - eta[k, i])
+            chances[i] = max(abs(1 - y[0, i] - mean[0, i]), _LEAST_PROBABILITY)
+        return -_sum_of_logs(chances, w)
+    for k in range(len(y)):
+        loss -= 0.0 if family == GAUSSIAN else weighted_dot(y[k], eta[k], w)[0]
+    if family == MULTINOMIAL:
+        return loss + _sum_of_logs(totals, w)
+    if family == POISSON:
+        return loss + dot(mean[0], w)[0]
+    for i in range(len(w)):
+        loss += w[i] * ((y[0, i] - mean[0, i]) * (y[0, i] - mean[0, i])) / 2
     return loss
 
 
@@ -357,7 +374,9 @@ def follow_path(
 
     Gives the number of penalties that are now solved, and why it went no further.
     """
-    work = np.empty((2, len(problem.weights)))
+    work, moments = np.empty((2, len(problem.weights))), np.empty((2, len(problem.factors)))
+    for j in range(len(problem.factors)):
+        moments[0, j], moments[1, j] = 0.0, np.nan
     if not len(problem.gram):
         # A literal zero would make numba compile a second version.
         _approximate(problem, state, np.int64(0), work)
@@ -367,7 +386,7 @@ def follow_path(
             status = _by_covariances(problem, state, penalty)
         else:
             _admits(problem, state, 2 * penalty - (penalties[step - 1] if step else 0.0))
-            status = _by_residuals(problem, state, penalty, work)
+            status = _by_residuals(problem, state, penalty, work, moments)
         gained = problem.null_loss - _loss(problem, state)
         if status == OUT_OF_PASSES or not np.isfinite(gained):
             return step, OUT_OF_PASSES

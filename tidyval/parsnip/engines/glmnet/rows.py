@@ -20,6 +20,11 @@ def dot(first: Floats, second: Floats) -> tuple[Floats]:
 
 
 @by_lanes
+def weighted_dot(first: Floats, second: Floats, weights: Floats) -> tuple[Floats]:
+    return (first * second * weights,)
+
+
+@by_lanes
 def take_away(target: Floats, amount: float, column: Floats) -> tuple[()]:
     target -= amount * column
     return ()
