@@ -8,6 +8,7 @@ FITS = {
     "qda": lambda d: c.qda("am ~ wt + hp", data=d, subset=range(30)),
     "naiveBayes": lambda d: c.naiveBayes("am ~ wt + hp", data=d),
     "multinom": lambda d: c.multinom("cyl ~ qsec", d),
+    "polr": lambda d: c.polr("factor(gear) ~ wt", d, Hess=True),
     "nnet": lambda d: c.nnet("drat ~ wt", data=d, size=2, linout=True, maxit=9),
     "svm": lambda d: c.svm("mpg ~ wt + hp", data=d),
     "ksvm": lambda d: c.ksvm("am ~ wt + hp", data=d, type="C-svc", kpar={"sigma": 0.5}),

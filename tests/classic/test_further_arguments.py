@@ -78,3 +78,36 @@ def test_kernlabs_linear_kernel(iris):
         as.character(kernlab::predict(m, d))""",
         d=iris,
     )
+
+
+@pytest.mark.parametrize("method", ["lda", "qda"])
+def test_each_row_is_predicted_from_the_others(iris, method):
+    fit = getattr(c, method)("Species ~ .", iris[20:], CV=True)
+    code = f"m <- MASS::{method}(Species ~ ., d, CV = TRUE); list(m$class, unname(m$posterior))"
+    assert_same_as_r([fit.class_, fit.posterior.to_numpy()], code, d=iris[20:])
+
+
+@pytest.mark.parametrize("formula", ["Species ~ .", "Petal.Width ~ Petal.Length + Sepal.Width"])
+def test_support_vectors_and_their_weights(iris, formula):
+    data = iris[np.arange(0, 150, 3) * 7 % 150]
+    fit = c.svm(formula, data, tolerance=1e-8)
+    code = f"m <- e1071::svm({formula}, d, tolerance = 1e-8); list(unname(m$SV), unname(m$coefs))"
+    assert_same_as_r([fit.SV.to_numpy(), fit.coefs], code, tolerance="svm", d=data)
+
+
+@pytest.mark.parametrize("score", ["mpg", "wt"])
+def test_the_points_of_a_curve(cars, score):
+    curve, cuts = c.roc(cars["am"], cars[score]), [0, *cars[score][:4], 3.3]
+    wanted = ["threshold", "accuracy", "ppv", "tn", "1-specificity", "youden"]
+    assert_same_as_r(
+        [
+            curve.coords(cuts, ret=wanted),
+            curve.coords("best", ret=wanted, best_method="closest.topleft"),
+        ],
+        f"""library(pROC); m <- roc(d$am, d${score}, quiet = TRUE)
+        list(coords(m, cuts, ret = wanted),
+             coords(m, "best", ret = wanted, best.method = "closest.topleft"))""",
+        d=cars,
+        cuts=np.array(cuts),
+        wanted=np.array(wanted),
+    )

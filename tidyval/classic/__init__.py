@@ -7,6 +7,7 @@ from tidyval.classic.bayes import NaiveBayes, naiveBayes
 from tidyval.classic.boosting import Gbm, gbm, gbm_perf
 from tidyval.classic.clusters import Dist, Hclust, Kmeans, as_dist, cutree, dist, hclust, kmeans
 from tidyval.classic.components import MSEP, R2, RMSEP, Mvr, explvar, pcr, plsr
+from tidyval.classic.count_tests import binom_test, fisher_test, poisson_test, prop_test
 from tidyval.classic.curves import Roc, auc, ci_auc, coords, roc
 from tidyval.classic.cutoffs import Performance, Prediction, performance, prediction
 from tidyval.classic.discriminant import Discriminant, lda, qda
@@ -18,6 +19,7 @@ from tidyval.classic.influence import (
     cooks_distance,
     dfbetas,
     dffits,
+    hatvalues,
     rstandard,
     rstudent,
     sigma,
@@ -25,11 +27,22 @@ from tidyval.classic.influence import (
     vif,
 )
 from tidyval.classic.local import Loess, loess
+from tidyval.classic.medoids import Pam, pam, silhouette
 from tidyval.classic.neighbors import knn, knn_cv
 from tidyval.classic.networks import Multinom, Nnet, multinom, nnet
+from tidyval.classic.ordinal import Polr, polr
 from tidyval.classic.partitioning import Rpart, printcp, rpart, rpart_control
 from tidyval.classic.principal import Prcomp, prcomp
 from tidyval.classic.resampling import Boot, boot, boot_ci, cv_glm
+from tidyval.classic.sample_tests import (
+    bartlett_test,
+    kruskal_test,
+    ks_test,
+    shapiro_test,
+    var_test,
+    wilcox_test,
+)
+from tidyval.classic.scaling import Princomp, cmdscale, loadings, princomp
 from tidyval.classic.simulation import mvrnorm
 from tidyval.classic.splines import SmoothSpline, smooth_spline
 from tidyval.classic.stepwise import step, stepAIC
@@ -66,9 +79,12 @@ __all__ = [
     "Mvr",
     "NaiveBayes",
     "Nnet",
+    "Pam",
     "Performance",
+    "Polr",
     "Prcomp",
     "Prediction",
+    "Princomp",
     "RandomForest",
     "Ranger",
     "Regsubsets",
@@ -83,11 +99,14 @@ __all__ = [
     "aov",
     "as_dist",
     "auc",
+    "bartlett_test",
+    "binom_test",
     "biplot",
     "boot",
     "boot_ci",
     "chisq_test",
     "ci_auc",
+    "cmdscale",
     "coef",
     "cooks_distance",
     "coords",
@@ -100,33 +119,43 @@ __all__ = [
     "dffits",
     "dist",
     "explvar",
+    "fisher_test",
     "fitted",
     "gam",
     "gbm",
     "gbm_perf",
     "glmnet",
+    "hatvalues",
     "hclust",
     "importance",
     "kmeans",
     "knn",
     "knn_cv",
+    "kruskal_test",
+    "ks_test",
     "ksvm",
     "lda",
+    "loadings",
     "loess",
     "multinom",
     "mvrnorm",
     "naiveBayes",
     "nnet",
+    "pam",
     "pcr",
     "performance",
     "plot",
     "plot_Gam",
     "plotcp",
     "plsr",
+    "poisson_test",
+    "polr",
     "prcomp",
     "predict",
     "prediction",
+    "princomp",
     "printcp",
+    "prop_test",
     "prune",
     "prune_misclass",
     "prune_tree",
@@ -139,7 +168,9 @@ __all__ = [
     "rpart_control",
     "rstandard",
     "rstudent",
+    "shapiro_test",
     "sigma",
+    "silhouette",
     "smooth_spline",
     "step",
     "stepAIC",
@@ -152,6 +183,8 @@ __all__ = [
     "tune_control",
     "validationplot",
     "varImpPlot",
+    "var_test",
     "vcov",
     "vif",
+    "wilcox_test",
 ]

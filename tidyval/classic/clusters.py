@@ -156,7 +156,7 @@ class Dist(DistVerbs):
         return f"Distances between {self.Size:,} rows: {shown}"
 
 
-def _with_labels(x: Any, name: str) -> tuple[Floats, tuple[str, ...] | None]:
+def with_labels(x: Any, name: str) -> tuple[Floats, tuple[str, ...] | None]:
     """The numbers, and the names of the rows if the first column of a frame holds those."""
     if is_frame(x) and (frame := as_table(x, name)).width > 1 and frame.dtypes[0] == pl.String:
         return numeric_matrix(frame[:, 1:], name).values, tuple(map(str, frame[:, 0]))
@@ -174,7 +174,7 @@ def dist(x: Table, method: str = "euclidean", *, p: float = 2) -> Dist:
            [3., 0.]])
     """
     (values, labels), metric = (
-        _with_labels(x, "x"),
+        with_labels(x, "x"),
         _METRICS[check_choice(method, "method", _METRICS)],
     )
     if p != 2 and method != "minkowski":
@@ -191,7 +191,7 @@ def as_dist(m: Table) -> Dist:
     >>> tv.classic.as_dist(np.array([[0, 2], [2, 0]])).values
     array([2.])
     """
-    values, labels = _with_labels(m, "m")
+    values, labels = with_labels(m, "m")
     if values.shape[0] != values.shape[1]:
         raise DataError(f"`m` must be square, not {values.shape[0]} by {values.shape[1]}.")
     return Dist(values.T[np.triu_indices(len(values), 1)], len(values), labels, None)

@@ -7,11 +7,18 @@ import numpy as np
 import polars as pl
 
 from tidyval.classic.inference import formula_columns
-from tidyval.classic.inputs import numbers, one_column
-from tidyval.core.arguments import check_choice, check_flag, check_number, one_or_more
+from tidyval.classic.inputs import finite_numbers, numbers, one_column
+from tidyval.core.arguments import (
+    check_choice,
+    check_flag,
+    check_number,
+    check_strings,
+    one_or_more,
+)
 from tidyval.core.arrays import Bools, Floats
 from tidyval.core.errors import ArgumentError, DataError, listing
 from tidyval.core.factors import as_factor, as_labels, codes, levels_of
+from tidyval.core.frames import frame_of, from_floats
 from tidyval.core.frozen import frozen
 from tidyval.core.intake import Data, Vector
 from tidyval.verbs.decorator import verb
@@ -24,6 +31,7 @@ class Roc(RocVerbs):
     """A ROC curve. `levels` holds the controls' class and the cases', and `counts` their rows.
 
     `direction` is "<" if the controls score lower. `variance` is DeLong's, of the `auc`.
+    `scores` has the distinct scores, each between two of the `thresholds`.
     """
 
     thresholds: pl.Series
@@ -34,6 +42,7 @@ class Roc(RocVerbs):
     levels: tuple[str, ...]
     counts: tuple[int, int]
     direction: str
+    scores: Floats
 
     def __repr__(self) -> str:
         (controls, cases), (low, high) = self.counts, self.levels
@@ -102,7 +111,7 @@ def roc(
     return Roc(
         pl.Series("threshold", sign * cuts[::-1]), pl.Series("sensitivity", found[::-1] / sizes[1]),
         pl.Series("specificity", 1 - mistaken[::-1] / sizes[0]), area, float(variance), pair, sizes,
-        direction,
+        direction, sign * values[::-1],
     )  # fmt: skip
 
 
@@ -134,14 +143,53 @@ def ci_auc(roc: Roc, conf_level: float = 0.95) -> tuple[float, float, float]:
     return max(roc.auc - margin, 0), roc.auc, min(roc.auc + margin, 1)
 
 
-@verb("pROC")
-def coords(roc: Roc, x: str = "all") -> pl.DataFrame:
-    """The curve's points: "all", or the "best", whose sensitivity and specificity add up highest.
+def _coordinates(roc: Roc, places: Any) -> dict[str, Floats]:
+    (controls, cases), thresholds = roc.counts, roc.thresholds.to_numpy()[places]
+    se, sp = roc.sensitivities.to_numpy()[places], roc.specificities.to_numpy()[places]
+    tp, tn = (se * cases).round(), (sp * controls).round()
+    fn, fp = cases - tp, controls - tn
+    with np.errstate(invalid="ignore"):
+        ppv, npv = tp / (tp + fp), tn / (tn + fn)
+    shares = {"specificity": sp, "sensitivity": se, "accuracy": (tp + tn) / (controls + cases)}
+    shares |= {"npv": npv, "ppv": ppv}
+    return {
+        "threshold": thresholds, **shares, "tn": tn, "tp": tp, "fn": fn, "fp": fp, "fdr": 1 - ppv,
+        "fpr": 1 - sp, "tpr": se, "tnr": sp, "fnr": 1 - se, "precision": ppv, "recall": se,
+        **{f"1-{name}": 1 - values for name, values in shares.items()},
+        "youden": se + sp, "closest.topleft": (1 - se) ** 2 + (1 - sp) ** 2,
+    }  # fmt: skip
+
+
+@verb("pROC", dotted="best_method")
+def coords(
+    roc: Roc,
+    x: str | float | Vector = "all",
+    input: str = "threshold",
+    ret: str | Sequence[str] = ("threshold", "specificity", "sensitivity"),
+    *,
+    best_method: str = "youden",
+    transpose: bool = False,
+) -> pl.DataFrame:
+    """The curve's points: "all", the "best", or those at the thresholds `x`.
+
+    The best has the highest sum of sensitivity and specificity, or with
+    `best_method="closest.topleft"` lies nearest to that corner. `ret` may also name "accuracy",
+    "ppv", "npv", "tp" and the like. `input` can only be "threshold", and `transpose` only False.
 
     >>> tv.classic.roc("am ~ mpg", tv.data("mtcars")).coords("best").columns
     ['threshold', 'specificity', 'sensitivity']
     """
-    points = pl.DataFrame([roc.thresholds, roc.specificities, roc.sensitivities])
-    total = pl.col("specificity") + pl.col("sensitivity")
-    wants_all = check_choice(x, "x", ("all", "best")) == "all"
-    return points if wants_all else points.filter(total >= total.max() - 1e-14)
+    check_choice(input, "input", ["threshold"])
+    check_choice(transpose, "transpose", [False])
+    method = check_choice(best_method, "best_method", ("youden", "closest.topleft"))
+    if not isinstance(x, str):
+        cuts, sign = finite_numbers(x, "x"), 1 if roc.direction == "<" else -1
+        places = np.searchsorted(sign * roc.scores, sign * cuts)
+        found = _coordinates(roc, places) | {"threshold": cuts}
+    else:
+        found = _coordinates(roc, slice(None))
+        if check_choice(x, "x", ("all", "best")) == "best":
+            merits = found[method] if method == "youden" else -found[method]
+            found = _coordinates(roc, merits >= merits.max() - 1e-14)
+    names = dict.fromkeys(check_choice(name, "ret", found) for name in check_strings(ret, "ret"))
+    return frame_of(from_floats(name, found[name]) for name in names)

@@ -1,6 +1,7 @@
 """MASS's `lda` and `qda`."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -15,10 +16,13 @@ from tidyval.classic.fitting import (
     read_given,
 )
 from tidyval.classic.text import frame_lines, labelled, named_lines, numbered_columns
-from tidyval.core.arrays import Floats
+from tidyval.core.arguments import check_flag
+from tidyval.core.arrays import Floats, Ints
+from tidyval.core.errors import DataError
 from tidyval.core.frozen import frozen
 from tidyval.core.intake import Data, Vector
 from tidyval.parsnip import models
+from tidyval.parsnip.engines.classes import most_probable, softmax
 from tidyval.parsnip.engines.discriminant import Classes, LdaFit, QuadraticFit
 from tidyval.parsnip.spec import ModelSpec, set_args
 from tidyval.parsnip.stats_subset import Subset
@@ -30,12 +34,17 @@ from tidyval.verbs.record import Recorded
 
 @frozen
 class Discriminant(DiscriminantVerbs, Fit):
-    """What `lda` and `qda` return. Only `lda` has `scaling` and `svd`."""
+    """What `lda` and `qda` return. Only `lda` has `scaling` and `svd`.
 
-    row_data = ("rows", "y")
+    With `CV`, `class_` and `posterior` hold each row's prediction from all the others.
+    """
+
+    row_data = ("rows", "y", "class_", "posterior")
 
     counts: dict[str, int]
     y: pl.Series
+    class_: pl.Series | None = None
+    posterior: pl.DataFrame | None = None
 
     @property
     def _classes(self) -> Classes:
@@ -96,11 +105,43 @@ class DiscriminantPrediction(Recorded):
         return repr(self.posterior.with_columns(self.class_.alias(".class"), *scores))
 
 
-def _discriminant(spec: ModelSpec, *rows: Any) -> Discriminant:
+def _left_out(fit: Discriminant, y: Ints) -> Floats:
+    """Each row's probabilities without it. Leaving a row out changes a scatter by rank one."""
+    x, classes, sizes = fit.rows.values, fit._classes, np.bincount(y)
+    is_pooled, means = isinstance(fit.model.fit, LdaFit), fit._classes.means
+    if sizes.min() < (2 if is_pooled else x.shape[1] + 2):
+        raise DataError("A class has too few rows for one to be left out. Drop it, or `CV`.")
+    own, pull, logs = x - means[y], (sizes / (sizes - 1))[y], np.empty((len(x), len(sizes)))
+    spreads = own.std(axis=0)
+    own = own / spreads
+    for at, size in enumerate(sizes):
+        members, is_member = own if is_pooled else own[y == at], y == at
+        scatter, gaps = members.T @ members, (x - means[at]) / spreads
+        gaps[is_member] *= pull[is_member, None]
+        turned = np.array([own, gaps]) @ np.linalg.pinv(scatter, 1e-8, hermitian=True)
+        removed = pull * (is_pooled | is_member)
+        left = np.maximum(1 - removed * (turned[0] * own).sum(axis=1), 1e-10)
+        squares = (turned[1] * gaps).sum(axis=1) + removed * (turned[1] * own).sum(
+            axis=1
+        ) ** 2 / left
+        free = len(x) - 1 - len(sizes) if is_pooled else size - 1 - is_member
+        logs[:, at] = -free * squares / 2
+        if not is_pooled:
+            logs[:, at] -= (
+                np.linalg.slogdet(scatter)[1] + np.log(left / free ** float(x.shape[1]))
+            ) / 2
+    return softmax(logs + np.log(classes.prior))
+
+
+def _discriminant(spec: ModelSpec, CV: bool, *rows: Any) -> Discriminant:
     training = read_given(*rows).with_classes().training(spec)
     y = training.task.y
     counts = dict(zip(y.levels, np.bincount(y.values).tolist(), strict=True))
-    return Discriminant(fit_training(spec, training), training.task.x, counts, y.to_column())
+    fit = Discriminant(fit_training(spec, training), training.task.x, counts, y.to_column())
+    if not check_flag(CV, "CV"):
+        return fit
+    made = fit.model.target.completed(most_probable(_left_out(fit, y.values)))
+    return replace(fit, class_=best_guess(fit, made), posterior=class_chances(fit, made))
 
 
 @verb("MASS", formulas=("x", "formula"), rows="subset")
@@ -113,17 +154,18 @@ def lda(
     formula: str | None = None,
     data: Data | None = None,
     subset: Subset | None = None,
+    CV: bool = False,
 ) -> Discriminant:
     """Linear discriminant analysis, by a formula and `data`, or by `x` and its `grouping`.
 
     `prior` has each class's probability, by default its share of the rows. The sign of a
-    discriminant is arbitrary.
+    discriminant is arbitrary. `CV` also predicts each row from the others.
 
     >>> tv.classic.lda("Species ~ .", tv.data("iris")).predict().class_[0]
     'setosa'
     """
     spec = set_args(models.discrim_linear(), prior=prior, tol=tol)
-    return _discriminant(spec, x, grouping, formula, data, subset)
+    return _discriminant(spec, CV, x, grouping, formula, data, subset)
 
 
 @verb("MASS", formulas=("x", "formula"), rows="subset")
@@ -135,6 +177,7 @@ def qda(
     formula: str | None = None,
     data: Data | None = None,
     subset: Subset | None = None,
+    CV: bool = False,
 ) -> Discriminant:
     """Quadratic discriminant analysis, in which each class has its own covariance. See `lda`.
 
@@ -142,7 +185,7 @@ def qda(
     50
     """
     spec = set_args(models.discrim_quad(), prior=prior)
-    return _discriminant(spec, x, grouping, formula, data, subset)
+    return _discriminant(spec, CV, x, grouping, formula, data, subset)
 
 
 @verb("stats")

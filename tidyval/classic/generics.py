@@ -2,11 +2,14 @@
 
 from typing import Any
 
+from tidyval.parsnip.stats_tables import LinearSummary
 from tidyval.verbs.generics import dispatch
 
 
 def coef(object: Any, /, *args: Any, **kwargs: Any) -> Any:
     """A model's coefficients."""
+    if isinstance(object, LinearSummary) and not (args or kwargs):
+        return object.coefficients
     return dispatch("coef", object, *args, **kwargs)
 
 

@@ -23,17 +23,17 @@ from tidyval.rlang.syntax.deparse import deparse
 from tidyval.verbs.decorator import verb
 from tidyval.verbs.methods import HypothesisTestVerbs
 
-_ALTERNATIVES = {"two.sided": "not equal to", "less": "less than", "greater": "greater than"}
+ALTERNATIVES = {"two.sided": "not equal to", "less": "less than", "greater": "greater than"}
 
 
 @frozen
 class HypothesisTest(HypothesisTestVerbs):
-    """R's "htest". `symbol` names the `statistic`, and `parameter` is its degrees of freedom."""
+    """R's "htest". `symbol` names the `statistic`, and `parameter_name` the `parameter`."""
 
     method: str
     symbol: str
-    statistic: float
-    parameter: float | None
+    statistic: float | None
+    parameter: float | tuple[float, float] | None
     p_value: float
     estimate: dict[str, float] | None = None
     null_value: dict[str, float] | None = None
@@ -43,6 +43,7 @@ class HypothesisTest(HypothesisTestVerbs):
     stderr: float | None = None
     observed: Floats | None = None
     expected: Floats | None = None
+    parameter_name: str = "df"
 
     @property
     def residuals(self) -> Floats | None:
@@ -51,15 +52,22 @@ class HypothesisTest(HypothesisTestVerbs):
             return None
         return np.asarray((self.observed - self.expected) / np.sqrt(self.expected))
 
+    def _parameters(self, name: str, joint: str) -> dict[str, float | None]:
+        if not isinstance(self.parameter, tuple):
+            return {name: self.parameter}
+        return {f"num{joint}df": self.parameter[0], f"den{joint}df": self.parameter[1]}
+
     def __repr__(self) -> str:
         p = format_p_values([self.p_value])[0]
-        parts = [f"{self.symbol} = {short(self.statistic, 5)}"]
-        parts += [] if self.parameter is None else [f"df = {short(self.parameter, 5)}"]
+        figures = {self.symbol: self.statistic, **self._parameters(self.parameter_name, " ")}
+        parts = [f"{name} = {short(one, 5)}" for name, one in figures.items() if one is not None]
         parts.append(f"p-value {p}" if p.startswith("<") else f"p-value = {p}")
         lines = [f"\t{self.method}", "", ", ".join(parts)]
         for name, value in (self.null_value or {}).items():
-            relation = _ALTERNATIVES[str(self.alternative)]
+            relation = ALTERNATIVES[str(self.alternative)]
             lines.append(f"alternative hypothesis: true {name} is {relation} {short(value)}")
+        if self.alternative and not self.null_value:
+            lines.append(f"alternative hypothesis: {self.alternative}")
         if self.conf_int is not None and self.conf_level is not None:
             lines.append(f"{short(100 * self.conf_level)} percent confidence interval:")
             lines.append(" " + " ".join(format_numbers(self.conf_int)))
@@ -72,20 +80,19 @@ class HypothesisTest(HypothesisTestVerbs):
 def tidy(x: HypothesisTest) -> pl.DataFrame:
     """The test in one row."""
     estimates = list((x.estimate or {}).values())
-    row: dict[str, Any] = {"estimate": estimates[0]} if estimates else {}
-    if len(estimates) == 2:
-        row = {
-            "estimate": estimates[0] - estimates[1],
-            "estimate1": estimates[0],
-            "estimate2": estimates[1],
-        }
-    row |= {"statistic": x.statistic, "p.value": x.p_value, "parameter": x.parameter}
+    row: dict[str, Any] = {"estimate": estimates[0]} if len(estimates) == 1 else {}
+    if len(estimates) > 1:
+        row = {"estimate": estimates[0] - estimates[1]} if x.symbol == "t" else {}
+        row |= {f"estimate{at}": each for at, each in enumerate(estimates, 1)}
+    if isinstance(x.parameter, tuple):
+        row |= x._parameters("", ".")
+    row |= {"statistic": x.statistic, "p.value": x.p_value} | x._parameters("parameter", ".")
     row |= dict(zip(("conf.low", "conf.high"), x.conf_int or (), strict=False))
     row |= {"method": x.method, "alternative": x.alternative}
     return pl.DataFrame({name: [value] for name, value in row.items() if value is not None})
 
 
-def _p_value(below: float, above: float, alternative: str) -> float:
+def p_value_of(below: float, above: float, alternative: str) -> float:
     tails = {"two.sided": min(2 * below, 2 * above, 1), "less": below, "greater": above}
     return float(tails[alternative])
 
@@ -93,10 +100,10 @@ def _p_value(below: float, above: float, alternative: str) -> float:
 def _t_p_value(statistic: float, df: float, alternative: str) -> float:
     from scipy.special import stdtr
 
-    return _p_value(float(stdtr(df, statistic)), float(stdtr(df, -statistic)), alternative)
+    return p_value_of(float(stdtr(df, statistic)), float(stdtr(df, -statistic)), alternative)
 
 
-def _tails(level: float, alternative: str) -> Floats:
+def tails_of(level: float, alternative: str) -> Floats:
     """The probabilities at which a confidence interval ends."""
     ends = {"less": (0, level), "greater": (1 - level, 1)}
     return np.array(ends.get(alternative, ((1 - level) / 2, (1 + level) / 2)), np.float64)
@@ -112,14 +119,14 @@ def formula_columns(formula: str, data: Any, count: int) -> list[pl.Series]:
     return [parse_formula(f"{label} ~ 1").learn(frame).outcome(frame) for label in labels]
 
 
-def _known(values: Floats, name: str, least: int) -> Floats:
+def known_values(values: Floats, name: str, least: int) -> Floats:
     known = values[~np.isnan(values)]
     if len(known) < least or np.isinf(known).any():
         raise DataError(f"`{name}` needs {least} or more values, and none that is infinite.")
     return known
 
 
-def _two_groups(formula: str, data: Any) -> tuple[list[Floats], list[str]]:
+def two_groups(formula: str, data: Any) -> tuple[list[Floats], list[str]]:
     outcome, group = formula_columns(formula, data, 2)
     values, factor = numbers(outcome, outcome.name), as_factor(group)
     which, levels = codes(factor), levels_of(factor.dtype)
@@ -153,7 +160,7 @@ def t_test(
     from scipy.special import stdtrit
 
     alternative, mu = (
-        check_choice(alternative, "alternative", _ALTERNATIVES),
+        check_choice(alternative, "alternative", ALTERNATIVES),
         check_number(mu, "mu"),
     )
     level = check_number(conf_level, "conf_level", 0, 1, exclusive=True)
@@ -162,7 +169,7 @@ def t_test(
     if formula is not None:
         if paired:
             raise ArgumentError("A formula does not say which rows are pairs. Give `x` and `y`.")
-        samples, groups = _two_groups(formula, y if data is None else data)
+        samples, groups = two_groups(formula, y if data is None else data)
         names, subject = (
             [f"mean in {g}" for g in groups],
             f"{subject} between {' and '.join(groups)}",
@@ -181,7 +188,7 @@ def t_test(
     elif len(samples) == 1:
         subject, method = "mean", "One Sample t-test"
     pools = var_equal and len(samples) == 2 and sum(map(len, samples)) > 2
-    samples = [_known(one, name, 2 - pools) for one, name in zip(samples, "xy", strict=False)]
+    samples = [known_values(one, name, 2 - pools) for one, name in zip(samples, "xy", strict=False)]
     sizes, means = [len(one) for one in samples], [float(one.mean()) for one in samples]
     squares = [float((one - m) @ (one - m)) for one, m in zip(samples, means, strict=True)]
     df: float = sum(sizes) - len(sizes)
@@ -194,7 +201,7 @@ def t_test(
         raise DataError("The values are constant, so there is nothing to test.")
     if not pools and len(sizes) == 2:
         df = 1 / sum((v / stderr**2) ** 2 / (n - 1) for v, n in zip(parts, sizes, strict=True))
-    statistic, tails = (estimate - mu) / stderr, _tails(level, alternative)
+    statistic, tails = (estimate - mu) / stderr, tails_of(level, alternative)
     low, high = estimate + stderr * np.copysign(stdtrit(df, tails), tails - 0.5)
     return HypothesisTest(
         method, "t", statistic, float(df), _t_p_value(statistic, df, alternative),
@@ -233,7 +240,7 @@ def cor_test(
     """
     from scipy.special import ndtri
 
-    alternative = check_choice(alternative, "alternative", _ALTERNATIVES)
+    alternative = check_choice(alternative, "alternative", ALTERNATIVES)
     level = check_number(conf_level, "conf_level", 0, 1, exclusive=True)
     check_choice(method, "method", ("pearson", "spearman", "kendall"))
     exact = None if exact is None else check_flag(exact, "exact")
@@ -242,7 +249,7 @@ def cor_test(
     if len(a) != len(b):
         raise DataError(f"`x` has {len(a)} values, but `y` has {len(b)}.")
     gaps = np.isnan(a) | np.isnan(b)
-    a, b = _known(a[~gaps], "x", 3), _known(b[~gaps], "y", 3)
+    a, b = known_values(a[~gaps], "x", 3), known_values(b[~gaps], "y", 3)
     if not (np.ptp(a) and np.ptp(b)):
         raise DataError("`x` or `y` is constant, so there is no correlation.")
     if method != "pearson":
@@ -250,7 +257,7 @@ def cor_test(
     (r, t), df, bounds = _pearson(a, b), len(a) - 2.0, None
     if df > 1:
         centre = np.arctanh(np.clip(r, -1 + 1e-16, 1 - 1e-16))
-        low, high = np.tanh(centre + ndtri(_tails(level, alternative)) / np.sqrt(df - 1))
+        low, high = np.tanh(centre + ndtri(tails_of(level, alternative)) / np.sqrt(df - 1))
         bounds = float(low), float(high)
     return HypothesisTest(
         "Pearson's product-moment correlation", "t", t, df, _t_p_value(t, df, alternative),
@@ -283,11 +290,11 @@ def _rank_test(
     symbol, statistic = ("T", round((tau + 1) * n * (n - 1) / 4)) if is_exact else ("z", z)
     return HypothesisTest(
         "Kendall's rank correlation tau", symbol, float(statistic), None,
-        _p_value(below, above, alternative), {"tau": tau}, {"tau": 0}, alternative,
+        p_value_of(below, above, alternative), {"tau": tau}, {"tau": 0}, alternative,
     )  # fmt: skip
 
 
-def _cross_table(x: Any, y: Any) -> Floats:
+def cross_table(x: Any, y: Any) -> Floats:
     rows, columns = (codes(as_factor(one_column(v, name))) for v, name in ((x, "x"), (y, "y")))
     if len(rows) != len(columns):
         raise DataError(f"`x` has {len(rows)} values, but `y` has {len(columns)}.")
@@ -302,7 +309,7 @@ def _cross_table(x: Any, y: Any) -> Floats:
     return table
 
 
-def _counts(x: Any) -> Floats:
+def table_of_counts(x: Any) -> Floats:
     if isinstance(x, Mapping):
         x = list(x.values())
     elif is_frame(x) and (frame := as_frame(x, "x")).width and is_nominal(frame.dtypes[0]):
@@ -332,7 +339,7 @@ def chisq_test(
     """
     from scipy.special import chdtrc
 
-    observed = _counts(x) if y is None else _cross_table(x, y)
+    observed = table_of_counts(x) if y is None else cross_table(x, y)
     corrects, shift = check_flag(correct, "correct") and observed.shape == (2, 2), 0.0
     if observed.ndim == 1:
         shares = np.ones(len(observed)) if p is None else finite_numbers(p, "p", len(observed))

@@ -57,6 +57,16 @@ def rstudent(model: LinearModel) -> pl.Series:
     return from_floats("rstudent", np.sign(plain) * np.sqrt(squares) / spread)
 
 
+@verb("stats")
+def hatvalues(model: LinearModel) -> pl.Series:
+    """Each row's leverage: the part that its own outcome has in its fitted value.
+
+    >>> round(tv.classic.hatvalues(tv.lm("mpg ~ wt", tv.data("mtcars"))).sum(), 9)
+    2.0
+    """
+    return from_floats("hat", model.fit.leverages)
+
+
 @verb("stats", name="cooks.distance")
 def cooks_distance(model: LinearModel) -> pl.Series:
     """How far all the fitted values move when each row is left out.

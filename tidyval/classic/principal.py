@@ -27,6 +27,7 @@ class Prcomp(PrcompVerbs):
     """`sdev` has each component's standard deviation, and `x` its scores for the fitted rows."""
 
     row_data: ClassVar[tuple[str, ...]] = ("x",)
+    prefix: ClassVar[str] = "PC"
 
     names: tuple[str, ...]
     projection: Projection
@@ -35,9 +36,13 @@ class Prcomp(PrcompVerbs):
     design: Design | None
 
     @property
+    def labels(self) -> list[str]:
+        return [f"{self.prefix}{at + 1}" for at in range(len(self.sdev))]
+
+    @property
     def rotation(self) -> pl.DataFrame:
         loadings = self.projection.loadings
-        return labelled("term", self.names, _labels(loadings.shape[1]), loadings)
+        return labelled("term", self.names, self.labels[: loadings.shape[1]], loadings)
 
     @property
     def center(self) -> dict[str, float] | None:
@@ -53,10 +58,6 @@ class Prcomp(PrcompVerbs):
     def __repr__(self) -> str:
         lines = ["Standard deviations:", " ".join(format_numbers(self.sdev.to_list())), ""]
         return "\n".join([*lines, "Rotation:", *frame_lines(self.rotation)])
-
-
-def _labels(count: int) -> list[str]:
-    return [f"PC{at + 1}" for at in range(count)]
 
 
 @verb("stats", formulas="x")
@@ -117,7 +118,7 @@ def predict(object: Prcomp, newdata: Table | None = None) -> pl.DataFrame:
     else:
         values = object.design.predictors(as_table(newdata, "newdata")).values
     projection = object.projection
-    return numbered_columns("PC", projection.scores(values, projection.loadings.shape[1]))
+    return numbered_columns(object.prefix, projection.scores(values, projection.loadings.shape[1]))
 
 
 @frozen
@@ -140,7 +141,7 @@ def _shares(fit: Prcomp) -> Floats:
 def summary(object: Prcomp) -> PrcompSummary:
     """How much of the variance each component holds, rounded as in R."""
     rows = ("Standard deviation", "Proportion of Variance", "Cumulative Proportion")
-    return PrcompSummary(labelled("measure", rows, _labels(len(object.sdev)), _shares(object)))
+    return PrcompSummary(labelled("measure", rows, object.labels, _shares(object)))
 
 
 @verb("broom")

@@ -21,7 +21,7 @@ from tidyval.classic.fitting import (
     read_given,
     with_gaps,
 )
-from tidyval.classic.text import short
+from tidyval.classic.text import named_columns, short
 from tidyval.core.arguments import check_choice, check_flag, check_number, check_whole
 from tidyval.core.arrays import MISSING_CODE, Floats, Ints
 from tidyval.core.errors import ArgumentError
@@ -29,6 +29,7 @@ from tidyval.core.frames import frame_of, from_floats
 from tidyval.core.frozen import frozen
 from tidyval.core.intake import Data
 from tidyval.core.names import make_unique
+from tidyval.core.row_data import required
 from tidyval.outcomes.classes import ClassOutcome
 from tidyval.outcomes.predictions import Predictions
 from tidyval.outcomes.predictors import Predictors
@@ -135,6 +136,26 @@ class Svm(SvmVerbs, Fit):
         """Each machine's negative intercept."""
         sign = 1 if self.levels else -1
         return pl.Series("rho", [sign * each.intercept for each in _machines(self).machines])
+
+    @property
+    def SV(self) -> pl.DataFrame:
+        """The support vectors, scaled as they were for the fit, in the order of `index`."""
+        machines = _machines(self).machines
+        known = {row: one for m in machines for row, one in zip(m.support, m.vectors, strict=True)}
+        names = make_unique(required(self.rows).names)
+        return named_columns(names, np.array([known[row] for row in self.index]))
+
+    @property
+    def coefs(self) -> Floats:
+        """Each support vector's weight against each of the other classes, or in a regression."""
+        fit, places = _machines(self), {row: at for at, row in enumerate(self.index)}
+        weights = np.zeros((len(places), max(fit.classes - 1, 1)))
+        pairs = combinations(range(fit.classes), 2) if fit.classes else [(0, 1)]
+        for (first, second), machine in zip(pairs, fit.machines, strict=True):
+            own = -machine.coefficients if fit.classes else machine.coefficients
+            rows = [places[row] for row in machine.support]
+            weights[rows, np.where(own > 0, second - 1, first)] = own
+        return weights
 
     @property
     def fitted(self) -> pl.Series:

@@ -62,7 +62,7 @@ class Scored:
             raise ArgumentError("Silhouettes need `new_data`, or the distances as `dists`.")
         else:
             blocks = distance_blocks(points, points)
-        return own, *_silhouettes(own, blocks)
+        return own, *silhouettes_of(own, blocks)
 
 
 def squares_within(scored: Scored) -> float:
@@ -85,7 +85,7 @@ def mean_width(scored: Scored) -> float:
     return float(scored.silhouettes()[2].mean())
 
 
-def _silhouettes(own: Ints, blocks: Iterable[Floats]) -> tuple[Ints, Floats]:
+def silhouettes_of(own: Ints, blocks: Iterable[Floats]) -> tuple[Ints, Floats]:
     sizes, rows = np.bincount(own), np.arange(len(own))
     if not 1 < np.count_nonzero(sizes) < len(own):
         return np.full(len(own), -1), np.full(len(own), np.nan)

@@ -19,7 +19,7 @@ MODELLING_PACKAGES = frozenset({"tidymodels", *_IN_TIDYMODELS, *_ADD_ONS})
 """The packages whose functions `tidyval` itself mirrors."""
 _CLASSIC = (
     *("MASS", "class", "e1071", "kernlab", "nnet", "glmnet", "pls", "leaps", "boot", "car", "pROC"),
-    *("rpart", "tree", "randomForest", "ranger", "gbm", "gam", "mgcv", "ROCR"),
+    *("rpart", "tree", "randomForest", "ranger", "gbm", "gam", "mgcv", "ROCR", "cluster"),
 )
 _MASKED = (("stats", "step"), ("e1071", "tune"), ("rpart", "prune"), ("gam", "gam"))
 

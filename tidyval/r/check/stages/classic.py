@@ -11,6 +11,7 @@ from tidyval.classic.discriminant import DiscriminantPrediction
 from tidyval.classic.forests import RangerPrediction
 from tidyval.classic.local import LoessPrediction
 from tidyval.classic.networks import MultinomSummary
+from tidyval.classic.ordinal import PolrSummary
 from tidyval.classic.principal import PrcompSummary
 from tidyval.classic.resampling import CvGlm
 from tidyval.classic.subsets import SubsetsSummary
@@ -101,10 +102,17 @@ def _posterior(x: DiscriminantPrediction) -> Fields:
     return {"probabilities": (x.posterior, "x$posterior")}
 
 
-@_probed(
-    classic.Discriminant, lambda x, rows: (x.predict(rows).posterior, "predict(x, rows)$posterior")
-)
+def _of_discriminants(x: classic.Discriminant, rows: Any) -> tuple[Any, str]:
+    if x.posterior is not None:
+        # With `CV`, R keeps these and no model.
+        return x.posterior, "x$posterior"
+    return x.predict(rows).posterior, "predict(x, rows)$posterior"
+
+
+@_probed(classic.Discriminant, _of_discriminants)
 def _discriminant(x: classic.Discriminant) -> Fields:
+    if x.class_ is not None:
+        return {"held-out classes": (x.class_, "x$class")}
     fields = {
         "priors": (list(x.prior.values()), "x$prior"),
         "means": (x.means, "x$means"),
@@ -126,6 +134,16 @@ def _naive_bayes(x: classic.NaiveBayes) -> Fields:
 @_probed(classic.Multinom, _as("probs"))
 def _multinom(x: classic.Multinom) -> Fields:
     return {"coefficients": (x.coefficients, "coef(x)")}
+
+
+@_probed(classic.Polr, _as("probs"))
+def _ordinal(x: classic.Polr) -> Fields:
+    return {"coefficients and cuts": (x.fit.estimates, "c(coef(x), x$zeta)")}
+
+
+@_probed(PolrSummary)
+def _ordinal_errors(x: PolrSummary) -> Fields:
+    return {"coefficients": (x.coefficients, "x$coefficients")}
 
 
 @_probed(classic.Nnet, _plain)
@@ -300,6 +318,16 @@ def _principal_components(x: classic.Prcomp) -> Fields:
     return {"standard deviations": (x.sdev, "x$sdev"), "sizes of the loadings": sizes}
 
 
+@_probed(classic.Princomp, _plain)
+def _by_eigenvectors(x: classic.Princomp) -> Fields:
+    return {"standard deviations": (x.sdev, "x$sdev"), "loadings": (x.loadings, "x$loadings")}
+
+
+@_probed(classic.Pam)
+def _medoids(x: classic.Pam) -> Fields:
+    return {"clusters": (x.clustering, "x$clustering"), "distances": (x.objective, "x$objective")}
+
+
 @_probed(classic.Kmeans)
 def _k_means(x: classic.Kmeans) -> Fields:
     return {"clusters": (x.cluster, "x$cluster"), "sums of squares": (x.withinss, "x$withinss")}
@@ -322,7 +350,8 @@ def _hierarchy(x: classic.Hclust) -> Fields:
 
 @_probed(classic.HypothesisTest)
 def _test(x: classic.HypothesisTest) -> Fields:
-    found: Fields = {"statistic": (x.statistic, "x$statistic"), "p-value": (x.p_value, "x$p.value")}
+    found: Fields = {} if x.statistic is None else {"statistic": (x.statistic, "x$statistic")}
+    found["p-value"] = x.p_value, "x$p.value"
     return found | ({} if x.conf_int is None else {"interval": (list(x.conf_int), "x$conf.int")})
 
 

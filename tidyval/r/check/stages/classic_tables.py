@@ -70,7 +70,7 @@ def table_in_r(frame: pl.DataFrame, call: Call) -> tuple[Any, str] | None:
     code = _BY_NAME.get(call.name) or _BY_OWNER.get((call.name, owner), "x")
     if call.name == "predict" and owner is classic.Svm:
         code = _WITH_ATTRIBUTES
-    elif call.name == "predict" and owner is classic.Prcomp:
+    elif call.name == "cmdscale" or (call.name == "predict" and owner is classic.Prcomp):
         return abs(flattened(frame)), as_numbers("abs(x)")
     elif call.name == "predict" and isinstance(frame.dtypes[0], pl.Enum):
         code = f"match(x, {deparse(literal(list(levels_of(frame.dtypes[0]))))})"
