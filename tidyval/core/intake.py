@@ -138,6 +138,9 @@ def as_column(values: Any, name: str) -> pl.Series:
     """Take a vector from polars, pandas, Arrow, numpy or plain Python as a series called `name`."""
     if isinstance(values, pl.Series):
         return values.alias(name)
+    if hasattr(type(values), "as_vector"):
+        # Translated code holds vectors that have names, and matrices of one column.
+        return as_column(values.as_vector(), name)
     if (
         is_frame(values)
         or isinstance(values, str | bytes | Mapping)

@@ -7,6 +7,9 @@ and arguments are R's, with `_` for `.`.
 
 from tidyval.rbase.algebra import *
 from tidyval.rbase.applying import *
+from tidyval.rbase.assigning import *
+from tidyval.rbase.binding import *
+from tidyval.rbase.classes import *
 from tidyval.rbase.converting import *
 from tidyval.rbase.counting import *
 from tidyval.rbase.describing import *
@@ -20,10 +23,12 @@ from tidyval.rbase.indexing import *
 from tidyval.rbase.janitor import *
 from tidyval.rbase.joins import *
 from tidyval.rbase.kinds import *
+from tidyval.rbase.linear import *
 from tidyval.rbase.lubridate import *
 from tidyval.rbase.maths import *
 from tidyval.rbase.matrices import *
 from tidyval.rbase.merging import *
+from tidyval.rbase.model_parts import *
 from tidyval.rbase.modelling import *
 from tidyval.rbase.operators import *
 from tidyval.rbase.ordering import *
@@ -31,6 +36,7 @@ from tidyval.rbase.pivots import *
 from tidyval.rbase.plyr import *
 from tidyval.rbase.predictions import *
 from tidyval.rbase.reshaping import *
+from tidyval.rbase.row_names import *
 from tidyval.rbase.scales import *
 from tidyval.rbase.searching import *
 from tidyval.rbase.separating import *
@@ -43,6 +49,7 @@ from tidyval.rbase.tabulating import *
 from tidyval.rbase.text import *
 from tidyval.rbase.tidying import *
 from tidyval.rbase.tidytext import *
+from tidyval.rbase.times import *
 from tidyval.rbase.values import *
 from tidyval.rbase.vectors import *
 from tidyval.rbase.verbs import *

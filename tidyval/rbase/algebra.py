@@ -1,6 +1,6 @@
-"""Arithmetic on whole matrices, and the statistics of their columns."""
+"""The statistics of a matrix's columns."""
 
-from collections.abc import Callable
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,9 @@ from tidyval.core.arguments import check_choice, check_whole
 from tidyval.core.errors import ArgumentError, DataError
 from tidyval.core.factors import as_factor, is_ordered, levels_of
 from tidyval.rbase.matrices import as_matrix
+from tidyval.rbase.operators import arithmetic
 from tidyval.rbase.values import (
+    arrayed,
     is_matrix,
     labelled,
     labels_of,
@@ -20,30 +22,62 @@ from tidyval.rbase.values import (
 from tidyval.rlang.formula.public import model_matrix
 
 __all__ = [
-    "contrasts",
-    "cor",
-    "cov",
-    "crossprod",
-    "det",
-    "lower_tri",
-    "outer",
-    "poly",
-    "scale",
-    "skewness",
-    "solve",
-    "sweep",
-    "upper_tri",
+    "contrasts", "cor", "cov", "cov2cor", "mahalanobis", "poly", "scale", "skewness", "sweep",
 ]  # fmt: skip
 
-_USES = ("everything", "complete.obs", "na.or.complete", "pairwise.complete.obs")
-_OPERATORS: dict[str, Any] = {"+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide}
+_USES = ("everything", "all.obs", "complete.obs", "na.or.complete", "pairwise.complete.obs")
 
 
-def _is_table(x: Any) -> bool:
+def scale(x: Any, center: Any = True, scale: Any = True) -> Any:
+    """Columns less their means and over their standard deviations, or by the values given.
+
+    A vector gives a vector, where R gives a matrix of one column.
+    """
+    cells, used = floats(x), {}
+    if center is not False:
+        used["center"] = np.nanmean(cells, axis=0) if center is True else vector(center).to_numpy()
+        cells = cells - used["center"]
+    if scale is not False:
+        counts = np.maximum((~np.isnan(cells)).sum(axis=0) - 1, 1)
+        spread = np.sqrt(np.nansum(cells**2, axis=0) / counts)
+        used["scale"] = spread if scale is True else vector(scale).to_numpy()
+        with np.errstate(all="ignore"):
+            cells = cells / used["scale"]
+    scaled = labelled(cells, *labels_of(x)) if is_table(x) else _Scaled(vector(cells))
+    scaled.attributes = {f"scaled:{key}": arrayed(v, labels_of(x)[1:]) for key, v in used.items()}
+    return scaled
+
+
+class _Scaled(pl.Series):
+    attributes: Mapping[str, Any] = {}
+
+
+def sweep(x: Any, MARGIN: int, STATS: Any, FUN: str = "-") -> Any:
+    """Combine each row (1) or column (2) with its own value, by an arithmetic operator."""
+    axis = check_whole(MARGIN, "MARGIN", 1, 2) - 1
+    values = recycled(vector(STATS), x.shape[axis])
+    beside = values.gather(np.indices(x.shape)[axis].ravel(order="F"))
+    return arithmetic(x, check_choice(FUN, "FUN", tuple("+-*/^")), beside)
+
+
+def cov2cor(V: Any) -> Any:
+    """The correlations that a matrix of covariances implies."""
+    spread = np.sqrt(np.diag(floats(V)))
+    return labelled(floats(V) / np.outer(spread, spread), *labels_of(V))
+
+
+def mahalanobis(x: Any, center: Any, cov: Any) -> Any:
+    """Each row's squared distance from the centre."""
+    gaps = (floats(x) if is_table(x) else floats(x).T) - vector(center).to_numpy()
+    squares = (np.linalg.solve(floats(cov), gaps.T).T * gaps).sum(axis=1)
+    return arrayed(squares, labels_of(x)[:1])
+
+
+def is_table(x: Any) -> bool:
     return is_matrix(x) or isinstance(x, pl.DataFrame)
 
 
-def _floats(x: Any) -> Any:
+def floats(x: Any) -> Any:
     if isinstance(x, pl.DataFrame):
         for name, dtype in x.schema.items():
             if not (dtype.is_numeric() or dtype == pl.Boolean):
@@ -52,15 +86,20 @@ def _floats(x: Any) -> Any:
 
 
 def _association(x: Any, y: Any, use: str, method: str, scaled: bool) -> Any:
-    from scipy.stats import rankdata
+    from scipy.stats import kendalltau, rankdata
 
-    check_choice(method, "method", ("pearson", "spearman"))
+    methods = ("pearson", "spearman", "kendall")
+    method = check_choice(
+        next((m for m in methods if m.startswith(method)), method), "method", methods
+    )
     use = check_choice(next((full for full in _USES if full.startswith(use)), use), "use", _USES)
     other = x if y is None else y
-    first, second = _floats(x), _floats(other)
+    first, second = floats(x), floats(other)
 
     def of_rows(a: Any, b: Any, complete: bool) -> Any:
         kept = ~np.isnan(np.hstack([a, b])).any(axis=1) if complete else slice(None)
+        if method == "kendall":
+            return np.array([[kendalltau(p, q)[0] for q in b[kept].T] for p in a[kept].T])
         sides = [rankdata(s[kept], axis=0) if method == "spearman" else s[kept] for s in (a, b)]
         a, b = (side - side.mean(axis=0) for side in sides)
         spread = np.sqrt(np.outer((a * a).sum(axis=0), (b * b).sum(axis=0)))
@@ -71,8 +110,8 @@ def _association(x: Any, y: Any, use: str, method: str, scaled: bool) -> Any:
             pairs = [[of_rows(a[:, None], b[:, None], True) for b in second.T] for a in first.T]
             cells = np.block(pairs)
         else:
-            cells = of_rows(first, second, use != "everything")
-    if not (_is_table(x) or _is_table(other)):
+            cells = of_rows(first, second, use not in _USES[:2])
+    if not (is_table(x) or is_table(other)):
         return float(cells[0, 0])
     if y is None and scaled and use != "pairwise.complete.obs":
         np.fill_diagonal(cells, 1)
@@ -86,75 +125,7 @@ def cor(x: Any, y: Any = None, use: str = "everything", method: str = "pearson")
 
 def cov(x: Any, y: Any = None, use: str = "everything", method: str = "pearson") -> Any:
     """The covariance of two vectors, or the matrix of those between columns."""
-    return _association(x, y, use, method, scaled=False)
-
-
-def scale(x: Any, center: Any = True, scale: Any = True) -> Any:
-    """Columns less their means and over their standard deviations, or by the values given.
-
-    A vector gives a vector, where R gives a matrix of one column.
-    """
-    cells = _floats(x)
-    if center is not False:
-        cells = cells - (np.nanmean(cells, axis=0) if center is True else vector(center).to_numpy())
-    if scale is not False:
-        counts = np.maximum((~np.isnan(cells)).sum(axis=0) - 1, 1)
-        spread = np.sqrt(np.nansum(cells**2, axis=0) / counts)
-        with np.errstate(all="ignore"):
-            cells = cells / (spread if scale is True else vector(scale).to_numpy())
-    return labelled(cells, *labels_of(x)) if _is_table(x) else vector(cells)
-
-
-def sweep(x: Any, MARGIN: int, STATS: Any, FUN: str = "-") -> Any:
-    """Combine each row (1) or column (2) with its own value, by an arithmetic operator."""
-    cells, axis = _floats(x), check_whole(MARGIN, "MARGIN", 1, 2) - 1
-    values = np.expand_dims(recycled(vector(STATS), cells.shape[axis]).to_numpy(), 1 - axis)
-    swept = _OPERATORS[check_choice(FUN, "FUN", tuple(_OPERATORS))](cells, values)
-    if isinstance(x, pl.DataFrame):
-        return pl.DataFrame(swept, x.columns, orient="row", nan_to_null=True)
-    return labelled(swept, *labels_of(x))
-
-
-def outer(X: Any, Y: Any, FUN: Callable[[Any, Any], Any] | None = None) -> Any:
-    """The product, or another function, of each value of `X` with each of `Y`."""
-    first, second = vector(X), vector(Y)
-    rows, columns = np.indices((len(first), len(second)))
-    pairs = first.gather(rows.ravel("F")), second.gather(columns.ravel("F"))
-    values = 1.0 * pairs[0] * pairs[1] if FUN is None else vector(FUN(*pairs))
-    return values.to_numpy().reshape(rows.shape, order="F")
-
-
-def solve(a: Any, b: Any = None) -> Any:
-    """The inverse of `a`, or the solution of `a %*% x = b`."""
-    cells = _floats(a)
-    if np.linalg.cond(cells, 1) * np.finfo(float).eps > 1:
-        raise ArgumentError("`a` is singular. Leave out the columns that others determine.")
-    rows, columns = labels_of(a)
-    if b is None:
-        return labelled(np.linalg.inv(cells), columns, rows)
-    solution = np.linalg.solve(cells, _floats(b))
-    return labelled(solution, columns, labels_of(b)[1]) if is_matrix(b) else vector(solution)
-
-
-def crossprod(x: Any, y: Any = None) -> Any:
-    """`t(x) %*% y`."""
-    other = x if y is None else y
-    return labelled(_floats(x).T @ _floats(other), labels_of(x)[1], labels_of(other)[1])
-
-
-def det(x: Any) -> float:
-    """The determinant."""
-    return float(np.linalg.det(_floats(x)))
-
-
-def upper_tri(x: Any, diag: bool = False) -> Any:
-    """Which cells are above the diagonal."""
-    return np.triu(np.ones(x.shape, dtype=bool), 0 if diag else 1)
-
-
-def lower_tri(x: Any, diag: bool = False) -> Any:
-    """Which cells are below the diagonal."""
-    return np.tril(np.ones(x.shape, dtype=bool), 0 if diag else -1)
+    return _association(x, y, use, check_choice(method, "method", ("pearson", "spearman")), False)
 
 
 def contrasts(x: Any) -> Any:

@@ -6,7 +6,8 @@ import polars as pl
 
 from tidyval.core.factors import as_classes, as_labels, levels_of
 from tidyval.core.printing import format_numbers, table_lines
-from tidyval.rbase.values import Named, elements, is_matrix, vector
+from tidyval.rbase.binding import as_data_frame_matrix
+from tidyval.rbase.values import Named, elements, is_atomic, is_matrix, vector
 from tidyval.verbs import generics
 from tidyval.verbs.record import Recorded
 
@@ -40,10 +41,12 @@ def _written(figures: Named) -> list[str]:
 
 def summary(object: Any) -> Any:
     """The quartiles and mean of numbers, the counts of a factor, or those of each column."""
-    if isinstance(object, Recorded):
+    if isinstance(object, Recorded) and hasattr(type(object), "summary"):
         return generics.summary(cast(Any, object))
-    if is_matrix(object) and not isinstance(object, pl.DataFrame):
-        object = pl.DataFrame(object, getattr(object, "columns", None) or None)
+    if not (is_atomic(object) or isinstance(object, pl.DataFrame)):
+        return object
+    if is_matrix(object):
+        object = as_data_frame_matrix(object)
     if isinstance(object, pl.DataFrame):
         return FrameSummary((c.name, _of_vector(vector(c), _MOST_LEVELS)) for c in object)
     return _of_vector(vector(object), 100)

@@ -8,26 +8,30 @@ import numpy as np
 import polars as pl
 
 from tidyval.core.arrays import check_cells
-from tidyval.core.errors import ArgumentError, warn
+from tidyval.core.errors import ArgumentError
 from tidyval.core.factors import as_factor, as_labels, factor_dtype
 from tidyval.core.frames import check_distinct, get_column
 from tidyval.core.intake import is_frame
-from tidyval.core.names import make_name
 from tidyval.rbase.results import of_resamples, of_results
+from tidyval.rbase.row_names import rownames
 from tidyval.rbase.values import (
+    Counts,
+    Matrix,
     Named,
+    Undropped,
+    axes_of,
     column,
     concatenate,
     elements,
-    expression,
+    has_cells,
+    is_atomic,
     is_matrix,
     is_scalar,
-    labelled,
     labels_of,
-    level_numbers,
     recycled,
     vector,
 )
+from tidyval.rbase.vectors import take, unname
 from tidyval.rsample.rset import Rset
 from tidyval.rsample.split import Split
 from tidyval.tuning.results import TuneResults
@@ -35,31 +39,9 @@ from tidyval.verbs import generics
 from tidyval.verbs.record import Recorded
 
 __all__ = [
-    "Spliced",
-    "add_row",
-    "as_tibble",
-    "bind_cols",
-    "bind_rows",
-    "cbind",
-    "colnames",
-    "columns_to_bind",
-    "complete_cases",
-    "data_frame",
-    "dim",
-    "expand_dot_grid",
-    "lacking",
-    "list_rbind",
-    "na_omit",
-    "ncol",
-    "nrow",
-    "rbind",
-    "resamples_and",
-    "rownames",
-    "rownames_to_column",
-    "strings_as_factors",
-    "tibble",
-    "titled",
-    "with_rownames",
+    "Spliced", "add_row", "as_tibble", "bind_cols", "bind_rows", "colnames", "columns_to_bind",
+    "complete_cases", "dim", "expand_dot_grid", "lacking", "list_rbind", "na_omit", "ncol", "nrow",
+    "resamples_and", "rownames_to_column", "strings_as_factors", "tibble", "titled",
 ]  # fmt: skip
 
 
@@ -73,10 +55,12 @@ def as_tibble(x: Any) -> pl.DataFrame:
         return x.analysis()
     if isinstance(x, TuneResults):
         return of_results(x)
-    if isinstance(x, pl.Series | Named):
+    if isinstance(x, Undropped):
+        return pl.Series(x).to_frame()
+    if axes_of(x)[1]:
+        return counts_as_rows(x)
+    if isinstance(x, pl.Series | Named) or is_scalar(x):
         return column(x).to_frame("value")
-    if hasattr(x, "index") and is_matrix(x) and not isinstance(x, np.ndarray):
-        return _counts_as_rows(x)
     if isinstance(x, np.ndarray) and is_matrix(x):
         given = getattr(x, "columns", None) or [""] * x.shape[1]
         columns = enumerate(zip(given, np.asarray(x).T, strict=True), 1)
@@ -90,36 +74,19 @@ def as_tibble(x: Any) -> pl.DataFrame:
     raise ArgumentError(f"A {type(x).__name__} cannot be used as a frame, as it can in R.")
 
 
-def _counts_as_rows(table: Any) -> pl.DataFrame:
-    """A two-way table has a row for each cell, as `as.data.frame` makes it."""
-    titles = [axis.name or f"Var{at}" for at, axis in enumerate(table.axes, 1)]
-    cells = expand_dot_grid(**dict(zip(titles, labels_of(table), strict=True)))
-    return cells.with_columns(Freq=vector(table))
-
-
-def rownames(x: Any) -> pl.Series | None:
-    """The names of a matrix's or a table's rows."""
-    if isinstance(x, pl.DataFrame):
-        raise ArgumentError("A polars frame has no row names. Keep them in a column.")
-    return vector(rows) if (rows := labels_of(x)[0]) else None
-
-
-def with_rownames(x: Any, value: Any) -> Any:
-    """`rownames(x) <- value`. A polars frame cannot keep them, and a warning says so."""
-    if isinstance(x, pl.DataFrame):
-        warn("A polars frame has no row names, so they are not shown. Keep them in a column.")
-        return x
-    return labelled(np.asarray(x), as_labels(vector(value)).to_list(), labels_of(x)[1])
+def counts_as_rows(table: Any, responseName: str = "Freq") -> pl.DataFrame:
+    """A row for each cell of a table, as `as.data.frame` makes it."""
+    labels, titles = axes_of(table)
+    names = [title or f"Var{at}" for at, title in enumerate(titles, 1)]
+    cells = expand_dot_grid(**dict(zip(names, labels, strict=True)))
+    return cells.with_columns(vector(table).alias(responseName))
 
 
 def rownames_to_column(x: Any, var: str = "rowname") -> pl.DataFrame:
-    """A frame that begins with a matrix's row names, or with the numbers of a tibble's rows."""
-    names = (
-        list(x)
-        if isinstance(x, Named)
-        else labels_of(x)[0] or [str(at) for at in range(1, len(x) + 1)]
-    )
-    return side_by_side([pl.Series(var, names), *as_tibble(x)])
+    """A frame that begins with the row names, or else with the numbers of the rows."""
+    frame = as_tibble(x)
+    names = vector(list(x)) if type(x) is Named else rownames(x if type(x) is Matrix else frame)
+    return side_by_side([vector(rownames(frame) if names is None else names).alias(var), *frame])
 
 
 def columns_to_bind(x: Any) -> list[Any]:
@@ -133,13 +100,19 @@ class Spliced(NamedTuple):
     value: Any
 
 
-class _Titled(pl.DataFrame):
+class Titled(pl.DataFrame):
     """One column that is a vector in R, and so does not make `cbind` give a frame."""
+
+    vector: Any
 
 
 def titled(x: Any, name: str) -> Any:
     """A vector as a frame's column of this name. A frame or a matrix stays as it is."""
-    return x if x is None or is_frame(x) or is_matrix(x) else _Titled(column(x).alias(name))
+    if x is None or is_frame(x) or is_matrix(x) or isinstance(x, Recorded):
+        return x
+    one = Titled(column(x).alias(name))
+    one.vector = x
+    return one
 
 
 def resamples_and(data: pl.DataFrame, name: str) -> tuple[Rset, list[Any]]:
@@ -156,10 +129,11 @@ def with_values(frame: pl.DataFrame, values: Mapping[str, Any]) -> pl.DataFrame:
         if value is None:
             frame = frame.drop(name, strict=False)
             continue
-        if isinstance(value, pl.DataFrame) and value.width != 1:
-            raise ArgumentError(f"Column {name!r} cannot hold a frame. Use bind_cols().")
+        if (isinstance(value, pl.DataFrame) or is_matrix(value)) and value.shape[1] != 1:
+            raise ArgumentError(f"Column {name!r} cannot hold a frame or a matrix. Use cbind().")
         new = column(value).alias(name)
-        frame = frame.with_columns(recycled(new, frame.height)) if frame.width else new.to_frame()
+        is_first = not (frame.width or frame.height)
+        frame = new.to_frame() if is_first else frame.with_columns(recycled(new, frame.height))
     return frame
 
 
@@ -188,11 +162,6 @@ def tibble(*frames: Any, **columns: Any) -> pl.DataFrame:
     for name, value in columns.items():
         made += _columns((), {name: value(side_by_side(made)) if callable(value) else value})
     return side_by_side(made)
-
-
-def data_frame(*frames: Any, **columns: Any) -> pl.DataFrame:
-    """R's `data.frame`, which makes names syntactic."""
-    return side_by_side([c.alias(make_name(c.name)) for c in _columns(frames, columns)])
 
 
 def strings_as_factors(frame: pl.DataFrame) -> pl.DataFrame:
@@ -253,52 +222,6 @@ def add_row(data: pl.DataFrame, /, **values: Any) -> pl.DataFrame:
     return bind_rows(data, tibble(**values))
 
 
-def cbind(*parts: Any, **columns: Any) -> Any:
-    """A frame if any part is a frame, and otherwise a matrix."""
-    every = [part for part in (*parts, *columns.values()) if part is not None]
-    if any(type(part) is pl.DataFrame for part in every):
-        titles = (titled(part, f"V{at}") for at, part in enumerate(parts, 1))
-        return side_by_side(_columns(tuple(titles), columns))
-    names: list[str] = []
-    vectors: list[pl.Series] = []
-    for part in filter(lambda p: p is not None, [*parts, *map(titled, columns.values(), columns)]):
-        is_table = is_matrix(part) or isinstance(part, pl.DataFrame)
-        found = (
-            part.get_columns()
-            if isinstance(part, pl.DataFrame)
-            else list(np.asarray(part).T)
-            if is_table
-            else [part]
-        )
-        names += list(getattr(part, "columns", ())) or [""] * len(found)
-        vectors += map(vector, found)
-    return _matrix(vectors, names, by_row=False)
-
-
-def _matrix(vectors: list[pl.Series], names: list[str], by_row: bool) -> Any:
-    size = max(map(len, vectors))
-    plain = (pl.select(level_numbers(expression(v))).to_series() for v in vectors)
-    cells = concatenate([recycled(values, size) for values in plain]).to_numpy().reshape(-1, size)
-    cells = cells if by_row else cells.T
-    return labelled(cells, [], names if any(names) else [])
-
-
-def rbind(*parts: Any) -> Any:
-    """A frame if any part is a frame or a list, and otherwise a matrix."""
-    given = [part for part in parts if part is not None]
-    if any(isinstance(part, pl.DataFrame) or type(part) is dict for part in given):
-        if not all(isinstance(part, pl.DataFrame | Mapping) for part in given):
-            raise ArgumentError(
-                "rbind() cannot add a row without names to a frame. Name its values."
-            )
-        return bind_rows(given)
-    if not given:
-        return None
-    rows = [vector(row) for p in given for row in (np.asarray(p) if is_matrix(p) else [p])]
-    labels = (list(p if isinstance(p, Named) else getattr(p, "columns", ())) for p in given)
-    return _matrix(rows, next(filter(None, labels), []), by_row=True)
-
-
 def expand_dot_grid(**columns: Any) -> pl.DataFrame:
     """R's `expand.grid`: the first column varies fastest, and strings become factors."""
     vectors = {name: vector(values) for name, values in columns.items()}
@@ -317,29 +240,31 @@ def expand_dot_grid(**columns: Any) -> pl.DataFrame:
 
 def dim(x: Any) -> Any:
     """The numbers of rows and of columns, or None for a vector."""
-    if isinstance(x, pl.Series | Named):
+    if isinstance(x, Counts):
+        return len(x)
+    if x is None or is_scalar(x) or isinstance(x, pl.Series | Mapping | list):
         return None
     if isinstance(x, Split):
         sizes = (len(x.analysis()), len(x.assessment()), *x.data.shape)
         return Named(zip(("analysis", "assessment", "n", "p"), sizes, strict=True))
-    return vector((x if is_matrix(x) else as_tibble(x)).shape)
+    return vector((x if has_cells(x) else as_tibble(x)).shape)
 
 
 def nrow(x: Any) -> int:
     """The number of rows."""
-    return len(x if is_matrix(x) else as_tibble(x))
+    return len(x if has_cells(x) else as_tibble(x))
 
 
 def ncol(x: Any) -> int:
     """The number of columns."""
-    return int((x if is_matrix(x) else as_tibble(x)).shape[1])
+    return int((x if has_cells(x) else as_tibble(x)).shape[1])
 
 
-def colnames(x: Any) -> pl.Series:
-    """The names of the columns."""
-    if not isinstance(x, pl.DataFrame) and not len(getattr(x, "columns", ())):
-        raise ArgumentError(f"A {type(x).__name__} has no column names. Use a frame.")
-    return vector(list(x.columns))
+def colnames(x: Any) -> pl.Series | None:
+    """The names of the columns, if they have any."""
+    if not (is_atomic(x) or isinstance(x, Mapping | list)):
+        return vector(as_tibble(x).columns)
+    return vector(names) if (names := labels_of(x)[1]) else None
 
 
 def lacking(data: Any, *names: str) -> Any:
@@ -355,11 +280,14 @@ def lacking(data: Any, *names: str) -> Any:
     return data
 
 
-def complete_cases(x: pl.DataFrame) -> pl.Series:
-    """Whether each row has no missing value."""
-    return x.select(pl.all_horizontal(pl.all().is_not_null())).to_series()
+def complete_cases(*parts: Any) -> pl.Series:
+    """Whether each row of some frames, matrices or vectors has no missing value."""
+    flags = [values.is_not_null().to_numpy() for part in parts for values in as_tibble(part)]
+    return pl.Series(np.logical_and.reduce(flags))
 
 
 def na_omit(object: Any) -> Any:
     """The rows or values that are not missing."""
+    if isinstance(object, Named) or is_matrix(object):
+        return take(object, complete_cases(unname(object)).arg_true())
     return (object if isinstance(object, pl.DataFrame) else vector(object)).drop_nulls()

@@ -8,50 +8,24 @@ import polars as pl
 
 from tidyval.core.errors import ArgumentError
 from tidyval.core.factors import is_ordered
-from tidyval.rbase.values import Named, elements, is_matrix, is_scalar, simplest, vector
+from tidyval.rbase.values import (
+    Named,
+    axes_of,
+    elements,
+    has_cells,
+    is_matrix,
+    is_scalar,
+    vector,
+    with_names,
+)
 from tidyval.rbase.vectors import length
 from tidyval.verbs.record import Recorded
 
 __all__ = [
-    "NCOL",
-    "NROW",
-    "all_equal",
-    "anyNA",
-    "class_",
-    "identical",
-    "isFALSE",
-    "isTRUE",
-    "is_data_frame",
-    "is_function",
-    "is_list",
-    "is_matrix_",
-    "is_ordered_",
-    "is_vector",
+    "NCOL", "NROW", "all_equal", "anyNA", "identical", "isFALSE", "isTRUE", "is_array",
+    "is_data_frame", "is_function", "is_list", "is_matrix_", "is_ordered_", "is_table_",
+    "is_vector", "lengths",
 ]  # fmt: skip
-
-
-def class_(x: Any) -> Any:
-    """R's `class` of a vector, a matrix or a list, and the Python class of a frame or a model.
-
-    Whole numbers are "integer" where polars holds them so, though R may hold them as doubles.
-    """
-    if x is None or callable(x):
-        return "NULL" if x is None else "function"
-    if isinstance(x, pl.DataFrame):
-        return "data.frame"
-    if is_matrix(x):
-        return vector(["matrix", "array"]) if isinstance(x, np.ndarray) else "table"
-    if not (is_scalar(x) or isinstance(x, pl.Series | Named | range | np.ndarray)):
-        return "list" if isinstance(x, list | tuple | dict) else type(x).__name__
-    dtype = vector(x).dtype
-    if isinstance(dtype, pl.Enum):
-        return simplest(vector(["ordered", "factor"] if is_ordered(dtype) else ["factor"]))
-    if dtype.is_numeric():
-        return "integer" if dtype.is_integer() and not is_scalar(x) else "numeric"
-    if dtype == pl.Datetime:
-        return vector(["POSIXct", "POSIXt"])
-    names = {pl.String: "character", pl.Date: "Date", pl.Object: "list", pl.Duration: "difftime"}
-    return names.get(dtype.base_type(), "logical")
 
 
 def is_data_frame(x: Any) -> bool:
@@ -125,7 +99,14 @@ def isFALSE(x: Any) -> bool:
     return length(x) == 1 and elements(x)[0] is False
 
 
-def all_equal(target: Any, current: Any, tolerance: float = 1.5e-8) -> Any:
+def all_equal(
+    target: Any,
+    current: Any,
+    tolerance: float = 1.5e-8,
+    *,
+    check_attributes: bool = True,
+    check_names: bool = True,
+) -> Any:
     """True if two vectors or frames are nearly equal, or else a sentence on how they differ."""
     if is_data_frame(target) and is_data_frame(current):
         if target.columns != current.columns:
@@ -133,8 +114,13 @@ def all_equal(target: Any, current: Any, tolerance: float = 1.5e-8) -> Any:
         found = (all_equal(a, b, tolerance) for a, b in zip(target, current, strict=True))
         return next((each for each in found if each is not True), True)
     if is_list(target) or is_list(current):
-        raise ArgumentError("all.equal() takes two vectors or two frames. Compare their parts.")
-    if isinstance(target, Mapping) and isinstance(current, Mapping) and [*target] != [*current]:
+        if length(target) != length(current):
+            return "The lengths differ"
+        parts = zip(elements(target), elements(current), strict=True)
+        found = (all_equal(a, b, tolerance) for a, b in parts)
+        return next((each for each in found if each is not True), True)
+    are_named = isinstance(target, Mapping) and isinstance(current, Mapping)
+    if are_named and check_attributes and check_names and [*target] != [*current]:
         return "The names differ"
     first, second = vector(target), vector(current)
     if len(first) != len(second) or (first.is_null() != second.is_null()).any():
@@ -147,3 +133,22 @@ def all_equal(target: Any, current: Any, tolerance: float = 1.5e-8) -> Any:
     error, size = np.abs(old - new).mean(), np.abs(old).mean()
     kind, error = ("relative", error / size) if size > tolerance else ("absolute", error)
     return bool(error < tolerance) or f"Mean {kind} difference: {error:.7g}"
+
+
+def is_table_(x: Any) -> bool:
+    """R's `is.table`."""
+    return bool(axes_of(x)[1])
+
+
+def is_array(x: Any) -> bool:
+    """Whether this is a matrix, a table or another array."""
+    return has_cells(x) or is_table_(x)
+
+
+def lengths(x: Any) -> Any:
+    """The length of each element."""
+    sizes = pl.Series([length(item) for item in elements(x)], dtype=pl.Int64)
+    return with_names(
+        sizes,
+        x.columns if isinstance(x, pl.DataFrame) else list(x) if isinstance(x, Mapping) else [],
+    )

@@ -10,12 +10,11 @@ import polars as pl
 from tidyval.core.errors import collect_warnings
 from tidyval.rbase.values import (
     as_strings,
+    cycled,
     expression,
-    is_matrix,
+    has_cells,
     is_scalar,
-    labelled,
-    labels_of,
-    named_like,
+    shaped_like,
     simplest,
     vector,
 )
@@ -25,6 +24,15 @@ Shape: TypeAlias = Literal["elementwise", "window", "summary"]
 
 SHAPES: dict[object, Shape] = {}
 """The functions that also take polars expressions, and how their result relates to their input."""
+
+
+def _recycled(operands: dict[str, Any]) -> dict[str, pl.Series]:
+    """Those of the vectors that are shorter than the longest, at its length."""
+    if any(isinstance(value, pl.Expr) for value in operands.values()):
+        return {}
+    vectors = {name: vector(value) for name, value in operands.items() if not is_scalar(value)}
+    size = max(map(len, vectors.values()), default=0)
+    return {name: cycled(each, size) for name, each in vectors.items() if 1 < len(each) < size}
 
 
 def _lifted(shape: Shape) -> Callable[[Callable[..., pl.Expr]], Callable[..., Any]]:
@@ -38,19 +46,30 @@ def _lifted(shape: Shape) -> Callable[[Callable[..., pl.Expr]], Callable[..., An
             operands = [name for name in given if kinds[name] is pl.Expr]
             values = [given[name] for name in operands]
             first = values[0]
-            if shape == "elementwise" and isinstance(first, pl.DataFrame):
-                each = (apply(**given | {operands[0]: c}).alias(c.name) for c in first)
-                return pl.DataFrame(list(each))
+            is_alone = all(
+                is_scalar(v) or len(v) == len(first)
+                for v in values[1:]
+                if isinstance(first, pl.DataFrame)
+            )
+            if shape != "summary" and isinstance(first, pl.DataFrame) and is_alone:
+                frames = {k: given[k] for k in operands if isinstance(given[k], pl.DataFrame)}
+                each = (
+                    apply(**given | {k: f.to_series(at) for k, f in frames.items()}).alias(name)
+                    for at, name in enumerate(first.columns)
+                )
+                return first.with_columns(each)
+            if shape == "elementwise" and len(operands) > 1:
+                given |= _recycled({name: given[name] for name in operands})
             result = function(**given | {name: expression(given[name]) for name in operands})
             if any(isinstance(value, pl.Expr) for value in values):
                 return result
             series = pl.select(result).to_series()
             if shape == "summary" or all(map(is_scalar, values)):
                 return simplest(series)
-            if is_matrix(first):
-                cells = series.to_numpy().reshape(first.shape, order="F")
-                return labelled(cells, *labels_of(first))
-            return named_like(first, series) if isinstance(first, Mapping) else series
+            first = next(value for value in values if not is_scalar(value))
+            is_shaped = isinstance(first, Mapping | pl.DataFrame) or has_cells(first)
+            is_shaped = is_shaped and len(vector(first)) == len(series)
+            return shaped_like(first, series) if is_shaped else series
 
         SHAPES[apply] = shape
         return apply

@@ -9,11 +9,21 @@ import polars as pl
 
 from tidyval.core.errors import ArgumentError
 from tidyval.rbase.lifting import elementwise
-from tidyval.rbase.values import is_scalar, vector
+from tidyval.rbase.values import (
+    combined,
+    cycled,
+    elements,
+    is_scalar,
+    vector,
+)
 from tidyval.rlang.expressions.logic import comparable
 
-__all__ = ["along", "colon", "compare", "divisor"]
+__all__ = ["along", "arithmetic", "colon", "compare", "divisor"]
 
+_ARITHMETIC = {
+    "+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv,
+    "%%": operator.mod, "%/%": operator.floordiv, "^": operator.pow,
+}  # fmt: skip
 _COMPARISONS = {
     "==": operator.eq, "!=": operator.ne, "<": operator.lt,
     ">": operator.gt, "<=": operator.le, ">=": operator.ge,
@@ -35,9 +45,11 @@ def along(values: Any, longer: Any) -> Any:
 
 def compare(x: Any, sign: str, y: Any) -> Any:
     """`x < y` and the like. The result is missing where either side is, a number meets a string
-    as text, and strings that R would order by the locale are an error."""
+    as text, and strings are ordered as R's are."""
     if isinstance(x, int | float) and isinstance(y, int | float):
         return math.nan if math.isnan(x) or math.isnan(y) else bool(_COMPARISONS[sign](x, y))
+    if isinstance(x, str) and isinstance(y, str) and sign in ("==", "!="):
+        return bool(_COMPARISONS[sign](x, y))
     if is_scalar(x) and not is_scalar(y):
         # The result takes its shape and its names from the first operand.
         return _compared(y, sign.translate(str.maketrans("<>", "><")), x)
@@ -69,3 +81,21 @@ def divisor(x: Any) -> Any:
     if (x == 0) if is_scalar(x) else (vector(x) == 0).any():
         raise ArgumentError("`%/%` divides by zero here. Use floor(x / y), which gives Inf.")
     return x
+
+
+def arithmetic(x: Any, sign: str, y: Any) -> Any:
+    """`x + y` and the like, for any shapes. It recycles, divides by zero and adds days to dates."""
+    function = _ARITHMETIC[sign]
+    frame = next((side for side in (x, y) if isinstance(side, pl.DataFrame)), None)
+    if frame is None:
+        return combined(function, x, y)
+
+    def columns(side: Any) -> list[Any]:
+        if isinstance(side, pl.DataFrame | list):
+            return elements(side)
+        values = None if is_scalar(side) else cycled(vector(side), frame.height * frame.width)
+        starts = range(0, frame.height * frame.width, frame.height or 1)
+        return [side if values is None else values.slice(at, frame.height) for at in starts]
+
+    triples = zip(frame.columns, columns(x), columns(y), strict=True)
+    return frame.with_columns(combined(function, a, b).alias(name) for name, a, b in triples)

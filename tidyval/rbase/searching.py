@@ -14,48 +14,14 @@ from tidyval.rbase.values import concatenate, simplest, vector
 from tidyval.rbase.vectors import c, head, length, rep, tail
 
 __all__ = [
-    "append",
-    "as_Date",
-    "atan",
-    "choose",
-    "cummean",
-    "cumprod",
-    "dbinom",
-    "dense_rank",
-    "dpois",
-    "dt",
-    "duplicated",
-    "expm1",
-    "extendrange",
-    "findInterval",
-    "is_finite",
-    "is_infinite",
-    "jitter",
-    "match",
-    "na_if",
-    "near",
-    "ntile",
-    "pbinom",
-    "pchisq",
-    "percent_rank",
-    "pf",
-    "ppois",
-    "pt",
-    "qchisq",
-    "qf",
-    "qt",
-    "rank",
-    "rep_int",
-    "rep_len",
-    "signif",
-    "tan",
-    "trunc",
-    "xor",
+    "append", "atan", "choose", "cummean", "cumprod", "dbinom", "dense_rank", "dpois", "dt",
+    "duplicated", "expm1", "extendrange", "findInterval", "is_finite", "is_infinite", "jitter",
+    "match", "na_if", "near", "ntile", "pbinom", "pchisq", "percent_rank", "pf", "ppois", "pt",
+    "qchisq", "qf", "qt", "rank", "rep_int", "rep_len", "signif", "tan", "trunc", "xor",
 ]  # fmt: skip
 
 trunc, tan, atan, expm1, xor = map(shared, ["trunc", "tan", "atan", "expm1", "xor"])
 is_finite, is_infinite, na_if = map(shared, ["is.finite", "is.infinite", "na_if"])
-as_Date = shared("as.Date")
 
 
 def match(x: Any, table: Any) -> Any:

@@ -6,21 +6,17 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from tidyval.core.arguments import check_whole
 from tidyval.core.errors import ArgumentError
 from tidyval.core.factors import as_factor, factor_dtype, is_nominal
 from tidyval.core.frames import pick
 from tidyval.rbase.algebra import cor
 from tidyval.rbase.frames import as_tibble, expand_dot_grid, side_by_side
-from tidyval.rbase.matrices import colSums, rowSums
 from tidyval.rbase.pivots import gather
 from tidyval.rbase.summaries import mean
 from tidyval.rbase.values import (
-    Named,
     column,
     elements,
     is_matrix,
-    labelled,
     labels_of,
     vector,
 )
@@ -31,33 +27,7 @@ from tidyval.rlang.syntax.parser import parse_expression
 from tidyval.rlang.syntax.walk import summands
 from tidyval.verbs.selectors import Selection
 
-__all__ = [
-    "addmargins",
-    "aggregate",
-    "ave",
-    "correlate",
-    "fashion",
-    "focus",
-    "margin_table",
-    "melt",
-    "shave",
-    "stretch",
-]  # fmt: skip
-
-
-def margin_table(x: Any, margin: int) -> Any:
-    """The sums of a table's rows (1) or of its columns (2)."""
-    return (rowSums, colSums)[check_whole(margin, "margin", 1, 2) - 1](x)
-
-
-def addmargins(A: Any) -> Any:
-    """A table with its sums as a last row and a last column."""
-    if isinstance(A, Named):
-        return Named({**A, "Sum": vector(A).sum()})
-    cells = np.column_stack([A, np.asarray(A).sum(axis=1)])
-    return labelled(
-        np.vstack([cells, cells.sum(axis=0)]), *([*names, "Sum"] for names in labels_of(A))
-    )
+__all__ = ["aggregate", "ave", "correlate", "fashion", "focus", "melt", "shave", "stretch"]
 
 
 def ave(x: Any, *groups: Any, FUN: Callable[[Any], Any] = mean) -> pl.Series:

@@ -7,6 +7,7 @@ from tidyval.translator import library
 from tidyval.translator.calls import PATTERNS, RULES, Call
 from tidyval.translator.code import Code, Untranslatable
 from tidyval.translator.harmless import calls_in
+from tidyval.translator.statements import is_statement
 from tidyval.translator.translator import Scope, Translator, as_call
 from tidyval.translator.tree import assigned_names, is_call, operands_of
 
@@ -15,7 +16,7 @@ _PARTS_OF_OTHERS = {
     "<-", "=", "for", "while", "repeat", "break", "next", "return", "stop", "desc", "vars", "sym",
     "after_stat", "imp_vars", "|>", "->", "%<>%", ":=", "tryCatch", "switch",
     "try", "q", "quit", "enquo", "ensym", "funs", "cols", "locale",
-    "foreach",
+    "foreach", "on.exit", "->>",
     "col_factor", "col_double", "col_integer", "col_skip",
 }  # fmt: skip
 _EARLIER = Symbol("the earlier steps")
@@ -58,6 +59,7 @@ def _is_covered(t: Translator, call: Call) -> bool:
     return (
         call.name in RULES
         or call.name in _PARTS_OF_OTHERS
+        or is_statement(call.name)
         or library.find(call.name, call.package, t.attached) is not None
         or any(pattern.fullmatch(call.name) for pattern in PATTERNS)
     )

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, TypeAlias, TypeVar
 
 from tidyval.rlang.syntax.matching import match_arguments
-from tidyval.rlang.syntax.nodes import Apply, Argument, Node
+from tidyval.rlang.syntax.nodes import Apply, Argument, Node, Symbol
 from tidyval.translator.code import Code, Lacking, Untranslatable
 from tidyval.translator.names import python_spelling
 from tidyval.translator.tree import name_of, qualified
@@ -30,7 +30,7 @@ class Matched:
         return self.given.get(parameter)
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Call:
     """`callee` is set where an object is called, such as a metric set."""
 
@@ -105,10 +105,10 @@ class Call:
 
 def as_call(node: Node | None) -> Call | None:
     """The node as a call of a function that is given by name."""
-    if not isinstance(node, Apply):
+    if type(node) is not Apply:
         return None
-    if node.name is not None:
-        return Call(node.name, None, node)
+    if type(node.function) is Symbol:
+        return Call(node.function.name, None, node)
     names = [name_of(part) for part in qualified(node.function)]
     return Call(names[1], names[0], node) if names and names[0] and names[1] else None
 
@@ -121,6 +121,8 @@ OWN_CALL = "own call"
 """The name of the rule for a function that the program defines."""
 COMPUTED_NAME = "computed name"
 """The name of the rule for the left side of `:=`."""
+TABLE_QUERY = "table query"
+"""The name of the rule for data.table's `x[i, j, by]`."""
 RULES: dict[str, Rule] = {}
 PATTERNS: dict[re.Pattern[str], Rule] = {}
 """Rules for whole families of names, tried when no function of tidyval has the name."""

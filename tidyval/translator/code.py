@@ -74,7 +74,7 @@ class Code:
     `tibble` is a variable's class in R, if it is known, and `scientific` marks a whole number that
     R holds as a double and writes like 1e+05. `positions` marks whole numbers from one, with none
     missing. `fields` are all that a named list holds, and `quoted` are the parameters of a function
-    that take bare column names.
+    that take bare column names. `data_table` marks a variable that holds one in R.
     """
 
     text: str
@@ -90,13 +90,16 @@ class Code:
     positions: bool = False
     fields: "tuple[tuple[str, Code], ...] | None" = None
     quoted: tuple[str, ...] = ()
+    data_table: bool = field(default=False, compare=False)
 
     def __str__(self) -> str:
         return self.text
 
     def written(self, text: str) -> "Code":
         """Other code with the same kind of value."""
-        return replace(self, text=text)
+        twin = object.__new__(Code)
+        vars(twin).update(vars(self), text=text)
+        return twin
 
     @property
     def strings(self) -> bool:

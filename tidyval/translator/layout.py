@@ -5,6 +5,8 @@ import re
 
 from tidyval.translator.translator import Translator
 
+_ATOM = re.compile(r"[A-Za-z_]\w*|[1-9]\d*", re.ASCII)
+
 
 def comment(text: str) -> list[str]:
     """Any text as comment lines, with nothing in it that could end a comment."""
@@ -19,7 +21,7 @@ def source_comment(text: str) -> str:
 
 def rendered(t: Translator, text: str, lead: str = "") -> str:
     """An expression without needless brackets, and with the comments on its steps put back."""
-    python = ast.unparse(ast.parse(text, mode="eval"))
+    python = text if _ATOM.fullmatch(text) else ast.unparse(ast.parse(text, mode="eval"))
     if not t.step_comments:
         return lead + python
     for number, (start, end) in enumerate(t.step_comments):
@@ -46,7 +48,8 @@ def comments_before(t: Translator, offset: int) -> list[str]:
 
 
 def after_blank_line(source: str, offset: int) -> bool:
-    return re.search(r"\n[ \t]*\n[ \t]*\Z", source[max(offset - 200, 0) : offset]) is not None
+    before = source[max(offset - 200, 0) : offset].rstrip(" \t")
+    return before.endswith("\n") and before[:-1].rstrip(" \t").endswith("\n")
 
 
 def indented(lines: list[str]) -> list[str]:

@@ -5,10 +5,9 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
+STANDARD = ("functools", "math", "os")
 IMPORTS = {
-    "functools": "import functools",
-    "math": "import math",
-    "os": "import os",
+    **{name: f"import {name}" for name in STANDARD},
     "np": "import numpy as np",
     "p9": "import plotnine as p9",
     "pl": "import polars as pl",
@@ -21,7 +20,7 @@ IMPORTS = {
 # The built-in functions that translations call, and the letters that ruff finds ambiguous.
 _RESERVED = {*IMPORTS, *keyword.kwlist, "len", "print", "range", "ValueError", "NotImplemented"}
 _RESERVED |= {"l", "I", "O", "__debug__", "r_session", "float", "abs", "list", "zip", "enumerate"}
-_RESERVED |= {"int", "str", "globals", "SystemExit"}
+_RESERVED |= {"int", "str", "globals", "locals", "SystemExit", "dict", "type", "Exception"}
 
 
 def python_spelling(name: str) -> str:
@@ -30,7 +29,7 @@ def python_spelling(name: str) -> str:
     return spelt + "_" if keyword.iskeyword(spelt) else spelt
 
 
-def _identifier(name: str) -> str:
+def identifier(name: str) -> str:
     # Python compares identifiers after NFKC, so two R names could otherwise become one.
     plain = unicodedata.normalize("NFKC", name.lstrip(".") or "it")
     spelt = "".join(c if f"_{c}".isidentifier() else "_" for c in plain)
@@ -41,13 +40,13 @@ class Names:
     """One distinct Python name for each R name. Names that need no change keep their spelling."""
 
     def __init__(self, variables: Iterable[str]) -> None:
-        self._given = {n: n for n in variables if _identifier(n) == n and n not in _RESERVED}
+        self._given = {n: n for n in variables if identifier(n) == n and n not in _RESERVED}
         self._taken = _RESERVED | set(self._given)
         self._clashes: dict[str, int] = {}
 
     def of(self, name: str) -> str:
         if name not in self._given:
-            self._given[name] = self.fresh(_identifier(name))
+            self._given[name] = self.fresh(identifier(name))
         return self._given[name]
 
     def fresh(self, wanted: str) -> str:

@@ -1,6 +1,5 @@
 """A translated program as a script or a notebook, laid out by ruff."""
 
-import ast
 import json
 import re
 import subprocess
@@ -10,24 +9,24 @@ from ruff import find_ruff_bin
 from tidyval.translator.fates import Cell
 from tidyval.translator.in_r import IMPORT, SESSION, opening
 from tidyval.translator.layout import comment
-from tidyval.translator.names import IMPORTS
+from tidyval.translator.names import IMPORTS, STANDARD
 from tidyval.translator.program import Program
 
 # What a program must mention for a correction that can be switched off to apply to it.
-_CORRECTED = re.compile(r"strata=|glmnet|xgb|boost_tree|mlp\(|rand_forest|ranger")
+_CORRECTED = re.compile(
+    r"strata=|glmnet|xgb|boost_tree|mlp\(|rand_forest|ranger|gam|cv_tree|seqrep|leapSeq"
+)
+_STRING_OR_COMMENT = re.compile(r"""'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*"|#.*""")
+_MODULE = re.compile(rf"(?<![\w.])({'|'.join([*IMPORTS, SESSION])})(?![\w=])")
 _CORRECTIONS_OFF = """\
 # R's own numbers, even where tidyval would correct them. Remove this line for the corrected ones.
 tv.set_corrections(False)"""
 
 
 def _imports(cells: list[str], session: str) -> str:
-    used, maps = set(), False
-    for node in ast.walk(ast.parse("\n".join(cells))):
-        if isinstance(node, ast.Name):
-            used.add(node.id)
-        elif isinstance(node, ast.Attribute) and node.attr == "aes":
-            maps = True
     source = "\n".join(cells)
+    code = _STRING_OR_COMMENT.sub("", source)
+    used, maps = set(_MODULE.findall(code)), ".aes(" in code
     keeps_rs_numbers = bool(used & {"tv", "caret", "classic"} and _CORRECTED.search(source))
     used |= {"tv"} if keeps_rs_numbers else set()
     lines = [IMPORTS[name] for name in ("np", "p9", "pl", "tv") if name in used]
@@ -37,10 +36,7 @@ def _imports(cells: list[str], session: str) -> str:
         lines.append(f"from tidyval import {', '.join(own)}")
     lines += [IMPORTS["graphics"]] if "graphics" in used else []
     lines += [IMPORT] if SESSION in used else []
-    blocks = [
-        "\n".join(IMPORTS[name] for name in ("functools", "math", "os") if name in used),
-        "\n".join(lines),
-    ]
+    blocks = ["\n".join(IMPORTS[name] for name in STANDARD if name in used), "\n".join(lines)]
     blocks += [_CORRECTIONS_OFF] if keeps_rs_numbers else []
     blocks += [session] if SESSION in used else []
     return "\n\n".join(filter(None, blocks))
@@ -59,10 +55,13 @@ def _formatted(sources: list[str]) -> list[str]:
     return [cell.strip("\n") for cell in cells]
 
 
-def _sources(program: Program) -> tuple[str, list[tuple[Cell, str]]]:
+def _sources(program: Program, *, is_laid_out: bool = True) -> tuple[str, list[tuple[Cell, str]]]:
     """The imports, and each cell with its Python or its prose."""
     code = [cell for cell in program.cells if cell.part.is_code and cell.python]
-    laid_out = dict(zip(map(id, code), _formatted([cell.python for cell in code]), strict=True))
+    laid_out = {id(cell): cell.python for cell in code}
+    # A script is laid out as a whole, but for the cells that become comments.
+    if code := [cell for cell in code if is_laid_out or not cell.part.runs]:
+        laid_out |= zip(map(id, code), _formatted([cell.python for cell in code]), strict=True)
     sources = []
     for cell in program.cells:
         text = laid_out.get(id(cell), "") if cell.part.is_code else cell.part.text.strip("\n")
@@ -79,7 +78,7 @@ def preamble(program: Program) -> str:
 
 
 def as_script(program: Program) -> str:
-    imports, sources = _sources(program)
+    imports, sources = _sources(program, is_laid_out=False)
     blocks = [text if cell.part.is_code else "\n".join(comment(text)) for cell, text in sources]
     # The docstring also keeps a comment about an encoding off the first two lines.
     return _ruff("\n\n".join(['"""Translated from R by tidyval."""', imports, *blocks]))

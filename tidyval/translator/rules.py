@@ -1,14 +1,16 @@
 """Every family of rules, each of which registers itself when it is imported."""
 
-from tidyval.translator import own_calls  # noqa: F401
+from tidyval.translator import assignments, flow, own_calls  # noqa: F401
 from tidyval.translator.families import (  # noqa: F401
     add_ons,
+    applying,
     base,
     base_frames,
     caret,
     classic,
     classic_results,
     control,
+    data_table,
     dplyr_columns,
     dplyr_groups,
     dplyr_scoped,

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 
 from tidyval.rlang.syntax.deparse import deparse
 from tidyval.rlang.syntax.nodes import Apply, Argument, Constant, Node, Symbol
@@ -13,6 +14,8 @@ _KNITR_SETTING = re.compile(
     r"(knitr::)?(opts_(chunk|knit|hooks|template)|knit_(hooks|engines|theme))\$set"
 )
 ASSIGNMENTS = ("<-", "=", "<<-")
+_SETTING = {*ASSIGNMENTS, "for", "%<>%", "->", "->>", "function", "["}
+_SETTING |= {"setDT", "setDF", "setnames", "setorder"}
 _ARITHMETIC = ("+", "-", "*", "/", "^", "%%", "%/%")
 _COMPARISONS = ("==", "!=", "<", ">", "<=", ">=")
 _OPERANDS = {"if": [2, 3], "!": [1]} | {
@@ -77,12 +80,28 @@ def flag_of(node: Node | None) -> bool | None:
 
 
 def descendants(node: Node, *, enter_functions: bool = True) -> Iterator[Node]:
-    pending = [node]
+    """The node and all that is in it, in the order of the source."""
+    if not isinstance(node, Apply):
+        return iter((node,))
+    # A statement is asked a dozen questions, and walked once.
+    held = vars(node).get("_descendants")
+    if held is None:
+        held = vars(node)["_descendants"] = _below(node, enter_functions=True)
+    has_function = not enter_functions and any(
+        type(part) is Symbol and part.name == "function" for part in held
+    )
+    return chain((node,), _below(node, enter_functions=False) if has_function else held)
+
+
+def _below(node: Apply, *, enter_functions: bool) -> list[Node]:
+    found: list[Node] = []
+    pending: list[Node] = [node]
     while pending:
-        item = pending.pop()
-        yield item
-        if isinstance(item, Apply) and (enter_functions or item.name != "function"):
-            pending += [*reversed(item.operands), item.function]
+        found.append(item := pending.pop())
+        if type(item) is Apply and (enter_functions or item.name != "function"):
+            pending += [value for _, value in item.arguments[::-1] if value is not None]
+            pending.append(item.function)
+    return found[1:]
 
 
 def is_injecting(node: Node) -> bool:
@@ -94,22 +113,49 @@ def assigned_names(node: Node, *, enter_functions: bool = False) -> list[str]:
     """The variable that each assignment or loop sets, and parameters if functions are entered."""
     found: list[str | None] = []
     for item in descendants(node, enter_functions=enter_functions):
-        if not isinstance(item, Apply) or not item.operands:
+        if type(item) is not Apply or item.name not in _SETTING or not item.operands:
             continue
-        if item.name == "function" and enter_functions:
+        if item.name == "[":
+            # data.table's `:=` changes the table in place.
+            found += [name_of(item.operands[0]) for part in item.operands if is_call(part, ":=")]
+        elif item.name != "function":
+            found.append(target_name(item))
+        elif enter_functions:
             found += [argument.name for argument in item.arguments]
-        elif item.name in (*ASSIGNMENTS, "for", "%<>%", "->", "->>"):
-            target = item.operands[-1 if item.name in ("->", "->>") else 0]
-            while isinstance(target, Apply) and target.operands:
-                target = target.operands[0]
-            found.append(name_of(target))
     return [name for name in found if name]
+
+
+def target_name(node: Apply) -> str | None:
+    """The variable that an assignment or a loop sets, as a whole or in part."""
+    target = node.operands[-1 if node.name in ("->", "->>") else 0]
+    while isinstance(target, Apply) and target.operands:
+        target = target.operands[0]
+    return name_of(target)
+
+
+def names_set_by(node: Node, *operators: str, enter_functions: bool = False) -> set[str]:
+    """The variables that these kinds of assignment set."""
+    parts = descendants(node, enter_functions=enter_functions)
+    found = (p for p in parts if isinstance(p, Apply) and p.name in operators and p.operands)
+    return set(filter(None, map(target_name, found)))
+
+
+def operands_of_assignment(node: Node | None) -> list[Node]:
+    """The target and the value."""
+    is_one = isinstance(node, Apply) and node.name in ASSIGNMENTS and len(node.operands) == 2
+    return node.operands if isinstance(node, Apply) and is_one else []
 
 
 def without_pipes(node: Node, depth: int = 0) -> Node:
     """Pipes as plain calls and `->` as `<-`. A pipe stays only where `.` is used inside."""
     if not isinstance(node, Apply) or operands_of(node, "~", 2):
         return node
+    if (held := vars(node).get("_without_pipes")) is None:
+        held = vars(node)["_without_pipes"] = _rewritten(node, depth)
+    return held
+
+
+def _rewritten(node: Apply, depth: int) -> Node:
     if depth > MAX_DEPTH:
         raise Untranslatable(f"it is more than {MAX_DEPTH} calls deep; split it up", node)
     if _is_malformed(node):
@@ -123,6 +169,8 @@ def without_pipes(node: Node, depth: int = 0) -> Node:
         Argument(name, value and without_pipes(value, depth + 1)) for name, value in node.arguments
     )
     node = Apply(without_pipes(node.function, depth + 1), arguments, node.span)
+    if node.name == "assign" and (plain := _as_assignment(node)):
+        return plain
     if len(node.operands) != 2:
         return node
     left, right = node.operands
@@ -136,6 +184,13 @@ def without_pipes(node: Node, depth: int = 0) -> Node:
         case "%<>%":
             return call_of("<-", left, _piped(node, "."), like=node)
     return node
+
+
+def _as_assignment(call: Apply) -> Node | None:
+    """`assign("x", value)` as `x <- value`."""
+    name = string_of(call.operands[0]) if [a.name for a in call.arguments] == [None] * 2 else None
+    target = name and Symbol(name, call.operands[0].span)
+    return call_of("<-", target, call.operands[1], like=call) if target else None
 
 
 def _injected_operation(node: Node | None) -> Apply | None:
@@ -205,21 +260,23 @@ def kept_as_frame(node: Node, *, is_sure: bool = False) -> Node:
 
 
 def switch_as_if(node: Apply) -> Node:
-    """`switch` on a string, as a chain of `if` and `else`."""
+    """`switch` as a chain of `if` and `else`. Cases with no names are chosen by their number."""
     (_, subject), *cases = node.arguments or [Argument(None, None)]
-    default = cases.pop().value if cases and cases[-1].name is None else None
-    if subject is None or not cases or any(name is None for name, _ in cases):
-        raise Untranslatable("switch() is covered only with cases that have names", node)
-    if not isinstance(subject, Symbol | Constant):
-        raise Untranslatable("switch() is covered only on a variable; assign its value first", node)
+    is_numbered = not any(name for name, _ in cases)
+    default = cases.pop().value if not is_numbered and cases[-1].name is None else None
+    if subject is None or not cases or not (is_numbered or all(name for name, _ in cases)):
+        raise Untranslatable("switch() needs a value, and at most one case with no name", node)
+    held = subject if isinstance(subject, Symbol | Constant) else Symbol(".choice", node.span)
     chosen, value = default, None
-    for name, given in reversed(cases):
+    for at, (name, given) in reversed(list(enumerate(cases, 1))):
         # An empty case takes the value of the next.
         value = given or value or default or Constant(None, "NULL")
-        test = call_of("==", subject, Constant(name, "character", node.span), like=node)
+        label = Constant(at, "integer") if is_numbered else Constant(name, "character", node.span)
+        test = call_of("==", held, label, like=node)
         chosen = call_of("if", test, value, *filter(None, [chosen]), like=node)
     assert chosen is not None
-    return chosen
+    setting = call_of("<-", held, subject, like=node)
+    return chosen if held is subject else call_of("{", setting, chosen, like=node)
 
 
 def is_knitr_setting(node: Node) -> bool:

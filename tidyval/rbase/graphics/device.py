@@ -17,7 +17,7 @@ from tidyval.tuning.execute import FAILURES
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-__all__ = ["Skipped", "draw", "picture", "say_skipped", "show"]
+__all__ = ["Skipped", "draw", "drawn", "picture", "say_skipped", "show"]
 
 _PALETTE = ("black", "#DF536B", "#61D04F", "#2297E6", "#28E2E5", "#CD0BBC", "#F5C710", "#9E9E9E")
 # R's numbered shades of a colour are this much as bright as the colour itself.
@@ -148,3 +148,9 @@ def line_style(col: Any = 1, lty: Any = 1, lwd: Any = 1) -> dict[str, Any]:
     (kind,), (width,) = each(lty, 1), each(lwd, 1)
     style = {"longdash": "dashed", "dotdash": "dashdot"}.get(kind, LINE_TYPES.get(kind, kind))
     return {"color": colours(col, 1)[0], "linestyle": style, "linewidth": width}
+
+
+def drawn(plot: Any) -> Any:
+    """Show a plot, and pass it on."""
+    draw(plot)
+    return plot

@@ -9,7 +9,7 @@ import polars as pl
 
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import DataError, listing
-from tidyval.core.factors import is_nominal, is_ordered, levels_of, with_levels
+from tidyval.core.factors import as_factor, is_nominal, is_ordered, levels_of, with_levels
 from tidyval.core.frames import is_missing
 from tidyval.rlang.expressions.registry import Whole, r_function
 from tidyval.rlang.expressions.vectors import (
@@ -38,8 +38,11 @@ def comparable(x: pl.Series, y: pl.Series, ordering: bool) -> list[pl.Series]:
     elif any(map(is_nominal, dtypes)):
         if pl.Datetime in dtypes:
             raise DataError("A time cannot be compared with a string. Use as.Date() on it first.")
+        if ordering and pl.Enum in dtypes:
+            raise DataError("An unordered factor has no order. Use == or %in%, or order it.")
         if ordering:
-            raise DataError("Strings and unordered factors have no order. Use == or %in%.")
+            ranks = as_factor(pl.concat([strings(x).alias(""), strings(y).alias("")])).to_physical()
+            return [ranks[: len(x)], ranks[len(x) :]]
         return [strings(x), strings(y)]
     return [numbers(to_numbers(x)), numbers(to_numbers(y))]
 

@@ -53,11 +53,12 @@ class Apply:
     @property
     def name(self) -> str | None:
         """The function or operator, when it is given by name."""
-        return self.function.name if isinstance(self.function, Symbol) else None
+        function = self.function
+        return function.name if type(function) is Symbol else None
 
     @property
     def operands(self) -> list["Node"]:
-        return [argument.value for argument in self.arguments if argument.value is not None]
+        return [value for _, value in self.arguments if value is not None]
 
 
 Node: TypeAlias = Symbol | Constant | Apply

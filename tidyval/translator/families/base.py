@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from tidyval.parsnip.training import ModelFit
-from tidyval.rlang.syntax.nodes import Constant, Node
+from tidyval.rlang.syntax.nodes import Constant, Node, Symbol
 from tidyval.translator.calls import Call, rule
 from tidyval.translator.code import (
     EXPRESSIONS,
@@ -20,9 +20,10 @@ from tidyval.translator.code import (
     as_list,
     stored,
 )
+from tidyval.translator.families.indexing import numbered
 from tidyval.translator.families.tidyval_calls import leading, library_call
 from tidyval.translator.translator import Translator
-from tidyval.translator.tree import flag_of, is_call, unbracketed
+from tidyval.translator.tree import flag_of, is_call, name_of, operands_of, unbracketed
 from tidyval.workflows import Workflow
 
 _SHAPE = {"nrow": "height", "ncol": "width"}
@@ -37,6 +38,10 @@ def _is_missing(node: Node) -> bool:
 @rule("c")
 def _combine(t: Translator, call: Call) -> Code:
     names = [name for name, _ in call.arguments]
+    if Symbol("...") in call.operands:
+        return library_call(t, call)
+    if any(names) and not (all(names) and len(set(names)) == len(names)):
+        return Code(f"rbase.unlist({_list(t, call)}, recursive=False)")
     codes = [t.computed(value) if name else t.raw(value) for name, value in call.arguments]
     if any(code.kind in EXPRESSIONS for code in codes):
         raise NeedsData
@@ -53,9 +58,6 @@ def _combine(t: Translator, call: Call) -> Code:
             return _literal(codes, present)
     positional = [stored(code) for name, code in zip(names, codes, strict=True) if not name]
     named = {name: code for name, code in zip(names, codes, strict=True) if name}
-    is_sorted = [bool(name) for name in names] == sorted(map(bool, names))
-    if named and positional and not (is_sorted and {c.kind for c in positional} == {Kind.UNKNOWN}):
-        raise Untranslatable("c() is not covered with names on only some of its values")
     is_vector = not named and kinds <= {*SCALARS, Kind.SERIES, Kind.LITERAL, Kind.RANGE, Kind.ARRAY}
     return Code(
         f"rbase.c({as_arguments(positional, named)})", Kind.SERIES if is_vector else Kind.UNKNOWN
@@ -81,12 +83,16 @@ def _literal(codes: list[Code], present: list[Code]) -> Code:
 @rule("list")
 def _list(t: Translator, call: Call) -> Code:
     names = [name for name, _ in call.arguments]
+    if call.operands == [Symbol("...")] and (dots := t.variable("...")):
+        return Code(f"rbase.c(list({dots.text[1:]}), {t.names.of('.options')})")
     codes = [t.computed(value) for value in call.operands]
+    if not codes:
+        return Code("[]", Kind.LIST, fields=())
     if not any(names):
         same = len({code.written("") for code in codes}) == 1
         return Code(as_list(codes), Kind.LIST, inner=codes[0].written("") if same else None)
     if not all(names) or len(set(names)) < len(names):
-        raise Untranslatable("a list is covered only if each item has its own name, or none has")
+        return Code(f"rbase.listed({as_list(codes)}, {[name or '' for name in names]})")
     items = dict(zip(filter(None, names), codes, strict=True))
     is_written = not any(isinstance(name, HeldName) for name in items)
     fields = tuple((name, code.written("")) for name, code in items.items())
@@ -152,7 +158,12 @@ def _is_na(t: Translator, call: Call) -> Code:
 
 @rule("is.null")
 def _is_null(t: Translator, call: Call) -> Code:
-    x = t.computed(call.bind("x")["x"])
+    node = call.bind("x")["x"]
+    if (parts := operands_of(node, "$", 2)) and (
+        frame := t.whole_object(parts[0])
+    ).kind is Kind.FRAME:
+        return Code(f"({name_of(parts[1])!r} not in {frame}.columns)", Kind.FLAG)
+    x = t.computed(node)
     is_constant = x.kind in SCALARS and not x.text.isidentifier()
     return Code("False" if is_constant else f"({x} is None)", Kind.FLAG)
 
@@ -188,7 +199,8 @@ def as_numpy(x: Code, node: Node) -> str | None:
 
 @rule("na.omit")
 def _na_omit(t: Translator, call: Call) -> Code:
-    x = t.raw(call.bind("object")["object"])
+    node = call.bind("object")["object"]
+    x = numbered(t, t.raw(node), node)
     is_polars = x.kind in (Kind.FRAME, Kind.SERIES)
     return x.written(f"{x}.drop_nulls()") if is_polars else library_call(t, call, x)
 
@@ -201,18 +213,11 @@ def _ends(t: Translator, call: Call) -> Code:
     if x.cls in (ModelFit, Workflow):
         return Code(x.text, Kind.DISPLAY)
     x = t.as_frame(x) if x.kind is Kind.OBJECT else x
+    x = numbered(t, x, given["x"]) if call.name == "tail" else x
     count = t.computed(given["n"]) if "n" in given.given else Code("6", Kind.WHOLE)
     if x.kind in (Kind.FRAME, Kind.SERIES) and count.kind is Kind.WHOLE:
         return x.written(f"{x}.{call.name}({count})")
     return library_call(t, leading(call, given["x"]), x)
-
-
-@rule("vapply")
-def _vapply(t: Translator, call: Call) -> Code:
-    template = call.bind("X FUN FUN.VALUE ...")["FUN.VALUE"]
-    return library_call(
-        t, call.changed([a for a in call.arguments if a[1] is not template], "sapply")
-    )
 
 
 @rule("invisible")
@@ -223,18 +228,19 @@ def _invisible(t: Translator, call: Call) -> Code:
 
 @rule("print")
 def _print(t: Translator, call: Call) -> Code:
-    given = call.bind("x n? width? digits? row.names? quote? right? max? signif.stars? newpage?")
+    """Its options only set how the value is laid out."""
+    given = call.bind("x ...")
     x = t.raw(given["x"])
     return x if x.kind is Kind.NOTHING else _passing_on(shown(t, x), x)
 
 
 def _passing_on(showing: Code, x: Code) -> Code:
     """In a pipe or an assignment, `print` and `glimpse` give their argument."""
-    return (
-        replace(showing, inner=x.written(f"rbase.printed({x})"))
-        if x.kind in (Kind.FRAME, Kind.OBJECT)
-        else showing
-    )
+    if x.kind in (Kind.DISPLAY, Kind.NOTHING, Kind.ROWS):
+        return showing
+    if x.kind is Kind.PLOT:
+        return replace(showing, inner=x.written(f"graphics.drawn({x})"))
+    return replace(showing, inner=stored(x).written(f"rbase.printed({stored(x)})"))
 
 
 def shown(t: Translator, code: Code) -> Code:
@@ -264,6 +270,5 @@ def _glimpse(t: Translator, call: Call) -> Code:
 
 @rule("stopifnot")
 def _stop_if_not(t: Translator, call: Call) -> Code:
-    call.refuse_extra([argument for argument in call.arguments if argument[0]])
     tests = ", ".join(t.computed(test).text for test in call.operands)
     return Code(f"rbase.stopifnot({tests})", Kind.NOTHING)

@@ -106,9 +106,7 @@ def _read_table(t: Translator, call: Call) -> Code:
     first = given.get("row.names")
     if first is None or first == Constant(None, "NULL"):
         return frame
-    if first != Constant(1.0, "double") or t.reads_row_names:
-        raise Untranslatable("a frame has no row names here; read them as a column", first)
-    return frame.written(f"{frame}.drop(pl.first())")
+    return frame.written(f"rbase.column_to_rownames({frame}, {t.computed(first)})")
 
 
 @rule("read_excel", "read_xlsx", "read_xls", "readxl::read_excel", "readxl::read_xlsx")

@@ -6,9 +6,9 @@ from dataclasses import replace
 from tidyval.rlang.syntax.nodes import Apply, Argument, Constant, Node, Symbol
 from tidyval.translator.calls import RULES, Call, rule
 from tidyval.translator.code import Code, Kind, NeedsData, Untranslatable, as_arguments, stored
+from tidyval.translator.definitions import definition
 from tidyval.translator.embracing import quoted_parameters
 from tidyval.translator.library import find
-from tidyval.translator.statements import definition
 from tidyval.translator.translator import Scope, Translator
 from tidyval.translator.tree import (
     ASSIGNMENTS,
@@ -32,7 +32,7 @@ def function_value(
     if t.mask is not None and t.mask.frame is None:
         raise NeedsData
     node = unbracketed(node)
-    placeholders = [".x", ".y"][:arity]
+    placeholders = [".x", ".y", *(f".x{at}" for at in range(3, arity + 1))][:arity]
     if body := operands_of(node, "~", 1):
         if extra:
             raise Untranslatable("further arguments for a `~` function are not covered")
@@ -47,10 +47,14 @@ def function_value(
             if own.quoted:
                 raise Untranslatable("a function with `{{ }}` is covered only where it is called")
             return own
+        if own is not None and own.kind is Kind.UNKNOWN and name not in RULES:
+            is_parameter = any(node.name in scope.variables for scope in t.scopes[1:])
+            if is_parameter:
+                return Code(own.text, Kind.FUNCTION)
         if name not in RULES and (found := find(node.name, None, t.attached)):
             return Code(str(found), Kind.FUNCTION)
     given = [Argument(None, Symbol(placeholder, node.span)) for placeholder in placeholders]
-    if string_of(node) in ("[", "[[", "+", "-", "*", "/"):
+    if string_of(node) in ("[", "[[", "+", "-", "*", "/", "^", "==", ">", "<"):
         node = Symbol(name or "", node.span)
     if isinstance(node, Constant):
         return _function(t, placeholders, call_of("[[", Symbol(".x"), node, like=node))
@@ -66,7 +70,7 @@ def _function(
     body = (operands_of(body, "return", 1) or [body])[0]
     variables = {name: Code(t.names.of(name)) for name in parameters}
     variables |= {k: variables[v] for k, v in (aliases or {}).items() if v in variables}
-    parts = descendants(body, enter_functions=False)
+    parts = descendants(body)
     if any(is_call(part, *_STATEMENTS) and unbracketed(part) is part for part in parts):
         arguments = (*(Argument(name, None) for name in parameters), Argument(None, body))
         with t.scoped(Scope("function", variables)):
@@ -102,6 +106,27 @@ def _anonymous(t: Translator, call: Call) -> Code:
     if any(default is not None or name == "..." for name, default in parameters):
         return _hoisted(t, call.node)
     return _function(t, [name or "" for name, _ in parameters], body)
+
+
+@rule("try", "tryCatch")
+def _guarded_value(t: Translator, call: Call) -> Code:
+    """Python catches errors only in statements, so these get a function of their own."""
+    if t.mask is not None or t.scopes[-1].kind == "lambda":
+        raise Untranslatable(f"{call.name}() is not covered inside this call's argument")
+    return Code(f"{without_arguments(t, call.node)}()")
+
+
+@rule("match.fun", "Vectorize")
+def _made_function(t: Translator, call: Call) -> Code:
+    node = call.bind("FUN")["FUN"]
+    node = Symbol(text, node.span) if (text := string_of(node)) else node
+    own = t.variable(name_of(node) or "")
+    is_operator = (name_of(node) or "").startswith("%")
+    arity = len(own.parameters) if own and own.parameters else 1 + is_operator
+    function = function_value(t, node, arity)
+    if call.name == "match.fun":
+        return function
+    return Code(f"rbase.Vectorize({function})", Kind.FUNCTION, parameters=function.parameters)
 
 
 @rule("replicate")

@@ -204,7 +204,9 @@ def _lattice(t: Translator, call: Call) -> Code:
     asked = [string_of(kind) or "" for kind in operands_of(kinds, "c") or filter(None, [kinds])]
     if not set(asked) <= _LATTICE_TYPES.keys():
         raise Untranslatable(f"`type` is covered only as {', '.join(_LATTICE_TYPES)}", kinds)
-    geoms = [_LATTICE_TYPES[kind] for kind in asked] or [f"geom_{_LATTICE[call.name]}"]
+    geoms = [_LATTICE_TYPES[kind] for kind in asked] or [
+        f"geom_{_LATTICE[call.name.removeprefix('lattice::')]}"
+    ]
     layers = [made(geom, call) for geom in geoms]
     if "r" in asked:
         straight = {"method": Constant("lm", "character"), "se": Constant(False, "logical")}

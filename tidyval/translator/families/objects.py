@@ -2,9 +2,25 @@
 
 from tidyval.rlang.syntax.deparse import deparse
 from tidyval.translator.calls import Call, rule
-from tidyval.translator.code import NOTHING, Code, Kind, Untranslatable
+from tidyval.translator.code import (
+    NOTHING,
+    Code,
+    Kind,
+    Untranslatable,
+    as_arguments,
+)
+from tidyval.translator.families.tidyval_calls import library_call
+from tidyval.translator.survey import check_classes
 from tidyval.translator.translator import ATTACHED, Translator
-from tidyval.translator.tree import call_of, operand_of, string_of
+from tidyval.translator.tree import (
+    operands_of,
+    string_of,
+)
+
+_CLASSES = {
+    "data.frame", "factor", "matrix", "character", "numeric", "logical", "list", "function", "Date",
+    "POSIXct", "ordered", "table", "try-error", "error", "simpleError",
+}  # fmt: skip
 
 
 @rule("attach")
@@ -43,10 +59,27 @@ def _as_it_is(t: Translator, call: Call) -> Code:
 
 @rule("inherits", "is")
 def _inherits(t: Translator, call: Call) -> Code:
+    """Only the classes that a value has alike in both languages can be asked for."""
     given = call.bind("x what")
-    tests = {"data.frame": "is.data.frame", "factor": "is.factor", "matrix": "is.matrix"}
-    tests["character"] = "is.character"
-    test = tests.get(string_of(given["what"]) or "")
-    if test is None or operand_of(given["x"], "~"):
-        raise Untranslatable(f"{call.name}() is covered only for {', '.join(tests)}")
-    return t.raw(call_of(test, given["x"], like=call.node))
+    names = list(map(string_of, operands_of(given["what"], "c") or [given["what"]]))
+    if not all(name in _CLASSES or name in t.own_classes for name in names):
+        raise Untranslatable(f"{call.name}() is covered only for base R's classes and your own")
+    x = t.computed(given["x"])
+    if call.name == "is" and names == ["numeric"]:
+        return Code(f"rbase.is_numeric({x})", Kind.FLAG)
+    return Code(f"rbase.inherits({x}, {t.raw(given['what'])})", Kind.FLAG)
+
+
+@rule("structure")
+def _structure(t: Translator, call: Call) -> Code:
+    given = call.bind(".Data ...")
+    check_classes(t)
+    named = {str(name): t.computed(node) for name, node in given.dots}
+    return Code(f"rbase.structure({as_arguments([t.computed(given['.Data'])], named)})")
+
+
+@rule("class")
+def _class(t: Translator, call: Call) -> Code:
+    x = t.raw(call.bind("x")["x"])
+    is_object = x.kind is Kind.OBJECT and x.cls is not Exception
+    return Code(f"type({x}).__name__", Kind.STRING) if is_object else library_call(t, call, x)

@@ -1,6 +1,7 @@
 """Arithmetic, comparison and logic."""
 
 import re
+from collections.abc import Collection
 from dataclasses import replace
 
 from tidyval.rlang.syntax.nodes import Constant, Node, Symbol
@@ -25,7 +26,7 @@ from tidyval.translator.families.selections import injected
 from tidyval.translator.families.tidy_companions import moved_by_period
 from tidyval.translator.families.tidyval_calls import library_call
 from tidyval.translator.statements import condition
-from tidyval.translator.translator import Translator
+from tidyval.translator.translator import Translator, as_call
 from tidyval.translator.tree import (
     call_of,
     is_call,
@@ -33,10 +34,18 @@ from tidyval.translator.tree import (
     number_of,
     operand_of,
     operands_of,
+    string_of,
     unbracketed,
 )
 
 _ARITHMETIC = {"+": "+", "-": "-", "*": "*", "/": "/", "%%": "%", "%/%": "//", "%*%": "@"}
+_GIVE_DATES = {"as.Date", "Sys.Date", "today", "ymd", "mdy", "dmy", "as_date", "as.POSIXct"}
+_GIVE_SHAPES = {
+    "%*%", "apply", "sapply", "tapply", "colMeans", "colSums", "rowMeans", "rowSums", "table",
+    "coef", "coefficients", "matrix", "as.matrix", "cbind", "rbind", "t", "solve", "outer", "diag",
+    "unlist", "quantile", "setNames", "attr", "crossprod", "model.matrix", "data.frame",
+}  # fmt: skip
+_KEEPING = {"(", "[", "+", "-", "*", "/", "^", "sqrt", "abs", "exp", "log", "round"}
 _NAN_AS_MISSING = ".fill_nan(None)"
 
 
@@ -121,15 +130,9 @@ def _arithmetic(t: Translator, call: Call) -> Code:
             with_layer(left, right) if call.name == "+" else Code(f"({left} / {right})", Kind.PLOT)
         )
     if call.name == "%*%":
-        return Code(f"(rbase.as_matrix({left}) @ rbase.as_matrix({right}))")
-    if any(is_call(unbracketed(operand), "%*%") for operand in call.operands):
-        # Beside a product, which is a matrix, a vector is a column.
-        left, right = operands = [
-            Code(f"rbase.as_matrix({c})") if c.kind is Kind.SERIES else c for c in operands
-        ]
-    if left.kind is Kind.SERIES and right.kind is Kind.UNKNOWN and "rbase.Named(" in right.text:
-        # A series does not know a vector with names, such as one coefficient.
-        right = operands[1] = Code(f"rbase.unname({right})")
+        return Code(f"rbase.matmul({left}, {right})")
+    if _needs_shapes(t, call, left, right):
+        return _by_shapes(call, left, right)
     whole = call.name != "/" and left.kind is right.kind is Kind.WHOLE
     # Inf - Inf, 0 * Inf, 0 / 0 and a single NA all give NaN, which polars holds to be a number.
     is_safe = number_of(call.operands[1]) or (left.is_present and call.name in "+-*")
@@ -141,12 +144,63 @@ def _arithmetic(t: Translator, call: Call) -> Code:
     if call.name == "%/%" and not number_of(call.operands[1]):
         second = f"rbase.divisor({second})"
     text = f"({first} {_ARITHMETIC[call.name]} {second})"
+    if (
+        call.name == "/"
+        and {left.kind, right.kind} <= SCALARS
+        and _may_be_zero(t, call.operands[1])
+    ):
+        text = f"rbase.arithmetic({first}, '/', {second})"
     result = _result(text, operands, Kind.WHOLE if whole else Kind.NUMBER)
     return (
         result.written(text + _NAN_AS_MISSING)
         if result.kind in {*POLARS, Kind.FRAME} and not is_safe
         else result
     )
+
+
+def _may_be_zero(t: Translator, node: Node) -> bool:
+    """A count, as in a precision for each threshold. Python stops where R gives NaN."""
+    if len(t.scopes) == 1 and not t.is_in_loop:
+        return False
+    node = unbracketed(node)
+    terms = operands_of(node, "+", 2)
+    return is_call(node, "sum") or (bool(terms) and all(number_of(term) is None for term in terms))
+
+
+def _made_by(t: Translator, node: Node, names: Collection[str], depth: int = 4) -> bool:
+    """Whether one of these functions may have given the value its kind."""
+    if isinstance(node, Symbol):
+        value = t.values.get(node.name) if depth else None
+        return value is not None and _made_by(t, value, names, depth - 1)
+    call = as_call(node)
+    if call is None or call.name in names:
+        return call is not None
+    return call.name in _KEEPING and any(
+        _made_by(t, x, names, depth) for x in call.operands[: 1 if call.name == "[" else 2]
+    )
+
+
+def _needs_shapes(t: Translator, call: Call, left: Code, right: Code) -> bool:
+    """Whether Python's operator might fail on these operands, or mean something else."""
+    kinds = {left.kind, right.kind}
+    if call.name in "+-" and any(_made_by(t, node, _GIVE_DATES) for node in call.operands):
+        return not kinds & EXPRESSIONS
+    if kinds & EXPRESSIONS:
+        return False
+    if Kind.FRAME in kinds:
+        is_plain = left.kind is Kind.FRAME and right.kind in SCALARS and call.name in "+-*/"
+        return not is_plain
+    if right.kind is not Kind.UNKNOWN:
+        return False
+    if call.name == "/" and left.kind is not Kind.SERIES and _may_be_zero(t, call.operands[1]):
+        return True
+    is_shaped = "rbase.Named(" in right.text or _made_by(t, call.operands[1], _GIVE_SHAPES)
+    return is_shaped and left.kind not in SCALARS
+
+
+def _by_shapes(call: Call, left: Code, right: Code) -> Code:
+    kind = Kind.FRAME if Kind.FRAME in (left.kind, right.kind) else Kind.UNKNOWN
+    return Code(f"rbase.arithmetic({left}, {call.name!r}, {right})", kind)
 
 
 def _as_doubles(first: str, second: str) -> tuple[str, str]:
@@ -162,6 +216,8 @@ def _as_doubles(first: str, second: str) -> tuple[str, str]:
 @rule("^")
 def _power(t: Translator, call: Call) -> Code:
     base, exponent = operands = [_numeric(code) for code in _operands(t, call, 2)]
+    if Kind.FRAME in (base.kind, exponent.kind):
+        return _by_shapes(call, base, exponent)
     known_base, known_exponent = (number_of(unbracketed(part)) for part in call.operands)
     is_whole = known_exponent is not None and float(known_exponent).is_integer()
     if is_whole and base.kind in SCALARS:
@@ -184,12 +240,21 @@ def _comparison(t: Translator, call: Call) -> Code:
     names = {name_of((operands_of(part, "$", 2) or [part])[-1]) for part in call.operands}
     kinds = {left.kind, right.kind}
     is_equality, numbers = call.name in ("==", "!="), {Kind.WHOLE, Kind.NUMBER}
-    if {left.text, right.text} & {"'TRUE'", "'FALSE'"}:
+    texts = (string_of(part) or "" for part in call.operands)
+    if any(re.fullmatch(r"TRUE|FALSE|-?[\d.]+|\d{4}-\d\d-\d\d", text) for text in texts):
         is_plain = False
     elif kinds <= POLARS:
         is_plain = is_equality
     elif kinds & POLARS:
-        is_number = bool(kinds & numbers) and not names & t.factors
+        is_variable = any(
+            isinstance(p, Symbol) and t.variable(p.name)
+            for p, c in zip(call.operands, operands, strict=True)
+            if c.kind in POLARS
+        )
+        may_be_factor = is_equality and (
+            t.makes_unnamed_factors or (is_variable and len(t.factors) > 1)
+        )
+        is_number = bool(kinds & numbers) and not names & t.factors and not may_be_factor
         is_plain = (left.is_present or right.is_present) and (
             is_number or (is_equality and Kind.STRING in kinds)
         )
@@ -262,13 +327,9 @@ def _colon(t: Translator, call: Call) -> Code:
     return Code(f"rbase.seq({first}, {last})", Kind.SERIES)
 
 
-@rule("(", "{")
+@rule("(")
 def _brackets(t: Translator, call: Call) -> Code:
-    if len(call.operands) != 1:
-        raise Untranslatable("several statements are not covered inside an expression")
-    if call.name == "{" and operands_of(call.operands[0], "{"):
-        raise Untranslatable("`{{ }}` is covered only around an argument of the function")
-    return t.raw(call.operands[0])
+    return t.raw(call.bind("x")["x"])
 
 
 @rule("if")
@@ -283,7 +344,12 @@ def _choice(t: Translator, call: Call) -> Code:
 def _qualified(t: Translator, call: Call) -> Code:
     package, name = (name_of(part) or "" for part in call.operands)
     if loader := qualified_data(name, package):
-        return loader
+        return t.with_row_names(loader)
     if library.covers(package, name) and (function := library.find(name, package, t.attached)):
         return Code(str(function), Kind.FUNCTION)
     raise Untranslatable(f"{package}::{name} is not covered")
+
+
+@rule("%o%")
+def _outer_product(t: Translator, call: Call) -> Code:
+    return library_call(t, call.changed(call.arguments, "outer"))

@@ -1,54 +1,55 @@
-"""Row names, which a matrix and a package's data set have, and a polars frame has not."""
+"""Row names, which a frame keeps only in a program that sets or reads them."""
 
-from tidyval.rlang.syntax.nodes import Apply, Node, Symbol
+from tidyval.rlang.syntax.nodes import Node, Symbol
 from tidyval.translator.calls import Call, rule
-from tidyval.translator.code import Code, Kind, Untranslatable
-from tidyval.translator.tibbles import is_tibble
-from tidyval.translator.translator import Translator, as_call
-from tidyval.translator.tree import flag_of, name_of, operand_of, operands_of
+from tidyval.translator.code import Code, Kind, stored
+from tidyval.translator.families.tidyval_calls import library_call
+from tidyval.translator.translator import Translator
+from tidyval.translator.tree import flag_of
 
 
 def with_names_first(t: Translator, node: Node, column: Code) -> Code:
     """A frame whose first column holds the row names."""
-    converted = operand_of(node, "as.data.frame") or operand_of(node, "data.frame")
-    if converted is not None and isinstance(node, Apply) and node.arguments[0].name is None:
-        return with_names_first(t, converted, column)
     x = t.whole_object(node)
     loader = t.loaders.get(node.name) if isinstance(node, Symbol) else x.text
     if loader is not None and loader.startswith("tv.data(") and loader.count("(") == 1:
         return Code(f"{loader[:-1]}, rownames={column})", Kind.FRAME)
-    if x.kind in (Kind.FRAME, Kind.DISPLAY) and not is_tibble(t, node):
-        raise Untranslatable(
-            "this frame's row names are not kept; make them a column earlier", node
-        )
-    return Code(f"rbase.rownames_to_column({x}, {column})", Kind.FRAME)
+    return Code(f"rbase.rownames_to_column({stored(x)}, {column})", Kind.FRAME, groups=x.groups)
 
 
-def _has_names_first(t: Translator, node: Node) -> bool:
-    """Whether this is one of caret's tables, whose row names are their first column here."""
-    made = t.values.get(name_of(node) or "", node) if len(t.scopes) == 1 else node
-    owner, part = operands_of(made, "$", 2) or (made, None)
-    owner = t.values.get(name_of(owner) or "", owner) if len(t.scopes) == 1 else owner
-    call = as_call(owner)
-    if call is not None and call.name == "nearZeroVar":
-        return part is None and bool(flag_of(dict(call.arguments).get("saveMetrics")))
-    return call is not None and call.name == "varImp" and name_of(part) == "importance"
-
-
-@rule("rownames_to_column")
+@rule("rownames_to_column", "add_rownames")
 def _to_column(t: Translator, call: Call) -> Code:
     given = call.bind(".data var?")
     name = t.computed(given["var"]) if "var" in given.given else Code("'rowname'")
     return with_names_first(t, given[".data"], name)
 
 
+@rule("column_to_rownames")
+def _from_column(t: Translator, call: Call) -> Code:
+    given = call.bind(".data var?")
+    frame = t.frame(given[".data"])
+    name = t.computed(given["var"]) if "var" in given.given else Code("'rowname'")
+    return frame.written(f"rbase.column_to_rownames({frame}, {name})")
+
+
+@rule("remove_rownames")
+def _without_names(t: Translator, call: Call) -> Code:
+    frame = t.frame(call.bind(".data")[".data"])
+    return frame.written(f"rbase.with_rownames({frame}, None)") if t.reads_row_names else frame
+
+
 @rule("rownames", "row.names")
 def _row_names(t: Translator, call: Call) -> Code:
-    node = call.bind("x")["x"]
-    if len(t.scopes) == 1 and (held := t.row_names.get(name_of(node) or "")):
-        return Code(held, Kind.SERIES)
-    if _has_names_first(t, node):
-        return Code(f"{t.value(node)}.to_series()", Kind.SERIES)
-    if (x := t.whole_object(node)).kind is Kind.UNKNOWN:
-        return Code(f"rbase.rownames({x})")
-    return Code(f"{with_names_first(t, node, Code(repr('.name')))}['.name']", Kind.SERIES)
+    x = stored(t.whole_object(call.bind("x")["x"]))
+    x = t.as_frame(x) if x.kind is Kind.OBJECT else x
+    return Code(f"rbase.rownames({x})", Kind.SERIES if x.kind is Kind.FRAME else Kind.UNKNOWN)
+
+
+@rule("nearZeroVar", "nzv")
+def _near_zero(t: Translator, call: Call) -> Code:
+    """Its table has the columns' names as row names in R."""
+    code = library_call(t, call.changed(call.arguments, "nearZeroVar"))
+    is_table = any(
+        key and "saveMetrics".startswith(key) and flag_of(v) for key, v in call.arguments
+    )
+    return Code(f"rbase.column_to_rownames({code}, 1)", Kind.FRAME) if is_table else code

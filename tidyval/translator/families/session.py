@@ -106,7 +106,7 @@ def _library(t: Translator, call: Call) -> Code:
     held = (t.constants.get(name_of(value) or "", value) for value in given)
     packages = [name_of(part) for value in held for part in operands_of(value, "c") or [value]]
     t.attached += [package for package in packages if package and package not in t.attached]
-    return NOTHING
+    return replace(NOTHING, inner=Code("True", Kind.FLAG)) if call.name == "require" else NOTHING
 
 
 @rule("suppressPackageStartupMessages", "suppressMessages", "suppressWarnings", "identity")

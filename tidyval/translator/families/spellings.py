@@ -1,18 +1,13 @@
 """Calls that are another spelling of something which is covered."""
 
 from tidyval.rlang.syntax.nodes import Apply, Argument, Constant, Node, Symbol
-from tidyval.rlang.syntax.walk import summands
 from tidyval.translator.calls import Call, rule
 from tidyval.translator.code import NOTHING, Code, Kind, Untranslatable
 from tidyval.translator.families.graphics import made
-from tidyval.translator.families.selections import column_name
 from tidyval.translator.families.tidyval_calls import library_call
 from tidyval.translator.translator import Translator, as_call
 from tidyval.translator.tree import (
     assigned_names,
-    flag_of,
-    name_of,
-    operand_of,
     operands_of,
     string_of,
 )
@@ -25,7 +20,6 @@ _SAME = {
     "names<-": "setNames",
     "is.element": "%in%",
     "noquote": "(",
-    "remove_rownames": "as.data.frame",
     "as.ordered": "ordered",
     "list_c": "unlist",
     **{f"flatten_{kind}": "unlist" for kind in ("dbl", "chr", "int", "lgl")},
@@ -47,22 +41,6 @@ def _exposing(t: Translator, call: Call) -> Code:
 def _filter(t: Translator, call: Call) -> Code:
     given = call.bind("f x")
     return t.raw(made("keep", call, given["x"], given["f"]))
-
-
-@rule("sapply")
-def _sapply(t: Translator, call: Call) -> Code:
-    options = {
-        key: flag_of(node) for key, node in call.arguments if key in ("simplify", "USE.NAMES")
-    }
-    if None in options.values():
-        raise Untranslatable("sapply() is covered only with TRUE or FALSE written out")
-    rest = [argument for argument in call.arguments if argument[0] not in options]
-    if options.get("simplify") is False:
-        if "USE.NAMES" not in options and rest:
-            rest[0] = (rest[0][0], made("named_by_itself", call, rest[0][1]))
-        return library_call(t, call.changed(rest, "lapply"))
-    code = library_call(t, call.changed(rest))
-    return Code(f"rbase.unname({code})") if options.get("USE.NAMES") is False else code
 
 
 @rule("%do%")
@@ -103,17 +81,6 @@ def _do(t: Translator, call: Call) -> Code:
     )
 
 
-@rule("xtabs")
-def _cross_table(t: Translator, call: Call) -> Code:
-    given = call.bind("formula data")
-    right = operand_of(given["formula"], "~")
-    names = [name_of(term) for term in summands(right)] if right is not None else [None]
-    if None in names or "." in names:
-        raise Untranslatable("xtabs() is covered only for counts, as in ~ a + b")
-    columns = {str(name): Symbol(str(name), call.node.span) for name in names}
-    return t.raw(made("with", call, given["data"], made("table", call, **columns)))
-
-
 @rule("case_match")
 def _case_match(t: Translator, call: Call) -> Code:
     given = call.bind(".x ... .default?")
@@ -123,16 +90,6 @@ def _case_match(t: Translator, call: Call) -> Code:
             raise Untranslatable("each case of case_match() must be a formula", case)
         cases.append(made("~", call, made("%in%", call, given[".x"], sides[0]), sides[1]))
     return t.raw(made("case_when", call, *cases, **{".default": given.get(".default")}))
-
-
-@rule("column_to_rownames")
-def _to_row_names(t: Translator, call: Call) -> Code:
-    given = call.bind(".data var?")
-    frame = t.frame(given[".data"])
-    name = column_name(t, given["var"]) if "var" in given.given else "rowname"
-    if t.reads_row_names or name is None:
-        raise Untranslatable("a frame has no row names here; keep them in a column")
-    return frame.written(f"{frame}.drop({name!r})")
 
 
 @rule("if_any", "if_all")

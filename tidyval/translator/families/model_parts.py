@@ -1,0 +1,99 @@
+"""The parts of models and of results, by the names that R gives them."""
+
+from tidyval.parsnip.stats import LinearModel
+from tidyval.parsnip.stats_tables import LinearSummary
+from tidyval.parsnip.training import ModelFit
+from tidyval.rbase.indexing import ROW_ATTRIBUTES
+from tidyval.rbase.results import RESULT_COLUMNS
+from tidyval.recipes import Recipe
+from tidyval.rlang.syntax.nodes import Node, Symbol
+from tidyval.translator import library
+from tidyval.translator.code import (
+    Code,
+    Kind,
+    Untranslatable,
+    as_in_r,
+)
+from tidyval.translator.names import python_spelling
+from tidyval.translator.translator import Translator
+from tidyval.translator.tree import (
+    call_of,
+    name_of,
+    number_of,
+    operands_of,
+)
+from tidyval.tuning.results import LastFit, TuneResults
+
+_GLANCED = {"aic": "AIC"} | {name: name for name in ("deviance", "null.deviance", "df.residual")}
+
+
+_OF_LAST_FIT = {".workflow": "extract_workflow", ".metrics": "collect_metrics"}
+
+
+_PARTS_OF_LM = {"residuals": "tv.residuals({}, 'working')", "fitted.values": "tv.fitted({})"}
+
+
+def _part_of_lm(name: str) -> str | None:
+    return next((v for k, v in _PARTS_OF_LM.items() if len(name) > 2 and k.startswith(name)), None)
+
+
+def _completed(cls: type, name: str) -> str | None:
+    return library.completed(cls, python_spelling(name)) if len(name) > 2 else None
+
+
+def of_a_step(t: Translator, node: Node, name: str) -> Code | None:
+    """What a recipe's step has learned is in its `tidy`, not in its parts."""
+    step, inner = operands_of(node, "$", 2) or (node, None)
+    steps, number = operands_of(step, "[[", 2) or (None, None)
+    recipe, field = operands_of(steps, "$", 2) or (None, None)
+    if recipe is None or number is None or name_of(field) != "steps" or name == "id":
+        return None
+    if (name_of(inner), name) != ("res", "sdev"):
+        raise Untranslatable("a step's parts are not covered; use tidy(recipe, number)")
+    variances = f"tv.tidy({t.computed(recipe)}, {t.computed(number)}, type='variance')"
+    return Code(f"{variances}.filter(terms='variance')['value'].sqrt()", Kind.SERIES)
+
+
+def part_of_last_fit(t: Translator, source: Node, indices: list[Node]) -> Node | None:
+    """The verb that gives `x$.workflow[[1]]` and the like."""
+    owner, part, *rest = [*(operands_of(source, "$", 2) or [source]), *indices]
+    known = t.variable(owner.name) if isinstance(owner, Symbol) else None
+    verb = _OF_LAST_FIT.get(name_of(part) or "")
+    is_whole = known is not None and known.cls is LastFit and list(map(number_of, rest)) == [1]
+    return call_of(verb, owner, like=source) if verb and is_whole else None
+
+
+def part_of(container: Code, name: str) -> Code:
+    """`x$name`, for anything but a frame or a list whose fields are known."""
+    if container.cls is LinearModel and (part := _part_of_lm(name)):
+        return Code(part.format(container), Kind.SERIES)
+    if container.cls is LinearModel and name in _GLANCED:
+        return Code(f"{container}.glance()[{_GLANCED[name]!r}].item()", Kind.NUMBER)
+    if container.cls is LinearModel and name == "coef":
+        name = "coefficients"
+    if container.cls is Recipe and name in ("var_info", "term_info"):
+        return Code(f"{container}.summary(original={name == 'var_info'})", Kind.FRAME)
+    if container.cls is ModelFit and name == "fit":
+        return Code(f"{container}.extract_fit_engine()")
+    if (
+        container.cls is not None
+        and issubclass(container.cls, TuneResults)
+        and name in RESULT_COLUMNS
+    ):
+        return Code(f"rbase.element({container}, {name!r})")
+    if name == "importance" and getattr(container.cls, "__name__", "") == "VarImp":
+        return Code(f"rbase.element({container}, {name!r})", Kind.FRAME)
+    found = library.attribute(container, python_spelling(name))
+    if container.cls is LinearSummary and found is not None and found.kind is Kind.FRAME:
+        return Code(f"rbase.element({container}, {name!r})")
+    if container.cls is not None and not library.may_have(container.cls, python_spelling(name)):
+        if (whole := _completed(container.cls, name)) is not None:
+            return part_of(container, whole)
+        raise Untranslatable(f"tidyval's {container.cls.__name__} has no `{name}`")
+    if found is None:
+        return Code(f"rbase.element({container}, {name!r})")
+    if name in ROW_ATTRIBUTES:
+        return Code(found.text, Kind.ROWS)
+    if library.is_classic(container.cls) and found.kind is Kind.FRAME:
+        return as_in_r(found)
+    return Code(f"rbase.element({container}, {name!r})") if found.kind is Kind.UNKNOWN else found
