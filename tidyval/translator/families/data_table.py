@@ -6,7 +6,7 @@ from tidyval.rlang.syntax.deparse import deparse
 from tidyval.rlang.syntax.nodes import Apply, Argument, Constant, Node, Symbol
 from tidyval.rlang.syntax.walk import symbols
 from tidyval.translator.calls import TABLE_QUERY, Call, rule
-from tidyval.translator.code import Code, Untranslatable
+from tidyval.translator.code import Code, Kind, Untranslatable
 from tidyval.translator.families.graphics import made
 from tidyval.translator.statements import Sink, lines_of, statement_rule
 from tidyval.translator.translator import Translator, as_call
