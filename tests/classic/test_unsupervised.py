@@ -47,10 +47,11 @@ def test_princomp(cars, cor):
     assert c.biplot(fit).labels.x and c.plot(fit).data.shape[0] == 5
 
 
-def test_cmdscale(cars):
-    found = c.cmdscale(np.asarray(c.dist(cars, "manhattan")), 3)
+@pytest.mark.parametrize("rows", [30, 160])
+def test_cmdscale(boston, rows):
+    found = c.cmdscale(np.asarray(c.dist(boston[:rows], "manhattan")), 3)
     code = "unname(abs(cmdscale(dist(d, 'manhattan'), 3)))"
-    assert_same_as_r(abs(found.to_numpy()), code, d=cars)
+    assert_same_as_r(abs(found.to_numpy()), code, d=boston[:rows])
 
 
 @pytest.mark.parametrize(

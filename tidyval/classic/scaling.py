@@ -10,10 +10,11 @@ from tidyval.classic.fitting import Table
 from tidyval.classic.principal import Prcomp, prcomp
 from tidyval.classic.text import frame_lines, labelled, numbered_columns
 from tidyval.core.arguments import check_flag, check_whole
-from tidyval.core.arrays import check_cells
+from tidyval.core.arrays import Floats, check_cells
 from tidyval.core.errors import ArgumentError, DataError, warn
 from tidyval.core.frozen import frozen
 from tidyval.core.intake import Data
+from tidyval.core.threads import limit_blas
 from tidyval.recipes.projections import Projection
 from tidyval.verbs.decorator import verb
 from tidyval.verbs.methods import PrincompVerbs
@@ -81,6 +82,17 @@ def summary(object: Princomp) -> Princomp:
     return object
 
 
+def _largest_eigenvectors(matrix: Floats, count: int) -> tuple[Floats, Floats]:
+    from scipy.sparse.linalg import eigsh
+
+    if len(matrix) < 50 * count or not matrix.any():
+        values, axes = np.linalg.eigh(matrix)
+        return values[-count:], axes[:, -count:]
+    # numpy's and scipy's threads would wait on each other.
+    with limit_blas(1):
+        return eigsh(matrix, count, which="LA", v0=np.cos(np.arange(len(matrix))))
+
+
 @verb("stats")
 def cmdscale(d: Dist | Table, k: int = 2) -> pl.DataFrame:
     """Points in `k` dimensions whose distances are nearest to `d`: a `dist`, or a square matrix.
@@ -90,17 +102,13 @@ def cmdscale(d: Dist | Table, k: int = 2) -> pl.DataFrame:
     >>> tv.classic.cmdscale(tv.classic.dist([0, 1, 5]), 1)["V1"].abs().round(9).to_list()
     [2.0, 1.0, 3.0]
     """
-    from scipy.linalg import eigh
-
     distances = d if isinstance(d, Dist) else as_dist(d)
     size, k = distances.Size, check_whole(k, "k", 1, distances.Size - 1)
     check_cells(size, 2 * size, "The distances", "Use a sample of the rows.")
     products = np.asarray(distances) ** 2 / -2
     products -= products.mean(axis=0)
     products -= products.mean(axis=1)[:, None]
-    values, axes = (
-        part[..., ::-1] for part in eigh(products, subset_by_index=(size - k, size - 1))
-    )
+    values, axes = (part[..., ::-1] for part in _largest_eigenvectors(products, k))
     if not (used := values > 0).all():
         warn(f"The distances span only {used.sum()} of the {k} dimensions.")
     return numbered_columns("V", axes[:, used] * np.sqrt(values[used]))

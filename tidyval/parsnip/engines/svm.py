@@ -8,6 +8,7 @@ import numpy as np
 from tidyval.core.arrays import Floats, Ints
 from tidyval.core.errors import FitError
 from tidyval.core.quantiles import quantiles
+from tidyval.core.threads import limit_blas
 from tidyval.numerics.log_odds import logistic
 from tidyval.random.stream import current_stream
 
@@ -69,7 +70,8 @@ def solve(x: Floats, y: Floats, rows: Ints, kernel: Kernel, **options: Any) -> M
     is_moderate = kernel.gamma**0.5 * abs(inputs).max() < _LARGEST_PRECOMPUTED
     # One matrix product gives the whole kernel sooner than the solver gives the part it needs.
     if kernel.kernel == "rbf" and len(rows) <= _MOST_ROWS_PRECOMPUTED and is_moderate:
-        inputs, settings = kernel.between(inputs, inputs), {"kernel": "precomputed"}
+        with limit_blas(1):
+            inputs, settings = kernel.between(inputs, inputs), {"kernel": "precomputed"}
     model = kind(**settings, **options, max_iter=_MOST_ITERATIONS)
     # The solver is not random, but without a seed it would draw one from numpy's global state.
     model.random_state = 0
