@@ -13,6 +13,7 @@ from tidyval.rbase.classes import *
 from tidyval.rbase.converting import *
 from tidyval.rbase.counting import *
 from tidyval.rbase.describing import *
+from tidyval.rbase.dummies import *
 from tidyval.rbase.factors import *
 from tidyval.rbase.files import *
 from tidyval.rbase.forcats import *

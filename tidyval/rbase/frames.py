@@ -176,7 +176,11 @@ def bind_cols(*frames: Any, **columns: Any) -> pl.DataFrame:
         if isinstance(part, list | tuple):
             found += bind_cols(*part).get_columns()
         else:
-            found += [part.alias("")] if isinstance(part, pl.Series) else _columns((part,), {})
+            found += (
+                [vector(part).alias("")]
+                if isinstance(part, pl.Series | range)
+                else _columns((part,), {})
+            )
     found += _columns((), columns)
     taken = [values.name for values in found]
     return side_by_side([

@@ -12,15 +12,17 @@ from tidyval.core.errors import ArgumentError
 from tidyval.core.factors import as_labels
 from tidyval.core.frames import pick
 from tidyval.rbase.frames import bind_rows
+from tidyval.rbase.maths import round
 from tidyval.rbase.pivots import pivot_wider
 from tidyval.rbase.reshaping import counted
+from tidyval.rbase.tidying import add_count
 from tidyval.rbase.values import elements, simplest, vector
-from tidyval.rbase.verbs import chosen
+from tidyval.rbase.verbs import chosen, relocate
 from tidyval.verbs.selectors import Selection
 
 __all__ = [
-    "adorn_percentages", "adorn_totals", "clean_names", "make_clean_names", "remove_constant",
-    "remove_empty", "tabyl",
+    "adorn_pct_formatting", "adorn_percentages", "adorn_rounding", "adorn_totals", "clean_names",
+    "get_dupes", "make_clean_names", "remove_constant", "remove_empty", "tabyl",
 ]  # fmt: skip
 
 _WORDS = {"%": "_percent_", "#": "_number_", "'": "", '"': ""}
@@ -73,6 +75,7 @@ def tabyl(dat: Any, var1: Selection | None = None, var2: Selection | None = None
     if var2 is not None:
         labels = as_labels(counts[keys[1]]).fill_null("NA_")
         return pivot_wider(counts.with_columns(labels), names_from=keys[1], values_from="n")
+    counts = counts.sort(keys, nulls_last=True)
     known = pl.when(pl.col(keys[0]).is_not_null()).then("n")
     valid = {"valid_percent": known / known.sum()} if counts[keys[0]].has_nulls() else {}
     return counts.with_columns(percent=pl.col("n") / pl.col("n").sum(), **valid)
@@ -104,3 +107,33 @@ def adorn_percentages(dat: pl.DataFrame, denominator: str = "row") -> pl.DataFra
     }
     total = totals[check_choice(denominator, "denominator", tuple(totals))]
     return dat.with_columns(_counts(dat) / total)
+
+
+def adorn_rounding(dat: pl.DataFrame, digits: int = 1) -> pl.DataFrame:
+    """The table with its numbers rounded."""
+    return dat.with_columns(
+        round(values, digits).alias(values.name) for values in dat.select(_counts(dat))
+    )
+
+
+def adorn_pct_formatting(dat: pl.DataFrame, digits: int = 1) -> pl.DataFrame:
+    """The table with its shares written as percentages. Counts stay as they are."""
+
+    def written(shares: pl.Series) -> pl.Series:
+        percents = round(100 * shares, digits)
+        return pl.Series(
+            shares.name, ["-" if p is None else f"{p:.{int(digits)}f}%" for p in percents]
+        )
+
+    return dat.with_columns(written(values) for values in dat[:, 1:] if values.dtype.is_float())
+
+
+def get_dupes(dat: pl.DataFrame, /, *columns: Selection) -> pl.DataFrame:
+    """The rows that share these columns' values with another, from the most repeated."""
+    keys = chosen(dat, columns) if columns else dat.columns
+    rows = relocate(add_count(dat, *keys, name="dupe_count"), *keys, "dupe_count")
+    falling = [True, *[False] * len(keys)]
+    repeated = rows.filter(pl.col("dupe_count") > 1)
+    return repeated.sort(
+        "dupe_count", *keys, descending=falling, nulls_last=True, maintain_order=True
+    )

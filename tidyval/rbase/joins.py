@@ -34,6 +34,7 @@ def _joining(how: Any) -> Callable[..., pl.DataFrame]:
         by: Any = None,
         *,
         suffix: Any = (".x", ".y"),
+        multiple: str = "all",
         relationship: str = "many-to-many",
     ) -> pl.DataFrame:
         """Join as dplyr does: rows in the order of `x`, and missing keys match each other."""
@@ -48,6 +49,11 @@ def _joining(how: Any) -> Callable[..., pl.DataFrame]:
         y = y.rename({name: name + suffix[1] for name in shared} | {v: k for k, v in keys.items()})
         both = bind_rows(pick(x, keys), pick(y, keys))
         x, y = x.with_columns(both[: x.height]), y.with_columns(both[x.height :])
+        choices = ("all", "first", "last") if how in ("left", "inner") else ("all",)
+        if check_choice(multiple, "multiple", choices) != "all":
+            y = y.unique(
+                list(keys), keep="first" if multiple == "first" else "last", maintain_order=True
+            )
         if relationship != "many-to-many":
             _check_relationship(pick(x, keys), pick(y, keys), relationship)
         right = how == "right"

@@ -16,7 +16,7 @@ from tidyval.verbs.selectors import Selection
 __all__ = [
     "add_column", "add_count", "add_tally", "as_tibble_col", "as_tibble_row", "deframe",
     "each_group", "group_keys", "group_map", "group_modify", "group_size", "group_split",
-    "group_vars", "n_groups", "rowid_to_column", "with_unique_names",
+    "group_vars", "group_walk", "n_groups", "rowid_to_column", "with_unique_names",
 ]  # fmt: skip
 
 
@@ -130,3 +130,10 @@ def with_unique_names(x: Any) -> pl.DataFrame:
     frame = as_tibble(x)
     is_bare = is_matrix(x) and not labels_of(x)[1]
     return setNames(frame, [f"...{at + 1}" for at in range(frame.width)]) if is_bare else frame
+
+
+def group_walk(
+    data: pl.DataFrame, f: Callable[[Any, Any], Any], *, _by: Sequence[str] = ()
+) -> None:
+    """Call a function on each group's rows and keys, for its effect."""
+    group_map(data, f, _by=_by)

@@ -1,15 +1,19 @@
 """tidytext's frames of one token to a row."""
 
+from typing import Any
+
 import polars as pl
 
 from tidyval.core.arguments import check_choice
+from tidyval.rbase.factors import reorder
+from tidyval.rbase.text import paste
 from tidyval.rbase.values import strings
 from tidyval.rbase.verbs import chosen
 from tidyval.recipes.steps.tokens import WORD, ngrams
 from tidyval.verbs.selectors import Selection
 
 __all__ = [
-    "bind_tf_idf", "unnest_tokens",
+    "bind_tf_idf", "reorder_within", "unnest_tokens",
 ]  # fmt: skip
 
 
@@ -43,3 +47,8 @@ def bind_tf_idf(
         idf=(documents.n_unique() / pl.len().over(terms)).log(),
     )
     return weighed.with_columns(tf_idf=pl.col("tf") * pl.col("idf"))
+
+
+def reorder_within(x: Any, by: Any, within: Any) -> pl.Series:
+    """Each value with its group after `___`, as a factor in the order of the means of `by`."""
+    return reorder(paste(x, within, sep="___"), by)

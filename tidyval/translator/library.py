@@ -24,7 +24,7 @@ _GENERAL = {
     "tibble", "forcats", "purrr", "readr", "stringr", "magrittr", "tidyselect", "ggplot2", "knitr",
     "janitor", "lubridate", "e1071", "tictoc", "here", "grDevices", "ggrepel", "patchwork",
     "scales", "rlang", "splines", "reshape2", "corrr", "furrr", "caTools", "AmesHousing",
-    "timeDate", "modelr", "glue", "rmarkdown", "plyr", "tidytext", "xaringanthemer",
+    "timeDate", "modelr", "glue", "rmarkdown", "plyr", "tidytext", "fastDummies", "xaringanthemer",
 }  # fmt: skip
 # These share only their name with the function that is covered.
 _OTHERS = {

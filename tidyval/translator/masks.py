@@ -11,6 +11,7 @@ from tidyval.translator.code import (
     HeldName,
     Kind,
     NeedsData,
+    Untranslatable,
     as_arguments,
 )
 from tidyval.translator.translator import Mask, Translator
@@ -54,6 +55,11 @@ def lazy(
             code = t.raw(node)
             text = as_expression(code)
     except NeedsData:
+        return None
+    except Untranslatable:
+        # Row by row, a column may hold a model, which no expression takes.
+        if ROWWISE not in groups:
+            raise
         return None
     if code.kind in SCALARS and groups and "(" in code.text:
         # It may draw random numbers, and R would call it again for each group.

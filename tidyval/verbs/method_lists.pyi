@@ -31,10 +31,13 @@ import tidyval.classic.forests as classic_forests
 import tidyval.classic.inference as classic_inference
 import tidyval.classic.influence as classic_influence
 import tidyval.classic.local as classic_local
+import tidyval.classic.medoids as classic_medoids
 import tidyval.classic.networks as classic_networks
+import tidyval.classic.ordinal as classic_ordinal
 import tidyval.classic.partitioning as classic_partitioning
 import tidyval.classic.principal as classic_principal
 import tidyval.classic.resampling as classic_resampling
+import tidyval.classic.scaling as classic_scaling
 import tidyval.classic.splines as classic_splines
 import tidyval.classic.stepwise as classic_stepwise
 import tidyval.classic.subsets as classic_subsets
@@ -185,7 +188,9 @@ class DiscriminantVerbs(Recorded):
     predict = classic_discriminant.predict
 
 class DistVerbs(Recorded):
+    cmdscale = classic_scaling.cmdscale
     hclust = classic_clusters.hclust
+    pam = classic_medoids.pam
 
 class DummyVarsVerbs(Recorded):
     predict = caret_dummies.predict
@@ -266,7 +271,7 @@ class LinearModelVerbs(Recorded):
     dffits = classic_influence.dffits
     fitted = parsnip_stats.fitted
     glance = parsnip_stats.glance
-    hatvalues = parsnip_stats.hatvalues
+    hatvalues = classic_influence.hatvalues
     plot_Gam = plots_classic_effects.plot_Gam
     predict = parsnip_stats.predict
     residuals = parsnip_stats.residuals
@@ -359,6 +364,9 @@ class NullDistributionVerbs(Recorded):
     get_p_value = inference_conclusions.get_p_value
     visualize = plots_inference.visualize
 
+class PamVerbs(Recorded):
+    silhouette = classic_medoids.silhouette
+
 class ParameterVerbs(Recorded):
     finalize = dials_parameter_set.finalize
     grid_latin_hypercube = dials_grids.grid_latin_hypercube
@@ -385,6 +393,11 @@ class ParameterSetVerbs(Recorded):
 class PerformanceVerbs(Recorded):
     autoplot = plots_classic.autoplot
 
+class PolrVerbs(Recorded):
+    coef = classic_ordinal.coef
+    predict = classic_ordinal.predict
+    summary = classic_ordinal.summary
+
 class PrcompVerbs(Recorded):
     augment = classic_principal.augment
     autoplot = plots_classic.autoplot
@@ -398,6 +411,9 @@ class PreProcessVerbs(Recorded):
 
 class PredictionVerbs(Recorded):
     performance = classic_cutoffs.performance
+
+class PrincompVerbs(Recorded):
+    summary = classic_scaling.summary
 
 class RaceResultsVerbs(Recorded):
     plot_race = plots_comparisons.plot_race

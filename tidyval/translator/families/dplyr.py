@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import TypeAlias
 
 from tidyval.rbase.indexing import ROW_FIELDS
-from tidyval.rlang.syntax.nodes import Constant, Node, Symbol
+from tidyval.rlang.syntax.nodes import Apply, Constant, Node, Symbol
 from tidyval.translator.calls import Call, Matched, rule
 from tidyval.translator.code import (
     Code,
@@ -18,7 +18,7 @@ from tidyval.translator.code import (
     number,
 )
 from tidyval.translator.families.indexing import member
-from tidyval.translator.families.selections import column_name, column_names, selection
+from tidyval.translator.families.selections import column_name, column_names, selection, spliced
 from tidyval.translator.families.tidyval_calls import leading, library_call
 from tidyval.translator.masks import (
     are_held,
@@ -37,6 +37,7 @@ from tidyval.translator.tree import (
     is_call,
     name_of,
     number_of,
+    operand_of,
     operands_of,
 )
 
@@ -65,7 +66,14 @@ def subject(t: Translator, call: Call, options: str = "") -> tuple[Code, Matched
 def _filter(t: Translator, call: Call) -> Code:
     frame, given, groups = subject(t, call, ".by?")
     call.refuse_extra([argument for argument in given.dots if argument[0]])
-    return filtered(t, frame, [node for _, node in given.dots], groups)
+    # `across` once stood for `if_all` here.
+    tests = (
+        replace(node, function=Symbol("if_all"))
+        if isinstance(node, Apply) and node.name == "across"
+        else node
+        for _, node in given.dots
+    )
+    return filtered(t, frame, list(tests), groups)
 
 
 def filtered(t: Translator, frame: Code, tests: list[Node], groups: tuple[str, ...]) -> Code:
@@ -209,6 +217,11 @@ def selected(t: Translator, frame: Code, terms: list[Node]) -> Code:
 @rule("rename")
 def _rename(t: Translator, call: Call) -> Code:
     frame, given, _ = subject(t, call)
+    lookup = (spliced(given.dots[0][1]) or given.dots[0][1]) if len(given.dots) == 1 else None
+    if (names := operand_of(lookup, "all_of")) is not None and not frame.groups:
+        return frame.written(
+            f"{frame}.rename({{old: new for new, old in {t.computed(names)}.items()}})"
+        )
     return _renamed(t, frame, given.dots)
 
 

@@ -7,7 +7,7 @@ from tidyval.translator.calls import Call, rule
 from tidyval.translator.code import Code, HeldName, Kind, Untranslatable, as_arguments
 from tidyval.translator.families.dplyr import Arguments, names_in, subject
 from tidyval.translator.families.dplyr_columns import mutated, title_of
-from tidyval.translator.families.selections import column_names, injected, selection
+from tidyval.translator.families.selections import column_names, injected, selection, spliced
 from tidyval.translator.families.tidyval_calls import leading, library_call
 from tidyval.translator.masks import (
     ROWWISE,
@@ -31,6 +31,7 @@ def with_keys(t: Translator, frame: Code, arguments: Arguments) -> tuple[Code, t
     computed = []
     for name, node in arguments:
         chosen = operands_of(node, "across", 1) or operands_of(node, "pick")
+        chosen = [names_held] if (names_held := spliced(node)) else chosen
         plain = [node] if isinstance(node, Symbol) or injected(node) else []
         if isinstance(node, Symbol) and not name:
             keys.append(check_column(node.name))
@@ -63,7 +64,9 @@ def _held_keys(t: Translator, frame: Code, terms: list[Node]) -> tuple[Code, str
 
 @rule("group_by")
 def _group_by(t: Translator, call: Call) -> Code:
-    frame, given, _ = subject(t, call, ".add?")
+    frame, given, _ = subject(t, call, ".add? .drop?")
+    if ".drop" in given.given and not flag_of(given[".drop"]):
+        raise Untranslatable("empty groups are covered only in count(.drop = FALSE)")
     earlier = named_groups(frame.groups) if flag_of(given.get(".add")) else ()
     frame, keys = with_keys(t, frame, given.dots)
     return replace(frame, groups=tuple(dict.fromkeys((*earlier, *keys))))
@@ -149,6 +152,19 @@ def _count(t: Translator, call: Call) -> Code:
     text += f".sort({title!r}, descending=True, maintain_order=True)" if is_sorted else ""
     counts = frame.written(text)
     return replace(counts, groups=groups if call.name == "count" else without_last(groups))
+
+
+@rule("n_distinct")
+def _distinct_count(t: Translator, call: Call) -> Code:
+    given = call.bind("... na.rm?")
+    columns = [node for _, node in given.dots]
+    if len(columns) == 1 and "na.rm" not in given.given:
+        return library_call(t, call)
+    rows = call_of("tibble", *columns, like=call.node)
+    if "na.rm" in given.given and flag_of(given["na.rm"]) is not False:
+        call.refuse_extra([] if flag_of(given["na.rm"]) else [("na.rm", given["na.rm"])])
+        rows = call_of("drop_na", rows, like=call.node)
+    return t.raw(call_of("nrow", call_of("distinct", rows, like=call.node), like=call.node))
 
 
 @rule("n", "row_number")

@@ -291,6 +291,9 @@ def _layer(t: Translator, call: Call) -> Code:
         call.name.replace("colour", "color").replace("viridis_c", "cmap").replace("viridis", "cmap")
     )
     name = name.removesuffix("_repel")
+    if name in ("scale_x_reordered", "scale_y_reordered"):
+        labels = "(lambda names: [name.partition('___')[0] for name in names])"
+        return Code(f"p9.{name.replace('reordered', 'discrete')}(labels={labels})", Kind.LAYER)
     if name in ("geom_function", "stat_function"):
         return _curve(t, call)
     if name in ("scale_color_cmap", "scale_fill_cmap"):

@@ -58,9 +58,15 @@ def _parallel_map(t: Translator, call: Call) -> Code:
     given = call.bind(".l .f ... .progress?")
     lists, function = t.computed(given[".l"]), given[".f"]
     options: dict[str, object] = {}
+    is_foreign = isinstance(function, Symbol) and t.variable(function.name) is None
     if (body := operand_of(function, "~")) is not None:
         options["by_name"] = False
         code = _of_places(t, call, body)
+    elif is_foreign and isinstance(given[".l"], Apply) and given[".l"].name == "list":
+        options["by_name"] = False
+        names = enumerate((name for name, _ in given[".l"].arguments), 1)
+        places = tuple(Argument(name, Symbol(f"..{at}", function.span)) for at, name in names)
+        code = _of_places(t, call, Apply(function, places, function.span))
     else:
         code = function_value(t, function, 2)
         if code.parameters is None or code.parameters == (".x", ".y"):

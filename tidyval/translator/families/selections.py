@@ -23,6 +23,14 @@ def injected(node: Node) -> Node | None:
     return pronoun[1] if pronoun and pronoun[0] == Symbol(".data") else None
 
 
+def spliced(node: Node) -> Node | None:
+    """`!!!syms(x)` and `!!!x` as `all_of(x)`."""
+    inner = operand_of(operand_of(operand_of(node, "!"), "!"), "!")
+    call = as_call(inner)
+    names = call.operands[0] if call and call.name == "syms" and call.operands else inner
+    return None if names is None else call_of("all_of", names, like=node)
+
+
 def column_name(t: Translator, node: Node) -> str | None:
     """The column that a bare or quoted name stands for; None for a variable that holds names."""
     held = injected(node)
@@ -64,7 +72,7 @@ def selection(t: Translator, node: Node) -> Code:
     """A name, a selector, or a list of them."""
     if operands_of(operand_of(node, "{"), "{", 1):
         raise Untranslatable("`{{ }}` is covered only around an argument of the function")
-    node = unbracketed(node)
+    node = spliced(node) or unbracketed(node)
     if isinstance(node, Symbol) and node.name in _PREDICATES:
         node = call_of("where", node, like=node)
     if _may_hold_names(t, node):

@@ -1,10 +1,13 @@
 """Calls that are another spelling of something which is covered."""
 
+from dataclasses import replace
+
 from tidyval.rlang.syntax.nodes import Apply, Argument, Constant, Node, Symbol
 from tidyval.translator.calls import Call, rule
 from tidyval.translator.code import NOTHING, Code, Kind, Untranslatable
 from tidyval.translator.families.graphics import made
 from tidyval.translator.families.tidyval_calls import library_call
+from tidyval.translator.masks import ROWWISE
 from tidyval.translator.translator import Translator, as_call
 from tidyval.translator.tree import (
     assigned_names,
@@ -68,8 +71,14 @@ def _for_each(t: Translator, call: Call) -> Code:
 def _do(t: Translator, call: Call) -> Code:
     """In dplyr's older verb, `.` is each group's rows, with its keys."""
     given = call.bind(".data ...")
-    if len(given.dots) != 1 or given.dots[0][0]:
-        raise Untranslatable("do() is covered only for one frame with no name")
+    if given.dots and all(name for name, _ in given.dots):
+        cells = {str(name): made("list", call, node) for name, node in given.dots}
+        table = _do(
+            t, call.changed([(None, given[".data"]), (None, made("tibble", call, **cells))])
+        )
+        return replace(table, groups=(ROWWISE,))
+    if len(given.dots) != 1:
+        raise Untranslatable("do() is covered for one frame, or for values that have names")
     return t.raw(
         made(
             "group_modify",

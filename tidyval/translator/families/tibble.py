@@ -7,7 +7,7 @@ from tidyval import WorkflowSet
 from tidyval.core.names import make_name
 from tidyval.rbase.indexing import ROW_FIELDS
 from tidyval.rlang.syntax.deparse import deparse
-from tidyval.rlang.syntax.nodes import Apply, Argument, Constant, Symbol
+from tidyval.rlang.syntax.nodes import Apply, Argument, Constant, Node, Symbol
 from tidyval.rlang.syntax.walk import symbols
 from tidyval.translator.calls import Call, rule
 from tidyval.translator.code import (
@@ -150,20 +150,23 @@ def _add_column(t: Translator, call: Call) -> Code:
 
 @rule("bind_cols")
 def _side_by_side(t: Translator, call: Call) -> Code:
-    """Python's keywords come last, so an earlier named column becomes a frame to keep its place."""
-    last = max((at for at, (name, _) in enumerate(call.arguments) if not name), default=0)
     if not any(dict(call.arguments)) and are_predictions_beside_data(t, call.operands):
         first, *rest = parts = [t.value(node) for node in call.operands]
         if all(part.kind is Kind.FRAME for part in parts):
             return first.written(first.text + "".join(f".hstack({part})" for part in rest))
         return Code(f"rbase.bind_cols({as_arguments(parts)})", Kind.FRAME, groups=first.groups)
-    arguments = [
+    return library_call(t, call.changed(_named_last(call)))
+
+
+def _named_last(call: Call) -> list[tuple[str | None, Node]]:
+    """Python's keywords come last, so an earlier named column becomes a frame to keep its place."""
+    last = max((at for at, (name, _) in enumerate(call.arguments) if not name), default=0)
+    return [
         (None, Apply(Symbol("tibble", value.span), (Argument(name, value),), value.span))
         if name and at < last
         else (name, value)
         for at, (name, value) in enumerate(call.arguments)
     ]
-    return library_call(t, call.changed(arguments))
 
 
 @rule("bind_rows")
@@ -176,3 +179,14 @@ def _stacked(t: Translator, call: Call) -> Code:
     ):
         return Code(f"({' + '.join(map(str, sets))})", Kind.OBJECT, WorkflowSet)
     return library_call(t, call)
+
+
+@rule("crossing", "expand_grid")
+def _combinations(t: Translator, call: Call) -> Code:
+    return library_call(t, call.changed(_named_last(call)))
+
+
+@rule("nesting")
+def _occurring(t: Translator, call: Call) -> Code:
+    columns = Apply(Symbol("tibble", call.node.span), call.node.arguments, call.node.span)
+    return t.raw(call_of("crossing", columns, like=call.node))
