@@ -15,10 +15,10 @@ from tidyval.testing import assert_same_as_r
     ("method", "outcome", "code", "arguments"),
     [
         # One fit serves several candidates.
-        ("kernelpls", "y", "", {}),
+        ("simpls", "y", "", {}),
         # It draws, takes arguments, and has no such sharing.
         ("pcaNNet", "three", ", trace = FALSE, maxit = 9", {"trace": False, "maxit": 9}),
-        ("rpart2", "two", "", {}),
+        ("simpls", "two", "", {}),
     ],
 )
 def test_results_are_those_of_carets_own_search(rows, method, outcome, code, arguments):
@@ -43,13 +43,13 @@ def test_results_are_those_of_carets_own_search(rows, method, outcome, code, arg
 @pytest.mark.requires_r
 def test_importance_and_predictors_are_the_models_own(rows):
     none = caret.trainControl("none")
-    fit = caret.train(rows[:, :4], rows["y"], "rpart2", trControl=none, tuneGrid={"maxdepth": 2})
+    fit = caret.train(rows[:, :3], rows["y"], "simpls", trControl=none, tuneGrid={"ncomp": 2})
     assert "Fitted in R" in repr(fit.finalModel)
     assert_same_as_r(
         [caret.varImp(fit).importance["Overall"], caret.predictors(fit)],
-        """library(caret); f <- train(as.data.frame(d[1:4]), d$y, "rpart2",
-          trControl = trainControl("none"), tuneGrid = data.frame(maxdepth = 2))
-        list(varImp(f)$importance[names(d)[1:4], ], sort(predictors(f)))""",
+        """library(caret); f <- train(as.data.frame(d[1:3]), d$y, "simpls",
+          trControl = trainControl("none"), tuneGrid = data.frame(ncomp = 2))
+        list(varImp(f)$importance[names(d)[1:3], ], sort(predictors(f)))""",
         d=rows,
     )
 

@@ -218,7 +218,7 @@ def test_the_list_of_methods():
         "x <- do.call(rbind, lapply(names, caret::modelLookup)); data.frame(lapply(x, as.vector))"
     )
     assert_same_as_r(ours, code, names=list(caret.getModelInfo()))
-    assert list(caret.getModelInfo("^svm")) == ["svmLinear", "svmRadial"]
+    assert list(caret.getModelInfo("^svmL")) == ["svmLinear", "svmLinear2"]
 
 
 def test_missing_values(rows):
@@ -271,7 +271,7 @@ def test_workers_do_not_change_the_results(rows):
 @pytest.mark.parametrize(
     ("outcome", "method", "arguments", "message"),
     [
-        ("y", None, {}, "'gbm', 'glm', 'glmnet', .* 'xgbTree', not None"),
+        ("y", None, {}, "'glm', 'glmnet', .* 'xgbTree', not None"),
         ("y", "glmnet", {"tuneGrid": {"lambda_": 1}}, "needs the columns 'alpha', 'lambda'"),
         ("y", "knn", {"tuneGrid": {"k": [0]}}, "`k` must be"),
         ("y", "knn", {"ntree": 3}, "takes 'ntree'"),

@@ -29,6 +29,8 @@ from tidyval.yardstick.metric import as_metric
 def _model_fit(object: Any) -> ModelFit:
     if isinstance(object, ModelFit | LinearModel):
         return object if isinstance(object, ModelFit) else object.model
+    if isinstance(inner := getattr(object, "model", None), ModelFit):
+        return inner
     if not hasattr(object, "extract_fit_parsnip"):
         raise ArgumentError(f"vi() needs a fitted model or workflow, not {type(object).__name__}.")
     fit: ModelFit = object.extract_fit_parsnip()

@@ -2,7 +2,10 @@
 
 # The plots attach `autoplot` to caret's classes, and cannot load before those do.
 import tidyval.plots.caret  # noqa: F401
-from tidyval.caret.comparison import Resamples, diff, resamples
+from tidyval.caret import variants  # noqa: F401 (it adds to the methods of `train`)
+from tidyval.caret.box_cox import BoxCoxTrans
+from tidyval.caret.class_tables import multiClassSummary
+from tidyval.caret.comparison import Resamples, diff, modelCor, resamples
 from tidyval.caret.confusion import (
     ConfusionMatrix,
     F_meas,
@@ -16,7 +19,7 @@ from tidyval.caret.control import TrainControl, trainControl
 from tidyval.caret.dummies import dummyVars
 from tidyval.caret.elimination import Rfe, lmFuncs, rfe, rfeControl, rfFuncs
 from tidyval.caret.filters import findCorrelation, findLinearCombos, nearZeroVar
-from tidyval.caret.importance import predictors, varImp
+from tidyval.caret.importance import filterVarImp, predictors, varImp
 from tidyval.caret.methods import getModelInfo, modelLookup
 from tidyval.caret.neighbors import knn3, knnreg
 from tidyval.caret.preprocessing import PreProcess, preProcess
@@ -42,6 +45,7 @@ from tidyval.caret.summaries import (
     prSummary,
     twoClassSummary,
 )
+from tidyval.caret.thresholds import thresholder
 from tidyval.caret.training import train
 from tidyval.plots.generic import autoplot as plot
 from tidyval.verbs.generics import predict, summary
@@ -51,6 +55,7 @@ __all__ = [
     "MAE",
     "R2",
     "RMSE",
+    "BoxCoxTrans",
     "ConfusionMatrix",
     "F_meas",
     "PreProcess",
@@ -69,6 +74,7 @@ __all__ = [
     "diff",
     "downSample",
     "dummyVars",
+    "filterVarImp",
     "findCorrelation",
     "findLinearCombos",
     "getModelInfo",
@@ -78,7 +84,9 @@ __all__ = [
     "knnreg",
     "lmFuncs",
     "mnLogLoss",
+    "modelCor",
     "modelLookup",
+    "multiClassSummary",
     "nearZeroVar",
     "oneSE",
     "plot",
@@ -96,6 +104,7 @@ __all__ = [
     "sensitivity",
     "specificity",
     "summary",
+    "thresholder",
     "tolerance",
     "train",
     "trainControl",

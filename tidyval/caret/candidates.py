@@ -18,6 +18,7 @@ from tidyval.parsnip.engine import Arguments
 # The order in which caret runs, and so seeds, the fits of boosting.
 _RUN_ORDERS = {
     "earth": ("degree",),
+    "enet": ("lambda",),
     "xgbTree": ("eta", "max_depth", "gamma", "colsample_bytree", "min_child_weight", "subsample"),
     "gbm": ("shrinkage", "interaction.depth", "n.minobsinnode"),
 }

@@ -8,10 +8,11 @@ import numpy as np
 import polars as pl
 
 from tidyval.caret.result import Train
-from tidyval.classic.text import format_p_values, frame_lines
+from tidyval.classic.text import format_p_values, frame_lines, labelled
 from tidyval.core.arguments import check_choice, check_number, one_or_more
 from tidyval.core.arrays import Floats
 from tidyval.core.collation import sort_strings
+from tidyval.core.corrections import corrects
 from tidyval.core.errors import ArgumentError, listing
 from tidyval.core.frames import check_distinct, from_floats, to_floats
 from tidyval.core.frozen import frozen
@@ -228,7 +229,7 @@ def diff(
     Resamples share rows, so these p-values are too small; take them as a rough guide. Models that
     were resampled on different rows are refused, whereas R pairs them all the same.
     """
-    if not x.paired:
+    if not x.paired and corrects("only resamples of the same rows are paired"):
         raise ArgumentError(
             "The models were resampled on different rows, so their scores do not pair up. Set the "
             "same seed before each train(), or give them one trainControl(index=)."
@@ -261,3 +262,16 @@ def diff(
     return Differences(
         table.with_columns((pl.col("p.value") * tests).clip(0, 1)), names, adjustment
     )
+
+
+@verb("caret", replay="never")
+def modelCor(x: Resamples, metric: str | None = None) -> pl.DataFrame:
+    """How the models' scores by `metric`, by default the first, go together across resamples.
+
+    >>> cars, control = tv.data("mtcars"), tv.caret.trainControl("cv", 4)
+    >>> fits = [tv.caret.train(f, cars, "lm", trControl=control) for f in ("mpg ~ wt", "mpg ~ hp")]
+    >>> tv.caret.modelCor(tv.caret.resamples(fits)).columns
+    ['Model', 'Model1', 'Model2']
+    """
+    name = x.metrics[0] if metric is None else check_choice(metric, "metric", x.metrics)
+    return labelled("Model", x.models, x.models, np.corrcoef([x.scores(m, name) for m in x.models]))

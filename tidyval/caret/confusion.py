@@ -4,11 +4,13 @@ import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from string import ascii_uppercase
-from typing import Any, Literal
+from typing import Any, Literal, overload
 
 import numpy as np
 import polars as pl
 
+from tidyval.caret.held_out_table import ResampledConfusion, resampled_confusion
+from tidyval.caret.result import Train
 from tidyval.caret.summaries import paired_classes
 from tidyval.classic.text import format_column, format_p_values
 from tidyval.core.arguments import check_choice, check_number
@@ -18,8 +20,9 @@ from tidyval.core.frames import from_floats
 from tidyval.core.frozen import frozen
 from tidyval.core.intake import Vector, as_column
 from tidyval.core.printing import format_numbers, table_lines
+from tidyval.verbs.methods import ConfusionMatrixVerbs
 from tidyval.verbs.r_form import RForm
-from tidyval.verbs.record import Call, Recorded, with_record
+from tidyval.verbs.record import Call, with_record
 from tidyval.yardstick import accuracy, conf_mat, f_meas, kap, sens, spec
 from tidyval.yardstick import precision as precision_metric
 from tidyval.yardstick.confusion import ConfMat, format_count
@@ -35,7 +38,7 @@ _MOST_LEVELS_ALIGNED = 30
 
 
 @frozen
-class ConfusionMatrix(Recorded):
+class ConfusionMatrix(ConfusionMatrixVerbs):
     """What `confusionMatrix` returns. The rows of `table` are predictions, ordered as `levels`.
 
     `byClass` is a dict for two classes, and otherwise a frame with a row for each `Class`.
@@ -123,7 +126,7 @@ def _given_table(data: Any) -> ConfMat:
     if not (is_square and np.isfinite(table).all() and (table >= 0).all()):
         raise ArgumentError(
             "confusionMatrix() needs predicted classes with their `reference`, or a square table "
-            "of counts. For held-out predictions, use those in `pred` of a train() result."
+            "of counts."
         )
     if not _is_crosstab(data):
         letters = (ascii_uppercase[at % 26] + str(at // 26 or "") for at in range(len(table)))
@@ -201,6 +204,9 @@ def _level(matrix: ConfMat, given: object, name: str, is_event: bool = True) -> 
     return default if given is None else levels.index(check_choice(given, name, levels))
 
 
+@overload
+def confusionMatrix(data: Train, *, norm: str = ...) -> ResampledConfusion: ...
+@overload
 def confusionMatrix(
     data: Vector | ConfMat,
     reference: Vector | None = None,
@@ -208,7 +214,17 @@ def confusionMatrix(
     dnn: Sequence[str] | None = None,
     prevalence: float | Mapping[str, float] | None = None,
     mode: Literal["sens_spec", "prec_recall", "everything"] = "sens_spec",
-) -> ConfusionMatrix:
+) -> ConfusionMatrix: ...
+def confusionMatrix(
+    data: Vector | ConfMat | Train,
+    reference: Vector | None = None,
+    positive: str | None = None,
+    dnn: Sequence[str] | None = None,
+    prevalence: float | Mapping[str, float] | None = None,
+    mode: Literal["sens_spec", "prec_recall", "everything"] = "sens_spec",
+    *,
+    norm: str | None = None,
+) -> ConfusionMatrix | ResampledConfusion:
     """Cross predicted classes with the true ones, with accuracy, its interval and class rates.
 
     `data` may instead be counts with predictions in the rows: a square array, a pandas crosstab
@@ -217,10 +233,19 @@ def confusionMatrix(
     `reference` holds the true classes, and `dnn` names the two sides of the table. `prevalence`
     replaces the share of each class in the predictive values.
 
+    For a result of `train`, this is the table of its held-out predictions: in percent, or with
+    `norm` as "average" or "none", in rows for each resample or for all.
+
     >>> tv.caret.confusionMatrix(list("abbb"), list("aabb")).byClass["Sensitivity"]
     0.5
     """
     check_choice(mode, "mode", _HIDDEN)
+    if isinstance(data, Train):
+        if any(each is not None for each in (reference, positive, dnn, prevalence)):
+            raise ArgumentError("For a result of train(), confusionMatrix() takes only `norm`.")
+        return resampled_confusion(data, "overall" if norm is None else norm)
+    if norm is not None:
+        raise ArgumentError("`norm` is for a result of train().")
     counts = _given_table(data) if reference is None else _tabulated(data, reference)
     if len(counts.levels) < 2 or not counts.table.any():
         raise DataError("A confusion matrix needs at least two classes and one complete row.")

@@ -23,7 +23,7 @@ from tidyval.verbs.record import Recorded
 
 Index: TypeAlias = Mapping[str, Vector] | Sequence[Vector]
 
-METHODS = ("boot", "boot632", "cv", "repeatedcv", "LOOCV", "LGOCV", "timeslice", "none")
+METHODS = ("boot", "boot632", "cv", "repeatedcv", "LOOCV", "LGOCV", "timeslice", "oob", "none")
 _RULES = {"best": best, "oneSE": oneSE, "tolerance": tolerance}
 _PREPROCESSING_OPTIONS = ("thresh", "pcaComp", "k", "freqCut", "uniqueCut", "cutoff", "rangeBounds")
 
@@ -121,8 +121,8 @@ def trainControl(
     """Say how `train` resamples, scores and chooses.
 
     - `method` is "boot", "boot632", "cv", "repeatedcv", "LOOCV", "LGOCV" (random splits that train
-      on the share `p`), "timeslice" (see `createTimeSlices`) or "none". `number` is 10 folds or
-      25 samples by default.
+      on the share `p`), "timeslice" (see `createTimeSlices`), "oob" (a forest's own out-of-bag
+      rows) or "none". `number` is 10 folds or 25 samples by default.
     - `index` gives each resample's zero-based training rows instead, and `indexOut` its held-out
       rows, which are otherwise all the rest.
     - `summaryFunction(data, lev, model)` returns a dict of numbers. `data` has `pred`, `obs`,
@@ -225,7 +225,7 @@ def _training_rows(control: TrainControl, y: pl.Series) -> Mapping[str, Rows]:
 
 def draw_splits(control: TrainControl, y: pl.Series, data: pl.DataFrame) -> dict[str, Split]:
     """The resamples of `data` by name, stratified by its outcome `y` where the method is."""
-    if control.method == "none":
+    if control.method in ("none", "oob"):
         return {}
     if control.index is None and control.indexOut is not None:
         raise ArgumentError("`indexOut` needs `index`, or the two could share rows.")

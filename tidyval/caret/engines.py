@@ -85,16 +85,16 @@ class ProbableSvmFit(SvmFit):
         return made if "probabilities" not in made else most_probable(made["probabilities"][0])
 
 
-class _ProbableSvm(Unlisted, Ksvm):
+class ProbableSvm(Unlisted, Ksvm):
     """With a probability model, the most probable class wins, not the one with most votes."""
 
     def fit(self, task: Task, arguments: Arguments) -> SvmFit:
         return ProbableSvmFit(**vars(super().fit(task, arguments)))
 
 
-class LinearSvm(_ProbableSvm, LinearKsvm):
+class LinearSvm(ProbableSvm, LinearKsvm):
     pass
 
 
-class RadialSvm(_ProbableSvm, RadialKsvm):
+class RadialSvm(ProbableSvm, RadialKsvm):
     pass

@@ -48,7 +48,7 @@ class Request(NamedTuple):
 Grid: TypeAlias = Callable[[Request], pl.DataFrame]
 
 
-def _crossed(**columns: Sequence[Any] | Floats | pl.Series) -> pl.DataFrame:
+def crossed(**columns: Sequence[Any] | Floats | pl.Series) -> pl.DataFrame:
     """Every combination, with the first column varying fastest."""
     lengths = [len(values) for values in columns.values()]
     if math.prod(lengths) > MOST_CANDIDATES:
@@ -83,7 +83,7 @@ def elastic_net(request: Request) -> pl.DataFrame:
     penalties = pilot.path.penalties[1:-1]
     if not len(penalties):
         raise DataError("glmnet's path is too short to choose penalties from. Give a `tuneGrid`.")
-    return _crossed(alpha=np.linspace(0.1, 1, size), **{"lambda": penalties})
+    return crossed(alpha=np.linspace(0.1, 1, size), **{"lambda": penalties})
 
 
 def tree(request: Request) -> pl.DataFrame:
@@ -121,7 +121,7 @@ def ranger(request: Request) -> pl.DataFrame:
     if not request.random:
         rule = pl.Series(rules[: request.size], dtype=pl.Enum(rules[: request.size]))
         nodes = {"min.node.size": [1 if request.classes else 5]}
-        return _crossed(mtry=_predictor_counts(request), **nodes, splitrule=rule)
+        return crossed(mtry=_predictor_counts(request), **nodes, splitrule=rule)
     if not request.classes:
         note_correction("variance stands in for the maxstat split rule")
         rules.append("variance")
@@ -140,15 +140,26 @@ def linear_svm(request: Request) -> pl.DataFrame:
     return pl.DataFrame({"C": 2 ** runif(request.size, -5, 10) if request.random else [1.0]})
 
 
-def radial_svm(request: Request) -> pl.DataFrame:
+def _sigma_range(request: Request) -> tuple[float, float]:
     x = learn_predictors(request.x, "traditional").predictors(request.x).values
     x = x[np.isfinite(x).all(axis=1)]
     if len(x) < 2:
         raise DataError("Too few rows are complete to estimate `sigma`. Give a `tuneGrid`.")
     spreads = x.std(axis=0, ddof=1)
     low, _, high = estimate_sigma(x / np.where(spreads > 0, spreads, np.inf))
+    return low, high
+
+
+def radial_sigmas(request: Request) -> pl.DataFrame:
+    return radial_svm(request, count=min(request.size, 6))
+
+
+def radial_svm(request: Request, count: int = 1) -> pl.DataFrame:
+    """A grid has `count` values of sigma."""
+    low, high = _sigma_range(request)
     if not request.random:
-        return _crossed(sigma=[(low + high) / 2], C=np.exp2(np.arange(request.size) - 2.0).tolist())
+        spread = np.linspace(low, high, count) if count > 1 else [(low + high) / 2]
+        return crossed(sigma=spread, C=np.exp2(np.arange(request.size) - 2.0).tolist())
     reach = 0.75 * math.log(high / low)
     sigmas = np.exp(runif(request.size, math.log(low) - reach, math.log(high) + reach))
     return pl.DataFrame({"sigma": sigmas, "C": 2 ** runif(request.size, -5, 10)})
@@ -158,7 +169,7 @@ def boosting(request: Request) -> pl.DataFrame:
     size = request.size
     if not request.random:
         steps = range(1, size + 1)
-        return _crossed(
+        return crossed(
             max_depth=steps,
             nrounds=[50 * step for step in steps],
             eta=[0.3, 0.4],
@@ -192,13 +203,13 @@ def stochastic_boosting(request: Request) -> pl.DataFrame:
             }
         )
     sizes = {"interaction.depth": steps, "n.trees": [50 * step for step in steps]}
-    return _crossed(**sizes, shrinkage=[0.1], **{"n.minobsinnode": [10]})
+    return crossed(**sizes, shrinkage=[0.1], **{"n.minobsinnode": [10]})
 
 
 def network(request: Request) -> pl.DataFrame:
     if request.random:
         return pl.DataFrame({"size": request.drawn(range(1, 21))}).hstack(decay(request))
-    return _crossed(size=range(1, 2 * request.size, 2), decay=decay(request)["decay"])
+    return crossed(size=range(1, 2 * request.size, 2), decay=decay(request)["decay"])
 
 
 def ridge(request: Request) -> pl.DataFrame:
@@ -216,7 +227,7 @@ def regularised(request: Request) -> pl.DataFrame:
     if request.random:
         return pl.DataFrame({"gamma": runif(request.size), "lambda": runif(request.size)})
     shares = np.linspace(0, 1, request.size)
-    return _crossed(gamma=shares, **{"lambda": shares})
+    return crossed(gamma=shares, **{"lambda": shares})
 
 
 def principal_components(request: Request) -> pl.DataFrame:

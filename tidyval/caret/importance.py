@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import combinations, compress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import polars as pl
@@ -10,22 +10,29 @@ import polars as pl
 from tidyval.caret.elimination import Rfe
 from tidyval.caret.engines import VotingBagFit
 from tidyval.caret.result import Train
+from tidyval.classic.adopting import as_classic
 from tidyval.classic.boosting_engine import BoostedTrees
+from tidyval.classic.components import ComponentsFit
+from tidyval.classic.forests import RandomForest, importance
+from tidyval.classic.inputs import numeric_matrix
 from tidyval.classic.local import interpolated
-from tidyval.classic.text import frame_lines
+from tidyval.classic.text import frame_lines, labelled
 from tidyval.core.arguments import check_flag
 from tidyval.core.arrays import Floats, Ints
 from tidyval.core.corrections import note_correction
-from tidyval.core.errors import ArgumentError
+from tidyval.core.errors import ArgumentError, DataError
 from tidyval.core.frames import from_floats, pick
 from tidyval.core.frozen import frozen
+from tidyval.core.intake import Data, Vector, as_column
 from tidyval.outcomes.classes import ClassOutcome
 from tidyval.outcomes.outcome import Outcome, to_outcome
 from tidyval.parsnip.engines.earth import MarsFit
-from tidyval.parsnip.engines.forest_fit import ForestFit
+from tidyval.parsnip.engines.forest_fit import ForestFit, RandomForestFit
 from tidyval.parsnip.engines.glmnet.fitted import GlmnetFit
-from tidyval.parsnip.engines.nnet import MultinomFit
+from tidyval.parsnip.engines.linear_fit import LinearFit
+from tidyval.parsnip.engines.nnet import MultinomFit, NetworkFit
 from tidyval.parsnip.engines.rpart import RpartFit
+from tidyval.parsnip.training import ModelFit
 from tidyval.recipes.redundancy import correlations
 from tidyval.rlang.formula import learn_predictors
 from tidyval.verbs.decorator import verb
@@ -37,7 +44,7 @@ if TYPE_CHECKING:
 
 _WITHOUT_THEIR_OWN = (
     *("knn", "lda", "qda", "nb", "rda", "svmLinear", "svmRadial"),
-    *("pcr", "ridge", "lasso", "leapForward", "leapBackward", "leapSeq", "glmStepAIC"),
+    *("pcr", "ridge", "lasso", "leapForward", "leapBackward", "leapSeq", "glmStepAIC", "lmStepAIC"),
 )
 _SPLITS_CREDITED = 5
 _MOST_SHOWN = 20
@@ -86,21 +93,45 @@ def _split_improvements(tree: "PrunedTree") -> Floats:
     return totals
 
 
-def _of_model(fit: Train) -> tuple[Sequence[str], dict[str, Floats]]:
-    model = fit.workflow.fitted.model
-    engine, names = (
-        model.fit,
-        model.encoder.design.names if model.encoder.design else model.encoder.columns,
+def _of_forest(forest: RandomForest) -> dict[str, Floats]:
+    """By shuffling, if that was measured: for each class, of which two share their mean."""
+    table, levels = importance(forest), forest.levels
+    assert isinstance(table, pl.DataFrame)
+    if forest.fit.rises is None or not levels:
+        return {"Overall": table.to_series(1).to_numpy()}
+    scores = table.select(pl.nth(range(1, len(levels) + 1))).to_numpy().T
+    return dict(zip(levels, [scores.mean(axis=0)] * 2 if len(levels) == 2 else scores, strict=True))
+
+
+def _of_network(engine: NetworkFit, levels: Sequence[str]) -> dict[str, Floats]:
+    """Garson's (1991) measure: each input's share of the weights into each hidden unit."""
+    sizes = abs(engine.hidden[:, 1:])
+    shares = (sizes / sizes.sum(axis=1, keepdims=True)).sum(axis=0)
+    return dict.fromkeys(
+        ["Overall", *(levels if len(levels) > 2 else ())], 100 * shares / shares.sum()
     )
-    if fit.method in ("pls", "nnet"):
-        raise ArgumentError(
-            f"caret's own measure for {fit.method!r} is missing. Use useModel=False."
-        )
+
+
+def _of_components(engine: ComponentsFit) -> Floats:
+    """The sizes of each component's part in the slopes, weighed by what it explains."""
+    slopes = engine.projection.T * engine.slopes[:, :1]
+    return np.asarray(np.average(abs(slopes), axis=0, weights=engine.explained[1]))
+
+
+def _of_model(model: ModelFit) -> tuple[Sequence[str], dict[str, Floats]]:
+    engine, levels = model.fit, model.target.levels
+    names = model.encoder.design.names if model.encoder.design else model.encoder.columns
+    if isinstance(engine, RandomForestFit):
+        return names, _of_forest(as_classic(model))
+    if isinstance(engine, NetworkFit):
+        return names, _of_network(engine, levels)
+    if isinstance(engine, ComponentsFit):
+        if len(levels) > 2:
+            raise ArgumentError("For more than two classes, 'pls' needs useModel=False.")
+        return names, {"Overall": _of_components(engine)}
     if isinstance(engine, GlmnetFit):
         sizes = np.abs(engine.coefficients([engine.penalty])[0, :, 1:])
-        return names, dict(
-            zip(fit.levels or () if len(sizes) > 1 else ["Overall"], sizes, strict=True)
-        )
+        return names, dict(zip(levels if len(sizes) > 1 else ["Overall"], sizes, strict=True))
     if isinstance(engine, MarsFit):
         used = engine.evimp().filter(pl.col("nsubsets") > 0)
         return used["Variable"].to_list(), {"Overall": used["gcv"].to_numpy()}
@@ -112,7 +143,7 @@ def _of_model(fit: Train) -> tuple[Sequence[str], dict[str, Floats]]:
     if isinstance(engine, ForestFit) and engine.importance_mode == "none":
         raise ArgumentError("Give train() importance='impurity' or importance='permutation'.")
     found = dict(engine.importance().select("Variable", "Importance").iter_rows())
-    if fit.method in ("lm", "glm"):
+    if isinstance(engine, LinearFit):
         names = tuple(
             name for name, size in found.items() if size is not None and np.isfinite(size)
         )
@@ -161,16 +192,20 @@ def _one_at_a_time(fit: Train, nonpara: bool) -> tuple[Sequence[str], dict[str, 
     names = names if len(names) == len(matrix.names) else list(matrix.names)
     if list(raw) != names:
         note_correction("importance of each column of the model matrix")
+    return names, _alone(x, y, nonpara)
+
+
+def _alone(x: Floats, y: Outcome, nonpara: bool) -> dict[str, Floats]:
     with np.errstate(all="ignore"):
         if isinstance(y, ClassOutcome):
-            return names, _areas(x, y)
+            return _areas(x, y)
         measure = _smooth_r_squared if nonpara else _t_statistic
-        return names, {"Overall": np.array([measure(column, y.values) for column in x.T])}
+        return {"Overall": np.array([measure(column, y.values) for column in x.T])}
 
 
 @verb("caret")
 def varImp(
-    object: Train, useModel: bool = True, nonpara: bool = True, scale: bool = True
+    object: "Train | Any", useModel: bool = True, nonpara: bool = True, scale: bool = True
 ) -> VarImp:
     """Each predictor's importance, by default stretched to run from 0 to 100.
 
@@ -179,7 +214,8 @@ def varImp(
     `useModel=False`, it is each predictor's own area under the ROC curve; in regression, the R
     squared of its own loess curve, or with `nonpara=False` its t statistic.
 
-    `scale=False` leaves the scores as they are.
+    `scale=False` leaves the scores as they are. So they are for a model from `lm`, `glm`, `rpart`
+    or `randomForest`, which `object` may be too.
 
     >>> from tidyval import caret
     >>> cars = tv.data("mtcars")
@@ -193,9 +229,18 @@ def varImp(
     wt     100
     hp       0
     """
+    if not isinstance(object, Train):
+        model = getattr(object, "model", None)
+        if not isinstance(model, ModelFit):
+            raise ArgumentError(f"varImp() needs a fitted model, not {type(object).__name__}.")
+        names, columns = _of_model(model)
+        return VarImp(
+            labelled("Variable", names, list(columns), np.array([*columns.values()]).T),
+            model.spec.model,
+        )
     has_own = object.modelInfo.has_importance and object.method not in _WITHOUT_THEIR_OWN
     if check_flag(useModel, "useModel") and has_own:
-        (names, columns), title = _of_model(object), object.method
+        (names, columns), title = _of_model(object.extract_fit_parsnip()), object.method
     else:
         names, columns = _one_at_a_time(object, check_flag(nonpara, "nonpara"))
         title = "ROC curve" if object.levels else "loess r-squared" if nonpara else "Linear model"
@@ -206,6 +251,21 @@ def varImp(
             values = values / np.nanmax(values) * 100
     variables = pl.Series("Variable", names, dtype=pl.String)
     return VarImp(pl.DataFrame([variables, *map(from_floats, columns, values)]), title)
+
+
+@verb("caret", replay="never")
+def filterVarImp(x: Data | Vector, y: Vector, nonpara: bool = False) -> pl.DataFrame:
+    """How much each numeric column of `x` tells of `y`, taken alone. See `varImp`.
+
+    >>> cars = tv.data("mtcars")
+    >>> tv.caret.filterVarImp(cars.select("wt"), cars["mpg"])["Overall"].round(2).item()
+    9.56
+    """
+    given, outcome = numeric_matrix(x, "x", missing=True), to_outcome(as_column(y, "y"))
+    if len(outcome.values) != given.height:
+        raise DataError(f"`y` has {len(outcome.values)} values for {given.height} rows.")
+    columns = _alone(given.values, outcome, check_flag(nonpara, "nonpara"))
+    return labelled("Variable", given.names, list(columns), np.array([*columns.values()]).T)
 
 
 @verb("caret")

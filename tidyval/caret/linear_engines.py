@@ -76,12 +76,12 @@ class RescaledRidge(Unlisted):
 
 
 class LarsLasso(Unlisted):
-    """The lasso's whole path, by the `fraction` of the last model's L1 norm."""
+    """The whole path of Zou and Hastie's elastic net, by the `fraction` of its last L1 norm."""
 
     model = "lasso"
     name = "elasticnet"
     modes = ("regression",)
-    engine_arguments = MappingProxyType({"fraction": 1})
+    engine_arguments = MappingProxyType({"fraction": 1, "lambda": 0})
     submodels = ("fraction",)
 
     def fit(self, task: Task, arguments: Arguments) -> SlopePath:
@@ -90,7 +90,14 @@ class LarsLasso(Unlisted):
         (x, centres, lengths), y = _unit_columns(task), task.y.values
         # scikit-learn ends the path at a fixed penalty, so the outcome is put on a large scale.
         unit = (y.std() or 1) / (1e4 * len(y))
-        path = lars_path(x, (y - y.mean()) / unit, max_iter=50 * min(x.shape), method="lasso")[2]
+        target, penalty = (
+            (y - y.mean()) / unit,
+            check_number(arguments["lambda"], "lambda", 0, 1e100),
+        )
+        if penalty:
+            x = np.vstack([x, np.sqrt(penalty) * np.eye(len(centres))])
+            target = np.append(target, np.zeros(len(centres)))
+        path = (1 + penalty) * lars_path(x, target, max_iter=50 * min(x.shape), method="lasso")[2]
         norms = abs(path).sum(axis=0)
         fractions, slopes = norms / (norms[-1] or 1), path * unit / lengths[:, None]
         return SlopePath(

@@ -131,17 +131,17 @@ def _glmnet(values: Arguments, setting: Setting) -> ModelSpec:
     return model(engine="glmnet", penalty=values["lambda"], mixture=values["alpha"])
 
 
-def _tree_control(setting: Setting, known: Mapping[str, str]) -> dict[str, Any]:
+def tree_settings(setting: Setting) -> dict[str, Any]:
     control = setting.dots.get("control", {})
     if not isinstance(control, Mapping):
         raise ArgumentError("`control` must be a dict, such as {'minsplit': 10}.")
-    return {known[check_choice(name, "control", known)]: value for name, value in control.items()}
+    return {_TREE_CONTROL[check_choice(k, "control", _TREE_CONTROL)]: v for k, v in control.items()}
 
 
 def _rpart(values: Arguments, setting: Setting) -> ModelSpec:
     spec = models.decision_tree(setting.mode, cost_complexity=values["cp"])
     spec = set_engine(spec, engines.PrunedRpart())
-    return set_args(spec, xval=0, **_tree_control(setting, _TREE_CONTROL))
+    return set_args(spec, xval=0, **tree_settings(setting))
 
 
 def _treebag(values: Arguments, setting: Setting) -> ModelSpec:
@@ -165,17 +165,19 @@ def _naive_bayes(values: Arguments, setting: Setting) -> ModelSpec:
     return set_args(spec, usekernel=smooth)
 
 
-def _svm(spec: ModelSpec, engine: Engine, setting: Setting) -> ModelSpec:
+def svm_model(spec: ModelSpec, engine: Engine, setting: Setting) -> ModelSpec:
     return set_engine(spec, engine, prob_model=setting.probabilities if setting.classes else None)
 
 
 def _linear_svm(values: Arguments, setting: Setting) -> ModelSpec:
-    return _svm(models.svm_linear(setting.mode, cost=values["C"]), engines.LinearSvm(), setting)
+    return svm_model(
+        models.svm_linear(setting.mode, cost=values["C"]), engines.LinearSvm(), setting
+    )
 
 
 def _radial_svm(values: Arguments, setting: Setting) -> ModelSpec:
     spec = models.svm_rbf(setting.mode, cost=values["C"], rbf_sigma=values["sigma"])
-    return _svm(spec, engines.RadialSvm(), setting)
+    return svm_model(spec, engines.RadialSvm(), setting)
 
 
 def _xgboost(values: Arguments, setting: Setting) -> ModelSpec:
@@ -207,7 +209,7 @@ def _rda(values: Arguments, setting: Setting) -> ModelSpec:
     return models.discrim_regularized(**shares)
 
 
-def _of(engine: type[Engine], **fixed: Any) -> Callable[[Arguments, Setting], ModelSpec]:
+def of_engine(engine: type[Engine], **fixed: Any) -> Callable[[Arguments, Setting], ModelSpec]:
     """The model of an engine whose arguments are the method's parameters."""
 
     def model(values: Arguments, setting: Setting) -> ModelSpec:
@@ -222,7 +224,7 @@ def _leaps(direction: str) -> Method:
     return Method(
         f"Linear Regression with {kind} Selection",
         ("Regression",), {"nvmax": "Maximum Number of Predictors"}, grids.subset_sizes,
-        _of(Subsets, method=direction), ("nvmax",), submodel=("nvmax", "nvmax"),
+        of_engine(Subsets, method=direction), ("nvmax",), submodel=("nvmax", "nvmax"),
     )  # fmt: skip
 
 
@@ -266,7 +268,7 @@ METHODS = {
     ),
     "glmStepAIC": Method(
         "Generalized Linear Model with Stepwise Feature Selection", _BOTH, _NO_PARAMETER, _UNTUNED,
-        _of(linear_engines.BackwardGlm), options=_same("family", "k"),
+        of_engine(linear_engines.BackwardGlm), options=_same("family", "k"),
     ),
     "knn": Method(
         "k-Nearest Neighbors", _BOTH[::-1], {"k": "#Neighbors"}, grids.neighbors,
@@ -274,7 +276,7 @@ METHODS = {
     ),
     "lasso": Method(
         "The lasso", ("Regression",), {"fraction": "Fraction of Full Solution"}, grids.fractions,
-        _of(linear_engines.LarsLasso), ("fraction",), submodel=("fraction", "fraction"),
+        of_engine(linear_engines.LarsLasso), ("fraction",), submodel=("fraction", "fraction"),
     ),
     "lda": Method(
         "Linear Discriminant Analysis", _CLASSES, _NO_PARAMETER, _UNTUNED,
@@ -306,12 +308,12 @@ METHODS = {
     ),
     "pcr": Method(
         "Principal Component Analysis", ("Regression",), {"ncomp": "#Components"},
-        grids.principal_components, _of(Components, method="pcr"), ("ncomp",), _same("scale"),
+        grids.principal_components, of_engine(Components, method="pcr"), ("ncomp",), _same("scale"),
         ("ncomp", "ncomp"),
     ),
     "pls": Method(
         "Partial Least Squares", _BOTH, {"ncomp": "#Components"}, grids.partial_components,
-        _of(Components), ("ncomp",), _same("scale"), ("ncomp", "ncomp"),
+        of_engine(Components), ("ncomp",), _same("scale"), ("ncomp", "ncomp"),
     ),
     "qda": Method(
         "Quadratic Discriminant Analysis", _CLASSES, _NO_PARAMETER, _UNTUNED,
@@ -332,12 +334,12 @@ METHODS = {
     ),
     "ridge": Method(
         "Ridge Regression", ("Regression",), {"lambda": "Weight Decay"}, grids.ridge,
-        _of(linear_engines.RescaledRidge), ("-lambda",),
+        of_engine(linear_engines.RescaledRidge), ("-lambda",),
     ),
     "rf": Method(
         "Random Forest", _BOTH[::-1], _MTRY, grids.forest, _rf,
         options={"ntree": "trees", "nodesize": "min_n"}
-        | _same("importance", "replace", "sampsize"),
+        | _same("importance", "replace", "sampsize", "maxnodes"),
     ),
     "rpart": Method(
         "CART", _BOTH, {"cp": "Complexity Parameter"}, grids.tree, _rpart, ("-cp",),

@@ -136,6 +136,10 @@ class PreProcess(PreProcessVerbs):
         steps = self.recipe.require_trained().progress.steps
         return next((each.learned for each in steps if each.step.id in ids), None)
 
+    def powers(self, method: str) -> dict[str, float]:
+        """Each column's power in the `method` "BoxCox" or "YeoJohnson"."""
+        return dict(self._learned(check_choice(method, "method", ("BoxCox", "YeoJohnson"))) or {})
+
     @property
     def columns(self) -> list[str]:
         """The columns that it was given."""

@@ -106,6 +106,17 @@ class Result(NamedTuple):
     scores: dict[str, Floats]
     held: Held | None
     original: dict[str, Floats] | None = None
+    counts: Ints | None = None
+    """For each candidate, the held-out rows by predicted and then by true class."""
+
+
+def _counts(held: Held | None) -> Ints | None:
+    if held is None or "classes" not in held.made:
+        return None
+    classes, size = held.made["classes"], len(held.truth.levels)
+    cells = (np.arange(len(classes))[:, None] * size + classes) * size + held.truth.values
+    known = (classes >= 0) & (held.truth.values >= 0)
+    return np.bincount(cells[known], minlength=len(classes) * size**2).reshape(-1, size, size)
 
 
 class _Work(NamedTuple):
@@ -146,7 +157,7 @@ def _run(work: _Work, task: _Task) -> _Done:
                 original = _on_original_scale(work.scorer, held, batch, work.design)
     report.corrections += corrections
     kept = held if work.keeps_predictions else None
-    result = Result(task.resample, task.plan.candidates, scores, kept, original)
+    result = Result(task.resample, task.plan.candidates, scores, kept, original, _counts(held))
     return _Done(result, report, warnings)
 
 

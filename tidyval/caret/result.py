@@ -13,9 +13,11 @@ from tidyval.caret.inputs import NA_ACTIONS, NaAction, new_rows
 from tidyval.caret.methods import Method, method_named
 from tidyval.caret.preprocessing import PreProcess
 from tidyval.caret.train_input import TrainInput
+from tidyval.classic.adopting import as_classic
 from tidyval.classic.outputs import predictions_of
 from tidyval.classic.text import format_column
 from tidyval.core.arguments import check_choice
+from tidyval.core.arrays import Ints
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, DataError, collect_warnings
 from tidyval.core.frames import to_floats
@@ -27,6 +29,7 @@ from tidyval.outcomes.numeric import NumericOutcome
 from tidyval.outcomes.outcome import to_outcome
 from tidyval.parsnip.engine import EngineFit
 from tidyval.parsnip.stats import LinearModel, extract_fit_engine
+from tidyval.parsnip.training import ModelFit
 from tidyval.recipes.statistics import incomplete_rows
 from tidyval.tuning.execute import Scale
 from tidyval.verbs.decorator import verb
@@ -64,11 +67,21 @@ class Train(TrainVerbs):
     workflow: Workflow
     problem: TrainInput
     original_resample: pl.DataFrame | None = None
+    held_out_counts: Ints | None = None
 
     @property
     def finalModel(self) -> EngineFit | LinearModel:
         """The engine's own fit, on the preprocessed predictors."""
         return extract_fit_engine(self.workflow.fitted.model)
+
+    @property
+    def coefnames(self) -> list[str]:
+        """The predictors, with a formula's factors as dummy columns."""
+        return self.problem.predictors
+
+    def extract_fit_parsnip(self) -> ModelFit:
+        """The final model, on the preprocessed predictors."""
+        return self.workflow.fitted.model
 
     @property
     def modelInfo(self) -> Method:
@@ -145,7 +158,7 @@ class Train(TrainVerbs):
             lines.append(f"Summary of sample sizes: {', '.join(sizes)}")
         if control.sampling is not None:
             lines += [f"Additional sampling using {_SAMPLING[control.sampling]}", ""]
-        return "\n".join(lines + (self._findings() if control.index else []))
+        return "\n".join(lines + (self._findings() if self.results.height else []))
 
     def _preprocessing(self) -> str:
         if self.problem.is_recipe:
@@ -192,6 +205,7 @@ def resampling_title(control: TrainControl) -> str:
     count, window = len(control.index or ()), "a" if control.fixedWindow else "no"
     return {
         "none": "None",
+        "oob": "Out of Bag Resampling",
         "cv": f"Cross-Validated ({count} fold)",
         "repeatedcv": f"Cross-Validated ({control.number} fold, repeated {control.repeats} times)",
         "LOOCV": "Leave-One-Out Cross-Validation",
@@ -214,7 +228,7 @@ def predict(
     drops incomplete rows by default; `na_action="na.omit"` does that here.
     """
     check_choice(type, "type", ("raw", "prob"))
-    problem, fitted = object.problem, object.workflow.fitted
+    problem, final = object.problem, object.workflow.fitted
     rows = object.trainingData if newdata is None else new_rows(problem.design, newdata)
     if check_choice(na_action, "na_action", NA_ACTIONS) != "na.pass":
         gaps = incomplete_rows(rows, (name for name in problem.predictors if name in rows))
@@ -223,13 +237,32 @@ def predict(
         rows = rows.filter(~gaps)
     elif problem.design is not None and np.any(rows.null_count().row(0) if rows.width else ()):
         note_correction("a prediction for every row")
-    return predictions_of(fitted.model, fitted.mold.predictors(rows), type == "prob")
+    return predictions_of(final.model, final.mold.predictors(rows), type == "prob")
 
 
 @verb("caret")
 def summary(object: Train) -> Any:
-    """The summary of the final model, for the methods "lm" and "glm"."""
-    return dispatch("summary", object.finalModel)
+    """The summary of the final model; or that model itself, if it has no summary."""
+    model = as_classic(object)
+    return dispatch("summary", model) if hasattr(model, "summary") else model
+
+
+@verb("stats", replay="never")
+def fitted(object: Train) -> pl.Series:
+    """The predictions of the training rows. For "glm", they are the second class's chances."""
+    model = object.finalModel
+    made: pl.Series = model.fitted() if isinstance(model, LinearModel) else predict(object)
+    return made
+
+
+@verb("stats", aliases="resid", replay="never")
+def residuals(object: Train) -> pl.Series:
+    """The outcome less its prediction in each training row. For "glm", the deviance residuals."""
+    if isinstance(model := object.finalModel, LinearModel):
+        return model.residuals()
+    if object.levels is not None:
+        raise ArgumentError("Classes have no residuals. See confusionMatrix().")
+    return (object.problem.y - fitted(object)).alias("residuals")
 
 
 @verb("caret")

@@ -62,6 +62,17 @@ class AutomaticAdditiveFit(AdditiveFit):
         return pl.DataFrame({"Variable": self.names, "Importance": sizes})
 
 
+def curved_columns(task: Task) -> list[tuple[int, bool]]:
+    """The predictors that are not nearly constant, and whether each has over ten values."""
+    counts = [len(np.unique(values)) for values in task.x.values.T]
+    of_factors = {at for one in task.blocks for at in range(len(counts))[one.span]}
+    return [
+        (at, counts[at] > _MOST_VALUES_OF_A_LINE)
+        for at in np.argsort(counts, kind="stable").tolist()
+        if at in of_factors or not variety(pl.Series(task.x.values[:, at])).is_near_zero(19, 10)
+    ]
+
+
 class AutomaticMgcv(Unlisted, Mgcv):
     """It smooths each predictor that has over ten values, and drops the nearly constant ones."""
 
@@ -69,15 +80,9 @@ class AutomaticMgcv(Unlisted, Mgcv):
 
     def fit(self, task: Task, arguments: Arguments) -> AdditiveFit:
         if "automatic" not in task.cache:
-            counts = [len(np.unique(values)) for values in task.x.values.T]
-            of_factors = {at for one in task.blocks for at in range(len(counts))[one.span]}
-            columns = tuple(
-                at
-                for at in np.argsort(counts, kind="stable").tolist()
-                if at in of_factors
-                or not variety(pl.Series(task.x.values[:, at])).is_near_zero(19, 10)
-            )
-            curved = [task.x.names[at] for at in columns if counts[at] > _MOST_VALUES_OF_A_LINE]
+            kinds = curved_columns(task)
+            columns = tuple(at for at, _ in kinds)
+            curved = [task.x.names[at] for at, is_curved in kinds if is_curved]
             terms = " + ".join(["1", *(f"s({quote_name(name)})" for name in curved)])
             own = replace(task, x=_chosen(task.x, columns), terms=terms, cache={})
             task.cache["automatic"] = own, columns

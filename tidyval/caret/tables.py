@@ -12,7 +12,7 @@ from tidyval.caret.methods import Method
 from tidyval.caret.resampling import Result, Scorer
 from tidyval.caret.selection import best, oneSE, tolerance
 from tidyval.core.arguments import check_whole
-from tidyval.core.arrays import Bools, Floats
+from tidyval.core.arrays import Bools, Floats, Ints
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, FitError, listing, warn
 from tidyval.core.frames import check_distinct, from_floats
@@ -157,3 +157,13 @@ def check_level_names(levels: Sequence[str], parameters: Sequence[str]) -> None:
         raise ArgumentError(
             f"With `classProbs`, no class can be called {listing(clashes)}. Rename it."
         )
+
+
+def confusion_counts(results: Sequence[Result], choice: int) -> Ints | None:
+    """The chosen candidate's held-out rows in all resamples, by predicted and by true class."""
+    parts = [
+        each.counts[each.candidates.index(choice)]
+        for each in results
+        if each.counts is not None and each.resample >= 0 and choice in each.candidates
+    ]
+    return np.sum(parts, axis=0) if parts else None

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from tidyval.caret import tables
+from tidyval.caret import out_of_bag, tables
 from tidyval.caret.candidates import default_grid, fits_of, given_grid, in_run_order
 from tidyval.caret.control import TrainControl, draw_splits, trainControl, with_rows
 from tidyval.caret.inputs import NaAction, read_rows
@@ -15,9 +15,9 @@ from tidyval.caret.methods import Method, Setting, method_named
 from tidyval.caret.preprocessing import Options, PreProcess, checked_methods
 from tidyval.caret.resampling import APPARENT, Result, Scorer, pooled, run_fits
 from tidyval.caret.result import Train
-from tidyval.caret.summaries import metrics_of, prSummary, twoClassSummary
+from tidyval.caret.summaries import defaultSummary, metrics_of, prSummary, twoClassSummary
 from tidyval.caret.train_input import TrainInput, check_outcome, from_recipe, from_rows
-from tidyval.core.arguments import check_flag, check_string
+from tidyval.core.arguments import check_choice, check_flag, check_string
 from tidyval.core.arrays import Ints
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, warn
@@ -177,6 +177,8 @@ class _GridRun:
     def run(self, grid: pl.DataFrame, metric: str | None, maximize: bool | None) -> Train:
         if self.name == "xgbTree":
             note_correction("caret cannot run xgboost 3")
+        if self.control.method == "oob":
+            return self._out_of_bag(grid, metric, maximize)
         if not self.splits:
             return self._without_resampling(grid, metric, maximize)
         control, names = self.control, list(self.splits)
@@ -216,6 +218,7 @@ class _GridRun:
             preProcess=None,
             workflow=self._fitted(bestTune),
             problem=self.problem,
+            held_out_counts=tables.confusion_counts(held_out, choice),
             original_resample=tables.resample_table(
                 original, grid, names, choice, which if restored else "none"
             ),
@@ -269,6 +272,28 @@ class _GridRun:
         trained, training = mold(workflow, self.problem.data)
         trained = replace(trained, upstream=self.problem.design)
         return replace(workflow, state=Fitted(trained, fit_training(workflow.model, training)))
+
+    def _out_of_bag(self, grid: pl.DataFrame, metric: str | None, maximize: bool | None) -> Train:
+        control, rows = self.control, []
+        check_choice(self.name, "method", out_of_bag.METHODS)
+        if control.summaryFunction is not defaultSummary or (
+            control.classProbs and self.name == "ranger"
+        ):
+            raise ArgumentError("'oob' scores predicted classes or numbers only. Use 'cv'.")
+        seeds, last = _seeds(control.seeds, 1, grid.height)
+        for seed, candidate in zip(seeds, grid.iter_slices(1), strict=False):
+            current_stream().reseed(int(seed))
+            rows.append(out_of_bag.out_of_bag_scores(self._fitted(candidate), self.problem.y))
+        names = tuple(rows[0])
+        results, metric = pl.DataFrame(rows).hstack(grid), tables.metric_among(metric, names)
+        rule = tables.Rule(self.method, control, metric, _is_maximized(metric, maximize), 1)
+        bestTune = grid.slice(rule.choose(results), 1).select(list(self.method.parameters))
+        current_stream().reseed(int(last[0]))
+        results = results.sort(bestTune.columns)
+        return Train(
+            self.name, metric, rule.maximize, names, results, bestTune, None, None, control, None,
+            self._fitted(bestTune), self.problem,
+        )  # fmt: skip
 
     def _without_resampling(
         self, grid: pl.DataFrame, metric: str | None, maximize: bool | None

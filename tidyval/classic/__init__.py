@@ -3,17 +3,22 @@
 from tidyval.classic import elastic_net_results  # noqa: F401 (its verbs become methods)
 from tidyval.classic.additive import Gam, gam
 from tidyval.classic.additive_tables import GamSummary
+from tidyval.classic.adopting import as_classic
 from tidyval.classic.bayes import NaiveBayes, naiveBayes
 from tidyval.classic.boosting import Gbm, gbm, gbm_perf
 from tidyval.classic.clusters import Dist, Hclust, Kmeans, as_dist, cutree, dist, hclust, kmeans
 from tidyval.classic.components import MSEP, R2, RMSEP, Mvr, explvar, pcr, plsr
 from tidyval.classic.count_tests import binom_test, fisher_test, poisson_test, prop_test
+from tidyval.classic.conditional import ctree, ctree_control
 from tidyval.classic.curves import Roc, auc, ci_auc, coords, roc
 from tidyval.classic.cutoffs import Performance, Prediction, performance, prediction
+from tidyval.classic.density_bayes import klaR_NaiveBayes, naive_bayes
 from tidyval.classic.discriminant import Discriminant, lda, qda
 from tidyval.classic.elastic_net import CvGlmnet, Glmnet, cv_glmnet, glmnet
+from tidyval.classic.forest_tools import na_roughfix, tuneRF
 from tidyval.classic.forests import RandomForest, Ranger, importance, randomForest, ranger
 from tidyval.classic.generics import anova, coef, fitted, prune
+from tidyval.classic.gradient_boosting import xgb_cv, xgb_DMatrix, xgb_importance, xgb_train
 from tidyval.classic.inference import HypothesisTest, chisq_test, cor_test, t_test
 from tidyval.classic.influence import (
     cooks_distance,
@@ -26,11 +31,13 @@ from tidyval.classic.influence import (
     vcov,
     vif,
 )
+from tidyval.classic.kernel_widths import sigest
 from tidyval.classic.local import Loess, loess
 from tidyval.classic.medoids import Pam, pam, silhouette
 from tidyval.classic.neighbors import knn, knn_cv
 from tidyval.classic.networks import Multinom, Nnet, multinom, nnet
 from tidyval.classic.ordinal import Polr, polr
+from tidyval.classic.neural import neuralnet
 from tidyval.classic.partitioning import Rpart, printcp, rpart, rpart_control
 from tidyval.classic.principal import Prcomp, prcomp
 from tidyval.classic.resampling import Boot, boot, boot_ci, cv_glm
@@ -52,6 +59,7 @@ from tidyval.classic.tree_pruning import cv_tree, prune_misclass, prune_tree
 from tidyval.classic.trees import Tree, tree, tree_control
 from tidyval.classic.tuning import Tuned, tune, tune_control
 from tidyval.classic.variance import Aov, TukeyHSD, aov
+from tidyval.classic.voting_trees import bagging, boosting
 from tidyval.plots.classic import biplot, plotcp, validationplot, varImpPlot
 from tidyval.plots.classic_effects import plot_Gam
 from tidyval.plots.generic import autoplot as plot
@@ -97,11 +105,14 @@ __all__ = [
     "Tuned",
     "anova",
     "aov",
+    "as_classic",
     "as_dist",
     "auc",
     "bartlett_test",
     "binom_test",
+    "bagging",
     "biplot",
+    "boosting",
     "boot",
     "boot_ci",
     "chisq_test",
@@ -111,6 +122,8 @@ __all__ = [
     "cooks_distance",
     "coords",
     "cor_test",
+    "ctree",
+    "ctree_control",
     "cutree",
     "cv_glm",
     "cv_glmnet",
@@ -128,6 +141,7 @@ __all__ = [
     "hatvalues",
     "hclust",
     "importance",
+    "klaR_NaiveBayes",
     "kmeans",
     "knn",
     "knn_cv",
@@ -139,7 +153,10 @@ __all__ = [
     "loess",
     "multinom",
     "mvrnorm",
+    "na_roughfix",
     "naiveBayes",
+    "naive_bayes",
+    "neuralnet",
     "nnet",
     "pam",
     "pcr",
@@ -169,6 +186,7 @@ __all__ = [
     "rstandard",
     "rstudent",
     "shapiro_test",
+    "sigest",
     "sigma",
     "silhouette",
     "smooth_spline",
@@ -180,6 +198,7 @@ __all__ = [
     "tree",
     "tree_control",
     "tune",
+    "tuneRF",
     "tune_control",
     "validationplot",
     "varImpPlot",
@@ -187,4 +206,8 @@ __all__ = [
     "vcov",
     "vif",
     "wilcox_test",
+    "xgb_DMatrix",
+    "xgb_cv",
+    "xgb_importance",
+    "xgb_train",
 ]

@@ -12,15 +12,30 @@ from tidyval.datasets.load import described_sets, rdatasets_of
 from tidyval.datasets.packages import PackageData, package_data
 from tidyval.translator.code import Code, Kind
 
-_ATTACHES = {"tidymodels": "modeldata", "tidyverse": "ggplot2"}
-# Besides those that are described, these are attached for their data.
-_DATA_PACKAGES = ("AppliedPredictiveModeling", "kernlab", "pls", "titanic", "HistData", "openintro")
-_LAZY = ("ISLR", "ISLR2", "dslabs", "palmerpenguins", "titanic", "HistData", "openintro")
+_ATTACHES = {
+    "tidymodels": ("modeldata", "ggplot2", "dplyr", "tidyr", "yardstick", "infer"),
+    "tidyverse": ("ggplot2", "dplyr", "tidyr", "forcats"),
+    "caret": ("ggplot2", "lattice"),
+    "UsingR": ("MASS", "HistData"),
+    "car": ("carData",),
+    "mosaic": ("mosaicData",),
+}
+# The data of these is there once they are attached.
+_LAZY = (
+    "ISLR", "ISLR2", "dslabs", "palmerpenguins", "titanic", "HistData", "openintro", "AmesHousing",
+    "beans", "datarium", "ElemStatLearn", "faraway", "fivethirtyeight", "forested", "medicaldata",
+    "moderndive", "mosaicData", "NHSRdatasets", "UsingR", "wooldridge",
+)  # fmt: skip
+# Besides those and the ones that are described, these are attached for their data.
+_DATA_PACKAGES = (
+    *_LAZY, "AppliedPredictiveModeling", "kernlab", "pls", "AER", "C50", "DAAG", "earth", "infer",
+    "ipred", "rattle", "Stat2Data", "stacks", "TH.data",
+)  # fmt: skip
 _KINDS = {"frame": Kind.FRAME, "matrix": Kind.FRAME, "vector": Kind.SERIES, "list": Kind.UNKNOWN}
 
 
 def _packages(attached: Sequence[str]) -> list[str]:
-    return [_ATTACHES.get(package, package) for package in attached]
+    return [each for package in attached for each in (package, *_ATTACHES.get(package, ()))]
 
 
 def _home(name: str, packages: Sequence[str]) -> str | None:
@@ -75,7 +90,7 @@ def data_object(name: str, packages: Sequence[str], *, anywhere: bool) -> Code |
     if package or (anywhere and SHIPPED.get(name)):
         return Code(f"tv.data({name!r})", Kind.FRAME, tibble=tibble)
     # These have lists and vectors too, which are visible once the package is attached.
-    found = (_from_files(name, p) for p in packages if p in _LAZY)
+    found = (_from_files(name, p) for p in _packages(packages) if p in _LAZY)
     return next(filter(None, found), None) or _collected(name, packages)
 
 
@@ -85,14 +100,15 @@ def _collected(name: str, packages: Sequence[str]) -> Code | None:
     if package is None or package == "datasets":
         return None
     loader = Code(f"tv.data({name!r}, package={package!r})", Kind.FRAME)
-    return loader if _opened(package) is None else _from_files(name, package)
+    if _opened(package) is None:
+        return loader
+    # A package may hold only a promise of a table, which the collection then makes good.
+    return _from_files(name, package) or (loader if package in described_sets() else None)
 
 
 def qualified_data(name: str, package: str) -> Code | None:
     """The object `package::name`, if the package is known for its data or is named for it."""
-    is_for_data = (
-        package in (*_DATA_PACKAGES, *_LAZY, *described_sets()) or "data" in package.lower()
-    )
+    is_for_data = package in (*_DATA_PACKAGES, *described_sets()) or "data" in package.lower()
     found = data_object(name, [package], anywhere=False)
     return found or (_from_files(name, package) if is_for_data and package != "datasets" else None)
 
@@ -109,7 +125,7 @@ def data_topic(name: str, packages: Sequence[str], named: str | None) -> dict[st
 
     Unless a package is `named`, only those that are known for their data are looked into.
     """
-    known = [p for p in packages if p in _DATA_PACKAGES or p in described_sets()]
+    known = [p for p in _packages(packages) if p in _DATA_PACKAGES or p in described_sets()]
     for package in [named] if named else known:
         found = _opened(package) if package != "datasets" else None
         if found is not None and name in found.topics:

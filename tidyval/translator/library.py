@@ -24,6 +24,7 @@ _GENERAL = {
     "tibble", "forcats", "purrr", "readr", "stringr", "magrittr", "tidyselect", "ggplot2", "knitr",
     "janitor", "lubridate", "e1071", "tictoc", "here", "grDevices", "ggrepel", "patchwork",
     "scales", "rlang", "splines", "reshape2", "corrr", "furrr", "caTools", "AmesHousing",
+    "fastDummies",
     "timeDate", "modelr", "glue", "rmarkdown", "plyr", "tidytext", "fastDummies", "xaringanthemer",
 }  # fmt: skip
 # These share only their name with the function that is covered.
@@ -40,6 +41,7 @@ _NOT_R = {
     "filter", "index", "lacking", "mutate", "plain", "power", "select", "single", "slice",
     "substitute", "summarise", "summary", "without",
     "along", "printed", "strings_as_factors", "with_types", "levels_if_any",
+    "as_rset", "as_workflows", "formula_of", "normal_intervals",
     "with_diagonal", "with_dimnames",
 }  # fmt: skip
 _KINDS: dict[Any, Kind] = {

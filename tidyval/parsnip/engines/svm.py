@@ -99,9 +99,11 @@ def solve_from_second(
     return found._replace(coefficients=-found.coefficients, intercept=-found.intercept)
 
 
-def estimate_sigma(x: Floats) -> tuple[float, float, float]:
+def estimate_sigma(x: Floats, share: float = 0.5) -> tuple[float, float, float]:
     """kernlab's `sigest`: a low, a middle and a high sigma, from random pairs of rows."""
-    first, second = (current_stream().indices(len(x), len(x) // 2, replace=True) for _ in range(2))
+    first, second = (
+        current_stream().indices(len(x), int(share * len(x)), replace=True) for _ in range(2)
+    )
     squares = ((x[first] - x[second]) ** 2).sum(axis=1)
     if not squares.any():
         raise FitError("Too few rows differ to estimate `rbf_sigma`. Give it a value.")

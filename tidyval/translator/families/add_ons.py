@@ -5,6 +5,7 @@ from dataclasses import replace
 from tidyval.rlang.syntax.nodes import Constant, Symbol
 from tidyval.translator.calls import Call, rule
 from tidyval.translator.code import Code, Kind, ungrouped
+from tidyval.translator.families import definitions, learners, model_calls  # noqa: F401
 from tidyval.translator.families.tidyval_calls import leading, library_call
 from tidyval.translator.translator import Translator
 from tidyval.tuning.results import TuneResults

@@ -1,53 +1,70 @@
 """The calls of caret whose R form differs from their signature."""
 
-from tidyval.caret import train
+from tidyval.caret import ConfusionMatrix, Train, train
+from tidyval.caret.held_out_table import ResampledConfusion
 from tidyval.caret.methods import METHODS
+from tidyval.rlang.syntax.nodes import Symbol
 from tidyval.translator import library
-from tidyval.translator.calls import Call, rule
-from tidyval.translator.code import Code, Kind, Untranslatable, as_dict
-from tidyval.translator.families.tidyval_calls import library_call
+from tidyval.translator.calls import Call, as_call, rule
+from tidyval.translator.code import Code, Kind, Untranslatable, as_dict, as_in_r
+from tidyval.translator.families.slips import gathered, without
+from tidyval.translator.families.tidyval_calls import leading, library_call
+from tidyval.translator.names import python_spelling
 from tidyval.translator.translator import Translator
-from tidyval.translator.tree import string_of
+from tidyval.translator.tree import is_call, name_of, string_of
 
-_PROXIMITIES = ("prox", "proximity")
-_IDLE_IN_FORESTS = (
-    *_PROXIMITIES, "do.trace", "allowParallel", "ntrees", "number", "family",
-)  # fmt: skip
+# Each belongs to some methods, or is a slip of the pen. The other methods pass over it.
+_STRAY = {
+    "verbose", "trace", "verbosity", "prox", "proximity", "do.trace", "allowParallel", "ntree",
+    "ntrees", "number", "family", "importance", "fit", "model", "trainControl", "trcontrol",
+    "tunelength", "tunegrid", "preprocess", "metrics", "linout", "keep.data", "num.threads",
+    "nthread", "minsplit", "minbucket", "maxdepth", "cp", "type", "savePredictions",
+}  # fmt: skip
+_SET_BY_CARET = ("cp", "xval")
 
 
 @rule("train", "modelLookup")
 def _with_method(t: Translator, call: Call) -> Code:
     given = call.match(("model",) if call.name == "modelLookup" else ("x", "y", "method"))
-    method = string_of(given.get("method") or given.get("model"))
+    node = given.get("method") or given.get("model")
+    method = "rf" if node is None and call.name == "train" else string_of(node)
     if method is not None and method not in METHODS:
         raise Untranslatable(f"caret's method {method!r} is not covered")
-    if call.name == "train" and (method or "rf") == "rf":
-        call = _forest_options(t, call)
-    if call.name == "train":
-        call = call.changed(
-            [a for a in call.arguments if a[0] not in ("verbose", "trace", "verbosity")]
-        )
-    if call.name == "train" and method is not None:
-        parameters = library.signature(train).parameters
-        further = call.match(
-            (), [name for name, p in parameters.items() if p.kind is not p.VAR_KEYWORD]
-        ).dots
-        own = METHODS[method].options
-        call.refuse_extra([a for a in further if a[0] and a[0].replace(".", "_") not in own])
+    if call.name != "train":
+        return library_call(t, call)
+    if not any(is_call(each, "~") for each in call.operands) and "x" in dict(call.arguments):
+        # With `x` and `y`, it falls to the model, which has no missing value to act on or fails.
+        call = without(call, ("na.action",))
+    if method is None:
+        return library_call(t, without(call, ("verbose", "trace", "verbosity")))
+    own = METHODS[method].options
+    call = without(call, {name for name in _STRAY if name.replace(".", "_") not in own})
+    call = _with_its_control(call, method)
+    parameters = library.signature(train).parameters
+    names = [name for name, p in parameters.items() if p.kind is not p.VAR_KEYWORD]
+    further = call.match((), names).dots
+    call.refuse_extra([a for a in further if a[0] and python_spelling(a[0]) not in own])
     return library_call(t, call)
 
 
-def _forest_options(t: Translator, call: Call) -> Call:
-    """Without what changes no tree: reports, proximities, and slips that R passes over."""
-    if not t.spelt.isdisjoint(_PROXIMITIES):
-        call.refuse_extra([a for a in call.arguments if a[0] in _PROXIMITIES])
-    return call.changed([a for a in call.arguments if a[0] not in _IDLE_IN_FORESTS])
+def _with_its_control(call: Call, method: str) -> Call:
+    if method == "glm":
+        return gathered(call, "control", ("maxit", "epsilon"))
+    control = as_call(dict(call.arguments).get("control"))
+    if control is None or not method.startswith("rpart") or method == "rpart1SE":
+        return call
+    rest = without(control, _SET_BY_CARET).node
+    return call.changed([(k, rest if k == "control" else v) for k, v in call.arguments])
 
 
 @rule("rpart.control", "rpart::rpart.control")
 def _tree_control(t: Translator, call: Call) -> Code:
-    call.refuse_extra([argument for argument in call.arguments if not argument[0]])
-    return Code(as_dict({str(name): t.computed(value) for name, value in call.arguments}))
+    """The rivals of each split, which `maxcompete` counts, only show in `varImp`."""
+    call = call if "varImp" in t.called else without(call, ("maxcompete",))
+    given = call.bind("minsplit? minbucket? cp? maxsurrogate? usesurrogate? xval? maxdepth?")
+    if len(given.by_position) > 3:
+        raise Untranslatable("rpart.control() is covered only with its later arguments named")
+    return Code(as_dict({name: t.computed(value) for name, value in given.given.items()}))
 
 
 @rule("diff")
@@ -56,3 +73,51 @@ def _diff(t: Translator, call: Call) -> Code:
     subject = t.raw(call.operands[0]) if call.operands else None
     is_carets = subject is not None and subject.kind is Kind.OBJECT
     return library_call(t, Call("diff", "caret" if is_carets else None, call.node), subject)
+
+
+@rule("varImp")
+def _importance(t: Translator, call: Call) -> Code:
+    """Of any model but `train`'s, it is a plain table, and never scaled."""
+    first = call.bind("object ...")["object"]
+    model = t.whole_object(first)
+    if model.cls is None or model.cls is Train:
+        return library_call(t, leading(call, first), model)
+    table = f"rbase.column_to_rownames(caret.varImp({model}).importance, 'Variable')"
+    return Code(table, Kind.FRAME)
+
+
+@rule("confusionMatrix")
+def _confusion(t: Translator, call: Call) -> Code:
+    first = call.bind("data ...")["data"]
+    subject = t.whole_object(first) if isinstance(first, Symbol) and t.mask is None else None
+    if subject is None or subject.cls is not Train:
+        code = library_call(t, call)
+        is_sure = len(call.operands) > 1 and "norm" not in dict(call.arguments)
+        is_table = is_call(first, "table") or is_call(t.values.get(name_of(first) or ""), "table")
+        return Code(code.text, Kind.OBJECT, ConfusionMatrix if is_sure or is_table else None)
+    norm = call.bind("data norm? positive?").get("norm")
+    arguments = [(None, first), *(("norm", node) for node in filter(None, [norm]))]
+    return Code(library_call(t, call.changed(arguments)).text, Kind.OBJECT, ResampledConfusion)
+
+
+@rule("R2")
+def _r_squared(t: Translator, call: Call) -> Code:
+    """caret's compares two vectors, and that of pls reads a model."""
+    subject = t.whole_object(call.operands[0]) if call.operands else None
+    if len(call.operands) == 1 or (subject is not None and subject.kind is Kind.OBJECT):
+        return library_call(t, Call("R2", "classic", call.node))
+    given = call.bind("pred obs formula? na.rm?")
+    if string_of(given.get("formula")) == "traditional" and "na.rm" not in given.given:
+        values = f"{t.computed(given['obs'])}, {t.computed(given['pred'])}"
+        return Code(f"tv.rsq_trad_vec({values}, na_rm=False)", Kind.NUMBER)
+    return library_call(t, Call("R2", "caret", call.node))
+
+
+@rule("modelCor")
+def _correlations(t: Translator, call: Call) -> Code:
+    return as_in_r(library_call(t, call))
+
+
+@rule("filterVarImp")
+def _filtered_importance(t: Translator, call: Call) -> Code:
+    return Code(f"rbase.column_to_rownames({library_call(t, call)}, 'Variable')", Kind.FRAME)

@@ -4,13 +4,11 @@ from tidyval.parsnip.stats import LinearModel
 from tidyval.parsnip.stats_tables import LinearSummary
 from tidyval.rlang.syntax.nodes import Symbol
 from tidyval.translator.calls import Call, rule
-from tidyval.translator.code import Code, Kind, Untranslatable, as_in_r
+from tidyval.translator.code import Code, Kind, Untranslatable
 from tidyval.translator.families.indexing import member
 from tidyval.translator.families.tidyval_calls import library_call
 from tidyval.translator.translator import Translator
 from tidyval.translator.tree import call_of, is_call, name_of, operands_of
-
-_ENGINE = ".extract_fit_engine()"
 
 
 def _of_classic(call: Call, name: str = "") -> Call:
@@ -21,11 +19,6 @@ def _of_classic(call: Call, name: str = "") -> Call:
 def _of_any_model(t: Translator, call: Call) -> Code:
     subject = t.whole_object(call.operands[0]) if call.operands else None
     name = "coef" if call.name.startswith("coef") else "fitted"
-    penalty = dict(call.arguments).get("s")
-    if subject is not None and penalty is not None and subject.text.endswith(_ENGINE):
-        # parsnip's glmnet fit is not the one of `tidyval.classic`.
-        table = f"{subject.text.removesuffix(_ENGINE)}.tidy(penalty={t.computed(penalty)})"
-        return as_in_r(Code(f"{table}.select('term', 'estimate')"))
     made = t.values.get(name_of(call.operands[0]) or "", call.operands[0]) if subject else None
     is_summary = subject is not None and (
         subject.cls is LinearSummary or (subject.cls is None and is_call(made, "summary"))
@@ -61,20 +54,6 @@ def _tukey(t: Translator, call: Call) -> Code:
     which = given.get("which")
     name = f"{model}.formula.partition('~ ')[2]" if which is None else t.computed(which)
     return Code(f"{{{name}: {library_call(t, call)}}}")
-
-
-@rule("R2")
-def _r_squared(t: Translator, call: Call) -> Code:
-    """caret's compares two vectors, and that of pls reads a model."""
-    subject = t.whole_object(call.operands[0]) if call.operands else None
-    is_of_pls = len(call.operands) == 1 or (subject is not None and subject.kind is Kind.OBJECT)
-    return library_call(t, Call("R2", "classic" if is_of_pls else "caret", call.node))
-
-
-@rule("svm")
-def _svm(t: Translator, call: Call) -> Code:
-    """R never looks at `decision.values` here."""
-    return library_call(t, call.changed([a for a in call.arguments if a[0] != "decision.values"]))
 
 
 @rule("pcr", "plsr")

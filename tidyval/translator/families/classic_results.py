@@ -1,5 +1,6 @@
 """The predictions and pictures of R's modelling packages, whose shapes differ from ours."""
 
+from tidyval.parsnip.stats import LinearModel
 from tidyval.rlang.syntax.nodes import Node, Symbol
 from tidyval.translator.calls import Call, rule
 from tidyval.translator.code import Code, Kind, Untranslatable, as_in_python
@@ -9,7 +10,7 @@ from tidyval.translator.tree import flag_of, string_of
 
 _GIVE_MATRICES = {
     "Discriminant", "Gbm", "Ksvm", "Multinom", "NaiveBayes", "Nnet", "Prcomp", "RandomForest",
-    "Rpart", "Tree",
+    "Rpart", "Tree", "Booster", "Ctree", "Neuralnet", "KlarBayes", "PackagedBayes",
 }  # fmt: skip
 _ASK_FOR_ATTRIBUTES = ("probability", "decision.values")
 _MARK = ("attributes",)
@@ -32,7 +33,9 @@ def _predict(t: Translator, call: Call) -> Code:
         return _with_attributes(as_in_python(code).text)
     if code.kind is Kind.SERIES or not model or not model.cls:
         return code
-    gives_matrix = model.cls.__name__ in _GIVE_MATRICES
+    options = {key for key, _ in call.arguments}
+    has_bounds = "interval" in options and options.isdisjoint(("se", "se.fit"))
+    gives_matrix = model.cls.__name__ in _GIVE_MATRICES or (model.cls is LinearModel and has_bounds)
     return Code(f"rbase.as_predicted({as_in_python(code)})") if gives_matrix else code
 
 

@@ -1,5 +1,7 @@
 """Formulas and the expressions of steps, which tidyval takes as R's own text."""
 
+from tidyval.parsnip.stats import LinearModel
+from tidyval.recipes import Recipe
 from tidyval.rlang.expressions.registry import FUNCTIONS
 from tidyval.rlang.syntax.deparse import deparse
 from tidyval.rlang.syntax.nodes import Apply, Node
@@ -68,6 +70,10 @@ def _formula(t: Translator, call: Call) -> Code:
 @rule("as.formula", "formula")
 def _as_formula(t: Translator, call: Call) -> Code:
     given = t.computed(call.bind("object")["object"])
+    if given.cls is LinearModel:
+        return Code(f"{given}.formula", Kind.STRING)
+    if given.cls is Recipe:
+        return Code(f"rbase.formula_of({given})", Kind.STRING)
     if given.kind is Kind.OBJECT:
         raise Untranslatable(f"{call.name}() is covered for text, not for a model")
     return given

@@ -2,6 +2,7 @@
 
 import tidyval
 from tidyval.dials import Parameter
+from tidyval.recipes import Recipe
 from tidyval.rlang.syntax.nodes import Constant
 from tidyval.rlang.syntax.walk import symbols
 from tidyval.translator.calls import RULES, Call, rule
@@ -20,6 +21,9 @@ from tidyval.translator.tree import (
 from tidyval.verbs.decorator import VERBS
 from tidyval.workflows import Workflow
 
+_WITH_METHODS = (
+    "lm", "glm", "train", "gbm", "rpart", "glmnet", "cv.glmnet", "model_fit", "bagging", "boosting",
+)  # fmt: skip
 _RENAMED = {
     "pull_workflow_fit": "extract_fit_parsnip",
     "pull_workflow_prepped_recipe": "extract_recipe",
@@ -48,6 +52,14 @@ _RENAMED = {
     "imap_df": "imap_dfr",
     "cbind.data.frame": "data.frame",
     "rbind.fill": "bind_rows",
+    **{f"predict.{cls}": "predict" for cls in _WITH_METHODS},
+    "summary.lm": "summary",
+    "summary.glm": "summary",
+    "prune.rpart": "prune",
+    "confusionMatrix.train": "confusionMatrix",
+    "nzv": "nearZeroVar",
+    "plot.roc": "plot",
+    "ggroc": "autoplot",
     "today": "Sys.Date",
     "now": "Sys.time",
 }
@@ -165,6 +177,10 @@ def _search(t: Translator, call: Call) -> Code:
     if flow is not None and flow.cls is Workflow and "resamples" in dict(call.arguments):
         # With a warning, R passes over any further argument that has no name.
         call = call.changed([call.arguments[0], *(a for a in call.arguments[1:] if a[0])])
+    first, *rest = call.arguments or [(None, call.node)]
+    is_preprocessor = is_call(first[1], "~") or (flow is not None and flow.cls is Recipe)
+    if is_preprocessor and rest and first[0] is None and rest[0][0] is None:
+        call = call.changed([rest[0], first, *rest[1:]])
     if "model" not in dict(call.arguments):
         return library_call(t, call)
     given = call.bind("object ... model")

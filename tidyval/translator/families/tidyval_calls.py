@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
-from tidyval.core.r_packages import install_command
-from tidyval.parsnip.engine import ENGINES, Takes
-from tidyval.parsnip.stats import LinearModel
+from tidyval.parsnip.training import ModelFit
 from tidyval.rlang.syntax.deparse import deparse
-from tidyval.rlang.syntax.nodes import Apply, Argument, Constant, Node, Symbol
+from tidyval.rlang.syntax.nodes import Constant, Node, Symbol
 from tidyval.rlang.syntax.walk import symbols
 from tidyval.rsample.rset import Rset
 from tidyval.rsample.split import Split
@@ -26,35 +25,70 @@ from tidyval.translator.code import (
     as_list,
     stored,
 )
+from tidyval.translator.families.engines import as_wanted_by, with_engine
+from tidyval.translator.families.model_formulas import with_data
 from tidyval.translator.families.predictions import gives_coefficients, kind_predicted
 from tidyval.translator.families.selections import column_name
-from tidyval.translator.translator import ATTACHED, Translator, as_call
-from tidyval.translator.tree import call_of, is_call, operands_of, string_of
+from tidyval.translator.families.slips import (
+    mended,
+    mended_prediction,
+    with_columns_computed,
+    with_family_named,
+    without,
+)
+from tidyval.translator.translator import Translator
+from tidyval.translator.tree import call_of
+from tidyval.tuning.sets import WorkflowSet
+from tidyval.workflows import Workflow
+from tidyval.yardstick.sets import MetricSet
 
-# R lets these arguments fall into `...`, and never looks at them.
-_PASSED_OVER = {
-    "recipe": ("strata",),
-    "prep": ("data", "new_data"),
-    "randomForest": ("ntrees",),
-}
+_FROM_TIBBLES = {"Rset": ("as_rset", Rset), "WorkflowSet": ("as_workflows", WorkflowSet)}
 _TIDIERS = ("tidy", "glance", "augment", "autoplot")
+
+
+class _ModelBinding(Binding):
+    """It follows each model's engine, and takes back what R's tibbles stand for."""
+
+    def code(self) -> Code:
+        self.codes: list[Code] = []
+        return with_engine(super().code(), self.call, self.function, self.codes)
+
+    def _argument(self, parameter: str, node: Node) -> Code:
+        code = as_wanted_by(self.call, super()._argument(parameter, node))
+        self.codes.append(code)
+        accepts = library.accepted(self.function, parameter)
+        wanted = next((name for name in _FROM_TIBBLES if name in accepts), None)
+        if code.kind is Kind.FRAME and wanted and accepts.isdisjoint(("DataFrame", "Any")):
+            function, cls = _FROM_TIBBLES[wanted]
+            return Code(f"rbase.{function}({code})", Kind.OBJECT, cls)
+        return code
 
 
 @rule(LIBRARY_CALL)
 def library_call(t: Translator, call: Call, subject: Code | None = None) -> Code:
     """`subject` is the first argument, where a rule has translated it already."""
     if call.callee is not None:
-        return Binding(t, call, vars(call.callee.cls)["__call__"], call.callee.text, skip=1).code()
-    call = call.changed([a for a in call.arguments if a[0] not in _PASSED_OVER.get(call.name, ())])
+        callee = call.callee
+        if callee.cls is MetricSet:
+            call = replace(with_columns_computed(call), callee=callee)
+        return Binding(t, call, vars(callee.cls)["__call__"], callee.text, skip=1).code()
     found = library.find(call.name, call.package, t.attached)
     if found is None:
         raise Untranslatable(f"{call.name}() is not covered")
-    if found.module != "rbase" and library.is_generic(found.value):
+    if found.module == "rbase":
+        return Binding(t, call, found.value, str(found), subject).code()
+    call = mended(call, package := library.package_of(found))
+    if library.is_generic(found.value):
         return _generic(t, call, found, subject)
-    call = call if found.module == "rbase" else _with_data(t, call, found.value)
+    parameters = library.signature(found.value).parameters
+    if package == "yardstick" and {"data", "truth"} <= parameters.keys():
+        call = with_columns_computed(call)
+    if "family" in parameters and t.mask is not None:
+        call = with_family_named(call)
+    call = with_data(t, call, found.value)
     if call.name.startswith("step_") and subject is None:
         subject = _settled(t, call)
-    code = Binding(t, call, found.value, str(found), subject).code()
+    code = _ModelBinding(t, call, found.value, str(found), subject).code()
     return _in_rs_form(code, [found.value]) if found.module == "classic" else code
 
 
@@ -85,9 +119,16 @@ def _generic(t: Translator, call: Call, found: library.Function, subject: Code |
         raise Untranslatable(f"{call.name}() needs an object")
     call = leading(call, first)
     subject = subject or t.whole_object(first)
-    if found.name == "predict" and subject.cls is LinearModel:
-        # A common slip, with which R predicts the rows that it was fitted to.
-        call = call.changed([a for a in call.arguments if a[0] not in ("data", "new_data")])
+    subject = as_wanted_by(call, subject)
+    if (
+        subject.kind is Kind.FRAME
+        and library.methods(found.name, WorkflowSet)
+        and (found.name not in _TIDIERS)
+    ):
+        subject = Code(f"rbase.as_workflows({subject})", Kind.OBJECT, WorkflowSet)
+    if found.name == "predict" and subject.cls not in (ModelFit, Workflow):
+        own = library.methods("predict", subject.cls) if subject.cls else [found.value]
+        call = mended_prediction(call, subject.cls, own[0]) if own else call
     is_open = subject.kind in (Kind.FRAME, Kind.UNKNOWN) and found.name == "autoplot"
     if is_open:
         return Code(Binding(t, call, found.value, str(found), subject).code().text, Kind.PLOT)
@@ -95,7 +136,7 @@ def _generic(t: Translator, call: Call, found: library.Function, subject: Code |
     is_object = subject.kind in (Kind.OBJECT, Kind.UNKNOWN)
     for method in library.methods(found.name, subject.cls) if is_object else ():
         try:
-            bindings.append(Binding(t, call, method, str(found), subject))
+            bindings.append(_ModelBinding(t, call, method, str(found), subject))
         except Untranslatable as refusal:
             problem = refusal
     if not bindings:
@@ -122,35 +163,25 @@ def _summary(t: Translator, call: Call) -> Code:
         if subject.kind in EXPRESSIONS:
             raise NeedsData
         return Code(f"rbase.summary({stored(subject)})")
+    if subject.cls is not None and not library.methods("summary", subject.cls):
+        # R lists the object's parts, or prints it at greater length.
+        return Code(subject.text, Kind.DISPLAY)
+    call = without(call, ("cBars", "las"))
     return library_call(t, leading(call, first), subject)
-
-
-def _with_data(t: Translator, call: Call, function: Callable[..., Any]) -> Call:
-    """With no `data`, R finds a formula's variables among the program's."""
-    parameters = library.signature(function).parameters
-    formula = call.operands[0] if call.operands else None
-    if formula is None or not operands_of(formula, "~", 2) or "data" not in parameters:
-        return call
-    is_needed = parameters["data"].default is parameters["data"].empty
-    if not is_needed or "data" in call.match(list(parameters)).given or "." in symbols(formula):
-        return call
-    names = [
-        name for name in symbols(formula) if (t.variable(name) or Code("")).kind not in SCALARS
-    ]
-    settings = t.raw(formula).parameters or ()
-    names = [name for name in names if name not in settings]
-    is_in_reach = t.mask is not None or t.variable(ATTACHED) is not None
-    if "$" in deparse(formula) or not (is_in_reach or all(map(t.variable, names))):
-        raise Untranslatable(f"{call.name}() needs `data` here")
-    columns = tuple(Argument(name, Symbol(name, call.node.span)) for name in names)
-    data = Apply(Symbol("data.frame", call.node.span), columns, call.node.span)
-    return call.changed([*call.arguments, ("data", data)])
 
 
 @rule("confint")
 def _confint(t: Translator, call: Call) -> Code:
     """R's row names are a column here."""
-    return as_in_r(Code(library_call(t, call).text))
+    given = call.bind("object parm? level?")
+    kept = [
+        (None, given["object"]),
+        *(("level", v) for k, v in given.given.items() if k == "level"),
+    ]
+    code = as_in_r(Code(library_call(t, call.changed(kept)).text))
+    if (terms := given.get("parm")) is None:
+        return code
+    return Code(f"rbase.index({code}, {t.computed(terms)}, ..., drop=False)")
 
 
 @rule("factor", "ordered")
@@ -195,35 +226,6 @@ def _get_rsplit(t: Translator, call: Call) -> Code:
     return t.raw(call_of("[[", splits, given["index"], like=call.node))
 
 
-@rule("set_engine")
-def _set_engine(t: Translator, call: Call) -> Code:
-    engine = string_of(call.bind("object engine ...")["engine"])
-    if engine is not None and engine not in {name for _, name in ENGINES}:
-        raise Untranslatable(
-            f'the engine {engine!r} runs only in R: use --with-r, or add backend="r"'
-            f", after `{install_command(str(engine))}`"
-        )
-    if engine in ("ranger", "nnet"):
-        call = call.changed([a for a in call.arguments if a[0] not in ("verbose", "trace")])
-    engines = [each for (_, name), each in ENGINES.items() if name == engine]
-    if engines and not any(Takes.ANY_ARGUMENT in each.takes for each in engines):
-        known = {"backend", *(name for each in engines for name in each.engine_arguments)}
-        further = call.bind("object engine ...").dots
-        call.refuse_extra([a for a in further if a[0] and a[0].replace(".", "_") not in known])
-    model = as_call(call.bind("object engine ...")["object"])
-    if engine in ("lm", "glm") and model is not None and model.name.endswith("_reg"):
-        # These engines pass over a penalty in R.
-        kept = [
-            a
-            for a in model.arguments
-            if a[0] not in ("penalty", "mixture") or is_call(a[1], "tune")
-        ]
-        call = call.changed(
-            [(k, model.changed(kept).node if v is model.node else v) for k, v in call.arguments]
-        )
-    return library_call(t, call)
-
-
 @rule("int_pctl", "int_t", "int_bca")
 def _intervals(t: Translator, call: Call) -> Code:
     """R keeps the statistics in a column beside the splits."""
@@ -239,42 +241,12 @@ def _intervals(t: Translator, call: Call) -> Code:
     return Code(f"tv.{call.name}(*rbase.resamples_and({subject}, {name!r}){alpha})", Kind.FRAME)
 
 
-@rule("rpart.plot", "prp", "fancyRpartPlot", "rattle::fancyRpartPlot")
+@rule("rpart.plot", "prp", "fancyRpartPlot", "rattle::fancyRpartPlot", "rpart.plot::prp")
 def _tree_plot(t: Translator, call: Call) -> Code:
-    """These options only change how the tree looks."""
-    looks: tuple[str, ...] = (
-        "roundint",
-        "cex",
-        "tweak",
-        "box.palette",
-        "shadow.col",
-        "fallen.leaves",
-        "faclen",
-    )
-    looks += (
-        "type",
-        "extra",
-        "under",
-        "main",
-        "nn",
-        "branch",
-        "varlen",
-        "split.font",
-        "yesno",
-        "sub",
-        "caption",
-    )
-    return library_call(
-        t,
-        Call(
-            "rpart.plot", None, call.changed([a for a in call.arguments if a[0] not in looks]).node
-        ),
-    )
-
-
-@rule("vip")
-def _importance_plot(t: Translator, call: Call) -> Code:
-    return library_call(t, call.changed([a for a in call.arguments if a[0] != "aesthetics"]))
+    """Every other option only changes how the tree looks."""
+    kept = [a for at, a in enumerate(call.arguments) if at == 0 or a[0] in ("x", "model", "digits")]
+    tree = [("x" if key == "model" else key, node) for key, node in kept]
+    return library_call(t, Call("rpart.plot", None, call.changed(tree).node))
 
 
 @rule("skewness")
