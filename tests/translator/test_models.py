@@ -46,6 +46,8 @@ b <- BoxCoxTrans(cars$disp); c(b$lambda, predict(b, cars$disp[1:3]), predict(Box
 r <- resamples(list(a = train(mpg ~ wt, cars, method = "lm", trControl = cv), b = train(mpg ~ disp, cars, method = "lm", trControl = cv))); as.vector(modelCor(r))
 f <- train(Species ~ ., two, method = "lda", trControl = trainControl("cv", 3, classProbs = TRUE, savePredictions = TRUE)); thresholder(f, c(0.3, 0.6))[-1]
 p <- factor(ifelse(two[[1]] > 6.2, "virginica", "versicolor")); list(broom::tidy(confusionMatrix(p, two$Species)), posPredValue(p, two$Species), negPredValue(p, two$Species))
+m <- confusionMatrix(rev(two$Species)[c(1:9, 30:50, 10:29)], two$Species); list(as.data.frame(m$table), as.vector(m$table / sum(m$table)), m[[3]][1], m$byClass[1:2], m$table[1, 2], confusionMatrix(rev(iris$Species), iris$Species)$byClass[, "Sensitivity"])
+f <- train(mpg ~ ., cars, method = "glmnet", trControl = cv, tuneLength = 2); list(f$finalModel$tuneValue$alpha, f$finalModel$xNames, f$coefnames, as.vector(preProcess(cars, "pca")$rotation[, "PC1"]^2))
 c(R2(cars$wt, cars$qsec, form = "traditional"), as.vector(spatialSign(as.matrix(cars[1:2, ]))))
 """
 
@@ -54,6 +56,9 @@ unname(c(coef(lm(cars$mpg ~ cars$wt + log(cars[, 3]))), coef(lm(cars$mpg ~ ., da
 g <- glm(am ~ wt, binomial, cars, maxit = 50, na.action = na.omit); unname(c(predict(g, cars[1:2, ], "response"), predict.glm(g, cars[1:2, ], type = "resp"), logLik(g), as.vector(confint.default(g))))
 a <- lm(mpg ~ wt, cars); w <- lm(mpg ~ ., cars); b <- lm(formula(a), cars[1:20, ]); unname(c(AIC(a, w)$df, BIC(a, w)$BIC, coef(b), as.vector(confint(a, "wt", 0.9)), predict(a, cars[1:2, ], interval = "pred")[, "lwr"]))
 f <- randomForest::randomForest(Species ~ ., two, ntree = 9, proximity = TRUE, method = "class"); list(unname(predict(f, two, type = "class")), as.vector(predict(f, two, type = "vote")))
+g <- glm(am ~ wt, binomial, cars); s <- summary(lm(mpg ~ wt, cars)); unname(c(g$y, g$linear.predictors, g$rank, g$df.null, summary(g)$aic, s$fstatistic, s$residuals, s$df, g$model$wt, model.frame(g)$am))
+f <- randomForest::randomForest(Species ~ ., two, ntree = 30, importance = TRUE); list(as.vector(f$importance), as.vector(f$votes), f$classes, f$type)
+p <- prcomp(cars, scale = TRUE); a <- p$x[, 1] * p$rotation[1, 1]; p$rotation <- -p$rotation; p$x <- -p$x; unname(c(a, p$x[, 1] * p$rotation[1, 1]))
 library(Metrics); a <- cars$mpg; p <- 37 - 5 * cars$wt; c(rmse(a, p), mae(a, p), mse(a, p), mape(a, p), mdae(a, p), msle(a, p), rmsle(a, p), rae(a, p), rse(a, p), smape(a, p), sse(a, p), bias(a, p), ae(a, p)[1])
 a <- cars$am; p <- 1 / cars$wt; k <- as.numeric(p > 0.3); c(Metrics::auc(a, p), Metrics::logLoss(a, p), Metrics::accuracy(a, k), Metrics::ce(a, k), Metrics::precision(a, k), Metrics::recall(a, k), ModelMetrics::auc(a, p), ModelMetrics::rmse(a, p), ModelMetrics::mae(a, p), ModelMetrics::mse(a, p))
 library(MLmetrics); a <- cars$mpg; p <- 37 - 5 * cars$wt; c(RMSE(p, a), MSE(p, a), MAE(p, a), MAPE(p, a), MedianAE(p, a), R2_Score(p, a), RMSLE(p, a))

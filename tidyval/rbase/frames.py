@@ -12,7 +12,7 @@ from tidyval.core.errors import ArgumentError
 from tidyval.core.factors import as_factor, as_labels, factor_dtype
 from tidyval.core.frames import check_distinct, get_column
 from tidyval.core.intake import is_frame
-from tidyval.rbase.results import of_resamples, of_results
+from tidyval.rbase.results import as_table
 from tidyval.rbase.row_names import rownames
 from tidyval.rbase.values import (
     Counts,
@@ -34,7 +34,6 @@ from tidyval.rbase.values import (
 from tidyval.rbase.vectors import take, unname
 from tidyval.rsample.rset import Rset
 from tidyval.rsample.split import Split
-from tidyval.tuning.results import TuneResults
 from tidyval.verbs import generics
 from tidyval.verbs.record import Recorded
 
@@ -49,12 +48,8 @@ def as_tibble(x: Any) -> pl.DataFrame:
     """A frame of anything that R holds as one. Splits, models and such are columns of objects."""
     if isinstance(x, pl.DataFrame):
         return x
-    if isinstance(x, Rset):
-        return of_resamples(x)
-    if isinstance(x, Split):
-        return x.analysis()
-    if isinstance(x, TuneResults):
-        return of_results(x)
+    if (table := as_table(x)) is not None:
+        return table
     if isinstance(x, Undropped):
         return pl.Series(x).to_frame()
     if axes_of(x)[1]:

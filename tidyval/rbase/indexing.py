@@ -16,8 +16,8 @@ from tidyval.core.names import make_unique
 from tidyval.rbase.converting import as_integer
 from tidyval.rbase.frames import as_tibble
 from tidyval.rbase.matrices import as_matrix
-from tidyval.rbase.model_parts import ABSENT, NoTibble, part_of, whole_name
 from tidyval.rbase.model_parts import as_in_r as as_in_r
+from tidyval.rbase.model_parts import ABSENT, NoTibble, as_listed, part_of, whole_name
 from tidyval.rbase.row_names import carrying, names_of_rows, rownames
 from tidyval.rbase.values import (
     Named,
@@ -36,9 +36,7 @@ from tidyval.rbase.values import (
     vector,
 )
 from tidyval.rbase.vectors import length, take
-from tidyval.rsample.rset import Rset
-from tidyval.tuning.results import TuneResults
-from tidyval.yardstick import ConfMat
+from tidyval.verbs.record import Recorded
 
 __all__ = ["element", "index", "one_based", "without", "zero_based"]
 
@@ -169,7 +167,7 @@ def index(x: Any, i: Any = ..., j: Any = None, *more: Any, drop: bool | None = T
         if x is None or i is ...:
             return x
         if not (is_atomic(x) or isinstance(x, pl.DataFrame | Mapping | list | tuple)):
-            x = as_tibble(x)
+            x = as_listed(x)
         if not isinstance(x, pl.DataFrame):
             return _values_at(x, i)
         if isinstance(i, pl.DataFrame) or is_matrix(i):
@@ -208,8 +206,11 @@ def element(x: Any, i: Any) -> Any:
     if x is None:
         return None
     if not isinstance(key, str):
-        x = as_tibble(x) if isinstance(x, Rset | TuneResults) else x
-        x = [x.table] if isinstance(x, ConfMat) else x
+        x = (
+            as_listed(x)
+            if isinstance(x, Recorded) and not isinstance(x, pl.DataFrame | Mapping)
+            else x
+        )
         (position,) = positions(key, length(x))
         if isinstance(x, pl.Series):
             return (

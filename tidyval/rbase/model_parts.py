@@ -1,15 +1,12 @@
 """The parts of models and of results, by the names that R gives them."""
 
 import keyword
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from tidyval.parsnip.stats import LinearModel
-from tidyval.parsnip.stats_tables import LinearSummary
-from tidyval.parsnip.training import ModelFit
 from tidyval.rbase.frames import as_tibble, with_values
 from tidyval.rbase.results import RESULT_COLUMNS
 from tidyval.rbase.row_names import carrying
@@ -19,7 +16,6 @@ from tidyval.rbase.values import (
     labelled,
     vector,
 )
-from tidyval.rbase.vectors import setNames
 from tidyval.tuning.results import TuneResults
 
 __all__ = ["as_in_r"]
@@ -29,13 +25,6 @@ def whole_name(start: str, names: Sequence[str]) -> str:
     """R's `$` takes the start of a name for the whole, if only one begins so."""
     longer = [name for name in names if name.startswith(start)]
     return longer[0] if len(longer) == 1 else start
-
-
-_OF_LM: dict[str, Callable[[Any], Any]] = {
-    "coefficients": lambda model: Named(model.coef()),
-    "fitted.values": lambda model: model.fitted(),
-    "residuals": lambda model: model.residuals("working"),
-}
 
 
 class NoTibble(pl.DataFrame):
@@ -58,17 +47,16 @@ ABSENT = object()
 
 def part_of(x: Any, key: str) -> Any:
     """`x$key`, for an object of tidyval's. Rows still count from zero."""
-    if isinstance(x, LinearModel) and (part := whole_name(key, list(_OF_LM))) in _OF_LM:
-        return _OF_LM[part](x)
-    if isinstance(x, LinearSummary) and "coefficients".startswith(key):
-        test = "t" if x.fit.family.estimates_dispersion else "z"
-        headings = ["term", "Estimate", "Std. Error", f"{test} value", f"Pr(>|{test}|)"]
-        return as_in_r(setNames(x.coefficients.drop_nulls("estimate"), headings))
+    # It loads caret and classic, which a script with no model has no need of.
+    from tidyval.rbase.fit_parts import parts_of
+
+    attribute = key.lstrip(".").replace(".", "_") + ("_" if keyword.iskeyword(key) else "")
+    parts = parts_of(type(x))
+    is_exact = key in parts or not callable(getattr(x, attribute, print))
+    if (name := key if is_exact else whole_name(key, list(parts))) in parts:
+        return parts[name](x)
     if isinstance(x, TuneResults) and key in RESULT_COLUMNS:
         return ABSENT
-    if isinstance(x, ModelFit) and key == "fit":
-        return x.extract_fit_engine()
-    attribute = key.lstrip(".").replace(".", "_") + ("_" if keyword.iskeyword(key) else "")
     if callable(held := getattr(x, attribute, print)):
         return ABSENT
     if key == "importance" and type(x).__module__.startswith("tidyval.caret"):
@@ -82,4 +70,17 @@ def part_of(x: Any, key: str) -> Any:
 
 def with_part(x: Any, key: str, value: Any) -> Any:
     """`x$key <- value`, for an object of tidyval's."""
+    from tidyval.rbase.fit_parts import with_component_part
+
+    if type(x).__name__ == "Prcomp":
+        return with_component_part(x, key, value)
     return with_values(as_tibble(x), {key: value})
+
+
+def as_listed(x: Any) -> Any:
+    """An object of tidyval's as what R counts positions in: a list of its parts, or a tibble."""
+    from tidyval.rbase.fit_parts import parts_of
+
+    if type(x).__name__ in ("ConfMat", "ConfusionMatrix"):
+        return {name: part(x) for name, part in parts_of(type(x)).items()}
+    return as_tibble(x)

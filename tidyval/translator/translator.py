@@ -9,9 +9,8 @@ from typing import Literal, NamedTuple
 from uuid import uuid4
 
 from tidyval.rbase.indexing import ROW_FIELDS
+from tidyval.rbase.results import TABLE_CLASSES
 from tidyval.rlang.syntax.nodes import Apply, Argument, Node, Span, Symbol
-from tidyval.rsample.rset import Rset
-from tidyval.rsample.split import Split
 from tidyval.translator import library
 from tidyval.translator.calls import COMPUTED_NAME, LIBRARY_CALL, OWN_CALL, PATTERNS, RULES, Call
 from tidyval.translator.calls import as_call as as_call
@@ -39,7 +38,6 @@ from tidyval.translator.tree import (
     operands_of,
     string_of,
 )
-from tidyval.tuning.results import TuneResults
 
 ATTACHED = ".attached"
 """The variable that holds the columns of the frames which `attach` was given."""
@@ -175,7 +173,7 @@ class Translator(Survey):
         return self.as_frame(code)
 
     def as_frame(self, code: Code) -> Code:
-        if code.cls is not None and not issubclass(code.cls, Rset | Split | TuneResults):
+        if code.cls is not None and not issubclass(code.cls, TABLE_CLASSES):
             raise Untranslatable(f"a {code.cls.__name__} is a frame only in R; use its verbs")
         return Code(f"rbase.as_tibble({stored(code)})", Kind.FRAME)
 

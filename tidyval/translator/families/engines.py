@@ -33,6 +33,11 @@ _FITS: dict[str, type] = {
     "lda": classic.Discriminant,
 }
 _WITHOUT_A_FRONT = ("xgboost", "xgbTree", "lightgbm", "kknn", "knn", "earth", "mgcv", "survival")
+_ADDED_BY_CARET = {
+    "tuneValue": Code("bestTune", Kind.FRAME),
+    "lambdaOpt": Code("bestTune['lambda'].item()", Kind.NUMBER),
+    "xNames": Code("coefnames", Kind.LITERAL, inner=Code("", Kind.STRING)),
+}
 _TAKE_ANY_FIT = {"rpart.plot", "vip", "vi", "tidy", "glance", "autoplot", "print", "plot"}
 
 
@@ -86,3 +91,12 @@ def as_wanted_by(call: Call, code: Code) -> Code:
     """The engine's fit as it is, for a function that needs no more."""
     is_adopted = code.text.startswith(_ADOPTED) and code.text.endswith(")")
     return code.inner if is_adopted and code.inner and call.name in _TAKE_ANY_FIT else code
+
+
+def tuned_part(fit: Code, name: str) -> Code | None:
+    """What caret adds to a final model, and tidyval keeps in the result of `train`."""
+    own = fit.inner.text if fit.inner and fit.text.startswith(_ADOPTED) else fit.text
+    if not own.endswith(".finalModel") or name not in _ADDED_BY_CARET:
+        return None
+    part = _ADDED_BY_CARET[name]
+    return part.written(own.removesuffix("finalModel") + part.text)

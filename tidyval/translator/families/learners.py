@@ -1,5 +1,6 @@
 """The calls of neuralnet, party, randomForest and xgboost whose R form differs from ours."""
 
+from tidyval.classic import RandomForest
 from tidyval.rlang.syntax.nodes import Constant, Node, Symbol
 from tidyval.translator.calls import Call, as_call, rule
 from tidyval.translator.code import Code, Kind, Untranslatable, as_in_python
@@ -7,7 +8,7 @@ from tidyval.translator.families.definitions import stated
 from tidyval.translator.families.slips import without
 from tidyval.translator.families.tidyval_calls import library_call
 from tidyval.translator.translator import Translator
-from tidyval.translator.tree import is_call, name_of
+from tidyval.translator.tree import flag_of, is_call, name_of
 
 
 def _of_classic(call: Call, name: str = "") -> Call:
@@ -98,3 +99,11 @@ def _importance(t: Translator, call: Call) -> Code:
     model = dict(call.arguments).get("model") or next(iter(call.operands[-1:]), None)
     table = library_call(t, call.changed([(None, model)] if model else []))
     return Code(as_in_python(table).text, Kind.FRAME)
+
+
+@rule("tuneRF")
+def _tuned_forest(t: Translator, call: Call) -> Code:
+    code = as_in_python(library_call(t, call))
+    if flag_of(dict(call.arguments).get("doBest")):
+        return Code(code.text, Kind.OBJECT, RandomForest)
+    return Code(f"rbase.as_predicted({code})")

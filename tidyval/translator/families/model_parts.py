@@ -1,9 +1,11 @@
 """The parts of models and of results, by the names that R gives them."""
 
+from tidyval.caret import Train
 from tidyval.parsnip.stats import LinearModel
-from tidyval.parsnip.stats_tables import LinearSummary
 from tidyval.parsnip.training import ModelFit
+from tidyval.rbase.fit_parts import GLANCED, parts_of
 from tidyval.rbase.indexing import ROW_ATTRIBUTES
+from tidyval.rbase.model_parts import whole_name
 from tidyval.rbase.results import RESULT_COLUMNS
 from tidyval.recipes import Recipe
 from tidyval.rlang.syntax.nodes import Node, Symbol
@@ -14,6 +16,7 @@ from tidyval.translator.code import (
     Untranslatable,
     as_in_r,
 )
+from tidyval.translator.families.engines import engine_fit, tuned_part
 from tidyval.translator.names import python_spelling
 from tidyval.translator.translator import Translator
 from tidyval.translator.tree import (
@@ -23,9 +26,7 @@ from tidyval.translator.tree import (
     operands_of,
 )
 from tidyval.tuning.results import LastFit, TuneResults
-
-_GLANCED = {"aic": "AIC"} | {name: name for name in ("deviance", "null.deviance", "df.residual")}
-
+from tidyval.tuning.sets import WorkflowSet
 
 _OF_LAST_FIT = {".workflow": "extract_workflow", ".metrics": "collect_metrics"}
 
@@ -67,14 +68,21 @@ def part_of(container: Code, name: str) -> Code:
     """`x$name`, for anything but a frame or a list whose fields are known."""
     if container.cls is LinearModel and (part := _part_of_lm(name)):
         return Code(part.format(container), Kind.SERIES)
-    if container.cls is LinearModel and name in _GLANCED:
-        return Code(f"{container}.glance()[{_GLANCED[name]!r}].item()", Kind.NUMBER)
+    if container.cls is LinearModel and name in GLANCED:
+        return Code(f"{container}.glance()[{GLANCED[name]!r}].item()", Kind.NUMBER)
     if container.cls is LinearModel and name == "coef":
         name = "coefficients"
     if container.cls is Recipe and name in ("var_info", "term_info"):
         return Code(f"{container}.summary(original={name == 'var_info'})", Kind.FRAME)
-    if container.cls is ModelFit and name == "fit":
-        return Code(f"{container}.extract_fit_engine()")
+    if (container.cls, name) in ((ModelFit, "fit"), (Train, "finalModel")):
+        return engine_fit(container)
+    if (chosen := tuned_part(container, name)) is not None:
+        return chosen
+    if container.cls is not None and name in ("call", "terms"):
+        shown = f"{container}.formula" if container.cls is LinearModel else container.text
+        return Code(shown, Kind.DISPLAY)
+    if container.cls is WorkflowSet and name in ("info", "option", "result"):
+        return Code(f"rbase.as_tibble({container})[{name!r}]", Kind.SERIES)
     if (
         container.cls is not None
         and issubclass(container.cls, TuneResults)
@@ -84,7 +92,9 @@ def part_of(container: Code, name: str) -> Code:
     if name == "importance" and getattr(container.cls, "__name__", "") == "VarImp":
         return Code(f"rbase.element({container}, {name!r})", Kind.FRAME)
     found = library.attribute(container, python_spelling(name))
-    if container.cls is LinearSummary and found is not None and found.kind is Kind.FRAME:
+    parts = list(parts_of(container.cls))
+    is_reshaped = (name if found else whole_name(name, parts)) in parts
+    if is_reshaped and (found is None or found.kind not in (Kind.NAMED, Kind.STRING)):
         return Code(f"rbase.element({container}, {name!r})")
     if container.cls is not None and not library.may_have(container.cls, python_spelling(name)):
         if (whole := _completed(container.cls, name)) is not None:
