@@ -16,7 +16,7 @@ two <- droplevels(iris[c(51:75, 121:145), c(1, 2, 5)])
 """
 
 TIDYMODELS = r"""
-f <- fit(linear_reg(), mpg ~ wt, cars); c(summary(f$fit)$r.squared, coef(f$fit), nobs(extract_fit_engine(f)))
+f <- fit(linear_reg(), mpg ~ wt, cars); unname(c(summary(f$fit)$r.squared, coef(f$fit), nobs(extract_fit_engine(f))))
 f <- decision_tree("classification") |> fit(Species ~ ., two); list(as.vector(f$fit$variable.importance), unname(predict(f$fit, two, type = "class")))
 f <- linear_reg(penalty = 1) |> set_engine("glmnet", family = "gaussian") |> fit(mpg ~ ., cars); c(f$fit$lambda[1:3], as.vector(coef(f$fit, s = 1)))
 f <- logistic_reg() |> fit(Species ~ ., two, family = "binomial"); tidy(f)
@@ -83,8 +83,8 @@ library(randomForest); a <- tuneRF(mtcars[-1], mtcars$mpg, ntreeTry = 30, stepFa
 library(randomForest); list(na.roughfix(airquality)$Ozone, unname(randomForest(Temp ~ ., airquality, na.action = na.roughfix, ntree = 30)$predicted))
 m <- klaR::NaiveBayes(Species ~ ., two, usekernel = TRUE); p <- predict(m, two); list(unname(p$class), as.vector(p$posterior))
 library(naivebayes); m <- naive_bayes(two[1:2], two$Species, laplace = 1); list(predict(m, two[1:2]), as.vector(predict(m, two[1:2], type = "prob")))
-d <- data.frame(a = c("y", "x", NA, "x"), f = factor(c("b", "a", "b", "b"), c("b", "c", "a")), n = c(2, 1, 2, 10)); list(fastDummies::dummy_cols(d), fastDummies::dummy_cols(d, c("n", "a"), TRUE, ignore_na = TRUE, remove_selected_columns = TRUE), as.vector(nnet::class.ind(d$f)), as.vector(caret::class2ind(d$f)))
-library(caret); library(forecast); a <- accuracy(37 - 5 * cars$wt, cars$mpg); c(a[2], as.vector(a))
+d <- tibble::tibble(a = c("y", "x", NA, "x"), f = factor(c("b", "a", "b", "b"), c("b", "c", "a")), n = c(2, 1, 2, 10)); list(fastDummies::dummy_cols(d), fastDummies::dummy_cols(d, c("n", "a"), TRUE, ignore_na = TRUE, remove_selected_columns = TRUE), as.vector(nnet::class.ind(d$f)), as.vector(caret::class2ind(d$f)))
+library(caret); library(forecast); a <- accuracy(37 - 5 * cars$wt, cars$mpg); c(a[1, "RMSE"], as.vector(a))
 library(kernlab); c(sigest(mpg ~ ., cars, frac = 1), sigest(as.matrix(cars)), sigest(Sepal.Length ~ ., iris)) |> unname()
 """
 

@@ -8,8 +8,8 @@ from tidyval.classic.bayes import NaiveBayes, naiveBayes
 from tidyval.classic.boosting import Gbm, gbm, gbm_perf
 from tidyval.classic.clusters import Dist, Hclust, Kmeans, as_dist, cutree, dist, hclust, kmeans
 from tidyval.classic.components import MSEP, R2, RMSEP, Mvr, explvar, pcr, plsr
-from tidyval.classic.count_tests import binom_test, fisher_test, poisson_test, prop_test
 from tidyval.classic.conditional import ctree, ctree_control
+from tidyval.classic.count_tests import binom_test, fisher_test, poisson_test, prop_test
 from tidyval.classic.curves import Roc, auc, ci_auc, coords, roc
 from tidyval.classic.cutoffs import Performance, Prediction, performance, prediction
 from tidyval.classic.density_bayes import klaR_NaiveBayes, naive_bayes
@@ -36,8 +36,8 @@ from tidyval.classic.local import Loess, loess
 from tidyval.classic.medoids import Pam, pam, silhouette
 from tidyval.classic.neighbors import knn, knn_cv
 from tidyval.classic.networks import Multinom, Nnet, multinom, nnet
-from tidyval.classic.ordinal import Polr, polr
 from tidyval.classic.neural import neuralnet
+from tidyval.classic.ordinal import Polr, polr
 from tidyval.classic.partitioning import Rpart, printcp, rpart, rpart_control
 from tidyval.classic.principal import Prcomp, prcomp
 from tidyval.classic.resampling import Boot, boot, boot_ci, cv_glm
@@ -108,9 +108,9 @@ __all__ = [
     "as_classic",
     "as_dist",
     "auc",
+    "bagging",
     "bartlett_test",
     "binom_test",
-    "bagging",
     "biplot",
     "boosting",
     "boot",

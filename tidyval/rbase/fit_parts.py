@@ -117,6 +117,7 @@ PARTS: dict[type, Parts] = {
     },
     Multinom: {"fitted.values": lambda x: _as_matrix(x.predict(type="probs"))},
     Nnet: {"fitted.values": lambda x: _as_matrix(x.predict())},
+    Prcomp: {"x": lambda x: _numbers(x.x)},
     Neuralnet: {"weights": lambda x: x.weights, "net.result": lambda x: x.net_result},
     Votes: _OF_VOTES,
     VotingTrees: _OF_VOTES,

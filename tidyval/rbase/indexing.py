@@ -16,8 +16,8 @@ from tidyval.core.names import make_unique
 from tidyval.rbase.converting import as_integer
 from tidyval.rbase.frames import as_tibble
 from tidyval.rbase.matrices import as_matrix
-from tidyval.rbase.model_parts import as_in_r as as_in_r
 from tidyval.rbase.model_parts import ABSENT, NoTibble, as_listed, part_of, whole_name
+from tidyval.rbase.model_parts import as_in_r as as_in_r
 from tidyval.rbase.row_names import carrying, names_of_rows, rownames
 from tidyval.rbase.values import (
     Named,

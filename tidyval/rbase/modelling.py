@@ -27,6 +27,7 @@ __all__ = [
     "as_workflows",
     "class_indicators",
     "dummy_cols",
+    "forecast_errors",
     "formula_of",
     "make_ames",
     "normal_intervals",
@@ -140,3 +141,14 @@ def dummy_cols(
         if factor.has_nulls() and not ignore_na:
             added.append(factor.is_null().cast(pl.Int64).alias(f"{name}_NA"))
     return data.drop(names * remove_selected_columns).with_columns(added)
+
+
+def forecast_errors(object: Any, x: Any) -> Any:
+    """forecast's `accuracy` of predictions against `x`: five mean errors, in a matrix's one row."""
+    errors = vector(x) - vector(object)
+    percents = (100 * errors / vector(x)).fill_nan(None)
+    parts = {"ME": errors, "RMSE": errors**2, "MAE": errors.abs(), "MPE": percents}
+    means = pl.DataFrame(parts | {"MAPE": percents.abs()}).mean()
+    return labelled(
+        means.with_columns(pl.col("RMSE").sqrt()).to_numpy(), ["Test set"], means.columns
+    )

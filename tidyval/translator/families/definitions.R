@@ -83,10 +83,6 @@ butcher::butcher <- function(x, verbose = FALSE) x
 bundle::bundle <- function(x) x
 bundle::unbundle <- function(x) x
 
-forecast::accuracy <- function(object, x)
-  matrix(c(mean(x - object, na.rm = TRUE), sqrt(mean((x - object)^2, na.rm = TRUE)),
-           mean(abs(x - object), na.rm = TRUE), 100 * mean(1 - object / x, na.rm = TRUE),
-           100 * mean(abs(1 - object / x), na.rm = TRUE)),
-         1, dimnames = list("Test set", c("ME", "RMSE", "MAE", "MPE", "MAPE")))
+forecast::accuracy <- function(object, x) forecast_errors(object, x)
 caret::class2ind <- function(x, drop2nd = FALSE) class_indicators(x, drop2nd)
 nnet::class.ind <- function(cl) class2ind(cl)

@@ -176,3 +176,14 @@ def _slot(t: Translator, call: Call) -> Code:
     if string_of(given["name"]) is None:
         raise Untranslatable("slot() is covered only with its name written out")
     return t.raw(call_of("@", given["object"], given["name"], like=call.node))
+
+
+@rule("workflow_map")
+def _workflow_map(t: Translator, call: Call) -> Code:
+    """R draws its seed before it makes the resamples, if those are made in the call."""
+    options = dict(call.arguments)
+    if "seed" in options or as_call(options.get("resamples")) is None:
+        return library_call(t, call)
+    return library_call(
+        t, call.changed([*call.arguments, ("seed", stated("sample.int(10000, 1)", call))])
+    )

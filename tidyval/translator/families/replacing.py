@@ -6,6 +6,7 @@ import re
 from tidyval.rbase.indexing import ROW_FIELDS
 from tidyval.rlang.syntax.nodes import Node
 from tidyval.rlang.syntax.walk import symbols
+from tidyval.rsample.rset import Rset
 from tidyval.translator.calls import Call
 from tidyval.translator.code import (
     SCALARS,
@@ -94,6 +95,8 @@ def replaced(t: Translator, target: Node, value: Code) -> tuple[str, Code]:
     if call.name not in ("$", "@", "[", "[["):
         return replaced(t, source, _by_function(t, call, value))
     old = _old_value(t, source, call)
+    if old.cls is Rset:
+        old = t.as_frame(old)
     stays_series = (
         old.kind is Kind.SERIES and call.name == "[" and not any(map(string_of, call.operands))
     )

@@ -61,6 +61,8 @@ class _ModelBinding(Binding):
         if code.kind is Kind.FRAME and wanted and accepts.isdisjoint(("DataFrame", "Any")):
             function, cls = _FROM_TIBBLES[wanted]
             return Code(f"rbase.{function}({code})", Kind.OBJECT, cls)
+        if code.kind is Kind.ARRAY and accepts <= {"int", "float", "None", "Tune"}:
+            return Code(f"{code}.item()")
         return code
 
 
