@@ -25,7 +25,7 @@ _GENERAL = {
     "janitor", "lubridate", "e1071", "tictoc", "here", "grDevices", "ggrepel", "patchwork",
     "scales", "rlang", "splines", "reshape2", "corrr", "furrr", "caTools", "AmesHousing",
     "fastDummies",
-    "timeDate", "modelr", "glue", "rmarkdown", "plyr", "tidytext", "fastDummies", "xaringanthemer",
+    "timeDate", "modelr", "glue", "rmarkdown", "plyr", "tidytext", "xaringanthemer",
 }  # fmt: skip
 # These share only their name with the function that is covered.
 _OTHERS = {
