@@ -80,6 +80,14 @@ def test_the_second_softmax(off):
     assert_same_as_r(fitted.predict(flowers, type="prob"), in_r(code), d=flowers)
 
 
+def test_the_coupling_of_four_classes(off):
+    cars = CARS.with_columns(mpg=tv.factor(CARS["mpg"].rank("ordinal") // 9))
+    fitted = tv.svm_linear("classification", "kernlab").fit("mpg ~ .", cars)
+    code = """spec <- svm_linear("classification", "kernlab")
+        predict(fit(spec, mpg ~ ., d), d, type = "prob")"""
+    assert_same_as_r(fitted.predict(cars, type="prob"), in_r(code), d=cars)
+
+
 def test_boosted_submodels(off):
     fitted = tv.boost_tree("regression", trees=6).fit("mpg ~ .", CARS)
     found = fitted.multi_predict(CARS.head(1), trees=[2, 6])[".pred"].explode().struct[".pred"]

@@ -14,7 +14,7 @@ from tidyval.translator.program import Program
 
 # What a program must mention for a correction that can be switched off to apply to it.
 _CORRECTED = re.compile(
-    r"strata=|glmnet|xgb|boost_tree|mlp\(|rand_forest|ranger|gam|cv_tree|seqrep|leapSeq"
+    r"strata=|glmnet|xgb|boost_tree|mlp\(|rand_forest|ranger|svm|gam|cv_tree|seqrep|leapSeq"
     r"|caret\.diff"
 )
 _STRING_OR_COMMENT = re.compile(r"""'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*"|#.*""")

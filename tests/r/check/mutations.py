@@ -28,6 +28,7 @@ def rows(outcome="numeric", *columns, size=41, seed=3):
 
 
 NUMBERS, TWO, THREE = rows(), rows("two"), rows("three")
+FOUR = NUMBERS.with_columns(y=tv.factor(NUMBERS["y"].rank("ordinal") // 11))
 GAPS = NUMBERS.with_columns(NUMBERS["skewed"].clone().scatter([1, 6, 11, 20, 33, 38], None))
 RARE = TWO.with_columns(y=tv.factor(["b" if at % 14 == 2 else "a" for at in range(41)]))
 ZEROS = rows(size=97).with_columns(y=(pl.col("y") - pl.col("y").quantile(0.8)).clip(0))
@@ -195,6 +196,9 @@ PIPELINES = {
     "radial machine": fitted(tv.svm_rbf("regression", rbf_sigma=0.5), cost=2),
     "polynomial machine": fitted(tv.svm_poly("regression", degree=2), degree=1),
     "linear machine": fitted(tv.svm_linear("regression", engine="kernlab"), cost=0.02),
+    "machines for four classes": without(
+        fitted(tv.svm_linear("classification", "kernlab"), FOUR), "shifted"
+    ),
     "null model": without(Pipeline(null_model, OF_A_FIT), "shuffled"),
     "mars with equal hinges": by_formula(
         tv.mars("regression"), NUMBERS.with_columns(twice=2 * pl.col("normal"))

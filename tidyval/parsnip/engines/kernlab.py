@@ -9,7 +9,7 @@ import numpy as np
 
 from tidyval.core.arguments import check_choice, check_flag, check_number, check_whole
 from tidyval.core.arrays import Floats
-from tidyval.core.corrections import note_correction
+from tidyval.core.corrections import corrects, note_correction
 from tidyval.core.errors import ArgumentError, DataError, listing, warn
 from tidyval.core.frozen import frozen
 from tidyval.numerics.log_odds import logistic
@@ -106,8 +106,8 @@ class SvmFit(SvmFitVerbs, EngineFit):
         return Predictions(classes=votes.argmax(axis=0)[None], probabilities=chances[None])
 
     def coupled(self, seconds: Floats) -> Floats:
-        if self.classes > 3:
-            note_correction("pairs of classes coupled in order")
+        if self.classes > 3 and not corrects("pairs of classes coupled in order"):
+            return svm.couple_as_kernlab(seconds, self.classes)
         return svm.couple(seconds, self.classes)
 
     def __repr__(self) -> str:

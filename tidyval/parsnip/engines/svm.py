@@ -158,11 +158,23 @@ def couple(seconds: Floats, classes: int) -> Floats:
     """Class probabilities from those of each pair's second class (Wu, Lin and Weng 2004)."""
     if classes == 2:
         return np.column_stack([1 - seconds[0], seconds[0]])
-    system = np.zeros((seconds.shape[1], classes + 1, classes + 1))
+    return _coupled(seconds, classes, list(combinations(range(classes), 2)))
+
+
+def couple_as_kernlab(seconds: Floats, classes: int) -> Floats:
+    """kernlab lays out the first classes' chances in another order of pairs than the seconds'."""
+    pairs = sorted(combinations(range(classes), 2), key=lambda pair: pair[::-1])
+    return _coupled(seconds, classes, pairs)
+
+
+def _coupled(seconds: Floats, classes: int, places_of_firsts: list[tuple[int, int]]) -> Floats:
+    wins = np.zeros((seconds.shape[1], classes, classes))
+    first, second = np.triu_indices(classes, 1)
+    wins[:, second, first] = seconds.T
+    wins[:, *np.transpose(places_of_firsts)] = 1 - seconds.T
+    system = np.zeros((len(wins), classes + 1, classes + 1))
     system[:, -1, :-1] = system[:, :-1, -1] = 1
-    for (i, j), chance in zip(combinations(range(classes), 2), seconds, strict=True):
-        system[:, i, i] += chance**2
-        system[:, j, j] += (1 - chance) ** 2
-        system[:, i, j] = system[:, j, i] = -chance * (1 - chance)
+    system[:, :-1, :-1] = -wins * (1 - wins)
+    system[:, range(classes), range(classes)] = (wins**2).sum(axis=1)
     shares = np.linalg.solve(system, np.eye(classes + 1)[None, :, -1:])[:, :-1, 0].clip(0)
     return np.asarray(shares / shares.sum(axis=1, keepdims=True))
