@@ -154,7 +154,8 @@ def tidy(x: Prcomp, matrix: str = "u") -> pl.DataFrame:
         return pl.DataFrame({"PC": np.arange(len(x.sdev)) + 1} | named)
     values = x.x.to_numpy() if matrix in scores else x.projection.loadings
     rows, components = np.indices(values.shape).reshape(2, -1)
-    first = pl.Series("row", rows) if matrix in scores else pl.Series("column", x.names)[rows]
+    # `row` is a label, as `PC` is, and so counts from one.
+    first = pl.Series("row", rows + 1) if matrix in scores else pl.Series("column", x.names)[rows]
     return pl.DataFrame(
         [first, pl.Series("PC", components + 1), pl.Series("value", values.ravel())]
     )
