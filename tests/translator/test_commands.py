@@ -141,4 +141,21 @@ def test_r_draws_its_pictures_as_it_does_when_knitting(monkeypatch):
     source = "library(ggplot2)\nggplot(mtcars, aes(wt, mpg)) + geom_jitter()\nu <- runif(1)"
     assert ("u", "equal") in verdicts(source)
     monkeypatch.setattr("tidyval.translator.fates.drawing", lambda count: [])
-    assert ("u", "different") in verdicts(source)
+    difference = check.check_program(translate_program(source), ".", _ask).first_difference
+    assert difference.stage == "u"
+    assert difference.note == "the random stream has not been R's since line 2"
+
+
+def test_a_summary_that_r_holds_as_text_is_no_difference():
+    assert verdicts("summary(women)") == {("women", "equal"), ("line 1", "not checked")}
+
+
+def test_r_runs_the_program_in_its_global_environment():
+    source = "women <- 1\ndata(women)\nn <- nrow(women)"
+    assert verdicts(source) == {("women", "equal"), ("n", "equal")}
+
+
+def test_scores_of_components_have_rs_row_labels():
+    found = verdicts("broom::tidy(prcomp(cars), matrix = 'scores')")
+    assert found <= {("cars", "equal"), ("line 1", "equal"), ("line 1", "tie")}
+    assert len(found) == 2

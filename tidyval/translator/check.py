@@ -5,7 +5,7 @@ import traceback
 import warnings
 from collections.abc import Mapping
 from contextlib import chdir, redirect_stdout
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,6 +15,7 @@ import polars as pl
 from tidyval.core.corrections import SWITCHED_OFF, set_corrections
 from tidyval.core.errors import TidyvalError
 from tidyval.core.factors import as_factor
+from tidyval.core.frames import pick
 from tidyval.r import session
 from tidyval.r.check import stages as stages
 from tidyval.r.check.measure import measure
@@ -26,8 +27,9 @@ from tidyval.r.ports import SCRIPT_ERRORS
 from tidyval.r.script.parity import STATISTICAL, UP_TO_SIGN, tolerance_of
 from tidyval.r.script.program import Program as Replayable
 from tidyval.r.script.source import one_based
-from tidyval.r.wire import from_wire, parts_of, to_wire
-from tidyval.random.stream import Stream, use_stream
+from tidyval.r.streams import r_state
+from tidyval.r.wire import Wire, from_wire, parts_of, to_wire
+from tidyval.random.stream import Stream, current_stream, use_stream
 from tidyval.rbase import indexing
 from tidyval.rbase.values import is_scalar
 from tidyval.rlang.syntax.deparse import quote_string
@@ -35,6 +37,7 @@ from tidyval.rlang.syntax.nodes import Node
 from tidyval.rlang.syntax.parser import parse
 from tidyval.translator.code import Kind
 from tidyval.translator.fates import Cell
+from tidyval.translator.in_r import SESSION
 from tidyval.translator.output import preamble
 from tidyval.translator.program import Program
 from tidyval.translator.tree import assigned_names, descendants, is_call, name_of
@@ -44,7 +47,9 @@ from tidyval.verbs.record import Recorded, record_of
 _SEED = 1
 _IN_R = """
 .before <- setwd(folder)
-.own <- new.env(parent = list2env(list(View = function(...) invisible()), parent = globalenv()))
+.printed <- new.env(parent = globalenv())
+.streams <- list()
+attach(list(View = function(...) invisible()), name = "tidyval:check", warn.conflicts = FALSE)
 grDevices::pdf(NULL)
 grDevices::dev.control("enable")
 set.seed({seed})
@@ -52,9 +57,10 @@ set.seed({seed})
   statements <- parse(text = sources[at], encoding = "UTF-8")
   pictures <- list()
   run <- function(i) {{
-    result <- withVisible(eval(statements[[i]], .own))
+    on.exit(.streams[[paste(at, i)]] <<- get0(".Random.seed", globalenv())[2:3])
+    result <- withVisible(eval(statements[[i]], globalenv()))
     label <- labels[places == paste(at, i)]
-    if (length(label)) assign(label, result$value, .own)
+    if (length(label)) assign(label, result$value, .printed)
     if (result$visible && prints[at]) print(result$value)
     is_printed <- is.call(statements[[i]]) && identical(statements[[i]][[1]], quote(print))
     if ((result$visible && prints[at] || is_printed) && inherits(result$value, "ggplot")) {{
@@ -71,6 +77,7 @@ tryCatch(
 )
 .plain <- function(x) {{
   if (is.data.frame(x)) return(as.data.frame(x)[!vapply(x, is.list, NA)])
+  if (is.table(x) && is.character(x)) stop("R has it only as formatted text")
   if (is.table(x) && length(dim(x)) == 1) return(c(x))
   if (is.matrix(x) && ncol(x) == 1) return(as.vector(x))
   if (is.list(x)) lapply(x, .plain) else x
@@ -93,13 +100,17 @@ class _Variable:
     corrections: set[str] = field(default_factory=set)
 
 
-class _Printed(NamedTuple):
-    """The value that a statement shows. `place` is its chunk's number and its own, from one."""
+class _Ran(NamedTuple):
+    """A statement, the value that it `shows` if any, and where it left the `stream`.
+
+    `place` is its chunk's number and its own, from one.
+    """
 
     label: str
     place: str
     statement: Node
-    value: Any
+    shows: list[Any]
+    stream: bytes
 
 
 def _running(program: Program) -> list[Cell]:
@@ -108,16 +119,17 @@ def _running(program: Program) -> list[Cell]:
 
 def check_program(program: Program, folder: Path | str, ask: Ask = session.answer) -> Report:
     """The report has a row for each quantity of each variable and of each printed value."""
-    values, printed = _run(program, folder)
+    values, ran = _run(program, folder)
+    printed = [each for each in ran if each.shows]
     variables = {
         name: _variable(name, values[code.text], code.kind)
         for name, code in program.variables.items()
         if code.text in values
     }
-    variables |= {each.label: _variable(each.label, each.value, Kind.UNKNOWN) for each in printed}
+    variables |= {e.label: _variable(e.label, e.shows[0], Kind.UNKNOWN) for e in printed}
     chunks = [cell.part for cell in _running(program)]
     source = "\n".join(chunk.text for chunk in chunks)
-    _inherit(variables, source, printed)
+    _inherit(variables, ran)
     probes = [(name, probe) for name, found in variables.items() for probe in found.probes]
     inputs: dict[str, Any] = {
         "sources": pl.Series([chunk.text for chunk in chunks], dtype=pl.String),
@@ -128,14 +140,14 @@ def check_program(program: Program, folder: Path | str, ask: Ask = session.answe
         "is_knitted": program.is_document,
         "folder": str(folder),
     }
-    entries = []
+    entries = ["streams = .streams"]
     for at, (name, probe) in enumerate(probes):
         given = variables[name].data
         inputs |= {} if given is None else {f"data{at}": one_based(given)}
-        objects = f"get({quote_string(name)}, .own)" + f", data{at}" * (given is not None)
+        objects = f"get({quote_string(name)}, .printed)" + f", data{at}" * (given is not None)
         entries.append(f"p{at} = .probe(function(x, data) {probe.code}, 1, {objects})")
     answer = ask(_IN_R.format(seed=_SEED, entries=",\n".join(entries)), to_wire(inputs, "data"))
-    answers = parts_of(answer.value) if probes else {}
+    answers = parts_of(answer.value)
     findings = [
         _finding(name, variables[name], probe, parts_of(answers[f"p{at}"]))
         for at, (name, probe) in enumerate(probes)
@@ -144,17 +156,37 @@ def check_program(program: Program, folder: Path | str, ask: Ask = session.answe
     lacking = {at for at in range(len(probes)) if "error" in parts_of(answers[f"p{at}"])}
     compared = {finding.stage for at, finding in enumerate(findings) if at not in lacking}
     kept = (f for at, f in enumerate(findings) if at not in lacking or f.stage not in compared)
-    return Report(tuple(kept), answer.versions, source)
+    partings = _partings(ran, answers["streams"])
+    return Report(tuple(_with_parting(f, partings) for f in kept), answer.versions, source)
 
 
-def _run(program: Program, folder: Path | str) -> tuple[dict[str, Any], list[_Printed]]:
-    """The variables at the end, and the values that were printed on the way."""
+def _partings(ran: list[_Ran], streams: Wire) -> dict[str, str]:
+    """For each value made while the two random streams were apart, where they had parted."""
+    theirs = parts_of(streams) if ran else {}
+    found: dict[str, str] = {}
+    parted = ""
+    for each in ran:
+        is_same = theirs.get(each.place, ("", None))[1] == each.stream
+        parted = "" if is_same else parted or each.label
+        found |= dict.fromkeys([each.label, *assigned_names(each.statement)], parted)
+    return found
+
+
+def _with_parting(finding: Finding, partings: dict[str, str]) -> Finding:
+    if finding.verdict not in ("different", "not proven") or not partings.get(finding.stage):
+        return finding
+    notes = [finding.note, f"the random stream has not been R's since {partings[finding.stage]}"]
+    return replace(finding, note="; ".join(filter(None, notes)))
+
+
+def _run(program: Program, folder: Path | str) -> tuple[dict[str, Any], list[_Ran]]:
+    """The variables at the end, and the statements."""
     import matplotlib
 
     matplotlib.use("agg")
     shown: list[Any] = []
-    namespace: dict[str, Any] = {"print": shown.append}
-    printed: dict[str, _Printed] = {}
+    namespace: dict[str, Any] = {"print": lambda *values, **_: shown.extend(values)}
+    ran: dict[str, _Ran] = {}
     with (
         chdir(folder),
         redirect_stdout(io.StringIO()),
@@ -173,11 +205,16 @@ def _run(program: Program, folder: Path | str) -> tuple[dict[str, Any], list[_Pr
                 shown.clear()
                 _execute(python, namespace, label)
                 is_loop = is_call(node, "for", "while", "repeat", "if", "{", "str", "View")
-                if len(shown) == 1 and not isinstance(shown[0], str) and not is_loop:
-                    label += "" if label not in printed else f" ({chunk}.{number})"
-                    printed[label] = _Printed(label, f"{chunk} {number}", node, shown[0])
+                is_value = len(shown) == 1 and not isinstance(shown[0], str) and not is_loop
+                label += "" if label not in ran else f" ({chunk}.{number})"
+                # The place in the generator's block, and the block's first word.
+                stream = r_state(current_stream())[1][4:12]
+                values = shown[:1] if is_value else []
+                ran[label] = _Ran(label, f"{chunk} {number}", node, values, stream)
             _execute(cell.ending, namespace, f"the end of the chunk on line {part.line}")
-    return namespace, list(printed.values())
+    if SESSION in namespace:
+        namespace[SESSION].close()
+    return namespace, list(ran.values())
 
 
 def _execute(python: str, namespace: dict[str, Any], place: str) -> None:
@@ -229,14 +266,12 @@ def _variable(name: str, value: Any, kind: Kind) -> _Variable:
     return found
 
 
-def _inherit(variables: dict[str, _Variable], source: str, printed: list[_Printed]) -> None:
+def _inherit(variables: dict[str, _Variable], ran: list[_Ran]) -> None:
     """A value is no nearer to R's than those that it was computed from."""
-    made = [(statement, assigned_names(statement)) for statement in parse(source)]
-    for statement, names in made + [(each.statement, [each.label]) for each in printed]:
-        read = [
-            variables[n] for part in descendants(statement) if (n := name_of(part)) in variables
-        ]
-        for name in set(names) & variables.keys():
+    for each in ran:
+        parts = descendants(each.statement)
+        read = [variables[n] for part in parts if (n := name_of(part)) in variables]
+        for name in {each.label, *assigned_names(each.statement)} & variables.keys():
             for other in read:
                 variables[name].parities |= other.parities
                 variables[name].corrections |= other.corrections
@@ -252,10 +287,16 @@ def _aligned(ours: Any, theirs: Any) -> tuple[Any, Any]:
         return _plain(np.asarray(indexing.as_in_r(ours))) if is_matrix else ours, theirs
     if not isinstance(ours, pl.DataFrame):
         return ours, theirs.to_series() if theirs.width == 1 else theirs
+    # Packages have moved their predictions from the last columns to the first.
+    ours = pick(ours, theirs.columns) if _in_any_order(ours) == _in_any_order(theirs) else ours
     # tidyval takes strings as a factor, so they agree with R's factor if the levels then do.
     factors = {name for name, dtype in theirs.schema.items() if isinstance(dtype, pl.Enum)}
     texts = (c for c in ours if c.name in factors and c.dtype == pl.String)
     return ours.with_columns(map(as_factor, texts)), one_based(theirs, -1)
+
+
+def _in_any_order(frame: pl.DataFrame) -> tuple[list[str], set[str]]:
+    return [name for name in frame.columns if not name.startswith(".")], set(frame.columns)
 
 
 def _finding(name: str, variable: _Variable, probe: Probe, outcome: dict[str, Any]) -> Finding:

@@ -30,6 +30,8 @@ class Crossing:
     def __init__(self, t: Translator) -> None:
         self.t = t
         self.has_model_options = False
+        self.unsure: set[str] = set()
+        """The variables that R may fail to make without stopping the script."""
 
     def obstacle(self, statement: Statement) -> str | None:
         """Why a statement must run in R, whether it is covered or not."""
@@ -46,7 +48,10 @@ class Crossing:
             return [*lines, deferred] if is_of_use else lines
         if _only_seeds(statement) and not effects.sets_up:
             return lines
-        return [f"with {SESSION}.standing_by({_arguments(statement, part)}):", *indented(lines)]
+        is_picture = statement.shows and not statement.writes
+        may_be_lost = is_picture or not self.unsure.isdisjoint(statement.reads)
+        arguments = self._arguments(statement, part, may_be_lost)
+        return [f"with {SESSION}.standing_by({arguments}):", *indented(lines)]
 
     def run(self, statement: Statement, part: Part) -> list[str]:
         """The line that runs a statement in R."""
@@ -62,7 +67,15 @@ class Crossing:
         )
         for name in statement.writes:
             t.define(name, Code("", self._kind(statement, name)))
-        return [f"{SESSION}.show({_arguments(statement, part)})"]
+        return [f"{SESSION}.show({self._arguments(statement, part, may_be_lost=True)})"]
+
+    def _arguments(self, statement: Statement, part: Part, may_be_lost: bool) -> str:
+        """What could be skipped with no R must not stop a script that has it."""
+        is_spare = statement.expendable and may_be_lost
+        (self.unsure.update if is_spare else self.unsure.difference_update)(statement.writes)
+        options = {"prints": False} if not (part.prints or statement.assignment) else {}
+        options |= {"optional": True} if part.may_fail or is_spare else {}
+        return as_arguments([_quoted(statement, part)], options)
 
     def _kind(self, statement: Statement, name: str) -> Kind:
         """A guess. If it is wrong, later Python stops, and R takes over."""
@@ -84,13 +97,6 @@ def opening(variables: Mapping[str, Code]) -> str:
 
 def _only_seeds(statement: Statement) -> bool:
     return statement.reads == {"set.seed"}
-
-
-def _arguments(statement: Statement, part: Part) -> str:
-    is_picture = statement.expendable and not (statement.is_idle or statement.writes)
-    options = {"prints": False} if not (part.prints or statement.assignment) else {}
-    options |= {"optional": True} if part.may_fail or is_picture else {}
-    return as_arguments([_quoted(statement, part)], options)
 
 
 def _quoted(statement: Statement, part: Part) -> str:
