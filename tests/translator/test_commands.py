@@ -150,6 +150,11 @@ def test_a_summary_that_r_holds_as_text_is_no_difference():
     assert verdicts("summary(women)") == {("women", "equal"), ("line 1", "not checked")}
 
 
+def test_row_names_are_compared_with_the_column_that_holds_them():
+    source = "caret::nearZeroVar(women, saveMetrics = TRUE)\ntable(c(1, NA), useNA = 'ifany')"
+    assert {verdict for _, verdict in verdicts(source)} == {"equal"}
+
+
 def test_r_runs_the_program_in_its_global_environment():
     source = "women <- 1\ndata(women)\nn <- nrow(women)"
     assert verdicts(source) == {("women", "equal"), ("n", "equal")}

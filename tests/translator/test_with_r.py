@@ -13,12 +13,12 @@ unused <- runif(2)
 halve <- function(x) x / by
 by <- 2
 form <- mpg ~ wt
-cars <- as_tibble(mtcars)[sample(32, 20), ]
+cars <- mtcars[sample(32, 20), ]
 curve <- nls(mpg ~ a + b / wt, cars, start = list(a = 1, b = halve(rchisq(1, 9))))
 cars <- mutate(cars, guess = fitted(curve), size = cut(wt, 2) |> interaction())
 smooth <- mean(ppr(form, data = cars, nterms = 1)$residuals^2)
 split <- initial_split(cars)
-result <- c(mean(training(split)$guess), smooth + 1, runif(1))
+result <- c(mean(training(split)$guess), smooth + 1, nchar(rownames(cars)[1]), runif(1))
 """
 
 
@@ -108,7 +108,7 @@ def test_a_statement_that_stops_in_python_runs_in_r():
 @pytest.mark.requires_r
 def test_a_later_package_masks_nothing_in_an_earlier_statement():
     source = """
-    library(dplyr)
+    base::library(dplyr)
     cars <- select(mtcars, mpg)
     library(MASS)
     one <- fft(1)

@@ -78,9 +78,13 @@ tryCatch(
 .plain <- function(x) {{
   if (is.data.frame(x)) return(as.data.frame(x)[!vapply(x, is.list, NA)])
   if (is.table(x) && is.character(x)) stop("R has it only as formatted text")
-  if (is.table(x) && length(dim(x)) == 1) return(c(x))
+  if (is.table(x) && length(dim(x)) == 1) return(setNames(c(x), paste(names(x))))
   if (is.matrix(x) && ncol(x) == 1) return(as.vector(x))
   if (is.list(x)) lapply(x, .plain) else x
+}}
+.labelled <- function(x, label) {{
+  has_names <- is.data.frame(x) && is.character(attr(x, "row.names")) && !label %in% names(x)
+  if (has_names) cbind(setNames(list2DF(list(rownames(x))), label), .plain(x)) else .plain(x)
 }}
 list({entries})
 """
@@ -262,8 +266,15 @@ def _variable(name: str, value: Any, kind: Kind) -> _Variable:
         found.data = frame_given(statements[-1])
     elif kind is not Kind.STRING or "~" not in value:
         plain = _plain(indexing.one_based(value) if kind is Kind.ROWS else value)
-        found.probes = [] if plain is None else [Probe(name, "value", plain, ".plain(x)")]
+        found.probes = [] if plain is None else [Probe(name, "value", plain, _reading(plain))]
     return found
+
+
+def _reading(plain: Any) -> str:
+    """R code for the value. tidyval's tables have their row names as a first column."""
+    if isinstance(plain, pl.DataFrame) and plain.dtypes[:1] == [pl.String]:
+        return f".labelled(x, {quote_string(plain.columns[0])})"
+    return ".plain(x)"
 
 
 def _inherit(variables: dict[str, _Variable], ran: list[_Ran]) -> None:

@@ -58,6 +58,7 @@ def effects_of(statement: Statement) -> Effects:
     reads = statement.reads or names_read(statement.source)
     calls = list(calls_in(statement.node))
     called = {call.name for call in calls}
+    named = reads | called
     texts = {text for part in descendants(statement.node) if (text := string_of(part))}
     if any(map(_READS_STRINGS.fullmatch, called)):
         reads = reads | {word for text in texts for word in re.findall(r"[\w.]+", text)}
@@ -76,10 +77,10 @@ def effects_of(statement: Statement) -> Effects:
         writes=(*statement.writes, *(name for name, does in hidden_writes.items() if does)),
         texts=frozenset(texts),
         reads_later=is_call(value, "function", "~"),
-        reads_any=not _FINDS_BY_NAME.isdisjoint(reads),
+        reads_any=not _FINDS_BY_NAME.isdisjoint(named),
         writes_any=not _DEFINES_UNNAMED.isdisjoint(called),
         defines_function=not is_run,
-        sets_up=is_run and (bool(reads & _ATTACHES) or _sets_up(outermost, calls)),
+        sets_up=is_run and (bool(named & _ATTACHES) or _sets_up(outermost, calls)),
         gives_tibble=bool(statement.assignment and _GIVES_TIBBLE.fullmatch(outermost)),
     )
 

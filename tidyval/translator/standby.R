@@ -77,16 +77,16 @@ is_plain_vector <- function(x) {
 is_plain_frame <- function(x) {
   classes <- c("spec_tbl_df", "tbl_df", "tbl", "data.frame")
   is.data.frame(x) && all(class(x) %in% classes) && all(vapply(x, is_plain_vector, NA)) &&
-    !anyDuplicated(names(x)) && all(nzchar(names(x))) &&
-    all(grepl("^[0-9.]+$", attr(x, "row.names")))
+    !anyDuplicated(names(x)) && all(nzchar(names(x)))
 }
 
-# A list of the value, if Python has a form that means the same, and else an empty one.
+# A list of the value and any row names, if Python has a form that means the same.
 for_python <- function(step, name, vectors) {
   x <- made[[step]][[name]]
   is_vector <- vectors && is_plain_vector(x) && is.null(names(x)) && !(length(x) == 1 && is.na(x))
   is_resampled <- .objects$is_resampling(x) &&
     is_plain_frame((if (is.data.frame(x)) x$splits[[1]] else x)$data)
+  if (is_plain_frame(x) && .row_names_info(x) > 0) return(list(x, list2DF(list(name = attr(x, "row.names")))))
   if (is_vector || is_resampled || is_plain_frame(x)) list(x) else list()
 }
 

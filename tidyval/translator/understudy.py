@@ -15,6 +15,7 @@ from tidyval.r.objects import incoming
 from tidyval.r.script.source import one_based
 from tidyval.r.session import RError
 from tidyval.random.stream import Stream, current_stream, use_stream
+from tidyval.rbase.row_names import carrying
 from tidyval.translator.effects import FIGURE, FILES, Effects
 
 _START = """{
@@ -74,7 +75,8 @@ class Understudy:
     def plain(self, name: str, maker: Step, vectors: bool) -> list[Any]:
         """A list of the value if Python has a form that means the same, and else an empty one."""
         code = "for_python(step, name, vectors)"
-        return list(map(_as_held, self._ask(code, step=maker.key, name=name, vectors=vectors)))
+        found = list(map(_as_held, self._ask(code, step=maker.key, name=name, vectors=vectors)))
+        return [carrying(found[0], found[1]["name"])] if len(found) == 2 else found
 
     def _catch_up(self, wanted: Iterable[Step | None]) -> None:
         if not self._has_started:

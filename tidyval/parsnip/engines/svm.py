@@ -87,15 +87,13 @@ def solve(x: Floats, y: Floats, rows: Ints, kernel: Kernel, **options: Any) -> M
     return Machine(kernel, support, x[support], model.dual_coef_[0], float(model.intercept_[0]))
 
 
-def solve_from_second(
-    x: Floats, y: Floats, rows: Ints, kernel: Kernel, class_weight: dict[int, float], **options: Any
-) -> Machine:
+def solve_from_second(x: Floats, y: Floats, rows: Ints, kernel: Kernel, **options: Any) -> Machine:
     """`solve` for classes, by kernlab's path: its first step is from a row of the second class.
 
     The solver stops short of the optimum, so the path decides the third digit.
     """
-    swapped = {1 - label: weight for label, weight in class_weight.items()}
-    found = solve(x, 1 - y, rows, kernel, class_weight=swapped, **options)
+    swapped = {1 - label: weight for label, weight in options["class_weight"].items()}
+    found = solve(x, 1 - y, rows, kernel, **options | {"class_weight": swapped})
     return found._replace(coefficients=-found.coefficients, intercept=-found.intercept)
 
 
