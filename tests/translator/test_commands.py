@@ -74,8 +74,8 @@ def test_a_chunk_that_shows_an_error_stops_neither_side():
 
 
 def test_an_error_in_the_translation_names_its_line():
-    with pytest.raises(check.TranslationError, match=r"(?s)only 2.*rbase\.index"):
-        verdicts("v <- 1:2\nw <- v[3]")
+    with pytest.raises(check.TranslationError, match=r"(?s)line 2.*tv\.vfold_cv"):
+        verdicts("v <- 1\nw <- rsample::vfold_cv(iris, v = v)")
 
 
 @pytest.mark.requires_r
@@ -107,7 +107,7 @@ def test_translate_reads_standard_input():
 
 def test_translate_lists_what_it_left_and_exits_with_one(tmp_path, capsys):
     source, notebook = tmp_path / "a.Rmd", tmp_path / "a.ipynb"
-    source.write_text("Prose\n\n```{r}\nfft(1)\n```\n")
+    source.write_text("Prose\n\n```{r}\nlm(fft(1))\n```\n")
     assert main(["translate", str(source), "-o", str(notebook)]) == 1
     assert "a.Rmd:4: not translated: fft()" in capsys.readouterr().err
     assert json.loads(notebook.read_text())["cells"][0]["source"] == ["Prose"]
