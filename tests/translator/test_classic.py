@@ -13,6 +13,18 @@ line <- lm(mpg ~ wt + hp, cars)
 """
 
 CASES = [
+    "mean((cars$mpg - model.matrix(mpg ~ wt + hp, cars) %*% coef(line))^2)",
+    "unname(coef(lm(mpg ~ cbind(wt, wt^2, wt^3), cars)))",
+    "library(splines); as.numeric(c(attr(bs(cars$wt, df = 6), 'knots'), "
+    "attr(ns(cars$hp, df = 4), 'knots')))",
+    "p <- predict(loess(mpg ~ wt, cars), data.frame(wt = 2:3), se = TRUE); "
+    "as.numeric(p$fit + p$se.fit)",
+    "c(shapiro.test(cars$wt)$p.value, fisher.test(table(mtcars$am, mtcars$vs))$p.value)",
+    "c(kruskal.test(mpg ~ cyl, data = mtcars)$p.value, prop.test(c(15, 25), c(50, 50))$p.value)",
+    "library(cluster); m <- pam(cars, 3); s <- silhouette(m$clustering, dist(cars)); "
+    "c(m$silinfo$avg.width, mean(s[, 3]), m$id.med)",
+    "p <- princomp(cars, cor = TRUE); as.numeric(c(p$sdev, p$scores[2, 1], p$loadings[2, 2]))",
+    "MASS::lda(Species ~ ., flowers, CV = TRUE)$class",
     "as.numeric(c(rstandard(line), rstudent(line), cooks.distance(line), dffits(line)))",
     "c(dfbetas(line)[2, 'wt'], vcov(line)['wt', 'hp'], car::vif(line)[['wt']], sigma(line))",
     "coef(step(lm(mpg ~ ., cars), trace = 0))",

@@ -1,6 +1,6 @@
 """The cluster package's `pam` and `silhouette`."""
 
-from typing import ClassVar, NamedTuple
+from typing import ClassVar
 
 import numpy as np
 import polars as pl
@@ -22,7 +22,8 @@ from tidyval.verbs.methods import PamVerbs
 _ROUNDING = 1e-12
 
 
-class SilhouetteInfo(NamedTuple):
+@frozen
+class SilhouetteInfo:
     """`widths` is the frame of `silhouette`, by cluster and then from the widest down."""
 
     widths: pl.DataFrame

@@ -236,7 +236,17 @@ def element(x: Any, i: Any) -> Any:
 
 
 ROW_FIELDS = {".row", "rowIndex"}
-ROW_ATTRIBUTES = {"in_id", "out_id", "train_id", "val_id", "test_id", "index", "indexOut", "order"}
+ROW_ATTRIBUTES = {
+    "in_id",
+    "out_id",
+    "train_id",
+    "val_id",
+    "test_id",
+    "index",
+    "indexOut",
+    "order",
+    "id.med",
+}
 """The columns and attributes in which tidyval counts rows from zero, where R counts from one."""
 
 

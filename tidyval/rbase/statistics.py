@@ -11,6 +11,8 @@ from tidyval.core.arguments import check_choice, check_whole
 from tidyval.core.arrays import check_cells
 from tidyval.core.errors import ArgumentError
 from tidyval.core.factors import as_factor, as_labels, factor_dtype, levels_of
+from tidyval.core.frames import to_floats
+from tidyval.numerics.bases import place_knots
 from tidyval.random.stream import current_stream
 from tidyval.rbase.factors import cut
 from tidyval.rbase.matrices import as_matrix
@@ -30,7 +32,7 @@ from tidyval.rlang.formula.public import model_matrix
 
 __all__ = [
     "bs", "combn", "cut_interval", "cut_number", "factorial", "ginv", "interaction", "ns",
-    "p_adjust", "sample_split", "tabulate",
+    "p_adjust", "sample_split", "spline_knots", "tabulate",
 ]  # fmt: skip
 
 
@@ -49,6 +51,13 @@ def bs(x: Any, df: int | None = None, knots: Any = None, degree: int = 3) -> Any
 def ns(x: Any, df: int | None = None, knots: Any = None) -> Any:
     """A natural cubic spline basis for `x`, as a matrix."""
     return _basis("ns", x, df=df, knots=knots)
+
+
+def spline_knots(x: Any, df: int | None = None, knots: Any = None, degree: int = 3) -> pl.Series:
+    """The inner knots of `bs`, and with `degree=1` those of `ns`."""
+    count = 0 if df is None else check_whole(df, "df", degree) - degree
+    given = None if knots is None else to_floats(vector(knots))
+    return pl.Series(place_knots(to_floats(vector(x)), "x", count, "inward", given, None)[1:-1])
 
 
 def cut_number(x: Any, n: int, *, labels: Any = None) -> pl.Series:

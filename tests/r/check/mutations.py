@@ -206,6 +206,11 @@ PIPELINES = {
     "bagged mars": by_formula(tv.bag_mars("regression").set_engine("earth", times=2)),
     "bagged trees": by_formula(tv.bag_tree("regression").set_engine("rpart", times=2)),
     "additive model": by_formula(tv.gen_additive_mod("regression"), formula="y ~ s(normal, k = 4)"),
+    "additive model with a straight term": by_formula(
+        tv.gen_additive_mod("regression"),
+        rows(size=70).with_columns(pl.col("y") + 3 * pl.col("normal").sin()),
+        "y ~ s(normal) + s(skewed)",
+    ),
     "poisson glm": by_formula(tv.poisson_reg(), COUNTS),
     "poisson glmnet": by_formula(tv.poisson_reg(penalty=0.02, engine="glmnet"), COUNTS),
     "linear discriminant": by_formula(tv.discrim_linear(), TWO),

@@ -1,6 +1,6 @@
 """R's arithmetic, mathematical functions and bases."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial, reduce
 
 import numpy as np
@@ -162,9 +162,17 @@ def _scale(x: pl.Series, center: bool = True, scale: bool = True) -> Transform:
 
 
 def _expanded(basis: Basis, x: pl.Series) -> pl.Series:
+    return _side_by_side(basis(to_numbers(x)).T)
+
+
+def _side_by_side(columns: Iterable[Floats]) -> pl.Series:
     """A matrix is a struct with a field for each column."""
-    columns = enumerate(basis(to_numbers(x)).T, 1)
-    return pl.DataFrame({str(number): values for number, values in columns}).to_struct()
+    return pl.DataFrame({str(at): values for at, values in enumerate(columns, 1)}).to_struct()
+
+
+@r_function("cbind")
+def _cbind(*columns: pl.Series) -> pl.Series:
+    return _side_by_side(np.broadcast_arrays(*map(to_numbers, columns)))
 
 
 @r_function("poly")

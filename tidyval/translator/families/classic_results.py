@@ -1,10 +1,11 @@
 """The predictions and pictures of R's modelling packages, whose shapes differ from ours."""
 
 from tidyval.parsnip.stats import LinearModel
-from tidyval.rlang.syntax.nodes import Node, Symbol
-from tidyval.translator.calls import Call, rule
+from tidyval.rlang.syntax.nodes import Constant, Node, Symbol
+from tidyval.translator.calls import Call, as_call, rule
 from tidyval.translator.code import Code, Kind, Untranslatable, as_in_python
 from tidyval.translator.families.tidyval_calls import library_call
+from tidyval.translator.library import is_classic
 from tidyval.translator.translator import Translator
 from tidyval.translator.tree import flag_of, string_of
 
@@ -62,6 +63,9 @@ def _one_attribute(t: Translator, call: Call) -> Code:
     given = call.bind("x which")
     if (name := string_of(given["which"])) is None:
         raise Untranslatable("attr() is covered only with its name written out")
+    if name == "knots" and (basis := as_call(given["x"])) and basis.name in ("bs", "ns"):
+        degree = [("degree", Constant(1, "integer"))] if basis.name == "ns" else []
+        return library_call(t, basis.changed([*basis.arguments, *degree], "spline_knots"))
     return Code(f"rbase.element({_attributes(t, call, given['x'])}, {name!r})")
 
 
@@ -76,3 +80,11 @@ def _curve(t: Translator, call: Call) -> Code:
     code = library_call(t, call.changed([a for a in call.arguments if a[0] not in drawing]))
     draws = any(key == "plot" and flag_of(node) is not False for key, node in call.arguments)
     return code.written(f"rbase.after_drawing({code})") if draws else code
+
+
+@rule("silhouette")
+def _silhouette(t: Translator, call: Call) -> Code:
+    """tidyclust's reads a fitted model, and the cluster package's labels or a `pam`."""
+    subject = t.whole_object(call.operands[0]) if call.operands else None
+    is_tidy = subject is not None and subject.kind is Kind.OBJECT and not is_classic(subject.cls)
+    return library_call(t, call if is_tidy else Call(call.name, "classic", call.node))
