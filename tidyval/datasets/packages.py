@@ -19,6 +19,7 @@ from tidyval.core.wire import ATOMIC, Wire, attribute, parts_of, to_series
 from tidyval.datasets.r_values import (
     NoPythonForm,
     Reader,
+    Special,
     dimension_names,
     is_frame,
     row_names,
@@ -99,9 +100,9 @@ class PackageData:
             return Description("matrix", has_row_names=bool(dimension_names(found, 0)))
         return Description("list" if found[0] == "list" else "vector")
 
-    def load(self, name: str, rownames: str | None = None) -> Any:
+    def load(self, name: str, rownames: str | None = None, special: Special | None = None) -> Any:
         """The object `name`, or by their own names, the objects that `data(name)` defines."""
-        objects, reader = self._objects(name), Reader(rownames)
+        objects, reader = self._objects(name), Reader(rownames, special)
         try:
             if name in objects or len(objects) == 1:
                 return _value(objects.get(name) or next(iter(objects.values())), reader)

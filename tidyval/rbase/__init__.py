@@ -33,6 +33,7 @@ from tidyval.rbase.model_parts import *
 from tidyval.rbase.modelling import *
 from tidyval.rbase.operators import *
 from tidyval.rbase.ordering import *
+from tidyval.rbase.package_lists import *
 from tidyval.rbase.pivots import *
 from tidyval.rbase.plyr import *
 from tidyval.rbase.predictions import *

@@ -10,6 +10,8 @@ from tidyval.core.errors import TidyvalError
 from tidyval.datasets.catalogue import FOLDER, SHIPPED
 from tidyval.datasets.load import described_sets, rdatasets_of
 from tidyval.datasets.packages import PackageData, package_data
+from tidyval.rbase.package_lists import named_matrix
+from tidyval.rbase.values import Matrix
 from tidyval.translator.code import Code, Kind
 
 _ATTACHES = {
@@ -66,7 +68,11 @@ def _from_files(name: str, package: str) -> Code | None:
     loader = f"tv.data({name!r}, package={package!r})"
     if found is not None and about.kind == "list":
         with suppress(TidyvalError):
-            return of_value(found.load(name)).written(loader)
+            value = found.load(name, special=named_matrix)
+            parts = value.values() if isinstance(value, dict) else value
+            if any(isinstance(part, Matrix) for part in parts):
+                loader = f"rbase.data_with_dimnames({name!r}, package={package!r})"
+            return of_value(value).written(loader)
     return Code(loader, _KINDS[about.kind], tibble=about.is_tibble)
 
 
