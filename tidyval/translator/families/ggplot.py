@@ -328,7 +328,7 @@ def _layer(t: Translator, call: Call) -> Code:
     settings = _settings(t, given.given, is_style)
     leading = []
     for key in positional:
-        if key not in given.by_position or name.startswith("scale_"):
+        if key not in given.by_position & settings.keys() or name.startswith("scale_"):
             break
         leading.append(settings.pop(key))
     function = "graphics.geom_contour" if is_contour else f"p9.{name}"
