@@ -25,6 +25,10 @@ b <- bootstraps(two, 3) |> mutate(m = map(splits, ~ glm(Species ~ ., binomial, a
 s <- workflow_set(list(a = mpg ~ wt, b = mpg ~ disp), list(lm = linear_reg())) |> mutate(wflow_id = gsub("_lm", "", wflow_id)); r <- workflow_map(s, "fit_resamples", resamples = vfold_cv(cars, 3)); list(nrow(r), r |> filter(wflow_id == "b") |> collect_metrics() |> pull(mean), collect_metrics(r$result[[1]]))
 r <- recipe(mpg ~ ., cars) |> step_mutate_at(am, fn = as.factor) |> step_mutate_at(wt, fn = function(x) x * 2) |> step_mutate(across(c(disp, qsec), log)); bake(prep(r), NULL)
 r <- recipe(mpg ~ ., cars) |> step_mutate_at(wt, fn = list(a = sqrt, b = ~ .x^2)) |> prep(); coef(lm(formula(r), juice(r)))
+b <- bootstraps(cars, 3) |> mutate(m = map(splits, ~ lm(mpg ~ wt, data = .x)), k = map(m, tidy)); unnest(b, k)$estimate
+k <- table(rev(two$Species)[c(1:9, 30:50, 10:29)], two$Species); list(accuracy(k), sens(k), as.vector(conf_mat(k)$table))
+s <- workflow_set(leave_var_out_formulas(mpg ~ wt * disp + qsec, cars), list(lm = linear_reg())); list(s$wflow_id, tidy(fit(extract_workflow(s, "wt_lm"), cars)))
+m <- lm(mpg ~ wt, as_tibble(cars)); list(augment(m, newdata = tibble(wt = 1:2), interval = "prediction", se_fit = TRUE), augment(m, interval = "confidence", conf.level = 0.8), tidy(summary(m)))
 nrow(extract_parameter_set_dials(rand_forest(mtry = tune(), min_n = tune())))
 f <- naive_Bayes() |> set_engine("naivebayes") |> fit(Species ~ ., two); predict(f, two, type = "prob")
 """
@@ -48,6 +52,8 @@ f <- train(Species ~ ., two, method = "lda", trControl = trainControl("cv", 3, c
 p <- factor(ifelse(two[[1]] > 6.2, "virginica", "versicolor")); list(broom::tidy(confusionMatrix(p, two$Species)), posPredValue(p, two$Species), negPredValue(p, two$Species))
 m <- confusionMatrix(rev(two$Species)[c(1:9, 30:50, 10:29)], two$Species); list(as.data.frame(m$table), as.vector(m$table / sum(m$table)), m[[3]][1], m$byClass[1:2], m$table[1, 2], confusionMatrix(rev(iris$Species), iris$Species)$byClass[, "Sensitivity"])
 f <- train(mpg ~ ., cars, method = "glmnet", trControl = cv, tuneLength = 2); list(f$finalModel$tuneValue$alpha, f$finalModel$xNames, f$coefnames, as.vector(preProcess(cars, "pca")$rotation[, "PC1"]^2))
+f <- train(mpg ~ wt, data = cars, subset = 1:20, method = "lm", trControl = cv); g <- train(cars[2:3], cars$mpg, method = "knn", trControl = cv, na.action = na.omit); c(f$results$RMSE, g$results$RMSE)
+r <- rfe(mpg ~ ., data = cars, sizes = 1:2, rfeControl = rfeControl(lmFuncs, method = "cv", number = 3, verbose = FALSE)); list(r$optsize, r$results$RMSE)
 c(R2(cars$wt, cars$qsec, form = "traditional"), as.vector(spatialSign(as.matrix(cars[1:2, ]))))
 """
 
@@ -59,6 +65,7 @@ f <- randomForest::randomForest(Species ~ ., two, ntree = 9, proximity = TRUE, m
 g <- glm(am ~ wt, binomial, cars); s <- summary(lm(mpg ~ wt, cars)); unname(c(g$y, g$linear.predictors, g$rank, g$df.null, summary(g)$aic, s$fstatistic, s$residuals, s$df, g$model$wt, model.frame(g)$am))
 f <- randomForest::randomForest(Species ~ ., two, ntree = 30, importance = TRUE); list(as.vector(f$importance), as.vector(f$votes), f$classes, f$type)
 p <- prcomp(cars, scale = TRUE); a <- p$x[, 1] * p$rotation[1, 1]; p$rotation <- -p$rotation; p$x <- -p$x; unname(c(a, p$x[, 1] * p$rotation[1, 1]))
+library(rpart); r <- rpart(Ozone ~ ., airquality, na.action = na.omit, model = TRUE); list(unname(predict(r, type = "vector")), abs(as.vector(coef(MASS::lda(Species ~ ., two)))), round(as.vector(fitted(nnet::multinom(Species ~ ., iris[-(3:4)], trace = FALSE))), 1)[1:5])
 library(Metrics); a <- cars$mpg; p <- 37 - 5 * cars$wt; c(rmse(a, p), mae(a, p), mse(a, p), mape(a, p), mdae(a, p), msle(a, p), rmsle(a, p), rae(a, p), rse(a, p), smape(a, p), sse(a, p), bias(a, p), ae(a, p)[1])
 a <- cars$am; p <- 1 / cars$wt; k <- as.numeric(p > 0.3); c(Metrics::auc(a, p), Metrics::logLoss(a, p), Metrics::accuracy(a, k), Metrics::ce(a, k), Metrics::precision(a, k), Metrics::recall(a, k), ModelMetrics::auc(a, p), ModelMetrics::rmse(a, p), ModelMetrics::mae(a, p), ModelMetrics::mse(a, p))
 library(MLmetrics); a <- cars$mpg; p <- 37 - 5 * cars$wt; c(RMSE(p, a), MSE(p, a), MAE(p, a), MAPE(p, a), MedianAE(p, a), R2_Score(p, a), RMSLE(p, a))

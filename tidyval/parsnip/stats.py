@@ -381,16 +381,27 @@ def augment(
     *,
     type_predict: str | None = None,
     type_residuals: str | None = None,
+    se_fit: bool = False,
+    interval: str = "none",
+    conf_level: float = 0.95,
 ) -> pl.DataFrame:
     """Add fitted values, residuals and influence to the training rows, or predictions to `newdata`.
 
     `data` is the training frame, if all its columns are wanted. `type_predict` and
-    `type_residuals` are the types of `predict` and `residuals`.
+    `type_residuals` are the types of `predict` and `residuals`. `se_fit` adds standard errors, and
+    for an lm, `interval` adds bounds at the `conf_level`.
     """
     fit, (rows, keep) = x.fit, _new_rows(x, newdata)
     eta = fit.raw(rows)
     values = fit.mean(eta) if _type(x, type_predict, "type_predict") == "response" else eta
     added = {".fitted": all_rows(values, keep)}
+    if se_fit is not False or interval != "none":
+        spread = predict(
+            x, newdata, type=type_predict, interval=interval, level=conf_level, se_fit=se_fit
+        )
+        assert isinstance(spread, pl.DataFrame)
+        names = {"lwr": ".lower", "upr": ".upper", "se.fit": ".se.fit"}
+        added |= {new: to_floats(spread[old]) for old, new in names.items() if old in spread}
     if newdata is None:
         frame = _model_frame(x) if data is None else as_frame(data)
         if frame.height != len(fit.y):

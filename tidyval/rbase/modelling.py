@@ -11,24 +11,30 @@ from tidyval.core.factors import as_factor, codes, is_nominal, levels_of
 from tidyval.core.frames import get_column
 from tidyval.datasets.load import data, from_rdatasets
 from tidyval.parsnip.stats import LinearModel
-from tidyval.rbase.values import labelled, vector
+from tidyval.rbase.values import is_matrix, labelled, labels_of, vector
 from tidyval.recipes import Recipe
+from tidyval.rlang.formula import parse_formula
 from tidyval.rlang.syntax.deparse import deparse
 from tidyval.rlang.syntax.nodes import Symbol
+from tidyval.rlang.syntax.parser import parse_expression
+from tidyval.rlang.syntax.walk import symbols
 from tidyval.rsample.rset import Rset
 from tidyval.rsample.split import Split
 from tidyval.tuning.results import TuneResults
 from tidyval.tuning.sets import Member, WorkflowSet
 from tidyval.verbs import generics
+from tidyval.yardstick import ConfMat
 
 __all__ = [
     "add_predictions",
+    "as_conf_mat",
     "as_rset",
     "as_workflows",
     "class_indicators",
     "dummy_cols",
     "forecast_errors",
     "formula_of",
+    "leave_var_out_formulas",
     "make_ames",
     "normal_intervals",
     "prepper",
@@ -152,3 +158,25 @@ def forecast_errors(object: Any, x: Any) -> Any:
     return labelled(
         means.with_columns(pl.col("RMSE").sqrt()).to_numpy(), ["Test set"], means.columns
     )
+
+
+def as_conf_mat(x: Any) -> Any:
+    """A table of predicted and true classes as a `conf_mat`. Anything else stays as it is."""
+    levels = labels_of(x)[0] if is_matrix(x) else []
+    if not levels:
+        return x
+    if levels != labels_of(x)[1]:
+        raise ArgumentError("The table needs the same classes, in order, in its rows and columns.")
+    return ConfMat(np.asarray(x, np.float64), tuple(levels), ("Prediction", "Truth"))
+
+
+def leave_var_out_formulas(
+    formula: str, data: pl.DataFrame, full_model: bool = True
+) -> dict[str, str]:
+    """For each term, the formula without it and without its interactions."""
+    parsed = parse_formula(formula)
+    design, left = parsed.learn(data), "" if parsed.left is None else deparse(parsed.left)
+    uses = {term: set(symbols(parse_expression(term))) for term in design.terms}
+    kept = {name: [term for term in uses if not uses[name] <= uses[term]] for name in uses}
+    kept |= {"everything": list(uses)} if full_model else {}
+    return {name: f"{left} ~ {' + '.join(terms)}" for name, terms in kept.items()}

@@ -41,7 +41,7 @@ _NOT_R = {
     "filter", "index", "lacking", "mutate", "plain", "power", "select", "single", "slice",
     "substitute", "summarise", "summary", "without",
     "along", "printed", "strings_as_factors", "with_types", "levels_if_any",
-    "as_rset", "as_workflows", "formula_of", "normal_intervals",
+    "as_conf_mat", "as_rset", "as_workflows", "formula_of", "normal_intervals",
     "with_diagonal", "with_dimnames",
 }  # fmt: skip
 _KINDS: dict[Any, Kind] = {

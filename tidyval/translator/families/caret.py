@@ -1,17 +1,18 @@
 """The calls of caret whose R form differs from their signature."""
 
-from tidyval.caret import ConfusionMatrix, Train, train
+from tidyval.caret import ConfusionMatrix, Rfe, Train, train
 from tidyval.caret.held_out_table import ResampledConfusion
 from tidyval.caret.methods import METHODS
 from tidyval.rlang.syntax.nodes import Symbol
 from tidyval.translator import library
 from tidyval.translator.calls import Call, as_call, rule
 from tidyval.translator.code import Code, Kind, Untranslatable, as_dict, as_in_r
+from tidyval.translator.families.definitions import stated
 from tidyval.translator.families.slips import gathered, without
 from tidyval.translator.families.tidyval_calls import leading, library_call
 from tidyval.translator.names import python_spelling
 from tidyval.translator.translator import Translator
-from tidyval.translator.tree import is_call, name_of, string_of
+from tidyval.translator.tree import is_call, name_of, operands_of, string_of
 
 # Each belongs to some methods, or is a slip of the pen. The other methods pass over it.
 _STRAY = {
@@ -32,9 +33,15 @@ def _with_method(t: Translator, call: Call) -> Code:
         raise Untranslatable(f"caret's method {method!r} is not covered")
     if call.name != "train":
         return library_call(t, call)
-    if not any(is_call(each, "~") for each in call.operands) and "x" in dict(call.arguments):
+    x = given.get("x")
+    if x is not None and (
+        is_call(x, "[") or (t.variable(name_of(x) or "") or Code("")).kind is Kind.FRAME
+    ):
         # With `x` and `y`, it falls to the model, which has no missing value to act on or fails.
         call = without(call, ("na.action",))
+    if (rows := dict(call.arguments).get("subset")) and (data := dict(call.arguments).get("data")):
+        chosen = stated("data[rows, , drop = FALSE]", call, data=data, rows=rows)
+        call = call.changed([*without(call, ("data", "subset")).arguments, ("data", chosen)])
     if method is None:
         return library_call(t, without(call, ("verbose", "trace", "verbosity")))
     own = METHODS[method].options
@@ -80,6 +87,8 @@ def _importance(t: Translator, call: Call) -> Code:
     """Of any model but `train`'s, it is a plain table, and never scaled."""
     first = call.bind("object ...")["object"]
     model = t.whole_object(first)
+    if model.cls is Rfe:
+        raise Untranslatable("varImp() of rfe() is not covered; use predictors()")
     if model.cls is None or model.cls is Train:
         return library_call(t, leading(call, first), model)
     table = f"rbase.column_to_rownames(caret.varImp({model}).importance, 'Variable')"
@@ -121,3 +130,24 @@ def _correlations(t: Translator, call: Call) -> Code:
 @rule("filterVarImp")
 def _filtered_importance(t: Translator, call: Call) -> Code:
     return Code(f"rbase.column_to_rownames({library_call(t, call)}, 'Variable')", Kind.FRAME)
+
+
+@rule("compare_models")
+def _two_models(t: Translator, call: Call) -> Code:
+    """caret's is a paired t test, and tidyval has a function of this name of its own."""
+    given = call.bind("a b metric?")
+    first, second = t.computed(given["a"]), t.computed(given["b"])
+    metric = t.computed(given["metric"]) if "metric" in given.given else f"{first}.metric"
+    return Code(f"caret.diff(caret.resamples([{first}, {second}]), metric={metric})", Kind.DISPLAY)
+
+
+@rule("rfe")
+def _elimination(t: Translator, call: Call) -> Code:
+    """A formula's factors become dummy columns."""
+    given = call.match(("form", "data"), spelling=str, partial=False)
+    sides = operands_of(given.get("form"), "~", 2)
+    if not sides or "data" not in given.given:
+        return library_call(t, call)
+    x = stated("as.data.frame(model.matrix(form, data)[, -1, drop = FALSE])", call, **given.given)
+    y = stated("with(data, y)", call, data=given["data"], y=sides[0])
+    return library_call(t, call.changed([(None, x), (None, y), *given.dots]))

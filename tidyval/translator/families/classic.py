@@ -1,8 +1,10 @@
 """The calls of R's modelling packages whose R form differs from `tidyval.classic`'s."""
 
+from tidyval.classic import Discriminant
 from tidyval.parsnip.stats import LinearModel
 from tidyval.parsnip.stats_tables import LinearSummary
 from tidyval.rlang.syntax.nodes import Symbol
+from tidyval.translator import library
 from tidyval.translator.calls import Call, rule
 from tidyval.translator.code import Code, Kind, Untranslatable
 from tidyval.translator.families.indexing import member
@@ -25,6 +27,10 @@ def _of_any_model(t: Translator, call: Call) -> Code:
     )
     if subject is not None and is_summary and name == "coef":
         return member(subject, "coefficients")
+    if subject is not None and subject.cls is not None and not library.methods(name, subject.cls):
+        # R's default methods take the part of that name.
+        is_lda = subject.cls is Discriminant and name == "coef"
+        return member(subject, "scaling" if is_lda else "coefficients" if name == "coef" else name)
     if subject is not None and subject.cls is LinearModel:
         return library_call(t, call.changed(call.arguments, name), subject)
     return library_call(t, _of_classic(call, name), subject)

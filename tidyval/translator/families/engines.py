@@ -38,7 +38,7 @@ _ADDED_BY_CARET = {
     "lambdaOpt": Code("bestTune['lambda'].item()", Kind.NUMBER),
     "xNames": Code("coefnames", Kind.LITERAL, inner=Code("", Kind.STRING)),
 }
-_TAKE_ANY_FIT = {"rpart.plot", "vip", "vi", "tidy", "glance", "autoplot", "print", "plot"}
+_TAKE_ANY_FIT = {"rpart.plot", "vip", "vi", "tidy", "glance", "autoplot", "print"}
 
 
 def _is_model(code: Code) -> bool:

@@ -8,7 +8,7 @@ from tidyval.translator.families.definitions import stated
 from tidyval.translator.families.slips import without
 from tidyval.translator.families.tidyval_calls import library_call
 from tidyval.translator.translator import Translator
-from tidyval.translator.tree import flag_of, is_call, name_of
+from tidyval.translator.tree import flag_of, is_call, name_of, operands_of
 
 
 def _of_classic(call: Call, name: str = "") -> Call:
@@ -107,3 +107,18 @@ def _tuned_forest(t: Translator, call: Call) -> Code:
     if flag_of(dict(call.arguments).get("doBest")):
         return Code(code.text, Kind.OBJECT, RandomForest)
     return Code(f"rbase.as_predicted({code})")
+
+
+@rule("rpart")
+def _rpart(t: Translator, call: Call) -> Code:
+    parms = as_call(dict(call.arguments).get("parms"))
+    if parms is not None and parms.name == "list":
+        call.refuse_extra([a for a in parms.arguments if a[0] != "split"])
+    given = call.match(("formula", "data"), ("na.action",), spelling=str)
+    if name_of(given.get("na.action")) == "na.omit" and {"formula", "data"} <= given.given.keys():
+        if operands_of(given["formula"], "~", 2)[1:] != [Symbol(".")]:
+            raise Untranslatable("rpart() is covered with na.omit only for a formula with a dot")
+        whole = stated("na.omit(data)", call, data=given["data"])
+        rest = without(call, ("na.action",)).arguments
+        call = call.changed([(k, whole if v is given["data"] else v) for k, v in rest])
+    return library_call(t, call)

@@ -3,6 +3,7 @@
 from tidyval.core.r_packages import install_command
 from tidyval.parsnip.engine import ENGINES, Takes
 from tidyval.parsnip.stats import LinearModel
+from tidyval.parsnip.stats_tables import LinearSummary
 from tidyval.rlang.syntax.deparse import deparse
 from tidyval.rlang.syntax.nodes import Apply, Constant, Node, Symbol
 from tidyval.translator.calls import Call, as_call, rule
@@ -187,3 +188,12 @@ def _workflow_map(t: Translator, call: Call) -> Code:
     return library_call(
         t, call.changed([*call.arguments, ("seed", stated("sample.int(10000, 1)", call))])
     )
+
+
+@rule("tidy")
+def _tidy(t: Translator, call: Call) -> Code:
+    """A summary holds the table of its model."""
+    subject = t.whole_object(call.operands[0]) if len(call.operands) == 1 else None
+    if subject is not None and subject.cls is LinearSummary:
+        return Code(f"{subject}.coefficients", Kind.FRAME)
+    return library_call(t, call, subject)

@@ -19,6 +19,14 @@ _PREDICTING = {
     "read_rds",
     "load",
 }
+# By class, the types of prediction that are one vector. The empty one is the default.
+_GIVE_VECTORS = {
+    **dict.fromkeys(("Rpart", "Tree"), ("class", "vector")),
+    **dict.fromkeys(("NaiveBayes", "PackagedBayes", "Multinom"), ("", "class")),
+    **dict.fromkeys(("RandomForest", "Ksvm", "Ctree"), ("", "response")),
+    "Nnet": ("class",),
+    "Rfe": ("",),
+}
 _INTERVALS = {"conf_int", "pred_int"}
 
 
@@ -43,7 +51,7 @@ def kind_predicted(cls: type | None, call: Call) -> Kind | None:
         return Kind.SERIES if is_vector else None
     if name == "Train":
         return Kind.SERIES if kind in ("", "raw") else Kind.FRAME if kind == "prob" else None
-    return Kind.SERIES if name in ("Rpart", "Tree", "NaiveBayes") and kind == "class" else None
+    return Kind.SERIES if kind in _GIVE_VECTORS.get(name, ()) else None
 
 
 def _made_by(t: Translator, node: Node) -> Call | None:

@@ -16,8 +16,10 @@ _IDLE = {
     "fit": "family control",
     "fit_xy": "control",
     "initial_time_split": "strata",
+    "initial_split": "prob",
     "vfold_cv": "times apparent",
     "select_best": "n metrix",
+    "control_grid": "backend_options",
     "control_sim_anneal": "save_history pkgs",
     "step_lincomb": "max_steps",
     "vi": "num_features",
@@ -35,6 +37,7 @@ _IDLE = {
     "proximity prox trControl metric verbose",
     "ranger": "verbose write.forest",
     "rpart": "model x y maxcompete",
+    "naive_bayes": "type",
     "tree": "model x y",
     "gbm": "keep.data",
     "gbm.perf": "oobag.curve overlay",
@@ -52,6 +55,7 @@ _IDLE = {
     "bagging": "par",
     "xgb.cv": "showsd silent",
     "xgb.train": "silent",
+    "autoplot": "colorize label print.cutoffs.at text.adj print.auc legacy.axes uniform margin",
     "kmeans": "trace",
     "prcomp": "retx",
     "roc": "auc ci",
@@ -109,6 +113,7 @@ _HAVE_NO_TYPES = {
 _CHOICES = {
     "type": ("response", "link", "class"),
     "interval": ("confidence", "prediction"),
+    "int": ("confidence", "prediction"),
     "kernel": ("linear", "polynomial", "radial"),
 }
 _TYPES = {

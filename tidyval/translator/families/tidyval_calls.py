@@ -37,8 +37,9 @@ from tidyval.translator.families.slips import (
     without,
 )
 from tidyval.translator.translator import Translator
-from tidyval.translator.tree import call_of
+from tidyval.translator.tree import call_of, is_call, name_of
 from tidyval.tuning.sets import WorkflowSet
+from tidyval.verbs.r_form import MODELLING_PACKAGES
 from tidyval.workflows import Workflow
 from tidyval.yardstick.sets import MetricSet
 
@@ -58,12 +59,23 @@ class _ModelBinding(Binding):
         self.codes.append(code)
         accepts = library.accepted(self.function, parameter)
         wanted = next((name for name in _FROM_TIBBLES if name in accepts), None)
-        if code.kind is Kind.FRAME and wanted and accepts.isdisjoint(("DataFrame", "Any")):
+        made = self.t.values.get(name_of(node) or "", node)
+        is_frame = code.kind is Kind.FRAME or (code.cls is None and is_call(made, "["))
+        if parameter == "data" and "Split" not in accepts and self._may_be_split(node, code):
+            return Code(f"rbase.as_tibble({code})", Kind.FRAME)
+        if is_frame and wanted and accepts.isdisjoint(("DataFrame", "Any")):
             function, cls = _FROM_TIBBLES[wanted]
             return Code(f"rbase.{function}({code})", Kind.OBJECT, cls)
         if code.kind is Kind.ARRAY and accepts <= {"int", "float", "None", "Tune"}:
             return Code(f"{code}.item()")
         return code
+
+    def _may_be_split(self, node: Node, code: Code) -> bool:
+        """R's older models read a split as its analysis rows."""
+        is_passed = isinstance(node, Symbol) and node.name in self.t.scopes[-1].variables
+        is_mapped = is_passed and len(self.t.scopes) > 1 and "splits" in self.t.spelt
+        is_older = self.form.package not in MODELLING_PACKAGES
+        return is_older and (code.cls is Split or (is_mapped and code.kind is Kind.UNKNOWN))
 
 
 @rule(LIBRARY_CALL)
@@ -85,6 +97,10 @@ def library_call(t: Translator, call: Call, subject: Code | None = None) -> Code
     parameters = library.signature(found.value).parameters
     if package == "yardstick" and {"data", "truth"} <= parameters.keys():
         call = with_columns_computed(call)
+        is_counted = "truth" not in call.match(("data", "truth")).given and bool(call.operands)
+        if is_counted and subject is None:
+            subject = t.whole_object(call.operands[0])
+            subject = subject if subject.cls else Code(f"rbase.as_conf_mat({subject})")
     if "family" in parameters and t.mask is not None:
         call = with_family_named(call)
     call = with_data(t, call, found.value)
