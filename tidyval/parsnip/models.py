@@ -145,6 +145,8 @@ def decision_tree(
     "regression"; `set_mode` and `set_engine` can set it and `engine` later.
 
     Engines, with their defaults (None leaves the choice to the engine):
+    - "partykit" uses `tree_depth=0, min_n=20`, and takes `mincriterion=0.95, minbucket=7,
+      testtype="Bonferroni", splitstat="quadratic"` in `set_engine`.
     - "rpart" uses `cost_complexity=0.01, tree_depth=30, min_n=None`, and takes `minbucket=None,
       maxsurrogate=5, usesurrogate=2, xval=10, parms=None, model=None` in `set_engine`.
 
@@ -550,6 +552,8 @@ def naive_Bayes(
 
     Engines, with their defaults (None leaves the choice to the engine):
     - "klaR" uses `smoothness=1, Laplace=0`, and takes `usekernel=True, prior=None` in `set_engine`.
+    - "naivebayes" uses `smoothness=1, Laplace=0`, and takes `usekernel=True, prior=None` in
+      `set_engine`.
 
     >>> iris = tv.data("iris")
     >>> model = tv.naive_Bayes()

@@ -9,6 +9,8 @@ import tidyval.assess.decomposition as assess_decomposition
 import tidyval.assess.intervals as assess_intervals
 import tidyval.assess.leakage as assess_leakage
 import tidyval.assess.thresholds as assess_thresholds
+import tidyval.caret.box_cox as caret_box_cox
+import tidyval.caret.class_tables as caret_class_tables
 import tidyval.caret.comparison as caret_comparison
 import tidyval.caret.dummies as caret_dummies
 import tidyval.caret.elimination as caret_elimination
@@ -16,6 +18,7 @@ import tidyval.caret.importance as caret_importance
 import tidyval.caret.neighbors as caret_neighbors
 import tidyval.caret.preprocessing as caret_preprocessing
 import tidyval.caret.result as caret_result
+import tidyval.caret.thresholds as caret_thresholds
 import tidyval.caret.training as caret_training
 import tidyval.classic.additive as classic_additive
 import tidyval.classic.additive_tables as classic_additive_tables
@@ -23,16 +26,20 @@ import tidyval.classic.bayes as classic_bayes
 import tidyval.classic.boosting as classic_boosting
 import tidyval.classic.clusters as classic_clusters
 import tidyval.classic.components as classic_components
+import tidyval.classic.conditional as classic_conditional
 import tidyval.classic.curves as classic_curves
 import tidyval.classic.cutoffs as classic_cutoffs
+import tidyval.classic.density_bayes as classic_density_bayes
 import tidyval.classic.discriminant as classic_discriminant
 import tidyval.classic.elastic_net_results as classic_elastic_net_results
 import tidyval.classic.forests as classic_forests
+import tidyval.classic.gradient_boosting as classic_gradient_boosting
 import tidyval.classic.inference as classic_inference
 import tidyval.classic.influence as classic_influence
 import tidyval.classic.local as classic_local
 import tidyval.classic.medoids as classic_medoids
 import tidyval.classic.networks as classic_networks
+import tidyval.classic.neural as classic_neural
 import tidyval.classic.ordinal as classic_ordinal
 import tidyval.classic.partitioning as classic_partitioning
 import tidyval.classic.principal as classic_principal
@@ -46,6 +53,7 @@ import tidyval.classic.tree_pruning as classic_tree_pruning
 import tidyval.classic.trees as classic_trees
 import tidyval.classic.tuning as classic_tuning
 import tidyval.classic.variance as classic_variance
+import tidyval.classic.voting_trees as classic_voting_trees
 import tidyval.clusters.extractors as clusters_extractors
 import tidyval.clusters.metrics as clusters_metrics
 import tidyval.clusters.search as clusters_search
@@ -149,10 +157,16 @@ class AovVerbs(Recorded):
     summary = classic_variance.summary
     tidy = classic_variance.tidy
 
+class BoosterVerbs(Recorded):
+    predict = classic_gradient_boosting.predict
+
 class BootVerbs(Recorded):
     autoplot = plots_classic.autoplot
     boot_ci = classic_resampling.boot_ci
     tidy = classic_resampling.tidy
+
+class BoxCoxVerbs(Recorded):
+    predict = caret_box_cox.predict
 
 class ConfMatVerbs(Recorded):
     autoplot = plots_metrics.autoplot
@@ -164,6 +178,12 @@ class ConformalVerbs(Recorded):
 
 class ConformalQuantilesVerbs(Recorded):
     predict = assess_conformal_quantiles.predict
+
+class ConfusionMatrixVerbs(Recorded):
+    tidy = caret_class_tables.tidy
+
+class CtreeVerbs(Recorded):
+    predict = classic_conditional.predict
 
 class CvGlmnetVerbs(Recorded):
     autoplot = plots_classic.autoplot
@@ -240,6 +260,9 @@ class InferenceVerbs(Recorded):
 
 class KMeansFitVerbs(Recorded):
     autoplot = plots_clusters.autoplot
+
+class KlarBayesVerbs(Recorded):
+    predict = classic_density_bayes.predict
 
 class KmeansVerbs(Recorded):
     augment = classic_clusters.augment
@@ -356,6 +379,9 @@ class MvrVerbs(Recorded):
 class NaiveBayesVerbs(Recorded):
     predict = classic_bayes.predict
 
+class NeuralnetVerbs(Recorded):
+    predict = classic_neural.predict
+
 class NnetVerbs(Recorded):
     predict = classic_networks.predict
 
@@ -363,6 +389,9 @@ class NullDistributionVerbs(Recorded):
     get_confidence_interval = inference_conclusions.get_confidence_interval
     get_p_value = inference_conclusions.get_p_value
     visualize = plots_inference.visualize
+
+class PackagedBayesVerbs(Recorded):
+    predict = classic_density_bayes.predict
 
 class PamVerbs(Recorded):
     silhouette = classic_medoids.silhouette
@@ -549,6 +578,7 @@ class RegsubsetsVerbs(Recorded):
 class ResamplesVerbs(Recorded):
     autoplot = plots_caret.autoplot
     diff = caret_comparison.diff
+    modelCor = caret_comparison.modelCor
     summary = caret_comparison.summary
 
 class RfeVerbs(Recorded):
@@ -630,10 +660,13 @@ class ThreeWaySplitVerbs(Recorded):
 
 class TrainVerbs(Recorded):
     autoplot = plots_caret.autoplot
+    fitted = caret_result.fitted
     getTrainPerf = caret_result.getTrainPerf
     predict = caret_result.predict
     predictors = caret_importance.predictors
+    residuals = caret_result.residuals
     summary = caret_result.summary
+    thresholder = caret_thresholds.thresholder
     varImp = caret_importance.varImp
 
 class TreeVerbs(Recorded):
@@ -684,6 +717,9 @@ class VarImpVerbs(Recorded):
 
 class VariablesVerbs(Recorded):
     workflow = workflows_building.workflow
+
+class VotingTreesVerbs(Recorded):
+    predict = classic_voting_trees.predict
 
 class WorkflowVerbs(Recorded):
     add_case_weights = workflows_building.add_case_weights
