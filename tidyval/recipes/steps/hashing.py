@@ -8,6 +8,7 @@ import polars as pl
 
 from tidyval.core.arguments import check_flag, check_string, check_whole
 from tidyval.core.arrays import check_cells
+from tidyval.core.factors import codes
 from tidyval.core.frozen import frozen
 from tidyval.core.names import numbered
 from tidyval.core.series import unnamed
@@ -89,22 +90,23 @@ class DummyHash(DeriveStep[Sequence[str]]):
         return append_packed(rows, packs, () if self.keep_original_cols else learned)
 
     def _packs(self, learned: Sequence[str], frame: pl.DataFrame) -> list[Pack]:
-        texts = {
-            name: unnamed(frame.get_column(name)).cast(pl.String).fill_null("NA")
-            for name in learned
-        }
-        if self.collapse and texts:
-            joined = pl.select(pl.concat_str(map(pl.lit, texts.values()))).to_series()
-            texts = {"_".join(texts): unnamed(joined)}
-        return [self._hashed(name, text) for name, text in texts.items()]
+        columns = {name: unnamed(frame.get_column(name)) for name in learned}
+        if self.collapse and columns:
+            texts = (pl.lit(each.cast(pl.String).fill_null("NA")) for each in columns.values())
+            columns = {"_".join(columns): unnamed(pl.select(pl.concat_str(texts)).to_series())}
+        return [self._hashed(name, column) for name, column in columns.items()]
 
-    def _hashed(self, name: str, text: pl.Series) -> Pack:
-        size, distinct = int(self.num_terms), text.unique()
+    def _hashed(self, name: str, column: pl.Series) -> Pack:
+        dtype = column.dtype
+        if not isinstance(dtype, pl.Enum) or len(dtype.categories) > len(column):
+            text = column.cast(pl.String)
+            column = text.cast(dtype := pl.Enum(text.drop_nulls().unique()))
+        # The code of a missing value, -1, picks the last of these.
+        size, distinct = int(self.num_terms), [*dtype.categories.to_list(), "NA"]
         words = [(at, word) for at, label in enumerate(distinct) for word in label.split(" ")]
         counts = hashed_counts(words, len(distinct), size, self.signed)
-        positions = text.cast(pl.Enum(distinct)).to_physical().to_numpy().astype(np.intp)
         names = numbered(f"{self.prefix}_{name}_", size)
-        return Pack.of(names, SparseColumns.of(counts[positions]), whole=True)
+        return Pack.of(names, SparseColumns.of(counts[codes(column)]), whole=True)
 
     def tidy_rows(self, learned: Sequence[str], selected: Sequence[str]) -> Iterable[Row]:
         return [(name, self.signed, int(self.num_terms), self.collapse) for name in learned]
