@@ -1,6 +1,6 @@
 """What course documents do with models, each against R.
 
-Recording needs Metrics, MLmetrics, adabag, bonsai, discrim, fastDummies, forecast, leaps, naivebayes, neuralnet and party, besides the usual packages.
+Recording needs Metrics, MLmetrics, adabag, bonsai, caTools, discrim, fastDummies, forecast, leaps, naivebayes, neuralnet and party, besides the usual packages.
 """
 
 # ruff: noqa: E501
@@ -29,6 +29,7 @@ b <- bootstraps(cars, 3) |> mutate(m = map(splits, ~ lm(mpg ~ wt, data = .x)), k
 k <- table(rev(two$Species)[c(1:9, 30:50, 10:29)], two$Species); list(accuracy(k), sens(k), as.vector(conf_mat(k)$table))
 s <- workflow_set(leave_var_out_formulas(mpg ~ wt * disp + qsec, cars), list(lm = linear_reg())); list(s$wflow_id, tidy(fit(extract_workflow(s, "wt_lm"), cars)))
 m <- lm(mpg ~ wt, as_tibble(cars)); list(augment(m, newdata = tibble(wt = 1:2), interval = "prediction", se_fit = TRUE), augment(m, interval = "confidence", conf.level = 0.8), tidy(summary(m)))
+f <- rand_forest("regression", mtry = sqrt(7), trees = 9) |> fit(mpg ~ ., cars); f$fit$mtry
 nrow(extract_parameter_set_dials(rand_forest(mtry = tune(), min_n = tune())))
 f <- naive_Bayes() |> set_engine("naivebayes") |> fit(Species ~ ., two); predict(f, two, type = "prob")
 """
@@ -54,6 +55,7 @@ m <- confusionMatrix(rev(two$Species)[c(1:9, 30:50, 10:29)], two$Species); list(
 f <- train(mpg ~ ., cars, method = "glmnet", trControl = cv, tuneLength = 2); list(f$finalModel$tuneValue$alpha, f$finalModel$xNames, f$coefnames, as.vector(preProcess(cars, "pca")$rotation[, "PC1"]^2))
 f <- train(mpg ~ wt, data = cars, subset = 1:20, method = "lm", trControl = cv); g <- train(cars[2:3], cars$mpg, method = "knn", trControl = cv, na.action = na.omit); c(f$results$RMSE, g$results$RMSE)
 r <- rfe(mpg ~ ., data = cars, sizes = 1:2, rfeControl = rfeControl(lmFuncs, method = "cv", number = 3, verbose = FALSE)); list(r$optsize, r$results$RMSE)
+f <- train(mpg ~ ., cars, ntree = 9, tuneGrid = expand.grid(.mtry = sqrt(7)), trControl = cv); list(f[[4]]$RMSE, f["bestTune"][[1]]$mtry, varImp(f)[[1]]$Overall, with(f, results$MAE))
 c(R2(cars$wt, cars$qsec, form = "traditional"), as.vector(spatialSign(as.matrix(cars[1:2, ]))))
 """
 
@@ -66,6 +68,8 @@ g <- glm(am ~ wt, binomial, cars); s <- summary(lm(mpg ~ wt, cars)); unname(c(g$
 f <- randomForest::randomForest(Species ~ ., two, ntree = 30, importance = TRUE); list(as.vector(f$importance), as.vector(f$votes), f$classes, f$type)
 p <- prcomp(cars, scale = TRUE); a <- p$x[, 1] * p$rotation[1, 1]; p$rotation <- -p$rotation; p$x <- -p$x; unname(c(a, p$x[, 1] * p$rotation[1, 1]))
 library(rpart); r <- rpart(Ozone ~ ., airquality, na.action = na.omit, model = TRUE); list(unname(predict(r, type = "vector")), abs(as.vector(coef(MASS::lda(Species ~ ., two)))), round(as.vector(fitted(nnet::multinom(Species ~ ., iris[-(3:4)], trace = FALSE))), 1)[1:5])
+g <- glm(am ~ wt, binomial, cars); list(with(g, null.deviance - deviance), class::knn(two[1:2], two[1:9, 1:2], two$Species, k = sqrt(50)), randomForest::randomForest(mpg ~ ., cars, mtry = sqrt(7), ntree = 3)$mtry)
+c(as.vector(caTools::colAUC(iris[1:2], iris$Species)), caTools::colAUC(cars$wt, cars$am))
 library(Metrics); a <- cars$mpg; p <- 37 - 5 * cars$wt; c(rmse(a, p), mae(a, p), mse(a, p), mape(a, p), mdae(a, p), msle(a, p), rmsle(a, p), rae(a, p), rse(a, p), smape(a, p), sse(a, p), bias(a, p), ae(a, p)[1])
 a <- cars$am; p <- 1 / cars$wt; k <- as.numeric(p > 0.3); c(Metrics::auc(a, p), Metrics::logLoss(a, p), Metrics::accuracy(a, k), Metrics::ce(a, k), Metrics::precision(a, k), Metrics::recall(a, k), ModelMetrics::auc(a, p), ModelMetrics::rmse(a, p), ModelMetrics::mae(a, p), ModelMetrics::mse(a, p))
 library(MLmetrics); a <- cars$mpg; p <- 37 - 5 * cars$wt; c(RMSE(p, a), MSE(p, a), MAE(p, a), MAPE(p, a), MedianAE(p, a), R2_Score(p, a), RMSLE(p, a))
@@ -125,3 +129,9 @@ def test_an_engines_fit_is_adopted_only_where_that_is_needed():
     assert "line.extract_fit_engine().summary().sigma" in script
     assert "rpart_plot(tree.extract_fit_engine())" in script
     assert "classic.as_classic(tree).variable_importance" in script
+
+
+def test_a_forests_errors_are_drawn_as_trees_are_added():
+    forest = tv.classic.randomForest("Species ~ .", tv.data("iris"), ntree=12)
+    drawn = forest.autoplot().data
+    assert drawn.filter(rows="OOB")["Error"].to_list() == forest.err_rate["OOB"].to_list()

@@ -15,7 +15,7 @@ from tidyval.classic.components import Components
 from tidyval.classic.fitting import unlisted_spec
 from tidyval.classic.forests import SelfSeededRanger
 from tidyval.classic.subsets import Subsets
-from tidyval.core.arguments import check_choice, check_flag, check_string
+from tidyval.core.arguments import check_choice, check_flag, check_number, check_string
 from tidyval.core.errors import ArgumentError, listing
 from tidyval.core.frozen import frozen
 from tidyval.parsnip import models
@@ -150,7 +150,9 @@ def _treebag(values: Arguments, setting: Setting) -> ModelSpec:
 
 
 def _rf(values: Arguments, setting: Setting) -> ModelSpec:
-    return models.rand_forest(setting.mode, "randomForest", mtry=values["mtry"])
+    # A grid often has the square root of the number of predictors, which R rounds.
+    mtry = round(check_number(values["mtry"], "mtry", 1, 1e9))
+    return models.rand_forest(setting.mode, "randomForest", mtry=mtry)
 
 
 def _ranger(values: Arguments, setting: Setting) -> ModelSpec:

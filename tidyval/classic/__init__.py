@@ -1,5 +1,6 @@
 """R's modelling packages, in their own spelling, on tidyval's engines."""
 
+import tidyval.plots.forests  # noqa: F401 (it attaches `autoplot` to a forest)
 from tidyval.classic import elastic_net_results  # noqa: F401 (its verbs become methods)
 from tidyval.classic.additive import Gam, gam
 from tidyval.classic.additive_tables import GamSummary

@@ -17,7 +17,7 @@ from tidyval.classic.subsets import Regsubsets, SubsetsFit
 from tidyval.classic.support_vectors import Ksvm
 from tidyval.core.errors import ArgumentError
 from tidyval.core.row_data import LEFT_OUT
-from tidyval.parsnip.engines.discriminant import LdaFit
+from tidyval.parsnip.engines.discriminant import LdaFit, QuadraticFit
 from tidyval.parsnip.engines.forest_fit import RandomForestFit, RangerFit
 from tidyval.parsnip.engines.glmnet.fitted import GlmnetFit
 from tidyval.parsnip.engines.glmnet.problem import BINOMIAL, GAUSSIAN, MULTINOMIAL, POISSON
@@ -68,9 +68,8 @@ def as_classic(x: Any) -> Any:
         case NetworkFit():
             weights = np.concatenate([fit.hidden, fit.output], axis=None)
             return Nnet(model, rows, pl.Series("wts", weights), fit.value)
-        case LdaFit():
-            y = LEFT_OUT if given is LEFT_OUT else x.problem.y
-            return Discriminant(model, rows, LEFT_OUT if y is LEFT_OUT else _counts(y), y)
+        case LdaFit() | QuadraticFit() if given is not LEFT_OUT and x.method != "rda":
+            return Discriminant(model, rows, _counts(x.problem.y), x.problem.y)
     fronts = (front for kind, front in _OF_ROWS_ALONE.items() if isinstance(fit, kind))
     front = next(fronts, None)
     return extract_fit_engine(model) if front is None else front(model, rows)

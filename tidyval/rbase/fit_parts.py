@@ -122,7 +122,6 @@ PARTS: dict[type, Parts] = {
     Votes: _OF_VOTES,
     VotingTrees: _OF_VOTES,
 }
-"""By class, in the order in which R's list has them, where that is ever counted on."""
 
 
 def _as_matrix(made: pl.Series | pl.DataFrame) -> Any:

@@ -77,10 +77,17 @@ def with_part(x: Any, key: str, value: Any) -> Any:
     return with_values(as_tibble(x), {key: value})
 
 
+# The first parts of R's lists, in order.
+_LISTED = {
+    "ConfMat": ("table",),
+    "ConfusionMatrix": ("positive", "table", "overall", "byClass"),
+    "Train": ("method", "modelInfo", "modelType", "results", "pred", "bestTune"),
+    "VarImp": ("importance", "model"),
+}
+
+
 def as_listed(x: Any) -> Any:
     """An object of tidyval's as what R counts positions in: a list of its parts, or a tibble."""
-    from tidyval.rbase.fit_parts import parts_of
-
-    if type(x).__name__ in ("ConfMat", "ConfusionMatrix"):
-        return {name: part(x) for name, part in parts_of(type(x)).items()}
+    if (names := _LISTED.get(type(x).__name__)) is not None:
+        return {name: part_of(x, name) for name in names}
     return as_tibble(x)

@@ -1,5 +1,6 @@
 """Small companions of tidymodels that scripts call."""
 
+from itertools import combinations
 from statistics import NormalDist
 from typing import Any
 
@@ -7,10 +8,11 @@ import numpy as np
 import polars as pl
 
 from tidyval.core.errors import ArgumentError, MissingPackageError
-from tidyval.core.factors import as_factor, codes, is_nominal, levels_of
+from tidyval.core.factors import as_factor, codes, levels_of
 from tidyval.core.frames import get_column
 from tidyval.datasets.load import data, from_rdatasets
 from tidyval.parsnip.stats import LinearModel
+from tidyval.rbase.frames import as_tibble
 from tidyval.rbase.values import is_matrix, labelled, labels_of, vector
 from tidyval.recipes import Recipe
 from tidyval.rlang.formula import parse_formula
@@ -23,7 +25,7 @@ from tidyval.rsample.split import Split
 from tidyval.tuning.results import TuneResults
 from tidyval.tuning.sets import Member, WorkflowSet
 from tidyval.verbs import generics
-from tidyval.yardstick import ConfMat
+from tidyval.yardstick import ConfMat, roc_auc_vec
 
 __all__ = [
     "add_predictions",
@@ -31,7 +33,7 @@ __all__ = [
     "as_rset",
     "as_workflows",
     "class_indicators",
-    "dummy_cols",
+    "column_areas",
     "forecast_errors",
     "formula_of",
     "leave_var_out_formulas",
@@ -129,26 +131,6 @@ def class_indicators(x: Any, drop2nd: bool = False) -> Any:
     return pl.Series(cells[:, 0]) if drop2nd and len(levels) == 2 else labelled(cells, [], levels)
 
 
-def dummy_cols(
-    data: pl.DataFrame,
-    select_columns: Any = None,
-    remove_first_dummy: bool = False,
-    *,
-    ignore_na: bool = False,
-    remove_selected_columns: bool = False,
-) -> pl.DataFrame:
-    """fastDummies' frame, with an indicator for each value of the text and factor columns."""
-    nominal = (column.name for column in data if is_nominal(column.dtype))
-    names, added = list(nominal if select_columns is None else vector(select_columns)), []
-    for name in names:
-        factor = as_factor(get_column(data, name, "select_columns"))
-        for level in levels_of(factor.dtype)[remove_first_dummy:]:
-            added.append((factor == level).cast(pl.Int64).alias(f"{name}_{level}"))
-        if factor.has_nulls() and not ignore_na:
-            added.append(factor.is_null().cast(pl.Int64).alias(f"{name}_NA"))
-    return data.drop(names * remove_selected_columns).with_columns(added)
-
-
 def forecast_errors(object: Any, x: Any) -> Any:
     """forecast's `accuracy` of predictions against `x`: five mean errors, in a matrix's one row."""
     errors = vector(x) - vector(object)
@@ -180,3 +162,18 @@ def leave_var_out_formulas(
     kept = {name: [term for term in uses if not uses[name] <= uses[term]] for name in uses}
     kept |= {"everything": list(uses)} if full_model else {}
     return {name: f"{left} ~ {' + '.join(terms)}" for name, terms in kept.items()}
+
+
+def column_areas(X: Any, y: Any) -> Any:
+    """caTools' `colAUC`: for each pair of classes, each column's ROC area, from one half up."""
+    classes, columns = as_factor(vector(y)), as_tibble(X)
+    pairs = list(combinations(levels_of(classes.dtype), 2))
+    areas = np.array(
+        [
+            [roc_auc_vec(classes.filter(rows) == first, column.filter(rows)) for column in columns]
+            for first, second in pairs
+            for rows in [classes.is_in([first, second])]
+        ]
+    )
+    names = [] if isinstance(X, pl.Series) else columns.columns
+    return labelled(np.maximum(areas, 1 - areas), [" vs. ".join(pair) for pair in pairs], names)

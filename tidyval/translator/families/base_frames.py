@@ -20,6 +20,7 @@ from tidyval.translator.code import (
 from tidyval.translator.families.dplyr import filtered, selected
 from tidyval.translator.families.graphics import made
 from tidyval.translator.families.indexing import numbered
+from tidyval.translator.families.model_parts import parts_named
 from tidyval.translator.families.tibble import converted_to_frame, frame_of_columns
 from tidyval.translator.families.tidyval_calls import library_call
 from tidyval.translator.masks import rows_variable
@@ -276,6 +277,9 @@ def _with(t: Translator, call: Call) -> Code:
     if listed is not None and listed.fields:
         parts = {name: code.written(f"{listed}[{name!r}]") for name, code in listed.fields}
         with t.scoped(Scope("lambda", parts)):
+            return t.raw(given["expr"])
+    if listed is not None and listed.kind is Kind.OBJECT and listed.cls is not None:
+        with t.scoped(Scope("lambda", parts_named(listed, symbols(given["expr"])))):
             return t.raw(given["expr"])
     frame = t.frame(given["data"])
     rows = frame.text if frame.text.isidentifier() else rows_variable(t)

@@ -83,6 +83,7 @@ butcher::butcher <- function(x, verbose = FALSE) x
 bundle::bundle <- function(x) x
 bundle::unbundle <- function(x) x
 
+caTools::colAUC <- function(X, y, plotROC = FALSE) column_areas(X, y)
 forecast::accuracy <- function(object, x) forecast_errors(object, x)
 caret::class2ind <- function(x, drop2nd = FALSE) class_indicators(x, drop2nd)
 nnet::class.ind <- function(cl) class2ind(cl)

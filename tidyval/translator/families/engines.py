@@ -90,7 +90,9 @@ def engine_fit(model: Code) -> Code:
 def as_wanted_by(call: Call, code: Code) -> Code:
     """The engine's fit as it is, for a function that needs no more."""
     is_adopted = code.text.startswith(_ADOPTED) and code.text.endswith(")")
-    return code.inner if is_adopted and code.inner and call.name in _TAKE_ANY_FIT else code
+    draws_forest = call.name == "autoplot" and code.cls is classic.RandomForest
+    is_wanted = call.name in _TAKE_ANY_FIT and not draws_forest
+    return code.inner if is_adopted and code.inner and is_wanted else code
 
 
 def tuned_part(fit: Code, name: str) -> Code | None:

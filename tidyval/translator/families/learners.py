@@ -52,6 +52,9 @@ def _ctree_control(t: Translator, call: Call) -> Code:
 
 @rule("randomForest")
 def _random_forest(t: Translator, call: Call) -> Code:
+    call.refuse_extra(
+        [a for a in call.arguments if a[0] == "sampsize" and is_call(a[1], "c", "rep")]
+    )
     given = call.match(("x", "data"), ("na.action",), spelling=str)
     if given.get("na.action") != Symbol("na.roughfix") or not is_call(given.get("x"), "~"):
         return library_call(t, call)
@@ -122,3 +125,13 @@ def _rpart(t: Translator, call: Call) -> Code:
         rest = without(call, ("na.action",)).arguments
         call = call.changed([(k, whole if v is given["data"] else v) for k, v in rest])
     return library_call(t, call)
+
+
+@rule("CrossTable", "gmodels::CrossTable")
+def _cross_table(t: Translator, call: Call) -> Code:
+    """The counts are shown, without their shares and tests."""
+    given = call.match(("x", "y"), spelling=str, partial=False)
+    call.require(given, ["x", "y"])
+    if any(flag_of(node) for key, node in given.dots if key in ("chisq", "fisher", "mcnemar")):
+        raise Untranslatable("CrossTable() is not covered with its tests")
+    return Code(t.computed(stated("table(x, y)", call, **given.given)).text, Kind.DISPLAY)

@@ -1,5 +1,7 @@
 """The parts of models and of results, by the names that R gives them."""
 
+from itertools import compress
+
 from tidyval.caret import Train
 from tidyval.parsnip.stats import LinearModel
 from tidyval.parsnip.training import ModelFit
@@ -100,6 +102,8 @@ def part_of(container: Code, name: str) -> Code:
         if (whole := _completed(container.cls, name)) is not None:
             return part_of(container, whole)
         raise Untranslatable(f"tidyval's {container.cls.__name__} has no `{name}`")
+    if container.cls is LinearModel and library.methods(name, container.cls):
+        raise Untranslatable(f"tidyval's LinearModel has no `{name}`")
     if found is None:
         return Code(f"rbase.element({container}, {name!r})")
     if name in ROW_ATTRIBUTES:
@@ -107,3 +111,13 @@ def part_of(container: Code, name: str) -> Code:
     if library.is_classic(container.cls) and found.kind is Kind.FRAME:
         return as_in_r(found)
     return Code(f"rbase.element({container}, {name!r})") if found.kind is Kind.UNKNOWN else found
+
+
+def parts_named(container: Code, names: list[str]) -> dict[str, Code]:
+    """Those of the names that are a model's parts, as `with` finds them."""
+    assert container.cls is not None
+    is_part = [
+        name in parts_of(container.cls) or library.attribute(container, python_spelling(name))
+        for name in names
+    ]
+    return {name: part_of(container, name) for name in compress(names, is_part)}

@@ -57,7 +57,6 @@ _RENAMED = {
     "summary.glm": "summary",
     "prune.rpart": "prune",
     "confusionMatrix.train": "confusionMatrix",
-    "nzv": "nearZeroVar",
     "plot.roc": "plot",
     "ggroc": "autoplot",
     "today": "Sys.Date",

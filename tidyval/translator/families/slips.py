@@ -55,10 +55,11 @@ _IDLE = {
     "bagging": "par",
     "xgb.cv": "showsd silent",
     "xgb.train": "silent",
-    "autoplot": "colorize label print.cutoffs.at text.adj print.auc legacy.axes uniform margin",
+    "autoplot": "colorize label print.cutoffs.at text.adj print.auc legacy.axes uniform margin "
+    "print.thres grid auc.polygon max.auc.polygon",
     "kmeans": "trace",
     "prcomp": "retx",
-    "roc": "auc ci",
+    "roc": "auc ci grid auc.polygon max.auc.polygon print.thres",
     "coords": "transpose",
     "varImpPlot": "main pch col cex",
 }
@@ -78,6 +79,8 @@ _DEFAULTS: dict[tuple[str, str], object] = {
     ("preProcess", "na.remove"): True,
     ("varImpPlot", "sort"): True,
     ("gbm", "train.fraction"): 1,
+    ("autoplot", "xvar"): "lambda",
+    ("roc", "smooth"): False,
     ("R2", "formula"): "corr",
     ("R2", "form"): "corr",
 }

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
+from tidyval.parsnip.spec import ModelSpec
 from tidyval.parsnip.training import ModelFit
 from tidyval.rlang.syntax.deparse import deparse
 from tidyval.rlang.syntax.nodes import Constant, Node, Symbol
@@ -44,6 +45,7 @@ from tidyval.workflows import Workflow
 from tidyval.yardstick.sets import MetricSet
 
 _FROM_TIBBLES = {"Rset": ("as_rset", Rset), "WorkflowSet": ("as_workflows", WorkflowSet)}
+_COUNTS = ("mtry", "k", "neighbors")
 _TIDIERS = ("tidy", "glance", "augment", "autoplot")
 
 
@@ -66,6 +68,13 @@ class _ModelBinding(Binding):
         if is_frame and wanted and accepts.isdisjoint(("DataFrame", "Any")):
             function, cls = _FROM_TIBBLES[wanted]
             return Code(f"rbase.{function}({code})", Kind.OBJECT, cls)
+        if code.kind is Kind.NUMBER and parameter in _COUNTS and not code.text.endswith(".item()"):
+            # R takes `sqrt(n)` for a count. randomForest rounds it, and the others cut it.
+            whole = "round" if self.name == "randomForest" else "int"
+            is_count = "int" in accepts and "float" not in accepts
+            return Code(f"{whole}({code})", Kind.WHOLE) if is_count else code
+        if code.cls is ModelSpec and self.name.startswith("grid_"):
+            return Code(f"tv.extract_parameter_set_dials({code})")
         if code.kind is Kind.ARRAY and accepts <= {"int", "float", "None", "Tune"}:
             return Code(f"{code}.item()")
         return code
@@ -140,6 +149,7 @@ def _generic(t: Translator, call: Call, found: library.Function, subject: Code |
     subject = as_wanted_by(call, subject)
     if (
         subject.kind is Kind.FRAME
+        and not t.called.isdisjoint(("workflow_set", "as_workflow_set"))
         and library.methods(found.name, WorkflowSet)
         and (found.name not in _TIDIERS)
     ):
