@@ -1,6 +1,6 @@
 """The cluster package's `pam` and `silhouette`."""
 
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 import polars as pl
@@ -16,6 +16,7 @@ from tidyval.core.errors import ArgumentError, DataError
 from tidyval.core.frozen import frozen
 from tidyval.core.intake import Vector
 from tidyval.core.row_data import required
+from tidyval.core.threads import limit_blas
 from tidyval.verbs.decorator import verb
 from tidyval.verbs.methods import PamVerbs
 
@@ -56,25 +57,24 @@ def _square(distances: Dist) -> Floats:
     return np.asarray(distances)
 
 
-def _built(distances: Floats, count: int) -> list[int]:
+def _built(distances: Floats, count: int, spare: Floats) -> list[int]:
     """Add the row that brings the others nearest, in turn. Of equals, the last is taken."""
     chosen, nearest = list[int](), np.full(len(distances), np.inf)
     for _ in range(count):
-        totals = np.minimum(distances, nearest).sum(axis=1)
+        totals = np.einsum("ij->i", np.minimum(distances, nearest, out=spare))
         totals[chosen] = np.inf
         chosen.append(int(np.flatnonzero(totals <= totals.min() * (1 + _ROUNDING))[-1]))
         nearest = np.minimum(nearest, distances[chosen[-1]])
     return sorted(chosen)
 
 
-def _swapped(distances: Floats, chosen: list[int]) -> list[int]:
+def _swapped(distances: Floats, chosen: list[int], spare: Floats) -> list[int]:
     """Make the best swap of a medoid for another row, while one helps (Schubert 2019)."""
     while len(chosen) > 1:
         own, (nearest, second) = distances[chosen].argmin(axis=0), np.sort(distances[chosen], 0)[:2]
-        kept = np.minimum(distances, nearest)
-        lost = np.minimum(distances, second)
-        lost -= kept
-        totals = lost @ (own[:, None] == np.arange(len(chosen))) + kept.sum(axis=1)[:, None]
+        members = (own[:, None] == np.arange(len(chosen))).astype(np.float64)
+        totals = np.minimum(distances, nearest, out=spare) @ (1 - members)
+        totals += np.minimum(distances, second, out=spare) @ members
         if totals.min() >= nearest.sum() * (1 - _ROUNDING):
             break
         row, place = np.argwhere(totals <= totals.min() * (1 + _ROUNDING))[0].tolist()
@@ -82,12 +82,12 @@ def _swapped(distances: Floats, chosen: list[int]) -> list[int]:
     return chosen
 
 
-def _widths(labels: Ints, distances: Floats) -> pl.DataFrame:
+def _widths(labels: Ints, distances: Floats) -> dict[str, Any]:
     seen, own = np.unique(labels, return_inverse=True)
     if not 1 < len(seen) < len(labels):
         raise DataError("Silhouettes need two clusters or more, and fewer than the rows.")
     neighbours, widths = silhouettes_of(own, [distances])
-    return pl.DataFrame({"cluster": labels, "neighbor": seen[neighbours], "sil_width": widths})
+    return {"cluster": labels, "neighbor": seen[neighbours], "sil_width": widths}
 
 
 @verb("cluster")
@@ -120,16 +120,20 @@ def pam(
             spreads = abs(values - values.mean(axis=0)).mean(axis=0)
             values = values / np.where(spreads > 0, spreads, 1)
         distances = _square(dist(values, metric))
-    built = _built(distances, check_whole(k, "k", 1, len(distances) - 1))
-    chosen = np.array(_swapped(distances, built))
+    spare = np.empty_like(distances)
+    built = _built(distances, check_whole(k, "k", 1, len(distances) - 1), spare)
+    with limit_blas(1):
+        chosen = np.array(_swapped(distances, built, spare))
     own = distances[chosen].argmin(axis=0)
     own[chosen] = np.arange(len(chosen))
     order = np.argsort(np.unique(own, return_index=True)[1])
     labels, rows, info = np.argsort(order)[own] + 1, chosen[order], None
     if len(rows) > 1:
-        widths = _widths(labels, distances).sort("cluster", "sil_width", descending=[False, True])
-        each = widths["sil_width"].to_numpy()
-        means = np.bincount(widths["cluster"], each)[1:] / np.bincount(labels)[1:]
+        columns = _widths(labels, distances)
+        each = columns["sil_width"]
+        ranks, means = np.lexsort([-each, labels]), np.bincount(labels - 1, each)
+        widths = pl.DataFrame({name: values[ranks] for name, values in columns.items()})
+        means /= np.bincount(labels - 1)
         info = SilhouetteInfo(widths, pl.Series("width", means), float(each.mean()))
     phases = {"build": built, "swap": chosen.tolist()}
     return Pam(
@@ -155,4 +159,4 @@ def silhouette(x: Pam | Vector, dist: Dist | None = None) -> pl.DataFrame:
     labels = finite_numbers(x, "x", dist.Size)
     if (labels % 1).any():
         raise DataError("`x` must hold the clusters' numbers.")
-    return _widths(labels.astype(np.int64), _square(dist))
+    return pl.DataFrame(_widths(labels.astype(np.int64), _square(dist)))
