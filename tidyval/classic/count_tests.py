@@ -26,6 +26,8 @@ from tidyval.numerics.exact_tables import AS_LIKELY, chance_of_as_rare
 from tidyval.numerics.roots import rough_root
 from tidyval.verbs.decorator import verb
 
+_LEAST_LOG = -700
+
 
 def _whole(counts: Floats, name: str) -> Floats:
     if counts.min() < 0 or (counts % 1).any():
@@ -56,7 +58,7 @@ def _log_ways(size: float, taken: Floats) -> Floats:
 
 
 def _normalised(logs: Floats) -> Floats:
-    chances = np.exp(logs - logs.max())
+    chances = np.exp(gaps := logs - logs.max(), where=gaps > _LEAST_LOG, out=np.zeros(len(logs)))
     return np.asarray(chances / chances.sum())
 
 

@@ -313,8 +313,10 @@ def ks_test(
         raise ArgumentError(f"`{next(iter(parameters))}` goes with the name of a distribution.")
     else:
         others = np.sort(known_values(numbers(y, "y"), "y", 1))
-        pooled, pairs = np.sort(np.append(values, others)), size * len(others)
-        gaps = np.subtract(*(s.searchsorted(pooled, "right") / len(s) for s in (values, others)))
+        pooled, pairs = np.append(values, others), size * len(others)
+        order = pooled.argsort(kind="stable")
+        pooled, steps = pooled[order], np.where(order < size, len(others), -size)
+        gaps = steps.cumsum()[np.diff(pooled, append=np.inf) > 0] / pairs
         is_exact, rows = pairs < 10_000 if wanted is None else wanted, pairs / len(pooled)
     statistic = float(_largest(gaps, alternative).max())
     if not is_exact:

@@ -1,5 +1,6 @@
 """Drawing many data sets: under a null hypothesis, or as samples of rows."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -41,6 +42,13 @@ def _under_the_null(x: Inference) -> pl.DataFrame:
     return from_floats(x.response.name, moved).to_frame()
 
 
+def _repeated(column: pl.Series, times: int) -> pl.Series:
+    """In two stages, since polars charges for each piece."""
+    root = math.isqrt(times) + 1
+    some = pl.concat([column] * root, rechunk=True)
+    return pl.concat([some] * root).head(len(column) * times).rechunk()
+
+
 def _permuted(x: Inference, reps: int, variables: str | Sequence[str] | None) -> pl.DataFrame:
     names, stream = x.rows.columns, current_stream()
     wanted = names[:1] if variables is None else check_strings(variables, "variables")
@@ -51,9 +59,7 @@ def _permuted(x: Inference, reps: int, variables: str | Sequence[str] | None) ->
     drawn = stream.permutations(x.size, reps * len(chosen))
     orders = iter(drawn.reshape(reps, len(chosen), x.size).transpose(1, 0, 2))
     return frame_of(
-        column.gather(next(orders).ravel())
-        if column.name in chosen
-        else pl.concat([column] * reps, rechunk=True)
+        column.gather(next(orders).ravel()) if column.name in chosen else _repeated(column, reps)
         for column in x.rows
     )
 

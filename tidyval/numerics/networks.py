@@ -45,7 +45,7 @@ class _Activity(NamedTuple):
 
     units: Floats
     errors: Floats
-    back: Floats
+    spare: Floats
 
 
 class _Search(NamedTuple):
@@ -92,49 +92,66 @@ def _logistic(total: float, saturation: float) -> float:
 
 
 @inner
-def _own_chance(net: Network, errors: Floats, at: int) -> float:
-    """The chance of a case's own class. Its outputs' sums give way to their errors."""
-    own, weight = np.int64(net.y[at]) - (net.classes - net.outputs), net.weights[at]
-    if net.outputs == 1:
-        second = _logistic(errors[0, at], net.saturation)
-        errors[0, at] = (second - net.y[at]) * weight
-        chance = second if own == 0 else 1 - second
-        return _LEAST_CHANCE if chance < _LEAST_CHANCE else chance
-    highest = 0.0 if net.classes > net.outputs else -np.inf
+def _softmax(net: Network, activity: _Activity, start: int, stop: int, chances: Floats) -> None:
+    """Fill in the chance of each case's own class. Its outputs' sums give way to their errors.
+
+    Each loop runs along the cases with no branch, so that it can use vector instructions.
+    """
+    y, weights, first = net.y[start:stop], net.weights[start:stop], net.classes - net.outputs
+    shifts, totals = activity.spare[1, : len(y)], activity.spare[2, : len(y)]
+    for at in range(len(y)):
+        shifts[at] = 0.0 if first else -np.inf
     for unit in range(net.outputs):
-        highest = max(highest, errors[unit, at])
-    # Shifting is needed only against overflow and underflow, and costs one more exponential.
-    shift = highest if abs(highest) > 30 else 0.0
-    total = 0.0 if net.classes == net.outputs else 1.0 if shift == 0 else np.exp(-shift)
-    chance = total
+        sums = activity.errors[unit, start:stop]
+        for at in range(len(y)):
+            shifts[at] = sums[at] if sums[at] > shifts[at] else shifts[at]
+    for at in range(len(y)):
+        # Shifting is needed only against overflow and underflow, and costs one more exponential.
+        shifts[at], totals[at] = (shifts[at] if abs(shifts[at]) > 30 else 0.0), first
+    for at in range(len(y)):
+        if first and shifts[at]:
+            totals[at] = np.exp(-shifts[at])
+        chances[at] = totals[at]
     for unit in range(net.outputs):
-        errors[unit, at] = np.exp(errors[unit, at] - shift)
-        total += errors[unit, at]
-    share = 1 / total
-    chance = errors[own, at] if own >= 0 else chance
+        sums = activity.errors[unit, start:stop]
+        for at in range(len(y)):
+            sums[at] = np.exp(sums[at] - shifts[at])
+            totals[at] += sums[at]
+    for at in range(len(y)):
+        chances[at] /= totals[at]
     for unit in range(net.outputs):
-        errors[unit, at] = (errors[unit, at] * share - (1.0 if unit == own else 0.0)) * weight
-    return chance * share
+        sums = activity.errors[unit, start:stop]
+        for at in range(len(y)):
+            chance, is_own = sums[at] / totals[at], y[at] == unit + first
+            chances[at] = chance if is_own else chances[at]
+            sums[at] = (chance - (1.0 if is_own else 0.0)) * weights[at]
 
 
 @inner
-def _output_loss(net: Network, errors: Floats, start: int, stop: int) -> float:
-    loss, product = 0.0, 1.0
-    for at in range(start, stop):
-        weight = net.weights[at]
-        if net.classes == 0:
-            error = errors[0, at] - net.y[at]
-            errors[0, at] = 2 * error * weight
-            loss += error * error * weight
-            continue
-        chance = _own_chance(net, errors, at)
+def _output_loss(net: Network, activity: _Activity, start: int, stop: int) -> float:
+    y, weights, sums = net.y[start:stop], net.weights[start:stop], activity.errors[0, start:stop]
+    loss, product, chances = 0.0, 1.0, activity.spare[0, : len(y)]
+    if net.classes == 0:
+        for at in range(len(y)):
+            error = sums[at] - y[at]
+            sums[at] = 2 * error * weights[at]
+            loss += error * error * weights[at]
+        return loss
+    if net.outputs > 1:
+        _softmax(net, activity, start, stop, chances)
+    for at in range(len(y) if net.outputs == 1 else 0):
+        second = _logistic(sums[at], net.saturation)
+        chance = y[at] * second + (1 - y[at]) * (1 - second)
+        sums[at] = (second - y[at]) * weights[at]
+        chances[at] = _LEAST_CHANCE if chance < _LEAST_CHANCE else chance
+    for at in range(len(y)):
         # One logarithm of a product serves many cases.
-        if weight == 1 and chance > 1e-100 and product > 1e-200:
-            product *= chance
-        elif chance == 0:
-            loss += weight * _MOST_ENTROPY
+        if weights[at] == 1 and chances[at] > 1e-100 and product > 1e-200:
+            product *= chances[at]
+        elif chances[at] == 0:
+            loss += weights[at] * _MOST_ENTROPY
         else:
-            loss -= weight * np.log(chance) + np.log(product)
+            loss -= weights[at] * np.log(chances[at]) + np.log(product)
             product = 1.0
     return float(loss - np.log(product))
 
@@ -154,7 +171,7 @@ def _loss(net: Network, activity: _Activity, point: Floats, ceiling: float) -> f
             _combine(point[first : first + len(rows)], rows, start, sums)
             for at in range(len(sums) if is_hidden else 0):
                 sums[at] = _logistic(sums[at], net.saturation)
-        loss += _output_loss(net, activity.errors, start, stop)
+        loss += _output_loss(net, activity, start, stop)
         if not loss <= ceiling:
             break
     return loss
@@ -167,14 +184,14 @@ def _gradient(net: Network, activity: _Activity, point: Floats, slope: Floats) -
     first = net.hidden * width
     for at in range(len(point)):
         slope[at] = 2 * net.decay * point[at]
-    for start in range(0, cases, len(activity.back)):
-        stop = min(start + len(activity.back), cases)
+    for start in range(0, cases, activity.spare.shape[1]):
+        stop = min(start + activity.spare.shape[1], cases)
         for output in range(net.outputs):
             errors = activity.errors[output, start:stop]
             for unit in range(read):
                 units = activity.units[unit, start:stop]
                 slope[first + output * read + unit] += _dot(errors, units)[0]
-        back = activity.back[: stop - start]
+        back = activity.spare[0, : stop - start]
         for unit in range(net.hidden):
             _combine(point[first + unit + 1 :: read], activity.errors, start, back)
             units = activity.units[unit + 1, start:stop]
@@ -255,7 +272,7 @@ def train(net: Network, start: Floats, iterations: int, abstol: float, reltol: f
     inputs, y, weights = (np.require(each, np.float64, ["C", "W"]) for each in net[:3])
     net, count, cases = net._replace(inputs=inputs, y=y, weights=weights), len(start), len(y)
     units = np.ones((net.hidden + 1, cases)) if net.hidden else inputs
-    activity = _Activity(units, np.zeros((net.outputs, cases)), np.zeros(4 * _BLOCK))
+    activity = _Activity(units, np.zeros((net.outputs, cases)), np.zeros((3, 4 * _BLOCK)))
     loss, counts, spare = np.full(1, np.inf), np.zeros(2, np.int64), np.zeros((3, count))
     search = _Search(start.copy(), np.zeros(count), np.eye(count), loss, counts, spare)
     # Python sees Ctrl-C only between calls, so each is a bounded amount of work.
