@@ -6,7 +6,7 @@ of the dtype, the mark survives filters, joins, renames, pickles and Parquet fil
 
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import count
 
@@ -21,6 +21,7 @@ from tidyval.core.series import unnamed
 ORDERED_MARK = "<ordered>"
 LOGICAL_LEVELS = ("FALSE", "TRUE")
 _MOST_ROWS_BY_ARROW, _QUERIES_BEFORE_ARROW = 100_000, 500
+_FEWEST_TOGETHER, _MOST_ROWS_TOGETHER = 16, 10_000
 _queries = count()
 _ROUND_NUMBER = re.compile(r"-?([1-9]\d{0,13}00000|[1-9](\.\d+)?e\+[01]\d)")
 
@@ -63,6 +64,15 @@ def codes(factor: pl.Series) -> Ints:
     if physical.has_nulls():
         numbers = np.where(np.isnan(numbers), MISSING_CODE, numbers)
     return numbers.astype(np.int64, copy=False)
+
+
+def codes_of_all(factors: Sequence[pl.Series]) -> Iterable[Ints]:
+    """The `codes` of factors of one length. Many short ones cross to numpy together."""
+    is_many = len(factors) >= _FEWEST_TOGETHER and len(factors[0]) <= _MOST_ROWS_TOGETHER
+    if not is_many or any(factor.has_nulls() for factor in factors):
+        return map(codes, factors)
+    frame = pl.DataFrame([factor.alias(str(at)) for at, factor in enumerate(factors)])
+    return (own.astype(np.int64) for own in frame.select(pl.all().to_physical()).to_numpy().T)
 
 
 def _arrow_pays() -> bool:

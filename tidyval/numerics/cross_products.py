@@ -17,7 +17,7 @@ def cross_products(x: SparseMatrix, weights: Floats) -> Floats:
     weights = np.require(weights, np.float64, ["C", "W"])
     across, starts = np.zeros((width, len(dense_at))), by_row.indptr.astype(np.int64)
     _add_pairs(starts, places, by_row.data, weights, x.dense_by_row, gram, across)
-    weighted = x.dense * weights[:, None]
+    weighted = x.dense if (weights == 1).all() else x.dense * weights[:, None]
     across[dense_at] = x.dense.T @ weighted
     if sparse.fills.any():
         across[sparse_at] += np.outer(sparse.fills, weighted.sum(axis=0))

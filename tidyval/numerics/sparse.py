@@ -129,33 +129,34 @@ def indicators(runs: Sequence[Run]) -> SparseColumns:
     """One run or more, side by side."""
     from scipy.sparse import csc_array
 
-    rows, sizes, values = zip(*map(_by_column, runs), strict=True)
+    rows, sizes = zip(*map(_by_column, runs), strict=True)
     starts = np.concatenate([[0], *sizes]).cumsum()
+    values, first = np.ones(starts[-1]), 0
+    for run, own in zip(runs, rows, strict=True):
+        held = values[first : (first := first + len(own))]
+        if run.values is not None:
+            held[:] = run.values[own]
+        if run.missing.any():
+            held[run.missing[own]] = np.nan
     kind = np.int32 if starts[-1] < 2**31 else np.int64
-    parts: Any = np.concatenate(values), np.concatenate(rows, dtype=kind), starts.astype(kind)
+    parts: Any = values, np.concatenate(rows, dtype=kind), starts.astype(kind)
     return SparseColumns.of(csc_array(parts, (len(runs[0].places), len(starts) - 1)))
 
 
-def _by_column(run: Run) -> tuple[Ints, Ints, Floats]:
-    """The rows of the entries, column by column; how many each column has; and their values."""
-    places, missing, width, values = run
-    rows = ((places >= 0) > missing).nonzero()[0]
-    columns = places[rows]
-    if has_gaps := missing.any():
-        gaps = np.flatnonzero(missing)
-        remedy = "Give the missing values a level with step_unknown()."
-        check_cells(4 * len(gaps), width, "The missing indicators", remedy)
-        rows = np.append(rows, gaps.repeat(width))
-        columns = np.append(columns, np.tile(np.arange(width), len(gaps)))
-        order = np.lexsort((rows, columns))
-    else:
-        # Narrow integers are sorted by counting.
-        order = columns.astype(np.min_scalar_type(width)).argsort(kind="stable")
-    rows = rows[order]
-    held = np.ones(len(rows)) if values is None else values[rows]
-    if has_gaps:
-        held[missing[rows]] = np.nan
-    return rows, np.bincount(columns, minlength=width), held
+def _by_column(run: Run) -> tuple[Ints, Ints]:
+    """The rows of the entries, column by column, and how many each column has."""
+    places, missing, width, _ = run
+    if not missing.any():
+        # Narrow integers are sorted by counting. Rows with no entry come first.
+        keys = np.maximum(places + 1, 0)
+        sizes = np.bincount(keys, minlength=width + 1)
+        return keys.astype(np.min_scalar_type(width)).argsort(kind="stable")[sizes[0] :], sizes[1:]
+    rows, gaps = ((places >= 0) > missing).nonzero()[0], np.flatnonzero(missing)
+    remedy = "Give the missing values a level with step_unknown()."
+    check_cells(4 * len(gaps), width, "The missing indicators", remedy)
+    columns = np.append(places[rows], np.tile(np.arange(width), len(gaps)))
+    rows = np.append(rows, gaps.repeat(width))
+    return rows[np.lexsort((rows, columns))], np.bincount(columns, minlength=width)
 
 
 @frozen

@@ -77,17 +77,25 @@ def sparse_moments(columns: SparseColumns, weights: Floats | None) -> tuple[Floa
     """`moments`, and the columns for which they hold: those that are mostly their fill."""
     values = columns.deviations.data
     every = np.ones(columns.height) if weights is None else weights
-    own = np.ones(len(values)) if weights is None else weights[columns.entries.indices]
+    own = None if weights is None else weights[columns.entries.indices]
     gaps = np.isnan(values)
     totals, squares = every.sum(), every @ every
     if gaps.any():
+        own = every[columns.entries.indices]
         totals, squares = totals - columns.sums(own * gaps), squares - columns.sums(own**2 * gaps)
         own, values = own * ~gaps, np.where(gaps, 0, values)
+
+    def weighted(terms: Floats) -> Floats:
+        return columns.sums(terms if own is None else own * terms)
+
     with np.errstate(all="ignore"):
-        offsets, filled = columns.sums(own * values) / totals, totals - columns.sums(own)
-        spread = columns.sums(own * (values - columns.spread(offsets)) ** 2) + filled * offsets**2
+        offsets = weighted(values) / totals
+        filled = totals - (np.diff(columns.entries.indptr) if own is None else columns.sums(own))
+        deviations = columns.spread(offsets)
+        deviations -= values
+        spread = weighted(np.square(deviations, out=deviations)) + filled * offsets**2
         is_safe = (_SAFE_SQUARES[0] < spread) & (spread < _SAFE_SQUARES[1])
-        is_safe |= columns.sums(values != 0) == 0
+        is_safe |= weighted(np.abs(values, out=deviations)) == 0
         spreads = np.sqrt(spread / (totals - squares / totals))
     return columns.fills + offsets, spreads, is_safe & (filled > every.sum() / 100) & (spreads >= 0)
 

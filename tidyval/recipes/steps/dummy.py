@@ -10,7 +10,7 @@ from tidyval.core.arguments import check_choice, check_flag, check_string, check
 from tidyval.core.arrays import Ints, check_cells
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, DataError, listing
-from tidyval.core.factors import as_factor, codes, is_ordered, levels_of, with_levels
+from tidyval.core.factors import as_factor, codes_of_all, is_ordered, levels_of, with_levels
 from tidyval.core.frames import from_matrix
 from tidyval.core.frozen import frozen
 from tidyval.core.names import make_name, numbered
@@ -143,8 +143,8 @@ class Dummy(ExpandStep[Encoding]):
     def _coded(
         self, learned: dict[str, Encoding], frame: pl.DataFrame
     ) -> Iterable[tuple[Encoding, Ints]]:
-        for name, each in learned.items():
-            yield each, codes(self._known(frame.get_column(name), each))
+        known = [self._known(frame.get_column(name), each) for name, each in learned.items()]
+        return zip(learned.values(), codes_of_all(known), strict=True)
 
     def _known(self, column: pl.Series, learned: Encoding) -> pl.Series:
         known = with_levels(column, learned.dtype)
