@@ -4,6 +4,11 @@
 
 import pytest
 
+from tidyval.rbase import graphics
+from tidyval.testing import assert_same_as_r
+from tidyval.translator.fates import Fate
+from tidyval.translator.program import translate_program
+
 SET_UP = """
 set.seed(7)
 d <- data.frame(g = c("b", "a", "b", "a", "c"), x = c(3, 1, NA, 4, 1), y = c(0.5, -1, 2, 0, 3))
@@ -105,10 +110,90 @@ list(seq(as.Date("2020-01-31"), by = "month", length.out = 3), seq(as.Date("2020
 x <- as.POSIXct("2020-03-01 10:30:00", tz = "UTC"); c(format(x + 60, "%H:%M"), as.character(x), strftime(strptime("1 Feb 2021", "%d %b %Y"), "%j"), as.character(as.Date(x)))
 """
 
-BLOCKS = (LANGUAGE, INDEXING, ROW_NAMES, FRAMES, APPLYING, MATRICES, TIMES)
+STATISTICS = r"""
+c(dnorm(1, 1:2, log = TRUE), pnorm(1, lower.tail = FALSE), qnorm(0.1, 2, 3), dchisq(1, 2), df(1, 2, 3), qf(0.1, 2, 3, lower.tail = FALSE), qbinom(c(0, 0.4), 9, 0.3), qpois(0.5, 3), pt(1, 2, log.p = TRUE))
+c(dunif(1, 0, 4), pexp(1, 2), qgamma(0.3, 2, 3), dbeta(0.2, 2, 3), plnorm(2, 1), qweibull(0.2, 2, 3), dgeom(0:1, 0.2), phyper(1, 5, 6, 3), dnbinom(2, 3, 0.4), pcauchy(1), dlogis(1))
+c(gamma(2.5), lgamma(9), digamma(2), beta(2, 3), lbeta(2, 3), lchoose(9, 2), lfactorial(5), acos(0.1), atan2(1, 2))
+c(rlnorm(2, 1), rlogis(2), rcauchy(2), rweibull(2, 2, 3), rgeom(3, 0.2), rf(2, 3, 4), rmultinom(2, 9, c(1, 2, 3)), runif(1))
+c(sapply(1:9, function(k) quantile(v, 0.33, type = k, names = FALSE)), fivenum(d$x), mean(c(v, 900), trim = 0.2), var(v, d$y), var(m), unlist(boxplot.stats(c(v, 900)), use.names = FALSE))
+c(pretty(c(0.3, 97)), pretty(c(-1.2, 0.33), 10), pretty(c(1234, 1300)), ppoints(3), embed(v, 2), ecdf(v)(c(5, 35)), approx(1:5, v, c(0, 2.5))$y, approxfun(1:5, v, "constant", rule = 2)(c(2.5, 9)))
+x <- runif(300); list(lowess(mtcars$wt, mtcars$mpg), lowess(x, rnorm(300), f = 0.2)$y)
+f <- function(p, k) sum((p - k)^2) + 1; round(c(optimize(f, c(0, 9), k = 2)$minimum, uniroot(function(x) x^2 - 2, c(0, 2))$root, integrate(dnorm, -Inf, 1)$value, optim(c(0, 0), f, k = 1:2)$par), 2)
+library(e1071); c(kurtosis(v), kurtosis(v, type = 2), skewness(v, type = 1), skewness(v, type = 2))
+f <- factor(d$g); g <- f; levels(f) <- list(ab = c("a", "b"), c = "c"); levels(g) <- c(levels(g), "z"); list(f, g, gl(2, 2, 5, c("p", "q")), droplevels(g, exclude = "a"), cut(v, 2, labels = FALSE), cut(v, c(0, 1234), dig.lab = 4, ordered_result = TRUE))
+list(match(c("a", "z"), d$g, nomatch = 0), duplicated(d$g, fromLast = TRUE), do.call(data.frame, aggregate(y ~ g, d, function(y) c(lo = min(y), hi = max(y)))))
+library(magrittr); f <- . %>% sum() %>% sqrt(); c(f(v), v %T>% { stopifnot(. > 0) } %>% max())
+h <- hist(mtcars$mpg, plot = FALSE); k <- hist(mtcars$hp, breaks = "FD", plot = FALSE); list(h$breaks, h$counts, h$mids, k$density, boxplot(c(v, 900), plot = FALSE)$out, boxplot(mpg ~ am + vs, mtcars, plot = FALSE)$stats)
+c(rgb(1, 0.5, 0, 0.2), rgb(9, 9, 200, maxColorValue = 255), gray(0:2 / 2), rainbow(5), heat.colors(5), colorRampPalette(c("red", "white", "blue"))(4), adjustcolor("red", 0.3), gray.colors(3))
+k <- sample(2, 5, replace = TRUE); u <- runif(5); n <- 3; list(d[k == 1, ], v[u > 0.5], mean(u), sum(k == 2), max(u), d[!is.na(d$x) & d$g %in% "a", ], which(d$x > 1), 1:n, length(d), as.numeric(d$x > 1))
+e <- read.csv(text = "a\nz\nb"); e$a <- as.factor(e$a); k <- 0; if (mean(v) > sd(v)) k <- 1; list(e, k, as.vector(as.matrix(model.matrix(y ~ ., d[-2])[, -1])), round(mean(v) / 2))
+"""
+
+TEXT = r"""
+c(sprintf("%5.1f|%-4d|%s|%%", d$x, 2, d$y), sprintf("%2$s %1$s", "a", TRUE), sprintf("%*d", 4, 7L), sprintf(c("%e", "%5.0f"), Inf), sprintf("%05d", 3))
+c(format("a", width = 3), format(c("a", "bb"), justify = "right"), format(1234.5, big.mark = ".", decimal.mark = ",", nsmall = 2), prettyNum(c(1234567, 1.5), big.mark = ","), formatC("a", width = 3), formatC(5, width = 3, flag = "0"), format(as.Date("2020-01-02"), format = "%d"))
+s <- c("ab12 cd3", "x"); list(gsub("(?<=a)b", "_", s, perl = TRUE), gsub("(^|\\s)(\\w)", "\\1\\U\\2", s, perl = TRUE), grep("b(?=1)", s, perl = TRUE, value = TRUE), strsplit(s, "(?<=[0-9])", perl = TRUE), strsplit("a.b", ".", fixed = TRUE))
+s <- c("ab12 cd3", "x"); list(regmatches(s, regexpr("[[:digit:]]+", s)), regmatches(s, gregexpr("[0-9]+", s))[[1]], regmatches(s, regexec("(a)(b)", s))[[1]], as.vector(regexpr("c", s)))
+c(substr(d$g, 1, nchar(d$g)), substring("abc", 1:3, 3), chartr("a-c", "A-C", "abd"), strrep("ab", 0:2), strtrim("abc", 2), strwrap("one two three four", 9), make.unique(d$g), trimws(" a ", "left"), intToUtf8(utf8ToInt("ab") + 1))
+s <- "a"; out <- c(); for (i in 1:2) out <- c(out, paste("{", s, i), paste0(s, "'", i), paste("p", "q", sep = "-")); out
+"""
+
+READERS = r"""
+read.csv(text = "a,b,c\n01,x,2020-01-02\n02,y,2020-01-03", colClasses = c("character", "factor", "Date"))
+list(read.table(text = "a b # c\n1 'x y'", head = TRUE), read.csv(text = 'a,b\n"1,2', quote = ""), rownames(read.csv(text = "k,x\np,1", row.names = "k")), read.delim2(text = "a\n1,5"))
+library(readr); e <- read_csv("a,b,c,d\n01,x,1/2/2020,$3\n02,y,3/2/2020,$4\n", col_types = cols(a = "c", b = col_factor(c("y", "x")), c = col_date("%d/%m/%Y"), .default = col_number())); as.data.frame(e)
+library(readr); as.data.frame(read_delim("a;b;c\n1,5;x;2\n", ";", locale = locale(decimal_mark = ","), col_select = c(a, c), show_col_types = FALSE))
+as.data.frame(data.table::fread("a;b c;z\n1; x;0\n2;y;0\n", drop = "z"))
+f <- tempfile(fileext = ".csv"); write.csv2(data.frame(n), f); writeLines(c(readLines(f), "z;1,5"), f); list(read.csv2(f), tools::file_ext(f), scan(text = "1 2\n3", quiet = TRUE), dirname("a/b/c"))
+"""
+
+# R is asked for the second of each pair, as the first needs a package that it may lack.
+ALIKE = [
+    ("matrixStats::colSds(m) + matrixStats::rowMaxs(m)", "apply(m, 2, sd) + apply(m, 1, max)"),
+    ("library(moments); kurtosis(v)", "mean((v - mean(v))^4) / mean((v - mean(v))^2)^2"),
+    ("library(foreach); foreach(i = 1:2, .combine = c) %dopar% { i * 2 }", "c(2, 4)"),
+]
+BLOCKS = (
+    LANGUAGE,
+    INDEXING,
+    ROW_NAMES,
+    FRAMES,
+    APPLYING,
+    MATRICES,
+    TIMES,
+    STATISTICS,
+    TEXT,
+    READERS,
+)
 CASES = [line for block in BLOCKS for line in block.strip().split("\n")]
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case[:40])
 def test_the_translation_gives_what_r_gives(case, assert_means_the_same):
     assert_means_the_same(SET_UP, case)
+
+
+@pytest.mark.parametrize(("ours", "theirs"), ALIKE)
+def test_another_packages_call_gives_what_its_formula_does_in_r(ours, theirs, run):
+    *before, last = ours.split("; ")
+    assert_same_as_r(run(f"{SET_UP}{''.join(before)}\nresult <- {last}")["result"], SET_UP + theirs)
+
+
+@pytest.mark.parametrize(
+    "picture",
+    [
+        """plot(v, d$y, mgp = 2:0); polygon(v, d$y, col = rgb(1, 0, 0, 0.5)); rect(10, 0, 20, 1); rug(v)
+           arrows(v, 0, v, 1, angle = 90, code = 3); axis(3, v, d$g); mtext("a", 4); box(); abline(coef = 0:1)""",
+        "image(m, col = heat.colors(3)); contour(m, add = TRUE); persp(1:3, 1:3, m, theta = 30); heatmap(m)",
+        "pie(n); dotchart(n); stripchart(y ~ g, d); pairs(~ x + y, d); mosaicplot(~ g + x, d)",
+        "b <- barplot(table(d$g, d$y > 0), beside = TRUE, legend = TRUE); text(b, 1, 'a'); plot(ecdf(v)); plot(table(v))",
+        "hist(v, prob = TRUE, labels = TRUE); boxplot(y ~ g, d, outline = FALSE); plot(sin, 0, 3)",
+    ],
+    ids=lambda picture: picture[:20],
+)
+def test_base_pictures_are_drawn(picture, run):
+    # A picture that is not drawn gives a warning, which is an error here.
+    assert translate_program(SET_UP + picture).notes(Fate.SKIPPED) == []
+    run(SET_UP + picture)
+    assert graphics.device.current().has_data()
+    graphics.show()

@@ -13,6 +13,7 @@ from tidyval.rbase.classes import *
 from tidyval.rbase.converting import *
 from tidyval.rbase.counting import *
 from tidyval.rbase.describing import *
+from tidyval.rbase.distributions import *
 from tidyval.rbase.dummies import *
 from tidyval.rbase.factors import *
 from tidyval.rbase.files import *
@@ -31,12 +32,16 @@ from tidyval.rbase.matrices import *
 from tidyval.rbase.merging import *
 from tidyval.rbase.model_parts import *
 from tidyval.rbase.modelling import *
+from tidyval.rbase.numerical import *
 from tidyval.rbase.operators import *
 from tidyval.rbase.ordering import *
 from tidyval.rbase.package_lists import *
+from tidyval.rbase.palettes import *
+from tidyval.rbase.patterns import *
 from tidyval.rbase.pivots import *
 from tidyval.rbase.plyr import *
 from tidyval.rbase.predictions import *
+from tidyval.rbase.reading import *
 from tidyval.rbase.reshaping import *
 from tidyval.rbase.row_names import *
 from tidyval.rbase.scales import *

@@ -1,5 +1,6 @@
 """The statistics of a matrix's columns."""
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -22,7 +23,8 @@ from tidyval.rbase.values import (
 from tidyval.rlang.formula.public import model_matrix
 
 __all__ = [
-    "contrasts", "cor", "cov", "cov2cor", "mahalanobis", "poly", "scale", "skewness", "sweep",
+    "contrasts", "cor", "cov", "cov2cor", "kurtosis", "mahalanobis", "poly", "scale", "skewness",
+    "sweep",
 ]  # fmt: skip
 
 _USES = ("everything", "all.obs", "complete.obs", "na.or.complete", "pairwise.complete.obs")
@@ -146,8 +148,23 @@ def poly(x: Any, degree: int = 1, *, raw: bool = False) -> Any:
     return labelled(cells, [], [str(power) for power in range(1, int(degree) + 1)])
 
 
-def skewness(x: Any, na_rm: bool = False) -> float:
-    """e1071's skewness: the third central moment over the cube of the standard deviation."""
+def skewness(x: Any, na_rm: bool = False, type: int = 3) -> float:
+    """e1071's skewness, of its `type` 1, 2 or 3."""
     values = (vector(x).drop_nulls() if na_rm else vector(x)).cast(pl.Float64).to_numpy()
+    size = len(values)
     with np.errstate(all="ignore"):
-        return float(((values - values.mean()) ** 3).mean() / values.std(ddof=1) ** 3)
+        ratio = float(((values - values.mean()) ** 3).mean() / values.std() ** 3)
+    if check_whole(type, "type", 1, 3) == 2:
+        return ratio * math.sqrt(size * (size - 1)) / (size - 2)
+    return ratio * math.sqrt(1 - 1 / size) ** 3 if type == 3 else ratio
+
+
+def kurtosis(x: Any, na_rm: bool = False, type: int = 3) -> float:
+    """e1071's excess kurtosis, of its `type` 1, 2 or 3."""
+    values = (vector(x).drop_nulls() if na_rm else vector(x)).cast(pl.Float64).to_numpy()
+    size = len(values)
+    with np.errstate(all="ignore"):
+        ratio = float(((values - values.mean()) ** 4).mean() / values.var() ** 2)
+    if check_whole(type, "type", 1, 3) == 2:
+        return ((size + 1) * (ratio - 3) + 6) * (size - 1) / ((size - 2) * (size - 3))
+    return ratio * (1 - 1 / size) ** 2 - 3 if type == 3 else ratio - 3

@@ -53,7 +53,7 @@ def _spread(name: str | None, x: Any, is_given: bool) -> list[pl.Series]:
         return []
     if isinstance(x, Mapping) and not isinstance(x, Named):
         found = [c for key, item in x.items() for c in _spread(key, item, True)]
-    elif isinstance(x, list | tuple) and not all(map(is_scalar, x)):
+    elif isinstance(x, list | tuple) and not all(i is None or is_scalar(i) for i in x):
         found = [c for at, item in enumerate(x, 1) for c in _spread(f"X{at}", item, False)]
     elif isinstance(x, np.ndarray) and is_matrix(x):
         numbered = [str(at) for at in range(1, x.shape[1] + 1)]

@@ -64,22 +64,17 @@ def as_numeric(x: Any, *, units: str | None = None) -> Any:
         return concatenate([vector(as_numeric(values)) for values in x])
     values = vector(x)
     if values.dtype == pl.Duration:
-        seconds = None if units is None else _SECONDS[check_choice(units, "units", _SECONDS)]
-        return _like(
-            x,
-            _in_rs_unit(values)
-            if seconds is None
-            else from_floats("", to_numbers(values) / seconds),
-        )
+        seconds = _SECONDS[check_choice(units or time_unit(values), "units", _SECONDS)]
+        return _like(x, from_floats("", to_numbers(values) / seconds))
     return _like(x, computed("as.numeric", values))
 
 
-def _in_rs_unit(durations: pl.Series) -> pl.Series:
+def time_unit(durations: pl.Series) -> str:
     """R subtracts dates in days, and times in the largest unit that the least difference fills."""
     seconds = to_numbers(durations)
     known = np.abs(seconds[~np.isnan(seconds)])
     least = known.min(initial=np.inf) if (known % 86_400).any() else np.inf
-    return from_floats("", seconds / next((u for u in (86_400, 3600, 60) if least >= u), 1))
+    return next((unit for unit in ("days", "hours", "mins") if least >= _SECONDS[unit]), "secs")
 
 
 as_double = as_numeric

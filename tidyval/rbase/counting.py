@@ -9,7 +9,8 @@ import polars as pl
 from tidyval.core.arguments import check_choice, check_whole
 from tidyval.core.arrays import check_cells
 from tidyval.core.errors import ArgumentError
-from tidyval.core.factors import as_factor, as_labels, codes, factor_dtype, levels_of
+from tidyval.core.factors import as_factor, codes, levels_of
+from tidyval.rbase.factors import addNA
 from tidyval.rbase.matrices import as_matrix
 from tidyval.rbase.values import (
     Counts,
@@ -29,12 +30,6 @@ __all__ = [
 ]  # fmt: skip
 
 
-def _with_missing_level(factor: pl.Series, always: bool) -> pl.Series:
-    if not (always or factor.has_nulls()):
-        return factor
-    return as_labels(factor).fill_null("NA").cast(factor_dtype([*levels_of(factor.dtype), "NA"]))
-
-
 def table(*factors: Any, useNA: str = "no", dnn: Any = None, **named: Any) -> Any:
     """Counts by level: a `Named` for one factor, a labelled pandas frame for two, or an array.
 
@@ -50,7 +45,7 @@ def table(*factors: Any, useNA: str = "no", dnn: Any = None, **named: Any) -> An
 def _tabulated(factors: list[Any], titles: list[str], useNA: str, weights: Any = 1) -> Any:
     columns = [as_factor(vector(values)) for values in factors]
     if check_choice(useNA, "useNA", ("no", "ifany", "always")) != "no":
-        columns = [_with_missing_level(factor, useNA == "always") for factor in columns]
+        columns = [addNA(factor, ifany=useNA == "ifany") for factor in columns]
     if len(set(map(len, columns))) != 1:
         raise ArgumentError("table() needs vectors of one length.")
     levels = [list(levels_of(values.dtype)) for values in columns]

@@ -7,22 +7,24 @@ import numpy as np
 import polars as pl
 
 from tidyval.core import factors
+from tidyval.core.arrays import check_cells
 from tidyval.core.errors import ArgumentError, listing
-from tidyval.core.factors import as_labels, codes, factor_dtype, is_ordered, levels_of
+from tidyval.core.factors import (
+    as_labels,
+    codes,
+    factor_dtype,
+    is_ordered,
+    levels_of,
+)
 from tidyval.rbase.lifting import computed
 from tidyval.rbase.summaries import mean
-from tidyval.rbase.values import vector
+from tidyval.rbase.values import (
+    vector,
+)
 
 __all__ = [
-    "as_dot_factor",
-    "cut",
-    "droplevels",
-    "fct_drop",
-    "levels_if_any",
-    "nlevels",
-    "relevel",
-    "reorder",
-    "with_levels",
+    "addNA", "as_dot_factor", "cut", "droplevels", "fct_drop", "gl", "levels_if_any", "nlevels",
+    "relevel", "reorder", "with_levels",
 ]  # fmt: skip
 
 
@@ -54,33 +56,84 @@ def by_score(f: Any, x: Any, score: Callable[[Any], Any], descending: bool) -> p
     return arranged(f, [levels[i] for i in order])
 
 
-def reorder(x: Any, X: Any, FUN: Callable[[Any], Any] = mean) -> pl.Series:
+def reorder(
+    x: Any, X: Any, FUN: Callable[[Any], Any] = mean, *, decreasing: bool = False
+) -> pl.Series:
     """Sort the levels by a summary of `X` within each."""
-    return by_score(x, X, FUN, descending=False)
+    return by_score(x, X, FUN, descending=decreasing)
 
 
-def with_levels(x: Any, value: Any) -> pl.Series:
-    """`levels(x) <- value`."""
-    old, new = level_names(x), as_labels(vector(value)).to_list()
-    if len(new) != len(old):
-        raise ArgumentError(f"Give one new level for each of {listing(old)}.")
-    return arranged(x, old, dict(zip(old, new, strict=True)))
+def with_levels(x: Any, value: Any) -> Any:
+    """`levels(x) <- value`. A named list gives each new level the old ones that it takes."""
+    if not nlevels(x):
+        # R hangs the levels on the vector, where they change nothing.
+        return x
+    old = level_names(x)
+    if type(value) is dict:
+        renamed: dict[str, Any] = {
+            was: new for new, olds in value.items() for was in as_labels(vector(olds))
+        }
+        new = list(value)
+    else:
+        new = as_labels(vector(value)).to_list()
+        if len(new) < len(old):
+            raise ArgumentError(f"Give a new level for each of {listing(old)}.")
+        renamed = dict(zip(old, new, strict=False))
+    dtype = factor_dtype(
+        [level for level in dict.fromkeys(new) if level is not None], is_ordered(x.dtype)
+    )
+    return as_labels(x).replace_strict(renamed, default=None, return_dtype=pl.String).cast(dtype)
 
 
 def cut(
-    x: Any, breaks: Any, labels: Any = None, include_lowest: bool = False, right: bool = True
+    x: Any,
+    breaks: Any,
+    labels: Any = None,
+    include_lowest: bool = False,
+    right: bool = True,
+    dig_lab: int = 3,
+    ordered_result: bool = False,
 ) -> pl.Series:
-    """The interval that each number falls in, as a factor."""
-    shown = None if labels is None else vector(labels)
-    options = {"include_lowest": include_lowest, "right": right}
-    return computed("cut", vector(x), breaks=vector(breaks), labels=shown, **options)
+    """The interval that each number falls in, as a factor, or with `labels=False` as a number."""
+    shown = None if labels is None or labels is False else vector(labels)
+    options = {"include_lowest": include_lowest, "right": right, "dig_lab": dig_lab}
+    found = computed(
+        "cut",
+        vector(x),
+        breaks=vector(breaks),
+        labels=shown,
+        ordered_result=ordered_result,
+        **options,
+    )
+    return found.to_physical().cast(pl.Int64) + 1 if labels is False else found
 
 
-def droplevels(x: Any) -> Any:
-    """A factor, or a frame's factors, without unused levels."""
+def droplevels(x: Any, exclude: Any = None) -> Any:
+    """A factor, or a frame's factors, without unused levels and those to `exclude`."""
     if isinstance(x, pl.DataFrame):
-        return x.with_columns(fct_drop(c).alias(c.name) for c in x if isinstance(c.dtype, pl.Enum))
-    return fct_drop(x)
+        each = (droplevels(c, exclude).alias(c.name) for c in x if isinstance(c.dtype, pl.Enum))
+        return x.with_columns(each)
+    used = fct_drop(x)
+    kept = [
+        level for level in level_names(used) if level not in as_labels(vector(exclude)).to_list()
+    ]
+    return as_labels(used).cast(factor_dtype(kept, is_ordered(used.dtype)), strict=False)
+
+
+def addNA(x: Any, ifany: bool = False) -> pl.Series:
+    """A factor in which missing values are a last level, named "NA"."""
+    factor = as_dot_factor(x)
+    if ifany and not factor.has_nulls():
+        return factor
+    return as_labels(factor).fill_null("NA").cast(factor_dtype([*levels_of(factor.dtype), "NA"]))
+
+
+def gl(n: int, k: int, length: int | None = None, labels: Any = None) -> pl.Series:
+    """A factor of `n` levels, each `k` times in a row."""
+    names = as_labels(vector(range(1, int(n) + 1) if labels is None else labels))
+    size = int(n * k if length is None else length)
+    check_cells(size, 1, "The factor", "Lower `length`.")
+    return names.gather(np.arange(size) // int(k) % int(n)).cast(factor_dtype(names.to_list()))
 
 
 def fct_drop(f: Any) -> pl.Series:

@@ -1,6 +1,5 @@
 """Arithmetic and logic on each value. Results that are not numbers are missing, as in R."""
 
-import math
 from typing import Any
 
 import polars as pl
@@ -17,10 +16,10 @@ from tidyval.rbase.values import (
 )
 
 __all__ = [
-    "abs", "between", "ceiling", "coalesce", "cos", "cummax", "cummin", "cumsum", "dnorm",
-    "exp", "floor", "if_else", "ifelse", "is_in", "is_na", "lag", "lead", "log", "log1p", "log2",
-    "log10", "logical_not", "min_rank", "plogis", "pmax", "pmin", "pnorm", "power", "qlogis",
-    "qnorm", "round", "sign", "sin", "sqrt", "tanh",
+    "abs", "acos", "asin", "atan2", "between", "ceiling", "coalesce", "cos", "cosh", "cummax",
+    "cummin", "cumsum", "exp", "floor", "if_else", "ifelse", "is_in", "is_na", "lag", "lead", "log",
+    "log1p", "log2", "log10", "logical_not", "min_rank", "plogis", "pmax", "pmin", "power",
+    "qlogis", "round", "sign", "sin", "sinh", "sqrt", "tanh",
 ]  # fmt: skip
 
 
@@ -31,31 +30,10 @@ def _real(x: pl.Expr) -> pl.Expr:
 abs, sign, sqrt, exp = map(shared, ["abs", "sign", "sqrt", "exp"])
 log, log10, log2, log1p = map(shared, ["log", "log10", "log2", "log1p"])
 sin, cos, tanh, plogis, qlogis = map(shared, ["sin", "cos", "tanh", "plogis", "qlogis"])
+asin, acos, sinh, cosh, atan2 = map(shared, ["asin", "acos", "sinh", "cosh", "atan2"])
 floor, ceiling, round = map(shared, ["floor", "ceiling", "round"])
 is_na, between, if_else = map(shared, ["is.na", "between", "if_else"])
 coalesce, pmin, pmax = (shared(name, "x", "y") for name in ["coalesce", "pmin", "pmax"])
-
-
-@elementwise
-def dnorm(x: pl.Expr, mean: float = 0, sd: float = 1) -> pl.Expr:
-    """The normal density."""
-    return (-(((x - mean) / sd) ** 2) / 2).exp() / (sd * math.sqrt(math.tau))
-
-
-@elementwise
-def pnorm(q: pl.Expr, mean: float = 0, sd: float = 1) -> pl.Expr:
-    """The normal distribution function."""
-    from scipy.special import ndtr
-
-    return ((q - mean) / sd).map_batches(ndtr, pl.Float64, is_elementwise=True)
-
-
-@elementwise
-def qnorm(p: pl.Expr, mean: float = 0, sd: float = 1) -> pl.Expr:
-    """The normal quantiles."""
-    from scipy.special import ndtri
-
-    return (_real(p).map_batches(ndtri, pl.Float64, is_elementwise=True) * sd + mean).fill_nan(None)
 
 
 @elementwise

@@ -1,7 +1,6 @@
 """Finding, ranking and binning the values of a vector, and more functions of each value."""
 
-from importlib import import_module
-from operator import attrgetter
+import math
 from typing import Any
 
 import numpy as np
@@ -10,31 +9,35 @@ import polars as pl
 from tidyval.core.arguments import check_choice, check_whole
 from tidyval.random.stream import current_stream
 from tidyval.rbase.lifting import elementwise, shared, window
-from tidyval.rbase.values import concatenate, simplest, vector
+from tidyval.rbase.values import concatenate, is_matrix, simplest, vector
 from tidyval.rbase.vectors import c, head, length, rep, tail
 
 __all__ = [
-    "append", "atan", "choose", "cummean", "cumprod", "dbinom", "dense_rank", "dpois", "dt",
-    "duplicated", "expm1", "extendrange", "findInterval", "is_finite", "is_infinite", "jitter",
-    "match", "na_if", "near", "ntile", "pbinom", "pchisq", "percent_rank", "pf", "ppois", "pt",
-    "qchisq", "qf", "qt", "rank", "rep_int", "rep_len", "signif", "tan", "trunc", "xor",
+    "append", "atan", "cummean", "cumprod", "dense_rank", "duplicated", "expm1", "extendrange",
+    "findInterval", "is_finite", "is_infinite", "jitter", "match", "na_if", "near", "ntile",
+    "percent_rank", "rank", "rep_int", "rep_len", "signif", "tan", "trunc", "xor",
 ]  # fmt: skip
 
 trunc, tan, atan, expm1, xor = map(shared, ["trunc", "tan", "atan", "expm1", "xor"])
 is_finite, is_infinite, na_if = map(shared, ["is.finite", "is.infinite", "na_if"])
 
 
-def match(x: Any, table: Any) -> Any:
-    """The position of each value's first match in `table`, or missing."""
+def match(x: Any, table: Any, nomatch: Any = None) -> Any:
+    """The position of each value's first match in `table`, or else `nomatch`."""
     values = vector(x)
     both = concatenate([values, vector(table)]).to_list()
     places = {value: at for at, value in reversed(list(enumerate(both[len(values) :], 1)))}
-    return simplest(pl.Series([places.get(value) for value in both[: len(values)]], dtype=pl.Int64))
+    found = pl.Series([places.get(value) for value in both[: len(values)]], dtype=pl.Int64)
+    return simplest(
+        found if nomatch is None or math.isnan(nomatch) else found.fill_null(int(nomatch))
+    )
 
 
-def duplicated(x: Any) -> pl.Series:
-    """Whether each value, or each row of a frame, repeats an earlier one."""
-    return ~(x.to_struct() if isinstance(x, pl.DataFrame) else vector(x)).is_first_distinct()
+def duplicated(x: Any, *, fromLast: bool = False) -> pl.Series:
+    """Whether each value, or each row of a frame or a matrix, repeats an earlier or a later one."""
+    x = pl.DataFrame(np.asarray(x).tolist(), orient="row") if is_matrix(x) else x
+    values = x.to_struct() if isinstance(x, pl.DataFrame) else vector(x)
+    return ~(values.is_last_distinct() if fromLast else values.is_first_distinct())
 
 
 def append(x: Any, values: Any, after: int | None = None) -> Any:
@@ -124,89 +127,6 @@ def signif(x: pl.Expr, digits: int = 6) -> pl.Expr:
 def near(x: pl.Expr, y: pl.Expr, tol: float = 2**-26) -> pl.Expr:
     """Whether two numbers differ by less than `tol`."""
     return (x - y).abs() < tol
-
-
-def _by_scipy(name: str, *operands: pl.Expr) -> pl.Expr:
-    """A special function, or with a dot in its `name` a distribution's method."""
-    function = attrgetter(name)(import_module("scipy.stats" if "." in name else "scipy.special"))
-
-    def run(columns: Any) -> pl.Series:
-        values = function(*(c.cast(pl.Float64).to_numpy() for c in columns))
-        return pl.Series(values, nan_to_null=True)
-
-    return pl.map_batches(operands, run, pl.Float64, is_elementwise=True)
-
-
-@elementwise
-def choose(n: pl.Expr, k: pl.Expr) -> pl.Expr:
-    """Binomial coefficients."""
-    return _by_scipy("binom", n, k)
-
-
-@elementwise
-def pt(q: pl.Expr, df: pl.Expr, *, lower_tail: bool = True) -> pl.Expr:
-    """The distribution function of Student's t."""
-    return _by_scipy("stdtr", df, q if lower_tail else -q)
-
-
-@elementwise
-def qt(p: pl.Expr, df: pl.Expr, *, lower_tail: bool = True) -> pl.Expr:
-    """The quantiles of Student's t."""
-    return _by_scipy("stdtrit", df, p) * (1 if lower_tail else -1)
-
-
-@elementwise
-def pchisq(q: pl.Expr, df: pl.Expr, *, lower_tail: bool = True) -> pl.Expr:
-    """The distribution function of chi-squared."""
-    return _by_scipy("chdtr" if lower_tail else "chdtrc", df, q.clip(0))
-
-
-@elementwise
-def qchisq(p: pl.Expr, df: pl.Expr, *, lower_tail: bool = True) -> pl.Expr:
-    """The quantiles of chi-squared."""
-    return _by_scipy("chdtri", df, 1 - p if lower_tail else p)
-
-
-@elementwise
-def pf(q: pl.Expr, df1: pl.Expr, df2: pl.Expr, *, lower_tail: bool = True) -> pl.Expr:
-    """The distribution function of F."""
-    return _by_scipy("fdtr" if lower_tail else "fdtrc", df1, df2, q.clip(0))
-
-
-@elementwise
-def qf(p: pl.Expr, df1: pl.Expr, df2: pl.Expr) -> pl.Expr:
-    """The quantiles of F."""
-    return _by_scipy("fdtri", df1, df2, p)
-
-
-@elementwise
-def dt(x: pl.Expr, df: pl.Expr) -> pl.Expr:
-    """The density of Student's t."""
-    return _by_scipy("t.pdf", x, df)
-
-
-@elementwise
-def dbinom(x: pl.Expr, size: pl.Expr, prob: pl.Expr) -> pl.Expr:
-    """The chance of `x` successes."""
-    return _by_scipy("binom.pmf", x, size, prob)
-
-
-@elementwise
-def pbinom(q: pl.Expr, size: pl.Expr, prob: pl.Expr) -> pl.Expr:
-    """The chance of at most `q` successes."""
-    return _by_scipy("binom.cdf", q, size, prob)
-
-
-@elementwise
-def dpois(x: pl.Expr, lambda_: pl.Expr) -> pl.Expr:
-    """The chance of `x` events."""
-    return _by_scipy("poisson.pmf", x, lambda_)
-
-
-@elementwise
-def ppois(q: pl.Expr, lambda_: pl.Expr) -> pl.Expr:
-    """The chance of at most `q` events."""
-    return _by_scipy("poisson.cdf", q, lambda_)
 
 
 @elementwise

@@ -9,15 +9,9 @@ from typing import Any
 from tidyval.rbase.values import Named
 
 __all__ = [
-    "Sys_Date",
-    "Sys_sleep",
-    "Sys_time",
-    "detectCores",
-    "proc_time",
-    "system_time",
-    "tic",
-    "toc",
-]
+    "Sys_Date", "Sys_getenv", "Sys_sleep", "Sys_time", "detectCores", "proc_time", "system_time",
+    "tic", "toc",
+]  # fmt: skip
 
 _started: list[tuple[str | None, float]] = []
 
@@ -68,3 +62,8 @@ def detectCores(logical: bool = True) -> int:
     from joblib import cpu_count
 
     return int(cpu_count(only_physical_cores=not logical))
+
+
+def Sys_getenv(x: str, unset: str = "") -> str:
+    """An environment variable."""
+    return os.environ.get(x, unset)

@@ -14,6 +14,7 @@ from tidyval.rbase.frames import as_tibble, expand_dot_grid, side_by_side
 from tidyval.rbase.pivots import gather
 from tidyval.rbase.summaries import mean
 from tidyval.rbase.values import (
+    Named,
     column,
     elements,
     is_matrix,
@@ -50,17 +51,27 @@ def aggregate(
             as_tibble(x) if is_matrix(x) or isinstance(x, pl.DataFrame) else vector(x).to_frame("x")
         )
         is_named = isinstance(by, Mapping | pl.DataFrame)
-        names = (
-            list(getattr(by, "columns", by))
-            if is_named
-            else [f"Group.{at + 1}" for at in range(len(by))]
-        )
+        names = list(getattr(by, "columns", by)) if is_named else [""] * len(by)
+        names = [name or f"Group.{at}" for at, name in enumerate(names, 1)]
         keys = pl.DataFrame(dict(zip(names, map(vector, elements(by)), strict=True)))
     # The first key varies fastest, and strings sort as the levels of a factor do.
     order = pl.DataFrame([as_factor(key).alias(key.name) for key in keys])
     groups = [r for r in group_rows(order, keys.columns[::-1]) if None not in keys.row(int(r[0]))]
-    found = (column([elements(FUN(c[rows]))[0] for rows in groups]).alias(c.name) for c in values)
+    found = [each for c in values for each in _figures(c.name, [FUN(c[rows]) for rows in groups])]
     return side_by_side([*keys[[int(rows[0]) for rows in groups]], *found])
+
+
+def _figures(name: str, results: list[Any]) -> list[pl.Series]:
+    """A column, or where R has a matrix in one, those that it prints."""
+    sizes = {len(elements(result)) for result in results}
+    if len(sizes) != 1 or sizes == {0}:
+        return [column(results).alias(name)]
+    labels = list(results[0]) if isinstance(results[0], Named) else range(1, min(sizes) + 1)
+    columns = (column(list(each)) for each in zip(*map(elements, results), strict=True))
+    return [
+        c.alias(name if sizes == {1} else f"{name}.{key}")
+        for key, c in zip(labels, columns, strict=True)
+    ]
 
 
 def _sides(formula: str, data: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:

@@ -1,16 +1,30 @@
 """Strings, with numbers written as R writes them."""
 
+import itertools
+import math
 import re
 from functools import partial
 from itertools import pairwise
+from pathlib import Path
 from typing import Any
 
 import polars as pl
 
 from tidyval.core.errors import ArgumentError
-from tidyval.core.factors import as_labels
+from tidyval.core.factors import (
+    as_labels,
+)
+from tidyval.core.files import write_whole
+from tidyval.rbase.converting import as_numeric
 from tidyval.rbase.lifting import computed, shared
-from tidyval.rbase.values import elements, recycled, simplest, strings, vector
+from tidyval.rbase.times import time_labels
+from tidyval.rbase.values import (
+    cycled,
+    elements,
+    simplest,
+    strings,
+    vector,
+)
 from tidyval.rlang.syntax.deparse import deparse, quote_string
 from tidyval.rlang.syntax.lexer import tokenize
 from tidyval.rlang.syntax.nodes import Constant, Symbol
@@ -23,12 +37,79 @@ __all__ = [
 
 
 def _words(x: Any) -> pl.Series:
-    return strings(vector(x)).fill_null("NA")
+    values = vector(x)
+    if values.dtype == pl.Duration:
+        values = vector(as_numeric(values))
+    return (time_labels(values) if values.dtype == pl.Datetime else strings(values)).fill_null("NA")
 
 
 def _aligned(parts: list[pl.Series]) -> list[pl.Series]:
     size = max(map(len, parts), default=0)
-    return [recycled(part, size) for part in parts]
+    return [cycled(part, size) for part in parts]
+
+
+_FIELD = re.compile(r"%(?:(\d+)\$)?([-+ #0]*)(\d*|\*)(\.\d*)?([a-zA-Z%])")
+
+
+def sprintf(fmt: Any, *values: Any) -> Any:
+    """Format values by a C-style pattern, element by element."""
+    parts = [vector(value) for value in (fmt, *values)]
+    rows = zip(*map(elements, _aligned(parts)), strict=True) if all(map(len, parts)) else ()
+    return simplest(pl.Series([_filled(form, rest) for form, *rest in rows], dtype=pl.String))
+
+
+def _filled(form: str, values: list[Any]) -> str:
+    unused = iter(values)
+
+    def field(found: re.Match[str]) -> str:
+        place, flags, width, precision, kind = found.groups("")
+        if kind == "%":
+            return "%"
+        width = str(int(next(unused, 0))) if width == "*" else width
+        value = values[int(place) - 1] if place else next(unused, None)
+        if value is None:
+            raise ArgumentError(f"sprintf() has too few values for {form!r}.")
+        if kind == "s" or (isinstance(value, float) and not math.isfinite(value)):
+            cut = precision if kind == "s" else ""
+            sign = "+" if "+" in flags and kind != "s" and value == math.inf else ""
+            return f"%{'-' * ('-' in flags)}{width}{cut}s" % (sign + _words(value).item())
+        if isinstance(value, str) or (kind in "dixXo" and value % 1):
+            raise ArgumentError(f"%{kind} cannot write {value!r}. Use %s, or round it.")
+        return str(f"%{flags}{width}{precision}{kind}" % (int(value) if kind in "dixXo" else value))
+
+    return _FIELD.sub(field, form)
+
+
+def cat(
+    *values: Any, sep: Any = " ", fill: bool = False, file: str = "", append: bool = False
+) -> None:
+    """Print values, with numbers to seven digits, and with `fill` end the line."""
+    words = []
+    parts = (
+        part
+        for value in values
+        for part in (elements(value) if type(value) in (list, dict) else [value])
+    )
+    for part in map(vector, parts):
+        if part.dtype.is_float():
+            part = vector([float(f"{value:.7g}") for value in elements(part)])
+        elif part.dtype in (pl.Enum, pl.Date):
+            part = part.to_physical().cast(pl.Int64) + (part.dtype == pl.Enum)
+        elif part.dtype == pl.Duration:
+            part = vector(as_numeric(part))
+        words += as_labels(part).fill_null("NA").to_list()
+    gaps = itertools.cycle(elements(sep))
+    text = "".join(next(gaps) + word if at else word for at, word in enumerate(words))
+    written(text + "\n" * bool(fill), file, append)
+
+
+def written(text: str, file: str, append: bool = False) -> None:
+    """Print text, or put it in a file if one is named."""
+    if not file:
+        print(text, end="")
+        return
+    path = Path(file).expanduser()
+    write_whole(path, (path.read_bytes() if append and path.exists() else b"") + text.encode())
 
 
 def paste(*values: Any, sep: str = " ", collapse: str | None = None) -> Any:
@@ -42,30 +123,6 @@ def paste(*values: Any, sep: str = " ", collapse: str | None = None) -> Any:
 def paste0(*values: Any, collapse: str | None = None) -> Any:
     """`paste` with nothing between."""
     return paste(*values, sep="", collapse=collapse)
-
-
-def sprintf(fmt: str, *values: Any) -> Any:
-    """Format values by a C-style pattern, element by element."""
-    forms = [form for form in re.findall(r"%[^a-zA-Z%]*([a-zA-Z%])", fmt) if form != "%"]
-    parts = [
-        (_words if f == "s" else vector)(value) for f, value in zip(forms, values, strict=True)
-    ]
-    if any(
-        part.has_nulls() or (part.dtype.is_float() and part.is_infinite().any()) for part in parts
-    ):
-        raise ArgumentError("sprintf() is given a missing or infinite number. Use paste().")
-    rows = zip(*map(elements, _aligned(parts)), strict=True) if parts else [()]
-    return simplest(vector([fmt % row for row in rows]))
-
-
-def cat(*values: Any, sep: str = " ") -> None:
-    """Print values with no line end, and numbers to seven digits."""
-    words = []
-    for part in map(vector, values):
-        if part.dtype.is_float():
-            part = vector([float(f"{value:.7g}") for value in elements(part)])
-        words += as_labels(part).fill_null("NA").to_list()
-    print(sep.join(words), end="")
 
 
 def substitute(source: str, /, **values: Any) -> str:

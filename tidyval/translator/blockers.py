@@ -17,6 +17,8 @@ _PARTS_OF_OTHERS = {
     "after_stat", "imp_vars", "|>", "->", "%<>%", ":=", "tryCatch", "switch",
     "try", "q", "quit", "enquo", "ensym", "funs", "cols", "locale",
     "foreach", "on.exit", "->>",
+    "cols_only", "col_character", "col_logical", "col_number", "col_date", "col_datetime",
+    "col_guess", ".",
     "col_factor", "col_double", "col_integer", "col_skip",
 }  # fmt: skip
 _EARLIER = Symbol("the earlier steps")

@@ -74,7 +74,8 @@ class Code:
     `tibble` is a variable's class in R, if it is known, and `scientific` marks a whole number that
     R holds as a double and writes like 1e+05. `positions` marks whole numbers from one, with none
     missing. `fields` are all that a named list holds, and `quoted` are the parameters of a function
-    that take bare column names. `data_table` marks a variable that holds one in R.
+    that take bare column names. A `complete` vector holds numbers or flags, with none missing.
+    `data_table` marks a variable that holds one in R.
     """
 
     text: str
@@ -90,6 +91,7 @@ class Code:
     positions: bool = False
     fields: "tuple[tuple[str, Code], ...] | None" = None
     quoted: tuple[str, ...] = ()
+    complete: bool = False
     data_table: bool = field(default=False, compare=False)
 
     def __str__(self) -> str:
@@ -110,6 +112,10 @@ class Code:
         """Whether it is one value that cannot be `NA`."""
         is_literal = re.fullmatch(r"\(?-?([\d.]+(e[+-]\d+)?|math\.(inf|pi))\)?", self.text)
         return self.kind in SCALARS - {Kind.NUMBER} or is_literal is not None
+
+    @property
+    def has_no_gaps(self) -> bool:
+        return self.complete or self.positions or self.is_present
 
     @property
     def is_plain(self) -> bool:
@@ -133,7 +139,9 @@ def stored(code: Code) -> Code:
         # polars would take the type from the first value.
         dtype = ", dtype=pl.Float64" * (code.inner == Code("", Kind.NUMBER))
         text = f"pl.Series({code}{dtype})"
-        return Code(text, Kind.SERIES, inner=code.inner, positions=code.positions)
+        return Code(
+            text, Kind.SERIES, inner=code.inner, positions=code.positions, complete=code.complete
+        )
     if code.kind is Kind.NAMED:
         return Code(f"rbase.Named({code})")
     if code.kind is Kind.ROWS:
@@ -169,6 +177,10 @@ def either(first: Code, second: Code) -> Code:
     """What is known of a value that may come from either."""
     if first.written("") == second.written(""):
         return second if first.tibble == second.tibble else replace(second, tibble=None)
+    if first.kind is second.kind is Kind.SERIES:
+        return Code(second.text, Kind.SERIES, logical=first.logical and second.logical)
+    if first.kind is second.kind is Kind.WHOLE:
+        return Code(second.text, Kind.WHOLE, scientific=first.scientific or second.scientific)
     return Code(second.text, Kind.UNKNOWN if first.is_plain and second.is_plain else Kind.UNCLEAR)
 
 

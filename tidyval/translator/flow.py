@@ -226,7 +226,11 @@ def _loop(t: Translator, node: Apply, sink: Sink) -> list[str] | None:
             scope.variables[name] = either(Code(""), before[name])
     assumed = _held(t, set(before))
     if values is not None:
-        item = Code("", Kind.WHOLE) if values.kind is Kind.RANGE else values.inner or Code("")
+        item = (
+            Code("", Kind.WHOLE, positions=values.positions)
+            if values.kind is Kind.RANGE
+            else values.inner or Code("")
+        )
         is_plain = values.kind in (Kind.RANGE, Kind.LITERAL, Kind.LIST)
         over = values.text if is_plain else f"rbase.elements({stored(values)})"
         header = rendered(t, over, f"for {t.define(name_of(head[0]) or '', item)} in ")

@@ -26,9 +26,12 @@ from tidyval.translator.families import (  # noqa: F401
     plot_chains,
     purrr,
     quoting,
+    readers,
     reports,
     row_names,
     session,
     spellings,
+    spellings_of_base,
+    text,
     tibble,
 )

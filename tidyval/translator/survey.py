@@ -20,6 +20,9 @@ from tidyval.translator.tree import (
 )
 
 _ROW_NAME_READERS = {"rownames", "row.names", "dimnames", "rownames_to_column", "has_rownames"}
+_BRING_FACTORS = {
+    "readRDS", "read_rds", "load", "data", "bake", "juice", "make_ames", "levels",
+}  # fmt: skip
 _GIVE_FACTORS = ("factor", "as.factor", "as_factor", "ordered", "cut")
 
 
@@ -49,7 +52,8 @@ class Survey:
         patterns = [_name_pattern(call) for call in calls if call.name == "assign"]
         self._computed_names = re.compile("|".join(patterns) or "(?!)")
         self.has_tibbles = any(map(may_make_tibbles, program))
-        self.factors = {".pred_class", *(name for call in calls for name in _factor_names(call))}
+        self.factor_counts = Counter(name for call in calls for name in _factor_names(call))
+        self.factors = {".pred_class", *self.factor_counts}
         """The names that the program gives to factors, which may be compared with numbers."""
         self.makes_unnamed_factors = any(
             type(value) is Symbol and value.name in _GIVE_FACTORS
@@ -62,6 +66,10 @@ class Survey:
         self.introduced = {*self.strings, *(a.name for c in calls for a in c.node.arguments)}
         """The names that the program may give to columns itself."""
         self.introduced |= {name for call in calls for name in _assigned_fields(call.node)}
+        self.has_only_text_files = self.called.isdisjoint(
+            _BRING_FACTORS
+        ) and self.introduced.isdisjoint(("stringsAsFactors", "col_types", "colClasses", "as.is"))
+        """Whether a column can be a factor only if the program makes it one by name."""
         steps = (call for call in calls if call.name in ("step_mutate", "step_rename"))
         self.step_columns = {name for call in steps for name, _ in call.node.arguments}
         self.reads_row_names = _reads_row_names(calls)

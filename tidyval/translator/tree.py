@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain
+from typing import cast
 
 from tidyval.rlang.syntax.deparse import deparse
 from tidyval.rlang.syntax.nodes import Apply, Argument, Constant, Node, Symbol
@@ -164,6 +165,8 @@ def _rewritten(node: Apply, depth: int) -> Node:
         node.operands[-1] if node.operands else None
     ):
         raise Untranslatable("`!!` is not covered in the midst of arithmetic; bracket it", node)
+    if node.name == "%>%" and (steps := _as_function_of_dot(node)):
+        return without_pipes(steps, depth)
     node = _injecting_first(node)
     arguments = tuple(
         Argument(name, value and without_pipes(value, depth + 1)) for name, value in node.arguments
@@ -184,6 +187,22 @@ def _rewritten(node: Apply, depth: int) -> Node:
         case "%<>%":
             return call_of("<-", left, _piped(node, "."), like=node)
     return node
+
+
+def _as_function_of_dot(pipe: Apply) -> Node | None:
+    """magrittr makes a function of a pipeline that starts with `.`."""
+    stages, first = [], cast(Node, pipe)
+    while parts := operands_of(first, "%>%", 2):
+        first, stage = parts
+        stages.append(stage)
+    if first != Symbol("."):
+        return None
+    body: Node = Symbol(".value", first.span)
+    for stage in reversed(stages):
+        body = call_of("%>%", body, stage, like=pipe)
+    return Apply(
+        Symbol("function", pipe.span), (Argument(".value", None), Argument(None, body)), pipe.span
+    )
 
 
 def _as_assignment(call: Apply) -> Node | None:

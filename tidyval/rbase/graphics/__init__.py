@@ -11,3 +11,6 @@ from tidyval.rbase.graphics.device import *
 from tidyval.rbase.graphics.exploring import *
 from tidyval.rbase.graphics.figures import *
 from tidyval.rbase.graphics.grammar import *
+from tidyval.rbase.graphics.shapes import *
+from tidyval.rbase.graphics.spreads import *
+from tidyval.rbase.graphics.surfaces import *

@@ -34,9 +34,12 @@ _PLACES = {
 def coordinates(x: Any, y: Any) -> tuple[Any, Any]:
     """Two vectors; the two columns of `x`; or `x` against its positions."""
     if y is not None:
-        return numbers(x), numbers(y)
+        across, up = np.broadcast_arrays(numbers(x), numbers(y))
+        return across, up
     if isinstance(x, Mapping) and {"x", "y"} <= x.keys():
         return numbers(x["x"]), numbers(x["y"])
+    if hasattr(x, "x") and hasattr(x, "y"):
+        return numbers(x.x), numbers(x.y)
     if (isinstance(x, pl.DataFrame) or is_matrix(x)) and x.shape[1] > 1:
         return numbers(x[:, 0]), numbers(x[:, 1])
     return np.arange(1, len(vector(x)) + 1), numbers(x)
@@ -97,6 +100,8 @@ def abline(
     b: Any = None,
     h: Any = None,
     v: Any = None,
+    reg: Any = None,
+    coef: Any = None,
     *,
     col: Any = 1,
     lty: Any = 1,
@@ -104,6 +109,7 @@ def abline(
 ) -> None:
     """Add the line with intercept `a` and slope `b`, a fit's line, or lines at `h` or `v`."""
     axes, style = current(), line_style(col, lty, lwd)
+    a = next((line for line in (reg, coef, a) if line is not None), None)
     if a is not None:
         fitted = generics.dispatch("coef", a) if isinstance(a, Recorded) else a
         intercept, slope = [*elements(fitted), *elements(b)][:2]
@@ -126,10 +132,12 @@ def qqline(y: Any, *, col: Any = 1, lty: Any = 1, lwd: Any = 1) -> None:
 
 @picture()
 def segments(
-    x0: Any, y0: Any, x1: Any, y1: Any, *, col: Any = 1, lty: Any = 1, lwd: Any = 1
+    x0: Any, y0: Any, x1: Any = None, y1: Any = None, *, col: Any = 1, lty: Any = 1, lwd: Any = 1
 ) -> None:
     """Add a line between each pair of points."""
-    ends = np.broadcast_arrays(*map(numbers, (x0, x1, y0, y1)))
+    ends = np.broadcast_arrays(
+        *map(numbers, (x0, x0 if x1 is None else x1, y0, y0 if y1 is None else y1))
+    )
     current().plot(ends[:2], ends[2:], **line_style(col, lty, lwd))
 
 

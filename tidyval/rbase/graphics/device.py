@@ -112,6 +112,7 @@ def current() -> "Axes":
 def numbers(x: Any) -> Any:
     """Values as an axis takes them. A factor gives the numbers of its levels."""
     values = vector(x)
+    values = values.cast(pl.Float64) if values.dtype == pl.Boolean else values
     return codes(values) + 1 if isinstance(values.dtype, pl.Enum) else values.to_numpy()
 
 

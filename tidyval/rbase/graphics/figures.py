@@ -11,7 +11,6 @@ import polars as pl
 from tidyval.core.errors import DataError
 from tidyval.core.factors import as_factor, is_nominal, levels_of
 from tidyval.plots.generic import autoplot
-from tidyval.rbase.applying import split
 from tidyval.rbase.counting import table
 from tidyval.rbase.frames import as_tibble
 from tidyval.rbase.graphics.adding import points
@@ -24,23 +23,20 @@ from tidyval.rbase.graphics.device import (
     numbers,
     picture,
 )
+from tidyval.rbase.graphics.spreads import barplot, boxplot
 from tidyval.rbase.matrices import as_matrix
-from tidyval.rbase.values import elements, is_matrix, is_scalar, vector
+from tidyval.rbase.values import (
+    Counts,
+    elements,
+    is_matrix,
+    is_scalar,
+    vector,
+)
+from tidyval.verbs.record import Recorded
 
 __all__ = [
-    "barplot",
-    "boxplot",
-    "corrplot",
-    "curve",
-    "density",
-    "hist",
-    "image_file",
-    "matlines",
-    "matplot",
-    "pairs",
-    "plot",
-    "qqnorm",
-]
+    "corrplot", "curve", "density", "image_file", "matlines", "matplot", "pairs", "plot", "qqnorm",
+]  # fmt: skip
 
 _MOST_PANELS = 15
 
@@ -66,8 +62,23 @@ def plot(
     """R's `plot`: of vectors, a factor, a frame's pairs of columns, or a model's own picture."""
     is_table = isinstance(x, pl.DataFrame) or is_matrix(x)
     is_vector = is_scalar(x) or isinstance(x, pl.Series | np.ndarray | range | list | Mapping)
-    if not (is_table or is_vector):
+    if callable(x) and not isinstance(x, Recorded):
+        knots = getattr(x, "knots", None)
+        ends = (0, 1) if xlim is None else elements(xlim)
+        across = vector(np.linspace(*ends, 101) if knots is None else knots)
+        plot(
+            across,
+            x(across),
+            "l" if knots is None else "s",
+            main=main,
+            xlab=xlab,
+            ylab=ylab,
+            col=col,
+        )
+    elif not (is_table or is_vector):
         _object_plot(x, main)
+    elif isinstance(x, Counts) and y is None:
+        barplot(x, main=main, xlab=xlab, ylab=ylab, col=col)
     elif is_matrix(x) and not isinstance(x, np.ndarray):
         barplot(np.asarray(x).T, names_arg=list(x.index), main=main, xlab=xlab)
     elif isinstance(x, pl.DataFrame) and x.width > 2:
@@ -156,97 +167,6 @@ def _object_plot(x: Any, main: Any) -> None:
 
     drawn = x if isinstance(x, p9.ggplot) else autoplot(x)
     (drawn if main is None else drawn + p9.ggtitle(main)).show()
-
-
-@picture()
-def hist(
-    x: Any,
-    breaks: Any = None,
-    freq: bool = True,
-    *,
-    probability: bool = False,
-    main: Any = None,
-    xlab: Any = None,
-    ylab: Any = None,
-    xlim: Any = None,
-    ylim: Any = None,
-    col: Any = "lightgray",
-    border: Any = 1,
-) -> None:
-    """A histogram whose bins end at round numbers. `breaks` are their ends, or about how many."""
-    from matplotlib.ticker import MaxNLocator
-
-    values = vector(x).drop_nulls().cast(pl.Float64).to_numpy()
-    if breaks is None or is_scalar(breaks):
-        is_count = breaks is not None and not isinstance(breaks, str)
-        count = int(breaks) if is_count else math.ceil(math.log2(len(values)) + 1)
-        locator = MaxNLocator(round(min(count, 1000) * 1.4), steps=[1, 2, 5, 10])
-        breaks = locator.tick_values(values.min(), values.max())
-    ends, is_density = numbers(breaks).astype(float), probability or not freq
-    # R's bins hold their right end, and numpy's their left.
-    heights = np.histogram(-values, -ends[::-1], density=is_density)[0][::-1]
-    ylab = ylab or ("Density" if is_density else "Frequency")
-    axes = begin(main, xlab, ylab, xlim=xlim, ylim=ylim)
-    paint = {"color": colours(col, len(heights)), "edgecolor": colours(border, 1)[0]}
-    axes.bar(ends[:-1], heights, np.diff(ends), align="edge", **paint)  # type: ignore[arg-type]
-
-
-@picture()
-def boxplot(
-    *x: Any,
-    by: Any = None,
-    names: Any = None,
-    horizontal: bool = False,
-    main: Any = None,
-    xlab: Any = None,
-    ylab: Any = None,
-    ylim: Any = None,
-    col: Any = "lightgray",
-) -> None:
-    """A box for each vector, for each column of a frame, or for each level of `by`."""
-    groups = {str(at): values for at, values in enumerate(x, 1)}
-    if by is not None:
-        groups = split(x[0], by)
-    elif isinstance(x[0], pl.DataFrame) or is_matrix(x[0]):
-        groups = as_tibble(x[0]).to_dict()
-    axes = begin(main, xlab, ylab, **{"xlim" if horizontal else "ylim": ylim})
-    drawn = axes.boxplot(
-        [numbers(vector(values).drop_nulls()) for values in groups.values()],
-        tick_labels=list(groups) if names is None else vector(names).to_list(),
-        orientation="horizontal" if horizontal else "vertical",
-        patch_artist=True,
-    )
-    for box, ink in zip(drawn["boxes"], colours(col, len(groups)), strict=True):
-        box.set_facecolor(ink)
-
-
-@picture()
-def barplot(
-    height: Any,
-    *,
-    names_arg: Any = None,
-    beside: bool = False,
-    horiz: bool = False,
-    main: Any = None,
-    xlab: Any = None,
-    ylab: Any = None,
-    xlim: Any = None,
-    ylim: Any = None,
-    col: Any = None,
-) -> None:
-    """A bar for each value. The rows of a table are stacked, or stand `beside` each other."""
-    rows = np.asarray(height) if is_matrix(height) else numbers(height)[None]
-    labels = list(height if isinstance(height, Mapping) else getattr(height, "columns", ()))
-    axes, places = begin(main, xlab, ylab, xlim=xlim, ylim=ylim), np.arange(rows.shape[1])
-    width = 0.8 / len(rows) if beside else 0.8
-    inks = colours(["gray", "dimgray", "silver"][: len(rows)] if col is None else col, rows.size)
-    for at, row in enumerate(rows):
-        shift = (at - (len(rows) - 1) / 2) * width if beside else 0
-        base = 0 if beside else rows[:at].sum(axis=0)
-        ink = inks if len(rows) == 1 else inks[at]
-        (axes.barh if horiz else axes.bar)(places + shift, row, width, base, color=ink)
-    labels = labels if names_arg is None else vector(names_arg).to_list()
-    (axes.yaxis if horiz else axes.xaxis).set_ticks(places[: len(labels)], labels)
 
 
 @picture()

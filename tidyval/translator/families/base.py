@@ -23,12 +23,19 @@ from tidyval.translator.code import (
 from tidyval.translator.families.indexing import numbered
 from tidyval.translator.families.tidyval_calls import leading, library_call
 from tidyval.translator.translator import Translator
-from tidyval.translator.tree import flag_of, is_call, name_of, operands_of, unbracketed
+from tidyval.translator.tree import call_of, flag_of, is_call, name_of, operands_of, unbracketed
 from tidyval.workflows import Workflow
 
 _SHAPE = {"nrow": "height", "ncol": "width"}
 # R's function, and the polars method that means the same once missing values are dropped.
 _SKIPPING = {"mean": "mean", "median": "median", "sd": "std"}
+_BY_NUMPY = {"mean": "{}.mean()", "median": "np.median({})", "sd": "{}.std(ddof=1)"}
+_BY_NUMPY |= {"min": "{}.min()", "max": "{}.max()"}
+# tidymodels and caret give these names to columns of doubles.
+_OF_DOUBLES = {
+    ".estimate", "estimate", "mean", "std_err", ".pred", ".resid", ".fitted", "p.value", "RMSE",
+    "Rsquared", "MAE", "Accuracy", "Kappa", "ROC", "residuals", "fitted.values",
+}  # fmt: skip
 
 
 def _is_missing(node: Node) -> bool:
@@ -114,6 +121,8 @@ def _empty_vector(t: Translator, call: Call) -> Code:
 @rule(*_SHAPE, "dim")
 def _shape(t: Translator, call: Call) -> Code:
     x = t.whole_object(call.bind("x")["x"])
+    if x.kind is Kind.UNKNOWN and call.name == "nrow":
+        return Code(f"len({x})", Kind.WHOLE)
     if x.kind is not Kind.FRAME:
         return library_call(t, call, x)
     if call.name == "dim":
@@ -134,6 +143,8 @@ def _names(t: Translator, call: Call) -> Code:
 @rule("length")
 def _length(t: Translator, call: Call) -> Code:
     x = t.raw(call.bind("x")["x"])
+    if x.kind is Kind.FRAME and not is_call(call.operands[0], "[", "model.matrix", "is.na"):
+        return Code(f"{x}.width", Kind.WHOLE)
     is_sized = x.kind in (Kind.SERIES, Kind.LITERAL, Kind.RANGE, Kind.LIST)
     return Code(f"len({x})", Kind.WHOLE) if is_sized else library_call(t, call, x)
 
@@ -152,7 +163,7 @@ def _counting(t: Translator, call: Call) -> Code:
 def _is_na(t: Translator, call: Call) -> Code:
     x = t.raw(call.bind("x")["x"])
     if x.kind in POLARS:
-        return Code(f"{x}.is_null()", x.kind, logical=True)
+        return Code(f"{x}.is_null()", x.kind, logical=True, complete=True)
     return library_call(t, call, x)
 
 
@@ -170,7 +181,13 @@ def _is_null(t: Translator, call: Call) -> Code:
 
 @rule(*_SKIPPING, "min", "max", "range")
 def _summary(t: Translator, call: Call) -> Code:
+    if Symbol("...") in call.operands:
+        call = call.changed(
+            [(k, call_of("c", v, like=v) if v == Symbol("...") else v) for k, v in call.arguments]
+        )
     given = call.bind("x ... na.rm?")
+    if call.name == "mean" and "trim" in dict(given.dots):
+        return library_call(t, call.changed(call.arguments, "trimmed_mean"))
     if given.dots and call.name not in _SKIPPING and not any(name for name, _ in given.dots):
         joined = _combine(t, call.changed([(None, given["x"]), *given.dots], "c"))
         options = [("na.rm", given["na.rm"])] if "na.rm" in given.given else []
@@ -181,9 +198,13 @@ def _summary(t: Translator, call: Call) -> Code:
         assert t.mask is not None
         t.mask.spans_rows = True
         return Code(f"{x}.{_SKIPPING[call.name]}()", Kind.SUMMARY)
-    if call.name in _SKIPPING and len(call.operands) == 1 and (numbers := as_numpy(x, given["x"])):
-        way = {"mean": "{}.mean()", "median": "np.median({})", "sd": "{}.std(ddof=1)"}[call.name]
-        return Code(way.format(numbers), Kind.NUMBER)
+    if x.kind is Kind.COLUMN and x.complete and call.name == "mean" and not given.dots:
+        assert t.mask is not None
+        t.mask.spans_rows = True
+        return Code(f"{x}.mean()", Kind.SUMMARY)
+    is_alone = len(call.operands) == 1 and not (x.logical and call.name not in _SKIPPING)
+    if call.name in _BY_NUMPY and is_alone and (numbers := as_numpy(x, given["x"])):
+        return Code(_BY_NUMPY[call.name].format(numbers), Kind.NUMBER)
     return library_call(t, leading(call, given["x"]), x)
 
 
@@ -194,6 +215,8 @@ def as_numpy(x: Code, node: Node) -> str | None:
     if x.logical:
         return f"{x}.cast(pl.Float64).to_numpy()"
     is_computed = is_call(unbracketed(node), "^", "*", "/", "abs", "sqrt", "log", "exp")
+    is_computed |= x.inner == Code("", Kind.NUMBER)
+    is_computed |= name_of((operands_of(node, "$", 2) or [None])[-1]) in _OF_DOUBLES
     return f"{x.text.removesuffix('.fill_nan(None)')}.to_numpy()" if is_computed else None
 
 

@@ -1,7 +1,6 @@
-"""Files: paths, tables to read, and objects that are saved and loaded."""
+"""Files: paths, and objects that are saved and loaded."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +9,7 @@ from tidyval.r.objects import RObject
 from tidyval.rbase.storing import load_beside
 from tidyval.rfiles import read_rdata, read_rds
 from tidyval.rlang.syntax.deparse import deparse
-from tidyval.rlang.syntax.nodes import Constant, Node, Symbol
+from tidyval.rlang.syntax.nodes import Node, Symbol
 from tidyval.translator.calls import Call, rule
 from tidyval.translator.code import (
     NOTHING,
@@ -22,11 +21,10 @@ from tidyval.translator.code import (
     as_dict,
 )
 from tidyval.translator.data import of_value
-from tidyval.translator.families.readers import after_reading, reading_only
 from tidyval.translator.families.tidyval_calls import library_call
 from tidyval.translator.project import written_path
 from tidyval.translator.translator import Translator
-from tidyval.translator.tree import flag_of, name_of, string_of
+from tidyval.translator.tree import name_of, operands_of, string_of
 
 _ONLY_MESSAGES = (
     "show_col_types",
@@ -67,9 +65,18 @@ def _set_folder(t: Translator, call: Call) -> Code:
     return library_call(t, call)
 
 
-@rule("read_csv", "read_csv2", "read_tsv", "read_delim", "dir.create")
-def _plainly(t: Translator, call: Call) -> Code:
-    return after_reading(t, call, library_call(t, _quietly(reading_only(call))))
+@rule("dir.create")
+def _make_folder(t: Translator, call: Call) -> Code:
+    return library_call(t, _quietly(call))
+
+
+@rule("url", "file", "gzfile", "bzfile", "xzfile")
+def _connection(t: Translator, call: Call) -> Code:
+    """tidyval's readers take the address or the path itself."""
+    given = call.bind("description open?")
+    if not (string_of(given.get("open")) or "r").startswith("r"):
+        raise Untranslatable(f"{call.name}() is covered only for reading")
+    return t.computed(given["description"])
 
 
 @rule("write_csv")
@@ -77,41 +84,6 @@ def _write_csv(t: Translator, call: Call) -> Code:
     return library_call(
         t, call.changed([("file" if k == "path" else k, v) for k, v in call.arguments])
     )
-
-
-@rule("read.csv", "read.csv2", "read.delim", "read.table")
-def _read_table(t: Translator, call: Call) -> Code:
-    """These differ in their defaults. Row names in the first column are left out."""
-    given = reading_only(call).bind("file header? sep? ... row.names? as.is?")
-    defaults: dict[str, Node] = {}
-    if call.name != "read.csv":
-        separator = {"read.csv2": ";", "read.delim": "\t"}.get(call.name, "")
-        defaults["sep"] = Constant(separator, "character")
-    if call.name == "read.csv2":
-        defaults["dec"] = Constant(",", "character")
-    if call.name == "read.table":
-        defaults["header"] = Constant(False, "logical")
-    if (as_is := flag_of(given.get("as.is"))) is not None:
-        defaults["stringsAsFactors"] = Constant(not as_is, "logical")
-    if "encoding" in dict(given.dots):
-        # This only declares how the strings are held.
-        renamed = [("fileEncoding" if k == "encoding" else k, v) for k, v in given.dots]
-        given = replace(given, dots=renamed)
-    named = defaults | {key: given[key] for key in ("header", "sep") if key in given.given}
-    arguments = [(None, given["file"]), *(named | dict(given.dots)).items()]
-    is_spaced = string_of(named.get("sep")) == ""
-    arguments = [argument for argument in arguments if not (is_spaced and argument[0] == "sep")]
-    frame = library_call(t, call.changed(arguments, "read.spaced" if is_spaced else "read.csv"))
-    frame = after_reading(t, call, frame)
-    first = given.get("row.names")
-    if first is None or first == Constant(None, "NULL"):
-        return frame
-    return frame.written(f"rbase.column_to_rownames({frame}, {t.computed(first)})")
-
-
-@rule("read_excel", "read_xlsx", "read_xls", "readxl::read_excel", "readxl::read_xlsx")
-def _read_excel(t: Translator, call: Call) -> Code:
-    return library_call(t, Call("read_excel", None, call.node))
 
 
 @rule("readRDS", "read_rds")
@@ -159,9 +131,13 @@ def _storable(t: Translator, node: Node) -> Code:
 
 @rule("save")
 def _save(t: Translator, call: Call) -> Code:
-    given = _quietly(call).bind("... file version?")
+    given = _quietly(call).bind("... list? file version?")
+    listed = operands_of(given.get("list"), "c") or [
+        v for k, v in given.given.items() if k == "list"
+    ]
+    call.refuse_extra([("list", node) for node in listed if string_of(node) is None])
     call.refuse_extra([a for a in given.dots if a[0] or name_of(a[1]) is None])
-    names = [name_of(node) or "" for _, node in given.dots]
+    names = [name_of(node) or "" for node in (*(node for _, node in given.dots), *listed)]
     values = {name: _storable(t, Symbol(name, call.node.span)) for name in names}
     t.saved[deparse(given["file"])], file = values, t.computed(given["file"])
     if _is_data(values):

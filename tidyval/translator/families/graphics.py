@@ -1,5 +1,6 @@
 """Base R's and lattice's plots, as calls of `rbase.graphics` and as plotnine."""
 
+from dataclasses import replace
 from inspect import Parameter
 
 from tidyval.rbase import graphics
@@ -17,17 +18,9 @@ from tidyval.translator.translator import Translator, as_call
 from tidyval.translator.tree import call_of, is_call, name_of, operand_of, operands_of, string_of
 
 ADDING = (
-    "abline",
-    "grid",
-    "legend",
-    "lines",
-    "points",
-    "qqline",
-    "segments",
-    "text",
-    "title",
-    "matlines",
-)
+    "abline", "grid", "legend", "lines", "points", "qqline", "segments", "text", "title",
+    "matlines", "arrows", "axis", "box", "mtext", "polygon", "rect", "rug",
+)  # fmt: skip
 """The functions that draw on the current figure."""
 
 # None of these changes what a plot says.
@@ -38,7 +31,14 @@ _LOOKS = {
     "addrect", "outline", "cl.cex", "tl.pos", "cl.pos", "par.settings", "ref", "plot.points",
     "xaxt", "yaxt", "axes", "asp", "xaxs", "yaxs", "sub", "horiz", "ncol", "box.lty", "text.col",
     "xpd", "notch", "varwidth", "space", "legacy.axes", "print.auc", "uniform", "margin",
-    "tl.offset", "highlight", "label", "pretty", "use.n", "all",
+    "tl.offset", "highlight", "label", "pretty", "use.n", "all", "adj", "ann", "cex.sub", "col.sub",
+    "family", "fg", "font.axis", "font.sub", "lend", "mgp", "srt", "tck", "tcl", "xaxp", "yaxp",
+    "line", "outer", "offset", "length", "tick", "lwd.ticks", "padj", "hadj", "pt.cex", "pt.bg",
+    "box.col", "box.lwd", "x.intersp", "y.intersp", "xjust", "yjust", "seg.len", "text.font",
+    "text.width", "merge", "args.legend", "density", "angle", "width", "boxwex", "outpch", "outcol",
+    "medcol", "radius", "init.angle", "shade", "expand", "ticktype", "ltheta", "margins", "cexRow",
+    "cexCol", "gap", "cex.labels", "labcex", "addgrid.col", "number.digits", "cl.ratio", "rect.col",
+    "number.font", "col.lim", "na.label", "axisnames", "nx", "ny", "useRaster", "method",
 }  # fmt: skip
 _FEATURES = {
     "density": "p9.geom_density(p9.aes(x='value', color='.outcome'))",
@@ -47,7 +47,7 @@ _FEATURES = {
     "scatter": "p9.geom_point(p9.aes(x='value', y='.outcome'))",
 }
 _LATTICE = {"xyplot": "point", "dotplot": "point", "bwplot": "boxplot", "densityplot": "density"}
-_LATTICE |= {"histogram": "histogram", "stripplot": "point"}
+_LATTICE |= {"histogram": "histogram", "stripplot": "point", "barchart": "col"}
 _LATTICE_TYPES = {"p": "geom_point", "l": "geom_line", "smooth": "geom_smooth", "g": "geom_blank"}
 _LATTICE_TYPES |= {"r": "geom_smooth"}
 
@@ -58,52 +58,66 @@ def as_text(node: Node) -> Node:
     return node if inner is None else Constant(deparse(inner), "character", node.span)
 
 
+_BY_GROUP = ("boxplot", "stripchart")
+
+
 def _without_formula(call: Call) -> tuple[Call, dict[str, str]]:
     """`f(y ~ x, data = d)` as `f(x, y)`, and the axes' default labels."""
-    formula = next((node for _, node in call.arguments if operands_of(node, "~", 2)), None)
-    if formula is None or call.name == "pairs":
+    formula = next((node for _, node in call.arguments if is_call(node, "~")), None)
+    if formula is None:
         vectors = [node for name, node in call.arguments if name in (None, "x", "y")]
         is_pair = call.name == "plot" and len(vectors) > 1
         keys = ("xlab", "ylab") if is_pair else ("xlab",) if call.name == "hist" else ()
         return call, {key: deparse(node) for key, node in zip(keys, vectors, strict=False)}
-    y, x = operands_of(formula, "~", 2)
-    if len(summands(x)) > 1 or x == Symbol("."):
-        raise Untranslatable(f"{call.name}() is covered only for a formula of two variables", x)
+    *left, x = operands_of(formula, "~")
     given = call.changed([a for a in call.arguments if a[1] is not formula]).bind("data? ...")
-    data = given.get("data")
-    across, up = (call_of("with", data, v, like=v) if data else v for v in (x, y))
-    rest = [
-        (name, call_of("with", data, node, like=node) if data and name in ("col", "pch") else node)
-        for name, node in given.dots
-    ]
-    first = [(None, up), ("by", across)] if call.name == "boxplot" else [(None, across), (None, up)]
-    labels = {"xlab": deparse(x), "ylab": deparse(y)} if call.name not in ADDING else {}
-    return call.changed([*first, *rest]), labels
+    data, terms = given.get("data"), summands(x)
+
+    def among(node: Node) -> Node:
+        return call_of("with", data, node, like=node) if data else node
+
+    rest = [(name, among(node) if name in ("col", "pch") else node) for name, node in given.dots]
+    if call.name in ("pairs", "mosaicplot") or (call.name == "plot" and not left):
+        columns = {deparse(term): term for term in (*left, *terms)}
+        joined = made("table" if call.name == "mosaicplot" else "tibble", call, **columns)
+        return call.changed(
+            [(None, data if data and x == Symbol(".") else among(joined)), *rest]
+        ), {}
+    if not left or x == Symbol(".") or (len(terms) > 1 and call.name not in _BY_GROUP):
+        raise Untranslatable(f"{call.name}() is covered only for a formula of two variables", x)
+    factors = [part for term in terms for part in operands_of(term, "*", 2) or [term]]
+    up, labels = among(left[0]), {"xlab": deparse(x), "ylab": deparse(left[0])}
+    if call.name in _BY_GROUP:
+        by = among(made("list", call, *factors) if len(factors) > 1 else x)
+        return call.changed([(None, up), ("by", by), *rest]), labels
+    if call.name == "barplot":
+        return call.changed([(None, up), ("names.arg", among(x)), *rest]), labels
+    return call.changed(
+        [(None, among(x)), (None, up), *rest]
+    ), {} if call.name in ADDING else labels
 
 
-@rule(
-    *ADDING,
-    "hist",
-    "boxplot",
-    "barplot",
-    "matplot",
-    "qqnorm",
-    "pairs",
-    "corrplot",
-    "corrplot::corrplot",
-)
+_WITH_VALUES = ("hist", "boxplot", "barplot")
+_FIGURES = (
+    "matplot", "qqnorm", "pairs", "corrplot", "corrplot::corrplot", "pie", "dotchart", "stripchart",
+    "mosaicplot", "image", "contour", "persp", "heatmap",
+)  # fmt: skip
+
+
+@rule(*ADDING, *_WITH_VALUES, *_FIGURES)
 def _base_plot(t: Translator, call: Call) -> Code:
     labelled = t.variable(name_of(call.operands[0]) or "") if call.operands else None
     if call.name == "text" and labelled is not None and labelled.kind is Kind.OBJECT:
         # The picture of a tree has its labels already.
         return NOTHING
+    call = replace(call, name=call.name.rpartition("::")[2])
     function = getattr(graphics, call.name)
     parameters = library.signature(function).parameters.values()
     positional = [p.name for p in parameters if p.kind is Parameter.POSITIONAL_OR_KEYWORD]
     keywords = [p.name for p in parameters if p.kind is Parameter.KEYWORD_ONLY]
     call, labels = _without_formula(call)
     given = call.match(positional, keywords)
-    spread = [node for name, node in given.dots if not name and call.name == "boxplot"]
+    spread = [node for name, node in given.dots if not name and call.name in _BY_GROUP]
     call.refuse_extra([a for a in given.dots if a[0] not in _LOOKS and a[1] not in spread])
     required = (p.name for p in parameters if p.default is p.empty and p.name in positional)
     call.require(given, list(required))
@@ -116,6 +130,7 @@ def _base_plot(t: Translator, call: Call) -> Code:
             "plot",
             "abline",
             "text",
+            "lines",
         ):
             raise Untranslatable(f"{call.name}() is not covered for a model or a function", node)
         return code if code.kind in (Kind.LITERAL, Kind.RANGE) else t.computed(as_text(node))
@@ -127,7 +142,8 @@ def _base_plot(t: Translator, call: Call) -> Code:
             break
         leading.append(named.pop(name))
     named = {key: repr(text) for key, text in labels.items()} | named
-    return Code(f"graphics.{call.name}({as_arguments(leading, named)})", Kind.NOTHING)
+    text = f"graphics.{call.name}({as_arguments(leading, named)})"
+    return Code(text, Kind.NOTHING, inner=Code(text) if call.name in _WITH_VALUES else None)
 
 
 @rule("curve")
@@ -161,8 +177,8 @@ def _plot(t: Translator, call: Call) -> Code:
     first = Code("") if is_own else t.whole_object(call.operands[0])
     if first.kind is Kind.PLOT:
         return shown(t, first)
-    if first.kind is Kind.FUNCTION:
-        raise Untranslatable("plot() is not covered for a function")
+    if first.kind is Kind.FUNCTION and len(call.operands) > 1 and not call.arguments[1][0]:
+        return _curve(t, call)
     if first.cls is None:
         return _base_plot(t, call)
     titles = [a for a in call.arguments if a[0] in ("main", "xlab", "ylab")]
@@ -190,7 +206,8 @@ def _lattice(t: Translator, call: Call) -> Code:
     given = call.bind("x data? ... groups? type? main? xlab? ylab?")
     if not is_call(given["x"], "~") and t.whole_object(given["x"]).cls is not None:
         return _plot(t, call)
-    call.refuse_extra([argument for argument in given.dots if argument[0] not in _LOOKS])
+    limits = {str(key): node for key, node in given.dots if key in ("xlim", "ylim")}
+    call.refuse_extra([a for a in given.dots if a[0] not in _LOOKS and a[0] not in limits])
     *y, right = operands_of(given["x"], "~") or [given["x"]]
     x, *panels = operands_of(right, "|", 2) or [right]
     panels = [operand_of(p, "factor") or operand_of(p, "as.factor") or p for p in panels]
@@ -212,6 +229,7 @@ def _lattice(t: Translator, call: Call) -> Code:
         straight = {"method": Constant("lm", "character"), "se": Constant(False, "logical")}
         layers[asked.index("r")] = made("geom_smooth", call, **straight)
     layers += [made("facet_wrap", call, made("~", call, panel)) for panel in panels]
+    layers += [made("coord_cartesian", call, **limits)] if limits else []
     titles = {key: Constant(deparse(node), "character") for key, node in labels.items() if node}
     layers.append(titled(call, list((titles | given.given).items())))
     plot = made("ggplot", call, data, made("aes", call, **axes))
@@ -257,8 +275,11 @@ def _titled_plot(t: Translator, call: Call) -> Code:
 @rule("ggpairs", "GGally::ggpairs", "splom")
 def _pairs(t: Translator, call: Call) -> Code:
     given = call.bind("data ...")
-    call.refuse_extra([a for a in given.dots if a[0] not in (*_LOOKS, "progress")])
-    return Code(f"graphics.pairs({t.frame(given['data'])})", Kind.NOTHING)
+    call.refuse_extra([a for a in given.dots if a[0] not in (*_LOOKS, "progress", "columns")])
+    data = given["data"]
+    if (columns := dict(given.dots).get("columns")) is not None:
+        data = made("[", call, data, columns)
+    return Code(f"graphics.pairs({t.frame(data)})", Kind.NOTHING)
 
 
 _GRID_LOOKS = {

@@ -22,7 +22,9 @@ from tidyval.translator.families.model_parts import of_a_step, part_of, part_of_
 from tidyval.translator.tibbles import is_tibble
 from tidyval.translator.translator import Translator, as_call, check_column
 from tidyval.translator.tree import (
+    ASSIGNMENTS,
     call_of,
+    descendants,
     flag_of,
     is_call,
     name_of,
@@ -169,6 +171,12 @@ def _written_positions(node: Node | None) -> list[int]:
     return [position for part in parts for position in part] if all(parts) else []
 
 
+def _has_several_terms(node: Node) -> bool:
+    """Whether this is a design matrix of all the other columns, or of a sum."""
+    terms = operands_of(next(iter(operands_of(node, "model.matrix")), None), "~")[-1:]
+    return any(term == Symbol(".") or is_call(term, "+") for term in terms)
+
+
 def _by_position(
     t: Translator, x: Code, indices: list[Node | None], drop: bool | None, source: Node
 ) -> Code | None:
@@ -179,6 +187,7 @@ def _by_position(
     stays_frame = len(indices) == 1 or drop is False or (drop is None and is_tibble(t, source))
     # The frame has as many columns as the last one to be left out.
     stays_frame = stays_frame or -min(chosen) - len(chosen) > 1
+    stays_frame = stays_frame or (chosen == [-1] and _has_several_terms(source))
     places = [abs(position) - 1 for position in chosen]
     is_run = places == list(range(places[0], places[0] + len(places)))
     listed = f"range({places[0]}, {places[-1] + 1})" if is_run and len(places) > 2 else places
@@ -209,11 +218,19 @@ def _zero_based(t: Translator, node: Node | None) -> str | None:
     return None if rows is None else rows.text
 
 
+def _may_be_test(t: Translator, node: Node) -> bool:
+    """Whether it is worth a look, and can be translated twice."""
+    has_index = any(is_call(part, "[", "function", *ASSIGNMENTS) for part in descendants(node))
+    return not has_index and t.mask is None and not is_call(node, "c")
+
+
 def _plain_rows(t: Translator, x: Code, node: Node | None) -> Code | None:
     if (rows := _zero_based(t, node)) is not None:
         return x.written(f"{x}[{rows}]")
     if (rows := _zero_based(t, operand_of(node, "-"))) is None:
-        return None
+        test = t.raw(node) if node and _may_be_test(t, node) and not t.reads_row_names else None
+        is_mask = test is not None and test.kind is Kind.SERIES and test.logical and test.complete
+        return x.written(f"{x}.filter({test})") if is_mask else None
     if not re.fullmatch(r"\w+(\['[^']*'\])?", x.text):
         return x.written(f"rbase.without({x}, {rows})")
     return x.written(f"{x}[np.delete(np.arange(len({x})), {rows})]")

@@ -98,7 +98,7 @@ def _numeric(code: Code) -> Code:
     if not code.logical:
         return code
     text = f"{code}.cast(pl.Int64)" if code.kind in POLARS else f"rbase.as_integer({code})"
-    return Code(text, code.kind)
+    return Code(text, code.kind, complete=code.complete)
 
 
 def _logical(code: Code) -> Code:
@@ -151,6 +151,8 @@ def _arithmetic(t: Translator, call: Call) -> Code:
     ):
         text = f"rbase.arithmetic({first}, '/', {second})"
     result = _result(text, operands, Kind.WHOLE if whole else Kind.NUMBER)
+    if result.kind is Kind.SERIES and call.name in "*/":
+        result = replace(result, inner=Code("", Kind.NUMBER))
     return (
         result.written(text + _NAN_AS_MISSING)
         if result.kind in {*POLARS, Kind.FRAME} and not is_safe
@@ -229,7 +231,8 @@ def _power(t: Translator, call: Call) -> Code:
         text = f"({base if exponent.kind in SCALARS else float(known_base)} ** {exponent})"
     else:
         text = f"rbase.power({base}, {exponent})"
-    return _result(text, operands, Kind.NUMBER)
+    result = _result(text, operands, Kind.NUMBER)
+    return replace(result, inner=Code("", Kind.NUMBER)) if result.kind is Kind.SERIES else result
 
 
 @rule("==", "!=", "<", ">", "<=", ">=")
@@ -246,7 +249,7 @@ def _comparison(t: Translator, call: Call) -> Code:
     elif kinds <= POLARS:
         is_plain = is_equality
     elif kinds & POLARS:
-        is_variable = any(
+        is_variable = not any(c.complete or c.positions for c in operands) and any(
             isinstance(p, Symbol) and t.variable(p.name)
             for p, c in zip(call.operands, operands, strict=True)
             if c.kind in POLARS
@@ -273,6 +276,8 @@ def _truth(text: str, operands: list[Code]) -> Code:
     """One truth value is a flag only if it cannot be `NA`."""
     scalar = Kind.FLAG if all(code.is_present for code in operands) else Kind.UNKNOWN
     result = _result(text, operands, scalar, logical=True)
+    if result.kind in POLARS:
+        return replace(result, complete=all(code.has_no_gaps for code in operands))
     return replace(result, logical=True) if result.kind is Kind.UNKNOWN else result
 
 
@@ -309,7 +314,8 @@ def _not(t: Translator, call: Call) -> Code:
 
 @rule("%in%")
 def _membership(t: Translator, call: Call) -> Code:
-    return library_call(t, call.changed(call.arguments, "is.in"))
+    code = library_call(t, call.changed(call.arguments, "is.in"))
+    return replace(code, complete=code.kind in POLARS)
 
 
 @rule(":")
@@ -322,6 +328,14 @@ def _colon(t: Translator, call: Call) -> Code:
         ends = [int(start), int(end) + step, step] if step < 0 else [int(start), int(end) + 1]
         ends = ends[1:] if ends[0] == 0 and step > 0 else ends
         return Code(f"range({as_arguments(ends)})", Kind.RANGE, positions=min(start, end) >= 1)
+    held = number_of(t.values.get(name_of(given["to"]) or "")) if len(t.scopes) == 1 else None
+    if (
+        first.kind is last.kind is Kind.WHOLE
+        and start is not None
+        and held is not None
+        and start <= held
+    ):
+        return Code(f"range({first}, {last} + 1)", Kind.RANGE, positions=start >= 1)
     if first.kind is last.kind is Kind.WHOLE:
         return Code(f"rbase.colon({first}, {last})", Kind.RANGE)
     return Code(f"rbase.seq({first}, {last})", Kind.SERIES)

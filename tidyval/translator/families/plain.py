@@ -1,15 +1,31 @@
 """Calls that become plain Python, numpy or polars wherever that has R's meaning."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from tidyval import rbase
 from tidyval.rlang.syntax.nodes import Apply, Argument, Constant, Node, Symbol
 from tidyval.translator.calls import Call, rule
-from tidyval.translator.code import POLARS, Code, Kind, number, stored
+from tidyval.translator.code import (
+    POLARS,
+    Code,
+    Kind,
+    number,
+    stored,
+)
 from tidyval.translator.families.base import as_numpy
 from tidyval.translator.families.tidyval_calls import leading, library_call
 from tidyval.translator.translator import Translator, as_call
-from tidyval.translator.tree import call_of, flag_of, number_of, operand_of, operands_of
+from tidyval.translator.tree import (
+    call_of,
+    flag_of,
+    is_call,
+    name_of,
+    number_of,
+    operand_of,
+    operands_of,
+)
 
 _ALWAYS_DEFINED = ("exp", "abs")
 _WHOLE_PART = "whole part"
@@ -91,6 +107,10 @@ def _sample(t: Translator, call: Call) -> Code:
         call = call.changed([(key, whole if v is size else v) for key, v in call.arguments])
     code = library_call(t, call, subject)
     are_positions = subject.kind is Kind.WHOLE or subject.positions or call.name == "sample.int"
+    are_positions |= bool(ends) and number_of(ends[0]) == 1 and subject.kind is Kind.RANGE
+    are_flags = bool(operands_of(node, "c")) and None not in map(flag_of, operands_of(node, "c"))
+    if are_flags:
+        return replace(stored(code), logical=True, complete=True)
     return Code(code.text, code.kind, positions=are_positions)
 
 
@@ -129,7 +149,7 @@ def _either_value(t: Translator, call: Call) -> Code:
 @rule("sum")
 def _sum(t: Translator, call: Call) -> Code:
     given = call.bind("... na.rm?")
-    if len(given.dots) != 1 or given.dots[0][0]:
+    if len(given.dots) != 1 or given.dots[0][0] or given.dots[0][1] == Symbol("..."):
         whole = Apply(
             Symbol("c", call.node.span), tuple(Argument(*a) for a in given.dots), call.node.span
         )
@@ -139,8 +159,75 @@ def _sum(t: Translator, call: Call) -> Code:
     x = t.raw(node)
     if x.kind is Kind.SERIES and x.logical and x.text.endswith(".is_null()"):
         return Code(x.text.removesuffix("is_null()") + "null_count()", Kind.WHOLE)
-    if x.kind is Kind.SERIES and x.logical and flag_of(given.get("na.rm")):
+    if x.kind is Kind.COLUMN and x.logical and (x.complete or flag_of(given.get("na.rm"))):
+        assert t.mask is not None
+        t.mask.spans_rows = True
+        return Code(f"{x}.cast(pl.Int64).sum()", Kind.SUMMARY)
+    if x.kind is Kind.SERIES and x.logical and (x.complete or flag_of(given.get("na.rm"))):
         return Code(f"{stored(x)}.sum()", Kind.WHOLE)
     if len(call.operands) == 1 and not x.logical and (numbers := as_numpy(x, node)):
         return Code(f"{numbers}.sum()", Kind.NUMBER)
     return library_call(t, leading(call, node), x)
+
+
+@rule("runif", "rnorm", "rexp")
+def _drawn(t: Translator, call: Call) -> Code:
+    code = library_call(t, call)
+    return (
+        replace(code, inner=Code("", Kind.NUMBER), complete=True)
+        if code.kind is Kind.ARRAY
+        else code
+    )
+
+
+@rule("complete.cases", "duplicated", "sample.split")
+def _flags(t: Translator, call: Call) -> Code:
+    """The flags of `sample.split` for a frame are as many as its columns, and are recycled."""
+    code = library_call(t, call)
+    is_whole = call.name != "sample.split" or any(is_call(node, "$") for node in call.operands[:1])
+    return replace(code, logical=True, complete=is_whole)
+
+
+@rule("which")
+def _where_true(t: Translator, call: Call) -> Code:
+    x = t.raw(call.operands[0]) if len(call.operands) == 1 else None
+    if x is not None and x.kind is Kind.SERIES and x.logical:
+        return Code(f"({x}.arg_true().cast(pl.Int64) + 1)", Kind.SERIES, complete=True)
+    return library_call(t, call, x)
+
+
+@rule("as.numeric", "as.integer")
+def _flags_as_numbers(t: Translator, call: Call) -> Code:
+    x = t.raw(call.operands[0]) if len(call.operands) == 1 else None
+    if x is not None and x.kind in POLARS and x.logical:
+        dtype = "pl.Float64" if call.name == "as.numeric" else "pl.Int64"
+        return Code(f"{x}.cast({dtype})", x.kind, complete=x.complete)
+    return x if x is not None and x.kind is Kind.WHOLE else library_call(t, call, x)
+
+
+@rule("round", "floor", "ceiling")
+def _to_whole(t: Translator, call: Call) -> Code:
+    """numpy also rounds a half to the even number."""
+    x = t.raw(call.operands[0]) if len(call.operands) == 1 else None
+    if x is not None and x.kind in (Kind.NUMBER, Kind.WHOLE):
+        return Code(f"np.{call.name.removesuffix('ing')}({x})", Kind.NUMBER)
+    return library_call(t, call, x)
+
+
+@rule("as.factor")
+def _as_factor(t: Translator, call: Call) -> Code:
+    """`tv.factor` differs only in that it drops a factor's unused levels."""
+    node = call.bind("x")["x"]
+    x, name = t.raw(node), name_of((operands_of(node, "$", 2) or [None])[-1]) or "."
+    is_as_read = (
+        t.has_only_text_files and not t.known_columns and not t.loaders and not name.startswith(".")
+    )
+    is_new = (
+        is_as_read
+        and t.factor_counts[name] <= 1
+        and "pred" not in name.lower()
+        and not t.makes_unnamed_factors
+    )
+    if x.kind is Kind.SERIES and (x.logical or x.complete or x.positions or is_new):
+        return Code(f"tv.factor({x})", Kind.SERIES)
+    return library_call(t, call, x)

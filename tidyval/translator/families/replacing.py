@@ -2,6 +2,7 @@
 
 import ast
 import re
+from dataclasses import replace
 
 from tidyval.rbase.indexing import ROW_FIELDS
 from tidyval.rlang.syntax.nodes import Node
@@ -67,6 +68,7 @@ def _by_function(t: Translator, call: Call, value: Code) -> Code:
     if call.name not in _SETTERS:
         raise Untranslatable(f"assignment to {call.name}() is not covered")
     call.bind("x")
+    old = replace(old, complete=False, positions=False)
     stays = old.kind is Kind.FRAME or (old.kind is Kind.SERIES and call.name == "levels")
     if (
         old.kind is Kind.FRAME

@@ -45,10 +45,10 @@ def _row_names(t: Translator, call: Call) -> Code:
     return Code(f"rbase.rownames({x})", Kind.SERIES if x.kind is Kind.FRAME else Kind.UNKNOWN)
 
 
-@rule("nearZeroVar", "nzv")
+@rule("nearZeroVar")
 def _near_zero(t: Translator, call: Call) -> Code:
     """Its table has the columns' names as row names in R."""
-    code = library_call(t, call.changed(call.arguments, "nearZeroVar"))
+    code = library_call(t, call)
     is_table = any(
         key and "saveMetrics".startswith(key) and flag_of(v) for key, v in call.arguments
     )

@@ -16,6 +16,7 @@ registerDoMC registerDoSEQ registerDoFuture registerDoSNOW stopCluster stopImpli
 remove gc par sessionInfo session_info p_unload mypar ds_theme_set Sys.setenv conflict_scout
 showtext_auto loadfonts font_add_google font_import
 flush.console install_github update.packages
+layout layout.show memory.limit
 trellis.par.set Sys.setlocale dev.off graphics.off daemons"""
 _SET_UP_PACKAGES = """conflicted doParallel doMC doFuture doSNOW future mirai parallel foreach
 sessioninfo devtools remotes lattice grDevices pacman rafalib dslabs extrafont showtext sysfonts"""
