@@ -82,10 +82,17 @@ def test_r_makes_again_what_cannot_cross():
     # The fit needs the earlier `cars`, and R then needs the later one again.
     first <- Re(fft(c(coef(fit), n)))
     named <- Re(fft(match("Fiat 128", c(rownames(cars), "Fiat 128"))))
+    cars <- head(mtcars, 9)
+    old <- cars
+    cars <- tail(mtcars, 9)
+    small <- lm(mpg ~ wt, cars)
+    both <- fft(coef(small))
+    both <- fft(nrow(old))
+    again <- Re(fft(coef(update(small, . ~ hp))))
     bump <- function() late <<- late + Re(fft(1))
     bump()
     rm(list = fft(0)[0] |> as.character())
-    result <- unname(c(first, late, between, named, runif(1)))
+    result <- unname(c(first, late, between, named, again, runif(1)))
     """
     assert_same_as_r(result_of(source), source + "result")
 

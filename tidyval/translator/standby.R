@@ -47,7 +47,16 @@ go_back <- function(step, names) {
   displaced <<- options(settings[[step]]$options)
 }
 
-begin <- function(makers, earlier, names) {
+# A model may look up its data again, as `update` does, in a statement that does not name them.
+bind_others <- function(step) {
+  numbers <- as.integer(names(made))
+  for (number in sort(numbers[numbers < as.integer(step)])) {
+    list2env(made[[as.character(number)]], globalenv())
+  }
+}
+
+begin <- function(step, makers, earlier, names) {
+  bind_others(step)
   bind(makers)
   if (!is.null(earlier)) go_back(earlier, unlist(names))
   before <<- variables()
@@ -64,7 +73,7 @@ end <- function(step, writes, sets_up) {
   now <- variables()
   is_new <- function(name) !name %in% names(before) || !identical(before[[name]], now[[name]])
   written <- Filter(function(name) name %in% writes || is_new(name), as.character(names(now)))
-  made[[step]] <<- now[written]
+  if (length(written) > 0) made[[step]] <<- now[written]
   list(names = as.list(written), folder = getwd())
 }
 

@@ -122,7 +122,8 @@ class Understudy:
         needs = {k: maker for k, maker in step.needs.items() if k not in (FIGURE, FILES)}
         earlier = step.set_up.key if step.set_up else "start"
         self._ask(
-            "begin(makers, earlier, names)",
+            "begin(step, makers, earlier, names)",
+            step=step.key,
             makers={name: maker.key if maker else _NOBODY for name, maker in needs.items()},
             earlier=None if step.set_up is self._set_up else earlier,
             names=list(needs),
