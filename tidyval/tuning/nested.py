@@ -1,7 +1,9 @@
 """Nested resampling: an estimate of the whole procedure, the choice of parameters included."""
 
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
+from time import perf_counter, process_time
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -26,12 +28,15 @@ from tidyval.tuning.results import Search, TuneResults, as_subclass
 from tidyval.tuning.search import new_search, workflow_and_rows
 from tidyval.tuning.selection import select_best, select_by_one_std_err, select_by_pct_loss
 from tidyval.tuning.summaries import loss, summarize
+from tidyval.tuning.turns import Turns
 from tidyval.verbs.decorator import verb
 from tidyval.workflows.bundle import Preprocessor, Workflow
 from tidyval.yardstick.sets import MetricSet
 
 Select: TypeAlias = Literal["best", "one_std_err", "pct_loss"] | Callable[[TuneResults], Chosen]
 
+# Inner resamples of fewer seconds each would only contend for the interpreter.
+_MOSTLY_PYTHON = 0.005
 _RULES: dict[str, Callable[..., pl.DataFrame]] = {
     "best": select_best,
     "one_std_err": select_by_one_std_err,
@@ -78,6 +83,7 @@ class _Procedure(NamedTuple):
     inner_resamples: Sequence[Rset]
     candidates: pl.DataFrame
     select: Select
+    turns: Turns | None = None
 
     def search(self, resamples: Rset, inner: bool = False) -> tuple[TuneResults, int]:
         """Search these resamples, and give the number of the chosen candidate."""
@@ -98,7 +104,8 @@ class _Procedure(NamedTuple):
 def _outer_resample(procedure: _Procedure, item: tuple[int, Stream]) -> Report:
     resample, stream = item
     report = Report(resample)
-    with use_stream(stream.copy()), report.stage("inner search", [0]):
+    turn = nullcontext() if procedure.turns is None else procedure.turns.turn()
+    with turn, use_stream(stream.copy()), report.stage("inner search", [0]):
         inner, choice = procedure.search(procedure.inner_resamples[resample], inner=True)
         values = procedure.candidates.row(choice, named=True)
         workflow = finalize_workflow(procedure.outer.workflow, values)
@@ -143,7 +150,10 @@ def nested_tune_grid(
         check_choice(select, "select", _RULES)
     search = new_search(workflow, Rset(nested.members, "manual_rset"), metrics, control, param_info)
     procedure = _Procedure(search, nested.inner_resamples, candidates_of(search, grid)[0], select)
-    unnested, choice = procedure.search(nested.inside(nested.data))
+    everywhere, wall, used = nested.inside(nested.data), perf_counter(), process_time()
+    unnested, choice = procedure.search(everywhere)
+    if max(perf_counter() - wall, process_time() - used) < _MOSTLY_PYTHON * len(everywhere):
+        procedure = procedure._replace(turns=Turns())
     items = list(enumerate(current_stream().side_streams(len(nested))))
     evaluation = run_all(search, _outer_resample, procedure, items, heavy=True)
     outer = replace(search, parameters=ParameterSet({}))

@@ -30,7 +30,7 @@ class Turns:
 
     @contextmanager
     def turn(self) -> Iterator[Callable[[], None]]:
-        """Gives a function to call once the rows are prepared."""
+        """Gives a function to call once the rows are prepared. Until then, the turn lasts."""
         with ExitStack() as held:
             held.enter_context(self._lock)
             start = middle = perf_counter()
