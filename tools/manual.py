@@ -71,7 +71,7 @@ OTHER_EXPORTS = {
     "tidyclust": "cluster_metric_set cut_height extract_centroids extract_cluster_assignment "
     "extract_fit_summary hier_clust k_means linkage_method silhouette silhouette_avg sse_ratio "
     "sse_total sse_within sse_within_total tune_cluster",
-    "themis": "step_downsample step_rose step_smote step_upsample",
+    "themis": "step_adasyn step_downsample step_rose step_smote step_tomek step_upsample",
     "vip": "vi vip",
 }
 

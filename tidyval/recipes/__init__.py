@@ -46,6 +46,7 @@ from tidyval.recipes.steps.basis import (
     step_spline_natural,
 )
 from tidyval.recipes.steps.bins import step_cut, step_discretize
+from tidyval.recipes.steps.borders import step_adasyn, step_tomek
 from tidyval.recipes.steps.checks import (
     check_class,
     check_cols,
@@ -170,6 +171,7 @@ __all__ = [
     "settled",
     "step_BoxCox",
     "step_YeoJohnson",
+    "step_adasyn",
     "step_arrange",
     "step_bin2factor",
     "step_bs",
@@ -252,6 +254,7 @@ __all__ = [
     "step_time",
     "step_tokenfilter",
     "step_tokenize",
+    "step_tomek",
     "step_unknown",
     "step_unorder",
     "step_upsample",

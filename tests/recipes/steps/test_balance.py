@@ -24,6 +24,15 @@ EXAMPLES = [
         outcome="cls",
     ),
 ]
+EXAMPLES += [
+    Example(
+        lambda r, step=step: step(r.step_rm("g", "s", "o", "day", "time", tv.all_integer()), "cls"),
+        f"step_rm(g, s, o, day, time, all_integer()) |> themis::{step.__name__}(cls)",
+        outcome="cls",
+        data=("clean",),
+    )
+    for step in (tv.step_adasyn, tv.step_tomek)
+]
 TestContract = contract(EXAMPLES)
 
 TRAIN, NEW = DATA["clean"]
@@ -73,6 +82,17 @@ def test_equal_weights_draw_the_rows_of_r(n, size):
 def test_smote_puts_rows_between_themiss_neighbours(columns):
     data = TRAIN.select(pl.col(columns).cast(pl.Float64), y="o")
     assert_rows_are_themiss(tv.step_smote, data, neighbors=3, over_ratio=1.5)
+
+
+@pytest.mark.parametrize(
+    ("step", "arguments"),
+    [
+        (tv.step_adasyn, {"neighbors": 3, "over_ratio": 1.5}),
+        (tv.step_tomek, {}),
+    ],
+)
+def test_rows_near_other_classes_are_themiss(step, arguments):
+    assert_rows_are_themiss(step, TRAIN.select("x", "z", y="o"), **arguments)
 
 
 @pytest.mark.parametrize("columns", [("x", "g", "n"), ("g",)])

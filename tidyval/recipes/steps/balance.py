@@ -210,13 +210,12 @@ def step_upsample(
 _LEVEL = 1e-12
 
 
-def synthetic_rows(x: Floats, count: int, neighbors: int) -> Floats:
+def synthetic_rows(x: Floats, origins: Ints, neighbors: int) -> Floats:
     """SMOTE (Chawla and others, 2002): random points between rows and their nearest neighbours."""
     from sklearn.neighbors import NearestNeighbors
 
     check_cells(len(x), neighbors, "The neighbours", "Lower `neighbors`.")
-    stream = current_stream()
-    origins = np.sort(np.resize(stream.indices(len(x)), count))
+    stream, origins, count = current_stream(), np.sort(origins), len(origins)
     ranks = stream.indices(neighbors, count, replace=True)
     # Near the origin and on a scale of 1, squared distances keep their digits and stay in range.
     near = np.ldexp(x, -np.frexp(np.abs(x).max())[1])
@@ -276,6 +275,10 @@ class Smote(MadeUpRows):
     def drawing(self) -> AbstractContextManager[None]:
         return with_seed(self.seed)
 
+    def origins(self, x: Floats, rows: Ints, count: int) -> Ints:
+        """For each new row, the place among a class's `rows` of the one that it starts from."""
+        return np.resize(current_stream().indices(len(rows)), count)
+
     def apply(self, learned: Sequence[str], frame: pl.DataFrame) -> pl.DataFrame:
         if not (learned and frame.height):
             return frame
@@ -294,7 +297,10 @@ class Smote(MadeUpRows):
             )
         with self.drawing():
             made = np.concatenate(
-                [synthetic_rows(x[r], size - len(r), int(self.neighbors)) for r in short.values()]
+                [
+                    synthetic_rows(x[r], self.origins(x, r, size - len(r)), int(self.neighbors))
+                    for r in short.values()
+                ]
             )
         labels = np.concatenate([np.full(size - len(rows), rows[0]) for rows in short.values()])
         new = [classes.gather(labels), *map(from_floats, learned[1:], made.T)]
