@@ -19,6 +19,7 @@ FITS = {
     "randomForest": lambda d: c.randomForest("mpg ~ .", data=d, ntree=30),
     "ranger": lambda d: c.ranger("mpg ~ .", d, num_trees=30),
     "gbm": lambda d: c.gbm("mpg ~ .", "gaussian", d, n_trees=9, n_minobsinnode=3),
+    "ipred_bagging": lambda d: c.ipred_bagging("mpg ~ wt + hp", d, nbagg=12, coob=True),
     "loess": lambda d: c.loess("mpg ~ wt", d),
     "gam": lambda d: c.gam("mpg ~ s(wt, 3) + am", data=d),
     "prcomp": lambda d: c.prcomp(d, scale=True),
@@ -28,6 +29,7 @@ FITS = {
 OTHERS = {
     "regsubsets": lambda d: c.regsubsets("mpg ~ .", data=d),
     "smooth_spline": lambda d: c.smooth_spline(d["wt"], d["mpg"], df=4),
+    "nls": lambda d: c.nls("mpg ~ k / wt + b", d, {"k": 1, "b": 0}),
     "kmeans": lambda d: c.kmeans(d, 3, nstart=2),
     "hclust": lambda d: c.hclust(c.dist(d), "average"),
     "t_test": lambda d: c.t_test("mpg ~ am", data=d),

@@ -56,6 +56,8 @@ RESULTS = {
     "prune_misclass": lambda d: c.tree("Species ~ .", IRIS).prune_misclass(),
     "cv_tree": lambda d: c.tree("Species ~ .", IRIS).cv_tree(FUN=c.prune_misclass, K=3),
     "tree summary": lambda d: c.tree("Species ~ .", IRIS).summary(),
+    "C5_0": lambda d: c.C5_0("Species ~ .", IRIS, trials=3, control=c.C5_0Control(minCases=3)),
+    "nls summary": lambda d: OTHERS["nls"](d).summary(),
     "importance": lambda d: FITS["randomForest"](d).importance(),
     "ranger predict": lambda d: FITS["ranger"](d).predict(data=d),
     "gbm of classes": lambda d: c.gbm("Species ~ .", "multinomial", IRIS, n_trees=5),

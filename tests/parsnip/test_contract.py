@@ -160,6 +160,8 @@ def test_case_weights_are_used_or_refused(spec, data):
 
 @pytest.mark.filterwarnings("ignore:The hinge functions separate")
 def test_one_fit_serves_its_submodels(spec, data):
+    if spec.engine == "C5.0":
+        pytest.skip("As in R, its trees depend on how many are to follow; see test_c5.py.")
     for name in spec.implementation().submodels:
         submodels = [{name: value} for value in SUBMODEL_VALUES.get(name, [3, 7])]
         training = prepare_formula(spec, "y ~ .", data)

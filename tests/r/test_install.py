@@ -136,5 +136,5 @@ def test_packages_come_from_conda_if_they_fit_and_else_from_cran(channel, monkey
 
 
 def test_advice_to_use_r_names_the_command():
-    with pytest.raises(tv.ArgumentError, match="tidyval r install C50"):
-        tv.decision_tree("classification").set_engine("C5.0")
+    with pytest.raises(tv.ArgumentError, match="tidyval r install rstanarm"):
+        tv.linear_reg().set_engine("stan")

@@ -1,25 +1,21 @@
 """parsnip's engines, where caret calls the model or reads its answer in another way."""
 
 from collections.abc import Sequence
-from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from types import MappingProxyType
 
 from tidyval.classic.fitting import Unlisted
-from tidyval.classic.neighbors import break_ties
 from tidyval.core.arguments import check_flag
 from tidyval.core.errors import ArgumentError
 from tidyval.core.frozen import frozen
 from tidyval.outcomes.predictions import Predictions, stack_predictions
 from tidyval.outcomes.predictors import Predictors
 from tidyval.parsnip.engine import Arguments, EngineFit, Task
-from tidyval.parsnip.engines.bagged import BaggedFit, BaggedRpart
 from tidyval.parsnip.engines.classes import most_probable
 from tidyval.parsnip.engines.kernlab import Ksvm, LinearKsvm, RadialKsvm, SvmFit
 from tidyval.parsnip.engines.linear import Lm
 from tidyval.parsnip.engines.linear_fit import LinearFit
 from tidyval.parsnip.engines.rpart import Rpart, RpartFit
-from tidyval.random.stream import current_stream
 
 
 class OptionalIntercept(Unlisted, Lm):
@@ -52,30 +48,6 @@ class PrunedRpart(Unlisted, Rpart):
         self, task: Task, arguments: Arguments, submodels: Sequence[Arguments]
     ) -> EngineFit:
         return _Prunings(super().fit(task, arguments))
-
-
-@frozen
-class VotingBagFit(BaggedFit):
-    def predict(self, x: Predictors, submodels: Sequence[Arguments]) -> Predictions:
-        if self.costs is None:
-            return super().predict(x, submodels)
-        votes = self.bag.votes(x.values)
-        return Predictions(
-            classes=break_ties(votes, current_stream())[None], probabilities=votes[None]
-        )
-
-
-class VotingBag(Unlisted, BaggedRpart):
-    """ipred's bagging, in which each tree names one class."""
-
-    puts_factors_last = False
-
-    def drawing(self, times: int) -> AbstractContextManager[None]:
-        return nullcontext()
-
-    def fit(self, task: Task, arguments: Arguments) -> BaggedFit:
-        fitted = super().fit(task, arguments)
-        return VotingBagFit(fitted.bag, fitted.names, fitted.costs)
 
 
 @frozen

@@ -8,10 +8,10 @@ import numpy as np
 import polars as pl
 
 from tidyval.caret.elimination import Rfe
-from tidyval.caret.engines import VotingBagFit
 from tidyval.caret.result import Train
 from tidyval.classic.adopting import as_classic
 from tidyval.classic.boosting_engine import BoostedTrees
+from tidyval.classic.bootstrap_trees import VotingBagFit
 from tidyval.classic.components import ComponentsFit
 from tidyval.classic.forests import RandomForest, importance
 from tidyval.classic.inputs import numeric_matrix

@@ -11,6 +11,7 @@ import polars as pl
 from tidyval.caret import engines, grids, linear_engines, splines
 from tidyval.caret.neighbors import neighbors_spec
 from tidyval.classic.boosting_engine import Boosting
+from tidyval.classic.bootstrap_trees import VotingBag
 from tidyval.classic.components import Components
 from tidyval.classic.fitting import unlisted_spec
 from tidyval.classic.forests import SelfSeededRanger
@@ -145,7 +146,7 @@ def _rpart(values: Arguments, setting: Setting) -> ModelSpec:
 
 
 def _treebag(values: Arguments, setting: Setting) -> ModelSpec:
-    spec = set_engine(models.bag_tree(setting.mode), engines.VotingBag(), times=25)
+    spec = set_engine(models.bag_tree(setting.mode), VotingBag(), times=25)
     return spec if setting.classes else set_args(spec, cost_complexity=0.01, min_n=20)
 
 

@@ -9,6 +9,7 @@ import polars as pl
 from tidyval.caret import engines, grids, linear_engines, variant_engines
 from tidyval.caret.grids import Request, crossed
 from tidyval.caret.methods import METHODS, Method, Setting, of_engine, svm_model, tree_settings
+from tidyval.caret.more_methods import MORE_METHODS
 from tidyval.classic.support_vectors import Libsvm
 from tidyval.core.arguments import check_flag
 from tidyval.parsnip import models
@@ -182,6 +183,8 @@ _VARIANTS = {
     "svmRadialSigma": replace(METHODS["svmRadial"], grid=grids.radial_sigmas, has_importance=False),
 }  # fmt: skip
 
-for _name, _method in sorted((METHODS | _VARIANTS).items(), key=lambda item: item[0].lower()):
+for _name, _method in sorted(
+    (METHODS | _VARIANTS | MORE_METHODS).items(), key=lambda item: item[0].lower()
+):
     METHODS.pop(_name, None)
     METHODS[_name] = _method

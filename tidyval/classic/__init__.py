@@ -7,6 +7,8 @@ from tidyval.classic.additive_tables import GamSummary
 from tidyval.classic.adopting import as_classic
 from tidyval.classic.bayes import NaiveBayes, naiveBayes
 from tidyval.classic.boosting import Gbm, gbm, gbm_perf
+from tidyval.classic.bootstrap_trees import IpredBag, ipred_bagging
+from tidyval.classic.c5 import C5, C5_0, C5_0Control, C5imp
 from tidyval.classic.clusters import Dist, Hclust, Kmeans, as_dist, cutree, dist, hclust, kmeans
 from tidyval.classic.components import MSEP, R2, RMSEP, Mvr, explvar, pcr, plsr
 from tidyval.classic.conditional import ctree, ctree_control
@@ -38,6 +40,7 @@ from tidyval.classic.medoids import Pam, pam, silhouette
 from tidyval.classic.neighbors import knn, knn_cv
 from tidyval.classic.networks import Multinom, Nnet, multinom, nnet
 from tidyval.classic.neural import neuralnet
+from tidyval.classic.nonlinear import Nls, nls, nls_control
 from tidyval.classic.ordinal import Polr, polr
 from tidyval.classic.partitioning import Rpart, printcp, rpart, rpart_control
 from tidyval.classic.principal import Prcomp, prcomp
@@ -67,11 +70,15 @@ from tidyval.plots.generic import autoplot as plot
 from tidyval.verbs.generics import predict, summary
 
 __all__ = [
+    "C5",
+    "C5_0",
     "MSEP",
     "R2",
     "RMSEP",
     "Aov",
     "Boot",
+    "C5_0Control",
+    "C5imp",
     "CvGlmnet",
     "Discriminant",
     "Dist",
@@ -81,12 +88,14 @@ __all__ = [
     "Glmnet",
     "Hclust",
     "HypothesisTest",
+    "IpredBag",
     "Kmeans",
     "Ksvm",
     "Loess",
     "Multinom",
     "Mvr",
     "NaiveBayes",
+    "Nls",
     "Nnet",
     "Pam",
     "Performance",
@@ -142,6 +151,7 @@ __all__ = [
     "hatvalues",
     "hclust",
     "importance",
+    "ipred_bagging",
     "klaR_NaiveBayes",
     "kmeans",
     "knn",
@@ -158,6 +168,8 @@ __all__ = [
     "naiveBayes",
     "naive_bayes",
     "neuralnet",
+    "nls",
+    "nls_control",
     "nnet",
     "pam",
     "pcr",

@@ -7,6 +7,7 @@ import polars as pl
 
 from tidyval.classic.boosting import Gbm
 from tidyval.classic.boosting_engine import BoostedTrees
+from tidyval.classic.c5 import C5
 from tidyval.classic.components import ComponentsFit, Mvr
 from tidyval.classic.discriminant import Discriminant
 from tidyval.classic.elastic_net import Glmnet
@@ -17,6 +18,7 @@ from tidyval.classic.subsets import Regsubsets, SubsetsFit
 from tidyval.classic.support_vectors import Ksvm
 from tidyval.core.errors import ArgumentError
 from tidyval.core.row_data import LEFT_OUT
+from tidyval.parsnip.engines.c5 import C5Fit
 from tidyval.parsnip.engines.discriminant import LdaFit, QuadraticFit
 from tidyval.parsnip.engines.forest_fit import RandomForestFit, RangerFit
 from tidyval.parsnip.engines.glmnet.fitted import GlmnetFit
@@ -34,7 +36,13 @@ _FAMILIES = {
     POISSON: "poisson",
     MULTINOMIAL: "multinomial",
 }
-_OF_ROWS_ALONE = {RpartFit: Rpart, RandomForestFit: RandomForest, RangerFit: Ranger, SvmFit: Ksvm}
+_OF_ROWS_ALONE = {
+    RpartFit: Rpart,
+    RandomForestFit: RandomForest,
+    RangerFit: Ranger,
+    SvmFit: Ksvm,
+    C5Fit: C5,
+}
 
 
 def as_classic(x: Any) -> Any:

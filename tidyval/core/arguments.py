@@ -99,12 +99,14 @@ def check_numbers(
     return [check_number(value, name, low, high) for value in listed]
 
 
-def check_options(options: object, defaults: Mapping[str, Any]) -> dict[str, Any]:
+def check_options(
+    options: object, defaults: Mapping[str, Any], name: str = "options"
+) -> dict[str, Any]:
     """Return the defaults as changed by an `options` argument, which may be None."""
     if not isinstance(options, Mapping | None):
-        raise ArgumentError(f"`options` must be a dict, not {options!r}.")
+        raise ArgumentError(f"`{name}` must be a dict, not {options!r}.")
     for key in options or ():
-        check_choice(key, "options", defaults)
+        check_choice(key, name, defaults)
     return {**defaults, **(options or {})}
 
 

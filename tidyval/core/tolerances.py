@@ -18,6 +18,10 @@ TOLERANCES = {
     "gam": 1e-3,
     # lme4 searches for the variance of the levels without derivatives.
     "lme4": 1e-3,
+    # Its gradient is by forward differences, which keep half of the digits.
+    "nls": 1e-6,
+    # It computes in single precision, and predicts from weights of six digits.
+    "C5.0": 1e-5,
     # xgboost computes in single precision.
     "xgboost": 1e-6,
 }

@@ -145,6 +145,8 @@ def decision_tree(
     "regression"; `set_mode` and `set_engine` can set it and `engine` later.
 
     Engines, with their defaults (None leaves the choice to the engine):
+    - "C5.0" uses `min_n=None`, and takes `CF=0.25, noGlobalPruning=False, earlyStopping=True,
+      seed=None, control=None` in `set_engine`.
     - "partykit" uses `tree_depth=0, min_n=20`, and takes `mincriterion=0.95, minbucket=7,
       testtype="Bonferroni", splitstat="quadratic"` in `set_engine`.
     - "rpart" uses `cost_complexity=0.01, tree_depth=30, min_n=None`, and takes `minbucket=None,
@@ -249,7 +251,7 @@ def boost_tree(
     sample_size: Number = None,
     stop_iter: Whole = None,
 ) -> ModelSpec:
-    """Gradient-boosted trees. Each engine needs the extra of its own name.
+    """Boosted trees. xgboost and lightgbm each need the extra of that name.
 
     `loss_reduction` is the least gain of a split, `sample_size` the share of rows for each tree,
     and `stop_iter` the rounds without improvement before training stops.
@@ -260,6 +262,8 @@ def boost_tree(
     later.
 
     Engines, with their defaults (None leaves the choice to the engine):
+    - "C5.0" uses `trees=15, min_n=None, sample_size=0`, and takes `CF=0.25, noGlobalPruning=False,
+      earlyStopping=True, seed=None, control=None` in `set_engine`.
     - "lightgbm" uses `mtry=None, trees=100, min_n=20, tree_depth=-1, learn_rate=0.1,
       loss_reduction=0, sample_size=1, stop_iter=None`, and takes `validation=0, counts=True,
       num_threads=0, objective=None, seed=None, num_leaves=None, lambda_l1=None, lambda_l2=None,

@@ -133,12 +133,12 @@ def package_of(function: Function) -> str | None:
 @cache
 def _python_names() -> dict[str, str]:
     """The verb for each name in R that is not its own."""
-    _classic()
+    classic = import_module("tidyval.classic")
     return {
         name: function.__name__
         for function, form in VERBS.items()
         for name in (form.name, *form.aliases)
-        if name != function.__name__
+        if name != function.__name__ and name not in vars(classic)
     }
 
 

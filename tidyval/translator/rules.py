@@ -19,6 +19,7 @@ from tidyval.translator.families import (  # noqa: F401
     ggplot,
     glue,
     graphics,
+    more_learners,
     objects,
     older,
     operators,

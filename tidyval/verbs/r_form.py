@@ -20,8 +20,15 @@ MODELLING_PACKAGES = frozenset({"tidymodels", *_IN_TIDYMODELS, *_ADD_ONS})
 _CLASSIC = (
     *("MASS", "class", "e1071", "kernlab", "nnet", "glmnet", "pls", "leaps", "boot", "car", "pROC"),
     *("rpart", "tree", "randomForest", "ranger", "gbm", "gam", "mgcv", "ROCR", "cluster"),
+    *("C50", "ipred"),
 )
-_MASKED = (("stats", "step"), ("e1071", "tune"), ("rpart", "prune"), ("gam", "gam"))
+_MASKED = (
+    ("ipred", "bagging"),
+    ("stats", "step"),
+    ("e1071", "tune"),
+    ("rpart", "prune"),
+    ("gam", "gam"),
+)
 
 Role: TypeAlias = Literal["columns", "formula", "expression", "rows"]
 Names: TypeAlias = str | tuple[str, ...]

@@ -4,6 +4,7 @@ from tidyval.parsnip.engines import (
     bagged,
     bagged_earth,
     boosted,
+    c5,
     ctree,
     descent,
     discriminant,

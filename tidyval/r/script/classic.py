@@ -46,6 +46,8 @@ def as_classic_takes_them(call: Call, arguments: list[Given]) -> None:
         elif name == "control" and call.name == "tree" and value and frame is not None:
             settings = {**value, "nobs": value.get("nobs") or frame.height}
             argument.value = apply("tree.control", **{k: constant(v) for k, v in settings.items()})
+        elif name == "control" and call.name == "C5_0" and value is not None:
+            argument.value = apply("C5.0Control", **{k: constant(v) for k, v in value.items()})
         elif name == "class_weights" and value is not None:
             argument.value = Vector(dict(value))
         elif name in ("weights", "case_weights") and isinstance(value, str):

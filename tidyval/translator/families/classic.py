@@ -1,6 +1,7 @@
 """The calls of R's modelling packages whose R form differs from `tidyval.classic`'s."""
 
 from tidyval.classic import Discriminant
+from tidyval.classic.nonlinear import Nls, NlsSummary
 from tidyval.parsnip.stats import LinearModel
 from tidyval.parsnip.stats_tables import LinearSummary
 from tidyval.rlang.syntax.nodes import Symbol
@@ -23,7 +24,8 @@ def _of_any_model(t: Translator, call: Call) -> Code:
     name = "coef" if call.name.startswith("coef") else "fitted"
     made = t.values.get(name_of(call.operands[0]) or "", call.operands[0]) if subject else None
     is_summary = subject is not None and (
-        subject.cls is LinearSummary or (subject.cls is None and is_call(made, "summary"))
+        subject.cls in (LinearSummary, NlsSummary)
+        or (subject.cls is None and is_call(made, "summary"))
     )
     if subject is not None and is_summary and name == "coef":
         return member(subject, "coefficients")
@@ -39,7 +41,7 @@ def _of_any_model(t: Translator, call: Call) -> Code:
 @rule("deviance", "nobs", "df.residual")
 def _glanced(t: Translator, call: Call) -> Code:
     subject = t.whole_object(call.operands[0]) if len(call.operands) == 1 else None
-    if subject is None or subject.cls is not LinearModel:
+    if subject is None or subject.cls not in (LinearModel, Nls):
         return library_call(t, call, subject)
     return Code(f"{subject}.glance()[{call.name!r}].item()", Kind.NUMBER)
 

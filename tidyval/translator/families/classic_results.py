@@ -11,6 +11,7 @@ from tidyval.translator.tree import flag_of, string_of
 
 _GIVE_MATRICES = {
     "Discriminant", "Gbm", "Ksvm", "Multinom", "NaiveBayes", "Nnet", "Prcomp", "RandomForest",
+    "C5", "IpredBag",
     "Rpart", "Tree", "Booster", "Ctree", "Neuralnet", "KlarBayes", "PackagedBayes",
 }  # fmt: skip
 _ASK_FOR_ATTRIBUTES = ("probability", "decision.values")

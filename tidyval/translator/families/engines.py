@@ -29,6 +29,7 @@ _FITS: dict[str, type] = {
     **dict.fromkeys(("leapForward", "leapBackward", "leapSeq"), classic.Regsubsets),
     "ranger": classic.Ranger,
     "glmnet": classic.Glmnet,
+    **dict.fromkeys(("C5.0", "C5.0Tree"), classic.C5),
     "gbm": classic.Gbm,
     "lda": classic.Discriminant,
 }

@@ -23,6 +23,7 @@ from tidyval.workflows import Workflow
 
 _WITH_METHODS = (
     "lm", "glm", "train", "gbm", "rpart", "glmnet", "cv.glmnet", "model_fit", "bagging", "boosting",
+    "C5.0", "nls",
 )  # fmt: skip
 _RENAMED = {
     "pull_workflow_fit": "extract_fit_parsnip",

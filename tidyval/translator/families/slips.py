@@ -106,6 +106,7 @@ _HAVE_NO_TYPES = {
     "PreProcess",
     "DummyVars",
     "Loess",
+    "Nls",
     "Svm",
     "Rfe",
     "KlarBayes",

@@ -11,6 +11,7 @@ from tidyval.classic.discriminant import DiscriminantPrediction
 from tidyval.classic.forests import RangerPrediction
 from tidyval.classic.local import LoessPrediction
 from tidyval.classic.networks import MultinomSummary
+from tidyval.classic.nonlinear import NlsSummary
 from tidyval.classic.ordinal import PolrSummary
 from tidyval.classic.principal import PrcompSummary
 from tidyval.classic.resampling import CvGlm
@@ -374,3 +375,23 @@ def _counts(x: classic.Prediction) -> Fields:
 def _measures(x: classic.Performance) -> Fields:
     across = {"x values": (x.x_values[0], "x@x.values")} if x.x_values else {}
     return across | {"y values": (x.y_values[0], "x@y.values")}
+
+
+@_probed(classic.C5, _as("prob"))
+def _c5(x: classic.C5) -> Fields:
+    return {"trees": (list(x.trials.values()), "x$trials")}
+
+
+@_probed(classic.IpredBag, _as("prob"))
+def _bagged(x: classic.IpredBag) -> Fields:
+    return {} if x.err is None else {"out-of-bag error": (x.err, "x$err")}
+
+
+@_probed(classic.Nls, _plain)
+def _nonlinear(x: classic.Nls) -> Fields:
+    return {"parameters": (list(x.coef().values()), "coef(x)")}
+
+
+@_probed(NlsSummary)
+def _nonlinear_errors(x: NlsSummary) -> Fields:
+    return {"standard errors": (x.coefficients["std.error"], "x$coefficients[, 2]")}
