@@ -194,7 +194,7 @@ class PrunedTree:
         root_risk = self.grown.nodes["risk"][0]
         data = self.data._replace(closed=np.zeros_like(self.data.closed))
         threads = available_threads() if data.x.size >= _FEWEST_FOR_THREADS else 1
-        shared = row_order(self.data, self.target)
+        shared, scratch = row_order(self.data, self.target), scratch_for(data, self.target)
 
         def losses(fold: int) -> Floats:
             held, sums = folds == fold, np.zeros((2, len(cps)))
@@ -205,8 +205,10 @@ class PrunedTree:
             scale = root_risk * weights[~held].sum() / weights.sum()
             counts = self.counts * ~held
             no_split = self.rules._replace(max_depth=0)
-            stump = self.fitted(data, self.target, no_split, counts, order=order)
-            scale /= stump.grown.nodes["risk"][0] or scale
+            work = scratch if threads == 1 else scratch_for(data, self.target)
+            scale /= (
+                grow(data, self.target, counts, no_split, order, work).nodes["risk"][0] or scale
+            )
             rules = self.rules._replace(cp=self.rules.cp * scale)
             tree = self.fitted(data, self.target, rules, counts, order=order)
             fallback, right = tree.grown.fallback, HIGH - tree.grown.nodes["left"]

@@ -122,9 +122,10 @@ def _space(task: Task, scale: bool, power: float) -> Space:
                 ordered.append((block.span, contrast))
     widths = np.ones(len(task.x.names))
     placed = Space(tuple(ordered), widths).place(task.x.values)
-    spreads = variances(placed, task.x.names)
     # The last digit decides which distances are equal.
-    spreads = np.where(spreads > 0, precise_variances(np.require(placed.T, float, ["C", "W"])), 0)
+    spreads = precise_variances(np.require(placed.T, float, ["C", "W"]))
+    if not ((spreads > 1e-200) & (spreads < 1e200)).all():
+        spreads = np.where(variances(placed, task.x.names) > 0, spreads, 0)
     for block in task.blocks:
         if block.width > 1:
             spreads[block.span] = precise_mean(spreads[block.span], block.width)
