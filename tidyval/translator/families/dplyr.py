@@ -43,6 +43,7 @@ from tidyval.translator.tree import (
 
 Arguments: TypeAlias = Sequence[tuple[str | None, Node]]
 
+_TYPES = {"is.numeric": "numeric", "is.factor": "enum", "is.character": "string"}
 _OPTIONS = ".by .keep .before .after .groups .preserve .by_group .drop .add .keep_all .locale"
 
 
@@ -203,10 +204,20 @@ def _relocate(t: Translator, call: Call) -> Code:
     return _renamed(t, moved, renames)
 
 
+def _by_type(term: Node) -> str | None:
+    """polars' own selector for `where(is.numeric)` and the like."""
+    if negated := operand_of(term, "-") or operand_of(term, "!"):
+        return (inner := _by_type(negated)) and f"~{inner}"
+    kind = _TYPES.get(name_of(operand_of(term, "where")) or "")
+    return kind and f"pl.selectors.{kind}()"
+
+
 def selected(t: Translator, frame: Code, terms: list[Node]) -> Code:
     if (names := column_names(t, terms)) is not None and not are_held(frame.groups):
         kept = _with_groups(frame.groups, names)
         return frame.written(f"{frame}.select({as_arguments(map(repr, kept))})")
+    if not frame.groups and len(terms) == 1 and (chosen := _by_type(terms[0])):
+        return frame.written(f"{frame}.select({chosen})")
     negated = [part for term in terms for part in operands_of(term, "-", 1)]
     names = column_names(t, negated) if len(negated) == len(terms) else None
     if names and not set(names) & set(frame.groups):

@@ -20,6 +20,7 @@ from tidyval.translator.code import (
 from tidyval.translator.families.dplyr import Arguments, subject
 from tidyval.translator.families.functions import function_value
 from tidyval.translator.families.selections import column_name, injected, selection
+from tidyval.translator.families.tidyval_calls import library_call
 from tidyval.translator.masks import (
     ROWWISE,
     are_held,
@@ -273,3 +274,14 @@ def _transform(t: Translator, call: Call) -> Code:
             )
         made.add(name)
     return mutated(t, t.frame(given["_data"]), given.dots, ())
+
+
+@rule("if_else")
+def _either(t: Translator, call: Call) -> Code:
+    """Between two values that are written out, it is base R's `ifelse`."""
+    is_plain = len(call.operands) == 3 and not any(name for name, _ in call.arguments)
+    if is_plain and all(
+        isinstance(node, Constant) and node.value is not None for node in call.operands[1:]
+    ):
+        return t.raw(call_of("ifelse", *call.operands, like=call.node))
+    return library_call(t, call)

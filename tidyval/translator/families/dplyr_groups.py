@@ -19,7 +19,7 @@ from tidyval.translator.masks import (
     without_last,
 )
 from tidyval.translator.translator import Translator, check_column
-from tidyval.translator.tree import call_of, flag_of, operands_of, string_of
+from tidyval.translator.tree import call_of, flag_of, number_of, operands_of, string_of
 
 # polars counts in unsigned integers, which wrap round in a subtraction.
 _ROWS = "pl.len().cast(pl.Int64)"
@@ -109,12 +109,22 @@ def _distinct(t: Translator, call: Call) -> Code:
     return frame.written(f"{chosen}.unique(maintain_order=True)")
 
 
+def _end_of(t: Translator, call: Call) -> Code:
+    given = call.bind(".data ... n?")
+    frame, count = t.frame(given[".data"]), number_of(given.get("n"))
+    if frame.groups or given.dots or count is None or not 0 <= count < 2**31:
+        return library_call(t, leading(call, given[".data"]), frame)
+    return frame.written(f"{frame}.{call.name.removeprefix('slice_')}({int(count)})")
+
+
 @rule("slice_head", "slice_tail", "slice_min", "slice_max", "slice_sample")
 def _slice_by(t: Translator, call: Call) -> Code:
     """`by` makes groups for this verb alone, in order of appearance."""
     by = dict(call.arguments).get("by")
     if by is None:
-        return library_call(t, call)
+        return (
+            _end_of(t, call) if call.name in ("slice_head", "slice_tail") else library_call(t, call)
+        )
     call = call.changed([argument for argument in call.arguments if argument[0] != "by"])
     first = call.match(("data",))["data"]
     frame, keys = t.frame(first), names_in(t, call, [(None, by)])

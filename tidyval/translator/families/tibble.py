@@ -3,13 +3,13 @@
 import ast
 from dataclasses import replace
 
-from tidyval import WorkflowSet
+from tidyval import WorkflowSet, yardstick
 from tidyval.core.names import make_name
 from tidyval.rbase.indexing import ROW_FIELDS
 from tidyval.rlang.syntax.deparse import deparse
 from tidyval.rlang.syntax.nodes import Apply, Argument, Constant, Node, Symbol
 from tidyval.rlang.syntax.walk import symbols
-from tidyval.translator.calls import Call, rule
+from tidyval.translator.calls import Call, as_call, rule
 from tidyval.translator.code import (
     EXPRESSIONS,
     SCALARS,
@@ -36,6 +36,7 @@ from tidyval.translator.tree import (
 )
 
 _OPTIONS = ("stringsAsFactors", "row.names", "check.names", ".rows", ".name_repair", *ROW_FIELDS)
+_SCORES = ("collect_metrics", "show_best", "metrics", "glance")
 
 
 @rule("tibble")
@@ -169,6 +170,18 @@ def _named_last(call: Call) -> list[tuple[str | None, Node]]:
     ]
 
 
+def _are_scores(t: Translator, node: Node) -> bool:
+    """Whether it is a table of metrics, which has no factors whose levels would need pooling."""
+    is_followed = isinstance(node, Symbol) and len(t.scopes) == 1 and t.mask is None
+    call = as_call(t.values.get(name_of(node) or "") if is_followed else node)
+    if call is not None and call.name == "mutate" and call.operands:
+        are_labels = all(isinstance(value, Constant) for value in call.operands[1:])
+        return (
+            are_labels and isinstance(call.operands[0], Apply) and _are_scores(t, call.operands[0])
+        )
+    return call is not None and (call.name in _SCORES or hasattr(yardstick, f"{call.name}_vec"))
+
+
 @rule("bind_rows")
 def _stacked(t: Translator, call: Call) -> Code:
     sets = [t.variable(name_of(node) or "") for node in call.operands]
@@ -178,6 +191,13 @@ def _stacked(t: Translator, call: Call) -> Code:
         and all(each and each.cls is WorkflowSet for each in sets)
     ):
         return Code(f"({' + '.join(map(str, sets))})", Kind.OBJECT, WorkflowSet)
+    if (
+        sets
+        and not any(dict(call.arguments))
+        and all(_are_scores(t, node) for node in call.operands)
+    ):
+        frames = as_list(t.computed(node) for node in call.operands)
+        return Code(f"pl.concat({frames}, how='diagonal_relaxed')", Kind.FRAME)
     return library_call(t, call)
 
 
