@@ -18,8 +18,8 @@ GOALS = {"glmnet": 1, "xgboost": 0.9}
 NOT_IN_PARSNIP = {"bag_tree", "poisson_reg", "MASS", "klaR", "gradient_descent", "sgd"}
 # smooth_engines.py has the peers of these.
 NOT_IN_PARSNIP |= {"earth", "lightgbm", "mgcv"}
-# classic.py has this one's, where R has the package.
-NOT_IN_PARSNIP |= {"C5.0"}
+# classic.py has those of these, where R has their packages.
+NOT_IN_PARSNIP |= {"C5.0", "LiblineaR"}
 
 
 def _contest(model: str, engine: str, mode: str, rows: int) -> Contest:

@@ -57,6 +57,7 @@ RESULTS = {
     "cv_tree": lambda d: c.tree("Species ~ .", IRIS).cv_tree(FUN=c.prune_misclass, K=3),
     "tree summary": lambda d: c.tree("Species ~ .", IRIS).summary(),
     "C5_0": lambda d: c.C5_0("Species ~ .", IRIS, trials=3, control=c.C5_0Control(minCases=3)),
+    "earth": lambda d: c.earth("mpg ~ .", d),
     "nls summary": lambda d: OTHERS["nls"](d).summary(),
     "importance": lambda d: FITS["randomForest"](d).importance(),
     "ranger predict": lambda d: FITS["ranger"](d).predict(data=d),

@@ -68,6 +68,9 @@ def test_predictions_have_rs_shape_and_follow_the_signal(spec, data):
     if spec.mode == "regression":
         assert made.schema == {".pred": pl.Float64}
         error = (made[".pred"] - data["y"]).std() / data["y"].std()
+    elif not spec.implementation().gives_probabilities:
+        assert made.schema == {".pred_class": data["y"].dtype}
+        error = 2 * (made[".pred_class"] != data["y"]).mean()
     else:
         assert made.columns == [".pred_class", ".pred_yes", ".pred_no"]
         assert made[".pred_class"].dtype == data["y"].dtype
@@ -141,8 +144,9 @@ def test_an_absent_level_is_never_predicted_and_shifts_nothing(spec, data):
     wider = data.with_columns(pl.col.y.cast(pl.Enum(["maybe", "yes", "no"])))
     with pytest.warns(tv.TidyvalWarning, match="'maybe'"):
         made = predictions(fitted(spec, wider), data)
-    assert made[".pred_maybe"].max() == 0
-    assert made.drop(".pred_maybe").rows() == predictions(fitted(spec, data), data).rows()
+    if spec.implementation().gives_probabilities:
+        assert made.drop_in_place(".pred_maybe").max() == 0
+    assert made.rows() == predictions(fitted(spec, data), data).rows()
     with pytest.raises(tv.DataError, match="only one class"):
         fitted(spec, data.filter(y="no"))
 

@@ -1,4 +1,4 @@
-"""C50, ipred and `nls`, translated, give what R gives. To record anew, R needs the package C50."""
+"""C50, earth, ipred and `nls`, translated, give what R gives. To record anew, R needs them all."""
 
 import pytest
 
@@ -19,6 +19,8 @@ CASES = [
     """f <- nls(mpg ~ k / wt + b, cars, start = list(k = 1, b = 0)); summary(f)
        round(as.numeric(c(coef(f), coef(summary(f))[, 2], predict(f), resid(f), AIC(f),
          deviance(f))), 4)""",
+    """library(earth); f <- earth(mpg ~ ., data = cars, degree = 2); summary(f); evimp(f)
+       as.numeric(c(predict(f, cars), f$rsq, evimp(f)[, "nsubsets"]))""",
     """x <- cars$wt; y <- cars$mpg; f <- nls(y ~ a * x^b, start = c(a = 40, b = -1))
        round(predict(f, data.frame(x = 2:3)), 4)""",
     """library(tidymodels); curve <- function(split) nls(mpg ~ k / wt + b, analysis(split),

@@ -201,9 +201,13 @@ def _gbm(values: Arguments, setting: Setting) -> ModelSpec:
     return unlisted_spec(Boosting(), setting.mode, **named)
 
 
-def _nnet(values: Arguments, setting: Setting) -> ModelSpec:
+def check_linout(setting: Setting) -> None:
     if check_flag(setting.dots.get("linout", False), "linout") == bool(setting.classes):
         raise ArgumentError("Give linout=True for a numeric outcome, and leave it out for classes.")
+
+
+def _nnet(values: Arguments, setting: Setting) -> ModelSpec:
+    check_linout(setting)
     return models.mlp(setting.mode, hidden_units=values["size"], penalty=values["decay"])
 
 

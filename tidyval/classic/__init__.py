@@ -36,6 +36,7 @@ from tidyval.classic.influence import (
 )
 from tidyval.classic.kernel_widths import sigest
 from tidyval.classic.local import Loess, loess
+from tidyval.classic.mars import Earth, earth, evimp
 from tidyval.classic.medoids import Pam, pam, silhouette
 from tidyval.classic.neighbors import knn, knn_cv
 from tidyval.classic.networks import Multinom, Nnet, multinom, nnet
@@ -82,6 +83,7 @@ __all__ = [
     "CvGlmnet",
     "Discriminant",
     "Dist",
+    "Earth",
     "Gam",
     "GamSummary",
     "Gbm",
@@ -141,6 +143,8 @@ __all__ = [
     "dfbetas",
     "dffits",
     "dist",
+    "earth",
+    "evimp",
     "explvar",
     "fisher_test",
     "fitted",

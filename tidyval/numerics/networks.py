@@ -27,7 +27,7 @@ class Network(NamedTuple):
 
     With no `classes` the one output is linear; with two, logistic; with more, they are a softmax,
     in which a class without an output comes first and scores zero. A logistic unit is fully off or
-    on beyond `saturation`.
+    on beyond `saturation`. With -1 `classes`, each class has a logistic output and a squared error.
     """
 
     inputs: Floats
@@ -136,6 +136,14 @@ def _output_loss(net: Network, activity: _Activity, start: int, stop: int) -> fl
             error = sums[at] - y[at]
             sums[at] = 2 * error * weights[at]
             loss += error * error * weights[at]
+        return loss
+    if net.classes < 0:
+        for unit in range(net.outputs):
+            for at in range(len(y)):
+                output = _logistic(activity.errors[unit, start + at], net.saturation)
+                error = output - (1.0 if unit == y[at] else 0.0)
+                activity.errors[unit, start + at] = 2 * error * output * (1 - output) * weights[at]
+                loss += error * error * weights[at]
         return loss
     if net.outputs > 1:
         _softmax(net, activity, start, stop, chances)

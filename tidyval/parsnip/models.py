@@ -336,7 +336,7 @@ def nearest_neighbor(
 def svm_linear(
     mode: str = "unknown", engine: str = "LiblineaR", cost: Number = None, margin: Number = None
 ) -> ModelSpec:
-    """A linear support vector machine. Engine: "kernlab", which must be set with `set_engine`.
+    """A linear support vector machine. Only the engine "kernlab" gives probabilities.
 
     `cost` is the price of a row on the wrong side of the margin; `margin` is the error that
     regression leaves unpunished.
@@ -345,6 +345,7 @@ def svm_linear(
     later.
 
     Engines, with their defaults (None leaves the choice to the engine):
+    - "LiblineaR" uses `cost=1, margin=0.1`.
     - "kernlab" uses `cost=1, margin=None`, and takes `scaled=True, tol=0.001, class_weights=None,
       prob_model=None` in `set_engine`.
 

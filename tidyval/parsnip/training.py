@@ -218,6 +218,8 @@ def predict_arrays(
         made = fit.fit.predict(usable, [{**fit.target.asked, **each} for each in submodels])
     else:
         made = fit.target.no_predictions(len(submodels))
+        if "classes" in made and not fit.spec.implementation().gives_probabilities:
+            made = Predictions(classes=made["classes"])
     made = fit.target.completed(made)
     return made if keep is None else made.each(partial(all_rows, keep=keep, axis=1))
 

@@ -20,7 +20,7 @@ MODELLING_PACKAGES = frozenset({"tidymodels", *_IN_TIDYMODELS, *_ADD_ONS})
 _CLASSIC = (
     *("MASS", "class", "e1071", "kernlab", "nnet", "glmnet", "pls", "leaps", "boot", "car", "pROC"),
     *("rpart", "tree", "randomForest", "ranger", "gbm", "gam", "mgcv", "ROCR", "cluster"),
-    *("C50", "ipred"),
+    *("C50", "ipred", "earth"),
 )
 _MASKED = (
     ("ipred", "bagging"),

@@ -13,6 +13,7 @@ from tidyval.parsnip.engines import (
     glmnet,
     kernlab,
     kknn,
+    liblinear,
     light_boosted,
     linear,
     mgcv,

@@ -31,7 +31,7 @@ _SATURATION = 15.0
 _SOLVER_ARGUMENTS = {"MaxNWts": 1000, "abstol": 1e-4, "reltol": 1e-8, "trace": False}
 
 
-def _logistic(sums: Floats) -> Floats:
+def saturating_logistic(sums: Floats) -> Floats:
     """nnet's units are fully off or on beyond a point."""
     return np.where(abs(sums) > _SATURATION, sums > 0, logistic(sums))
 
@@ -42,7 +42,7 @@ def _with_ones(values: Floats) -> Floats:
 
 def _chances(sums: Floats) -> Floats:
     if len(sums) == 1:
-        second = _logistic(sums)
+        second = saturating_logistic(sums)
         return np.concatenate([1 - second, second])
     if not np.isfinite(sums).all():
         return np.full(sums.shape, np.nan)
@@ -65,8 +65,9 @@ def _train(
     start: Floats,
     limit: int,
     arguments: Arguments,
+    squares: bool = False,
 ) -> "Minimum":
-    """`layers` has the numbers of hidden units and of outputs."""
+    """`layers` has the numbers of hidden units and of outputs. `squares` is for classes."""
     from tidyval.numerics import networks
 
     if check_flag(arguments["trace"], "trace"):
@@ -75,7 +76,7 @@ def _train(
         )
     decay = float(check_number(arguments["penalty"], "penalty", 0, 1e100))
     abstol, reltol = (check_number(arguments[name], name, 0) for name in ("abstol", "reltol"))
-    y, classes = task.y.values, len(task.y.levels)
+    y, classes = task.y.values, -1 if squares else len(task.y.levels)
     weights = np.ones(len(y)) if task.weights is None else task.weights
     net = networks.Network(inputs, y, weights, classes, *layers, decay, _SATURATION)
     # R counts the start as an iteration, but takes one step before it looks at the limit.
@@ -102,10 +103,14 @@ class NetworkFit(EngineFit):
     is_numeric: bool
     value: float
 
+    def output_sums(self, x: Predictors) -> Floats:
+        with np.errstate(all="ignore"):
+            units = saturating_logistic(self.hidden @ _with_ones(x.values.T))
+            return self.output @ _with_ones(units)
+
     def predict(self, x: Predictors, submodels: Sequence[Arguments]) -> Predictions:
         with np.errstate(all="ignore"):
-            units = _with_ones(_logistic(self.hidden @ _with_ones(x.values.T)))
-            made = _predictions(self.output @ units, self.is_numeric)
+            made = _predictions(self.output_sums(x), self.is_numeric)
         if self.is_numeric or corrects("network probabilities with no second softmax"):
             return made
         twice = softmax(made["probabilities"][0])[None]
@@ -131,6 +136,8 @@ class Network(Engine):
     takes = Takes.WEIGHTS
     missing = "omitted"
     parity = "nnet"
+    squares_classes = False
+    """Whether each class has a logistic output of its own, fitted by least squares."""
 
     def fit(self, task: Task, arguments: Arguments) -> NetworkFit:
         _note_weights(task)
@@ -138,11 +145,12 @@ class Network(Engine):
         epochs = check_whole(arguments["epochs"], "epochs", 0)
         reach = check_number(arguments["rang"], "rang", 0, 1e6)
         inputs, levels = _with_ones(task.x.values.T), len(task.y.levels)
-        first, outputs = size * len(inputs), levels if levels > 2 else 1
+        squares = self.squares_classes and levels > 0
+        first, outputs = size * len(inputs), levels if levels > 2 or squares else 1
         count = first + (size + 1) * outputs
         _check_size(count, arguments)
         start = runif(count, -reach, reach)
-        found = _train(task, inputs, (size, outputs), start, epochs, arguments)
+        found = _train(task, inputs, (size, outputs), start, epochs, arguments, squares)
         hidden, output = found.point[:first], found.point[first:]
         return NetworkFit(
             hidden.reshape(size, -1), output.reshape(outputs, -1), not levels, found.loss

@@ -395,3 +395,8 @@ def _nonlinear(x: classic.Nls) -> Fields:
 @_probed(NlsSummary)
 def _nonlinear_errors(x: NlsSummary) -> Fields:
     return {"standard errors": (x.coefficients["std.error"], "x$coefficients[, 2]")}
+
+
+@_probed(classic.Earth, _plain)
+def _mars(x: classic.Earth) -> Fields:
+    return {"measures of fit": ([x.gcv, x.rss], "c(x$gcv, x$rss)")}
