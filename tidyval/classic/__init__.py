@@ -44,6 +44,7 @@ from tidyval.classic.neural import neuralnet
 from tidyval.classic.nonlinear import Nls, nls, nls_control
 from tidyval.classic.ordinal import Polr, polr
 from tidyval.classic.partitioning import Rpart, printcp, rpart, rpart_control
+from tidyval.classic.penalised_smooths import mgcv_gam
 from tidyval.classic.principal import Prcomp, prcomp
 from tidyval.classic.resampling import Boot, boot, boot_ci, cv_glm
 from tidyval.classic.sample_tests import (
@@ -166,6 +167,7 @@ __all__ = [
     "lda",
     "loadings",
     "loess",
+    "mgcv_gam",
     "multinom",
     "mvrnorm",
     "na_roughfix",

@@ -8,6 +8,7 @@ and arguments are R's, with `_` for `.`.
 from tidyval.rbase.algebra import *
 from tidyval.rbase.applying import *
 from tidyval.rbase.assigning import *
+from tidyval.rbase.benchmark_problems import *
 from tidyval.rbase.binding import *
 from tidyval.rbase.classes import *
 from tidyval.rbase.converting import *

@@ -29,6 +29,7 @@ from tidyval.yardstick import ConfMat, roc_auc_vec
 
 __all__ = [
     "add_predictions",
+    "add_residuals",
     "as_conf_mat",
     "as_rset",
     "as_workflows",
@@ -80,6 +81,12 @@ def prepper(split_obj: Split, recipe: Recipe, *, retain: bool = True) -> Recipe:
 def add_predictions(data: pl.DataFrame, model: Any, var: str = "pred") -> pl.DataFrame:
     """modelr's frame with a model's predictions as a column."""
     return data.with_columns(vector(generics.predict(model, data)).alias(var))
+
+
+def add_residuals(data: pl.DataFrame, model: LinearModel, var: str = "resid") -> pl.DataFrame:
+    """modelr's frame with the errors of an `lm` as a column."""
+    errors = get_column(model.augment(newdata=data), ".resid", "model")
+    return data.with_columns(errors.alias(var))
 
 
 def as_rset(x: pl.DataFrame) -> Rset:

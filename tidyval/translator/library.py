@@ -25,6 +25,7 @@ _GENERAL = {
     "janitor", "lubridate", "e1071", "tictoc", "here", "grDevices", "ggrepel", "patchwork",
     "scales", "rlang", "splines", "reshape2", "corrr", "furrr", "caTools", "AmesHousing",
     "fastDummies",
+    "mlbench",
     "timeDate", "modelr", "glue", "rmarkdown", "plyr", "tidytext", "xaringanthemer",
 }  # fmt: skip
 # These share only their name with the function that is covered.
@@ -138,7 +139,7 @@ def _python_names() -> dict[str, str]:
         name: function.__name__
         for function, form in VERBS.items()
         for name in (form.name, *form.aliases)
-        if name != function.__name__ and name not in vars(classic)
+        if name != function.__name__ and not inspect.isfunction(vars(classic).get(name))
     }
 
 

@@ -6,9 +6,10 @@ from tidyval.parsnip.stats import LinearModel
 from tidyval.parsnip.stats_tables import LinearSummary
 from tidyval.rlang.syntax.nodes import Symbol
 from tidyval.translator import library
-from tidyval.translator.calls import Call, rule
+from tidyval.translator.calls import Call, as_call, rule
 from tidyval.translator.code import Code, Kind, Untranslatable
 from tidyval.translator.families.indexing import member
+from tidyval.translator.families.slips import without
 from tidyval.translator.families.tidyval_calls import library_call
 from tidyval.translator.translator import Translator
 from tidyval.translator.tree import call_of, is_call, name_of, operands_of
@@ -102,15 +103,39 @@ def _boot(t: Translator, call: Call) -> Code:
     return Code(f"classic.boot({data}, {counting}, {count})")
 
 
-@rule("gam")
+@rule("gam", "mgcv::gam")
 def _gam(t: Translator, call: Call) -> Code:
     """mgcv has another function of this name, which chooses its own smoothness."""
     owners = [package for package in (*t.attached, call.package) if package in ("gam", "mgcv")]
-    if owners[-1:] != ["gam"]:
-        raise Untranslatable("mgcv's gam() is not covered; use gen_additive_mod()")
-    return library_call(t, call)
+    if not owners:
+        raise Untranslatable("gam() needs library(gam) or library(mgcv), whose functions differ")
+    return library_call(t, _of_classic(call, "mgcv_gam" if owners[-1] == "mgcv" else "gam"))
 
 
 @rule("MASS::ginv")
 def _of_rbase(t: Translator, call: Call) -> Code:
     return library_call(t, Call(call.name, None, call.node))
+
+
+@rule("update")
+def _update(t: Translator, call: Call) -> Code:
+    """R makes a model's call again, with some arguments changed."""
+    name = name_of(call.operands[0]) if call.operands else None
+    model, made = t.variable(name or ""), as_call(t.values.get(name or ""))
+    changes = call.arguments[1:]
+    is_plain = model is not None and library.is_classic(model.cls) and all(k for k, _ in changes)
+    if not is_plain or made is None or t.assignments[name or ""] != 1:
+        return library_call(t, call)
+    if any(key is None for key, _ in made.arguments[1:]) or "formula" in dict(changes):
+        raise Untranslatable("update() is covered only for a model whose arguments have names")
+    return t.raw(
+        made.changed([*without(made, {str(k) for k, _ in changes}).arguments, *changes]).node
+    )
+
+
+@rule("loess")
+def _loess(t: Translator, call: Call) -> Code:
+    control = as_call(dict(call.arguments).get("control"))
+    if control is not None and control.name == "loess.control":
+        call = call.changed([*without(call, ("control",)).arguments, *control.arguments])
+    return library_call(t, call)

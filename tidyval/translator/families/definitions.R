@@ -58,8 +58,6 @@ MLmetrics::Specificity <- function(y_true, y_pred, positive = levels(factor(y_tr
   sum(y_pred != positive & y_true != positive) / sum(y_true != positive)
 MLmetrics::ZeroOneLoss <- function(y_pred, y_true) mean(y_true != y_pred)
 
-modelr::add_residuals <- function(data, model)
-  mutate(data, resid = broom::augment(model, newdata = data)$.resid)
 modelr::mae <- function(model, data) mean(abs(broom::augment(model, newdata = data)$.resid))
 modelr::mse <- function(model, data) mean(broom::augment(model, newdata = data)$.resid^2)
 modelr::rmse <- function(model, data) sqrt(mean(broom::augment(model, newdata = data)$.resid^2))

@@ -6,8 +6,9 @@ from tidyval.parsnip.stats import LinearModel
 from tidyval.parsnip.stats_tables import LinearSummary
 from tidyval.rlang.syntax.deparse import deparse
 from tidyval.rlang.syntax.nodes import Apply, Constant, Node, Symbol
+from tidyval.rlang.syntax.walk import symbols
 from tidyval.translator.calls import Call, as_call, rule
-from tidyval.translator.code import Code, Kind, Untranslatable, as_dict
+from tidyval.translator.code import SCALARS, Code, Kind, Untranslatable, as_dict, ungrouped
 from tidyval.translator.families.definitions import stated
 from tidyval.translator.families.engines import engine_fit
 from tidyval.translator.families.formulas import step_expression
@@ -197,3 +198,24 @@ def _tidy(t: Translator, call: Call) -> Code:
     if subject is not None and subject.cls is LinearSummary:
         return Code(f"{subject}.coefficients", Kind.FRAME)
     return library_call(t, call, subject)
+
+
+@rule("model.matrix")
+def _model_matrix(t: Translator, call: Call) -> Code:
+    """R leaves out the rows in which any of the formula's variables is missing."""
+    given = call.match(("object", "data"))
+    if len(given.given) < 2:
+        return library_call(t, call)
+    formula, data = given["object"], given["data"]
+    names = symbols(t.values.get(name_of(formula) or "", formula))
+    is_written = is_call(t.values.get(name_of(formula) or "", formula), "~")
+    call = call.changed([(None, formula), (None, data), *given.dots])
+    if not is_written:
+        code = library_call(t, call)
+        return code.written(f"{code}.drop_nulls()")
+    columns = [name for name in names if (t.variable(name) or Code("")).kind not in SCALARS]
+    rows = ungrouped(t.frame(data))
+    whole = rows.written(f"{rows}.drop_nulls({'' if '.' in names else columns})")
+    held = Symbol(".rows", data.span)
+    with t.scoped(Scope("lambda", {held.name: whole})):
+        return library_call(t, call.changed([(None, formula), (None, held), *given.dots]))

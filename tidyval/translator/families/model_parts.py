@@ -41,7 +41,7 @@ def _part_of_lm(name: str) -> str | None:
 
 
 def _completed(cls: type, name: str) -> str | None:
-    return library.completed(cls, python_spelling(name)) if len(name) > 2 else None
+    return library.completed(cls, python_spelling(name)) if len(name) > 1 else None
 
 
 def of_a_step(t: Translator, node: Node, name: str) -> Code | None:

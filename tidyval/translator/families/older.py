@@ -63,6 +63,7 @@ _RENAMED = {
     "today": "Sys.Date",
     "now": "Sys.time",
 }
+_CONTROLS = ("control_grid", "control_resamples", "control_bayes", "control_race")
 _OF_PROBABILITIES = (
     "roc_auc", "roc_curve", "pr_auc", "pr_curve", "gain_curve", "lift_curve", "mn_log_loss",
 )  # fmt: skip
@@ -77,7 +78,7 @@ def _renamed(t: Translator, call: Call) -> Code:
 @rule("select_best", "show_best")
 def _best(t: Translator, call: Call) -> Code:
     """The metric once came second, and `maximize` said its direction."""
-    given = call.bind("x metric? n? ... maximize?")
+    given = call.bind(f"x metric? {'n? ...' if call.name == 'show_best' else '... n?'} maximize?")
     rest = [(key, given[key]) for key in ("metric", "n") if key in given.given]
     metric = getattr(tidyval, string_of(given.get("metric")) or "", None)
     is_metric = (
@@ -89,7 +90,8 @@ def _best(t: Translator, call: Call) -> Code:
     direction = {True: "maximize", False: "minimize", None: ""}[flag_of(given.get("maximize"))]
     if "maximize" in given.given and its_own != direction:
         raise Untranslatable("`maximize` is gone, as each metric knows its direction; remove it")
-    return library_call(t, call.changed([(None, given["x"]), *rest, *given.dots]))
+    named = [argument for argument in given.dots if argument[0]]
+    return library_call(t, call.changed([(None, given["x"]), *rest, *named]))
 
 
 @rule(*_OF_PROBABILITIES)
@@ -108,7 +110,7 @@ def _bake(t: Translator, call: Call) -> Code:
     return library_call(t, call.changed(renamed))
 
 
-@rule("control_grid", "control_resamples", "control_bayes", "control_race")
+@rule(*_CONTROLS)
 def _control(t: Translator, call: Call) -> Code:
     """`pkgs` only tells R's workers what to attach."""
     return library_call(t, call.changed([a for a in call.arguments if a[0] != "pkgs"]))
@@ -177,6 +179,9 @@ def _search(t: Translator, call: Call) -> Code:
     if flow is not None and flow.cls is Workflow and "resamples" in dict(call.arguments):
         # With a warning, R passes over any further argument that has no name.
         call = call.changed([call.arguments[0], *(a for a in call.arguments[1:] if a[0])])
+    if "resamples" in dict(call.arguments):
+        # With no name, a control falls into `...` too.
+        call = call.changed([a for a in call.arguments if a[0] or not is_call(a[1], *_CONTROLS)])
     first, *rest = call.arguments or [(None, call.node)]
     is_preprocessor = is_call(first[1], "~") or (flow is not None and flow.cls is Recipe)
     if is_preprocessor and rest and first[0] is None and rest[0][0] is None:

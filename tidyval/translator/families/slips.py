@@ -31,7 +31,7 @@ _IDLE = {
     "preProcess": "verbose",
     "lm": "model x y qr family",
     "glm": "model x y",
-    "step": "test",
+    "step": "test data",
     "stepAIC": "test",
     "randomForest": "ntrees n.trees num.trees do.trace keep.forest keep.inbag method type family "
     "proximity prox trControl metric verbose",
@@ -55,8 +55,6 @@ _IDLE = {
     "bagging": "par",
     "xgb.cv": "showsd silent",
     "xgb.train": "silent",
-    "autoplot": "colorize label print.cutoffs.at text.adj print.auc legacy.axes uniform margin "
-    "print.thres grid auc.polygon max.auc.polygon",
     "kmeans": "trace",
     "prcomp": "retx",
     "roc": "auc ci grid auc.polygon max.auc.polygon print.thres",
@@ -81,6 +79,7 @@ _DEFAULTS: dict[tuple[str, str], object] = {
     ("gbm", "train.fraction"): 1,
     ("autoplot", "xvar"): "lambda",
     ("roc", "smooth"): False,
+    ("princomp", "scores"): True,
     ("R2", "formula"): "corr",
     ("R2", "form"): "corr",
 }
@@ -141,6 +140,8 @@ def _written(node: Node) -> object:
 def mended(call: Call, package: str | None) -> Call:
     """The call of a function of `package`, as tidyval's function of that name takes it."""
     idle = [*_IDLE.get(call.name, "").split(), *_OF_METRICS * (package == "yardstick")]
+    # Whether a step's columns are held as a sparse matrix changes no result.
+    idle += ["sparse"] * call.name.startswith("step_")
     arguments = [
         (_RENAMED.get((call.name, key), key) if key else None, node)
         for key, node in without(call, idle).arguments

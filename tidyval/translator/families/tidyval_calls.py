@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
+from tidyval.caret import Train
 from tidyval.parsnip.spec import ModelSpec
 from tidyval.parsnip.training import ModelFit
 from tidyval.rlang.syntax.deparse import deparse
@@ -157,6 +158,11 @@ def _generic(t: Translator, call: Call, found: library.Function, subject: Code |
     if found.name == "predict" and subject.cls not in (ModelFit, Workflow):
         own = library.methods("predict", subject.cls) if subject.cls else [found.value]
         call = mended_prediction(call, subject.cls, own[0]) if own else call
+    if found.name == "autoplot" and (library.is_classic(subject.cls) or subject.cls is Train):
+        # Whatever else their `plot` takes in R only dresses the picture.
+        own = library.methods("autoplot", subject.cls)
+        known = {name for each in own for name in library.signature(each).parameters}
+        call = without(call, {key for key, _ in call.arguments if key and key not in known})
     is_open = subject.kind in (Kind.FRAME, Kind.UNKNOWN) and found.name == "autoplot"
     if is_open:
         return Code(Binding(t, call, found.value, str(found), subject).code().text, Kind.PLOT)
