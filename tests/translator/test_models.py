@@ -5,6 +5,8 @@ Recording needs Metrics, MLmetrics, adabag, bonsai, caTools, discrim, fastDummie
 
 # ruff: noqa: E501
 
+import pickle
+
 import pytest
 
 import tidyval as tv
@@ -30,6 +32,7 @@ k <- table(rev(two$Species)[c(1:9, 30:50, 10:29)], two$Species); list(accuracy(k
 s <- workflow_set(leave_var_out_formulas(mpg ~ wt * disp + qsec, cars), list(lm = linear_reg())); list(s$wflow_id, tidy(fit(extract_workflow(s, "wt_lm"), cars)))
 m <- lm(mpg ~ wt, as_tibble(cars)); list(augment(m, newdata = tibble(wt = 1:2), interval = "prediction", se_fit = TRUE), augment(m, interval = "confidence", conf.level = 0.8), tidy(summary(m)))
 f <- rand_forest("regression", mtry = sqrt(7), trees = 9) |> fit(mpg ~ ., cars); f$fit$mtry
+penalty <- c(0.1, 1); mixture <- seq(0, 1, 0.5); crossing(penalty, mixture)
 nrow(extract_parameter_set_dials(rand_forest(mtry = tune(), min_n = tune())))
 f <- naive_Bayes() |> set_engine("naivebayes") |> fit(Species ~ ., two); predict(f, two, type = "prob")
 """
@@ -140,3 +143,27 @@ def test_a_forests_errors_are_drawn_as_trees_are_added():
     forest = tv.classic.randomForest("Species ~ .", tv.data("iris"), ntree=12)
     drawn = forest.autoplot().data
     assert drawn.filter(rows="OOB")["Error"].to_list() == forest.err_rate["OOB"].to_list()
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda d: tv.classic.neuralnet("am ~ wt", d, stepmax=2), "No network converged"),
+        (lambda d: tv.classic.neuralnet("am ~ log(wt)", d), "a sum of columns"),
+        (lambda d: tv.classic.ctree("am ~ wt", d, control=3), "ctree_control"),
+        (lambda d: tv.classic.boosting("am ~ wt", d), "must be a factor"),
+        (lambda d: tv.classic.xgb_train({}, d, 2), "xgb_DMatrix"),
+        (lambda d: tv.classic.as_classic(d), "fitted model"),
+    ],
+)
+def test_bad_input_names_its_remedy(call, message):
+    with pytest.raises(tv.TidyvalError, match=message):
+        call(tv.data("mtcars"))
+
+
+def test_a_stored_ensemble_prints_and_predicts():
+    iris = tv.data("iris")
+    trees = tv.classic.bagging("Species ~ .", iris, mfinal=2)
+    stored = pickle.loads(pickle.dumps(trees))
+    assert repr(stored) == repr(trees)
+    assert stored.predict(iris).class_.to_list() == trees.class_.to_list()

@@ -238,6 +238,10 @@ def varImp(
             labelled("Variable", names, list(columns), np.array([*columns.values()]).T),
             model.spec.model,
         )
+    if object.method in ("rlm", "gamLoess") and useModel is not False:
+        raise ArgumentError(
+            f"caret's measure for {object.method!r} is missing. Use useModel=False."
+        )
     has_own = object.modelInfo.has_importance and object.method not in _WITHOUT_THEIR_OWN
     if check_flag(useModel, "useModel") and has_own:
         (names, columns), title = _of_model(object.extract_fit_parsnip()), object.method

@@ -15,6 +15,7 @@ from tidyval.classic.fitting import (
     read_given,
 )
 from tidyval.core.arguments import check_choice
+from tidyval.core.errors import ArgumentError
 from tidyval.core.frozen import frozen
 from tidyval.core.intake import Data
 from tidyval.parsnip.engines.ctree import ConditionalTree
@@ -72,6 +73,8 @@ def ctree(
     [2, 5, 6, 7]
     """
     given = read_given(None, None, formula, data, subset)
+    if not isinstance(control, Mapping | None):
+        raise ArgumentError("`control` must come from ctree_control().")
     settings = {_ENGINE_NAMES.get(k, k): v for k, v in (control or ctree_control()).items()}
     return Ctree(*given.fit(set_args(decision_tree(given.mode, "partykit"), **settings)))
 

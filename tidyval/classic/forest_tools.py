@@ -76,6 +76,8 @@ def na_roughfix(object: Data) -> pl.DataFrame:
     for column in (each.fill_nan(None) if each.dtype.is_float() else each for each in frame):
         if not column.has_nulls():
             continue
+        if column.is_null().all():
+            raise DataError(f"{column.name!r} has no value to fill its gaps with. Drop it.")
         if column.dtype.is_numeric():
             filled.append(column.cast(pl.Float64).fill_null(column.median()))
         elif isinstance(column.dtype, pl.Enum):

@@ -86,6 +86,8 @@ def _parameters(
 ) -> dict[str, Any]:
     if not isinstance(data, DMatrix) or data.label is None:
         raise ArgumentError("`data` must come from xgb_DMatrix(), with a `label`.")
+    if not isinstance(params, Mapping | None):
+        raise ArgumentError("`params` must be a dict, such as {'max_depth': 2}.")
     named = {k.replace(".", "_").rstrip("_"): v for k, v in {**(params or {}), **more}.items()}
     return {k: v.to_list() if isinstance(v, pl.Series) else v for k, v in named.items()}
 
@@ -128,10 +130,15 @@ def xgb_train(
     """
     settings, history = _parameters(params, data, more), dict[str, Any]()
     assert data is not None
+    watched = {} if evals is None else evals
+    if not (isinstance(watched, Mapping) and all(isinstance(v, DMatrix) for v in watched.values())):
+        raise ArgumentError("`evals` must be a dict of results of xgb_DMatrix().")
+    if early_stopping_rounds and not watched:
+        raise ArgumentError("`early_stopping_rounds` needs a set in `evals` to watch.")
     settings["seed"] = seed_or_drawn(settings.get("seed"), LARGEST_SEED)
     booster = _run(
         "train", settings, data.native(), check_whole(nrounds, "nrounds"),
-        evals=[(each.native(), name) for name, each in (evals or {}).items()],
+        evals=[(each.native(), name) for name, each in watched.items()],
         evals_result=history,
         verbose_eval=bool(verbose) and check_whole(print_every_n, "print_every_n"),
         early_stopping_rounds=early_stopping_rounds, maximize=maximize,

@@ -12,7 +12,7 @@ from tidyval.classic.text import labelled
 from tidyval.core.arguments import check_choice, check_flag, check_whole
 from tidyval.core.arrays import Floats, Ints
 from tidyval.core.collation import sort_strings
-from tidyval.core.errors import DataError
+from tidyval.core.errors import DataError, listing
 from tidyval.core.factors import codes, levels_of
 from tidyval.core.frames import frame_of, from_floats
 from tidyval.core.frozen import frozen
@@ -99,7 +99,7 @@ class VotingTrees(VotingTreesVerbs):
         return {name: shares[name] for name in sort_strings(pl.Series(names))}
 
     def __repr__(self) -> str:
-        return f"{len(self.trees)} voting trees, with a training error of {self.fitted.error:.4g}"
+        return f"{len(self.trees)} trees that vote on {listing(self.trees[0].levels)}"
 
 
 def _classes(tree: Rpart, data: pl.DataFrame) -> Ints:

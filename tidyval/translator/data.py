@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache
 
 import polars as pl
@@ -73,6 +74,9 @@ def _from_files(name: str, package: str) -> Code | None:
             if any(isinstance(part, Matrix) for part in parts):
                 loader = f"rbase.data_with_dimnames({name!r}, package={package!r})"
             return of_value(value).written(loader)
+    if found is not None and about.kind == "matrix":
+        # With no names for its columns, it stays an array.
+        return replace(of_value(found.load(name)), text=loader, tibble=False)
     return Code(loader, _KINDS[about.kind], tibble=about.is_tibble)
 
 

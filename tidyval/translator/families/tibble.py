@@ -203,6 +203,12 @@ def _stacked(t: Translator, call: Call) -> Code:
 
 @rule("crossing", "expand_grid")
 def _combinations(t: Translator, call: Call) -> Code:
+    vectors = {
+        id(node): node.name
+        for node in call.operands
+        if isinstance(node, Symbol) and (t.variable(node.name) or Code("")).kind is Kind.SERIES
+    }
+    call = call.changed([(key or vectors.get(id(node)), node) for key, node in call.arguments])
     return library_call(t, call.changed(_named_last(call)))
 
 
