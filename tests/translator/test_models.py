@@ -1,6 +1,6 @@
 """What course documents do with models, each against R.
 
-Recording needs Metrics, MLmetrics, adabag, bonsai, caTools, discrim, fastDummies, forecast, leaps, naivebayes, neuralnet and party, besides the usual packages.
+Recording needs Metrics, MLmetrics, adabag, bonsai, caTools, discrim, fastDummies, forecast, leaps, naivebayes, neuralnet, party and ROSE, besides the usual packages.
 """
 
 # ruff: noqa: E501
@@ -78,6 +78,7 @@ library(MASS); m <- lda(Species ~ ., data = two); l <- loess(mpg ~ wt, cars, con
 library(mgcv); a <- gam(mpg ~ s(wt, k = 4) + am, data = cars); b <- gam(Species ~ s(Sepal.Width, k = 4), binomial, two, method = "REML"); round(c(summary(a)$r.sq, as.vector(predict(a, cars[1:3, ])), as.vector(predict(b, two[1:3, ], type = "response")), fitted(a)[1]), 2)
 library(mlbench); a <- mlbench.friedman1(3); b <- mlbench.circle(9, 3); list(as.vector(a$x), a$y, as.data.frame(b))
 library(mlbench); a <- mlbench.2dnormals(8, 3); b <- mlbench::mlbench.spirals(9, 1.5, 0.1); list(as.vector(a$x), a$classes, as.vector(b$x), b$classes)
+r <- rpart::rpart(am ~ wt, cars, method = "class"); p <- predict(r, cars, type = "class"); c(sum(p == 1), sum(predict(r, cars, type = "class") != 0), mean(p == cars$am))
 library(Metrics); a <- cars$mpg; p <- 37 - 5 * cars$wt; c(rmse(a, p), mae(a, p), mse(a, p), mape(a, p), mdae(a, p), msle(a, p), rmsle(a, p), rae(a, p), rse(a, p), smape(a, p), sse(a, p), bias(a, p), ae(a, p)[1])
 a <- cars$am; p <- 1 / cars$wt; k <- as.numeric(p > 0.3); c(Metrics::auc(a, p), Metrics::logLoss(a, p), Metrics::accuracy(a, k), Metrics::ce(a, k), Metrics::precision(a, k), Metrics::recall(a, k), ModelMetrics::auc(a, p), ModelMetrics::rmse(a, p), ModelMetrics::mae(a, p), ModelMetrics::mse(a, p))
 library(MLmetrics); a <- cars$mpg; p <- 37 - 5 * cars$wt; c(RMSE(p, a), MSE(p, a), MAE(p, a), MAPE(p, a), MedianAE(p, a), R2_Score(p, a), RMSLE(p, a))
@@ -85,6 +86,7 @@ library(MLmetrics); a <- cars$am; p <- 1 / cars$wt; k <- as.numeric(p > 0.3); c(
 m <- lm(mpg ~ wt, cars); unname(c(modelr::rmse(m, cars), modelr::mae(m, cars), modelr::mse(m, cars), modelr::add_residuals(cars, m)$resid))
 """
 
+# ROSE looks for its `data` among R's global variables only.
 LEARNERS = r"""
 library(neuralnet); d <- as.data.frame(scale(cars)); n <- neuralnet(mpg ~ wt + disp, d, hidden = c(3, 2), threshold = 0.1); c(as.vector(n$result.matrix), compute(n, d[1:3, 2:3])$net.result, n$net.result[[1]][1:2], runif(1))
 n <- neuralnet::neuralnet(Species ~ ., two, 2, 0.3, rep = 2, err.fct = "ce", linear.output = FALSE); c(n$result.matrix[1:3, 2], as.vector(predict(n, two[1:2, ], rep = 2)), n$weights[[1]][[2]][, 1]) |> unname()
@@ -104,6 +106,8 @@ m <- klaR::NaiveBayes(Species ~ ., two, usekernel = TRUE); p <- predict(m, two);
 library(naivebayes); m <- naive_bayes(two[1:2], two$Species, laplace = 1); list(predict(m, two[1:2]), as.vector(predict(m, two[1:2], type = "prob")))
 d <- tibble::tibble(a = c("y", "x", NA, "x"), f = factor(c("b", "a", "b", "b"), c("b", "c", "a")), n = c(2, 1, 2, 10)); list(fastDummies::dummy_cols(d), fastDummies::dummy_cols(d, c("n", "a"), TRUE, ignore_na = TRUE, remove_selected_columns = TRUE), as.vector(nnet::class.ind(d$f)), as.vector(caret::class2ind(d$f)))
 library(caret); library(forecast); a <- accuracy(37 - 5 * cars$wt, cars$mpg); c(a[1, "RMSE"], as.vector(a))
+library(ROSE); d <- iris[c(51:70, 101:107), ]; d$Species <- factor(d$Species, c("virginica", "versicolor")); uneven <<- d; s <- function(x) list(x$Sepal.Length, x$Species, names(x)); list(s(ovun.sample(Species ~ ., uneven, method = "over", p = 0.4)$data), s(ovun.sample(Species ~ ., data = uneven, method = "under", p = 0.4)$data), s(ovun.sample(Species ~ Sepal.Length, uneven, method = "both", N = 30, seed = 2)$data), s(ovun.sample(Species ~ ., uneven, method = "over", N = 44)$data), s(ovun.sample(Species ~ ., uneven, method = "under", N = 16)$data), runif(1))
+library(kknn); a <- kknn(Species ~ ., iris[-(1:5 * 29), ], iris[1:5 * 29, ], k = 9); b <- kknn(mpg ~ ., train = cars[1:25, ], test = cars[26:32, ], kernel = "triangular", distance = 1); list(fitted(a), as.vector(a$prob), b$fitted.values)
 library(kernlab); c(sigest(mpg ~ ., cars, frac = 1), sigest(as.matrix(cars)), sigest(Sepal.Length ~ ., iris)) |> unname()
 """
 
@@ -167,3 +171,17 @@ def test_a_stored_ensemble_prints_and_predicts():
     stored = pickle.loads(pickle.dumps(trees))
     assert repr(stored) == repr(trees)
     assert stored.predict(iris).class_.to_list() == trees.class_.to_list()
+
+
+def test_a_workflow_takes_a_prepared_recipe_as_it_once_did(run):
+    made = run("""library(tidymodels)
+        plain <- recipe(mpg ~ wt + hp, mtcars) |> step_pca(wt, hp, num_comp = 1)
+        prepared <- prep(plain)
+        a <- workflow() |> add_recipe(prepared) |> add_model(linear_reg()) |> fit(mtcars[1:9, ])
+        b <- fit(workflow(plain, linear_reg()), mtcars[1:9, ])""")
+    assert made["a"].tidy().equals(made["b"].tidy())
+
+
+def test_a_function_that_formulas_lack_is_marked():
+    with pytest.warns(tv.TidyvalWarning, match=r"nsk\(\) is not covered inside a formula"):
+        tv.translate_r("fit <- lm(mpg ~ nsk(wt, 3), mtcars); coef(fit)")

@@ -46,6 +46,7 @@ from tidyval.classic.ordinal import Polr, polr
 from tidyval.classic.partitioning import Rpart, printcp, rpart, rpart_control
 from tidyval.classic.penalised_smooths import mgcv_gam
 from tidyval.classic.principal import Prcomp, prcomp
+from tidyval.classic.rebalancing import ovun_sample
 from tidyval.classic.resampling import Boot, boot, boot_ci, cv_glm
 from tidyval.classic.sample_tests import (
     bartlett_test,
@@ -66,6 +67,7 @@ from tidyval.classic.trees import Tree, tree, tree_control
 from tidyval.classic.tuning import Tuned, tune, tune_control
 from tidyval.classic.variance import Aov, TukeyHSD, aov
 from tidyval.classic.voting_trees import bagging, boosting
+from tidyval.classic.weighted_neighbors import kknn
 from tidyval.plots.classic import biplot, plotcp, validationplot, varImpPlot
 from tidyval.plots.classic_effects import plot_Gam
 from tidyval.plots.generic import autoplot as plot
@@ -157,6 +159,7 @@ __all__ = [
     "hclust",
     "importance",
     "ipred_bagging",
+    "kknn",
     "klaR_NaiveBayes",
     "kmeans",
     "knn",
@@ -177,6 +180,7 @@ __all__ = [
     "nls",
     "nls_control",
     "nnet",
+    "ovun_sample",
     "pam",
     "pcr",
     "performance",

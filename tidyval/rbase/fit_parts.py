@@ -12,6 +12,7 @@ from tidyval.caret.held_out_table import ResampledConfusion
 from tidyval.classic import Multinom, Nnet, Prcomp, RandomForest, as_classic
 from tidyval.classic.neural import Neuralnet
 from tidyval.classic.voting_trees import Votes, VotingTrees
+from tidyval.classic.weighted_neighbors import WeightedNeighbors
 from tidyval.core.errors import ArgumentError
 from tidyval.parsnip.engines.linear_tables import deviance_residuals
 from tidyval.parsnip.stats import LinearModel
@@ -118,6 +119,7 @@ PARTS: dict[type, Parts] = {
     Multinom: {"fitted.values": lambda x: _as_matrix(x.predict(type="probs"))},
     Nnet: {"fitted.values": lambda x: _as_matrix(x.predict())},
     Prcomp: {"x": lambda x: _numbers(x.x)},
+    WeightedNeighbors: {"prob": lambda x: None if x.prob is None else _numbers(x.prob)},
     Neuralnet: {"weights": lambda x: x.weights, "net.result": lambda x: x.net_result},
     Votes: _OF_VOTES,
     VotingTrees: _OF_VOTES,

@@ -1,5 +1,6 @@
 """Small companions of tidymodels that scripts call."""
 
+from dataclasses import replace
 from itertools import combinations
 from statistics import NormalDist
 from typing import Any
@@ -41,6 +42,7 @@ __all__ = [
     "make_ames",
     "normal_intervals",
     "prepper",
+    "unprepared",
 ]
 
 _GRADES = {"Ex": "Excellent", "Gd": "Good", "TA": "Typical", "Fa": "Fair", "Po": "Poor"}
@@ -76,6 +78,11 @@ def make_ames() -> pl.DataFrame:
 def prepper(split_obj: Split, recipe: Recipe, *, retain: bool = True) -> Recipe:
     """The recipe, prepared on a split's analysis rows."""
     return recipe.prep(split_obj.analysis(), retain=retain)
+
+
+def unprepared(recipe: Recipe) -> Recipe:
+    """The recipe as it was before `prep`."""
+    return replace(recipe, state=None)
 
 
 def add_predictions(data: pl.DataFrame, model: Any, var: str = "pred") -> pl.DataFrame:

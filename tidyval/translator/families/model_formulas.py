@@ -3,14 +3,15 @@
 from collections.abc import Callable
 from typing import Any
 
+from tidyval.rlang.expressions.registry import FUNCTIONS
 from tidyval.rlang.syntax.deparse import deparse
 from tidyval.rlang.syntax.nodes import Apply, Argument, Constant, Node, Symbol
-from tidyval.rlang.syntax.walk import symbols
+from tidyval.rlang.syntax.walk import function_name, symbols
 from tidyval.translator import library
 from tidyval.translator.calls import Call
 from tidyval.translator.code import SCALARS, Code, Untranslatable
 from tidyval.translator.translator import ATTACHED, Translator
-from tidyval.translator.tree import is_call, name_of, operands_of, string_of
+from tidyval.translator.tree import descendants, is_call, name_of, operands_of, string_of
 
 
 def _with_names(node: Node, taken: dict[str, Node]) -> Node:
@@ -30,6 +31,13 @@ def _column_of(node: Node) -> str | None:
     return string_of(node.operands[-1]) if isinstance(node, Apply) and node.operands else None
 
 
+def _check_functions(formula: Node) -> None:
+    for part in descendants(_with_names(formula, {})):
+        name = function_name(part) or "" if isinstance(part, Apply) else ""
+        if name[:1].isalpha() and name not in (*FUNCTIONS, "cbind"):
+            raise Untranslatable(f"{name}() is not covered inside a formula", part)
+
+
 def with_data(t: Translator, call: Call, function: Callable[..., Any]) -> Call:
     """R finds a formula's variables among the program's, where `data` lacks them."""
     parameters = library.signature(function).parameters
@@ -38,6 +46,8 @@ def with_data(t: Translator, call: Call, function: Callable[..., Any]) -> Call:
     if formula is None or not operands_of(formula, "~", 2) or "data" not in parameters:
         return call
     given = call.match(list(parameters), partial=False)
+    if call.name in ("lm", "glm", "train"):
+        _check_functions(formula)
     others = [node for key, node in call.arguments if key is None and node is not formula]
     is_second = call.name != "glm" and "data" not in given.given
     data = given.get("data") or (next(iter(others), None) if is_second else None)

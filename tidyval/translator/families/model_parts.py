@@ -3,6 +3,7 @@
 from itertools import compress
 
 from tidyval.caret import Train
+from tidyval.classic.rebalancing import Rebalanced
 from tidyval.parsnip.stats import LinearModel
 from tidyval.parsnip.training import ModelFit
 from tidyval.rbase.fit_parts import GLANCED, parts_of
@@ -83,6 +84,8 @@ def part_of(container: Code, name: str) -> Code:
     if container.cls is not None and name in ("call", "terms"):
         shown = f"{container}.formula" if container.cls is LinearModel else container.text
         return Code(shown, Kind.DISPLAY)
+    if container.cls is Rebalanced and name == "data":
+        return Code(f"{container}.data", Kind.FRAME)
     if container.cls is WorkflowSet and name in ("info", "option", "result"):
         return Code(f"rbase.as_tibble({container})[{name!r}]", Kind.SERIES)
     if (

@@ -254,8 +254,11 @@ def _comparison(t: Translator, call: Call) -> Code:
             for p, c in zip(call.operands, operands, strict=True)
             if c.kind in POLARS
         )
+        is_predicted = any(
+            is_call(p, "predict", "knn") or name_of(p) in t.predictions for p in call.operands
+        )
         may_be_factor = is_equality and (
-            t.makes_unnamed_factors or (is_variable and len(t.factors) > 1)
+            is_predicted or t.makes_unnamed_factors or (is_variable and len(t.factors) > 1)
         )
         is_number = bool(kinds & numbers) and not names & t.factors and not may_be_factor
         is_plain = (left.is_present or right.is_present) and (

@@ -8,6 +8,7 @@ from typing import Any
 from tidyval.caret import Train
 from tidyval.parsnip.spec import ModelSpec
 from tidyval.parsnip.training import ModelFit
+from tidyval.recipes import Recipe
 from tidyval.rlang.syntax.deparse import deparse
 from tidyval.rlang.syntax.nodes import Constant, Node, Symbol
 from tidyval.rlang.syntax.walk import symbols
@@ -46,6 +47,14 @@ from tidyval.workflows import Workflow
 from tidyval.yardstick.sets import MetricSet
 
 _FROM_TIBBLES = {"Rset": ("as_rset", Rset), "WorkflowSet": ("as_workflows", WorkflowSet)}
+_TAKE_RECIPES = (
+    "add_recipe",
+    "update_recipe",
+    "workflow",
+    "tune_grid",
+    "fit_resamples",
+    "last_fit",
+)
 _COUNTS = ("mtry", "k", "neighbors")
 _TIDIERS = ("tidy", "glance", "augment", "autoplot")
 
@@ -66,6 +75,9 @@ class _ModelBinding(Binding):
         is_frame = code.kind is Kind.FRAME or (code.cls is None and is_call(made, "["))
         if parameter == "data" and "Split" not in accepts and self._may_be_split(node, code):
             return Code(f"rbase.as_tibble({code})", Kind.FRAME)
+        if self.name in _TAKE_RECIPES and code.cls is Recipe and is_call(made, "prep"):
+            # Workflows once took a prepared recipe, and prepared it afresh.
+            return code.written(f"rbase.unprepared({code})")
         if is_frame and wanted and accepts.isdisjoint(("DataFrame", "Any")):
             function, cls = _FROM_TIBBLES[wanted]
             return Code(f"rbase.{function}({code})", Kind.OBJECT, cls)
