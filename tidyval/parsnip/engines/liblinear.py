@@ -62,7 +62,7 @@ def _with_ones(x: Predictors) -> Any:
     from scipy import sparse
 
     given, ones = x.compressed, np.ones((x.height, 1))
-    if abs(given).max() > _LARGEST:
+    if abs(given if isinstance(given, np.ndarray) else given.data).max(initial=0) > _LARGEST:
         raise DataError("Some predictors are too large to square. Rescale them.")
     if isinstance(given, np.ndarray):
         return np.ascontiguousarray(np.hstack([given, ones]))
