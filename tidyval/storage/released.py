@@ -61,6 +61,10 @@ _CLASSES = {
     "recipes.steps.target:Table": "LevelEncoding",
     "verbs.selectors:Columns": "Selectable",
 }
+# Classes that left a module which is still there.
+_HOMES = dict.fromkeys(
+    ("caret.engines:VotingBag", "caret.engines:VotingBagFit"), "classic.bootstrap_trees"
+)
 
 
 def moved(module: str, name: str) -> tuple[str, str]:
@@ -70,6 +74,7 @@ def moved(module: str, name: str) -> tuple[str, str]:
         if inner == old or inner.startswith(old + "."):
             inner = new + inner.removeprefix(old)
             break
+    inner = _HOMES.get(f"{inner}:{name}", inner)
     return f"tidyval.{inner}", _CLASSES.get(f"{inner}:{name}", name)
 
 

@@ -24,6 +24,8 @@ import tidyval.classic.additive as classic_additive
 import tidyval.classic.additive_tables as classic_additive_tables
 import tidyval.classic.bayes as classic_bayes
 import tidyval.classic.boosting as classic_boosting
+import tidyval.classic.bootstrap_trees as classic_bootstrap_trees
+import tidyval.classic.c5 as classic_c5
 import tidyval.classic.clusters as classic_clusters
 import tidyval.classic.components as classic_components
 import tidyval.classic.conditional as classic_conditional
@@ -37,11 +39,14 @@ import tidyval.classic.gradient_boosting as classic_gradient_boosting
 import tidyval.classic.inference as classic_inference
 import tidyval.classic.influence as classic_influence
 import tidyval.classic.local as classic_local
+import tidyval.classic.mars as classic_mars
 import tidyval.classic.medoids as classic_medoids
 import tidyval.classic.networks as classic_networks
 import tidyval.classic.neural as classic_neural
+import tidyval.classic.nonlinear as classic_nonlinear
 import tidyval.classic.ordinal as classic_ordinal
 import tidyval.classic.partitioning as classic_partitioning
+import tidyval.classic.penalised_smooths as classic_penalised_smooths
 import tidyval.classic.principal as classic_principal
 import tidyval.classic.resampling as classic_resampling
 import tidyval.classic.scaling as classic_scaling
@@ -80,6 +85,7 @@ import tidyval.plots.clusters as plots_clusters
 import tidyval.plots.comparisons as plots_comparisons
 import tidyval.plots.diagnostics as plots_diagnostics
 import tidyval.plots.ensembles as plots_ensembles
+import tidyval.plots.forests as plots_forests
 import tidyval.plots.inference as plots_inference
 import tidyval.plots.metrics as plots_metrics
 import tidyval.plots.models as plots_models
@@ -95,6 +101,7 @@ import tidyval.recipes.running as recipes_running
 import tidyval.recipes.steps.balance as recipes_steps_balance
 import tidyval.recipes.steps.basis as recipes_steps_basis
 import tidyval.recipes.steps.bins as recipes_steps_bins
+import tidyval.recipes.steps.borders as recipes_steps_borders
 import tidyval.recipes.steps.checks as recipes_steps_checks
 import tidyval.recipes.steps.columns as recipes_steps_columns
 import tidyval.recipes.steps.combine as recipes_steps_combine
@@ -168,6 +175,14 @@ class BootVerbs(Recorded):
 class BoxCoxVerbs(Recorded):
     predict = caret_box_cox.predict
 
+class C5Verbs(Recorded):
+    C5imp = classic_c5.C5imp
+    predict = classic_c5.predict
+    summary = classic_c5.summary
+
+class C5FitVerbs(Recorded):
+    summary = classic_c5.summary
+
 class ConfMatVerbs(Recorded):
     autoplot = plots_metrics.autoplot
     summary = yardstick_confusion.summary
@@ -215,6 +230,12 @@ class DistVerbs(Recorded):
 class DummyVarsVerbs(Recorded):
     predict = caret_dummies.predict
 
+class EarthVerbs(Recorded):
+    coef = classic_mars.coef
+    evimp = classic_mars.evimp
+    predict = classic_mars.predict
+    summary = classic_mars.summary
+
 class GamVerbs(Recorded):
     anova = classic_additive_tables.anova
     autoplot = plots_classic_effects.autoplot
@@ -257,6 +278,9 @@ class InferenceVerbs(Recorded):
     generate = inference_simulation.generate
     hypothesize = inference_hypotheses.hypothesize
     visualize = plots_inference.visualize
+
+class IpredBagVerbs(Recorded):
+    predict = classic_bootstrap_trees.predict
 
 class KMeansFitVerbs(Recorded):
     autoplot = plots_clusters.autoplot
@@ -382,6 +406,19 @@ class NaiveBayesVerbs(Recorded):
 class NeuralnetVerbs(Recorded):
     predict = classic_neural.predict
 
+class NlsVerbs(Recorded):
+    AIC = classic_nonlinear.AIC
+    BIC = classic_nonlinear.BIC
+    augment = classic_nonlinear.augment
+    coef = classic_nonlinear.coef
+    confint = classic_nonlinear.confint
+    fitted = classic_nonlinear.fitted
+    glance = classic_nonlinear.glance
+    predict = classic_nonlinear.predict
+    residuals = classic_nonlinear.residuals
+    summary = classic_nonlinear.summary
+    tidy = classic_nonlinear.tidy
+
 class NnetVerbs(Recorded):
     predict = classic_networks.predict
 
@@ -419,6 +456,11 @@ class ParameterSetVerbs(Recorded):
     grid_space_filling = dials_grids.grid_space_filling
     update = dials_parameter_set.update
 
+class PenalisedGamVerbs(Recorded):
+    fitted = classic_penalised_smooths.fitted
+    predict = classic_penalised_smooths.predict
+    summary = classic_penalised_smooths.summary
+
 class PerformanceVerbs(Recorded):
     autoplot = plots_classic.autoplot
 
@@ -448,6 +490,7 @@ class RaceResultsVerbs(Recorded):
     plot_race = plots_comparisons.plot_race
 
 class RandomForestVerbs(Recorded):
+    autoplot = plots_forests.autoplot
     importance = classic_forests.importance
     predict = classic_forests.predict
     varImpPlot = plots_classic.varImpPlot
@@ -473,6 +516,7 @@ class RecipeVerbs(Recorded):
     settled = recipes_define.settled
     step_BoxCox = recipes_steps_distribution.step_BoxCox
     step_YeoJohnson = recipes_steps_distribution.step_YeoJohnson
+    step_adasyn = recipes_steps_borders.step_adasyn
     step_arrange = recipes_steps_rows.step_arrange
     step_bin2factor = recipes_steps_convert.step_bin2factor
     step_bs = recipes_steps_basis.step_bs
@@ -555,6 +599,7 @@ class RecipeVerbs(Recorded):
     step_time = recipes_steps_dates.step_time
     step_tokenfilter = recipes_steps_tokens.step_tokenfilter
     step_tokenize = recipes_steps_tokens.step_tokenize
+    step_tomek = recipes_steps_borders.step_tomek
     step_unknown = recipes_steps_relabel.step_unknown
     step_unorder = recipes_steps_relabel.step_unorder
     step_upsample = recipes_steps_balance.step_upsample
