@@ -144,7 +144,7 @@ def test_whatever_else_looks_across_rows_is_refused(source):
         ("lgo(z)", "Did you mean 'log'"),
         ("zz + 1", "no column 'zz'"),
         ("s + 1", "A number is needed"),
-        ("f > 'a'", "have no order"),
+        ("f > 'a'", "has no order"),
         ("o > 'high'", "Compare the factor with its levels"),
         ("z == c(1, 2)", "cannot recycle"),
         ("unique(z)", "do not belong to rows"),

@@ -26,12 +26,12 @@ def variables_of(source, **options):
         ("ggplot(iris) + geom_point(sise = 1)", [1], []),
         ("p <- ggmap(iris)\nq <- p + theme_bw()\nq\np <- 1\np", [1, 2, 3], []),
         ("long <- dcast(iris)\nggplot(long)", [1, 2], []),
-        ("draw <- function(x) persp(x)\ndraw(1)", [1, 2], []),
-        ("persp(1)\nabline(h = 1)\nplot(1:2)\nabline(h = 1)", [1, 2], []),
+        ("draw <- function(x) persp3D(x)\ndraw(1)", [1, 2], []),
+        ("persp3D(1)\nabline(h = 1)\nplot(1:2)\nabline(h = 1)", [1, 2], []),
         ("long <- dcast(iris)\nggplot(long)\nlm(value ~ 1, long)", [], [1]),
-        ("found <- persp(1)\nf <- function() lm(y ~ x, found)\nf()", [], [1]),
-        ("persp(predict(lm(mpg ~ wt, mtcars)))", [1], []),
-        ("persp(predict(some_model(iris)))", [], [1]),
+        ("found <- persp3D(1)\nf <- function() lm(y ~ x, found)\nf()", [], [1]),
+        ("persp3D(predict(lm(mpg ~ wt, mtcars)))", [1], []),
+        ("persp3D(predict(some_model(iris)))", [], [1]),
         ("p <- ggplot(iris) + own_layer()\np", [1, 2], []),
         ("names(lm(mpg ~ wt, mtcars))", [], [1]),
         ("m <- lm(mpg ~ wt, mtcars)\nnames(m)", [2], []),
@@ -44,8 +44,8 @@ def variables_of(source, **options):
         ("```{r}\nrmse(sort(iris, 1, 2, 3), a, b)\n```", [], [2]),
         ("```{r}\nhead(absent)\n```", [], [2]),
         ("```{r}\noptions(na.action = 'na.fail')\n```", [], [2]),
-        ("persp(some_model(iris))", [], [1]),
-        ("f <- function() lm(mpg ~ wt, mtcars)\npersp(f())", [2], []),
+        ("persp3D(some_model(iris))", [], [1]),
+        ("f <- function() lm(mpg ~ wt, mtcars)\npersp3D(f())", [2], []),
         ("dcast(iris)", [], [1]),
         ("ggplot(iris) + geom_smooth(formula = y ~ ns(x, 2))", [1], []),
         ("ggplot(iris) + geom_point(colour = 'nocolour1')", [], []),
@@ -57,8 +57,8 @@ def test_only_what_shows_something_is_skipped(source, skipped, marked):
 
 
 def test_a_script_says_what_it_skips_and_goes_on(capsys):
-    assert variables_of("x <- 1\npersp(x)\ny <- 2")["y"] == 2
-    assert capsys.readouterr().out == "Skipped (line 2): persp() is not covered\n"
+    assert variables_of("x <- 1\npersp3D(x)\ny <- 2")["y"] == 2
+    assert capsys.readouterr().out == "Skipped (line 2): persp3D() is not covered\n"
 
 
 def test_a_picture_that_fails_as_it_is_drawn_does_not_stop_the_script():
@@ -87,7 +87,8 @@ def test_every_blocker_of_a_statement_is_reported():
         "f <- function() { p <- base + geom_jitter(); p }; print(f()); p <- f()",
         "for (i in 1:2) print(base + geom_jitter() + geom_density_2d(h = c(1, 5), z = 1))",
         "persp(matrix(rnorm(4), 2))",
-        "f <- function() { persp(outer(1:2, runif(2))); lines(1:2); runif(1) }; f()",
+        "stars(matrix(rnorm(6), 2))",
+        "f <- function() { stars(outer(1:2, runif(3))); lines(1:2); runif(1) }; f()",
         "print(ggplot(mtcars[sample(32, 9), ], aes(wt, mpg)) + geom_curve(xend = 1, yend = 1))",
     ],
 )

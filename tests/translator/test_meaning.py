@@ -73,6 +73,7 @@ names(d)[-1]
 c(is.numeric(v), is.factor(d$f), is.character(d$f), is.logical(TRUE), is.null(v))
 paste("x", 1:2, c(0.5, NA), sep = "_")
 paste0(c("a", "b"), TRUE, collapse = "+")
+f <- function(...) sum(...); f(1, v)
 sprintf("%s: %.2f (%d%%)", c("a", "b"), 1 / 3, 5L)
 c(toupper("é"), tolower("A"), substr("abcdef", 2, 4))
 c(sub("(a)", "\\1$", "aa"), gsub(".", "", "a.b", fixed = TRUE))

@@ -75,7 +75,7 @@ mtcars |> group_by(am) |> do(fit = lm(mpg ~ wt, .)) |> mutate(b = coef(fit)[[2]]
 left_join(w, tibble(id = c(1, 1), z = 1:2), "id", multiple = "last")
 list(slice_head(d, n = 2), slice_tail(d, n = 20), select(d, where(is.numeric)), select(d, !where(is.factor)))
 d |> mutate(a = if_else(x > 2, "p", "q"), b = if_else(x > 2, 1, 0.5))
-a <- yardstick::rmse(d, x, y); bind_rows(a, yardstick::mae(d, x, y) |> mutate(model = "b"))
+a <- yardstick::rmse(d, k, y); bind_rows(a, yardstick::mae(d, k, y) |> mutate(model = "b"))
 d |> count(f, .drop = FALSE) |> filter(!is.na(f))
 d |> filter(k > 2) |> count(f = factor(f, c("none", "lo", "mid", "hi")), .drop = FALSE)
 d |> mutate(z = replace_na(x, 0), v = coalesce(x, y), u = between(y, 0, 1), r = recode(g, a = "A", .missing = "?"))

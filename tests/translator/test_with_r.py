@@ -14,7 +14,7 @@ halve <- function(x) x / by
 by <- 2
 form <- mpg ~ wt
 cars <- mtcars[sample(32, 20), ]
-curve <- nls(mpg ~ a + b / wt, cars, start = list(a = 1, b = halve(rchisq(1, 9))))
+curve <- nls(mpg ~ a + b / wt, cars, list(a = 1, b = halve(rchisq(1, 9))), algorithm = "port")
 cars <- mutate(cars, guess = fitted(curve), size = cut(wt, 2) |> interaction())
 smooth <- mean(ppr(form, data = cars, nterms = 1)$residuals^2)
 split <- initial_split(cars)
@@ -40,7 +40,7 @@ def result_of(source):
 def test_what_is_not_covered_is_marked_and_the_rest_is_python():
     script = tv.translate_r(MIXED, with_r=True)
     assert "NOT TRANSLATED" not in script
-    assert "# IN R (line 9): nls() is not covered" in script
+    assert "# IN R (line 9): nls() is covered only with its default algorithm" in script
     assert "    split = tv.initial_split(cars)" in script
 
 
@@ -129,7 +129,7 @@ def test_r_adds_to_a_figure_that_python_drew_and_a_picture_stops_nothing():
     source = """
     plot(1:3)
     lines(Re(fft(1:3)))
-    persp(1)
+    stars(1)
     max <- fft(2)
     copy <- max
     """

@@ -131,9 +131,9 @@ def pam(
     if len(rows) > 1:
         columns = _widths(labels, distances)
         each = columns["sil_width"]
-        ranks, means = np.lexsort([-each, labels]), np.bincount(labels - 1, each)
+        ranks = np.lexsort([-each, labels])
         widths = pl.DataFrame({name: values[ranks] for name, values in columns.items()})
-        means /= np.bincount(labels - 1)
+        means = np.bincount(labels - 1, each) / np.bincount(labels - 1)
         info = SilhouetteInfo(widths, pl.Series("width", means), float(each.mean()))
     phases = {"build": built, "swap": chosen.tolist()}
     return Pam(

@@ -132,7 +132,12 @@ def _starting_values(start: object, unknown: list[str], used: list[str]) -> dict
         raise ArgumentError(f"Neither `data` nor `start` has {listing(absent)}. Add it to one.")
     if idle := [name for name in start if name not in used]:
         raise ArgumentError(f"The curve does not use {listing(idle)}. Take it out of `start`.")
-    return {name: check_number(value, f"start[{name!r}]") for name, value in start.items()}
+    return {name: check_number(_lone(value), f"start[{name!r}]") for name, value in start.items()}
+
+
+def _lone(value: object) -> object:
+    """In R a vector of one number is a number."""
+    return value.item() if isinstance(value, pl.Series | np.ndarray) and len(value) == 1 else value
 
 
 def _weighted(

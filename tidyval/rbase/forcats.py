@@ -240,4 +240,4 @@ def fct_na_level_to_value(f: Any, extra_levels: Any = None) -> pl.Series:
 
 def fct_relabel(f: Any, fun: Callable[[Any], Any]) -> pl.Series:
     """Rename the levels by a function of them."""
-    return with_levels(f, fun(vector(level_names(f))))
+    return vector(with_levels(f, fun(vector(level_names(f)))))

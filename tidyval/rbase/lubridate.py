@@ -227,7 +227,7 @@ def time_between(start: pl.Expr, end: pl.Expr, unit: str = "second") -> pl.Expr:
     whole -= (add_period(start, whole, unit, roll=True) > end).cast(pl.Int64)
     before, after = (add_period(start, whole + more, unit, roll=True) for more in (0, 1))
     share: pl.Expr = (end - before).dt.total_seconds() / (after - before).dt.total_seconds()
-    return share + whole
+    return pl.Expr.add(share, whole)
 
 
 @elementwise

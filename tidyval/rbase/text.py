@@ -72,7 +72,7 @@ def _filled(form: str, values: list[Any]) -> str:
         if kind == "s" or (isinstance(value, float) and not math.isfinite(value)):
             cut = precision if kind == "s" else ""
             sign = "+" if "+" in flags and kind != "s" and value == math.inf else ""
-            return f"%{'-' * ('-' in flags)}{width}{cut}s" % (sign + _words(value).item())
+            return f"%{'-' * ('-' in flags)}{width}{cut}s" % f"{sign}{_words(value).item()}"
         if isinstance(value, str) or (kind in "dixXo" and value % 1):
             raise ArgumentError(f"%{kind} cannot write {value!r}. Use %s, or round it.")
         return str(f"%{flags}{width}{precision}{kind}" % (int(value) if kind in "dixXo" else value))

@@ -31,7 +31,7 @@ class Standby:
         r_session = Standby(globals())
         with r_session.standing_by("cars <- head(mtcars, 20)"):
             cars = tv.data("mtcars").head(20)
-        r_session.show("curve <- nls(mpg ~ a + b / wt, cars, list(a = 1, b = 10))")
+        r_session.show("ridges <- ppr(mpg ~ wt + hp, data = cars, nterms = 1)")
     """
 
     def __init__(self, variables: dict[str, Any], names: Mapping[str, str] | None = None) -> None:

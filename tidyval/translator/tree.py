@@ -306,3 +306,9 @@ def is_knitr_setting(node: Node) -> bool:
         and isinstance(node, Apply)
         and bool(_KNITR_SETTING.fullmatch(deparse(node.function)))
     )
+
+
+def part_name(node: Node) -> str:
+    """The `name` of `x$name`, and otherwise empty."""
+    parts = operands_of(node, "$", 2)
+    return (name_of(parts[1]) or "") if parts else ""

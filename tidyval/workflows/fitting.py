@@ -25,7 +25,7 @@ from tidyval.workflows.molding import check_weights_are_added, mold
 from tidyval.workflows.postprocessing import layout_of, new_rows
 from tidyval.workflows.sparsity import is_sparse_in_r, sample_for_sparsity
 
-_MATRIX_ENGINES = ("glmnet", "ranger", "randomForest", "xgboost")
+_MATRIX_ENGINES = ("LiblineaR", "glmnet", "ranger", "randomForest", "xgboost")
 
 
 @verb("workflows")
@@ -186,7 +186,7 @@ def augment(
 ) -> pl.DataFrame | pl.LazyFrame:
     """Put the predictions, and residuals if the outcome is there, in front of the data.
 
-    As in R, the glmnet, ranger, randomForest and xgboost engines give no `.resid` here.
+    As in R, glmnet, LiblineaR, ranger, randomForest and xgboost give no `.resid` here.
     `new_data` and `lazy` are as for `predict`. A survival model needs `eval_time`.
 
     >>> fitted = tv.workflow("mpg ~ wt", tv.linear_reg()).fit(tv.data("mtcars"))

@@ -153,6 +153,14 @@ def unswapped(spoil):
     return caret.train("mpg ~ .", cars, "leapSeq", trControl=control, tuneLength=2)
 
 
+def unpaired(spoil):
+    """With its correction on, this is refused, so only the other setting has a result."""
+    control = caret.trainControl("cv", number=3)
+    fits = [caret.train(f"y ~ {x}", NUMBERS, "lm", trControl=control) for x in ("normal", "skewed")]
+    with tv.set_corrections(False):
+        return caret.diff(caret.resamples(fits))
+
+
 def pruned_by_folds(spoil):
     return spoil("predictions", tv.classic.tree("y ~ .", NUMBERS, minsize=4).cv_tree(K=3))
 
@@ -196,6 +204,7 @@ PIPELINES = {
     "radial machine": fitted(tv.svm_rbf("regression", rbf_sigma=0.5), cost=2),
     "polynomial machine": fitted(tv.svm_poly("regression", degree=2), degree=1),
     "linear machine": fitted(tv.svm_linear("regression", engine="kernlab"), cost=0.02),
+    "LiblineaR": fitted(tv.svm_linear("regression", "LiblineaR", cost=0.1), cost=0.01),
     "machines for four classes": without(
         fitted(tv.svm_linear("classification", "kernlab"), FOUR), "shifted"
     ),
@@ -243,6 +252,7 @@ PIPELINES = {
         nested, {"shuffled": "selection", "shifted": "selection", "metric": "metrics"}
     ),
     "caret glmnet": trained("glmnet", {"alpha": [0, 0], "lambda": [1e-3, 2]}, mixture=1),
+    "caret on different rows": Pipeline(unpaired, {"shifted": "predictions"}),
     "caret leapSeq": Pipeline(unswapped, {"shuffled": "predictions", "shifted": "predictions"}),
     "cv_tree": Pipeline(pruned_by_folds, {"spoilt predictions": "tree"}),
     "caret xgbTree": trained("xgbTree", XGB_GRID, learn_rate=0.4),

@@ -191,7 +191,7 @@ FAULTS = [
     (split_interval, changing(conformal, "split_margin", more), "predictions"),
     (crossed_interval, changing(conformal, "_sizes", more), "intervals"),
     (quantile_interval, changing(conformal_quantiles.QuantileForest, "bounds", more), "intervals"),
-    (permutation_test, changing(Stream, "indices", np.flip), "infer"),
+    (permutation_test, changing(Stream, "permutations", np.flip), "infer"),
     (permutation_test, changing(conclusions, "p_value_of", more), "infer"),
     (theory, changing(arithmetic, "_total", more), "infer"),
 ]

@@ -42,7 +42,7 @@ def test_the_pipelines_meet_every_engine_switch_and_tie():
     probes = [probe for plan in plans for each in plan.probes.values() for probe in each]
     noted = {name for each in (*statements, *probes) for name in each.corrections}
     wanted = {n for n, entry in corrections().items() if entry.switchable or n.startswith(TIE)}
-    assert wanted - noted == set()
+    assert wanted - noted - {name for plan in plans for name in plan.off} == set()
     in_r = {
         key
         for key, engine in ENGINES.items()

@@ -64,8 +64,8 @@ def plot(
     is_vector = is_scalar(x) or isinstance(x, pl.Series | np.ndarray | range | list | Mapping)
     if callable(x) and not isinstance(x, Recorded):
         knots = getattr(x, "knots", None)
-        ends = (0, 1) if xlim is None else elements(xlim)
-        across = vector(np.linspace(*ends, 101) if knots is None else knots)
+        low, high = (0, 1) if xlim is None else elements(xlim)
+        across = vector(np.linspace(low, high, 101) if knots is None else knots)
         plot(
             across,
             x(across),

@@ -13,7 +13,7 @@ from tidyval.rbase.values import vector
 __all__ = ["arrows", "axis", "box", "mtext", "polygon", "rect", "rug"]
 
 
-def _paint(col: Any, border: Any, size: int) -> list[dict[str, str]]:
+def _paint(col: Any, border: Any, size: int) -> list[dict[str, Any]]:
     fills, edges = colours(math.nan if col is None else col, size), colours(border, size)
     return [{"facecolor": fill, "edgecolor": edge} for fill, edge in zip(fills, edges, strict=True)]
 

@@ -23,7 +23,15 @@ from tidyval.translator.code import (
 from tidyval.translator.families.indexing import numbered
 from tidyval.translator.families.tidyval_calls import leading, library_call
 from tidyval.translator.translator import Translator
-from tidyval.translator.tree import call_of, flag_of, is_call, name_of, operands_of, unbracketed
+from tidyval.translator.tree import (
+    call_of,
+    flag_of,
+    is_call,
+    name_of,
+    operands_of,
+    part_name,
+    unbracketed,
+)
 from tidyval.workflows import Workflow
 
 _SHAPE = {"nrow": "height", "ncol": "width"}
@@ -216,7 +224,7 @@ def as_numpy(x: Code, node: Node) -> str | None:
         return f"{x}.cast(pl.Float64).to_numpy()"
     is_computed = is_call(unbracketed(node), "^", "*", "/", "abs", "sqrt", "log", "exp")
     is_computed |= x.inner == Code("", Kind.NUMBER)
-    is_computed |= name_of((operands_of(node, "$", 2) or [None])[-1]) in _OF_DOUBLES
+    is_computed |= part_name(node) in _OF_DOUBLES
     return f"{x.text.removesuffix('.fill_nan(None)')}.to_numpy()" if is_computed else None
 
 

@@ -247,7 +247,7 @@ def _comparison(t: Translator, call: Call) -> Code:
     if any(re.fullmatch(r"TRUE|FALSE|-?[\d.]+|\d{4}-\d\d-\d\d", text) for text in texts):
         is_plain = False
     elif kinds <= POLARS:
-        is_plain = is_equality
+        is_plain = is_equality and not any(_is_any_label(t, part) for part in call.operands)
     elif kinds & POLARS:
         is_variable = not any(c.complete or c.positions for c in operands) and any(
             isinstance(p, Symbol) and t.variable(p.name)
@@ -273,6 +273,14 @@ def _comparison(t: Translator, call: Call) -> Code:
         else f"rbase.compare({left}, {call.name!r}, {right})"
     )
     return _truth(text, operands)
+
+
+def _is_any_label(t: Translator, node: Node) -> bool:
+    """Whether these are predicted classes, of a model that takes numbers for classes too."""
+    made = as_call(t.values.get(name_of(node) or "", node))
+    if made is None or made.name != "predict":
+        return made is not None and made.name == "knn"
+    return string_of(made.match(["object", "newdata", "type"]).get("type")) == "class"
 
 
 def _truth(text: str, operands: list[Code]) -> Code:

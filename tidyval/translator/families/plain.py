@@ -21,10 +21,10 @@ from tidyval.translator.tree import (
     call_of,
     flag_of,
     is_call,
-    name_of,
     number_of,
     operand_of,
     operands_of,
+    part_name,
 )
 
 _ALWAYS_DEFINED = ("exp", "abs")
@@ -218,7 +218,7 @@ def _to_whole(t: Translator, call: Call) -> Code:
 def _as_factor(t: Translator, call: Call) -> Code:
     """`tv.factor` differs only in that it drops a factor's unused levels."""
     node = call.bind("x")["x"]
-    x, name = t.raw(node), name_of((operands_of(node, "$", 2) or [None])[-1]) or "."
+    x, name = t.raw(node), part_name(node) or "."
     is_as_read = (
         t.has_only_text_files and not t.known_columns and not t.loaders and not name.startswith(".")
     )
