@@ -213,6 +213,10 @@ PIPELINES = {
         tv.mars("regression"), NUMBERS.with_columns(twice=2 * pl.col("normal"))
     ),
     "bagged mars": by_formula(tv.bag_mars("regression").set_engine("earth", times=2)),
+    "C5.0 tree": by_formula(tv.decision_tree("classification", "C5.0"), THREE),
+    "C5.0 boosting": by_formula(tv.boost_tree("classification", "C5.0", trees=3), THREE),
+    "conditional tree": by_formula(tv.decision_tree("regression", "partykit")),
+    "naivebayes": by_formula(tv.naive_Bayes("classification").set_engine("naivebayes"), THREE),
     "bagged trees": by_formula(tv.bag_tree("regression").set_engine("rpart", times=2)),
     "additive model": by_formula(tv.gen_additive_mod("regression"), formula="y ~ s(normal, k = 4)"),
     "additive model with a straight term": by_formula(
