@@ -4,7 +4,6 @@ import inspect
 import typing
 from collections.abc import Callable
 from dataclasses import replace
-from inspect import Parameter
 from typing import Any
 
 from tidyval.rbase.lifting import SHAPES
@@ -83,16 +82,10 @@ class Binding:
         undeclared = CALLED if call.callee else RForm(None, self.name, options=self.is_generic)
         self.form = VERBS.get(function, undeclared)
         self.passes_options = self.form.options
-        parameters = list(library.signature(function).parameters.values())[skip:]
-
-        def named(*kinds: object) -> list[str]:
-            return [parameter.name for parameter in parameters if parameter.kind in kinds]
-
-        self.unnameable = named(Parameter.POSITIONAL_ONLY)
-        self.positional = named(Parameter.POSITIONAL_ONLY, Parameter.POSITIONAL_OR_KEYWORD)
-        self.keywords = named(Parameter.KEYWORD_ONLY)
-        self.dots = "".join(named(Parameter.VAR_POSITIONAL))
-        self.named_dots = "".join(named(Parameter.VAR_KEYWORD))
+        parameters = library.parameters(function, skip)
+        self.unnameable, self.positional = parameters.unnameable, parameters.positional
+        self.keywords = parameters.keywords
+        self.dots, self.named_dots = parameters.dots, parameters.named_dots
         self.forwarded: list[tuple[str | None, Node]] = []
         unnamed = [node for name, node in call.arguments if name is None]
         self.passed_on = None
@@ -103,11 +96,8 @@ class Binding:
         if self.passed_on is not None:
             self.call = call.changed([a for a in call.arguments if a[1] is not unnamed[-1]])
         self.matched = self._matched()
-        required = (p.name for p in parameters if p.default is p.empty)
         if self.passed_on is None:
-            call.require(
-                self.matched, [n for n in required if n not in (self.dots, self.named_dots)]
-            )
+            call.require(self.matched, parameters.required)
 
     def _matched(self) -> Matched:
         def spelling(name: str) -> str:

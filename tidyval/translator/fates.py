@@ -1,11 +1,12 @@
 """What becomes of each top-level statement, and the lines that say so."""
 
+import re
 from bisect import bisect_left
 from dataclasses import dataclass, field
 from enum import Enum
 from typing import NamedTuple
 
-from tidyval.rlang.syntax.lexer import tokenize
+from tidyval.rlang.syntax.lexer import comments_in
 from tidyval.rlang.syntax.nodes import Node
 from tidyval.translator import library, statements
 from tidyval.translator.blockers import all_blockers
@@ -124,11 +125,10 @@ class Fates:
 
     def _enter(self, part: Part, found: list[Statement]) -> None:
         self.part, self.t.source = part, part.text
-        self.line_ends = [at for at, character in enumerate(part.text) if character == "\n"]
+        self.line_ends = [end.start() for end in re.finditer("\n", part.text)]
         body = operands_of(found[0].source, "if")[1] if part.is_conditional else None
         self.t.chunk_body = body.span if body else None
-        spans = (token.span for token in tokenize(part.text) if token.kind == "comment")
-        self.t.comments = {span.start: part.text[span.start : span.end] for span in spans}
+        self.t.comments = comments_in(part.text)
 
     def _add(self, cell: Cell, each: Statement, is_last: bool) -> None:
         t, part, span = self.t, self.part, each.source.span

@@ -28,7 +28,7 @@ _MAPPING = re.compile(r"(future_)?[ip]?(map|walk).*|[lsvmt]?apply|do\.call|Map|R
 
 
 def calls_in(node: Node) -> Iterator[Call]:
-    return filter(None, map(as_call, descendants(node)))
+    return filter(None, (as_call(part) for part in descendants(node) if type(part) is Apply))
 
 
 def is_showing(call: Call) -> bool:

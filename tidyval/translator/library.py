@@ -4,7 +4,7 @@ import inspect
 import types
 import typing
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from importlib import import_module
 from itertools import product
 from typing import Any, NamedTuple
@@ -86,12 +86,17 @@ def _classic() -> frozenset[str]:
 
 def find(name: str, package: str | None, attached: Sequence[str]) -> Function | None:
     """The public function for an R name. As in R, the package attached last wins a clash."""
+    modelling = [p for p in (*attached, package) if p == "caret" or p in MODELLING_PACKAGES]
+    return _found(name, package, modelling[-1:] == ["caret"])
+
+
+@lru_cache(4096)
+def _found(name: str, package: str | None, prefers_caret: bool) -> Function | None:
     if name in ("t.test", "chisq.test", "prop.test"):
         # With an underscore, these are infer's.
         package = "classic"
     in_r, name = name, _python_names().get(name, name)
-    modelling = [p for p in (*attached, package) if p == "caret" or p in MODELLING_PACKAGES]
-    order = ["caret", "tv"] if modelling[-1:] == ["caret"] else ["tv", "caret"]
+    order = ["caret", "tv"] if prefers_caret else ["tv", "caret"]
     order = ["classic"] if package in _classic() - {"caret"} else [*order, "classic"]
     is_modelling = package in MODELLING_PACKAGES or package == "caret" or order == ["classic"]
     modules = order if is_modelling or python_spelling(name) in _NOT_R else ["rbase", *order]
@@ -241,3 +246,34 @@ def attribute(code: Code, name: str) -> Code | None:
             is_plain = found in ([pl.DataFrame], [float])
             return described(f"{code}.{name}", found[0] if is_plain else annotations[key], cls)
     return None
+
+
+class Parameters(NamedTuple):
+    """A function's parameters, by how they can be given. `positional` includes `unnameable`."""
+
+    unnameable: tuple[str, ...]
+    positional: tuple[str, ...]
+    keywords: tuple[str, ...]
+    dots: str
+    named_dots: str
+    required: tuple[str, ...]
+
+
+@cache
+def parameters(function: Callable[..., Any], skip: int) -> Parameters:
+    """Those after the first `skip`."""
+    every = list(signature(function).parameters.values())[skip:]
+
+    def named(*kinds: object) -> tuple[str, ...]:
+        return tuple(each.name for each in every if each.kind in kinds)
+
+    kind = inspect.Parameter
+    dots, named_dots = "".join(named(kind.VAR_POSITIONAL)), "".join(named(kind.VAR_KEYWORD))
+    return Parameters(
+        named(kind.POSITIONAL_ONLY),
+        named(kind.POSITIONAL_ONLY, kind.POSITIONAL_OR_KEYWORD),
+        named(kind.KEYWORD_ONLY),
+        dots,
+        named_dots,
+        tuple(p.name for p in every if p.default is p.empty and p.name not in (dots, named_dots)),
+    )

@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from tidyval.rlang.syntax.nodes import Apply, Node, Symbol
 from tidyval.translator.calls import Call
@@ -69,7 +70,7 @@ class Statement:
     is_idle: bool = False
     is_in_report: bool = False
 
-    @property
+    @cached_property
     def assignment(self) -> tuple[str, Node] | None:
         """The variable and the value, if the statement sets one variable as a whole."""
         parts = operands_of(self.node, "<-", 2) or operands_of(self.node, "=", 2)

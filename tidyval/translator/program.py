@@ -47,10 +47,10 @@ def translate_program(
         raise RSyntaxError(f"The R source is longer than {MAX_CHARACTERS:,} characters. Split it.")
     reader = Reader(encoding)
     parts, is_document = parts_of(text, is_document, folder, reader)
-    if not is_document:
+    outlined = [_outlined(part) for part in with_sourced_files(parts, folder, reader)]
+    if not is_document and any(part.obstacle for part, _ in outlined):
         # R runs no line of a script that has a syntax error.
         parse(parts[0].text)
-    outlined = [_outlined(part) for part in with_sourced_files(parts, folder, reader)]
     running = [each for part, statements in outlined if part.runs for each in statements]
     for part, statements in outlined:
         for each in statements:

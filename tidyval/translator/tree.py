@@ -30,9 +30,10 @@ def is_call(node: Node | None, *names: str) -> bool:
 
 def operands_of(node: Node | None, name: str, count: int | None = None) -> list[Node]:
     """The operands if the node is this call, with this many of them; otherwise none."""
-    if isinstance(node, Apply) and node.name == name and count in (None, len(node.operands)):
-        return node.operands
-    return []
+    if type(node) is not Apply or node.name != name:
+        return []
+    operands = node.operands
+    return operands if count is None or count == len(operands) else []
 
 
 def operand_of(node: Node | None, name: str) -> Node | None:
@@ -235,7 +236,8 @@ def _is_malformed(node: Apply) -> bool:
         names = [argument.name for argument in node.arguments]
         has_body = names[-1:] == [None] and node.arguments[-1].value is not None
         return not has_body or len(set(names)) < len(names)
-    return len(node.operands) not in _OPERANDS.get(node.name or "", [len(node.operands)])
+    counts = _OPERANDS.get(node.name or "")
+    return counts is not None and len(node.operands) not in counts
 
 
 def _piped(pipe: Apply, placeholder: str) -> Node:

@@ -7,6 +7,7 @@ import polars as pl
 
 from tidyval.core.errors import ArgumentError
 from tidyval.core.factors import with_levels
+from tidyval.core.r_packages import packages_for
 from tidyval.parsnip.engine import ENGINES
 from tidyval.parsnip.spec import ModelSpec
 from tidyval.r.script.calls import parts_of, render
@@ -67,7 +68,8 @@ class Program:
         forms = (call.form for each in self.statements if each.code for call in each.calls)
         used = {name for form in forms if form is not None for name in form.libraries}
         # parsnip learns of an engine of bonsai's only once that is attached.
-        used |= {"bonsai"} & set(self.engine_packages)
+        specs = filter(None, (spec_in(statement.value) for statement in self.statements))
+        used |= {"bonsai" for spec in specs if "bonsai" in packages_for(spec.engine)}
         return sorted(used, key=lambda name: (name != "caret", name != "tidymodels", name))
 
     @property

@@ -42,7 +42,7 @@ _CONSTANTS = {
 
 
 class Token(NamedTuple):
-    """`kind` is "atom", "comment", "end", or the operator or keyword itself."""
+    """`kind` is "atom", "end", or the operator or keyword itself."""
 
     kind: str
     span: Span
@@ -51,6 +51,24 @@ class Token(NamedTuple):
 
 def tokenize(source: str) -> Iterator[Token]:
     """Tokens are made on demand, so that a parser that gives up early reads no further."""
+    for match in _matches(source):
+        group = match.lastgroup
+        if group not in ("space", "comment"):
+            text, span = match.group(), Span(*match.span())
+            if group == "operator" or text in _KEYWORDS:
+                yield Token("^" if text == "**" else text, span)
+            else:
+                yield Token("atom", span, _atom(match, span))
+    yield Token("end", Span(len(source), len(source)))
+
+
+def comments_in(source: str) -> dict[int, str]:
+    """Each comment, by where it starts."""
+    found = _matches(source) if "#" in source else ()
+    return {match.start(): match.group() for match in found if match.lastgroup == "comment"}
+
+
+def _matches(source: str) -> Iterator[re.Match[str]]:
     offset = 0
     while offset < len(source):
         match = _TOKEN.match(source, offset)
@@ -59,15 +77,8 @@ def tokenize(source: str) -> Iterator[Token]:
             problem = f"{'Unclosed' if unclosed else 'Unexpected character'} {source[offset]!r}"
             raw = source[offset] in "rR"
             raise syntax_error(source, offset, "Malformed raw string" if raw else problem)
-        group, text, span = match.lastgroup, match.group(), Span(*match.span())
-        offset = span.end
-        if group == "comment":
-            yield Token("comment", span)
-        elif group == "operator" or text in _KEYWORDS:
-            yield Token("^" if text == "**" else text, span)
-        elif group != "space":
-            yield Token("atom", span, _atom(match, span))
-    yield Token("end", Span(len(source), len(source)))
+        offset = match.end()
+        yield match
 
 
 def _atom(match: re.Match[str], span: Span) -> Symbol | Constant:

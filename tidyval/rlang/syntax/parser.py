@@ -63,7 +63,7 @@ def _takes_pipe(node: Node) -> bool:
 class _Parser:
     def __init__(self, source: str) -> None:
         self.source = source
-        self.unread = (token for token in tokenize(source) if token.kind != "comment")
+        self.unread = tokenize(source)
         self.tokens: list[Token] = []
         self.at = 0
         self.nesting = 0
