@@ -14,6 +14,7 @@ CASES = [
     "rbind(cars[rows, ], cars[-rows, ])",
     "c(cars$wt[rows], cars$wt[-rows], cars[rows, 'mpg'], cars[-rows, 1], max(rows))",
     "f <- function(at) cars$wt[at]; f(rows)",
+    "at <- createDataPartition(cars$am, p = 0.7)[[1]]; list(at, cars[at, ]$wt, cars[-at, ]$wt)",
     "f <- function() cars$wt[at]; at <- createDataPartition(cars$am, list = FALSE); f()",
     "sapply(createFolds(cars$mpg, 3), function(held) mean(cars$mpg[-held]))",
     "found <- 0; for (held in createFolds(cars$mpg, 3)) found <- found + cars$wt[held[1]]; found",

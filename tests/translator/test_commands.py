@@ -131,9 +131,9 @@ def test_translate_writes_nothing_after_an_error(content, output, message, tmp_p
 
 
 def test_printed_values_are_compared_too(monkeypatch):
-    source = "x <- c(1, 5)\nmean(x)\nx <- 2\nprint(x * 2)\nView(x)"
+    source = "x <- c(1, 5)\nIQR(x)\nx <- 2\nprint(x * 2)\nView(x)"
     assert verdicts(source) == {("x", "equal"), ("line 2", "equal"), ("line 4", "equal")}
-    monkeypatch.setattr("tidyval.rbase.mean", lambda x: 0.5)
+    monkeypatch.setattr("tidyval.rbase.IQR", lambda x: 0.5)
     assert ("line 2", "different") in verdicts(source)
 
 

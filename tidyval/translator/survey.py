@@ -23,6 +23,9 @@ _ROW_NAME_READERS = {"rownames", "row.names", "dimnames", "rownames_to_column", 
 _BRING_FACTORS = {
     "readRDS", "read_rds", "load", "data", "bake", "juice", "make_ames", "levels",
 }  # fmt: skip
+_OF_DATES = re.compile(r"(?<!up)(?<!vali)(?<!candi)date|posix|difftime|ymd|mdy|dmy", re.IGNORECASE)
+# What these give has row names of its own, whatever those of the data are.
+_NAME_THEIR_ROWS = {"varImp", "importance", "coef", "cor", "table", "nearZeroVar", "filterVarImp"}
 _GIVE_FACTORS = ("factor", "as.factor", "as_factor", "ordered", "cut")
 
 
@@ -61,6 +64,7 @@ class Survey:
             for _, value in call.node.arguments
         ) or not self.factors.isdisjoint({"", ".", ".x"})
         """As `lapply(d, factor)` does."""
+        self.may_have_dates = any(_OF_DATES.search(name) for name in self.spelt)
         self.own_classes = {name for call in calls for name in _classes_given(call)}
         self.attach_count = sum(call.name == "attach" for call in calls)
         self.introduced = {*self.strings, *(a.name for c in calls for a in c.node.arguments)}
@@ -109,11 +113,35 @@ def _factor_names(call: Call) -> Iterator[str]:
 
 
 def _reads_row_names(calls: list[Call]) -> bool:
-    targets = {id(call.operands[0]) for call in calls if call.name in ("<-", "=") and call.operands}
+    """Whether the program may read those of its data."""
+    pairs = [sides for call in calls if (sides := operands_of_assignment(call.node))]
+    targets = {id(target) for target, _ in pairs}
+    values: dict[str | None, list[Node]] = {}
+    for target, value in pairs:
+        values.setdefault(name_of(target), []).append(value)
+
+    def is_of_results(node: Node, depth: int = 4) -> bool:
+        if isinstance(node, Symbol):
+            made = values.get(node.name, ()) if depth else ()
+            return bool(made) and all(is_of_results(each, depth - 1) for each in made)
+        call = as_call(node)
+        if call is not None and call.name in ("$", "[", "as.data.frame", "as.matrix", "abs"):
+            return bool(call.operands) and is_of_results(call.operands[0], depth)
+        return call is not None and call.name in _NAME_THEIR_ROWS
+
     return any(
-        (call.name in _ROW_NAME_READERS and id(call.node) not in targets)
+        (
+            call.name in _ROW_NAME_READERS
+            and id(call.node) not in targets
+            and not (call.operands and is_of_results(call.operands[0]))
+        )
         or any(name == "rownames" for name, _ in call.node.arguments)
-        or (call.name == "[" and len(call.node.arguments) > 2 and _names_rows(call.node))
+        or (
+            call.name == "["
+            and len(call.node.arguments) > 2
+            and _names_rows(call.node)
+            and not is_of_results(call.operands[0])
+        )
         for call in calls
     )
 

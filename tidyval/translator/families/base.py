@@ -71,6 +71,11 @@ def _combine(t: Translator, call: Call) -> Code:
             return codes[0]
         if not any(names) and all(code.is_present for code in present):
             return _literal(codes, present)
+        if not any(names) and kinds == {Kind.NUMBER}:
+            text = f"pl.Series({as_list(codes)}, dtype=pl.Float64).fill_nan(None)"
+            return Code(text, Kind.SERIES, inner=Code("", Kind.NUMBER))
+    if names == [None] and codes[0].kind in (Kind.SERIES, Kind.RANGE, Kind.ARRAY):
+        return stored(codes[0])
     positional = [stored(code) for name, code in zip(names, codes, strict=True) if not name]
     named = {name: code for name, code in zip(names, codes, strict=True) if name}
     is_vector = not named and kinds <= {*SCALARS, Kind.SERIES, Kind.LITERAL, Kind.RANGE, Kind.ARRAY}
@@ -206,6 +211,12 @@ def _summary(t: Translator, call: Call) -> Code:
         assert t.mask is not None
         t.mask.spans_rows = True
         return Code(f"{x}.{_SKIPPING[call.name]}()", Kind.SUMMARY)
+    is_averaged = call.name in _SKIPPING and x.kind is Kind.SERIES and not given.dots
+    if is_averaged and not x.logical and not t.may_have_dates:
+        skips = flag_of(given["na.rm"]) if "na.rm" in given.given else False
+        if skips is not None:
+            values = x.text.removesuffix(".fill_nan(None)") if not skips else f"{x}.drop_nulls()"
+            return Code(_BY_NUMPY[call.name].format(f"{values}.to_numpy()"), Kind.NUMBER)
     if x.kind is Kind.COLUMN and x.complete and call.name == "mean" and not given.dots:
         assert t.mask is not None
         t.mask.spans_rows = True

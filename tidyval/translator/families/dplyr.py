@@ -3,6 +3,7 @@
 Groups are followed while translating, so frames never carry them.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import TypeAlias
@@ -39,6 +40,7 @@ from tidyval.translator.tree import (
     number_of,
     operand_of,
     operands_of,
+    string_of,
 )
 
 Arguments: TypeAlias = Sequence[tuple[str | None, Node]]
@@ -134,6 +136,10 @@ def _slice(t: Translator, call: Call) -> Code:
     if not groups and len(indices) == 1 and ends[:1] == [1] and 1 <= (ends[1] or 0) < 2**31:
         return frame.written(f"{frame}.head({int(ends[1] or 0)})")
 
+    row = number_of(indices[0]) if len(indices) == 1 else None
+    if not groups and row is not None and 1 <= row < 2**31:
+        return frame.written(f"{frame}.slice({int(row) - 1}, 1)")
+
     def is_fixed(index: Node) -> bool:
         names = [part.name for part in descendants(index) if isinstance(part, Symbol)]
         return all(name in (":", "-", "c", "(") for name in names)
@@ -212,11 +218,35 @@ def _by_type(term: Node) -> str | None:
     return kind and f"pl.selectors.{kind}()"
 
 
+def _names_and_a_pattern(t: Translator, terms: list[Node]) -> str | None:
+    """Names, and then one helper that polars has too. R's ignore case, and take no column twice."""
+    names = column_names(t, terms[:-1])
+    helper = as_call(terms[-1]) if terms else None
+    if names is None or helper is None or are_held(tuple(names)) or len(set(names)) < len(names):
+        return None
+    listed = list(map(repr, names))
+    if helper.name == "everything" and names and not helper.operands:
+        return as_arguments([*listed, f"pl.exclude({as_arguments(listed)})"])
+    form = {"starts_with": "^{}", "ends_with": "{}$", "contains": "{}"}.get(helper.name)
+    text = string_of(helper.operands[0]) if len(helper.operands) == 1 else None
+    if form is None or not text or not re.fullmatch(r"[\w.]+", text, re.ASCII):
+        return None
+    pattern = "(?i)" + form.format(text.replace(".", "[.]"))
+    if any(re.search(pattern, name) for name in names):
+        return None
+    # tidymodels writes its own columns in lower case.
+    is_own = helper.name == "starts_with" and text in (".pred", ".pred_")
+    chosen = f"starts_with({text!r})" if is_own else f"matches({pattern!r})"
+    return as_arguments([*listed, f"pl.selectors.{chosen}"])
+
+
 def selected(t: Translator, frame: Code, terms: list[Node]) -> Code:
     if (names := column_names(t, terms)) is not None and not are_held(frame.groups):
         kept = _with_groups(frame.groups, names)
         return frame.written(f"{frame}.select({as_arguments(map(repr, kept))})")
     if not frame.groups and len(terms) == 1 and (chosen := _by_type(terms[0])):
+        return frame.written(f"{frame}.select({chosen})")
+    if not frame.groups and (chosen := _names_and_a_pattern(t, terms)):
         return frame.written(f"{frame}.select({chosen})")
     negated = [part for term in terms for part in operands_of(term, "-", 1)]
     names = column_names(t, negated) if len(negated) == len(terms) else None

@@ -3,9 +3,10 @@
 import re
 from dataclasses import replace
 
+from tidyval.caret.confusion import ConfusionMatrix
 from tidyval.parsnip.training import ModelFit
 from tidyval.rbase.indexing import ROW_FIELDS
-from tidyval.rlang.syntax.nodes import Apply, Node, Symbol
+from tidyval.rlang.syntax.nodes import Apply, Constant, Node, Symbol
 from tidyval.translator.calls import RULES, TABLE_QUERY, Call, rule
 from tidyval.translator.chunk_options import known_strings
 from tidyval.translator.code import (
@@ -31,6 +32,7 @@ from tidyval.translator.tree import (
     number_of,
     operand_of,
     operands_of,
+    part_name,
     string_of,
     unbracketed,
 )
@@ -111,6 +113,24 @@ def _column_named(t: Translator, name: str) -> Code:
     return Code(f"{t.mask.frame}[{name}]", Kind.SERIES)
 
 
+def _known_item(t: Translator, source: Node, index: Node | None) -> Code | None:
+    """One of caret's overall statistics, or the rows of its only partition."""
+    partition = as_call(source)
+    if partition is not None and partition.name == "createDataPartition" and number_of(index) == 1:
+        options = partition.match(("y", "times", "p", "list")).given
+        if options.keys().isdisjoint(("times", "list")):
+            flat = [*partition.arguments, ("list", Constant(False, "logical", source.span))]
+            return t.raw(partition.changed(flat).node)
+    if part_name(source) != "overall" or (name := string_of(index)) is None:
+        return None
+    owner = operands_of(source, "$")[0]
+    known = t.variable(owner.name) if isinstance(owner, Symbol) else None
+    is_sure = (known is not None and known.cls is ConfusionMatrix) or is_call(
+        owner, "confusionMatrix"
+    )
+    return Code(f"{t.computed(owner)}.overall[{name!r}]", Kind.NUMBER) if is_sure else None
+
+
 @rule("[[")
 def _double_brackets(t: Translator, call: Call) -> Code:
     if len(call.operands) < 2 or any(name for name, _ in call.arguments):
@@ -124,6 +144,8 @@ def _double_brackets(t: Translator, call: Call) -> Code:
         return _column_named(t, name.text)
     if (verb := part_of_last_fit(t, source, indices)) is not None:
         return t.raw(verb)
+    if (known := _known_item(t, source, indices[0])) is not None:
+        return known
     code = _container(t, source)
     for index in indices:
         code = _item(t, stored(code), index)
@@ -259,6 +281,9 @@ def _brackets(t: Translator, call: Call) -> Code:
         return Code(
             f"rbase.index({as_arguments(arguments, {'drop': False} if drop is False else {})})"
         )
+    is_by_name = len(indices) == 1 and string_of(indices[0]) is not None
+    if is_by_name and (known := _known_item(t, source, indices[0])) is not None:
+        return known
     is_first = number_of(indices[-1]) == 1
     if indices[:-1] == [None] and is_first and is_call(source, "createDataPartition"):
         return t.raw(source)

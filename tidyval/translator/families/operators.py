@@ -248,6 +248,7 @@ def _comparison(t: Translator, call: Call) -> Code:
         is_plain = False
     elif kinds <= POLARS:
         is_plain = is_equality and not any(_is_any_label(t, part) for part in call.operands)
+        is_plain |= any(is_call(part, "mean", "median", "quantile") for part in call.operands)
     elif kinds & POLARS:
         is_variable = not any(c.complete or c.positions for c in operands) and any(
             isinstance(p, Symbol) and t.variable(p.name)
@@ -260,7 +261,10 @@ def _comparison(t: Translator, call: Call) -> Code:
         may_be_factor = is_equality and (
             is_predicted or t.makes_unnamed_factors or (is_variable and len(t.factors) > 1)
         )
-        is_number = bool(kinds & numbers) and not names & t.factors and not may_be_factor
+        # Only an ordered factor can be greater than a number.
+        is_unordered = not (is_equality or "ordered" in t.spelt or "ordered" in t.introduced)
+        may_be_factor |= bool(names & t.factors) and not is_unordered
+        is_number = bool(kinds & numbers) and not may_be_factor
         is_plain = (left.is_present or right.is_present) and (
             is_number or (is_equality and Kind.STRING in kinds)
         )

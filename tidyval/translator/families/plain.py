@@ -11,6 +11,7 @@ from tidyval.translator.code import (
     POLARS,
     Code,
     Kind,
+    as_list,
     number,
     stored,
 )
@@ -66,15 +67,25 @@ def _written_value(t: Translator, node: Node | None) -> Code | None:
     return None if code is None or code.scientific else code
 
 
+def _written_list(t: Translator, node: Node | None) -> str | None:
+    """Values of one kind, from which polars can tell the type."""
+    whole = as_call(node)
+    is_joined = whole is not None and whole.name == "c" and not any(dict(whole.arguments))
+    codes = [
+        _written_value(t, each) for each in (whole.operands if whole and is_joined else [node])
+    ]
+    kinds = {code and code.kind for code in codes}
+    return as_list(codes) if len(kinds) == 1 and None not in kinds else None
+
+
 @rule("rep")
 def _repeated(t: Translator, call: Call) -> Code:
     given = call.match(("x", "times"))
-    value, times = _written_value(t, given.get("x")), given.get("times")
-    counted = as_call(times)
-    is_count = isinstance(times, Symbol | Constant) or (counted and counted.name == "nrow")
-    is_plain = value and is_count and not given.dots and t.mask is None
+    listed, times = _written_list(t, given.get("x")), given.get("times")
+    is_count = isinstance(times, Symbol | Constant) or is_call(times, "nrow", "length")
+    is_plain = listed and is_count and not given.dots and t.mask is None
     if times and is_plain and (count := t.raw(times)).kind is Kind.WHOLE:
-        return Code(f"pl.Series([{value}] * {count})", Kind.SERIES)
+        return Code(f"pl.Series({listed} * {count})", Kind.SERIES)
     return library_call(t, call)
 
 
@@ -196,13 +207,41 @@ def _where_true(t: Translator, call: Call) -> Code:
     return library_call(t, call, x)
 
 
+@rule("which.min", "which.max")
+def _first_extreme(t: Translator, call: Call) -> Code:
+    x = t.raw(call.bind("x")["x"])
+    if x.kind is Kind.SERIES and not x.logical:
+        return Code(f"({x}.arg_{call.name.removeprefix('which.')}() + 1)", Kind.WHOLE)
+    return library_call(t, call, x)
+
+
+@rule("unique")
+def _distinct(t: Translator, call: Call) -> Code:
+    x = t.raw(call.operands[0]) if len(call.operands) == 1 else None
+    if x is not None and x.kind is Kind.SERIES:
+        return x.written(f"{x}.unique(maintain_order=True)")
+    return library_call(t, call, x)
+
+
+@rule("cor")
+def _correlation(t: Translator, call: Call) -> Code:
+    """Of two vectors. In numpy a NaN spreads as NA does."""
+    is_pair = [name for name, _ in call.arguments] == [None, None] and t.mask is None
+    if is_pair and all(isinstance(part, Symbol) or part_name(part) for part in call.operands):
+        x, y = map(t.raw, call.operands)
+        if x.kind is y.kind is Kind.SERIES and not (x.logical or y.logical):
+            return Code(f"np.corrcoef({x}, {y})[0, 1]", Kind.NUMBER)
+    return library_call(t, call)
+
+
 @rule("as.numeric", "as.integer")
 def _flags_as_numbers(t: Translator, call: Call) -> Code:
     x = t.raw(call.operands[0]) if len(call.operands) == 1 else None
     if x is not None and x.kind in POLARS and x.logical:
         dtype = "pl.Float64" if call.name == "as.numeric" else "pl.Int64"
         return Code(f"{x}.cast({dtype})", x.kind, complete=x.complete)
-    return x if x is not None and x.kind is Kind.WHOLE else library_call(t, call, x)
+    kept = (Kind.WHOLE, Kind.NUMBER) if call.name == "as.numeric" else (Kind.WHOLE,)
+    return x if x is not None and x.kind in kept else library_call(t, call, x)
 
 
 @rule("round", "floor", "ceiling")
@@ -228,6 +267,7 @@ def _as_factor(t: Translator, call: Call) -> Code:
         and "pred" not in name.lower()
         and not t.makes_unnamed_factors
     )
+    is_new |= is_call(node, "ifelse")
     if x.kind is Kind.SERIES and (x.logical or x.complete or x.positions or is_new):
         return Code(f"tv.factor({x})", Kind.SERIES)
     return library_call(t, call, x)

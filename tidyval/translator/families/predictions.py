@@ -67,8 +67,17 @@ def _of_tidymodels(t: Translator, call: Call | None, name: str) -> bool:
     return model is not None and model.cls in (ModelFit, Workflow)
 
 
+def _bound_by(node: Node) -> list[Node]:
+    """The frames of an inner `bind_cols`."""
+    call = as_call(node)
+    is_bound = call is not None and call.name == "bind_cols" and not any(dict(call.arguments))
+    return call.operands if call is not None and is_bound else []
+
+
 def are_predictions_beside_data(t: Translator, parts: list[Node]) -> bool:
     """Whether these frames are sure to share no name: predictions of distinct types, and data."""
+    while parts and (inner := _bound_by(parts[0])):
+        parts = [*inner, *parts[1:]]
     calls = [_made_by(t, part) for part in parts]
     predicted = [call for call in calls if call and _of_tidymodels(t, call, "predict")]
     types = [_type_of(call) for call in predicted]
