@@ -5,6 +5,7 @@ missing values, positions that count from one, the order of groups, or R's rando
 and arguments are R's, with `_` for `.`.
 """
 
+from tidyval.rbase.agreement import *
 from tidyval.rbase.algebra import *
 from tidyval.rbase.applying import *
 from tidyval.rbase.assigning import *

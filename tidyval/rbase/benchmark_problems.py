@@ -1,4 +1,4 @@
-"""mlbench's simulated problems. Each is a dict of the matrix `x` and of `y` or `classes`."""
+"""Simulated problems. Each of mlbench's is a dict of the matrix `x` and of `y` or `classes`."""
 
 import math
 from typing import Any
@@ -6,11 +6,18 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from tidyval.classic import mvrnorm
 from tidyval.core.arguments import check_whole
 from tidyval.core.factors import as_factor
 from tidyval.random.draws import rnorm, runif, sample_int
+from tidyval.rlang.formula import parse_formula
+from tidyval.rlang.formula.public import model_matrix
+from tidyval.rlang.syntax.deparse import deparse
 
-__all__ = ["mlbench_2dnormals", "mlbench_circle", "mlbench_friedman1", "mlbench_spirals"]
+__all__ = [
+    "mlbench_2dnormals", "mlbench_circle", "mlbench_friedman1", "mlbench_spirals",
+    "quadBoundaryFunc", "simulated_classes",
+]  # fmt: skip
 
 
 def mlbench_friedman1(n: int, sd: float = 1) -> dict[str, Any]:
@@ -54,3 +61,27 @@ def mlbench_spirals(n: int, cycles: float = 1, sd: float = 0) -> dict[str, Any]:
     x[~is_second] = _spiral(n - len(second), cycles, sd)
     x[second] = -_spiral(len(second), cycles, sd)
     return {"x": x, "classes": as_factor(pl.Series(1 + is_second))}
+
+
+def quadBoundaryFunc(n: int) -> pl.DataFrame:
+    """AppliedPredictiveModeling's `n` points, whose two classes part along a quadratic curve."""
+    x1, x2 = np.asarray(mvrnorm(n, [1, 0], np.array([[1, 0.7], [0.7, 2]]))).reshape(-1, 2).T
+    chances = 1 / (1 + np.exp(1 + 2 * x1 + 0.2 * x1**2 - 2 * x2**2))
+    classes = np.where(runif(len(x1)) <= chances, "Class1", "Class2")
+    return pl.DataFrame(
+        {"X1": x1, "X2": x2, "prob": chances, "class": as_factor(pl.Series(classes))}
+    )
+
+
+def simulated_classes(
+    num_samples: int, eqn: str, correlation: float = 0, keep_truth: bool = False
+) -> pl.DataFrame:
+    """modeldata's `sim_logistic`: normal `A` and `B`, and a class whose log odds are `eqn`."""
+    spread = np.array([[1, correlation], [correlation, 1]])
+    cells = np.asarray(mvrnorm(num_samples, [0, 0], spread)).reshape(-1, 2)
+    points = pl.DataFrame(cells, ["A", "B"], orient="row")
+    odds = model_matrix(f"~ I({deparse(parse_formula(eqn).right)}) - 1", points).to_numpy()[:, 0]
+    chances = 1 / (1 + np.exp(-odds))
+    classes = pl.Series("class", np.where(runif(len(odds)) <= chances, "one", "two"))
+    truth = {".linear_pred": pl.Series(odds), ".truth": pl.Series(chances)} if keep_truth else {}
+    return points.with_columns(**truth).with_columns(classes.cast(pl.Enum(["one", "two"])))

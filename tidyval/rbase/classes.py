@@ -6,9 +6,14 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from tidyval.caret import Train
+from tidyval.classic import RandomForest, Rpart
 from tidyval.core.arguments import check_choice
 from tidyval.core.errors import ArgumentError
 from tidyval.core.factors import is_ordered, levels_of
+from tidyval.parsnip.spec import ModelSpec
+from tidyval.parsnip.stats import LinearModel
+from tidyval.parsnip.training import ModelFit
 from tidyval.rbase.converting import with_mode
 from tidyval.rbase.frames import dim
 from tidyval.rbase.matrices import dimnames, with_dim, with_dimnames
@@ -28,11 +33,21 @@ from tidyval.rbase.values import (
     vector,
 )
 from tidyval.rbase.vectors import names_if_any, setNames
+from tidyval.recipes import Recipe
+from tidyval.rsample.split import Split
+from tidyval.tuning.results import TuneResults
+from tidyval.workflows import Workflow
 
 __all__ = [
     "TryError", "class_", "inherits", "match_arg", "method_for", "mode", "plain_attributes",
     "storage_mode", "structure", "typeof", "with_attribute",
 ]  # fmt: skip
+
+MODEL_CLASSES: dict[str, type] = {
+    "recipe": Recipe, "model_spec": ModelSpec, "model_fit": ModelFit, "workflow": Workflow,
+    "rsplit": Split, "tune_results": TuneResults, "train": Train, "lm": LinearModel,
+    "rpart": Rpart, "randomForest": RandomForest,
+}  # fmt: skip
 
 
 def class_(x: Any) -> Any:
@@ -74,8 +89,11 @@ class TryError(str):
 
 
 def inherits(x: Any, what: Any) -> bool:
-    """Whether the value has any of these classes."""
-    return not set(elements(class_(x))).isdisjoint(elements(what))
+    """Whether the value has any of these classes. A formula is a string with a `~`."""
+    classes = {name for name, cls in MODEL_CLASSES.items() if isinstance(x, cls)}
+    if isinstance(x, str) and "~" in x:
+        classes.add("formula")
+    return not classes.union(elements(class_(x))).isdisjoint(elements(what))
 
 
 def typeof(x: Any) -> str:

@@ -11,6 +11,7 @@ from tidyval.caret import ConfusionMatrix, PreProcess, Rfe, Train
 from tidyval.caret.held_out_table import ResampledConfusion
 from tidyval.classic import Multinom, Nnet, Prcomp, RandomForest, as_classic
 from tidyval.classic.neural import Neuralnet
+from tidyval.classic.subsets import SubsetsSummary
 from tidyval.classic.voting_trees import Votes, VotingTrees
 from tidyval.classic.weighted_neighbors import WeightedNeighbors
 from tidyval.core.errors import ArgumentError
@@ -80,6 +81,12 @@ def _loadings(x: PreProcess) -> Any:
     )
 
 
+def _starred(x: SubsetsSummary) -> Any:
+    """A star for each column that a model has."""
+    chosen = x.which.drop("(Intercept)")
+    return labelled(np.where(chosen.to_numpy(), "*", " "), [], chosen.columns)
+
+
 PARTS: dict[type, Parts] = {
     LinearModel: _OF_A_FIT
     | {
@@ -121,6 +128,7 @@ PARTS: dict[type, Parts] = {
     Prcomp: {"x": lambda x: _numbers(x.x)},
     WeightedNeighbors: {"prob": lambda x: None if x.prob is None else _numbers(x.prob)},
     Neuralnet: {"weights": lambda x: x.weights, "net.result": lambda x: x.net_result},
+    SubsetsSummary: {"outmat": _starred},
     Votes: _OF_VOTES,
     VotingTrees: _OF_VOTES,
 }

@@ -8,42 +8,35 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from tidyval.core.arguments import check_choice
 from tidyval.core.errors import ArgumentError, MissingPackageError
 from tidyval.core.factors import as_factor, codes, levels_of
 from tidyval.core.frames import get_column
 from tidyval.datasets.load import data, from_rdatasets
 from tidyval.parsnip.stats import LinearModel
 from tidyval.rbase.frames import as_tibble
+from tidyval.rbase.indexing import one_based
 from tidyval.rbase.values import is_matrix, labelled, labels_of, vector
 from tidyval.recipes import Recipe
 from tidyval.rlang.formula import parse_formula
 from tidyval.rlang.syntax.deparse import deparse
 from tidyval.rlang.syntax.nodes import Symbol
 from tidyval.rlang.syntax.parser import parse_expression
-from tidyval.rlang.syntax.walk import symbols
+from tidyval.rlang.syntax.walk import summands, symbols
 from tidyval.rsample.rset import Rset
 from tidyval.rsample.split import Split
 from tidyval.tuning.results import TuneResults
 from tidyval.tuning.sets import Member, WorkflowSet
 from tidyval.verbs import generics
+from tidyval.verbs.selectors import everything
+from tidyval.workflows import Workflow
 from tidyval.yardstick import ConfMat, roc_auc_vec
 
 __all__ = [
-    "add_predictions",
-    "add_residuals",
-    "as_conf_mat",
-    "as_rset",
-    "as_workflows",
-    "class_indicators",
-    "column_areas",
-    "forecast_errors",
-    "formula_of",
-    "leave_var_out_formulas",
-    "make_ames",
-    "normal_intervals",
-    "prepper",
-    "unprepared",
-]
+    "add_columns", "add_predictions", "add_residuals", "as_conf_mat", "as_rset", "as_workflows",
+    "class_indicators", "column_areas", "forecast_errors", "formula_of", "leave_var_out_formulas",
+    "make_ames", "normal_intervals", "prepper", "rows_of", "unprepared",
+]  # fmt: skip
 
 _GRADES = {"Ex": "Excellent", "Gd": "Good", "TA": "Typical", "Fa": "Fair", "Po": "Poor"}
 # Each graded column that modeldata leaves out, the column after it, and its level for "none".
@@ -191,3 +184,19 @@ def column_areas(X: Any, y: Any) -> Any:
     )
     names = [] if isinstance(X, pl.Series) else columns.columns
     return labelled(np.maximum(areas, 1 - areas), [" vs. ".join(pair) for pair in pairs], names)
+
+
+def add_columns(x: Workflow, formula: str) -> Workflow:
+    """A workflow that gives its model the columns which the formula names, with no indicators."""
+    parsed = parse_formula(formula)
+    terms = [parsed.left, *summands(parsed.right)]
+    names = [term.name for term in terms if isinstance(term, Symbol)]
+    if len(names) < len(terms):
+        raise ArgumentError("With no indicators, a formula can only add up names. Use a recipe.")
+    return x.add_variables(names[0], everything() if "." in names else names[1:])
+
+
+def rows_of(x: Split, data: str = "analysis") -> pl.Series:
+    """R's `as.integer` of a split: the numbers, from one, of its analysis or assessment rows."""
+    is_held_out = check_choice(data, "data", ("analysis", "assessment")) == "assessment"
+    return one_based(x.out_id if is_held_out else x.in_id)

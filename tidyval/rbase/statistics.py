@@ -15,10 +15,12 @@ from tidyval.core.frames import to_floats
 from tidyval.numerics.bases import place_knots
 from tidyval.random.stream import current_stream
 from tidyval.rbase.factors import cut
+from tidyval.rbase.formatting import format
 from tidyval.rbase.matrices import as_matrix
 from tidyval.rbase.summaries import quantile
 from tidyval.rbase.text import substitute
 from tidyval.rbase.values import (
+    Matrix,
     Named,
     elements,
     is_scalar,
@@ -28,19 +30,37 @@ from tidyval.rbase.values import (
     vector,
 )
 from tidyval.rbase.verbs import group_rows
-from tidyval.rlang.formula.public import model_matrix
+from tidyval.rlang.formula import Design, parse_formula
 
 __all__ = [
-    "bs", "combn", "cut_interval", "cut_number", "factorial", "ginv", "interaction", "ns",
-    "p_adjust", "sample_split", "spline_knots", "tabulate",
+    "basis_at", "bs", "combn", "cut2", "cut_interval", "cut_number", "factorial", "ginv",
+    "interaction", "ns", "p_adjust", "sample_split", "spline_knots", "tabulate",
 ]  # fmt: skip
+
+
+class Basis(Matrix):
+    """A spline basis, which keeps the `design` that has its knots."""
+
+    design: Design
+
+
+def _evaluated(design: Design, x: Any) -> Basis:
+    cells = design.predictors(vector(x).to_frame("x")).values
+    names = [str(at) for at in range(1, cells.shape[1] + 1)]
+    basis: Basis = labelled(cells, [], names).view(Basis)
+    basis.design = design
+    return basis
 
 
 def _basis(name: str, x: Any, **options: Any) -> Any:
     given = {key: value for key, value in options.items() if value is not None}
     term = substitute(f"~ {name}(x{''.join(f', {key} = {key}' for key in given)}) - 1", **given)
-    cells = model_matrix(term, vector(x).to_frame("x")).to_numpy()
-    return labelled(cells, [], [str(at) for at in range(1, cells.shape[1] + 1)])
+    return _evaluated(parse_formula(term).learn(vector(x).to_frame("x")), x)
+
+
+def basis_at(basis: Basis, newx: Any) -> Any:
+    """R's `predict` of a basis from `bs` or `ns`: the same splines at other values."""
+    return _evaluated(basis.design, newx)
 
 
 def bs(x: Any, df: int | None = None, knots: Any = None, degree: int = 3) -> Any:
@@ -64,6 +84,37 @@ def cut_number(x: Any, n: int, *, labels: Any = None) -> pl.Series:
     """`n` bins that hold about as many values each."""
     shares = np.linspace(0, 1, check_whole(n, "n", 1) + 1)
     return cut(x, quantile(x, shares, na_rm=True), labels, include_lowest=True)
+
+
+def cut2(x: Any, cuts: Any = None, *, g: int | None = None) -> pl.Series:
+    """Hmisc's bins, closed on the left: from each of the `cuts`, or `g` of about equal counts.
+
+    A bin that holds one distinct value is named by that value.
+    """
+    values = vector(x).cast(pl.Float64)
+    distinct, counts = np.unique(values.drop_nulls().to_numpy(), return_counts=True)
+    if (cuts is None) == (g is None):
+        raise ArgumentError("Give either `cuts` or `g`.")
+    if g is None:
+        starts = np.unique(to_floats(vector(cuts)))
+        ends = np.unique([min(distinct[0], starts[0]), *starts, max(distinct[-1], starts[-1])])
+    else:
+        totals, groups = counts.cumsum(), check_whole(g, "g", 1)
+        lasts = np.searchsorted(totals, np.arange(1, groups) * totals[-1] / groups)
+        firsts = np.unique([0, *lasts[lasts < len(distinct) - 1] + 1])
+        ends = np.array([*distinct[firsts], distinct[-1]])
+    inner = ends[1:-1]
+    texts = elements(format(vector(ends), digits=3))
+    lows, highs = texts[:-1], texts[1:]
+    if g is not None:
+        lows, highs = (elements(format(vector(side), digits=3)) for side in (ends[:-1], ends[1:]))
+    labels = [f"[{low},{high})" for low, high in zip(lows, highs, strict=True)]
+    labels[-1] = labels[-1][:-1] + "]"
+    held = np.searchsorted(inner, distinct, side="right")
+    for at in np.flatnonzero(np.bincount(held) == 1):
+        labels[at] = lows[at]
+    bins = pl.Series(inner).search_sorted(values, side="right").set(values.is_null(), None)
+    return pl.Series(labels, dtype=factor_dtype(labels)).gather(bins)
 
 
 def cut_interval(x: Any, n: int, *, labels: Any = None) -> pl.Series:

@@ -7,9 +7,12 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from tidyval.rlang.syntax.nodes import Node
+
+if TYPE_CHECKING:
+    from tidyval.translator.argument_texts import Asked
 
 
 class Untranslatable(Exception):
@@ -75,7 +78,8 @@ class Code:
     R holds as a double and writes like 1e+05. `positions` marks whole numbers from one, with none
     missing. `fields` are all that a named list holds, and `quoted` are the parameters of a function
     that take bare column names. A `complete` vector holds numbers or flags, with none missing.
-    `data_table` marks a variable that holds one in R.
+    `texts` are the arguments whose code a function reads. `data_table` marks a variable that holds
+    one in R.
     """
 
     text: str
@@ -92,6 +96,7 @@ class Code:
     fields: "tuple[tuple[str, Code], ...] | None" = None
     quoted: tuple[str, ...] = ()
     complete: bool = False
+    texts: "tuple[Asked, ...]" = ()
     data_table: bool = field(default=False, compare=False)
 
     def __str__(self) -> str:

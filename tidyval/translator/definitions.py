@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from tidyval.rlang.syntax.nodes import Apply, Constant, Node, Span, Symbol
 from tidyval.rlang.syntax.walk import symbols
+from tidyval.translator.argument_texts import with_texts_passed
 from tidyval.translator.calls import RULES
 from tidyval.translator.code import (
     NOTHING,
@@ -116,6 +117,7 @@ def definition(t: Translator, name: str, node: Apply) -> tuple[list[str], Code]:
     *parameters, (_, body) = node.arguments
     assert body is not None
     defaults = {parameter or "": default for parameter, default in parameters}
+    body, texts = with_texts_passed(body, tuple(defaults))
     quoted = quoted_parameters(body, tuple(defaults))
     body = with_names_as_strings(body, quoted)
     variables = {
@@ -124,6 +126,8 @@ def definition(t: Translator, name: str, node: Apply) -> tuple[list[str], Code]:
         if each != "..."
     }
     variables |= {"...": Code(f"*{t.names.of('.dots')}")} if "..." in defaults else {}
+    passed = {each.variable: t.names.of(each.variable) for each in texts}
+    variables |= {each: Code(own, Kind.STRING) for each, own in passed.items()}
     local = names_set_by(body, "<-", "=", "for")
     declared = _declarations(t, body, {*local, *defaults})
     scope = Scope("function", variables, frozenset(local), defaults=defaults)
@@ -131,9 +135,14 @@ def definition(t: Translator, name: str, node: Apply) -> tuple[list[str], Code]:
         shown, late = _parameters(t, defaults, body, quoted)
         with t.scoped(scope):
             lines = _body(t, body, late)
+    if passed:
+        # These come by name, ahead of any `**options`.
+        at = len(shown) - ("..." in defaults)
+        shown[at:at] = passed.values() if "..." in defaults else ["*", *passed.values()]
     borrowed = [f"{own} = globals()[{own!r}]" for own in map(t.names.of, scope.borrowed)]
     result = _result(scope, body).written("")
     function = Code(name, Kind.FUNCTION, inner=result, parameters=tuple(defaults), quoted=quoted)
+    function = replace(function, texts=texts)
     return [f"def {name}({', '.join(shown)}):", *indented(declared + borrowed + lines)], function
 
 

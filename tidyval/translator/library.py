@@ -25,7 +25,7 @@ _GENERAL = {
     "janitor", "lubridate", "e1071", "tictoc", "here", "grDevices", "ggrepel", "patchwork",
     "scales", "rlang", "splines", "reshape2", "corrr", "furrr", "caTools", "AmesHousing",
     "fastDummies",
-    "mlbench",
+    "mlbench", "vcd", "irr", "AppliedPredictiveModeling", "Hmisc",
     "timeDate", "modelr", "glue", "rmarkdown", "plyr", "tidytext", "xaringanthemer",
 }  # fmt: skip
 # These share only their name with the function that is covered.
@@ -43,7 +43,7 @@ _NOT_R = {
     "substitute", "summarise", "summary", "without",
     "along", "printed", "strings_as_factors", "with_types", "levels_if_any",
     "as_conf_mat", "as_rset", "as_workflows", "formula_of", "normal_intervals",
-    "with_diagonal", "with_dimnames",
+    "with_diagonal", "with_dimnames", "add_columns", "basis_at", "rows_of",
 }  # fmt: skip
 _KINDS: dict[Any, Kind] = {
     None: Kind.NOTHING,

@@ -216,7 +216,9 @@ def _may_be_idle(each: Statement) -> bool:
     """Whether nothing is lost with it but a look at some data, if no later statement needs it."""
     if each.defines_function:
         return each.is_in_report
-    call = as_call(each.node)
+    call = as_call(each.node if each.assignment is None else each.assignment[1])
+    if each.assignment is not None and not (call and call.name.startswith("set_")):
+        call = None
     is_look = each.is_in_report or (
         call is not None and (call.name in INSPECTING or _sets_up(call))
     )

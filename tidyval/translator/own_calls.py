@@ -51,5 +51,10 @@ def _own_call(t: Translator, call: Call) -> Code:
         if any(owner is None or code.text.startswith("*") for owner, code in positional):
             raise Untranslatable(f"{call.name}() is covered only with its named arguments last")
         named, positional = {t.names.of(str(k)): v for k, v in positional} | named, []
+    for asked in function.texts:
+        call.require(matched, [asked.parameter])
+        if (given := matched[asked.parameter]) is call.piped:
+            raise Untranslatable(f"{call.name}() reads the code that it is given; use no pipe")
+        named[t.names.of(asked.variable)] = Code(repr(asked.text(given)))
     arguments = t.with_options(as_arguments([code for _, code in positional], named), call)
     return (function.inner or Code("")).written(f"{function}({arguments})")

@@ -6,15 +6,23 @@ from collections.abc import Iterator
 from tidyval.rlang.syntax.nodes import Node
 from tidyval.rlang.syntax.walk import summands
 from tidyval.translator.code import Code, Kind, Untranslatable, as_arguments
-from tidyval.translator.harmless import DRAWING, is_inert, is_plot_sum, is_showing
+from tidyval.translator.harmless import (
+    DRAWING,
+    is_harmless,
+    is_inert,
+    is_plot_sum,
+    is_scoring,
+    is_showing,
+)
 from tidyval.translator.outline import names_read
 from tidyval.translator.translator import Translator, as_call
-from tidyval.translator.tree import assigned_names, operand_of
+from tidyval.translator.tree import assigned_names, is_call, operand_of
 
 _DRAWS = re.compile(
     r".*[pP]lot.*|gg[a-zA-Z_].*|fviz_.*|hist|persp.*|image|contour|pie|pairs|heatmap|wireframe|vip"
 )
 _GIVES_PLOT = re.compile("gg|autoplot|qplot|vip|fviz_|plot_|(xy|bw|dot|density|level)plot")
+_DESCRIBING = ("skim", "describe", "kable", "gt")
 _WRITES = ("cat", "message", "print", "writeLines")
 
 
@@ -27,12 +35,16 @@ def _only_shows(t: Translator, node: Node) -> bool:
     call = as_call(node)
     if call is None or call.name in t.own_functions:
         return False
-    return is_plot_sum(node) or is_showing(call) or call.name in _WRITES
+    if is_plot_sum(node) or is_showing(call) or call.name in _WRITES:
+        return True
+    # A later step of a pipe only arranges what is shown.
+    is_arranging = call.piped is not None and is_harmless(call) and not is_scoring(call)
+    return is_arranging and is_call(call.piped, *_DESCRIBING)
 
 
 def _computes(t: Translator, node: Node) -> bool:
-    is_harmless = all(t.own_functions.get(name, True) for name in names_read(node))
-    return not (is_harmless and is_inert(node, t.own_functions))
+    is_own_inert = all(t.own_functions.get(name, True) for name in names_read(node))
+    return not (is_own_inert and is_inert(node, t.own_functions))
 
 
 def _computing_parts(t: Translator, node: Node) -> Iterator[Node]:

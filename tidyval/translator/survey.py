@@ -80,6 +80,7 @@ class Survey:
         # R's own copy has shorter names for its columns than palmerpenguins has.
         short = {"bill_len", "bill_dep", "flipper_len", "body_mass"}
         self.names_base_penguins = not self.spelt.isdisjoint(short)
+        self.names_year = "year" in self.spelt - self.called - self.introduced
 
     def may_be_assigned(self, name: str) -> bool:
         """Whether `assign` may set the variable, under a name that it computes."""

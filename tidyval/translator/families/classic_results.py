@@ -7,7 +7,7 @@ from tidyval.translator.code import Code, Kind, Untranslatable, as_in_python
 from tidyval.translator.families.tidyval_calls import library_call
 from tidyval.translator.library import is_classic
 from tidyval.translator.translator import Translator
-from tidyval.translator.tree import flag_of, string_of
+from tidyval.translator.tree import flag_of, is_call, name_of, string_of
 
 _GIVE_MATRICES = {
     "Discriminant", "Gbm", "Ksvm", "Multinom", "NaiveBayes", "Nnet", "Prcomp", "RandomForest",
@@ -29,7 +29,12 @@ def _with_attributes(code: str) -> Code:
 
 @rule("predict")
 def _predict(t: Translator, call: Call) -> Code:
-    code, first = library_call(t, call), call.operands[0] if call.operands else None
+    first = call.operands[0] if call.operands else None
+    if first is not None and is_call(t.values.get(name_of(first) or "", first), "bs", "ns"):
+        # Under any other name the new values fall into `...`, and R gives the basis back.
+        basis, values = t.computed(first), call.match(("object", "newx")).get("newx")
+        return basis if values is None else Code(f"rbase.basis_at({basis}, {t.computed(values)})")
+    code = library_call(t, call)
     model = t.variable(first.name) if isinstance(first, Symbol) else None
     if any(key in _ASK_FOR_ATTRIBUTES and flag_of(node) for key, node in call.arguments):
         return _with_attributes(as_in_python(code).text)

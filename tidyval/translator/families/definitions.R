@@ -85,3 +85,8 @@ caTools::colAUC <- function(X, y, plotROC = FALSE) column_areas(X, y)
 forecast::accuracy <- function(object, x) forecast_errors(object, x)
 caret::class2ind <- function(x, drop2nd = FALSE) class_indicators(x, drop2nd)
 nnet::class.ind <- function(cl) class2ind(cl)
+
+tune::extract_model <- function(x) extract_fit_engine(x)
+Matrix::sparse.model.matrix <- function(object, data) model.matrix(object, data)
+modeldata::sim_logistic <- function(num_samples, eqn, correlation = 0, keep_truth = FALSE)
+  simulated_classes(num_samples, eqn, correlation, keep_truth)

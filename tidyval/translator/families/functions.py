@@ -46,6 +46,8 @@ def function_value(
         if own is not None and own.kind is Kind.FUNCTION:
             if own.quoted:
                 raise Untranslatable("a function with `{{ }}` is covered only where it is called")
+            if own.texts:
+                raise Untranslatable(f"{name}() reads the code that it is given; call it by name")
             return own
         if own is not None and own.kind is Kind.UNKNOWN and name not in RULES:
             is_parameter = any(node.name in scope.variables for scope in t.scopes[1:])
@@ -90,6 +92,8 @@ def _hoisted(t: Translator, node: Apply) -> Code:
         if isinstance(part, Symbol) and part.name in around - own:
             raise Untranslatable("a function of several statements inside another is not covered")
     lines, function = definition(t, t.names.fresh("compute"), node)
+    if function.texts:
+        raise Untranslatable("a function that reads the code it is given must have a name")
     t.hoisted += lines
     return function
 

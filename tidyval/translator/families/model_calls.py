@@ -16,7 +16,8 @@ from tidyval.translator.families.slips import without
 from tidyval.translator.families.tidyval_calls import library_call
 from tidyval.translator.names import python_spelling
 from tidyval.translator.translator import Scope, Translator
-from tidyval.translator.tree import call_of, is_call, name_of, operand_of, string_of
+from tidyval.translator.tree import call_of, flag_of, is_call, name_of, operand_of, string_of
+from tidyval.workflows import Workflow
 
 # Each belongs to some engines, and the others pass over it.
 _STRAY = {
@@ -95,6 +96,22 @@ def _add_recipe(t: Translator, call: Call) -> Code:
     if blueprint is not None and is_plain and not without(blueprint, ("composition",)).arguments:
         call = without(call, ("blueprint",))
     return library_call(t, call)
+
+
+@rule("add_formula")
+def _add_formula(t: Translator, call: Call) -> Code:
+    """A blueprint may ask for no indicators."""
+    given = call.match(("x", "formula"), ("blueprint",))
+    blueprint = as_call(given.get("blueprint"))
+    if blueprint is None or blueprint.name != "default_formula_blueprint":
+        return library_call(t, call)
+    kind = blueprint.bind("... indicators").given["indicators"]
+    if len(blueprint.operands) > 1 or not (flag_of(kind) is False or string_of(kind) == "none"):
+        return library_call(t, call)
+    call.require(given, ["x", "formula"])
+    flow = t.whole_object(given["x"])
+    text = f"rbase.add_columns({flow}, {t.computed(given['formula'])})"
+    return Code(text, Kind.OBJECT, Workflow, inner=flow.inner)
 
 
 def _function_text(t: Translator, node: Node) -> Code:

@@ -1,5 +1,6 @@
 """Attached frames, classes and conditions."""
 
+from tidyval.rbase.classes import MODEL_CLASSES
 from tidyval.rlang.syntax.deparse import deparse
 from tidyval.translator.calls import Call, rule
 from tidyval.translator.code import (
@@ -19,7 +20,7 @@ from tidyval.translator.tree import (
 
 _CLASSES = {
     "data.frame", "factor", "matrix", "character", "numeric", "logical", "list", "function", "Date",
-    "POSIXct", "ordered", "table", "try-error", "error", "simpleError",
+    "POSIXct", "ordered", "table", "try-error", "error", "simpleError", "formula",
 }  # fmt: skip
 
 
@@ -62,8 +63,10 @@ def _inherits(t: Translator, call: Call) -> Code:
     """Only the classes that a value has alike in both languages can be asked for."""
     given = call.bind("x what")
     names = list(map(string_of, operands_of(given["what"], "c") or [given["what"]]))
-    if not all(name in _CLASSES or name in t.own_classes for name in names):
-        raise Untranslatable(f"{call.name}() is covered only for base R's classes and your own")
+    if not all(
+        name in _CLASSES or name in MODEL_CLASSES or name in t.own_classes for name in names
+    ):
+        raise Untranslatable(f"{call.name}() is covered only for the usual classes and your own")
     x = t.computed(given["x"])
     if call.name == "is" and names == ["numeric"]:
         return Code(f"rbase.is_numeric({x})", Kind.FLAG)

@@ -6,6 +6,7 @@ import numpy as np
 
 from tidyval import rbase
 from tidyval.rlang.syntax.nodes import Apply, Argument, Constant, Node, Symbol
+from tidyval.rsample.split import Split
 from tidyval.translator.calls import Call, rule
 from tidyval.translator.code import (
     POLARS,
@@ -236,7 +237,15 @@ def _correlation(t: Translator, call: Call) -> Code:
 
 @rule("as.numeric", "as.integer")
 def _flags_as_numbers(t: Translator, call: Call) -> Code:
+    if "data" in dict(call.arguments):
+        given = call.bind("x data")
+        split, rows = t.whole_object(given["x"]), t.computed(given["data"])
+        return Code(f"rbase.rows_of({split}, {rows})", Kind.SERIES, positions=True)
+    # R passes over any other argument.
+    call = call.changed([a for a in call.arguments if a[0] in (None, "x")])
     x = t.raw(call.operands[0]) if len(call.operands) == 1 else None
+    if x is not None and x.cls is Split:
+        return Code(f"rbase.rows_of({x})", Kind.SERIES, positions=True)
     if x is not None and x.kind in POLARS and x.logical:
         dtype = "pl.Float64" if call.name == "as.numeric" else "pl.Int64"
         return Code(f"{x}.cast({dtype})", x.kind, complete=x.complete)

@@ -15,9 +15,6 @@ _IDLE = {
     "prep": "data new_data",
     "fit": "family control",
     "fit_xy": "control",
-    "initial_time_split": "strata",
-    "initial_split": "prob",
-    "vfold_cv": "times apparent",
     "select_best": "n metrix",
     "control_grid": "backend_options",
     "control_sim_anneal": "save_history pkgs",
@@ -33,21 +30,17 @@ _IDLE = {
     "glm": "model x y",
     "step": "test data",
     "stepAIC": "test",
-    "randomForest": "ntrees n.trees num.trees do.trace keep.forest keep.inbag method type family "
-    "proximity prox trControl metric verbose",
+    "randomForest": "do.trace keep.forest keep.inbag proximity prox",
     "ranger": "verbose write.forest",
     "rpart": "model x y maxcompete",
     "naive_bayes": "type",
     "tree": "model x y",
     "gbm": "keep.data",
     "gbm.perf": "oobag.curve overlay",
-    "svm": "decision.values method fitted cachesize",
+    "svm": "fitted cachesize",
     "ksvm": "fit cache",
-    "naiveBayes": "usekernel type",
-    "multinom": "Hess model family",
+    "multinom": "Hess model",
     "nnet": "Hess",
-    "lda": "family",
-    "qda": "family",
     "glmnet": "trace.it",
     "cv.glmnet": "parallel trace.it",
     "tuneRF": "plot",
@@ -60,6 +53,39 @@ _IDLE = {
     "roc": "auc ci grid auc.polygon max.auc.polygon print.thres",
     "coords": "transpose",
     "varImpPlot": "main pch col cex",
+}
+_OF_FORMULAS = "x y formula data subset na.action"
+_OF_NETWORKS = f"""{_OF_FORMULAS} weights size Wts mask linout entropy softmax censored skip rang
+decay maxit Hess trace MaxNWts abstol reltol contrasts summ model"""
+# R's own arguments for the functions that pass over, or once passed over, any others.
+_ALL_ARGUMENTS = {
+    "randomForest": f"""{_OF_FORMULAS} xtest ytest ntree mtry weights replace classwt cutoff strata
+    sampsize nodesize maxnodes importance localImp nPerm proximity oob.prox norm.votes do.trace
+    keep.forest corr.bias keep.inbag""",
+    "svm": f"""{_OF_FORMULAS} scale type kernel degree gamma coef0 cost nu class.weights cachesize
+    tolerance epsilon shrinking cross probability fitted""",
+    "naiveBayes": f"{_OF_FORMULAS} laplace",
+    **dict.fromkeys(("lda", "qda"), f"{_OF_FORMULAS} grouping prior tol method CV nu"),
+    **dict.fromkeys(("nnet", "multinom"), _OF_NETWORKS),
+    "prcomp": f"{_OF_FORMULAS} retx center scale. tol rank.",
+    "initial_split": "data prop strata breaks pool",
+    "initial_time_split": "data prop lag",
+    "vfold_cv": "data v repeats strata breaks pool",
+    "bootstraps": "data times strata breaks pool apparent",
+    "mc_cv": "data prop times strata breaks pool",
+}
+# The same for `predict`, by the model's class.
+_ALL_OF_PREDICT = {
+    "LinearModel": """se.fit scale df interval level type terms pred.var weights rankdeficient tol
+    dispersion""",
+    "RandomForest": "type norm.votes predict.all proximity nodes cutoff",
+    "Svm": "decision.values probability",
+    "NaiveBayes": "type threshold eps",
+    "Discriminant": "prior dimen method",
+    "Tree": "type split nwts eps",
+    "Gbm": "n.trees type single.tree",
+    "C5": "trials type",
+    **dict.fromkeys(("Rpart", "Nnet", "Multinom"), "type"),
 }
 _OF_METRICS = ("type", "options")
 # An argument that says what R does anyway, by its value.
@@ -132,6 +158,12 @@ def without(call: Call, names: Collection[str]) -> Call:
     return call.changed([argument for argument in call.arguments if argument[0] not in names])
 
 
+def _unknown(call: Call, arguments: str) -> list[str]:
+    """The names in the call that begin none of these arguments."""
+    own = arguments.split()
+    return [key for key, _ in call.arguments if key and not any(a.startswith(key) for a in own)]
+
+
 def _written(node: Node) -> object:
     flag = flag_of(node)
     return flag if flag is not None else name_of(node) or number_of(node)
@@ -142,6 +174,8 @@ def mended(call: Call, package: str | None) -> Call:
     idle = [*_IDLE.get(call.name, "").split(), *_OF_METRICS * (package == "yardstick")]
     # Whether a step's columns are held as a sparse matrix changes no result.
     idle += ["sparse"] * call.name.startswith("step_")
+    if call.name in _ALL_ARGUMENTS:
+        idle += _unknown(call, _ALL_ARGUMENTS[call.name])
     arguments = [
         (_RENAMED.get((call.name, key), key) if key else None, node)
         for key, node in without(call, idle).arguments
@@ -185,9 +219,17 @@ def mended_prediction(call: Call, cls: type | None, method: Callable[..., Any]) 
         arguments[unnamed[-1]] = ("type", last)
     own = [each.replace("_", ".") for each in library.signature(method).parameters]
     idle = {key for key in _OF_SOME_PREDICTIONS if not any(p.startswith(key) for p in own)}
+    if name in _ALL_OF_PREDICT:
+        idle.update(_unknown(call, f"object newdata na.action {_ALL_OF_PREDICT[name]}"))
+    if name in ("LinearModel", "Rpart", "C5") and _passes_gaps(call):
+        idle.add("na.action")
     idle |= {"type"} if name in _HAVE_NO_TYPES else set()
     call = without(call.changed(arguments), idle if name else ())
     return call.changed([(key, _in_full(name, key, node)) for key, node in call.arguments])
+
+
+def _passes_gaps(call: Call) -> bool:
+    return name_of(dict(call.arguments).get("na.action")) == "na.pass"
 
 
 def _in_full(model: str, key: str | None, node: Node) -> Node:

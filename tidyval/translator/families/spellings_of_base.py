@@ -63,3 +63,10 @@ def _on_the_side(t: Translator, call: Call) -> Code:
     effect = without_pipes(call_of("%>%", Symbol(".value", call.node.span), step, like=call.node))
     block = made("{", call, made("<-", call, Symbol(".value"), dot), effect, Symbol(".value"))
     return t.raw(call_of("%>%", value, dot, block, like=call.node))
+
+
+@rule("relevel")
+def _relevel(t: Translator, call: Call) -> Code:
+    """R passes over any further level."""
+    given = call.bind("x ref ...")
+    return library_call(t, call.changed([(None, given["x"]), (None, given["ref"])]))

@@ -154,7 +154,7 @@ def leading(call: Call, first: Node, name: str = "") -> Call:
 
 def _generic(t: Translator, call: Call, found: library.Function, subject: Code | None) -> Code:
     firsts = [a for a in call.arguments if a[0] in ("object", "x")] or call.arguments
-    first = call.piped or next((v for name, v in firsts if name in (None, "object", "x")), None)
+    first = next((v for name, v in firsts if name in (None, "object", "x")), call.piped)
     if first is None:
         raise Untranslatable(f"{call.name}() needs an object")
     call = leading(call, first)

@@ -1,0 +1,62 @@
+"""Cohen's kappa, as vcd and irr give it (Fleiss, Cohen and Everitt 1969)."""
+
+import math
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from tidyval.core.arrays import Floats
+from tidyval.core.errors import ArgumentError
+from tidyval.core.factors import as_factor, as_labels, codes, levels_of
+from tidyval.rbase.frames import as_tibble
+from tidyval.rbase.matrices import as_matrix
+from tidyval.rbase.values import Named
+
+__all__ = ["Kappa", "kappa2"]
+
+
+def _weighted_kappa(counts: Floats, weights: Floats) -> Named:
+    shares = counts / counts.sum()
+    down, across = shares.sum(axis=1), shares.sum(axis=0)
+    seen, chance = (weights * shares).sum(), down @ weights @ across
+    value = (seen - chance) / (1 - chance)
+    means = np.add.outer(weights @ across, down @ weights)
+    spread = (shares * (weights - means * (1 - value)) ** 2).sum()
+    variance = (spread - (value - chance * (1 - value)) ** 2) / counts.sum()
+    return Named(value=float(value), ASE=float(np.sqrt(max(variance, 0)) / (1 - chance)))
+
+
+def Kappa(x: Any) -> dict[str, Any]:
+    """vcd's kappa of a square table, plain and with equally spaced weights, and standard errors."""
+    counts = np.asarray(as_matrix(x), np.float64)
+    size = len(counts)
+    if counts.shape != (size, size) or size < 2:
+        raise ArgumentError("`x` must be a square table. Give both factors the same levels.")
+    weights = 1 - abs(np.subtract.outer(range(size), range(size))) / (size - 1)
+    return {
+        "Unweighted": _weighted_kappa(counts, np.eye(size)),
+        "Weighted": _weighted_kappa(counts, weights),
+        "Weights": weights,
+    }
+
+
+def kappa2(ratings: Any) -> dict[str, Any]:
+    """irr's kappa of two columns of ratings, with its test of no agreement beyond chance."""
+    table = as_tibble(ratings).drop_nulls()
+    if table.width != 2:
+        raise ArgumentError(f"`ratings` must have two columns, not {table.width}.")
+    both = as_factor(pl.concat([as_labels(column).alias("rating") for column in table]))
+    size = len(levels_of(both.dtype))
+    counts = np.zeros((size, size))
+    np.add.at(counts, tuple(codes(both).reshape(2, -1)), 1)
+    down, across = counts.sum(axis=1) / table.height, counts.sum(axis=0) / table.height
+    value, chance = _weighted_kappa(counts, np.eye(size))["value"], down @ across
+    variance = (chance + chance**2 - (down * across) @ (down + across)) / table.height
+    statistic = float(value * (1 - chance) / np.sqrt(variance))
+    return {
+        "subjects": table.height,
+        "value": value,
+        "statistic": statistic,
+        "p.value": math.erfc(abs(statistic) / math.sqrt(2)),
+    }
