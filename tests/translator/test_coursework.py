@@ -78,12 +78,6 @@ def test_only_what_fits_nothing_is_skipped(source, fates):
     assert [note.fate for cell in program.cells for note in cell.notes] == fates
 
 
-@pytest.mark.parametrize("reader", ["read.csv", "readr::read_csv"])
-def test_a_file_that_is_not_utf8_is_read(reader, run, tmp_path):
-    (file := tmp_path / "a.csv").write_bytes("town,n\nK\xf6ln,1\n".encode("latin1"))
-    assert run(f"x <- {reader}({file.as_posix()!r})")["x"]["town"].to_list() == ["K\xf6ln"]
-
-
 def test_penguins_have_a_year_where_the_program_asks_for_it(run):
     source = "library(palmerpenguins); library(tidymodels); x <- penguins$year"
     assert run(source)["x"].equals(tv.data("penguins")["year"])

@@ -40,6 +40,7 @@ from tidyval.translator.fates import Cell
 from tidyval.translator.in_r import SESSION
 from tidyval.translator.output import preamble
 from tidyval.translator.program import Program
+from tidyval.translator.translator import ATTACHED
 from tidyval.translator.tree import assigned_names, descendants, is_call, name_of
 from tidyval.verbs.record import Recorded, record_of
 
@@ -128,7 +129,7 @@ def check_program(program: Program, folder: Path | str, ask: Ask = session.answe
     variables = {
         name: _variable(name, values[code.text], code.kind)
         for name, code in program.variables.items()
-        if code.text in values
+        if code.text in values and name != ATTACHED
     }
     variables |= {e.label: _variable(e.label, e.shows[0], Kind.UNKNOWN) for e in printed}
     chunks = [cell.part for cell in _running(program)]

@@ -80,7 +80,7 @@ end <- function(step, writes, sets_up) {
 is_plain_vector <- function(x) {
   classes <- c("factor", "ordered", "Date", "POSIXct", "POSIXt")
   typeof(x) %in% c("logical", "integer", "double", "character") && !isS4(x) && is.null(dim(x)) &&
-    all(oldClass(x) %in% classes) && !anyNA(levels(x))
+    all(oldClass(x) %in% classes) && !anyNA(levels(x)) && is.null(attr(x, "contrasts"))
 }
 
 is_plain_frame <- function(x) {

@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import replace
-from pathlib import Path
 
 from tidyval.rlang.syntax.deparse import deparse
 from tidyval.rlang.syntax.nodes import Constant, Node, Symbol
@@ -17,7 +16,6 @@ from tidyval.translator.code import (
 )
 from tidyval.translator.families.graphics import made
 from tidyval.translator.families.tidyval_calls import library_call
-from tidyval.translator.project import written_path
 from tidyval.translator.translator import Scope, Translator, as_call
 from tidyval.translator.tree import (
     flag_of,
@@ -76,32 +74,6 @@ def _reading_only(call: Call) -> Call:
     return call.changed(kept)
 
 
-def _with_encoding(t: Translator, call: Call, argument: str) -> Call:
-    """R passes on any bytes, and Latin-1 has a letter for each."""
-    given = dict(call.arguments)
-    file = written_path(call.match(("file",)).get("file"), t.folder)
-    is_named = not given.keys().isdisjoint(("encoding", "fileEncoding"))
-    if is_named or file is None or not _is_latin(file):
-        return call
-    return call.changed([*call.arguments, (argument, _written("latin1"))])
-
-
-def _is_latin(file: Path) -> bool:
-    """Whether a file of text has bytes that are not UTF-8."""
-    if file.suffix.lower() in (".gz", ".bz2", ".xz", ".zip"):
-        return False
-    try:
-        with file.open(encoding="utf-8") as text:
-            while text.read(2**20):
-                pass
-    except OSError:
-        return False
-    except UnicodeDecodeError as error:
-        # UTF-16 has a zero in most letters.
-        return b"\0" not in error.object
-    return False
-
-
 def _after_reading(t: Translator, call: Call, frame: Code) -> Code:
     given, text = dict(call.arguments), frame.text
     rows = given.get("nrows") or given.get("n_max")
@@ -126,8 +98,6 @@ def _after_reading(t: Translator, call: Call, frame: Code) -> Code:
 @rule(*_SEPARATORS, "read_delim", "vroom", "vroom::vroom", "read_table", "read_table2")
 def _readr(t: Translator, call: Call) -> Code:
     reading = _reading_only(call)
-    if call.name in (*_SEPARATORS, "read_delim"):
-        reading = _with_encoding(t, reading, "encoding")
     reading = reading.changed([a for a in reading.arguments if a != ("quote", _written('"'))])
     is_open = call.name not in _SEPARATORS and not call.name.startswith("read_table")
     given = reading.bind(f"file {'delim? ' * is_open}col_names? col_types? ...")
@@ -217,7 +187,7 @@ def _read_table(t: Translator, call: Call) -> Code:
     """These differ in their defaults."""
     matched = call.match(("file", "header", "sep", *_BASE_OPTIONS), spelling=str)
     call.refuse_extra([a for a in matched.dots if a[0] not in _QUIET])
-    call = _with_encoding(t, call.changed(list(matched.given.items())), "fileEncoding")
+    call = call.changed(list(matched.given.items()))
     given = {key: _written(value) for key, value in _BASE[call.name].items()}
     given |= {str(key): node for key, node in _reading_only(call).arguments}
     if "text" in given:

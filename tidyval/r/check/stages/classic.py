@@ -31,6 +31,7 @@ Predict = Callable[[Any, Any], tuple[Any, str]]
 """From a model and rows, our predictions, and R's code for those of `x` on `rows`."""
 
 _ROWS = "rows <- as.data.frame(data)[complete.cases(data), , drop = FALSE]"
+_NO_VARIANCE = 1e-7
 
 
 def _plain(x: Any, rows: Any) -> tuple[Any, str]:
@@ -315,7 +316,10 @@ def _shares(x: PrcompSummary) -> Fields:
 
 @_probed(classic.Prcomp, lambda x, rows: (abs(flattened(x.predict(rows))), "abs(predict(x, rows))"))
 def _principal_components(x: classic.Prcomp) -> Fields:
-    sizes = abs(flattened(x.rotation)), "abs(x$rotation)"
+    # A component with no variance, as the last of wide data is, may point anywhere.
+    deviations = np.asarray(x.sdev)
+    count = min(x.rotation.width - 1, int((deviations > _NO_VARIANCE * deviations[0]).sum()))
+    sizes = abs(flattened(x.rotation[:, : count + 1])), f"abs(x$rotation[, seq_len({count})])"
     return {"standard deviations": (x.sdev, "x$sdev"), "sizes of the loadings": sizes}
 
 
