@@ -44,7 +44,6 @@ w <- add_formula(workflow(), Sepal.Width ~ ., blueprint = hardhat::default_formu
 
 # Today's R refuses the first of each pair.
 OLDER = [
-    ("nrow(vfold_cv(cars, 4, repeates = 3))", "nrow(vfold_cv(cars, 4))"),
     (
         "coef(extract_model(fit(workflow(mpg ~ wt, linear_reg()), cars)))",
         "coef(lm(mpg ~ wt, cars))",

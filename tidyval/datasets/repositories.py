@@ -56,6 +56,6 @@ def run_to_end(work: Coroutine[Any, Any, Result]) -> Result:
                     pass
             finally:
                 loop.call_soon_threadsafe(task.cancel)
-        return running.result()
+        return task.result()
     finally:
         loop.close()

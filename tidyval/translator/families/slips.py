@@ -15,6 +15,9 @@ _IDLE = {
     "prep": "data new_data",
     "fit": "family control",
     "fit_xy": "control",
+    "initial_time_split": "strata",
+    "initial_split": "prob",
+    "vfold_cv": "times apparent",
     "select_best": "n metrix",
     "control_grid": "backend_options",
     "control_sim_anneal": "save_history pkgs",
@@ -57,7 +60,7 @@ _IDLE = {
 _OF_FORMULAS = "x y formula data subset na.action"
 _OF_NETWORKS = f"""{_OF_FORMULAS} weights size Wts mask linout entropy softmax censored skip rang
 decay maxit Hess trace MaxNWts abstol reltol contrasts summ model"""
-# R's own arguments for the functions that pass over, or once passed over, any others.
+# R's own arguments for the functions that pass over any others.
 _ALL_ARGUMENTS = {
     "randomForest": f"""{_OF_FORMULAS} xtest ytest ntree mtry weights replace classwt cutoff strata
     sampsize nodesize maxnodes importance localImp nPerm proximity oob.prox norm.votes do.trace
@@ -68,11 +71,6 @@ _ALL_ARGUMENTS = {
     **dict.fromkeys(("lda", "qda"), f"{_OF_FORMULAS} grouping prior tol method CV nu"),
     **dict.fromkeys(("nnet", "multinom"), _OF_NETWORKS),
     "prcomp": f"{_OF_FORMULAS} retx center scale. tol rank.",
-    "initial_split": "data prop strata breaks pool",
-    "initial_time_split": "data prop lag",
-    "vfold_cv": "data v repeats strata breaks pool",
-    "bootstraps": "data times strata breaks pool apparent",
-    "mc_cv": "data prop times strata breaks pool",
 }
 # The same for `predict`, by the model's class.
 _ALL_OF_PREDICT = {
