@@ -39,7 +39,24 @@ m <- fit(linear_reg(), mpg ~ wt, cars); list(cars %>% predict(m, new_data = .), 
 m <- lm(mpg ~ wt, cars); unname(predict(m, cars[1:3, ], na.action = na.pass, newx = 1, se = FALSE))
 m <- randomForest::randomForest(mpg ~ ., cars, ntree = 5, n.tree = 9, trees = 2); unname(predict(m, cars, s = 1))
 e <- list(y ~ x, "y", workflow(), linear_reg()); sapply(e, function(x) inherits(x, "formula") + 2 * inherits(x, "workflow"))
+data(Chicago); list(stations, names(select(Chicago, date, one_of(stations))), names(select(Chicago, !!!stations)))
+tryCatch(cars["absent"], error = function(e) -1)
+set.seed(2); suppressWarnings(as.vector(randomForest::tuneRF(cars[-1], cars$mpg, stepFactor = 0.5, improve = 1e-4, plot = FALSE)))
+s <- linear_reg() %>% translate(); predict(fit(workflow(mpg ~ wt, s), cars), cars)
+r <- prep(step_center(recipe(mpg ~ wt, cars), wt)); bake(suppressWarnings(prep(step_scale(r, wt), training = cars)), cars)
 w <- add_formula(workflow(), Sepal.Width ~ ., blueprint = hardhat::default_formula_blueprint(indicators = "none")); predict(fit(add_model(w, linear_reg()), iris), iris)
+"""  # noqa: E501
+
+FORMULAS = r"""
+v <- d$wt * 2; m <- lm(mpg ~ v, data = d); coef(m)
+v <- d$wt * 2; m <- lm(log(v) ~ ., data = d[1:3]); coef(m)
+wt <- 1:3; m <- lm(mpg ~ wt, data = d); unname(c(coef(m), predict(m, d[1:2, ])))
+B <- splines::bs(d$hp, df = 3); m <- lm(mpg ~ B, data = d); list(coef(m), unname(predict(m, newdata = d)))
+X <- as.matrix(d[, 2:4]); m <- lm(d$mpg ~ X); coef(m)
+X <- as.matrix(d[, 2:4]); y <- d$mpg; m <- lm(y ~ X); list(coef(m), anova(m)$Df)
+X <- matrix(rnorm(64), 32); y <- d$am; coef(glm(y ~ X - 1, family = binomial))
+y <- factor(d$am); m <- rpart::rpart(y ~ wt + hp, data = d); unname(predict(m, d, type = "class"))
+y <- factor(d$am); m <- randomForest::randomForest(y ~ ., data = d[1:4], ntree = 9); unname(predict(m, d))
 """  # noqa: E501
 
 # Today's R refuses the first of each pair.
@@ -56,6 +73,16 @@ def test_the_translation_gives_what_r_gives(case, assert_means_the_same):
     assert_means_the_same(SET_UP, case)
 
 
+@pytest.mark.parametrize("case", FORMULAS.strip().split("\n"))
+def test_a_formula_reads_the_variables_that_its_data_lacks(case, assert_means_the_same):
+    assert_means_the_same("set.seed(1); d <- mtcars\n", case)
+
+
+def test_a_variable_of_another_length_than_the_new_rows_is_refused(run):
+    with pytest.raises(tv.TidyvalError, match=r"'v' is no column.*32 values for 2 rows"):
+        run("v <- mtcars$wt; m <- lm(mpg ~ v, mtcars); predict(m, mtcars[1:2, ])")
+
+
 @pytest.mark.parametrize(("older", "today"), OLDER)
 def test_an_older_spelling_gives_what_todays_gives_in_r(older, today, run):
     result = run(f"{SET_UP}result <- {older}")["result"]
@@ -69,6 +96,7 @@ def test_an_older_spelling_gives_what_todays_gives_in_r(older, today, run):
         ("spec <- mlp() |> set_engine('keras')", [Fate.SKIPPED]),
         ("spec <- mlp() |> set_engine('keras')\nfit(spec, mpg ~ ., mtcars)", [Fate.NOT_TRANSLATED]),
         ("recipe(~ ., iris) %>% prep() %>% juice() %>% skim() %>% select(1)", [Fate.SKIPPED]),
+        ("fit(linear_reg(), mpg ~ ., select(mtcars, one_of(unset)))", [Fate.NOT_TRANSLATED]),
         ("f <- function(x) deparse(substitute(x))\nsapply(1:2, f)", [Fate.NOT_TRANSLATED]),
     ],
 )
@@ -80,3 +108,10 @@ def test_only_what_fits_nothing_is_skipped(source, fates):
 def test_penguins_have_a_year_where_the_program_asks_for_it(run):
     source = "library(palmerpenguins); library(tidymodels); x <- penguins$year"
     assert run(source)["x"].equals(tv.data("penguins")["year"])
+
+
+def test_a_chunk_that_may_fail_shows_its_errors_and_goes_on(capsys):
+    script = tv.translate_r("```{r, error = TRUE}\nmtcars['absent']\nprint(2)\n```\n")
+    exec(script, {})
+    first, *_, last = capsys.readouterr().out.splitlines()
+    assert first.startswith("Error: ") and "absent" in first and last == "2"

@@ -212,3 +212,26 @@ def test_a_first_look_shows_rs_numbers(plot, column, in_r, run):
 )
 def test_a_first_look_has_a_mark_for_each_cell_or_bin(plot, rows, run):
     assert len(drawn(run(f"{DATA}p <- {plot}")["p"])) == rows
+
+
+@pytest.mark.parametrize(
+    "shown", ["a / a", "both <- a + a; both", "gridExtra::grid.arrange(a, a)", "print(a | a)"]
+)
+def test_several_plots_are_shown_as_one_figure(shown, run, monkeypatch):
+    panels = []
+    monkeypatch.setattr(plt, "show", lambda: panels.append(len(plt.gcf().axes)))
+    run(f"{DATA}library(patchwork); a <- ggplot(cars, aes(am, mpg)) + geom_point()\n{shown}")
+    assert panels == [2]
+
+
+@pytest.mark.parametrize(
+    ("layers", "columns"),
+    [
+        ("geom_errorbar(aes(xmin = mpg - 1, xmax = mpg + 2), width = 0.1)", ["xmin", "xmax"]),
+        ("geom_point() + scale_x_continuous(trans = scales::log_trans())", ["x", "y"]),
+    ],
+)
+def test_sideways_intervals_and_a_scales_function_are_rs(layers, columns, run):
+    source = f"{DATA}p <- ggplot(cars, aes(mpg, am)) + {layers}\n"
+    ours = drawn(run(source)["p"])[columns]
+    assert_same_as_r(ours, source + "layer_data(p)[columns]", columns=columns)

@@ -38,12 +38,16 @@ def tuneRF(
     ['mtry', 'OOBError']
     """
     given, errors = read_given(x, y), dict[int, float]()
-    width, factor = given.frame.width, check_number(stepFactor, "stepFactor", 1, exclusive=True)
+    width, factor = given.frame.width, check_number(stepFactor, "stepFactor", 0, exclusive=True)
     usual = max(width // 3, 1) if given.mode == "regression" else math.isqrt(width)
     start = usual if mtryStart is None else check_whole(mtryStart, "mtryStart", 1, width)
 
+    def forest(mtry: int, **size: Any) -> RandomForest:
+        # A factor under 1 leads past the number of predictors, which R takes for all of them.
+        return randomForest(x, y, mtry=min(mtry, width), **size, **options)
+
     def error_of(mtry: int) -> float:
-        errors[mtry] = randomForest(x, y, ntree=ntreeTry, mtry=mtry, **options).fit.prediction_error
+        errors[mtry] = forest(mtry, ntree=ntreeTry).fit.prediction_error
         if check_flag(trace, "trace"):
             print(f"mtry = {mtry}  OOB error = {errors[mtry]:.7g}")
         return errors[mtry]
@@ -51,7 +55,7 @@ def tuneRF(
     least = error_of(start)
     moves: list[Callable[[int], int]] = [
         lambda m: math.ceil(m / factor),
-        lambda m: min(width, math.floor(m * factor)),
+        lambda m: min(width, max(1, math.floor(m * factor))),
     ]
     for move in moves:
         mtry = start
@@ -62,7 +66,7 @@ def tuneRF(
     table = pl.DataFrame(sorted(errors.items()), ["mtry", "OOBError"], orient="row")
     if not check_flag(doBest, "doBest"):
         return table
-    return randomForest(x, y, mtry=min(sorted(errors), key=errors.__getitem__), **options)
+    return forest(min(sorted(errors), key=errors.__getitem__))
 
 
 @verb("randomForest", name="na.roughfix", replay="never")

@@ -12,6 +12,7 @@ from tidyval.rbase.assigning import *
 from tidyval.rbase.benchmark_problems import *
 from tidyval.rbase.binding import *
 from tidyval.rbase.classes import *
+from tidyval.rbase.conditions import *
 from tidyval.rbase.converting import *
 from tidyval.rbase.counting import *
 from tidyval.rbase.describing import *
@@ -21,6 +22,7 @@ from tidyval.rbase.factors import *
 from tidyval.rbase.files import *
 from tidyval.rbase.forcats import *
 from tidyval.rbase.formatting import *
+from tidyval.rbase.formula_variables import *
 from tidyval.rbase.frames import *
 from tidyval.rbase.functionals import *
 from tidyval.rbase.indexing import *

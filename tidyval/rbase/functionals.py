@@ -7,8 +7,8 @@ from typing import Any
 
 import polars as pl
 
-from tidyval.core.errors import TidyvalError
 from tidyval.core.frames import pick
+from tidyval.rbase.conditions import ERRORS
 from tidyval.rbase.frames import bind_cols, bind_rows, with_values
 from tidyval.rbase.indexing import element, positions
 from tidyval.rbase.values import Named, elements, is_scalar, single, vector
@@ -288,7 +288,7 @@ def safely(f: Callable[..., Any], otherwise: Any = None) -> Callable[..., Any]:
     def guarded(*args: Any, **kwargs: Any) -> dict[str, Any]:
         try:
             return {"result": f(*args, **kwargs), "error": None}
-        except (TidyvalError, ValueError) as error:
+        except ERRORS as error:
             return {"result": otherwise, "error": error}
 
     return guarded

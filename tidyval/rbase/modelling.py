@@ -199,4 +199,4 @@ def add_columns(x: Workflow, formula: str) -> Workflow:
 def rows_of(x: Split, data: str = "analysis") -> pl.Series:
     """R's `as.integer` of a split: the numbers, from one, of its analysis or assessment rows."""
     is_held_out = check_choice(data, "data", ("analysis", "assessment")) == "assessment"
-    return one_based(x.out_id if is_held_out else x.in_id)
+    return vector(one_based(x.out_id if is_held_out else x.in_id))

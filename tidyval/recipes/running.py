@@ -52,7 +52,7 @@ def prep(
         )
     if earlier is None:
         trained = x.trained_on(x.template if training is None else as_frame(training, "training"))
-    elif training is None and earlier.retained:
+    elif earlier.retained and (training is None or as_frame(training).equals(earlier.source)):
         trained = x.continued(earlier.progress, earlier.source)
     else:
         raise ArgumentError(

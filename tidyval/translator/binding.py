@@ -33,6 +33,7 @@ from tidyval.translator.translator import Translator
 from tidyval.translator.tree import flag_of, is_call, name_of, operand_of, operands_of
 from tidyval.verbs.decorator import VERBS
 from tidyval.verbs.r_form import RForm
+from tidyval.verbs.selectors import all_of, any_of, one_of
 from tidyval.yardstick.metric import CALLED
 
 # The helpers of `rbase` are no verbs. These parameters of theirs name a column in any case.
@@ -292,6 +293,8 @@ class Binding:
     def _names_column(self, parameter: str, node: Symbol) -> bool:
         accepts = self._accepts(parameter)
         if "str" not in accepts or accepts & {"Callable", "DataFrame"}:
+            return False
+        if self.function in (all_of, any_of, one_of):
             return False
         is_column = self.form.roles.get(parameter) == "columns" or parameter == self.dots
         if (

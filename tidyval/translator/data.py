@@ -95,6 +95,10 @@ def data_object(name: str, packages: Sequence[str], *, anywhere: bool) -> Code |
         return Code("tv.data('penguins', package='datasets')", Kind.FRAME, tibble=False)
     if name == "penguins" and _home(name, [p for p in packages if p != "datasets"]) is None:
         package = next((p for p in _packages(packages) if p == "modeldata"), None)
+    if name == "stations" and "modeldata" in _packages(packages):
+        # It comes with `Chicago`, and names that frame's stations.
+        names = "pl.Series(tv.data('Chicago').columns[1:21])"
+        return Code(names, Kind.SERIES, inner=Code("", Kind.STRING))
     if package is not None and package not in SHIPPED.get(name, ()):
         return Code(f"tv.data({name!r}, package={package!r})", Kind.FRAME, tibble=tibble)
     if package or (anywhere and SHIPPED.get(name)):

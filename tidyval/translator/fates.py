@@ -25,6 +25,8 @@ from tidyval.translator.statements import Showing
 from tidyval.translator.translator import Translator, as_call
 from tidyval.translator.tree import is_call, operands_of, without_pipes
 
+_DRAWS_VARIABLE = re.compile(r"graphics\.draw\([\w |/]+\)( +#.*)?")
+
 
 class Fate(Enum):
     SKIPPED = "SKIPPED"
@@ -217,19 +219,14 @@ class Fates:
 
     def _guarded(self, each: Statement, lines: list[str]) -> list[str]:
         if self.part.may_fail and any(lines):
-            error = self.t.names.of(".error")
-            handler = [f"except tv.TidyvalError as {error}:", f"    print({error})"]
-            return ["try:", *indented(lines), *handler]
+            return ["with rbase.error_shown():", *indented(lines)]
+        if lines and _DRAWS_VARIABLE.fullmatch(lines[-1]):
+            return lines
         draws = any(mark in line for line in lines for mark in (".show()", "graphics.", "p9."))
         draws = draws or any("autoplot(" in line for line in lines)
-        is_bare = self.notebook and not any(".show()" in line for line in lines)
-        if (
-            each.expendable
-            and draws
-            and not each.is_idle
-            and not each.defines_function
-            and not is_bare
-        ):
+        shows = any(".show()" in line or "graphics.draw(" in line for line in lines)
+        is_for_picture = shows or not (each.is_idle or self.notebook)
+        if each.expendable and draws and is_for_picture and not each.defines_function:
             return ["with graphics.picture():", *indented(lines)]
         return lines
 

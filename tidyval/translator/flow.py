@@ -42,8 +42,6 @@ from tidyval.translator.tree import (
     switch_as_if,
 )
 
-_CAUGHT = "(tv.TidyvalError, ValueError)"
-
 
 def _held(t: Translator, names: set[str]) -> dict[str, Code]:
     """What is known now of these variables. Copying them all would take quadratic time."""
@@ -174,7 +172,7 @@ def _guarded(t: Translator, node: Apply, sink: Sink) -> list[str]:
         handling = [] if flag_of(given.get("silent")) else [f"print({error})"]
         if isinstance(sink, Assigning):
             handling += sink(Code(f"rbase.TryError({error})"))
-        lines += [f"except {_CAUGHT}{f' as {error}' if handling else ''}:", *indented(handling)]
+        lines += [f"except rbase.ERRORS{f' as {error}' if handling else ''}:", *indented(handling)]
     elif "error" in given.given:
         lines += _handler(t, given["error"], sink)
     _merge(t, finished)
@@ -206,7 +204,7 @@ def _handler(t: Translator, node: Node, sink: Sink) -> list[str]:
     hidden = _held(t, {parameter})
     variables[parameter] = Code(error, Kind.OBJECT, Exception)
     try:
-        return block(t, f"except {_CAUGHT} as {error}:", body, sink)
+        return block(t, f"except rbase.ERRORS as {error}:", body, sink)
     finally:
         variables.pop(parameter)
         variables.update(hidden)

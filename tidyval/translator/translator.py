@@ -341,7 +341,7 @@ class Translator(Survey):
         own = None if call.package else self.variable(call.name)
         if own is not None and (own.kind is Kind.FUNCTION or _is_callable(own)):
             return self._own_call(own, call)
-        if library.covers(call.package, call.name) and "::" not in call.name:
+        if library.covers(call.package, call.name) and "::" not in call.name.strip(":"):
             if call.name in RULES:
                 return RULES[call.name](self, call)
             if library.find(call.name, call.package, self.attached):

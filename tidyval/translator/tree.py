@@ -208,7 +208,8 @@ def _as_function_of_dot(pipe: Apply) -> Node | None:
 
 def _as_assignment(call: Apply) -> Node | None:
     """`assign("x", value)` as `x <- value`."""
-    name = string_of(call.operands[0]) if [a.name for a in call.arguments] == [None] * 2 else None
+    is_plain = [a.name for a in call.arguments] == [None] * 2 and len(call.operands) == 2
+    name = string_of(call.operands[0]) if is_plain else None
     target = name and Symbol(name, call.operands[0].span)
     return call_of("<-", target, call.operands[1], like=call) if target else None
 

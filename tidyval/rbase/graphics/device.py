@@ -4,6 +4,7 @@ import atexit
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from copy import deepcopy
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -11,8 +12,8 @@ import polars as pl
 
 from tidyval.core.errors import ArgumentError, warn
 from tidyval.core.factors import codes
+from tidyval.rbase.conditions import MISTAKES
 from tidyval.rbase.values import elements, vector
-from tidyval.tuning.execute import FAILURES
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -32,17 +33,25 @@ def picture() -> Iterator[None]:
     """Draw a picture, or else warn of why it could not be drawn, and let the script go on."""
     from plotnine.exceptions import PlotnineError
 
-    mistakes = (PlotnineError, TypeError, LookupError, AttributeError, NameError, ImportError)
     try:
         yield
-    except (*FAILURES, *mistakes) as error:
+    except (*MISTAKES, PlotnineError, ImportError) as error:
         warn(f"A picture was not drawn. {type(error).__name__}: {error}")
 
 
 @picture()
 def draw(plot: Any) -> None:
     """Show a plot, or else warn of why it could not be drawn."""
-    plot.show()
+    import matplotlib.pyplot as plt
+    from plotnine.composition import Compose
+
+    if not isinstance(plot, Compose):
+        plot.show()
+        return
+    # plotnine closes a composition's figure, and from matplotlib 3.11 on cannot open it again.
+    figure = plt.figure(deepcopy(plot).draw())
+    plt.show()
+    plt.close(figure)
 
 
 def say_skipped(reason: str, *computed: object) -> None:

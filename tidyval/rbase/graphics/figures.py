@@ -19,6 +19,7 @@ from tidyval.rbase.graphics.device import (
     begin_panels,
     colours,
     current,
+    draw,
     each,
     numbers,
     picture,
@@ -164,9 +165,10 @@ def matlines(
 
 def _object_plot(x: Any, main: Any) -> None:
     import plotnine as p9
+    from plotnine.composition import Compose
 
-    drawn = x if isinstance(x, p9.ggplot) else autoplot(x)
-    (drawn if main is None else drawn + p9.ggtitle(main)).show()
+    drawn = x if isinstance(x, p9.ggplot | Compose) else autoplot(x)
+    draw(drawn if main is None else drawn + p9.ggtitle(main))
 
 
 @picture()

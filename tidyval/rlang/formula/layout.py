@@ -133,5 +133,7 @@ def _names(part: Part, bare: bool) -> list[str]:
     stem = variable.name if bare else variable.label
     if part.contrast is not None:
         return [stem + label for label in part.contrast.labels]
-    width = part.reader.width
+    width, dtype = part.reader.width, part.reader.dtype
+    if part.reader.expression is None and isinstance(dtype, pl.Struct):
+        return [stem + field.name for field in dtype.fields]
     return [stem] if width == 1 else [f"{stem}{number}" for number in range(1, width + 1)]

@@ -81,10 +81,8 @@ class Reader:
 
     @property
     def width(self) -> int:
-        """The number of columns of a basis such as `poly(x, 2)`, and 1 for anything else."""
-        if self.expression is not None and isinstance(self.dtype, pl.Struct):
-            return len(self.dtype.fields)
-        return 1
+        """The number of columns of a basis such as `poly(x, 2)`, or of a struct; otherwise 1."""
+        return len(self.dtype.fields) if isinstance(self.dtype, pl.Struct) else 1
 
     def series(self, columns: ColumnsByName) -> pl.Series:
         if self.expression is None:
@@ -111,7 +109,9 @@ class Reader:
             if dtype not in (pl.Boolean, pl.Null):
                 raise self._retyped(column, "logical")
             return np.nan_to_num(to_floats(column), nan=-1).astype(np.int64)
-        if self.expression is not None and isinstance(dtype, pl.Struct):
+        if isinstance(dtype, pl.Struct) and isinstance(self.dtype, pl.Struct):
+            if [f.name for f in dtype.fields] != [f.name for f in self.dtype.fields]:
+                raise self._retyped(column, f"of type {self.dtype}")
             return to_matrix(column.struct.unnest().get_columns(), len(column))
         if type(dtype) is not type(self.dtype):
             if column.null_count() == len(column):

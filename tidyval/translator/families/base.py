@@ -1,5 +1,6 @@
 """Base R's calls that have a plainer form than a run-time helper, or none to be given."""
 
+import re
 from dataclasses import replace
 
 from tidyval.parsnip.training import ModelFit
@@ -268,6 +269,10 @@ def _invisible(t: Translator, call: Call) -> Code:
     return x if len(t.scopes) > 1 else Code(x.text * (not x.text.isidentifier()), Kind.NOTHING)
 
 
+_MAY_BE_SEVERAL_PLOTS = re.compile(r"^\(*\w+(?![\w.])| [|/&] |classic\.|graphics\.")
+"""A composition's own `show` is not to be relied on."""
+
+
 @rule("print")
 def _print(t: Translator, call: Call) -> Code:
     """Its options only set how the value is laid out."""
@@ -292,7 +297,8 @@ def shown(t: Translator, code: Code) -> Code:
     if code.kind is not Kind.PLOT:
         return Code(f"print({as_in_python(code)})", Kind.NOTHING)
     # A statement that only shows something is guarded as a whole.
-    return Code(f"{code}.show()" if t.skipped is None else f"graphics.draw({code})", Kind.NOTHING)
+    is_plain = t.skipped is None and not _MAY_BE_SEVERAL_PLOTS.search(code.text)
+    return Code(f"{code}.show()" if is_plain else f"graphics.draw({code})", Kind.NOTHING)
 
 
 @rule("message", "warning")

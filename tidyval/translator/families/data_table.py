@@ -58,8 +58,9 @@ def _counting(node: Node) -> Node:
 def _query(t: Translator, call: Call) -> Node:
     options = {name: value for name, value in call.arguments if name}
     call.refuse_extra([a for a in options.items() if a[0] not in ("by", "keyby")])
-    x, i, j, by = [*(v for k, v in call.node.arguments if not k), None, None, None][:4]
-    assert x is not None
+    x, i, j, by = [*(v for k, v in call.node.arguments if not k), *[None] * 4][:4]
+    if x is None:
+        raise call.not_covered()
     by = by or options.get("by") or options.get("keyby")
     keys = [] if by is None else [node for _, node in _listed(by)] or operands_of(by, "c") or [by]
     grouping = {".by": made("c", call, *keys)} if keys else {}
@@ -99,7 +100,7 @@ def _in_rows(call: Call, x: Node, name: str, rows: Node, value: Node) -> Node:
 @rule(_COLUMN_IF_ANY)
 def _column_if_any(t: Translator, call: Call) -> Code:
     with t.masked(None):
-        x, name = map(t.computed, call.operands)
+        x, name = map(t.computed, call.bind("x name").given.values())
     return Code(f"{x}.get_column({name}, default=pl.Series([None] * len({x})))", Kind.SERIES)
 
 

@@ -190,6 +190,8 @@ def _setting(t: Translator, name: str, node: Node) -> str:
     if name in ("ha", "va") and (at := number_of(node)) is not None:
         sides = ("left", "center", "right") if name == "ha" else ("bottom", "center", "top")
         return repr(sides[(at > 0.25) + (at > 0.75)])
+    if name in ("ha", "va") and string_of(node) in ("inward", "outward", "middle"):
+        return repr("center")
     if name == "legend_position" and is_call(node, "c"):
         return f"({as_arguments(map(t.computed, operands_of(node, 'c')))},)"
     if name in _BY_NUMBER and (code := number_of(node)) is not None:
@@ -207,11 +209,13 @@ def _setting(t: Translator, name: str, node: Node) -> str:
         and isinstance(node, Symbol)
         and t.variable(node.name) is None
     ):
-        return repr(node.name)
+        return repr(node.name.replace("label_parsed", "label_value"))
     if name in ("color", "fill", "low", "mid", "high") and (text := string_of(node)) is not None:
         return repr(colour(text))
     if isinstance(node, Constant) and node.value is None:
         return repr("" if name in ("x", "y", "label", "title", "name") else None)
+    if name == "trans" and (called := as_call(node)) and not called.arguments:
+        return repr(called.name.removesuffix("_trans").removeprefix("transform_"))
     if name == "formula":
         return repr(_smoother(node))
     if name == "labels" and (labeller := axis_labels(node)) is not None:
@@ -299,6 +303,9 @@ def _layer(t: Translator, call: Call) -> Code:
     if name in ("scale_color_cmap", "scale_fill_cmap"):
         name += "_d" * bool(flag_of(dict(call.arguments).get("discrete")))
         call = call.changed([argument for argument in call.arguments if argument[0] != "discrete"])
+    if name == "geom_errorbar" and re.search(r"\bxmin =", deparse(call.node)):
+        name = "geom_errorbarh"
+        call = call.changed([("height" if k == "width" else k, v) for k, v in call.arguments])
     is_contour = name in ("geom_contour", "stat_contour")
     if _STYLE.fullmatch(name) and not hasattr(import_module("plotnine"), name):
         return Code("p9.theme()", Kind.LAYER)

@@ -272,7 +272,7 @@ def _tests_cells(index: Node | None, frame: Node) -> bool:
 def _brackets(t: Translator, call: Call) -> Code:
     if t.mask is not None and t.mask.frame is None:
         raise NeedsData
-    source = call.operands[0]
+    source = call.bind("x ...")["x"]
     if call.name == "[" and is_query(t, call):
         return RULES[TABLE_QUERY](t, call)
     indices, drop = indices_of(call.node)

@@ -8,10 +8,13 @@ from tidyval.rlang.syntax.deparse import deparse
 from tidyval.rlang.syntax.nodes import Apply, Argument, Constant, Node, Symbol
 from tidyval.rlang.syntax.walk import function_name, symbols
 from tidyval.translator import library
-from tidyval.translator.calls import Call
-from tidyval.translator.code import SCALARS, Code, Untranslatable
+from tidyval.translator.calls import Call, as_call, rule
+from tidyval.translator.code import NOTHING, SCALARS, Code, Kind, Untranslatable, as_arguments
 from tidyval.translator.translator import ATTACHED, Translator
-from tidyval.translator.tree import descendants, is_call, name_of, operands_of, string_of
+from tidyval.translator.tree import call_of, descendants, is_call, name_of, operands_of, string_of
+
+_WITH_VARIABLES = "with variables"
+_MAY_BE_COLUMNS = (Kind.SERIES, Kind.UNKNOWN)
 
 
 def _with_names(node: Node, taken: dict[str, Node]) -> Node:
@@ -36,6 +39,45 @@ def _check_functions(formula: Node) -> None:
         name = function_name(part) or "" if isinstance(part, Apply) else ""
         if name[:1].isalpha() and name not in (*FUNCTIONS, "cbind"):
             raise Untranslatable(f"{name}() is not covered inside a formula", part)
+
+
+@rule(_WITH_VARIABLES)
+def _with_variables(t: Translator, call: Call) -> Code:
+    data, *names = call.operands
+    values = {str(name_of(name)): t.computed(name) for name in names}
+    return Code(f"rbase.with_variables({as_arguments([t.computed(data)], values)})", Kind.FRAME)
+
+
+def _outside(t: Translator, formula: Node) -> list[Node]:
+    """The program's variables that the formula would read, if the data had no such columns."""
+    plain = _with_names(formula, {})
+    settings = t.raw(plain).parameters or ()
+    # Beside a dot, a further column would be a further predictor.
+    left, right = operands_of(plain, "~", 2)
+    names = symbols(left if "." in symbols(right) else plain)
+    return [
+        Symbol(name, formula.span)
+        for name in names
+        if (known := t.variable(name)) is not None and known.kind in _MAY_BE_COLUMNS
+        if name not in (*settings, ".") and t.mask is None
+    ]
+
+
+def _widened(data: Node, variables: list[Node]) -> Node:
+    return call_of(_WITH_VARIABLES, data, *variables, like=data) if variables else data
+
+
+def with_new_data(t: Translator, call: Call) -> Call:
+    """`predict` looks for the predictors as the model's call did."""
+    given = call.match(("object", "newdata"), spelling=str)
+    fitting = as_call(t.values.get(name_of(given.get("object")) or ""))
+    formula = next(iter(fitting.operands), None) if fitting else None
+    sides = operands_of(formula, "~", 2)
+    if formula is None or not sides or (rows := given.get("newdata")) is None:
+        return call
+    variables = [each for each in _outside(t, formula) if name_of(each) in symbols(sides[1])]
+    wider = _widened(rows, variables)
+    return call.changed([(key, wider if node is rows else node) for key, node in call.arguments])
 
 
 def with_data(t: Translator, call: Call, function: Callable[..., Any]) -> Call:
@@ -70,6 +112,7 @@ def with_data(t: Translator, call: Call, function: Callable[..., Any]) -> Call:
     if data is not None:
         columns = (Argument(None, data), *(Argument(*pair) for pair in taken.items()))
         wider = Apply(Symbol("mutate", span), columns, data.span) if taken else data
+        wider = _widened(wider, _outside(t, plain))
         return call.changed([(key, wider if node is data else node) for key, node in arguments])
     if "." in symbols(plain):
         return call
@@ -82,7 +125,14 @@ def with_data(t: Translator, call: Call, function: Callable[..., Any]) -> Call:
     is_in_reach = t.mask is not None or t.variable(ATTACHED) is not None
     if not (is_in_reach or all(name in taken or t.variable(name) for name in names)):
         raise Untranslatable(f"{call.name}() needs `data` here")
-    values = [Argument(name, taken.get(name, Symbol(name, span))) for name in names]
+    # `data.frame` would take a matrix apart.
+    unknown = [n for n in names if n not in taken and _may_be_matrix(t, n)]
+    values = [Argument(n, taken.get(n, Symbol(n, span))) for n in names if n not in unknown]
     values += [Argument("check.names", Constant(False, "logical"))] * bool(taken)
     frame = Apply(Symbol("data.frame", span), tuple(values), call.node.span)
-    return call.changed([*arguments, ("data", frame)])
+    whole = _widened(frame, [Symbol(name, span) for name in unknown])
+    return call.changed([*arguments, ("data", whole)])
+
+
+def _may_be_matrix(t: Translator, name: str) -> bool:
+    return t.mask is None and (t.variable(name) or NOTHING).kind is Kind.UNKNOWN

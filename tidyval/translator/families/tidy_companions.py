@@ -1,9 +1,13 @@
 """Calls of lubridate, plyr, reshape2 and tidytext whose R form differs from their helper's."""
 
+from dataclasses import replace
+
+from tidyval.parsnip.spec import ModelSpec
 from tidyval.rlang.syntax.nodes import Apply, Argument, Constant, Node, Symbol
 from tidyval.rlang.syntax.walk import summands
 from tidyval.translator.calls import Call, as_call, rule
-from tidyval.translator.code import Code, Untranslatable
+from tidyval.translator.code import Code, Kind, Untranslatable
+from tidyval.translator.families.base import shown
 from tidyval.translator.families.graphics import made
 from tidyval.translator.families.tidyval_calls import library_call
 from tidyval.translator.translator import Translator
@@ -100,3 +104,10 @@ def _tokens(t: Translator, call: Call) -> Code:
     return library_call(
         t, call.changed([(k, title if v is output else v) for k, v in call.arguments])
     )
+
+
+@rule("translate")
+def _translate(t: Translator, call: Call) -> Code:
+    """R prints the engine's call, and gives a model that can still be fitted."""
+    code = library_call(t, call)
+    return replace(shown(t, code), inner=Code(f"{code}.spec", Kind.OBJECT, ModelSpec))
