@@ -111,3 +111,16 @@ def test_the_points_of_a_curve(cars, score):
         cuts=np.array(cuts),
         wanted=np.array(wanted),
     )
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: tv.classic.boosting("Species ~ .", tv.data("iris").head(0)), "no rows"),
+        (lambda: tv.classic.pam(tv.data("mtcars") * 1e200, 2), "too large"),
+        (lambda: tv.specify(tv.data("mtcars"), response=["mpg"]), "`response`"),
+    ],
+)
+def test_unusable_input_is_named(call, message):
+    with pytest.raises(tv.TidyvalError, match=message):
+        call()

@@ -47,3 +47,10 @@ def test_categories_keep_their_order(convert):
 def test_numbers_as_text_name_the_reader_option(values, remedy):
     with pytest.raises(tv.DataError, match=f"'mass'.*{remedy}"):
         to_outcome(pl.Series("mass", values))
+
+
+@pytest.mark.parametrize("values", [[10, None, 2, -1], [True, None, False], [True]])
+def test_a_long_column_becomes_the_factor_that_a_short_one_does(values):
+    short = as_factor(pl.Series("x", values))
+    long = as_factor(pl.Series("x", values * 10_000))
+    assert long.equals(pl.concat([short] * 10_000), check_dtypes=True, check_names=True)

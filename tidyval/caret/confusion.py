@@ -13,7 +13,7 @@ from tidyval.caret.held_out_table import ResampledConfusion, resampled_confusion
 from tidyval.caret.result import Train
 from tidyval.caret.summaries import paired_classes
 from tidyval.classic.text import format_column, format_p_values
-from tidyval.core.arguments import check_choice, check_number
+from tidyval.core.arguments import check_choice, check_number, check_strings
 from tidyval.core.arrays import Floats
 from tidyval.core.errors import ArgumentError, DataError, collect_warnings, listing
 from tidyval.core.frames import from_floats
@@ -250,7 +250,7 @@ def confusionMatrix(
     if len(counts.levels) < 2 or not counts.table.any():
         raise DataError("A confusion matrix needs at least two classes and one complete row.")
     if dnn is not None:
-        if isinstance(dnn, str) or len(dnn) != 2:
+        if len(check_strings(dnn, "dnn")) != 2:
             raise ArgumentError("`dnn` must be two titles, for the rows and for the columns.")
         counts = replace(counts, dnn=(str(dnn[0]), str(dnn[1])))
     # An undefined rate shows as missing in the table.

@@ -9,7 +9,7 @@ import polars as pl
 from tidyval.classic.fitting import Table
 from tidyval.classic.inputs import finite_numbers, matrix_like, numeric_matrix
 from tidyval.classic.text import numbered_columns
-from tidyval.core.arguments import check_flag, check_whole
+from tidyval.core.arguments import check_flag, check_strings, check_whole
 from tidyval.core.arrays import Floats, Ints
 from tidyval.core.errors import ArgumentError, FitError, import_extra
 from tidyval.core.frozen import frozen
@@ -94,6 +94,8 @@ def _parameters(
 
 def _run(function: str, *arguments: Any, **options: Any) -> Any:
     xgboost = import_extra("xgboost", "xgboost", f"xgb_{function}()")
+    if (patience := options["early_stopping_rounds"]) is not None:
+        options["early_stopping_rounds"] = check_whole(patience, "early_stopping_rounds")
     try:
         return getattr(xgboost, function)(*arguments, **options)
     except xgboost.core.XGBoostError as error:
@@ -192,7 +194,8 @@ def xgb_cv(
     count = check_whole(nfold, "nfold", 2, data.x.height)
     folds = _folds(data.label, count, classifies and check_flag(stratified, "stratified"))
     scores = _run(
-        "cv", settings, data.native(), check_whole(nrounds, "nrounds"), metrics=metrics,
+        "cv", settings, data.native(), check_whole(nrounds, "nrounds"),
+        metrics=list(check_strings(metrics, "metrics")),
         folds=[(np.concatenate(folds[:k] + folds[k + 1 :]), held) for k, held in enumerate(folds)],
         as_pandas=False,
         verbose_eval=bool(verbose) and check_whole(print_every_n, "print_every_n"),

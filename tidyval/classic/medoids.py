@@ -54,7 +54,10 @@ class Pam(PamVerbs):
 
 def _square(distances: Dist) -> Floats:
     check_cells(distances.Size, 2 * distances.Size, "The distances", "Use a sample of the rows.")
-    return np.asarray(distances)
+    square = np.asarray(distances)
+    if not np.isfinite(square.sum()):
+        raise DataError("Some distances are missing or too large to add up. Rescale the columns.")
+    return square
 
 
 def _built(distances: Floats, count: int, spare: Floats) -> list[int]:

@@ -123,6 +123,8 @@ def _read(formula: str, data: Data) -> tuple[pl.DataFrame, Ints]:
     given = read_given(None, None, formula, data)
     if not isinstance(given.y.dtype, pl.Enum) or given.y.has_nulls():
         raise DataError("The outcome must be a factor with no missing value. See tv.factor().")
+    if given.y.is_empty():
+        raise DataError("`data` has no rows.")
     # R first grows a tree on all the rows, whose folds move the stream.
     current_stream().indices(len(given.y))
     return given.frame, codes(given.y)

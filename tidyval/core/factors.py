@@ -23,6 +23,7 @@ LOGICAL_LEVELS = ("FALSE", "TRUE")
 _MOST_ROWS_BY_ARROW, _QUERIES_BEFORE_ARROW = 100_000, 500
 _FEWEST_TOGETHER, _MOST_ROWS_TOGETHER = 16, 10_000
 _queries = count()
+_MANY_ROWS = 10_000
 _ROUND_NUMBER = re.compile(r"-?([1-9]\d{0,13}00000|[1-9](\.\d+)?e\+[01]\d)")
 
 
@@ -123,6 +124,11 @@ def as_factor(column: pl.Series) -> pl.Series:
     """A factor as R's `factor(x)` makes it; a column that is one already keeps its levels."""
     if isinstance(column.dtype, pl.Enum):
         return column
+    if len(column) >= _MANY_ROWS and (column.dtype == pl.Boolean or column.dtype.is_integer()):
+        # Only the distinct values need be written as text.
+        distinct = unnamed(column).unique().sort()
+        if len(distinct) < _MANY_ROWS:
+            return as_factor(distinct).gather(distinct.search_sorted(column)).alias(column.name)
     labels = as_labels(column)
     if is_nominal(column.dtype):
         levels = sort_strings(unnamed(labels).drop_nulls().unique())

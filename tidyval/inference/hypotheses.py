@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import polars as pl
 
-from tidyval.core.arguments import check_choice, check_number
+from tidyval.core.arguments import check_choice, check_number, check_string
 from tidyval.core.errors import ArgumentError, DataError, listing, warn
 from tidyval.core.factors import as_factor, codes, factor_dtype, is_nominal, levels_of, with_levels
 from tidyval.core.frames import check_rows, frame_of, get_column, is_missing
@@ -125,7 +125,8 @@ def specify(
     >>> tv.get_confidence_interval(means, level=0.9).columns
     ['lower_ci', 'upper_ci']
     """
-    frame, names = as_frame(x, "x"), [name for name in (response, explanatory) if name is not None]
+    frame, given = as_frame(x, "x"), {"response": response, "explanatory": explanatory}
+    names = [check_string(name, role) for role, name in given.items() if name is not None]
     if (formula is None) == (response is None) or (formula is not None and names):
         raise ArgumentError("Give either a `formula` or a `response`.")
     names = names if formula is None else _names(formula)

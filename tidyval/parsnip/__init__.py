@@ -33,7 +33,8 @@ from tidyval.parsnip.models import (
 )
 from tidyval.parsnip.prediction import multi_predict
 from tidyval.parsnip.spec import ModelSpec, set_args, set_engine, set_mode, show_engines, translate
-from tidyval.parsnip.stats import LinearModel, coef, confint, fitted, glm, hatvalues, lm, residuals
+from tidyval.parsnip.stats import LinearModel, glm, lm
+from tidyval.parsnip.stats_reading import coef, confint, fitted, hatvalues, residuals
 from tidyval.parsnip.stats_tables import AIC, BIC, anova
 from tidyval.parsnip.surv import Surv
 from tidyval.parsnip.training import ModelFit

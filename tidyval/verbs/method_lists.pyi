@@ -75,6 +75,7 @@ import tidyval.parsnip.fitting as parsnip_fitting
 import tidyval.parsnip.prediction as parsnip_prediction
 import tidyval.parsnip.spec as parsnip_spec
 import tidyval.parsnip.stats as parsnip_stats
+import tidyval.parsnip.stats_reading as parsnip_stats_reading
 import tidyval.parsnip.stats_tables as parsnip_stats_tables
 import tidyval.plots.boundaries as plots_boundaries
 import tidyval.plots.calibration as plots_calibration
@@ -309,26 +310,26 @@ class LinearModelVerbs(Recorded):
     AIC = parsnip_stats_tables.AIC
     BIC = parsnip_stats_tables.BIC
     anova = parsnip_stats_tables.anova
-    augment = parsnip_stats.augment
+    augment = parsnip_stats_reading.augment
     autoplot = plots_diagnostics.autoplot
-    coef = parsnip_stats.coef
-    confint = parsnip_stats.confint
+    coef = parsnip_stats_reading.coef
+    confint = parsnip_stats_reading.confint
     cooks_distance = classic_influence.cooks_distance
     dfbetas = classic_influence.dfbetas
     dffits = classic_influence.dffits
-    fitted = parsnip_stats.fitted
-    glance = parsnip_stats.glance
+    fitted = parsnip_stats_reading.fitted
+    glance = parsnip_stats_reading.glance
     hatvalues = classic_influence.hatvalues
     plot_Gam = plots_classic_effects.plot_Gam
-    predict = parsnip_stats.predict
-    residuals = parsnip_stats.residuals
+    predict = parsnip_stats_reading.predict
+    residuals = parsnip_stats_reading.residuals
     rstandard = classic_influence.rstandard
     rstudent = classic_influence.rstudent
     sigma = classic_influence.sigma
     step = classic_stepwise.step
     stepAIC = classic_stepwise.stepAIC
     summary = parsnip_stats_tables.summary
-    tidy = parsnip_stats.tidy
+    tidy = parsnip_stats_reading.tidy
     update = parsnip_stats.update
     vcov = classic_influence.vcov
     vif = classic_influence.vif
