@@ -21,6 +21,7 @@ from tidyval.core.factors import as_factor, as_labels, codes, levels_of
 from tidyval.core.frames import frame_of, from_floats
 from tidyval.core.frozen import frozen
 from tidyval.core.intake import Data, Vector
+from tidyval.numerics.sums import inner
 from tidyval.verbs.decorator import verb
 from tidyval.verbs.methods import RocVerbs
 from tidyval.yardstick.ranking import rank
@@ -61,7 +62,7 @@ def counts_by_cutoff(scores: Floats, is_case: Bools) -> tuple[Floats, Floats, Fl
 
 
 def area_under(found: Floats, mistaken: Floats) -> float:
-    return float(np.diff(mistaken) @ (found[1:] + found[:-1]) / (2 * found[-1] * mistaken[-1]))
+    return float(inner(np.diff(mistaken), found[1:] + found[:-1]) / (2 * found[-1] * mistaken[-1]))
 
 
 @verb("pROC", formulas="response")
@@ -107,7 +108,8 @@ def roc(
     area, variance = area_under(found, mistaken), 0.0
     for own, other, centre in ((found, mistaken, 1 - area), (mistaken, found, area)):
         placements = (other[:-1] + other[1:]) / (2 * other[-1])
-        variance += np.diff(own) @ (placements - centre) ** 2 / (own[-1] * (own[-1] - 1) or np.nan)
+        pairs = own[-1] * (own[-1] - 1) or np.nan
+        variance += inner(np.diff(own), (placements - centre) ** 2) / pairs
     return Roc(
         pl.Series("threshold", sign * cuts[::-1]), pl.Series("sensitivity", found[::-1] / sizes[1]),
         pl.Series("specificity", 1 - mistaken[::-1] / sizes[0]), area, float(variance), pair, sizes,

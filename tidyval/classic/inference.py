@@ -17,6 +17,7 @@ from tidyval.core.factors import as_factor, codes, is_nominal, levels_of
 from tidyval.core.frozen import frozen
 from tidyval.core.intake import Data, Vector, as_frame, is_frame
 from tidyval.core.printing import format_numbers
+from tidyval.numerics.sums import inner
 from tidyval.rlang.formula import parse_formula
 from tidyval.rlang.formula.terms import expand_terms
 from tidyval.rlang.syntax.deparse import deparse
@@ -190,7 +191,7 @@ def t_test(
     pools = var_equal and len(samples) == 2 and sum(map(len, samples)) > 2
     samples = [known_values(one, name, 2 - pools) for one, name in zip(samples, "xy", strict=False)]
     sizes, means = [len(one) for one in samples], [float(one.mean()) for one in samples]
-    squares = [_inner(rest := one - m, rest) for one, m in zip(samples, means, strict=True)]
+    squares = [inner(rest := one - m, rest) for one, m in zip(samples, means, strict=True)]
     df: float = sum(sizes) - len(sizes)
     if pools:
         parts = [sum(squares) / max(df, 1) / size for size in sizes]
@@ -210,15 +211,10 @@ def t_test(
     )  # fmt: skip
 
 
-def _inner(x: Floats, y: Floats) -> float:
-    """`x @ y` would wake BLAS's threads, which takes longer than the sum."""
-    return float(np.einsum("i,i", x, y))
-
-
 def _pearson(x: Floats, y: Floats) -> tuple[float, float]:
     """The correlation, and its t statistic."""
     x, y = x - x.mean(), y - y.mean()
-    r = np.clip(_inner(x, y) / np.sqrt(_inner(x, x)) / np.sqrt(_inner(y, y)), -1, 1)
+    r = np.clip(inner(x, y) / np.sqrt(inner(x, x)) / np.sqrt(inner(y, y)), -1, 1)
     with np.errstate(divide="ignore"):
         return float(r), float(r * np.sqrt((len(x) - 2) / (1 - r**2)))
 

@@ -40,7 +40,8 @@ class Layers(NamedTuple):
         """The inputs, and then what each layer makes of them."""
         made, activate = [x], np.tanh if self.activation == "tanh" else logistic
         for matrix in self.weights:
-            sums = made[-1] @ matrix[1:] + matrix[0]
+            # Each unit's values lie together this way, which numpy goes through much faster.
+            sums = (matrix[1:].T @ made[-1].T).T + matrix[0]
             is_linear = self.linear_output and matrix is self.weights[-1]
             made.append(sums if is_linear else activate(sums))
         return made
@@ -56,7 +57,7 @@ class Layers(NamedTuple):
         for matrix, units in zip(self.weights[::-1], inputs[::-1], strict=True):
             parts.append(np.vstack([errors.sum(axis=0), units.T @ errors]).ravel(order="F"))
             if units is not x:
-                errors = errors @ matrix[1:].T * self._slopes(units)
+                errors = (matrix[1:] @ errors.T).T * self._slopes(units)
         return np.concatenate(parts[::-1])
 
 

@@ -24,6 +24,7 @@ from tidyval.core.errors import ArgumentError, DataError, listing, warn
 from tidyval.core.frozen import frozen
 from tidyval.core.intake import Data, Vector
 from tidyval.core.names import make_unique
+from tidyval.core.threads import limit_blas
 from tidyval.numerics.log_odds import logistic, logit
 from tidyval.outcomes.predictions import Predictions
 from tidyval.outcomes.predictors import Predictors
@@ -54,7 +55,7 @@ class _Likelihood:
 
     def __init__(self, x: Floats, y: Ints, weights: Floats, method: str) -> None:
         cuts = np.arange(y.max())
-        self.sides = [np.hstack([-x, y[:, None] == cuts + at]) for at in (0, 1)]
+        self.sides = [np.vstack([-x.T, y == cuts[:, None] + at]).T for at in (0, 1)]
         self.beyond = _FARTHEST * (y == y.max()), -_FARTHEST * (y == 0)
         self.weights, self.method = weights, method
 
@@ -133,10 +134,11 @@ class Ordinal(Unlisted):
         x, width = task.x.values[:, kept], len(kept)
         centres, spreads = x.mean(axis=0), x.std(axis=0)
         start = logit(np.bincount(y, weights).cumsum()[:-1] / weights.sum())
-        point, deviance, information = _maximised(
-            _Likelihood((x - centres) / spreads, y, weights, method),
-            np.append(np.zeros(width), start / (1 if method == "logistic" else 2)),
-        )
+        with limit_blas(1):
+            point, deviance, information = _maximised(
+                _Likelihood((x - centres) / spreads, y, weights, method),
+                np.append(np.zeros(width), start / (1 if method == "logistic" else 2)),
+            )
         if np.linalg.eigvalsh(information)[0] < 1e-8 * weights.mean():
             warn("The predictors separate some classes, so the coefficients are not finite.")
         back = np.eye(len(point))

@@ -9,6 +9,7 @@ from tidyval.core.arrays import Floats, check_cells
 from tidyval.core.errors import ArgumentError
 from tidyval.core.frames import to_floats
 from tidyval.core.intake import Vector, as_column
+from tidyval.core.threads import limit_blas
 from tidyval.random.draws import rnorm
 from tidyval.verbs.decorator import verb
 
@@ -49,5 +50,7 @@ def mvrnorm(n: int, mu: Vector, Sigma: Table, tol: float = 1e-6, empirical: bool
         standard = standard - standard.mean(axis=0)
         standard = standard @ np.linalg.svd(standard, full_matrices=False)[2].T
         standard /= standard.std(axis=0, ddof=1)
-    drawn: Floats = means + standard @ (axes * np.sqrt(variances.clip(0))).T
+    with limit_blas(1):
+        drawn: Floats = standard @ (axes * np.sqrt(variances.clip(0))).T
+    drawn += means
     return drawn[0] if rows == 1 else drawn

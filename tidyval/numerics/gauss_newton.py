@@ -55,8 +55,11 @@ def _linearised(curve: Callable[[Floats], Floats], point: Floats, at: Floats, y:
     table[:, -1] = y - at
     if not np.isfinite(table).all():
         raise FitError("The model gives a missing or infinite value. Try other `start` values.")
-    triangle: Floats = np.triu(dgeqrf(table, overwrite_a=True)[0][: len(point) + 1])
-    if (abs(triangle.diagonal()) <= _ALIASED * np.linalg.norm(triangle, axis=0))[:-1].any():
+    triangle: Floats = dgeqrf(table, overwrite_a=True)[0][: len(point) + 1].copy()
+    for place in range(len(point)):
+        triangle[place + 1 :, place] = 0
+    squares = triangle * triangle
+    if (squares.diagonal() <= _ALIASED**2 * squares.sum(axis=0))[:-1].any():
         raise FitError(
             "The gradient is singular: some parameter has no effect of its own here. Try other "
             "`start` values, or drop a parameter."
@@ -68,6 +71,8 @@ def gauss_newton(
     curve: Callable[[Floats], Floats], y: Floats, start: Floats, limits: Limits
 ) -> Search:
     """Bring `curve` near `y`. A step is halved until it does no harm, and then doubles again."""
+    from scipy.linalg.lapack import dtrtrs
+
     point, path, share = start, [], 1.0
     with np.errstate(all="ignore"):
         at = curve(point)
@@ -81,7 +86,7 @@ def gauss_newton(
                 failure = f"it took more than {limits.iterations} iterations"
             if failure or path[-1][1] <= limits.tolerance:
                 break
-            step = np.linalg.solve(triangle, effects)
+            step = dtrtrs(triangle, effects)[0]
             while share >= limits.least_step:
                 at = curve(trial := point + share * step)
                 if (reached := np.square(y - at).sum()) <= deviance:

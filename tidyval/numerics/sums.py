@@ -59,3 +59,8 @@ def _parts(values: Floats, pivot: Floats) -> tuple[Floats, Floats]:
     """Leading digits that add up without rounding, and the rest (Rump, Ogita and Oishi, 2008)."""
     coarse = (values + pivot) - pivot
     return coarse, np.subtract(values, coarse, np.zeros_like(values), where=np.isfinite(values))
+
+
+def inner(x: Floats, y: Floats) -> float:
+    """`x @ y` of two vectors would wake BLAS's threads, which takes longer than the sum."""
+    return float(np.einsum("i,i", x, y))
