@@ -18,6 +18,7 @@ from tidyval.core.frames import frame_of, from_floats, pick
 from tidyval.core.frozen import frozen
 from tidyval.core.intake import Data, as_frame
 from tidyval.core.row_data import required
+from tidyval.core.threads import limit_blas
 from tidyval.numerics.log_odds import logistic
 from tidyval.random.draws import rnorm
 from tidyval.rlang.formula import parse_formula
@@ -206,7 +207,7 @@ def neuralnet(
         weights = rnorm(int(ends[-1]))
         parts = zip(np.split(weights, ends[:-1]), shapes, strict=True)
         layers = Layers([part.reshape(shape, order="F") for part, shape in parts], *kind)
-        with np.errstate(all="ignore"):
+        with np.errstate(all="ignore"), limit_blas(1):
             reached, count = _descend(
                 layers,
                 weights,
