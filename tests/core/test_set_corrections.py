@@ -117,3 +117,10 @@ def test_a_network_starts_from_rs_weights(epochs):
     code = f"""spec <- mlp("regression", hidden_units = 2, epochs = {epochs})
         predict(fit(set_engine(spec, "nnet", trace = FALSE), mpg ~ wt, d), d)"""
     assert_same_as_r(spec.fit("mpg ~ wt", CARS).predict(CARS), in_r(code), d=CARS)
+
+
+def test_a_tree_with_small_weights(off):
+    weights = np.repeat([0.001, 0.01, 0.1], 50)
+    tree = tv.classic.rpart("Species ~ .", tv.data("iris"), weights=weights)
+    code = "unname(predict(rpart::rpart(Species ~ ., iris, weights = w), iris)[, 2])"
+    assert_same_as_r(tree.predict(tv.data("iris"))["versicolor"], code, w=weights)

@@ -68,6 +68,12 @@ def test_what_was_not_translated_is_not_counted_as_agreement():
     assert verdicts("a <- 1\nb <- Mod(a)") == {("a", "equal"), ("b", "not checked")}
 
 
+def test_a_summary_of_another_form_or_a_random_id_is_no_difference():
+    steps = "library(tidymodels); tidy(step_center(step_log(recipe(mpg ~ ., mtcars), wt), hp))"
+    found = verdicts(f"{steps}\nskimr::skim(mtcars)\nparts <- list(f = 'a', g = y ~ x)")
+    assert {verdict for _, verdict in found} == {"equal", "not checked"}
+
+
 def test_a_chunk_that_shows_an_error_stops_neither_side():
     chunks = "```{r, error = TRUE}\nrsample::vfold_cv(iris, v = 1)\na <- 1\n```\n"
     assert verdicts(chunks) == {("iris", "equal"), ("a", "equal")}

@@ -1,6 +1,6 @@
 """What homework and older course notes ask of other packages, each against R.
 
-Recording them needs AppliedPredictiveModeling, Hmisc, irr, leaps and vcd, besides the usual ones.
+Recording them needs AppliedPredictiveModeling, Hmisc, irr, leaps, neuralnet and vcd.
 """
 
 import pytest
@@ -44,6 +44,7 @@ tryCatch(cars["absent"], error = function(e) -1)
 set.seed(2); suppressWarnings(as.vector(randomForest::tuneRF(cars[-1], cars$mpg, stepFactor = 0.5, improve = 1e-4, plot = FALSE)))
 s <- linear_reg() %>% translate(); predict(fit(workflow(mpg ~ wt, s), cars), cars)
 r <- prep(step_center(recipe(mpg ~ wt, cars), wt)); bake(suppressWarnings(prep(step_scale(r, wt), training = cars)), cars)
+w <- workflow(mpg ~ wt, decision_tree("regression", min_n = 5, tree_depth = tune())); f <- vfold_cv(cars, 2); collect_metrics(suppressWarnings(tune_grid(w, f, tibble(tree_depth = 5))))
 w <- add_formula(workflow(), Sepal.Width ~ ., blueprint = hardhat::default_formula_blueprint(indicators = "none")); predict(fit(add_model(w, linear_reg()), iris), iris)
 """  # noqa: E501
 
@@ -57,6 +58,24 @@ X <- as.matrix(d[, 2:4]); y <- d$mpg; m <- lm(y ~ X); list(coef(m), anova(m)$Df)
 X <- matrix(rnorm(64), 32); y <- d$am; coef(glm(y ~ X - 1, family = binomial))
 y <- factor(d$am); m <- rpart::rpart(y ~ wt + hp, data = d); unname(predict(m, d, type = "class"))
 y <- factor(d$am); m <- randomForest::randomForest(y ~ ., data = d[1:4], ntree = 9); unname(predict(m, d))
+"""  # noqa: E501
+
+SHAPES = r"""
+data.frame(x = -2, y = sin(-2))
+m <- neuralnet::neuralnet(am ~ wt, d, 1); p <- neuralnet::compute(m, d["wt"]); p <- p$net.result * 2; sum((d$am - p)^2)
+f <- function(a, b) mean((a - b)^2); f(d$mpg, as.matrix(d["wt"]))
+f <- function(a, b) mean(abs(a - b) / a); x <- as.matrix(d[2:4]); f(d$mpg, x %*% c(1, 0, 0))
+x <- as.matrix(d[2:4]); e <- 0; for (i in 1:2) { p <- x %*% c(i, 0, 1); e <- e + mean((d$mpg - p)^2) }; e
+"""  # noqa: E501
+
+LAST_DIGITS = r"""
+x <- as.numeric(1:300); c(sum(x / 100 > 0.35), sum(floor(x / 49)), sum(x %/% 49), sum(x %% 49), sum(x / 10 == 0.3))
+e <- tibble(x = as.numeric(1:300), g = x %% 2); n <- 49; e %>% summarise(a = sum(x / 100 > 0.35), b = sum(x %/% n), c = sum(x %% 49))
+tibble(x = c(1:49, 1:49), g = rep(1:2, 49)) %>% group_by(g) %>% mutate(p = x / max(x)) %>% ungroup() %>% filter(p == 1)
+tibble(x = c(49, NA, 0)) %>% mutate(p = x / 49 == 1, q = x / 0.1, r = x / min(x, na.rm = TRUE))
+k <- c(1, 2, 8) * 125; list(log10(k) == 3, mutate(tibble(k), z = log10(k) == 3))
+unit <- function(x) (x - min(x)) / (max(x) - min(x)); unit(as.numeric(0:49)) == 1
+a <- mutate(ames, y = log10(Sale_Price)); m <- fit(rand_forest("regression", trees = 5), y ~ Gr_Liv_Area + Year_Built + Latitude, a); predict(m, a[1:50, ])
 """  # noqa: E501
 
 # Today's R refuses the first of each pair.
@@ -76,6 +95,16 @@ def test_the_translation_gives_what_r_gives(case, assert_means_the_same):
 @pytest.mark.parametrize("case", FORMULAS.strip().split("\n"))
 def test_a_formula_reads_the_variables_that_its_data_lacks(case, assert_means_the_same):
     assert_means_the_same("set.seed(1); d <- mtcars\n", case)
+
+
+@pytest.mark.parametrize("case", SHAPES.strip().split("\n"))
+def test_a_matrix_of_one_column_serves_as_a_vector(case, assert_means_the_same):
+    assert_means_the_same("set.seed(1); d <- mtcars\n", case)
+
+
+@pytest.mark.parametrize("case", LAST_DIGITS.strip().split("\n"))
+def test_what_turns_on_a_last_digit_is_rs(case, assert_means_the_same):
+    assert_means_the_same(SET_UP, case)
 
 
 def test_a_variable_of_another_length_than_the_new_rows_is_refused(run):
@@ -115,3 +144,12 @@ def test_a_chunk_that_may_fail_shows_its_errors_and_goes_on(capsys):
     exec(script, {})
     first, *_, last = capsys.readouterr().out.splitlines()
     assert first.startswith("Error: ") and "absent" in first and last == "2"
+
+
+def test_a_look_that_fails_stops_no_document_but_a_needed_value_does():
+    chunk = "```{r}\n%s linear_reg()[1:3]\nm <- lm(mpg ~ wt, mtcars, %s)\n```\n"
+    with pytest.warns(tv.TidyvalWarning, match="not shown.*ModelSpec"):
+        exec(tv.translate_r(chunk % ("", "")), variables := {})
+    assert variables["m"].formula == "mpg ~ wt"
+    with pytest.raises(tv.TidyvalError, match="ModelSpec"):
+        exec(tv.translate_r(chunk % ("x <-", "subset = x")), {})

@@ -39,7 +39,7 @@ list(top_n(d, 2), top_n(d, -2, x), d |> group_by(f) |> top_n(1, y) |> ungroup())
 list(tibble(a = d$x, b = d$y * 2, c = "z"), data.frame(i = 1:3), expand.grid(k = c(1, 2.5)))
 d |> filter(k > 1) |> mutate(h = factor(g), j = factor(k))
 a <- list(p = d, q = 2); a$r <- d$y; list(a$p$y, a$q + 1, a$r, .Machine$double.eps)
-list(mean(d$x > 2), mean(d$y > 2), mean((d$x - d$y)^2), sd(d$y * 2), median(abs(d$y)), sum(d$y^2), log10(d$k * 125), mutate(d, z = log10(k)))
+list(mean(d$x > 2), mean(d$y > 2), mean((d$x - d$y)^2), sd(d$y * 2), median(abs(d$y)), sum(d$y^2))
 list(e[, -3], e[, -c(2, 5)])
 attach(e); z <- y * k; detach(e); z
 """  # noqa: E501

@@ -214,6 +214,12 @@ def test_a_first_look_has_a_mark_for_each_cell_or_bin(plot, rows, run):
     assert len(drawn(run(f"{DATA}p <- {plot}")["p"])) == rows
 
 
+def test_one_sideways_box_has_rs_quartiles(run):
+    source = f"{DATA}p <- ggplot(cars, aes(mpg)) + geom_boxplot(linetype = 'longdash')\n"
+    ours = drawn(run(source)["p"])[["lower", "middle", "upper"]].to_numpy()[0]
+    assert_same_as_r(ours, source + "with(layer_data(p), c(xlower, xmiddle, xupper))")
+
+
 @pytest.mark.parametrize(
     "shown", ["a / a", "both <- a + a; both", "gridExtra::grid.arrange(a, a)", "print(a | a)"]
 )

@@ -5,10 +5,10 @@ from contextlib import contextmanager
 
 import polars as pl
 
-from tidyval.core.errors import TidyvalError
+from tidyval.core.errors import TidyvalError, warn
 from tidyval.tuning.execute import FAILURES
 
-__all__ = ["ERRORS", "error_shown"]
+__all__ = ["ERRORS", "error_shown", "look"]
 
 ERRORS = (TidyvalError, ValueError, pl.exceptions.PolarsError)
 """What `tryCatch` catches: tidyval's errors, polars' and those of `stop`."""
@@ -23,3 +23,12 @@ def error_shown() -> Iterator[None]:
         yield
     except MISTAKES as error:
         print(f"Error: {error}")
+
+
+@contextmanager
+def look() -> Iterator[None]:
+    """Show a part of a value that nothing needs, or else warn of why it could not be shown."""
+    try:
+        yield
+    except MISTAKES as error:
+        warn(f"A value was not shown, and the script goes on. {type(error).__name__}: {error}")

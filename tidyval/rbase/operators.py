@@ -18,7 +18,7 @@ from tidyval.rbase.values import (
 )
 from tidyval.rlang.expressions.logic import comparable
 
-__all__ = ["along", "arithmetic", "colon", "compare", "divisor"]
+__all__ = ["along", "arithmetic", "colon", "compare", "divide", "divisor"]
 
 _ARITHMETIC = {
     "+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv,
@@ -83,9 +83,17 @@ def divisor(x: Any) -> Any:
     return x
 
 
+def divide(x: Any, y: Any) -> Any:
+    """`x / y`. polars multiplies by one number's reciprocal, which takes 35 / 100 past 0.35."""
+    return arithmetic(x, "/", y) if isinstance(x, pl.Series | pl.Expr) else x / y
+
+
 def arithmetic(x: Any, sign: str, y: Any) -> Any:
     """`x + y` and the like, for any shapes. It recycles, divides by zero and adds days to dates."""
     function = _ARITHMETIC[sign]
+    if isinstance(x, pl.Expr):
+        # With a value for each row, polars divides exactly.
+        return function(x, x.is_null().cast(pl.UInt8) * 0 + y)
     frame = next((side for side in (x, y) if isinstance(side, pl.DataFrame)), None)
     if frame is None:
         return combined(function, x, y)

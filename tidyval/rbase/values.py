@@ -235,7 +235,7 @@ def axes_of(x: Any) -> tuple[list[list[str]], list[str]]:
     if isinstance(x, Mapping):
         return [list(x)], [x.title] if isinstance(x, Counts) else []
     if not (is_matrix(x) or isinstance(x, pl.DataFrame)):
-        return [[]] * getattr(x, "ndim", 1), []
+        return [[]] * (getattr(x, "ndim", 1) or 1), []
     return list(labels_of(x)), [axis.name or "" for axis in getattr(x, "axes", ())]
 
 

@@ -80,7 +80,8 @@ tryCatch(
   if (is.data.frame(x)) return(as.data.frame(x)[!vapply(x, is.list, NA)])
   if (is.table(x) && is.character(x)) stop("R has it only as formatted text")
   if (is.table(x) && length(dim(x)) == 1) return(setNames(c(x), paste(names(x))))
-  if (is.matrix(x) && ncol(x) == 1) return(as.vector(x))
+  if (length(dim(x)) > 1 && all(dim(x)[-1] == 1)) return(as.vector(x))
+  if (is.language(x) || is.function(x)) stop("R has it as code")
   if (is.list(x)) lapply(x, .plain) else x
 }}
 .labelled <- function(x, label) {{
@@ -209,8 +210,9 @@ def _run(program: Program, folder: Path | str) -> tuple[dict[str, Any], list[_Ra
                 label = f"line {line}" + (f" of {part.file}" if part.file else "")
                 shown.clear()
                 _execute(python, namespace, label)
-                is_loop = is_call(node, "for", "while", "repeat", "if", "{", "str", "View")
-                is_value = len(shown) == 1 and not isinstance(shown[0], str) and not is_loop
+                shows_other = is_call(node, "for", "while", "repeat", "if", "{", "str", "View")
+                shows_other |= python.rstrip(")").endswith(".describe(")
+                is_value = len(shown) == 1 and not isinstance(shown[0], str) and not shows_other
                 label += "" if label not in ran else f" ({chunk}.{number})"
                 # The place in the generator's block, and the block's first word.
                 stream = r_state(current_stream())[1][4:12]
@@ -299,6 +301,9 @@ def _aligned(ours: Any, theirs: Any) -> tuple[Any, Any]:
         return _plain(np.asarray(indexing.as_in_r(ours))) if is_matrix else ours, theirs
     if not isinstance(ours, pl.DataFrame):
         return ours, theirs.to_series() if theirs.width == 1 else theirs
+    if {"operation", "trained", "id"} <= {*ours.columns} & {*theirs.columns}:
+        # A chain of steps has R's random ids in another order.
+        ours, theirs = ours.drop("id"), theirs.drop("id")
     # Packages have moved their predictions from the last columns to the first.
     ours = pick(ours, theirs.columns) if _in_any_order(ours) == _in_any_order(theirs) else ours
     # tidyval takes strings as a factor, so they agree with R's factor if the levels then do.

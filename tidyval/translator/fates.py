@@ -26,6 +26,8 @@ from tidyval.translator.translator import Translator, as_call
 from tidyval.translator.tree import is_call, operands_of, without_pipes
 
 _DRAWS_VARIABLE = re.compile(r"graphics\.draw\([\w |/]+\)( +#.*)?")
+_READS_A_PART = re.compile(r"rbase\.(element|index|pluck|as_tibble)\(")
+"""Only the run can tell whether the value has the parts that R's has."""
 
 
 class Fate(Enum):
@@ -144,6 +146,7 @@ class Fates:
             self._note_values(each)
         seeds = self.seeds.drawn_by(t, each.node, part.prints) if part.runs else 0
         t.skipped = [] if part.runs and not (crossing or each.expendable) else None
+        t.only_shows = each.expendable and not each.is_idle
         is_shown_bare = self.notebook and is_last and not (self.seeds.to_paint_again or crossing)
         try:
             lines = self._translated(each, bare=is_shown_bare and not (part.may_fail or seeds))
@@ -228,6 +231,9 @@ class Fates:
         is_for_picture = shows or not (each.is_idle or self.notebook)
         if each.expendable and draws and is_for_picture and not each.defines_function:
             return ["with graphics.picture():", *indented(lines)]
+        is_look = each.is_idle and not (each.writes or self.notebook)
+        if is_look and any(map(_READS_A_PART.search, lines)):
+            return ["with rbase.look():", *indented(lines)]
         return lines
 
     def _notes(self, each: Statement, refusal: Untranslatable) -> list[Note]:

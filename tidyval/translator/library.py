@@ -38,13 +38,13 @@ _MODULES = {"tv": "tidyval"} | {name: f"tidyval.{name}" for name in ("caret", "c
 # These run-time helpers stand for R's syntax. Any function of that name in R is something else.
 _NOT_R = {
     "assign", "assign_element", "columns_to_bind", "as_in_r",
-    "colon", "compare", "divisor", "element", "elements", "expression",
+    "colon", "compare", "divide", "divisor", "element", "elements", "expression",
     "filter", "index", "lacking", "mutate", "plain", "power", "select", "single", "slice",
     "substitute", "summarise", "summary", "without",
     "along", "printed", "strings_as_factors", "with_types", "levels_if_any",
     "as_conf_mat", "as_rset", "as_workflows", "formula_of", "normal_intervals",
     "with_diagonal", "with_dimnames", "add_columns", "basis_at", "rows_of",
-    "ERRORS", "error_shown", "with_variables",
+    "ERRORS", "error_shown", "look", "with_variables",
 }  # fmt: skip
 _KINDS: dict[Any, Kind] = {
     None: Kind.NOTHING,

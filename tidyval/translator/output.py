@@ -15,7 +15,7 @@ from tidyval.translator.program import Program
 # What a program must mention for a correction that can be switched off to apply to it.
 _CORRECTED = re.compile(
     r"strata=|glmnet|xgb|boost_tree|mlp\(|rand_forest|ranger|svm|gam|cv_tree|seqrep|leapSeq"
-    r"|caret\.diff"
+    r"|caret\.diff|rpart.*weights=|importance_weights"
 )
 _STRING_OR_COMMENT = re.compile(r"""'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*"|#.*""")
 _MODULE = re.compile(rf"(?<![\w.])({'|'.join([*IMPORTS, SESSION])})(?![\w=])")

@@ -96,6 +96,8 @@ class Translator(Survey):
         self.frames: set[str] = set()
         """The variables that the program passes where only a frame can stand."""
         self.sample_kind: str | None = None
+        self.only_shows = False
+        """Whether the statement in hand is only for a picture."""
         self.known_columns: set[str] = set()
         self.is_in_loop = False
         self.folder = folder

@@ -165,6 +165,12 @@ def pruned_by_folds(spoil):
     return spoil("predictions", tv.classic.tree("y ~ .", NUMBERS, minsize=4).cv_tree(K=3))
 
 
+def lightly_weighted(spoil):
+    weights = tv.importance_weights(0.01 + 0.01 * (THREE["y"] == THREE["y"][0]))
+    model = tv.decision_tree("classification").fit("y ~ .", THREE, case_weights=weights)
+    return spoil("predictions", model.predict(THREE, type="prob"))
+
+
 OF_A_FIT = {"shuffled": "fit", "shifted": "fit", "spoilt predictions": "predictions"}
 ALL = tv.all_numeric_predictors()
 LASSO = tv.linear_reg(penalty=tv.tune(), engine="glmnet")
@@ -236,6 +242,7 @@ PIPELINES = {
         searched(STOPPING.set_engine("lightgbm", validation=0.3), {"trees": [10, 30]}),
         *("rows", "scale", "metric", "shuffled", "argument", "selection"),
     ),
+    "a tree with small weights": Pipeline(lightly_weighted, OF_A_FIT),
     "sparse zeros": Pipeline(sparse, OF_A_FIT),
     "boosted submodels": searched(
         BOOSTED.set_args(trees=tv.tune()), {"trees": [1, 6]}, learn_rate=0.4

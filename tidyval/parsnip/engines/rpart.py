@@ -11,7 +11,7 @@ import polars as pl
 
 from tidyval.core.arguments import check_choice, check_whole
 from tidyval.core.arrays import Floats, Ints
-from tidyval.core.corrections import note_correction
+from tidyval.core.corrections import corrects, note_correction
 from tidyval.core.errors import ArgumentError, DataError, listing, warn
 from tidyval.core.frozen import frozen
 from tidyval.numerics.cart.layout import RankedColumns, Rules, TreeOutcome, blank_notes, row_order
@@ -39,7 +39,10 @@ if TYPE_CHECKING:
 
 @frozen
 class RpartFit(RpartFitVerbs, EngineFit):
-    """A classification or regression tree. `folds` numbers the rows for its cross-validation."""
+    """A classification or regression tree. `folds` numbers the rows for its cross-validation.
+
+    A class's total weight counts as at least `least_total`, which in R is 1.
+    """
 
     row_data: ClassVar = ("x.matrix", "folds")
     row_summaries: ClassVar = ("held_out_errors",)
@@ -48,6 +51,7 @@ class RpartFit(RpartFitVerbs, EngineFit):
     x: Predictors
     levels: tuple[str, ...]
     folds: Ints | None
+    least_total: float = 0
 
     def predict(self, x: Predictors, submodels: Sequence[Arguments]) -> Predictions:
         from tidyval.numerics.cart.tally import by_column
@@ -84,7 +88,7 @@ class RpartFit(RpartFitVerbs, EngineFit):
         """
         sums = self.tree.grown.sums
         totals = np.where(sums[0] > 0, sums[0], 1)
-        scaled = sums * (totals / totals.sum() / totals)
+        scaled = sums * (totals / totals.sum() / np.maximum(totals, self.least_total))
         shares: Floats = scaled / precise_sum(scaled.T)[:, None]
         return shares
 
@@ -181,9 +185,10 @@ class Rpart(Engine):
             task.cache["rpart order"] = row_order(data, target)
         tree = PrunedTree.fitted(data, target, rules, None, notes, task.cache["rpart order"])
         tree = replace(tree, credited=surrogates)
-        if target.classes and tree.grown.sums[0].min() < 1:
-            note_correction("tree probabilities with small weights")
-        return RpartFit(tree, replace(task.x, matrix=data.x.T), task.y.levels, folds)
+        totals = tree.grown.sums[0]
+        is_light = target.classes and ((totals > 0) & (totals < 1)).any()
+        least = float(is_light and not corrects("tree probabilities with small weights"))
+        return RpartFit(tree, replace(task.x, matrix=data.x.T), task.y.levels, folds, least)
 
     def covering(self, submodels: Sequence[Arguments]) -> Arguments:
         widest = {"cost_complexity": (min, checked_cp), "tree_depth": (max, checked_depth)}

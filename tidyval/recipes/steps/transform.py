@@ -19,6 +19,7 @@ from tidyval.core.frames import (
 )
 from tidyval.core.frozen import frozen
 from tidyval.numerics.log_odds import logistic, logit
+from tidyval.numerics.logarithms import log10
 from tidyval.recipes.column_types import NUMERIC
 from tidyval.recipes.define import add_step
 from tidyval.recipes.shapes import (
@@ -56,7 +57,7 @@ class Log(NumericStep[None]):
         if self.offset:
             inner = inner + self.offset
         # As in R, the usual bases have their own functions, which are exact on their powers.
-        exact = {math.e: np.log, 2.0: np.log2, 10.0: np.log10}.get(self.base)
+        exact = {math.e: np.log, 2.0: np.log2, 10.0: log10}.get(self.base)
         logs: Floats = exact(inner) if exact else np.log(inner) / math.log(self.base)
         return np.sign(values) * logs if self.signed else logs
 

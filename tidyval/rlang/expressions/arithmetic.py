@@ -20,6 +20,7 @@ from tidyval.numerics.bases import (
     place_knots,
 )
 from tidyval.numerics.log_odds import logistic, logit
+from tidyval.numerics.logarithms import log10
 from tidyval.rlang.expressions.registry import Transform, Whole, r_function
 from tidyval.rlang.expressions.vectors import doubles, is_whole, numbers, spread, to_numbers
 
@@ -81,7 +82,7 @@ def _mathematical(name: str, function: Callable[[Floats], Floats]) -> None:
 
 
 for _name, _function in {
-    "sqrt": np.sqrt, "exp": np.exp, "expm1": np.expm1, "log10": np.log10, "log2": np.log2,
+    "sqrt": np.sqrt, "exp": np.exp, "expm1": np.expm1, "log10": log10, "log2": np.log2,
     "log1p": np.log1p, "floor": np.floor, "ceiling": np.ceil, "trunc": np.trunc, "sign": np.sign,
     "sin": np.sin, "cos": np.cos, "tan": np.tan, "asin": np.arcsin, "acos": np.arccos,
     "atan": np.arctan, "sinh": np.sinh, "cosh": np.cosh, "tanh": np.tanh, "asinh": np.arcsinh,
@@ -104,7 +105,7 @@ def _qlogis(p: pl.Series) -> pl.Series:
 def _log(x: pl.Series, base: float | None = None) -> pl.Series:
     values = doubles(x)
     if base in (2, 10):
-        return _checked("log", values, np.log2(values) if base == 2 else np.log10(values))
+        return _checked("log", values, np.log2(values) if base == 2 else log10(values))
     return _checked("log", values, np.log(values) / (1 if base is None else np.log(base)))
 
 

@@ -31,6 +31,7 @@ _BY_NUMBER = {
     "linetype": LINE_TYPES,
     "shape": MARKERS,
 }  # fmt: skip
+_DASHES = {"blank": "none", "longdash": "dashed", "dotdash": "dashdot", "twodash": "dashdot"}
 _REPELLING = ("max.overlaps", "seed", "box.padding", "point.padding", "min.segment.length", "force")
 # These only nudge a label or trim a palette, which plotnine does not do.
 _FINE_TUNING = dict.fromkeys(("geom_text_repel", "geom_label_repel"), _REPELLING) | {
@@ -198,6 +199,8 @@ def _setting(t: Translator, name: str, node: Node) -> str:
         if code not in _BY_NUMBER[name]:
             raise Untranslatable(f"plotnine has no {name} {code:g}", node)
         return repr(_BY_NUMBER[name][int(code)])
+    if name == "linetype" and string_of(node) in _DASHES:
+        return repr(_DASHES[str(string_of(node))])
     if name == "data" and not is_call(node, "function", "~"):
         return for_plotnine(t, t.whole_object(node))
     if name == "cmap_name" and (option := string_of(node)) is not None:

@@ -1,5 +1,6 @@
 """Arithmetic, comparison and logic."""
 
+import math
 import re
 from collections.abc import Collection
 from dataclasses import replace
@@ -44,7 +45,12 @@ _GIVE_SHAPES = {
     "%*%", "apply", "sapply", "tapply", "colMeans", "colSums", "rowMeans", "rowSums", "table",
     "coef", "coefficients", "matrix", "as.matrix", "cbind", "rbind", "t", "solve", "outer", "diag",
     "unlist", "quantile", "setNames", "attr", "crossprod", "model.matrix", "data.frame",
+    "$net.result", "$fitted.values", "$loadings", "$rotation", "$centers",
 }  # fmt: skip
+_GIVE_COLUMNS = {
+    "%*%", "as.matrix", "glmnet", "cv.glmnet", "nnet", "neuralnet", "earth", "ksvm", "pcr", "plsr",
+}  # fmt: skip
+"""These give a matrix of one column, or a model that predicts one."""
 _KEEPING = {"(", "[", "+", "-", "*", "/", "^", "sqrt", "abs", "exp", "log", "round"}
 _NAN_AS_MISSING = ".fill_nan(None)"
 
@@ -144,6 +150,9 @@ def _arithmetic(t: Translator, call: Call) -> Code:
     if call.name == "%/%" and not number_of(call.operands[1]):
         second = f"rbase.divisor({second})"
     text = f"({first} {_ARITHMETIC[call.name]} {second})"
+    if _takes_reciprocal(t, call, left, right):
+        text = f"rbase.arithmetic({first}, {call.name!r}, {second})"
+        text = f"rbase.divide({first}, {second})" if call.name == "/" else text
     if (
         call.name == "/"
         and {left.kind, right.kind} <= SCALARS
@@ -158,6 +167,18 @@ def _arithmetic(t: Translator, call: Call) -> Code:
         if result.kind in {*POLARS, Kind.FRAME} and not is_safe
         else result
     )
+
+
+def _takes_reciprocal(t: Translator, call: Call, left: Code, right: Code) -> bool:
+    """Whether polars would miss a last digit here, on which a comparison or a floor may turn."""
+    is_vector = left.kind in (Kind.SERIES, Kind.COLUMN)
+    is_vector |= left.kind is Kind.UNKNOWN and (len(t.scopes) > 1 or right.kind in SCALARS)
+    if call.name in "+-*" or not is_vector or right.kind in (Kind.SERIES, Kind.COLUMN):
+        return False
+    known = number_of(call.operands[1])
+    if known is not None and call.name != "/" and float(known).is_integer():
+        return known != 0 and known * (1 / known) != 1
+    return not t.only_shows and (known is None or abs(math.frexp(known)[0]) not in (0, 0.5))
 
 
 def _may_be_zero(t: Translator, node: Node) -> bool:
@@ -175,6 +196,8 @@ def _made_by(t: Translator, node: Node, names: Collection[str], depth: int = 4) 
         value = t.values.get(node.name) if depth else None
         return value is not None and _made_by(t, value, names, depth - 1)
     call = as_call(node)
+    if sides := operands_of(node, "$", 2):
+        return f"${name_of(sides[1])}" in names
     if call is None or call.name in names:
         return call is not None
     return call.name in _KEEPING and any(
@@ -197,6 +220,8 @@ def _needs_shapes(t: Translator, call: Call, left: Code, right: Code) -> bool:
     if call.name == "/" and left.kind is not Kind.SERIES and _may_be_zero(t, call.operands[1]):
         return True
     is_shaped = "rbase.Named(" in right.text or _made_by(t, call.operands[1], _GIVE_SHAPES)
+    # What a loop sets, or a function is given, may be anything that the program makes.
+    is_shaped |= (len(t.scopes) > 1 or t.is_in_loop) and not t.called.isdisjoint(_GIVE_COLUMNS)
     return is_shaped and left.kind not in SCALARS
 
 

@@ -137,12 +137,11 @@ def _of_each_number(t: Translator, call: Call) -> Code:
             if call.name == "abs"
             else Code(f"np.{call.name}({x})", Kind.NUMBER)
         )
-    if x.kind not in POLARS or x.logical:
+    # polars' own log10 of 1000 is not quite 3.
+    if x.kind not in POLARS or x.logical or call.name == "log10":
         return library_call(t, call, x)
     as_missing = "" if call.name in _ALWAYS_DEFINED else ".fill_nan(None)"
-    # polars' own log10 of 1000 is not quite 3.
-    text = f"np.log10({x}.cast(pl.Float64))" if call.name == "log10" else f"{x}.{call.name}()"
-    return Code(text + as_missing, x.kind)
+    return Code(f"{x}.{call.name}(){as_missing}", x.kind)
 
 
 @rule("ifelse")

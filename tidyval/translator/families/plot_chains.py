@@ -69,12 +69,15 @@ def _upright(t: Translator, terms: list[Node]) -> list[Node]:
     y = as_call(mapping.get("y"))
     has_groups = y is not None and _MAKES_GROUPS.fullmatch(y.name) is not None
     is_box = bars is not None and bars.name in ("geom_boxplot", "geom_violin")
-    if bars is None or "y" not in mapping or not (has_groups or "x" not in mapping):
+    nowhere = Constant("", "character")
+    if is_box and "x" in mapping and "y" not in mapping:
+        terms = [_changed(term, lambda _, m: m | {"y": nowhere}) for term in terms]
+    elif bars is None or "y" not in mapping or not (has_groups or "x" not in mapping):
         return terms
     if is_box and "x" not in mapping:
         # One box of all the rows, which plotnine needs a place for.
-        nowhere = Constant("", "character")
         return [_changed(term, lambda _, m: m | {"x": nowhere}) for term in terms]
+    assert bars is not None
     kept = [term for term, c in zip(terms, calls, strict=True) if not c or c.name != "coord_flip"]
     turn = [made("coord_flip", bars)] if len(kept) == len(terms) else []
     return [*map(_swapped, kept), *turn]

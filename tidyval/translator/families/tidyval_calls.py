@@ -114,6 +114,8 @@ def library_call(t: Translator, call: Call, subject: Code | None = None) -> Code
     if found.module == "rbase":
         return Binding(t, call, found.value, str(found), subject).code()
     call = mended(call, package := library.package_of(found))
+    if call.name.startswith("tune_"):
+        call = _without_dots(t, call)
     if library.is_generic(found.value):
         return _generic(t, call, found, subject)
     parameters = library.signature(found.value).parameters
@@ -136,6 +138,16 @@ def _in_rs_form(code: Code, functions: Sequence[Callable[..., Any]]) -> Code:
     """Only a table or a dict may be R's matrix or named vector."""
     annotations = " ".join(str(library.signature(f).return_annotation) for f in functions)
     return as_in_r(code) if re.search(r"Any|DataFrame|dict|Mapping", annotations) else code
+
+
+def _without_dots(t: Translator, call: Call) -> Call:
+    """After a workflow and its resamples, R passes over whatever has no name, even a grid."""
+    unnamed = [node for key, node in call.arguments if key is None]
+    first = t.variable(unnamed[0].name) if unnamed and isinstance(unnamed[0], Symbol) else None
+    if first is None or first.cls is not Workflow:
+        return call
+    rest = unnamed[1 if "resamples" in dict(call.arguments) else 2 :]
+    return call.changed([a for a in call.arguments if all(a[1] is not node for node in rest)])
 
 
 def _settled(t: Translator, call: Call) -> Code | None:
