@@ -157,6 +157,8 @@ def test_random_forests(boston, iris):
             kinds.importance()[:, 1:],
             kinds.predict(type="prob")[65:75],
             kinds.err_rate[-2:],
+            fit.mse,
+            fit.rsq,
             tv.runif(1),
         ],
         """library(randomForest); set.seed(1); as_frame <- function(x) tibble::as_tibble(unclass(x))
@@ -166,7 +168,7 @@ def test_random_forests(boston, iris):
         list(unname(predict(f, tail(d, 9))), unname(predict(f)[1:9]),
           as_frame(randomForest::importance(f)), as_frame(k$confusion),
           as_frame(randomForest::importance(k)), as_frame(predict(k, type = "prob")[66:75, ]),
-          as_frame(tail(k$err.rate, 2)), runif(1))""",
+          as_frame(tail(k$err.rate, 2)), f$mse, f$rsq, runif(1))""",
         d=boston,
     )
 

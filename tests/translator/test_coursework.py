@@ -45,6 +45,7 @@ set.seed(2); suppressWarnings(as.vector(randomForest::tuneRF(cars[-1], cars$mpg,
 s <- linear_reg() %>% translate(); predict(fit(workflow(mpg ~ wt, s), cars), cars)
 r <- prep(step_center(recipe(mpg ~ wt, cars), wt)); bake(suppressWarnings(prep(step_scale(r, wt), training = cars)), cars)
 w <- workflow(mpg ~ wt, decision_tree("regression", min_n = 5, tree_depth = tune())); f <- vfold_cv(cars, 2); collect_metrics(suppressWarnings(tune_grid(w, f, tibble(tree_depth = 5))))
+map_dfr(1:2, ~ cars[.x, 1:2], .id = "turn") %>% filter(turn == 2)
 w <- add_formula(workflow(), Sepal.Width ~ ., blueprint = hardhat::default_formula_blueprint(indicators = "none")); predict(fit(add_model(w, linear_reg()), iris), iris)
 """  # noqa: E501
 

@@ -234,10 +234,33 @@ def test_several_plots_are_shown_as_one_figure(shown, run, monkeypatch):
     ("layers", "columns"),
     [
         ("geom_errorbar(aes(xmin = mpg - 1, xmax = mpg + 2), width = 0.1)", ["xmin", "xmax"]),
+        ("geom_smooth(aes(y = .wt), method = 'loess', span = 0.9)", ["x", "y", "ymin", "ymax"]),
+        ("stat_summary(aes(am, mpg), fun = 'median', geom = 'point')", ["x", "y"]),
+        ("geom_abline(intercept = lm(am ~ mpg, cars)$coef[1], slope = 1)", ["intercept"]),
         ("geom_point() + scale_x_continuous(trans = scales::log_trans())", ["x", "y"]),
     ],
 )
-def test_sideways_intervals_and_a_scales_function_are_rs(layers, columns, run):
+def test_a_layer_has_rs_numbers(layers, columns, run):
     source = f"{DATA}p <- ggplot(cars, aes(mpg, am)) + {layers}\n"
     ours = drawn(run(source)["p"])[columns]
-    assert_same_as_r(ours, source + "layer_data(p)[columns]", columns=columns)
+    assert_same_as_r(
+        ours, source + "list2DF(lapply(layer_data(p)[columns], unname))", columns=columns
+    )
+
+
+def test_a_regression_forest_is_drawn_by_its_errors(run):
+    found = run("m <- randomForest::randomForest(mpg ~ ., mtcars, ntree = 6); last <- m$mse[6]")
+    assert drawn(found["m"].autoplot())["y"].iloc[-1] == found["last"]
+
+
+@pytest.mark.parametrize(
+    ("setting", "name"),
+    [
+        ("theme_set(theme_of_the_course())", "theme_gray"),
+        ("own <- theme_bw() + theme(legend.position = 'top'); theme_set(own)", "theme_bw"),
+    ],
+)
+def test_plots_are_drawn_after_a_theme_is_set(setting, name, run, monkeypatch):
+    monkeypatch.setattr("plotnine.options.current_theme", None)
+    plot = run(f"{DATA}{setting}\np <- ggplot(cars, aes(am, mpg)) + geom_point()")["p"]
+    assert len(drawn(plot)) == 32 and type(plot.theme).__name__ == name

@@ -17,6 +17,7 @@ from tidyval.classic.partitioning import Rpart
 from tidyval.classic.subsets import Regsubsets, SubsetsFit
 from tidyval.classic.support_vectors import Ksvm
 from tidyval.core.errors import ArgumentError
+from tidyval.core.frames import to_floats
 from tidyval.core.row_data import LEFT_OUT
 from tidyval.parsnip.engines.c5 import C5Fit
 from tidyval.parsnip.engines.discriminant import LdaFit, QuadraticFit
@@ -76,6 +77,8 @@ def as_classic(x: Any) -> Any:
         case NetworkFit():
             weights = np.concatenate([fit.hidden, fit.output], axis=None)
             return Nnet(model, rows, pl.Series("wts", weights), fit.value)
+        case RandomForestFit() if given is not LEFT_OUT and not fit.levels:
+            return RandomForest(model, rows, to_floats(x.problem.y))
         case LdaFit() | QuadraticFit() if given is not LEFT_OUT and x.method != "rda":
             return Discriminant(model, rows, _counts(x.problem.y), x.problem.y)
     fronts = (front for kind, front in _OF_ROWS_ALONE.items() if isinstance(fit, kind))

@@ -1,6 +1,6 @@
 """The `randomForest` and `ranger` functions."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import polars as pl
@@ -17,11 +17,12 @@ from tidyval.classic.fitting import (
 )
 from tidyval.classic.text import frame_lines, labelled
 from tidyval.core.arguments import check_choice, check_flag, check_numbers
+from tidyval.core.arrays import Floats
 from tidyval.core.errors import ArgumentError, DataError, collect_warnings, warn
 from tidyval.core.frames import frame_of, from_floats
 from tidyval.core.frozen import frozen
 from tidyval.core.intake import Data, Vector
-from tidyval.core.row_data import required
+from tidyval.core.row_data import LEFT_OUT, required
 from tidyval.outcomes.predictions import Predictions
 from tidyval.parsnip.engines import forests
 from tidyval.parsnip.engines.forest_fit import ForestFit, RandomForestFit, RangerFit
@@ -52,6 +53,10 @@ def _out_of_bag(fit: Fit, forest: ForestFit) -> Predictions:
 @frozen
 class RandomForest(RandomForestVerbs, Fit):
     """`predicted` holds each row's out-of-bag prediction, and `confusion` their table."""
+
+    row_data: ClassVar[tuple[str, ...]] = ("rows", "outcome")
+
+    outcome: Floats = LEFT_OUT
 
     @property
     def fit(self) -> RandomForestFit:
@@ -90,6 +95,28 @@ class RandomForest(RandomForestVerbs, Fit):
             if rates is None
             else frame_of(map(from_floats, ("OOB", *self.fit.levels), rates.T))
         )
+
+    @property
+    def mse(self) -> pl.Series | None:
+        """After each tree, the out-of-bag mean squared error of a numeric outcome."""
+        if self.levels:
+            return None
+        y, forest = required(self.outcome), self.fit.forest
+        totals, counts, errors = np.zeros(len(y)), np.zeros(len(y)), []
+        trees = zip(forest.starts, forest.leaves(self.rows.values), self.fit.in_bag, strict=False)
+        for start, leaves, in_bag in trees:
+            totals += np.where(in_bag == 0, forest.values[start + leaves, 0], 0)
+            counts += in_bag == 0
+            judged = counts > 0
+            squares = (totals[judged] / counts[judged] - y[judged]) ** 2
+            errors.append(squares.mean() if len(squares) else None)
+        return pl.Series("mse", errors, pl.Float64)
+
+    @property
+    def rsq(self) -> pl.Series | None:
+        """After each tree, the share of the outcome's variance that is explained out of bag."""
+        errors = self.mse
+        return None if errors is None else (1 - errors / self.outcome.var()).alias("rsq")
 
     def __repr__(self) -> str:
         table = (
@@ -138,7 +165,7 @@ def randomForest(
         )
     for note in notes:
         warn(note)
-    return RandomForest(fit_training(spec, training), training.task.x)
+    return RandomForest(fit_training(spec, training), training.task.x, training.task.y.values)
 
 
 @frozen

@@ -9,7 +9,7 @@ from tidyval.core.arrays import Floats
 _MOST_ONE_BY_ONE = 50_000
 
 
-def log10(values: Floats) -> Floats:
+def log10(values: Floats, /) -> Floats:
     """R calls the C library, whose last digit numpy's vector code misses on some processors.
 
     That digit of an outcome settles a forest's tied splits.

@@ -56,7 +56,8 @@ class Survey:
         self._computed_names = re.compile("|".join(patterns) or "(?!)")
         self.has_tibbles = any(map(may_make_tibbles, program))
         self.factor_counts = Counter(name for call in calls for name in _factor_names(call))
-        self.factors = {".pred_class", *self.factor_counts}
+        sources = (string_of(v) for call in calls for key, v in call.node.arguments if key == ".id")
+        self.factors = {".pred_class", *self.factor_counts, *filter(None, sources)}
         """The names that the program gives to factors, which may be compared with numbers."""
         self.makes_unnamed_factors = any(
             type(value) is Symbol and value.name in _GIVE_FACTORS

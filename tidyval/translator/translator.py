@@ -258,6 +258,8 @@ class Translator(Survey):
     def load(self, name: str, loader: Code) -> Code:
         variable = self.scopes[0].variables[name] = loader.written(self.names.of(name))
         self.loaders[name] = loader.text
+        # The factors in a package's list of tables are not described anywhere.
+        self.makes_unnamed_factors |= bool(loader.fields)
         self.known_columns.update(shipped_columns(loader.text))
         self.loads.append(f"{variable} = {self.with_row_names(loader)}")
         return variable

@@ -3,12 +3,24 @@
 import math
 import operator
 from collections.abc import Callable
+from copy import deepcopy
 from functools import reduce
 from typing import Any
 
+import numpy as np
+import polars as pl
+
+from tidyval.classic.local import LoessPrediction, loess
 from tidyval.rbase.values import elements
 
-__all__ = ["arranged", "geom_contour", "label_comma", "label_dollar", "label_percent"]
+__all__ = [
+    "arranged",
+    "geom_contour",
+    "label_comma",
+    "label_dollar",
+    "label_percent",
+    "loess_smoother",
+]
 
 
 def arranged(*plots: Any, ncol: int | None = None, nrow: int | None = None) -> Any:
@@ -33,6 +45,30 @@ def geom_contour(
 
     levels = None if breaks is None else elements(breaks)
     return p9.geom_path(mapping, data, stat=stat_contour, breaks=levels, bins=bins, **looks)
+
+
+def loess_smoother(data: Any, xseq: Any, params: dict[str, Any]) -> Any:
+    """R's loess and its band, as the `method` of plotnine's `geom_smooth`."""
+    from scipy.special import stdtrit
+
+    rows = pl.DataFrame({name: data[name].to_numpy(float) for name in ("x", "y")})
+    places = pl.DataFrame({"x": np.asarray(xseq, float)})
+    found = loess("y ~ x", rows, span=params["span"]).predict(places, se=True)
+    assert isinstance(found, LoessPrediction)
+    reach = found.se_fit * stdtrit(found.df, (1 + params["level"]) / 2)
+    band = {"ymin": found.fit - reach, "ymax": found.fit + reach} if params["se"] else {}
+    return places.with_columns(y=found.fit, **band).to_pandas()
+
+
+def theme_set(new: Any) -> None:
+    """Set the theme of later plots. One that is not whole, or several, add to the present one."""
+    import plotnine as p9
+
+    for part in new if isinstance(new, list) else [new]:
+        if isinstance(part, list):
+            theme_set(part)
+        else:
+            p9.theme_set(deepcopy(p9.theme_get()) + part)
 
 
 def _is_list(x: Any) -> bool:

@@ -1,7 +1,7 @@
 """Steps that apply a fixed function to numbers."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import ClassVar
 
 import numpy as np
@@ -57,7 +57,8 @@ class Log(NumericStep[None]):
         if self.offset:
             inner = inner + self.offset
         # As in R, the usual bases have their own functions, which are exact on their powers.
-        exact = {math.e: np.log, 2.0: np.log2, 10.0: log10}.get(self.base)
+        usual: dict[float, Callable[[Floats], Floats]] = {math.e: np.log, 2: np.log2, 10: log10}
+        exact = usual.get(self.base)
         logs: Floats = exact(inner) if exact else np.log(inner) / math.log(self.base)
         return np.sign(values) * logs if self.signed else logs
 

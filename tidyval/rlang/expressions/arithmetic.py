@@ -81,13 +81,14 @@ def _mathematical(name: str, function: Callable[[Floats], Floats]) -> None:
         return _checked(name, values, function(values))
 
 
-for _name, _function in {
+_OF_ONE_NUMBER: dict[str, Callable[[Floats], Floats]] = {
     "sqrt": np.sqrt, "exp": np.exp, "expm1": np.expm1, "log10": log10, "log2": np.log2,
     "log1p": np.log1p, "floor": np.floor, "ceiling": np.ceil, "trunc": np.trunc, "sign": np.sign,
     "sin": np.sin, "cos": np.cos, "tan": np.tan, "asin": np.arcsin, "acos": np.arccos,
     "atan": np.arctan, "sinh": np.sinh, "cosh": np.cosh, "tanh": np.tanh, "asinh": np.arcsinh,
     "acosh": np.arccosh, "atanh": np.arctanh,
-}.items():  # fmt: skip
+}  # fmt: skip
+for _name, _function in _OF_ONE_NUMBER.items():
     _mathematical(_name, _function)
 
 

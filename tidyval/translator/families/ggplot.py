@@ -32,6 +32,7 @@ _BY_NUMBER = {
     "shape": MARKERS,
 }  # fmt: skip
 _DASHES = {"blank": "none", "longdash": "dashed", "dotdash": "dashdot", "twodash": "dashdot"}
+_SUMMARIES = ("mean", "median", "min", "max", "sum")
 _REPELLING = ("max.overlaps", "seed", "box.padding", "point.padding", "min.segment.length", "force")
 # These only nudge a label or trim a palette, which plotnine does not do.
 _FINE_TUNING = dict.fromkeys(("geom_text_repel", "geom_label_repel"), _REPELLING) | {
@@ -207,6 +208,10 @@ def _setting(t: Translator, name: str, node: Node) -> str:
         return repr(dict(zip("ABCDE", _COLOUR_MAPS, strict=True)).get(option, option))
     if name in ("facets", "rows", "cols"):
         return repr(_facets(node))
+    if name == "method" and name_of(node) == "loess":
+        return "graphics.loess_smoother"
+    if re.fullmatch(r"fun_y(min|max)?", name) and name_of(node) in _SUMMARIES:
+        return f"np.{name_of(node)}"
     if (
         name in ("method", "labeller")
         and isinstance(node, Symbol)
@@ -237,6 +242,8 @@ def _setting(t: Translator, name: str, node: Node) -> str:
         raise Untranslatable("a function is not covered as a plot's setting", node)
     if value.kind in (Kind.SERIES, Kind.RANGE, Kind.ARRAY):
         return f"{stored(value)}.to_list()"
+    if value.kind is Kind.UNKNOWN and name in ("slope", "intercept", "xintercept", "yintercept"):
+        return f"rbase.elements({value})"
     return value.text if value.kind in (Kind.LITERAL, Kind.NAMED) else stored(value).text
 
 
@@ -342,6 +349,8 @@ def _layer(t: Translator, call: Call) -> Code:
             break
         leading.append(settings.pop(key))
     function = "graphics.geom_contour" if is_contour else f"p9.{name}"
+    if name == "theme_set" and not re.match(r"p9\.theme_\w+\(", "".join(leading)):
+        function = "graphics.theme_set"
     text = f"{function}({as_arguments(leading, settings)})"
     return (
         Code(text, Kind.NOTHING)
