@@ -20,6 +20,7 @@ __all__ = [
     "label_dollar",
     "label_percent",
     "loess_smoother",
+    "theme_set",
 ]
 
 
