@@ -40,6 +40,13 @@ def test_summaries_and_rates(held, rows):
     assert_same_as_r(ours, code, held=held, rows=rows)
 
 
+def test_the_summary_of_several_classes():
+    species = tv.data("iris")["Species"]
+    held = pl.DataFrame({"obs": species, "pred": species.gather(np.arange(150) * 7 % 150)})
+    code = "as.list(caret::multiClassSummary(as.data.frame(held), levels(held$obs)))"
+    assert_same_as_r(caret.multiClassSummary(held, tv.levels(species)), code, held=held)
+
+
 def test_precision_and_recall_summary(held):
     code = """list(AUC = yardstick::pr_auc_vec(d$obs, d$yes),
         Precision = caret::precision(d$pred, d$obs), Recall = caret::recall(d$pred, d$obs),

@@ -69,7 +69,9 @@ def test_incomplete_rows_are_left_out_of_a_subset(cars):
 def test_data_with_no_noise_need_a_scale():
     exact = pl.DataFrame({"x": [1.0, 2, 3, 4], "y": [2.0, 4, 8, 16]})
     control = classic.nls_control(scaleOffset=1)
-    assert classic.nls("y ~ a^x", exact, {"a": 1.5}, control).coef()["a"] == pytest.approx(2)
+    fit = classic.nls("y ~ a^x", exact, {"a": 1.5}, control)
+    code = "coef(nls(y ~ a^x, d, list(a = 1.5), nls.control(scaleOffset = 1)))[[1]]"
+    assert_same_as_r(fit.coef()["a"], code, d=exact)
 
 
 def test_it_prints_and_is_saved_without_its_rows(cars, tmp_path):

@@ -253,3 +253,11 @@ def test_additive_models(wage, formula, family, tolerance):
         d=wage,
         tolerance=tolerance,
     )
+
+
+def test_mgcvs_additive_model():
+    cars = tv.data("mtcars")
+    model = classic.mgcv_gam("mpg ~ s(wt, k = 4) + am", data=cars, method="REML")
+    code = """m <- mgcv::gam(mpg ~ s(wt, k = 4) + am, data = mtcars, method = "REML")
+        as.vector(predict(m, mtcars))"""
+    assert_same_as_r(model.predict(cars), code, tolerance="gam")

@@ -42,7 +42,6 @@ e <- list(y ~ x, "y", workflow(), linear_reg()); sapply(e, function(x) inherits(
 data(Chicago); list(stations, names(select(Chicago, date, one_of(stations))), names(select(Chicago, !!!stations)))
 tryCatch(cars["absent"], error = function(e) -1)
 set.seed(2); suppressWarnings(as.vector(randomForest::tuneRF(cars[-1], cars$mpg, stepFactor = 0.5, improve = 1e-4, plot = FALSE)))
-s <- linear_reg() %>% translate(); predict(fit(workflow(mpg ~ wt, s), cars), cars)
 r <- prep(step_center(recipe(mpg ~ wt, cars), wt)); bake(suppressWarnings(prep(step_scale(r, wt), training = cars)), cars)
 w <- workflow(mpg ~ wt, decision_tree("regression", min_n = 5, tree_depth = tune())); f <- vfold_cv(cars, 2); collect_metrics(suppressWarnings(tune_grid(w, f, tibble(tree_depth = 5))))
 map_dfr(1:2, ~ cars[.x, 1:2], .id = "turn") %>% filter(turn == 2)
@@ -154,3 +153,8 @@ def test_a_look_that_fails_stops_no_document_but_a_needed_value_does():
     assert variables["m"].formula == "mpg ~ wt"
     with pytest.raises(tv.TidyvalError, match="ModelSpec"):
         exec(tv.translate_r(chunk % ("x <-", "subset = x")), {})
+
+
+def test_a_translated_specification_can_still_be_fitted(run):
+    source = "s <- parsnip::translate(linear_reg()); m <- fit(workflow(mpg ~ wt, s), mtcars)"
+    assert run(source)["m"].tidy().equals(tv.lm("mpg ~ wt", tv.data("mtcars")).tidy())

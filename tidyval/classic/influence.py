@@ -9,6 +9,7 @@ from tidyval.core.arrays import Floats
 from tidyval.core.errors import DataError, listing
 from tidyval.core.frames import frame_of, from_floats
 from tidyval.core.names import make_unique
+from tidyval.parsnip import stats_reading
 from tidyval.parsnip.engines.linear_fit import LinearFit
 from tidyval.parsnip.engines.linear_tables import (
     deviance_residuals,
@@ -64,7 +65,7 @@ def hatvalues(model: LinearModel) -> pl.Series:
     >>> round(tv.classic.hatvalues(tv.lm("mpg ~ wt", tv.data("mtcars"))).sum(), 9)
     2.0
     """
-    return from_floats("hat", model.fit.leverages)
+    return stats_reading.hatvalues(model)
 
 
 @verb("stats", name="cooks.distance")

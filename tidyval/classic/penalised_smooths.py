@@ -30,7 +30,7 @@ class PenalisedGam(PenalisedGamVerbs, Fit):
         return self.model.fit
 
 
-@verb("mgcv", formulas="formula", rows="subset", replay="never")
+@verb("mgcv", name="gam", formulas="formula", rows="subset", replay="never")
 def mgcv_gam(
     formula: str,
     family: Family | str | Callable[[], Family] = "gaussian",
