@@ -1,6 +1,7 @@
 """What a user's recordings hold, with the default settings."""
 
 import shutil
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +12,9 @@ import pytest_tidyval
 import tidyval as tv
 from tests.testing.released import port
 from tidyval.r import session
+from tidyval.r.wire import to_wire
 from tidyval.testing import assert_r_parity, assert_same_as_r
+from tidyval.testing.read_files import answer_with_files
 from tidyval.testing.recordings import Recording
 from tidyval.testing.sketches import sketch_of
 
@@ -110,6 +113,25 @@ def test_an_answer_lasts_as_long_as_the_files_that_it_read(
     Path(changed).write_text("rate <- 3\n")
     with pytest.raises(AssertionError, match=f"{changed} has changed"):
         assert_same_as_r(5.0, 'source("outer.R"); 2 * rate')
+
+
+@pytest.mark.requires_r
+@pytest.mark.skipif(sys.platform == "win32", reason="links need privileges")
+def test_a_package_that_is_linked_into_a_library_is_no_part_of_a_recording(tmp_path):
+    for folder in ("cache/linked", "library"):
+        (tmp_path / folder).mkdir(parents=True)
+    (tmp_path / "library/linked").symlink_to(tmp_path / "cache/linked")
+    for file in ("cache/linked/notes", "notes"):
+        (tmp_path / file).write_text("text\n")
+    code = """
+    .libPaths(c(file.path(folder, "library"), .libPaths()))
+    lapply(file.path(folder, c("library/linked/notes", "notes")), readLines)
+    """
+    try:
+        _, files = answer_with_files(code, to_wire({"folder": str(tmp_path)}, "data"), tmp_path)
+    finally:
+        tv.r.eval(".libPaths(.libPaths()[-1]); NULL")
+    assert list(files) == ["notes"]
 
 
 @pytest.mark.parametrize("name", [name for name in vars(port) if name.startswith("test_")])

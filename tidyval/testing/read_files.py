@@ -13,6 +13,7 @@ _MAY_READ = re.compile(r"source|read|load|dget|scan|import", re.IGNORECASE)
 _QUOTED = re.compile(r"""["']([^"'\n]{1,200})["']""")
 
 # `source`, `readRDS`, `load` and `read.csv` all open their file through one of these two.
+# Packages are left out one by one, as renv links each into its library from elsewhere.
 _WATCHED = """
 .opened <- character()
 for (.opener in c("file", "gzfile")) suppressMessages(trace(
@@ -23,8 +24,8 @@ for (.opener in c("file", "gzfile")) suppressMessages(trace(
 {code}
 }}, finally = suppressMessages(untrace(c("file", "gzfile"), where = baseenv())))
 .opened <- normalizePath(unique(.opened[utils::file_test("-f", .opened)]), "/")
-for (.own in normalizePath(c(R.home(), .libPaths(), tempdir()), "/")) {{
-  .opened <- .opened[!startsWith(.opened, .own)]
+for (.own in normalizePath(c(R.home(), dir(.libPaths(), full.names = TRUE), tempdir()), "/")) {{
+  .opened <- .opened[!startsWith(.opened, paste0(.own, "/"))]
 }}
 list(value = .value, files = as.list(.opened))
 """
