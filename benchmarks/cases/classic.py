@@ -87,8 +87,10 @@ _JOBS = [
     _Job("earth::earth(y ~ ., d)", lambda d, k, m: c.earth("y ~ .", d), 5_000),
     _Job("LiblineaR::LiblineaR(as.matrix(k[-1]), k$y, type = 1)",
          lambda d, k, m: tv.svm_linear("classification").fit_xy(k[:, 1:], k["y"]), 5_000),
-    _Job("neuralnet::neuralnet(y ~ ., d, 3, threshold = nrow(d) / 1000)",
-         lambda d, k, m: c.neuralnet("y ~ .", d, 3, threshold=d.height / 1000), 3_000),
+    # The number of steps varies fivefold with the first weights, so both sides start alike.
+    _Job("set.seed(1); neuralnet::neuralnet(y ~ ., d, 3, threshold = nrow(d) / 1000)",
+         lambda d, k, m: (tv.set_seed(1), c.neuralnet("y ~ .", d, 3, threshold=d.height / 1000)),
+         3_000),
     _Job("partykit::ctree(y ~ ., k)", lambda d, k, m: c.ctree("y ~ .", k), 20_000),
     _Job("adabag::boosting(y ~ ., k, mfinal = 5)",
          lambda d, k, m: c.boosting("y ~ .", k, mfinal=5), 2_000),

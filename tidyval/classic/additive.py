@@ -24,6 +24,7 @@ from tidyval.core.frames import frame_of, from_floats
 from tidyval.core.frozen import frozen
 from tidyval.core.intake import Data, Vector
 from tidyval.core.row_data import required
+from tidyval.core.threads import limit_blas
 from tidyval.outcomes.predictors import Predictors
 from tidyval.parsnip.encoder import Encoder
 from tidyval.parsnip.engines.irls import Scored, combine
@@ -130,9 +131,15 @@ def _backfitted(
     """The linear part of the fit to `z`. `parts` holds the smooth ones, and is changed."""
     for smoother in smoothers:
         smoother.weigh(weights)
-    for _ in range(_MOST_ROUNDS if smoothers else 0):
+    linear = solver.solve(z, weights)
+    if not smoothers:
+        return linear
+    # Orthonormal under the weights, so that no round has to factorise the columns again.
+    columns = np.column_stack([np.ones((len(z), int(fit.intercept))), fit.x.values])
+    basis = np.linalg.inv(linear.triangle).T @ columns.T[linear.kept]
+    for _ in range(_MOST_ROUNDS):
         errors, change = z - parts.sum(axis=0), 0.0
-        errors -= combine(fit.x.values, solver.solve(errors, weights).coefficients, fit.intercept)
+        errors -= (basis @ (weights * errors)) @ basis
         for part, smoother in zip(parts, smoothers, strict=True):
             step = smoother(errors + part) - part
             part += step
@@ -189,7 +196,8 @@ def as_additive(model: LinearModel, smooth: Mapping[str, SmoothTerm]) -> Gam:
     fit, terms = model.fit, _columns_by_term(model, smooth)
     x, parts = fit.x.values, np.zeros((len(smooth), len(fit.y)))
     smoothers = [smoother_for(one, terms[name][: one.width], x) for name, one in smooth.items()]
-    fit = replace(fit, function="glm", scored=_locally_scored(fit, smoothers, parts))
+    with limit_blas(1):
+        fit = replace(fit, function="glm", scored=_locally_scored(fit, smoothers, parts))
     curves, variances = {}, np.empty(parts.shape)
     for at, (label, smoother) in enumerate(zip(smooth, smoothers, strict=True)):
         curves[label], variances[at] = smoother.result()

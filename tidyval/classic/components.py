@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from types import MappingProxyType
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -27,9 +27,12 @@ from tidyval.parsnip.engines.linear_fit import INTERCEPT
 from tidyval.parsnip.stats_subset import Subset
 from tidyval.parsnip.training import fit_training, predict_arrays
 from tidyval.random.stream import current_stream
-from tidyval.recipes.projections import partial_least_squares, principal_axes
+from tidyval.recipes.projections import covarying_axes, principal_axes
+from tidyval.recipes.redundancy import centred
 from tidyval.verbs.decorator import verb
 from tidyval.verbs.methods import MvrVerbs
+
+_CELLS_AT_ONCE = 2**15
 
 
 @frozen
@@ -67,37 +70,61 @@ class ComponentsFit(EngineFit):
         return f"Regression on {len(self.slopes)} components of {len(self.names)} columns"
 
 
-def _regressed(
-    x: Floats, y: Floats, names: tuple[str, ...], method: str, count: int, scale: bool
-) -> ComponentsFit:
-    center, spreads = x.mean(axis=0), np.sqrt(variances(x, names)) if scale else np.ones(len(names))
-    if constant := [names[at] for at in np.flatnonzero(spreads == 0)]:
-        raise DataError(f"{listing(constant)} is constant, so it cannot be scaled. Drop it.")
-    x, means = (x - center) / spreads, y.mean(axis=0)
-    y = y - means
-    if not (x.any() and y.any()):
-        raise DataError("The outcome or every predictor is constant, so there is nothing to fit.")
-    if len(x) > 4 * (x.shape[1] + y.shape[1]):
-        from tidyval.numerics.least_squares import upper_triangle
+class _Reduced(NamedTuple):
+    """`table` has the cross-products of the standardised predictors and the centred outcomes."""
 
-        # These few rows have the same means and, but for a factor, the same cross-products.
-        root = upper_triangle(np.hstack([x, y]))
-        x, y = np.hsplit(np.vstack([root, -root]), [len(names)])
+    center: Floats
+    spreads: Floats
+    means: Floats
+    table: Floats
+
+
+def _reduced(x: Floats, y: Floats, names: tuple[str, ...], scale: bool) -> _Reduced:
+    from tidyval.numerics.least_squares import upper_triangle
+
+    width, table = len(names), np.empty((len(x), x.shape[1] + y.shape[1]), order="F")
+    table[:, :width], table[:, width:] = x, y
+    table, means = centred(table)
+    spreads = np.sqrt(variances(x, names)) if scale else np.ones(width)
+    if not spreads.all():
+        constant = listing(names[at] for at in np.flatnonzero(spreads == 0))
+        raise DataError(f"{constant} is constant, so it cannot be scaled. Drop it.")
+    if scale:
+        table[:, :width] /= spreads
+    table = upper_triangle(table) if len(table) > 4 * table.shape[1] else table
+    if not (table[:, :width].any() and table[:, width:].any()):
+        raise DataError("The outcome or every predictor is constant, so there is nothing to fit.")
+    return _Reduced(means[:width], spreads, means[width:], table)
+
+
+def _regressed(
+    parts: Sequence[_Reduced], names: tuple[str, ...], method: str, count: int
+) -> list[ComponentsFit]:
+    """A fit to each part. Those of a cross-validation are small, so they are made together."""
+    tables = np.zeros((len(parts), *max(part.table.shape for part in parts)))
+    for table, part in zip(tables, parts, strict=True):
+        table[: len(part.table)] = part.table
+    x, y = tables[..., : len(names)], tables[..., len(names) :]
+    # Components past the rank of the data, or past a perfect fit, are zero and add nothing.
     if method == "pcr":
-        axes, sizes = principal_axes(x)
-        found = axes[:, sizes > 1e-12 * sizes[0]][:, :count]
+        projections = np.zeros((len(parts), len(names), count))
+        for projection, (axes, sizes) in zip(projections, map(principal_axes, x), strict=True):
+            found = min(count, np.count_nonzero(sizes > 1e-12 * sizes[0]))
+            projection[:, :found] = axes[:, :found]
     else:
-        found = partial_least_squares(x, y, count, len(names), False).loadings
-    # Components past the rank of the data, or past a perfect fit, add nothing.
-    projection = np.zeros((len(names), count))
-    projection[:, : found.shape[1]] = found
-    scores = x @ projection
-    squares = np.einsum("ij,ij->j", scores, scores)
-    squares[found.shape[1] :] = 1
-    on_x, on_y = scores.T @ x, scores.T @ y
-    shares = [(on**2).sum(axis=1) / squares / (v**2).sum() for on, v in ((on_x, x), (on_y, y))]
-    slopes = on_y / squares[:, None]
-    return ComponentsFit(names, center, spreads, projection, slopes, means, np.array(shares))
+        projections = covarying_axes(x, y, count, len(names))
+    scores = (x @ projections).mT
+    squares = np.where(projections.any(axis=1), np.vecdot(scores, scores), 1)[..., None]
+    on_x, on_y = scores @ x, scores @ y
+    shares = [
+        (on**2 / squares).sum(axis=2) / (v**2).sum(axis=(1, 2))[:, None]
+        for on, v in ((on_x, x), (on_y, y))
+    ]
+    each = zip(parts, projections, on_y / squares, np.stack(shares, axis=1), strict=True)
+    return [
+        ComponentsFit(names, part.center, part.spreads, projection, slopes, part.means, explained)
+        for part, projection, slopes, explained in each
+    ]
 
 
 class Components(Unlisted):
@@ -116,7 +143,8 @@ class Components(Unlisted):
         count = most if count is None else check_whole(count, "ncomp", 1, most)
         y = (y == np.arange(len(task.y.levels))).astype(np.float64) if task.y.levels else y
         scale = check_flag(arguments["scale"], "scale")
-        return _regressed(x.values, y, x.names, arguments["method"], count, scale)
+        whole = _reduced(x.values, y, x.names, scale)
+        return _regressed([whole], x.names, arguments["method"], count)[0]
 
 
 @frozen
@@ -168,14 +196,18 @@ def _mvr(
     errors = {"train": np.append(y.var(), ((fit.path(x.values) - y) ** 2).mean(axis=1))}
     if validation != "none":
         held_out, everywhere = np.zeros((2, ncomp))
+        numbers = range(folds.max() + 1)
+        step = _CELLS_AT_ONCE // (min(rows, 4 * len(x.names) + 4) * (len(x.names) + 1)) + 1
         with limit_blas(1):
-            for fold in range(folds.max() + 1):
-                held = folds == fold
-                kept = x.rows(~held).values
-                part = _regressed(kept, y[~held, None], x.names, method, ncomp, scale)
-                squares = (part.path(x.values) - y) ** 2
-                held_out += squares @ held / rows
-                everywhere += squares.mean(axis=1) * held.mean()
+            for start in numbers[::step]:
+                helds = [folds == fold for fold in numbers[start : start + step]]
+                parts = [_reduced(x.values[~h], y[~h, None], x.names, scale) for h in helds]
+                for held, part in zip(
+                    helds, _regressed(parts, x.names, method, ncomp), strict=True
+                ):
+                    squares = (part.path(x.values) - y) ** 2
+                    held_out += squares @ held / rows
+                    everywhere += squares.sum(axis=1) * (np.count_nonzero(held) / rows**2)
         of_mean = y.var() * (rows / (rows - 1)) ** 2
         errors["CV"] = np.append(of_mean, held_out)
         errors["adjCV"] = np.append(of_mean, held_out + errors["train"][1:] - everywhere)

@@ -1,8 +1,9 @@
 """The neuralnet package's networks, trained by resilient backpropagation (Riedmiller 1994)."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import pairwise
-from typing import Any, ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -28,6 +29,8 @@ from tidyval.verbs.decorator import verb
 from tidyval.verbs.methods import NeuralnetVerbs
 
 _SMALLEST_STEP, _LARGEST_STEP = 1e-10, 0.1
+# By the product of a slope's last two signs: 0, 1 and -1.
+_GROWTH, _TURNED = np.array([1, 1.2, 0.5]), np.array([0.0, 0, 1])
 
 
 class Layers(NamedTuple):
@@ -39,27 +42,44 @@ class Layers(NamedTuple):
 
     def units(self, x: Floats) -> list[Floats]:
         """The inputs, and then what each layer makes of them."""
-        made, activate = [x], np.tanh if self.activation == "tanh" else logistic
-        for matrix in self.weights:
-            # Each unit's values lie together this way, which numpy goes through much faster.
-            sums = (matrix[1:].T @ made[-1].T).T + matrix[0]
-            is_linear = self.linear_output and matrix is self.weights[-1]
-            made.append(sums if is_linear else activate(sums))
-        return made
+        return [layer[1:].T for layer in _Pass(self, x).forward()]
+
+
+class _Pass:
+    """A network on some rows, with arrays that its many steps of training use again.
+
+    A layer has a row of ones for the bias, and then a row for each unit.
+    """
+
+    def __init__(self, network: Layers, x: Floats) -> None:
+        self.network, self.is_tanh = network, network.activation == "tanh"
+        sizes = [x.shape[1], *(matrix.shape[1] for matrix in network.weights)]
+        self.layers = [np.ones((size + 1, len(x))) for size in sizes]
+        self.units = [layer[1:] for layer in self.layers]
+        self.units[0][:] = x.T
+
+    def forward(self) -> list[Floats]:
+        weights = self.network.weights
+        for matrix, inputs, sums in zip(weights, self.layers, self.units[1:], strict=False):
+            np.dot(matrix.T, inputs, sums)
+            if not (self.network.linear_output and matrix is weights[-1]):
+                sums[:] = np.tanh(sums) if self.is_tanh else logistic(sums)
+        return self.layers
 
     def _slopes(self, units: Floats) -> Floats:
-        return 1 - units**2 if self.activation == "tanh" else units * (1 - units)
+        return 1 - units * units if self.is_tanh else units * (1 - units)
 
-    def gradient(self, x: Floats, y: Floats, entropy: bool) -> Floats:
-        *inputs, outputs = self.units(x)
-        errors, parts = outputs - y, []
-        if not (self.linear_output or entropy):
-            errors *= self._slopes(outputs)
-        for matrix, units in zip(self.weights[::-1], inputs[::-1], strict=True):
-            parts.append(np.vstack([errors.sum(axis=0), units.T @ errors]).ravel(order="F"))
-            if units is not x:
-                errors = (matrix[1:] @ errors.T).T * self._slopes(units)
-        return np.concatenate(parts[::-1])
+    def gradient(self, y: Floats, entropy: bool, into: Sequence[Floats]) -> None:
+        """`y` has a row for each output, and `into` the shapes of the weights."""
+        self.forward()
+        errors = self.units[-1] - y
+        if not (self.network.linear_output or entropy):
+            errors *= self._slopes(self.units[-1])
+        for at in range(len(into) - 1, -1, -1):
+            np.dot(errors, self.layers[at].T, into[at].T)
+            if at:
+                errors = np.dot(self.network.weights[at][1:], errors)
+                errors *= self._slopes(self.units[at])
 
 
 @frozen
@@ -124,32 +144,38 @@ def _labels(inputs: Sequence[str], hidden: Sequence[int], outputs: Sequence[str]
     return [f"{a}.to.{b}" for ins, outs in layers for b in outs for a in ("Intercept", *ins)]
 
 
+def _matrices(values: Floats, shapes: Sequence[tuple[int, int]]) -> list[Floats]:
+    """Views of consecutive runs of the values."""
+    parts = np.split(values, np.cumsum([a * b for a, b in shapes[:-1]], dtype=np.int64))
+    return [part.reshape(shape, order="F") for part, shape in zip(parts, shapes, strict=True)]
+
+
 def _descend(
-    layers: Layers,
     weights: Floats,
-    gradient: Any,
+    slopes: Floats,
+    find_slopes: Callable[[], None],
     threshold: float,
     most: int,
     rule: str,
     rate: float,
 ) -> tuple[float, int]:
-    """Change `weights`, of which the layers are views. Gives the largest slope and the steps."""
+    """Change `weights` in place. Gives the largest slope and the steps."""
     steps, before = np.full(len(weights), _LARGEST_STEP), np.zeros(len(weights))
     for count in range(1, most + 1):
-        slopes = gradient(layers)
-        if not (reached := float(abs(slopes).max())) > threshold or count == most:
+        find_slopes()
+        if not (reached := float(np.maximum.reduce(abs(slopes)))) > threshold or count == most:
             break
         if rule == "backprop":
             weights -= rate * slopes
             continue
         signs = np.sign(slopes)
-        agreement = before * signs
-        turned = agreement < 0
+        agreement = (before * signs).astype(np.intp)
         if rule == "rprop+":
-            weights += np.where(turned, before * steps, 0)
-            signs[turned] = 0
-        steps *= np.where(turned, 0.5, np.where(agreement > 0, 1.2, 1))
-        steps.clip(_SMALLEST_STEP, _LARGEST_STEP, out=steps)
+            # Where a slope turned, the last step is taken back and the next one is not taken.
+            turned = signs * _TURNED[agreement]
+            weights -= turned * steps
+            signs -= turned
+        steps = np.minimum(np.maximum(steps * _GROWTH[agreement], _SMALLEST_STEP), _LARGEST_STEP)
         weights -= signs * steps
         before = signs
     return reached, count
@@ -202,20 +228,13 @@ def neuralnet(
         "Use fewer units.",
     )
     limits = check_number(threshold, "threshold", 0), check_whole(stepmax, "stepmax")
-    ends, networks, results = np.cumsum([a * b for a, b in shapes]), [], []
+    networks, results, wanted = [], [], np.ascontiguousarray(y.values.T)
     for _ in range(check_whole(rep, "rep")):
-        weights = rnorm(int(ends[-1]))
-        parts = zip(np.split(weights, ends[:-1]), shapes, strict=True)
-        layers = Layers([part.reshape(shape, order="F") for part, shape in parts], *kind)
+        weights = rnorm(sum(a * b for a, b in shapes))
+        layers, slopes = Layers(_matrices(weights, shapes), *kind), np.empty(len(weights))
+        find = partial(_Pass(layers, x.values).gradient, wanted, entropy, _matrices(slopes, shapes))
         with np.errstate(all="ignore"), limit_blas(1):
-            reached, count = _descend(
-                layers,
-                weights,
-                lambda now: now.gradient(x.values, y.values, entropy),
-                *limits,
-                rule,
-                rate,
-            )
+            reached, count = _descend(weights, slopes, find, *limits, rule, rate)
         if reached <= limits[0]:
             made = layers.units(x.values)[-1]
             losses = (

@@ -1,7 +1,7 @@
 """Smoothing splines, as R sets them up."""
 
+import math
 from collections.abc import Callable
-from itertools import combinations_with_replacement
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +9,9 @@ import numpy as np
 from tidyval.core.arrays import Floats, Ints
 from tidyval.core.compiling import kernel
 from tidyval.core.errors import DataError
+from tidyval.core.threads import limit_blas
 from tidyval.numerics.bases import Spline
+from tidyval.numerics.spline_kernels import splines_at
 
 # R integrates the squared second derivative with this in place of a third.
 _NEARLY_A_THIRD = 0.333
@@ -27,33 +29,71 @@ def knot_count(points: int) -> int:
     return int(2 ** (logs[at] + (logs[at + 1] - logs[at]) * share))
 
 
-def _local_basis(knots: Floats, x: Floats, derivatives: int = 0) -> tuple[Ints, Floats]:
-    """The first of the four cubic B-splines that reach each point, and their values there."""
-    size = len(knots) - 4
-    # Splines four apart never overlap, so four columns hold them all.
-    spline = Spline(knots, np.eye(4)[np.arange(size) % 4])
-    for _ in range(derivatives):
-        spline = spline.derivative()
-    first = (np.searchsorted(knots, x, "right") - 4).clip(0, size - 4)
-    return first, np.take_along_axis(spline(x), (first[:, None] + np.arange(4)) % 4, axis=1)
+@kernel
+def _local_basis(knots: Floats, x: Floats) -> tuple[Ints, Floats]:
+    """The first of the four cubic B-splines that reach each sorted point, and their values."""
+    first, values, last = np.empty(len(x), np.int64), np.empty((len(x), 4)), 3
+    for row in range(len(x)):
+        while last < len(knots) - 5 and knots[last + 1] <= x[row]:
+            last += 1
+        first[row] = last - 3
+        splines_at(knots, last, x[row], values[row])
+    return first, values
 
 
+@kernel
+def _bends(knots: Floats) -> Floats:
+    """The second derivatives of the four splines of each interval, at its start and at its end."""
+    bends = np.zeros((2, len(knots) - 7, 4))
+    for at in range(len(knots) - 7):
+        for end in range(2):
+            # Of the linear B-splines, only that which peaks at this end is not zero there.
+            own = at + end + 2
+            outer = 6 / (knots[own + 2] - knots[own])
+            before = outer / (knots[own + 2] - knots[own - 1])
+            after = outer / (knots[own + 3] - knots[own])
+            bends[end, at, end], bends[end, at, end + 2] = before, after
+            bends[end, at, end + 1] = -before - after
+    return bends
+
+
+@kernel
 def _bands(first: Ints, left: Floats, right: Floats, size: int) -> Floats:
     """The diagonal and the three above it of the sum of the rows' outer products."""
     bands = np.zeros((4, size + 3))
-    for i, j in combinations_with_replacement(range(4), 2):
-        bands[j - i] += np.bincount(first + i, left[:, i] * right[:, j], size + 3)
+    for row in range(len(first)):
+        for i in range(4):
+            for j in range(i, 4):
+                bands[j - i, first[row] + i] += left[row, i] * right[row, j]
     return bands
 
 
 @kernel
-def _solve_banded(bands: Floats, b: Floats, inverse: Floats) -> bool:
-    """Solve in place by L D L', and fill the same bands of the inverse (Takahashi et al. 1973)."""
+def _leverages(first: Ints, basis: Floats, inverse: Floats) -> Floats:
+    found = np.zeros(len(first))
+    for row in range(len(first)):
+        for i in range(4):
+            for j in range(4):
+                cell = inverse[abs(i - j), first[row] + min(i, j)]
+                found[row] += basis[row, i] * cell * basis[row, j]
+    return found
+
+
+@kernel
+def _solve_banded(
+    gram: Floats, roughness: Floats, penalty: float, moments: Floats
+) -> tuple[Floats, Floats, float]:
+    """By L D L': the solution, the same bands of the inverse (Takahashi et al. 1973) and the trace.
+
+    The trace is that of the smoother, or NaN if there is no solution.
+    """
+    bands, b, inverse = gram + penalty * roughness, moments.copy(), np.zeros(gram.shape)
+    trace = 0.0
     size = len(b) - 3
     for i in range(size):
         pivot = bands[0, i]
         if not pivot > 0:
-            return False
+            return b, inverse, np.nan
         for j in range(1, 4):
             share = bands[j, i] / pivot
             for k in range(j, 4):
@@ -69,7 +109,9 @@ def _solve_banded(bands: Floats, b: Floats, inverse: Floats) -> bool:
             for k in range(1, 4):
                 inverse[j, i] -= bands[k, i] * inverse[abs(j - k), i + min(j, k)]
             inverse[0, i] -= bands[j, i] * inverse[j, i]
-    return True
+            trace += 2 * inverse[j, i] * gram[j, i]
+        trace += inverse[0, i] * gram[0, i]
+    return b, inverse, trace
 
 
 class Smoothed(NamedTuple):
@@ -89,8 +131,8 @@ class SplineSmoother:
         self.first, self.basis = _local_basis(self.knots, unit)
         self.gram = _bands(self.first, self.basis * weights[:, None], self.basis, size)
         widths = np.diff(breaks)[:, None]
-        first, start = _local_basis(self.knots, breaks[:-1], 2)
-        rise = 2 * (_local_basis(self.knots, breaks[:-1] + widths[:, 0] / 2, 2)[1] - start)
+        first, (start, end) = np.arange(knots - 1), _bends(self.knots)
+        rise = end - start
         self.roughness = _bands(first, widths * start, start + rise / 2, size)
         self.roughness += _bands(first, widths * rise, start / 2 + _NEARLY_A_THIRD * rise, size)
         self._ratio = self.gram[0, 2 : size - 3].sum() / self.roughness[0, 2 : size - 3].sum()
@@ -106,23 +148,18 @@ class SplineSmoother:
         )
 
     def solve(self, moments: Floats, penalty: float) -> Smoothed:
-        b, inverse = moments.copy(), np.zeros(self.gram.shape)
-        if not _solve_banded(self.gram + penalty * self.roughness, b, inverse):
+        found = Smoothed(*_solve_banded(self.gram, self.roughness, penalty, moments))
+        if math.isnan(found.df):
             raise DataError(
                 "The smoothing is too strong or too weak to compute. Give another `df`."
             )
-        products = (inverse * self.gram).sum(axis=1)
-        return Smoothed(b, inverse, float(2 * products.sum() - products[0]))
+        return found
 
     def fitted(self, found: Smoothed) -> Floats:
-        return np.asarray(np.einsum("ij,ij->i", self.basis, found.coefficients[self._reach]))
+        return np.asarray(np.einsum("ij,ij->i", self.basis, found.coefficients.take(self._reach)))
 
     def leverages(self, found: Smoothed) -> Floats:
-        rows, columns = np.indices((4, 4))
-        blocks = found.inverse[
-            abs(rows - columns), self.first[:, None, None] + np.minimum(rows, columns)
-        ]
-        return np.asarray(np.einsum("ij,ijk,ik->i", self.basis, blocks, self.basis) * self.weights)
+        return _leverages(self.first, self.basis, found.inverse) * self.weights
 
     def best_spar(self, moments: Floats, criterion: Callable[[Smoothed], float]) -> float:
         """The search is R's, by Brent's method within its bounds and to its tolerance."""
@@ -131,7 +168,8 @@ class SplineSmoother:
         def scored(spar: float) -> float:
             return criterion(self.solve(moments, self.penalty(spar)))
 
-        return float(fminbound(scored, -1.5, 1.5, xtol=1e-4))
+        with limit_blas(1):
+            return float(fminbound(scored, -1.5, 1.5, xtol=1e-4))
 
     def spar_for(self, df: float) -> float:
         """The smoothness that has these degrees of freedom."""

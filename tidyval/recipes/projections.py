@@ -3,7 +3,6 @@
 Each function takes a finite matrix with one row for each observation, and leaves it unchanged.
 """
 
-import math
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -55,8 +54,8 @@ def _blocks(rows: int, width: int) -> list[slice]:
 def with_fixed_signs(vectors: Floats) -> Floats:
     """Turn each column so that its largest entry is positive: the first such, on a tie."""
     sizes = np.abs(vectors)
-    leading = (sizes >= sizes.max(axis=0) * (1 - 1e-8)).argmax(axis=0)
-    return vectors * np.where(vectors[leading, np.arange(vectors.shape[1])] < 0, -1.0, 1.0)
+    leading = (sizes >= sizes.max(axis=-2, keepdims=True) * (1 - 1e-8)).argmax(-2, keepdims=True)
+    return vectors * np.where(np.take_along_axis(vectors, leading, -2) < 0, -1.0, 1.0)
 
 
 def root_mean_squares(x: Floats) -> Floats:
@@ -101,26 +100,45 @@ def partial_least_squares(x: Floats, y: Floats, count: int, kept: int, scale: bo
         spreads, y_spreads = (np.where(s > 0, s, 1) for s in map(root_mean_squares, (x, y)))
         x /= spreads
         y /= y_spreads
-    covariances = x.T @ y
-    negligible = 1e-12 * np.abs(covariances).max()
-    (rotation, slopes), found = np.zeros((2, min(count, x.shape[1]), x.shape[1])), 0
-    while found < len(rotation) and abs(covariances).max() > negligible:
-        weights = _covarying_direction(covariances, kept)
+    (rotation,) = covarying_axes(x[None], y[None], min(count, x.shape[1]), kept)
+    return Projection(rotation[:, rotation.any(axis=0)], center, spreads)
+
+
+def covarying_axes(x: Floats, y: Floats, count: int, kept: int) -> Floats:
+    """The loadings of `partial_least_squares` for each of a stack of centred tables.
+
+    Those of the components that a table lacks are zero.
+    """
+    covariances = x.mT @ y
+    negligible = 1e-12 * abs(covariances).max(axis=(1, 2))
+    rotation, slopes = np.zeros((2, len(x), count, x.shape[2]))
+    for at in range(count):
+        goes_on = abs(covariances).max(axis=(1, 2)) > negligible
+        if not goes_on.any():
+            break
+        weights = np.zeros((len(x), x.shape[2], 1))
+        weights[goes_on, :, 0] = _covarying_directions(covariances[goes_on], kept)
         # Applied to `x` itself, this gives what `weights` would on its unexplained part.
-        rotation[found] = weights - (slopes @ weights) @ rotation
-        scores = x @ rotation[found]
-        slopes[found] = scores @ x / (scores @ scores)
-        covariances -= slopes[found, :, None] * (scores @ y)
-        found += 1
-    return Projection(with_fixed_signs(rotation[:found].T), center, spreads)
+        weights -= rotation.mT @ (slopes @ weights)
+        scores = (x @ weights).mT
+        slope = scores @ x / np.where(goes_on[:, None, None], scores @ scores.mT, 1)
+        covariances -= slope.mT * (scores @ y)
+        rotation[:, at], slopes[:, at] = weights[..., 0], slope[:, 0]
+    return with_fixed_signs(rotation.mT)
 
 
-def _covarying_direction(covariances: Floats, kept: int) -> Floats:
-    if covariances.shape[1] == 1:
-        weights: Floats = covariances[:, 0] / math.hypot(*covariances[:, 0].tolist())
+def _covarying_directions(covariances: Floats, kept: int) -> Floats:
+    if covariances.shape[2] == 1:
+        weights: Floats = covariances[..., 0] / np.hypot.reduce(covariances, axis=1, initial=0)
     else:
-        weights = np.linalg.svd(covariances, full_matrices=False)[0][:, 0]
-    for _ in range(100 if kept < len(weights) else 0):
+        weights = np.linalg.svd(covariances, full_matrices=False)[0][..., 0]
+    if kept >= weights.shape[1]:
+        return weights
+    return np.array([_thinned(*each, kept) for each in zip(weights, covariances, strict=True)])
+
+
+def _thinned(weights: Floats, covariances: Floats, kept: int) -> Floats:
+    for _ in range(100):
         dense = covariances @ (weights @ covariances)
         sizes = np.abs(dense)
         smaller = sizes[sizes < np.partition(sizes, -kept)[-kept]]

@@ -22,6 +22,7 @@ from tidyval.numerics.cart.layout import (
     RowOrder,
     Rows,
     Rules,
+    Scratch,
     Sides,
     Surrogates,
     Tree,
@@ -29,11 +30,11 @@ from tidyval.numerics.cart.layout import (
     row_order,
     scratch_for,
 )
-from tidyval.numerics.cart.pruning import complexities, owners
+from tidyval.numerics.cart.pruning import complexities, losses_by_price, owners
 from tidyval.numerics.cart.routing import descend
 from tidyval.numerics.cart.surrogates import find_surrogates, resume
 
-_FEWEST_FOR_THREADS = 20_000
+_FEWEST_FOR_THREADS = 3_000
 
 
 @frozen
@@ -194,37 +195,40 @@ class PrunedTree:
         root_risk = self.grown.nodes["risk"][0]
         data = self.data._replace(closed=np.zeros_like(self.data.closed))
         threads = available_threads() if data.x.size >= _FEWEST_FOR_THREADS else 1
-        shared, scratch = row_order(self.data, self.target), scratch_for(data, self.target)
+        no_split, total_weight = self.rules._replace(max_depth=0), weights.sum()
 
-        def losses(fold: int) -> Floats:
-            held, sums = folds == fold, np.zeros((2, len(cps)))
-            if not weights[~held].any():
-                return sums
-            order = shared if threads == 1 else row_order(self.data, self.target)
-            # The price of a split is the full tree's, scaled to the weight of the fold's rows.
-            scale = root_risk * weights[~held].sum() / weights.sum()
+        def losses(fold: int, order: RowOrder, work: Scratch) -> Floats:
+            held = folds == fold
             counts = self.counts * ~held
-            no_split = self.rules._replace(max_depth=0)
-            work = scratch if threads == 1 else scratch_for(data, self.target)
+            if not (kept_weight := weights[~held].sum()):
+                return np.zeros((2, len(cps)))
+            # The price of a split is the full tree's, scaled to the weight of the fold's rows.
+            scale = root_risk * kept_weight / total_weight
             scale /= (
                 grow(data, self.target, counts, no_split, order, work).nodes["risk"][0] or scale
             )
             rules = self.rules._replace(cp=self.rules.cp * scale)
-            tree = self.fitted(data, self.target, rules, counts, order=order)
-            fallback, right = tree.grown.fallback, HIGH - tree.grown.nodes["left"]
+            grown = grow(data, self.target, counts, rules, order, work)
+            tree = PrunedTree(
+                data, self.target, counts, rules, grown, _complexity(grown, rules), rules.cp
+            )
+            fallback, right = grown.fallback, HIGH - grown.nodes["left"]
             if rules.majority:
                 fallback = np.where(fallback == UNDECIDED, right, fallback).astype(np.int8)
-            reached = tree.reached(np.ascontiguousarray(data.x[:, held]), fallback)
-            guess = tree.values.argmax(axis=1) if self.target.classes else tree.values[:, 0]
-            truth, weight = y[held], weights[held]
-            for step, cp in enumerate(np.maximum(typical * scale, tree.cp).tolist()):
-                error = guess[owners(tree.grown.nodes, tree.complexity, cp)[reached]] - truth
-                loss = error != 0 if self.target.classes else error**2
-                sums[:, step] = loss @ weight, (loss * loss) @ weight
-            return sums
+            reached = tree.reached(data.x.compress(held, axis=1), fallback)
+            guess = grown.sums.argmax(axis=1) if self.target.classes else tree.values[:, 0]
+            return losses_by_price(
+                grown.nodes, tree.complexity, np.maximum(typical * scale, tree.cp),
+                guess.astype(np.float64), reached, y[held], weights[held], self.target.classes > 0,
+            )  # fmt: skip
 
-        sums = np.sum(run_parts(losses, np.unique(folds).tolist(), threads), axis=0)
-        spread = np.sqrt(np.maximum(sums[1] - sums[0] ** 2 / weights.sum(), 0))
+        def share(numbers: Ints) -> list[Floats]:
+            order, work = row_order(self.data, self.target), scratch_for(data, self.target)
+            return [losses(fold, order, work) for fold in numbers.tolist()]
+
+        shares = run_parts(share, np.array_split(np.unique(folds), threads), threads)
+        sums = np.sum([each for part in shares for each in part], axis=0)
+        spread = np.sqrt(np.maximum(sums[1] - sums[0] ** 2 / total_weight, 0))
         return sums[0] / root_risk, spread / root_risk
 
 
