@@ -17,7 +17,7 @@ from tidyval.core.frames import frame_of, from_floats, to_floats
 from tidyval.core.frozen import frozen
 from tidyval.core.intake import Data, as_frame
 from tidyval.core.names import make_unique
-from tidyval.core.threads import limit_blas
+from tidyval.core.threads import blas_for
 from tidyval.outcomes.predictions import Predictions
 from tidyval.outcomes.predictors import Predictors
 from tidyval.parsnip.engine import Arguments, EngineFit, Task
@@ -193,12 +193,13 @@ def _mvr(
     model = fit_training(spec, training)
     fit = model.fit
     assert isinstance(fit, ComponentsFit)
-    errors = {"train": np.append(y.var(), ((fit.path(x.values) - y) ** 2).mean(axis=1))}
+    with blas_for(*x.matrix.shape):
+        errors = {"train": np.append(y.var(), ((fit.path(x.values) - y) ** 2).mean(axis=1))}
     if validation != "none":
         held_out, everywhere = np.zeros((2, ncomp))
         numbers = range(folds.max() + 1)
         step = _CELLS_AT_ONCE // (min(rows, 4 * len(x.names) + 4) * (len(x.names) + 1)) + 1
-        with limit_blas(1):
+        with blas_for(*x.matrix.shape):
             for start in numbers[::step]:
                 helds = [folds == fold for fold in numbers[start : start + step]]
                 parts = [_reduced(x.values[~h], y[~h, None], x.names, scale) for h in helds]

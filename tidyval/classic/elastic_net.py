@@ -15,6 +15,7 @@ from tidyval.core.errors import ArgumentError, DataError, listing, warn
 from tidyval.core.factors import as_classes
 from tidyval.core.frozen import frozen
 from tidyval.core.intake import Vector
+from tidyval.core.threads import blas_for
 from tidyval.core.weights import to_weights
 from tidyval.numerics.log_odds import logistic
 from tidyval.outcomes.outcome import to_outcome
@@ -207,7 +208,8 @@ class CvGlmnet(CvGlmnetVerbs):
 def linear_predictors(b: Floats, x: Floats) -> Floats:
     """The linear predictors, as (penalties, classes, rows)."""
     flat = b.reshape(-1, b.shape[-1])
-    return np.asarray(flat[:, 1:] @ x.T + flat[:, :1]).reshape(*b.shape[:2], -1)
+    with blas_for(*x.shape):
+        return np.asarray(flat[:, 1:] @ x.T + flat[:, :1]).reshape(*b.shape[:2], -1)
 
 
 def inverse_link(family: str, links: Floats) -> Floats:
@@ -305,7 +307,9 @@ def cv_glmnet(
             ]
         else:
             score = _losses(family, measure, means, truth)
-            score = (score @ own / (own.sum() or 1))[:, None] if grouped else score
+            score = (
+                (np.einsum("ij,j", score, own) / (own.sum() or 1))[:, None] if grouped else score
+            )
         scores.append(score)
         totals.append(own.sum(keepdims=True) if score.shape[1] == 1 else own)
     table, shares = np.hstack(scores), np.concatenate(totals)

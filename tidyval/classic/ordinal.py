@@ -24,7 +24,6 @@ from tidyval.core.errors import ArgumentError, DataError, listing, warn
 from tidyval.core.frozen import frozen
 from tidyval.core.intake import Data, Vector
 from tidyval.core.names import make_unique
-from tidyval.core.threads import limit_blas
 from tidyval.numerics.log_odds import logistic, logit
 from tidyval.outcomes.predictions import Predictions
 from tidyval.outcomes.predictors import Predictors
@@ -134,11 +133,10 @@ class Ordinal(Unlisted):
         x, width = task.x.values[:, kept], len(kept)
         centres, spreads = x.mean(axis=0), x.std(axis=0)
         start = logit(np.bincount(y, weights).cumsum()[:-1] / weights.sum())
-        with limit_blas(1):
-            point, deviance, information = _maximised(
-                _Likelihood((x - centres) / spreads, y, weights, method),
-                np.append(np.zeros(width), start / (1 if method == "logistic" else 2)),
-            )
+        point, deviance, information = _maximised(
+            _Likelihood((x - centres) / spreads, y, weights, method),
+            np.append(np.zeros(width), start / (1 if method == "logistic" else 2)),
+        )
         if np.linalg.eigvalsh(information)[0] < 1e-8 * weights.mean():
             warn("The predictors separate some classes, so the coefficients are not finite.")
         back = np.eye(len(point))

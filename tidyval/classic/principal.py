@@ -15,6 +15,7 @@ from tidyval.core.frames import frame_of
 from tidyval.core.frozen import frozen
 from tidyval.core.intake import Data, as_frame
 from tidyval.core.printing import format_numbers
+from tidyval.core.threads import blas_for
 from tidyval.recipes.projections import Projection, root_mean_squares
 from tidyval.rlang.formula import Design, parse_formula
 from tidyval.verbs.decorator import verb
@@ -97,14 +98,16 @@ def prcomp(
         if constant := [matrix.names[at] for at in np.flatnonzero(is_flat)]:
             raise DataError(f"{listing(constant)} is constant, so it cannot be scaled. Drop it.")
         values = values / spreads
-    # LAPACK starts a tall matrix with the same QR step, so its signs are kept.
-    reduced = np.linalg.qr(values, "r") if rows >= 2 * width else values
-    _, sizes, axes = np.linalg.svd(reduced, full_matrices=False)
-    loadings = axes[: None if rank_ is None else check_whole(rank_, "rank_")].T
+    with blas_for(rows, width):
+        # LAPACK starts a tall matrix with the same QR step, so its signs are kept.
+        reduced = np.linalg.qr(values, "r") if rows >= 2 * width else values
+        _, sizes, axes = np.linalg.svd(reduced, full_matrices=False)
+        loadings = axes[: None if rank_ is None else check_whole(rank_, "rank_")].T
+        scores = (loadings.T @ values.T).T
     return Prcomp(
         matrix.names, Projection(loadings, means, spreads),
         pl.Series("sdev", sizes / np.sqrt(max(rows - 1, 1))),
-        numbered_columns("PC", (loadings.T @ values.T).T), design,
+        numbered_columns("PC", scores), design,
     )  # fmt: skip
 
 

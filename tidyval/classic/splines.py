@@ -14,6 +14,7 @@ from tidyval.core.frames import from_floats
 from tidyval.core.frozen import frozen
 from tidyval.core.intake import Vector
 from tidyval.numerics.bases import Spline
+from tidyval.numerics.sums import inner
 from tidyval.verbs.decorator import verb
 from tidyval.verbs.methods import SmoothSplineVerbs
 
@@ -98,7 +99,7 @@ def smooth_spline(
     totals = np.asarray(np.bincount(which, weights), np.float64)
     divisors = np.where(totals > 0, totals, 1)
     means = np.bincount(which, weights * values) / divisors
-    within, total = weights @ (values - means[which]) ** 2, float(weights.sum())
+    within, total = inner(weights, (values - means[which]) ** 2), float(weights.sum())
     count = (
         knot_count(len(points)) if nknots is None else check_whole(nknots, "nknots", 4, len(points))
     )
@@ -113,8 +114,8 @@ def smooth_spline(
             return 3 + (target - found.df) ** 2
         errors = means - smoother.fitted(found)
         if cv:
-            return float(within + totals @ (errors / (1 - smoother.leverages(found))) ** 2) / total
-        return float((within + totals @ errors**2) / total / (1 - found.df / total) ** 2)
+            return (within + inner(totals, (errors / (1 - smoother.leverages(found))) ** 2)) / total
+        return float((within + inner(totals, errors**2)) / total / np.square(1 - found.df / total))
 
     if lambda_ is None:
         if spar is None and cv and df is None and len(points) < rows:
@@ -129,10 +130,10 @@ def smooth_spline(
     fits, leverages = smoother.fitted(found), smoother.leverages(found)
     free = 1 - leverages[which] * weights / divisors[which] if cv else 1 - found.df / rows
     with np.errstate(divide="ignore", invalid="ignore"):
-        score = float(weights @ ((values - fits[which]) / free) ** 2 / total)
+        score = inner(weights, ((values - fits[which]) / free) ** 2) / total
     return SmoothSpline(
         pl.Series("x", points), pl.Series("y", fits), pl.Series("lev", leverages), found.df, spar,
-        lambda_, score, float(totals @ (means - fits) ** 2), cv, smoother.curve(found),
+        lambda_, score, inner(totals, (means - fits) ** 2), cv, smoother.curve(found),
     )  # fmt: skip
 
 

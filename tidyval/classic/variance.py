@@ -12,6 +12,7 @@ from tidyval.core.errors import ArgumentError, DataError
 from tidyval.core.factors import as_factor, codes, is_nominal, levels_of
 from tidyval.core.frozen import frozen
 from tidyval.core.intake import Data, Vector
+from tidyval.core.threads import blas_for
 from tidyval.parsnip.stats import LinearModel, lm
 from tidyval.parsnip.stats_subset import Subset
 from tidyval.parsnip.stats_tables import anova
@@ -84,7 +85,8 @@ def TukeyHSD(x: Aov, which: str | None = None, *, conf_level: float = 0.95) -> p
         raise DataError("TukeyHSD() needs two groups or more, and residuals that vary.")
     owners = np.array([-1] * fit.intercept + [*design.assign])[solution.kept]
     own = np.where(owners == design.terms.index(label), solution.effects, 0)
-    added = fit.design(fit.x) @ np.linalg.solve(solution.triangle, own)
+    with blas_for(*fit.x.matrix.shape):
+        added = fit.design(fit.x) @ np.linalg.solve(solution.triangle, own)
     means, levels = np.bincount(places, added) / sizes, [levels_of(group.dtype)[at] for at in seen]
     first, second = np.array(list(combinations(range(len(seen)), 2))).T
     gaps = means[second] - means[first]

@@ -3,8 +3,8 @@
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from functools import cache, lru_cache, partial
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import cache, partial
 from typing import Any, TypeVar
 
 from tidyval.core.context import current_context, in_context
@@ -12,6 +12,7 @@ from tidyval.core.context import current_context, in_context
 Part = TypeVar("Part")
 Result = TypeVar("Result")
 
+_WORTH_BLAS_THREADS = 10**9
 _blas_owner = threading.Lock()
 
 
@@ -27,12 +28,12 @@ def available_threads() -> int:
     return current_context().threads or _cores()
 
 
-@lru_cache(maxsize=1)
-def _thread_pools(modules_loaded: int) -> Any:
-    """Finding the loaded libraries takes milliseconds, and only an import can add to them."""
+@cache
+def _blas_libraries(with_scipy: bool) -> list[Any]:
+    """Finding them takes milliseconds. numpy and scipy each bring their own."""
     from threadpoolctl import ThreadpoolController
 
-    return ThreadpoolController()
+    return list(ThreadpoolController().select(user_api="blas").lib_controllers)
 
 
 @contextmanager
@@ -41,18 +42,35 @@ def limit_blas(count: int) -> Iterator[None]:
     if not _blas_owner.acquire(blocking=False):
         yield
         return
+    earlier = []
     try:
-        with _thread_pools(len(sys.modules)).limit(limits=count, user_api="blas"):
-            yield
+        for library in _blas_libraries("scipy.linalg" in sys.modules):
+            if (threads := library.get_num_threads() or 0) > count:
+                earlier.append((library, threads))
+                library.set_num_threads(count)
+        yield
     finally:
+        for library, threads in earlier:
+            library.set_num_threads(threads)
         _blas_owner.release()
+
+
+def blas_for(rows: int, columns: int) -> AbstractContextManager[None]:
+    """One thread of linear algebra, unless a table of this shape is a great deal of work.
+
+    Those threads spin while they wait for each other, so that on a busy machine a small job
+    would take up to forty times as long.
+    """
+    work = rows * columns * min(rows, columns)
+    return limit_blas(1) if work < _WORTH_BLAS_THREADS else nullcontext()
 
 
 def run_parts(work: Callable[[Part], Result], parts: Sequence[Part], threads: int) -> list[Result]:
     """The result for each part, in order. Ctrl-C drops the parts that have not begun."""
     if threads == 1 or len(parts) == 1:
         return list(map(work, parts))
-    return _on_threads([partial(work, part) for part in parts], threads)
+    with limit_blas(1):
+        return _on_threads([partial(work, part) for part in parts], threads)
 
 
 def interruptibly(work: Callable[[], Result]) -> Result:

@@ -104,7 +104,7 @@ class LeastSquares:
 def upper_triangle(x: Floats) -> Floats:
     """R of the QR decomposition of a finite matrix, up to the signs of its rows."""
     if x.size <= _BLOCK:
-        triangle = np.linalg.qr(x, "r")
+        triangle = np.asarray(np.linalg.qr(x, "r"))
         return _finite(triangle * np.copysign(1, triangle.diagonal())[:, None])
     return LeastSquares(x, False, 0).factor(np.zeros(len(x)), None)[: x.shape[1], :-1]
 

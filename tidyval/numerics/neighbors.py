@@ -17,7 +17,7 @@ _WIDEST_FOR_TREE = 12
 _QUERIES_PER_PRODUCT = 256
 _MOST_WORK_AT_ONCE = 2**29
 _POINTS_AT_ONCE = 1024
-_FEWEST_FOR_THREADS = 1024
+_FEWEST_FOR_THREADS, _LEAST_WORK_FOR_THREADS = 1024, 2**27
 _MOST_CELLS_AT_ONCE = 2**22
 _SPARE_FOR_TIES = 3
 _FEWEST_GROUPS = 128
@@ -76,7 +76,8 @@ class NeighborSearch:
         queries = np.array(queries, np.float64, order="C")
         sums, rows = np.full((len(queries), count), np.inf), np.full((len(queries), count), height)
         tree = None if power == 2 and width > _WIDEST_FOR_TREE else self._tree
-        threads = available_threads() if len(queries) >= _FEWEST_FOR_THREADS else 1
+        is_long = len(queries) * height * width >= _LEAST_WORK_FOR_THREADS
+        threads = available_threads() if is_long or len(queries) >= _FEWEST_FOR_THREADS else 1
 
         # Python sees Ctrl-C only between parts, so each is a bounded amount of work.
         step = max(_MOST_WORK_AT_ONCE // (height * width), 1) if tree else _QUERIES_PER_PRODUCT

@@ -9,7 +9,6 @@ import numpy as np
 from tidyval.core.arrays import Floats, Ints
 from tidyval.core.compiling import kernel
 from tidyval.core.errors import DataError
-from tidyval.core.threads import limit_blas
 from tidyval.numerics.bases import Spline
 from tidyval.numerics.spline_kernels import splines_at
 
@@ -168,8 +167,7 @@ class SplineSmoother:
         def scored(spar: float) -> float:
             return criterion(self.solve(moments, self.penalty(spar)))
 
-        with limit_blas(1):
-            return float(fminbound(scored, -1.5, 1.5, xtol=1e-4))
+        return float(fminbound(scored, -1.5, 1.5, xtol=1e-4))
 
     def spar_for(self, df: float) -> float:
         """The smoothness that has these degrees of freedom."""

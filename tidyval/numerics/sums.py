@@ -11,6 +11,8 @@ from tidyval.core.arrays import Floats, Ints
 
 def precise_sum(values: Floats) -> Floats:
     """The sums along the first axis, rounded once."""
+    if len(values) <= 2:
+        return np.asarray(values.sum(axis=0))
     coarse, fine = _parts(values, _pivot(values))
     total: Floats = coarse.sum(axis=0) + fine.sum(axis=0)
     return total

@@ -7,16 +7,19 @@ the shape of results.
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import field
 from enum import Flag, auto
 from types import MappingProxyType
 from typing import Any, Literal, NamedTuple, TypeAlias
 
+import numpy as np
 import polars as pl
 
 from tidyval.core.arrays import Floats
 from tidyval.core.errors import ArgumentError
 from tidyval.core.frozen import frozen
+from tidyval.core.threads import blas_for
 from tidyval.outcomes.outcome import Outcome
 from tidyval.outcomes.predictions import Predictions
 from tidyval.outcomes.predictors import Predictors as Predictors
@@ -180,6 +183,11 @@ class Engine(ABC):
     @abstractmethod
     def fit(self, task: Task, arguments: Arguments) -> EngineFit:
         """Fit, given every main and engine argument. Draw from `current_stream()` as R does."""
+
+    def threads_for(self, x: Predictors) -> AbstractContextManager[None]:
+        """The limit on linear algebra's threads while it fits or predicts these rows."""
+        rows, columns = x.matrix.shape
+        return blas_for(rows if isinstance(x.matrix, np.ndarray) else columns, columns)
 
     def indicators_for(self, route: Route) -> Indicators:
         """How R's function encodes the factors that reach it. `add_formula` goes by `encoding`."""

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from functools import partial
 from typing import Any, Literal
@@ -172,6 +173,10 @@ class SklearnEngine(Engine):
             chosen: Indicators = indicators or ("none" if encodes else "traditional")
             sparse = chosen != "none" and get_tags(estimator).input_tags.sparse
             self.encoding = Encoding(chosen, sparse=sparse)
+
+    def threads_for(self, x: Predictors) -> AbstractContextManager[None]:
+        """None, as an estimator may make a great deal of work from a small table."""
+        return nullcontext()
 
     def fit(self, task: Task, arguments: Arguments) -> SklearnFit:
         from sklearn.base import clone

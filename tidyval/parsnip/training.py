@@ -10,7 +10,6 @@ id, as in `[{"penalty": 0.1}, {"penalty": 1.0}]`; `[{}]` is the model as specifi
 """
 
 from collections.abc import Collection, Sequence
-from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -24,7 +23,6 @@ from tidyval.core.errors import ArgumentError, DataError, listing, warn
 from tidyval.core.frames import check_rows, is_missing
 from tidyval.core.frozen import frozen
 from tidyval.core.names import quote_name
-from tidyval.core.threads import limit_blas
 from tidyval.core.weights import to_weights
 from tidyval.numerics.sparse import SparseMatrix
 from tidyval.outcomes.absent import NoOutcome
@@ -41,10 +39,6 @@ from tidyval.rlang.formula.formula import Formula
 from tidyval.rlang.syntax.deparse import deparse
 from tidyval.rlang.syntax.walk import symbols
 from tidyval.verbs.methods import ModelFitVerbs
-
-# Rows times columns squared, with few rows counted as 1,000. numpy and scipy each start their own
-# threads for such work, and the two pools lose more by waiting on each other than they gain.
-_BETTER_ON_ONE_THREAD = range(10**6, 10**9)
 
 
 @frozen
@@ -193,9 +187,7 @@ def fit_training(
         main = {name: value for name, value in covering.items() if name in spec.args}
         others = {name: value for name, value in covering.items() if name not in main}
         spec = replace(spec, args={**spec.args, **main}, eng_args={**spec.eng_args, **others})
-    rows, columns = task.x.matrix.shape
-    work = max(rows, 1000) * columns**2
-    with limit_blas(1) if work in _BETTER_ON_ONE_THREAD else nullcontext():
+    with engine.threads_for(task.x):
         if submodels is None or whole:
             fitted = engine.fit(task, spec.arguments(engine))
         else:
@@ -215,7 +207,8 @@ def predict_arrays(
     width = len(submodels) * max(len(fit.target.levels), 1)
     check_cells(x.height, width, "The predictions", "Use fewer rows or candidates at a time.")
     if usable.height:
-        made = fit.fit.predict(usable, [{**fit.target.asked, **each} for each in submodels])
+        with fit.spec.implementation().threads_for(usable):
+            made = fit.fit.predict(usable, [{**fit.target.asked, **each} for each in submodels])
     else:
         made = fit.target.no_predictions(len(submodels))
         if "classes" in made and not fit.spec.implementation().gives_probabilities:

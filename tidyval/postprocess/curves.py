@@ -7,6 +7,7 @@ import numpy as np
 from tidyval.core.arrays import Floats
 from tidyval.core.errors import warn
 from tidyval.core.frozen import frozen
+from tidyval.core.threads import limit_blas
 from tidyval.numerics.additive import splines
 from tidyval.numerics.log_odds import logistic
 
@@ -95,6 +96,7 @@ class Regression:
         return _logistic(link - margin), _logistic(link + margin)
 
 
+@limit_blas(1)
 def fit_regression(x: Floats, y: Floats, weights: Floats, binary: bool, smooth: bool) -> Regression:
     """R's `glm(y ~ x)`, or if `smooth` mgcv's `gam(y ~ s(x))`. A weight counts as so many rows."""
     from tidyval.numerics.additive import criteria, penalised, searches

@@ -152,7 +152,7 @@ def pass_through(batch: Batch, trained: TrainedStep, for_prediction: bool, packs
         return batch
     lacking = trained.reads.difference(rows.columns)
     absent = batch.absent
-    with naming(step):
+    with naming(step), step.threads_for(rows):
         if lacking:
             only_outcomes = lacking <= absent
             if rows.height and not step.skip:

@@ -1,6 +1,7 @@
 """The contract between a step and the recipe that runs it."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import KW_ONLY, field, fields
 from functools import cached_property
 from typing import Any, ClassVar, Generic, Literal, TypeVar
@@ -12,6 +13,7 @@ from tidyval.core.arrays import Floats
 from tidyval.core.errors import ArgumentError, DataError, listing, warn
 from tidyval.core.frozen import frozen, on_demand
 from tidyval.core.names import quote_name
+from tidyval.core.threads import blas_for
 from tidyval.core.weights import FREQUENCY, to_weights, weights_kind
 from tidyval.outcomes.packed import Columns, PackedFrame, all_dtypes, unpacked
 from tidyval.verbs.placeholders import marked
@@ -171,6 +173,10 @@ class Step(Generic[Learned]):
 
     def warn(self, message: str) -> None:
         warn(f"{self.function}(): {message}")
+
+    def threads_for(self, rows: Columns) -> AbstractContextManager[None]:
+        """The limit on linear algebra's threads while it works on these rows."""
+        return blas_for(rows.height, len(rows.columns))
 
     def check(self) -> None:
         """Refuse bad arguments. This runs as soon as none of them holds `tune()`."""

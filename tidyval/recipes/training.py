@@ -138,7 +138,7 @@ def _is_numbers_as_text(column: pl.Series) -> bool:
 def advance(progress: Progress, step: Step[Any], packs: bool = False) -> Progress:
     """Train one more step. With `packs`, sparse columns stay so where the step allows."""
     before = progress.training
-    with naming(step):
+    with naming(step), step.threads_for(before.rows):
         selected = tuple(resolve(step.terms, before))
         if weights := [name for name in before.with_role("case_weights") if name in selected]:
             raise DataError(f"Leave the case weights {listing(weights)} out of the selection.")

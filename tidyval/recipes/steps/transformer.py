@@ -1,6 +1,7 @@
 """A scikit-learn transformer as a step."""
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,6 +18,7 @@ from tidyval.core.frames import frame_of, pick, to_floats, to_matrix
 from tidyval.core.frozen import frozen
 from tidyval.core.intake import as_column
 from tidyval.core.names import numbered
+from tidyval.outcomes.packed import Columns
 from tidyval.random.stream import drawn_random_state
 from tidyval.recipes.define import add_step
 from tidyval.recipes.shapes import (
@@ -44,6 +46,10 @@ class Transformer(Step[Fitted]):
     accepts = ("numeric", "nominal", "logical")
 
     transformer: Any
+
+    def threads_for(self, rows: Columns) -> AbstractContextManager[None]:
+        """None, as a transformer may make a great deal of work from a small table."""
+        return nullcontext()
 
     def check(self) -> None:
         needed = ("fit_transform", "transform", "get_params")
