@@ -49,7 +49,7 @@ def _grid(column: pl.Series, points: int) -> pl.Series:
     if known.n_unique() <= points or not (known.dtype.is_numeric() or known.dtype.is_temporal()):
         return known.unique().sort()
     places = np.linspace(0, len(known) - 1, points).round().astype(np.int64)
-    return known.sort().gather(places).unique(maintain_order=True)
+    return known.sort()[places].unique(maintain_order=True)
 
 
 def _profiles(
@@ -75,7 +75,7 @@ def _profiles(
         tried = grid.slice(start, step)
         which, rows = np.divmod(np.arange(len(tried) * frame.height), frame.height)
         changed = frame[rows]
-        changed.replace_column(frame.get_column_index(variable), tried.gather(which))
+        changed.replace_column(frame.get_column_index(variable), tried[which])
         parts.append(predict(changed))
     return grid, np.concatenate(parts).reshape(len(grid), frame.height)
 
@@ -100,7 +100,7 @@ def individual_profiles(
     grid, made = _profiles(object, frame, variable, values, grid_points, level)
     rows, which = np.divmod(np.arange(made.size), len(grid))
     profile = from_floats(".profile", made.T.ravel())
-    return frame_of([grid.gather(which), pl.Series(".row", rows), profile])
+    return frame_of([grid[which], pl.Series(".row", rows), profile])
 
 
 @verb("tidyval", replay="never")
@@ -129,9 +129,7 @@ def partial_dependence(
     groups = pl.zeros(frame.height, eager=True) if by is None else get_column(frame, by, "by")
     grid, made = _profiles(object, frame, variable, values, grid_points, level)
     which, rows = np.divmod(np.arange(made.size), frame.height)
-    long = pl.DataFrame(
-        {"group": groups.gather(rows), "at": which, "y": from_floats("", made.ravel())}
-    )
+    long = pl.DataFrame({"group": groups[rows], "at": which, "y": from_floats("", made.ravel())})
     means = (
         long.group_by("group", "at").agg(pl.col.y.mean(), n=pl.col.y.count()).sort("group", "at")
     )
@@ -174,7 +172,7 @@ def shap_values(
     # shap sees the number of the row that each cell comes from, so columns keep their types.
     def of_cells(cells: Floats) -> Floats:
         sources = zip(pool, cells.T.astype(np.int64), strict=True)
-        made = predict(frame_of(column.gather(rows) for column, rows in sources))
+        made = predict(frame_of(column[rows] for column, rows in sources))
         if np.isnan(made).any():
             raise DataError("Some rows have no prediction. Fill or drop their missing values.")
         return made.copy()
@@ -196,7 +194,7 @@ def shap_values(
         {
             ".row": rows,
             "variable": pl.Series(names).gather(columns),
-            "value": labels.gather(columns * new.height + rows),
+            "value": labels[columns * new.height + rows],
             ".shap": shares.ravel(),
             ".baseline": float(explainer.expected_value),
         }

@@ -11,7 +11,6 @@ from tidyval.core.errors import ArgumentError, DataError
 from tidyval.core.factors import factor_dtype, with_levels
 from tidyval.core.frames import check_rows, get_column
 from tidyval.core.intake import Data, as_frame
-from tidyval.core.series import unnamed
 from tidyval.outcomes.numeric import NumericOutcome
 from tidyval.parsnip.engine import EngineFit
 from tidyval.parsnip.engines.glmnet.fitted import GlmnetFit
@@ -145,7 +144,7 @@ class _Harm:
 
     def _shuffled(self, name: str) -> pl.DataFrame:
         order = current_stream().indices(self._data.height)
-        column = unnamed(get_column(self._data, name, "feature_names")).gather(order).alias(name)
+        column = get_column(self._data, name, "feature_names")[order]
         return self._data.clone().replace_column(self._data.get_column_index(name), column)
 
     def table(self, names: Sequence[str] | None, repeats: int) -> pl.DataFrame:

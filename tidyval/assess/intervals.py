@@ -79,7 +79,7 @@ def int_pctl(
     if group is None:
         drawn = _samples(data.candidates[".config"].gather(owners), times)
     else:
-        drawn = _samples_of_groups(data.resamples.data.get_column(group).gather(rows), times)
+        drawn = _samples_of_groups(data.resamples.data.get_column(group)[rows], times)
     for samples in drawn:
         blocks = list(_blocks(samples, np.searchsorted(candidates, owners), search))
         scored = run_tasks(_score_block, (search, held), blocks, parallel=allow_par)
@@ -152,7 +152,7 @@ def _predictions(
     if search.workflow.case_weights is not None:
         column = frame.get_column(search.workflow.case_weights)
         weights = to_weights(column)[rows] if weights_kind(column.dtype) == FREQUENCY else None
-    groups = {by: get_column(frame, by, "by").gather(rows) for by in search.metrics.group_columns}
+    groups = {by: get_column(frame, by, "by")[rows] for by in search.metrics.group_columns}
     return owners, rows, HeldOut(truth, predictions, weights, groups)
 
 

@@ -62,9 +62,9 @@ def _sampled(x: Any, y: Vector, as_list: bool, yname: str, up: bool) -> Any:
         raise DataError("`y` must hold a class for each row of `x`. For codes, use tv.factor().")
     rows = _balanced_rows(classes, up, frame.width)
     if check_flag(as_list, "list"):
-        return {"x": frame[rows], "y": classes.gather(rows)}
+        return {"x": frame[rows], "y": classes[rows]}
     check_distinct([*frame.columns, check_string(yname, "yname")], "With `yname`, the result")
-    return frame[rows].hstack([classes.gather(rows).alias(yname)])
+    return frame[rows].hstack([classes[rows].alias(yname)])
 
 
 @verb("caret")

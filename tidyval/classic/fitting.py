@@ -72,8 +72,8 @@ class Given(NamedTuple):
         return Given(formula, frame, y, self.weights)
 
     def rows(self, rows: Any) -> "Given":
-        weights = None if self.weights is None else self.weights.gather(rows)
-        return Given(self.formula, self.frame[rows], self.y.gather(rows), weights)
+        weights = None if self.weights is None else self.weights[rows]
+        return Given(self.formula, self.frame[rows], self.y[rows], weights)
 
     def training(self, spec: ModelSpec) -> Training:
         if self.formula is None:

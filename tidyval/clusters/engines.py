@@ -47,7 +47,7 @@ def total_squares(found: Partition) -> float:
 
 
 def grand_mean(found: Partition) -> Floats:
-    mean: Floats = np.average(found.centers, axis=0, weights=found.sizes)
+    mean: Floats = found.sizes @ found.centers / found.sizes.sum()
     return mean
 
 

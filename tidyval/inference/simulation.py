@@ -59,7 +59,7 @@ def _permuted(x: Inference, reps: int, variables: str | Sequence[str] | None) ->
     drawn = stream.permutations(x.size, reps * len(chosen))
     orders = iter(drawn.reshape(reps, len(chosen), x.size).transpose(1, 0, 2))
     return frame_of(
-        column.gather(next(orders).ravel()) if column.name in chosen else _repeated(column, reps)
+        column[next(orders).ravel()] if column.name in chosen else _repeated(column, reps)
         for column in x.rows
     )
 
@@ -96,7 +96,7 @@ def generate(
         # R lists the levels as they first occur, which decides between equal shares.
         seen = dict.fromkeys([*x.response.unique(maintain_order=True), *shares])
         drawn = sample_int(len(seen), x.size * reps, True, [shares[level] for level in seen])
-        rows = pl.Series(x.response.name, list(seen), x.response.dtype).gather(drawn - 1).to_frame()
+        rows = pl.Series(x.response.name, list(seen), x.response.dtype)[drawn - 1].to_frame()
     else:
         rows = _under_the_null(x)[current_stream().indices(x.size, x.size * reps, replace=True)]
     return replace(x, rows=rows, reps=reps)

@@ -57,9 +57,10 @@ class Hierarchy:
 
 
 def by_appearance(labels: Ints) -> Ints:
-    """The labels renumbered from zero, in the order in which they first occur."""
-    _, first, numbers = np.unique(labels, return_index=True, return_inverse=True)
-    return first.argsort().argsort()[numbers]
+    """The labels, none of which is negative, renumbered in the order in which they first occur."""
+    first = np.full(labels.max(initial=0) + 1, len(labels))
+    np.minimum.at(first, labels, np.arange(len(labels)))
+    return first.argsort().argsort()[labels]
 
 
 def pairwise_distances(points: Floats, metric: str = "euclidean", **options: float) -> Floats:

@@ -173,7 +173,7 @@ def multi_predict(
     check_cells(rows, len(grid), "The predictions", "Use fewer rows or values at a time.")
     columns = object.target.columns(predict_arrays(object, x, grid), type)
     which, row = np.tile(np.arange(len(grid)), rows), np.repeat(np.arange(rows), len(grid))
-    long = pl.DataFrame(grid)[which].hstack([one.gather(which * rows + row) for one in columns])
+    long = pl.DataFrame(grid)[which].hstack([one[which * rows + row] for one in columns])
     return long.to_struct(".pred").reshape((rows, len(grid))).arr.to_list().to_frame()
 
 

@@ -88,7 +88,7 @@ def _fitted_by(
         if column is not None and len(column) != frame.height:
             raise DataError(f"There are {len(column)} `weights` for {frame.height} rows.")
         rows = subset_rows(frame, source.subset)
-        frame, column = frame[rows], None if column is None else column.gather(rows)
+        frame, column = frame[rows], None if column is None else column[rows]
     training = prepare_formula(spec, formula, frame, column)
     model = fit_training(spec, training)
     assert isinstance(model.fit, LinearFit)

@@ -182,7 +182,7 @@ def sample(
     if isinstance(x, range):
         return x.start + x.step * _positions(len(x), size, replace, prob)
     population = as_column(x, "x")
-    values = population.gather(_positions(len(population), size, replace, prob))
+    values = population[_positions(len(population), size, replace, prob)]
     return values.alias(x.name) if isinstance(x, pl.Series) else values.to_numpy()
 
 

@@ -41,7 +41,7 @@ def metric_columns(results: TuneResults, metrics: Ints) -> list[pl.Series]:
     columns = [pl.Series(".metric", table.metrics), pl.Series(".estimator", table.estimators)]
     if any(time is not None for time in table.eval_times):
         columns.append(pl.Series(".eval_time", table.eval_times, pl.Float64))
-    return [column.gather(metrics) for column in columns]
+    return [column[metrics] for column in columns]
 
 
 def summary_rows(results: TuneResults, candidates: Ints, metrics: Ints) -> pl.DataFrame:

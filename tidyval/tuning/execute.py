@@ -90,7 +90,7 @@ class HeldOut(NamedTuple):
             self.truth.rows(rows),
             self.predictions.rows(rows),
             None if self.weights is None else self.weights[rows],
-            {name: column.gather(rows) for name, column in self.groups.items()},
+            {name: column[rows] for name, column in self.groups.items()},
         )
 
     def on_original_scale(self, mold: Mold, data: pl.DataFrame) -> "HeldOut | None":

@@ -71,7 +71,7 @@ class Cases:
             truth=part(self.truth),
             estimate=part(self.estimate),
             weights=None if self.weights is None else part(self.weights),
-            groups={name: column.gather(rows) for name, column in self.groups.items()},
+            groups={name: column[rows] for name, column in self.groups.items()},
         )
 
     @cached_property

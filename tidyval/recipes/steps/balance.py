@@ -303,7 +303,7 @@ class Smote(MadeUpRows):
                 ]
             )
         labels = np.concatenate([np.full(size - len(rows), rows[0]) for rows in short.values()])
-        new = [classes.gather(labels), *map(from_floats, learned[1:], made.T)]
+        new = [classes[labels], *map(from_floats, learned[1:], made.T)]
         widened = replace_columns(frame, (column.cast(pl.Float64) for column in predictors))
         return pl.concat([widened, frame_of(new)], how="diagonal")
 

@@ -106,7 +106,9 @@ class Tokenize(ColumnStep[None]):
         options = check_options(self.options, _TOKEN_OPTIONS[self.token])
         text = text.str.to_lowercase() if options.get("lowercase") else text
         patterns = {"lines": r"[^\r\n]+", "characters": r"[^\p{P}\s\p{M}]\p{M}*"}
-        tokens = text.str.extract_all(patterns.get(self.token, WORD))
+        found = pl.first().str.extract_all(patterns.get(self.token, WORD))
+        # Only this engine shares the rows of one column among the cores.
+        tokens = text.to_frame().lazy().select(found).collect(engine="streaming").to_series()
         if self.token == "ngrams":
             shortest = int(options["n_min"] or options["n"])
             tokens = ngrams(tokens, shortest, int(options["n"]), options["ngram_delim"])

@@ -100,7 +100,7 @@ def sorting_order(keys: Sequence[pl.Series], decreasing: bool) -> pl.Series:
 @r_function("sort")
 def _sort(x: Whole, decreasing: bool = False) -> pl.Series:
     known = (x.fill_nan(None) if x.dtype.is_float() else x).drop_nulls()
-    return known.gather(sorting_order([known], decreasing))
+    return known[sorting_order([known], decreasing)]
 
 
 @r_function("levels")
