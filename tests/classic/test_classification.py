@@ -79,7 +79,7 @@ def test_multinomial_regression(carseats):
         [
             fit.coef()[:, 1:].to_numpy(),
             fit.summary().standard_errors[:, 1:].to_numpy(),
-            fit.AIC,
+            fit.AIC(),
             fit.predict(carseats[:5]),
             fit.predict(carseats[:5], "probs").to_numpy(),
         ],

@@ -37,6 +37,7 @@ from tidyval.classic.influence import (
 from tidyval.classic.kernel_widths import sigest
 from tidyval.classic.local import Loess, loess
 from tidyval.classic.mars import Earth, earth, evimp
+from tidyval.classic.measures import logLik
 from tidyval.classic.medoids import Pam, pam, silhouette
 from tidyval.classic.neighbors import knn, knn_cv
 from tidyval.classic.networks import Multinom, Nnet, multinom, nnet
@@ -170,6 +171,7 @@ __all__ = [
     "lda",
     "loadings",
     "loess",
+    "logLik",
     "mgcv_gam",
     "multinom",
     "mvrnorm",

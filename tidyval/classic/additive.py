@@ -31,6 +31,7 @@ from tidyval.parsnip.engines.irls import Scored, combine
 from tidyval.parsnip.engines.linear_fit import LinearFit
 from tidyval.parsnip.families import LINKS, Family
 from tidyval.parsnip.stats import LinearModel, glm
+from tidyval.parsnip.stats_reading import residuals_of
 from tidyval.parsnip.stats_subset import Subset
 from tidyval.rlang.formula import parse_formula
 from tidyval.rlang.syntax.deparse import deparse
@@ -240,7 +241,7 @@ class TermEffects(Recorded):
         return f"fit:\n{self.fit!r}\nse_fit:\n{self.se_fit!r}"
 
 
-def _covariance(object: Gam) -> Floats:
+def linear_covariance(object: Gam) -> Floats:
     """That of all the coefficients over the dispersion, with zeros for the aliased."""
     solution, size = object.linear.scored.solution, len(object.linear.terms)
     root, covariance = np.linalg.inv(solution.triangle), np.zeros((size, size))
@@ -249,7 +250,7 @@ def _covariance(object: Gam) -> Floats:
 
 
 def _terms(object: Gam, x: Predictors, smooths: Floats, se: bool) -> pl.DataFrame | TermEffects:
-    first, covariance = int(object.linear.intercept), _covariance(object)
+    first, covariance = int(object.linear.intercept), linear_covariance(object)
     centred, slopes = x.values - first * object.centres, object.linear.scored.solution.coefficients
     effects, errors = [], []
     for label, columns in object.terms.items():
@@ -310,3 +311,9 @@ def coef(object: Gam) -> dict[str, float]:
 def fitted(object: Gam) -> pl.Series:
     """The fitted mean of each training row."""
     return from_floats("fitted", object.linear.fitted)
+
+
+@verb("stats", aliases="resid", replay="never")
+def residuals(object: Gam, type: str = "deviance") -> pl.Series:
+    """Residuals of the `type` "deviance", "pearson", "working" or "response"."""
+    return from_floats("residuals", residuals_of(object.linear, type, "type"))

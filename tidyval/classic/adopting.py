@@ -73,7 +73,7 @@ def as_classic(x: Any) -> Any:
         case SubsetsFit():
             return Regsubsets(model, fit)
         case MultinomFit():
-            return Multinom(model, rows, fit.deviance, fit.glance()["AIC"][0])
+            return Multinom(model, rows)
         case NetworkFit():
             weights = np.concatenate([fit.hidden, fit.output], axis=None)
             return Nnet(model, rows, pl.Series("wts", weights), fit.value)

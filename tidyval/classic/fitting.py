@@ -5,6 +5,7 @@ from typing import Any, ClassVar, NamedTuple, TypeAlias
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from tidyval.classic.inputs import as_table, one_column
 from tidyval.classic.outputs import predicted_column, probability_columns
@@ -13,6 +14,7 @@ from tidyval.core.factors import as_classes
 from tidyval.core.frames import check_not_numbers_as_text, frame_of
 from tidyval.core.frozen import frozen
 from tidyval.core.intake import Data, Vector, as_frame
+from tidyval.core.row_data import required
 from tidyval.outcomes.predictions import Predictions
 from tidyval.outcomes.predictors import Predictors
 from tidyval.parsnip.engine import Engine
@@ -173,3 +175,10 @@ def with_gaps(x: Predictors, compute: Callable[[Predictors], Any]) -> Any:
     values = np.full((x.height, *known.shape[1:]), np.nan)
     values[~gaps] = known
     return values
+
+
+def training_errors(fit: Fit, y: NDArray[Any]) -> pl.Series:
+    """The residuals of numbers; of classes, numbered as the engine has them, which are wrong."""
+    made = fit.model.fit.predict(required(fit.rows), [{}])
+    errors = made["classes"][0] != y if fit.levels else y - made["numeric"][0]
+    return pl.Series("residuals", errors, pl.Float64)

@@ -1,5 +1,7 @@
 """nnet's `multinom` and `nnet`."""
 
+from functools import cached_property
+
 import numpy as np
 import polars as pl
 
@@ -9,6 +11,7 @@ from tidyval.core.arguments import check_choice, check_flag
 from tidyval.core.errors import ArgumentError
 from tidyval.core.frozen import frozen
 from tidyval.core.intake import Data, Vector
+from tidyval.core.row_data import required
 from tidyval.parsnip.engines.nnet import MultinomFit, NetworkFit
 from tidyval.parsnip.models import mlp, multinom_reg
 from tidyval.parsnip.spec import set_args
@@ -24,19 +27,29 @@ class Multinom(MultinomVerbs, Fit):
 
     parity = "multinom"
 
-    deviance: float
-    AIC: float
+    row_summaries = ("total_weight",)
+
+    @property
+    def fit(self) -> MultinomFit:
+        assert isinstance(self.model.fit, MultinomFit)
+        return self.model.fit
+
+    @property
+    def deviance(self) -> float:
+        return self.fit.deviance
+
+    @cached_property
+    def total_weight(self) -> float:
+        weights = self.fit.task.weights
+        return self.glance()["nobs"].item() if weights is None else float(required(weights).sum())
 
     @property
     def coefficients(self) -> pl.DataFrame:
-        fit = self.model.fit
-        assert isinstance(fit, MultinomFit)
-        return labelled(
-            "class", self.y_levels[-len(fit.coefficients) :], fit.terms, fit.coefficients
-        )
+        values = self.fit.coefficients
+        return labelled("class", self.y_levels[-len(values) :], self.fit.terms, values)
 
     def __repr__(self) -> str:
-        return _report({"Coefficients": self.coefficients}, self.deviance, self.AIC)
+        return _report({"Coefficients": self.coefficients}, self.deviance, self.fit.aic)
 
 
 @frozen
@@ -84,7 +97,7 @@ def multinom(
     assert isinstance(fit, MultinomFit)
     if check_flag(trace, "trace"):
         print(f"final  value {fit.deviance / 2:f}")
-    return Multinom(model, rows, fit.deviance, fit.aic)
+    return Multinom(model, rows)
 
 
 @frozen
@@ -174,7 +187,7 @@ def summary(object: Multinom) -> MultinomSummary:
     table = object.coefficients
     errors = object.model.fit.tidy()["std.error"].to_numpy().reshape(table.height, -1)
     errors_table = labelled("class", table[:, 0].to_list(), table.columns[1:], errors)
-    return MultinomSummary(table, errors_table, object.deviance, object.AIC)
+    return MultinomSummary(table, errors_table, object.deviance, object.fit.aic)
 
 
 @verb("broom", dotted=("conf_int", "conf_level"))

@@ -321,18 +321,6 @@ def glance(x: Nls) -> pl.DataFrame:
     return frame_of(pl.Series(name, [value]) for name, value in row.items())
 
 
-@verb("stats")
-def AIC(object: Nls) -> float:
-    """Akaike's criterion, in which the variance counts as a parameter."""
-    return float(glance(object)["AIC"].item())
-
-
-@verb("stats")
-def BIC(object: Nls) -> float:
-    """Schwarz's criterion."""
-    return float(glance(object)["BIC"].item())
-
-
 @verb("broom")
 def augment(x: Nls, data: Data | None = None, newdata: Data | None = None) -> pl.DataFrame:
     """Add `.fitted` to `newdata`; or with `.resid` to the training rows, which `data` may give."""

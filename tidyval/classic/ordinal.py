@@ -101,6 +101,7 @@ class OrdinalFit(EngineFit):
     estimates: Floats
     covariance: Floats
     deviance: float
+    total_weight: float
 
     def predict(self, x: Predictors, submodels: Sequence[Arguments]) -> Predictions:
         slopes, cuts = np.split(self.estimates, [len(self.kept)])
@@ -143,9 +144,8 @@ class Ordinal(Unlisted):
         back[:width, :width], back[width:, :width] = np.diag(1 / spreads), centres / spreads
         terms = [*(names[at] for at in kept), *map("|".join, pairwise(levels))]
         covariance = back @ np.linalg.pinv(information, 1e-15, hermitian=True) @ back.T
-        return OrdinalFit(
-            method, tuple(make_unique(terms)), kept, back @ point, covariance, deviance
-        )
+        labels, total = tuple(make_unique(terms)), float(weights.sum())
+        return OrdinalFit(method, labels, kept, back @ point, covariance, deviance, total)
 
 
 @frozen

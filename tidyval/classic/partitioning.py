@@ -7,12 +7,21 @@ from typing import Any
 
 import polars as pl
 
-from tidyval.classic.fitting import Fit, Table, best_guess, class_chances, predicted, read_given
+from tidyval.classic.fitting import (
+    Fit,
+    Table,
+    best_guess,
+    class_chances,
+    predicted,
+    read_given,
+    training_errors,
+)
 from tidyval.classic.text import frame_lines, short
 from tidyval.core.arguments import check_choice
 from tidyval.core.errors import ArgumentError
 from tidyval.core.frozen import frozen
 from tidyval.core.intake import Data, Vector
+from tidyval.core.row_data import required
 from tidyval.parsnip.engines.rpart import RpartFit
 from tidyval.parsnip.models import decision_tree
 from tidyval.parsnip.spec import set_args
@@ -143,3 +152,9 @@ def predict(
     types = ("prob", "class") if object.levels else ("vector",)
     type = types[0] if type is None else check_choice(type, "type", types)
     return (class_chances if type == "prob" else best_guess)(object, predicted(object, newdata))
+
+
+@verb("stats", aliases="resid", replay="never")
+def residuals(object: Rpart) -> pl.Series:
+    """The outcome less its leaf's mean; for classes, 1 where the tree is wrong and else 0."""
+    return training_errors(object, required(extract_fit_engine(object).tree.target.y))

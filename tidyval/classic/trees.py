@@ -15,6 +15,7 @@ from tidyval.classic.fitting import (
     class_chances,
     encoded,
     read_given,
+    training_errors,
     unlisted_spec,
 )
 from tidyval.classic.neighbors import break_ties
@@ -25,6 +26,7 @@ from tidyval.core.errors import ArgumentError, DataError
 from tidyval.core.factors import from_codes
 from tidyval.core.frozen import frozen
 from tidyval.core.intake import Data
+from tidyval.core.row_data import required
 from tidyval.numerics.cart.layout import HIGH, LEAF, LOW, SPLIT, UNDECIDED, Records
 from tidyval.outcomes.outcome import Outcome
 from tidyval.outcomes.predictions import Predictions
@@ -328,3 +330,9 @@ def summary(object: Tree) -> TreeSummary:
     return TreeSummary(
         used, len(leaves), rows - len(leaves), deviance, (wrong, rows) if object.levels else None
     )
+
+
+@verb("stats", aliases="resid", replay="never")
+def residuals(object: Tree) -> pl.Series:
+    """The outcome less its leaf's mean; for classes, 1 where the tree is wrong and else 0."""
+    return training_errors(object, required(object.y).values)

@@ -109,7 +109,7 @@ def fitted(object: LinearModel) -> pl.Series:
     return from_floats("fitted", object.fit.fitted)
 
 
-def _residuals(fit: LinearFit, type: str | None, name: str) -> Floats:
+def residuals_of(fit: LinearFit, type: str | None, name: str) -> Floats:
     kinds: dict[str, Callable[[LinearFit], Floats]] = {
         "deviance": linear_tables.deviance_residuals,
         "pearson": linear_tables.pearson_residuals,
@@ -128,7 +128,7 @@ def residuals(object: LinearModel, type: str | None = None) -> pl.Series:
     >>> [round(float(value), 2) for value in tv.residuals(line)[:3]]
     [-2.28, -0.92, -2.09]
     """
-    return from_floats("residuals", _residuals(object.fit, type, "type"))
+    return from_floats("residuals", residuals_of(object.fit, type, "type"))
 
 
 @verb("stats")
@@ -202,8 +202,8 @@ def augment(
                 f"`data` must be the {len(fit.y)} rows that were fitted, but has {frame.height}. "
                 "Pass other rows as `newdata`."
             )
-        added[".resid"] = _residuals(fit, type_residuals, "type_residuals")
-        scaled = _residuals(fit, "pearson" if type_residuals == "pearson" else "deviance", "type")
+        added[".resid"] = residuals_of(fit, type_residuals, "type_residuals")
+        scaled = residuals_of(fit, "pearson" if type_residuals == "pearson" else "deviance", "type")
         added |= linear_tables.influence_columns(fit, scaled)
     else:
         if data is not None or type_residuals is not None:

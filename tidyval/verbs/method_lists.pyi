@@ -40,6 +40,7 @@ import tidyval.classic.inference as classic_inference
 import tidyval.classic.influence as classic_influence
 import tidyval.classic.local as classic_local
 import tidyval.classic.mars as classic_mars
+import tidyval.classic.measures as classic_measures
 import tidyval.classic.medoids as classic_medoids
 import tidyval.classic.networks as classic_networks
 import tidyval.classic.neural as classic_neural
@@ -238,13 +239,19 @@ class EarthVerbs(Recorded):
     summary = classic_mars.summary
 
 class GamVerbs(Recorded):
+    AIC = classic_measures.AIC
+    BIC = classic_measures.BIC
     anova = classic_additive_tables.anova
     autoplot = plots_classic_effects.autoplot
     coef = classic_additive.coef
     fitted = classic_additive.fitted
+    glance = classic_measures.glance
+    logLik = classic_measures.logLik
     plot_Gam = plots_classic_effects.plot_Gam
     predict = classic_additive.predict
+    residuals = classic_additive.residuals
     summary = classic_additive_tables.summary
+    vcov = classic_measures.vcov
 
 class GbmVerbs(Recorded):
     autoplot = plots_classic_effects.autoplot
@@ -320,6 +327,7 @@ class LinearModelVerbs(Recorded):
     fitted = parsnip_stats_reading.fitted
     glance = parsnip_stats_reading.glance
     hatvalues = classic_influence.hatvalues
+    logLik = classic_measures.logLik
     plot_Gam = plots_classic_effects.plot_Gam
     predict = parsnip_stats_reading.predict
     residuals = parsnip_stats_reading.residuals
@@ -386,7 +394,11 @@ class ModelStackVerbs(Recorded):
     tidy = stacking_blend.tidy
 
 class MultinomVerbs(Recorded):
+    AIC = classic_measures.AIC
+    BIC = classic_measures.BIC
     coef = classic_networks.coef
+    glance = classic_measures.glance
+    logLik = classic_measures.logLik
     predict = classic_networks.predict
     summary = classic_networks.summary
     tidy = classic_networks.tidy
@@ -408,17 +420,19 @@ class NeuralnetVerbs(Recorded):
     predict = classic_neural.predict
 
 class NlsVerbs(Recorded):
-    AIC = classic_nonlinear.AIC
-    BIC = classic_nonlinear.BIC
+    AIC = classic_measures.AIC
+    BIC = classic_measures.BIC
     augment = classic_nonlinear.augment
     coef = classic_nonlinear.coef
     confint = classic_nonlinear.confint
     fitted = classic_nonlinear.fitted
     glance = classic_nonlinear.glance
+    logLik = classic_measures.logLik
     predict = classic_nonlinear.predict
     residuals = classic_nonlinear.residuals
     summary = classic_nonlinear.summary
     tidy = classic_nonlinear.tidy
+    vcov = classic_measures.vcov
 
 class NnetVerbs(Recorded):
     predict = classic_networks.predict
@@ -458,7 +472,11 @@ class ParameterSetVerbs(Recorded):
     update = dials_parameter_set.update
 
 class PenalisedGamVerbs(Recorded):
+    AIC = classic_measures.AIC
+    BIC = classic_measures.BIC
     fitted = classic_penalised_smooths.fitted
+    glance = classic_measures.glance
+    logLik = classic_measures.logLik
     predict = classic_penalised_smooths.predict
     summary = classic_penalised_smooths.summary
 
@@ -466,9 +484,14 @@ class PerformanceVerbs(Recorded):
     autoplot = plots_classic.autoplot
 
 class PolrVerbs(Recorded):
+    AIC = classic_measures.AIC
+    BIC = classic_measures.BIC
     coef = classic_ordinal.coef
+    glance = classic_measures.glance
+    logLik = classic_measures.logLik
     predict = classic_ordinal.predict
     summary = classic_ordinal.summary
+    vcov = classic_measures.vcov
 
 class PrcompVerbs(Recorded):
     augment = classic_principal.augment
@@ -643,6 +666,7 @@ class RpartVerbs(Recorded):
     predict = classic_partitioning.predict
     printcp = classic_partitioning.printcp
     prune = classic_partitioning.prune
+    residuals = classic_partitioning.residuals
 
 class RpartFitVerbs(Recorded):
     autoplot = plots_trees.autoplot
@@ -721,6 +745,7 @@ class TreeVerbs(Recorded):
     predict = classic_trees.predict
     prune_misclass = classic_tree_pruning.prune_misclass
     prune_tree = classic_tree_pruning.prune_tree
+    residuals = classic_trees.residuals
     summary = classic_trees.summary
 
 class TuneResultsVerbs(Recorded):
