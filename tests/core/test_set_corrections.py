@@ -47,6 +47,16 @@ def test_a_plain_call_lasts_and_a_block_does_not():
         tv.set_corrections(True)
 
 
+def test_a_plain_call_in_a_block_holds_for_the_rest_of_it():
+    with tv.set_corrections(True):
+        tv.set_corrections(False)
+        assert switched_off()
+        with tv.set_corrections(True):
+            assert not switched_off()
+        assert switched_off()
+    assert not switched_off()
+
+
 def test_only_a_flag_is_taken():
     with pytest.raises(tv.ArgumentError, match="`on`"):
         tv.set_corrections("off")

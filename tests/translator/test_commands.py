@@ -59,6 +59,24 @@ def test_a_program_in_base_r_agrees_with_r():
     assert verdicts(BOOTSTRAP) == {(name, "equal") for name in names}
 
 
+def test_a_script_is_checked_with_the_corrections_off_that_it_switches_off():
+    source = """
+    library(tidymodels)
+    ridge <- fit(linear_reg(penalty = 0, mixture = 0, engine = "glmnet"), mpg ~ ., mtcars)
+    tidy(ridge)
+    """
+    assert verdicts(source) == {("mtcars", "equal"), ("ridge", "equal"), ("line 4", "equal")}
+
+
+def test_results_that_r_holds_in_arrays_and_lists_are_no_difference():
+    source = """
+    coef(pls::plsr(mpg ~ ., data = mtcars), ncomp = 3)
+    TukeyHSD(aov(Sepal.Width ~ Species, iris))
+    """
+    found = dict(verdicts(source))
+    assert found["line 2"] == "equal" and found["line 3"] in ("equal", "close")
+
+
 def test_a_wrong_translation_is_caught(monkeypatch):
     monkeypatch.setattr("tidyval.rbase.mean", lambda x: 0.5)
     assert ("errors", "different") in verdicts(BOOTSTRAP)

@@ -57,7 +57,7 @@ class CorrectionsSetting:
         self._block = changed_context(switched_off=off)
 
     def __enter__(self) -> None:
-        _set_for_process(self._before)
+        _switch_off(self._before)
         self._block.__enter__()
 
     def __exit__(self, *error: Any) -> None:
@@ -79,14 +79,18 @@ def set_corrections(on: bool) -> CorrectionsSetting:
     """
     switchable = (name for name, entry in corrections().items() if entry.switchable)
     off = frozenset(() if check_flag(on, "on") else switchable)
-    setting = CorrectionsSetting(off, _off_in_process)
-    _set_for_process(off)
+    setting = CorrectionsSetting(off, switched_off())
+    _switch_off(off)
     return setting
 
 
-def _set_for_process(off: frozenset[str]) -> None:
+def _switch_off(off: frozenset[str]) -> None:
+    """For the rest of the `with` block that is running, or else for the process."""
     global _off_in_process
-    _off_in_process = off
+    if current_context().switched_off is None:
+        _off_in_process = off
+    else:
+        set_context(current_context()._replace(switched_off=off))
 
 
 def switched_off() -> frozenset[str]:

@@ -125,14 +125,16 @@ def _running(program: Program) -> list[Cell]:
 
 def check_program(program: Program, folder: Path | str, ask: Ask = session.answer) -> Report:
     """The report has a row for each quantity of each variable and of each printed value."""
-    values, ran = _run(program, folder)
-    printed = [each for each in ran if each.shows]
-    variables = {
-        name: _variable(name, values[code.text], code.kind)
-        for name, code in program.variables.items()
-        if code.text in values and name != ATTACHED
-    }
-    variables |= {e.label: _variable(e.label, e.shows[0], Kind.UNKNOWN) for e in printed}
+    # The script may switch the corrections off, and then its values are read that way too.
+    with use_stream(Stream.seeded(_SEED)), set_corrections(True):
+        values, ran = _run(program, folder)
+        printed = [each for each in ran if each.shows]
+        variables = {
+            name: _variable(name, values[code.text], code.kind)
+            for name, code in program.variables.items()
+            if code.text in values and name != ATTACHED
+        }
+        variables |= {e.label: _variable(e.label, e.shows[0], Kind.UNKNOWN) for e in printed}
     chunks = [cell.part for cell in _running(program)]
     source = "\n".join(chunk.text for chunk in chunks)
     _inherit(variables, ran)
@@ -197,8 +199,6 @@ def _run(program: Program, folder: Path | str) -> tuple[dict[str, Any], list[_Ra
         chdir(folder),
         redirect_stdout(io.StringIO()),
         warnings.catch_warnings(action="ignore"),
-        use_stream(Stream.seeded(_SEED)),
-        set_corrections(True),
     ):
         _execute(preamble(program), namespace, "its start")
         for chunk, cell in enumerate(_running(program), 1):
@@ -293,6 +293,12 @@ def _inherit(variables: dict[str, _Variable], ran: list[_Ran]) -> None:
 
 def _aligned(ours: Any, theirs: Any) -> tuple[Any, Any]:
     """Both values without the differences of form that translation always makes."""
+    if isinstance(theirs, Mapping) and isinstance(ours, pl.DataFrame) and _are_matrices(theirs):
+        # R has a matrix for each term, where tidyval has one table with the labels in it.
+        return ours.select(pl.selectors.numeric()).to_numpy(), np.vstack(list(theirs.values()))
+    if isinstance(ours, Mapping) and isinstance(theirs, list | pl.Series | np.ndarray):
+        # R has the names on a dimension of an array.
+        return list(ours.values()), theirs
     if isinstance(theirs, Mapping) and not isinstance(ours, Mapping):
         # R carries names through indexing and prediction, where polars has none.
         return ours, list(theirs.values())
@@ -310,6 +316,13 @@ def _aligned(ours: Any, theirs: Any) -> tuple[Any, Any]:
     factors = {name for name, dtype in theirs.schema.items() if isinstance(dtype, pl.Enum)}
     texts = (c for c in ours if c.name in factors and c.dtype == pl.String)
     return ours.with_columns(map(as_factor, texts)), one_based(theirs, -1)
+
+
+def _are_matrices(parts: Mapping[str, Any]) -> bool:
+    shapes = {getattr(part, "shape", ())[1:] for part in parts.values()}
+    return len(shapes) == 1 and all(
+        isinstance(p, np.ndarray) and p.ndim == 2 for p in parts.values()
+    )
 
 
 def _in_any_order(frame: pl.DataFrame) -> tuple[list[str], set[str]]:
