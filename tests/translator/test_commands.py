@@ -170,6 +170,23 @@ def test_r_draws_its_pictures_as_it_does_when_knitting(monkeypatch):
     assert difference.note == "the random stream has not been R's since line 2"
 
 
+@pytest.mark.parametrize(
+    "showing", ["v", "print(v)", "plot(v)", "ggplot(varImp(m)) + theme_bw()", "dotPlot(v)"]
+)
+def test_r_draws_numbers_to_order_equal_importances(showing):
+    source = f"""
+    library(caret)
+    control <- trainControl("cv", 3, savePredictions = "final")
+    m <- train(mpg ~ ., mtcars, method = "rpart", trControl = control)
+    v <- varImp(m)
+    {showing}
+    u <- runif(1)
+    """
+    found = verdicts(source)
+    assert {("u", "equal"), ("m", "equal")} <= found
+    assert {verdict for _, verdict in found} == {"equal"}
+
+
 def test_a_summary_that_r_holds_as_text_is_no_difference():
     assert verdicts("summary(women)") == {("women", "equal"), ("line 1", "not checked")}
 

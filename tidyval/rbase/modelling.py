@@ -8,12 +8,14 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from tidyval.caret.importance import VarImp
 from tidyval.core.arguments import check_choice
 from tidyval.core.errors import ArgumentError, MissingPackageError
 from tidyval.core.factors import as_factor, codes, levels_of
 from tidyval.core.frames import get_column
 from tidyval.datasets.load import data, from_rdatasets
 from tidyval.parsnip.stats import LinearModel
+from tidyval.random.draws import runif
 from tidyval.rbase.frames import as_tibble
 from tidyval.rbase.indexing import one_based
 from tidyval.rbase.values import is_matrix, labelled, labels_of, vector
@@ -33,9 +35,23 @@ from tidyval.workflows import Workflow
 from tidyval.yardstick import ConfMat, roc_auc_vec
 
 __all__ = [
-    "add_columns", "add_predictions", "add_residuals", "as_conf_mat", "as_rset", "as_workflows",
-    "class_indicators", "column_areas", "forecast_errors", "formula_of", "leave_var_out_formulas",
-    "make_ames", "normal_intervals", "prepper", "rows_of", "unprepared",
+    "add_columns",
+    "add_predictions",
+    "add_residuals",
+    "as_conf_mat",
+    "as_rset",
+    "as_workflows",
+    "class_indicators",
+    "column_areas",
+    "draw_for_ties",
+    "forecast_errors",
+    "formula_of",
+    "leave_var_out_formulas",
+    "make_ames",
+    "normal_intervals",
+    "prepper",
+    "rows_of",
+    "unprepared",
 ]  # fmt: skip
 
 _GRADES = {"Ex": "Excellent", "Gd": "Good", "TA": "Typical", "Fa": "Fair", "Po": "Poor"}
@@ -200,3 +216,10 @@ def rows_of(x: Split, data: str = "analysis") -> pl.Series:
     """R's `as.integer` of a split: the numbers, from one, of its analysis or assessment rows."""
     is_held_out = check_choice(data, "data", ("analysis", "assessment")) == "assessment"
     return vector(one_based(x.out_id if is_held_out else x.in_id))
+
+
+def draw_for_ties(x: VarImp) -> VarImp:
+    """`x`, after the draws with which R orders equal importances when it prints or plots them."""
+    largest = x.importance.select(pl.max_horizontal(pl.nth(range(1, x.importance.width))))
+    runif(int(largest.is_duplicated().sum()))
+    return x

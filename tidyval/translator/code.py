@@ -172,6 +172,12 @@ def as_in_python(code: Code) -> Code:
     return Code(code.text.removeprefix(AS_IN_R)) if is_whole else code
 
 
+def on_show(code: Code) -> Code:
+    """The value as it is printed or plotted, which in R may draw random numbers."""
+    is_ranked = getattr(code.cls, "__name__", "") == "VarImp"
+    return code.written(f"rbase.draw_for_ties({code})") if is_ranked else code
+
+
 def ungrouped(code: Code) -> Code:
     if code.groups:
         raise Untranslatable("a grouped frame leaves its pipeline here; add ungroup()")

@@ -10,7 +10,7 @@ from tidyval.rlang.syntax.lexer import comments_in
 from tidyval.rlang.syntax.nodes import Node
 from tidyval.translator import library, statements
 from tidyval.translator.blockers import all_blockers
-from tidyval.translator.code import Code, Kind, Lacking, Untranslatable, stored
+from tidyval.translator.code import Code, Kind, Lacking, Untranslatable, on_show, stored
 from tidyval.translator.documents import Part
 from tidyval.translator.families.base import shown
 from tidyval.translator.families.graphics import ADDING
@@ -192,7 +192,7 @@ class Fates:
         def show(code: Code) -> list[str]:
             if code.kind is not Kind.NOTHING and self.part.prints:
                 code = stored(code) if code.kind is Kind.ROWS else code
-                code = code if bare and not is_block else shown(t, code)
+                code = on_show(code) if bare and not is_block else shown(t, code)
             return [rendered(t, code.text)] if code.text else []
 
         if attach_in_bulk(t, each.node):

@@ -19,6 +19,7 @@ from tidyval.translator.code import (
     as_dict,
     as_in_python,
     as_list,
+    on_show,
     stored,
 )
 from tidyval.translator.families.indexing import numbered
@@ -295,7 +296,7 @@ def shown(t: Translator, code: Code) -> Code:
         raise NeedsData
     code = stored(code) if code.kind in (Kind.ROWS, Kind.RANGE) else code
     if code.kind is not Kind.PLOT:
-        return Code(f"print({as_in_python(code)})", Kind.NOTHING)
+        return Code(f"print({as_in_python(on_show(code))})", Kind.NOTHING)
     # A statement that only shows something is guarded as a whole.
     is_plain = t.skipped is None and not _MAY_BE_SEVERAL_PLOTS.search(code.text)
     return Code(f"{code}.show()" if is_plain else f"graphics.draw({code})", Kind.NOTHING)

@@ -11,7 +11,7 @@ from tidyval.rlang.syntax.deparse import deparse
 from tidyval.rlang.syntax.nodes import Apply, Argument, Constant, Node, Symbol
 from tidyval.rlang.syntax.walk import summands
 from tidyval.translator.calls import PATTERNS, Call, rule
-from tidyval.translator.code import Code, Kind, Untranslatable, as_arguments, stored
+from tidyval.translator.code import Code, Kind, Untranslatable, as_arguments, on_show, stored
 from tidyval.translator.families.functions import function_value
 from tidyval.translator.families.graphics import as_text, axis_labels
 from tidyval.translator.families.selections import injected
@@ -140,7 +140,7 @@ def plot_start(t: Translator, call: Call) -> Code:
         raise Untranslatable("ggplot() needs its data first")
     data = t.whole_object(given["data"]) if "data" in given.given else None
     if data is not None and data.kind is Kind.OBJECT and "mapping" not in given.given:
-        return library_call(t, call.changed(call.arguments, "autoplot"), data)
+        return library_call(t, call.changed(call.arguments, "autoplot"), on_show(data))
     # ggplot2 passes over any further named argument.
     call.refuse_extra([argument for argument in given.dots if not argument[0]])
     parts = [] if data is None else [for_plotnine(t, data)]

@@ -10,7 +10,7 @@ from tidyval.rlang.syntax.walk import summands
 from tidyval.translator import library
 from tidyval.translator.binding import Binding
 from tidyval.translator.calls import Call, rule
-from tidyval.translator.code import NOTHING, Code, Kind, Untranslatable, as_arguments
+from tidyval.translator.code import NOTHING, Code, Kind, Untranslatable, as_arguments, on_show
 from tidyval.translator.families.base import shown
 from tidyval.translator.families.tidyval_calls import library_call
 from tidyval.translator.names import python_spelling
@@ -169,7 +169,7 @@ def _curve(t: Translator, call: Call) -> Code:
     return Code(f"graphics.curve({as_arguments([function], named)})", Kind.NOTHING)
 
 
-@rule("plot")
+@rule("plot", "dotPlot")
 def _plot(t: Translator, call: Call) -> Code:
     """An object's own plot, or base R's."""
     is_formula = any(is_call(node, "~") for node in call.operands)
@@ -183,7 +183,7 @@ def _plot(t: Translator, call: Call) -> Code:
         return _base_plot(t, call)
     titles = [a for a in call.arguments if a[0] in ("main", "xlab", "ylab")]
     kept = [a for a in call.arguments if a[0] not in _LOOKS and a not in titles]
-    plot = library_call(t, call.changed(kept, "autoplot"), first)
+    plot = library_call(t, call.changed(kept, "autoplot"), on_show(first))
     return plot.written(f"({plot} + {t.raw(titled(call, titles))})") if titles else plot
 
 

@@ -65,7 +65,7 @@ def _train(fit: Train, statement: Statement) -> Iterator[Probe]:
         yield Probe("resamples", "training rows", sums, code, parities=frozenset())
         follows = None
         if not is_random:
-            yield _held_out(fit, statement)
+            yield from _held_out(fit, statement)
             follows = None if control.method == "boot632" else (_HELD_OUT, partial(_results, fit))
         results = _plain(fit.results, parameters).sort(parameters)
         code = _sorted_in_r("x$results", parameters, parameters, results.columns)
@@ -86,11 +86,20 @@ def _as_pred_names(fit: Train) -> dict[str, str]:
     return {"pred": ".pred_class" if fit.levels else ".pred"} | {n: f".pred_{n}" for n in levels}
 
 
-def _held_out(fit: Train, statement: Statement) -> Probe:
-    table, parameters = fit.pred, fit.bestTune.columns
-    if table is None or fit.control.savePredictions == "final":
+def _held_out(fit: Train, statement: Statement) -> Iterator[Probe]:
+    table, in_r = fit.pred, "x$pred"
+    if table is not None and fit.control.savePredictions == "final":
+        yield _saved(fit, table, "saved predictions", "merge(x$pred, x$bestTune)")
+        # R keeps every candidate's in a replay, but not where it runs a script as written.
+        table, in_r = None, '(if (x$control$savePredictions == "all") x$pred else stop("unsaved"))'
+    if table is None:
         given = statement.call.kwargs.get("trControl") or trainControl()
         table = rerun(statement.call, {}, trControl=replace(given, savePredictions="all")).pred
+    yield _saved(fit, table, _HELD_OUT, in_r)
+
+
+def _saved(fit: Train, table: pl.DataFrame, quantity: str, in_r: str) -> Probe:
+    parameters = fit.bestTune.columns
     # Where a fit fails, R keeps rows without predictions.
     table = table.drop_nulls("pred")
     keys = [*parameters, *["Resample"] * ("Resample" in table), "rowIndex"]
@@ -98,13 +107,13 @@ def _held_out(fit: Train, statement: Statement) -> Probe:
     columns = [*keys, "obs", *renamed]
     ours = pick(_plain(table, parameters).sort(keys), columns).rename(renamed)
     code = _sorted_in_r(
-        "within(x$pred[!is.na(x$pred$pred), ], rowIndex <- rowIndex - 1L)",
+        f"within({in_r}[!is.na({in_r}$pred), ], rowIndex <- rowIndex - 1L)",
         parameters,
         keys,
         columns,
     )
     code = f"setNames({code}, {_names(ours.columns)})"
-    return Probe("predictions", _HELD_OUT, ours, code, chances=ours)
+    return Probe("predictions", quantity, ours, code, chances=ours)
 
 
 def _results(fit: Train, table: pl.DataFrame) -> pl.DataFrame:
