@@ -187,6 +187,20 @@ def test_r_draws_numbers_to_order_equal_importances(showing):
     assert {verdict for _, verdict in found} == {"equal"}
 
 
+def test_a_matrix_keeps_its_column_names_in_caret_and_parsnip():
+    source = """
+    library(caret)
+    findCorrelation(cor(mtcars), 0.8, names = TRUE)
+    x <- scale(mtcars[, -1])
+    nearZeroVar(x, freqCut = 1.3, names = TRUE)
+    fit <- parsnip::fit_xy(parsnip::linear_reg(), x[1:25, ], mtcars$mpg[1:25])
+    broom::tidy(fit)
+    predict(fit, x[26:32, ])
+    """
+    found = dict(verdicts(source))
+    assert {found[f"line {line}"] for line in (3, 5, 7, 8)} == {"equal"}
+
+
 def test_a_summary_that_r_holds_as_text_is_no_difference():
     assert verdicts("summary(women)") == {("women", "equal"), ("line 1", "not checked")}
 

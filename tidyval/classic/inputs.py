@@ -10,6 +10,7 @@ from tidyval.core.arrays import Floats
 from tidyval.core.errors import ArgumentError, DataError, listing
 from tidyval.core.frames import check_rows, frame_of, from_floats, pick, to_floats, to_matrix
 from tidyval.core.intake import as_column, as_frame, is_frame
+from tidyval.core.names import matrix_names
 from tidyval.outcomes.predictors import Predictors
 
 
@@ -47,10 +48,6 @@ def _check_numeric(columns: Sequence[pl.Series], name: str) -> None:
         )
 
 
-def _column_names(matrix: Any) -> tuple[str, ...]:
-    return tuple(getattr(matrix, "columns", ()) or (f"V{at + 1}" for at in range(matrix.shape[1])))
-
-
 def as_table(given: Any, name: str) -> pl.DataFrame:
     """A frame, a matrix or a vector as a frame. Unnamed columns are V1, V2 and so on."""
     if is_frame(given):
@@ -58,13 +55,13 @@ def as_table(given: Any, name: str) -> pl.DataFrame:
     if not (isinstance(given, np.ndarray) and given.ndim == 2):
         return as_column(given, name).alias("V1").to_frame()
     read = from_floats if given.dtype == np.float64 else lambda n, v: as_column(v, n)
-    return frame_of(map(read, _column_names(given), np.asarray(given).T), height=len(given))
+    return frame_of(map(read, matrix_names(given), np.asarray(given).T), height=len(given))
 
 
 def numeric_matrix(given: Any, name: str, *, missing: bool = False) -> Predictors:
     """A matrix of finite numbers; with `missing`, some may be NaN."""
     if isinstance(given, np.ndarray) and given.ndim == 2 and given.dtype.kind in "fiub":
-        x = Predictors(np.asfortranarray(np.asarray(given), np.float64), _column_names(given))
+        x = Predictors(np.asfortranarray(np.asarray(given), np.float64), matrix_names(given))
     else:
         table = as_table(given, name)
         check_rows(table, name)

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from typing import Any
 
 RESERVED = frozenset(
     {"if", "else", "repeat", "while", "function", "for", "in", "next", "break"}
@@ -50,3 +51,9 @@ def numbered(prefix: str, count: int) -> list[str]:
     """Names padded to one width, as tidymodels makes them: Fold1 to Fold5, Fold01 to Fold10."""
     width = len(str(count))
     return [f"{prefix}{number:0{width}d}" for number in range(1, count + 1)]
+
+
+def matrix_names(matrix: Any) -> tuple[str, ...]:
+    """The column names that translated code gave a matrix, or else V1, V2 and so on."""
+    given = getattr(matrix, "columns", ()) or [""] * matrix.shape[1]
+    return tuple(name or f"V{at}" for at, name in enumerate(given, 1))

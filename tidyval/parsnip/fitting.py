@@ -9,7 +9,7 @@ import polars as pl
 from tidyval.core.arrays import MISSING_CODE
 from tidyval.core.errors import ArgumentError
 from tidyval.core.factors import as_factor, codes
-from tidyval.core.frames import from_floats, get_column, pick
+from tidyval.core.frames import frame_of, from_floats, get_column, pick
 from tidyval.core.intake import (
     Data,
     Vector,
@@ -19,6 +19,7 @@ from tidyval.core.intake import (
     is_frame,
     is_records,
 )
+from tidyval.core.names import matrix_names
 from tidyval.core.pandas_frames import like_given
 from tidyval.core.weights import IMPORTANCE, warn_of_unused_weights, weights_columns
 from tidyval.outcomes.absent import NoOutcome
@@ -69,9 +70,9 @@ def fit(
 
 
 def matrix_as_frame(x: Any, name: str) -> pl.DataFrame:
-    """Take a frame, or a numpy matrix whose columns are then named V1, V2 and so on."""
+    """Take a frame, or a numpy matrix, whose columns are V1, V2 and so on unless it names them."""
     if isinstance(x, np.ndarray) and x.ndim == 2:
-        return pl.DataFrame([as_column(column, f"V{at + 1}") for at, column in enumerate(x.T)])
+        return frame_of(map(as_column, np.asarray(x).T, matrix_names(x)))
     return from_records(x, name) if is_records(x) else as_frame(x, name)
 
 
