@@ -201,6 +201,31 @@ def test_a_matrix_keeps_its_column_names_in_caret_and_parsnip():
     assert {found[f"line {line}"] for line in (3, 5, 7, 8)} == {"equal"}
 
 
+def test_weights_are_read_among_the_columns_first():
+    source = """
+    a <- lm(mpg ~ wt, mtcars, weights = 1 / hp)
+    hp <- carb <- rep(1, 32)
+    b <- lm(mpg ~ wt, data = mtcars, weights = 1 / hp)
+    d <- glm(am ~ wt, binomial, mtcars, weights = carb)
+    w <- mtcars$gear
+    e <- rpart::rpart(mpg ~ wt, mtcars, weights = w * ifelse(am == 1, 2, 1))
+    f <- caret::train(mpg ~ wt, data = mtcars, method = "lm", weights = sqrt(disp))
+    """
+    found = verdicts(source)
+    assert {(name, "equal") for name in "abdef"} <= found
+    assert {verdict for _, verdict in found} == {"equal"}
+
+
+def test_a_jittered_strip_chart_draws_as_in_r():
+    source = """
+    stripchart(list(c(1, 2, NA), 1:4), method = "jitter")
+    stripchart(Ozone ~ Month, airquality, method = "jitter")
+    stripchart(mtcars$cyl, method = "stack")
+    u <- runif(1)
+    """
+    assert ("u", "equal") in verdicts(source)
+
+
 def test_a_summary_that_r_holds_as_text_is_no_difference():
     assert verdicts("summary(women)") == {("women", "equal"), ("line 1", "not checked")}
 

@@ -30,7 +30,7 @@ from tidyval.translator.families.selections import column_name, injected, select
 from tidyval.translator.masks import lazy
 from tidyval.translator.names import python_spelling
 from tidyval.translator.translator import Translator
-from tidyval.translator.tree import flag_of, is_call, name_of, operand_of, operands_of
+from tidyval.translator.tree import call_of, flag_of, is_call, name_of, operand_of, operands_of
 from tidyval.verbs.decorator import VERBS
 from tidyval.verbs.r_form import RForm
 from tidyval.verbs.selectors import all_of, any_of, one_of
@@ -60,6 +60,13 @@ _VECTORS = {"Series", "Any", "Expr", "Iterable"}
 _NEVER_MISSING = {"is_na", "is_in", "grepl"}
 _GIVE_FLAGS = {*_NEVER_MISSING, "between", "str_detect", "any", "all"}
 _WRITE_NUMBERS = {"paste", "paste0", "as_character", "nchar"}
+
+
+def _may_read_columns(node: Node) -> bool:
+    """Whether it has a name that is not the frame or the column of a `$`."""
+    if not isinstance(node, Apply):
+        return isinstance(node, Symbol)
+    return not is_call(node, "$", "nrow") and any(map(_may_read_columns, node.operands))
 
 
 class Binding:
@@ -283,12 +290,25 @@ class Binding:
             node = injected(node) or node
         if isinstance(node, Symbol) and self._names_column(parameter, node):
             return Code(repr(node.name), Kind.STRING)
+        if parameter == "weights" and (data := self._model_data()) and _may_read_columns(node):
+            node = call_of("with", data, node, like=node)
         if self.is_helper and "DataFrame" in accepts:
             return t.frame(node)
         wants_values = self.is_helper or bool(accepts & {"Series", "float", "int"})
         return self._fitted(
             parameter, t.raw(node) if wants_values else t.whole_object(injected(node) or node)
         )
+
+    def _model_data(self) -> Node | None:
+        """The frame in which R looks first for the names in a model's formula and weights."""
+        given, operands = self.matched.given, self.call.operands
+        if not any(self.form.roles.get(name) == "formula" for name in given):
+            return None
+        # After a formula, the data may stand where `x` would have its `y`.
+        is_second = (
+            is_call(operands[0], "~") and len(operands) > 1 and not self.call.arguments[1][0]
+        )
+        return given.get("data") or (operands[1] if is_second else None)
 
     def _names_column(self, parameter: str, node: Symbol) -> bool:
         accepts = self._accepts(parameter)

@@ -9,6 +9,7 @@ import polars as pl
 
 from tidyval.core.arguments import check_choice
 from tidyval.core.factors import as_labels
+from tidyval.random.draws import runif
 from tidyval.rbase.applying import split
 from tidyval.rbase.frames import as_tibble
 from tidyval.rbase.graphics.adding import legend
@@ -32,6 +33,8 @@ from tidyval.rbase.values import (
 from tidyval.rbase.vectors import c
 
 __all__ = ["barplot", "boxplot", "dotchart", "hist", "mosaicplot", "pie", "stripchart"]
+
+_STACKED = 0.03
 
 
 def _bin_count(values: Any, rule: str) -> int:
@@ -153,18 +156,30 @@ def boxplot(
 def stripchart(
     *x: Any,
     by: Any = None,
+    method: str = "overplot",
+    jitter: float = 0.1,
     vertical: bool = False,
     main: Any = None,
     xlab: Any = None,
     ylab: Any = None,
     col: Any = 1,
 ) -> None:
-    """A line of points for each vector, or for each level of `by`."""
+    """A line of points for each vector, or for each level of `by`.
+
+    Equal values "overplot" or "stack", or all "jitter" by draws from R's stream.
+    """
+    check_choice(method, "method", ("overplot", "jitter", "stack"))
     groups, axes = _samples(x, by), begin(main, xlab, ylab)
-    for at, (values, ink) in enumerate(
+    for at, (given, ink) in enumerate(
         zip(groups.values(), colours(col, len(groups)), strict=True), 1
     ):
-        sides = numbers(values), np.full(len(values), at)
+        values = numbers(given)
+        values = values if by is None else values[~np.isnan(values)]
+        shifts = runif(len(values), -jitter, jitter) if method == "jitter" else 0 * values
+        if method == "stack":
+            values = np.sort(values)
+            shifts = (np.arange(len(values)) - np.searchsorted(values, values)) * _STACKED
+        sides = values, at + shifts
         axes.plot(*(sides[::-1] if vertical else sides), "s", color=ink, fillstyle="none")
     (axes.xaxis if vertical else axes.yaxis).set_ticks(range(1, len(groups) + 1), list(groups))
 
