@@ -26,7 +26,7 @@ from tidyval.parsnip.engines.classes import most_probable, softmax
 from tidyval.parsnip.engines.discriminant import Classes, LdaFit, QuadraticFit
 from tidyval.parsnip.spec import ModelSpec, set_args
 from tidyval.parsnip.stats_subset import Subset
-from tidyval.parsnip.training import fit_training, predict_arrays
+from tidyval.parsnip.training import draw_for_ties, fit_training, predict_arrays
 from tidyval.verbs.decorator import verb
 from tidyval.verbs.methods import DiscriminantVerbs
 from tidyval.verbs.record import Recorded
@@ -193,5 +193,6 @@ def predict(object: Discriminant, newdata: Table | None = None) -> DiscriminantP
     """The `class_`, the `posterior` probabilities and the discriminants `x` of each row."""
     x = encoded(object, newdata)
     made, is_linear = predict_arrays(object.model, x), isinstance(object.model.fit, LdaFit)
+    draw_for_ties(object.model, made, "class")
     scores = numbered_columns("LD", object._scores(x.values)) if is_linear else None
     return DiscriminantPrediction(best_guess(object, made), class_chances(object, made), scores)

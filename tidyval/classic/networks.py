@@ -16,6 +16,7 @@ from tidyval.parsnip.engines.nnet import MultinomFit, NetworkFit
 from tidyval.parsnip.models import mlp, multinom_reg
 from tidyval.parsnip.spec import set_args
 from tidyval.parsnip.stats_subset import Subset
+from tidyval.parsnip.training import draw_for_ties
 from tidyval.verbs.decorator import verb
 from tidyval.verbs.methods import MultinomVerbs, NnetVerbs
 from tidyval.verbs.record import Recorded
@@ -169,6 +170,7 @@ def predict(
         types[0] if type is None else type, "type", types if object.levels else ["raw"]
     )
     made = predicted(object, newdata)
+    draw_for_ties(object.model, made, type)
     if type == "class" or not object.levels:
         return best_guess(object, made)
     chances = class_chances(object, made)

@@ -10,7 +10,7 @@ from tidyval.outcomes.numeric import NumericOutcome
 from tidyval.outcomes.outcome import Outcome
 from tidyval.outcomes.predictions import Predictions
 from tidyval.outcomes.predictors import Predictors
-from tidyval.parsnip.training import ModelFit, predict_arrays
+from tidyval.parsnip.training import ModelFit, draw_for_ties, predict_arrays
 
 
 def predicted_column(name: str, made: Predictions, outcome: Outcome) -> pl.Series:
@@ -27,6 +27,7 @@ def probability_columns(chances: Floats, levels: tuple[str, ...]) -> list[pl.Ser
 
 def predictions_of(model: ModelFit, x: Predictors, probabilities: bool) -> pl.Series | pl.DataFrame:
     made = predict_arrays(model, x)
+    draw_for_ties(model, made, "prob" if probabilities else "class")
     if not probabilities:
         return predicted_column("pred", made, model.target)
     if isinstance(model.target, NumericOutcome):

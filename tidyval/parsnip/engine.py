@@ -115,6 +115,10 @@ class EngineFit(Recorded, ABC):
     def draw_as_for_prediction(self) -> None:
         """Move the stream as a prediction does. R predicts classes and probabilities apart."""
 
+    def draws_lots(self, type: str) -> bool:
+        """Whether R breaks near ties between classes at random, for this `type` of prediction."""
+        return False
+
     def unused(self, submodels: Sequence[Arguments]) -> Sequence[int]:
         """The columns that no submodel's predictions depend on, which may therefore be missing."""
         return ()

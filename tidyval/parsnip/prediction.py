@@ -21,7 +21,7 @@ from tidyval.outcomes.predictors import Predictors
 from tidyval.parsnip.batches import scored
 from tidyval.parsnip.engine import Arguments
 from tidyval.parsnip.fitting import matrix_as_frame
-from tidyval.parsnip.training import ModelFit, predict_arrays, usable_rows
+from tidyval.parsnip.training import ModelFit, draw_for_ties, predict_arrays, usable_rows
 from tidyval.verbs.decorator import verb
 
 
@@ -115,7 +115,9 @@ def predicted(
     if level is not None or std_error:
         raise ArgumentError("`level` and `std_error` need type='conf_int' or type='pred_int'.")
     if type != "raw":
-        return frame_of(fit.target.columns(predict_arrays(fit, x, [submodel]), type))
+        made = predict_arrays(fit, x, [submodel])
+        draw_for_ties(fit, made, type)
+        return frame_of(fit.target.columns(made, type))
     if submodel:
         raise ArgumentError(f"type='raw' does not take {listing(submodel)}.")
     return _raw(fit, x)
@@ -183,6 +185,8 @@ def augmented(
     """The predictions, then residuals if there is a truth, then the columns of `data`."""
     if "probabilities" in made:
         fit.fit.draw_as_for_prediction()
+        for type in ("class", "prob"):
+            draw_for_ties(fit, made, type)
     columns = fit.target.augmenting(made, truth)
     added = {column.name for column in columns}
     return frame_of([*columns, *(one for one in data.get_columns() if one.name not in added)])

@@ -34,6 +34,7 @@ from tidyval.parsnip.encoder import Encoder
 from tidyval.parsnip.engine import Arguments, Engine, EngineFit, Route, Takes, Task
 from tidyval.parsnip.inference import Inference
 from tidyval.parsnip.spec import ModelSpec
+from tidyval.random.ties import greatest_by_lot
 from tidyval.rlang.formula import Design, learn_predictors, parse_formula
 from tidyval.rlang.formula.formula import Formula
 from tidyval.rlang.syntax.deparse import deparse
@@ -215,6 +216,13 @@ def predict_arrays(
             made = Predictions(classes=made["classes"])
     made = fit.target.completed(made)
     return made if keep is None else made.each(partial(all_rows, keep=keep, axis=1))
+
+
+def draw_for_ties(fit: ModelFit, made: Predictions, type: str) -> None:
+    """Move the stream as R does in making these predictions. The classes stay as they are."""
+    if "probabilities" in made and fit.fit.draws_lots(type):
+        chances = made["probabilities"][0]
+        greatest_by_lot(chances[:, list(getattr(fit.target, "seen", ())) or slice(None)])
 
 
 def usable_rows(

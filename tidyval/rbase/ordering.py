@@ -11,7 +11,7 @@ import polars as pl
 from tidyval.core.arguments import check_choice, check_whole
 from tidyval.core.errors import ArgumentError
 from tidyval.core.factors import as_factor
-from tidyval.random.stream import current_stream
+from tidyval.random.ties import greatest_by_lot
 from tidyval.rbase.values import (
     Named,
     combined,
@@ -106,19 +106,7 @@ def max_col(m: Any, ties_method: str = "random") -> pl.Series:
         return vector(cells.shape[1] - cells[:, ::-1].argmax(axis=1))
     if ties_method == "first":
         return vector(cells.argmax(axis=1) + 1)
-    return vector([_greatest_by_lot(row) for row in cells])
-
-
-def _greatest_by_lot(row: Any) -> int:
-    """Values within 1e-5 of the row's largest size are tied, and each tie draws a number."""
-    slack, best, ties = 1e-5 * np.abs(row[np.isfinite(row)]).max(initial=0), 0, 1
-    for at in range(1, len(row)):
-        if row[at] > row[best] + slack:
-            best, ties = at, 1
-        elif row[at] >= row[best] - slack:
-            ties += 1
-            best = at if ties * current_stream().uniforms(1)[0] < 1 else best
-    return best + 1
+    return vector(greatest_by_lot(cells) + 1)
 
 
 def arrayInd(ind: Any, dim: Any) -> Any:

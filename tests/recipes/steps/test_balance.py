@@ -109,10 +109,13 @@ def test_smote_finds_the_same_neighbours_on_any_scale(size):
     assert_same(scaled["x"] / size, balanced(tv.step_smote, data)["x"])
 
 
-def test_rose_puts_the_classes_after_a_new_predictor():
-    rec = tv.recipe("cls ~ x", TRAIN).step_mutate(twice="2 * x").step_rose("cls")
-    code = """library(themis); recipe(cls ~ x, d) |> step_mutate(twice = 2 * x) |> step_rose(cls) |>
-      prep() |> juice() |> names()"""
+@pytest.mark.parametrize("step", ["step_rose", "step_smote", "step_adasyn"])
+@pytest.mark.parametrize("role", ["predictor", "id"])
+def test_the_classes_come_after_a_new_predictor_unless_a_column_has_another_role(step, role):
+    rec = tv.recipe("cls ~ x + z", TRAIN).update_role("z", new_role=role)
+    rec = getattr(rec.step_mutate(twice="2 * x"), step)("cls")
+    code = f"""library(themis); recipe(cls ~ x + z, d) |> update_role(z, new_role = "{role}") |>
+      step_mutate(twice = 2 * x) |> {step}(cls) |> prep() |> juice() |> names()"""
     assert_same_as_r(rec.prep().juice().columns, code, d=TRAIN)
 
 

@@ -21,6 +21,7 @@ from tidyval.random.stream import current_stream
 
 _RANK_TOLERANCE = 1e-7
 _FOLDS = 10
+_QUADRATIC = "Quadratic discriminant analysis"
 _FRACTIONS = (0, 0.01, 0.1, 0.25, 0.5, 0.75, 1)
 
 
@@ -64,6 +65,9 @@ class LdaFit(EngineFit):
 
     classes: Classes
     scaling: Floats
+
+    def draws_lots(self, type: str) -> bool:
+        return True
 
     def predict(self, x: Predictors, submodels: Sequence[Arguments]) -> Predictions:
         centre = self.classes.prior @ self.classes.means
@@ -122,6 +126,10 @@ class QuadraticFit(EngineFit):
     roots: list[Floats]
     title: str
 
+    def draws_lots(self, type: str) -> bool:
+        """MASS's qda does, and klaR's rda does not."""
+        return self.title == _QUADRATIC
+
     def predict(self, x: Predictors, submodels: Sequence[Arguments]) -> Predictions:
         return most_probable(softmax(_log_densities(self.classes, self.roots, x.values)))
 
@@ -171,7 +179,7 @@ class Qda(Engine):
                 raise DataError(
                     f"In the class {level!r}, {listing(names)} is constant or collinear. {remedy}"
                 )
-        return QuadraticFit(classes, roots, "Quadratic discriminant analysis")
+        return QuadraticFit(classes, roots, _QUADRATIC)
 
 
 def _shrunk_roots(

@@ -108,6 +108,9 @@ class NetworkFit(EngineFit):
             units = saturating_logistic(self.hidden @ _with_ones(x.values.T))
             return self.output @ _with_ones(units)
 
+    def draws_lots(self, type: str) -> bool:
+        return type == "class" and len(self.output) > 1
+
     def predict(self, x: Predictors, submodels: Sequence[Arguments]) -> Predictions:
         with np.errstate(all="ignore"):
             made = _predictions(self.output_sums(x), self.is_numeric)
@@ -171,6 +174,9 @@ class MultinomFit(EngineFit):
     @property
     def terms(self) -> list[str]:
         return [*["(Intercept)"] * self.task.intercept, *self.task.x.names]
+
+    def draws_lots(self, type: str) -> bool:
+        return type == "class" and len(self.coefficients) > 1
 
     def predict(self, x: Predictors, submodels: Sequence[Arguments]) -> Predictions:
         with np.errstate(all="ignore"):

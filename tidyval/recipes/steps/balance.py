@@ -13,7 +13,7 @@ from tidyval.core.arrays import Floats, Ints, check_cells
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import DataError, listing
 from tidyval.core.factors import as_factor, codes, levels_of
-from tidyval.core.frames import columns_of, frame_of, from_floats
+from tidyval.core.frames import columns_of, frame_of, from_floats, pick
 from tidyval.core.frozen import frozen
 from tidyval.core.weights import to_weights
 from tidyval.numerics.grouping import rows_by_code
@@ -258,6 +258,10 @@ class MadeUpRows(Step[Sequence[str]]):
     def reads(self, learned: Sequence[str], selected: Sequence[str]) -> Collection[str]:
         return learned
 
+    def in_order(self, learned: Sequence[str], made: pl.DataFrame) -> pl.DataFrame:
+        """As in themis, the classes come last if all the other columns are predictors."""
+        return pick(made, (*learned[1:], learned[0])) if made.width == len(learned) else made
+
 
 @frozen
 class Smote(MadeUpRows):
@@ -289,7 +293,7 @@ class Smote(MadeUpRows):
         check_growth(frame, size * len(groups))
         short = {level: rows for level, rows in groups.items() if len(rows) < size}
         if not short:
-            return frame
+            return self.in_order(learned, frame)
         if few := [level for level, rows in short.items() if len(rows) <= self.neighbors]:
             raise DataError(
                 f"Each class needs over {self.neighbors} rows, unlike {listing(few)}. "
@@ -305,7 +309,7 @@ class Smote(MadeUpRows):
         labels = np.concatenate([np.full(size - len(rows), rows[0]) for rows in short.values()])
         new = [classes[labels], *map(from_floats, learned[1:], made.T)]
         widened = replace_columns(frame, (column.cast(pl.Float64) for column in predictors))
-        return pl.concat([widened, frame_of(new)], how="diagonal")
+        return self.in_order(learned, pl.concat([widened, frame_of(new)], how="diagonal"))
 
 
 @verb("themis")

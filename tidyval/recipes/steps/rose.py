@@ -77,8 +77,7 @@ class Rose(MadeUpRows):
                 names = [column.name for column in numbers]
                 made = replace_columns(made, from_matrix(names, np.concatenate(points)))
         if frame.width == made.width:
-            # As in themis, the classes then come last.
-            return pick(made, (*learned[1:], learned[0]))
+            return self.in_order(learned, made)
         note_correction("the rows that ROSE makes have no other columns")
         return frame_of(
             made.get_column(one.name) if one.name in learned else one.clear(size) for one in frame

@@ -1,0 +1,74 @@
+"""The random numbers that R draws in choosing the most probable class."""
+
+import numpy as np
+import pytest
+
+import tidyval as tv
+from tidyval import caret, classic, rbase
+from tidyval.testing import assert_same_as_r
+
+IRIS = tv.data("iris")
+FORMULA = "Species ~ Petal.Length + Sepal.Width"
+SPECS = {
+    "discrim_linear()": tv.discrim_linear(),
+    "discrim_quad()": tv.discrim_quad(),
+    "discrim_regularized(frac_common_cov = 0.5, frac_identity = 0.1)": tv.discrim_regularized(
+        frac_common_cov=0.5, frac_identity=0.1
+    ),
+    "multinom_reg(penalty = 0.01)": tv.multinom_reg(penalty=0.01),
+    'mlp("classification", penalty = 0.001, epochs = 15)': tv.mlp(
+        "classification", penalty=0.001, epochs=15
+    ),
+}
+
+
+def next_draw_after(predict):
+    tv.set_seed(2)
+    predict()
+    return tv.runif(1)[0]
+
+
+def same_next_draws(fitting, ours, theirs):
+    draws = ", ".join(f"{{set.seed(2); {code}; runif(1)}}" for code in theirs)
+    assert_same_as_r(list(map(next_draw_after, ours)), f"set.seed(1); {fitting}; c({draws})")
+
+
+@pytest.mark.parametrize("spec", SPECS)
+def test_parsnip(spec):
+    tv.set_seed(1)
+    fit = tv.workflow(FORMULA, SPECS[spec]).fit(IRIS)
+    same_next_draws(
+        f"library(tidymodels); library(discrim); set.seed(1); "
+        f"f <- fit(workflow({FORMULA}, {spec}), iris)",
+        [lambda: fit.predict(IRIS), lambda: fit.predict(IRIS, "prob"), lambda: fit.augment(IRIS)],
+        ["predict(f, iris)", "predict(f, iris, 'prob')", "augment(f, iris)"],
+    )
+
+
+@pytest.mark.parametrize("method", ["lda", "qda"])
+def test_caret(method):
+    fit = caret.train(FORMULA, IRIS, method=method, trControl=caret.trainControl("none"))
+    same_next_draws(
+        f"library(caret); "
+        f"f <- train({FORMULA}, iris, '{method}', trControl = trainControl('none'))",
+        [lambda: fit.predict(IRIS), lambda: fit.predict(IRIS, "prob")],
+        ["predict(f, iris)", "predict(f, iris, 'prob')"],
+    )
+
+
+def test_classic():
+    line, odds = classic.lda(FORMULA, IRIS), classic.multinom(FORMULA, IRIS, decay=0.01)
+    same_next_draws(
+        f"a <- MASS::lda({FORMULA}, iris); "
+        f"b <- nnet::multinom({FORMULA}, iris, decay = 0.01, trace = FALSE)",
+        [line.predict, lambda: odds.predict(IRIS), lambda: odds.predict(IRIS, "probs")],
+        ["predict(a)", "predict(b, iris)", "predict(b, iris, 'probs')"],
+    )
+
+
+def test_max_col():
+    cells = np.random.default_rng(1).integers(3, size=(60, 5)) * 8e-6 + [1, 1, 0, 0, 1]
+    tv.set_seed(1)
+    assert_same_as_r(
+        [rbase.max_col(cells), tv.runif(1)], "set.seed(1); list(max.col(m), runif(1))", m=cells
+    )
