@@ -216,11 +216,14 @@ def test_weights_are_read_among_the_columns_first():
     assert {verdict for _, verdict in found} == {"equal"}
 
 
-def test_a_jittered_strip_chart_draws_as_in_r():
+def test_charts_with_jittered_points_draw_as_in_r():
     source = """
     stripchart(list(c(1, 2, NA), 1:4), method = "jitter")
     stripchart(Ozone ~ Month, airquality, method = "jitter")
     stripchart(mtcars$cyl, method = "stack")
+    lattice::densityplot(~ Ozone | Month, airquality)
+    lattice::densityplot(~ Wind, airquality, plot.points = FALSE)
+    caret::featurePlot(iris[, 1:3], iris$Species, "density")
     u <- runif(1)
     """
     assert ("u", "equal") in verdicts(source)

@@ -11,6 +11,7 @@ import numpy as np
 import polars as pl
 
 from tidyval.classic.local import LoessPrediction, loess
+from tidyval.random.draws import runif
 from tidyval.rbase.values import elements
 
 __all__ = [
@@ -21,6 +22,7 @@ __all__ = [
     "label_percent",
     "loess_smoother",
     "theme_set",
+    "with_jitter_drawn",
 ]
 
 
@@ -93,3 +95,9 @@ def label_comma() -> Callable[[Any], list[str]]:
 def label_dollar() -> Callable[[Any], list[str]]:
     """Write an axis's numbers as dollars."""
     return _labeller("${:,.12g}")
+
+
+def with_jitter_drawn(plot: Any) -> Any:
+    """The plot, after the number for each row that lattice draws to scatter a density's points."""
+    runif(len(plot.data))
+    return plot

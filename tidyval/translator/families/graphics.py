@@ -235,7 +235,13 @@ def _lattice(t: Translator, call: Call) -> Code:
     plot = made("ggplot", call, data, made("aes", call, **axes))
     for layer in layers:
         plot = made("+", call, plot, layer)
-    return t.raw(plot)
+    return _with_points(call, t.raw(plot)) if geoms == ["geom_density"] else t.raw(plot)
+
+
+def _with_points(call: Call, density: Code) -> Code:
+    points = dict(call.arguments).get("plot.points")
+    is_jittered = points is None or string_of(points) == "jitter"
+    return density.written(f"graphics.with_jitter_drawn({density})") if is_jittered else density
 
 
 @rule("featurePlot")
@@ -250,7 +256,8 @@ def _feature_plot(t: Translator, call: Call) -> Code:
         raise Untranslatable(f"featurePlot() is covered only for pairs, {', '.join(_FEATURES)}")
     data = f"rbase.tibble({x}, {as_arguments([], {'.outcome': y})}).unpivot(index='.outcome')"
     panels = "p9.facet_wrap('variable', scales='free')"
-    return Code(f"(p9.ggplot(tv.to_pandas({data})) + {layer} + {panels})", Kind.PLOT)
+    plot = Code(f"(p9.ggplot(tv.to_pandas({data})) + {layer} + {panels})", Kind.PLOT)
+    return _with_points(call, plot) if kind == "density" else plot
 
 
 @rule("fviz_dend", "factoextra::fviz_dend")
