@@ -124,3 +124,10 @@ def test_the_points_of_a_curve(cars, score):
 def test_unusable_input_is_named(call, message):
     with pytest.raises(tv.TidyvalError, match=message):
         call()
+
+
+def test_a_tree_with_fewer_leaves_than_asked_for_stays_whole(iris):
+    with pytest.warns(tv.TidyvalWarning, match="only 6 leaves"):
+        pruned = c.tree("Species ~ .", iris).prune_tree(best=9)
+    code = "summary(tree::prune.tree(tree::tree(Species ~ ., iris), best = 9))$size"
+    assert_same_as_r(pruned.summary().size, code)

@@ -66,6 +66,14 @@ def test_classic():
     )
 
 
+def test_leaving_one_out():
+    same_next_draws(
+        "library(MASS)",
+        [lambda fit=fit: fit(FORMULA, IRIS, CV=True) for fit in (classic.lda, classic.qda)],
+        [f"{name}({FORMULA}, iris, CV = TRUE)" for name in ("lda", "qda")],
+    )
+
+
 def test_max_col():
     cells = np.random.default_rng(1).integers(3, size=(60, 5)) * 8e-6 + [1, 1, 0, 0, 1]
     tv.set_seed(1)

@@ -72,8 +72,12 @@ def test_results_that_r_holds_in_arrays_and_lists_are_no_difference():
     source = """
     coef(pls::plsr(mpg ~ ., data = mtcars), ncomp = 3)
     TukeyHSD(aov(Sepal.Width ~ Species, iris))
+    coef(glmnet::glmnet(as.matrix(mtcars[-1]), mtcars$mpg), s = 1)
+    predict(nnet::nnet(Species ~ ., iris, size = 2, maxit = 5, trace = FALSE), iris, type = "class")
+    predict(MASS::polr(ordered(gear) ~ wt, mtcars), mtcars)
     """
     found = dict(verdicts(source))
+    assert {found[f"line {line}"] for line in (4, 5, 6)} <= {"equal", "close"}
     assert found["line 2"] == "equal" and found["line 3"] in ("equal", "close")
 
 
@@ -224,6 +228,7 @@ def test_charts_with_jittered_points_draw_as_in_r():
     lattice::densityplot(~ Ozone | Month, airquality)
     lattice::densityplot(~ Wind, airquality, plot.points = FALSE)
     caret::featurePlot(iris[, 1:3], iris$Species, "density")
+    ggplot2::qplot(Species, Sepal.Width, data = iris, geom = c("boxplot", "jitter"))
     u <- runif(1)
     """
     assert ("u", "equal") in verdicts(source)

@@ -141,6 +141,7 @@ def _discriminant(spec: ModelSpec, CV: bool, *rows: Any) -> Discriminant:
     if not check_flag(CV, "CV"):
         return fit
     made = fit.model.target.completed(most_probable(_left_out(fit, y.values)))
+    draw_for_ties(fit.model, made, "class")
     return replace(fit, class_=best_guess(fit, made), posterior=class_chances(fit, made))
 
 

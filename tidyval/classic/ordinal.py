@@ -11,7 +11,6 @@ from tidyval.classic.fitting import (
     Fit,
     Table,
     Unlisted,
-    best_guess,
     class_chances,
     predicted,
     read_given,
@@ -21,6 +20,7 @@ from tidyval.classic.text import frame_lines, labelled, short
 from tidyval.core.arguments import check_choice, check_flag
 from tidyval.core.arrays import Floats, Ints
 from tidyval.core.errors import ArgumentError, DataError, listing, warn
+from tidyval.core.factors import from_codes
 from tidyval.core.frozen import frozen
 from tidyval.core.intake import Data, Vector
 from tidyval.core.names import make_unique
@@ -218,7 +218,11 @@ def predict(
 ) -> pl.Series | pl.DataFrame:
     """The most probable class of each row, or with `type="probs"` each class's probability."""
     wants_class = check_choice(type, "type", ("class", "probs")) == "class"
-    return (best_guess if wants_class else class_chances)(object, predicted(object, newdata))
+    made = predicted(object, newdata)
+    if wants_class:
+        # As in R, the classes are not ordered even if the outcome is.
+        return from_codes("pred", made["classes"][0], object.levels)
+    return class_chances(object, made)
 
 
 @verb("stats")

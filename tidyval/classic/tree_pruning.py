@@ -11,7 +11,7 @@ from tidyval.classic.trees import Deviance, DevianceTree, Tree
 from tidyval.core.arguments import check_choice, check_number, check_whole
 from tidyval.core.arrays import Floats, Ints
 from tidyval.core.corrections import corrects
-from tidyval.core.errors import ArgumentError
+from tidyval.core.errors import ArgumentError, warn
 from tidyval.numerics.cart.layout import HIGH, LEAF, LOW
 from tidyval.parsnip.engine import Task
 from tidyval.random.stream import current_stream
@@ -127,7 +127,10 @@ def prune_tree(
     if k is not None and best is not None:
         raise ArgumentError("Give either `k` or `best`.")
     if k is None:
-        step = int((sequence.sizes >= check_whole(best, "best", 1, sequence.sizes[0])).sum() - 1)
+        step = int((sequence.sizes >= check_whole(best, "best")).sum() - 1)
+        if step < 0:
+            warn(f"`best` is {best}, but the whole tree has only {sequence.sizes[0]} leaves.")
+            step = 0
     else:
         step = _step_at(sequence, check_number(k, "k"))
     return replace(tree, model=replace(tree.model, fit=_subtree(tree.fit, sequence, step)))

@@ -77,6 +77,8 @@ tryCatch(
   finally = {{ setwd(.before); grDevices::graphics.off() }}
 )
 .plain <- function(x) {{
+  if (isS4(x) && inherits(x, "Matrix")) x <- as.matrix(x)
+  if (isS4(x) || is.environment(x)) stop("R has it as an object")
   if (is.data.frame(x)) return(as.data.frame(x)[!vapply(x, is.list, NA)])
   if (is.table(x) && is.character(x)) stop("R has it only as formatted text")
   if (is.table(x) && length(dim(x)) == 1) return(setNames(c(x), paste(names(x))))
@@ -302,6 +304,9 @@ def _aligned(ours: Any, theirs: Any) -> tuple[Any, Any]:
     if isinstance(theirs, Mapping) and not isinstance(ours, Mapping):
         # R carries names through indexing and prediction, where polars has none.
         return ours, list(theirs.values())
+    if isinstance(ours, pl.Series) and isinstance(ours.dtype, pl.Enum) and _are_strings(theirs):
+        # Some of R's models predict strings, where all of tidyval's predict a factor.
+        return ours.cast(pl.String), theirs
     if not isinstance(theirs, pl.DataFrame):
         is_matrix = isinstance(ours, pl.DataFrame) and np.ndim(theirs) > 0
         return _plain(np.asarray(indexing.as_in_r(ours))) if is_matrix else ours, theirs
@@ -316,6 +321,11 @@ def _aligned(ours: Any, theirs: Any) -> tuple[Any, Any]:
     factors = {name for name, dtype in theirs.schema.items() if isinstance(dtype, pl.Enum)}
     texts = (c for c in ours if c.name in factors and c.dtype == pl.String)
     return ours.with_columns(map(as_factor, texts)), one_based(theirs, -1)
+
+
+def _are_strings(value: Any) -> bool:
+    items = value.to_list() if isinstance(value, pl.Series) and value.dtype == pl.String else value
+    return isinstance(items, list) and all(isinstance(item, str | None) for item in items)
 
 
 def _are_matrices(parts: Mapping[str, Any]) -> bool:

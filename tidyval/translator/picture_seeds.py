@@ -76,6 +76,8 @@ def _of_call(t: Translator, call: Call) -> Seeds:
     if call.name in ("geom_text_repel", "geom_label_repel") or _draws_path(t, call):
         return Seeds(painted=1)
     is_jitter = call.name == "position_jitter" or string_of(named.get("position")) == "jitter"
+    geoms = operands_of(named["geom"], "c") or [named["geom"]] if "geom" in named else []
+    is_jitter |= call.name == "qplot" and "jitter" in map(string_of, geoms)
     if is_jitter or (call.name == "geom_jitter" and "position" not in named):
         return Seeds(printed=1)
     return Seeds(made=int(call.name == "position_jitterdodge"))

@@ -247,7 +247,7 @@ def _with_points(call: Call, density: Code) -> Code:
 @rule("featurePlot")
 def _feature_plot(t: Translator, call: Call) -> Code:
     given = call.bind("x y plot? ...")
-    call.refuse_extra([a for a in given.dots if a[0] not in (*_LOOKS, "labels")])
+    call.refuse_extra([a for a in given.dots if a[0] not in (*_LOOKS, "labels", "scale")])
     kind, y, x = string_of(given.get("plot")), t.computed(given["y"]), t.frame(given["x"])
     if kind == "pairs":
         return Code(f"graphics.pairs(rbase.tibble({x}, y={y}))", Kind.NOTHING)
