@@ -60,7 +60,7 @@ def test_a_program_in_base_r_agrees_with_r():
 
 
 def test_a_wrong_translation_is_caught(monkeypatch):
-    monkeypatch.setattr("tidyval.rbase.mean", lambda x: 0.5)
+    monkeypatch.setattr("tidyval.rbase.assign", lambda x, at, value: x)
     assert ("errors", "different") in verdicts(BOOTSTRAP)
 
 

@@ -18,6 +18,7 @@ from tidyval.rbase.frames import as_tibble
 from tidyval.rbase.matrices import as_matrix
 from tidyval.rbase.model_parts import ABSENT, NoTibble, as_listed, part_of, whole_name
 from tidyval.rbase.model_parts import as_in_r as as_in_r
+from tidyval.rbase.results import TABLE_CLASSES
 from tidyval.rbase.row_names import carrying, names_of_rows, rownames
 from tidyval.rbase.values import (
     Named,
@@ -167,6 +168,8 @@ def index(x: Any, i: Any = ..., j: Any = None, *more: Any, drop: bool | None = T
         if x is None or i is ...:
             return x
         if not (is_atomic(x) or isinstance(x, pl.DataFrame | Mapping | list | tuple)):
+            if vector(i).dtype == pl.String and not isinstance(x, TABLE_CLASSES):
+                return {name: element(x, name) for name in elements(i)}
             x = as_listed(x)
         if not isinstance(x, pl.DataFrame):
             return _values_at(x, i)

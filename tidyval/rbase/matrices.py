@@ -151,7 +151,10 @@ def drop(x: Any) -> Any:
 
 
 def as_matrix(x: Any) -> NDArray[Any]:
-    """A frame's columns, or a vector as one column, as a matrix."""
+    """A frame's columns, a vector as one column, or distances, as a matrix."""
+    if type(x).__name__ == "Dist":
+        names = list(x.Labels or map(str, range(1, x.Size + 1)))
+        x = labelled(np.asarray(x), names, names)
     if isinstance(x, pl.DataFrame) and not all(
         c.dtype.is_numeric() or c.dtype == pl.Boolean for c in x
     ):

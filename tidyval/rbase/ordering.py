@@ -24,6 +24,7 @@ from tidyval.rbase.values import (
     keyed,
     labelled,
     labels_of,
+    simplest,
     vector,
 )
 from tidyval.rbase.vectors import length, take
@@ -135,7 +136,7 @@ def diff(x: Any, lag: int = 1, differences: int = 1) -> Any:
         x = x if isinstance(x, Named) or is_matrix(x) else vector(x)
         later, earlier = take(x, range(gap, len(x))), take(x, range(len(x) - gap))
         x = combined(operator.sub, later, earlier)
-    return x
+    return simplest(x) if isinstance(x, pl.Series) and x.dtype.is_numeric() else x
 
 
 def union(x: Any, y: Any) -> Any:

@@ -1,17 +1,26 @@
 """R's colours, as strings such as #FF0000."""
 
 import colorsys
+import warnings
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
+from tidyval.core.arguments import check_choice
 from tidyval.rbase.values import cycled, simplest, vector
 
 __all__ = [
-    "adjustcolor", "colorRampPalette", "gray", "gray_colors", "grey", "grey_colors", "heat_colors",
-    "hsv", "rainbow", "rgb",
+    "adjustcolor", "brewer_pal", "colorRampPalette", "gray", "gray_colors", "grey",
+    "grey_colors", "heat_colors", "hsv", "rainbow", "rgb",
 ]  # fmt: skip
+
+_BREWER = {
+    "div": "BrBG PiYG PRGn PuOr RdBu RdGy RdYlBu RdYlGn Spectral",
+    "qual": "Accent Dark2 Paired Pastel1 Pastel2 Set1 Set2 Set3",
+    "seq": """Blues BuGn BuPu GnBu Greens Greys Oranges OrRd PuBu PuBuGn PuRd Purples RdPu Reds
+        YlGn YlGnBu YlOrBr YlOrRd""",
+}
 
 
 def _channels(col: Any) -> Any:
@@ -88,3 +97,15 @@ def colorRampPalette(colors: Any) -> Callable[[int], Any]:
         return rgb(red, green, blue, maxColorValue=255)
 
     return ramp
+
+
+def brewer_pal(n: int, name: str) -> Any:
+    """ColorBrewer's palette of `n` colours, or of the nearest number that it has."""
+    from mizani.palettes import brewer_pal as palette
+
+    kinds = {each: kind for kind, names in _BREWER.items() for each in names.split()}
+    made = palette(kinds[check_choice(name, "name", kinds)], name)
+    with warnings.catch_warnings(action="ignore", category=UserWarning):
+        # Past the palette's last colour, mizani gives None with a warning.
+        found = made(max(int(n), 3))
+    return vector([colour.upper() for colour in found if colour])

@@ -108,6 +108,9 @@ class Named(Recycling, dict[str, Any]):
     def __neg__(self) -> "Named":
         return named_like(self, -vector(self))
 
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray[Any, Any]:
+        return np.array(vector(self).to_numpy(), dtype=dtype)
+
     def __bool__(self) -> bool:
         return bool(single(self))
 

@@ -7,6 +7,7 @@ from tidyval.rlang.syntax.nodes import Apply, Constant, Node, Symbol
 from tidyval.translator import library
 from tidyval.translator.calls import RULES, Call, rule
 from tidyval.translator.code import (
+    AS_IN_R,
     Code,
     Kind,
     NeedsData,
@@ -15,6 +16,7 @@ from tidyval.translator.code import (
 )
 from tidyval.translator.data_tables import is_data_table
 from tidyval.translator.definitions import definition
+from tidyval.translator.families.predictions import is_by_row
 from tidyval.translator.families.replacing import replaced
 from tidyval.translator.statements import (
     Assigning,
@@ -40,6 +42,7 @@ from tidyval.translator.tree import (
 )
 
 _WRAPPERS = ("system.time", "suppressWarnings", "suppressMessages", "invisible", "(")
+_IN_RS_FORM = (AS_IN_R, "rbase.as_predicted")
 
 
 @statement_rule(*ASSIGNMENTS)
@@ -55,7 +58,7 @@ def _assignment(t: Translator, node: Apply, sink: Sink) -> list[str] | None:
             held = Symbol(".value", source.span)
             lines = lines_of(t, call_of("<-", held, source, like=node), sink)
             return lines + lines_of(t, call_of("<-", target, held, like=node), sink)
-        name, code = replaced(t, target, t.value(source))
+        name, code = replaced(t, target, t.value(source), is_whole=is_by_row(t, source))
         return assigned(t, name, code, is_tibble(t, Symbol(name)))
     owner, original = map(name_of, qualified(source) or (None, None))
     if (
@@ -75,11 +78,15 @@ def _assignment(t: Translator, node: Apply, sink: Sink) -> list[str] | None:
         is_set = source.name == "par" or all(key for key, _ in source.arguments)
         if is_set:
             return lines_of(t, source, dropping(t)) + assigned(t, name, Code("None", Kind.NULL))
-    if name in t.frames:
+    is_frame = name in t.sure_frames.of(node)
+    if name in t.frames or t.sure_frames.is_table(node):
         source = kept_as_frame(source, is_sure=True)
     if _is_block(source):
         return lines_of(t, source, Assigning(t, name))
     code, is_table = t.raw(source), is_data_table(t, source)
+    # These helpers may hold as a matrix or a dict what is a frame in R.
+    if is_frame and code.kind is Kind.UNKNOWN and not code.text.startswith(_IN_RS_FORM):
+        code = replace(code, kind=Kind.FRAME)
     code = code if code.data_table == is_table else replace(code, data_table=is_table)
     return assigned(t, name, code, is_table or is_tibble(t, source))
 

@@ -30,7 +30,14 @@ from tidyval.translator.families.selections import column_name, injected, select
 from tidyval.translator.masks import lazy
 from tidyval.translator.names import python_spelling
 from tidyval.translator.translator import Translator
-from tidyval.translator.tree import flag_of, is_call, name_of, operand_of, operands_of
+from tidyval.translator.tree import (
+    flag_of,
+    is_call,
+    kept_as_frame,
+    name_of,
+    operand_of,
+    operands_of,
+)
 from tidyval.verbs.decorator import VERBS
 from tidyval.verbs.r_form import RForm
 from tidyval.verbs.selectors import all_of, any_of, one_of
@@ -56,6 +63,7 @@ _KEEP_KIND = {
     "na_omit", "unique", "droplevels", "replace_na", "rev", "sort", "as_integer", "as_numeric",
     "as_character", "as_logical",
 }  # fmt: skip
+_TABLES = ("data", "new_data", "newdata")
 _VECTORS = {"Series", "Any", "Expr", "Iterable"}
 _NEVER_MISSING = {"is_na", "is_in", "grepl"}
 _GIVE_FLAGS = {*_NEVER_MISSING, "between", "str_detect", "any", "all"}
@@ -224,7 +232,8 @@ class Binding:
         is_same = isinstance(annotation, typing.TypeVar) and annotation is self._first_annotation()
         if first and is_same:
             return first.written(text)
-        if first and self.name in _KEEP_KIND and first.kind in (Kind.FRAME, Kind.SERIES):
+        keeping = (Kind.SERIES,) if self.name.startswith("as_") else (Kind.FRAME, Kind.SERIES)
+        if first and self.name in _KEEP_KIND and first.kind in keeping:
             return Code(text, first.kind, logical=self.name == "as_logical")
         code = library.described(text, annotation, inspect.unwrap(self.function))
         # A helper's array is a matrix, and a library's is a vector unless it can also be a frame.
@@ -286,6 +295,8 @@ class Binding:
         if self.is_helper and "DataFrame" in accepts:
             return t.frame(node)
         wants_values = self.is_helper or bool(accepts & {"Series", "float", "int"})
+        is_table = parameter in _TABLES and "DataFrame" in accepts and not self.is_helper
+        node = kept_as_frame(node, is_sure=True) if is_table else node
         return self._fitted(
             parameter, t.raw(node) if wants_values else t.whole_object(injected(node) or node)
         )

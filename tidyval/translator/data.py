@@ -20,6 +20,7 @@ _ATTACHES = {
     "tidyverse": ("ggplot2", "dplyr", "tidyr", "forcats"),
     "caret": ("ggplot2", "lattice"),
     "UsingR": ("MASS", "HistData"),
+    "censored": ("survival",),
     "car": ("carData",),
     "mosaic": ("mosaicData",),
 }
@@ -146,6 +147,14 @@ def data_topic(name: str, packages: Sequence[str], named: str | None) -> dict[st
             objects = {each: _from_files(each, package) for each in found.topics[name]}
             return {each: code for each, code in objects.items() if code is not None}
     return {}
+
+
+def may_hide(name: str, packages: Sequence[str]) -> bool:
+    """Whether a set of this name is, or may be, another than the one that ships with tidyval."""
+    if name not in SHIPPED or _home(name, packages) is not None:
+        return False
+    opened = (_opened(p) for p in _packages(packages) if p in _DATA_PACKAGES)
+    return any(found is None or name in found.topics for found in opened)
 
 
 def data_is_tibble(name: str, packages: Sequence[str]) -> bool | None:

@@ -120,8 +120,9 @@ def definition(t: Translator, name: str, node: Apply) -> tuple[list[str], Code]:
     body, texts = with_texts_passed(body, tuple(defaults))
     quoted = quoted_parameters(body, tuple(defaults))
     body = with_names_as_strings(body, quoted)
+    kinds = dict.fromkeys(t.sure_frames.of(node), Kind.FRAME) | dict.fromkeys(quoted, Kind.STRING)
     variables = {
-        each: Code(t.names.of(each), Kind.STRING if each in quoted else Kind.UNKNOWN)
+        each: Code(t.names.of(each), kinds.get(each, Kind.UNKNOWN))
         for each in defaults
         if each != "..."
     }

@@ -16,10 +16,11 @@ from tidyval.translator.families.base import shown
 from tidyval.translator.families.graphics import ADDING
 from tidyval.translator.families.predictions import may_hold_predictions
 from tidyval.translator.families.session import attach_in_bulk
+from tidyval.translator.frame_uses import SureFrames, used_as_frames
 from tidyval.translator.harmless import calls_in
 from tidyval.translator.in_r import Crossing
 from tidyval.translator.layout import after_blank_line, comment, comments_before, indented, rendered
-from tidyval.translator.outline import Statement, used_as_frames
+from tidyval.translator.outline import Statement
 from tidyval.translator.picture_seeds import PictureSeeds, drawing
 from tidyval.translator.statements import Showing
 from tidyval.translator.translator import Translator, as_call
@@ -94,7 +95,8 @@ class Fates:
     ) -> None:
         self.t, self.notebook, self.is_knitted = t, notebook, is_knitted
         self.crossing = Crossing(t) if with_r else None
-        t.frames = used_as_frames(running)
+        nodes = [each.node for each in running]
+        t.frames, t.sure_frames = used_as_frames(nodes), SureFrames(nodes)
         self.seeds = PictureSeeds()
         t.seeds = lambda node, is_shown: drawing(self.seeds.drawn_by(t, node, is_shown))
         self.skipped: set[str] = set()
@@ -262,7 +264,8 @@ class Fates:
     def _in_place_of(self, each: Statement, note: Note) -> list[str]:
         """Later code must fail on what the statement would have set, not use an older value."""
         function = Code("", Kind.FUNCTION) if each.defines_function else None
-        variables = [self.t.define(name, function or self.t.unknown(name)) for name in each.writes]
+        t, frames = self.t, self.t.sure_frames.of(each.node)
+        variables = [t.define(name, function or t.unknown(name, frames)) for name in each.writes]
         if note.fate is Fate.SKIPPED:
             self.skipped.update(each.writes)
             return [] if variables else [f"print({f'Skipped ({note.place}): {note.reason}'!r})"]

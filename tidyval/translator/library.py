@@ -24,7 +24,7 @@ _GENERAL = {
     "tibble", "forcats", "purrr", "readr", "stringr", "magrittr", "tidyselect", "ggplot2", "knitr",
     "janitor", "lubridate", "e1071", "tictoc", "here", "grDevices", "ggrepel", "patchwork",
     "scales", "rlang", "splines", "reshape2", "corrr", "furrr", "caTools", "AmesHousing",
-    "fastDummies",
+    "fastDummies", "RColorBrewer",
     "mlbench", "vcd", "irr", "AppliedPredictiveModeling", "Hmisc",
     "timeDate", "modelr", "glue", "rmarkdown", "plyr", "tidytext", "xaringanthemer",
 }  # fmt: skip

@@ -1,6 +1,5 @@
 """What each top-level statement reads, sets and shows, and which a script can do without."""
 
-import re
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -29,25 +28,6 @@ from tidyval.translator.tree import (
     operands_of,
     string_of,
     without_pipes,
-)
-
-_TAKES_FRAME = re.compile(
-    r"initial_.*split|(v|group_v)fold_cv|bootstraps|mutate|filter|select|group_by|drop_na"
-)
-_TAKE_OTHER_DATA = (
-    "confusionMatrix",
-    "matrix",
-    "sensitivity",
-    "specificity",
-    "precision",
-    "recall",
-    "F_meas",
-    "boot",
-    "array",
-    "xgboost",
-    "xgb.DMatrix",
-    "xgb.train",
-    "xgb.cv",
 )
 
 
@@ -113,26 +93,6 @@ def statement_of(source: Node) -> Statement:
     if (call := as_call(statement.node)) is not None and call.name == "data":
         statement.writes = [n for key, v in call.arguments if not key and (n := name_of(v))]
     return statement
-
-
-def used_as_frames(statements: list[Statement]) -> set[str]:
-    """The variables that the program passes where only a frame can stand, or takes their rows."""
-    found = set()
-    for each in reversed(statements):
-        for call in calls_in(each.node):
-            given = [v for key, v in call.arguments if key in ("data", "new_data", "newdata")]
-            is_for_frames = _TAKES_FRAME.fullmatch(call.name) is not None
-            given = [] if call.name in _TAKE_OTHER_DATA else given
-            given += call.operands[:1] if is_for_frames else []
-            found |= {node.name for node in given if isinstance(node, Symbol)}
-        name, value = each.assignment or ("", None)
-        whole = (
-            operands_of(value, "[")[:1]
-            if isinstance(value, Apply) and len(value.arguments) == 3
-            else []
-        )
-        found |= {node.name for node in whole if name in found and isinstance(node, Symbol)}
-    return found
 
 
 def mark_expendable(statements: list[Statement]) -> None:

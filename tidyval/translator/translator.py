@@ -27,6 +27,7 @@ from tidyval.translator.code import (
 )
 from tidyval.translator.constants import BUILT_IN, constant
 from tidyval.translator.data import data_object, shipped_columns
+from tidyval.translator.frame_uses import SureFrames
 from tidyval.translator.names import Names
 from tidyval.translator.survey import Survey
 from tidyval.translator.tree import (
@@ -95,6 +96,7 @@ class Translator(Survey):
         self.names = Names(everywhere)
         self.frames: set[str] = set()
         """The variables that the program passes where only a frame can stand."""
+        self.sure_frames = SureFrames(())
         self.sample_kind: str | None = None
         self.only_shows = False
         """Whether the statement in hand is only for a picture."""
@@ -202,6 +204,14 @@ class Translator(Survey):
         variable = self.scopes[-1].variables[name] = code.written(self.names.of(name))
         return variable
 
+    @property
+    def may_have_factors(self) -> bool:
+        """Whether the program makes any, or has data that may hold some."""
+        makes_some = len(self.factors) > 1 or self.makes_unnamed_factors
+        return (
+            makes_some or bool(self.loaders or self.known_columns) or not self.has_only_text_files
+        )
+
     def is_volatile(self, name: str) -> bool:
         """Whether a variable may change, or be read, where its name is not written."""
         return name in self.shared or self.may_be_assigned(name)
@@ -287,12 +297,13 @@ class Translator(Survey):
             found = Code(self.names.of(name))
         if found is None:
             self.undefined.append(Undefined(name, node))
-            found = self.scopes[0].variables[name] = self.unknown(name).written(self.names.of(name))
+            found = self.unknown(name, self.sure_frames.undefined).written(self.names.of(name))
+            self.scopes[0].variables[name] = found
         return self._readable(name, found)
 
-    def unknown(self, name: str) -> Code:
+    def unknown(self, name: str, frames: set[str]) -> Code:
         """A variable that the user will have to set, as far as its uses tell what it holds."""
-        return Code("", Kind.FRAME if name in self.frames else Kind.UNKNOWN)
+        return Code("", Kind.FRAME if name in self.frames or name in frames else Kind.UNKNOWN)
 
     def _readable(self, name: str, found: Code) -> Code:
         if found.kind is Kind.UNCLEAR:

@@ -276,7 +276,7 @@ def kept_as_frame(node: Node, *, is_sure: bool = False) -> Node:
         return node
     columns = node.arguments[2].value
     is_computed = is_sure and columns is not None and not isinstance(columns, Constant)
-    if (number_of(columns) or 0) >= 0 and not is_computed:
+    if operand_of(columns, "-") is None and not is_computed:
         return node
     return replace(node, arguments=(*node.arguments, Argument("drop", Constant(False, "logical"))))
 

@@ -5,15 +5,17 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from tidyval.core.factors import as_labels, factor_dtype
+from tidyval.classic import Pam, prcomp
+from tidyval.core.factors import as_factor, as_labels, factor_dtype
 from tidyval.core.pandas_frames import to_pandas
 from tidyval.rbase.frames import as_tibble
+from tidyval.rbase.indexing import element
 from tidyval.rbase.tabulating import correlate
-from tidyval.rbase.values import is_matrix, labels_of
+from tidyval.rbase.values import is_matrix, labels_of, vector
 
 __all__ = [
-    "bars", "boxes", "correlation_tiles", "densities", "histograms", "missing_counts",
-    "missing_map", "scree", "whiskers",
+    "bars", "boxes", "cluster_map", "correlation_tiles", "densities", "histograms",
+    "missing_counts", "missing_map", "scree", "whiskers",
 ]  # fmt: skip
 
 _MOST_ROWS, _MOST_LEVELS = 500, 50
@@ -141,3 +143,14 @@ def scree(x: Any) -> Any:
     shares = pl.DataFrame({"share": variances / variances.sum()}).with_row_index("at", offset=1)
     plot = p9.ggplot(to_pandas(shares), p9.aes("factor(at)", "share")) + p9.geom_col()
     return plot + p9.labs(x="Component", y="Share of the variance")
+
+
+def cluster_map(x: Any, data: Any) -> Any:
+    """The rows, coloured by the clusters in `x`, on two columns or the first two components."""
+    import plotnine as p9
+
+    places = as_tibble(data)
+    places = places if places.width == 2 else prcomp(places, scale=True).x[:, :2]
+    found = element(x, "clustering" if isinstance(x, Pam) else "cluster")
+    rows = places.with_columns(cluster=as_factor(vector(found)))
+    return p9.ggplot(to_pandas(rows), p9.aes(*places.columns, color="cluster")) + p9.geom_point()

@@ -11,6 +11,7 @@ import numpy as np
 import polars as pl
 
 from tidyval.classic.local import LoessPrediction, loess
+from tidyval.parsnip.stats import lm
 from tidyval.rbase.values import elements
 
 __all__ = [
@@ -19,6 +20,7 @@ __all__ = [
     "label_comma",
     "label_dollar",
     "label_percent",
+    "lm_smoother",
     "loess_smoother",
     "theme_set",
 ]
@@ -48,12 +50,29 @@ def geom_contour(
     return p9.geom_path(mapping, data, stat=stat_contour, breaks=levels, bins=bins, **looks)
 
 
+def _points_and_places(data: Any, xseq: Any) -> tuple[pl.DataFrame, pl.DataFrame]:
+    rows = pl.DataFrame({name: data[name].to_numpy(float) for name in ("x", "y")})
+    return rows, pl.DataFrame({"x": np.asarray(xseq, float)})
+
+
+def lm_smoother(formula: str) -> Callable[[Any, Any, dict[str, Any]], Any]:
+    """A `method` for plotnine's `geom_smooth` that fits R's formula of `y` and `x`."""
+
+    def smoothed(data: Any, xseq: Any, params: dict[str, Any]) -> Any:
+        rows, places = _points_and_places(data, xseq)
+        found = lm(formula, rows).predict(places, interval="confidence", level=params["level"])
+        assert isinstance(found, pl.DataFrame)
+        band = {"ymin": found["lwr"], "ymax": found["upr"]} if params["se"] else {}
+        return places.with_columns(y=found["fit"], **band).to_pandas()
+
+    return smoothed
+
+
 def loess_smoother(data: Any, xseq: Any, params: dict[str, Any]) -> Any:
     """R's loess and its band, as the `method` of plotnine's `geom_smooth`."""
     from scipy.special import stdtrit
 
-    rows = pl.DataFrame({name: data[name].to_numpy(float) for name in ("x", "y")})
-    places = pl.DataFrame({"x": np.asarray(xseq, float)})
+    rows, places = _points_and_places(data, xseq)
     found = loess("y ~ x", rows, span=params["span"]).predict(places, se=True)
     assert isinstance(found, LoessPrediction)
     reach = found.se_fit * stdtrit(found.df, (1 + params["level"]) / 2)

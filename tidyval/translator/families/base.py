@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from tidyval.parsnip.training import ModelFit
-from tidyval.rlang.syntax.nodes import Constant, Node, Symbol
+from tidyval.rlang.syntax.nodes import Apply, Constant, Node, Symbol
 from tidyval.translator.calls import Call, rule
 from tidyval.translator.code import (
     EXPRESSIONS,
@@ -29,6 +29,7 @@ from tidyval.translator.tree import (
     flag_of,
     is_call,
     name_of,
+    operand_of,
     operands_of,
     part_name,
     unbracketed,
@@ -229,7 +230,9 @@ def _summary(t: Translator, call: Call) -> Code:
 
 
 def as_numpy(x: Code, node: Node) -> str | None:
-    """A series that is sure to hold numbers or flags, as an array. There NaN spreads as NA does."""
+    """A value that is sure to hold numbers or flags, as an array. There NaN spreads as NA does."""
+    if x.kind is Kind.UNKNOWN and is_call(unbracketed(node), "^", "abs") and not x.logical:
+        return f"np.asarray({x})"
     if x.kind is not Kind.SERIES:
         return None
     if x.logical:
@@ -238,6 +241,15 @@ def as_numpy(x: Code, node: Node) -> str | None:
     is_computed |= x.inner == Code("", Kind.NUMBER)
     is_computed |= part_name(node) in _OF_DOUBLES
     return f"{x.text.removesuffix('.fill_nan(None)')}.to_numpy()" if is_computed else None
+
+
+def correlations_of(t: Translator, node: Node) -> Code | None:
+    """`cor(frame)`, for a function that has no need of the rows' names."""
+    is_plain = isinstance(node, Apply) and not any(dict(node.arguments)) and t.mask is None
+    data = operand_of(node, "cor") if is_plain else None
+    frame = Code("") if data is None else t.whole_object(data)
+    is_frame = frame.kind is Kind.FRAME and not frame.groups
+    return Code(f"{frame}.corr()", Kind.FRAME) if is_frame else None
 
 
 @rule("na.omit")

@@ -7,6 +7,7 @@ from tidyval.rlang.syntax.deparse import deparse
 from tidyval.rlang.syntax.nodes import Constant, Node, Symbol
 from tidyval.rlang.syntax.walk import summands, symbols
 from tidyval.translator.calls import Call, rule
+from tidyval.translator.chunk_options import known_strings
 from tidyval.translator.code import (
     SCALARS,
     Code,
@@ -49,34 +50,40 @@ def _expand_grid(t: Translator, call: Call) -> Code:
         listed = t.computed(given.dots[0][1])
         return Code(f"rbase.expand_dot_grid(**{listed})", Kind.FRAME)
     columns = [(name or f"Var{at}", node) for at, (name, node) in enumerate(given.dots, 1)]
-    numbers = {name: code for name, node in columns if (code := _numbers(t, node))}
-    if columns and len(numbers) == len(columns):
-        return _crossed(t, numbers)
+    as_factors = flag_of(given.get("stringsAsFactors")) is not False
+    values = {name: code for name, node in columns if (code := _plain_values(t, node))}
+    if columns and len(values) == len(columns):
+        words = {name: known_strings(node) for name, node in columns if as_factors}
+        return _crossed(t, values, {name: found for name, found in words.items() if found})
     grid = library_call(t, call.changed(columns))
-    if flag_of(given.get("stringsAsFactors")) is False:
-        return grid.written(f"{grid}.cast({{pl.selectors.enum(): pl.String}})")
-    return grid
+    return grid if as_factors else grid.written(f"{grid}.cast({{pl.selectors.enum(): pl.String}})")
 
 
-def _numbers(t: Translator, node: Node) -> Code | None:
-    """A number, or a vector that is written with nothing but numbers."""
+def _plain_values(t: Translator, node: Node) -> Code | None:
+    """Strings or flags that are written out, or numbers that are computed from no vector."""
+    is_written = bool(known_strings(node)) or all(
+        flag_of(part) is not None for part in operands_of(node, "c") or [node]
+    )
     has_text = any(string_of(part) is not None for part in descendants(node))
-    is_listing = is_call(node, "c", ":", "seq", "^", "*", "/", "(") or number_of(node) is not None
-    code = t.raw(node) if is_listing and not (has_text or symbols(node)) else Code("")
+    is_listing = is_call(node, "c", ":", "seq", "^", "*", "/", "(", "exp")
+    is_listing |= number_of(node) is not None
+    is_plain = is_written or (is_listing and not (has_text or symbols(node)))
+    code = t.raw(node) if is_plain else Code("")
     code = code if code.kind is Kind.RANGE else stored(code)
     return code if code.kind in (Kind.RANGE, Kind.SERIES) or code.is_present else None
 
 
-def _crossed(t: Translator, columns: dict[str, Code]) -> Code:
+def _crossed(t: Translator, columns: dict[str, Code], levels: dict[str, list[str]]) -> Code:
     """The first column varies fastest."""
     varying = [name for name, code in columns.items() if code.kind not in SCALARS]
+    factors = {name: f"pl.Enum({list(dict.fromkeys(words))})" for name, words in levels.items()}
+    cast = f".cast({as_dict(factors)})" if factors else ""
     if len(varying) < 2:
-        return Code(f"pl.DataFrame({as_dict(columns)})", Kind.FRAME)
+        return Code(f"pl.DataFrame({as_dict(columns)}){cast}", Kind.FRAME)
     row = {name: t.names.of(name) if name in varying else code for name, code in columns.items()}
     loops = (f"for {row[name]} in {_bare(columns[name])}" for name in reversed(varying))
-    return Code(
-        f"pl.DataFrame([{as_dict(row)} {' '.join(loops)}], infer_schema_length=None)", Kind.FRAME
-    )
+    rows = f"[{as_dict(row)} {' '.join(loops)}]"
+    return Code(f"pl.DataFrame({rows}, infer_schema_length=None){cast}", Kind.FRAME)
 
 
 def _bare(code: Code) -> str:
@@ -102,8 +109,9 @@ def _data_frame(t: Translator, call: Call) -> Code:
     columns = call.changed([a for a in call.arguments if a[0] not in _OPTIONS])
     flags = {key: flag_of(node) for key, node in options.items() if key != "row.names"}
     call.refuse_extra([(key, options[key]) for key, flag in flags.items() if flag is None])
-    frame = frame_of_columns(t, columns) if columns.operands else Code("pl.DataFrame()", Kind.FRAME)
-    if flags.get("check.names") is False and frame.text.startswith("rbase.data_frame("):
+    checks_names, frame = flags.get("check.names") is not False, Code("pl.DataFrame()", Kind.FRAME)
+    frame = frame_of_columns(t, columns, checks_names=checks_names) if columns.operands else frame
+    if not checks_names and frame.text.startswith("rbase.data_frame("):
         frame = frame.written(f"{frame.text[:-1]}, _check_names=False)")
     if flags.get("stringsAsFactors"):
         frame = frame.written(f"rbase.strings_as_factors({frame})")

@@ -6,13 +6,15 @@ from tidyval.caret.methods import METHODS
 from tidyval.rlang.syntax.nodes import Symbol
 from tidyval.translator import library
 from tidyval.translator.calls import Call, as_call, rule
+from tidyval.translator.chunk_options import known_strings
 from tidyval.translator.code import Code, Kind, Untranslatable, as_dict, as_in_r
+from tidyval.translator.families.base import correlations_of
 from tidyval.translator.families.definitions import stated
-from tidyval.translator.families.slips import gathered, without
+from tidyval.translator.families.slips import gathered, unknown_to, without
 from tidyval.translator.families.tidyval_calls import leading, library_call
 from tidyval.translator.names import python_spelling
 from tidyval.translator.translator import Translator
-from tidyval.translator.tree import is_call, name_of, operands_of, string_of
+from tidyval.translator.tree import is_call, kept_as_frame, name_of, operands_of, string_of
 
 # Each belongs to some methods, or is a slip of the pen. The other methods pass over it.
 _STRAY = {
@@ -39,9 +41,13 @@ def _with_method(t: Translator, call: Call) -> Code:
     ):
         # With `x` and `y`, it falls to the model, which has no missing value to act on or fails.
         call = without(call, ("na.action",))
-    if (rows := dict(call.arguments).get("subset")) and (data := dict(call.arguments).get("data")):
+        call = call.changed([(k, kept_as_frame(v) if v is x else v) for k, v in call.arguments])
+    named = dict(call.arguments)
+    data = named.get("data") or (given.get("y") if is_call(x, "~") else None)
+    if (rows := named.get("subset")) and data:
         chosen = stated("data[rows, , drop = FALSE]", call, data=data, rows=rows)
-        call = call.changed([*without(call, ("data", "subset")).arguments, ("data", chosen)])
+        kept = without(call, ("subset",)).arguments
+        call = call.changed([(key, chosen if node is data else node) for key, node in kept])
     if method is None:
         return library_call(t, without(call, ("verbose", "trace", "verbosity")))
     own = METHODS[method].options
@@ -50,6 +56,9 @@ def _with_method(t: Translator, call: Call) -> Code:
     parameters = library.signature(train).parameters
     names = [name for name, p in parameters.items() if p.kind is not p.VAR_KEYWORD]
     further = call.match((), names).dots
+    if method == "rf":
+        idle = unknown_to(call.changed(further), "randomForest")
+        call, further = without(call, idle), [a for a in further if a[0] not in idle]
     call.refuse_extra([a for a in further if a[0] and python_spelling(a[0]) not in own])
     return library_call(t, call)
 
@@ -151,3 +160,23 @@ def _elimination(t: Translator, call: Call) -> Code:
     x = stated("as.data.frame(model.matrix(form, data)[, -1, drop = FALSE])", call, **given.given)
     y = stated("with(data, y)", call, data=given["data"], y=sides[0])
     return library_call(t, call.changed([(None, x), (None, y), *given.dots]))
+
+
+@rule("preProcess")
+def _preprocessing(t: Translator, call: Call) -> Code:
+    """Only the method "conditionalX" reads the `outcome`."""
+    given = call.match(("x", "method"))
+    methods = known_strings(given["method"]) if "method" in given.given else []
+    is_idle = methods is not None and "conditionalX" not in methods
+    call = without(call, ("outcome",) if is_idle else ())
+    x = given.get("x")
+    return library_call(
+        t, call.changed([(k, kept_as_frame(v) if v is x else v) for k, v in call.arguments])
+    )
+
+
+@rule("findCorrelation")
+def _correlated(t: Translator, call: Call) -> Code:
+    x = call.match(("x",)).get("x")
+    found = None if x is None else correlations_of(t, x)
+    return library_call(t, call if x is None or found is None else leading(call, x), found)

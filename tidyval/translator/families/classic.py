@@ -139,3 +139,9 @@ def _loess(t: Translator, call: Call) -> Code:
     if control is not None and control.name == "loess.control":
         call = call.changed([*without(call, ("control",)).arguments, *control.arguments])
     return library_call(t, call)
+
+
+@rule("mvrnorm")
+def _correlated_draws(t: Translator, call: Call) -> Code:
+    """Its array is a matrix, where those of other functions are vectors."""
+    return Code(library_call(t, call).text)

@@ -19,6 +19,7 @@ from tidyval.translator.code import (
 )
 from tidyval.translator.families.dplyr import Arguments, subject
 from tidyval.translator.families.functions import function_value
+from tidyval.translator.families.predictions import is_by_row
 from tidyval.translator.families.selections import column_name, injected, selection
 from tidyval.translator.families.tidyval_calls import library_call
 from tidyval.translator.masks import (
@@ -79,14 +80,17 @@ def mutated(t: Translator, frame: Code, arguments: Arguments, groups: tuple[str,
             code = eager(t, node, holder, groups)
             title = None if name is None and code.kind is Kind.FRAME else title
             # A series from elsewhere may be shorter, and polars would not recycle it.
-            is_predicted = (
-                ".predict(" in code.text or f"new_data={code.text.partition('[')[0]})" in frame.text
-            )
-            is_column = code.kind is Kind.SERIES and (holder in code.text or is_predicted)
+            marks = (holder, ".predict(", f"{frame}[")
+            is_whole = any(mark in code.text for mark in marks) or is_by_row(t, node)
+            is_whole |= f"new_data={code.text.partition('[')[0]})" in frame.text
+            is_column = code.kind is Kind.SERIES and is_whole
             if title and is_column and frame.text.isidentifier() and not groups:
                 batch[title] = code.text.replace(holder, frame.text)
                 continue
             rows = rows_variable(t)
+            if title and is_column and not groups and holder not in code.text:
+                batch[title] = code
+                continue
             if title and is_column and not groups:
                 column = as_arguments([], {title: code.text.replace(holder, rows)})
                 frame = frame.written(

@@ -26,6 +26,7 @@ _HELPERS = {
 }
 _OPTIONS = {("correlation_tiles", key): "lab" for key in ("lab", "label", "print_cor")}
 _DRAW_AT_ONCE = ("missmap", "multi.hist", "corrgram", "corrplot.mixed", "cor.plot", "screeplot")
+_OF_COMPONENTS = ("fviz_pca", "fviz_pca_biplot", "fviz_pca_ind", "fviz_pca_var")
 _SCATTERS = ("psych::pairs.panels", "PerformanceAnalytics::chart.Correlation")
 
 
@@ -48,3 +49,20 @@ def _picture(t: Translator, call: Call) -> Code:
 @rule(*_SCATTERS, *(name.partition("::")[2] for name in _SCATTERS))
 def _scatters(t: Translator, call: Call) -> Code:
     return t.raw(made("pairs", call, *call.operands[:1]))
+
+
+@rule("fviz_cluster", "factoextra::fviz_cluster")
+def _clusters(t: Translator, call: Call) -> Code:
+    """Any further option only dresses it."""
+    given = call.match(("object", "data"))
+    call.require(given, ("object", "data"))
+    values = [t.computed(given["object"]), t.computed(given["data"])]
+    return Code(f"graphics.cluster_map({as_arguments(values)})", Kind.PLOT)
+
+
+@rule(*_OF_COMPONENTS, *(f"factoextra::{name}" for name in _OF_COMPONENTS))
+def _components(t: Translator, call: Call) -> Code:
+    """Each shows both the rows and the columns."""
+    given = call.match(("X", "axes"), spelling=str)
+    call.require(given, ("X",))
+    return t.raw(made("biplot", call, given["X"], choices=given.get("axes")))

@@ -220,12 +220,18 @@ def _setting(t: Translator, name: str, node: Node) -> str:
         return repr(node.name.replace("label_parsed", "label_value"))
     if name in ("color", "fill", "low", "mid", "high") and (text := string_of(node)) is not None:
         return repr(colour(text))
+    if name in ("color", "fill") and (place := number_of(node)) is not None:
+        return repr(colour(place))
     if isinstance(node, Constant) and node.value is None:
         return repr("" if name in ("x", "y", "label", "title", "name") else None)
     if name == "trans" and (called := as_call(node)) and not called.arguments:
         return repr(called.name.removesuffix("_trans").removeprefix("transform_"))
     if name == "formula":
-        return repr(_smoother(node))
+        if (formula := _smoother(node)) is None:
+            raise Untranslatable(
+                "a smoother's `formula` is covered only for lm or powers of x", node
+            )
+        return repr(formula)
     if name == "labels" and (labeller := axis_labels(node)) is not None:
         return labeller
     texts = list(map(string_of, operands_of(node, "c")))
@@ -258,14 +264,14 @@ def _settings(t: Translator, given: dict[str, Node], is_style: bool) -> dict[str
     return settings
 
 
-def _smoother(node: Node) -> str:
-    """A smoother's formula, as statsmodels reads it."""
+def _smoother(node: Node) -> str | None:
+    """A smoother's formula as statsmodels reads it, if it holds only powers of x."""
     text = deparse(node).replace(" ", "").strip('"')
     if powers := re.fullmatch(r"y~poly\(x,(?:degree=)?(\d)L?(,raw=T(RUE)?)?\)", text):
         return "y ~ " + " + ".join(f"I(x**{power + 1})" for power in range(int(powers[1])))
     if re.fullmatch(r"y~(x|I\(x\^\d\)|[-+]|[01])+", text):
         return text.replace("^", "**")
-    raise Untranslatable("a smoother's `formula` is covered only for powers of x", node)
+    return None
 
 
 def _facets(node: Node) -> list[str]:
@@ -322,6 +328,8 @@ def _layer(t: Translator, call: Call) -> Code:
     call = call.changed([a for a in call.arguments if a[0] not in _FINE_TUNING.get(call.name, ())])
     if name in ("geom_text", "geom_label", "annotate"):
         call = call.changed([(_JUSTIFIED.get(key or "", key), v) for key, v in call.arguments])
+    if name == "ggtitle":
+        call = call.changed([("title" if k == "label" else k, v) for k, v in call.arguments])
     if name == "facet_grid" and call.operands and (sides := operands_of(call.operands[0], "~")):
         grid = zip(("cols", "rows"), sides[::-1], strict=False)
         formulas = [
@@ -342,7 +350,13 @@ def _layer(t: Translator, call: Call) -> Code:
         # Sizes in grid's units have no counterpart.
         sized = [key for key, node in given.given.items() if is_call(node, "unit", "margin", "rel")]
         given = replace(given, given={k: v for k, v in given.given.items() if k not in sized})
-    settings = _settings(t, given.given, is_style)
+    method, formula = name_of(given.get("method")), given.get("formula")
+    if method == "lm" and formula is not None and _smoother(formula) is None:
+        rest = {key: node for key, node in given.given.items() if key not in ("method", "formula")}
+        own = f"graphics.lm_smoother({t.computed(formula)})"
+        settings = _settings(t, rest, is_style) | {"method": own}
+    else:
+        settings = _settings(t, given.given, is_style)
     leading = []
     for key in positional:
         if key not in given.by_position & settings.keys() or name.startswith("scale_"):

@@ -11,7 +11,7 @@ from tidyval.translator import library
 from tidyval.translator.binding import Binding
 from tidyval.translator.calls import Call, rule
 from tidyval.translator.code import NOTHING, Code, Kind, Untranslatable, as_arguments
-from tidyval.translator.families.base import shown
+from tidyval.translator.families.base import correlations_of, shown
 from tidyval.translator.families.tidyval_calls import library_call
 from tidyval.translator.names import python_spelling
 from tidyval.translator.translator import Translator, as_call
@@ -125,6 +125,8 @@ def _base_plot(t: Translator, call: Call) -> Code:
     def setting(node: Node) -> Code:
         if (estimate := as_call(node)) is not None and estimate.name == "density":
             return Code(Binding(t, estimate, graphics.density, "graphics.density").code().text)
+        if call.name == "corrplot" and (correlations := correlations_of(t, node)):
+            return correlations
         code = t.raw(as_text(node))
         if code.kind in (Kind.OBJECT, Kind.FUNCTION) and call.name not in (
             "plot",
@@ -241,7 +243,7 @@ def _lattice(t: Translator, call: Call) -> Code:
 @rule("featurePlot")
 def _feature_plot(t: Translator, call: Call) -> Code:
     given = call.bind("x y plot? ...")
-    call.refuse_extra([a for a in given.dots if a[0] not in (*_LOOKS, "labels")])
+    call.refuse_extra([a for a in given.dots if a[0] not in (*_LOOKS, "labels", "type", "span")])
     kind, y, x = string_of(given.get("plot")), t.computed(given["y"]), t.frame(given["x"])
     if kind == "pairs":
         return Code(f"graphics.pairs(rbase.tibble({x}, y={y}))", Kind.NOTHING)

@@ -39,6 +39,7 @@ from tidyval.translator.tree import (
 from tidyval.workflows import Workflow
 
 _EMPTY = Code("...")
+_DRAWN = (Kind.ARRAY, Kind.SERIES)
 
 
 def _container(t: Translator, node: Node) -> Code:
@@ -188,7 +189,10 @@ def _written_positions(node: Node | None) -> list[int]:
     if (inner := operand_of(node, "-")) is not None:
         return [-position for position in _written_positions(inner)]
     if ends := [end for part in operands_of(node, ":", 2) for end in _written_positions(part)[:2]]:
-        return list(range(ends[0], ends[1] + 1)) if len(ends) == 2 and ends[0] * ends[1] > 0 else []
+        if len(ends) != 2 or ends[0] * ends[1] < 0:
+            return []
+        step = 1 if ends[0] <= ends[1] else -1
+        return list(range(ends[0], ends[1] + step, step))
     parts = list(map(_written_positions, operands_of(node, "c")))
     return [position for part in parts for position in part] if all(parts) else []
 
@@ -246,13 +250,27 @@ def _may_be_test(t: Translator, node: Node) -> bool:
     return not has_index and t.mask is None and not is_call(node, "c")
 
 
+def _computed_rows(t: Translator, x: Code, node: Node) -> Code | None:
+    """By a test with no gaps, by `which` of any test, or by positions that are drawn."""
+    inner = operand_of(node, "which")
+    chosen = t.raw(inner or node)
+    if chosen.kind is Kind.SERIES and chosen.logical and inner is not None:
+        return x.written(f"{x}[{chosen}.arg_true()]")
+    if chosen.kind is Kind.SERIES and chosen.logical and chosen.complete:
+        return x.written(f"{x}.filter({chosen})")
+    if inner is None and chosen.positions and is_call(node, "sample", "sample.int"):
+        return x.written(f"{x}[{stored(chosen)} - 1]") if chosen.kind in _DRAWN else None
+    extreme = re.fullmatch(r"\((.*\.arg_m(in|ax)\(\)) \+ 1\)", chosen.text)
+    is_extreme = is_call(node, "which.min", "which.max") and x.kind is Kind.FRAME
+    return x.written(f"{x}[{extreme[1]}]") if extreme and is_extreme else None
+
+
 def _plain_rows(t: Translator, x: Code, node: Node | None) -> Code | None:
     if (rows := _zero_based(t, node)) is not None:
         return x.written(f"{x}[{rows}]")
     if (rows := _zero_based(t, operand_of(node, "-"))) is None:
-        test = t.raw(node) if node and _may_be_test(t, node) and not t.reads_row_names else None
-        is_mask = test is not None and test.kind is Kind.SERIES and test.logical and test.complete
-        return x.written(f"{x}.filter({test})") if is_mask else None
+        is_tried = node is not None and _may_be_test(t, node) and not t.reads_row_names
+        return _computed_rows(t, x, node) if node and is_tried else None
     if not re.fullmatch(r"\w+(\['[^']*'\])?", x.text):
         return x.written(f"rbase.without({x}, {rows})")
     return x.written(f"{x}[np.delete(np.arange(len({x})), {rows})]")
@@ -296,6 +314,13 @@ def _brackets(t: Translator, call: Call) -> Code:
     x = _container(t, source) if len(indices) == 2 else t.value(source)
     if len(indices) == 2 and indices[0] is not None:
         x = numbered(t, x, source)
+    is_whole = x.kind is Kind.FRAME and indices[1:] == [None] and not t.reads_row_names
+    if (
+        is_whole
+        and isinstance(source, Symbol)
+        and operand_of(indices[0], "complete.cases") == source
+    ):
+        return x.written(f"{x}.drop_nulls()")
     # One value stays with `rbase.index`, which gives it as a plain one.
     is_one = len(_written_positions(indices[0])) == 1 and (number_of(indices[0]) or 0) > 0
     are_values = x.kind is Kind.SERIES and len(indices) == 1 and not is_one
@@ -331,6 +356,12 @@ def _brackets(t: Translator, call: Call) -> Code:
         ungrouped(x)
     if codes[:-1] in ([], [_EMPTY]) and columns.kind is Kind.LITERAL and columns.strings:
         return x.written(f"{x}.select({columns})")
+    takes_columns = len(codes) == 1 or (codes[0] is _EMPTY and drop is False)
+    if takes_columns and columns.kind is Kind.SERIES and columns.strings:
+        return x.written(f"{x}.select(*{columns})")
+    is_last = operand_of(operand_of(indices[-1], "-"), "ncol") == source
+    if takes_columns and is_last and isinstance(source, Symbol):
+        return x.written(f"{x}.drop(pl.last())")
     if codes[:-1] == [_EMPTY] and columns.kind is Kind.STRING and drop:
         return Code(f"{x}[{columns}]", Kind.SERIES)
     if codes[:-1] in ([], [_EMPTY]) and columns.kind is Kind.STRING and drop is False:

@@ -30,6 +30,7 @@ from tidyval.translator.statements import condition
 from tidyval.translator.translator import Translator, as_call
 from tidyval.translator.tree import (
     call_of,
+    descendants,
     is_call,
     name_of,
     number_of,
@@ -51,7 +52,9 @@ _GIVE_COLUMNS = {
     "%*%", "as.matrix", "glmnet", "cv.glmnet", "nnet", "neuralnet", "earth", "ksvm", "pcr", "plsr",
 }  # fmt: skip
 """These give a matrix of one column, or a model that predicts one."""
+_GIVE_NUMBERS = {"round", "as.numeric", "as.integer", "rep", "numeric", "$cluster"}
 _KEEPING = {"(", "[", "+", "-", "*", "/", "^", "sqrt", "abs", "exp", "log", "round"}
+_WORD = re.compile(r"(?!(?i:true|false|inf|nan)$)[^\W\d].*")
 _NAN_AS_MISSING = ".fill_nan(None)"
 
 
@@ -152,7 +155,10 @@ def _arithmetic(t: Translator, call: Call) -> Code:
     text = f"({first} {_ARITHMETIC[call.name]} {second})"
     if _takes_reciprocal(t, call, left, right):
         text = f"rbase.arithmetic({first}, {call.name!r}, {second})"
-        text = f"rbase.divide({first}, {second})" if call.name == "/" else text
+        is_numpys = left.kind is Kind.SERIES and right.kind in (Kind.WHOLE, Kind.NUMBER)
+        is_numpys |= left.kind is Kind.COLUMN and bool(number_of(call.operands[1]))
+        divide = "np.divide" if is_numpys else "rbase.divide"
+        text = f"{divide}({first}, {second})" if call.name == "/" else text
     if (
         call.name == "/"
         and {left.kind, right.kind} <= SCALARS
@@ -190,18 +196,24 @@ def _may_be_zero(t: Translator, node: Node) -> bool:
     return is_call(node, "sum") or (bool(terms) and all(number_of(term) is None for term in terms))
 
 
-def _made_by(t: Translator, node: Node, names: Collection[str], depth: int = 4) -> bool:
+def _made_by(
+    t: Translator,
+    node: Node,
+    names: Collection[str],
+    depth: int = 4,
+    through: Collection[str] = _KEEPING,
+) -> bool:
     """Whether one of these functions may have given the value its kind."""
     if isinstance(node, Symbol):
         value = t.values.get(node.name) if depth else None
-        return value is not None and _made_by(t, value, names, depth - 1)
+        return value is not None and _made_by(t, value, names, depth - 1, through)
     call = as_call(node)
     if sides := operands_of(node, "$", 2):
         return f"${name_of(sides[1])}" in names
     if call is None or call.name in names:
         return call is not None
-    return call.name in _KEEPING and any(
-        _made_by(t, x, names, depth) for x in call.operands[: 1 if call.name == "[" else 2]
+    return call.name in through and any(
+        _made_by(t, x, names, depth, through) for x in call.operands[: 1 if call.name == "[" else 2]
     )
 
 
@@ -290,9 +302,9 @@ def _comparison(t: Translator, call: Call) -> Code:
         is_unordered = not (is_equality or "ordered" in t.spelt or "ordered" in t.introduced)
         may_be_factor |= bool(names & t.factors) and not is_unordered
         is_number = bool(kinds & numbers) and not may_be_factor
-        is_plain = (left.is_present or right.is_present) and (
-            is_number or (is_equality and Kind.STRING in kinds)
-        )
+        is_known = left.is_present or right.is_present
+        is_known |= any(_held_number(t, part) is not None for part in call.operands)
+        is_plain = is_known and (is_number or (is_equality and Kind.STRING in kinds))
     else:
         is_alike = kinds <= {*numbers, Kind.FLAG} or (is_equality and kinds == {Kind.STRING})
         is_plain = left.is_present and right.is_present and is_alike
@@ -304,12 +316,29 @@ def _comparison(t: Translator, call: Call) -> Code:
     return _truth(text, operands)
 
 
+def _held_number(t: Translator, node: Node) -> float | None:
+    """The number that a variable of the program was last given, if that was written out."""
+    is_followed = isinstance(node, Symbol) and len(t.scopes) == 1
+    return number_of(t.values.get(name_of(node) or "")) if is_followed else None
+
+
 def _is_any_label(t: Translator, node: Node) -> bool:
-    """Whether these are predicted classes, of a model that takes numbers for classes too."""
+    """Whether these may be numbers that stand for a factor's classes, or the other way round."""
+    is_factor = _made_by(t, node, ("factor", "as.factor", "cut"), through=("(", "["))
+    if is_factor or (t.may_have_factors and _holds_codes(t, node)):
+        return True
     made = as_call(t.values.get(name_of(node) or "", node))
     if made is None or made.name != "predict":
         return made is not None and made.name == "knn"
     return string_of(made.match(["object", "newdata", "type"]).get("type")) == "class"
+
+
+def _holds_codes(t: Translator, node: Node) -> bool:
+    """As `ifelse(p > 0.5, 1, 0)` and `sample(0:1, n, TRUE)` do."""
+    made = t.values.get(name_of(node) or "", node)
+    choices = operands_of(made, "ifelse")[1:] or operands_of(made, "sample")[:1]
+    has_text = any(string_of(part) for choice in choices for part in descendants(choice))
+    return (bool(choices) and not has_text) or _made_by(t, node, _GIVE_NUMBERS, through=("(", "["))
 
 
 def _truth(text: str, operands: list[Code]) -> Code:
@@ -354,7 +383,14 @@ def _not(t: Translator, call: Call) -> Code:
 
 @rule("%in%")
 def _membership(t: Translator, call: Call) -> Code:
-    code = library_call(t, call.changed(call.arguments, "is.in"))
+    sides = call.operands if len(call.operands) == 2 else []
+    words = [string_of(part) or "" for side in sides[1:] for part in operands_of(side, "c")]
+    # No number, flag or date is written as such a word, in R or in polars.
+    x = t.raw(sides[0]) if words and all(map(_WORD.fullmatch, words)) else None
+    if x is not None and x.kind in POLARS:
+        text = f"{x}.cast(pl.String).is_in({words}).fill_null(False)"
+        return Code(text, x.kind, logical=True, complete=True)
+    code = library_call(t, call.changed(call.arguments, "is.in"), x)
     return replace(code, complete=code.kind in POLARS)
 
 
@@ -368,7 +404,7 @@ def _colon(t: Translator, call: Call) -> Code:
         ends = [int(start), int(end) + step, step] if step < 0 else [int(start), int(end) + 1]
         ends = ends[1:] if ends[0] == 0 and step > 0 else ends
         return Code(f"range({as_arguments(ends)})", Kind.RANGE, positions=min(start, end) >= 1)
-    held = number_of(t.values.get(name_of(given["to"]) or "")) if len(t.scopes) == 1 else None
+    held = _held_number(t, given["to"])
     if (
         first.kind is last.kind is Kind.WHOLE
         and start is not None

@@ -23,10 +23,12 @@ from tidyval.translator.tree import (
     call_of,
     flag_of,
     is_call,
+    name_of,
     number_of,
     operand_of,
     operands_of,
     part_name,
+    string_of,
 )
 
 _ALWAYS_DEFINED = ("exp", "abs")
@@ -254,10 +256,12 @@ def _flags_as_numbers(t: Translator, call: Call) -> Code:
 
 @rule("round", "floor", "ceiling")
 def _to_whole(t: Translator, call: Call) -> Code:
-    """numpy also rounds a half to the even number."""
+    """numpy and polars also round a half to the even number."""
     x = t.raw(call.operands[0]) if len(call.operands) == 1 else None
     if x is not None and x.kind in (Kind.NUMBER, Kind.WHOLE):
         return Code(f"np.{call.name.removesuffix('ing')}({x})", Kind.NUMBER)
+    if x is not None and x.kind in POLARS and not x.logical and not t.may_have_dates:
+        return Code(f"{x}.{call.name.removesuffix('ing')}()", x.kind)
     return library_call(t, call, x)
 
 
@@ -275,7 +279,19 @@ def _as_factor(t: Translator, call: Call) -> Code:
         and "pred" not in name.lower()
         and not t.makes_unnamed_factors
     )
-    is_new |= is_call(node, "ifelse")
+    made = t.values.get(name_of(node) or "", node) if len(t.scopes) == 1 and not t.mask else node
+    is_new |= is_call(made, "ifelse") or x.strings or name == "cluster"
     if x.kind is Kind.SERIES and (x.logical or x.complete or x.positions or is_new):
         return Code(f"tv.factor({x})", Kind.SERIES)
     return library_call(t, call, x)
+
+
+@rule("cat")
+def _written_text(t: Translator, call: Call) -> Code:
+    """Python would write numbers and vectors otherwise."""
+    texts = [None if name else string_of(node) for name, node in call.arguments]
+    if not texts or not all(texts):
+        return library_call(t, call)
+    whole = " ".join(map(str, texts))
+    arguments = repr(whole[:-1]) if whole.endswith("\n") else f"{whole!r}, end=''"
+    return Code(f"print({arguments})", Kind.NOTHING)

@@ -6,7 +6,14 @@ from tidyval.rlang.syntax.nodes import Node, Symbol
 from tidyval.translator.calls import Call
 from tidyval.translator.code import Kind
 from tidyval.translator.translator import Translator, as_call
-from tidyval.translator.tree import descendants, name_of, string_of
+from tidyval.translator.tree import (
+    descendants,
+    name_of,
+    operand_of,
+    operands_of,
+    part_name,
+    string_of,
+)
 from tidyval.workflows import Workflow
 
 # Each adds a model's own columns, whose names begin with a dot.
@@ -22,7 +29,7 @@ _PREDICTING = {
 # By class, the types of prediction that are one vector. The empty one is the default.
 _GIVE_VECTORS = {
     **dict.fromkeys(("Rpart", "Tree"), ("class", "vector")),
-    **dict.fromkeys(("NaiveBayes", "PackagedBayes", "Multinom"), ("", "class")),
+    **dict.fromkeys(("NaiveBayes", "PackagedBayes", "Multinom", "C5"), ("", "class")),
     **dict.fromkeys(("RandomForest", "Ksvm", "Ctree"), ("", "response")),
     "Nnet": ("class",),
     "Rfe": ("",),
@@ -90,6 +97,16 @@ def are_predictions_beside_data(t: Translator, parts: list[Node]) -> bool:
     if rest and _of_tidymodels(t, _made_by(t, rest[0]), "augment"):
         return _INTERVALS.issuperset(types)
     return not any(may_hold_predictions(t, part) for part in rest)
+
+
+def is_by_row(t: Translator, node: Node) -> bool:
+    """Whether this has a value for each row of some data, as a column or predictions have."""
+    node = operand_of(node, "factor") or operand_of(node, "as.factor") or node
+    owner = (operands_of(node, "$", 2) or [node])[0]
+    if part_name(node) == "cluster" or (owner is not node and name_of(owner) in t.frames):
+        return True
+    made = _made_by(t, owner)
+    return made is not None and made.name in ("predict", "fitted", "residuals", "resid", "knn")
 
 
 def may_hold_predictions(t: Translator, node: Node) -> bool:

@@ -86,8 +86,13 @@ def _written_names(value: Code) -> list[str]:
     return names if len(set(names)) == len(names) else []
 
 
-def replaced(t: Translator, target: Node, value: Code) -> tuple[str, Code]:
-    """The variable that `target <- value` changes, and the code for its whole new value."""
+def replaced(
+    t: Translator, target: Node, value: Code, *, is_whole: bool = False
+) -> tuple[str, Code]:
+    """The variable that `target <- value` changes, and the code for its whole new value.
+
+    A value `is_whole` if it is known to be as long as a column.
+    """
     if (name := name_of(target)) is not None:
         return name, value
     call = as_call(target)
@@ -113,7 +118,8 @@ def replaced(t: Translator, target: Node, value: Code) -> tuple[str, Code]:
     if key in ROW_FIELDS:
         raise Untranslatable(f"assignment to `{key}`, which counts from zero, is not covered")
     # A series from elsewhere may be shorter, and polars would not recycle it.
-    is_column = value.kind is Kind.SERIES and (f"{old}[" in value.text or ".predict(" in value.text)
+    is_whole = is_whole or f"{old}[" in value.text or ".predict(" in value.text
+    is_column = value.kind is Kind.SERIES and is_whole
     if old.kind is Kind.FRAME and key and value.kind is Kind.NULL:
         text = f"{old}.drop({check_column(key)!r}, strict=False)"
     elif key and old.kind is Kind.LIST and old.fields == () and value.kind in _NEVER_NULL:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from tidyval.rlang.syntax.nodes import Node, Symbol
 from tidyval.translator.calls import Call, rule
 from tidyval.translator.code import NOTHING, Code, Kind, Untranslatable, ungrouped
-from tidyval.translator.data import data_topic
+from tidyval.translator.data import data_topic, may_hide
 from tidyval.translator.families.base import shown
 from tidyval.translator.translator import Translator, as_call
 from tidyval.translator.tree import descendants, flag_of, is_call, name_of, operands_of
@@ -154,7 +154,8 @@ def _data(t: Translator, call: Call) -> Code:
         name = name_of(node)
         if name is None or ("package" in given.given and package is None):
             raise Untranslatable("data() is covered only with its names written out")
-        if t.data_set(name, package) is not None:
+        is_hidden = package is None and may_hide(name, t.attached)
+        if not is_hidden and t.data_set(name, package) is not None:
             continue
         objects = data_topic(name, t.attached[::-1], package)
         if not objects:

@@ -162,6 +162,11 @@ def _unknown(call: Call, arguments: str) -> list[str]:
     return [key for key, _ in call.arguments if key and not any(a.startswith(key) for a in own)]
 
 
+def unknown_to(call: Call, function: str) -> list[str]:
+    """The names in the call that one of R's functions would pass over."""
+    return _unknown(call, _ALL_ARGUMENTS[function])
+
+
 def _written(node: Node) -> object:
     flag = flag_of(node)
     return flag if flag is not None else name_of(node) or number_of(node)
@@ -173,7 +178,7 @@ def mended(call: Call, package: str | None) -> Call:
     # Whether a step's columns are held as a sparse matrix changes no result.
     idle += ["sparse"] * call.name.startswith("step_")
     if call.name in _ALL_ARGUMENTS:
-        idle += _unknown(call, _ALL_ARGUMENTS[call.name])
+        idle += unknown_to(call, call.name)
     arguments = [
         (_RENAMED.get((call.name, key), key) if key else None, node)
         for key, node in without(call, idle).arguments

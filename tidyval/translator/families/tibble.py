@@ -1,6 +1,7 @@
 """Making frames."""
 
 import ast
+import re
 from dataclasses import replace
 
 from tidyval import WorkflowSet, yardstick
@@ -14,6 +15,7 @@ from tidyval.translator.code import (
     EXPRESSIONS,
     SCALARS,
     Code,
+    HeldName,
     Kind,
     NeedsData,
     Untranslatable,
@@ -40,7 +42,7 @@ _SCORES = ("collect_metrics", "show_best", "metrics", "glance")
 
 
 @rule("tibble")
-def frame_of_columns(t: Translator, call: Call) -> Code:
+def frame_of_columns(t: Translator, call: Call, *, checks_names: bool = True) -> Code:
     """In a tibble, but not in a data.frame, a column can use those before it."""
     arguments = [a for a in call.arguments if a[0] != _OPTIONS[0] or flag_of(a[1]) is not False]
     call.refuse_extra([argument for argument in arguments if argument[0] in _OPTIONS])
@@ -65,26 +67,36 @@ def frame_of_columns(t: Translator, call: Call) -> Code:
             named[title] = Code(f"rbase.Spliced({code})")
     if len(unnamed) + len(named) < len(arguments):
         raise Untranslatable(f"{call.name}() has two columns with one name")
-    if not unnamed and (plain := _of_constants(named, call.name) or _of_series(named, call.name)):
+    titled = _as_titled(named, call.name) if checks_names else named
+    if not unnamed and titled and (plain := _of_constants(titled) or _of_series(titled)):
         return plain
     if not named and len(unnamed) == 1 and call.name == "tibble":
         return replace(unnamed[0], groups=())
     return Code(f"rbase.{call.name.replace('.', '_')}({as_arguments(unnamed, named)})", Kind.FRAME)
 
 
-def _of_constants(columns: dict[str, Code], function: str) -> Code | None:
-    """Plain polars for columns that are written out and have one length."""
-    is_written = all(
-        (code.kind is Kind.LITERAL and code.text[0] == "[")
-        or (code.kind in SCALARS and code.is_present)
-        for code in columns.values()
-    )
-    if not is_written or (function == "data.frame" and any(make_name(n) != n for n in columns)):
+def _as_titled(columns: dict[str, Code], function: str) -> dict[str, Code]:
+    """The columns under the names that R gives them. None if only the run can tell those."""
+    if function != "data.frame":
+        return columns
+    titled = {make_name(name): code for name, code in columns.items()}
+    is_sure = len(titled) == len(columns) and not any(isinstance(n, HeldName) for n in columns)
+    return titled if is_sure else {}
+
+
+def _written_size(code: Code) -> int | None:
+    if code.kind is Kind.RANGE and (ends := re.fullmatch(r"range\(([-\d, ]+)\)", code.text)):
+        return len(range(*map(int, ends[1].split(","))))
+    listed = ast.parse(code.text, mode="eval").body if code.kind is Kind.LITERAL else None
+    return len(listed.elts) if isinstance(listed, ast.List) else None
+
+
+def _of_constants(columns: dict[str, Code]) -> Code | None:
+    """Plain polars for columns that are written out and have one length, or are single values."""
+    sizes = {_written_size(c) for c in columns.values() if not (c.kind in SCALARS and c.is_present)}
+    if None in sizes or len(sizes) > 1:
         return None
-    lists = {n: c.text if c.kind is Kind.LITERAL else f"[{c}]" for n, c in columns.items()}
-    parsed = [ast.parse(text, mode="eval").body for text in lists.values()]
-    if len({len(each.elts) if isinstance(each, ast.List) else -1 for each in parsed}) != 1:
-        return None
+    lists = {name: code.text if sizes else f"[{code}]" for name, code in columns.items()}
     # polars would take a column's type from its first value.
     has_doubles = any(c.inner == Code("", Kind.NUMBER) for c in columns.values())
     return Code(
@@ -92,13 +104,17 @@ def _of_constants(columns: dict[str, Code], function: str) -> Code | None:
     )
 
 
-def _of_series(columns: dict[str, Code], function: str) -> Code | None:
+def _of_series(columns: dict[str, Code]) -> Code | None:
     """Plain polars for one vector, or for several that were computed, beside single values."""
-    vectors = [c.kind for c in columns.values() if not (c.kind in SCALARS and c.is_present)]
-    is_plain = set(vectors) == {Kind.SERIES} or vectors == [Kind.RANGE]
-    if not is_plain or (function == "data.frame" and any(make_name(n) != n for n in columns)):
+    vectors = [code.kind for code in columns.values() if code.kind not in SCALARS]
+    if not (set(vectors) <= {Kind.SERIES} or vectors in ([Kind.RANGE], [Kind.LITERAL])):
         return None
-    return Code(f"pl.DataFrame({as_dict(columns)})", Kind.FRAME)
+    gaps = [n for n, code in columns.items() if code.kind in SCALARS and not code.is_present]
+    if any(columns[name].text == "math.nan" for name in gaps):
+        # R's bare NA is a flag.
+        return None
+    held = {n: stored(code) if code.kind is Kind.LITERAL else code for n, code in columns.items()}
+    return Code(f"pl.DataFrame({as_dict(held)}){'.fill_nan(None)' if gaps else ''}", Kind.FRAME)
 
 
 @rule("tribble")

@@ -56,6 +56,7 @@ _TAKE_RECIPES = (
     "last_fit",
 )
 _COUNTS = ("mtry", "k", "neighbors")
+_SET_ARGUMENTS = ("update", "set_args")
 _TIDIERS = ("tidy", "glance", "augment", "autoplot")
 
 
@@ -86,6 +87,8 @@ class _ModelBinding(Binding):
             whole = "round" if self.name == "randomForest" else "int"
             is_count = "int" in accepts and "float" not in accepts
             return Code(f"{whole}({code})", Kind.WHOLE) if is_count else code
+        if code.kind is Kind.SERIES and self.name in _SET_ARGUMENTS and "Any" in accepts:
+            return Code(f"rbase.plain({code})")
         if code.cls is ModelSpec and self.name.startswith("grid_"):
             return Code(f"tv.extract_parameter_set_dials({code})")
         if code.kind is Kind.ARRAY and accepts <= {"int", "float", "None", "Tune"}:

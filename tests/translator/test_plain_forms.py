@@ -1,0 +1,102 @@
+"""Plain polars for values that are known by their uses, and everyday slips, each against R."""
+
+import matplotlib
+import pytest
+
+import tidyval as tv
+from tidyval.translator import data
+from tidyval.translator.program import translate_program
+
+SET_UP = """
+library(dplyr); library(caret)
+set.seed(7)
+d <- data.frame(
+  g = c("b", "a", "c", "a", NA, "b"), x = c(3, 1, NA, 4, 1, 5), y = c(35, -1, 2, 0, 3, 2.5),
+  z = c(2, 2, 7, 1, 8, 3), k = 1:6
+)
+same <- function(value) value
+"""
+
+# Each of these is written with no helper.
+PLAIN = r"""
+u <- same(d); list(u$x, nrow(u), u[2:3, ]$k)
+u <- same(d); w <- u[c(1, 4), ]; w$y
+own <- function(rows) sum(rows$y * 2) / nrow(rows); own(d)
+u <- d[, -(1:2)]; dim(u)
+u <- d[, -1:-2]; u$z
+list(d[which(d$x > 2), ]$k, d$k[which(d$g == "a")], d[which.max(d$x), ]$k, d[sample(6, 3), ]$k)
+list(d[complete.cases(d), ]$k, d[-ncol(d)], d[, 4:2])
+kept <- c("z", "x"); d[kept]
+list(floor(d$y / 100 * 100), d$y / 100 <= 0.35, mutate(d, h = k / 3 - k * (1 / 3))$h * 2^60)
+list(d$g %in% c("a", "zz"), d$x %in% c("a", "b"), filter(d, !g %in% c("a", "c"))$k)
+list(round(d$y), floor(d$x / 2), ceiling(d$k), mutate(d, h = round(k / 2))$h)
+least <- 2.5; d$x > least
+list(data.frame(d$x, `a b` = "c"), data.frame(v = c(1.5, 2), w = 3), data.frame(m = mean(d$x), n = 2))
+expand.grid(a = 1:2, rule = c("z", "b"), on = c(TRUE, FALSE), one = "k", p = exp(seq(0, 1, length.out = 3)))
+expand.grid(a = 1:2, rule = c("z", "b"), stringsAsFactors = FALSE)
+m <- lm(y ~ z, d); p <- predict(m, d[, -1]); d$p <- p; as.integer(mutate(d, q = d$z + 1)$q + d$p > 12)
+mean((same(c(1, 2, 4)) - 1)^2)
+findCorrelation(cor(mtcars), cutoff = 0.8, names = TRUE)
+"""  # noqa: E501
+
+CASES = r"""
+u <- same(list(a = 1:2)); u$a
+u <- same(diag(2)); c(u[1, ], nrow(u))
+u <- same(d); n <- nrow(u); u <- same(list(a = 1)); list(u$a, u$b, n)
+own <- function(v) if (is.data.frame(v)) nrow(v) else v$absent; list(own(d), own(list(a = 1)))
+u <- d[, 3]; w <- u[2:3]; w
+mean((c(a = 1, b = 4) - 1)^2)
+d$f <- factor(c(0, 1, 1, 0, 0, 1)); guess <- ifelse(d$z > 2, 1, 0); mean(guess == d$f)
+guess <- factor(ifelse(d$z > 2, 2, 1)); guess == d$k
+v <- as.numeric(d[1, 2:4]); c(v[1], v[3])
+library(MASS); data.frame(mvrnorm(3, c(0, 5), diag(2)))
+m <- as.matrix(dist(d[3:4])); list(c(m), colnames(m))
+p <- preProcess(d[, -(1:2)], method = c("center", "scale"), outcome = d$g); predict(p, d[3:5])
+m <- train(mpg ~ wt, mtcars, subset = 1:20, method = "lm", trControl = trainControl("cv", 2)); m$results$RMSE
+m <- train(mpg ~ wt + hp + qsec, mtcars, methods = "lm", ntree = 5, trControl = trainControl("cv", 2), tuneGrid = data.frame(mtry = 1)); m$results$RMSE
+library(parsnip); best <- tibble(cp = 0.3); s <- update(decision_tree("regression"), cost_complexity = best$cp); predict(fit(s, mpg ~ ., mtcars), mtcars)
+span <- 3 / diff(range(mtcars$wt)); unname(predict(loess(mpg ~ wt, mtcars, span = span)))
+k <- kmeans(d[3:4], 2); k[c("size", "totss")]
+library(RColorBrewer); list(brewer.pal(4, "Set1"), brewer.pal(5, "Blues"), brewer.pal(11, "RdBu"), suppressWarnings(list(brewer.pal(1, "Dark2"), brewer.pal(12, "Greens"))))
+"""  # noqa: E501
+
+PICTURES = r"""
+ggplot(mtcars, aes(wt, mpg)) + geom_point(col = 2) + ggtitle(label = "Cars")
+n <- 3; ggplot(mtcars, aes(wt, mpg)) + geom_smooth(method = lm, formula = y ~ ns(x, df = n))
+k <- kmeans(iris[1:4], 3); fviz_cluster(k, data = iris[1:4], geom = "point")
+fviz_pca_var(prcomp(iris[1:4]), axes = c(1, 3), repel = TRUE)
+corrplot(cor(mtcars))
+"""
+
+
+@pytest.mark.parametrize("case", (PLAIN + CASES.lstrip()).strip().splitlines())
+def test_it_means_what_it_does_in_r(case, assert_means_the_same):
+    assert_means_the_same(SET_UP, case)
+
+
+@pytest.mark.parametrize("case", PLAIN.strip().splitlines())
+def test_it_needs_no_helper(case):
+    assert "rbase" not in tv.translate_r(SET_UP + case)
+
+
+@pytest.mark.filterwarnings("error::tidyval.TidyvalWarning")
+@pytest.mark.filterwarnings("ignore:.*non-interactive")
+@pytest.mark.parametrize("case", PICTURES.strip().splitlines())
+def test_the_picture_is_drawn(case):
+    matplotlib.use("agg")
+    script = tv.translate_r(f"library(caret); set.seed(1)\n{case}")
+    assert "SKIPPED" not in script and "NOT TRANSLATED" not in script
+    exec(script, {})
+
+
+def test_text_alone_is_printed_by_python(capsys):
+    script = tv.translate_r(r'cat("a {b}", "it\'s\n"); cat("c\n", "d"); cat("\n")')
+    exec(script, {})
+    assert "rbase" not in script and capsys.readouterr().out == "a {b} it's\nc\n d\n"
+
+
+def test_a_shipped_set_does_not_stand_in_for_an_attached_packages(monkeypatch):
+    monkeypatch.setattr(data, "_opened", lambda package: None)
+    (problem,) = translate_program("library(AppliedPredictiveModeling); data(concrete)").problems
+    assert "`concrete` was not found" in problem.reason
+    assert translate_program("library(modeldata); library(pls); data(concrete)").problems == []
