@@ -1,4 +1,7 @@
-"""Plain polars for values that are known by their uses, and everyday slips, each against R."""
+"""Plain polars for values that are known by their uses, and everyday slips, each against R.
+
+Recording them needs earth.
+"""
 
 import matplotlib
 import pytest
@@ -57,6 +60,14 @@ m <- train(mpg ~ wt + hp + qsec, mtcars, methods = "lm", ntree = 5, trControl = 
 library(parsnip); best <- tibble(cp = 0.3); s <- update(decision_tree("regression"), cost_complexity = best$cp); predict(fit(s, mpg ~ ., mtcars), mtcars)
 span <- 3 / diff(range(mtcars$wt)); unname(predict(loess(mpg ~ wt, mtcars, span = span)))
 k <- kmeans(d[3:4], 2); k[c("size", "totss")]
+d$n <- round(d$z / 5); d$f <- as.factor(d$k %% 2); d$s <- ifelse(d$z > 2, "1", "0"); list(d$n == d$f, d$s == d$k, d$f != d$k, mutate(d, ok = f == n)$ok)
+s <- scale(d[3:4]); list(attr(s, "scaled:center"), c(scale(d[1:2, 3:4], attr(s, "scaled:center"), attr(s, "scaled:scale"))))
+m <- lm(mpg ~ wt + factor(cyl), mtcars); list(AIC(m, k = log(32)), c(model.matrix(m)), colnames(model.matrix(m)), all.vars(log(y) ~ x + I(x^2) + z))
+m <- lm(mpg ~ wt, mtcars); list(MASS::boxcox(m, plotit = FALSE), MASS::boxcox(mpg ~ hp, data = mtcars, lambda = seq(-1, 1, 0.25), plotit = FALSE, interp = TRUE))
+list(spline(c(1, 2, 4, 7, 8), c(3, 1, 4, 1, 5)), spline(d$k[1:4], d$y[1:4], n = 5))
+options(contrasts = c("contr.treatment", "contr.poly")); double(2)
+m <- train(mpg ~ wt + hp, mtcars, method = "earth", trControl = trainControl("none"), tuneGrid = data.frame(degree = 1, nprune = 4)); coef(m$finalModel)
+library(dials); s <- parameters(penalty(), mixture()); range_get(s$object[[2]])$upper
 library(RColorBrewer); list(brewer.pal(4, "Set1"), brewer.pal(5, "Blues"), brewer.pal(11, "RdBu"), suppressWarnings(list(brewer.pal(1, "Dark2"), brewer.pal(12, "Greens"))))
 """  # noqa: E501
 
@@ -66,6 +77,7 @@ n <- 3; ggplot(mtcars, aes(wt, mpg)) + geom_smooth(method = lm, formula = y ~ ns
 k <- kmeans(iris[1:4], 3); fviz_cluster(k, data = iris[1:4], geom = "point")
 fviz_pca_var(prcomp(iris[1:4]), axes = c(1, 3), repel = TRUE)
 corrplot(cor(mtcars))
+b <- MASS::boxcox(lm(mpg ~ wt, mtcars)); b$x[which.max(b$y)]
 """
 
 

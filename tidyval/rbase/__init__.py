@@ -46,6 +46,7 @@ from tidyval.rbase.pivots import *
 from tidyval.rbase.plyr import *
 from tidyval.rbase.predictions import *
 from tidyval.rbase.reading import *
+from tidyval.rbase.regression import *
 from tidyval.rbase.reshaping import *
 from tidyval.rbase.row_names import *
 from tidyval.rbase.scales import *

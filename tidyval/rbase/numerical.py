@@ -22,7 +22,7 @@ from tidyval.rbase.values import (
 
 __all__ = [
     "approx", "approxfun", "ecdf", "embed", "integrate", "lowess", "optim", "optimise", "optimize",
-    "ppoints", "pretty", "uniroot", "zapsmall",
+    "ppoints", "pretty", "spline", "uniroot", "zapsmall",
 ]  # fmt: skip
 
 
@@ -110,6 +110,31 @@ def ecdf(x: Any) -> Callable[[Any], Any]:
 
     vars(share)["knots"] = np.unique(known)
     return share
+
+
+def spline(x: Any, y: Any = None, n: int | None = None) -> dict[str, pl.Series]:
+    """`n` even points on Forsythe, Malcolm and Moler's cubic spline through four or more points.
+
+    At each end, its third derivative is that of the cubic through the four nearest points.
+    """
+    from scipy.interpolate import CubicSpline
+    from scipy.linalg import solve_banded
+
+    across, up = _points(x, y)
+    gaps = np.diff(across)
+    if len(across) < 4 or not gaps.all():
+        raise ArgumentError("spline() needs four or more points, each with an `x` of its own.")
+    slopes = np.diff(up) / gaps
+    seconds = np.diff(slopes) / (across[2:] - across[:-2])
+    thirds = np.diff(seconds) / (across[3:] - across[:-3])
+    bands = [[0, 1, *gaps[1:]], [-1, *2 * (gaps[:-1] + gaps[1:]), 1], [*gaps[:-1], -1, 0]]
+    sides = [gaps[0] * thirds[0], *np.diff(slopes), gaps[-1] * thirds[-1]]
+    bends = 6 * solve_banded((1, 1), bands, sides)
+    curve = CubicSpline(across, up, bc_type=((2, bends[0]), (2, bends[-1])))
+    places = np.linspace(
+        across[0], across[-1], 3 * len(across) if n is None else check_whole(n, "n")
+    )
+    return {"x": vector(places), "y": vector(curve(places))}
 
 
 def lowess(x: Any, y: Any = None, f: float = 2 / 3, iter: int = 3) -> dict[str, pl.Series]:

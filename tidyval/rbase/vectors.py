@@ -37,8 +37,25 @@ from tidyval.rbase.values import (
 from tidyval.rlang.expressions.sequences import sequence
 
 __all__ = [
-    "c", "character", "head", "integer", "length", "listed", "logical", "names", "names_or_blanks",
-    "numeric", "rep", "repeated", "seq", "setNames", "set_names", "tail", "unlist", "unname",
+    "c",
+    "character",
+    "double",
+    "head",
+    "integer",
+    "length",
+    "listed",
+    "logical",
+    "names",
+    "names_or_blanks",
+    "numeric",
+    "rep",
+    "repeated",
+    "seq",
+    "setNames",
+    "set_names",
+    "tail",
+    "unlist",
+    "unname",
 ]  # fmt: skip
 
 _MOST_VALUES = 2**31 - 1
@@ -143,6 +160,9 @@ def repeated(x: Any, times: Any = 1, *, each: int = 1, length_out: int | None = 
 def numeric(length: int = 0) -> pl.Series:
     """A vector of zeros."""
     return rep(0.0, length)
+
+
+double = numeric
 
 
 def integer(length: int = 0) -> pl.Series:

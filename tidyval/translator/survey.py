@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from tidyval.rlang.syntax.nodes import Apply, Node, Symbol
 from tidyval.translator.calls import Call, as_call
@@ -26,6 +26,7 @@ _BRING_FACTORS = {
 _OF_DATES = re.compile(r"(?<!up)(?<!vali)(?<!candi)date|posix|difftime|ymd|mdy|dmy", re.IGNORECASE)
 # What these give has row names of its own, whatever those of the data are.
 _NAME_THEIR_ROWS = {"varImp", "importance", "coef", "cor", "table", "nearZeroVar", "filterVarImp"}
+_GIVE_CODES = ("ifelse", "if_else", "case_when", "round", "as.numeric", "as.integer")
 _GIVE_FACTORS = ("factor", "as.factor", "as_factor", "ordered", "cut")
 
 
@@ -55,10 +56,12 @@ class Survey:
         patterns = [_name_pattern(call) for call in calls if call.name == "assign"]
         self._computed_names = re.compile("|".join(patterns) or "(?!)")
         self.has_tibbles = any(map(may_make_tibbles, program))
-        self.factor_counts = Counter(name for call in calls for name in _factor_names(call))
+        self.factor_counts = Counter(n for call in calls for n in _names_given(call, _GIVE_FACTORS))
         sources = (string_of(v) for call in calls for key, v in call.node.arguments if key == ".id")
         self.factors = {".pred_class", *self.factor_counts, *filter(None, sources)}
         """The names that the program gives to factors, which may be compared with numbers."""
+        self.coded = {name for call in calls for name in _names_given(call, _GIVE_CODES)}
+        """The names that it gives to what may be classes, as numbers or as digits."""
         self.makes_unnamed_factors = any(
             type(value) is Symbol and value.name in _GIVE_FACTORS
             for call in calls
@@ -103,9 +106,10 @@ def _assigned_fields(node: Node) -> list[str | None]:
     return [name_of(part) for part in operands_of(sides[0], "$", 2)[1:]] if sides else []
 
 
-def _factor_names(call: Call) -> Iterator[str]:
+def _names_given(call: Call, functions: Collection[str]) -> Iterator[str]:
+    """The names to which the call gives what one of these functions returns."""
     for name, value in call.node.arguments:
-        if type(value) is Apply and (inner := as_call(value)) and inner.name in _GIVE_FACTORS:
+        if type(value) is Apply and (inner := as_call(value)) and inner.name in functions:
             target = call.operands[0]
             is_set = call.name in ("<-", "=", "function") or (
                 call.name == "~" and len(call.operands) == 1

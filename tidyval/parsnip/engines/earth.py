@@ -136,6 +136,10 @@ class MarsFit(EngineFit):
         labels = [term_label(term, self.names) for term in self.terms]
         return pl.DataFrame({"term": labels, "estimate": self.slopes})
 
+    def coef(self) -> dict[str, float]:
+        """The kept terms' coefficients, by name."""
+        return dict(self.tidy().iter_rows())
+
     def glance(self) -> pl.DataFrame:
         """The least squares fit's `gcv` and `rss`, and as shares explained `grsq` and `rsq`."""
         rss = float(self._factor(self.selected)[-1, -1] ** 2)

@@ -70,6 +70,8 @@ def _one_attribute(t: Translator, call: Call) -> Code:
     given = call.bind("x which")
     if (name := string_of(given["which"])) is None:
         raise Untranslatable("attr() is covered only with its name written out")
+    if name in ("scaled:center", "scaled:scale"):
+        return Code(f"{t.computed(given['x'])}.attributes.get({name!r})")
     if name == "knots" and (basis := as_call(given["x"])) and basis.name in ("bs", "ns"):
         degree = [("degree", Constant(1, "integer"))] if basis.name == "ns" else []
         return library_call(t, basis.changed([*basis.arguments, *degree], "spline_knots"))

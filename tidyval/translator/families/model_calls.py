@@ -12,6 +12,7 @@ from tidyval.translator.code import SCALARS, Code, Kind, Untranslatable, as_dict
 from tidyval.translator.families.definitions import stated
 from tidyval.translator.families.engines import engine_fit
 from tidyval.translator.families.formulas import step_expression
+from tidyval.translator.families.graphics import made
 from tidyval.translator.families.slips import without
 from tidyval.translator.families.tidyval_calls import library_call
 from tidyval.translator.names import python_spelling
@@ -24,6 +25,8 @@ _STRAY = {
     "verbose", "trace", "importance", "num.threads", "nthread", "keepxy", "maxcompete", "model",
     "do.trace", "keep.inbag", "proximity", "family", "x", "y",
 }  # fmt: skip
+_PARAMETERS = "round((BIC({0}) - AIC({0})) / (log(nobs({0})) - 2))"
+"""R's text for how many a model has."""
 _FAMILIES = {
     "linear_reg": "gaussian",
     "logistic_reg": "binomial",
@@ -165,12 +168,15 @@ def _step_nzv(t: Translator, call: Call) -> Code:
 @rule("AIC", "BIC")
 def _criterion(t: Translator, call: Call) -> Code:
     """Of several models, R gives a table."""
+    if call.name == "AIC" and "k" in dict(call.arguments):
+        text = f"AIC(object) + (k - 2) * {_PARAMETERS.format('object')}"
+        return t.raw(stated(text, call, **call.bind("object k").given))
     if len(call.operands) < 2 or any(key for key, _ in call.arguments):
         return library_call(t, call)
     models = {f"m{at}": node for at, node in enumerate(call.operands)}
-    counts = (f"(BIC({m}) - AIC({m})) / (log(nobs({m})) - 2)" for m in models)
+    counts = map(_PARAMETERS.format, models)
     values = ", ".join(f"{call.name}({m})" for m in models)
-    table = f"data.frame(df = round(c({', '.join(counts)})), {call.name} = c({values}))"
+    table = f"data.frame(df = c({', '.join(counts)}), {call.name} = c({values}))"
     return t.raw(stated(table, call, **models))
 
 
@@ -221,6 +227,8 @@ def _tidy(t: Translator, call: Call) -> Code:
 def _model_matrix(t: Translator, call: Call) -> Code:
     """R leaves out the rows in which any of the formula's variables is missing."""
     given = call.match(("object", "data"))
+    if len(call.operands) == 1 and (model := t.whole_object(call.operands[0])).cls is LinearModel:
+        return Code(f"rbase.design_of({model})")
     if len(given.given) < 2:
         return library_call(t, call)
     formula, data = given["object"], given["data"]
@@ -236,3 +244,16 @@ def _model_matrix(t: Translator, call: Call) -> Code:
     held = Symbol(".rows", data.span)
     with t.scoped(Scope("lambda", {held.name: whole})):
         return library_call(t, call.changed([(None, formula), (None, held), *given.dots]))
+
+
+@rule("boxcox", "MASS::boxcox")
+def _power_profile(t: Translator, call: Call) -> Code:
+    """R shows the profile as a picture, and not as numbers."""
+    given = call.bind("object lambda? plotit? interp? data?")
+    model = given["object"]
+    if "data" in given.given or is_call(model, "~"):
+        model = made("lm", call, model, data=given.get("data"))
+    options = [(key, given[key]) for key in ("lambda", "plotit", "interp") if key in given.given]
+    code = library_call(t, Call("boxcox", None, call.node).changed([(None, model), *options]))
+    is_drawn = flag_of(given.get("plotit")) is not False
+    return Code(code.text, Kind.NOTHING, inner=code) if is_drawn else code

@@ -4,6 +4,7 @@ from itertools import compress
 
 from tidyval.caret import Train
 from tidyval.classic.rebalancing import Rebalanced
+from tidyval.dials import ParameterSet
 from tidyval.parsnip.stats import LinearModel
 from tidyval.parsnip.training import ModelFit
 from tidyval.rbase.fit_parts import GLANCED, parts_of
@@ -88,6 +89,8 @@ def part_of(container: Code, name: str) -> Code:
         return Code(f"{container}.data", Kind.FRAME)
     if container.cls is WorkflowSet and name in ("info", "option", "result"):
         return Code(f"rbase.as_tibble({container})[{name!r}]", Kind.SERIES)
+    if container.cls is ParameterSet and name == "object":
+        return Code(f"list({container}.members.values())", Kind.LIST)
     if (
         container.cls is not None
         and issubclass(container.cls, TuneResults)

@@ -36,6 +36,7 @@ from tidyval.translator.tree import (
     number_of,
     operand_of,
     operands_of,
+    part_name,
     string_of,
     unbracketed,
 )
@@ -285,6 +286,7 @@ def _comparison(t: Translator, call: Call) -> Code:
         is_plain = False
     elif kinds <= POLARS:
         is_plain = is_equality and not any(_is_any_label(t, part) for part in call.operands)
+        is_plain = is_plain and not _may_differ_in_type(t, call.operands)
         is_plain |= any(is_call(part, "mean", "median", "quantile") for part in call.operands)
     elif kinds & POLARS:
         is_variable = not any(c.complete or c.positions for c in operands) and any(
@@ -322,6 +324,17 @@ def _held_number(t: Translator, node: Node) -> float | None:
     return number_of(t.values.get(name_of(node) or "")) if is_followed else None
 
 
+def _may_differ_in_type(t: Translator, sides: list[Node]) -> bool:
+    """Whether the program recodes one of two columns, which polars may then refuse to compare."""
+    names = [part_name(side) or name_of(side) or "" for side in sides]
+    factors = [
+        name in t.factors or name in t.predictions or is_call(side, "predict")
+        for name, side in zip(names, sides, strict=True)
+    ]
+    is_made_factor = any(name in t.factor_counts for name in filter(None, names))
+    return not t.coded.isdisjoint(filter(None, names)) or (is_made_factor and not all(factors))
+
+
 def _is_any_label(t: Translator, node: Node) -> bool:
     """Whether these may be numbers that stand for a factor's classes, or the other way round."""
     is_factor = _made_by(t, node, ("factor", "as.factor", "cut"), through=("(", "["))
@@ -337,8 +350,9 @@ def _holds_codes(t: Translator, node: Node) -> bool:
     """As `ifelse(p > 0.5, 1, 0)` and `sample(0:1, n, TRUE)` do."""
     made = t.values.get(name_of(node) or "", node)
     choices = operands_of(made, "ifelse")[1:] or operands_of(made, "sample")[:1]
-    has_text = any(string_of(part) for choice in choices for part in descendants(choice))
-    return (bool(choices) and not has_text) or _made_by(t, node, _GIVE_NUMBERS, through=("(", "["))
+    texts = [string_of(part) or "" for choice in choices for part in descendants(choice)]
+    has_words = any(map(_WORD.fullmatch, texts))
+    return (bool(choices) and not has_words) or _made_by(t, node, _GIVE_NUMBERS, through=("(", "["))
 
 
 def _truth(text: str, operands: list[Code]) -> Code:

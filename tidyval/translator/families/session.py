@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from tidyval.rlang.syntax.nodes import Node, Symbol
 from tidyval.translator.calls import Call, rule
+from tidyval.translator.chunk_options import known_strings
 from tidyval.translator.code import NOTHING, Code, Kind, Untranslatable, ungrouped
 from tidyval.translator.data import data_topic, may_hide
 from tidyval.translator.families.base import shown
@@ -34,7 +35,12 @@ _STYLES = (
     "kable_styling", "kable_classic", "kable_minimal", "kable_paper", "kable_material",
     "scroll_box", "column_spec", "row_spec",
 )  # fmt: skip
-_OPTIONS_WITH_EFFECT = {"contrasts", "na.action", "OutDec"}
+_OPTIONS_WITH_EFFECT = {
+    "contrasts": ["contr.treatment", "contr.poly"],
+    "na.action": ["na.omit"],
+    "OutDec": ["."],
+}
+"""Each with R's default."""
 
 
 def _anywhere(*names: str) -> list[str]:
@@ -94,7 +100,10 @@ def _set_up(t: Translator, call: Call) -> Code:
 
 @rule("options")
 def _options(t: Translator, call: Call) -> Code:
-    call.refuse_extra([a for a in call.arguments if a[0] in _OPTIONS_WITH_EFFECT])
+    effective = (a for a in call.arguments if a[0] in _OPTIONS_WITH_EFFECT)
+    call.refuse_extra(
+        [a for a in effective if known_strings(a[1]) != _OPTIONS_WITH_EFFECT[str(a[0])]]
+    )
     call.refuse_extra(
         [a for a in call.arguments if a[0] == "stringsAsFactors" and flag_of(a[1]) is not False]
     )
