@@ -1,6 +1,6 @@
 """Plain polars for values that are known by their uses, and everyday slips, each against R.
 
-Recording them needs earth.
+Recording them needs earth and pls.
 """
 
 import matplotlib
@@ -33,6 +33,7 @@ kept <- c("z", "x"); d[kept]
 list(floor(d$y / 100 * 100), d$y / 100 <= 0.35, mutate(d, h = k / 3 - k * (1 / 3))$h * 2^60)
 list(d$g %in% c("a", "zz"), d$x %in% c("a", "b"), filter(d, !g %in% c("a", "c"))$k)
 list(round(d$y), floor(d$x / 2), ceiling(d$k), mutate(d, h = round(k / 2))$h)
+list(d[[2]], d[[3]] * 2)
 least <- 2.5; d$x > least
 list(data.frame(d$x, `a b` = "c"), data.frame(v = c(1.5, 2), w = 3), data.frame(m = mean(d$x), n = 2))
 expand.grid(a = 1:2, rule = c("z", "b"), on = c(TRUE, FALSE), one = "k", p = exp(seq(0, 1, length.out = 3)))
@@ -68,6 +69,16 @@ list(spline(c(1, 2, 4, 7, 8), c(3, 1, 4, 1, 5)), spline(d$k[1:4], d$y[1:4], n = 
 options(contrasts = c("contr.treatment", "contr.poly")); double(2)
 m <- train(mpg ~ wt + hp, mtcars, method = "earth", trControl = trainControl("none"), tuneGrid = data.frame(degree = 1, nprune = 4)); coef(m$finalModel)
 library(dials); s <- parameters(penalty(), mixture()); range_get(s$object[[2]])$upper
+library(parsnip); best <- tibble(cp = 0.3, n = 4); cp <- as.numeric(best[1, 1]); s <- decision_tree("regression", cost_complexity = cp, min_n = best[[2]]); predict(fit(s, mpg ~ ., mtcars), mtcars)
+best <- data.frame(k = 1); as.character(class::knn(d[3:4], d[3:4], d$k, k = best))
+forests <- lapply(1:2, function(i) randomForest::randomForest(Species ~ ., iris, ntree = 3)); unname(predict(forests[[2]], iris, type = "class"))
+x <- model.matrix(mpg ~ wt + hp, mtcars)[, -1]; y <- mtcars$mpg; coef(lm(y ~ x, subset = 1:20))
+library(ggplot2); attach(mtcars); v <- c(coef(lm(mpg ~ wt))[[2]], median(mpg)); detach(mtcars); v
+library(pls); p <- pcr(mpg ~ ., data = mtcars, ncomp = 3, validation = "LOO"); e <- MSEP(p); list(RMSEP(p)$val["adjCV", 1, ], which.min(e$val[1, , ]))
+library(lubridate); s <- c("2020-02-29", NA, "1999-12-31 10:00:00"); list(year(s[1:2]), month(s[3]), wday(s[1]))
+library(rsample); as.data.frame(initial_time_split(d), data = "assessment")$k
+glmnet::cv.glmnet(as.matrix(mtcars[2:4]), mtcars$mpg, alpha = 0, nfolds = 3, K = 10)$lambda.min
+attach(d); v <- coef(lm(mtcars$mpg ~ mtcars$wt))[[2]]; detach(d); v
 library(RColorBrewer); list(brewer.pal(4, "Set1"), brewer.pal(5, "Blues"), brewer.pal(11, "RdBu"), suppressWarnings(list(brewer.pal(1, "Dark2"), brewer.pal(12, "Greens"))))
 """  # noqa: E501
 
@@ -112,3 +123,17 @@ def test_a_shipped_set_does_not_stand_in_for_an_attached_packages(monkeypatch):
     (problem,) = translate_program("library(AppliedPredictiveModeling); data(concrete)").problems
     assert "`concrete` was not found" in problem.reason
     assert translate_program("library(modeldata); library(pls); data(concrete)").problems == []
+
+
+def test_a_boosted_models_influence_keeps_its_variables(run):
+    source = """library(gbm); g <- gbm(Sepal.Width ~ ., "gaussian", iris, n.trees = 5)
+    s <- summary(g, plotit = FALSE); by_column <- s$var"""
+    assert sorted(run(source)["by_column"]) == sorted(tv.data("iris").drop("Sepal.Width").columns)
+    found = run(source + "; by_row <- rownames(s)")
+    assert found["by_row"].to_list() == found["by_column"].to_list()
+
+
+def test_a_network_takes_a_matrix_as_its_data(run):
+    fit = "set.seed(1); n <- neuralnet(y ~ z, data = %s, threshold = 0.5); w <- n$net.result"
+    source = "library(neuralnet); m <- scale(data.frame(y = c(1, 3, 2), z = c(2, 5, 4)))\n" + fit
+    assert str(run(source % "m")["w"]) == str(run(source % "as.data.frame(m)")["w"])

@@ -267,6 +267,7 @@ def predict(
     be "quantiles", if it was fitted with `quantreg=True`.
     """
     is_ranger = isinstance(object, Ranger)
+    type = "response" if type == "class" and not is_ranger else type
     check_choice(type, "type", ("response", "quantiles" if is_ranger else "prob"))
     if (quantiles is not None and type != "quantiles") or (data is not None and not is_ranger):
         raise ArgumentError("`data` is for ranger, and `quantiles` for its type='quantiles'.")

@@ -29,7 +29,7 @@ def with_variables(data: Any, /, **variables: Any) -> pl.DataFrame:
 
 
 def _as_column(value: Any) -> pl.Series:
-    if not is_matrix(value) or value.shape[1] == 1:
+    if not (is_matrix(value) or isinstance(value, pl.DataFrame)) or value.shape[1] == 1:
         return vector(value)
     names = labels_of(value)[1] or [str(at + 1) for at in range(value.shape[1])]
     return pl.DataFrame(np.asarray(value), names, orient="row").to_struct()

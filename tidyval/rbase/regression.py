@@ -1,4 +1,4 @@
-"""Companions of `lm`: its design, its variables, and the search for a power of its outcome."""
+"""Companions of linear models: designs, errors by component, and powers of the outcome."""
 
 from typing import Any
 
@@ -8,11 +8,11 @@ import polars as pl
 from tidyval.core.errors import ArgumentError, DataError
 from tidyval.parsnip.stats import LinearModel
 from tidyval.rbase.numerical import spline
-from tidyval.rbase.values import labelled, simplest, vector
+from tidyval.rbase.values import arrayed, labelled, simplest, vector
 from tidyval.rlang.syntax.parser import parse_expression
 from tidyval.rlang.syntax.walk import symbols
 
-__all__ = ["all_vars", "boxcox", "design_of"]
+__all__ = ["all_vars", "boxcox", "design_of", "error_array"]
 
 _POINTS = 100
 
@@ -29,6 +29,13 @@ def design_of(model: LinearModel) -> Any:
     fit = model.fit
     ones = np.ones((len(fit.y), int(fit.intercept)))
     return labelled(np.hstack([ones, fit.x.values]), [], fit.terms)
+
+
+def error_array(errors: pl.DataFrame) -> Any:
+    """The `val` of pls's `MSEP`: by estimate, by outcome, and by the number of components."""
+    models = [f"{count} comps" if count else "(Intercept)" for count in errors["comps"]]
+    cells = errors.drop("comps")
+    return arrayed(cells.to_numpy().T[:, None, :], [cells.columns, [], models])
 
 
 def boxcox(

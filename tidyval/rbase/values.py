@@ -22,7 +22,7 @@ from tidyval.core.factors import (
 from tidyval.core.intake import as_column
 from tidyval.rlang.expressions.sequences import combine
 
-__all__ = ["Named", "elements", "expression", "plain", "single"]
+__all__ = ["Named", "elements", "expression", "one_value", "plain", "single"]
 
 
 class Repeated(str):
@@ -356,6 +356,13 @@ def plain(x: Any) -> Any:
     """A vector as an option's value: a list, or its only element."""
     found = elements(x)
     return found[0] if len(found) == 1 else found
+
+
+def one_value(x: Any) -> Any:
+    """The only cell of a vector, a matrix or a frame. Anything else stays as it is."""
+    is_one = isinstance(x, pl.Series | pl.DataFrame | np.ndarray) and math.prod(x.shape) == 1
+    is_one = is_one or (isinstance(x, Named) and len(x) == 1)
+    return elements(vector(x))[0] if is_one else x
 
 
 def single(x: Any) -> Any:

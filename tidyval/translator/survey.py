@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 
 from tidyval.rlang.syntax.nodes import Apply, Node, Symbol
+from tidyval.rlang.syntax.walk import symbols
 from tidyval.translator.calls import Call, as_call
 from tidyval.translator.code import Untranslatable
 from tidyval.translator.tibbles import may_make_tibbles
@@ -70,6 +71,10 @@ class Survey:
         """As `lapply(d, factor)` does."""
         self.may_have_dates = any(_OF_DATES.search(name) for name in self.spelt)
         self.own_classes = {name for call in calls for name in _classes_given(call)}
+        formulas = (call.node for call in calls if call.name == "~" and len(call.operands) == 2)
+        owners = {name_of(c.operands[0]) for c in calls if c.name in ("$", "[[") and c.operands}
+        self.in_formulas = {name for node in formulas for name in symbols(node)} - owners
+        """The names that formulas use as columns."""
         self.attach_count = sum(call.name == "attach" for call in calls)
         self.introduced = {*self.strings, *(a.name for c in calls for a in c.node.arguments)}
         """The names that the program may give to columns itself."""

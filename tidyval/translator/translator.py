@@ -290,7 +290,9 @@ class Translator(Survey):
             if columns is not None:
                 return Code(f"{columns}.get({name!r}, {function})")
             return Code(str(function), Kind.FUNCTION if callable(function.value) else Kind.OBJECT)
-        found = found or self.data_set(name)
+        is_column = columns is not None and name in self.in_formulas and name not in self.frames
+        # An attached column, such as `mpg`, hides a package's data set.
+        found = found or (None if is_column else self.data_set(name))
         if found is None and columns is not None:
             return Code(f"{columns}[{name!r}]", Kind.SERIES)
         if found is None and self.is_volatile(name):

@@ -125,6 +125,10 @@ def _as_date(x: pl.Series, format: str = "%Y-%m-%d") -> pl.Series:
 def _date_part(names: tuple[str, ...], part: Callable[[pl.Series], pl.Series]) -> None:
     @r_function(*names)
     def run(x: pl.Series) -> pl.Series:
+        if is_nominal(x.dtype):
+            # lubridate reads text that begins with a date such as 2020-01-31.
+            dates = strings(x).str.head(10).str.to_date("%Y-%m-%d", strict=False)
+            x = dates if dates.null_count() == x.null_count() else x
         if not isinstance(x.dtype, pl.Date | pl.Datetime):
             raise DataError(f"{names[0]}() needs a date. Convert it with as.Date().")
         return part(x).cast(pl.Int64)

@@ -128,6 +128,9 @@ def _data_frame(t: Translator, call: Call) -> Code:
 
 @rule("as.data.frame", "as.data.frame.table")
 def _as_data_frame(t: Translator, call: Call) -> Code:
+    if string_of(dict(call.arguments).get("data")) in ("analysis", "assessment"):
+        given = call.bind("x data")
+        return t.raw(made(str(string_of(given["data"])), call, given["x"]))
     given = call.bind("x ... stringsAsFactors? responseName? xy?")
     call.refuse_extra([*given.dots, *(a for a in given.given.items() if a[0] == "xy")])
     x, as_factors = t.whole_object(given["x"]), flag_of(given.get("stringsAsFactors"))

@@ -74,6 +74,8 @@ def _item(t: Translator, container: Code, index: Node) -> Code:
     position = number_of(index)
     if container.kind is Kind.LIST and position is not None and 1 <= position < 2**31:
         return (container.inner or Code("")).written(f"{container}[{int(position) - 1}]")
+    if container.kind is Kind.FRAME and position is not None and 1 <= position < 2**31:
+        return Code(f"{container}.to_series({int(position) - 1})", Kind.SERIES)
     text = f"rbase.element({container}, {t.computed(index)})"
     return (
         container.inner if container.kind is Kind.LIST and container.inner else Code("")
@@ -96,6 +98,9 @@ def _dollar(t: Translator, call: Call) -> Code:
             return Code(f"{workflow}.extract_fit_parsnip()", Kind.OBJECT, ModelFit)
     if (found := of_a_step(t, given["x"], name)) is not None:
         return found
+    made = t.values.get(name_of(given["x"]) or "", given["x"])
+    if name == "val" and (errors := as_call(made)) and errors.name in ("MSEP", "RMSEP"):
+        return Code(f"rbase.error_array({t.computed(given['x'])})")
     if rows := _rows_variable(t, given["x"]):
         return rows.written(f"{rows}[{name!r}]")
     container = _container(t, given["x"])

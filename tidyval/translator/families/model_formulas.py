@@ -135,4 +135,4 @@ def with_data(t: Translator, call: Call, function: Callable[..., Any]) -> Call:
 
 
 def _may_be_matrix(t: Translator, name: str) -> bool:
-    return t.mask is None and (t.variable(name) or NOTHING).kind is Kind.UNKNOWN
+    return t.mask is None and (t.variable(name) or NOTHING).kind in (Kind.UNKNOWN, Kind.FRAME)

@@ -60,6 +60,9 @@ _IDLE = {
 _OF_FORMULAS = "x y formula data subset na.action"
 _OF_NETWORKS = f"""{_OF_FORMULAS} weights size Wts mask linout entropy softmax censored skip rang
 decay maxit Hess trace MaxNWts abstol reltol contrasts summ model"""
+_OF_PATHS = """x y family weights offset alpha nlambda lambda.min.ratio lambda standardize intercept
+thresh dfmax pmax exclude penalty.factor lower.limits upper.limits maxit type.gaussian type.logistic
+standardize.response type.multinomial relax path maxp trace.it cox.ties control"""
 # R's own arguments for the functions that pass over any others.
 _ALL_ARGUMENTS = {
     "randomForest": f"""{_OF_FORMULAS} xtest ytest ntree mtry weights replace classwt cutoff strata
@@ -70,6 +73,8 @@ _ALL_ARGUMENTS = {
     "naiveBayes": f"{_OF_FORMULAS} laplace",
     **dict.fromkeys(("lda", "qda"), f"{_OF_FORMULAS} grouping prior tol method CV nu"),
     **dict.fromkeys(("nnet", "multinom"), _OF_NETWORKS),
+    "glmnet": _OF_PATHS,
+    "cv.glmnet": f"{_OF_PATHS} type.measure nfolds foldid alignment grouped keep parallel gamma",
     "prcomp": f"{_OF_FORMULAS} retx center scale. tol rank.",
 }
 # The same for `predict`, by the model's class.

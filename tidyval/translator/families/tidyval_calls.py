@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from tidyval.caret import Train
+from tidyval.classic import Gbm
 from tidyval.parsnip.spec import ModelSpec
 from tidyval.parsnip.training import ModelFit
 from tidyval.recipes import Recipe
@@ -24,6 +25,7 @@ from tidyval.translator.code import (
     Kind,
     NeedsData,
     Untranslatable,
+    as_in_python,
     as_in_r,
     as_list,
     stored,
@@ -57,6 +59,10 @@ _TAKE_RECIPES = (
 )
 _COUNTS = ("mtry", "k", "neighbors")
 _SET_ARGUMENTS = ("update", "set_args")
+_TAKE_CELLS = ("[", "[[", "as.numeric", "as.integer", "unlist")
+_TAKEN = re.compile(r"rbase\.(index|element|as_numeric|as_integer|pluck)\b")
+"""Such a value may be a vector or a frame of one cell, which R takes for a number."""
+_IS_ONE = re.compile(r"^rbase\.(plain|zero_based)\(|\.(item|to_list)\(\)$")
 _TIDIERS = ("tidy", "glance", "augment", "autoplot")
 
 
@@ -74,7 +80,9 @@ class _ModelBinding(Binding):
         wanted = next((name for name in _FROM_TIBBLES if name in accepts), None)
         made = self.t.values.get(name_of(node) or "", node)
         is_frame = code.kind is Kind.FRAME or (code.cls is None and is_call(made, "["))
-        if parameter == "data" and "Split" not in accepts and self._may_be_split(node, code):
+        may_be_matrix = self.name == "neuralnet" and code.kind is Kind.UNKNOWN
+        may_be_split = "Split" not in accepts and self._may_be_split(node, code)
+        if parameter == "data" and (may_be_matrix or may_be_split):
             return Code(f"rbase.as_tibble({code})", Kind.FRAME)
         if self.name in _TAKE_RECIPES and code.cls is Recipe and is_call(made, "prep"):
             # Workflows once took a prepared recipe, and prepared it afresh.
@@ -87,8 +95,15 @@ class _ModelBinding(Binding):
             whole = "round" if self.name == "randomForest" else "int"
             is_count = "int" in accepts and "float" not in accepts
             return Code(f"{whole}({code})", Kind.WHOLE) if is_count else code
-        if code.kind is Kind.SERIES and self.name in _SET_ARGUMENTS and "Any" in accepts:
+        is_set = self.name in _SET_ARGUMENTS and "Any" in accepts
+        if code.kind is Kind.SERIES and is_set:
             return Code(f"rbase.plain({code})")
+        takes_number = accepts & {"int", "float"} and accepts.isdisjoint(("Series", "DataFrame"))
+        if takes_number and code.kind is Kind.FRAME:
+            return Code(f"rbase.one_value({code})")
+        is_taken = is_call(made, *_TAKE_CELLS) or _TAKEN.search(code.text)
+        if (takes_number or is_set) and code.kind is Kind.UNKNOWN and is_taken:
+            return Code(f"rbase.one_value({code})") if not _IS_ONE.search(code.text) else code
         if code.cls is ModelSpec and self.name.startswith("grid_"):
             return Code(f"tv.extract_parameter_set_dials({code})")
         if code.kind is Kind.ARRAY and accepts <= {"int", "float", "None", "Tune"}:
@@ -228,7 +243,13 @@ def _summary(t: Translator, call: Call) -> Code:
         # R lists the object's parts, or prints it at greater length.
         return Code(subject.text, Kind.DISPLAY)
     call = without(call, ("cBars", "las"))
-    return library_call(t, leading(call, first), subject)
+    code = library_call(t, leading(call, first), subject)
+    if subject.cls is not Gbm:
+        return code
+    # R keeps the variables both as a column and as the rows' names.
+    table = as_in_python(code).text
+    named = f"{table}.pipe(lambda d: rbase.with_rownames(d, d['var']))"
+    return Code(named if t.reads_row_names else table, Kind.FRAME)
 
 
 @rule("confint")
