@@ -79,6 +79,12 @@ library(lubridate); s <- c("2020-02-29", NA, "1999-12-31 10:00:00"); list(year(s
 library(rsample); as.data.frame(initial_time_split(d), data = "assessment")$k
 glmnet::cv.glmnet(as.matrix(mtcars[2:4]), mtcars$mpg, alpha = 0, nfolds = 3, K = 10)$lambda.min
 attach(d); v <- coef(lm(mtcars$mpg ~ mtcars$wt))[[2]]; detach(d); v
+m <- e1071::svm(Species ~ ., iris, type = "C", epsilon = 0.3); c(m$tot.nSV, sum(predict(m, iris) == iris$Species))
+unname(coef(glmnet::glmnet(as.matrix(d[4:5]), d$y, lambda = 1, standardize = 0))[, 1])
+guess <- factor(c("lo", "hi", "hi", "lo", "hi", "lo"), c("lo", "hi"), ordered = TRUE); as.numeric(pROC::auc(pROC::roc(d$k > 1 & d$k < 4, guess, quiet = TRUE)))
+e1071::naiveBayes(Species ~ ., iris)$tables$Sepal.Width[, 1]
+x <- data.frame(z = d$z, f = factor(d$k * 10)); d$g <- factor(d$g); as.character(class::knn(x[1:4, ], x[5:6, ], d$g[1:4]))
+u <- d[1:4, ]; w <- d[5:6, ]; as.character(class::knn(data.frame(u$z), data.frame(w$z), u$k))
 library(RColorBrewer); list(brewer.pal(4, "Set1"), brewer.pal(5, "Blues"), brewer.pal(11, "RdBu"), suppressWarnings(list(brewer.pal(1, "Dark2"), brewer.pal(12, "Greens"))))
 """  # noqa: E501
 
@@ -87,7 +93,10 @@ ggplot(mtcars, aes(wt, mpg)) + geom_point(col = 2) + ggtitle(label = "Cars")
 n <- 3; ggplot(mtcars, aes(wt, mpg)) + geom_smooth(method = lm, formula = y ~ ns(x, df = n))
 k <- kmeans(iris[1:4], 3); fviz_cluster(k, data = iris[1:4], geom = "point")
 fviz_pca_var(prcomp(iris[1:4]), axes = c(1, 3), repel = TRUE)
-corrplot(cor(mtcars))
+qqnorm(mtcars$mpg, xlab = "Normal", ylab = "Seen")
+corrplot(cor(mtcars), is.corr = TRUE, hclust.method = "single")
+p <- ggplot(mtcars, aes(wt, mpg)) + geom_rug(length = unit(0.1, "npc")); p + p + plot_layout()
+ggplot(mtcars, aes(wt, mpg)) + geom_point() + facet_wrap(~ factor(am))
 b <- MASS::boxcox(lm(mpg ~ wt, mtcars)); b$x[which.max(b$y)]
 """
 
@@ -137,3 +146,26 @@ def test_a_network_takes_a_matrix_as_its_data(run):
     fit = "set.seed(1); n <- neuralnet(y ~ z, data = %s, threshold = 0.5); w <- n$net.result"
     source = "library(neuralnet); m <- scale(data.frame(y = c(1, 3, 2), z = c(2, 5, 4)))\n" + fit
     assert str(run(source % "m")["w"]) == str(run(source % "as.data.frame(m)")["w"])
+
+
+@pytest.mark.parametrize(
+    ("source", "reason"),
+    [
+        ('e1071::svm(Species ~ ., iris, kernel = "sigmoid")', "the kernel 'sigmoid'"),
+        ("rpart(mpg ~ wt, mtcars, control = rpart.control(cp = -1))", "a negative `cp`"),
+    ],
+)
+def test_a_written_choice_that_is_not_covered_is_marked(source, reason):
+    (problem,) = translate_program(source).problems
+    assert problem.reason.endswith(reason)
+
+
+def test_neighbours_name_the_columns_that_hold_words(run):
+    with pytest.raises(tv.DataError, match="'Species' must be numeric"):
+        run("class::knn(data.frame(iris), iris, iris$Species)")
+
+
+def test_train_leaves_out_the_rows_that_na_exclude_does(assert_means_the_same):
+    fit = 'train(y ~ x, d, method = "lm", na.action = na.exclude, trControl = trainControl("none"))'
+    with pytest.warns(tv.TidyvalWarning, match="1 of 6 rows are left out"):
+        assert_means_the_same(SET_UP, f"{fit}$finalModel$coefficients")

@@ -226,8 +226,9 @@ def svm(
     given = _typed(given, type, ("C-classification", "eps-regression"))
     if check_flag(probability, "probability") and given.mode == "regression":
         raise ArgumentError("`probability` is for classes. Use tv.factor() on the outcome.")
+    margin = epsilon if given.mode == "regression" else None
     spec = set_engine(
-        svm_linear(given.mode, cost=cost, margin=epsilon), Libsvm(), scaled=scale, tol=tolerance,
+        svm_linear(given.mode, cost=cost, margin=margin), Libsvm(), scaled=scale, tol=tolerance,
         kernel=kernel, gamma=gamma, degree=degree, coef0=coef0, class_weights=class_weights,
         prob_model=probability if given.mode == "classification" else None,
     )  # fmt: skip

@@ -9,7 +9,7 @@ import polars as pl
 
 from tidyval.caret import ConfusionMatrix, PreProcess, Rfe, Train
 from tidyval.caret.held_out_table import ResampledConfusion
-from tidyval.classic import Multinom, Nnet, Prcomp, RandomForest, as_classic
+from tidyval.classic import Multinom, NaiveBayes, Nnet, Prcomp, RandomForest, as_classic
 from tidyval.classic.neural import Neuralnet
 from tidyval.classic.subsets import SubsetsSummary
 from tidyval.classic.voting_trees import Votes, VotingTrees
@@ -123,6 +123,7 @@ PARTS: dict[type, Parts] = {
         "classes": lambda x: pl.Series(x.levels),
         "type": lambda x: "classification" if x.levels else "regression",
     },
+    NaiveBayes: {"tables": lambda x: {name: matrix_of(each) for name, each in x.tables.items()}},
     Multinom: {"fitted.values": lambda x: _as_matrix(x.predict(type="probs"))},
     Nnet: {"fitted.values": lambda x: _as_matrix(x.predict())},
     Prcomp: {"x": lambda x: _numbers(x.x)},

@@ -10,7 +10,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from tidyval.core.arrays import check_cells
-from tidyval.core.errors import ArgumentError
+from tidyval.core.errors import ArgumentError, DataError, listing
 from tidyval.core.factors import as_factor, as_labels, is_nominal
 from tidyval.rbase.formatting import format
 from tidyval.rbase.frames import as_tibble
@@ -37,9 +37,33 @@ from tidyval.rbase.values import (
 from tidyval.rbase.vectors import setNames
 
 __all__ = [
-    "aperm", "array", "as_matrix", "col", "colMaxs", "colMeans", "colMedians", "colMins", "colSds",
-    "colSums", "colVars", "data_matrix", "diag", "dimnames", "drop", "matrix", "row", "rowMaxs",
-    "rowMeans", "rowMedians", "rowMins", "rowSds", "rowSums", "rowVars", "t", "with_dim",
+    "aperm",
+    "array",
+    "as_matrix",
+    "col",
+    "colMaxs",
+    "colMeans",
+    "colMedians",
+    "colMins",
+    "colSds",
+    "colSums",
+    "colVars",
+    "data_matrix",
+    "diag",
+    "dimnames",
+    "drop",
+    "matrix",
+    "numbers_by_position",
+    "row",
+    "rowMaxs",
+    "rowMeans",
+    "rowMedians",
+    "rowMins",
+    "rowSds",
+    "rowSums",
+    "rowVars",
+    "t",
+    "with_dim",
     "with_dimnames",
 ]  # fmt: skip
 
@@ -169,6 +193,17 @@ def as_matrix(x: Any) -> NDArray[Any]:
         return as_matrix(as_tibble(x))
     named: NDArray[Any] = labelled(cells, *labels_of(x))
     return named
+
+
+def numbers_by_position(x: Any) -> NDArray[Any]:
+    """A table's cells as compiled code gets them: with no names, and labels read as numbers."""
+    if not isinstance(x, pl.DataFrame):
+        return np.asarray(as_matrix(x))
+    labels = x.with_columns(as_labels(c) for c in x if c.dtype in (pl.Enum, pl.String))
+    numbers = labels.cast(pl.Float64, strict=False)
+    if words := [c.name for c in numbers if c.null_count() > x[c.name].null_count()]:
+        raise DataError(f"The columns {listing(words)} must be numeric. Make dummy columns.")
+    return numbers.to_numpy()
 
 
 def _as_text(values: pl.Series) -> pl.Series:

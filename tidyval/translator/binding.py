@@ -35,6 +35,7 @@ from tidyval.translator.tree import (
     is_call,
     kept_as_frame,
     name_of,
+    number_of,
     operand_of,
     operands_of,
 )
@@ -263,6 +264,8 @@ class Binding:
             return self._fitted(parameter, self.subject)
         if isinstance(node, Constant) and node.value is None and not self.is_helper:
             return Code("None", Kind.NULL)
+        if accepts - {"None"} == {"bool"} and number_of(node) in (0, 1):
+            return Code(repr(bool(number_of(node))), Kind.FLAG)
         dots = t.variable("...") if node == Symbol("...") else None
         if dots and "Selector" not in accepts and self.function not in SHAPES:
             return dots

@@ -187,14 +187,22 @@ def image_file(path: Any) -> None:
 
 
 @picture()
-def qqnorm(y: Any, *, main: Any = "Normal Q-Q Plot", col: Any = 1, pch: Any = 1) -> None:
+def qqnorm(
+    y: Any,
+    *,
+    main: Any = "Normal Q-Q Plot",
+    xlab: Any = "Theoretical Quantiles",
+    ylab: Any = "Sample Quantiles",
+    col: Any = 1,
+    pch: Any = 1,
+) -> None:
     """The sorted values against the normal distribution's quantiles."""
     from scipy.special import ndtri
 
     values = numbers(vector(y).drop_nulls().sort())
     offset = 3 / 8 if len(values) <= 10 else 1 / 2
     shares = (np.arange(1, len(values) + 1) - offset) / (len(values) + 1 - 2 * offset)
-    begin(main, "Theoretical Quantiles", "Sample Quantiles")
+    begin(main, xlab, ylab)
     points(ndtri(shares), values, col=col, pch=pch)
 
 

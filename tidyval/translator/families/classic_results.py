@@ -3,12 +3,12 @@
 from tidyval.parsnip.stats import LinearModel
 from tidyval.rlang.syntax.nodes import Constant, Node, Symbol
 from tidyval.translator.calls import Call, as_call, rule
-from tidyval.translator.code import Code, Kind, Untranslatable, as_in_python
+from tidyval.translator.code import Code, Kind, Untranslatable, as_in_python, stored
 from tidyval.translator.families.model_formulas import with_new_data
 from tidyval.translator.families.tidyval_calls import library_call
 from tidyval.translator.library import is_classic
 from tidyval.translator.translator import Translator
-from tidyval.translator.tree import flag_of, is_call, name_of, string_of
+from tidyval.translator.tree import call_of, flag_of, is_call, name_of, string_of
 
 _GIVE_MATRICES = {
     "Discriminant", "Gbm", "Ksvm", "Multinom", "NaiveBayes", "Nnet", "Prcomp", "RandomForest",
@@ -16,6 +16,7 @@ _GIVE_MATRICES = {
     "Rpart", "Tree", "Booster", "Ctree", "Neuralnet", "KlarBayes", "PackagedBayes",
 }  # fmt: skip
 _ASK_FOR_ATTRIBUTES = ("probability", "decision.values")
+_BY_POSITION = "numbers by position"
 _MARK = ("attributes",)
 """What the code of classes that have attributes is known by."""
 _LOOKS = {
@@ -47,8 +48,20 @@ def _predict(t: Translator, call: Call) -> Code:
     return Code(f"rbase.as_predicted({as_in_python(code)})") if gives_matrix else code
 
 
+@rule(_BY_POSITION)
+def _by_position(t: Translator, call: Call) -> Code:
+    return Code(f"rbase.numbers_by_position({stored(t.whole_object(call.operands[0]))})")
+
+
 @rule("knn", "knn.cv")
 def _neighbours(t: Translator, call: Call) -> Code:
+    tables = call.match(("train", "test") if call.name == "knn" else ("train",)).given.values()
+    made = [t.values.get(name_of(node) or "", node) for node in tables]
+    may_have_labels = len(t.factor_counts) > 1 or t.makes_unnamed_factors
+    # R matches the columns by position, and a table that is made here has names of its own.
+    if may_have_labels or any(is_call(node, "data.frame", "as.data.frame") for node in made):
+        plain = {id(node): call_of(_BY_POSITION, node, like=node) for node in tables}
+        call = call.changed([(key, plain.get(id(node), node)) for key, node in call.arguments])
     code = as_in_python(library_call(t, call)).text
     is_plain = all(key != "prob" for key, _ in call.arguments)
     return Code(code, Kind.SERIES) if is_plain else _with_attributes(code)
@@ -83,10 +96,22 @@ def _picture(t: Translator, call: Call) -> Code:
     return library_call(t, call.changed([a for a in call.arguments if a[0] not in _LOOKS]))
 
 
+def _as_scores(t: Translator, call: Call, node: Node) -> Node:
+    """An ordered factor scores by the numbers of its levels."""
+    made = as_call(t.values.get(name_of(node) or "", node))
+    if made is None or node is not call.match(("response", "predictor")).get("predictor"):
+        return node
+    is_ordered = made.name in ("ordered", "as.ordered") or flag_of(
+        dict(made.arguments).get("ordered")
+    )
+    return call_of("as.numeric", node, like=node) if is_ordered else node
+
+
 @rule("roc")
 def _curve(t: Translator, call: Call) -> Code:
     drawing = {"plot", "print.auc", "legacy.axes", *_LOOKS}
-    code = library_call(t, call.changed([a for a in call.arguments if a[0] not in drawing]))
+    kept = [(key, _as_scores(t, call, node)) for key, node in call.arguments if key not in drawing]
+    code = library_call(t, call.changed(kept))
     draws = any(key == "plot" and flag_of(node) is not False for key, node in call.arguments)
     return code.written(f"rbase.after_drawing({code})") if draws else code
 

@@ -18,7 +18,15 @@ from tidyval.translator.families.selections import injected
 from tidyval.translator.families.tidyval_calls import library_call
 from tidyval.translator.names import python_spelling
 from tidyval.translator.translator import Translator, as_call
-from tidyval.translator.tree import flag_of, is_call, name_of, number_of, operands_of, string_of
+from tidyval.translator.tree import (
+    flag_of,
+    is_call,
+    name_of,
+    number_of,
+    operand_of,
+    operands_of,
+    string_of,
+)
 
 _SYNONYMS = {
     "col": "color", "lty": "linetype", "lwd": "size", "linewidth": "size", "pch": "shape",
@@ -46,7 +54,7 @@ _FINISH = """check_overlap parse arrow direction lineend linejoin key_glyph show
 family n.breaks sec.axis position na.translate label.size label.padding segment.color
 segment.colour segment.size outlier.fill staplewidth strip.position switch clip axes nbin"""
 """These only dress a plot, and are left out where plotnine lacks them."""
-_DRESSING = ("labels", "breaks", "minor_breaks", "expand", "oob", "guide", "arrow")
+_DRESSING = ("labels", "breaks", "minor_breaks", "expand", "oob", "guide", "arrow", "length")
 """A scale has these of its own, where the R for them is not covered."""
 _OPERATORS = {"^": "**", "%%": "%", "%/%": "//"} | {
     name: name for name in ("+", "-", "*", "/", "==", "!=", "<", ">", "<=", ">=", "&", "|")
@@ -278,7 +286,9 @@ def _facets(node: Node) -> list[str]:
     terms = operands_of(node, "vars") or [
         t for side in operands_of(node, "~") for t in summands(side)
     ]
-    names = [name_of(term) for term in terms or [node]]
+    # Panels are made for each value, whether or not it is a factor's.
+    plain = (operand_of(x, "factor") or operand_of(x, "as.factor") or x for x in terms or [node])
+    names = list(map(name_of, plain))
     if not all(names):
         raise Untranslatable("facets are covered only as column names", node)
     return [str(name) for name in names if name != "."]

@@ -15,7 +15,15 @@ from tidyval.translator.families.base import correlations_of, shown
 from tidyval.translator.families.tidyval_calls import library_call
 from tidyval.translator.names import python_spelling
 from tidyval.translator.translator import Translator, as_call
-from tidyval.translator.tree import call_of, is_call, name_of, operand_of, operands_of, string_of
+from tidyval.translator.tree import (
+    call_of,
+    flag_of,
+    is_call,
+    name_of,
+    operand_of,
+    operands_of,
+    string_of,
+)
 
 ADDING = (
     "abline", "grid", "legend", "lines", "points", "qqline", "segments", "text", "title",
@@ -39,6 +47,7 @@ _LOOKS = {
     "medcol", "radius", "init.angle", "shade", "expand", "ticktype", "ltheta", "margins", "cexRow",
     "cexCol", "gap", "cex.labels", "labcex", "addgrid.col", "number.digits", "cl.ratio", "rect.col",
     "number.font", "col.lim", "na.label", "axisnames", "nx", "ny", "useRaster", "method",
+    "hclust.method",
 }  # fmt: skip
 _FEATURES = {
     "density": "p9.geom_density(p9.aes(x='value', color='.outcome'))",
@@ -115,6 +124,7 @@ def _base_plot(t: Translator, call: Call) -> Code:
     parameters = library.signature(function).parameters.values()
     positional = [p.name for p in parameters if p.kind is Parameter.POSITIONAL_OR_KEYWORD]
     keywords = [p.name for p in parameters if p.kind is Parameter.KEYWORD_ONLY]
+    call = call.changed([(k, v) for k, v in call.arguments if not (k == "is.corr" and flag_of(v))])
     call, labels = _without_formula(call)
     given = call.match(positional, keywords)
     spread = [node for name, node in given.dots if not name and call.name in _BY_GROUP]

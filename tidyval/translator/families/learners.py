@@ -8,7 +8,7 @@ from tidyval.translator.families.definitions import stated
 from tidyval.translator.families.slips import without
 from tidyval.translator.families.tidyval_calls import library_call
 from tidyval.translator.translator import Translator
-from tidyval.translator.tree import flag_of, is_call, name_of, operands_of
+from tidyval.translator.tree import flag_of, is_call, name_of, operands_of, string_of
 
 
 def _of_classic(call: Call, name: str = "") -> Call:
@@ -135,3 +135,13 @@ def _cross_table(t: Translator, call: Call) -> Code:
     if any(flag_of(node) for key, node in given.dots if key in ("chisq", "fisher", "mcnemar")):
         raise Untranslatable("CrossTable() is not covered with its tests")
     return Code(t.computed(stated("table(x, y)", call, **given.given)).text, Kind.DISPLAY)
+
+
+@rule("svm")
+def _machine(t: Translator, call: Call) -> Code:
+    """A choice that is written out and not covered is marked now, and not met in the run."""
+    given = dict(call.arguments)
+    for key, starts in (("kernel", ("s",)), ("type", ("nu", "one"))):
+        if (choice := string_of(given.get(key)) or "").startswith(starts):
+            raise Untranslatable(f"svm() is not covered with the {key} {choice!r}", given[key])
+    return library_call(t, call)

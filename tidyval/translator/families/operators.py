@@ -125,6 +125,10 @@ def _arithmetic(t: Translator, call: Call) -> Code:
         return number(constant)
     if (moved := moved_by_period(call)) is not None:
         return t.raw(moved)
+    layout = as_call(call.operands[-1]) if len(call.operands) == 2 else None
+    if call.name == "+" and layout is not None and layout.name == "plot_layout":
+        # It only places the plots, which stay side by side.
+        return t.raw(call.operands[0])
     if call.name == "+" and starts_plot(call.node):
         return chain(t, call.node)
     if len(call.operands) == 1:

@@ -128,6 +128,7 @@ _OF_SOME_PREDICTIONS = {
     "data", "new_data", "new.data", "id", "n.trees", "interval", "level", "probability",
     "decision.values", "s", "ncomp", "verbose", "reshape",
 }  # fmt: skip
+_OF_MACHINES = ("C-classification", "eps-regression")
 _HAVE_NO_TYPES = {
     "Discriminant",
     "Prcomp",
@@ -189,15 +190,26 @@ def mended(call: Call, package: str | None) -> Call:
         for key, node in without(call, idle).arguments
         if (call.name, key) not in _DEFAULTS or _DEFAULTS[call.name, key or ""] != _written(node)
     ]
+    arguments = [(key, _as_meant(call.name, key, node)) for key, node in arguments]
     call = call.changed(arguments)
     if call.name in ("svm", "tune"):
-        return call.changed([(key, _in_full("", key, node)) for key, node in arguments])
+        return call.changed([(key, _in_full("svm", key, node)) for key, node in arguments])
     if call.name == "glm" and "control" not in dict(arguments):
         return gathered(call, "control", ("maxit", "epsilon"))
     if call.name == "rpart" and is_call(dict(arguments).get("control"), "rpart.control"):
         # `control` has every setting, and wins.
         return without(call, ("cp", "minsplit", "minbucket", "maxdepth", "xval"))
     return call
+
+
+def _as_meant(function: str, key: str | None, node: Node) -> Node:
+    """A value that R takes for another."""
+    if key == "linout" and number_of(node) in (0, 1):
+        return Constant(bool(number_of(node)), "logical", node.span)
+    if key == "na.action" and function == "train" and name_of(node) == "na.exclude":
+        # caret never pads its results for the rows that were left out.
+        return Symbol("na.omit", node.span)
+    return node
 
 
 def gathered(call: Call, name: str, keys: Collection[str]) -> Call:
@@ -245,7 +257,8 @@ def _in_full(model: str, key: str | None, node: Node) -> Node:
     start = string_of(node)
     if not start or key not in _CHOICES:
         return node
-    whole = next((each for each in _CHOICES[key] if each.startswith(start)), start)
+    choices = _OF_MACHINES if (model, key) == ("svm", "type") else _CHOICES[key]
+    whole = next((each for each in choices if each.startswith(start)), start)
     return Constant(_TYPES.get((model, whole), whole), "character", node.span)
 
 
