@@ -341,6 +341,9 @@ def elements(x: Any) -> list[Any]:
         return x.get_columns()
     if isinstance(x, Undropped):
         raise x.refuse()
+    if isinstance(x, pl.Series) and isinstance(x.dtype, pl.List) and x.dtype.inner == pl.Struct:
+        # As in `multi_predict`, where R has a tibble for each row.
+        return [None if rows is None else rows.struct.unnest() for rows in x]
     if isinstance(x, Mapping | Sequence) and not isinstance(x, str):
         return list(x.values() if isinstance(x, Mapping) else x)
     return [math.nan if item is None else item for item in vector(x).to_list()]
