@@ -86,6 +86,7 @@ e1071::naiveBayes(Species ~ ., iris)$tables$Sepal.Width[, 1]
 x <- data.frame(z = d$z, f = factor(d$k * 10)); d$g <- factor(d$g); as.character(class::knn(x[1:4, ], x[5:6, ], d$g[1:4]))
 u <- d[1:4, ]; w <- d[5:6, ]; as.character(class::knn(data.frame(u$z), data.frame(w$z), u$k))
 library(parsnip); m <- fit(set_engine(linear_reg(penalty = 1), "glmnet"), mpg ~ wt + hp, mtcars); p <- multi_predict(m, mtcars[1:2, ], penalty = 1:2 / 2); list(tidyr::unnest(p, .pred), p$.pred[[2]], purrr::map_dbl(p$.pred, ~ max(.x$.pred)), bind_rows(p$.pred))
+l <- MASS::lda(Species ~ ., iris); p <- predict(l, iris); list(mean(p$class == iris$Species), p$post[1, 1], predict(l, iris[1, ])$class)
 library(RColorBrewer); list(brewer.pal(4, "Set1"), brewer.pal(5, "Blues"), brewer.pal(11, "RdBu"), suppressWarnings(list(brewer.pal(1, "Dark2"), brewer.pal(12, "Greens"))))
 """  # noqa: E501
 

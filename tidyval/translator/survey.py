@@ -12,6 +12,7 @@ from tidyval.translator.tibbles import may_make_tibbles
 from tidyval.translator.tree import (
     assigned_names,
     descendants,
+    flag_of,
     is_call,
     name_of,
     names_set_by,
@@ -22,8 +23,9 @@ from tidyval.translator.tree import (
 
 _ROW_NAME_READERS = {"rownames", "row.names", "dimnames", "rownames_to_column", "has_rownames"}
 _BRING_FACTORS = {
-    "readRDS", "read_rds", "load", "data", "bake", "juice", "make_ames", "levels",
+    "readRDS", "read_rds", "load", "data", "bake", "juice", "make_ames",
 }  # fmt: skip
+_OF_FACTORS = ("stringsAsFactors", "col_types", "colClasses", "as.is")
 _OF_DATES = re.compile(r"(?<!up)(?<!vali)(?<!candi)date|posix|difftime|ymd|mdy|dmy", re.IGNORECASE)
 # What these give has row names of its own, whatever those of the data are.
 _NAME_THEIR_ROWS = {"varImp", "importance", "coef", "cor", "table", "nearZeroVar", "filterVarImp"}
@@ -79,9 +81,7 @@ class Survey:
         self.introduced = {*self.strings, *(a.name for c in calls for a in c.node.arguments)}
         """The names that the program may give to columns itself."""
         self.introduced |= {name for call in calls for name in _assigned_fields(call.node)}
-        self.has_only_text_files = self.called.isdisjoint(
-            _BRING_FACTORS
-        ) and self.introduced.isdisjoint(("stringsAsFactors", "col_types", "colClasses", "as.is"))
+        self.has_only_text_files = not any(map(_may_bring_factors, calls))
         """Whether a column can be a factor only if the program makes it one by name."""
         steps = (call for call in calls if call.name in ("step_mutate", "step_rename"))
         self.step_columns = {name for call in steps for name, _ in call.node.arguments}
@@ -94,6 +94,14 @@ class Survey:
     def may_be_assigned(self, name: str) -> bool:
         """Whether `assign` may set the variable, under a name that it computes."""
         return self._computed_names.fullmatch(name) is not None
+
+
+def _may_bring_factors(call: Call) -> bool:
+    options = {key: node for key, node in call.arguments if key in _OF_FACTORS}
+    if flag_of(options.get("stringsAsFactors")) is False:
+        del options["stringsAsFactors"]
+    sets_levels = any(is_call(side, "levels") for side in operands_of_assignment(call.node)[:1])
+    return call.name in _BRING_FACTORS or bool(options) or sets_levels
 
 
 def _name_pattern(call: Call) -> str:

@@ -1,5 +1,6 @@
 """The predictions and pictures of R's modelling packages, whose shapes differ from ours."""
 
+from tidyval.classic import Discriminant
 from tidyval.parsnip.stats import LinearModel
 from tidyval.rlang.syntax.nodes import Constant, Node, Symbol
 from tidyval.translator.calls import Call, as_call, rule
@@ -45,7 +46,10 @@ def _predict(t: Translator, call: Call) -> Code:
     options = {key for key, _ in call.arguments}
     has_bounds = "interval" in options and options.isdisjoint(("se", "se.fit"))
     gives_matrix = model.cls.__name__ in _GIVE_MATRICES or (model.cls is LinearModel and has_bounds)
-    return Code(f"rbase.as_predicted({as_in_python(code)})") if gives_matrix else code
+    fields = (("class", Code("", Kind.SERIES)),) if model.cls is Discriminant else None
+    return (
+        Code(f"rbase.as_predicted({as_in_python(code)})", fields=fields) if gives_matrix else code
+    )
 
 
 @rule(_BY_POSITION)
