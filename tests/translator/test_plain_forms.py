@@ -87,6 +87,9 @@ x <- data.frame(z = d$z, f = factor(d$k * 10)); d$g <- factor(d$g); as.character
 u <- d[1:4, ]; w <- d[5:6, ]; as.character(class::knn(data.frame(u$z), data.frame(w$z), u$k))
 library(parsnip); m <- fit(set_engine(linear_reg(penalty = 1), "glmnet"), mpg ~ wt + hp, mtcars); p <- multi_predict(m, mtcars[1:2, ], penalty = 1:2 / 2); list(tidyr::unnest(p, .pred), p$.pred[[2]], purrr::map_dbl(p$.pred, ~ max(.x$.pred)), bind_rows(p$.pred))
 l <- MASS::lda(Species ~ ., iris); p <- predict(l, iris); list(mean(p$class == iris$Species), p$post[1, 1], predict(l, iris[1, ])$class)
+library(purrr); list(map_df(d[2:3], as.numeric), map_dfr(d, ~ sum(is.na(.x)), .id = "v"), bind_rows(a = 1:2, b = "x"), map_df(d[3:4], range), map_df(d[3:4], quantile, .id = "v"))
+counts <- table(g = d$g, big = d$z > 2); list(as_tibble(counts), data.frame(counts), as_tibble(table(g = d$g)), data.frame(table(d$g)), cbind(as.data.frame(counts), one = 1))
+tally(group_by(d, g), z)
 library(RColorBrewer); list(brewer.pal(4, "Set1"), brewer.pal(5, "Blues"), brewer.pal(11, "RdBu"), suppressWarnings(list(brewer.pal(1, "Dark2"), brewer.pal(12, "Greens"))))
 """  # noqa: E501
 

@@ -38,9 +38,27 @@ from tidyval.verbs import generics
 from tidyval.verbs.record import Recorded
 
 __all__ = [
-    "Spliced", "add_row", "as_tibble", "bind_cols", "bind_rows", "colnames", "columns_to_bind",
-    "complete_cases", "dim", "expand_dot_grid", "lacking", "list_rbind", "na_omit", "ncol", "nrow",
-    "resamples_and", "rownames_to_column", "strings_as_factors", "tibble", "titled",
+    "Spliced",
+    "add_row",
+    "as_tibble",
+    "bind_cols",
+    "bind_rows",
+    "colnames",
+    "columns_to_bind",
+    "complete_cases",
+    "counted_tibble",
+    "dim",
+    "expand_dot_grid",
+    "lacking",
+    "list_rbind",
+    "na_omit",
+    "ncol",
+    "nrow",
+    "resamples_and",
+    "rownames_to_column",
+    "strings_as_factors",
+    "tibble",
+    "titled",
 ]  # fmt: skip
 
 
@@ -75,6 +93,13 @@ def counts_as_rows(table: Any, responseName: str = "Freq") -> pl.DataFrame:
     names = [title or f"Var{at}" for at, title in enumerate(titles, 1)]
     cells = expand_dot_grid(**dict(zip(names, labels, strict=True)))
     return cells.with_columns(vector(table).alias(responseName))
+
+
+def counted_tibble(x: Any) -> pl.DataFrame:
+    """`as_tibble`, for what may be a table: its labels are strings, and its counts `n`."""
+    if not axes_of(x)[1]:
+        return as_tibble(x)
+    return counts_as_rows(x, "n").cast({pl.selectors.enum(): pl.String})
 
 
 def rownames_to_column(x: Any, var: str = "rowname") -> pl.DataFrame:
@@ -184,14 +209,25 @@ def bind_cols(*frames: Any, **columns: Any) -> pl.DataFrame:
     ])  # fmt: skip
 
 
+def _is_column(x: Any) -> bool:
+    return (
+        is_scalar(x) or isinstance(x, range) or (isinstance(x, pl.Series) and x.dtype != pl.Object)
+    )
+
+
 def bind_rows(*frames: Any, id: str | None = None, **named: Any) -> pl.DataFrame:
     """Frames end to end, matched by name. `id` names a column that says where each row began."""
     only = frames[0] if len(frames) == 1 else None
     if isinstance(only, list | tuple | pl.Series):
         frames = tuple(elements(only))
-    elif type(only) is dict and not any(map(is_scalar, only.values())):
+    elif type(only) is dict and (
+        all(map(_is_column, only.values())) or not any(map(is_scalar, only.values()))
+    ):
         frames, named = (), only
     every = {str(at): part for at, part in enumerate(frames, 1)} | named
+    if named and not frames and all(map(_is_column, named.values())):
+        # dplyr takes named vectors for the columns of one frame.
+        return tibble(**named)
     parts = {
         label: tibble(**part) if isinstance(part, Mapping) else as_tibble(part)
         for label, part in every.items()

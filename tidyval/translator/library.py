@@ -43,7 +43,7 @@ _NOT_R = {
     "substitute", "summarise", "summary", "without",
     "along", "printed", "strings_as_factors", "with_types", "levels_if_any",
     "as_conf_mat", "as_rset", "as_workflows", "formula_of", "normal_intervals",
-    "design_of", "error_array", "numbers_by_position", "one_value",
+    "counted_tibble", "design_of", "error_array", "numbers_by_position", "one_value",
     "with_diagonal", "with_dimnames", "add_columns", "basis_at", "rows_of",
     "ERRORS", "error_shown", "look", "with_variables",
 }  # fmt: skip

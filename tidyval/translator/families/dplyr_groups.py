@@ -135,6 +135,8 @@ def _slice_by(t: Translator, call: Call) -> Code:
 
 @rule("count", "tally")
 def _count(t: Translator, call: Call) -> Code:
+    if call.name == "tally" and [name for name, _ in call.arguments[:2]] == [None, None]:
+        call = call.changed([call.arguments[0], ("wt", call.operands[1]), *call.arguments[2:]])
     frame, given, groups = subject(t, call, "wt? sort? name? .drop?")
     groups = named_groups(groups)
     call.refuse_extra([a for a in given.dots if call.name == "tally"])

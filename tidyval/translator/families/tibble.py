@@ -147,6 +147,8 @@ def converted_to_frame(t: Translator, call: Call) -> Code:
     x = t.whole_object(given["x"])
     if x.kind is Kind.FRAME:
         return replace(x, groups=())
+    if x.kind is Kind.UNKNOWN and not t.spelt.isdisjoint(("table", "xtabs", "conf_mat")):
+        return Code(f"rbase.counted_tibble({x})", Kind.FRAME)
     return t.as_frame(x)
 
 
