@@ -3,7 +3,7 @@
 import colorsys
 import warnings
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -15,7 +15,7 @@ __all__ = [
     "grey_colors", "heat_colors", "hsv", "rainbow", "rgb",
 ]  # fmt: skip
 
-_BREWER = {
+_BREWER: dict[Literal["div", "qual", "seq"], str] = {
     "div": "BrBG PiYG PRGn PuOr RdBu RdGy RdYlBu RdYlGn Spectral",
     "qual": "Accent Dark2 Paired Pastel1 Pastel2 Set1 Set2 Set3",
     "seq": """Blues BuGn BuPu GnBu Greens Greys Oranges OrRd PuBu PuBuGn PuRd Purples RdPu Reds

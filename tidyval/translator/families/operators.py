@@ -160,10 +160,7 @@ def _arithmetic(t: Translator, call: Call) -> Code:
     text = f"({first} {_ARITHMETIC[call.name]} {second})"
     if _takes_reciprocal(t, call, left, right):
         text = f"rbase.arithmetic({first}, {call.name!r}, {second})"
-        is_numpys = left.kind is Kind.SERIES and right.kind in (Kind.WHOLE, Kind.NUMBER)
-        is_numpys |= left.kind is Kind.COLUMN and bool(number_of(call.operands[1]))
-        divide = "np.divide" if is_numpys else "rbase.divide"
-        text = f"{divide}({first}, {second})" if call.name == "/" else text
+        text = f"rbase.divide({first}, {second})" if call.name == "/" else text
     if (
         call.name == "/"
         and {left.kind, right.kind} <= SCALARS
