@@ -90,6 +90,9 @@ l <- MASS::lda(Species ~ ., iris); p <- predict(l, iris); list(mean(p$class == i
 library(purrr); list(map_df(d[2:3], as.numeric), map_dfr(d, ~ sum(is.na(.x)), .id = "v"), bind_rows(a = 1:2, b = "x"), map_df(d[3:4], range), map_df(d[3:4], quantile, .id = "v"))
 counts <- table(g = d$g, big = d$z > 2); list(as_tibble(counts), data.frame(counts), as_tibble(table(g = d$g)), data.frame(table(d$g)), cbind(as.data.frame(counts), one = 1))
 tally(group_by(d, g), z)
+l <- MASS::lda(am ~ wt, mtcars); p <- predict(l, mtcars); guess <- p$class; n <- predict(e1071::naiveBayes(am ~ wt, mtcars), mtcars); list(p$class != mtcars$am, guess == mtcars$am, p$class == 1, n == mtcars$am)
+library(pls); p <- pcr(mpg ~ ., data = mtcars, ncomp = 3, validation = "LOO"); n <- which.min(RMSEP(p)$val[1, , ]) - 1; c(predict(p, mtcars[1:2, ], ncomp = n))
+e1071::svm(x = d[4:5], y = d$y, data = d)$tot.nSV
 library(RColorBrewer); list(brewer.pal(4, "Set1"), brewer.pal(5, "Blues"), brewer.pal(11, "RdBu"), suppressWarnings(list(brewer.pal(1, "Dark2"), brewer.pal(12, "Greens"))))
 """  # noqa: E501
 

@@ -2,7 +2,6 @@
 
 import math
 import re
-from collections.abc import Collection
 from dataclasses import replace
 
 from tidyval.rlang.syntax.nodes import Constant, Node, Symbol
@@ -22,6 +21,14 @@ from tidyval.translator.code import (
 )
 from tidyval.translator.data import qualified_data
 from tidyval.translator.families.ggplot import with_layer
+from tidyval.translator.families.origins import (
+    WORD,
+    held_number,
+    is_any_label,
+    is_class,
+    made_by,
+    may_differ_in_type,
+)
 from tidyval.translator.families.plot_chains import chain, starts_plot
 from tidyval.translator.families.selections import injected
 from tidyval.translator.families.tidy_companions import moved_by_period
@@ -30,13 +37,11 @@ from tidyval.translator.statements import condition
 from tidyval.translator.translator import Translator, as_call
 from tidyval.translator.tree import (
     call_of,
-    descendants,
     is_call,
     name_of,
     number_of,
     operand_of,
     operands_of,
-    part_name,
     string_of,
     unbracketed,
 )
@@ -53,9 +58,6 @@ _GIVE_COLUMNS = {
     "%*%", "as.matrix", "glmnet", "cv.glmnet", "nnet", "neuralnet", "earth", "ksvm", "pcr", "plsr",
 }  # fmt: skip
 """These give a matrix of one column, or a model that predicts one."""
-_GIVE_NUMBERS = {"round", "as.numeric", "as.integer", "rep", "numeric", "$cluster"}
-_KEEPING = {"(", "[", "+", "-", "*", "/", "^", "sqrt", "abs", "exp", "log", "round"}
-_WORD = re.compile(r"(?!(?i:true|false|inf|nan)$)[^\W\d].*")
 _NAN_AS_MISSING = ".fill_nan(None)"
 
 
@@ -198,31 +200,10 @@ def _may_be_zero(t: Translator, node: Node) -> bool:
     return is_call(node, "sum") or (bool(terms) and all(number_of(term) is None for term in terms))
 
 
-def _made_by(
-    t: Translator,
-    node: Node,
-    names: Collection[str],
-    depth: int = 4,
-    through: Collection[str] = _KEEPING,
-) -> bool:
-    """Whether one of these functions may have given the value its kind."""
-    if isinstance(node, Symbol):
-        value = t.values.get(node.name) if depth else None
-        return value is not None and _made_by(t, value, names, depth - 1, through)
-    call = as_call(node)
-    if sides := operands_of(node, "$", 2):
-        return f"${name_of(sides[1])}" in names
-    if call is None or call.name in names:
-        return call is not None
-    return call.name in through and any(
-        _made_by(t, x, names, depth, through) for x in call.operands[: 1 if call.name == "[" else 2]
-    )
-
-
 def _needs_shapes(t: Translator, call: Call, left: Code, right: Code) -> bool:
     """Whether Python's operator might fail on these operands, or mean something else."""
     kinds = {left.kind, right.kind}
-    if call.name in "+-" and any(_made_by(t, node, _GIVE_DATES) for node in call.operands):
+    if call.name in "+-" and any(made_by(t, node, _GIVE_DATES) for node in call.operands):
         return not kinds & EXPRESSIONS
     if kinds & EXPRESSIONS:
         return False
@@ -233,7 +214,7 @@ def _needs_shapes(t: Translator, call: Call, left: Code, right: Code) -> bool:
         return False
     if call.name == "/" and left.kind is not Kind.SERIES and _may_be_zero(t, call.operands[1]):
         return True
-    is_shaped = "rbase.Named(" in right.text or _made_by(t, call.operands[1], _GIVE_SHAPES)
+    is_shaped = "rbase.Named(" in right.text or made_by(t, call.operands[1], _GIVE_SHAPES)
     # What a loop sets, or a function is given, may be anything that the program makes.
     is_shaped |= (len(t.scopes) > 1 or t.is_in_loop) and not t.called.isdisjoint(_GIVE_COLUMNS)
     return is_shaped and left.kind not in SCALARS
@@ -286,8 +267,8 @@ def _comparison(t: Translator, call: Call) -> Code:
     if any(re.fullmatch(r"TRUE|FALSE|-?[\d.]+|\d{4}-\d\d-\d\d", text) for text in texts):
         is_plain = False
     elif kinds <= POLARS:
-        is_plain = is_equality and not any(_is_any_label(t, part) for part in call.operands)
-        is_plain = is_plain and not _may_differ_in_type(t, call.operands)
+        is_plain = is_equality and not any(is_any_label(t, part) for part in call.operands)
+        is_plain = is_plain and not may_differ_in_type(t, call.operands)
         is_plain |= any(is_call(part, "mean", "median", "quantile") for part in call.operands)
     elif kinds & POLARS:
         is_variable = not any(c.complete or c.positions for c in operands) and any(
@@ -296,7 +277,8 @@ def _comparison(t: Translator, call: Call) -> Code:
             if c.kind in POLARS
         )
         is_predicted = any(
-            is_call(p, "predict", "knn") or name_of(p) in t.predictions for p in call.operands
+            is_call(p, "predict", "knn") or name_of(p) in t.predictions or is_class(t, p)
+            for p in call.operands
         )
         may_be_factor = is_equality and (
             is_predicted or t.makes_unnamed_factors or (is_variable and len(t.factors) > 1)
@@ -306,7 +288,7 @@ def _comparison(t: Translator, call: Call) -> Code:
         may_be_factor |= bool(names & t.factors) and not is_unordered
         is_number = bool(kinds & numbers) and not may_be_factor
         is_known = left.is_present or right.is_present
-        is_known |= any(_held_number(t, part) is not None for part in call.operands)
+        is_known |= any(held_number(t, part) is not None for part in call.operands)
         is_plain = is_known and (is_number or (is_equality and Kind.STRING in kinds))
     else:
         is_alike = kinds <= {*numbers, Kind.FLAG} or (is_equality and kinds == {Kind.STRING})
@@ -317,43 +299,6 @@ def _comparison(t: Translator, call: Call) -> Code:
         else f"rbase.compare({left}, {call.name!r}, {right})"
     )
     return _truth(text, operands)
-
-
-def _held_number(t: Translator, node: Node) -> float | None:
-    """The number that a variable of the program was last given, if that was written out."""
-    is_followed = isinstance(node, Symbol) and len(t.scopes) == 1
-    return number_of(t.values.get(name_of(node) or "")) if is_followed else None
-
-
-def _may_differ_in_type(t: Translator, sides: list[Node]) -> bool:
-    """Whether the program recodes one of two columns, which polars may then refuse to compare."""
-    names = [part_name(side) or name_of(side) or "" for side in sides]
-    factors = [
-        name in t.factors or name in t.predictions or is_call(side, "predict")
-        for name, side in zip(names, sides, strict=True)
-    ]
-    is_made_factor = any(name in t.factor_counts for name in filter(None, names))
-    return not t.coded.isdisjoint(filter(None, names)) or (is_made_factor and not all(factors))
-
-
-def _is_any_label(t: Translator, node: Node) -> bool:
-    """Whether these may be numbers that stand for a factor's classes, or the other way round."""
-    is_factor = _made_by(t, node, ("factor", "as.factor", "cut"), through=("(", "["))
-    if is_factor or (t.may_have_factors and _holds_codes(t, node)):
-        return True
-    made = as_call(t.values.get(name_of(node) or "", node))
-    if made is None or made.name != "predict":
-        return made is not None and made.name == "knn"
-    return string_of(made.match(["object", "newdata", "type"]).get("type")) == "class"
-
-
-def _holds_codes(t: Translator, node: Node) -> bool:
-    """As `ifelse(p > 0.5, 1, 0)` and `sample(0:1, n, TRUE)` do."""
-    made = t.values.get(name_of(node) or "", node)
-    choices = operands_of(made, "ifelse")[1:] or operands_of(made, "sample")[:1]
-    texts = [string_of(part) or "" for choice in choices for part in descendants(choice)]
-    has_words = any(map(_WORD.fullmatch, texts))
-    return (bool(choices) and not has_words) or _made_by(t, node, _GIVE_NUMBERS, through=("(", "["))
 
 
 def _truth(text: str, operands: list[Code]) -> Code:
@@ -400,8 +345,7 @@ def _not(t: Translator, call: Call) -> Code:
 def _membership(t: Translator, call: Call) -> Code:
     sides = call.operands if len(call.operands) == 2 else []
     words = [string_of(part) or "" for side in sides[1:] for part in operands_of(side, "c")]
-    # No number, flag or date is written as such a word, in R or in polars.
-    x = t.raw(sides[0]) if words and all(map(_WORD.fullmatch, words)) else None
+    x = t.raw(sides[0]) if words and all(map(WORD.fullmatch, words)) else None
     if x is not None and x.kind in POLARS:
         text = f"{x}.cast(pl.String).is_in({words}).fill_null(False)"
         return Code(text, x.kind, logical=True, complete=True)
@@ -419,7 +363,7 @@ def _colon(t: Translator, call: Call) -> Code:
         ends = [int(start), int(end) + step, step] if step < 0 else [int(start), int(end) + 1]
         ends = ends[1:] if ends[0] == 0 and step > 0 else ends
         return Code(f"range({as_arguments(ends)})", Kind.RANGE, positions=min(start, end) >= 1)
-    held = _held_number(t, given["to"])
+    held = held_number(t, given["to"])
     if (
         first.kind is last.kind is Kind.WHOLE
         and start is not None

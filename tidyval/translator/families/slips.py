@@ -183,6 +183,9 @@ def mended(call: Call, package: str | None) -> Call:
     idle = [*_IDLE.get(call.name, "").split(), *_OF_METRICS * (package == "yardstick")]
     # Whether a step's columns are held as a sparse matrix changes no result.
     idle += ["sparse"] * call.name.startswith("step_")
+    named = dict(call.arguments)
+    has_both = "x" in named and "y" in named and not is_call(named["x"], "~")
+    idle += ["data"] if has_both and call.name in ("ksvm", "svm", "randomForest") else []
     if call.name in _ALL_ARGUMENTS:
         idle += unknown_to(call, call.name)
     arguments = [

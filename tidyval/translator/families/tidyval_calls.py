@@ -42,7 +42,7 @@ from tidyval.translator.families.slips import (
     without,
 )
 from tidyval.translator.translator import Translator
-from tidyval.translator.tree import call_of, is_call, name_of
+from tidyval.translator.tree import call_of, descendants, is_call, name_of
 from tidyval.tuning.sets import WorkflowSet
 from tidyval.verbs.r_form import MODELLING_PACKAGES
 from tidyval.workflows import Workflow
@@ -101,7 +101,8 @@ class _ModelBinding(Binding):
         takes_number = accepts & {"int", "float"} and accepts.isdisjoint(("Series", "DataFrame"))
         if takes_number and code.kind is Kind.FRAME:
             return Code(f"rbase.one_value({code})")
-        is_taken = is_call(made, *_TAKE_CELLS) or _TAKEN.search(code.text)
+        is_taken = is_call(made, *_TAKE_CELLS) or bool(_TAKEN.search(code.text))
+        is_taken |= any(is_call(part, "which.min", "which.max") for part in descendants(made))
         if (takes_number or is_set) and code.kind is Kind.UNKNOWN and is_taken:
             return Code(f"rbase.one_value({code})") if not _IS_ONE.search(code.text) else code
         if code.cls is ModelSpec and self.name.startswith("grid_"):
