@@ -82,7 +82,7 @@ def test_results_that_r_holds_in_arrays_and_lists_are_no_difference():
 
 
 def test_a_wrong_translation_is_caught(monkeypatch):
-    monkeypatch.setattr("tidyval.rbase.mean", lambda x: 0.5)
+    monkeypatch.setattr("tidyval.rbase.assign", lambda x, at, value: x)
     assert ("errors", "different") in verdicts(BOOTSTRAP)
 
 

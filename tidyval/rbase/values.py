@@ -22,7 +22,7 @@ from tidyval.core.factors import (
 from tidyval.core.intake import as_column
 from tidyval.rlang.expressions.sequences import combine
 
-__all__ = ["Named", "elements", "expression", "plain", "single"]
+__all__ = ["Named", "elements", "expression", "one_value", "plain", "single"]
 
 
 class Repeated(str):
@@ -107,6 +107,9 @@ class Named(Recycling, dict[str, Any]):
 
     def __neg__(self) -> "Named":
         return named_like(self, -vector(self))
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray[Any, Any]:
+        return np.array(vector(self).to_numpy(), dtype=dtype)
 
     def __bool__(self) -> bool:
         return bool(single(self))
@@ -338,6 +341,9 @@ def elements(x: Any) -> list[Any]:
         return x.get_columns()
     if isinstance(x, Undropped):
         raise x.refuse()
+    if isinstance(x, pl.Series) and isinstance(x.dtype, pl.List) and x.dtype.inner == pl.Struct:
+        # As in `multi_predict`, where R has a tibble for each row.
+        return [None if rows is None else rows.struct.unnest() for rows in x]
     if isinstance(x, Mapping | Sequence) and not isinstance(x, str):
         return list(x.values() if isinstance(x, Mapping) else x)
     return [math.nan if item is None else item for item in vector(x).to_list()]
@@ -353,6 +359,13 @@ def plain(x: Any) -> Any:
     """A vector as an option's value: a list, or its only element."""
     found = elements(x)
     return found[0] if len(found) == 1 else found
+
+
+def one_value(x: Any) -> Any:
+    """The only cell of a vector, a matrix or a frame. Anything else stays as it is."""
+    is_one = isinstance(x, pl.Series | pl.DataFrame | np.ndarray) and math.prod(x.shape) == 1
+    is_one = is_one or (isinstance(x, Named) and len(x) == 1)
+    return elements(vector(x))[0] if is_one else x
 
 
 def single(x: Any) -> Any:

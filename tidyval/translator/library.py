@@ -24,7 +24,7 @@ _GENERAL = {
     "tibble", "forcats", "purrr", "readr", "stringr", "magrittr", "tidyselect", "ggplot2", "knitr",
     "janitor", "lubridate", "e1071", "tictoc", "here", "grDevices", "ggrepel", "patchwork",
     "scales", "rlang", "splines", "reshape2", "corrr", "furrr", "caTools", "AmesHousing",
-    "fastDummies",
+    "fastDummies", "RColorBrewer",
     "mlbench", "vcd", "irr", "AppliedPredictiveModeling", "Hmisc",
     "timeDate", "modelr", "glue", "rmarkdown", "plyr", "tidytext", "xaringanthemer",
 }  # fmt: skip
@@ -43,6 +43,7 @@ _NOT_R = {
     "substitute", "summarise", "summary", "without",
     "along", "printed", "strings_as_factors", "with_types", "levels_if_any",
     "as_conf_mat", "as_rset", "as_workflows", "formula_of", "normal_intervals",
+    "counted_tibble", "design_of", "error_array", "numbers_by_position", "one_value",
     "with_diagonal", "with_dimnames", "add_columns", "basis_at", "rows_of",
     "ERRORS", "error_shown", "look", "with_variables",
 }  # fmt: skip

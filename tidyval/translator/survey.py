@@ -2,15 +2,17 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from tidyval.rlang.syntax.nodes import Apply, Node, Symbol
+from tidyval.rlang.syntax.walk import symbols
 from tidyval.translator.calls import Call, as_call
 from tidyval.translator.code import Untranslatable
 from tidyval.translator.tibbles import may_make_tibbles
 from tidyval.translator.tree import (
     assigned_names,
     descendants,
+    flag_of,
     is_call,
     name_of,
     names_set_by,
@@ -21,11 +23,13 @@ from tidyval.translator.tree import (
 
 _ROW_NAME_READERS = {"rownames", "row.names", "dimnames", "rownames_to_column", "has_rownames"}
 _BRING_FACTORS = {
-    "readRDS", "read_rds", "load", "data", "bake", "juice", "make_ames", "levels",
+    "readRDS", "read_rds", "load", "data", "bake", "juice", "make_ames",
 }  # fmt: skip
+_OF_FACTORS = ("stringsAsFactors", "col_types", "colClasses", "as.is")
 _OF_DATES = re.compile(r"(?<!up)(?<!vali)(?<!candi)date|posix|difftime|ymd|mdy|dmy", re.IGNORECASE)
 # What these give has row names of its own, whatever those of the data are.
 _NAME_THEIR_ROWS = {"varImp", "importance", "coef", "cor", "table", "nearZeroVar", "filterVarImp"}
+_GIVE_CODES = ("ifelse", "if_else", "case_when", "round", "as.numeric", "as.integer")
 _GIVE_FACTORS = ("factor", "as.factor", "as_factor", "ordered", "cut")
 
 
@@ -55,10 +59,12 @@ class Survey:
         patterns = [_name_pattern(call) for call in calls if call.name == "assign"]
         self._computed_names = re.compile("|".join(patterns) or "(?!)")
         self.has_tibbles = any(map(may_make_tibbles, program))
-        self.factor_counts = Counter(name for call in calls for name in _factor_names(call))
+        self.factor_counts = Counter(n for call in calls for n in _names_given(call, _GIVE_FACTORS))
         sources = (string_of(v) for call in calls for key, v in call.node.arguments if key == ".id")
         self.factors = {".pred_class", *self.factor_counts, *filter(None, sources)}
         """The names that the program gives to factors, which may be compared with numbers."""
+        self.coded = {name for call in calls for name in _names_given(call, _GIVE_CODES)}
+        """The names that it gives to what may be classes, as numbers or as digits."""
         self.makes_unnamed_factors = any(
             type(value) is Symbol and value.name in _GIVE_FACTORS
             for call in calls
@@ -67,13 +73,15 @@ class Survey:
         """As `lapply(d, factor)` does."""
         self.may_have_dates = any(_OF_DATES.search(name) for name in self.spelt)
         self.own_classes = {name for call in calls for name in _classes_given(call)}
+        formulas = (call.node for call in calls if call.name == "~" and len(call.operands) == 2)
+        owners = {name_of(c.operands[0]) for c in calls if c.name in ("$", "[[") and c.operands}
+        self.in_formulas = {name for node in formulas for name in symbols(node)} - owners
+        """The names that formulas use as columns."""
         self.attach_count = sum(call.name == "attach" for call in calls)
         self.introduced = {*self.strings, *(a.name for c in calls for a in c.node.arguments)}
         """The names that the program may give to columns itself."""
         self.introduced |= {name for call in calls for name in _assigned_fields(call.node)}
-        self.has_only_text_files = self.called.isdisjoint(
-            _BRING_FACTORS
-        ) and self.introduced.isdisjoint(("stringsAsFactors", "col_types", "colClasses", "as.is"))
+        self.has_only_text_files = not any(map(_may_bring_factors, calls))
         """Whether a column can be a factor only if the program makes it one by name."""
         steps = (call for call in calls if call.name in ("step_mutate", "step_rename"))
         self.step_columns = {name for call in steps for name, _ in call.node.arguments}
@@ -86,6 +94,14 @@ class Survey:
     def may_be_assigned(self, name: str) -> bool:
         """Whether `assign` may set the variable, under a name that it computes."""
         return self._computed_names.fullmatch(name) is not None
+
+
+def _may_bring_factors(call: Call) -> bool:
+    options = {key: node for key, node in call.arguments if key in _OF_FACTORS}
+    if flag_of(options.get("stringsAsFactors")) is False:
+        del options["stringsAsFactors"]
+    sets_levels = any(is_call(side, "levels") for side in operands_of_assignment(call.node)[:1])
+    return call.name in _BRING_FACTORS or bool(options) or sets_levels
 
 
 def _name_pattern(call: Call) -> str:
@@ -103,9 +119,10 @@ def _assigned_fields(node: Node) -> list[str | None]:
     return [name_of(part) for part in operands_of(sides[0], "$", 2)[1:]] if sides else []
 
 
-def _factor_names(call: Call) -> Iterator[str]:
+def _names_given(call: Call, functions: Collection[str]) -> Iterator[str]:
+    """The names to which the call gives what one of these functions returns."""
     for name, value in call.node.arguments:
-        if type(value) is Apply and (inner := as_call(value)) and inner.name in _GIVE_FACTORS:
+        if type(value) is Apply and (inner := as_call(value)) and inner.name in functions:
             target = call.operands[0]
             is_set = call.name in ("<-", "=", "function") or (
                 call.name == "~" and len(call.operands) == 1

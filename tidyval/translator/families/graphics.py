@@ -11,11 +11,19 @@ from tidyval.translator import library
 from tidyval.translator.binding import Binding
 from tidyval.translator.calls import Call, rule
 from tidyval.translator.code import NOTHING, Code, Kind, Untranslatable, as_arguments, on_show
-from tidyval.translator.families.base import shown
+from tidyval.translator.families.base import correlations_of, shown
 from tidyval.translator.families.tidyval_calls import library_call
 from tidyval.translator.names import python_spelling
 from tidyval.translator.translator import Translator, as_call
-from tidyval.translator.tree import call_of, is_call, name_of, operand_of, operands_of, string_of
+from tidyval.translator.tree import (
+    call_of,
+    flag_of,
+    is_call,
+    name_of,
+    operand_of,
+    operands_of,
+    string_of,
+)
 
 ADDING = (
     "abline", "grid", "legend", "lines", "points", "qqline", "segments", "text", "title",
@@ -39,6 +47,7 @@ _LOOKS = {
     "medcol", "radius", "init.angle", "shade", "expand", "ticktype", "ltheta", "margins", "cexRow",
     "cexCol", "gap", "cex.labels", "labcex", "addgrid.col", "number.digits", "cl.ratio", "rect.col",
     "number.font", "col.lim", "na.label", "axisnames", "nx", "ny", "useRaster", "method",
+    "hclust.method",
 }  # fmt: skip
 _FEATURES = {
     "density": "p9.geom_density(p9.aes(x='value', color='.outcome'))",
@@ -115,6 +124,7 @@ def _base_plot(t: Translator, call: Call) -> Code:
     parameters = library.signature(function).parameters.values()
     positional = [p.name for p in parameters if p.kind is Parameter.POSITIONAL_OR_KEYWORD]
     keywords = [p.name for p in parameters if p.kind is Parameter.KEYWORD_ONLY]
+    call = call.changed([(k, v) for k, v in call.arguments if not (k == "is.corr" and flag_of(v))])
     call, labels = _without_formula(call)
     given = call.match(positional, keywords)
     spread = [node for name, node in given.dots if not name and call.name in _BY_GROUP]
@@ -125,6 +135,8 @@ def _base_plot(t: Translator, call: Call) -> Code:
     def setting(node: Node) -> Code:
         if (estimate := as_call(node)) is not None and estimate.name == "density":
             return Code(Binding(t, estimate, graphics.density, "graphics.density").code().text)
+        if call.name == "corrplot" and (correlations := correlations_of(t, node)):
+            return correlations
         code = t.raw(as_text(node))
         if code.kind in (Kind.OBJECT, Kind.FUNCTION) and call.name not in (
             "plot",
@@ -247,7 +259,9 @@ def _with_points(call: Call, density: Code) -> Code:
 @rule("featurePlot")
 def _feature_plot(t: Translator, call: Call) -> Code:
     given = call.bind("x y plot? ...")
-    call.refuse_extra([a for a in given.dots if a[0] not in (*_LOOKS, "labels", "scale")])
+    call.refuse_extra(
+        [a for a in given.dots if a[0] not in (*_LOOKS, "labels", "type", "span", "scale")]
+    )
     kind, y, x = string_of(given.get("plot")), t.computed(given["y"]), t.frame(given["x"])
     if kind == "pairs":
         return Code(f"graphics.pairs(rbase.tibble({x}, y={y}))", Kind.NOTHING)

@@ -2,7 +2,6 @@
 
 import math
 import re
-from collections.abc import Collection
 from dataclasses import replace
 
 from tidyval.rlang.syntax.nodes import Constant, Node, Symbol
@@ -22,6 +21,14 @@ from tidyval.translator.code import (
 )
 from tidyval.translator.data import qualified_data
 from tidyval.translator.families.ggplot import with_layer
+from tidyval.translator.families.origins import (
+    WORD,
+    held_number,
+    is_any_label,
+    is_class,
+    made_by,
+    may_differ_in_type,
+)
 from tidyval.translator.families.plot_chains import chain, starts_plot
 from tidyval.translator.families.selections import injected
 from tidyval.translator.families.tidy_companions import moved_by_period
@@ -51,7 +58,6 @@ _GIVE_COLUMNS = {
     "%*%", "as.matrix", "glmnet", "cv.glmnet", "nnet", "neuralnet", "earth", "ksvm", "pcr", "plsr",
 }  # fmt: skip
 """These give a matrix of one column, or a model that predicts one."""
-_KEEPING = {"(", "[", "+", "-", "*", "/", "^", "sqrt", "abs", "exp", "log", "round"}
 _NAN_AS_MISSING = ".fill_nan(None)"
 
 
@@ -121,6 +127,10 @@ def _arithmetic(t: Translator, call: Call) -> Code:
         return number(constant)
     if (moved := moved_by_period(call)) is not None:
         return t.raw(moved)
+    layout = as_call(call.operands[-1]) if len(call.operands) == 2 else None
+    if call.name == "+" and layout is not None and layout.name == "plot_layout":
+        # It only places the plots, which stay side by side.
+        return t.raw(call.operands[0])
     if call.name == "+" and starts_plot(call.node):
         return chain(t, call.node)
     if len(call.operands) == 1:
@@ -190,25 +200,10 @@ def _may_be_zero(t: Translator, node: Node) -> bool:
     return is_call(node, "sum") or (bool(terms) and all(number_of(term) is None for term in terms))
 
 
-def _made_by(t: Translator, node: Node, names: Collection[str], depth: int = 4) -> bool:
-    """Whether one of these functions may have given the value its kind."""
-    if isinstance(node, Symbol):
-        value = t.values.get(node.name) if depth else None
-        return value is not None and _made_by(t, value, names, depth - 1)
-    call = as_call(node)
-    if sides := operands_of(node, "$", 2):
-        return f"${name_of(sides[1])}" in names
-    if call is None or call.name in names:
-        return call is not None
-    return call.name in _KEEPING and any(
-        _made_by(t, x, names, depth) for x in call.operands[: 1 if call.name == "[" else 2]
-    )
-
-
 def _needs_shapes(t: Translator, call: Call, left: Code, right: Code) -> bool:
     """Whether Python's operator might fail on these operands, or mean something else."""
     kinds = {left.kind, right.kind}
-    if call.name in "+-" and any(_made_by(t, node, _GIVE_DATES) for node in call.operands):
+    if call.name in "+-" and any(made_by(t, node, _GIVE_DATES) for node in call.operands):
         return not kinds & EXPRESSIONS
     if kinds & EXPRESSIONS:
         return False
@@ -219,7 +214,7 @@ def _needs_shapes(t: Translator, call: Call, left: Code, right: Code) -> bool:
         return False
     if call.name == "/" and left.kind is not Kind.SERIES and _may_be_zero(t, call.operands[1]):
         return True
-    is_shaped = "rbase.Named(" in right.text or _made_by(t, call.operands[1], _GIVE_SHAPES)
+    is_shaped = "rbase.Named(" in right.text or made_by(t, call.operands[1], _GIVE_SHAPES)
     # What a loop sets, or a function is given, may be anything that the program makes.
     is_shaped |= (len(t.scopes) > 1 or t.is_in_loop) and not t.called.isdisjoint(_GIVE_COLUMNS)
     return is_shaped and left.kind not in SCALARS
@@ -272,7 +267,8 @@ def _comparison(t: Translator, call: Call) -> Code:
     if any(re.fullmatch(r"TRUE|FALSE|-?[\d.]+|\d{4}-\d\d-\d\d", text) for text in texts):
         is_plain = False
     elif kinds <= POLARS:
-        is_plain = is_equality and not any(_is_any_label(t, part) for part in call.operands)
+        is_plain = is_equality and not any(is_any_label(t, part) for part in call.operands)
+        is_plain = is_plain and not may_differ_in_type(t, call.operands)
         is_plain |= any(is_call(part, "mean", "median", "quantile") for part in call.operands)
     elif kinds & POLARS:
         is_variable = not any(c.complete or c.positions for c in operands) and any(
@@ -281,7 +277,8 @@ def _comparison(t: Translator, call: Call) -> Code:
             if c.kind in POLARS
         )
         is_predicted = any(
-            is_call(p, "predict", "knn") or name_of(p) in t.predictions for p in call.operands
+            is_call(p, "predict", "knn") or name_of(p) in t.predictions or is_class(t, p)
+            for p in call.operands
         )
         may_be_factor = is_equality and (
             is_predicted or t.makes_unnamed_factors or (is_variable and len(t.factors) > 1)
@@ -290,9 +287,9 @@ def _comparison(t: Translator, call: Call) -> Code:
         is_unordered = not (is_equality or "ordered" in t.spelt or "ordered" in t.introduced)
         may_be_factor |= bool(names & t.factors) and not is_unordered
         is_number = bool(kinds & numbers) and not may_be_factor
-        is_plain = (left.is_present or right.is_present) and (
-            is_number or (is_equality and Kind.STRING in kinds)
-        )
+        is_known = left.is_present or right.is_present
+        is_known |= any(held_number(t, part) is not None for part in call.operands)
+        is_plain = is_known and (is_number or (is_equality and Kind.STRING in kinds))
     else:
         is_alike = kinds <= {*numbers, Kind.FLAG} or (is_equality and kinds == {Kind.STRING})
         is_plain = left.is_present and right.is_present and is_alike
@@ -302,14 +299,6 @@ def _comparison(t: Translator, call: Call) -> Code:
         else f"rbase.compare({left}, {call.name!r}, {right})"
     )
     return _truth(text, operands)
-
-
-def _is_any_label(t: Translator, node: Node) -> bool:
-    """Whether these are predicted classes, of a model that takes numbers for classes too."""
-    made = as_call(t.values.get(name_of(node) or "", node))
-    if made is None or made.name != "predict":
-        return made is not None and made.name == "knn"
-    return string_of(made.match(["object", "newdata", "type"]).get("type")) == "class"
 
 
 def _truth(text: str, operands: list[Code]) -> Code:
@@ -354,7 +343,13 @@ def _not(t: Translator, call: Call) -> Code:
 
 @rule("%in%")
 def _membership(t: Translator, call: Call) -> Code:
-    code = library_call(t, call.changed(call.arguments, "is.in"))
+    sides = call.operands if len(call.operands) == 2 else []
+    words = [string_of(part) or "" for side in sides[1:] for part in operands_of(side, "c")]
+    x = t.raw(sides[0]) if words and all(map(WORD.fullmatch, words)) else None
+    if x is not None and x.kind in POLARS:
+        text = f"{x}.cast(pl.String).is_in({words}).fill_null(False)"
+        return Code(text, x.kind, logical=True, complete=True)
+    code = library_call(t, call.changed(call.arguments, "is.in"), x)
     return replace(code, complete=code.kind in POLARS)
 
 
@@ -368,7 +363,7 @@ def _colon(t: Translator, call: Call) -> Code:
         ends = [int(start), int(end) + step, step] if step < 0 else [int(start), int(end) + 1]
         ends = ends[1:] if ends[0] == 0 and step > 0 else ends
         return Code(f"range({as_arguments(ends)})", Kind.RANGE, positions=min(start, end) >= 1)
-    held = number_of(t.values.get(name_of(given["to"]) or "")) if len(t.scopes) == 1 else None
+    held = held_number(t, given["to"])
     if (
         first.kind is last.kind is Kind.WHOLE
         and start is not None

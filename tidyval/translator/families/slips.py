@@ -60,6 +60,9 @@ _IDLE = {
 _OF_FORMULAS = "x y formula data subset na.action"
 _OF_NETWORKS = f"""{_OF_FORMULAS} weights size Wts mask linout entropy softmax censored skip rang
 decay maxit Hess trace MaxNWts abstol reltol contrasts summ model"""
+_OF_PATHS = """x y family weights offset alpha nlambda lambda.min.ratio lambda standardize intercept
+thresh dfmax pmax exclude penalty.factor lower.limits upper.limits maxit type.gaussian type.logistic
+standardize.response type.multinomial relax path maxp trace.it cox.ties control"""
 # R's own arguments for the functions that pass over any others.
 _ALL_ARGUMENTS = {
     "randomForest": f"""{_OF_FORMULAS} xtest ytest ntree mtry weights replace classwt cutoff strata
@@ -70,6 +73,8 @@ _ALL_ARGUMENTS = {
     "naiveBayes": f"{_OF_FORMULAS} laplace",
     **dict.fromkeys(("lda", "qda"), f"{_OF_FORMULAS} grouping prior tol method CV nu"),
     **dict.fromkeys(("nnet", "multinom"), _OF_NETWORKS),
+    "glmnet": _OF_PATHS,
+    "cv.glmnet": f"{_OF_PATHS} type.measure nfolds foldid alignment grouped keep parallel gamma",
     "prcomp": f"{_OF_FORMULAS} retx center scale. tol rank.",
 }
 # The same for `predict`, by the model's class.
@@ -123,6 +128,7 @@ _OF_SOME_PREDICTIONS = {
     "data", "new_data", "new.data", "id", "n.trees", "interval", "level", "probability",
     "decision.values", "s", "ncomp", "verbose", "reshape",
 }  # fmt: skip
+_OF_MACHINES = ("C-classification", "eps-regression")
 _HAVE_NO_TYPES = {
     "Discriminant",
     "Prcomp",
@@ -162,6 +168,11 @@ def _unknown(call: Call, arguments: str) -> list[str]:
     return [key for key, _ in call.arguments if key and not any(a.startswith(key) for a in own)]
 
 
+def unknown_to(call: Call, function: str) -> list[str]:
+    """The names in the call that one of R's functions would pass over."""
+    return _unknown(call, _ALL_ARGUMENTS[function])
+
+
 def _written(node: Node) -> object:
     flag = flag_of(node)
     return flag if flag is not None else name_of(node) or number_of(node)
@@ -172,22 +183,36 @@ def mended(call: Call, package: str | None) -> Call:
     idle = [*_IDLE.get(call.name, "").split(), *_OF_METRICS * (package == "yardstick")]
     # Whether a step's columns are held as a sparse matrix changes no result.
     idle += ["sparse"] * call.name.startswith("step_")
+    named = dict(call.arguments)
+    has_both = "x" in named and "y" in named and not is_call(named["x"], "~")
+    idle += ["data"] if has_both and call.name in ("ksvm", "svm", "randomForest") else []
     if call.name in _ALL_ARGUMENTS:
-        idle += _unknown(call, _ALL_ARGUMENTS[call.name])
+        idle += unknown_to(call, call.name)
     arguments = [
         (_RENAMED.get((call.name, key), key) if key else None, node)
         for key, node in without(call, idle).arguments
         if (call.name, key) not in _DEFAULTS or _DEFAULTS[call.name, key or ""] != _written(node)
     ]
+    arguments = [(key, _as_meant(call.name, key, node)) for key, node in arguments]
     call = call.changed(arguments)
     if call.name in ("svm", "tune"):
-        return call.changed([(key, _in_full("", key, node)) for key, node in arguments])
+        return call.changed([(key, _in_full("svm", key, node)) for key, node in arguments])
     if call.name == "glm" and "control" not in dict(arguments):
         return gathered(call, "control", ("maxit", "epsilon"))
     if call.name == "rpart" and is_call(dict(arguments).get("control"), "rpart.control"):
         # `control` has every setting, and wins.
         return without(call, ("cp", "minsplit", "minbucket", "maxdepth", "xval"))
     return call
+
+
+def _as_meant(function: str, key: str | None, node: Node) -> Node:
+    """A value that R takes for another."""
+    if key == "linout" and number_of(node) in (0, 1):
+        return Constant(bool(number_of(node)), "logical", node.span)
+    if key == "na.action" and function == "train" and name_of(node) == "na.exclude":
+        # caret never pads its results for the rows that were left out.
+        return Symbol("na.omit", node.span)
+    return node
 
 
 def gathered(call: Call, name: str, keys: Collection[str]) -> Call:
@@ -235,7 +260,8 @@ def _in_full(model: str, key: str | None, node: Node) -> Node:
     start = string_of(node)
     if not start or key not in _CHOICES:
         return node
-    whole = next((each for each in _CHOICES[key] if each.startswith(start)), start)
+    choices = _OF_MACHINES if (model, key) == ("svm", "type") else _CHOICES[key]
+    whole = next((each for each in choices if each.startswith(start)), start)
     return Constant(_TYPES.get((model, whole), whole), "character", node.span)
 
 
