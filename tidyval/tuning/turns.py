@@ -17,10 +17,12 @@ from tidyval.workflows.bundle import Workflow
 
 # On more rows, a step spends its time in loops that leave the interpreter free.
 _MOST_ROWS = 10_000
+# Fits of more seconds are mostly kernels, beside which another thread can prepare its rows.
+_SHORT_FITS = 0.003
 
 
 class Turns:
-    """A turn covers preparing the rows, and also the fits if last time those were the quicker."""
+    """A turn covers preparing the rows, and also the fits if last time those were short."""
 
     def __init__(self) -> None:
         self._lock, self._covers_fits = threading.Lock(), False
@@ -42,7 +44,7 @@ class Turns:
                     held.close()
 
             yield prepared
-            self._covers_fits = perf_counter() - middle < middle - start
+            self._covers_fits = perf_counter() - middle < min(middle - start, _SHORT_FITS)
 
 
 def turns_for(workflow: Workflow, data: pl.DataFrame) -> Turns | None:
