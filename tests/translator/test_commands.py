@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+import tidyval as tv
 from tidyval.cli import main
 from tidyval.testing.assertions import _ask
 from tidyval.translator import check
@@ -232,6 +233,25 @@ def test_charts_with_jittered_points_draw_as_in_r():
     u <- runif(1)
     """
     assert ("u", "equal") in verdicts(source)
+
+
+def test_the_measures_of_any_model_are_rs():
+    source = """
+    m <- nnet::multinom(factor(gear) ~ wt, mtcars, trace = FALSE)
+    a <- c(m$AIC, AIC(m), BIC(m), as.numeric(logLik(m)), deviance(m))
+    p <- MASS::polr(factor(gear) ~ wt, mtcars)
+    b <- c(AIC(p), deviance(p), nobs(p), df.residual(p))
+    d <- unname(resid(loess(mpg ~ wt, mtcars)))
+    e <- sigma(nls(mpg ~ k / wt, mtcars, list(k = 10)))
+    f <- deviance(aov(mpg ~ factor(cyl), mtcars))
+    """
+    found = dict(verdicts(source))
+    assert {found[name] for name in "abdef"} <= {"equal", "close"}
+
+
+def test_a_function_that_cannot_take_a_model_is_marked():
+    with pytest.warns(tv.TidyvalWarning, match=r"line 2: confint\(\) is not covered for a Polr"):
+        tv.translate_r("m <- MASS::polr(factor(gear) ~ wt, mtcars)\nconfint(m)")
 
 
 def test_a_summary_that_r_holds_as_text_is_no_difference():

@@ -42,6 +42,7 @@ from tidyval.translator.tree import (
 )
 from tidyval.verbs.decorator import VERBS
 from tidyval.verbs.r_form import RForm
+from tidyval.verbs.record import Recorded
 from tidyval.verbs.selectors import all_of, any_of, one_of
 from tidyval.yardstick.metric import CALLED
 
@@ -157,6 +158,8 @@ class Binding:
             guarded = as_arguments([given[name], *map(repr, sorted(written_in))])
             given[name] = given[name].written(f"rbase.lacking({guarded})")
         first = given.get(self.positional[0]) if self.positional else next(iter(spread), None)
+        if first is not None and first.cls is not None and self._cannot_take(first.cls):
+            raise Untranslatable(f"{self.call.name}() is not covered for a {first.cls.__name__}")
         leading = []
         for name in self.positional:
             by_position = name in self.matched.by_position or name in self.unnameable
@@ -196,6 +199,16 @@ class Binding:
         keeps = self.is_helper and result.kind in (Kind.FRAME, Kind.UNKNOWN)
         keeps = keeps or result.cls in (Split, ThreeWaySplit) or self.name in _PARTS_OF_SPLIT
         return replace(result, groups=groups) if keeps and self.name not in _UNGROUP else result
+
+    def _cannot_take(self, cls: type) -> bool:
+        """Whether the verb is only for other classes, and this one has no method of its name."""
+        if self.function not in VERBS or not self.positional or self.call.callee:
+            return False
+        owners = library.members(self._first_annotation(), self.function)
+        if not all(isinstance(owner, type) and issubclass(owner, Recorded) for owner in owners):
+            return False
+        is_related = any(issubclass(cls, owner) or issubclass(owner, cls) for owner in owners)
+        return not (is_related or library.methods(self.function.__name__, cls))
 
     def _grouping(self) -> str | None:
         """The parameter that takes the groups of a grouped frame."""

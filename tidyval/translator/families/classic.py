@@ -1,13 +1,19 @@
 """The calls of R's modelling packages whose R form differs from `tidyval.classic`'s."""
 
 from tidyval.classic import Discriminant
+from tidyval.classic.additive import Gam
+from tidyval.classic.networks import Multinom
 from tidyval.classic.nonlinear import Nls, NlsSummary
+from tidyval.classic.ordinal import Polr
+from tidyval.classic.penalised_smooths import PenalisedGam
+from tidyval.classic.trees import Tree
 from tidyval.parsnip.stats import LinearModel
 from tidyval.parsnip.stats_tables import LinearSummary
 from tidyval.rlang.syntax.nodes import Symbol
 from tidyval.translator import library
 from tidyval.translator.calls import Call, as_call, rule
 from tidyval.translator.code import Code, Kind, Untranslatable
+from tidyval.translator.families.definitions import stated
 from tidyval.translator.families.indexing import member
 from tidyval.translator.families.slips import without
 from tidyval.translator.families.tidyval_calls import library_call
@@ -39,12 +45,34 @@ def _of_any_model(t: Translator, call: Call) -> Code:
     return library_call(t, _of_classic(call, name), subject)
 
 
+@rule("residuals", "resid", "sigma")
+def _held_or_computed(t: Translator, call: Call) -> Code:
+    """R's default methods take the part of that name."""
+    subject = t.whole_object(call.operands[0]) if len(call.operands) == 1 else None
+    name = "residuals" if call.name == "resid" else call.name
+    if subject is not None and library.attribute(subject, name) is not None:
+        return member(subject, name)
+    return library_call(t, call, subject)
+
+
 @rule("deviance", "nobs", "df.residual")
 def _glanced(t: Translator, call: Call) -> Code:
     subject = t.whole_object(call.operands[0]) if len(call.operands) == 1 else None
-    if subject is None or subject.cls not in (LinearModel, Nls):
-        return library_call(t, call, subject)
-    return Code(f"{subject}.glance()[{call.name!r}].item()", Kind.NUMBER)
+    cls = subject.cls if subject else None
+    if cls is Tree and call.name == "deviance":
+        return Code(f"{subject}.summary().dev", Kind.NUMBER)
+    is_glanced = cls is not None and issubclass(cls, (LinearModel, Nls, Gam, PenalisedGam, Polr))
+    if is_glanced or (cls is Multinom and call.name == "deviance"):
+        return Code(f"{subject}.glance()[{call.name!r}].item()", Kind.NUMBER)
+    return library_call(t, call, subject)
+
+
+@rule("logLik")
+def _likelihood(t: Translator, call: Call) -> Code:
+    model = call.bind("object")["object"]
+    if library.methods("logLik", t.whole_object(model).cls or object):
+        return library_call(t, call)
+    return t.raw(stated("broom::glance(model)$logLik", call, model=model))
 
 
 @rule("t.test", "chisq.test")

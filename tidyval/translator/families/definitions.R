@@ -68,7 +68,6 @@ caret::posPredValue <- function(data, reference, positive = levels(reference)[1]
   caret::precision(data, reference, positive)
 caret::spatialSign <- function(x) x / sqrt(rowSums(x^2))
 
-stats::logLik <- function(object) broom::glance(object)$logLik
 
 tune::estimate_tune_results <- function(x) collect_metrics(x)
 tune::show_notes <- function(x, n = 10) collect_notes(x)

@@ -3,6 +3,7 @@
 from itertools import compress
 
 from tidyval.caret import Train
+from tidyval.classic.networks import Multinom
 from tidyval.classic.rebalancing import Rebalanced
 from tidyval.dials import ParameterSet
 from tidyval.parsnip.stats import LinearModel
@@ -74,6 +75,8 @@ def part_of(container: Code, name: str) -> Code:
         return Code(part.format(container), Kind.SERIES)
     if container.cls is LinearModel and name in GLANCED:
         return Code(f"{container}.glance()[{GLANCED[name]!r}].item()", Kind.NUMBER)
+    if container.cls is Multinom and name == "AIC":
+        return Code(f"{container}.AIC()", Kind.NUMBER)
     if container.cls is LinearModel and name == "coef":
         name = "coefficients"
     if container.cls is Recipe and name in ("var_info", "term_info"):
