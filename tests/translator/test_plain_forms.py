@@ -44,6 +44,7 @@ findCorrelation(cor(mtcars), cutoff = 0.8, names = TRUE)
 """  # noqa: E501
 
 CASES = r"""
+mutate(d, m = factor(month.abb[k], month.abb), l = LETTERS[z], letters = 1, n = letters + 1)
 u <- same(list(a = 1:2)); u$a
 u <- same(diag(2)); c(u[1, ], nrow(u))
 u <- same(d); n <- nrow(u); u <- same(list(a = 1)); list(u$a, u$b, n)

@@ -329,6 +329,7 @@ class Translator(Survey):
         known = self.variable(name)
         if known is None and name in ("T", "F", "pi"):
             return BUILT_IN[name]
+        known = known or BUILT_IN.get(name)
         if known is not None and known.kind is Kind.OBJECT and len(self.scopes) > mask.depth:
             # A function that is mapped over a column is given a model or a recipe.
             return known
