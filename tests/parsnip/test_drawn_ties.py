@@ -66,6 +66,33 @@ def test_classic():
     )
 
 
+def test_a_last_fit():
+    flow = tv.workflow(FORMULA, tv.discrim_linear())
+    same_next_draws(
+        "library(tidymodels); library(discrim)",
+        [lambda: flow.last_fit(tv.initial_split(IRIS))],
+        [f"last_fit(workflow({FORMULA}, discrim_linear()), initial_split(iris))"],
+    )
+
+
+def test_a_network_in_a_search_starts_after_the_draws_of_the_one_before():
+    spec = tv.mlp("classification", hidden_units=tv.tune(), penalty=1e-4, epochs=50)
+    tv.set_seed(1)
+    results = spec.tune_grid(
+        FORMULA,
+        tv.vfold_cv(IRIS, 3),
+        grid=tv.crossing(hidden_units=[2, 3, 4]),
+        metrics=tv.metric_set(tv.accuracy),
+    )
+    assert_same_as_r(
+        results.collect_metrics()["mean"],
+        f"""library(tidymodels); set.seed(1); folds <- vfold_cv(iris, 3)
+        spec <- mlp("classification", hidden_units = tune(), penalty = 1e-4, epochs = 50)
+        collect_metrics(tune_grid(spec, {FORMULA}, folds, grid = tibble(hidden_units = 2:4),
+          metrics = metric_set(accuracy)))$mean""",
+    )
+
+
 def test_leaving_one_out():
     same_next_draws(
         "library(MASS)",

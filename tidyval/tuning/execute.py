@@ -16,7 +16,7 @@ from tidyval.core.frames import get_column
 from tidyval.core.frozen import frozen
 from tidyval.outcomes.outcome import Outcome, to_outcome
 from tidyval.outcomes.predictions import Predictions, stack_predictions
-from tidyval.parsnip.training import ModelFit, Training, fit_training, predict_arrays
+from tidyval.parsnip.training import ModelFit, Training, draw_for_ties, fit_training, predict_arrays
 from tidyval.postprocess.specification import Tailor
 from tidyval.random.stream import Stream, current_stream, use_stream
 from tidyval.recipes.specification import Recipe
@@ -284,6 +284,8 @@ class _Run:
                 prepared.fit_scores.append(metrics.score_fit(model, seen, fit.submodels))
             if {"class", "prob"} <= self.job.metrics.kinds:
                 model.fit.draw_as_for_prediction()
+            for kind in self.job.metrics.kinds & {"class", "prob"}:
+                draw_for_ties(model, predictions, kind)
             self.show(prepared, model, None, fit.candidates)
             return [(fit.candidates, predictions)]
         layout, found = layout_of(prepared.workflow, model.target), []
