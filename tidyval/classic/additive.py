@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, ClassVar
 import numpy as np
 import polars as pl
 
+from tidyval.classic.declaring import verb
 from tidyval.classic.fitting import Table
 from tidyval.classic.inputs import as_table
 from tidyval.classic.smooth_terms import (
@@ -35,7 +36,6 @@ from tidyval.parsnip.stats_reading import residuals_of
 from tidyval.parsnip.stats_subset import Subset
 from tidyval.rlang.formula import parse_formula
 from tidyval.rlang.syntax.deparse import deparse
-from tidyval.verbs.decorator import verb
 from tidyval.verbs.methods import GamVerbs
 from tidyval.verbs.record import Recorded
 

@@ -6,13 +6,13 @@ import numpy as np
 import polars as pl
 
 from tidyval.classic.additive import Gam
+from tidyval.classic.declaring import verb
 from tidyval.classic.text import frame_lines, short
 from tidyval.core.arguments import check_choice
 from tidyval.core.errors import ArgumentError
 from tidyval.core.frames import from_floats
 from tidyval.core.frozen import frozen
 from tidyval.core.row_data import required
-from tidyval.verbs.decorator import verb
 from tidyval.verbs.record import Recorded
 
 

@@ -5,6 +5,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
+from tidyval.classic.declaring import verb
 from tidyval.classic.fitting import Fit, Table, best_guess, class_chances, predicted, read_given
 from tidyval.classic.text import frame_lines, labelled, named_lines
 from tidyval.core.arguments import check_choice
@@ -16,7 +17,6 @@ from tidyval.parsnip.models import naive_Bayes
 from tidyval.parsnip.spec import set_args
 from tidyval.parsnip.stats_subset import Subset
 from tidyval.parsnip.training import fit_training
-from tidyval.verbs.decorator import verb
 from tidyval.verbs.methods import NaiveBayesVerbs
 
 

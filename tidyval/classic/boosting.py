@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from tidyval.classic.boosting_engine import BoostedTrees, Boosting, deviances
+from tidyval.classic.declaring import verb
 from tidyval.classic.fitting import (
     Fit,
     Table,
@@ -32,7 +33,6 @@ from tidyval.parsnip.training import fit_training
 from tidyval.random.stream import LARGEST_SEED, Stream, current_stream, use_stream
 from tidyval.rlang.formula import parse_formula
 from tidyval.rlang.syntax.deparse import deparse
-from tidyval.verbs.decorator import verb
 from tidyval.verbs.methods import GbmVerbs
 
 

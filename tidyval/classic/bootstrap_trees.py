@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from tidyval.classic.declaring import verb
 from tidyval.classic.fitting import (
     Fit,
     Table,
@@ -32,7 +33,6 @@ from tidyval.parsnip.models import bag_tree
 from tidyval.parsnip.spec import set_engine
 from tidyval.parsnip.stats_subset import Subset
 from tidyval.random.stream import current_stream
-from tidyval.verbs.decorator import verb
 from tidyval.verbs.methods import IpredBagVerbs
 
 _CONTROL = {

@@ -5,6 +5,7 @@ from typing import Any
 
 import polars as pl
 
+from tidyval.classic.declaring import verb
 from tidyval.classic.fitting import (
     Fit,
     Table,
@@ -25,7 +26,6 @@ from tidyval.parsnip.models import boost_tree
 from tidyval.parsnip.spec import set_engine
 from tidyval.parsnip.stats_subset import Subset
 from tidyval.parsnip.training import ModelFit, predict_arrays
-from tidyval.verbs.decorator import verb
 from tidyval.verbs.generics import dispatch
 from tidyval.verbs.methods import C5Verbs
 from tidyval.verbs.record import Recorded

@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 import numpy as np
 import polars as pl
 
+from tidyval.classic.declaring import verb
 from tidyval.classic.fitting import Table
 from tidyval.classic.inputs import as_table, matrix_like, numeric_matrix
 from tidyval.classic.text import frame_lines, labelled, named_columns, short
@@ -20,7 +21,6 @@ from tidyval.core.intake import is_frame
 from tidyval.core.printing import format_numbers
 from tidyval.numerics.hierarchy import LINKAGES, Hierarchy, agglomerate, pairwise_distances
 from tidyval.numerics.k_means import ALGORITHMS, k_means
-from tidyval.verbs.decorator import verb
 from tidyval.verbs.methods import DistVerbs, HclustVerbs, KmeansVerbs
 
 _METRICS = {

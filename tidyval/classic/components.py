@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
+from tidyval.classic.declaring import verb
 from tidyval.classic.fitting import Fit, Table, Unlisted, encoded, read_given, unlisted_spec
 from tidyval.classic.inputs import matrix_like
 from tidyval.classic.text import frame_lines, labelled, numbered_columns
@@ -29,7 +30,6 @@ from tidyval.parsnip.training import fit_training, predict_arrays
 from tidyval.random.stream import current_stream
 from tidyval.recipes.projections import covarying_axes, principal_axes
 from tidyval.recipes.redundancy import centred
-from tidyval.verbs.decorator import verb
 from tidyval.verbs.methods import MvrVerbs
 
 _CELLS_AT_ONCE = 2**15

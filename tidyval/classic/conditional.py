@@ -5,6 +5,7 @@ from typing import Any
 
 import polars as pl
 
+from tidyval.classic.declaring import verb
 from tidyval.classic.fitting import (
     Fit,
     Table,
@@ -22,7 +23,6 @@ from tidyval.parsnip.engines.ctree import ConditionalTree
 from tidyval.parsnip.models import decision_tree
 from tidyval.parsnip.spec import set_args
 from tidyval.parsnip.stats_subset import Subset
-from tidyval.verbs.decorator import verb
 from tidyval.verbs.methods import CtreeVerbs
 
 _ENGINE_NAMES = {"minsplit": "min_n", "maxdepth": "tree_depth"}

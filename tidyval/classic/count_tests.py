@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from tidyval.classic.declaring import verb
 from tidyval.classic.fitting import Table
 from tidyval.classic.inference import (
     ALTERNATIVES,
@@ -24,7 +25,6 @@ from tidyval.core.errors import ArgumentError, DataError, warn
 from tidyval.core.intake import Vector
 from tidyval.numerics.exact_tables import AS_LIKELY, chance_of_as_rare
 from tidyval.numerics.roots import rough_root
-from tidyval.verbs.decorator import verb
 
 _LEAST_LOG = -700
 

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from tidyval.classic.declaring import verb
 from tidyval.classic.inference import formula_columns
 from tidyval.classic.inputs import finite_numbers, numbers, one_column
 from tidyval.core.arguments import (
@@ -22,7 +23,6 @@ from tidyval.core.frames import frame_of, from_floats
 from tidyval.core.frozen import frozen
 from tidyval.core.intake import Data, Vector
 from tidyval.numerics.sums import inner
-from tidyval.verbs.decorator import verb
 from tidyval.verbs.methods import RocVerbs
 from tidyval.yardstick.ranking import rank
 

@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from tidyval.classic.curves import area_under, counts_by_cutoff
+from tidyval.classic.declaring import verb
 from tidyval.classic.fitting import Table
 from tidyval.classic.inputs import finite_numbers, one_column
 from tidyval.core.arguments import check_choice, one_or_more
@@ -15,7 +16,6 @@ from tidyval.core.errors import ArgumentError, DataError, listing
 from tidyval.core.factors import as_factor, as_labels, codes, is_ordered, levels_of
 from tidyval.core.frames import from_floats
 from tidyval.core.frozen import frozen
-from tidyval.verbs.decorator import verb
 from tidyval.verbs.methods import PerformanceVerbs, PredictionVerbs
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
+from tidyval.classic.declaring import verb
 from tidyval.classic.discriminant import DiscriminantPrediction
 from tidyval.classic.fitting import (
     Fit,
@@ -18,7 +19,6 @@ from tidyval.core.frozen import frozen
 from tidyval.core.intake import Data
 from tidyval.parsnip.models import naive_Bayes
 from tidyval.parsnip.spec import set_engine
-from tidyval.verbs.decorator import verb
 from tidyval.verbs.methods import KlarBayesVerbs, PackagedBayesVerbs
 
 

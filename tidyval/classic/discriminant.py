@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from tidyval.classic.declaring import verb
 from tidyval.classic.fitting import (
     Fit,
     Table,
@@ -27,7 +28,6 @@ from tidyval.parsnip.engines.discriminant import Classes, LdaFit, QuadraticFit
 from tidyval.parsnip.spec import ModelSpec, set_args
 from tidyval.parsnip.stats_subset import Subset
 from tidyval.parsnip.training import draw_for_ties, fit_training, predict_arrays
-from tidyval.verbs.decorator import verb
 from tidyval.verbs.methods import DiscriminantVerbs
 from tidyval.verbs.record import Recorded
 

@@ -6,6 +6,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import polars as pl
 
+from tidyval.classic.declaring import verb
 from tidyval.classic.fitting import Table
 from tidyval.classic.inputs import finite_numbers, numeric_matrix, one_column
 from tidyval.classic.text import frame_lines, labelled
@@ -26,7 +27,6 @@ from tidyval.parsnip.models import linear_reg, logistic_reg, multinom_reg, poiss
 from tidyval.parsnip.spec import set_engine
 from tidyval.parsnip.training import Training, fit_training
 from tidyval.random.stream import current_stream
-from tidyval.verbs.decorator import verb
 from tidyval.verbs.methods import CvGlmnetVerbs, GlmnetVerbs
 from tidyval.yardstick.ranking import rank
 

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from tidyval.classic.declaring import verb
 from tidyval.classic.elastic_net import (
     CvGlmnet,
     Glmnet,
@@ -25,7 +26,6 @@ from tidyval.core.frames import frame_of, from_floats
 from tidyval.core.intake import Vector
 from tidyval.core.names import make_unique
 from tidyval.parsnip.engines.linear_fit import INTERCEPT
-from tidyval.verbs.decorator import verb
 
 
 def _coefficients(

@@ -6,12 +6,12 @@ from typing import Any
 
 import polars as pl
 
+from tidyval.classic.declaring import verb
 from tidyval.classic.fitting import Table, read_given
 from tidyval.classic.forests import RandomForest, randomForest
 from tidyval.core.arguments import check_flag, check_number, check_whole
 from tidyval.core.errors import DataError
 from tidyval.core.intake import Data, as_frame
-from tidyval.verbs.decorator import verb
 
 
 @verb("randomForest", options=True, replay="never")

@@ -5,6 +5,7 @@ from typing import Any, ClassVar
 import numpy as np
 import polars as pl
 
+from tidyval.classic.declaring import verb
 from tidyval.classic.fitting import (
     Fit,
     Table,
@@ -30,7 +31,6 @@ from tidyval.parsnip.models import rand_forest
 from tidyval.parsnip.spec import set_args, set_engine
 from tidyval.parsnip.stats_subset import Subset
 from tidyval.parsnip.training import fit_training
-from tidyval.verbs.decorator import verb
 from tidyval.verbs.methods import RandomForestVerbs, RangerVerbs
 from tidyval.verbs.record import Recorded
 

@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 import numpy as np
 import polars as pl
 
+from tidyval.classic.declaring import verb
 from tidyval.classic.fitting import Table
 from tidyval.classic.inputs import finite_numbers, matrix_like, numeric_matrix
 from tidyval.classic.text import numbered_columns
@@ -16,7 +17,6 @@ from tidyval.core.frozen import frozen
 from tidyval.core.intake import Vector
 from tidyval.outcomes.predictors import Predictors
 from tidyval.random.stream import LARGEST_SEED, current_stream, seed_or_drawn
-from tidyval.verbs.decorator import verb
 from tidyval.verbs.methods import BoosterVerbs
 from tidyval.verbs.record import Recorded
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from tidyval.classic.declaring import verb
 from tidyval.classic.fitting import Table
 from tidyval.classic.inputs import finite_numbers, numbers, numeric_matrix, one_column
 from tidyval.classic.text import format_p_values, named_lines, short
@@ -21,7 +22,6 @@ from tidyval.numerics.sums import inner
 from tidyval.rlang.formula import parse_formula
 from tidyval.rlang.formula.terms import expand_terms
 from tidyval.rlang.syntax.deparse import deparse
-from tidyval.verbs.decorator import verb
 from tidyval.verbs.methods import HypothesisTestVerbs
 
 ALTERNATIVES = {"two.sided": "not equal to", "less": "less than", "greater": "greater than"}

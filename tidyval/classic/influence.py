@@ -3,6 +3,7 @@
 import numpy as np
 import polars as pl
 
+from tidyval.classic.declaring import verb
 from tidyval.classic.text import labelled
 from tidyval.core.arguments import check_choice
 from tidyval.core.arrays import Floats
@@ -17,7 +18,6 @@ from tidyval.parsnip.engines.linear_tables import (
     pearson_residuals,
 )
 from tidyval.parsnip.stats import LinearModel
-from tidyval.verbs.decorator import verb
 
 
 def _measures(fit: LinearFit) -> dict[str, Floats]:

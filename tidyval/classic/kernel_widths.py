@@ -2,13 +2,13 @@
 
 import numpy as np
 
+from tidyval.classic.declaring import verb
 from tidyval.classic.fitting import Table
 from tidyval.classic.inputs import numeric_matrix
 from tidyval.core.arguments import check_flag, check_number
 from tidyval.core.intake import Data, as_frame
 from tidyval.parsnip.engines.svm import estimate_sigma
 from tidyval.rlang.formula import parse_formula
-from tidyval.verbs.decorator import verb
 
 
 @verb("kernlab", formulas="x", replay="never")

@@ -8,6 +8,7 @@ from types import MappingProxyType
 import numpy as np
 import polars as pl
 
+from tidyval.classic.declaring import verb
 from tidyval.classic.fitting import (
     Fit,
     Table,
@@ -32,7 +33,6 @@ from tidyval.outcomes.predictors import Predictors
 from tidyval.parsnip.engine import Arguments, Encoding, EngineFit, Takes, Task
 from tidyval.parsnip.stats_subset import Subset
 from tidyval.parsnip.training import fit_training
-from tidyval.verbs.decorator import verb
 from tidyval.verbs.methods import LoessVerbs
 from tidyval.verbs.record import Recorded
 

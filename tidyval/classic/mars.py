@@ -5,6 +5,7 @@ from typing import Any
 
 import polars as pl
 
+from tidyval.classic.declaring import verb
 from tidyval.classic.fitting import (
     Fit,
     Table,
@@ -23,7 +24,6 @@ from tidyval.parsnip.engines.earth import MarsFit
 from tidyval.parsnip.models import mars
 from tidyval.parsnip.spec import set_args
 from tidyval.parsnip.stats_subset import Subset
-from tidyval.verbs.decorator import verb
 from tidyval.verbs.methods import EarthVerbs
 
 

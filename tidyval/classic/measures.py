@@ -5,13 +5,13 @@ import math
 import polars as pl
 
 from tidyval.classic.additive import Gam, linear_covariance
+from tidyval.classic.declaring import verb
 from tidyval.classic.networks import Multinom
 from tidyval.classic.nonlinear import Nls
 from tidyval.classic.ordinal import Polr
 from tidyval.classic.penalised_smooths import PenalisedGam
 from tidyval.classic.text import labelled
 from tidyval.parsnip.stats import LinearModel
-from tidyval.verbs.decorator import verb
 
 
 def _criteria(aic: float, parameters: float, rows: float) -> dict[str, float]:

@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from tidyval.classic.clusters import Dist, dist, with_labels
+from tidyval.classic.declaring import verb
 from tidyval.classic.fitting import Table
 from tidyval.classic.inputs import as_table, finite_numbers
 from tidyval.classic.text import named_lines
@@ -17,7 +18,6 @@ from tidyval.core.frozen import frozen
 from tidyval.core.intake import Vector
 from tidyval.core.row_data import required
 from tidyval.core.threads import limit_blas
-from tidyval.verbs.decorator import verb
 from tidyval.verbs.methods import PamVerbs
 
 _ROUNDING = 1e-12

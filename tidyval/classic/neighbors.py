@@ -5,6 +5,7 @@ from itertools import groupby
 import numpy as np
 import polars as pl
 
+from tidyval.classic.declaring import verb
 from tidyval.classic.fitting import Table
 from tidyval.classic.inputs import matrix_like, numeric_matrix, one_column
 from tidyval.core.arguments import check_flag
@@ -15,7 +16,6 @@ from tidyval.core.intake import Vector
 from tidyval.numerics.neighbors import NeighborSearch
 from tidyval.parsnip.engines.tree_arguments import at_most
 from tidyval.random.stream import Stream, current_stream
-from tidyval.verbs.decorator import verb
 
 TIE_SLACK = 1e-4
 """A squared distance within this share of the k-th is a tie."""

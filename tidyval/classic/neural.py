@@ -8,6 +8,7 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 import polars as pl
 
+from tidyval.classic.declaring import verb
 from tidyval.classic.fitting import Table
 from tidyval.classic.inputs import matrix_like, numeric_matrix
 from tidyval.classic.text import frame_lines, labelled
@@ -25,7 +26,6 @@ from tidyval.random.draws import rnorm
 from tidyval.rlang.formula import parse_formula
 from tidyval.rlang.syntax.deparse import deparse
 from tidyval.rlang.syntax.walk import summands, symbols
-from tidyval.verbs.decorator import verb
 from tidyval.verbs.methods import NeuralnetVerbs
 
 _SMALLEST_STEP, _LARGEST_STEP = 1e-10, 0.1

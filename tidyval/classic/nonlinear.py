@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 import numpy as np
 import polars as pl
 
+from tidyval.classic.declaring import verb
 from tidyval.classic.inputs import numbers
 from tidyval.classic.nonlinear_curve import Curve, learn_curve
 from tidyval.classic.text import format_p_values, labelled, named_lines, short
@@ -25,7 +26,6 @@ from tidyval.rlang.expressions.expression import parsed
 from tidyval.rlang.syntax.deparse import deparse
 from tidyval.rlang.syntax.nodes import Apply
 from tidyval.rlang.syntax.walk import symbols
-from tidyval.verbs.decorator import verb
 from tidyval.verbs.methods import NlsVerbs
 from tidyval.verbs.record import Recorded
 

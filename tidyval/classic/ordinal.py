@@ -7,6 +7,7 @@ from types import MappingProxyType
 import numpy as np
 import polars as pl
 
+from tidyval.classic.declaring import verb
 from tidyval.classic.fitting import (
     Fit,
     Table,
@@ -30,7 +31,6 @@ from tidyval.outcomes.predictors import Predictors
 from tidyval.parsnip.engine import Arguments, Encoding, EngineFit, Takes, Task
 from tidyval.parsnip.engines.classes import most_probable
 from tidyval.parsnip.stats_subset import Subset
-from tidyval.verbs.decorator import verb
 from tidyval.verbs.methods import PolrVerbs
 from tidyval.verbs.record import Recorded
 

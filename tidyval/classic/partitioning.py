@@ -7,6 +7,7 @@ from typing import Any
 
 import polars as pl
 
+from tidyval.classic.declaring import verb
 from tidyval.classic.fitting import (
     Fit,
     Table,
@@ -26,7 +27,6 @@ from tidyval.parsnip.engines.rpart import RpartFit
 from tidyval.parsnip.models import decision_tree
 from tidyval.parsnip.spec import set_args
 from tidyval.parsnip.stats_subset import Subset
-from tidyval.verbs.decorator import verb
 from tidyval.verbs.methods import RpartVerbs
 
 _ENGINE_NAMES = {"minsplit": "min_n", "cp": "cost_complexity", "maxdepth": "tree_depth"}

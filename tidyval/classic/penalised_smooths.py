@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import polars as pl
 
+from tidyval.classic.declaring import verb
 from tidyval.classic.fitting import Fit, Table, encoded, read_given, with_gaps
 from tidyval.core.arguments import check_choice
 from tidyval.core.frames import from_floats
@@ -14,7 +15,6 @@ from tidyval.parsnip.families import LINKS, Family, as_family
 from tidyval.parsnip.models import gen_additive_mod
 from tidyval.parsnip.spec import set_engine
 from tidyval.parsnip.stats_subset import Subset
-from tidyval.verbs.decorator import verb
 from tidyval.verbs.methods import PenalisedGamVerbs
 
 

@@ -5,6 +5,7 @@ from typing import ClassVar
 import numpy as np
 import polars as pl
 
+from tidyval.classic.declaring import verb
 from tidyval.classic.fitting import Table
 from tidyval.classic.inputs import as_table, matrix_like, numeric_matrix
 from tidyval.classic.text import frame_lines, labelled, numbered_columns
@@ -18,7 +19,6 @@ from tidyval.core.printing import format_numbers
 from tidyval.core.threads import blas_for
 from tidyval.recipes.projections import Projection, root_mean_squares
 from tidyval.rlang.formula import Design, parse_formula
-from tidyval.verbs.decorator import verb
 from tidyval.verbs.methods import PrcompVerbs
 from tidyval.verbs.record import Recorded
 

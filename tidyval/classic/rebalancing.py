@@ -3,6 +3,7 @@
 import numpy as np
 import polars as pl
 
+from tidyval.classic.declaring import verb
 from tidyval.core.arguments import check_choice, check_number, check_whole
 from tidyval.core.arrays import Ints, check_cells
 from tidyval.core.errors import ArgumentError, DataError
@@ -16,7 +17,6 @@ from tidyval.recipes.statistics import incomplete_rows
 from tidyval.recipes.steps.balance import rows_by_class
 from tidyval.rlang.formula import parse_formula
 from tidyval.rlang.syntax.nodes import Symbol
-from tidyval.verbs.decorator import verb
 from tidyval.verbs.record import Recorded
 
 

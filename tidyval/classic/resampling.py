@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from tidyval.classic.declaring import verb
 from tidyval.classic.inputs import numbers
 from tidyval.classic.text import frame_lines, short
 from tidyval.core.arguments import (
@@ -24,7 +25,6 @@ from tidyval.core.intake import Data, as_column, as_frame
 from tidyval.parsnip.engines.irls import reweighted
 from tidyval.parsnip.stats import LinearModel, refitted, source_of
 from tidyval.random.stream import current_stream
-from tidyval.verbs.decorator import verb
 from tidyval.verbs.methods import BootVerbs
 from tidyval.verbs.record import Recorded
 

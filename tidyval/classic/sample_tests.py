@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from tidyval.classic.declaring import verb
 from tidyval.classic.inference import (
     ALTERNATIVES,
     HypothesisTest,
@@ -21,7 +22,6 @@ from tidyval.core.errors import ArgumentError, DataError, warn
 from tidyval.core.factors import as_factor, codes
 from tidyval.core.intake import Data, Vector
 from tidyval.numerics.grouping import rows_by_code
-from tidyval.verbs.decorator import verb
 
 _MOST_FOR_EXACT_RANKS = 200
 _DISTRIBUTIONS = {"pnorm": ("mean", "sd"), "punif": ("min", "max"), "pexp": ("rate",)}

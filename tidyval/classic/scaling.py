@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from tidyval.classic.clusters import Dist, as_dist
+from tidyval.classic.declaring import verb
 from tidyval.classic.fitting import Table
 from tidyval.classic.principal import Prcomp, prcomp
 from tidyval.classic.text import frame_lines, labelled, numbered_columns
@@ -16,7 +17,6 @@ from tidyval.core.frozen import frozen
 from tidyval.core.intake import Data
 from tidyval.core.threads import limit_blas
 from tidyval.recipes.projections import Projection
-from tidyval.verbs.decorator import verb
 from tidyval.verbs.methods import PrincompVerbs
 
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from tidyval.classic.declaring import verb
 from tidyval.classic.fitting import Table
 from tidyval.classic.inputs import numeric_matrix
 from tidyval.core.arguments import check_flag, check_number, check_whole
@@ -11,7 +12,6 @@ from tidyval.core.frames import to_floats
 from tidyval.core.intake import Vector, as_column
 from tidyval.core.threads import limit_blas
 from tidyval.random.draws import rnorm
-from tidyval.verbs.decorator import verb
 
 
 @verb("MASS")

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, ClassVar
 import numpy as np
 import polars as pl
 
+from tidyval.classic.declaring import verb
 from tidyval.classic.inputs import finite_numbers, numbers
 from tidyval.classic.text import short
 from tidyval.core.arguments import check_flag, check_number, check_whole
@@ -15,7 +16,6 @@ from tidyval.core.frozen import frozen
 from tidyval.core.intake import Vector
 from tidyval.numerics.bases import Spline
 from tidyval.numerics.sums import inner
-from tidyval.verbs.decorator import verb
 from tidyval.verbs.methods import SmoothSplineVerbs
 
 if TYPE_CHECKING:

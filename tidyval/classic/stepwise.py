@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 import polars as pl
 
+from tidyval.classic.declaring import verb
 from tidyval.classic.text import frame_lines
 from tidyval.core.arguments import check_choice, check_number, check_whole
 from tidyval.core.arrays import Bools, Floats
@@ -17,7 +18,6 @@ from tidyval.parsnip.stats import LinearModel, refitted, right_side, with_dot_as
 from tidyval.rlang.formula import parse_formula
 from tidyval.rlang.formula.terms import expand_terms
 from tidyval.rlang.syntax.deparse import deparse
-from tidyval.verbs.decorator import verb
 
 Scope: TypeAlias = str | LinearModel | Mapping[str, str | LinearModel]
 _Terms: TypeAlias = dict[frozenset[str], str]

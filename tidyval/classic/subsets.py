@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from tidyval.classic.declaring import verb
 from tidyval.classic.fitting import Table, Unlisted, read_given, unlisted_spec
 from tidyval.classic.inputs import as_table
 from tidyval.core.arguments import check_choice, check_flag, check_whole, one_or_more
@@ -25,7 +26,6 @@ from tidyval.parsnip.engine import Arguments, EngineFit, Takes, Task
 from tidyval.parsnip.engines.linear_fit import INTERCEPT
 from tidyval.parsnip.stats_subset import Subset
 from tidyval.parsnip.training import ModelFit, predict_arrays
-from tidyval.verbs.decorator import verb
 from tidyval.verbs.methods import RegsubsetsVerbs
 from tidyval.verbs.record import Recorded
 

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from tidyval.classic.declaring import verb
 from tidyval.classic.fitting import (
     Fit,
     Given,
@@ -41,7 +42,6 @@ from tidyval.parsnip.spec import set_args, set_engine
 from tidyval.parsnip.stats_subset import Subset
 from tidyval.parsnip.training import fit_training
 from tidyval.random.stream import current_stream
-from tidyval.verbs.decorator import verb
 from tidyval.verbs.methods import KsvmVerbs, SvmVerbs
 
 _KERNELS = {"linear": "linear", "polynomial": "poly", "radial": "rbf"}

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
+from tidyval.classic.declaring import verb
 from tidyval.classic.trees import Deviance, DevianceTree, Tree
 from tidyval.core.arguments import check_choice, check_number, check_whole
 from tidyval.core.arrays import Floats, Ints
@@ -15,7 +16,6 @@ from tidyval.core.errors import ArgumentError, warn
 from tidyval.numerics.cart.layout import HIGH, LEAF, LOW
 from tidyval.parsnip.engine import Task
 from tidyval.random.stream import current_stream
-from tidyval.verbs.decorator import verb
 
 # What a held-out row's class is taken to have, where its leaf gives it no chance.
 _LEAST_CHANCE = 1e-3

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
+from tidyval.classic.declaring import verb
 from tidyval.classic.fitting import (
     Fit,
     Table,
@@ -35,7 +36,6 @@ from tidyval.parsnip.engine import Arguments, Encoding, EngineFit, Task
 from tidyval.parsnip.stats_subset import Subset
 from tidyval.parsnip.training import fit_training
 from tidyval.random.stream import current_stream
-from tidyval.verbs.decorator import verb
 from tidyval.verbs.methods import TreeVerbs
 from tidyval.verbs.record import Recorded
 

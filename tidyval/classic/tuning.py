@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from tidyval.classic.declaring import verb
 from tidyval.classic.fitting import Given, Table, read_given
 from tidyval.classic.text import frame_lines, short
 from tidyval.core.arguments import check_choice, check_function, check_whole, one_or_more
@@ -18,7 +19,6 @@ from tidyval.core.frames import to_floats
 from tidyval.core.frozen import frozen
 from tidyval.core.intake import Data
 from tidyval.random.stream import current_stream
-from tidyval.verbs.decorator import verb
 from tidyval.verbs.generics import dispatch
 from tidyval.verbs.methods import TunedVerbs
 

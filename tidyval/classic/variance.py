@@ -5,6 +5,7 @@ from itertools import combinations
 import numpy as np
 import polars as pl
 
+from tidyval.classic.declaring import verb
 from tidyval.classic.inference import formula_columns
 from tidyval.classic.text import frame_lines
 from tidyval.core.arguments import check_choice, check_number
@@ -18,7 +19,6 @@ from tidyval.parsnip.stats_subset import Subset
 from tidyval.parsnip.stats_tables import anova
 from tidyval.rlang.formula import parse_formula
 from tidyval.rlang.formula.terms import expand_terms
-from tidyval.verbs.decorator import verb
 from tidyval.verbs.methods import AovVerbs
 
 

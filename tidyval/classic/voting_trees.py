@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 import numpy as np
 import polars as pl
 
+from tidyval.classic.declaring import verb
 from tidyval.classic.fitting import read_given
 from tidyval.classic.partitioning import Rpart, extract_fit_engine, rpart
 from tidyval.classic.text import labelled
@@ -20,7 +21,6 @@ from tidyval.core.intake import Data, as_frame
 from tidyval.parsnip.prediction import known_outcome
 from tidyval.random.draws import sample_int
 from tidyval.random.stream import current_stream
-from tidyval.verbs.decorator import verb
 from tidyval.verbs.methods import VotingTreesVerbs
 from tidyval.verbs.record import Recorded
 

@@ -2,12 +2,12 @@
 
 import polars as pl
 
+from tidyval.classic.declaring import verb
 from tidyval.classic.fitting import Fit, best_guess, class_chances, predicted, read_given
 from tidyval.core.frozen import frozen
 from tidyval.core.intake import Data
 from tidyval.parsnip.models import nearest_neighbor
 from tidyval.parsnip.spec import set_args
-from tidyval.verbs.decorator import verb
 from tidyval.verbs.record import Recorded
 
 

@@ -80,7 +80,7 @@ def covers(package: str | None, name: str) -> bool:
 def _classic() -> frozenset[str]:
     """The packages that `tidyval.classic` mirrors, and a name for all of them."""
     import_module("tidyval.classic")
-    forms = (form for verb, form in VERBS.items() if verb.__module__.startswith("tidyval.classic"))
+    forms = (form for form in VERBS.values() if form.classic)
     return frozenset(
         {"classic", *(str(form.package) for form in forms)} - MODELLING_PACKAGES - _GENERAL
     )

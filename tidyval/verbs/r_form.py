@@ -50,6 +50,7 @@ class RForm(NamedTuple):
     unless: Mapping[str, bool] = {}
     needs: str | None = None
     replay: Literal["called", "sent", "never"] = "called"
+    classic: bool = False
 
     @property
     def libraries(self) -> set[str]:
@@ -95,6 +96,8 @@ class Declared(TypedDict, total=False):
     """Another package, without which it does not run."""
     replay: Literal["sent", "never"]
     """Whether R is sent its result as data, or cannot repeat it at all."""
+    classic: bool
+    """Whether it takes plain frames and may give a plain value, as R's modelling packages do."""
 
 
 def declared_form(package: str | None, function_name: str, declared: Declared) -> RForm:
@@ -118,4 +121,5 @@ def declared_form(package: str | None, function_name: str, declared: Declared) -
         declared.get("unless", {}),
         declared.get("needs"),
         declared.get("replay", "called"),
+        declared.get("classic", False),
     )

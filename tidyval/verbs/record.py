@@ -54,6 +54,10 @@ class Call:
 
     row_summaries = ("cells",)
 
+    @property
+    def is_classic(self) -> bool:
+        return self.form is not None and self.form.classic
+
     @cached_property
     def cells(self) -> int:
         """The size of the largest data that the record keeps alive."""
@@ -206,12 +210,12 @@ def with_record(value: Value, call: Call, *, firmly: bool = False) -> Value:
     elif isinstance(value, pl.DataFrame):
         marked = value.clone()
         vars(marked)["_origin"] = Origin(call, value.clone(), firmly)
-    elif isinstance(value, pl.Series) and call.module.startswith("tidyval.classic."):
+    elif isinstance(value, pl.Series) and call.is_classic:
         marked = value.clone()
         vars(marked)["_origin"] = Origin(call, value.to_frame(), firmly)
     else:
         marked = value
-        if type(value) in PLAIN_RESULTS and call.module.startswith("tidyval.classic."):
+        if type(value) in PLAIN_RESULTS and call.is_classic:
             remember(value, call)
     result: Value = marked
     return result

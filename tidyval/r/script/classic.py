@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from tidyval.classic.boosting import Gbm
 from tidyval.classic.resampling import Boot
 from tidyval.core.frames import from_floats
 from tidyval.core.intake import as_column
@@ -21,8 +22,7 @@ def boot_in_r(found: Boot) -> Node:
 
 def as_classic_takes_them(call: Call, arguments: list[Given]) -> None:
     """Change the arguments in place."""
-    is_classic = call.module.startswith("tidyval.classic.")
-    is_glmnet = call.module.startswith("tidyval.classic.elastic_net")
+    matrices = ("x", "newx") if call.form and call.form.package == "glmnet" else ("newx",)
     frame = next((a.value for a in arguments if isinstance(a.value, pl.DataFrame)), None)
     has_formula = bool(arguments) and isinstance(arguments[0].value, str)
     for argument in arguments:
@@ -31,7 +31,7 @@ def as_classic_takes_them(call: Call, arguments: list[Given]) -> None:
             if frame is None:
                 raise NoRFormError("a `subset` is written in R only beside its `data`")
             argument.value = literal(as_column(subset_rows(frame, value) + 1, "subset"))
-        elif not is_classic:
+        elif not call.is_classic:
             continue
         elif call.name == "tune" and isinstance(value, pl.DataFrame):
             # It takes the outcome's column in a way that a tibble does not bear.
@@ -39,7 +39,7 @@ def as_classic_takes_them(call: Call, arguments: list[Given]) -> None:
             argument.label = "data" if isinstance(arguments[1].value, str) else argument.label
         elif has_formula and isinstance(value, pl.DataFrame):
             argument.label = "data"
-        elif is_glmnet and name in ("x", "newx") and isinstance(value, pl.DataFrame):
+        elif name in matrices and isinstance(value, pl.DataFrame):
             argument.value = Wrapped(value, lambda node: apply("as.matrix", node))
         elif name == "tunecontrol" and value is not None:
             argument.value = apply("tune.control", **{k: constant(v) for k, v in value.items()})
@@ -54,11 +54,11 @@ def as_classic_takes_them(call: Call, arguments: list[Given]) -> None:
             raise NoRFormError("R takes the weights as a vector, not as a column's name")
         elif name in ("scale_", "rank_"):
             argument.label = name.replace("_", ".")
-    if call.module == "tidyval.classic.boosting" and call.name == "summary":
+    if call.name == "summary" and isinstance(arguments[0].value, Gbm):
         arguments[:] = [
             *(a for a in arguments if a.label != "plotit"),
             Given("plotit", "plotit", False),
         ]
-    if is_classic and call.name == "tree":
+    if call.is_classic and call.name == "tree":
         # Without its rows, cv.tree() looks for `data` in the wrong place.
         arguments.append(Given("model", "model", True))

@@ -64,7 +64,7 @@ def as_numbers(code: str) -> str:
 
 def table_in_r(frame: pl.DataFrame, call: Call) -> tuple[Any, str] | None:
     """Our numbers and the R code that reads the same, if R's result is not such a frame."""
-    if not call.module.startswith("tidyval.classic.") or call.name in _TIDIERS:
+    if not call.is_classic or call.name in _TIDIERS:
         return None
     owner = type(next(iter([*call.args, *call.kwargs.values()]), None))
     code = _BY_NAME.get(call.name) or _BY_OWNER.get((call.name, owner), "x")

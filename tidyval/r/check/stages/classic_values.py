@@ -24,7 +24,7 @@ def _by_name(values: dict[str, float]) -> str:
 
 def _plain_value(value: Any, statement: Statement) -> Iterator[Probe]:
     call, code = statement.call, "x"
-    if not call.module.startswith("tidyval.classic.") or call.name.endswith("_control"):
+    if not call.is_classic or call.name.endswith("_control"):
         return
     if isinstance(value, pl.Series) and (table := table_in_r(value.to_frame(), call)):
         yield Probe(stage_of(statement), f"{call.name}()", *table)
