@@ -7,9 +7,13 @@ import pytest
 from tidyval.tuning import turns
 
 
-@pytest.mark.parametrize(("fitting", "is_held"), [(1, True), (9, False)])
-def test_a_turn_covers_only_fits_that_were_quicker_than_their_rows(fitting, is_held, monkeypatch):
-    clock, own, held = iter([0, 5, 5 + fitting] * 2), turns.Turns(), []
+@pytest.mark.parametrize(
+    ("rows", "fitting", "is_held"), [(0.002, 0.001, True), (0.001, 0.002, False), (5, 1, False)]
+)
+def test_a_turn_covers_only_short_fits_that_were_quicker_than_their_rows(
+    rows, fitting, is_held, monkeypatch
+):
+    clock, own, held = iter([0, rows, rows + fitting] * 2), turns.Turns(), []
     monkeypatch.setattr(turns, "perf_counter", lambda: next(clock))
     for _ in range(2):
         with own.turn() as prepared:
