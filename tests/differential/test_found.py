@@ -336,3 +336,12 @@ def test_neighbours_match_on_strings_as_they_do_on_levels():
     assert strings.juice()["normal"].equals(levels.juice()["normal"])
     assert dict(verdicts(levels)).keys() == {"equal"}
     assert "different" not in dict(verdicts(strings))
+
+
+def test_c5_leaves_out_a_column_that_the_formula_takes_out():
+    tv.set_seed(1)
+    fit = tv.decision_tree("classification", "C5.0").fit(
+        "Species ~ . - Petal.Length", tv.data("iris")
+    )
+    report = assert_r_parity(fit)
+    assert "known difference" in {finding.verdict for finding in report.findings}
