@@ -1,5 +1,6 @@
 """A small case of each kind of difference that random pipelines have brought to light."""
 
+import polars as pl
 import pytest
 
 import tidyval as tv
@@ -96,6 +97,13 @@ CORRECTIONS = {
         .prep()
     ),
     "unseen levels of a factor reach a workflow's steps": with_unseen_level,
+    "unseen levels pass through step_string2factor": lambda: (
+        tv.recipe("y ~ .", STRINGS)
+        .step_string2factor("string")
+        .step_novel("string")
+        .prep()
+        .bake(STRINGS.head(1).with_columns(string=pl.lit("unseen")))
+    ),
     "no row to be predicted is filtered out": with_filter,
     "glmnet with one predictor": lambda: LASSO.fit("y ~ normal", PLAIN),
     "an incomplete row keeps its place among the predictions": lambda: KNN.fit("y ~ .", GAPS),

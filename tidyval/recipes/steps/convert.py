@@ -320,7 +320,10 @@ class String2Factor(_ToFactor):
 
     def transform(self, column: pl.Series, learned: pl.DataType) -> pl.Series:
         if self.levels is None:
-            return keeping_unseen(column, learned)
+            factor = keeping_unseen(column, learned)
+            if factor.dtype != learned:
+                note_correction("unseen levels pass through step_string2factor")
+            return factor
         known = with_levels(column, learned)
         if lost := unseen_values(column, known):
             self.warn(
