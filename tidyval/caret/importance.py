@@ -58,10 +58,16 @@ class VarImp(VarImpVerbs):
     importance: pl.DataFrame
     model: str
 
+    @property
+    def largest(self) -> pl.Series:
+        """Each variable's highest score, by which it is ranked."""
+        return self.importance[:, 1:].max_horizontal()
+
     def ranked(self) -> pl.DataFrame:
         """The rows of `importance`, from the most important on."""
-        largest = pl.max_horizontal(pl.nth(range(1, self.importance.width)))
-        return self.importance.sort(largest, descending=True, nulls_last=True, maintain_order=True)
+        return self.importance.sort(
+            self.largest, descending=True, nulls_last=True, maintain_order=True
+        )
 
     def __repr__(self) -> str:
         lines, count = [f"{self.model} variable importance", ""], self.importance.height

@@ -53,9 +53,7 @@ class SmoothSpline(SmoothSplineVerbs):
 
 def distinct_points(x: Floats) -> tuple[Floats, Ints]:
     """The sorted values that differ by a millionth of the IQR, and which of them each row has."""
-    ordered = np.sort(x)
-    low, high = np.interp([(len(x) - 1) / 4, (len(x) - 1) * 0.75], np.arange(len(x)), ordered)
-    tolerance = 1e-6 * (high - low or ordered[-1] - ordered[0] or 1)
+    tolerance = 1e-6 * (np.ptp(np.quantile(x, [0.25, 0.75])) or np.ptp(x) or 1)
     _, first, which = np.unique(np.round((x - x.mean()) / tolerance), True, True)
     if len(first) < 4:
         raise DataError(f"A smoothing spline needs four distinct values, but has {len(first)}.")

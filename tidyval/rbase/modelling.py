@@ -220,6 +220,5 @@ def rows_of(x: Split, data: str = "analysis") -> pl.Series:
 
 def draw_for_ties(x: VarImp) -> VarImp:
     """`x`, after the draws with which R orders equal importances when it prints or plots them."""
-    largest = x.importance.select(pl.max_horizontal(pl.nth(range(1, x.importance.width))))
-    runif(int(largest.is_duplicated().sum()))
+    runif(int(x.largest.is_duplicated().sum()))
     return x

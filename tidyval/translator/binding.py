@@ -316,7 +316,9 @@ class Binding:
             node = injected(node) or node
         if isinstance(node, Symbol) and self._names_column(parameter, node):
             return Code(repr(node.name), Kind.STRING)
-        if parameter == "weights" and (data := self._model_data()) and _may_read_columns(node):
+        is_masked = parameter == "weights" and self._has_formula() and _may_read_columns(node)
+        if is_masked and (data := self._data()):
+            # R looks for the names in a model's weights among the columns first.
             node = call_of("with", data, node, like=node)
         if self.is_helper and "DataFrame" in accepts:
             return t.frame(node)
@@ -327,16 +329,16 @@ class Binding:
             parameter, t.raw(node) if wants_values else t.whole_object(injected(node) or node)
         )
 
-    def _model_data(self) -> Node | None:
-        """The frame in which R looks first for the names in a model's formula and weights."""
-        given, operands = self.matched.given, self.call.operands
-        if not any(self.form.roles.get(name) == "formula" for name in given):
-            return None
-        # After a formula, the data may stand where `x` would have its `y`.
+    def _data(self) -> Node | None:
+        """After a formula, the data may stand where `x` would have its `y`."""
+        operands = self.call.operands
         is_second = (
-            is_call(operands[0], "~") and len(operands) > 1 and not self.call.arguments[1][0]
+            len(operands) > 1 and is_call(operands[0], "~") and not self.call.arguments[1][0]
         )
-        return given.get("data") or (operands[1] if is_second else None)
+        return self.matched.get("data") or (operands[1] if is_second else None)
+
+    def _has_formula(self) -> bool:
+        return any(self.form.roles.get(name) == "formula" for name in self.matched.given)
 
     def _names_column(self, parameter: str, node: Symbol) -> bool:
         accepts = self._accepts(parameter)
@@ -360,9 +362,7 @@ class Binding:
         if self.form.roles.get(parameter) == "rows":
             if code.kind in (Kind.ROWS, Kind.FRAME):
                 return code
-            # After a formula, the data may stand where `x` would have its `y`.
-            is_formula = is_call(self.call.operands[0], "~") and self.call.arguments[1][0] is None
-            data = self.matched.get("data") or (self.call.operands[1] if is_formula else None)
+            data = self._data()
             among = f", {self.t.computed(data)}" if isinstance(data, Symbol) else ""
             return Code(f"rbase.zero_based({stored(code)}{among})")
         if code.scientific and self.name in _WRITE_NUMBERS:
