@@ -1,6 +1,7 @@
 """The random numbers that R draws in choosing the most probable class."""
 
 import numpy as np
+import polars as pl
 import pytest
 
 import tidyval as tv
@@ -90,6 +91,57 @@ def test_a_network_in_a_search_starts_after_the_draws_of_the_one_before():
         spec <- mlp("classification", hidden_units = tune(), penalty = 1e-4, epochs = 50)
         collect_metrics(tune_grid(spec, {FORMULA}, folds, grid = tibble(hidden_units = 2:4),
           metrics = metric_set(accuracy)))$mean""",
+    )
+
+
+FOREST = 'rand_forest("classification", trees = 3)'
+TAILORED = {name: spec for name, spec in SPECS.items() if not name.startswith("mlp")} | {
+    FOREST: tv.rand_forest("classification", trees=3)
+}
+
+
+@pytest.mark.parametrize("calibrates", [False, True])
+@pytest.mark.parametrize("spec", TAILORED)
+def test_a_workflow_with_a_tailor(spec, calibrates):
+    """An adjustment that claims to need training stands for a calibration in R."""
+    tailor = tv.tailor().adjust_predictions_custom(**{".pred_setosa": pl.col(".pred_setosa")})
+    tailor = tv.tailor().adjust_probability_calibration("none") if calibrates else tailor
+    flow, held = tv.workflow(FORMULA, TAILORED[spec], tailor), IRIS[::3] if calibrates else None
+    fit = flow.fit(IRIS, data_calibration=held)
+    fitting = "fit(flow, iris" + ", data_calibration = iris[seq(1, 150, 3), ]" * calibrates + ")"
+    same_next_draws(
+        f"""library(tidymodels); library(discrim); library(tailor)
+        post <- adjust_predictions_custom(tailor(), .pred_setosa = .pred_setosa)
+        post$adjustments[[1]]$requires_fit <- {str(calibrates).upper()}
+        flow <- workflow({FORMULA}, {spec}, post); f <- {fitting}""",
+        [
+            lambda: flow.fit(IRIS, data_calibration=held),
+            lambda: fit.predict(IRIS),
+            lambda: fit.augment(IRIS),
+            lambda: flow.last_fit(tv.initial_split(IRIS)),
+        ],
+        [fitting, "predict(f, iris)", "augment(f, iris)", "last_fit(flow, initial_split(iris))"],
+    )
+
+
+def test_a_forest_in_a_search_starts_after_the_draws_for_each_threshold():
+    spec = tv.rand_forest("classification", trees=5, min_n=tv.tune())
+    flow = tv.workflow("Class ~ A + B", spec, tv.tailor().adjust_probability_threshold(tv.tune()))
+    tv.set_seed(1)
+    results = flow.tune_grid(
+        tv.vfold_cv(tv.data("two_class_dat").head(200), 3),
+        grid=tv.crossing(min_n=[4, 8], threshold=[0.33, 0.47, 0.61]),
+        metrics=tv.metric_set(tv.accuracy),
+    )
+    assert_same_as_r(
+        results.collect_metrics()["mean"],
+        """library(tidymodels); library(tailor)
+        set.seed(1); folds <- vfold_cv(two_class_dat[1:200, ], 3)
+        spec <- rand_forest("classification", trees = 5, min_n = tune())
+        flow <- workflow(Class ~ A + B, spec, adjust_probability_threshold(tailor(), tune()))
+        grid <- crossing(min_n = c(4, 8), threshold = c(0.33, 0.47, 0.61))
+        results <- tune_grid(flow, folds, grid = grid, metrics = metric_set(accuracy))
+        collect_metrics(results)$mean""",
     )
 
 

@@ -21,7 +21,13 @@ from tidyval.outcomes.predictors import Predictors
 from tidyval.parsnip.batches import scored
 from tidyval.parsnip.engine import Arguments
 from tidyval.parsnip.fitting import matrix_as_frame
-from tidyval.parsnip.training import ModelFit, draw_for_ties, predict_arrays, usable_rows
+from tidyval.parsnip.training import (
+    ModelFit,
+    draw_for_ties,
+    draw_for_types,
+    predict_arrays,
+    usable_rows,
+)
 from tidyval.verbs.decorator import verb
 
 
@@ -183,10 +189,6 @@ def augmented(
     fit: ModelFit, made: Predictions, data: pl.DataFrame, truth: pl.Series | None
 ) -> pl.DataFrame:
     """The predictions, then residuals if there is a truth, then the columns of `data`."""
-    if "probabilities" in made:
-        fit.fit.draw_as_for_prediction()
-        for type in ("class", "prob"):
-            draw_for_ties(fit, made, type)
     columns = fit.target.augmenting(made, truth)
     added = {column.name for column in columns}
     return frame_of([*columns, *(one for one in data.get_columns() if one.name not in added)])
@@ -229,6 +231,8 @@ def augment(
         truth = known_outcome(x, data)
         if truth is not None and isinstance(x.target, NumericOutcome) and truth.name not in data:
             note_correction("residuals on the model's scale")
-        return augmented(x, predict_arrays(x, x.encoder.encode(data)), data, truth)
+        made = predict_arrays(x, x.encoder.encode(data))
+        draw_for_types(x, made)
+        return augmented(x, made, data, truth)
 
     return scored(score, new_data, x.encoder, lazy)

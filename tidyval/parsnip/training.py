@@ -225,6 +225,19 @@ def draw_for_ties(fit: ModelFit, made: Predictions, type: str) -> None:
         greatest_by_lot(chances[:, list(getattr(fit.target, "seen", ())) or slice(None)])
 
 
+def draw_for_types(
+    fit: ModelFit, made: Predictions, types: Collection[str] = ("class", "prob")
+) -> None:
+    """Likewise where one prediction stands for several, since R predicts each type apart."""
+    if "probabilities" not in made:
+        return
+    if "class" in types and "prob" in types:
+        fit.fit.draw_as_for_prediction()
+    for type in ("class", "prob"):
+        if type in types:
+            draw_for_ties(fit, made, type)
+
+
 def usable_rows(
     fit: ModelFit, x: Predictors, submodels: Sequence[Arguments] = ({},)
 ) -> tuple[Predictors, Bools | None]:

@@ -16,7 +16,13 @@ from tidyval.core.frames import get_column
 from tidyval.core.frozen import frozen
 from tidyval.outcomes.outcome import Outcome, to_outcome
 from tidyval.outcomes.predictions import Predictions, stack_predictions
-from tidyval.parsnip.training import ModelFit, Training, draw_for_ties, fit_training, predict_arrays
+from tidyval.parsnip.training import (
+    ModelFit,
+    Training,
+    draw_for_types,
+    fit_training,
+    predict_arrays,
+)
 from tidyval.postprocess.specification import Tailor
 from tidyval.random.stream import Stream, current_stream, use_stream
 from tidyval.recipes.specification import Recipe
@@ -32,7 +38,7 @@ from tidyval.tuning.workers import stop_requested
 from tidyval.verbs.placeholders import marked
 from tidyval.workflows.bundle import Fitted, Workflow
 from tidyval.workflows.molding import Mold, mold
-from tidyval.workflows.postprocessing import NewRows, layout_of, new_rows
+from tidyval.workflows.postprocessing import NewRows, draw_as_for_tailors, layout_of, new_rows
 from tidyval.yardstick.metric import Score
 from tidyval.yardstick.sets import MetricSet
 
@@ -282,10 +288,7 @@ class _Run:
             if isinstance(metrics := self.job.metrics, FitMetricSet):
                 seen = prepared.training.task.x
                 prepared.fit_scores.append(metrics.score_fit(model, seen, fit.submodels))
-            if {"class", "prob"} <= self.job.metrics.kinds:
-                model.fit.draw_as_for_prediction()
-            for kind in self.job.metrics.kinds & {"class", "prob"}:
-                draw_for_ties(model, predictions, kind)
+            draw_for_types(model, predictions, metrics.kinds)
             self.show(prepared, model, None, fit.candidates)
             return [(fit.candidates, predictions)]
         layout, found = layout_of(prepared.workflow, model.target), []
@@ -294,6 +297,12 @@ class _Run:
                 trained, predictions = submodel.tailored(tailor.with_values(values), layout)
                 found.append(([number], predictions))
                 self.show(prepared, model, trained, [number])
+        held, count = prepared.calibration, len(fit.candidates)
+        if held is None:
+            encode = prepared.mold.predictors
+            draw_as_for_tailors(model, lambda: encode(self.frame("analysis")), count)
+        else:
+            draw_as_for_tailors(model, lambda: held.x, count - 1)
         return found
 
     def show(

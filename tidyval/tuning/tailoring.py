@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from tidyval.outcomes.predictions import Predictions
 from tidyval.outcomes.predictors import Predictors
-from tidyval.parsnip.training import ModelFit, predict_arrays
+from tidyval.parsnip.training import ModelFit, draw_for_types, predict_arrays
 from tidyval.postprocess.columns import Layout
 from tidyval.postprocess.specification import Adjustment, Evidence, Tailor
 from tidyval.tuning.plan import FitPlan, Values
@@ -31,6 +31,7 @@ def by_candidate(
     distinct = {repr(values): values for values in fit.submodels}
     asked = list(distinct.values())
     assessed = predict_arrays(model, x, asked)
+    draw_for_types(model, assessed)
     evidence = [None] * len(asked) if calibration is None else calibration.evidence(model, asked)
     submodels = {
         key: Submodel(assessed.of(at), evidence[at], {}) for at, key in enumerate(distinct)

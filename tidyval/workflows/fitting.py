@@ -15,14 +15,14 @@ from tidyval.outcomes.packed import Columns
 from tidyval.outcomes.predictions import Predictions
 from tidyval.parsnip.batches import scored
 from tidyval.parsnip.prediction import augmented, predicted
-from tidyval.parsnip.training import fit_training, predict_arrays
+from tidyval.parsnip.training import draw_for_types, fit_training, predict_arrays
 from tidyval.verbs import generics
 from tidyval.verbs.decorator import verb
 from tidyval.verbs.placeholders import check_tuned
 from tidyval.workflows.bundle import Fitted, Workflow
 from tidyval.workflows.extractors import extract_recipe, extract_tailor
 from tidyval.workflows.molding import check_weights_are_added, mold
-from tidyval.workflows.postprocessing import layout_of, new_rows
+from tidyval.workflows.postprocessing import draw_as_for_tailors, layout_of, new_rows
 from tidyval.workflows.sparsity import is_sparse_in_r, sample_for_sparsity
 
 _MATRIX_ENGINES = ("LiblineaR", "glmnet", "ranger", "randomForest", "xgboost")
@@ -51,6 +51,8 @@ def fit(object: Workflow, data: Data, *, data_calibration: Data | None = None) -
     if tailor is not None:
         seen = None if held is None else new_rows(object, trained, model.target, held)
         evidence = None if seen is None else seen.evidence(model)[0]
+        if seen is None:
+            draw_as_for_tailors(model, partial(trained.predictors, frame))
         tailor = tailor.trained_on(layout_of(object, model.target), evidence)
     return replace(object, state=Fitted(trained, model, tailor))
 
@@ -75,6 +77,7 @@ def _calibration_rows(
 
 def _predicted(fitted: Fitted, processed: Columns) -> Predictions:
     made = predict_arrays(fitted.model, fitted.mold.encoder.encode(processed))
+    draw_for_types(fitted.model, made)
     return made if fitted.tailor is None else fitted.tailor.adjusted(made)
 
 

@@ -1,18 +1,21 @@
 """Training a workflow's tailor on what its model predicts for the calibration rows."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 import polars as pl
 
 from tidyval.core.arrays import Floats
+from tidyval.core.context import changed_context
 from tidyval.core.errors import DataError
 from tidyval.core.frames import get_column
 from tidyval.core.weights import FREQUENCY, to_weights, weights_kind
 from tidyval.outcomes.outcome import Outcome
+from tidyval.outcomes.predictions import Predictions
 from tidyval.outcomes.predictors import Predictors
 from tidyval.parsnip.engine import Arguments
-from tidyval.parsnip.training import ModelFit, predict_arrays
+from tidyval.parsnip.training import ModelFit, draw_for_ties, draw_for_types, predict_arrays
 from tidyval.postprocess.columns import Layout, model_layout
 from tidyval.postprocess.specification import Evidence
 from tidyval.workflows.bundle import Workflow
@@ -28,6 +31,7 @@ class NewRows(NamedTuple):
 
     def evidence(self, model: ModelFit, submodels: Sequence[Arguments] = ({},)) -> list[Evidence]:
         made = predict_arrays(model, self.x, submodels)
+        draw_for_types(model, made)
         return [Evidence(self.truth, made.of(at), self.weights) for at in range(len(submodels))]
 
 
@@ -42,6 +46,21 @@ def new_rows(
         )
     weights = scoring_weights(workflow, data)
     return NewRows(mold.encoder.encode(processed), target.read_alike(column), weights)
+
+
+def draw_as_for_tailors(model: ModelFit, rows: Callable[[], Predictors], count: int = 1) -> None:
+    """Move the stream as R does, which predicts these rows for each tailor that it trains.
+
+    It does so even if the tailor learns nothing. Here they are predicted only if ties draw.
+    """
+    types, made = model.target.scored_by, Predictions()
+    if count and any(map(model.fit.draws_lots, types)):
+        # The user has not asked for these predictions, so they must not disturb the fit.
+        with suppress(DataError), changed_context(warnings=[], corrections=[]):
+            made = predict_arrays(model, rows())
+    for type in count * [*types]:
+        model.fit.draw_as_for_prediction()
+        draw_for_ties(model, made, type)
 
 
 def scoring_weights(workflow: Workflow, data: pl.DataFrame) -> Floats | None:
