@@ -9,26 +9,34 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tidyval.core.arrays import Floats, Ints
-from tidyval.core.compiling import instant_kernel
+from tidyval.core.compiling import inner, instant_kernel
+from tidyval.random.kernels import fill_uniform
+from tidyval.random.stream import current_stream
 
 MOST_ROUNDS = 1000
 _TOLERANCE = 0.01
+# Ctrl-C is seen only between calls of a kernel.
+_CELLS_IN_A_CALL = 20_000_000
+
+Places = NDArray[np.uint64]
+"""Unsigned, so that compiled code need not allow for indices from the end."""
 
 
 class Rows(NamedTuple):
     """A matrix by compressed rows, and each row's squared length."""
 
-    starts: Ints
-    columns: Ints
+    starts: Places
+    columns: Places
     values: Floats
     squares: Floats
 
 
-@instant_kernel
+@inner
 def _sweep(
-    x: Rows, signs: Floats, ridge: float, draws: Floats, bar: float, order: Ints, duals: Floats,
+    x: Rows, signs: Floats, ridge: float, draws: Floats, bar: float, order: Places, duals: Floats,
     weights: Floats,
 ) -> tuple[int, float, float]:  # fmt: skip
     """Update the first rows of `order`, shuffled by the `draws`, and set aside the idle ones.
@@ -37,7 +45,7 @@ def _sweep(
     """
     active, highest, lowest, at = len(draws), -np.inf, np.inf, 0
     for place in range(active):
-        other = place + int(draws[place] * (active - place))
+        other = np.uint64(place + int(draws[place] * (active - place)))
         order[place], order[other] = order[other], order[place]
     while at < active:
         row, total = order[at], 0.0
@@ -58,22 +66,38 @@ def _sweep(
     return active, highest, lowest
 
 
-def separate(
-    x: Rows, width: int, signs: Floats, order: Ints, cost: float, uniforms: Callable[[int], Floats]
-) -> tuple[Floats, bool]:
-    """The weights that score the rows of positive sign above zero, and whether they converged."""
-    weights, duals, order = np.zeros(width), np.zeros(len(signs)), order.copy()
-    active, bar = len(signs), np.inf
-    for _ in range(MOST_ROUNDS):
+@instant_kernel
+def _sweeps(
+    state: Ints, x: Rows, signs: Floats, ridge: float, rounds: int, active: int, bar: float,
+    order: Places, duals: Floats, weights: Floats,
+) -> tuple[int, float, bool]:  # fmt: skip
+    """Gives the `active` and the `bar` to go on with, and whether the weights converged."""
+    draws = np.empty(len(signs))
+    for _ in range(rounds):
+        fill_uniform(state, draws[:active])
         active, highest, lowest = _sweep(
-            x, signs, 0.5 / cost, uniforms(active), bar, order, duals, weights
+            x, signs, ridge, draws[:active], bar, order, duals, weights
         )
         bar = highest if highest > 0 else np.inf
         if highest - lowest <= _TOLERANCE:
             if active == len(signs):
-                return weights, True
+                return active, bar, True
             active, bar = len(signs), np.inf
-    return weights, False
+    return active, bar, False
+
+
+def separate(x: Rows, width: int, signs: Floats, order: Ints, cost: float) -> tuple[Floats, bool]:
+    """The weights that score the rows of positive sign above zero, and whether they converged."""
+    weights, duals, rows = np.zeros(width), np.zeros(len(signs)), order.astype(np.uint64)
+    active, bar, step = len(signs), np.inf, _CELLS_IN_A_CALL // len(x.values) + 1
+    for done in range(0, MOST_ROUNDS, step):
+        rounds = min(step, MOST_ROUNDS - done)
+        active, bar, has_converged = current_stream().draw(
+            _sweeps, x, signs, 0.5 / cost, rounds, active, bar, rows, duals, weights
+        )
+        if has_converged:
+            break
+    return weights, has_converged
 
 
 def _newton_step(

@@ -15,7 +15,6 @@ from tidyval.core.frozen import frozen
 from tidyval.outcomes.predictions import Predictions
 from tidyval.outcomes.predictors import Predictors
 from tidyval.parsnip.engine import Arguments, Encoding, Engine, EngineFit, Takes, Task
-from tidyval.random.stream import current_stream
 
 _LARGEST = 1e50
 
@@ -74,13 +73,15 @@ def _one_against_rest(x: Any, y: Ints, classes: Ints, cost: float) -> list[tuple
 
     height, width = x.shape
     if isinstance(x, np.ndarray):
-        parts = np.arange(height + 1) * width, np.tile(np.arange(width), height), x.ravel()
+        starts, columns = np.arange(height + 1) * width, np.tile(np.arange(width), height)
+        values = x.ravel()
     else:
-        parts = x.indptr.astype(np.int64), x.indices.astype(np.int64), x.data
-    rows = Rows(*parts, np.add.reduceat(parts[2] ** 2, parts[0][:-1]))
+        starts, columns, values = x.indptr.astype(np.int64), x.indices.astype(np.int64), x.data
+    squares = np.add.reduceat(values**2, starts[:-1])
+    rows = Rows(starts.view(np.uint64), columns.view(np.uint64), values, squares)
     order = np.concatenate([np.flatnonzero(y == label) for label in classes])
     return [
-        separate(rows, width, np.where(y == label, 1.0, -1), order, cost, current_stream().uniforms)
+        separate(rows, width, np.where(y == label, 1.0, -1), order, cost)
         for label in (classes if len(classes) > 2 else classes[:1])
     ]
 
