@@ -1,6 +1,6 @@
 """R's `nls`."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any, ClassVar
 
 import numpy as np
@@ -18,7 +18,7 @@ from tidyval.core.frozen import frozen
 from tidyval.core.intake import Data, Vector, as_frame
 from tidyval.core.printing import format_numbers, table_lines
 from tidyval.core.weights import to_weights
-from tidyval.numerics.gauss_newton import Limits, Search, gauss_newton
+from tidyval.numerics.gauss_newton import Limits, Model, Search, gauss_newton
 from tidyval.parsnip.fitting import split_weights
 from tidyval.parsnip.stats_subset import Subset, subset_rows
 from tidyval.rlang.expressions import learn_r
@@ -140,13 +140,11 @@ def _lone(value: object) -> object:
     return value.item() if isinstance(value, pl.Series | np.ndarray) and len(value) == 1 else value
 
 
-def _weighted(
-    curve: Callable[[Floats], Floats], y: Floats, weights: Floats | None
-) -> tuple[Callable[[Floats], Floats], Floats]:
+def _weighted(curve: Model, y: Floats, weights: Floats | None) -> tuple[Model, Floats]:
     if weights is None:
         return curve, y
     roots = np.sqrt(weights)
-    return lambda point: roots * curve(point), roots * y
+    return lambda point, moved=None: roots * curve(point, moved), roots * y
 
 
 @verb("stats", formulas="formula", rows="subset")
@@ -193,7 +191,7 @@ def nls(
     if len(counted) <= len(first):
         raise DataError(f"{len(first)} parameters need more than {len(counted)} complete rows.")
     columns = columns_of(frame)
-    y = numbers(learn_r(deparse(left), columns, frame.height)[1], deparse(left))
+    y = numbers(learn_r(outcome := deparse(left), columns, frame.height)[1], outcome)
     curve = learn_curve(deparse(right), list(first), columns, frame.height)
     given = check_options(control, _CONTROL, "control")
     limits = Limits(
@@ -255,8 +253,9 @@ def _bound(fit: Nls, place: int, target: float) -> float:
     last, shift = (0.0, 0.0), target * np.sqrt(fit.covariance[place, place])
     for _ in range(_MOST_PROFILE_STEPS):
 
-        def held(rest: Floats, value: float = best + shift) -> Floats:
-            return curve(np.insert(rest, place, value))
+        def held(point: Floats, moved: int | None = None, value: float = best + shift) -> Floats:
+            among_all = None if moved is None else moved + (moved >= place)
+            return curve(np.insert(point, place, value), among_all)
 
         search = gauss_newton(held, y, others, Limits())
         rise = max(search.deviance - fit.search.deviance, 0)

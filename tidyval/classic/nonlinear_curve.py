@@ -1,6 +1,7 @@
 """The right side of a nonlinear formula, as a function of its parameters."""
 
 import operator
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -12,6 +13,7 @@ from tidyval.core.arrays import Floats
 from tidyval.core.errors import ArgumentError, listing
 from tidyval.core.frames import columns_of
 from tidyval.core.frozen import frozen
+from tidyval.numerics.gauss_newton import Model
 from tidyval.rlang.expressions import RExpression, learn_r
 from tidyval.rlang.expressions.expression import parsed
 from tidyval.rlang.syntax.deparse import deparse
@@ -46,6 +48,8 @@ _MOST_DEPTH = 200
 
 Step = tuple[str, int]
 """A function and its number of arguments; or "parameter" or "known", and a position."""
+_Operation = tuple[int, Callable[..., Any], Callable[[list[Any]], Any]]
+"""A step's position, its function, and what picks its operands from the steps' values."""
 
 
 @frozen
@@ -60,7 +64,7 @@ class Curve:
         parts = (part for part in self.known if isinstance(part, RExpression))
         return list(dict.fromkeys(name for part in parts for name in part.inputs))
 
-    def on(self, data: pl.DataFrame) -> Callable[[Floats], Floats]:
+    def on(self, data: pl.DataFrame) -> Model:
         """The curve at these rows. The parts without parameters are computed once."""
         columns, rows = columns_of(data), data.height
         known = [
@@ -69,17 +73,45 @@ class Curve:
             else np.float64(part)
             for part in self.known
         ]
+        return _Evaluator(self.steps, known, rows)
 
-        def at(point: Floats) -> Floats:
-            stack: list[Any] = []
-            for name, number in self.steps:
-                if name in ("parameter", "known"):
-                    stack.append(point[number] if name == "parameter" else known[number])
-                else:
-                    stack[-number:] = [_FUNCTIONS[name, number](*stack[-number:])]
-            return stack[0] if np.ndim(stack[0]) else np.full(rows, stack[0])
 
-        return at
+class _Evaluator:
+    """Keeps the value of each step, so that moving one parameter repeats only those it reaches."""
+
+    def __init__(self, steps: Sequence[Step], known: Sequence[Any], rows: int) -> None:
+        self._rows, self._values = rows, list[Any]([None] * len(steps))
+        # By the parameter that moved, or None for all: the steps that read it, and that follow.
+        self._reading = defaultdict[int | None, list[tuple[int, int]]](list)
+        self._following = defaultdict[int | None, list[_Operation]](list)
+        stack: list[tuple[int, set[int]]] = []
+        for at, (name, number) in enumerate(steps):
+            parameters = set()
+            if name == "known":
+                self._values[at] = known[number]
+            elif name == "parameter":
+                parameters.add(number)
+                for moved in (None, number):
+                    self._reading[moved].append((at, number))
+            else:
+                operands, reached = zip(*stack[-number:], strict=True)
+                del stack[-number:]
+                parameters.update(*reached)
+                # Given one position, `itemgetter` would give no sequence.
+                fetch = operator.itemgetter(*operands if number > 1 else [slice(at - 1, at)])
+                for moved in (None, *parameters):
+                    self._following[moved].append((at, _FUNCTIONS[name, number], fetch))
+            stack.append((at, parameters))
+
+    def __call__(self, point: Floats, moved: int | None = None) -> Floats:
+        values = self._values if moved is None else self._values.copy()
+        for at, number in self._reading[moved]:
+            # numpy takes an array of no dimensions sooner than a number.
+            values[at] = point[number, ...]
+        for at, function, operands in self._following[moved]:
+            values[at] = function(*operands(values))
+        last: Floats = values[-1]
+        return last if last.ndim else np.full(self._rows, last)
 
 
 def learn_curve(

@@ -1,7 +1,7 @@
 """Nonlinear least squares by Gauss-Newton steps, as Bates and Watts (1988) describe it."""
 
-from collections.abc import Callable
-from typing import NamedTuple
+import math
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -10,6 +10,15 @@ from tidyval.core.errors import FitError
 
 _NUDGE = float(np.sqrt(np.finfo(np.float64).eps))
 _ALIASED = 1e-7
+
+
+class Model(Protocol):
+    """The values of a curve at the rows, for a `point` of parameters.
+
+    `moved` says that only this parameter differs from those of the last call without it.
+    """
+
+    def __call__(self, point: Floats, moved: int | None = None) -> Floats: ...
 
 
 class Limits(NamedTuple):
@@ -43,57 +52,58 @@ class Search(NamedTuple):
         return float(self.path[-1, 0])
 
 
-def _linearised(curve: Callable[[Floats], Floats], point: Floats, at: Floats, y: Floats) -> Floats:
-    """R of the QR of the forward differences, with the residuals as a last column."""
-    from scipy.linalg.lapack import dgeqrf
-
-    table = np.empty((len(y), len(point) + 1), order="F")
-    for place, value in enumerate(point):
-        moved, nudge = point.copy(), _NUDGE * (abs(value) or 1)
-        moved[place] += nudge
-        table[:, place] = (curve(moved) - at) / nudge
-    table[:, -1] = y - at
-    if not np.isfinite(table).all():
+def _differentiate(curve: Model, point: Floats, at: Floats, table: Floats) -> None:
+    """Put each parameter's forward differences in a row of `table`, above the residuals."""
+    moved = point.copy()
+    for place, value in enumerate(point.tolist()):
+        nudge, row = _NUDGE * (abs(value) or 1), table[place]
+        moved[place] = value + nudge
+        np.subtract(curve(moved, place), at, row)
+        row /= nudge
+        moved[place] = value
+    if np.count_nonzero(np.isfinite(table)) < table.size:
         raise FitError("The model gives a missing or infinite value. Try other `start` values.")
-    triangle: Floats = dgeqrf(table, overwrite_a=True)[0][: len(point) + 1].copy()
-    for place in range(len(point)):
-        triangle[place + 1 :, place] = 0
-    squares = triangle * triangle
-    if (squares.diagonal() <= _ALIASED**2 * squares.sum(axis=0))[:-1].any():
-        raise FitError(
-            "The gradient is singular: some parameter has no effect of its own here. Try other "
-            "`start` values, or drop a parameter."
-        )
-    return triangle
 
 
-def gauss_newton(
-    curve: Callable[[Floats], Floats], y: Floats, start: Floats, limits: Limits
-) -> Search:
+def _check_rank(columns: list[list[float]]) -> None:
+    for place, column in enumerate(columns):
+        if not abs(column[place]) > _ALIASED * math.hypot(*column[: place + 1]):
+            raise FitError(
+                "The gradient is singular: some parameter has no effect of its own here. Try "
+                "other `start` values, or drop a parameter."
+            )
+
+
+def gauss_newton(curve: Model, y: Floats, start: Floats, limits: Limits) -> Search:
     """Bring `curve` near `y`. A step is halved until it does no harm, and then doubles again."""
-    from scipy.linalg.lapack import dtrtrs
+    from scipy.linalg.lapack import dgeqrf, dtrtrs
 
-    point, path, share = start, [], 1.0
+    point, path, share, failure = start, [], 1.0, ""
+    table = np.empty((len(point) + 1, len(y)))
+    errors, least_spread = table[-1], math.sqrt(len(y) - len(point)) * limits.scale
     with np.errstate(all="ignore"):
         at = curve(point)
-        deviance, failure = np.square(y - at).sum(), ""
+        deviance = np.subtract(y, at, errors).dot(errors)
         while True:
-            factor = _linearised(curve, point, at, y)
-            triangle, effects = factor[:-1, :-1], factor[:-1, -1]
-            spread = (len(y) - len(point)) * limits.scale**2 + factor[-1, -1] ** 2
-            path.append([deviance, np.sqrt(effects @ effects / spread), *point])
+            _differentiate(curve, point, at, table)
+            # R is the upper triangle of the first rows, with the residuals' column last.
+            factor = dgeqrf(table.T, overwrite_a=True)[0]
+            *columns, (*effects, beyond) = factor[: len(table)].T.tolist()
+            _check_rank(columns)
+            offset = math.hypot(*effects) / np.float64(math.hypot(least_spread, beyond))
+            path.append([deviance, offset, *point.tolist()])
             if len(path) > limits.iterations:
                 failure = f"it took more than {limits.iterations} iterations"
-            if failure or path[-1][1] <= limits.tolerance:
+            if failure or offset <= limits.tolerance:
                 break
-            step = dtrtrs(triangle, effects)[0]
+            step = dtrtrs(factor[:, :-1], effects)[0]
             while share >= limits.least_step:
                 at = curve(trial := point + share * step)
-                if (reached := np.square(y - at).sum()) <= deviance:
+                if (reached := np.subtract(y, at, errors).dot(errors)) <= deviance:
                     break
                 share /= 2
             else:
                 failure = f"no step of {limits.least_step:g} or more improved the fit"
                 break
             point, deviance, share = trial, reached, min(2 * share, 1)
-    return Search(np.array(path), triangle, failure)
+    return Search(np.array(path), np.triu(factor[: len(point), :-1]), failure)
