@@ -105,6 +105,7 @@ class Subsets(Unlisted):
 
     def fit(self, task: Task, arguments: Arguments) -> SubsetsFit:
         from tidyval.numerics.least_squares import LeastSquares
+        from tidyval.numerics.subsets import coefficients_of
 
         method = check_choice(arguments["method"], "method", _METHODS)
         (rows, width), y = task.x.values.shape, task.y.values
@@ -120,7 +121,7 @@ class Subsets(Unlisted):
         whole = LeastSquares(task.x.values, True, 1e-7).solve(y, task.weights)
         errors = y - task.x.values @ whole.coefficients[1:] - whole.coefficients[0]
         rss = float(errors**2 @ task.weights if task.weights is not None else errors @ errors)
-        kept, others = whole.kept[1:] - 1, np.setdiff1d(np.arange(width), whole.kept - 1)
+        kept, others = whole.kept[1:] - 1, np.delete(np.arange(-1, width), whole.kept)
         if not (len(kept) and np.ptp(y)):
             raise DataError("The outcome or every predictor is constant, so there is no choice.")
         table = np.empty((len(whole.kept), width + 2))
@@ -134,10 +135,9 @@ class Subsets(Unlisted):
         found = _searched(table[1:, [*(used + 1), -1]], method, min(most, len(kept)), count)
         chosen, b = np.zeros((len(found), width), np.bool_), np.zeros((len(found), width + 1))
         chosen[:, used] = found
-        for row, marks in zip(b, chosen, strict=True):
-            own = np.append(0, np.flatnonzero(marks) + 1)
-            solved = np.asarray(np.linalg.qr(table[:, [*own, -1]], "r"))[: len(own)]
-            row[own] = np.linalg.solve(solved[:, :-1], solved[:, -1])
+        for row, marks in zip(b, chosen.tolist(), strict=True):
+            own = [0, *compress(range(1, width + 1), marks)]
+            row[own] = coefficients_of(table, own)
         losses = rss + ((whole.effects - b @ table[:, :-1].T) ** 2).sum(axis=1)
         total = rss + float(whole.effects[1:] @ whole.effects[1:])
         variance = rss / (rows - len(whole.kept) or np.nan)

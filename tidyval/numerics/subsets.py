@@ -4,10 +4,26 @@ Each search takes R of the QR decomposition of the centred columns, with Q'y bes
 a table with a row for each size from one up, which marks the chosen columns.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
+from scipy.linalg import lapack
 
 from tidyval.core.arrays import Bools, Floats, Ints
-from tidyval.core.compiling import kernel
+from tidyval.core.compiling import instant_kernel, kernel
+
+
+def refactored(triangle: Floats, columns: Sequence[int] | Ints) -> Floats:
+    """R for these columns and then the outcome. What lies below its diagonal is not part of it."""
+    factored: Floats = lapack.dgeqrf(triangle.T.take([*columns, -1], 0).T, overwrite_a=True)[0]
+    return factored[: len(columns) + 1]
+
+
+def coefficients_of(triangle: Floats, columns: Sequence[int]) -> Floats:
+    """Those of the outcome on these columns."""
+    root = refactored(triangle, columns)[: len(columns)]
+    solved: Floats = lapack.dtrtrs(root[:, :-1], root[:, -1])[0]
+    return solved
 
 
 def _leading(order: Ints, columns: int, most: int) -> Bools:
@@ -35,17 +51,33 @@ def _by_elimination(triangle: Floats) -> Ints:
     """The columns, with the first that backward selection drops at the end."""
     columns = triangle.shape[1] - 1
     root = np.linalg.inv(triangle[:columns, :-1])
-    slopes, covariance = root @ triangle[:columns, -1], root @ root.T
-    left, dropped = list(range(columns)), []
-    while left:
-        worst = left.pop(int((slopes[left] ** 2 / covariance.diagonal()[left]).argmin()))
-        pull = covariance[worst] / covariance[worst, worst]
-        slopes, covariance = (
-            slopes - pull * slopes[worst],
-            covariance - np.outer(pull, covariance[worst]),
-        )
-        dropped.append(worst)
-    return np.array(dropped[::-1])
+    return _eliminate(root @ triangle[:columns, -1], root @ root.T)
+
+
+@instant_kernel
+def _eliminate(slopes: Floats, covariance: Floats) -> Ints:
+    """Uses up its arguments. The columns that are left stay at the start, in their order."""
+    order = np.empty(len(slopes), np.int64)
+    for at in range(len(order)):
+        order[at] = at
+    for left in range(len(order) - 1, 0, -1):
+        place, least = 0, np.inf
+        for at in range(left + 1):
+            own = order[at]
+            loss = slopes[own] * slopes[own] / covariance[own, own]
+            if loss < least:
+                place, least = at, loss
+        worst = order[place]
+        for at in range(place, left):
+            order[at] = order[at + 1]
+        order[left], along = worst, covariance[worst]
+        for at in range(left):
+            own = order[at]
+            pull, row = along[own] / along[worst], covariance[own]
+            slopes[own] -= pull * slopes[worst]
+            for other in range(len(order)):
+                row[other] -= pull * along[other]
+    return order
 
 
 def backward(triangle: Floats, most: int) -> Bools:
@@ -92,7 +124,7 @@ def exhaustive(triangle: Floats, most: int, count: int = 1) -> Bools:
     order = _by_elimination(triangle)
     size = len(order)
     nodes, names = np.zeros((size, size, size + 1)), np.zeros((size, size), np.int64)
-    nodes[0], names[0] = np.linalg.qr(triangle[:size, [*order, size]], "r"), order
+    nodes[0], names[0] = refactored(triangle[:size], order), order
     best = np.full((min(most, size), count), np.inf)
     chosen = np.zeros((*best.shape, size), np.bool_)
     _branch(nodes, names, np.zeros(size), np.zeros((2, size), np.int64), best, chosen)
@@ -120,8 +152,7 @@ def best_on_the_way(triangle: Floats, most: int, count: int, is_forward: bool) -
             seen.add(frozenset(order[: left + 1]))
 
     def loss(columns: list[int]) -> float:
-        root = np.asarray(np.linalg.qr(triangle[:, [*columns, -1]], "r"))
-        return float((root[len(columns) :, -1] ** 2).sum())
+        return float((refactored(triangle, columns)[len(columns) :, -1] ** 2).sum())
 
     found = []
     for size in range(1, most + 1):

@@ -129,10 +129,10 @@ def _parents(queue: list[_Slot], step: int, rules: MarsRules) -> list[_Slot]:
 
 def _outside(model: Floats, column: Floats) -> Floats | None:
     """The part of a column that is new to the model, with a length of 1, if there is one."""
-    left = column - model @ column @ model
-    left -= model @ left @ model
-    squares = left @ left
-    return left / np.sqrt(squares) if squares > 1e-16 * (column @ column) else None
+    left = column - model.dot(column).dot(model)
+    left -= model.dot(left).dot(model)
+    squares = left.dot(left)
+    return left / math.sqrt(squares) if squares > 1e-16 * column.dot(column) else None
 
 
 def grow(x: Floats, data: SortedColumns, y: Floats, roots: Floats, rules: MarsRules) -> GrownTerms:

@@ -1,20 +1,19 @@
 """The pruning pass: the terms of each number that fit best."""
 
+from itertools import accumulate
+
 import numpy as np
 
-from tidyval.core.arrays import Bools, Floats, Ints
+from tidyval.core.arrays import Bools, Floats
 from tidyval.numerics import subsets
 
 METHODS = ("backward", "none", "forward", "exhaustive")
 
 
-def _leading_squares(triangle: Floats, order: Ints) -> Floats:
+def _leading_squares(triangle: Floats, order: list[int]) -> list[float]:
     """The residual sum of squares with the first column of this order, the first two, and so on."""
-    from scipy.linalg import lapack
-
-    effects = lapack.dgeqrf(triangle[:, [*order, -1]])[0][: len(order) + 1, -1]
-    left: Floats = np.cumsum(effects[::-1] ** 2)[-2::-1]
-    return left
+    effects = subsets.refactored(triangle, order)[:0:-1, -1].tolist()
+    return [*accumulate(effect * effect for effect in effects)][::-1]
 
 
 def best_subsets(triangle: Floats, method: str) -> tuple[Bools, Floats]:
@@ -30,13 +29,15 @@ def best_subsets(triangle: Floats, method: str) -> tuple[Bools, Floats]:
         return chosen, squares
     centred = triangle[1:, 1:]
     search = subsets.backward if method == "none" else getattr(subsets, method)
-    for at, members in enumerate(search(centred, size - 1)):
-        order = np.argsort(~members, kind="stable")
+    orders = np.argsort(~search(centred, size - 1), axis=1, kind="stable")
+    least, leaders = squares.tolist(), dict[int, list[int]]()
+    for at, order in enumerate(orders.tolist()):
         first = 0 if search is subsets.backward else at
         last = size - 1 if search is subsets.forward else at + 1
-        found = _leading_squares(centred, order[:last])
-        better = found[first:] < squares[first + 1 : last + 1] * (1 - 1e-12)
-        for count in np.flatnonzero(better) + first + 1:
-            squares[count], chosen[count, 1:] = found[count - 1], False
-            chosen[count, order[:count] + 1] = True
-    return chosen, squares
+        for count, loss in enumerate(_leading_squares(centred, order[:last])[first:], first + 1):
+            if loss < least[count] * (1 - 1e-12):
+                least[count], leaders[count] = loss, order[:count]
+    for count, members in leaders.items():
+        chosen[count, 1:] = False
+        chosen[count, 1:][members] = True
+    return chosen, np.array(least)
