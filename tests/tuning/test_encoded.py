@@ -63,3 +63,21 @@ def test_slices_change_no_score_prediction_or_note(flow, counts, monkeypatch):
     monkeypatch.setattr(SharedRows, "encoded", lambda *args: None)
     for ours, usual in zip(sliced, all_of_the_results(flow, folds), strict=True):
         assert ours.equals(usual)
+
+
+@pytest.mark.parametrize("name", [name for name in FLOWS if name != "numbers and levels"])
+def test_a_nested_search_is_the_same_from_one_encoding(name, monkeypatch):
+    flow = FLOWS[name][0]
+    flow = flow.update_model(tv.decision_tree(flow.model.mode, tree_depth=tv.tune(), min_n=5))
+
+    def results():
+        tv.set_seed(1)
+        nested = tv.nested_cv(DATA, tv.vfold_cv(v=4), tv.vfold_cv(v=3))
+        with warnings.catch_warnings(action="ignore", category=tv.TidyvalWarning):
+            found = flow.nested_tune_grid(nested, grid=tv.crossing(tree_depth=[1, 3]))
+            return found.choices, found.optimism, found.collect_notes()
+
+    sliced = results()
+    monkeypatch.setattr(SharedRows, "encoded", lambda *args: None)
+    for ours, usual in zip(sliced, results(), strict=True):
+        assert ours.equals(usual)

@@ -14,13 +14,13 @@ from tidyval.core.frames import from_floats
 from tidyval.outcomes.numeric import NumericOutcome
 from tidyval.random.stream import Stream
 from tidyval.rsample.rset import Rset, apparent_split
+from tidyval.tuning.averages import summarize
 from tidyval.tuning.control import Control
 from tidyval.tuning.evaluate import evaluate, gather, pooled_scores
 from tidyval.tuning.execute import Batch, HeldOut
 from tidyval.tuning.grid import untuned_candidate
 from tidyval.tuning.results import Search
 from tidyval.tuning.search import new_search
-from tidyval.tuning.summaries import summarize
 from tidyval.verbs.decorator import verb
 from tidyval.verbs.placeholders import check_tuned
 from tidyval.workflows.bundle import Workflow

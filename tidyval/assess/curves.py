@@ -15,6 +15,7 @@ from tidyval.dials.parameter_set import ParameterSet
 from tidyval.random.stream import current_stream
 from tidyval.rsample.rset import Rset
 from tidyval.rsample.split import Split
+from tidyval.tuning.averages import Summary, summarize
 from tidyval.tuning.collect import labelled, metric_columns
 from tidyval.tuning.control import Control
 from tidyval.tuning.encoded import SharedRows
@@ -24,7 +25,6 @@ from tidyval.tuning.grid import candidates_of, untuned_candidate
 from tidyval.tuning.plan import plan
 from tidyval.tuning.results import Search, TuneResults
 from tidyval.tuning.search import new_search, with_outcome_levels
-from tidyval.tuning.summaries import Summary, summarize
 from tidyval.verbs.decorator import verb
 from tidyval.verbs.placeholders import check_tuned
 from tidyval.workflows.bundle import Workflow

@@ -14,6 +14,9 @@ Function = TypeVar("Function")
 
 MAX_RANGE = 100_000_000
 
+# The abstract class comes last, since asking it is slow.
+_NUMBERS = (int, float, Real)
+
 
 def check_number(
     value: object,
@@ -112,7 +115,7 @@ def check_options(
 
 def _as_float(value: object) -> float:
     """The value as a double, or NaN, which no bounds admit, if it is not one."""
-    if not isinstance(value, Real) or isinstance(value, bool):
+    if not isinstance(value, _NUMBERS) or isinstance(value, bool):
         return math.nan
     try:
         return float(value)

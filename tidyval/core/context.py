@@ -1,8 +1,8 @@
 """What the running code has been told by its callers. It crosses to other threads as one object."""
 
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from contextvars import ContextVar
 from typing import Any, NamedTuple, TypeVar
 
@@ -29,13 +29,17 @@ _current: ContextVar[Context] = ContextVar("context", default=_OUTERMOST)
 current_context, set_context, reset_context = _current.get, _current.set, _current.reset
 
 
-@contextmanager
-def use_context(context: Context) -> Iterator[None]:
-    token = _current.set(context)
-    try:
-        yield
-    finally:
-        _current.reset(token)
+class use_context:
+    """Every fit enters several, and a class costs a third of what a generator does."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+
+    def __enter__(self) -> None:
+        self._token = _current.set(self._context)
+
+    def __exit__(self, *error: object) -> None:
+        _current.reset(self._token)
 
 
 def changed_context(**changes: Any) -> AbstractContextManager[None]:

@@ -2,14 +2,13 @@
 
 import sys
 import warnings
-from collections.abc import Collection, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Collection, Iterable
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from types import FrameType, ModuleType
 
-from tidyval.core.context import changed_context, current_context
+from tidyval.core.context import current_context, reset_context, set_context
 from tidyval.core.habits import argument_advice
 
 _PACKAGE_FOLDER = str(Path(__file__).parent.parent)
@@ -56,12 +55,16 @@ def warn(message: str) -> None:
     warnings.warn(message, TidyvalWarning, stacklevel=level)
 
 
-@contextmanager
-def collect_warnings() -> Iterator[list[str]]:
+class collect_warnings:
     """Gather this thread's `warn` messages; `warnings.catch_warnings` is not thread-safe."""
-    collected: list[str] = []
-    with changed_context(warnings=collected):
-        yield collected
+
+    def __enter__(self) -> list[str]:
+        self.messages: list[str] = []
+        self._token = set_context(current_context()._replace(warnings=self.messages))
+        return self.messages
+
+    def __exit__(self, *error: object) -> None:
+        reset_context(self._token)
 
 
 def listing(values: Iterable[object], limit: int = 8) -> str:

@@ -62,7 +62,8 @@ def blas_for(rows: int, columns: int) -> AbstractContextManager[None]:
     would take up to forty times as long.
     """
     work = rows * columns * min(rows, columns)
-    return limit_blas(1) if work < _WORTH_BLAS_THREADS else nullcontext()
+    is_wanted = work < _WORTH_BLAS_THREADS and not _blas_owner.locked()
+    return limit_blas(1) if is_wanted else nullcontext()
 
 
 def run_parts(work: Callable[[Part], Result], parts: Sequence[Part], threads: int) -> list[Result]:

@@ -22,10 +22,10 @@ from tidyval.parsnip.training import ModelFit, predict_arrays
 from tidyval.random.stream import current_stream, use_stream
 from tidyval.rsample.random_rows import bootstraps
 from tidyval.stacking.candidates import DataStack, Source
+from tidyval.tuning.averages import summarize
 from tidyval.tuning.control import Control, as_control
 from tidyval.tuning.final_fit import fit_best
 from tidyval.tuning.results import TuneResults
-from tidyval.tuning.summaries import summarize
 from tidyval.verbs.decorator import verb
 from tidyval.verbs.methods import ModelStackVerbs
 from tidyval.verbs.placeholders import tune

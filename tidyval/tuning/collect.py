@@ -10,8 +10,8 @@ from tidyval.core.arguments import check_choice, check_flag
 from tidyval.core.arrays import Bools, Ints
 from tidyval.core.errors import ArgumentError
 from tidyval.core.frames import check_distinct, frame_of, from_floats
+from tidyval.tuning.averages import summarize as summarized
 from tidyval.tuning.results import LastFit, ScoreTable, TuneResults
-from tidyval.tuning.summaries import summarize as summarized
 from tidyval.verbs.decorator import verb
 
 LABELS = (".config", ".iter")

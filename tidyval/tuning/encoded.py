@@ -67,9 +67,28 @@ class Encoded(NamedTuple):
         task = replace(task, x=task.x.take(rows), y=y, weights=weights, cache={})
         return Training(task, self.training.encoder, target)
 
+    def part(self, rows: Ints) -> "Encoded":
+        """Rows that it stands for, as if they were all."""
+        weights = None if self.weights is None else self.weights[rows]
+        marks = self.marks.take(rows, axis=1)
+        return Encoded(self.mold, self.for_fitting(rows), weights, marks, self.levels)
+
     def for_scoring(self, rows: Ints, training: Training) -> NewRows:
         task, weights = self.training.task, None if self.weights is None else self.weights[rows]
         return NewRows(task.x.take(rows), training.target.with_values(task.y.values[rows]), weights)
+
+
+class Source(NamedTuple):
+    """Where a search's data come from: `rows` of those of a wider search, or else all of them."""
+
+    shared: "SharedRows"
+    rows: Ints | None = None
+
+    def encoded(self, workflow: Workflow) -> Encoded | None:
+        whole = self.shared.all_rows(workflow)
+        if whole is None or self.rows is None:
+            return whole
+        return whole.part(self.rows) if whole.stands_for(self.rows) else None
 
 
 class SharedRows:
@@ -78,22 +97,25 @@ class SharedRows:
     It serves workflows that differ in nothing but their model.
     """
 
-    def __init__(self, splits: Sequence[Split]) -> None:
-        self._splits, self._lock = splits, threading.Lock()
+    def __init__(self, splits: Sequence[Split], source: Source | None = None) -> None:
+        self._splits, self._source, self._lock = splits, source, threading.Lock()
         self._by_engine: dict[tuple[object, ...], Encoded | None] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
         return SharedRows, (self._splits,)
 
     def encoded(self, workflow: Workflow, split: Split) -> Encoded | None:
-        spec, data = workflow.model, self._splits[0].data
-        if split.data is not data:
-            return None
+        return self.all_rows(workflow) if split.data is self._splits[0].data else None
+
+    def all_rows(self, workflow: Workflow) -> Encoded | None:
+        spec = workflow.model
         key = spec.model, spec.engine, spec.mode, id(spec.outside)
         with self._lock:
             if key not in self._by_engine:
-                pays = _learns_nothing(workflow) and _pays(self._splits)
-                self._by_engine[key] = _encoded(workflow, data) if pays else None
+                found = None if self._source is None else self._source.encoded(workflow)
+                if found is None and _learns_nothing(workflow) and _pays(self._splits):
+                    found = _encoded(workflow, self._splits[0].data)
+                self._by_engine[key] = found
             return self._by_engine[key]
 
 

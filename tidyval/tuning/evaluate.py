@@ -11,7 +11,7 @@ import polars as pl
 from tidyval.core.errors import collect_warnings, warn
 from tidyval.outcomes.predictions import stack_predictions
 from tidyval.random.stream import Stream, current_stream
-from tidyval.tuning.encoded import SharedRows
+from tidyval.tuning.encoded import SharedRows, Source
 from tidyval.tuning.execute import Assignment, Batch, HeldOut, Job, Note, Report, execute
 from tidyval.tuning.leave_one_out import shortcut_reports
 from tidyval.tuning.plan import plan, shares
@@ -49,6 +49,7 @@ def evaluate(
     *,
     keep_fits: bool = False,
     earlier: Evaluation | None = None,
+    source: Source | None = None,
 ) -> Evaluation:
     """Run these rows of `candidates` on these resamples; by default, all on all.
 
@@ -57,7 +58,8 @@ def evaluate(
     """
     workflow, control = search.workflow, search.control
     numbers = range(candidates.height) if numbers is None else numbers
-    wanted = {number: candidates.row(number, named=True) for number in numbers}
+    rows = candidates.rows(named=True)
+    wanted = {number: rows[number] for number in numbers}
     reports = list(earlier.reports if earlier else ())
     if resamples is None:
         ready = shortcut_reports(search, wanted)
@@ -74,7 +76,7 @@ def evaluate(
         for part in parts
     ]
     data, splits = search.resamples.data, with_outcome_levels(search)
-    shared, turns = SharedRows([splits[at] for at in resamples]), turns_for(workflow, data)
+    shared, turns = SharedRows([splits[at] for at in resamples], source), turns_for(workflow, data)
     job = Job(workflow, splits, search.metrics, control, search.pooled, keep_fits, shared, turns)
     heavy = data.height * data.width * fits > _HEAVY
     return run_all(

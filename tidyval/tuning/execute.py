@@ -279,9 +279,8 @@ class _Run:
     def predict(self, prepared: _Prepared, fit: FitPlan) -> list[tuple[list[int], Predictions]]:
         """The predictions of the fit's candidates, but for those whose post-processing fails."""
         spec, tailor = prepared.workflow.model, prepared.workflow.postprocessor
-        model = fit_training(
-            spec.with_values(fit.values), prepared.training, fit.submodels, whole=self.is_shown
-        )
+        spec = spec.with_values(fit.values) if fit.values else spec
+        model = fit_training(spec, prepared.training, fit.submodels, whole=self.is_shown)
         x = prepared.assessed.x
         if tailor is None:
             predictions = predict_arrays(model, x, fit.submodels)

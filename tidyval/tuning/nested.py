@@ -16,18 +16,25 @@ from tidyval.core.intake import Data
 from tidyval.dials.parameter_set import ParameterSet
 from tidyval.parsnip.spec import ModelSpec
 from tidyval.random.stream import Stream, current_stream, use_stream
+from tidyval.rsample.manual import same_frame
 from tidyval.rsample.nested import NestedRset
 from tidyval.rsample.rset import Rset
 from tidyval.tuning.collect import labelled
 from tidyval.tuning.control import Control
+from tidyval.tuning.encoded import SharedRows, Source
 from tidyval.tuning.evaluate import evaluate, gather, run_all
 from tidyval.tuning.execute import Report
-from tidyval.tuning.finalizing import Chosen, finalize_workflow, matching_candidates
+from tidyval.tuning.finalizing import Chosen, matching_candidates
 from tidyval.tuning.grid import candidates_of, untuned_candidate
 from tidyval.tuning.results import Search, TuneResults, as_subclass
-from tidyval.tuning.search import new_search, workflow_and_rows
-from tidyval.tuning.selection import select_best, select_by_one_std_err, select_by_pct_loss
-from tidyval.tuning.summaries import loss, summarize
+from tidyval.tuning.search import new_search, with_outcome_levels, workflow_and_rows
+from tidyval.tuning.selection import (
+    best_candidate,
+    select_best,
+    select_by_one_std_err,
+    select_by_pct_loss,
+)
+from tidyval.tuning.summaries import loss
 from tidyval.tuning.turns import Turns
 from tidyval.verbs.decorator import verb
 from tidyval.workflows.bundle import Preprocessor, Workflow
@@ -73,29 +80,36 @@ class NestedResults(TuneResults):
 
 
 def _means(results: TuneResults, candidate: int) -> dict[str, float]:
-    table = results.table
-    means = summarize(table.estimates[table.counted, candidate]).mean
-    return dict(zip(table.metrics, means.tolist(), strict=True))
+    means = results.averages.mean[candidate]
+    return dict(zip(results.table.metrics, means.tolist(), strict=True))
 
 
 class _Procedure(NamedTuple):
+    """`untuned` is the one candidate of a final fit. `shared` has the outer resamples' data."""
+
     outer: Search
     inner_resamples: Sequence[Rset]
     candidates: pl.DataFrame
     select: Select
+    untuned: pl.DataFrame
+    shared: SharedRows
     turns: Turns | None = None
 
-    def search(self, resamples: Rset, inner: bool = False) -> tuple[TuneResults, int]:
+    def search(
+        self, resamples: Rset, source: Source | None, inner: bool = False
+    ) -> tuple[TuneResults, int]:
         """Search these resamples, and give the number of the chosen candidate."""
         control = self.outer.control
         quiet = Control(allow_par=control.allow_par, event_level=control.event_level)
         search = replace(self.outer, resamples=resamples, control=quiet)
-        evaluation = evaluate(search, self.candidates)
+        evaluation = evaluate(search, self.candidates, source=source)
         if evaluation.interrupted:
             raise KeyboardInterrupt
         results = gather(search, self.candidates, evaluation, inner=inner)
         if callable(self.select):
             chosen = self.select(results)
+        elif self.select == "best":
+            return results, best_candidate(results, search.main_metric)
         else:
             chosen = _RULES[self.select](results, metric=search.main_metric.name)
         return results, int(matching_candidates(results, chosen).argmax())
@@ -103,20 +117,18 @@ class _Procedure(NamedTuple):
 
 def _outer_resample(procedure: _Procedure, item: tuple[int, Stream]) -> Report:
     resample, stream = item
-    report = Report(resample)
+    outer, report = procedure.outer, Report(resample)
     turn = nullcontext() if procedure.turns is None else procedure.turns.turn()
     with turn, use_stream(stream.copy()), report.stage("inner search", [0]):
-        inner, choice = procedure.search(procedure.inner_resamples[resample], inner=True)
-        values = procedure.candidates.row(choice, named=True)
-        workflow = finalize_workflow(procedure.outer.workflow, values)
-        final = replace(
-            procedure.outer,
-            workflow=workflow,
-            control=replace(procedure.outer.control, verbose=False),
-        )
-        (scored,) = evaluate(final, untuned_candidate(), None, [resample], [None]).reports
+        rows = Source(procedure.shared, outer.resamples.members[resample].in_id)
+        inner, choice = procedure.search(procedure.inner_resamples[resample], rows, inner=True)
+        workflow = outer.workflow.with_values(procedure.candidates.row(choice, named=True))
+        final = replace(outer, workflow=workflow, control=replace(outer.control, verbose=False))
+        (scored,) = evaluate(
+            final, procedure.untuned, None, [resample], [None], source=Source(procedure.shared)
+        ).reports
         vars(report).update(vars(scored))
-        report.choice = choice, _means(inner, choice)[procedure.outer.main_metric.name]
+        report.choice = choice, _means(inner, choice)[outer.main_metric.name]
     return report
 
 
@@ -149,15 +161,18 @@ def nested_tune_grid(
     if not callable(select):
         check_choice(select, "select", _RULES)
     search = new_search(workflow, Rset(nested.members, "manual_rset"), metrics, control, param_info)
-    procedure = _Procedure(search, nested.inner_resamples, candidates_of(search, grid)[0], select)
+    candidates, untuned = candidates_of(search, grid)[0], untuned_candidate()
+    shared = SharedRows(with_outcome_levels(search))
+    procedure = _Procedure(search, nested.inner_resamples, candidates, select, untuned, shared)
     everywhere, wall, used = nested.inside(nested.data), perf_counter(), process_time()
-    unnested, choice = procedure.search(everywhere)
+    source = Source(shared) if same_frame(everywhere.data, nested.data) else None
+    unnested, choice = procedure.search(everywhere, source)
     if max(perf_counter() - wall, process_time() - used) < _MOSTLY_PYTHON * len(everywhere):
         procedure = procedure._replace(turns=Turns())
     items = list(enumerate(current_stream().side_streams(len(nested))))
     evaluation = run_all(search, _outer_resample, procedure, items, heavy=True)
     outer = replace(search, parameters=ParameterSet({}))
-    results = gather(outer, untuned_candidate(), evaluation)
+    results = gather(outer, untuned, evaluation)
     made = sorted((r.resample, *r.choice) for r in evaluation.reports if r.choice is not None)
     at, numbers, means = map(np.array, zip(*made, strict=True))
     choices = labelled(

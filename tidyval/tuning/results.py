@@ -14,6 +14,7 @@ from tidyval.core.frozen import frozen
 from tidyval.core.intake import Vector
 from tidyval.dials.parameter_set import ParameterSet
 from tidyval.rsample.rset import Rset
+from tidyval.tuning.averages import Summary, summarize
 from tidyval.tuning.control import Control
 from tidyval.tuning.execute import Batch, Note
 from tidyval.tuning.fit_metrics import FitMetricSet
@@ -119,14 +120,20 @@ class TuneResults(TuneResultsVerbs):
         scored = np.zeros(shape[:2], np.bool_)
         for batch in batches:
             resample, candidates, scores = batch.resample, batch.candidates, batch.scores
-            estimates[resample, candidates] = np.transpose([score.values for score in scores])
-            rows[resample, candidates] = np.transpose([score.rows for score in scores])
+            for at, score in enumerate(scores):
+                estimates[resample, candidates, at] = score.values
+                rows[resample, candidates, at] = score.rows
             scored[resample, candidates] = True
-        counted = (ids["id"] != "Apparent").to_numpy() | (ids.height == 1)
+        counted = np.array([id != "Apparent" or ids.height == 1 for id in ids["id"].to_list()])
         names, estimators = [s.metric for s in first], [s.estimator for s in first]
         rows[np.isnan(estimates)] = 0
         times = [score.eval_time for score in first]
         return ScoreTable(ids, counted, names, estimators, estimates, rows, scored, times)
+
+    @cached_property
+    def averages(self) -> Summary:
+        """By candidate and metric."""
+        return summarize(self.table.estimates[self.table.counted])
 
     def _notebook_table(self) -> pl.DataFrame:
         with collect_warnings():

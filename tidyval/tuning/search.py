@@ -98,7 +98,7 @@ def with_outcome_levels(search: Search) -> tuple[Split, ...]:
     """The splits, with a string outcome as a factor, so that all resamples have the same levels."""
     data, splits = search.resamples.data, search.resamples.members
     columns = (data.get_column(name, default=None) for name in raw_outcomes(search.workflow, data))
-    strings = [c for c in columns if c is not None and c.dtype in (pl.String, pl.Categorical)]
+    strings = [c for c in columns if c is not None and type(c.dtype) in (pl.String, pl.Categorical)]
     if not strings:
         return splits
     for column in strings:

@@ -14,7 +14,7 @@ from tidyval.core.frozen import frozen
 from tidyval.dials.defaults import default_parameter
 from tidyval.tuning.collect import summary_rows
 from tidyval.tuning.results import TuneResults
-from tidyval.tuning.summaries import Standing, choose_metric, loss, standing, summarize
+from tidyval.tuning.summaries import Standing, choose_metric, loss, standing
 from tidyval.verbs.decorator import verb
 from tidyval.verbs.record import Recorded
 from tidyval.yardstick.metric import Metric
@@ -39,11 +39,9 @@ def _ranked(results: TuneResults, metric: Metric) -> tuple[Ints, Standing]:
     table, found = results.table, standing(results, metric)
     losses = loss(metric, found.summary.mean)
     order = np.lexsort((losses, ~found.eligible))
-    overall = summarize(table.estimates[table.counted, :, table.position(metric)]).mean
-    order, in_r = (
-        each[results.listed[each]]
-        for each in (order, np.argsort(loss(metric, overall), kind="stable"))
-    )
+    overall, listed = results.averages.mean[:, table.position(metric)], results.listed
+    in_r = np.argsort(loss(metric, overall), kind="stable")
+    order, in_r = order[listed[order]], in_r[listed[in_r]]
     if (order != in_r).any():
         note_correction("incomplete candidates ranked last")
     return order[~np.isnan(losses[order])], found

@@ -1,4 +1,4 @@
-"""Scores averaged over resamples, and which candidates can fairly be compared."""
+"""The metric that decides, and which candidates can fairly be compared on it."""
 
 from dataclasses import replace
 from typing import NamedTuple
@@ -6,28 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from tidyval.core.arguments import check_number
-from tidyval.core.arrays import Bools, Floats, Ints
+from tidyval.core.arrays import Bools, Floats
 from tidyval.core.errors import ArgumentError, DataError, alternatives, listing, warn
-from tidyval.numerics.sums import precise_mean
+from tidyval.tuning.averages import Summary, summarize
 from tidyval.tuning.results import TuneResults
 from tidyval.yardstick.metric import Metric
-
-
-class Summary(NamedTuple):
-    mean: Floats
-    n: Ints
-    std_err: Floats
-
-
-def summarize(estimates: Floats) -> Summary:
-    """Reduce the first axis, leaving out missing estimates."""
-    known = ~np.isnan(estimates)
-    n = known.sum(axis=0)
-    with np.errstate(invalid="ignore", divide="ignore"):
-        mean = precise_mean(np.where(known, estimates, 0), n)
-        squares = np.where(known, estimates - mean, 0) ** 2
-        std_err = np.sqrt(squares.sum(axis=0) / (n - 1) / n)
-    return Summary(mean, n, std_err)
 
 
 def choose_metric(results: TuneResults, name: str | None, eval_time: float | None = None) -> Metric:
@@ -72,7 +55,7 @@ def standing(results: TuneResults, metric: Metric) -> Standing:
     """
     table = results.table
     at = table.position(metric)
-    estimates, rows = table.estimates[table.counted, :, at], table.rows[table.counted, :, at]
+    rows = table.rows[table.counted, :, at]
     scored = np.asarray(rows.any(axis=0))
     if not scored.any():
         raise DataError(
@@ -81,7 +64,7 @@ def standing(results: TuneResults, metric: Metric) -> Standing:
         )
     whole = rows == rows.max(axis=1, keepdims=True)
     if (eligible := np.asarray(whole.all(axis=0))).any():
-        return Standing(summarize(estimates), eligible)
+        return Standing(Summary._make(part[:, at] for part in results.averages), eligible)
     shared = (whole & (rows > 0))[:, scored].all(axis=1)
     if not shared.any():
         raise DataError(
@@ -92,4 +75,4 @@ def standing(results: TuneResults, metric: Metric) -> Standing:
         "No candidate completed every resample, so they are compared on the "
         f"{shared.sum()} of {len(shared)} that they share."
     )
-    return Standing(summarize(estimates[shared]), scored)
+    return Standing(summarize(table.estimates[table.counted, :, at][shared]), scored)

@@ -4,6 +4,7 @@ import pickle
 import sys
 import threading
 from collections.abc import Callable, Generator, Sequence
+from contextlib import nullcontext
 from functools import partial
 from time import perf_counter, process_time
 from typing import Any, TypeVar
@@ -91,7 +92,9 @@ def run_tasks(
                 yield from offer.run(left, is_sound)
             return
         start = perf_counter()
-        with changed_context(threads=workers):
+        # Limiting BLAS anew for each step and fit would be a good part of a quick task.
+        blas = limit_blas(1) if done and not heavy else nullcontext()
+        with changed_context(threads=workers), blas:
             result = function(shared, item)
         heavy = perf_counter() - start > _WORTH_THREADS
         yield result

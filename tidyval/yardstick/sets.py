@@ -1,6 +1,7 @@
 """Several metrics, computed together."""
 
 from collections.abc import Callable, Mapping
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -40,12 +41,12 @@ class MetricSet(Recorded):
 
     metrics: tuple[Metric, ...]
 
-    @property
+    @cached_property
     def kinds(self) -> frozenset[Kind]:
         """The kinds of prediction that the metrics need."""
         return frozenset(metric.kind for metric in self.metrics)
 
-    @property
+    @cached_property
     def group_columns(self) -> tuple[str, ...]:
         """The columns whose groups the groupwise metrics compare."""
         return tuple(dict.fromkeys(metric.by for metric in self.metrics if metric.by is not None))
@@ -103,12 +104,16 @@ class MetricSet(Recorded):
         if any(metric.name in ("roc_aunp", "roc_aunu") for metric in self.metrics):
             note_correction("roc_aunp and roc_aunu work in a metric set")
 
+    @cached_property
+    def _in_order(self) -> list[Metric]:
+        return sorted(self.metrics, key=lambda metric: metric.kind == "prob")
+
     def _requests(self, estimator: str | None = None, na_rm: bool = True) -> list[Request]:
         """Each metric with its arguments, in the order of the result's rows."""
         if estimator is not None:
             check_choice(estimator, "estimator", (*AVERAGINGS, "hand_till"))
         requests: list[Request] = []
-        for metric in sorted(self.metrics, key=lambda metric: metric.kind == "prob"):
+        for metric in self._in_order:
             # Areas under curves have no micro average, and keep their default.
             applies = "estimator" in metric.parameters and not (
                 metric.kind == "prob" and estimator == "micro"
@@ -158,7 +163,7 @@ class MetricSet(Recorded):
                 groups=groups or {},
                 ordered=truth.ordered,
             )
-        scores = [metric.score(cases[metric.kind]) for metric, _ in self._requests()]
+        scores = [metric.score(cases[metric.kind]) for metric in self._in_order]
         warn_of_dropped_rows(np.concatenate([score.rows for score in scores]), observed.shape[1])
         return scores
 
