@@ -186,7 +186,7 @@ def test_what_is_not_covered_stays_marked_and_poisons_its_variable():
         ("d <- iris; for (i in 1:2) d <- group_by(mutate(d, n = n()), Species)", "pass to pass"),
         ("map(1:2, ~ group_by(iris, Species))", "ungroup"),
         ("analysis(vfold_cv(group_by(iris, Species))$splits[[1]])", "ungroup"),
-        ("f <- function(a, b = a) { a <- 2; b }", "what the function assigns"),
+        ("f <- function(a, b = a) { if (a) print(b); a <- 2; b }", "what the function assigns"),
         ("iris |> mutate(a = 1, .keep = 'used')", ".keep"),
         ("iris |> select(`^S$`)", "pattern"),
         ("lm(y ~ x, skim(mtcars)[1])", "not for its value"),

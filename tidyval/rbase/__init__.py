@@ -16,6 +16,7 @@ from tidyval.rbase.conditions import *
 from tidyval.rbase.converting import *
 from tidyval.rbase.counting import *
 from tidyval.rbase.describing import *
+from tidyval.rbase.diagnostics import *
 from tidyval.rbase.distributions import *
 from tidyval.rbase.dummies import *
 from tidyval.rbase.factors import *
@@ -36,6 +37,7 @@ from tidyval.rbase.matrices import *
 from tidyval.rbase.merging import *
 from tidyval.rbase.model_parts import *
 from tidyval.rbase.modelling import *
+from tidyval.rbase.nearness import *
 from tidyval.rbase.numerical import *
 from tidyval.rbase.operators import *
 from tidyval.rbase.ordering import *

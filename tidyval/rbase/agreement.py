@@ -1,4 +1,4 @@
-"""Cohen's kappa, as vcd and irr give it (Fleiss, Cohen and Everitt 1969)."""
+"""How well two ratings agree: Cohen's kappa (Fleiss, Cohen and Everitt 1969), and a cutoff."""
 
 import math
 from typing import Any
@@ -6,14 +6,16 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from tidyval.core.arguments import check_choice
 from tidyval.core.arrays import Floats
 from tidyval.core.errors import ArgumentError
 from tidyval.core.factors import as_factor, as_labels, codes, levels_of
 from tidyval.rbase.frames import as_tibble
 from tidyval.rbase.matrices import as_matrix
-from tidyval.rbase.values import Named
+from tidyval.rbase.values import Named, vector
+from tidyval.rbase.vectors import seq
 
-__all__ = ["Kappa", "kappa2"]
+__all__ = ["Kappa", "kappa2", "optimalCutoff"]
 
 
 def _weighted_kappa(counts: Floats, weights: Floats) -> Named:
@@ -60,3 +62,23 @@ def kappa2(ratings: Any) -> dict[str, Any]:
         "statistic": statistic,
         "p.value": math.erfc(abs(statistic) / math.sqrt(2)),
     }
+
+
+def optimalCutoff(actuals: Any, predictedScores: Any, optimiseFor: str = "misclasserror") -> float:
+    """InformationValue's best cutoff, in steps of 0.01 down from the greatest score.
+
+    `actuals` are zeros and ones. "Ones" and "Zeros" find the most of that class, and "Both" has
+    the greatest sum of sensitivity and specificity.
+    """
+    labels, scores = as_labels(vector(actuals)), vector(predictedScores).to_numpy()
+    if len(labels) != len(scores) or not set(labels) <= {"0", "1"} or np.isnan(scores).any():
+        raise ArgumentError("`actuals` must be 0 or 1, and each needs a score that is not missing.")
+    cutoffs = seq(scores.max(), scores.min(), -0.01).to_numpy()
+    ones, zeros = (np.sort(scores[(labels == label).to_numpy()]) for label in "10")
+    missed, rejected = np.searchsorted(ones, cutoffs), np.searchsorted(zeros, cutoffs)
+    errors = np.round((missed + len(zeros) - rejected) / len(scores), 4)
+    youden = (len(ones) - missed) / len(ones) + rejected / len(zeros) - 1
+    goals = {"misclasserror": -errors, "Both": youden, "Ones": -missed, "Zeros": rejected}
+    goal = goals[check_choice(optimiseFor, "optimiseFor", goals)]
+    best = np.flatnonzero(goal == goal.max())
+    return float(cutoffs[best[0 if optimiseFor in ("Both", "Ones") else -1]])

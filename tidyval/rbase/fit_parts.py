@@ -9,17 +9,20 @@ import polars as pl
 
 from tidyval.caret import ConfusionMatrix, PreProcess, Rfe, Train
 from tidyval.caret.held_out_table import ResampledConfusion
-from tidyval.classic import Multinom, NaiveBayes, Nnet, Prcomp, RandomForest, as_classic
+from tidyval.classic import Ksvm, Multinom, NaiveBayes, Nnet, Prcomp, RandomForest, as_classic
 from tidyval.classic.neural import Neuralnet
 from tidyval.classic.subsets import SubsetsSummary
 from tidyval.classic.voting_trees import Votes, VotingTrees
 from tidyval.classic.weighted_neighbors import WeightedNeighbors
 from tidyval.core.errors import ArgumentError
+from tidyval.core.row_data import required
+from tidyval.parsnip.engines.kernlab import SvmFit
 from tidyval.parsnip.engines.linear_tables import deviance_residuals
+from tidyval.parsnip.engines.svm import Machine
 from tidyval.parsnip.stats import LinearModel
 from tidyval.parsnip.stats_tables import LinearSummary
 from tidyval.parsnip.training import ModelFit
-from tidyval.rbase.values import Named, labelled, labels_of
+from tidyval.rbase.values import Named, labelled, labels_of, simplest
 from tidyval.yardstick import ConfMat
 
 Parts = dict[str, Callable[[Any], Any]]
@@ -87,7 +90,46 @@ def _starred(x: SubsetsSummary) -> Any:
     return labelled(np.where(chosen.to_numpy(), "*", " "), [], chosen.columns)
 
 
+def _machines(x: Ksvm) -> list[Machine]:
+    """kernlab lists each machine's support vectors in the order of their rows."""
+    fit = x.model.fit
+    assert isinstance(fit, SvmFit)
+    orders = (np.argsort(each.support) for each in fit.machines)
+    return [
+        m._replace(support=m.support[at], vectors=m.vectors[at], coefficients=m.coefficients[at])
+        for m, at in zip(fit.machines, orders, strict=True)
+    ]
+
+
+def _of_machines(part: Callable[[Ksvm, Machine], Any]) -> Callable[[Ksvm], Any]:
+    """A list with an item for each pair of classes, or a regression's one item."""
+
+    def listed(x: Ksvm) -> Any:
+        items = [part(x, machine) for machine in _machines(x)]
+        return items if x.levels else items[0]
+
+    return listed
+
+
+def _support_vectors(x: Ksvm, machine: Machine) -> Any:
+    names = list(required(x.rows).names)
+    return labelled(machine.vectors, [], names if len(names) == machine.vectors.shape[1] else [])
+
+
+def _supporting_rows(x: Ksvm) -> pl.Series:
+    return pl.Series(np.unique(np.concatenate([m.support for m in _machines(x)])) + 1)
+
+
 PARTS: dict[type, Parts] = {
+    Ksvm: {
+        "xmatrix": _of_machines(_support_vectors),
+        "coef": _of_machines(lambda _, machine: pl.Series(machine.coefficients)),
+        "alphaindex": _of_machines(lambda _, machine: pl.Series(machine.support + 1)),
+        "b": lambda x: simplest(pl.Series([-machine.intercept for machine in _machines(x)])),
+        "SVindex": _supporting_rows,
+        "nSV": lambda x: len(_supporting_rows(x)),
+        "fitted": lambda x: x.predict(),
+    },
     LinearModel: _OF_A_FIT
     | {
         "coefficients": lambda x: Named(x.coef()),
@@ -108,7 +150,10 @@ PARTS: dict[type, Parts] = {
     ModelFit: {"fit": as_classic},
     Train: {"finalModel": as_classic},
     Rfe: {"optsize": lambda x: x.bestSubset},
-    PreProcess: {"rotation": _loadings},
+    PreProcess: {
+        "rotation": _loadings,
+        "bc": lambda x: {name: {"lambda": power} for name, power in x.powers("BoxCox").items()},
+    },
     ConfMat: {"table": _counts},
     ResampledConfusion: {"table": lambda x: _counts(x.counts)},
     ConfusionMatrix: {

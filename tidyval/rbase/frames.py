@@ -49,6 +49,7 @@ __all__ = [
     "counted_tibble",
     "dim",
     "expand_dot_grid",
+    "from_cells",
     "lacking",
     "list_rbind",
     "na_omit",
@@ -182,6 +183,14 @@ def tibble(*frames: Any, **columns: Any) -> pl.DataFrame:
     for name, value in columns.items():
         made += _columns((), {name: value(side_by_side(made)) if callable(value) else value})
     return side_by_side(made)
+
+
+def from_cells(cells: list[Any]) -> pl.Series:
+    """A column of `tribble`: a vector if each cell is one value, and otherwise a list."""
+    are_single = all(
+        is_scalar(c) or (isinstance(c, pl.Series | Named) and len(c) == 1) for c in cells
+    )
+    return concatenate(list(map(vector, cells))) if are_single else column(cells)
 
 
 def strings_as_factors(frame: pl.DataFrame) -> pl.DataFrame:

@@ -110,8 +110,13 @@ def as_rset(x: pl.DataFrame) -> Rset:
     return Rset(tuple(get_column(x, "splits", "resamples")), "manual_rset")
 
 
-def as_workflows(x: pl.DataFrame) -> WorkflowSet:
-    """The workflow set that a frame holds, after it was filtered, joined or renamed."""
+def as_workflows(x: Any) -> Any:
+    """The workflow set that a frame holds, after it was filtered, joined or renamed.
+
+    Anything but a frame stays as it is.
+    """
+    if not isinstance(x, pl.DataFrame):
+        return x
     columns = (get_column(x, name, "x") for name in ("wflow_id", "info", "option", "result"))
     members = {
         id: Member(

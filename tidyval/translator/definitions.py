@@ -35,6 +35,8 @@ from tidyval.translator.tree import (
     unbracketed,
 )
 
+_BRANCHING = ("if", "for", "while", "repeat", "switch", "function", "&&", "||", "~")
+
 
 def _returned(t: Translator, code: Code) -> list[str]:
     if code.kind is Kind.DISPLAY:
@@ -88,8 +90,6 @@ def _parameters(
         if default is not None and (
             may_change or not all(map(t.variable, set(used) & set(t.assignments)))
         ):
-            if not set(used).isdisjoint(assigned_names(body)):
-                raise Untranslatable("a default reads what the function assigns", default)
             late[parameter], default = default, None
         value = rendered(t, _default(t, default).text) if default else "None"
         shown.append(t.names.of(parameter) + f"={value}" * defaulted)
@@ -148,11 +148,30 @@ def definition(t: Translator, name: str, node: Apply) -> tuple[list[str], Code]:
 
 
 def _body(t: Translator, body: Node, late: dict[str, Node]) -> list[str]:
-    lines = []
-    for parameter, default in late.items():
-        own = t.names.of(parameter)
-        lines += [f"if {own} is None:", "    " + rendered(t, t.computed(default).text, f"{own} = ")]
-    return lines + statement(t, _giving_its_value(body), lambda code: _returned(t, code))
+    steps, done, lines = operands_of(body, "{") or [body], 0, []
+    places = {name: _first_need(name, default, steps) for name, default in late.items()}
+    for parameter in sorted(late, key=places.__getitem__):
+        if (place := places[parameter]) > done:
+            lines += lines_of(t, call_of("{", *steps[done:place], like=body), dropping(t))
+            done = place
+        own, value = t.names.of(parameter), t.computed(late[parameter])
+        lines += [f"if {own} is None:", "    " + rendered(t, value.text, f"{own} = ")]
+    rest = call_of("{", *steps[done:], like=body) if done else body
+    return lines + statement(t, _giving_its_value(rest), lambda code: _returned(t, code))
+
+
+def _first_need(parameter: str, default: Node, steps: list[Node]) -> int:
+    """The step before which to compute a default. R waits until the parameter is first read."""
+    used = set(symbols(default))
+    changing = [at for at, step in enumerate(steps) if not used.isdisjoint(assigned_names(step))]
+    first = next((at for at, step in enumerate(steps) if parameter in symbols(step)), 0)
+    if not changing or changing[-1] < first:
+        return first if changing else 0
+    value = (operands_of_assignment(steps[first]) or [steps[first]])[-1]
+    may_wait = any(is_call(part, *_BRANCHING) for part in descendants(value))
+    if may_wait or assigned_names(value) or parameter not in symbols(value):
+        raise Untranslatable("a default reads what the function assigns", default)
+    return first
 
 
 def _giving_its_value(node: Node) -> Node:

@@ -11,6 +11,8 @@ from tidyval.translator.tree import (
     string_of,
 )
 
+_AS_TEXT = ("quo_name", "as_name", "as_label", "as_string", "quo_text")
+
 
 def _captured(node: Node | None) -> str | None:
     """The `x` of `enquo(x)`."""
@@ -45,6 +47,10 @@ def with_names_as_strings(body: Node, quoted: tuple[str, ...]) -> Node:
         name = _embraced(node) or _captured(injected) or name_of(injected)
         if name is not None and (name in holders or (name in quoted and name != name_of(injected))):
             return call_of("[[", Symbol(".data", node.span), Symbol(name, node.span), like=node)
+        if (call := as_call(node)) and call.name in _AS_TEXT and len(call.operands) == 1:
+            held = call.operands[0]
+            if _captured(held) in quoted or name_of(held) in holders:
+                return rewritten(held)
         if (name := _captured(node)) is not None and name in quoted:
             return Symbol(name, node.span)
         arguments = (Argument(key, value and rewritten(value)) for key, value in node.arguments)

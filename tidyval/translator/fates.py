@@ -23,6 +23,7 @@ from tidyval.translator.layout import after_blank_line, comment, comments_before
 from tidyval.translator.outline import Statement
 from tidyval.translator.picture_seeds import PictureSeeds, drawing
 from tidyval.translator.statements import Showing
+from tidyval.translator.survey import DEVICES
 from tidyval.translator.translator import Translator, as_call
 from tidyval.translator.tree import is_call, operands_of, without_pipes
 
@@ -150,6 +151,7 @@ class Fates:
         t.skipped = [] if part.runs and not (crossing or each.expendable) else None
         t.only_shows = each.expendable and not each.is_idle
         is_shown_bare = self.notebook and is_last and not (self.seeds.to_paint_again or crossing)
+        is_shown_bare = is_shown_bare and not (t.saves_pictures and each.shows)
         try:
             lines = self._translated(each, bare=is_shown_bare and not (part.may_fail or seeds))
         except Untranslatable as refusal:
@@ -175,6 +177,7 @@ class Fates:
                 lines = [*missing, *self._guarded(each, lines), *drawing(seeds)]
             self.skipped.difference_update(each.writes)
         self._note_values(each)
+        self._note_plot(each, lines, is_whole=not notes)
         cell.blocks.extend([[*above, *t.loads], lines])
         cell.notes.extend(notes)
 
@@ -187,6 +190,15 @@ class Fates:
             t.own_functions.pop(name, None)
         if each.defines_function:
             t.own_functions[each.writes[0]] = each.is_inert
+
+    def _note_plot(self, each: Statement, lines: list[str], *, is_whole: bool) -> None:
+        t, name = self.t, each.assignment[0] if each.assignment else ""
+        if name and (t.variable(name) or Code("")).kind is Kind.PLOT:
+            t.last_plot = name
+        elif each.shows and not is_whole and not _saves_picture(each):
+            t.last_plot = None
+        elif any("graphics.draw(" in line for line in lines) and not each.defines_function:
+            t.last_plot = ""
 
     def _translated(self, each: Statement, bare: bool) -> list[str]:
         t, is_block = self.t, is_call(each.node, "if", "{")
@@ -217,6 +229,8 @@ class Fates:
     def _obstacle(self, each: Statement) -> str | None:
         if self.figure_is_lost and _only_adds(each) and (each.expendable or self.crossing):
             return "it adds to a plot that Python did not draw"
+        if self.crossing is not None and _saves_picture(each):
+            return "either language may draw the picture that it saves"
         if self.crossing is not None:
             return self.crossing.obstacle(each)
         lost = sorted(each.reads & self.skipped) if not is_call(each.node, "rm") else []
@@ -282,7 +296,7 @@ def _saves_picture(each: Statement) -> bool:
     call = as_call(each.node)
     if call is not None and call.name == "ggsave":
         return call.match(("filename", "plot")).get("plot") is None
-    return call is not None and call.name in ("pdf", "png", "jpeg", "tiff", "svg", "bmp")
+    return call is not None and call.name in (*DEVICES, "bmp")
 
 
 def _may_be_a_packages(t: Translator) -> bool:

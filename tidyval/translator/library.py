@@ -26,11 +26,15 @@ _GENERAL = {
     "scales", "rlang", "splines", "reshape2", "corrr", "furrr", "caTools", "AmesHousing",
     "fastDummies", "RColorBrewer",
     "mlbench", "vcd", "irr", "AppliedPredictiveModeling", "Hmisc",
+    "FNN", "lmtest", "pscl", "outliers", "InformationValue",
     "timeDate", "modelr", "glue", "rmarkdown", "plyr", "tidytext", "xaringanthemer",
 }  # fmt: skip
+_OF_CUTOFFS = ("confusionMatrix", "sensitivity", "specificity", "precision")
 # These share only their name with the function that is covered.
 _OTHERS = {
     ("stats", "filter"), ("stats", "lag"), ("timeDate", "skewness"), ("scales", "discard"),
+    ("FNN", "knn"), ("FNN", "knn.cv"),
+    *(("InformationValue", name) for name in _OF_CUTOFFS),
     *(("plyr", name) for name in ("count", "rename", "arrange", "join")),
     *(("modelr", name) for name in ("rmse", "mae", "mse", "mape", "model_matrix")),
 }  # fmt: skip
@@ -45,7 +49,7 @@ _NOT_R = {
     "as_conf_mat", "as_rset", "as_workflows", "formula_of", "normal_intervals",
     "counted_tibble", "design_of", "error_array", "numbers_by_position", "one_value",
     "with_diagonal", "with_dimnames", "add_columns", "basis_at", "rows_of",
-    "ERRORS", "error_shown", "look", "with_variables",
+    "ERRORS", "from_cells", "error_shown", "look", "with_variables",
 }  # fmt: skip
 _KINDS: dict[Any, Kind] = {
     None: Kind.NOTHING,

@@ -21,6 +21,8 @@ from tidyval.translator.tree import (
     string_of,
 )
 
+DEVICES = ("png", "jpeg", "tiff", "svg", "pdf")
+"""These send pictures to a file."""
 _ROW_NAME_READERS = {"rownames", "row.names", "dimnames", "rownames_to_column", "has_rownames"}
 _BRING_FACTORS = {
     "readRDS", "read_rds", "load", "data", "bake", "juice", "make_ames",
@@ -40,6 +42,7 @@ class Survey:
         every = [part for node in program for part in descendants(node)]
         calls = list(filter(None, map(as_call, every)))
         self.called = {call.name for call in calls}
+        self.saves_pictures = not self.called.isdisjoint((*DEVICES, "ggsave"))
         self.spelt = {part.name for part in every if type(part) is Symbol}
         self.strings = {text for part in every if (text := string_of(part)) is not None}
         functions = [call.node for call in calls if call.name == "function"]

@@ -100,6 +100,8 @@ class Translator(Survey):
         self.sample_kind: str | None = None
         self.only_shows = False
         """Whether the statement in hand is only for a picture."""
+        self.last_plot: str | None = None
+        """The variable that was last given a plot, or "" if one was shown since. None if unsure."""
         self.known_columns: set[str] = set()
         self.is_in_loop = False
         self.folder = folder
@@ -286,7 +288,8 @@ class Translator(Survey):
             return Code(f"{dots.text[1:]}[{int(place[1]) - 1}]")
         found = self.variable(name) or BUILT_IN.get(name)
         columns = None if found else self.variable(ATTACHED)
-        if found is None and (function := library.find_value(name, self.attached)):
+        is_free = found is None and name not in self.frames
+        if is_free and (function := library.find_value(name, self.attached)):
             if columns is not None:
                 return Code(f"{columns}.get({name!r}, {function})")
             return Code(str(function), Kind.FUNCTION if callable(function.value) else Kind.OBJECT)

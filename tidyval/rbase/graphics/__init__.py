@@ -10,6 +10,7 @@ from tidyval.rbase.graphics.adding import *
 from tidyval.rbase.graphics.device import *
 from tidyval.rbase.graphics.exploring import *
 from tidyval.rbase.graphics.figures import *
+from tidyval.rbase.graphics.files import *
 from tidyval.rbase.graphics.grammar import *
 from tidyval.rbase.graphics.shapes import *
 from tidyval.rbase.graphics.spreads import *

@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from copy import deepcopy
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -17,8 +18,9 @@ from tidyval.rbase.values import elements, vector
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
-__all__ = ["Skipped", "draw", "drawn", "picture", "say_skipped", "show"]
+__all__ = ["Skipped", "draw", "drawn", "last_plot", "picture", "say_skipped", "show"]
 
 _PALETTE = ("black", "#DF536B", "#61D04F", "#2297E6", "#28E2E5", "#CD0BBC", "#F5C710", "#9E9E9E")
 # R's numbered shades of a colour are this much as bright as the colour itself.
@@ -26,6 +28,20 @@ _SHADES = {"1": 1.0, "2": 0.932, "3": 0.804, "4": 0.548}
 MARKERS = dict(enumerate("so^+xDvX*dPHsXsso^Do.osD^v"))
 LINE_TYPES = dict(enumerate(["none", "solid", "dashed", "dotted", "dashdot", "dashed", "dashdot"]))
 _open: list["Axes"] = []
+_latest: list[Any] = []
+
+
+class Target(NamedTuple):
+    """A file for the `figures`, with their `size` in inches."""
+
+    path: Path
+    size: tuple[float, float]
+    dpi: float
+    figures: list["Figure"]
+
+
+targets: list[Target] = []
+"""The files that are open for pictures. The last takes them."""
 
 
 @contextmanager
@@ -45,13 +61,29 @@ def draw(plot: Any) -> None:
     import matplotlib.pyplot as plt
     from plotnine.composition import Compose
 
-    if not isinstance(plot, Compose):
+    _latest[:] = [plot]
+    if targets and not isinstance(plot, Skipped):
+        show()
+        targets[-1].figures.append(figure_of(plot))
+    elif isinstance(plot, Compose):
+        # plotnine closes a composition's figure, and from matplotlib 3.11 on cannot open it again.
+        figure = plt.figure(figure_of(plot))
+        plt.show()
+        plt.close(figure)
+    else:
         plot.show()
-        return
-    # plotnine closes a composition's figure, and from matplotlib 3.11 on cannot open it again.
-    figure = plt.figure(deepcopy(plot).draw())
-    plt.show()
-    plt.close(figure)
+
+
+def figure_of(plot: Any) -> "Figure":
+    figure: Figure = deepcopy(plot).draw()
+    return figure
+
+
+def last_plot() -> Any:
+    """The plot that `draw` was last given."""
+    if not _latest:
+        raise ArgumentError("No plot has been shown. Name the one that is meant.")
+    return _latest[0]
 
 
 def say_skipped(reason: str, *computed: object) -> None:
@@ -89,9 +121,12 @@ def show() -> None:
         import matplotlib.pyplot as plt
 
         figure = _open.pop().figure
-        if figure.canvas.manager is not None:
+        whole = figure.get_figure(root=True)
+        if whole is not None and figure.canvas.manager is not None and targets:
+            targets[-1].figures.append(whole)
+        elif figure.canvas.manager is not None:
             plt.show()
-        plt.close(figure.get_figure(root=True))
+        plt.close(whole)
 
 
 def begin(main: Any = None, xlab: Any = None, ylab: Any = None, **limits: Any) -> "Axes":

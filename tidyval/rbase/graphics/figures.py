@@ -2,13 +2,11 @@
 
 import math
 from collections.abc import Callable, Mapping
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from tidyval.core.errors import DataError
 from tidyval.core.factors import as_factor, is_nominal, levels_of
 from tidyval.plots.generic import autoplot
 from tidyval.rbase.counting import table
@@ -36,7 +34,7 @@ from tidyval.rbase.values import (
 from tidyval.verbs.record import Recorded
 
 __all__ = [
-    "corrplot", "curve", "density", "image_file", "matlines", "matplot", "pairs", "plot", "qqnorm",
+    "corrplot", "curve", "density", "matlines", "matplot", "pairs", "plot", "qqnorm",
 ]  # fmt: skip
 
 _MOST_PANELS = 15
@@ -169,21 +167,6 @@ def _object_plot(x: Any, main: Any) -> None:
 
     drawn = x if isinstance(x, p9.ggplot | Compose) else autoplot(x)
     draw(drawn if main is None else drawn + p9.ggtitle(main))
-
-
-@picture()
-def image_file(path: Any) -> None:
-    """Show each picture file, as knitr's `include_graphics` does."""
-    from matplotlib.image import imread
-
-    for name in elements(path):
-        try:
-            pixels = imread(Path(name))
-        except (OSError, SyntaxError) as error:
-            raise DataError(f"{name} is no picture file that can be shown.") from error
-        axes = begin()
-        axes.imshow(pixels)
-        axes.set_axis_off()
 
 
 @picture()

@@ -310,7 +310,8 @@ def shown(t: Translator, code: Code) -> Code:
     if code.kind is not Kind.PLOT:
         return Code(f"print({as_in_python(on_show(code))})", Kind.NOTHING)
     # A statement that only shows something is guarded as a whole.
-    is_plain = t.skipped is None and not _MAY_BE_SEVERAL_PLOTS.search(code.text)
+    is_plain = t.skipped is None and not t.saves_pictures
+    is_plain = is_plain and not _MAY_BE_SEVERAL_PLOTS.search(code.text)
     return Code(f"{code}.show()" if is_plain else f"graphics.draw({code})", Kind.NOTHING)
 
 

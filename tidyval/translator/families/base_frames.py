@@ -46,17 +46,18 @@ _OPTIONS = ("stringsAsFactors", "check.names", "row.names")
 def _expand_grid(t: Translator, call: Call) -> Code:
     """Vectors with no name are numbered."""
     given = call.bind("... stringsAsFactors? KEEP.OUT.ATTRS?")
+    as_factors = flag_of(given.get("stringsAsFactors")) is not False
+    as_text = "" if as_factors else ".cast({pl.selectors.enum(): pl.String})"
     if len(given.dots) == 1 and not given.dots[0][0]:
         listed = t.computed(given.dots[0][1])
-        return Code(f"rbase.expand_dot_grid(**{listed})", Kind.FRAME)
+        return Code(f"rbase.expand_dot_grid(**{listed}){as_text}", Kind.FRAME)
     columns = [(name or f"Var{at}", node) for at, (name, node) in enumerate(given.dots, 1)]
-    as_factors = flag_of(given.get("stringsAsFactors")) is not False
     values = {name: code for name, node in columns if (code := _plain_values(t, node))}
     if columns and len(values) == len(columns):
         words = {name: known_strings(node) for name, node in columns if as_factors}
         return _crossed(t, values, {name: found for name, found in words.items() if found})
     grid = library_call(t, call.changed(columns))
-    return grid if as_factors else grid.written(f"{grid}.cast({{pl.selectors.enum(): pl.String}})")
+    return grid.written(f"{grid}{as_text}")
 
 
 def _plain_values(t: Translator, node: Node) -> Code | None:

@@ -1,6 +1,6 @@
 """The calls of R's modelling packages whose R form differs from `tidyval.classic`'s."""
 
-from tidyval.classic import Discriminant
+from tidyval.classic import Discriminant, Ksvm
 from tidyval.classic.additive import Gam
 from tidyval.classic.networks import Multinom
 from tidyval.classic.nonlinear import Nls, NlsSummary
@@ -36,6 +36,8 @@ def _of_any_model(t: Translator, call: Call) -> Code:
     )
     if subject is not None and is_summary and name == "coef":
         return member(subject, "coefficients")
+    if subject is not None and subject.cls is Ksvm:
+        return member(subject, name)
     if subject is not None and subject.cls is not None and not library.methods(name, subject.cls):
         # R's default methods take the part of that name.
         is_lda = subject.cls is Discriminant and name == "coef"
@@ -64,6 +66,8 @@ def _glanced(t: Translator, call: Call) -> Code:
     is_glanced = cls is not None and issubclass(cls, (LinearModel, Nls, Gam, PenalisedGam, Polr))
     if is_glanced or (cls is Multinom and call.name == "deviance"):
         return Code(f"{subject}.glance()[{call.name!r}].item()", Kind.NUMBER)
+    if subject is not None and subject.kind is Kind.UNKNOWN:
+        return Code(f"tv.glance({subject})[{call.name!r}].item()", Kind.NUMBER)
     return library_call(t, call, subject)
 
 
@@ -140,7 +144,7 @@ def _gam(t: Translator, call: Call) -> Code:
     return library_call(t, _of_classic(call, "mgcv_gam" if owners[-1] == "mgcv" else "gam"))
 
 
-@rule("MASS::ginv")
+@rule("MASS::ginv", "car::ncvTest", "car::durbinWatsonTest", "maxDissim")
 def _of_rbase(t: Translator, call: Call) -> Code:
     return library_call(t, Call(call.name, None, call.node))
 

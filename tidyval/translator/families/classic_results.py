@@ -6,6 +6,7 @@ from tidyval.rlang.syntax.nodes import Constant, Node, Symbol
 from tidyval.translator.calls import Call, as_call, rule
 from tidyval.translator.code import Code, Kind, Untranslatable, as_in_python, stored
 from tidyval.translator.families.model_formulas import with_new_data
+from tidyval.translator.families.slips import without
 from tidyval.translator.families.tidyval_calls import library_call
 from tidyval.translator.library import is_classic
 from tidyval.translator.translator import Translator
@@ -37,6 +38,9 @@ def _predict(t: Translator, call: Call) -> Code:
         # Under any other name the new values fall into `...`, and R gives the basis back.
         basis, values = t.computed(first), call.match(("object", "newx")).get("newx")
         return basis if values is None else Code(f"rbase.basis_at({basis}, {t.computed(values)})")
+    is_linear = is_call(t.values.get(name_of(first) or "", first), "lm", "glm")
+    if is_linear and name_of(dict(call.arguments).get("na.action")) == "na.omit":
+        return t.raw(call_of("na.omit", without(call, ("na.action",)).node, like=call.node))
     code = library_call(t, with_new_data(t, call))
     model = t.variable(first.name) if isinstance(first, Symbol) else None
     if any(key in _ASK_FOR_ATTRIBUTES and flag_of(node) for key, node in call.arguments):

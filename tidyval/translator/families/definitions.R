@@ -89,3 +89,29 @@ tune::extract_model <- function(x) extract_fit_engine(x)
 Matrix::sparse.model.matrix <- function(object, data) model.matrix(object, data)
 modeldata::sim_logistic <- function(num_samples, eqn, correlation = 0, keep_truth = FALSE)
   simulated_classes(num_samples, eqn, correlation, keep_truth)
+
+InformationValue::confusionMatrix <- function(actuals, predictedScores, threshold = 0.5)
+  as.data.frame.matrix(table(ifelse(predictedScores < threshold, 0, 1), actuals))
+InformationValue::misClassError <- function(actuals, predictedScores, threshold = 0.5)
+  round(mean(ifelse(predictedScores < threshold, 0, 1) != actuals), 4)
+InformationValue::precision <- function(actuals, predictedScores, threshold = 0.5)
+  sum(predictedScores >= threshold & actuals == 1) / sum(predictedScores >= threshold)
+InformationValue::sensitivity <- function(actuals, predictedScores, threshold = 0.5)
+  sum(predictedScores >= threshold & actuals == 1) / sum(actuals == 1)
+InformationValue::specificity <- function(actuals, predictedScores, threshold = 0.5)
+  sum(predictedScores < threshold & actuals != 1) / sum(actuals != 1)
+
+car::bcPower <- function(U, lambda) if (abs(lambda) <= 1e-6) log(U) else (U^lambda - 1) / lambda
+Hmisc::impute <- function(x, fun = median) replace(x, is.na(x), fun(x[!is.na(x)]))
+plyr::llply <- function(.data, .fun) lapply(.data, .fun)
+purrr::cross_df <- function(.l) as_tibble(expand.grid(.l, stringsAsFactors = FALSE))
+rlang::is_null <- function(x) is.null(x)
+data.table::fifelse <- function(test, yes, no) dplyr::if_else(test, yes, no)
+modelr::rsquare <- function(model, data)
+  with(broom::augment(model, newdata = data), 1 - var(.resid) / var(.fitted + .resid))
+
+kernlab::alphaindex <- function(object) object@alphaindex
+kernlab::b <- function(object) object@b
+kernlab::nSV <- function(object) object@nSV
+kernlab::SVindex <- function(object) object@SVindex
+kernlab::xmatrix <- function(object) object@xmatrix

@@ -20,6 +20,8 @@ from tidyval.translator.tree import descendants, name_of, qualified
 from tidyval.verbs.r_form import MODELLING_PACKAGES
 
 _DRAWING = re.compile(r"sample.*|r(norm|unif|binom|pois)|knn|train")
+_FUNCTIONS = ("fun",)
+"""The parameters that hold a function."""
 
 
 class Definition(NamedTuple):
@@ -35,12 +37,13 @@ def _filled(node: Node, values: Mapping[str, Node], span: Span) -> Node:
     if not isinstance(node, Apply):
         return replace(node, span=span)
     # What follows `$` or `::` is a name, never a parameter.
-    named = 1 if node.name == "$" else 0 if node.name == "::" else len(node.arguments)
+    named = 1 if node.name in ("$", "@") else 0 if node.name == "::" else len(node.arguments)
     arguments = (
         Argument(key, value and _filled(value, values if at < named else {}, span))
         for at, (key, value) in enumerate(node.arguments)
     )
-    return Apply(_filled(node.function, {}, span), tuple(arguments), span)
+    called = {key: value for key, value in values.items() if key in _FUNCTIONS}
+    return Apply(_filled(node.function, called, span), tuple(arguments), span)
 
 
 def stated(text: str, like: Call, **values: Node) -> Node:

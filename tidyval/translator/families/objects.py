@@ -63,6 +63,9 @@ def _inherits(t: Translator, call: Call) -> Code:
     """Only the classes that a value has alike in both languages can be asked for."""
     given = call.bind("x what")
     names = list(map(string_of, operands_of(given["what"], "c") or [given["what"]]))
+    if "data.frame" in names:
+        # A tibble is one.
+        names = [name for name in names if name not in ("tbl", "tbl_df", "data.table")]
     if not all(
         name in _CLASSES or name in MODEL_CLASSES or name in t.own_classes for name in names
     ):
@@ -70,7 +73,7 @@ def _inherits(t: Translator, call: Call) -> Code:
     x = t.computed(given["x"])
     if call.name == "is" and names == ["numeric"]:
         return Code(f"rbase.is_numeric({x})", Kind.FLAG)
-    return Code(f"rbase.inherits({x}, {t.raw(given['what'])})", Kind.FLAG)
+    return Code(f"rbase.inherits({x}, {names[0] if len(names) == 1 else names!r})", Kind.FLAG)
 
 
 @rule("structure")

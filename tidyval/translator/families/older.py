@@ -21,10 +21,6 @@ from tidyval.translator.tree import (
 from tidyval.verbs.decorator import VERBS
 from tidyval.workflows import Workflow
 
-_WITH_METHODS = (
-    "lm", "glm", "train", "gbm", "rpart", "glmnet", "cv.glmnet", "model_fit", "bagging", "boosting",
-    "C5.0", "nls",
-)  # fmt: skip
 _RENAMED = {
     "pull_workflow_fit": "extract_fit_parsnip",
     "pull_workflow_prepped_recipe": "extract_recipe",
@@ -53,12 +49,6 @@ _RENAMED = {
     "imap_df": "imap_dfr",
     "cbind.data.frame": "data.frame",
     "rbind.fill": "bind_rows",
-    **{f"predict.{cls}": "predict" for cls in _WITH_METHODS},
-    "summary.lm": "summary",
-    "summary.glm": "summary",
-    "prune.rpart": "prune",
-    "confusionMatrix.train": "confusionMatrix",
-    "plot.roc": "plot",
     "ggroc": "autoplot",
     "today": "Sys.Date",
     "now": "Sys.time",

@@ -18,7 +18,7 @@ remove gc par sessionInfo session_info p_unload mypar ds_theme_set Sys.setenv co
 showtext_auto loadfonts font_add_google font_import
 flush.console install_github update.packages
 layout layout.show memory.limit
-trellis.par.set Sys.setlocale dev.off graphics.off daemons"""
+trellis.par.set Sys.setlocale daemons"""
 _SET_UP_PACKAGES = """conflicted doParallel doMC doFuture doSNOW future mirai parallel foreach
 sessioninfo devtools remotes lattice grDevices pacman rafalib dslabs extrafont showtext sysfonts"""
 _CLUSTERS = ("makeCluster", "makePSOCKcluster", "makeForkCluster")
@@ -30,6 +30,10 @@ _CHECKING_PACKAGES = {
     "!=", "&&", "||", "%>%",
     "installed.packages", "requireNamespace", "rownames", "length", "setdiff",
     "suppressMessages", "suppressWarnings", "suppressPackageStartupMessages", ">", "==", "any",
+}  # fmt: skip
+_SETTING_OPTIONS = {
+    *_CHECKING_PACKAGES, "local", "options", "getOption", "<-", "=", "identical", "unname",
+    "is.null",
 }  # fmt: skip
 _STYLES = (
     "kable_styling", "kable_classic", "kable_minimal", "kable_paper", "kable_material",
@@ -47,6 +51,13 @@ def _anywhere(*names: str) -> list[str]:
     return [*names, *(f"{p}::{name}" for p in _SET_UP_PACKAGES.split() for name in names)]
 
 
+def _only_chooses_mirror(node: Node, called: set[str]) -> bool:
+    """Whether it is a block that does no more than say where packages are installed from."""
+    settings = (as_call(part) for part in descendants(node) if is_call(part, "options"))
+    keys = {key for call in settings if call for key, _ in call.arguments}
+    return is_call(node, "local") and keys == {"repos"} and called <= _SETTING_OPTIONS
+
+
 def attach_in_bulk(t: Translator, node: Node) -> bool:
     """Take note of a condition or a loop that only installs and attaches packages, if it is one."""
     parts = list(descendants(node))
@@ -55,6 +66,8 @@ def attach_in_bulk(t: Translator, node: Node) -> bool:
     is_bulk = is_call(
         node, "if", "for", "lapply", "sapply", "walk", "invisible", "suppressMessages"
     )
+    if _only_chooses_mirror(node, called):
+        return True
     if not (is_bulk and named & _ATTACHING and called <= _ATTACHING | _CHECKING_PACKAGES):
         return False
     parts += [
@@ -75,11 +88,6 @@ def _cluster(t: Translator, call: Call) -> Code:
 def _cores(t: Translator, call: Call) -> Code:
     is_physical = flag_of(dict(call.arguments).get("logical")) is False
     return Code("rbase.detectCores(logical=False)" if is_physical else "os.cpu_count()", Kind.WHOLE)
-
-
-@rule("include_graphics")
-def _image(t: Translator, call: Call) -> Code:
-    return Code(f"graphics.image_file({t.computed(call.bind('path ...')['path'])})", Kind.NOTHING)
 
 
 @rule(*_ANSWERS)

@@ -1,8 +1,6 @@
 """Base R's calls that are another spelling of something which is covered."""
 
-import re
-
-from tidyval.rlang.syntax.nodes import Apply, Constant, Symbol
+from tidyval.rlang.syntax.nodes import Constant, Symbol
 from tidyval.translator.calls import Call, rule
 from tidyval.translator.code import (
     Code,
@@ -15,23 +13,6 @@ from tidyval.translator.tree import (
     call_of,
     without_pipes,
 )
-
-
-@rule(
-    "seq.Date",
-    "seq.POSIXt",
-    "format.Date",
-    "as.data.frame.list",
-    "print.data.frame",
-    "sort.int",
-    "rev.default",
-    "mean.default",
-    "as.list.data.frame",
-    "unique.default",
-)
-def _method_by_name(t: Translator, call: Call) -> Code:
-    generic = re.sub(r"\.(Date|POSIXt|list|data\.frame|int|default)$", "", call.name)
-    return t.raw(Apply(Symbol(generic, call.node.span), call.node.arguments, call.node.span))
 
 
 @rule("kurtosis", "moments::kurtosis", "moments::skewness")

@@ -117,6 +117,13 @@ def _of_series(columns: dict[str, Code]) -> Code | None:
     return Code(f"pl.DataFrame({as_dict(held)}){'.fill_nan(None)' if gaps else ''}", Kind.FRAME)
 
 
+def _of_cells(t: Translator, cells: list[Node]) -> str:
+    """Vectors of one value each make a vector, and anything else a list."""
+    codes = list(map(t.computed, cells))
+    are_plain = all(code.kind in SCALARS for code in codes)
+    return as_list(codes) if are_plain else f"rbase.from_cells({as_list(codes)})"
+
+
 @rule("tribble")
 def _tribble(t: Translator, call: Call) -> Code:
     headers = [operands_of(node, "~", 1) for node in call.operands]
@@ -125,7 +132,7 @@ def _tribble(t: Translator, call: Call) -> Code:
     if not all(names or [""]) or len(cells) % len(names) or not all(headers[: len(names)]):
         raise Untranslatable("tribble() needs its headers first, and a whole number of rows")
     step = len(names)
-    columns = {name: as_list(map(t.computed, cells[at::step])) for at, name in enumerate(names)}
+    columns = {name: _of_cells(t, cells[at::step]) for at, name in enumerate(names)}
     return Code(f"rbase.tibble({as_arguments([], columns)})", Kind.FRAME)
 
 

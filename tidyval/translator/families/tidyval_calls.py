@@ -130,9 +130,9 @@ def library_call(t: Translator, call: Call, subject: Code | None = None) -> Code
     found = library.find(call.name, call.package, t.attached)
     if found is None:
         raise Untranslatable(f"{call.name}() is not covered")
+    call = mended(call, package := library.package_of(found))
     if found.module == "rbase":
         return Binding(t, call, found.value, str(found), subject).code()
-    call = mended(call, package := library.package_of(found))
     if call.name.startswith("tune_"):
         call = _without_dots(t, call)
     if library.is_generic(found.value):
@@ -192,12 +192,16 @@ def _generic(t: Translator, call: Call, found: library.Function, subject: Code |
     subject = subject or t.whole_object(first)
     subject = as_wanted_by(call, subject)
     if (
-        subject.kind is Kind.FRAME
+        (
+            subject.kind is Kind.FRAME
+            or (subject.kind is Kind.UNKNOWN and "wflow_id" in t.introduced)
+        )
         and not t.called.isdisjoint(("workflow_set", "as_workflow_set"))
         and library.methods(found.name, WorkflowSet)
         and (found.name not in _TIDIERS)
     ):
-        subject = Code(f"rbase.as_workflows({subject})", Kind.OBJECT, WorkflowSet)
+        known = (Kind.OBJECT, WorkflowSet) if subject.kind is Kind.FRAME else (Kind.UNKNOWN, None)
+        subject = Code(f"rbase.as_workflows({subject})", *known)
     if found.name == "predict" and subject.cls not in (ModelFit, Workflow):
         own = library.methods("predict", subject.cls) if subject.cls else [found.value]
         call = mended_prediction(call, subject.cls, own[0]) if own else call
