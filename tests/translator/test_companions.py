@@ -3,10 +3,12 @@
 Recording them needs car, FNN, Hmisc, InformationValue, lmtest, modelr, outliers and pscl.
 """
 
+import numpy as np
 import pytest
 
 import tidyval as tv
 from tidyval import rbase
+from tidyval.testing import r_answer
 from tidyval.translator.program import translate_program
 
 SET_UP = """
@@ -49,6 +51,9 @@ k <- fit(linear_reg(), mpg ~ wt, cars); list(parsnip::predict.model_fit(k, cars)
 f <- function(v, order = unique(v)) { v <- as.numeric(factor(v, levels = order)); v }; f(c("b", "a", "b"))
 f <- function(v, top = max(v)) { v <- v * 2; w <- v / top; v <- 0; w }; list(f(1:4), f(1:4, 2))
 f <- function(d, v) { held <- enquo(v); c(quo_name(held), rlang::as_label(enquo(v)), max(pull(d, !!held))) }; f(cars, hp)
+v <- c("b", NA, "a"); c(as.numeric(factor(v, exclude = NULL)), as.numeric(factor(v, levels = unique(v), exclude = NULL)), nlevels(factor(1:2, exclude = NULL)))
+list(coef(glm(am ~ wt, binomial(probit), cars)), coef(glm(carb ~ wt, poisson(link = log), cars)))
+d <- cars; d$big <- d$hp > 100; list(d$big + 1, 2 * d$big, mutate(d, less = 1 - big)$less)
 c(inherits(cars, c("data.frame", "tbl")), inherits(z, c("tbl_df", "data.frame")))
 a <- rmse(cars, mpg, wt); tribble(~name, ~value, "b", a$.estimate, "a", 2) %>% arrange(value)
 s <- workflow_set(list(a = mpg ~ wt), list(linear_reg())) %>% mutate(wflow_id = "own"); f <- function(set) extract_workflow(set, "own"); tidy(fit(f(s), cars))
@@ -90,3 +95,11 @@ def test_choosing_a_mirror_is_dropped():
 def test_bad_input_is_named(call, message):
     with pytest.raises(tv.TidyvalError, match=message):
         call(tv.data("mtcars"))
+
+
+def test_viridis_is_within_a_shade_of_rs(run):
+    source = "x <- c(viridisLite::viridis(5), viridisLite::viridis(2, 0.5, 0.3, 0.8, -1, 'A'))"
+    theirs = r_answer(f"{source}; x")
+    ours = run(source)["x"]
+    shades = [[list(bytes.fromhex(colour[1:])) for colour in each] for each in (ours, theirs)]
+    assert abs(np.subtract(*shades)).max() <= 2

@@ -34,6 +34,9 @@ kept <- c("z", "x"); d[kept]
 list(d$g %in% c("a", "zz"), d$x %in% c("a", "b"), filter(d, !g %in% c("a", "c"))$k)
 list(round(d$y), floor(d$x / 2), ceiling(d$k), mutate(d, h = round(k / 2))$h)
 list(d[[2]], d[[3]] * 2)
+list(d["x"], grep("^x|z$", names(d), value = TRUE), d[grep("y.*", colnames(d), value = TRUE)])
+list(as.numeric(factor(d$g)), as.integer(factor(d$g, levels = c("c", "a", "b"))))
+d$x[is.na(d$x)] <- mean(d$x, na.rm = TRUE); d$k[is.na(d$k)] <- median(d$k, na.rm = TRUE) + 0.5; d
 least <- 2.5; d$x > least
 list(data.frame(d$x, `a b` = "c"), data.frame(v = c(1.5, 2), w = 3), data.frame(m = mean(d$x), n = 2))
 expand.grid(a = 1:2, rule = c("z", "b"), on = c(TRUE, FALSE), one = "k", p = exp(seq(0, 1, length.out = 3)))

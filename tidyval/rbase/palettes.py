@@ -12,7 +12,7 @@ from tidyval.rbase.values import cycled, simplest, vector
 
 __all__ = [
     "adjustcolor", "brewer_pal", "colorRampPalette", "gray", "gray_colors", "grey",
-    "grey_colors", "heat_colors", "hsv", "rainbow", "rgb",
+    "grey_colors", "heat_colors", "hsv", "rainbow", "rgb", "viridis",
 ]  # fmt: skip
 
 _BREWER: dict[Literal["div", "qual", "seq"], str] = {
@@ -109,3 +109,21 @@ def brewer_pal(n: int, name: str) -> Any:
         # Past the palette's last colour, mizani gives None with a warning.
         found = made(max(int(n), 3))
     return vector([colour.upper() for colour in found if colour])
+
+
+def viridis(
+    n: int,
+    alpha: float = 1,
+    begin: float = 0,
+    end: float = 1,
+    direction: int = 1,
+    option: str = "D",
+) -> Any:
+    """`n` colours along one of matplotlib's even scales, to within a shade of viridis's own."""
+    from matplotlib import colormaps
+
+    names = dict(zip("ABCDE", ("magma", "inferno", "plasma", "viridis", "cividis"), strict=True))
+    scale = colormaps[check_choice(names.get(option, option), "option", names.values())]
+    ends = (end, begin) if direction < 0 else (begin, end)
+    shades = scale(np.linspace(*ends, int(n)))
+    return rgb(*shades.T[:3], alpha)

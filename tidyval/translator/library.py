@@ -26,7 +26,7 @@ _GENERAL = {
     "scales", "rlang", "splines", "reshape2", "corrr", "furrr", "caTools", "AmesHousing",
     "fastDummies", "RColorBrewer",
     "mlbench", "vcd", "irr", "AppliedPredictiveModeling", "Hmisc",
-    "FNN", "lmtest", "pscl", "outliers", "InformationValue",
+    "viridis", "viridisLite", "FNN", "lmtest", "pscl", "outliers", "InformationValue",
     "timeDate", "modelr", "glue", "rmarkdown", "plyr", "tidytext", "xaringanthemer",
 }  # fmt: skip
 _OF_CUTOFFS = ("confusionMatrix", "sensitivity", "specificity", "precision")

@@ -32,6 +32,7 @@ _OF_DATES = re.compile(r"(?<!up)(?<!vali)(?<!candi)date|posix|difftime|ymd|mdy|d
 # What these give has row names of its own, whatever those of the data are.
 _NAME_THEIR_ROWS = {"varImp", "importance", "coef", "cor", "table", "nearZeroVar", "filterVarImp"}
 _GIVE_CODES = ("ifelse", "if_else", "case_when", "round", "as.numeric", "as.integer")
+_GIVE_FLAGS = ("==", "!=", "<", ">", "<=", ">=", "%in%", "&", "|", "!", "is.na", "grepl")
 _GIVE_FACTORS = ("factor", "as.factor", "as_factor", "ordered", "cut")
 
 
@@ -68,6 +69,8 @@ class Survey:
         """The names that the program gives to factors, which may be compared with numbers."""
         self.coded = {name for call in calls for name in _names_given(call, _GIVE_CODES)}
         """The names that it gives to what may be classes, as numbers or as digits."""
+        self.flags = {name for call in calls for name in _names_given(call, _GIVE_FLAGS)}
+        """The names that it gives to the results of tests."""
         self.makes_unnamed_factors = any(
             type(value) is Symbol and value.name in _GIVE_FACTORS
             for call in calls

@@ -192,7 +192,7 @@ def _plot(t: Translator, call: Call) -> Code:
     if first.kind is Kind.FUNCTION and len(call.operands) > 1 and not call.arguments[1][0]:
         return _curve(t, call)
     if first.cls is None:
-        return _base_plot(t, call)
+        return _base_plot(t, replace(call, name="plot"))
     titles = [a for a in call.arguments if a[0] in ("main", "xlab", "ylab")]
     kept = [a for a in call.arguments if a[0] not in _LOOKS and a not in titles]
     plot = library_call(t, call.changed(kept, "autoplot"), on_show(first))

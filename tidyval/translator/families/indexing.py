@@ -369,7 +369,7 @@ def _brackets(t: Translator, call: Call) -> Code:
         return x.written(f"{x}.drop(pl.last())")
     if codes[:-1] == [_EMPTY] and columns.kind is Kind.STRING and drop:
         return Code(f"{x}[{columns}]", Kind.SERIES)
-    if codes[:-1] in ([], [_EMPTY]) and columns.kind is Kind.STRING and drop is False:
+    if columns.kind is Kind.STRING and takes_columns:
         return x.written(f"{x}.select({columns})")
     is_range = columns.kind is Kind.RANGE and len(_written_positions(indices[-1])) > 1
     stays_frame = (

@@ -47,7 +47,12 @@ def _ctree(t: Translator, call: Call) -> Code:
 
 @rule("ctree_control", "party::ctree_control")
 def _ctree_control(t: Translator, call: Call) -> Code:
-    return library_call(t, _of_classic(call))
+    return as_in_python(library_call(t, _of_classic(call)))
+
+
+@rule("na.roughfix")
+def _filled(t: Translator, call: Call) -> Code:
+    return Code(as_in_python(library_call(t, call)).text, Kind.FRAME)
 
 
 @rule("randomForest")

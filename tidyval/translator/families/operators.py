@@ -42,6 +42,7 @@ from tidyval.translator.tree import (
     number_of,
     operand_of,
     operands_of,
+    part_name,
     string_of,
     unbracketed,
 )
@@ -81,7 +82,16 @@ def _operands(t: Translator, call: Call, count: int) -> list[Code]:
     if len(call.operands) != count:
         raise Untranslatable(f"`{call.name}` is not covered with {len(call.operands)} operands")
     codes = [t.value(operand) for operand in call.operands]
+    if call.name in _ARITHMETIC:
+        codes = [_counted(t, *pair) for pair in zip(codes, call.operands, strict=True)]
     return _recycled(t, call, codes) if count == 2 and call.name != "%*%" else codes
+
+
+def _counted(t: Translator, code: Code, node: Node) -> Code:
+    """A column that the program may have filled with flags, on which polars does no arithmetic."""
+    name = part_name(node) or (name_of(node) if code.kind is Kind.COLUMN else None)
+    may_be_flags = code.kind in POLARS and not code.logical and name in t.flags
+    return code.written(f"{code}.cast(pl.Float64)") if may_be_flags else code
 
 
 def _written_length(node: Node) -> int:

@@ -247,9 +247,11 @@ def _flags_as_numbers(t: Translator, call: Call) -> Code:
     x = t.raw(call.operands[0]) if len(call.operands) == 1 else None
     if x is not None and x.cls is Split:
         return Code(f"rbase.rows_of({x})", Kind.SERIES, positions=True)
+    dtype = "pl.Float64" if call.name == "as.numeric" else "pl.Int64"
     if x is not None and x.kind in POLARS and x.logical:
-        dtype = "pl.Float64" if call.name == "as.numeric" else "pl.Int64"
         return Code(f"{x}.cast({dtype})", x.kind, complete=x.complete)
+    if x is not None and x.kind is Kind.SERIES and is_call(call.operands[0], "factor", "as.factor"):
+        return Code(f"({x}.to_physical().cast({dtype}) + 1)", Kind.SERIES)
     kept = (Kind.WHOLE, Kind.NUMBER) if call.name == "as.numeric" else (Kind.WHOLE,)
     return x if x is not None and x.kind in kept else library_call(t, call, x)
 

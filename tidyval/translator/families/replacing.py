@@ -5,6 +5,7 @@ import re
 from dataclasses import replace
 
 from tidyval.rbase.indexing import ROW_FIELDS
+from tidyval.rlang.syntax.deparse import deparse
 from tidyval.rlang.syntax.nodes import Node
 from tidyval.rlang.syntax.walk import symbols
 from tidyval.rsample.rset import Rset
@@ -22,6 +23,7 @@ from tidyval.translator.survey import check_classes
 from tidyval.translator.translator import Translator, as_call, check_column
 from tidyval.translator.tree import (
     name_of,
+    operand_of,
     string_of,
 )
 
@@ -86,6 +88,15 @@ def _written_names(value: Code) -> list[str]:
     return names if len(set(names)) == len(names) else []
 
 
+def _filled(old: Code, source: Node, indices: list[Node | None], value: Code) -> str | None:
+    """Plain polars for `x[is.na(x)] <- mean(x, na.rm = TRUE)`, where `x` must hold numbers."""
+    gaps = operand_of(indices[0], "is.na") if len(indices) == 1 else None
+    is_own_average = value.kind is Kind.NUMBER and f"{old}.drop_nulls().to_numpy()" in value.text
+    if gaps is None or deparse(gaps) != deparse(source) or not is_own_average:
+        return None
+    return f"{old}.cast(pl.Float64).fill_null({value}).fill_nan(None)"
+
+
 def replaced(
     t: Translator, target: Node, value: Code, *, is_whole: bool = False
 ) -> tuple[str, Code]:
@@ -111,6 +122,8 @@ def replaced(
         old if old.kind is Kind.FRAME else Code("", Kind.SERIES) if stays_series else Code("")
     )
     indices, _ = indices_of(call.node)
+    if stays_series and (plain := _filled(old, source, indices, value)):
+        return replaced(t, source, like_old.written(plain))
     if call.name == "[" or len(indices) > 1:
         arguments = as_arguments([old, *(index_code(t, i) for i in indices)], {"value": value})
         return replaced(t, source, like_old.written(f"rbase.assign({arguments})"))

@@ -160,6 +160,7 @@ _TYPES = {
     ("Multinom", "prob"): "probs",
 }
 _FAMILIES = ("binomial", "gaussian", "poisson", "quasibinomial", "quasipoisson", "Gamma")
+_LINKS = ("logit", "probit", "cloglog", "log", "identity", "inverse", "sqrt")
 _SELECTING = re.compile(r"[-!{:c(]|\[\[|all_of|any_of|.*_with|contains|matches|sym|::")
 
 
@@ -214,6 +215,8 @@ def _as_meant(function: str, key: str | None, node: Node) -> Node:
     """A value that R takes for another."""
     if key == "linout" and number_of(node) in (0, 1):
         return Constant(bool(number_of(node)), "logical", node.span)
+    if function in _FAMILIES and isinstance(node, Symbol) and node.name in _LINKS:
+        return Constant(node.name, "character", node.span)
     if key == "na.action" and function == "train" and name_of(node) == "na.exclude":
         # caret never pads its results for the rows that were left out.
         return Symbol("na.omit", node.span)
@@ -251,6 +254,10 @@ def mended_prediction(call: Call, cls: type | None, method: Callable[..., Any]) 
         idle.update(_unknown(call, f"object newdata na.action {_ALL_OF_PREDICT[name]}"))
     if name in ("LinearModel", "Rpart", "C5") and _passes_gaps(call):
         idle.add("na.action")
+    # No limit on xgboost's trees is the default.
+    arguments = [
+        (key, node) for key, node in arguments if (key, number_of(node)) != ("ntreelimit", 0)
+    ]
     idle |= {"type"} if name in _HAVE_NO_TYPES else set()
     call = without(call.changed(arguments), idle if name else ())
     return call.changed([(key, _in_full(name, key, node)) for key, node in call.arguments])

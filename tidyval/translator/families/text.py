@@ -14,9 +14,23 @@ from tidyval.translator.families.tidyval_calls import library_call
 from tidyval.translator.translator import Translator
 from tidyval.translator.tree import (
     flag_of,
+    name_of,
     number_of,
+    operand_of,
     string_of,
 )
+
+
+def _matching_names(t: Translator, call: Call, pattern: str) -> Code | None:
+    """Those of a frame's columns, by a pattern that R and polars read alike."""
+    given = call.match(("pattern", "x"), ("value",))
+    frame = operand_of(given.get("x"), "names") or operand_of(given.get("x"), "colnames")
+    is_plain = re.fullmatch(r"([\w ^$|]|\.[*+]?)+", pattern) and flag_of(given.get("value"))
+    known = t.variable(name_of(frame) or "") if is_plain and not given.dots else None
+    if known is None or known.kind is not Kind.FRAME or t.reads_row_names:
+        return None
+    text = f"{known}.select(pl.selectors.matches({pattern!r})).columns"
+    return Code(text, Kind.LITERAL, inner=Code("", Kind.STRING))
 
 
 @rule("grepl", "grep", "sub", "gsub", "regexpr", "gregexpr", "regexec", "strsplit")
@@ -25,6 +39,8 @@ def _matching(t: Translator, call: Call) -> Code:
     perl = dict(call.arguments).get("perl")
     call = call.changed([a for a in call.arguments if a[0] not in ("perl", "useBytes")])
     pattern = string_of(call.match(("pattern",)).get("pattern")) or ""
+    if call.name == "grep" and (names := _matching_names(t, call, pattern)):
+        return names
     needs_perl = (perl is not None and flag_of(perl) is not False) or re.search(
         r"(?<!\\)\\[1-9]", pattern
     )

@@ -30,6 +30,7 @@ from tidyval.translator.code import (
     as_list,
     stored,
 )
+from tidyval.translator.families.definitions import stated
 from tidyval.translator.families.engines import as_wanted_by, with_engine
 from tidyval.translator.families.model_formulas import with_data
 from tidyval.translator.families.predictions import gives_coefficients, kind_predicted
@@ -271,9 +272,22 @@ def _confint(t: Translator, call: Call) -> Code:
     return Code(f"rbase.index({code}, {t.computed(terms)}, ..., drop=False)")
 
 
+def _with_missing_level(call: Call) -> Node:
+    """`factor(exclude = NULL)`: the last level, or the one that `levels` gives as `NA`."""
+    given = call.match(("x", "levels"))
+    if "levels" not in given.given:
+        call.refuse_extra(given.dots)
+        return stated("addNA(x, ifany = TRUE)", call, x=call.node)
+    text = "replace_na(as.character(values), 'NA')"
+    spelt = [(key, stated(text, call, values=node)) for key, node in given.given.items()]
+    return call.changed([*spelt, *given.dots]).node
+
+
 @rule("factor", "ordered")
 def _factor(t: Translator, call: Call) -> Code:
     first = call.bind("x ...")["x"]
+    if isinstance(kept := dict(call.arguments).get("exclude"), Constant) and kept.type == "NULL":
+        return t.raw(_with_missing_level(without(call, ("exclude",))))
     subject = t.raw(first)
     if subject.kind in SCALARS:
         subject = Code(as_list([subject]), Kind.LITERAL)
