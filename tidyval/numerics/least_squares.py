@@ -8,6 +8,7 @@ from scipy.linalg import lapack
 
 from tidyval.core.arrays import Floats, Ints
 from tidyval.core.errors import FitError
+from tidyval.numerics.decompositions import OUT_OF_RANGE
 
 # Normal equations square the condition number; above this they still give ten digits.
 _LEAST_RECIPROCAL_CONDITION = 1e-3
@@ -104,14 +105,16 @@ class LeastSquares:
 def upper_triangle(x: Floats) -> Floats:
     """R of the QR decomposition of a finite matrix, up to the signs of its rows."""
     if x.size <= _BLOCK:
-        triangle = np.asarray(np.linalg.qr(x, "r"))
-        return _finite(triangle * np.copysign(1, triangle.diagonal())[:, None])
+        factored = lapack.dgeqrf(x)[0][: x.shape[1]]
+        is_above = np.arange(len(factored))[:, None] <= np.arange(x.shape[1])
+        signs = np.copysign(1.0, factored.diagonal())[:, None]
+        return _finite(np.where(is_above, factored * signs, 0.0))
     return LeastSquares(x, False, 0).factor(np.zeros(len(x)), None)[: x.shape[1], :-1]
 
 
 def _finite(values: Floats) -> Floats:
     if not np.isfinite(values).all():
-        raise FitError("The values are too large or too small to fit. Rescale the columns.")
+        raise FitError(OUT_OF_RANGE)
     return values
 
 

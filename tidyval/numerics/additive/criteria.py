@@ -26,8 +26,10 @@ class _Motion:
 
     def __init__(self, problem: PenalisedRegression, fit: PenalisedFit, each: Floats) -> None:
         self.x, self.fit, self.each = problem.x, fit, each
-        self.moves: Floats = -fit.inverse @ (each * fit.coefficients).T
-        self.changes = each[:, :, None] * np.eye(each.shape[1])
+        self.moves: Floats = -fit.inverse.dot((each * fit.coefficients).T)
+        count, width = each.shape
+        self.changes = np.zeros((count, width, width))
+        self.changes.reshape(count, -1)[:, :: width + 1] = each
         self.links: Floats | None = None
         if (family := problem.distribution) is not None and fit.link is not None:
             mean = family.mean(fit.link)
@@ -40,8 +42,8 @@ class _Motion:
 
     def of_sum(self, factors: Floats) -> Derivatives:
         """Those of the coefficients times fixed `factors`."""
-        slope, back = factors @ self.moves, self.fit.inverse @ factors
-        mixed = self.each * back @ self.moves
+        slope, back = factors.dot(self.moves), self.fit.inverse.dot(factors)
+        mixed = (self.each * back).dot(self.moves)
         curvature = np.diag(slope) - mixed - mixed.T
         if self.links is not None:
             curvature -= self.links.T * (self.weight_slopes * (self.x @ back)) @ self.links
@@ -49,7 +51,7 @@ class _Motion:
 
     def of_trace(self, middle: Floats) -> Derivatives:
         """Those of the trace of a fixed `middle` times the information plus the ridge."""
-        slope = self.each @ middle.diagonal()
+        slope = self.each.dot(middle.diagonal())
         if self.links is None:
             return Derivatives(slope, np.diag(slope))
         leverages = np.einsum("ij,ij->i", self.x @ middle, self.x)
@@ -60,21 +62,21 @@ class _Motion:
 
 def _traces(left: Floats, right: Floats) -> Floats:
     """The trace of each matrix on the left times the transpose of each on the right."""
-    return left.reshape(len(left), -1) @ right.reshape(len(right), -1).T
+    return np.dot(left.reshape(len(left), -1), right.reshape(len(right), -1).T)
 
 
 def _deviance_derivatives(motion: _Motion) -> Derivatives:
     fit, moves = motion.fit, motion.moves
     slope, curvature = motion.of_sum(-2 * fit.ridge * fit.coefficients)
-    return Derivatives(slope, curvature + 2 * moves.T @ fit.information @ moves)
+    return Derivatives(slope, curvature + 2 * moves.T.dot(fit.information).dot(moves))
 
 
 def _edf_derivatives(motion: _Motion) -> Derivatives:
     inverse, each = motion.fit.inverse, motion.each
-    shrunk = inverse * motion.fit.ridge @ inverse
+    shrunk = (inverse * motion.fit.ridge).dot(inverse)
     slope, curvature = motion.of_trace(shrunk)
-    own, turned = each @ inverse.diagonal(), inverse @ motion.changes
-    mixed = (turned * inverse).sum(axis=2) @ each.T
+    own, turned = each.dot(inverse.diagonal()), inverse @ motion.changes
+    mixed = np.vecdot(turned, inverse).dot(each.T)
     curvature += mixed + mixed.T - np.diag(own) - 2 * _traces(turned, motion.changes @ shrunk)
     return Derivatives(slope - own, curvature)
 
@@ -99,7 +101,7 @@ class SmoothingCriterion(NamedTuple):
         if self.is_gcv:
             return self.rows * fit.deviance / self._left_over(fit) ** 2
         if self.method == "GCV.Cp":
-            return (fit.deviance + 2 * self.gamma * float(fit.edf.sum())) / self.rows - 1
+            return (fit.deviance + 2 * self.gamma * fit.total_edf) / self.rows - 1
         _, size, fixed = self._integrated(fit)
         value = size - np.log(fit.ridge[fit.ridge > 0]).sum()
         value -= fixed * np.log(2 * np.pi / self.gamma)
@@ -118,17 +120,17 @@ class SmoothingCriterion(NamedTuple):
         return (self._of_prediction if self.method == "GCV.Cp" else self._of_likelihood)(motion)
 
     def _left_over(self, fit: PenalisedFit) -> float:
-        return self.rows - self.gamma * float(fit.edf.sum()) or 1e-8
+        return self.rows - self.gamma * fit.total_edf or 1e-8
 
     def _of_prediction(self, motion: _Motion) -> Derivatives:
         (slope, curvature), edf = _deviance_derivatives(motion), _edf_derivatives(motion)
         df_slope, df_curvature = self.gamma * edf.slope, self.gamma * edf.curvature
         factor, rise = 1 / self.rows, 2.0
         if self.is_gcv:
-            free, crossed = self._left_over(motion.fit), np.outer(slope, df_slope)
+            free, crossed = self._left_over(motion.fit), slope[:, None] * df_slope
             factor, rise = self.rows / free**2, 2 * motion.fit.deviance / free
-            curvature += 2 * (crossed + crossed.T) / free
-            df_curvature += 3 * np.outer(df_slope, df_slope) / free
+            curvature += (crossed + crossed.T) * (2 / free)
+            df_curvature += df_slope[:, None] * df_slope * (3 / free)
         return Derivatives(
             factor * (slope + rise * df_slope), factor * (curvature + rise * df_curvature)
         )

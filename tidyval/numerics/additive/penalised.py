@@ -12,6 +12,7 @@ from scipy.linalg import lapack
 
 from tidyval.core.arrays import Floats
 from tidyval.core.errors import FitError
+from tidyval.numerics.decompositions import OUT_OF_RANGE
 from tidyval.numerics.log_odds import logistic
 
 _MOST_STEPS = 200
@@ -65,18 +66,22 @@ class PenalisedFit(NamedTuple):
         """Each coefficient's effective degrees of freedom."""
         return np.asarray(np.einsum("ij,ij->i", self.inverse, self.information))
 
+    @property
+    def total_edf(self) -> float:
+        return float(np.vdot(self.inverse, self.information))
+
 
 def inverted(matrix: Floats) -> tuple[Floats, float]:
     """The inverse of a positive definite matrix, and the logarithm of its determinant."""
     if not len(matrix):
         return matrix, 0.0
-    sizes = np.maximum(matrix.diagonal(), 1e-300)
     for jitter in (0, 1e-13, 1e-10, 1e-7):
-        root, failed = lapack.dpotrf(matrix + np.diag(jitter * sizes) if jitter else matrix)
-        if not failed and math.isfinite(size := np.log(root.diagonal()).sum()):
+        raised = np.diag(jitter * np.maximum(matrix.diagonal(), 1e-300)) if jitter else None
+        root, failed = lapack.dpotrf(matrix if raised is None else matrix + raised)
+        if not failed and math.isfinite(size := np.add.reduce(np.log(root.diagonal()))):
             half = lapack.dtrtri(root)[0]
-            return half @ half.T, 2 * float(size)
-    raise FitError("The values are too large or too small to fit. Rescale the columns.")
+            return half.dot(half.T), 2 * float(size)
+    raise FitError(OUT_OF_RANGE)
 
 
 class PenalisedRegression:
@@ -107,14 +112,14 @@ class PenalisedRegression:
 
     def _deviance(self, link: Floats) -> float:
         if self.distribution is None:
-            return float(self.weights @ (self.y - link) ** 2)
+            return float(self.weights.dot(np.square(self.y - link)))
         return 2 * (float(self.weights @ self.distribution.loss(self.y, link)) - self.least_loss)
 
     def first_fit(self, ridge: Floats, penalty: Floats) -> PenalisedFit:
         """Least squares under a `penalty` matrix, which for a Gaussian outcome is the whole fit."""
         inverse, size = inverted(self.start_information + penalty)
-        found = inverse @ self.start_moments
-        deviance = self._deviance(self.x @ found + self.offset)
+        found = inverse.dot(self.start_moments)
+        deviance = self._deviance(self.x.dot(found) + self.offset)
         return PenalisedFit(found, ridge, self.start_information, inverse, size, deviance)
 
     def solve(self, ridge: Floats, start: Floats | None = None) -> PenalisedFit:

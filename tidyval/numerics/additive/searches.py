@@ -13,6 +13,7 @@ from tidyval.core.arrays import Bools, Floats
 from tidyval.core.corrections import corrects
 from tidyval.numerics.additive.criteria import Derivatives, SmoothingCriterion
 from tidyval.numerics.additive.penalised import PenalisedFit
+from tidyval.numerics.decompositions import eigenpairs
 
 _MOST_STEPS = 200
 _LONGEST_STEP = 5
@@ -35,10 +36,11 @@ def starting_weights(information: Floats, penalties: Floats, turn: Floats) -> Fl
     weights: Floats = np.maximum(touched @ sizes, 1e-100) / each.sum(axis=1)
     some = touched.any(axis=0) & (sizes > 0)
 
+    sizes, each = sizes[some], each[:, some]
+
     def share() -> float:
-        return (
-            float(np.mean((sizes / (sizes + weights @ each + 1e-300))[some])) if some.any() else 0.4
-        )
+        shares = sizes / (sizes + weights.dot(each) + 1e-300)
+        return float(shares.sum()) / len(shares) if len(shares) else 0.4
 
     while share() > 0.4:
         weights *= 10
@@ -62,7 +64,7 @@ class _Surface(NamedTuple):
     free: Bools
 
     def at(self, weights: Floats, near: Floats | None = None) -> SmoothedFit:
-        fit = self.criterion.problem.solve(weights @ self.penalties, near)
+        fit = self.criterion.problem.solve(weights.dot(self.penalties), near)
         return SmoothedFit(fit, weights, self.criterion.score(fit))
 
     def moved(self, here: SmoothedFit, step: Floats) -> SmoothedFit:
@@ -116,7 +118,7 @@ def _gcv_search(surface: _Surface, here: SmoothedFit) -> SmoothedFit:
         slope, curvature = surface.derivatives(here)
         if not slope.any():
             return here
-        values, vectors = np.linalg.eigh(curvature)
+        values, vectors = eigenpairs(curvature)
         before, descent = here, -slope / abs(slope).max()
         if values[0] > 0:
             newton = _capped(-vectors @ (slope @ vectors / values))

@@ -12,6 +12,8 @@ from tidyval.random.stream import current_stream, with_seed
 MOST_KNOTS = 2000
 _BLOCK = 512
 _FEW_KNOTS = 450
+# The coefficients of (x - knot)^3 / 6, by rising powers of the knot.
+_CUBIC = np.array([[1], [-3], [3], [-1]]) / 6
 
 
 def _radial_sums(knots: Floats, weights: Floats, x: Floats) -> Floats:
@@ -20,15 +22,18 @@ def _radial_sums(knots: Floats, weights: Floats, x: Floats) -> Floats:
         blocks = (_plate(knots, x[at : at + _BLOCK]) @ weights for at in range(0, len(x), _BLOCK))
         return np.concatenate([np.empty((0, weights.shape[1])), *blocks])
     # On a line the function is |x - knot|^3 / 12. Between sorted knots the sum is one cubic.
-    powers = np.vander(-knots[:, 0], 4, increasing=True) * (np.array([1, 3, 3, 1]) / 12)
-    below = np.zeros((4, len(knots) + 1, weights.shape[1]))
-    np.cumsum(powers.T[:, :, None] * weights, axis=1, out=below[:, 1:])
-    cubics, piece = 2 * below - below[:, -1:], np.searchsorted(knots[:, 0], x[:, 0])
-    total: Floats = cubics[0].take(piece, axis=0)
-    for coefficients in cubics[1:]:
-        total *= x
-        total += coefficients.take(piece, axis=0)
-    return total
+    places, squares = knots[:, 0], np.square(knots[:, 0])
+    powers = np.array([np.ones(len(places)), places, squares, squares * places]) * _CUBIC
+    below = np.zeros((4, weights.shape[1], len(places) + 1))
+    np.multiply(powers[:, None], weights.T, out=below[..., 1:])
+    np.add.accumulate(below, axis=2, out=below)
+    below -= below[..., -1:] / 2
+    piece = places.searchsorted(x[:, 0])
+    total: Floats = below[0].take(piece, axis=1)
+    for coefficients in below[1:]:
+        total *= x[:, 0]
+        total += coefficients.take(piece, axis=1)
+    return total.T
 
 
 def _plate(knots: Floats, x: Floats) -> Floats:
@@ -44,13 +49,15 @@ def _plate(knots: Floats, x: Floats) -> Floats:
 def _energy(knots: Floats) -> Floats:
     if knots.shape[1] == 2:
         return _plate(knots, knots)
-    gaps: Floats = abs(knots - knots.T)
-    gaps *= gaps * gaps / 12
-    return gaps
+    gaps: Floats = knots - knots.T
+    cubes = np.square(gaps)
+    cubes *= np.abs(gaps, out=gaps)
+    cubes *= 1 / 12
+    return cubes
 
 
 def _plane(x: Floats) -> Floats:
-    return np.column_stack([np.ones(len(x)), x])
+    return np.concatenate([np.ones((len(x), 1)), x], axis=1)
 
 
 @frozen
@@ -65,7 +72,7 @@ class RadialBasis:
     def __call__(self, x: Floats) -> Floats:
         z, count = (x - self.shift) / self.scale, len(self.knots)
         values = _radial_sums(self.knots, self.weights[:count], z)
-        values += _plane(z) @ self.weights[count:]
+        values += (self.weights[count:].T @ _plane(z).T).T
         return values
 
     def mixed(self, mixture: Floats) -> "RadialBasis":
@@ -110,7 +117,7 @@ class PenalisedBasis(NamedTuple):
 
 def _standardised(x: Floats) -> tuple[Floats, float]:
     # Only on a line is the basis the same at every scale.
-    return x.mean(axis=0), float(np.ptp(x)) if x.shape[1] == 1 else 1.0
+    return x.sum(axis=0) / len(x), float(x.max() - x.min()) if x.shape[1] == 1 else 1.0
 
 
 def distinct_rows(x: Floats) -> Floats:
@@ -129,7 +136,7 @@ def _thinned(distinct: Floats) -> Floats:
 
 def _leading_eigenvectors(knots: Floats, size: int) -> tuple[Floats, Floats]:
     """Those of the knots' energy with the largest absolute values, from the highest value down."""
-    from scipy.sparse.linalg import LinearOperator, eigsh
+    from tidyval.numerics.lanczos import largest_eigenpairs
 
     count = len(knots)
     if count <= 5 * size:
@@ -139,31 +146,34 @@ def _leading_eigenvectors(knots: Floats, size: int) -> tuple[Floats, Floats]:
 
         def times(vector: Floats) -> Floats:
             if energy is None:
-                return _radial_sums(knots, vector.reshape(-1, 1), knots)
-            return energy @ vector
+                return _radial_sums(knots, vector[:, None], knots)[:, 0]
+            return np.asarray(energy.dot(vector))
 
-        operator = LinearOperator((count, count), times, dtype=np.dtype(np.float64))
-        values, vectors = eigsh(operator, size, v0=np.cos(np.arange(count)), tol=1e-12)
+        values, vectors = largest_eigenpairs(times, np.cos(np.arange(count)), size)
     # Beside a far outlier, the finer functions are lost in rounding.
-    usable = max(np.count_nonzero(abs(values) > 1e-14 * abs(values).max()), knots.shape[1] + 1)
-    top = np.sort(np.argsort(-abs(values))[: min(size, int(usable))])[::-1]
+    sizes = abs(values)
+    order = (-sizes).argsort()
+    usable = max(np.count_nonzero(sizes > 1e-14 * sizes[order[0]]), knots.shape[1] + 1)
+    top = np.sort(order[: min(size, int(usable))])[::-1]
     return values[top], vectors[:, top]
 
 
 def thin_plate(x: Floats, distinct: Floats, size: int) -> PenalisedBasis:
     """The thin plate regression spline of Wood (2003), in one or two dimensions."""
+    from tidyval.numerics.decompositions import complement
+
     shift, scale = _standardised(x)
     knots = _thinned(distinct - shift) / scale
     values, vectors = _leading_eigenvectors(knots, size)
     size, flat = len(values), x.shape[1] + 1
     # The reflections start from the last eigenvector, which gives mgcv's columns, and so its `sp`.
-    free = np.linalg.qr((vectors.T @ _plane(knots))[::-1], "complete").Q[::-1, : flat - 1 : -1]
+    free = complement((vectors.T @ _plane(knots))[::-1])[::-1, ::-1]
     weights, penalty = np.zeros((len(knots) + flat, size)), np.zeros((size, size))
     weights[:-flat, :-flat], weights[-flat:, -flat:] = vectors @ free, np.eye(flat)
     penalty[:-flat, :-flat] = free.T * values @ free
     basis = RadialBasis(shift, scale, knots, weights)
     columns = basis(x)
-    sizes = np.sqrt(np.einsum("ij,ij->j", columns, columns) / len(x))
+    sizes = np.sqrt(np.vecdot(columns.T, columns.T) / len(x))
     sizes[sizes == 0] = 1
     return PenalisedBasis(
         basis.mixed(np.diag(1 / sizes)), columns / sizes, penalty / sizes / sizes[:, None]
@@ -195,12 +205,12 @@ class Smooth(NamedTuple):
 
 def as_smooth(spline: PenalisedBasis, centred: bool) -> tuple[Smooth, Floats]:
     """The smooth and its training values. A `centred` one sums to zero over the training rows."""
+    from tidyval.numerics.decompositions import complement, eigenpairs
+
     basis, values, penalty = spline
     penalty = penalty * abs(values).sum(axis=1).max() ** 2 / (abs(penalty).sum(axis=0).max() or 1)
-    free = np.eye(len(penalty))
-    if centred:
-        free = np.linalg.qr(values.mean(axis=0)[:, None], "complete").Q[:, 1:]
-    roughness, rotation = np.linalg.eigh(free.T @ penalty @ free)
+    free = complement(np.add.reduce(values)[:, None]) if centred else np.eye(len(penalty))
+    roughness, rotation = eigenpairs(free.T @ penalty @ free)
     straight = basis.knots.shape[1] + (not centred)
     roughness[:straight], roughness[straight:] = 0, np.maximum(roughness[straight:], 1e-300)
     mixture = free @ rotation

@@ -49,11 +49,11 @@ def fit_statistics(
     problem: "PenalisedRegression", fit: "PenalisedFit", family: Family, intercept: bool
 ) -> dict[str, float]:
     """What needs the training rows: the columns of `glance`, `scale` and `null.deviance`."""
-    y, weights, rows, df = problem.y, problem.weights, len(problem.y), float(fit.edf.sum())
+    y, weights, rows, df = problem.y, problem.weights, len(problem.y), fit.total_edf
     inverse, distribution, counted = LINKS[family.link].inverse, family.distribution, weights > 0
     with np.errstate(over="ignore"):
         mean = inverse(problem.x @ fit.coefficients + problem.offset)
-    level = np.full(rows, np.average(y, weights=weights))
+    level = np.full(rows, weights @ y / weights.sum())
     null = level if intercept else inverse(problem.offset)
     if intercept and problem.offset.any():
         flat = reweighted(np.empty((rows, 0)), True, y, weights, problem.offset, family, Control())
