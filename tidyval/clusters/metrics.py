@@ -158,7 +158,7 @@ class ClusterMetricSet(FitMetricSet):
     def score_fit(
         self, model: ModelFit, x: Predictors, submodels: Sequence[Arguments]
     ) -> list[Score]:
-        fit, points = cluster_fit(model), np.array(x.values, order="C")
+        fit, points = cluster_fit(model), x.values
         return _scores(self.metrics, [Scored(fit, fit.clusters(cut), points) for cut in submodels])
 
 

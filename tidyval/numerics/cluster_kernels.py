@@ -1,12 +1,21 @@
 """The sequential loops of k-means and of agglomeration, compiled."""
 
+import math
+from typing import Any
+
 import numpy as np
 
 from tidyval.core.arrays import Floats, Ints
 from tidyval.core.compiling import inner, kernel
 
 _MOST_QUICK_PASSES = 50
+_BLOCK, _RUN = 256, 32
+_LEAVE, _JOIN, _ROOT_LEAVE, _ROOT_JOIN, _TRAVEL = range(5)
+# Bounds are widened by these, so that no rounding can make them hide a move.
+_WIDER, _ROUNDED, _UNDERFLOW = 1 + 1e-9, 1e-15, 1e-150
 WARD, SINGLE, COMPLETE, AVERAGE, MCQUITTY, MEDIAN, CENTROID = range(7)
+# An unsigned index spares the test for a place counted from the end.
+_u: Any = np.uint64
 
 
 @inner
@@ -22,19 +31,57 @@ def _squared_distance(point: Floats, centre: Floats, bound: float) -> float:
 
 
 @inner
-def _gain_of_leaving(point: Floats, centres: Floats, counts: Ints, own: int) -> float:
-    size: int = counts[own]
-    return _squared_distance(point, centres[own], np.inf) * (size / (size - 1))
+def _squared_distances(point: Floats, one: Floats, other: Floats) -> tuple[float, float]:
+    """To two centres at once, so that neither sum waits for its own last step."""
+    first = second = 0.0
+    for j in range(point.size):
+        first += (point[j] - one[j]) ** 2
+        second += (point[j] - other[j]) ** 2
+    return first, second
 
 
 @inner
-def _move(point: Floats, centres: Floats, counts: Ints, source: int, target: int) -> None:
-    left, joined = counts[source], counts[target]
+def _shift(centre: Floats, size: int, point: Floats, sign: int) -> float:
+    """Add the point to a cluster of this size, or take it out. Gives how far the centre went."""
+    squares = 0.0
     for j in range(point.size):
-        centres[source, j] = (centres[source, j] * left - point[j]) / (left - 1)
-        centres[target, j] = (centres[target, j] * joined + point[j]) / (joined + 1)
-    counts[source] -= 1
-    counts[target] += 1
+        moved = (centre[j] * size + sign * point[j]) / (size + sign)
+        squares += (moved - centre[j]) ** 2
+        centre[j] = moved
+    return math.sqrt(squares)
+
+
+@inner
+def _weigh(notes: Floats, size: int) -> None:
+    """What a squared distance counts for in leaving and in joining a cluster of this size."""
+    notes[_LEAVE], notes[_JOIN] = size / (size - 1), size / (size + 1)
+    notes[_ROOT_LEAVE] = math.sqrt(notes[_LEAVE]) * _WIDER
+    notes[_ROOT_JOIN] = math.sqrt(notes[_JOIN])
+
+
+@inner
+def _move(
+    point: Floats, centres: Floats, counts: Ints, notes: Floats, source: int, target: int
+) -> None:
+    for cluster, sign in ((source, -1), (target, 1)):
+        way = _shift(centres[cluster], counts[cluster], point, sign) * _WIDER + _UNDERFLOW
+        notes[cluster, _TRAVEL] = (notes[cluster, _TRAVEL] + way) * (1 + _ROUNDED)
+        counts[cluster] += sign
+        _weigh(notes[cluster], counts[cluster])
+
+
+@inner
+def _bound(bounds: Floats, near: float, far: float, own: Floats, rival: Floats) -> None:
+    """Note a point's squared distances to two centres in a form that outlasts their travel."""
+    bounds[0] = math.sqrt(near) + _UNDERFLOW - own[_TRAVEL] * (1 - _ROUNDED)
+    bounds[1] = math.sqrt(far) + rival[_TRAVEL] * (1 - _ROUNDED)
+
+
+@inner
+def _is_settled(bounds: Floats, own: Floats, rival: Floats) -> bool:
+    """Whether the point would stay even if both centres had travelled the worst way for it."""
+    near, far = bounds[0] + own[_TRAVEL], bounds[1] - rival[_TRAVEL]
+    return bool(near * own[_ROOT_LEAVE] < far * rival[_ROOT_JOIN])
 
 
 @kernel
@@ -44,52 +91,61 @@ def hartigan_wong(
     """Improve k-means clusters in place, by Hartigan and Wong's (1979) method.
 
     `own` is each point's cluster and `rival` its second choice. Full passes try every cluster that
-    changed lately; between them, quick passes try only the rival. Returns the number of
-    full passes, or `rounds + 1` if they were not enough.
+    changed lately; between them, quick passes try only the rival, and only for the points that
+    the triangle inequality does not settle. Returns the number of full passes, or `rounds + 1` if
+    they were not enough.
     """
     n, k = points.shape[0], centres.shape[0]
-    live_until = np.full(k, n)
+    live_until, notes, bounds = np.full(k, n), np.zeros((k, 5)), np.empty((n, 2))
+    for cluster in range(k):
+        _weigh(notes[cluster], counts[cluster])
     unmoved = 0
     for round in range(1, rounds + 1):
         changed_at = np.zeros(k, np.int64)
         for i in range(n):
             unmoved += 1
-            source = own[i]
+            source, target, point = _u(own[i]), _u(rival[i]), points[i]
+            bounds[i, 0] = bounds[i, 1] = np.nan
             if counts[source] > 1:
-                target = rival[i]
-                cost = _squared_distance(points[i], centres[target], np.inf)
-                cost *= counts[target] / (counts[target] + 1)
+                near, far = _squared_distances(point, centres[source], centres[target])
+                cost, is_live = far * notes[target, _JOIN], i < live_until[source]
                 for other in range(k):
-                    if other not in (source, rival[i]) and (
-                        i < live_until[source] or i < live_until[other]
-                    ):
-                        weight = counts[other] / (counts[other] + 1)
-                        distance = _squared_distance(points[i], centres[other], cost / weight)
-                        if distance < cost / weight:
-                            cost, target = distance * weight, other
+                    if other != own[i] and other != rival[i] and (is_live or i < live_until[other]):
+                        bound = cost / notes[other, _JOIN]
+                        distance = _squared_distance(point, centres[other], bound)
+                        if distance < bound:
+                            cost, target, far = distance * notes[other, _JOIN], _u(other), distance
                 rival[i] = target
-                if cost < _gain_of_leaving(points[i], centres, counts, source):
-                    _move(points[i], centres, counts, source, target)
+                if cost < near * notes[source, _LEAVE]:
+                    _move(point, centres, counts, notes, source, target)
                     own[i], rival[i], unmoved = target, source, 0
                     live_until[source] = live_until[target] = n + i
                     changed_at[source] = changed_at[target] = i + 1
+                else:
+                    _bound(bounds[i], near, far, notes[source], notes[target])
             if unmoved == n:
                 return round
         for cluster in range(k):
             live_until[cluster] -= n
-        quiet, i = 0, -1
+        quiet, at = 0, _u(n - 1)
         for step in range(1, _MOST_QUICK_PASSES * n):
-            i = i + 1 if i + 1 < n else 0
-            source, target = own[i], rival[i]
+            at = at + _u(1) if at + _u(1) < _u(n) else _u(0)
+            source, target = _u(own[at]), _u(rival[at])
             quiet += 1
-            if counts[source] > 1 and step < max(changed_at[source], changed_at[target]):
-                gain = _gain_of_leaving(points[i], centres, counts, source)
-                bound = gain / (counts[target] / (counts[target] + 1))
-                if _squared_distance(points[i], centres[target], bound) < bound:
-                    _move(points[i], centres, counts, source, target)
-                    own[i], rival[i], quiet, unmoved = target, source, 0, 0
+            if (
+                not _is_settled(bounds[at], notes[source], notes[target])
+                and counts[source] > 1
+                and step < max(changed_at[source], changed_at[target])
+            ):
+                near, far = _squared_distances(points[at], centres[source], centres[target])
+                if far < near * notes[source, _LEAVE] / notes[target, _JOIN]:
+                    _move(points[at], centres, counts, notes, source, target)
+                    own[at], rival[at], quiet, unmoved = target, source, 0, 0
                     live_until[source] = live_until[target] = n
                     changed_at[source] = changed_at[target] = step + n
+                    bounds[at, 0] = np.nan
+                else:
+                    _bound(bounds[at], near, far, notes[source], notes[target])
             if quiet == n:
                 break
         if k == 2 or quiet < n:
@@ -98,18 +154,31 @@ def hartigan_wong(
 
 
 @kernel
-def two_nearest(points: Floats, centres: Floats, own: Ints, rival: Ints, squares: Floats) -> None:
-    """Each point's nearest centre with its squared distance, and the next. The first wins a tie."""
-    for i in range(len(points)):
-        best, second = np.inf, np.inf
-        own[i] = rival[i] = 0
+def two_nearest(columns: Floats, centres: Floats, own: Ints, rival: Ints, squares: Floats) -> None:
+    """Each point's nearest centre with its squared distance, and the next. The first wins a tie.
+
+    Points lie along the rows of `columns`, so that vector instructions take several at a time.
+    """
+    distances, second = np.empty(_BLOCK), np.empty(_BLOCK)
+    for start in range(0, columns.shape[1], _BLOCK):
+        size = min(_BLOCK, columns.shape[1] - start)
+        best, winner, runner_up = squares[start:], own[start:], rival[start:]
+        for i in range(size):
+            best[i] = second[i] = np.inf
+            winner[i] = runner_up[i] = 0
         for cluster in range(len(centres)):
-            distance = _squared_distance(points[i], centres[cluster], second)
-            if distance < best:
-                best, second, own[i], rival[i] = distance, best, cluster, own[i]
-            elif distance < second:
-                second, rival[i] = distance, cluster
-        squares[i] = best
+            for i in range(size):
+                distances[i] = 0.0
+            for j in range(len(columns)):
+                values, centre = columns[j][start:], centres[cluster, j]
+                for i in range(size):
+                    distances[i] += (values[i] - centre) ** 2
+            for i in range(size):
+                distance, least, first = distances[i], best[i], winner[i]
+                other = cluster if distance < second[i] else runner_up[i]
+                runner_up[i] = first if distance < least else other
+                winner[i] = cluster if distance < least else first
+                second[i], best[i] = min(second[i], max(distance, least)), min(distance, least)
 
 
 @kernel
@@ -124,7 +193,9 @@ def macqueen(points: Floats, centres: Floats, counts: Ints, own: Ints, rounds: i
                 if distance < best:
                     best, target = distance, cluster
             if target != own[i]:
-                _move(points[i], centres, counts, own[i], target)
+                for cluster, sign in ((own[i], -1), (target, 1)):
+                    _shift(centres[cluster], counts[cluster], points[i], sign)
+                    counts[cluster] += sign
                 own[i], moved = target, True
         if not moved:
             return round
@@ -134,18 +205,37 @@ def macqueen(points: Floats, centres: Floats, counts: Ints, own: Ints, rounds: i
 @kernel
 def add_up(points: Floats, own: Ints, sums: Floats) -> None:
     for i in range(len(points)):
-        for j in range(points.shape[1]):
-            sums[own[i], j] += points[i, j]
+        total, point = sums[_u(own[i])], points[i]
+        for j in range(len(point)):
+            total[j] += point[j]
+
+
+@kernel
+def add_squares(points: Floats, centres: Floats, own: Ints, sums: Floats) -> None:
+    for i in range(len(points)):
+        sums[_u(own[i])] += _squared_distance(points[i], centres[_u(own[i])], np.inf)
 
 
 @inner
-def _nearest_later(distances: Floats, start: int, later: Ints) -> tuple[int, float]:
-    """The first of the `later` clusters that is nearest to the one with this `start`."""
-    nearest, least = 0, np.inf
-    for j in later:
-        if distances[np.uint64(start + j)] < least:
-            nearest, least = j, distances[np.uint64(start + j)]
-    return nearest, least
+def _first_least(values: Floats) -> tuple[int, float]:
+    """The place of the first of the least values, and that value."""
+    place, least = 0, np.inf
+    for start in range(0, len(values), _RUN):
+        run, lower = values[start : start + _RUN], 0
+        # Few runs have a new least value, and vector instructions can tell which.
+        for at in range(len(run)):
+            lower += run[at] < least
+        for at in range(len(run) if lower else 0):
+            if run[at] < least:
+                place, least = start + at, run[at]
+    return place, least
+
+
+@inner
+def _look_around(distances: Floats, starts: Ints, i: int, nearest: Ints, gaps: Floats) -> None:
+    """Find the first of the later clusters that is nearest to this one."""
+    place, gaps[i] = _first_least(distances[starts[i] + i + 1 : starts[i] + len(starts)])
+    nearest[i] = i + 1 + place
 
 
 @inner
@@ -173,35 +263,38 @@ def agglomerate(distances: Floats, n: int, method: int, merges: Ints, heights: F
     """Merge the nearest clusters in turn, and use up `distances`. `merges` is a `Hierarchy`'s.
 
     A cluster goes by its first row. Of equally near pairs the first is merged, as in R; scipy
-    breaks such ties another way.
+    breaks such ties another way. A cluster that is gone lies infinitely far from the others.
     """
     starts, nearest, alive = np.empty(n, np.int64), np.empty(n, np.int64), np.arange(n)
-    sizes, gaps, names = np.ones(n), np.empty(n), -1 - alive
+    sizes, gaps, names, waiting = np.ones(n), np.empty(n), -1 - alive, np.empty(n, np.int64)
     for i in range(n):
         starts[i] = i * n - (i + 1) * (i + 2) // 2
-        nearest[i], gaps[i] = _nearest_later(distances, starts[i], alive[i + 1 :])
+    for i in range(n):
+        _look_around(distances, starts, i, nearest, gaps)
     for step in range(n - 1):
-        place, least, count = 0, np.inf, n - step - 1
-        for at in range(count):
-            if gaps[alive[at]] < least:
-                place, least = at, gaps[alive[at]]
-        kept, gone = alive[place], nearest[alive[place]]
+        kept, least = _first_least(gaps)
+        gone = nearest[kept]
         left, right = names[kept], names[gone]
         if left > 0 and right < left:
             left, right = right, left
         merges[step, 0], merges[step, 1], heights[step], names[kept] = left, right, least, step + 1
         a, b = sizes[kept], sizes[gone]
-        sizes[kept], before = a + b, 0
+        sizes[kept], gaps[gone], distances[starts[kept] + gone] = a + b, np.inf, np.inf
+        stale, count = 0, n - step - 1
         for at in range(count):
-            before += alive[at] < gone
-            i = alive[at] = alive[at + (alive[at] >= gone)]
-            if i != kept:
-                cell = np.uint64(starts[i] + kept if i < kept else starts[kept] + i)
-                to_b = distances[np.uint64(starts[i] + gone if i < gone else starts[gone] + i)]
-                distances[cell] = _merged(method, distances[cell], to_b, least, a, b, sizes[i])
-        for at in range(before):
-            i = alive[at]
-            if i < kept and distances[starts[i] + kept] < gaps[i]:
-                nearest[i], gaps[i] = kept, distances[starts[i] + kept]
-            elif i == kept or nearest[i] == kept or nearest[i] == gone:
-                nearest[i], gaps[i] = _nearest_later(distances, starts[i], alive[at + 1 : count])
+            i = alive[at] = alive[at + 1] if alive[at] >= gone else alive[at]
+            if i == kept:
+                continue
+            row = _u(i)
+            to_a = _u(starts[row] + kept if i < kept else starts[_u(kept)] + i)
+            to_b = _u(starts[row] + gone if i < gone else starts[_u(gone)] + i)
+            merged = _merged(method, distances[to_a], distances[to_b], least, a, b, sizes[row])
+            distances[to_a], distances[to_b] = merged, np.inf
+            if i < kept and merged < gaps[row]:
+                nearest[row], gaps[row] = kept, merged
+            elif nearest[row] == kept or nearest[row] == gone:
+                waiting[stale] = i
+                stale += 1
+        waiting[stale] = kept
+        for i in waiting[: stale + 1]:
+            _look_around(distances, starts, i, nearest, gaps)

@@ -41,67 +41,79 @@ def k_means(
     algorithm: str = "Hartigan-Wong",
 ) -> Partition:
     """The best of `nstart` runs from that many drawn rows, or one run from the given centres."""
-    points = checked_points(points)
+    columns, points = _by_column(points), _by_row(points)
     if isinstance(centers, np.ndarray):
-        starts = [checked_points(centers)]
+        starts = [_by_row(_checked(centers))]
     else:
         starts = _drawn(points, centers, nstart)
-    runs = (_improved(points, start, iter_max, algorithm) for start in starts)
+    runs = (_improved(points, columns, start, iter_max, algorithm) for start in starts)
     best = min(runs, key=lambda run: math.fsum(run.within))
     if best.rounds > iter_max:
         warn(f"k-means did not converge in {iter_max} iterations. Raise `iter_max`.")
     return best
 
 
-def checked_points(points: Floats) -> Floats:
-    """The points in row-major order, if their squared distances are finite."""
-    if not np.abs(points).max(initial=0) < LARGEST_TO_SQUARE:
+def _checked(points: Floats) -> Floats:
+    """The points, if their squared distances are finite."""
+    if not -LARGEST_TO_SQUARE < points.min(initial=0) <= points.max(initial=0) < LARGEST_TO_SQUARE:
         raise DataError(
             "Clustering needs finite values that can be squared. Fill or drop missing values, "
             "and rescale huge ones."
         )
-    return np.require(points, np.float64, ["C", "W"])
+    return points
+
+
+def _by_row(points: Floats) -> Floats:
+    """numba would compile a kernel again for an array that is read-only."""
+    rows = np.ascontiguousarray(points, np.float64)
+    return rows if rows.flags.writeable else rows.copy()
+
+
+def _by_column(points: Floats) -> Floats:
+    return _by_row(_checked(points).T)
 
 
 def nearest_center(points: Floats, centers: Floats) -> tuple[Ints, Floats]:
     """Each point's nearest centre, and its squared distance. The first wins a tie."""
-    own, _, squares = _two_nearest(checked_points(points), checked_points(centers))
+    own, _, squares = _two_nearest(_by_column(points), _by_row(_checked(centers)))
     return own, squares
 
 
 def partition(points: Floats, cluster: Ints, count: int) -> Partition:
     """The centres, sizes and sums of squares of clusters that are already known."""
-    return _partition(checked_points(points), cluster, count)
+    return _partition(_by_row(_checked(points)), cluster, count)
 
 
 def _partition(points: Floats, cluster: Ints, count: int, rounds: int = 0) -> Partition:
-    centers, sizes = _means(points, cluster, count)
-    gaps = centers.take(cluster, axis=0)
-    gaps -= points
-    within = np.bincount(cluster, np.einsum("ij,ij->i", gaps, gaps), count)
-    return Partition(cluster, centers, sizes, np.asarray(within, np.float64), rounds)
+    from tidyval.numerics.cluster_kernels import add_squares
+
+    (centers, sizes), within = _means(points, cluster, count), np.zeros(count)
+    add_squares(points, centers, cluster, within)
+    return Partition(cluster, centers, sizes, within, rounds)
 
 
 def _means(points: Floats, cluster: Ints, count: int) -> tuple[Floats, Ints]:
     from tidyval.numerics.cluster_kernels import add_up
 
     sizes, sums = np.bincount(cluster, minlength=count), np.zeros((count, points.shape[1]))
-    if not sizes.all():
+    if np.count_nonzero(sizes) < count:
         raise FitError("A cluster lost all its rows. Use other starting centres, or fewer.")
     add_up(points, cluster, sums)
     return sums / sizes[:, None], sizes
 
 
-def _two_nearest(points: Floats, centers: Floats) -> tuple[Ints, Ints, Floats]:
+def _two_nearest(columns: Floats, centers: Floats) -> tuple[Ints, Ints, Floats]:
     from tidyval.numerics.cluster_kernels import two_nearest
 
-    (own, rival), squares = np.empty((2, len(points)), np.int64), np.empty(len(points))
-    two_nearest(points, centers, own, rival, squares)
+    rows = columns.shape[1]
+    own, rival, squares = np.empty(rows, np.int64), np.empty(rows, np.int64), np.empty(rows)
+    two_nearest(columns, centers, own, rival, squares)
     return own, rival, squares
 
 
 def _distinct(points: Floats) -> Floats:
-    if len(np.unique(points[:, :1])) == len(points):
+    first = np.sort(points[:, :1], axis=None)
+    if np.count_nonzero(first[1:] != first[:-1]) == len(points) - 1:
         return points
     # Adding zero gives -0.0 the bytes of 0.0.
     rows = (points + 0.0).view(f"V{points.itemsize * points.shape[1]}").ravel()
@@ -124,11 +136,13 @@ def _drawn(points: Floats, count: int, starts: int) -> list[Floats]:
     return [distinct[stream.indices(len(distinct), count)] for _ in range(starts)]
 
 
-def _improved(points: Floats, start: Floats, limit: int, algorithm: str) -> Partition:
+def _improved(
+    points: Floats, columns: Floats, start: Floats, limit: int, algorithm: str
+) -> Partition:
     from tidyval.numerics.cluster_kernels import hartigan_wong, macqueen
 
     count, rounds = len(start), 1
-    own, rival, _ = _two_nearest(points, start)
+    own, rival, _ = _two_nearest(columns, start)
     centers, sizes = _means(points, own, count)
     if algorithm == "MacQueen":
         rounds = macqueen(points, centers, sizes, own, limit)
@@ -136,7 +150,7 @@ def _improved(points: Floats, start: Floats, limit: int, algorithm: str) -> Part
         rounds = hartigan_wong(points, centers, sizes, own, rival, limit)
     elif count > 1:
         for rounds in range(2, limit + 2):
-            nearest = _two_nearest(points, centers)[0]
+            nearest = _two_nearest(columns, centers)[0]
             if rounds > limit or np.array_equal(nearest, own):
                 break
             own = nearest
