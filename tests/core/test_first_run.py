@@ -15,6 +15,7 @@ import tidyval as tv
 from tidyval.core import compiling
 from tidyval.core.errors import collect_warnings
 from tidyval.core.interpreting import TooSlowError, interpreted
+from tidyval.numerics.sparse import level_indicators
 from tidyval.random import kernels
 from tidyval.random.stream import Stream
 from tidyval.rlang.formula import design
@@ -83,6 +84,7 @@ def test_neighbours(compared, power):
     spec = tv.nearest_neighbor("classification", dist_power=power)
     spec.fit("pair ~ coarse + amount + level", data).predict(data[:20])
     assert compared >= {"build_tree", "search_tree", "precise_variances", "settle_ties"}
+    assert "count_votes" in compared
 
 
 @pytest.mark.parametrize("is_sparse", [False, True])
@@ -102,6 +104,19 @@ def test_elastic_nets(compared, monkeypatch, model, outcome, is_sparse):
     spec = model(penalty=0.01, mixture=0.5).set_engine("glmnet", nlambda=6, lambda_min_ratio=0.01)
     spec.fit(f"{outcome} ~ x + level", rows(61), "w")
     assert "follow_path" in compared
+
+
+@pytest.mark.parametrize("skipped", [0, 1])
+def test_indicators_and_their_common_values(compared, skipped):
+    codes = np.random.default_rng(1).choice(4, (3, 50), p=[0.1, 0.1, 0.7, 0.1])
+    codes[1, 7], codes[2] = -1, 3
+    dense = np.where(codes[..., None] < 0, np.nan, codes[..., None] == np.arange(skipped, 4))
+    made = level_indicators(codes, 50, [4 - skipped] * 3, skipped)
+    thin = made.thinned()
+    for columns in (made, thin):
+        np.testing.assert_array_equal(columns.toarray(), np.hstack(dense))
+    assert thin.fills.sum() == 2 and thin.entries.nnz < made.entries.nnz
+    assert compared == {"_by_column", "_turn_over"}
 
 
 @pytest.mark.parametrize("outcome", ["amount", "pair", "kind"])

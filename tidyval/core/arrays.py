@@ -1,5 +1,8 @@
 """The types and the limits of arrays."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -17,6 +20,17 @@ LARGEST_TO_SQUARE = 1e150
 
 
 MAX_CELLS = 2**30
+
+
+@contextmanager
+def line_by_line() -> Iterator[None]:
+    """For arithmetic between a matrix and one number for each of its lines, with no warnings.
+
+    numpy copies lines that are shorter than its buffer into that, which doubles the time.
+    """
+    with np.errstate(all="ignore"):
+        np.setbufsize(512)
+        yield
 
 
 def check_cells(rows: int, columns: int, what: str, remedy: str) -> None:

@@ -68,12 +68,12 @@ def codes(factor: pl.Series) -> Ints:
 
 
 def codes_of_all(factors: Sequence[pl.Series]) -> Iterable[Ints]:
-    """The `codes` of factors of one length. Many short ones cross to numpy together."""
+    """The `codes` of some of a frame's factors. Many short ones cross to numpy together."""
     is_many = len(factors) >= _FEWEST_TOGETHER and len(factors[0]) <= _MOST_ROWS_TOGETHER
     if not is_many or any(factor.has_nulls() for factor in factors):
         return map(codes, factors)
-    frame = pl.DataFrame([factor.alias(str(at)) for at, factor in enumerate(factors)])
-    return (own.astype(np.int64) for own in frame.select(pl.all().to_physical()).to_numpy().T)
+    together = pl.DataFrame(list(factors)).to_struct().to_physical().struct.unnest()
+    return iter(together.to_numpy().T.astype(np.int64))
 
 
 def _arrow_pays() -> bool:

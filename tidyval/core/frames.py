@@ -1,6 +1,6 @@
 """Columns by name, and the way from columns to arrays and back."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 import numpy as np
@@ -8,16 +8,17 @@ import polars as pl
 
 from tidyval.core.arrays import Bools, Floats
 from tidyval.core.errors import ArgumentError, DataError, alternatives, listing
+from tidyval.core.schemas import DTYPES_AT_ONCE
+from tidyval.core.schemas import PLAIN_NUMBERS as PLAIN_NUMBERS
+from tidyval.core.schemas import dtypes_of as dtypes_of
 from tidyval.core.series import unnamed
 
 # Small enough to stay in the processor's cache. A longer column is a block by itself.
 BLOCK_CELLS = 2**15
-_DTYPES_AT_ONCE = 500
 _FEWEST_ROWS_APART = 500
 _MOST_ONE_BY_ONE = 40
-PLAIN_NUMBERS: Mapping[type, pl.DataType] = {
-    kind: kind() for kind in (pl.Float64, pl.Float32, pl.Int64, pl.Int32)
-}
+_FEWEST_TOGETHER, _MOST_CELLS_TOGETHER = 16, 2**18
+_FEWEST_TO_FILL = 2**14
 
 
 def check_distinct(names: Sequence[str], owner: str, remedy: str = "Rename them.") -> None:
@@ -54,23 +55,6 @@ def columns_of(frame: pl.DataFrame) -> dict[str, pl.Series]:
     return dict(zip(frame.columns, frame.get_columns(), strict=True))
 
 
-def dtypes_of(frame: pl.DataFrame) -> dict[str, pl.DataType]:
-    """The schema, in which the columns of each common numeric type share one object.
-
-    polars makes an object for each column. Thousands of those at once would set off full garbage
-    collections, which cost more than most steps do.
-    """
-    names, found = frame.columns, list[pl.DataType]()
-    for start in range(0, len(names), _DTYPES_AT_ONCE):
-        part = (
-            frame[names[start : start + _DTYPES_AT_ONCE]]
-            if frame.width > _DTYPES_AT_ONCE
-            else frame
-        )
-        found += [PLAIN_NUMBERS.get(type(dtype), dtype) for dtype in part.dtypes]
-    return dict(zip(names, found, strict=True))
-
-
 def pick(frame: pl.DataFrame, names: Iterable[str]) -> pl.DataFrame:
     """The named columns, in that order, with no name read as a pattern."""
     listed = list(names)
@@ -99,7 +83,7 @@ def is_missing(column: pl.Series) -> Bools:
     floats = column.dtype.is_float()
     if not (floats or column.has_nulls()):
         return np.zeros(len(column), dtype=np.bool_)
-    missing: Bools = np.isnan(column.to_numpy()) if floats else unnamed(column).is_null().to_numpy()
+    missing: Bools = np.isnan(to_floats(column)) if floats else unnamed(column).is_null().to_numpy()
     return missing
 
 
@@ -147,8 +131,13 @@ def _as_doubles(column: pl.Series) -> pl.Series:
 
 def to_floats(column: pl.Series) -> Floats:
     """Numbers or booleans as doubles with NaN for missing. The array may be read-only."""
-    is_plain = type(column.dtype) in PLAIN_NUMBERS
-    return (column if is_plain else _as_doubles(column)).to_numpy().astype(np.float64, copy=False)
+    if type(column.dtype) not in PLAIN_NUMBERS:
+        column = _as_doubles(column)
+    if column.has_nulls() and len(column) >= _FEWEST_TO_FILL:
+        # Left to itself, `to_numpy` looks at each value's validity in turn: six times as slow.
+        column = unnamed(_as_doubles(column))
+        column = column.zip_with(column.is_not_null(), pl.Series([np.nan]))
+    return column.to_numpy().astype(np.float64, copy=False)
 
 
 def from_floats(name: str, values: Floats) -> pl.Series:
@@ -164,11 +153,29 @@ def blocks(columns: Iterable[pl.Series]) -> Iterator[tuple[list[pl.Series], Floa
     rest = iter(columns)
     for first in rest:
         run = [first, *islice(rest, BLOCK_CELLS // max(len(first), 1))]
-        if len(run) > 1 and len(first) >= _FEWEST_ROWS_APART:
+        if len(run) == 1:
+            yield run, to_floats(first)[None]
+        elif len(run) < _FEWEST_TOGETHER or len(first) >= _FEWEST_ROWS_APART:
             yield run, np.array([to_floats(column) for column in run])
         else:
-            joined = pl.concat(map(_as_doubles, run))
-            yield run, joined.to_numpy().reshape(len(run), len(first))
+            yield run, to_floats(pl.concat(map(_as_doubles, run))).reshape(len(run), len(first))
+
+
+def blocks_of(frame: pl.DataFrame, names: Sequence[str]) -> Iterator[tuple[Sequence[str], Floats]]:
+    """`blocks` of a frame's columns, by name. Many of them cross without a series for each."""
+    height = max(frame.height, 1)
+    step = BLOCK_CELLS // height + 1
+    together = min(max(_MOST_CELLS_TOGETHER // height, 1), DTYPES_AT_ONCE)
+    for start in range(0, len(names), together):
+        lot = names[start : start + together]
+        part = frame[list(lot)] if len(lot) >= _FEWEST_TOGETHER else None
+        if part is None or not set(map(type, part.dtypes)) <= PLAIN_NUMBERS.keys():
+            for run, block in blocks(map(frame.get_column, lot)):
+                yield [column.name for column in run], block
+            continue
+        rows = np.ascontiguousarray(part.to_numpy().T, np.float64)
+        for at in range(0, len(lot), step):
+            yield lot[at : at + step], rows[at : at + step]
 
 
 def to_matrix(columns: Iterable[pl.Series], rows: int) -> Floats:

@@ -12,6 +12,7 @@ from tidyval.core.compiling import instant_kernel, kernel, vector_kernel
 
 _LEAF = 64
 _MOST_PASSES = 12
+_SINGLE_EPSILON = 2.0**-23
 
 
 @kernel
@@ -204,3 +205,51 @@ def search_bounded(
                     if _is_nearer(total, row, near[0], which[0]):
                         _replace_top(near, which, len(near), total, row)
                         limit = min(np.float32(near[0] / unit), caps[query])
+
+
+@kernel
+def bound_terms(
+    points: Floats, centre: Floats, reach: float, terms: NDArray[np.float32], are_queries: bool
+) -> None:
+    """Rows whose products, of a query's with a point's, are the floors of `search_bounded`."""
+    width, factor = len(centre), 1.0 if are_queries else -2.0
+    scaled, origin = np.empty(width), np.zeros(width)
+    for row in range(len(points)):
+        point, own = points[row], terms[row]
+        for column in range(width):
+            scaled[column] = (point[column] - centre[column]) * (1 / reach)
+            own[column] = factor * scaled[column]
+        # The margins exceed all that rounding and underflow can add to the product.
+        norm = _squared_distance(scaled, origin) * (1 - 4 * (width + 4) * _SINGLE_EPSILON) - 1e-30
+        own[width], own[width + 1] = (1.0, norm) if are_queries else (norm, 1.0)
+
+
+@instant_kernel
+def count_votes(
+    labels: Ints,
+    rows: Ints,
+    weights: Floats,
+    totals: Floats,
+    by_last: bool,
+    shares: Floats,
+    classes: Ints,
+) -> None:
+    """Each query's shares, from zero, and its class. One row of weights may serve all queries.
+
+    Of classes with equal votes the first wins, or `by_last` the one whose last voter is nearest.
+    """
+    last = np.zeros(shares.shape[1], np.int64)
+    for query in range(len(rows)):
+        own = query % len(weights)
+        for place in range(weights.shape[1]):
+            label = labels[rows[query, place]]
+            shares[query, label] += weights[own, place]
+            last[label] = place
+        best = 0
+        for label in range(shares.shape[1]):
+            shares[query, label] /= totals[own]
+            is_nearer = by_last and last[label] < last[best]
+            share, most = shares[query, label], shares[query, best]
+            if share > most or (share == most and is_nearer):
+                best = label
+        classes[query] = best

@@ -6,25 +6,41 @@ from tidyval.core.arrays import Bools, Floats, Ints
 from tidyval.core.compiling import inner, instant_kernel
 
 _LEAST_ROOM = 20
+_LANES = 64
 
 
 @instant_kernel
 def precise_variances(columns: Floats) -> Floats:
     """Each sample variance, rounded once, as R's extended precision all but always gives it."""
     size, found = columns.shape[1], np.empty(len(columns))
+    totals, errors = np.empty(_LANES), np.empty(_LANES)
     for at in range(len(columns)):
-        total = error = 0.0
-        for value in columns[at]:
-            total, lost = _sum(total, value)
-            error += lost
-        mean, total, error = _quotient(total, error, size), 0.0, 0.0
-        for value in columns[at]:
-            gap, rest = _sum(value, -mean)
-            head, tail = _halves(gap)
-            total, lost = _sum(total, head * head)
-            error += lost + (tail * (gap + head) + 2 * gap * rest)
-        found[at] = _quotient(total, error, size - 1)
+        values, mean = columns[at], 0.0
+        for is_second in (False, True):
+            totals[:], errors[:] = 0.0, 0.0
+            for start in range(0, size, _LANES):
+                _add(values[start : start + _LANES], is_second, mean, totals, errors)
+            total = error = 0.0
+            for lane in range(_LANES):
+                total, lost = _sum(total, totals[lane])
+                error += lost + errors[lane]
+            mean = found[at] = _quotient(total, error, size - 1 if is_second else size)
     return found
+
+
+@inner
+def _add(values: Floats, squared: bool, mean: float, totals: Floats, errors: Floats) -> None:
+    """Each value, or its squared gap from the mean, to a sum of its own: so all go at once."""
+    if squared:
+        for lane in range(len(values)):
+            gap, rest = _sum(values[lane], -mean)
+            head, tail = _halves(gap)
+            totals[lane], lost = _sum(totals[lane], head * head)
+            errors[lane] += lost + (tail * (gap + head) + 2 * gap * rest)
+    else:
+        for lane in range(len(values)):
+            totals[lane], lost = _sum(totals[lane], values[lane])
+            errors[lane] += lost
 
 
 @inner

@@ -104,23 +104,18 @@ class NeighborSearch:
         return np.take(columns, order, axis=1), order, spans, boxes
 
     def _product_terms(self, queries: Floats) -> "_ProductBounds":
+        from tidyval.numerics.neighbor_kernels import bound_terms
+
         points = np.require(self.points, np.float64, ["C", "W"])
         with np.errstate(over="ignore", invalid="ignore"):
-            centre = points[:_POINTS_AT_ONCE].mean(axis=0)
-            centred = np.empty((len(points) + len(queries), points.shape[1]))
-            np.subtract(points, centre, out=centred[: len(points)])
-            np.subtract(queries, centre, out=centred[len(points) :])
-            reach = max(centred.max(), -centred.min(), 1e-100)
+            centre = self.points[:_POINTS_AT_ONCE].mean(axis=0)
+            highest = np.maximum(self.points.max(axis=0), queries.max(axis=0, initial=-np.inf))
+            lowest = np.minimum(self.points.min(axis=0), queries.min(axis=0, initial=np.inf))
+            reach = float(np.maximum(highest - centre, centre - lowest).max(initial=1e-100))
             unit = float(_checked(np.square(reach)))
-        width = points.shape[1]
-        terms = np.ones((len(centred), width + 2), np.float32)
-        np.divide(centred, reach, out=terms[:, :width], casting="same_kind")
-        norms = np.einsum("ij,ij->i", terms[:, :width], terms[:, :width], dtype=np.float64)
-        # The margins exceed all that rounding and underflow can add to the product.
-        norms = norms * (1 - 4 * (width + 4) * np.finfo(np.float32).eps) - 1e-30
-        right, left = terms[: len(points)], terms[len(points) :]
-        right[:, :width] *= -2
-        right[:, width], left[:, width + 1] = norms[: len(points)], norms[len(points) :]
+        left, right = (np.empty((len(x), len(centre) + 2), np.float32) for x in (queries, points))
+        bound_terms(queries, centre, reach, left, True)
+        bound_terms(points, centre, reach, right, False)
         return _ProductBounds(left, right, unit, points)
 
 

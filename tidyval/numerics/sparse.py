@@ -1,6 +1,6 @@
 """Columns in which most rows hold one value, and matrices that have some such columns."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from copy import copy
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tidyval.core.arrays import Bools, Floats, Ints, check_cells
+from tidyval.core.compiling import instant_kernel
 from tidyval.core.frozen import frozen
 
 if TYPE_CHECKING:
@@ -59,14 +60,17 @@ class SparseColumns:
 
     def spread(self, of_columns: NDArray[Any]) -> NDArray[Any]:
         """For each entry, its column's value."""
-        return of_columns.repeat(np.diff(self.entries.indptr))
+        starts = self.entries.indptr
+        return of_columns.repeat(starts[1:] - starts[:-1])
 
     @cached_property
     def deviations(self) -> Entries:
         """The columns less their fills."""
         if not self.fills.any():
             return self.entries
-        return self.with_values(self.entries.data - self.spread(self.fills), self.fills).entries
+        values = self.spread(self.fills)
+        np.subtract(self.entries.data, values, out=values)
+        return self.with_values(values, self.fills).entries
 
     @cached_property
     def deviations_by_row(self) -> "csr_array[np.float64]":
@@ -98,6 +102,18 @@ class SparseColumns:
     def rows(self, rows: Bools | Ints | slice) -> "SparseColumns":
         return SparseColumns(self.entries[rows].tocsc(), self.fills)
 
+    def thinned(self) -> "SparseColumns":
+        """The same columns, with a value that most rows of one hold as its fill."""
+        from scipy.sparse import csc_array
+
+        entries, fills = self.entries, self.fills.copy()
+        if 2 * np.diff(entries.indptr).max(initial=0) <= self.height:
+            return self
+        starts = entries.indptr.astype(np.int64)
+        values, rows = _turn_over(entries.data, entries.indices, starts, fills, self.height)
+        parts: Any = values, rows, starts.astype(entries.indptr.dtype)
+        return SparseColumns(csc_array(parts, entries.shape), fills)
+
     def toarray(self) -> Floats:
         """Column-major."""
         remedy = "Pool levels with step_other(), keep fewer tokens, or leave them out of this step."
@@ -111,6 +127,34 @@ class SparseColumns:
         if self.fills.any():
             zeros[:, places] = self.fills
         zeros[self.entries.indices, self.spread(places)] = self.entries.data
+
+
+@instant_kernel
+def _turn_over(
+    values: Floats, rows: NDArray[Any], starts: Ints, fills: Floats, height: int
+) -> tuple[Floats, NDArray[Any]]:
+    """The entries of `thinned`. It changes `starts` and `fills` to match."""
+    new_values, new_rows = np.empty(len(values)), np.empty(len(rows) + 1, rows.dtype)
+    is_free, start, size = np.empty(height, np.bool_), 0, 0
+    for column in range(len(fills)):
+        held, own = values[start : starts[column + 1]], rows[start : starts[column + 1]]
+        is_turned, first = 2 * len(own) > height, size
+        for at in range(len(held) if is_turned else 0):
+            is_turned &= held[at] == held[0]
+        if is_turned:
+            is_free[:] = True
+            for at in range(len(own)):
+                is_free[np.uint64(own[at])] = False
+            for row in range(height):
+                new_rows[np.uint64(size)] = row
+                size += np.int64(is_free[row])
+            new_values[first:size], fills[column] = fills[column], held[0]
+        else:
+            for at in range(len(own)):
+                new_values[np.uint64(size + at)], new_rows[np.uint64(size + at)] = held[at], own[at]
+            size += len(own)
+        start, starts[column + 1] = starts[column + 1], size
+    return new_values[:size], new_rows[:size]
 
 
 class Run(NamedTuple):
@@ -127,36 +171,65 @@ class Run(NamedTuple):
 
 def indicators(runs: Sequence[Run]) -> SparseColumns:
     """One run or more, side by side."""
+    codes = (np.where(run.missing, -1, np.maximum(run.places + 1, 0)) for run in runs)
+    made = level_indicators(codes, len(runs[0].places), [run.width for run in runs], 1)
+    entries, first = made.entries, 0
+    for run in runs:
+        own = slice(entries.indptr[first], entries.indptr[first := first + run.width])
+        if run.values is not None:
+            entries.data[own] *= run.values[entries.indices[own]]
+    return made
+
+
+def level_indicators(
+    codes: Iterable[Ints], height: int, widths: Sequence[int], skipped: int
+) -> SparseColumns:
+    """For each factor, a column for each level but the first `skipped`. The code -1 gives NaN."""
     from scipy.sparse import csc_array
 
-    rows, sizes = zip(*map(_by_column, runs), strict=True)
-    starts = np.concatenate([[0], *sizes]).cumsum()
-    values, first = np.ones(starts[-1]), 0
-    for run, own in zip(runs, rows, strict=True):
-        held = values[first : (first := first + len(own))]
-        if run.values is not None:
-            held[:] = run.values[own]
-        if run.missing.any():
-            held[run.missing[own]] = np.nan
-    kind = np.int32 if starts[-1] < 2**31 else np.int64
-    parts: Any = values, np.concatenate(rows, dtype=kind), starts.astype(kind)
-    return SparseColumns.of(csc_array(parts, (len(runs[0].places), len(starts) - 1)))
+    table = np.empty((len(widths), height), np.int32)
+    for at, own in enumerate(codes):
+        table[at] = own
+    if table.min(initial=0) < 0:
+        for own, width in zip(table, widths, strict=True):
+            remedy = "Give the missing values a level with step_unknown()."
+            check_cells(4 * np.count_nonzero(own < 0), width, "The missing indicators", remedy)
+    values, rows, starts = _by_column(table, np.array([0, *widths]).cumsum(), skipped)
+    parts: Any = values, rows, starts.astype(np.int32 if starts[-1] < 2**31 else np.int64)
+    return SparseColumns.of(csc_array(parts, (height, len(starts) - 1)))
 
 
-def _by_column(run: Run) -> tuple[Ints, Ints]:
-    """The rows of the entries, column by column, and how many each column has."""
-    places, missing, width, _ = run
-    if not missing.any():
-        # Narrow integers are sorted by counting. Rows with no entry come first.
-        keys = np.maximum(places + 1, 0)
-        sizes = np.bincount(keys, minlength=width + 1)
-        return keys.astype(np.min_scalar_type(width)).argsort(kind="stable")[sizes[0] :], sizes[1:]
-    rows, gaps = ((places >= 0) > missing).nonzero()[0], np.flatnonzero(missing)
-    remedy = "Give the missing values a level with step_unknown()."
-    check_cells(4 * len(gaps), width, "The missing indicators", remedy)
-    columns = np.append(places[rows], np.tile(np.arange(width), len(gaps)))
-    rows = np.append(rows, gaps.repeat(width))
-    return rows[np.lexsort((rows, columns))], np.bincount(columns, minlength=width)
+@instant_kernel
+def _by_column(
+    codes: NDArray[np.int32], firsts: Ints, skipped: int
+) -> tuple[Floats, NDArray[np.int32], Ints]:
+    """A counting sort: the entries' values and rows, and where each column's start."""
+    starts = np.zeros(firsts[-1] + 1, np.int64)
+    for at in range(len(codes)):
+        own, width = codes[at], firsts[at + 1] - firsts[at]
+        sizes = np.zeros(1 + skipped + width, np.int64)
+        for row in range(len(own)):
+            sizes[np.uint32(own[row] + 1)] += 1
+        for column in range(width):
+            size = sizes[1 + skipped + column] + sizes[0]
+            starts[firsts[at] + column + 1] = starts[firsts[at] + column] + size
+    total = starts[-1]
+    values, rows = np.ones(total), np.empty(total + codes.shape[1], np.int32)
+    for at in range(len(codes)):
+        # Rows with no entry go past the end, which is quicker than a branch that is hard to guess.
+        own, places = codes[at], np.full(skipped + firsts[at + 1] - firsts[at], total, np.uint64)
+        for column in range(skipped, len(places)):
+            places[column] = starts[firsts[at] + column - skipped]
+        for row in range(len(own)):
+            if own[row] >= 0:
+                level = np.uint32(own[row])
+                rows[places[level]] = row
+                places[level] += np.uint64(1)
+                continue
+            for column in range(skipped, len(places)):
+                values[places[column]], rows[places[column]] = np.nan, row
+                places[column] += np.uint64(1)
+    return values, rows[:total], starts
 
 
 @frozen

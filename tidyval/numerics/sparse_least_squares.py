@@ -13,7 +13,7 @@ from tidyval.numerics.sparse import SparseColumns, SparseMatrix
 # lower bar is only for where a QR decomposition would take long. Coefficients are refined.
 _LEAST_EIGENVALUE, _LEAST_EIGENVALUE_IF_LARGE, _NEEDS_NO_REFINING = 1e-6, 1e-10, 1e-3
 _LARGE_WORK = 10**10
-_RIDGE = 1e-12
+_RIDGE, _MOST_LEFT_BY_RIDGE = 1e-12, 1e-3
 _CELLS_AT_ONCE = 2**23
 
 
@@ -51,11 +51,12 @@ class SparseLeastSquares:
         dense = np.ones((len(x), first + len(means)), order="F")
         np.subtract(x.dense, means, out=dense[:, first:])
         dense_at, sparse_at = np.append(np.arange(first), x.dense_at + first), x.sparse_at + first
-        self._table = SparseMatrix(
-            dense, SparseColumns.of(x.sparse.deviations), dense_at, sparse_at
-        )
+        # The work grows with the square of a row's entries, and most rows are in a common level.
+        sparse = x.sparse.thinned() if intercept else x.sparse
+        self._is_thinned = sparse is not x.sparse
+        self._table = SparseMatrix(dense, SparseColumns.of(sparse.deviations), dense_at, sparse_at)
         self._centres = np.zeros(self._table.shape[1])
-        self._centres[dense_at[first:]], self._centres[sparse_at] = means, x.sparse.fills
+        self._centres[dense_at[first:]], self._centres[sparse_at] = means, sparse.fills
         is_large = len(x) * x.shape[1] ** 2 > _LARGE_WORK
         self._least = _LEAST_EIGENVALUE_IF_LARGE if is_large else _LEAST_EIGENVALUE
         self._kept = np.arange(len(self._centres))
@@ -95,7 +96,7 @@ class SparseLeastSquares:
                 return None
             aliases[:, part] = proved
         b = factor.solve(table.transposed_times(weights * y)[:, None])[:, 0]
-        if factor.least_eigenvalue < _NEEDS_NO_REFINING:
+        if self._is_thinned or factor.least_eigenvalue < _NEEDS_NO_REFINING:
             b += factor.solve(table.transposed_times(weights * (y - table @ b))[:, None])[:, 0]
         triangle = factor.triangle
         triangle *= factor.norms
@@ -155,8 +156,12 @@ def _cholesky(gram: Floats, kept: Ints, ridge: float = 0) -> tuple[Floats, Float
 
 
 def _independent(gram: Floats, columns: Ints) -> Ints:
-    """Those that earlier ones do not make. What is left of the others grows with a small ridge."""
-    slight, stronger = (
-        _cholesky(gram, columns, r)[1].diagonal() ** 2 for r in (_RIDGE, 10 * _RIDGE)
-    )
-    return columns[~(stronger > 3 * slight)]
+    """Those that earlier ones do not make. What is left of the others is mostly a small ridge."""
+    triangle = _cholesky(gram, columns, _RIDGE)[1]
+    suspects = np.flatnonzero(triangle.diagonal() ** 2 < _MOST_LEFT_BY_RIDGE)
+    units = np.zeros((len(columns), len(suspects)), order="F")
+    units[suspects, np.arange(len(suspects))] = 1
+    # The ridge's share of a pivot is its size times the squared length of the inverse's column.
+    inverse = lapack.dtrtrs(triangle, units, overwrite_b=True)[0] if len(suspects) else units
+    shares = _RIDGE * np.einsum("ij,ij->j", inverse, inverse)
+    return np.delete(columns, suspects[shares > 2 / 9])

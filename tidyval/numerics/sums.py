@@ -6,7 +6,7 @@ R adds in extended precision, and the last digit decides which candidates tie. n
 
 import numpy as np
 
-from tidyval.core.arrays import Floats, Ints
+from tidyval.core.arrays import Floats, Ints, line_by_line
 
 
 def precise_sum(values: Floats) -> Floats:
@@ -32,7 +32,7 @@ def precise_mean(values: Floats, counts: Ints | int) -> Floats:
 def precise_moments(rows: Floats, means: Floats, spreads: Floats) -> tuple[Floats, Floats]:
     """Each row's mean and standard deviation to the last digit, given both up to rounding."""
     count = rows.shape[1]
-    with np.errstate(all="ignore"):
+    with line_by_line():
         # On this grid, the squared deviations add up without rounding.
         pivot = np.ldexp(1.5, np.frexp(spreads * count**0.5)[1] + 27)
         center = (means + pivot) - pivot

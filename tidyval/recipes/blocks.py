@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 
 import numpy as np
-import polars as pl
 
-from tidyval.core.arrays import Bools, Floats, Ints
+from tidyval.core.arrays import Bools, Floats, Ints, line_by_line
 from tidyval.core.errors import DataError
 from tidyval.numerics.sparse import SparseColumns
 
@@ -14,7 +13,7 @@ _SAFE_SQUARES = (1e-280, 1e280)
 
 
 def usable(
-    run: Sequence[pl.Series],
+    names: Sequence[str],
     block: Floats,
     weights: Floats | None,
     *,
@@ -25,7 +24,7 @@ def usable(
     kept: Bools = ~np.isnan(block)
     if not (na_rm or kept.all()):
         raise DataError(
-            f"Column {run[int(kept.all(axis=1).argmin())].name!r} has missing values. "
+            f"Column {names[int(kept.all(axis=1).argmin())]!r} has missing values. "
             "Impute them first, or set `na_rm=True`."
         )
     if weights is not None:
@@ -34,7 +33,7 @@ def usable(
         counts = _counts(kept)
         if counts.min() < least:
             raise DataError(
-                f"Column {run[int(counts.argmin())].name!r} has {counts.min()} usable values in "
+                f"Column {names[int(counts.argmin())]!r} has {counts.min()} usable values in "
                 f"the training data, and the step needs {least}. Remove it, as step_zv() does."
             )
     return kept
@@ -53,7 +52,7 @@ def _counts(kept: Bools) -> Ints:
 def moments(block: Floats, kept: Bools, weights: Floats | None) -> tuple[Floats, Floats]:
     """Each row's mean and standard deviation: the n - 1 form, or with weights R's `cov.wt`."""
     dropped = None if kept.all() else ~kept
-    with np.errstate(all="ignore"):
+    with line_by_line():
         # Measuring from one of the values makes the mean of a constant exact.
         origins = block[np.arange(len(block)), kept.argmax(axis=1)]
         deviations = block - origins[:, None]

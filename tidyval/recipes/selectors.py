@@ -14,12 +14,14 @@ def _with_role(columns: Selectable, wanted: frozenset[str]) -> list[str]:
 
 
 def _with_type(columns: Selectable, wanted: frozenset[str], role: str | None = None) -> list[str]:
-    return [
-        name
-        for name, dtype in columns.dtypes.items()
-        if (role is None or role in columns.roles.get(name, ()))
-        and not wanted.isdisjoint(types_of(dtype))
-    ]
+    roles, names, last, is_wanted = columns.roles, [], None, False
+    for name, dtype in columns.dtypes.items():
+        # Columns of a common numeric type share one object.
+        if dtype is not last:
+            last, is_wanted = dtype, not wanted.isdisjoint(types_of(dtype))
+        if is_wanted and (role is None or role in roles.get(name, ())):
+            names.append(name)
+    return names
 
 
 def _predictors(type_name: str) -> Selector:

@@ -9,7 +9,7 @@ import polars as pl
 
 from tidyval.core.arrays import Floats
 from tidyval.core.errors import DataError, listing
-from tidyval.core.frames import blocks, from_matrix, pick
+from tidyval.core.frames import blocks_of, from_matrix, pick
 from tidyval.core.frozen import frozen
 from tidyval.numerics.sparse import FEWEST_COLUMNS
 from tidyval.outcomes.packed import Columns, Pack, PackedFrame, loose_part
@@ -149,8 +149,7 @@ class NumericStep(ColumnStep[Value]):
         return replace_columns(frame, self._computed(learned, frame))
 
     def _computed(self, learned: dict[str, Value], frame: pl.DataFrame) -> Iterable[pl.Series]:
-        for run, block in blocks(map(frame.get_column, learned)):
-            names = [column.name for column in run]
+        for names, block in blocks_of(frame, list(learned)):
             with np.errstate(all="ignore"):
                 rows = list(map(self.compute, block, map(learned.__getitem__, names)))
             results = np.array(rows) if len(rows) > 1 else rows[0][None]

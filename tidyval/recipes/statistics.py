@@ -20,7 +20,7 @@ def observed(
 ) -> tuple[Floats, Floats | None]:
     """The values that are present and have weight, with their weights."""
     values = to_floats(column)
-    kept = usable([column], values[None], weights, na_rm=na_rm, least=least)[0]
+    kept = usable([column.name], values[None], weights, na_rm=na_rm, least=least)[0]
     if kept.all():
         return values, weights
     return values[kept], None if weights is None else weights[kept]
@@ -32,20 +32,21 @@ def note_passed_over(column: pl.Series) -> None:
         note_correction("missing values are passed over")
 
 
-def finite(value: float, column: pl.Series) -> float:
+def finite(value: float, column: pl.Series | str) -> float:
     """Return a statistic of the column, unless infinite values spoiled it."""
     if not math.isfinite(value):
+        name = column if isinstance(column, str) else column.name
         raise DataError(
-            f"Column {column.name!r} has infinite values, or values too large to add up. "
+            f"Column {name!r} has infinite values, or values too large to add up. "
             "Remove them, or turn them into missing values, first."
         )
     return value
 
 
-def all_finite(values: Floats, columns: Sequence[pl.Series]) -> Floats:
+def all_finite(values: Floats, names: Sequence[str]) -> Floats:
     """`finite`, for one statistic of each column."""
-    worst = int(np.isfinite(values).argmin())
-    finite(values[worst], columns[worst])
+    for at in (~np.isfinite(values)).nonzero()[0].tolist():
+        finite(values[at], names[at])
     return values
 
 

@@ -1,9 +1,9 @@
 """The contract between a step and the recipe that runs it."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import KW_ONLY, field, fields
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, ClassVar, Generic, Literal, TypeVar
 
 import numpy as np
@@ -11,11 +11,12 @@ import polars as pl
 
 from tidyval.core.arrays import Floats
 from tidyval.core.errors import ArgumentError, DataError, listing, warn
+from tidyval.core.frames import blocks_of
 from tidyval.core.frozen import frozen, on_demand
 from tidyval.core.names import quote_name
 from tidyval.core.threads import blas_for
 from tidyval.core.weights import FREQUENCY, to_weights, weights_kind
-from tidyval.outcomes.packed import Columns, PackedFrame, all_dtypes, unpacked
+from tidyval.outcomes.packed import Columns, PackedFrame, all_dtypes, loose_part, unpacked
 from tidyval.verbs.placeholders import marked
 from tidyval.verbs.selectors import Selectable, Selection, resolve
 
@@ -44,6 +45,12 @@ class Training(Selectable):
 
     def columns(self, names: Sequence[str]) -> list[pl.Series]:
         return list(map(self.data.get_column, names))
+
+    def blocks(self, names: Sequence[str]) -> Iterator[tuple[Sequence[str], Floats]]:
+        """Runs of these numeric columns, each with an array that has a row for each column."""
+        rows = self.rows
+        frame = loose_part(rows.loosened(names)) if isinstance(rows, PackedFrame) else rows
+        return blocks_of(frame, names)
 
     def select(self, selection: Selection) -> list[pl.Series]:
         """The columns that an argument such as `impute_with` picks."""
@@ -159,8 +166,7 @@ class Step(Generic[Learned]):
     @property
     def arguments(self) -> dict[str, Any]:
         """The step's own arguments, any of which may hold `tune()`."""
-        shared = Step.__dataclass_fields__
-        return {f.name: getattr(self, f.name) for f in fields(self) if f.name not in shared}
+        return {name: getattr(self, name) for name in _own_fields(type(self))}
 
     @property
     def works_by_row(self) -> bool:
@@ -176,7 +182,7 @@ class Step(Generic[Learned]):
 
     def threads_for(self, rows: Columns) -> AbstractContextManager[None]:
         """The limit on linear algebra's threads while it works on these rows."""
-        return blas_for(rows.height, len(rows.columns))
+        return blas_for(rows.height, rows.width)
 
     def check(self) -> None:
         """Refuse bad arguments. This runs as soon as none of them holds `tune()`."""
@@ -195,7 +201,7 @@ class Step(Generic[Learned]):
         return learned, self.apply(learned, training.data)
 
     def learn_packed(self, selected: Sequence[str], training: Training) -> Learned:
-        """`learn`, for a model that takes sparse columns. Override it to leave them packed."""
+        """`learn` by name. Override it to leave sparse columns packed, or to make no series."""
         return self.learn(training.columns(selected), training)
 
     def apply_packed(self, learned: Learned, rows: Columns, reads: Collection[str]) -> Columns:
@@ -256,6 +262,11 @@ class Step(Generic[Learned]):
 
     def __repr__(self) -> str:
         return f"{self.title}: {', '.join(self.labels()) or '<none>'}"
+
+
+@cache
+def _own_fields(kind: type[Step[Any]]) -> tuple[str, ...]:
+    return tuple(f.name for f in fields(kind) if f.name not in Step.__dataclass_fields__)
 
 
 def _labels(term: Selection) -> list[str]:

@@ -147,19 +147,27 @@ def advance(progress: Progress, step: Step[Any], packs: bool = False) -> Progres
                 progress.check_no_text(selected)
             check_types(before, selected, step.accepts)
         data: Columns
-        if packs and step.may_pack:
+        if not step.may_pack:
+            learned, data = step.train(before.columns(selected), before)
+        elif packs:
             learned = step.learn_packed(selected, before)
             data = step.apply_packed(learned, before.rows, step.reads(learned, selected))
         else:
-            learned, data = step.train(before.columns(selected), before)
+            learned = step.learn_packed(selected, before)
+            data = step.apply(learned, before.data)
     if step.follows_signs and any(
         done.step.up_to_sign and not set(done.added).isdisjoint(selected) for done in progress.steps
     ):
         note_tie("it starts from components, whose signs are arbitrary")
     new_roles = () if step.role is None else (step.role,)
-    after = training_of(data, {name: before.roles.get(name, new_roles) for name in data.columns})
-    added = tuple(filterfalse(before.roles.__contains__, after.roles))
-    removed = tuple(filterfalse(after.roles.__contains__, before.roles))
+    roles, names = before.roles, data.columns
+    added: tuple[str, ...] = ()
+    removed: tuple[str, ...] = ()
+    if names != list(roles):
+        roles = {name: before.roles.get(name, new_roles) for name in names}
+        added = tuple(filterfalse(before.roles.__contains__, roles))
+        removed = tuple(filterfalse(roles.__contains__, before.roles))
+    after = training_of(data, roles)
     reads = frozenset(step.reads(learned, selected))
 
     def changed(name: str) -> bool:

@@ -1,16 +1,14 @@
 """The kknn engine: neighbours weighted by a kernel (Hechenbichler and Schliep, 2004)."""
 
-from collections.abc import Callable, Sequence
-from functools import cached_property, lru_cache
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property, lru_cache, partial
 from statistics import NormalDist
 from types import MappingProxyType
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tidyval.core.arguments import check_choice, check_flag, check_number, check_whole
-from tidyval.core.arrays import Floats, Ints
+from tidyval.core.arrays import Floats, Ints, line_by_line
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, DataError, warn
 from tidyval.core.frozen import frozen
@@ -18,7 +16,7 @@ from tidyval.numerics.neighbors import NeighborSearch
 from tidyval.numerics.sums import precise_mean
 from tidyval.outcomes.numeric import NumericOutcome
 from tidyval.outcomes.outcome import Outcome
-from tidyval.outcomes.predictions import Predictions, stack_predictions
+from tidyval.outcomes.predictions import Predictions
 from tidyval.outcomes.predictors import Predictors
 from tidyval.parsnip.engine import Arguments, Engine, EngineFit, Route, Task
 from tidyval.parsnip.engines.columns import level_numbers, variances
@@ -102,7 +100,7 @@ class Space:
         for span, contrast in self.ordered:
             levels = level_numbers(contrast, values[:, span])
             values[:, span] = levels[:, None] > np.arange(len(contrast.labels))
-        with np.errstate(over="ignore"):
+        with line_by_line():
             return values / self.divisors
 
 
@@ -121,7 +119,7 @@ def _space(task: Task, scale: bool, power: float) -> Space:
                     )
                 ordered.append((block.span, contrast))
     widths = np.ones(len(task.x.names))
-    placed = Space(tuple(ordered), widths).place(task.x.values)
+    placed = Space(tuple(ordered), widths).place(task.x.values) if ordered else task.x.values
     # The last digit decides which distances are equal.
     spreads = precise_variances(np.require(placed.T, float, ["C", "W"]))
     if not ((spreads > 1e-200) & (spreads < 1e200)).all():
@@ -166,15 +164,11 @@ class KknnFit(EngineFit):
         ]:
             note_correction("a submodel has no more neighbours than a fit")
         rows, distances = self._neighbors(self.space.place(x.values), counts)
-        return stack_predictions(
-            [
-                self._vote(
-                    self.y.values[near[:, :count]],
-                    _weights(self.kernel, own, count, self.dimension),
-                )
-                for count, near, own in zip(counts, rows, distances, strict=True)
-            ]
-        )
+        weights = map(partial(_weights, self.kernel, dimension=self.dimension), distances, counts)
+        voters = zip(rows, weights, strict=True)
+        if isinstance(self.y, NumericOutcome):
+            return Predictions(numeric=np.array([self._mean(*each) for each in voters]))
+        return self._vote(voters, (len(counts), x.height, len(self.y.levels)))
 
     def _neighbors(self, queries: Floats, counts: list[int]) -> tuple[list[Ints], list[Floats]]:
         """For each count, the nearest rows and their distances, with ties in kknn's order."""
@@ -216,25 +210,22 @@ class KknnFit(EngineFit):
         order = np.argsort(-weights * np.sqrt(precise_variances(columns)), kind="stable")
         return order, weights[order], columns[order]
 
-    def _vote(self, near: NDArray[Any], weights: Floats) -> Predictions:
-        if isinstance(self.y, NumericOutcome):
-            shares = weights / weights.sum(axis=1, keepdims=True)
-            return Predictions(numeric=(near * shares).sum(axis=1)[None])
-        rows, levels = len(near), len(self.y.levels)
-        cells = (near + levels * np.arange(rows)[:, None]).ravel()
-        votes = np.bincount(cells, weights.repeat(rows // len(weights), 0).ravel(), rows * levels)
-        shares = votes.reshape(rows, levels) / weights.sum(axis=1, keepdims=True)
+    def _mean(self, rows: Ints, weights: Floats) -> Floats:
+        shares = weights / weights.sum(axis=1, keepdims=True)
+        return np.asarray((self.y.values[rows[:, : weights.shape[1]]] * shares).sum(axis=1))
+
+    def _vote(self, voters: Iterable[tuple[Ints, Floats]], shape: tuple[int, ...]) -> Predictions:
+        from tidyval.numerics.neighbor_kernels import count_votes
+
+        shares, classes = np.zeros(shape), np.empty(shape[:2], np.int64)
+        labels, by_last = np.array(self.y.values, np.int64), self.kernel == "rectangular"
+        for at, (rows, weights) in enumerate(voters):
+            totals = weights.sum(axis=1)
+            count_votes(labels, rows, weights, totals, by_last, shares[at], classes[at])
         if self.y.ordered:
             note_correction("class probabilities that are not cumulative")
-            classes = (shares.cumsum(axis=1) >= 0.5).argmax(axis=1)
-        elif self.kernel == "rectangular":
-            # Of classes with equal votes, the one whose last voter is nearest wins.
-            last = np.zeros(rows * levels)
-            np.maximum.at(last, cells, np.tile(np.arange(near.shape[1], dtype=float), rows))
-            classes = (votes * near.shape[1] - last).reshape(rows, levels).argmax(axis=1)
-        else:
-            classes = shares.argmax(axis=1)
-        return Predictions(classes=classes[None], probabilities=shares[None])
+            classes = (shares.cumsum(axis=2) >= 0.5).argmax(axis=2)
+        return Predictions(classes=classes, probabilities=shares)
 
     def __repr__(self) -> str:
         kind = (

@@ -11,10 +11,10 @@ from tidyval.core.arrays import Ints, check_cells
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, DataError, listing
 from tidyval.core.factors import as_factor, codes_of_all, is_ordered, levels_of, with_levels
-from tidyval.core.frames import from_matrix
+from tidyval.core.frames import dtypes_of, from_matrix
 from tidyval.core.frozen import frozen
 from tidyval.core.names import make_name, numbered
-from tidyval.numerics.sparse import FEWEST_COLUMNS, Run, indicators
+from tidyval.numerics.sparse import FEWEST_COLUMNS, level_indicators
 from tidyval.outcomes.packed import Columns, Pack, PackedFrame, loose_part
 from tidyval.recipes.column_types import NOMINAL
 from tidyval.recipes.define import add_step
@@ -35,6 +35,8 @@ _CONTRASTS = {
     "contr.sum": contrast_of.sum_to_zero,
 }
 _DEFAULT_CONTRASTS = {"unordered": "contr.treatment", "ordered": "contr.poly"}
+# Among fewer columns, asking for every type at once costs less than asking each factor.
+_COLUMNS_PER_FACTOR = 10
 
 
 def dummy_names(var: str, lvl: Sequence[str], ordinal: bool = False, sep: str = "_") -> list[str]:
@@ -83,7 +85,7 @@ class Dummy(ExpandStep[Encoding]):
 
     def learn_column(self, column: pl.Series, training: Training) -> Encoding:
         factor, dtype = column, training.dtypes[column.name]
-        if dtype == pl.String:
+        if isinstance(dtype, pl.String):
             note_correction("dummy columns of strings")
         if not isinstance(dtype, pl.Enum):
             factor = as_factor(column)
@@ -127,15 +129,17 @@ class Dummy(ExpandStep[Encoding]):
         names = [n for e in learned.values() if e.contrast.weights is None for n in e.names]
         if len(names) < FEWEST_COLUMNS:
             return super().apply_packed(learned, rows, reads)
-        runs, dense = [], list[pl.Series]()
+        codes, widths, dense = [], [], list[pl.Series]()
         for each, numbers in self._coded(learned, loose_part(rows)):
             if each.contrast.weights is None:
-                runs.append(Run(each.contrast.places(numbers), numbers < 0, len(each.names)))
+                codes.append(numbers)
+                widths.append(len(each.names))
             else:
                 check_cells(rows.height, len(each.names), "The contrasts", "Pool rare levels.")
                 dense += from_matrix(each.names, each.contrast.columns(numbers))
         dropped = () if self.keep_original_cols else learned
-        result = append_packed(rows, [Pack.of(names, indicators(runs))], dropped, dense)
+        values = level_indicators(codes, rows.height, widths, 0 if self.one_hot else 1)
+        result = append_packed(rows, [Pack.of(names, values)], dropped, dense)
         assert isinstance(result, PackedFrame)
         made = [name for each in learned.values() for name in each.names]
         return replace(result, columns=result.columns[: -len(made)] + made)
@@ -143,11 +147,16 @@ class Dummy(ExpandStep[Encoding]):
     def _coded(
         self, learned: dict[str, Encoding], frame: pl.DataFrame
     ) -> Iterable[tuple[Encoding, Ints]]:
-        known = [self._known(frame.get_column(name), each) for name, each in learned.items()]
+        dtypes = dtypes_of(frame) if frame.width < _COLUMNS_PER_FACTOR * len(learned) else {}
+        known = [
+            self._known(frame.get_column(name), each, dtypes.get(name))
+            for name, each in learned.items()
+        ]
         return zip(learned.values(), codes_of_all(known), strict=True)
 
-    def _known(self, column: pl.Series, learned: Encoding) -> pl.Series:
-        known = with_levels(column, learned.dtype)
+    def _known(self, column: pl.Series, learned: Encoding, dtype: object) -> pl.Series:
+        has_levels = dtype is learned.dtype or dtype == learned.dtype
+        known = column if has_levels else with_levels(column, learned.dtype)
         if unseen := unseen_values(column, known):
             self.warn(
                 f"Column {column.name!r} has new levels, whose dummies are missing: "

@@ -1,7 +1,6 @@
 """Filling missing values from their own column."""
 
-from collections.abc import Callable, Iterable
-from itertools import groupby
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -16,7 +15,7 @@ from tidyval.core.factors import (
     levels_of,
 )
 from tidyval.core.frames import (
-    blocks,
+    blocks_of,
     from_floats,
     from_matrix,
     to_floats,
@@ -74,31 +73,36 @@ class _ImputeTypical(ColumnStep[Typical]):
         raise NotImplementedError
 
     def learn(self, columns: list[pl.Series], training: Training) -> dict[str, Typical]:
-        learned, weights = {}, training.weights
-        for run, block in blocks(columns):
+        return self.learn_packed([column.name for column in columns], training)
+
+    def learn_packed(self, selected: Sequence[str], training: Training) -> dict[str, Typical]:
+        learned, weights, dtypes = {}, training.weights, training.dtypes
+        for run, block in training.blocks(selected):
             values = self.statistic(block, usable(run, block, weights), weights)
-            for column, value in zip(run, all_finite(values, run).tolist(), strict=True):
-                whole = column.dtype.is_integer()
-                learned[column.name] = Typical(float(round(value)) if whole else value, whole)
+            for name, value in zip(run, all_finite(values, run).tolist(), strict=True):
+                whole = dtypes[name].is_integer()
+                learned[name] = Typical(float(round(value)) if whole else value, whole)
         return learned
 
     def apply(self, learned: dict[str, Typical], frame: pl.DataFrame) -> pl.DataFrame:
         return replace_columns(frame, self._filled(learned, frame))
 
     def _filled(self, learned: dict[str, Typical], frame: pl.DataFrame) -> Iterable[pl.Series]:
-        columns = map(frame.get_column, learned)
-        for are_doubles, group in groupby(columns, lambda c: isinstance(c.dtype, pl.Float64)):
-            if not are_doubles:
-                yield from (fill(column, *learned[column.name]) for column in group)
+        doubles = []
+        for name, typical in learned.items():
+            column = frame.get_column(name)
+            if type(column.dtype) is pl.Float64:
+                doubles.append(name)
+            elif (filled := fill(column, *typical)) is not column:
+                yield filled
+        for run, block in blocks_of(frame, doubles):
+            if not (gaps := np.isnan(block)).any():
                 continue
-            for run, block in blocks(group):
-                gapped = np.flatnonzero(np.isnan(block).any(axis=1))
-                if not len(gapped):
-                    continue
-                names, values = [run[at].name for at in gapped.tolist()], block[gapped]
-                typical = np.array([learned[name].value for name in names])
-                np.copyto(values, typical[:, None], where=np.isnan(values))
-                yield from from_matrix(names, values.T)
+            gapped = np.flatnonzero(gaps.any(axis=1))
+            names, values = [run[at] for at in gapped.tolist()], block[gapped]
+            fills = np.array([learned[name].value for name in names])
+            np.copyto(values, fills[:, None], where=gaps[gapped])
+            yield from from_matrix(names, values.T)
 
     def invert_column(self, values: Floats, learned: Typical) -> Floats:
         return values

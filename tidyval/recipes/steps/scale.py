@@ -9,10 +9,10 @@ import numpy as np
 import polars as pl
 
 from tidyval.core.arguments import check_flag, check_number
-from tidyval.core.arrays import Bools, Floats
+from tidyval.core.arrays import Bools, Floats, line_by_line
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, DataError
-from tidyval.core.frames import blocks, from_floats, from_matrix, to_floats
+from tidyval.core.frames import blocks_of, from_floats, from_matrix, to_floats
 from tidyval.core.frozen import frozen
 from tidyval.numerics.sums import precise_moments
 from tidyval.outcomes.packed import Columns, Pack, PackedFrame
@@ -38,7 +38,7 @@ def _to_the_last_digit(
 ) -> tuple[Floats, Floats]:
     """That digit decides where a tree sends a value that lies midway between two others."""
     means, spreads = precise_moments(block, means, spreads)
-    for at in np.flatnonzero(~kept.all(axis=1)).tolist():
+    for at in () if kept.all() else np.flatnonzero(~kept.all(axis=1)).tolist():
         own = slice(at, at + 1)
         means[own], spreads[own] = precise_moments(block[own, kept[at]], means[own], spreads[own])
     return means, spreads
@@ -49,12 +49,6 @@ class Line(NamedTuple):
 
     center: float
     divisor: float
-
-
-def _all_finite(values: Floats, names: Sequence[str]) -> Floats:
-    if not np.isfinite(values).all():
-        all_finite(values, list(map(pl.Series, names, values[:, None])))
-    return values
 
 
 @frozen
@@ -75,7 +69,7 @@ class _Linear(ColumnStep[Line]):
         raise NotImplementedError
 
     def divisors(self, names: Sequence[str], centers: Floats, spreads: Floats) -> Floats:
-        constant = _all_finite(spreads, names) <= _ROUNDING * abs(centers)
+        constant = all_finite(spreads, names) <= _ROUNDING * abs(centers)
         if (constant != (spreads < _EPSILON)).any():
             note_correction("zero variance judged relative to the mean")
         for name in compress(names, constant.tolist()):
@@ -83,13 +77,14 @@ class _Linear(ColumnStep[Line]):
         return np.where(constant, 1.0, spreads)
 
     def learn(self, columns: list[pl.Series], training: Training) -> dict[str, Line]:
-        return self._learned([column.name for column in columns], self._moments(columns, training))
+        return self.learn_packed([column.name for column in columns], training)
 
     def learn_packed(self, selected: Sequence[str], training: Training) -> dict[str, Line]:
         rows, found = training.rows, np.empty((2, len(selected)))
         if not isinstance(rows, PackedFrame):
-            return super().learn_packed(selected, training)
-        is_done = np.array([name in rows.places for name in selected], np.bool_)
+            return self._learned(selected, self._moments(selected, training))
+        places = rows.places
+        is_done = np.array([name in places for name in selected], np.bool_)
         packed = rows.pack.values.take(rows.packed_among(selected))
         if self.na_rm or not np.isnan(packed.entries.data).any():
             means, spreads, are_right = sparse_moments(packed, training.weights)
@@ -97,13 +92,12 @@ class _Linear(ColumnStep[Line]):
             is_done[is_done.copy()] = are_right
         else:
             is_done[:] = False
-        rest = training.columns(list(compress(selected, ~is_done)))
-        found[:, ~is_done] = self._moments(rest, training)
+        found[:, ~is_done] = self._moments(list(compress(selected, (~is_done).tolist())), training)
         return self._learned(selected, found)
 
-    def _moments(self, columns: list[pl.Series], training: Training) -> Floats:
+    def _moments(self, names: Sequence[str], training: Training) -> Floats:
         found, weights = [np.empty((2, 0))], training.weights
-        for run, block in blocks(columns):
+        for run, block in training.blocks(names):
             kept = usable(run, block, weights, na_rm=self.na_rm, least=self.least_values)
             means, spreads = moments(block, kept, weights)
             if weights is None and block.shape[1] <= _MOST_ROWS_TO_THE_DIGIT:
@@ -112,7 +106,7 @@ class _Linear(ColumnStep[Line]):
         return np.concatenate(found, axis=1)
 
     def _learned(self, names: Sequence[str], found: Floats) -> dict[str, Line]:
-        centers, divisors = self.lines(names, _all_finite(found[0], names), found[1])
+        centers, divisors = self.lines(names, all_finite(found[0], names), found[1])
         return dict(zip(names, map(Line, centers.tolist(), divisors.tolist()), strict=True))
 
     def apply_packed(
@@ -124,7 +118,9 @@ class _Linear(ColumnStep[Line]):
         lines = [learned.get(name, same) for name in names]
         centers, divisors = np.array([*zip(*lines, strict=True)])
         with np.errstate(over="ignore"):
-            values = (held.entries.data - held.spread(centers)) / held.spread(divisors)
+            values = held.spread(centers)
+            np.subtract(held.entries.data, values, out=values)
+            values /= held.spread(divisors)
             fills = (held.fills - centers) / divisors
         if not np.isfinite(fills).all():
             return super().apply_packed(learned, rows, reads)
@@ -136,13 +132,13 @@ class _Linear(ColumnStep[Line]):
         return replace_columns(frame, self._mapped(learned, frame))
 
     def _mapped(self, learned: dict[str, Line], frame: pl.DataFrame) -> Iterable[pl.Series]:
-        names, lines = iter(learned), iter(learned.values())
-        for run, block in blocks(map(frame.get_column, learned)):
+        lines = iter(learned.values())
+        for run, block in blocks_of(frame, list(learned)):
             centers, divisors = zip(*islice(lines, len(run)), strict=True)
-            with np.errstate(over="ignore"):
+            with line_by_line():
                 values = block - np.array(centers)[:, None]
                 values /= np.array(divisors)[:, None]
-            yield from from_matrix(list(islice(names, len(run))), values.T)
+            yield from from_matrix(run, values.T)
 
     def invert_column(self, values: Floats, learned: Line) -> Floats:
         return values * learned.divisor + learned.center
