@@ -31,6 +31,7 @@ from tidyval.numerics.local_regression import Cells, Operator, cells_for, local_
 from tidyval.outcomes.predictions import Predictions
 from tidyval.outcomes.predictors import Predictors
 from tidyval.parsnip.engine import Arguments, Encoding, EngineFit, Takes, Task
+from tidyval.parsnip.engines.columns import check_squares
 from tidyval.parsnip.stats_subset import Subset
 from tidyval.parsnip.training import fit_training
 from tidyval.verbs.methods import LoessVerbs
@@ -83,6 +84,7 @@ class DirectLoess(EngineFit):
         return local_fits(scaled, self.y, self.weights, x / self.spreads, *settings)[:, 0]
 
     def predict(self, x: Predictors, submodels: Sequence[Arguments]) -> Predictions:
+        check_squares(x.values / self.spreads, x.names)
         return Predictions(numeric=self.at(x.values)[None])
 
 
@@ -106,6 +108,7 @@ class LocalRegression(Unlisted):
             raise DataError("loess() takes from one to four predictors, all numeric.")
         if rows * min(span, 1) < math.comb(width + degree, degree) + 1:
             raise DataError("A neighbourhood has too few rows for its polynomial. Raise `span`.")
+        check_squares(x, task.x.names)
         spreads, trimmed = np.ones(width), math.ceil(rows / 10)
         if check_flag(arguments["normalize"], "normalize") and width > 1:
             spreads = np.sort(x, axis=0)[trimmed : rows - trimmed].std(axis=0, ddof=1)

@@ -18,13 +18,14 @@ from tidyval.core.arguments import (
     check_whole,
 )
 from tidyval.core.arrays import Bools, Floats, Ints, check_cells
-from tidyval.core.errors import ArgumentError, DataError, warn
+from tidyval.core.errors import ArgumentError, DataError, FitError, TidyvalError, warn
 from tidyval.core.frames import from_floats
 from tidyval.core.frozen import frozen
 from tidyval.core.intake import Data, as_column, as_frame
 from tidyval.parsnip.engines.irls import reweighted
 from tidyval.parsnip.stats import LinearModel, refitted, source_of
 from tidyval.random.stream import current_stream
+from tidyval.tuning.execute import FAILURES
 from tidyval.verbs.methods import BootVerbs
 from tidyval.verbs.record import Recorded
 
@@ -84,11 +85,25 @@ def boot(data: Any, statistic: Callable[..., Any], R: int, **options: Any) -> Bo
         raise DataError("`data` has no rows to draw from.")
     check_cells(R, size, "The resamples", "Lower `R`.")
     rows = current_stream().indices(size, size * R, replace=True).reshape(size, R).T
-    first = statistic(data, np.arange(size), **options)
+
+    def computed(chosen: Ints, number: int) -> Any:
+        try:
+            return statistic(data, chosen, **options)
+        except (*FAILURES, TypeError, LookupError, AttributeError) as error:
+            where = f"resample {number} of {R}" if number else "the whole data"
+            if isinstance(error, TidyvalError):
+                error.add_note(f"It arose in boot()'s `statistic`, on {where}.")
+                raise
+            raise FitError(
+                f"`statistic` failed on {where}, with {type(error).__name__}: {error}\n"
+                "It is given the data, and then an array of zero-based row numbers."
+            ) from error
+
+    first = computed(np.arange(size), 0)
     t0 = _statistics(first)
     t = np.empty((R, len(t0)))
     for at, drawn in enumerate(rows):
-        values = _statistics(statistic(data, drawn.copy(), **options))
+        values = _statistics(computed(drawn.copy(), at + 1))
         if len(values) != len(t0):
             raise DataError(f"`statistic` gave {len(t0)} values, and then {len(values)}.")
         t[at] = values
