@@ -66,6 +66,13 @@ def test_what_the_models_predict_is_drawn(cars, iris):
         (lambda d: c.prediction(d["wt"], d["cyl"]), "two classes"),
         (lambda d: c.aov("mpg ~ wt + factor(am)", d).TukeyHSD(), "`which`"),
         (lambda d: c.randomForest("mpg ~ .", d.with_columns(pl.col("wt").shift())), "na.omit"),
+        (lambda d: c.loess("mpg ~ wt", d.with_columns(pl.col("wt") * 1e200)), "'wt' are too large"),
+        (lambda d: c.loess("mpg ~ wt", d, surface="direct").predict(d * 1e200), "too large"),
+        (lambda d: c.gam("mpg ~ lo(wt)", data=d.with_columns(pl.col("wt") * 1e200)), "too large"),
+        (lambda d: c.boot(d, lambda d, rows: d["none"], 5), "whole data, with ColumnNotFound"),
+        (lambda d: c.boot(d, lambda d: 1, 5), "`statistic` failed"),
+        (lambda d: c.boot(d, lambda d, rows: 1 / (len({*rows}) // 32), 5), "resample 1 of 5"),
+        (lambda d: c.boot(d, lambda d, rows: tv.lm("mpg ~ none", d), 5), "boot..'s `statistic`"),
     ],
 )
 def test_bad_input_is_named(cars, call, message):

@@ -23,15 +23,16 @@ from tidyval.core.arrays import Floats, Ints
 from tidyval.core.errors import ArgumentError, warn
 from tidyval.core.frames import frame_of, from_floats
 from tidyval.core.frozen import frozen
-from tidyval.core.intake import Data, Vector
+from tidyval.core.intake import Data, Vector, as_frame
 from tidyval.core.row_data import required
 from tidyval.core.threads import limit_blas
 from tidyval.outcomes.predictors import Predictors
 from tidyval.parsnip.encoder import Encoder
+from tidyval.parsnip.engines.columns import check_squares
 from tidyval.parsnip.engines.irls import Scored, combine
 from tidyval.parsnip.engines.linear_fit import LinearFit
-from tidyval.parsnip.families import LINKS, Family
-from tidyval.parsnip.stats import LinearModel, glm
+from tidyval.parsnip.families import LINKS, Family, as_family
+from tidyval.parsnip.stats import LinearModel, glm, lm
 from tidyval.parsnip.stats_reading import residuals_of
 from tidyval.parsnip.stats_subset import Subset
 from tidyval.rlang.formula import parse_formula
@@ -132,23 +133,28 @@ def _backfitted(
     """The linear part of the fit to `z`. `parts` holds the smooth ones, and is changed."""
     for smoother in smoothers:
         smoother.weigh(weights)
-    linear = solver.solve(z, weights)
     if not smoothers:
-        return linear
+        return solver.solve(z, weights)
+    # Only the columns' factor is wanted here, and least squares has kept its weights.
+    linear = fit.scored.solution if fit.function == "lm" else solver.solve(z, weights)
     # Orthonormal under the weights, so that no round has to factorise the columns again.
     columns = np.column_stack([np.ones((len(z), int(fit.intercept))), fit.x.values])
     basis = np.linalg.inv(linear.triangle).T @ columns.T[linear.kept]
     for _ in range(_MOST_ROUNDS):
         errors, change = z - parts.sum(axis=0), 0.0
-        errors -= (basis @ (weights * errors)) @ basis
+        errors -= basis.dot(weights * errors).dot(basis)
         for part, smoother in zip(parts, smoothers, strict=True):
             step = smoother(errors + part) - part
             part += step
             errors -= step
-            change += step @ step
+            change += step.dot(step)
         if change <= _TOLERANCE**2 * np.vdot(parts, parts):
             break
     return solver.solve(z - parts.sum(axis=0), weights)
+
+
+def _is_least_squares(family: Family) -> bool:
+    return (family.family, family.link) == ("gaussian", "identity")
 
 
 def _locally_scored(fit: LinearFit, smoothers: Sequence[Smoother], parts: Floats) -> Scored:
@@ -158,7 +164,7 @@ def _locally_scored(fit: LinearFit, smoothers: Sequence[Smoother], parts: Floats
     solver = LeastSquares(fit.x.values, fit.intercept, 1e-7)
     eta, deviance = fit.scored.eta, fit.scored.deviance
     offset = 0.0 if fit.x.offset is None else fit.x.offset
-    is_least_squares = (fit.family.family, fit.family.link) == ("gaussian", "identity")
+    is_least_squares = _is_least_squares(fit.family)
     for _ in range(_MOST_ROUNDS):
         mean, earlier = fit.mean(eta), deviance
         slope = link.slope(eta, mean)
@@ -196,6 +202,8 @@ def as_additive(model: LinearModel, smooth: Mapping[str, SmoothTerm]) -> Gam:
     """Add these smooth terms to a model that has their polynomials."""
     fit, terms = model.fit, _columns_by_term(model, smooth)
     x, parts = fit.x.values, np.zeros((len(smooth), len(fit.y)))
+    smoothed = [at for label in smooth for at in terms[label].tolist()]
+    check_squares(x[:, smoothed], [fit.x.names[at] for at in smoothed])
     smoothers = [smoother_for(one, terms[name][: one.width], x) for name, one in smooth.items()]
     with limit_blas(1):
         fit = replace(fit, function="glm", scored=_locally_scored(fit, smoothers, parts))
@@ -227,7 +235,11 @@ def gam(
     parsed = parse_formula(formula)
     right, smooth = read_smooth_terms(parsed.right)
     left = "" if parsed.left is None else deparse(parsed.left)
-    return as_additive(glm(f"{left} ~ {deparse(right)}", family, data, weights, subset), smooth)
+    plain, frame, family = f"{left} ~ {deparse(right)}", as_frame(data), as_family(family)
+    outcome = frame.get_column(left, default=None)
+    if _is_least_squares(family) and outcome is not None and outcome.dtype.is_numeric():
+        return as_additive(lm(plain, frame, subset, weights), smooth)
+    return as_additive(glm(plain, family, frame, weights, subset), smooth)
 
 
 @frozen

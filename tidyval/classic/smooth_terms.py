@@ -1,6 +1,7 @@
 """The terms `s()` and `lo()` of an additive model: reading them, and smoothing by them."""
 
 import math
+import sys
 from abc import ABC, abstractmethod
 from dataclasses import replace
 from itertools import combinations_with_replacement
@@ -34,8 +35,8 @@ def _call(name: str, *operands: Node) -> Apply:
     return Apply(Symbol(name), tuple(Argument(None, each) for each in operands))
 
 
-def _read(node: Apply) -> SmoothTerm:
-    label, settings, variables = deparse(node), dict(_SETTINGS[str(node.name)]), list[Node]()
+def _read(node: Apply, label: str) -> SmoothTerm:
+    settings, variables = dict(_SETTINGS[str(node.name)]), list[Node]()
     for name, value in node.arguments:
         if name is None and node.name == "s" and variables:
             name = "df"
@@ -70,13 +71,13 @@ def read_smooth_terms(right: Node) -> tuple[Node, dict[str, SmoothTerm]]:
                 raise ArgumentError(f"{label} must be added on its own, in no interaction.")
             node = parse_formula(f"~ {label}").right
             assert isinstance(node, Apply)
-            found[label] = _read(node)
+            found[label] = _read(node, label)
 
     def replaced(node: Node) -> Node:
         if not isinstance(node, Apply):
             return node
-        if node.name in _SETTINGS and deparse(node) in found:
-            total, *others = found[deparse(node)].parts
+        if node.name in _SETTINGS and (term := found.get(deparse(node))):
+            total, *others = term.parts
             for part in others:
                 total = _call("+", total, part)
             return _call("(", total)
@@ -117,7 +118,7 @@ class Curve(NamedTuple):
 
 
 def _powers(x: Floats, degree: int) -> Floats:
-    return np.column_stack([np.ones(len(x)), *polynomial_terms(list(x.T), degree)])
+    return np.array([np.ones(len(x)), *polynomial_terms(list(x.T), degree)]).T
 
 
 class Smoother(ABC):
@@ -133,27 +134,29 @@ class Smoother(ABC):
         if term.width == 1:
             distinct, self.which = distinct_points(self.points[:, 0])
             self.points = distinct[:, None]
-        self.centres = self.points.mean(axis=0)
+        self.centres = np.add.reduce(self.points) / len(self.points)
         self.powers = _powers(self.points - self.centres, self.degree)
 
     def weigh(self, weights: Floats) -> None:
         """Prepare for the rows' weights."""
+        from tidyval.numerics.decompositions import pseudo_inverse
+
         self.weights, self.totals = weights, np.bincount(self.which, weights).astype(np.float64)
         self.divisors, roots = np.where(self.totals > 0, self.totals, np.inf), self.totals**0.5
         weighted = self.powers * roots[:, None]
-        sizes = np.linalg.norm(weighted, axis=0) + np.finfo(float).tiny
-        self.projection = np.linalg.pinv(weighted / sizes, 1e-10) * roots / sizes[:, None]
+        sizes = np.sqrt(np.vecdot(weighted.T, weighted.T)) + sys.float_info.min
+        self.projection = pseudo_inverse(weighted / sizes, 1e-10) * roots / sizes[:, None]
 
     def __call__(self, errors: Floats) -> Floats:
         means = np.bincount(self.which, self.weights * errors) / self.divisors
         values = self._smoothed(means)
-        self.polynomial = self.projection @ values
-        return np.asarray((values - self.powers @ self.polynomial)[self.which])
+        self.polynomial = self.projection.dot(values)
+        return np.asarray((values - self.powers.dot(self.polynomial))[self.which])
 
     def result(self) -> tuple[Curve, Floats]:
         """The last curve, and its variance at each row over the dispersion."""
         smooth, leverages = self._last()
-        leverages = leverages - np.einsum("ij,ji->i", self.powers, self.projection)
+        leverages = leverages - np.vecdot(self.powers, self.projection.T)
         curve = Curve(
             self.columns, smooth, self.centres, self.degree, self.polynomial, float(leverages.sum())
         )

@@ -14,12 +14,15 @@ from tidyval.core.errors import ArgumentError, DataError, warn
 from tidyval.core.frames import from_floats
 from tidyval.core.frozen import frozen
 from tidyval.core.intake import Vector
+from tidyval.core.quantiles import quantiles
 from tidyval.numerics.bases import Spline
 from tidyval.numerics.sums import inner
 from tidyval.verbs.methods import SmoothSplineVerbs
 
 if TYPE_CHECKING:
     from tidyval.numerics.smoothers import Smoothed
+
+_QUARTILES = np.array([0.25, 0.75])
 
 
 @frozen
@@ -53,8 +56,14 @@ class SmoothSpline(SmoothSplineVerbs):
 
 def distinct_points(x: Floats) -> tuple[Floats, Ints]:
     """The sorted values that differ by a millionth of the IQR, and which of them each row has."""
-    tolerance = 1e-6 * (np.ptp(np.quantile(x, [0.25, 0.75])) or np.ptp(x) or 1)
-    _, first, which = np.unique(np.round((x - x.mean()) / tolerance), True, True)
+    order = x.argsort()
+    ordered = x[order]
+    low, high = quantiles(ordered, _QUARTILES)
+    tolerance = 1e-6 * (high - low or ordered[-1] - ordered[0] or 1)
+    steps = np.rint((ordered - x.sum() / len(x)) / tolerance)
+    is_new, which = np.ones(len(x), np.bool_), np.empty(len(x), np.int64)
+    is_new[1:] = steps[1:] != steps[:-1]
+    first, which[order] = np.minimum.reduceat(order, is_new.nonzero()[0]), is_new.cumsum() - 1
     if len(first) < 4:
         raise DataError(f"A smoothing spline needs four distinct values, but has {len(first)}.")
     return x[first], which

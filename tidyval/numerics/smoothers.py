@@ -1,6 +1,7 @@
 """Smoothing splines, as R sets them up."""
 
 import math
+from bisect import bisect_right
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -22,8 +23,8 @@ def knot_count(points: int) -> int:
         return points
     if points >= 3200:
         return int(200 + (points - 3200) ** 0.2)
-    sizes, logs = (50, 200, 800, 3200), np.log2([50, 100, 140, 200])
-    at = int(np.searchsorted(sizes, points, "right")) - 1
+    sizes, logs = (50, 200, 800, 3200), [*map(math.log2, (50, 100, 140, 200))]
+    at = bisect_right(sizes, points) - 1
     share = (points - sizes[at]) / (sizes[at + 1] - sizes[at])
     return int(2 ** (logs[at] + (logs[at + 1] - logs[at]) * share))
 
@@ -41,9 +42,9 @@ def _local_basis(knots: Floats, x: Floats) -> tuple[Ints, Floats]:
 
 
 @kernel
-def _bends(knots: Floats) -> Floats:
-    """The second derivatives of the four splines of each interval, at its start and at its end."""
-    bends = np.zeros((2, len(knots) - 7, 4))
+def _roughness(knots: Floats) -> Floats:
+    """The bands of the integrals of the products of the splines' second derivatives."""
+    bands, bends = np.zeros((4, len(knots) - 1)), np.zeros((2, 4))
     for at in range(len(knots) - 7):
         for end in range(2):
             # Of the linear B-splines, only that which peaks at this end is not zero there.
@@ -51,20 +52,49 @@ def _bends(knots: Floats) -> Floats:
             outer = 6 / (knots[own + 2] - knots[own])
             before = outer / (knots[own + 2] - knots[own - 1])
             after = outer / (knots[own + 3] - knots[own])
-            bends[end, at, end], bends[end, at, end + 2] = before, after
-            bends[end, at, end + 1] = -before - after
-    return bends
+            bends[end, end], bends[end, end + 1], bends[end, end + 2] = (
+                before,
+                -before - after,
+                after,
+            )
+        width = knots[at + 4] - knots[at + 3]
+        for i in range(4):
+            for j in range(i, 4):
+                start, rise = bends[0, j], bends[1, j] - bends[0, j]
+                own_start, own_rise = bends[0, i], bends[1, i] - bends[0, i]
+                bands[j - i, at + i] += width * (
+                    own_start * (start + rise / 2) + own_rise * (start / 2 + _NEARLY_A_THIRD * rise)
+                )
+    return bands
 
 
 @kernel
-def _bands(first: Ints, left: Floats, right: Floats, size: int) -> Floats:
-    """The diagonal and the three above it of the sum of the rows' outer products."""
+def _gram(first: Ints, basis: Floats, weights: Floats, size: int) -> Floats:
+    """The diagonal and the three above it of the sum of the rows' weighted outer products."""
     bands = np.zeros((4, size + 3))
     for row in range(len(first)):
         for i in range(4):
             for j in range(i, 4):
-                bands[j - i, first[row] + i] += left[row, i] * right[row, j]
+                bands[j - i, first[row] + i] += basis[row, i] * weights[row] * basis[row, j]
     return bands
+
+
+@kernel
+def _moments(first: Ints, basis: Floats, weighted: Floats, size: int) -> Floats:
+    sums = np.zeros(size)
+    for row in range(len(first)):
+        for i in range(4):
+            sums[np.uint64(first[row] + i)] += basis[row, i] * weighted[row]
+    return sums
+
+
+@kernel
+def _fitted(first: Ints, basis: Floats, coefficients: Floats) -> Floats:
+    found = np.zeros(len(first))
+    for row in range(len(first)):
+        for i in range(4):
+            found[row] += basis[row, i] * coefficients[np.uint64(first[row] + i)]
+    return found
 
 
 @kernel
@@ -87,29 +117,30 @@ def _solve_banded(
     The trace is that of the smoother, or NaN if there is no solution.
     """
     bands, b, inverse = gram + penalty * roughness, moments.copy(), np.zeros(gram.shape)
-    trace = 0.0
-    size = len(b) - 3
+    size, trace = len(b) - 3, 0.0
     for i in range(size):
         pivot = bands[0, i]
         if not pivot > 0:
             return b, inverse, np.nan
         for j in range(1, 4):
-            share = bands[j, i] / pivot
+            share, later = bands[j, i] / pivot, np.uint64(i + j)
             for k in range(j, 4):
-                bands[k - j, i + j] -= share * bands[k, i]
+                bands[k - j, later] -= share * bands[k, i]
             bands[j, i] = share
-            b[i + j] -= share * b[i]
-    for i in range(size - 1, -1, -1):
-        b[i] /= bands[0, i]
-        inverse[0, i] = 1 / bands[0, i]
+            b[later] -= share * b[i]
+    for step in range(size):
+        at = np.uint64(size - 1 - step)
+        solved, diagonal = b[at] / bands[0, at], 1 / bands[0, at]
         for j in range(1, 4):
-            b[i] -= bands[j, i] * b[i + j]
-            inverse[j, i] = 0
+            solved -= bands[j, at] * b[at + np.uint64(j)]
+            cell = 0.0
             for k in range(1, 4):
-                inverse[j, i] -= bands[k, i] * inverse[abs(j - k), i + min(j, k)]
-            inverse[0, i] -= bands[j, i] * inverse[j, i]
-            trace += 2 * inverse[j, i] * gram[j, i]
-        trace += inverse[0, i] * gram[0, i]
+                cell -= bands[k, at] * inverse[abs(j - k), at + np.uint64(min(j, k))]
+            inverse[j, at] = cell
+            diagonal -= bands[j, at] * cell
+            trace += 2 * cell * gram[j, at]
+        b[at], inverse[0, at] = solved, diagonal
+        trace += diagonal * gram[0, at]
     return b, inverse, trace
 
 
@@ -128,23 +159,17 @@ class SplineSmoother:
         breaks = unit[np.linspace(1, len(x), knots).astype(np.int64) - 1]
         self.knots, size = np.concatenate([[0] * 3, breaks, [1] * 3]), knots + 2
         self.first, self.basis = _local_basis(self.knots, unit)
-        self.gram = _bands(self.first, self.basis * weights[:, None], self.basis, size)
-        widths = np.diff(breaks)[:, None]
-        first, (start, end) = np.arange(knots - 1), _bends(self.knots)
-        rise = end - start
-        self.roughness = _bands(first, widths * start, start + rise / 2, size)
-        self.roughness += _bands(first, widths * rise, start / 2 + _NEARLY_A_THIRD * rise, size)
-        self._ratio = self.gram[0, 2 : size - 3].sum() / self.roughness[0, 2 : size - 3].sum()
-        self._reach = self.first[:, None] + np.arange(4)
+        self.gram = _gram(self.first, self.basis, weights, size)
+        self.roughness = _roughness(self.knots)
+        self._ratio = float(
+            self.gram[0, 2 : size - 3].sum() / self.roughness[0, 2 : size - 3].sum()
+        )
 
     def penalty(self, spar: float) -> float:
-        return float(self._ratio * 256 ** (3 * spar - 1))
+        return self._ratio * math.pow(256, 3 * float(spar) - 1)
 
     def moments(self, y: Floats) -> Floats:
-        terms = self.basis * (self.weights * y)[:, None]
-        return np.asarray(
-            np.bincount(self._reach.ravel(), terms.ravel(), self.gram.shape[1]), np.float64
-        )
+        return _moments(self.first, self.basis, self.weights * y, self.gram.shape[1])
 
     def solve(self, moments: Floats, penalty: float) -> Smoothed:
         found = Smoothed(*_solve_banded(self.gram, self.roughness, penalty, moments))
@@ -155,7 +180,7 @@ class SplineSmoother:
         return found
 
     def fitted(self, found: Smoothed) -> Floats:
-        return np.asarray(np.einsum("ij,ij->i", self.basis, found.coefficients.take(self._reach)))
+        return _fitted(self.first, self.basis, found.coefficients)
 
     def leverages(self, found: Smoothed) -> Floats:
         return _leverages(self.first, self.basis, found.inverse) * self.weights
@@ -177,5 +202,8 @@ class SplineSmoother:
     def curve(self, found: Smoothed) -> Spline:
         """The spline in the points' own units, which goes on straight beyond them."""
         low, high = self.ends
-        spline = Spline(low + self.knots * (high - low), found.coefficients[:-3, None])
-        return Spline(spline.knots, spline.mixture, spline.derivative()(spline.ends))
+        knots, mixture = low + self.knots * (high - low), found.coefficients[:-3, None]
+        # At a boundary, only the two outermost splines have a slope.
+        first = (mixture[1] - mixture[0]) * (3 / (knots[4] - knots[3]))
+        last = (mixture[-1] - mixture[-2]) * (3 / (knots[-4] - knots[-5]))
+        return Spline(knots, mixture, np.array([first, last]))
