@@ -8,15 +8,20 @@ import polars as pl
 
 from tidyval.core.arrays import Floats
 from tidyval.core.errors import ArgumentError, DataError, listing
-from tidyval.core.frames import check_rows, frame_of, from_floats, pick, to_floats, to_matrix
+from tidyval.core.frames import check_rows, pick, to_floats, to_matrix
 from tidyval.core.intake import as_column, as_frame, is_frame
 from tidyval.core.names import matrix_names
 from tidyval.outcomes.predictors import Predictors
+from tidyval.parsnip.fitting import matrix_as_frame
+
+
+def _is_table(given: Any) -> bool:
+    return is_frame(given) or (isinstance(given, np.ndarray) and given.ndim == 2)
 
 
 def one_column(given: Any, name: str) -> pl.Series:
     """A vector, or the only column of a frame or a matrix."""
-    if is_frame(given) or (isinstance(given, np.ndarray) and given.ndim == 2):
+    if _is_table(given):
         table = as_table(given, name)
         if table.width != 1:
             raise ArgumentError(f"`{name}` must be one column, not {table.width}.")
@@ -50,12 +55,9 @@ def _check_numeric(columns: Sequence[pl.Series], name: str) -> None:
 
 def as_table(given: Any, name: str) -> pl.DataFrame:
     """A frame, a matrix or a vector as a frame. Unnamed columns are V1, V2 and so on."""
-    if is_frame(given):
-        return as_frame(given, name)
-    if not (isinstance(given, np.ndarray) and given.ndim == 2):
-        return as_column(given, name).alias("V1").to_frame()
-    read = from_floats if given.dtype == np.float64 else lambda n, v: as_column(v, n)
-    return frame_of(map(read, matrix_names(given), np.asarray(given).T), height=len(given))
+    if _is_table(given):
+        return matrix_as_frame(given, name)
+    return as_column(given, name).alias("V1").to_frame()
 
 
 def numeric_matrix(given: Any, name: str, *, missing: bool = False) -> Predictors:
@@ -65,8 +67,8 @@ def numeric_matrix(given: Any, name: str, *, missing: bool = False) -> Predictor
     else:
         table = as_table(given, name)
         check_rows(table, name)
-        _check_numeric(table.get_columns(), name)
-        x = Predictors(to_matrix(table.get_columns(), table.height), tuple(table.columns))
+        _check_numeric(columns := table.get_columns(), name)
+        x = Predictors(to_matrix(columns, table.height), tuple(table.columns))
     if not x.values.size:
         raise DataError(f"`{name}` has no rows or no columns.")
     if x.incomplete_rows() is not None and not missing:
