@@ -136,7 +136,7 @@ class PrunedTree:
         means: Floats = self.grown.sums / self.grown.nodes["weight"][:, None]
         return means
 
-    def reached(self, x: Floats, fallback: Sides | None = None) -> Rows:
+    def reached(self, x: Floats, held_out: bool = False) -> Rows:
         """The grown node at which each row of a (columns, rows) matrix ends."""
         # A pickle forgets that records are aligned, which makes them another type to numba.
         splits, levels, nominal = (
@@ -145,10 +145,10 @@ class PrunedTree:
             self.data.nominal,
         )
         reached = descend(splits, np.full(len(splits), UNDECIDED, np.int8), levels, nominal, x)
-        if (splits["column"][reached] != LEAF).any():
+        if np.count_nonzero(splits["column"].take(reached) - LEAF):
             found = self._surrogates_from(np.bincount(reached, minlength=len(splits)) > 0)
             found = found._replace(splits=found.splits.view(SURROGATE))
-            fallback = self._larger_child() if fallback is None else fallback
+            fallback = self._heavier_child() if held_out else self._larger_child()
             resume(splits, fallback, levels, nominal, found, self.rules.surrogates, x, reached)
         return reached
 
@@ -162,6 +162,12 @@ class PrunedTree:
         lead = count[child + HIGH] - count[child]
         decided = (lead != 0) & self.rules.majority
         return np.where(decided, lead > 0, UNDECIDED).astype(np.int8)
+
+    def _heavier_child(self) -> Sides:
+        """In cross-validation the majority is that of growth, and a tie goes right."""
+        fallback, right = self.grown.fallback, HIGH - self.grown.nodes["left"]
+        is_tied = (fallback == UNDECIDED) & self.rules.majority
+        return np.where(is_tied, right, fallback).astype(np.int8)
 
     def importance(self) -> Floats:
         """Each column's gains, plus its share of those of the splits that it is a surrogate for."""
@@ -178,14 +184,11 @@ class PrunedTree:
             cp = self.cp if self.cp > self.rules.cp else self.complexity[0]
             return np.array([cp]), np.zeros(1, np.int64), np.ones(1)
         child = self.grown.splits["child"][kept]
-        steps, step = np.unique(-self.complexity[kept], return_inverse=True)
+        steps = np.array(sorted({*(-self.complexity[kept]).tolist()}))
+        step = steps.searchsorted(-self.complexity[kept]) + 1
         saved = np.bincount(step, risk[kept] - risk[child] - risk[child + HIGH])
-        splits = np.append(0, np.bincount(step).cumsum())
-        return (
-            np.append(-steps, self.cp),
-            splits,
-            np.append(1, 1 - saved.cumsum() / risk[0]).clip(0),
-        )
+        errors = np.maximum(1 - saved.cumsum() / risk[0], 0)
+        return np.append(-steps, self.cp), np.bincount(step).cumsum(), errors
 
     def cross_validated(self, folds: Ints) -> tuple[Floats, Floats]:
         """The held-out relative risk at each step of `path`, and its standard error."""
@@ -198,9 +201,9 @@ class PrunedTree:
         no_split, total_weight = self.rules._replace(max_depth=0), weights.sum()
 
         def losses(fold: int, order: RowOrder, work: Scratch) -> Floats:
-            held = folds == fold
-            counts = self.counts * ~held
-            if not (kept_weight := weights[~held].sum()):
+            is_kept = folds != fold
+            held, counts = (~is_kept).nonzero()[0], self.counts * is_kept
+            if not (kept_weight := np.add.reduce(weights[is_kept])):
                 return np.zeros((2, len(cps)))
             # The price of a split is the full tree's, scaled to the weight of the fold's rows.
             scale = root_risk * kept_weight / total_weight
@@ -212,10 +215,7 @@ class PrunedTree:
             tree = PrunedTree(
                 data, self.target, counts, rules, grown, _complexity(grown, rules), rules.cp
             )
-            fallback, right = grown.fallback, HIGH - grown.nodes["left"]
-            if rules.majority:
-                fallback = np.where(fallback == UNDECIDED, right, fallback).astype(np.int8)
-            reached = tree.reached(data.x.compress(held, axis=1), fallback)
+            reached = tree.reached(data.x.take(held, axis=1), held_out=True)
             guess = grown.sums.argmax(axis=1) if self.target.classes else tree.values[:, 0]
             return losses_by_price(
                 grown.nodes, tree.complexity, np.maximum(typical * scale, tree.cp),

@@ -18,11 +18,12 @@ from tidyval.numerics.cart.layout import (
     TreeOutcome,
 )
 from tidyval.numerics.cart.tally import bit_count
-from tidyval.numerics.forests.forest import Counts, Forest
+from tidyval.numerics.forests.forest import Counts, Forest, slices
 from tidyval.numerics.quicksort import STACK_SIZE, quicksort
 
 BATCH = 50_000
 """About how many rows, summed over trees, one call of a kernel grows."""
+_SMALLEST_BATCH = 4_000
 _FEW_VALUES = 256
 
 
@@ -53,6 +54,15 @@ class Work(NamedTuple):
     sides: Sides
     chosen: Sides
     """The side of each level of a factor: in the split being tried, and in the best so far."""
+
+
+def batches(trees: int, rows: int) -> list[slice]:
+    """Runs of trees for threads to share, even in a small forest.
+
+    They do not depend on the number of threads, so neither do sums over them.
+    """
+    size = min(BATCH // rows, max(-(-trees // 2), _SMALLEST_BATCH // rows))
+    return slices(trees, max(size, 1))
 
 
 def level_counts(data: RankedColumns) -> Ints:

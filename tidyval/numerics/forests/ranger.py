@@ -8,10 +8,10 @@ from tidyval.core.arrays import Bools, Floats, Ints
 from tidyval.core.compiling import inner, kernel
 from tidyval.core.threads import run_parts
 from tidyval.numerics.cart.layout import HIGH, LEAF, LOW, RankedColumns, Rows, TreeOutcome
-from tidyval.numerics.forests.forest import Counts, Forest, slices
+from tidyval.numerics.forests.forest import Counts, Forest
 from tidyval.numerics.forests.nursery import (
-    BATCH,
     Work,
+    batches,
     clear,
     harvested,
     level_counts,
@@ -91,7 +91,7 @@ def grow_forest(
 
     # With penalties, each tree depends on the columns that earlier ones used.
     threads = threads if shared.is_used.all() else 1
-    parts = run_parts(plant, slices(trees, max(BATCH // len(target.y), 1)), threads)
+    parts = run_parts(plant, batches(trees, len(target.y)), threads)
     forests, counts, gains = zip(*parts, strict=True)
     mean_gains = np.sum(gains, axis=0) / trees
     return Grown(Forest.joined(forests), np.concatenate(counts), mean_gains, seeds, generators)

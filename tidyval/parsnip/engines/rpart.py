@@ -120,7 +120,7 @@ class RpartFit(RpartFitVerbs, EngineFit):
         if len(cps) > 1 and self.held_out_errors is not None:
             xerror, xstd = self.held_out_errors
             table |= {"xerror": xerror[: len(cps)], "xstd": xstd[: len(cps)]}
-        return pl.DataFrame(table)
+        return pl.DataFrame([*map(pl.Series, table, table.values())])
 
     def importance(self) -> pl.DataFrame:
         return importance_frame(self.x.names, self.tree.importance())
