@@ -58,8 +58,10 @@ def _log_ways(size: float, taken: Floats) -> Floats:
 
 
 def _normalised(logs: Floats) -> Floats:
-    chances = np.exp(gaps := logs - logs.max(), where=gaps > _LEAST_LOG, out=np.zeros(len(logs)))
-    return np.asarray(chances / chances.sum())
+    gaps = logs - logs[logs.argmax()]
+    chances: Floats = np.exp(gaps, np.zeros(len(logs)), where=gaps > _LEAST_LOG)
+    chances /= np.add.reduce(chances)
+    return chances
 
 
 @verb("stats", name="binom.test", dotted="conf_level")

@@ -12,7 +12,7 @@ from tidyval.classic.fitting import Table
 from tidyval.classic.inputs import finite_numbers, numbers, numeric_matrix, one_column
 from tidyval.classic.text import format_p_values, named_lines, short
 from tidyval.core.arguments import check_choice, check_flag, check_number
-from tidyval.core.arrays import Floats, check_cells
+from tidyval.core.arrays import Floats, Ints, check_cells
 from tidyval.core.errors import ArgumentError, DataError, listing, warn
 from tidyval.core.factors import as_factor, codes, is_nominal, levels_of
 from tidyval.core.frozen import frozen
@@ -295,8 +295,15 @@ def _rank_test(
     )  # fmt: skip
 
 
+def _categories(column: pl.Series) -> Ints:
+    """Numbers in the order of the levels, and negative for missing. No label is written."""
+    if column.dtype == pl.Boolean and not column.has_nulls():
+        return column.to_numpy().astype(np.int64)
+    return codes(as_factor(column))
+
+
 def cross_table(x: Any, y: Any) -> Floats:
-    rows, columns = (codes(as_factor(one_column(v, name))) for v, name in ((x, "x"), (y, "y")))
+    rows, columns = _categories(one_column(x, "x")), _categories(one_column(y, "y"))
     if len(rows) != len(columns):
         raise DataError(f"`x` has {len(rows)} values, but `y` has {len(columns)}.")
     known = (rows >= 0) & (columns >= 0)

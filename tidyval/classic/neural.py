@@ -21,14 +21,15 @@ from tidyval.core.frozen import frozen
 from tidyval.core.intake import Data, as_frame
 from tidyval.core.row_data import required
 from tidyval.core.threads import limit_blas
-from tidyval.numerics.log_odds import logistic
+from tidyval.numerics.log_odds import logistic_into
 from tidyval.random.draws import rnorm
 from tidyval.rlang.formula import parse_formula
 from tidyval.rlang.syntax.deparse import deparse
 from tidyval.rlang.syntax.walk import summands, symbols
 from tidyval.verbs.methods import NeuralnetVerbs
 
-_SMALLEST_STEP, _LARGEST_STEP = 1e-10, 0.1
+# numpy takes an array of no dimensions sooner than a number, and the steps are many.
+_SMALLEST_STEP, _LARGEST_STEP, _ONE = np.array(1e-10), np.array(0.1), np.array(1.0)
 # By the product of a slope's last two signs: 0, 1 and -1.
 _GROWTH, _TURNED = np.array([1, 1.2, 0.5]), np.array([0.0, 0, 1])
 
@@ -42,7 +43,8 @@ class Layers(NamedTuple):
 
     def units(self, x: Floats) -> list[Floats]:
         """The inputs, and then what each layer makes of them."""
-        return [layer[1:].T for layer in _Pass(self, x).forward()]
+        with np.errstate(over="ignore"):
+            return [layer[1:].T for layer in _Pass(self, x).forward()]
 
 
 class _Pass:
@@ -63,11 +65,12 @@ class _Pass:
         for matrix, inputs, sums in zip(weights, self.layers, self.units[1:], strict=False):
             np.dot(matrix.T, inputs, sums)
             if not (self.network.linear_output and matrix is weights[-1]):
-                sums[:] = np.tanh(sums) if self.is_tanh else logistic(sums)
+                (np.tanh if self.is_tanh else logistic_into)(sums, sums)
         return self.layers
 
     def _slopes(self, units: Floats) -> Floats:
-        return 1 - units * units if self.is_tanh else units * (1 - units)
+        slopes: Floats = _ONE - units * units if self.is_tanh else units * (_ONE - units)
+        return slopes
 
     def gradient(self, y: Floats, entropy: bool, into: Sequence[Floats]) -> None:
         """`y` has a row for each output, and `into` the shapes of the weights."""
@@ -163,7 +166,8 @@ def _descend(
     steps, before = np.full(len(weights), _LARGEST_STEP), np.zeros(len(weights))
     for count in range(1, most + 1):
         find_slopes()
-        if not (reached := float(np.maximum.reduce(abs(slopes)))) > threshold or count == most:
+        sizes = abs(slopes)
+        if not (reached := float(sizes[sizes.argmax()])) > threshold or count == most:
             break
         if rule == "backprop":
             weights -= rate * slopes

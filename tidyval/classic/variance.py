@@ -6,19 +6,18 @@ import numpy as np
 import polars as pl
 
 from tidyval.classic.declaring import verb
-from tidyval.classic.inference import formula_columns
-from tidyval.classic.text import frame_lines
+from tidyval.classic.text import frame_lines, labelled
 from tidyval.core.arguments import check_choice, check_number
 from tidyval.core.errors import ArgumentError, DataError
-from tidyval.core.factors import as_factor, codes, is_nominal, levels_of
+from tidyval.core.factors import is_nominal, levels_of
 from tidyval.core.frozen import frozen
 from tidyval.core.intake import Data, Vector
+from tidyval.core.row_data import LEFT_OUT, required
 from tidyval.core.threads import blas_for
 from tidyval.parsnip.stats import LinearModel, lm
 from tidyval.parsnip.stats_subset import Subset
 from tidyval.parsnip.stats_tables import anova
-from tidyval.rlang.formula import parse_formula
-from tidyval.rlang.formula.terms import expand_terms
+from tidyval.rlang.formula.variables import FrameColumns
 from tidyval.verbs.methods import AovVerbs
 
 
@@ -75,30 +74,26 @@ def TukeyHSD(x: Aov, which: str | None = None, *, conf_level: float = 0.95) -> p
     if which is None and len(design.terms) == 1:
         which = design.terms[0]
     label = check_choice(which, "which", design.terms)
-    is_alone = len(expand_terms(parse_formula(f"~ {label}").right, lambda _: None).variables) == 1
-    group = formula_columns(f"~ {label}", x.data, 1)[0] if is_alone else None
-    if group is None or not is_nominal(group.dtype) or (fit.prior != 1).any():
+    data = required(LEFT_OUT if x.data is None else x.data)
+    parts = [part for block in design.blocks if block.label == label for part in block.parts]
+    if len(parts) != 1 or not is_nominal(parts[0].reader.dtype) or (fit.prior != 1).any():
         raise ArgumentError("TukeyHSD() needs a single factor as `which`, and no weights.")
-    group = as_factor(group)
-    seen, places, sizes = np.unique(codes(group), return_inverse=True, return_counts=True)
-    if len(seen) < 2 or not fit.dispersion > 0:
-        raise DataError("TukeyHSD() needs two groups or more, and residuals that vary.")
+    # The fit has only the levels that its rows have.
+    places, levels = parts[0].reader.array(FrameColumns(data)), levels_of(parts[0].reader.dtype)
+    if not fit.dispersion > 0:
+        raise DataError("TukeyHSD() needs residuals that vary.")
     owners = np.array([-1] * fit.intercept + [*design.assign])[solution.kept]
     own = np.where(owners == design.terms.index(label), solution.effects, 0)
     with blas_for(*fit.x.matrix.shape):
         added = fit.design(fit.x) @ np.linalg.solve(solution.triangle, own)
-    means, levels = np.bincount(places, added) / sizes, [levels_of(group.dtype)[at] for at in seen]
-    first, second = np.array(list(combinations(range(len(seen)), 2))).T
+    sizes = np.bincount(places)
+    means = np.bincount(places, added) / sizes
+    first, second = np.array(list(combinations(range(len(levels)), 2))).T
     gaps = means[second] - means[first]
     errors = np.sqrt(fit.dispersion / 2 * (1 / sizes[first] + 1 / sizes[second]))
-    distribution = StudentisedRange(len(seen), fit.df_residual)
+    distribution = StudentisedRange(len(levels), fit.df_residual)
     margins = errors * distribution.quantile(level)
-    return pl.DataFrame(
-        {
-            "contrast": [f"{levels[j]}-{levels[i]}" for i, j in zip(first, second, strict=True)],
-            "diff": gaps,
-            "lwr": gaps - margins,
-            "upr": gaps + margins,
-            "p adj": list(map(distribution.above, abs(gaps) / errors)),
-        }
-    )
+    chances = [*map(distribution.above, abs(gaps) / errors)]
+    contrasts = [f"{levels[j]}-{levels[i]}" for i, j in zip(first, second, strict=True)]
+    table = np.array([gaps, gaps - margins, gaps + margins, chances]).T
+    return labelled("contrast", contrasts, ("diff", "lwr", "upr", "p adj"), table)

@@ -203,11 +203,19 @@ def macqueen(points: Floats, centres: Floats, counts: Ints, own: Ints, rounds: i
 
 
 @kernel
-def add_up(points: Floats, own: Ints, sums: Floats) -> None:
+def average(points: Floats, own: Ints, centres: Floats, sizes: Ints) -> bool:
+    """Fill in the clusters' `centres` and `sizes`, which are zero. Says whether each has a row."""
     for i in range(len(points)):
-        total, point = sums[_u(own[i])], points[i]
+        total, point = centres[_u(own[i])], points[i]
+        sizes[_u(own[i])] += 1
         for j in range(len(point)):
             total[j] += point[j]
+    for cluster in range(len(sizes)):
+        if not sizes[cluster]:
+            return False
+        for j in range(points.shape[1]):
+            centres[cluster, j] /= sizes[cluster]
+    return True
 
 
 @kernel

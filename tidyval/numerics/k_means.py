@@ -47,7 +47,7 @@ def k_means(
     else:
         starts = _drawn(points, centers, nstart)
     runs = (_improved(points, columns, start, iter_max, algorithm) for start in starts)
-    best = min(runs, key=lambda run: math.fsum(run.within))
+    best = min(runs, key=lambda run: math.fsum(run.within.tolist()))
     if best.rounds > iter_max:
         warn(f"k-means did not converge in {iter_max} iterations. Raise `iter_max`.")
     return best
@@ -93,13 +93,12 @@ def _partition(points: Floats, cluster: Ints, count: int, rounds: int = 0) -> Pa
 
 
 def _means(points: Floats, cluster: Ints, count: int) -> tuple[Floats, Ints]:
-    from tidyval.numerics.cluster_kernels import add_up
+    from tidyval.numerics.cluster_kernels import average
 
-    sizes, sums = np.bincount(cluster, minlength=count), np.zeros((count, points.shape[1]))
-    if np.count_nonzero(sizes) < count:
+    centers, sizes = np.zeros((count, points.shape[1])), np.zeros(count, np.int64)
+    if not average(points, cluster, centers, sizes):
         raise FitError("A cluster lost all its rows. Use other starting centres, or fewer.")
-    add_up(points, cluster, sums)
-    return sums / sizes[:, None], sizes
+    return centers, sizes
 
 
 def _two_nearest(columns: Floats, centers: Floats) -> tuple[Ints, Ints, Floats]:

@@ -23,7 +23,8 @@ def largest_eigenpairs(
 
     `times` multiplies a vector by the matrix.
     """
-    basis, diagonal, beside = (start / math.sqrt(start.dot(start)))[None], [], []
+    basis = (start / math.sqrt(start.dot(start)))[None]
+    diagonal, beside = list[float](), list[float]()
     steps = count + max(count // 2, _FEWEST_SPARE_STEPS)
     while True:
         done, steps = len(diagonal), min(steps, len(start))

@@ -12,5 +12,10 @@ def logit(chances: Floats) -> Floats:
 def logistic(log_odds: Floats) -> Floats:
     # Odds that overflow give a chance of exactly 0, which is right.
     with np.errstate(over="ignore"):
-        chances: Floats = 1 / (1 + np.exp(-log_odds))
+        return logistic_into(log_odds, None)
+
+
+def logistic_into(log_odds: Floats, out: Floats | None) -> Floats:
+    """For a loop that has silenced overflow itself."""
+    chances: Floats = np.reciprocal(np.exp(-log_odds) + 1.0, out)
     return chances

@@ -62,7 +62,8 @@ class _Motion:
 
 def _traces(left: Floats, right: Floats) -> Floats:
     """The trace of each matrix on the left times the transpose of each on the right."""
-    return np.dot(left.reshape(len(left), -1), right.reshape(len(right), -1).T)
+    traces: Floats = left.reshape(len(left), -1).dot(right.reshape(len(right), -1).T)
+    return traces
 
 
 def _deviance_derivatives(motion: _Motion) -> Derivatives:

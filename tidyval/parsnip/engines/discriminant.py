@@ -53,7 +53,7 @@ def _centred(task: Task, prior: object) -> tuple[Classes, list[Floats]]:
     for group, mean in zip(groups, means, strict=True):
         # Measured from a row of its own, a column that is constant in a class is exactly zero.
         group -= mean
-        offset = group.mean(axis=0)
+        offset = np.add.reduce(group) / len(group)
         group -= offset
         mean += offset
     return Classes(task.y.levels, task.x.names, class_priors(task.y, prior), means), groups
@@ -94,25 +94,26 @@ class Lda(Engine):
     missing = "omitted"
 
     def fit(self, task: Task, arguments: Arguments) -> LdaFit:
+        from tidyval.numerics.decompositions import singular_vectors
         from tidyval.numerics.least_squares import upper_triangle
 
         tol = check_number(arguments["tol"], "tol", 0, 1, exclusive=True)
         classes, groups = _centred(task, arguments["prior"])
         within, rows = upper_triangle(np.concatenate(groups)), len(task.y.values)
-        spreads = np.linalg.norm(within, axis=0) / np.sqrt(rows - 1)
+        spreads = np.sqrt(np.vecdot(within.T, within.T) / (rows - 1))
         if constant := [classes.names[at] for at in np.flatnonzero(spreads < tol)]:
             raise DataError(
                 f"Within the classes, {listing(constant)} varies by less than `tol`. Drop a "
                 "constant column with step_zv(), and rescale a tiny one."
             )
         within /= spreads * np.sqrt(rows - len(groups))
-        _, sizes, axes = np.linalg.svd(within, full_matrices=False)
+        _, sizes, axes = singular_vectors(within)
         kept = sizes > tol
         if kept.sum() < len(spreads):
             warn(f"The {len(spreads)} predictors are collinear, and span {kept.sum()} dimensions.")
         sphering = axes[kept].T / sizes[kept] / spreads[:, None]
         between = (classes.means - classes.prior @ classes.means) @ sphering
-        _, sizes, axes = np.linalg.svd(between * classes.prior[:, None] ** 0.5, full_matrices=False)
+        _, sizes, axes = singular_vectors(between * np.sqrt(classes.prior)[:, None])
         if not sizes[0]:
             raise DataError("The classes have the same means, so no line tells them apart.")
         return LdaFit(classes, sphering @ axes[sizes > tol * sizes[0]].T)

@@ -13,6 +13,7 @@ from tidyval.numerics.log_odds import logistic
 from tidyval.random.stream import current_stream
 
 _CELLS_AT_ONCE = 2**18
+_STRIP = 64
 _MOST_ITERATIONS = 10**7
 _MOST_ROWS_PRECOMPUTED, _LARGEST_PRECOMPUTED = 1000, 100
 _PLATT_FOLDS = 3
@@ -31,13 +32,32 @@ class Kernel(NamedTuple):
         if self.kernel == "poly":
             return np.asarray((self.gamma * (rows @ others.T) + self.coef0) ** self.degree)
         centre = others.mean(axis=0)
-        rows, others = rows - centre, others - centre
-        logs: Floats = (2 * self.gamma * rows) @ others.T
-        logs -= self.gamma * (rows**2).sum(axis=1)[:, None]
-        logs -= self.gamma * (others**2).sum(axis=1)
-        # Rounding can leave a distance below zero, and far from the origin, far below.
-        np.exp(np.minimum(logs, 0, out=logs), out=logs)
-        return logs
+        return _bells(*self._factors(rows - centre, others - centre))
+
+    def among(self, rows: Floats) -> Floats:
+        """The radial kernel `between` rows and themselves, computing little over half of it."""
+        centred, values = rows - rows.mean(axis=0), np.empty((len(rows), len(rows)))
+        left, right = self._factors(centred, centred)
+        for start in range(0, len(rows), _STRIP):
+            end = start + _STRIP
+            strip = values[start:end, :end] = _bells(left[start:end], right[:end])
+            values[:start, start:end] = strip[:, :start].T
+        return values
+
+    def _factors(self, rows: Floats, others: Floats) -> tuple[Floats, Floats]:
+        """Two tables, the products of whose rows are the radial kernel's logarithms."""
+        own, other = (-self.gamma * np.vecdot(each, each) for each in (rows, others))
+        return (
+            np.column_stack([2 * self.gamma * rows, own, np.ones(len(rows))]),
+            np.column_stack([others, np.ones(len(others)), other]),
+        )
+
+
+def _bells(left: Floats, right: Floats) -> Floats:
+    logs = left @ right.T
+    # Rounding can leave a distance below zero, and far from the origin, far below.
+    np.exp(np.minimum(logs, 0, out=logs), out=logs)
+    return logs
 
 
 class Machine(NamedTuple):
@@ -71,7 +91,7 @@ def solve(x: Floats, y: Floats, rows: Ints, kernel: Kernel, **options: Any) -> M
     # One matrix product gives the whole kernel sooner than the solver gives the part it needs.
     if kernel.kernel == "rbf" and len(rows) <= _MOST_ROWS_PRECOMPUTED and is_moderate:
         with limit_blas(1):
-            inputs, settings = kernel.between(inputs, inputs), {"kernel": "precomputed"}
+            inputs, settings = kernel.among(inputs), {"kernel": "precomputed"}
     model = kind(**settings, **options, max_iter=_MOST_ITERATIONS)
     # The solver is not random, but without a seed it would draw one from numpy's global state.
     model.random_state = 0
