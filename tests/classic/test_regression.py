@@ -6,6 +6,8 @@ import pytest
 
 import tidyval as tv
 from tidyval import classic
+from tidyval.core.compiling import InstantKernel, Kernel
+from tidyval.core.interpreting import interpreted
 from tidyval.testing import assert_same_as_r
 
 
@@ -278,3 +280,10 @@ def test_the_bootstrap_and_its_intervals(cars):
           ci$bca[4:5])""",
         d=cars,
     )
+
+
+def test_backward_selection_is_the_same_in_the_interpreter(cars, monkeypatch):
+    monkeypatch.setattr(InstantKernel, "__call__", Kernel.__call__)
+    expected = classic.regsubsets("mpg ~ .", cars, method="backward").tidy()
+    monkeypatch.setattr(InstantKernel, "__call__", lambda f, *args: interpreted(f, args, 60, 10**7))
+    assert classic.regsubsets("mpg ~ .", cars, method="backward").tidy().equals(expected)

@@ -40,3 +40,16 @@ def test_trees_are_those_of_r_even_among_ties(name, linkage):
         list(c(h$merge), h$height, h$order, unname(cutree(h, 5)))""",
         x=data,
     )
+
+
+@pytest.mark.parametrize("power", [1, 5])
+def test_k_means_passes_over_no_row_that_would_gain_by_moving(power):
+    points = np.random.default_rng(1).standard_t(3, size=(5000, 3)) ** power
+    tv.set_seed(1)
+    found = k_means(points, 2 + power, 100)
+    squares = ((points[:, None] - found.centers) ** 2).sum(axis=2)
+    own, sizes = (np.arange(len(points)), found.cluster), found.sizes[found.cluster]
+    gains = squares[own] * sizes / np.maximum(sizes - 1, 1)
+    costs = squares * found.sizes / (found.sizes + 1)
+    costs[own] = np.inf
+    assert (gains <= costs.min(axis=1) * (1 + 1e-9)).all()

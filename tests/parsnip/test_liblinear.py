@@ -5,7 +5,10 @@ import polars as pl
 import pytest
 
 import tidyval as tv
+from tidyval.core.compiling import InstantKernel, Kernel
 from tidyval.core.errors import collect_warnings
+from tidyval.core.interpreting import interpreted
+from tidyval.numerics import linear_svm
 from tidyval.testing import assert_same_as_r
 
 MEASURES = tv.data("iris")[::-2].with_columns(pl.col(pl.Float64) - pl.col(pl.Float64).mean())
@@ -87,3 +90,16 @@ def test_many_indicators_give_the_weights_of_their_dense_matrix(mode):
         tv.set_seed(1)
         fits.append(tv.svm_linear(mode).fit("y ~ .", given).fit.W)
     assert fits[0] == pytest.approx(fits[1])
+
+
+def test_rounds_in_the_interpreter_and_a_few_at_a_time_give_the_same_bits(monkeypatch):
+    def fitted():
+        tv.set_seed(1)
+        fit = tv.svm_linear("classification").fit("Class ~ .", tv.data("two_class_dat")[:60])
+        return fit.tidy().rows(), tv.runif(1)[0]
+
+    monkeypatch.setattr(InstantKernel, "__call__", Kernel.__call__)
+    expected = fitted()
+    monkeypatch.setattr(linear_svm, "_CELLS_IN_A_CALL", 500)
+    monkeypatch.setattr(InstantKernel, "__call__", lambda f, *args: interpreted(f, args, 60, 10**7))
+    assert fitted() == expected

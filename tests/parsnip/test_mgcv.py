@@ -9,6 +9,7 @@ from tidyval.core.errors import collect_warnings
 from tidyval.numerics.additive.criteria import METHODS, SmoothingCriterion
 from tidyval.numerics.additive.penalised import PenalisedRegression
 from tidyval.numerics.additive.significance import mixture_tail
+from tidyval.numerics.lanczos import largest_eigenpairs
 from tidyval.testing import assert_same_as_r
 from tidyval.verbs.record import record_of
 
@@ -197,6 +198,17 @@ def test_a_mixture_with_equal_weights_is_chi_squared_or_f(statistic, count):
     expected = stats.chi2.sf(statistic / 2, count), stats.f.sf(statistic / 2 / count, count, 25)
     found = mixture_tail(statistic, weights, None), mixture_tail(statistic, weights, 25)
     assert found == pytest.approx(expected, rel=1e-6, abs=0)
+
+
+@pytest.mark.parametrize("shape", [(200, 1), (15, 15)])
+@pytest.mark.parametrize("count", [4, 10, 30])
+def test_eigenvectors_are_found_even_where_a_grid_repeats_their_values(shape, count):
+    points = np.argwhere(np.ones(shape))
+    matrix = np.linalg.norm(points[:, None] - points, axis=2) ** 3
+    values, vectors = largest_eigenpairs(matrix.dot, np.cos(np.arange(len(points))), count)
+    expected = np.sort(sorted(np.linalg.eigvalsh(matrix), key=abs)[-count:])
+    np.testing.assert_allclose(values, expected, rtol=1e-9)
+    np.testing.assert_allclose(matrix @ vectors / values, vectors, atol=1e-9)
 
 
 def test_a_search_in_a_workflow():
