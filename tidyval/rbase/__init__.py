@@ -12,6 +12,7 @@ from tidyval.rbase.assigning import *
 from tidyval.rbase.benchmark_problems import *
 from tidyval.rbase.binding import *
 from tidyval.rbase.classes import *
+from tidyval.rbase.columns import *
 from tidyval.rbase.conditions import *
 from tidyval.rbase.converting import *
 from tidyval.rbase.counting import *

@@ -79,6 +79,6 @@ def optimalCutoff(actuals: Any, predictedScores: Any, optimiseFor: str = "miscla
     errors = np.round((missed + len(zeros) - rejected) / len(scores), 4)
     youden = (len(ones) - missed) / len(ones) + rejected / len(zeros) - 1
     goals = {"misclasserror": -errors, "Both": youden, "Ones": -missed, "Zeros": rejected}
-    goal = goals[check_choice(optimiseFor, "optimiseFor", goals)]
+    goal = np.asarray(goals[check_choice(optimiseFor, "optimiseFor", goals)])
     best = np.flatnonzero(goal == goal.max())
     return float(cutoffs[best[0 if optimiseFor in ("Both", "Ones") else -1]])

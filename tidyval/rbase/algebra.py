@@ -10,16 +10,10 @@ import polars as pl
 from tidyval.core.arguments import check_choice, check_whole
 from tidyval.core.errors import ArgumentError, DataError
 from tidyval.core.factors import as_factor, is_ordered, levels_of
+from tidyval.rbase.columns import recycled
 from tidyval.rbase.matrices import as_matrix
 from tidyval.rbase.operators import arithmetic
-from tidyval.rbase.values import (
-    arrayed,
-    is_matrix,
-    labelled,
-    labels_of,
-    recycled,
-    vector,
-)
+from tidyval.rbase.values import arrayed, is_matrix, labelled, labels_of, vector
 from tidyval.rlang.formula.public import model_matrix
 
 __all__ = [

@@ -9,6 +9,7 @@ import polars as pl
 from tidyval.core.arrays import Ints
 from tidyval.core.errors import ArgumentError, warn
 from tidyval.core.factors import as_labels
+from tidyval.rbase.columns import column
 from tidyval.rbase.converting import as_integer
 from tidyval.rbase.frames import with_values
 from tidyval.rbase.indexing import NOWHERE, cell_numbers, names_in, padded_positions, positions
@@ -18,7 +19,6 @@ from tidyval.rbase.values import (
     Classed,
     Named,
     axes_of,
-    column,
     concatenate,
     cycled,
     elements,

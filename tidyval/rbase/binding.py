@@ -10,6 +10,7 @@ import polars as pl
 from tidyval.core.errors import ArgumentError
 from tidyval.core.factors import factor_dtype, levels_of
 from tidyval.core.names import make_name, make_unique
+from tidyval.rbase.columns import column
 from tidyval.rbase.frames import (
     Spliced,
     Titled,
@@ -23,7 +24,6 @@ from tidyval.rbase.row_names import carrying, names_of_rows
 from tidyval.rbase.values import (
     Named,
     axes_of,
-    column,
     concatenate,
     cycled,
     elements,

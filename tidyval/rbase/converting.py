@@ -9,6 +9,7 @@ from tidyval.core.arguments import check_choice
 from tidyval.core.factors import as_factor, as_labels, is_nominal
 from tidyval.core.frames import from_floats
 from tidyval.datasets.column_types import Marks, typed, without
+from tidyval.rbase.columns import strings
 from tidyval.rbase.lifting import computed
 from tidyval.rbase.times import time_labels
 from tidyval.rbase.values import (
@@ -24,7 +25,6 @@ from tidyval.rbase.values import (
     is_scalar,
     shaped_like,
     simplest,
-    strings,
     vector,
 )
 from tidyval.rlang.expressions import to_numbers

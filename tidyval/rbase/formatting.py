@@ -11,12 +11,13 @@ from tidyval.core.errors import ArgumentError
 from tidyval.core.factors import is_nominal
 from tidyval.core.names import make_name
 from tidyval.core.printing import format_numbers
+from tidyval.rbase.columns import as_strings, strings
 from tidyval.rbase.converting import as_numeric, time_unit
 from tidyval.rbase.lifting import elementwise, shared
 from tidyval.rbase.patterns import compiled, make_unique
 from tidyval.rbase.text import paste, sprintf, written
 from tidyval.rbase.times import time_labels
-from tidyval.rbase.values import as_strings, elements, shaped_like, simplest, strings, vector
+from tidyval.rbase.values import elements, shaped_like, simplest, vector
 
 __all__ = [
     "endsWith", "format", "formatC", "make_names", "parse_number", "prettyNum", "printed",

@@ -12,6 +12,7 @@ from tidyval.core.errors import ArgumentError
 from tidyval.core.factors import as_factor, as_labels, factor_dtype
 from tidyval.core.frames import check_distinct, get_column
 from tidyval.core.intake import is_frame
+from tidyval.rbase.columns import column, recycled
 from tidyval.rbase.results import as_table
 from tidyval.rbase.row_names import rownames
 from tidyval.rbase.values import (
@@ -20,7 +21,6 @@ from tidyval.rbase.values import (
     Named,
     Undropped,
     axes_of,
-    column,
     concatenate,
     elements,
     has_cells,
@@ -28,7 +28,6 @@ from tidyval.rbase.values import (
     is_matrix,
     is_scalar,
     labels_of,
-    recycled,
     vector,
 )
 from tidyval.rbase.vectors import take, unname
@@ -38,28 +37,10 @@ from tidyval.verbs import generics
 from tidyval.verbs.record import Recorded
 
 __all__ = [
-    "Spliced",
-    "add_row",
-    "as_tibble",
-    "bind_cols",
-    "bind_rows",
-    "colnames",
-    "columns_to_bind",
-    "complete_cases",
-    "counted_tibble",
-    "dim",
-    "expand_dot_grid",
-    "from_cells",
-    "lacking",
-    "list_rbind",
-    "na_omit",
-    "ncol",
-    "nrow",
-    "resamples_and",
-    "rownames_to_column",
-    "strings_as_factors",
-    "tibble",
-    "titled",
+    "Spliced", "add_row", "as_tibble", "bind_cols", "bind_rows", "colnames", "columns_to_bind",
+    "complete_cases", "counted_tibble", "dim", "expand_dot_grid", "from_cells", "lacking",
+    "list_rbind", "na_omit", "ncol", "nrow", "resamples_and", "rownames_to_column",
+    "strings_as_factors", "tibble", "titled",
 ]  # fmt: skip
 
 

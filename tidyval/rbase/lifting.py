@@ -8,16 +8,8 @@ from typing import Any, Literal, TypeAlias
 import polars as pl
 
 from tidyval.core.errors import collect_warnings
-from tidyval.rbase.values import (
-    as_strings,
-    cycled,
-    expression,
-    has_cells,
-    is_scalar,
-    shaped_like,
-    simplest,
-    vector,
-)
+from tidyval.rbase.columns import as_strings, expression
+from tidyval.rbase.values import cycled, has_cells, is_scalar, shaped_like, simplest, vector
 from tidyval.rlang.expressions.registry import FUNCTIONS, Whole
 
 Shape: TypeAlias = Literal["elementwise", "window", "summary"]

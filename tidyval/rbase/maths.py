@@ -5,15 +5,9 @@ from typing import Any
 import polars as pl
 
 from tidyval.core.factors import is_nominal
+from tidyval.rbase.columns import as_strings, expression, level_numbers
 from tidyval.rbase.lifting import SHAPES, elementwise, row_by_row, shared, window
-from tidyval.rbase.values import (
-    as_strings,
-    elements,
-    expression,
-    is_scalar,
-    level_numbers,
-    vector,
-)
+from tidyval.rbase.values import elements, is_scalar, vector
 
 __all__ = [
     "abs", "acos", "asin", "atan2", "between", "ceiling", "coalesce", "cos", "cosh", "cummax",

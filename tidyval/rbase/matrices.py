@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from tidyval.core.arrays import check_cells
 from tidyval.core.errors import ArgumentError, DataError, listing
 from tidyval.core.factors import as_factor, as_labels, is_nominal
+from tidyval.rbase.columns import level_numbers
 from tidyval.rbase.formatting import format
 from tidyval.rbase.frames import as_tibble
 from tidyval.rbase.row_names import rownames, with_rownames
@@ -27,7 +28,6 @@ from tidyval.rbase.values import (
     keyed,
     labelled,
     labels_of,
-    level_numbers,
     named_like,
     simplest,
     single,
@@ -37,34 +37,10 @@ from tidyval.rbase.values import (
 from tidyval.rbase.vectors import setNames
 
 __all__ = [
-    "aperm",
-    "array",
-    "as_matrix",
-    "col",
-    "colMaxs",
-    "colMeans",
-    "colMedians",
-    "colMins",
-    "colSds",
-    "colSums",
-    "colVars",
-    "data_matrix",
-    "diag",
-    "dimnames",
-    "drop",
-    "matrix",
-    "numbers_by_position",
-    "row",
-    "rowMaxs",
-    "rowMeans",
-    "rowMedians",
-    "rowMins",
-    "rowSds",
-    "rowSums",
-    "rowVars",
-    "t",
-    "with_dim",
-    "with_dimnames",
+    "aperm", "array", "as_matrix", "col", "colMaxs", "colMeans", "colMedians", "colMins", "colSds",
+    "colSums", "colVars", "data_matrix", "diag", "dimnames", "drop", "matrix",
+    "numbers_by_position", "row", "rowMaxs", "rowMeans", "rowMedians", "rowMins", "rowSds",
+    "rowSums", "rowVars", "t", "with_dim", "with_dimnames",
 ]  # fmt: skip
 
 

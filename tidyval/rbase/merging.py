@@ -7,12 +7,13 @@ import polars as pl
 from tidyval.core.factors import is_nominal
 from tidyval.core.frames import pick
 from tidyval.rbase.binding import as_dot_data_dot_frame
+from tidyval.rbase.columns import strings
 from tidyval.rbase.frames import rownames_to_column
 from tidyval.rbase.indexing import positions
 from tidyval.rbase.joins import full_join, inner_join, left_join, right_join
 from tidyval.rbase.ordering import order
 from tidyval.rbase.row_names import carrying
-from tidyval.rbase.values import elements, strings
+from tidyval.rbase.values import elements
 from tidyval.rbase.vectors import take
 
 __all__ = ["merge"]

@@ -35,23 +35,9 @@ from tidyval.workflows import Workflow
 from tidyval.yardstick import ConfMat, roc_auc_vec
 
 __all__ = [
-    "add_columns",
-    "add_predictions",
-    "add_residuals",
-    "as_conf_mat",
-    "as_rset",
-    "as_workflows",
-    "class_indicators",
-    "column_areas",
-    "draw_for_ties",
-    "forecast_errors",
-    "formula_of",
-    "leave_var_out_formulas",
-    "make_ames",
-    "normal_intervals",
-    "prepper",
-    "rows_of",
-    "unprepared",
+    "add_columns", "add_predictions", "add_residuals", "as_conf_mat", "as_rset", "as_workflows",
+    "class_indicators", "column_areas", "draw_for_ties", "forecast_errors", "formula_of",
+    "leave_var_out_formulas", "make_ames", "normal_intervals", "prepper", "rows_of", "unprepared",
 ]  # fmt: skip
 
 _GRADES = {"Ex": "Excellent", "Gd": "Good", "TA": "Typical", "Fa": "Fair", "Po": "Poor"}

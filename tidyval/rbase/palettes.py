@@ -125,5 +125,5 @@ def viridis(
     names = dict(zip("ABCDE", ("magma", "inferno", "plasma", "viridis", "cividis"), strict=True))
     scale = colormaps[check_choice(names.get(option, option), "option", names.values())]
     ends = (end, begin) if direction < 0 else (begin, end)
-    shades = scale(np.linspace(*ends, int(n)))
-    return rgb(*shades.T[:3], alpha)
+    red, green, blue, _ = scale(np.linspace(*ends, int(n))).T
+    return rgb(red, green, blue, alpha)

@@ -11,17 +11,9 @@ import polars as pl
 from tidyval.core import names as core_names
 from tidyval.core.arguments import check_whole
 from tidyval.core.errors import ArgumentError
+from tidyval.rbase.columns import as_strings, strings
 from tidyval.rbase.lifting import elementwise
-from tidyval.rbase.values import (
-    as_strings,
-    cycled,
-    elements,
-    shaped_like,
-    simplest,
-    single,
-    strings,
-    vector,
-)
+from tidyval.rbase.values import cycled, elements, shaped_like, simplest, single, vector
 
 __all__ = [
     "chartr", "dQuote", "gregexpr", "intToUtf8", "make_unique", "nzchar", "perl_grepl", "perl_sub",

@@ -24,12 +24,13 @@ from tidyval.core.names import repaired
 from tidyval.datasets.cells import read_cells
 from tidyval.datasets.column_types import without
 from tidyval.datasets.sources import content_of
+from tidyval.rbase.columns import strings
 from tidyval.rbase.files import readLines, textConnection
 from tidyval.rbase.formatting import parse_number
 from tidyval.rbase.frames import strings_as_factors
 from tidyval.rbase.row_names import carrying
 from tidyval.rbase.times import as_Date, as_POSIXct
-from tidyval.rbase.values import cycled, elements, strings, vector
+from tidyval.rbase.values import cycled, elements, vector
 
 __all__ = [
     "fread", "parse_double", "parse_factor", "parse_integer", "parse_logical", "read_dot_table",

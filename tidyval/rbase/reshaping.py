@@ -11,11 +11,12 @@ from tidyval.core.arguments import check_choice
 from tidyval.core.errors import DataError
 from tidyval.core.factors import as_factor, levels_of
 from tidyval.core.frames import pick
+from tidyval.rbase.columns import column
 from tidyval.rbase.frames import bind_rows, side_by_side
 from tidyval.rbase.functionals import names_in
 from tidyval.rbase.joins import cross_join, left_join
 from tidyval.rbase.lifting import computed
-from tidyval.rbase.values import column, elements, single, vector
+from tidyval.rbase.values import elements, single, vector
 from tidyval.rbase.verbs import chosen, count, group_rows, keys_of
 from tidyval.verbs.selectors import Selection
 

@@ -3,7 +3,7 @@
 import polars as pl
 
 from tidyval.dials import ParameterSet
-from tidyval.rbase.values import column
+from tidyval.rbase.columns import column
 from tidyval.rsample.nested import NestedRset
 from tidyval.rsample.rset import Rset
 from tidyval.rsample.split import Split

@@ -6,9 +6,10 @@ import polars as pl
 
 from tidyval.core.arguments import check_choice
 from tidyval.core.errors import DataError
+from tidyval.rbase.columns import strings
 from tidyval.rbase.frames import side_by_side
 from tidyval.rbase.stringr import fixed, split_at
-from tidyval.rbase.values import strings, vector
+from tidyval.rbase.values import vector
 from tidyval.rbase.verbs import chosen, relocate
 from tidyval.verbs.selectors import Selection
 

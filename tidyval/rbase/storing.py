@@ -11,8 +11,9 @@ import numpy as np
 import polars as pl
 
 from tidyval import storage
+from tidyval.rbase.columns import column
 from tidyval.rbase.row_names import RowNamed, carrying
-from tidyval.rbase.values import Matrix, Named, column, labelled
+from tidyval.rbase.values import Matrix, Named, labelled
 
 __all__ = ["load_beside", "save_beside"]
 

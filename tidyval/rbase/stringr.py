@@ -9,9 +9,10 @@ import numpy as np
 import polars as pl
 
 from tidyval.core.arguments import check_choice
+from tidyval.rbase.columns import as_strings, strings
 from tidyval.rbase.lifting import elementwise, shared
 from tidyval.rbase.ordering import sort
-from tidyval.rbase.values import as_strings, elements, labelled, simplest, strings, vector
+from tidyval.rbase.values import elements, labelled, simplest, vector
 
 __all__ = [
     "fixed", "glue_collapse", "regex", "str_c", "str_count", "str_detect", "str_dup", "str_ends",

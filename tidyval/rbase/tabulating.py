@@ -10,17 +10,11 @@ from tidyval.core.errors import ArgumentError
 from tidyval.core.factors import as_factor, factor_dtype, is_nominal
 from tidyval.core.frames import pick
 from tidyval.rbase.algebra import cor
+from tidyval.rbase.columns import column
 from tidyval.rbase.frames import as_tibble, expand_dot_grid, side_by_side
 from tidyval.rbase.pivots import gather
 from tidyval.rbase.summaries import mean
-from tidyval.rbase.values import (
-    Named,
-    column,
-    elements,
-    is_matrix,
-    labels_of,
-    vector,
-)
+from tidyval.rbase.values import Named, elements, is_matrix, labels_of, vector
 from tidyval.rbase.verbs import chosen, group_rows, mutate
 from tidyval.rlang.syntax.deparse import deparse
 from tidyval.rlang.syntax.nodes import Apply

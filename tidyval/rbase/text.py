@@ -15,16 +15,11 @@ from tidyval.core.factors import (
     as_labels,
 )
 from tidyval.core.files import write_whole
+from tidyval.rbase.columns import strings
 from tidyval.rbase.converting import as_numeric
 from tidyval.rbase.lifting import computed, shared
 from tidyval.rbase.times import time_labels
-from tidyval.rbase.values import (
-    cycled,
-    elements,
-    simplest,
-    strings,
-    vector,
-)
+from tidyval.rbase.values import cycled, elements, simplest, vector
 from tidyval.rlang.syntax.deparse import deparse, quote_string
 from tidyval.rlang.syntax.lexer import tokenize
 from tidyval.rlang.syntax.nodes import Constant, Symbol

@@ -7,8 +7,9 @@ import polars as pl
 
 from tidyval.core.errors import ArgumentError
 from tidyval.core.frames import pick
+from tidyval.rbase.columns import column
 from tidyval.rbase.frames import as_tibble, bind_rows, side_by_side, with_values
-from tidyval.rbase.values import column, is_matrix, labels_of, vector
+from tidyval.rbase.values import is_matrix, labels_of, vector
 from tidyval.rbase.vectors import setNames
 from tidyval.rbase.verbs import chosen, group_rows, keys_of, n
 from tidyval.verbs.selectors import Selection

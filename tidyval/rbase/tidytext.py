@@ -5,9 +5,9 @@ from typing import Any
 import polars as pl
 
 from tidyval.core.arguments import check_choice
+from tidyval.rbase.columns import strings
 from tidyval.rbase.factors import reorder
 from tidyval.rbase.text import paste
-from tidyval.rbase.values import strings
 from tidyval.rbase.verbs import chosen
 from tidyval.recipes.steps.tokens import WORD, ngrams
 from tidyval.verbs.selectors import Selection

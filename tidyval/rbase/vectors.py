@@ -12,6 +12,7 @@ from tidyval.core.arguments import check_whole
 from tidyval.core.errors import ArgumentError
 from tidyval.core.factors import as_labels
 from tidyval.core.names import make_unique
+from tidyval.rbase.columns import strings
 from tidyval.rbase.converting import as_integer, is_factor
 from tidyval.rbase.times import time_sequence
 from tidyval.rbase.values import (
@@ -30,32 +31,15 @@ from tidyval.rbase.values import (
     labels_of,
     simplest,
     single,
-    strings,
     vector,
     with_names,
 )
 from tidyval.rlang.expressions.sequences import sequence
 
 __all__ = [
-    "c",
-    "character",
-    "double",
-    "head",
-    "integer",
-    "length",
-    "listed",
-    "logical",
-    "names",
-    "names_or_blanks",
-    "numeric",
-    "rep",
-    "repeated",
-    "seq",
-    "setNames",
-    "set_names",
-    "tail",
-    "unlist",
-    "unname",
+    "c", "character", "double", "head", "integer", "length", "listed", "logical", "names",
+    "names_or_blanks", "numeric", "rep", "repeated", "seq", "setNames", "set_names", "tail",
+    "unlist", "unname",
 ]  # fmt: skip
 
 _MOST_VALUES = 2**31 - 1

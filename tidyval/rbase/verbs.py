@@ -17,9 +17,10 @@ from tidyval.core.factors import as_factor
 from tidyval.core.frames import pick
 from tidyval.random.draws import sample_int
 from tidyval.random.stream import current_stream
+from tidyval.rbase.columns import column
 from tidyval.rbase.frames import as_tibble, bind_rows, side_by_side, with_values
 from tidyval.rbase.indexing import positions
-from tidyval.rbase.values import column, simplest, vector
+from tidyval.rbase.values import simplest, vector
 from tidyval.rbase.vectors import take
 from tidyval.verbs.selectors import Selectable, Selection, Selector, resolve
 

@@ -201,8 +201,8 @@ def _generic(t: Translator, call: Call, found: library.Function, subject: Code |
         and library.methods(found.name, WorkflowSet)
         and (found.name not in _TIDIERS)
     ):
-        known = (Kind.OBJECT, WorkflowSet) if subject.kind is Kind.FRAME else (Kind.UNKNOWN, None)
-        subject = Code(f"rbase.as_workflows({subject})", *known)
+        text, is_sure = f"rbase.as_workflows({subject})", subject.kind is Kind.FRAME
+        subject = Code(text, Kind.OBJECT, WorkflowSet) if is_sure else Code(text)
     if found.name == "predict" and subject.cls not in (ModelFit, Workflow):
         own = library.methods("predict", subject.cls) if subject.cls else [found.value]
         call = mended_prediction(call, subject.cls, own[0]) if own else call
