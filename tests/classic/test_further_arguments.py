@@ -131,3 +131,30 @@ def test_a_tree_with_fewer_leaves_than_asked_for_stays_whole(iris):
         pruned = c.tree("Species ~ .", iris).prune_tree(best=9)
     code = "summary(tree::prune.tree(tree::tree(Species ~ ., iris), best = 9))$size"
     assert_same_as_r(pruned.summary().size, code)
+
+
+@pytest.mark.parametrize("formula", ["mpg ~ wt + hp + qsec", "factor(am) ~ wt + hp + qsec"])
+def test_the_sigmoid_kernel(cars, formula):
+    fit = c.svm(formula, cars, kernel="sigmoid", gamma=0.1, coef0=-0.5, tolerance=1e-9)
+    assert_same_as_r(
+        [fit.index + 1, fit.rho.round(4), fit.predict(cars).to_physical().round(4)],
+        f"""m <- e1071::svm({formula}, d, kernel = "sigmoid", gamma = 0.1, coef0 = -0.5,
+          tolerance = 1e-9)
+        p <- predict(m, d)
+        list(m$index, round(m$rho, 4), round(as.numeric(p), 4) - is.factor(p))""",
+        d=cars,
+    )
+
+
+@pytest.mark.parametrize("formula", ["factor(chas) ~ .", "factor(rad) ~ lstat + rm", "medv ~ ."])
+@pytest.mark.parametrize("depth", [3, 6])
+def test_a_negative_cp_keeps_the_splits_that_gain_nothing(boston, formula, depth):
+    tv.set_seed(1)
+    fit = c.rpart(formula, boston, cp=-1, maxdepth=depth)
+    made = fit.predict(boston)
+    assert_same_as_r(
+        [made.to_numpy().ravel("F"), *fit.cptable.select("CP", "nsplit", "rel error", "xerror")],
+        f"""set.seed(1); m <- rpart::rpart({formula}, d, cp = -1, maxdepth = {depth})
+        c(list(unname(c(predict(m, d)))), unname(as.list(as.data.frame(m$cptable)[1:4])))""",
+        d=boston,
+    )

@@ -54,6 +54,7 @@ f <- function(d, v) { held <- enquo(v); c(quo_name(held), rlang::as_label(enquo(
 v <- c("b", NA, "a"); c(as.numeric(factor(v, exclude = NULL)), as.numeric(factor(v, levels = unique(v), exclude = NULL)), nlevels(factor(1:2, exclude = NULL)))
 list(coef(glm(am ~ wt, binomial(probit), cars)), coef(glm(carb ~ wt, poisson(link = log), cars)))
 d <- cars; d$big <- d$hp > 100; list(d$big + 1, 2 * d$big, mutate(d, less = 1 - big)$less)
+k <- fit(boost_tree("regression", trees = 3), mpg ~ wt + hp, cars); predict(extract_fit_engine(k), as.matrix(cars[c("wt", "hp")]))
 c(inherits(cars, c("data.frame", "tbl")), inherits(z, c("tbl_df", "data.frame")))
 a <- rmse(cars, mpg, wt); tribble(~name, ~value, "b", a$.estimate, "a", 2) %>% arrange(value)
 s <- workflow_set(list(a = mpg ~ wt), list(linear_reg())) %>% mutate(wflow_id = "own"); f <- function(set) extract_workflow(set, "own"); tidy(fit(f(s), cars))

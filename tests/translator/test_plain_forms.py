@@ -166,8 +166,7 @@ def test_a_network_takes_a_matrix_as_its_data(run):
 @pytest.mark.parametrize(
     ("source", "reason"),
     [
-        ('e1071::svm(Species ~ ., iris, kernel = "sigmoid")', "the kernel 'sigmoid'"),
-        ("rpart(mpg ~ wt, mtcars, control = rpart.control(cp = -1))", "a negative `cp`"),
+        ('e1071::svm(Species ~ ., iris, type = "nu-classification")', "type 'nu-classification'"),
     ],
 )
 def test_a_written_choice_that_is_not_covered_is_marked(source, reason):

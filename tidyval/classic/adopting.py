@@ -12,6 +12,7 @@ from tidyval.classic.components import ComponentsFit, Mvr
 from tidyval.classic.discriminant import Discriminant
 from tidyval.classic.elastic_net import Glmnet
 from tidyval.classic.forests import RandomForest, Ranger
+from tidyval.classic.gradient_boosting import Booster
 from tidyval.classic.networks import Multinom, Nnet
 from tidyval.classic.partitioning import Rpart
 from tidyval.classic.subsets import Regsubsets, SubsetsFit
@@ -19,6 +20,7 @@ from tidyval.classic.support_vectors import Ksvm
 from tidyval.core.errors import ArgumentError
 from tidyval.core.frames import to_floats
 from tidyval.core.row_data import LEFT_OUT
+from tidyval.parsnip.engines.boosted import BoostedFit
 from tidyval.parsnip.engines.c5 import C5Fit
 from tidyval.parsnip.engines.discriminant import LdaFit, QuadraticFit
 from tidyval.parsnip.engines.forest_fit import RandomForestFit, RangerFit
@@ -72,6 +74,9 @@ def as_classic(x: Any) -> Any:
             return Mvr(model, rows, fit, {})
         case SubsetsFit():
             return Regsubsets(model, fit)
+        case BoostedFit():
+            log = pl.DataFrame({"iter": range(1, len(fit.history) + 1), "score": fit.history})
+            return Booster(fit.booster, fit.names, log, fit.rounds())
         case MultinomFit():
             return Multinom(model, rows)
         case NetworkFit():

@@ -44,7 +44,7 @@ from tidyval.parsnip.training import fit_training
 from tidyval.random.stream import current_stream
 from tidyval.verbs.methods import KsvmVerbs, SvmVerbs
 
-_KERNELS = {"linear": "linear", "polynomial": "poly", "radial": "rbf"}
+_KERNELS = {"linear": "linear", "polynomial": "poly", "radial": "rbf", "sigmoid": "sigmoid"}
 _LEAST_CHANCE = 1e-7
 _PLATT_FOLDS = 5
 
@@ -171,7 +171,9 @@ class Svm(SvmVerbs, Fit):
         if self.kernel != "linear":
             settings["gamma"] = short(self.gamma)
         if self.kernel == "polynomial":
-            settings |= {"degree": str(kernel.degree), "coef.0": short(kernel.coef0)}
+            settings["degree"] = str(kernel.degree)
+        if self.kernel in ("polynomial", "sigmoid"):
+            settings["coef.0"] = short(kernel.coef0)
         lines = ["Parameters:", *(f"{name:>11}:  {value}" for name, value in settings.items())]
         lines += ["", f"Number of Support Vectors:  {self.tot_nSV}"]
         if self.nSV:
@@ -215,9 +217,9 @@ def svm(
 ) -> Svm:
     """A support vector machine for classes or numbers, by a formula and `data` or by `x` and `y`.
 
-    `kernel` is "linear", "polynomial" or "radial", and `gamma` is one over the number of columns
-    by default. `epsilon` is a regression's margin, 0.1 by default. `probability` lets `predict`
-    give the classes' probabilities; it cross-validates, on R's folds.
+    `kernel` is "linear", "polynomial", "radial" or "sigmoid", and `gamma` is one over the number of
+    columns by default. `epsilon` is a regression's margin, 0.1 by default. `probability` lets
+    `predict` give the classes' probabilities; it cross-validates, on R's folds.
 
     >>> tv.classic.svm("Species ~ .", tv.data("iris")).tot_nSV
     51

@@ -261,7 +261,7 @@ def test_a_factor_with_a_level_for_each_row():
     "arguments",
     [
         {"tree_depth": 31},
-        {"cost_complexity": -1},
+        {"cost_complexity": "deep"},
         {"min_n": 0},
         {"xval": 1},
         {"usesurrogate": 3},

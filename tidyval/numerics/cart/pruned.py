@@ -193,7 +193,11 @@ class PrunedTree:
     def cross_validated(self, folds: Ints) -> tuple[Floats, Floats]:
         """The held-out relative risk at each step of `path`, and its standard error."""
         cps = self.path()[0]
-        typical = np.append(10 * cps[0], np.sqrt(cps[:-1] * cps[1:]))
+        products = cps[:-1] * cps[1:]
+        typical = np.append(10 * cps[0], np.sqrt(abs(products)))
+        if (products < 0).any():
+            # The step down to a negative `cp` has no typical value, and R repeats the one before.
+            typical[-1] = typical[-2]
         y, weights = self.target.y, self.target.weights * self.counts
         root_risk = self.grown.nodes["risk"][0]
         data = self.data._replace(closed=np.zeros_like(self.data.closed))

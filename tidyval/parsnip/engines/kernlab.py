@@ -115,6 +115,7 @@ class SvmFit(SvmFitVerbs, EngineFit):
         kernel = {
             "linear": "Linear kernel",
             "poly": f"Polynomial kernel: degree = {degree}, scale = {gamma:g}, offset = {offset:g}",
+            "sigmoid": f"Hyperbolic tangent kernel: scale = {gamma:g}, offset = {offset:g}",
             "rbf": f"Gaussian radial basis kernel: sigma = {gamma:.15g}",
         }[name]
         kind = "C-svc (classification)" if self.classes else "eps-svr (regression)"

@@ -31,6 +31,8 @@ class Kernel(NamedTuple):
     def between(self, rows: Floats, others: Floats) -> Floats:
         if self.kernel == "poly":
             return np.asarray((self.gamma * (rows @ others.T) + self.coef0) ** self.degree)
+        if self.kernel == "sigmoid":
+            return np.asarray(np.tanh(self.gamma * (rows @ others.T) + self.coef0))
         centre = others.mean(axis=0)
         return _bells(*self._factors(rows - centre, others - centre))
 

@@ -24,7 +24,7 @@ def at_most(value: object, name: str, limit: int, things: str) -> int:
 
 
 def checked_cp(value: object) -> float:
-    return check_number(value, "cost_complexity", 0, 1e100)
+    return check_number(value, "cost_complexity", -1e100, 1e100)
 
 
 def checked_depth(value: object) -> int:

@@ -18,7 +18,6 @@ from tidyval.translator.tree import (
     is_call,
     kept_as_frame,
     name_of,
-    number_of,
     operands_of,
     string_of,
 )
@@ -85,8 +84,6 @@ def _tree_control(t: Translator, call: Call) -> Code:
     """The rivals of each split, which `maxcompete` counts, only show in `varImp`."""
     call = call if "varImp" in t.called else without(call, ("maxcompete",))
     given = call.bind("minsplit? minbucket? cp? maxsurrogate? usesurrogate? xval? maxdepth?")
-    if (number_of(given.get("cp")) or 0) < 0:
-        raise Untranslatable("rpart.control() is not covered with a negative `cp`", given["cp"])
     if len(given.by_position) > 3:
         raise Untranslatable("rpart.control() is covered only with its later arguments named")
     return Code(as_dict({name: t.computed(value) for name, value in given.given.items()}))

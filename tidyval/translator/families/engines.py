@@ -9,6 +9,7 @@ from typing import Any
 
 from tidyval import classic
 from tidyval.caret import Train
+from tidyval.classic.gradient_boosting import Booster
 from tidyval.parsnip.spec import ModelSpec
 from tidyval.parsnip.stats import LinearModel
 from tidyval.parsnip.training import ModelFit
@@ -31,15 +32,16 @@ _FITS: dict[str, type] = {
     "glmnet": classic.Glmnet,
     **dict.fromkeys(("C5.0", "C5.0Tree"), classic.C5),
     "gbm": classic.Gbm,
+    **dict.fromkeys(("xgboost", "xgbTree"), Booster),
     "lda": classic.Discriminant,
 }
-_WITHOUT_A_FRONT = ("xgboost", "xgbTree", "lightgbm", "kknn", "knn", "earth", "mgcv", "survival")
+_WITHOUT_A_FRONT = ("lightgbm", "kknn", "knn", "earth", "mgcv", "survival")
 _ADDED_BY_CARET = {
     "tuneValue": Code("bestTune", Kind.FRAME),
     "lambdaOpt": Code("bestTune['lambda'].item()", Kind.NUMBER),
     "xNames": Code("coefnames", Kind.LITERAL, inner=Code("", Kind.STRING)),
 }
-_TAKE_ANY_FIT = {"rpart.plot", "vip", "vi", "tidy", "glance", "autoplot", "print"}
+_TAKE_ANY_FIT = {"rpart.plot", "vip", "vi", "tidy", "glance", "autoplot", "print", "xgb.importance"}
 
 
 def _is_model(code: Code) -> bool:

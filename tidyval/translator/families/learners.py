@@ -145,8 +145,7 @@ def _cross_table(t: Translator, call: Call) -> Code:
 @rule("svm")
 def _machine(t: Translator, call: Call) -> Code:
     """A choice that is written out and not covered is marked now, and not met in the run."""
-    given = dict(call.arguments)
-    for key, starts in (("kernel", ("s",)), ("type", ("nu", "one"))):
-        if (choice := string_of(given.get(key)) or "").startswith(starts):
-            raise Untranslatable(f"svm() is not covered with the {key} {choice!r}", given[key])
+    node = dict(call.arguments).get("type")
+    if (choice := string_of(node) or "").startswith(("nu", "one")):
+        raise Untranslatable(f"svm() is not covered with the type {choice!r}", node)
     return library_call(t, call)

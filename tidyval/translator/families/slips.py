@@ -152,7 +152,7 @@ _CHOICES = {
     "type": ("response", "link", "class"),
     "interval": ("confidence", "prediction"),
     "int": ("confidence", "prediction"),
-    "kernel": ("linear", "polynomial", "radial"),
+    "kernel": ("linear", "polynomial", "radial", "sigmoid"),
 }
 _TYPES = {
     ("RandomForest", "class"): "response",
