@@ -266,8 +266,9 @@ def predict(object: PreProcess, newdata: Data | Vector) -> pl.DataFrame:
         pl.Series(name, dtype=inputs[name]).extend_constant(None, frame.height) for name in unused
     )
     made = object.recipe.applied_to(replace_columns(frame, blanks), for_prediction=True)
-    changed = [
-        made.get_column(name) for name in object.recipe.predictors if name not in columns["ignore"]
-    ]
+    if not unused and made.columns == frame.columns:
+        return made
+    ignored = set(columns["ignore"])
+    changed = [made.get_column(name) for name in object.recipe.predictors if name not in ignored]
     gone = {*object.columns} - {*object.recipe.predictors}
     return replace_columns(pick(frame, (n for n in frame.columns if n not in gone)), changed)

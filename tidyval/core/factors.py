@@ -16,6 +16,7 @@ import polars as pl
 from tidyval.core.arrays import MISSING_CODE, Ints
 from tidyval.core.collation import sort_strings
 from tidyval.core.errors import DataError
+from tidyval.core.frames import frame_of
 from tidyval.core.series import unnamed
 
 ORDERED_MARK = "<ordered>"
@@ -72,7 +73,7 @@ def codes_of_all(factors: Sequence[pl.Series]) -> Iterable[Ints]:
     is_many = len(factors) >= _FEWEST_TOGETHER and len(factors[0]) <= _MOST_ROWS_TOGETHER
     if not is_many or any(factor.has_nulls() for factor in factors):
         return map(codes, factors)
-    together = pl.DataFrame(list(factors)).to_struct().to_physical().struct.unnest()
+    together = frame_of(factors).to_struct().to_physical().struct.unnest()
     return iter(together.to_numpy().T.astype(np.int64))
 
 

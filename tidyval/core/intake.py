@@ -116,9 +116,10 @@ def _pandas_columns(data: Any) -> list[tuple[str, Any]]:
     """The labelled columns. Short ones of doubles are converted together, at far less cost."""
     labels, doubles = list(map(str, data.columns.tolist())), {}
     if len(data) < BLOCK_CELLS:
-        places = [at for at, dtype in enumerate(data.dtypes.tolist()) if dtype == np.float64]
+        double = np.dtype(np.float64)
+        places = [at for at, dtype in enumerate(data.dtypes.tolist()) if dtype == double]
         matrix = data.take(places, axis=1).to_numpy(np.float64, copy=True)
-        doubles = dict(zip(places, from_matrix([""] * len(places), matrix), strict=True))
+        doubles = dict(zip(places, from_matrix([labels[at] for at in places], matrix), strict=True))
     return [(n, doubles[at] if at in doubles else data.iloc[:, at]) for at, n in enumerate(labels)]
 
 
@@ -131,7 +132,10 @@ def _arrow_column(table: Any) -> Any:
 
 def _from_labelled(columns: list[tuple[str, Any]], name: str) -> pl.DataFrame:
     check_distinct([label for label, _ in columns], f"`{name}`")
-    return frame_of(as_column(column, label) for label, column in columns)
+    return frame_of(
+        column if type(column) is pl.Series and column.name == label else as_column(column, label)
+        for label, column in columns
+    )
 
 
 def as_column(values: Any, name: str) -> pl.Series:

@@ -147,7 +147,7 @@ def _turn_over(
                 is_free[np.uint64(own[at])] = False
             for row in range(height):
                 new_rows[np.uint64(size)] = row
-                size += np.int64(is_free[row])
+                size += int(is_free[row])
             new_values[first:size], fills[column] = fills[column], held[0]
         else:
             for at in range(len(own)):
@@ -191,9 +191,9 @@ def level_indicators(
     for at, own in enumerate(codes):
         table[at] = own
     if table.min(initial=0) < 0:
-        for own, width in zip(table, widths, strict=True):
+        for gaps, width in zip((table < 0).sum(axis=1).tolist(), widths, strict=True):
             remedy = "Give the missing values a level with step_unknown()."
-            check_cells(4 * np.count_nonzero(own < 0), width, "The missing indicators", remedy)
+            check_cells(4 * gaps, width, "The missing indicators", remedy)
     values, rows, starts = _by_column(table, np.array([0, *widths]).cumsum(), skipped)
     parts: Any = values, rows, starts.astype(np.int32 if starts[-1] < 2**31 else np.int64)
     return SparseColumns.of(csc_array(parts, (height, len(starts) - 1)))

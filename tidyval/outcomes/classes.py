@@ -54,9 +54,12 @@ class ClassOutcome(Outcome):
 
     @classmethod
     def read(cls, column: pl.Series) -> Self:
-        check_not_numbers_as_text(column)
-        factor, is_boolean = as_classes(column), column.dtype == pl.Boolean
-        dtype = factor.dtype
+        factor, dtype = column, column.dtype
+        is_boolean = dtype == pl.Boolean
+        if not isinstance(dtype, pl.Enum):
+            check_not_numbers_as_text(column)
+            factor = as_classes(column)
+            dtype = factor.dtype
         return cls(column.name, codes(factor), levels_of(dtype), is_ordered(dtype), is_boolean)
 
     def read_alike(self, column: pl.Series) -> Self:

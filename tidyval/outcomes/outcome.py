@@ -152,5 +152,6 @@ class Outcome(ABC):
 
 def to_outcome(column: pl.Series) -> Outcome:
     """A column as the kind of outcome that it is, and failing that as numbers."""
-    kinds = (kind for kind in KINDS.values() if kind.takes(column.dtype))
+    dtype = column.dtype
+    kinds = (kind for kind in KINDS.values() if kind.takes(dtype))
     return next(kinds, KINDS["regression"]).read(column)

@@ -10,7 +10,7 @@ from tidyval.core.arguments import check_flag, one_or_more
 from tidyval.core.errors import ArgumentError, DataError, listing
 from tidyval.core.frames import check_distinct, get_column
 from tidyval.core.intake import Data, as_frame
-from tidyval.core.weights import weights_kind
+from tidyval.core.weights import weights_columns
 from tidyval.recipes.chains import with_draws
 from tidyval.recipes.shapes import ColumnStep, ExpandStep, FilterStep
 from tidyval.recipes.specification import Recipe
@@ -64,7 +64,7 @@ def recipe(
         held = _formula_roles(frame, formulas[0])
     else:
         raise ArgumentError("Give recipe() either a formula or `vars` and `roles`, not both.")
-    weights = [name for name in held if weights_kind(frame.get_column(name).dtype)]
+    weights = [name for name in weights_columns(frame) if name in held]
     if len(weights) > 1:
         raise DataError(
             f"A recipe takes one column of case weights. Keep one of {listing(weights)}."

@@ -1,6 +1,6 @@
 """The usual shapes of a step, which leave it only its arithmetic to write."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import KW_ONLY
 from typing import Generic, TypeVar, cast
 
@@ -11,12 +11,15 @@ from tidyval.core.arrays import Floats
 from tidyval.core.errors import DataError, listing
 from tidyval.core.frames import blocks_of, from_matrix, pick
 from tidyval.core.frozen import frozen
+from tidyval.core.threads import available_threads, run_parts
 from tidyval.numerics.sparse import FEWEST_COLUMNS
 from tidyval.outcomes.packed import Columns, Pack, PackedFrame, loose_part
 from tidyval.recipes.column_types import NUMERIC
 from tidyval.recipes.step import Learned, Row, Step, Training
 
 Value = TypeVar("Value")
+
+_FEWEST_ROWS_FOR_THREADS = 100_000
 
 
 def replace_columns(frame: pl.DataFrame, columns: Iterable[pl.Series]) -> pl.DataFrame:
@@ -31,6 +34,16 @@ def replace_columns(frame: pl.DataFrame, columns: Iterable[pl.Series]) -> pl.Dat
         else:
             added[name] = column
     return result.hstack(list(added.values())) if added else result
+
+
+def by_parts(
+    make: Callable[[Sequence[str]], Iterable[Value]], names: Sequence[str], rows: int
+) -> Iterable[Value]:
+    """What `make` gives for these columns, in order. Long ones are shared out among threads."""
+    if rows < _FEWEST_ROWS_FOR_THREADS or not names:
+        return make(names)
+    made = run_parts(lambda name: list(make([name])), names, available_threads())
+    return [each for own in made for each in own]
 
 
 def drop_columns(frame: pl.DataFrame, names: Collection[str]) -> pl.DataFrame:
@@ -149,17 +162,24 @@ class NumericStep(ColumnStep[Value]):
         return replace_columns(frame, self._computed(learned, frame))
 
     def _computed(self, learned: dict[str, Value], frame: pl.DataFrame) -> Iterable[pl.Series]:
-        for names, block in blocks_of(frame, list(learned)):
-            with np.errstate(all="ignore"):
-                rows = list(map(self.compute, block, map(learned.__getitem__, names)))
-            results = np.array(rows) if len(rows) > 1 else rows[0][None]
-            lost = np.isfinite(block) > np.isfinite(results)
-            for at in np.flatnonzero(lost.any(axis=1)).tolist():
-                self.warn(
-                    f"Column {names[at]!r} becomes infinite or missing in {lost[at].sum()} of "
-                    f"{frame.height} rows, for values such as {block[at, lost[at].argmax()]:g}."
-                )
-            yield from from_matrix(names, results.T)
+        def compute(part: Sequence[str]) -> Iterator[pl.Series]:
+            for names, block in blocks_of(frame, part):
+                with np.errstate(all="ignore"):
+                    rows = list(map(self.compute, block, map(learned.__getitem__, names)))
+                results = np.array(rows) if len(rows) > 1 else rows[0][None]
+                lost = np.isfinite(block) > np.isfinite(results)
+                for at in np.flatnonzero(lost.any(axis=1)).tolist():
+                    losses[names[at]] = lost[at].sum(), block[at, lost[at].argmax()]
+                yield from from_matrix(names, results.T)
+
+        losses: dict[str, tuple[int, float]] = {}
+        # A step of your own is not called from other threads.
+        yield from by_parts(compute, list(learned), frame.height if self.may_pack else 0)
+        for name in filter(losses.__contains__, learned if losses else ()):
+            self.warn(
+                f"Column {name!r} becomes infinite or missing in {losses[name][0]} of "
+                f"{frame.height} rows, for values such as {losses[name][1]:g}."
+            )
 
 
 @frozen

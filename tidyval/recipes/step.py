@@ -1,6 +1,6 @@
 """The contract between a step and the recipe that runs it."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import KW_ONLY, field, fields
 from functools import cache, cached_property
@@ -11,7 +11,6 @@ import polars as pl
 
 from tidyval.core.arrays import Floats
 from tidyval.core.errors import ArgumentError, DataError, listing, warn
-from tidyval.core.frames import blocks_of
 from tidyval.core.frozen import frozen, on_demand
 from tidyval.core.names import quote_name
 from tidyval.core.threads import blas_for
@@ -46,11 +45,10 @@ class Training(Selectable):
     def columns(self, names: Sequence[str]) -> list[pl.Series]:
         return list(map(self.data.get_column, names))
 
-    def blocks(self, names: Sequence[str]) -> Iterator[tuple[Sequence[str], Floats]]:
-        """Runs of these numeric columns, each with an array that has a row for each column."""
+    def loose(self, names: Sequence[str]) -> pl.DataFrame:
+        """A frame that has these columns among others. Unlike `data`, it unpacks no more."""
         rows = self.rows
-        frame = loose_part(rows.loosened(names)) if isinstance(rows, PackedFrame) else rows
-        return blocks_of(frame, names)
+        return loose_part(rows.loosened(names)) if isinstance(rows, PackedFrame) else rows
 
     def select(self, selection: Selection) -> list[pl.Series]:
         """The columns that an argument such as `impute_with` picks."""
@@ -166,7 +164,8 @@ class Step(Generic[Learned]):
     @property
     def arguments(self) -> dict[str, Any]:
         """The step's own arguments, any of which may hold `tune()`."""
-        return {name: getattr(self, name) for name in _own_fields(type(self))}
+        kind: type = type(self)
+        return {name: getattr(self, name) for name in _own_fields(kind)}
 
     @property
     def works_by_row(self) -> bool:

@@ -58,12 +58,15 @@ class Encoded(NamedTuple):
     def stands_for(self, rows: Ints) -> bool:
         """Whether these rows alone would be encoded in the same way."""
         seen = np.bincount(self.marks.take(rows, axis=1).ravel(), minlength=self.levels + 1)
-        return bool(seen[1:].all())
+        return bool(np.count_nonzero(seen[1:]) == self.levels)
 
     def for_fitting(self, rows: Ints) -> Training:
         task = self.training.task
         weights = None if task.weights is None else task.weights[rows]
-        target, y = task.y.rows(rows).for_fitting(np.ones(len(rows), np.bool_), weights)
+        target, y = self.training.target, task.y.rows(rows)
+        # Rows that it stands for have every class, which is all that a target of classes holds.
+        if not isinstance(y, ClassOutcome):
+            target, y = y.for_fitting(np.ones(len(rows), np.bool_), weights)
         task = replace(task, x=task.x.take(rows), y=y, weights=weights, cache={})
         return Training(task, self.training.encoder, target)
 

@@ -99,6 +99,7 @@ def run_all(
     *,
     heavy: bool,
     in_caller: bool = False,
+    in_turn: bool = False,
     parts: int = 1,
     earlier: Sequence[Report] = (),
 ) -> Evaluation:
@@ -110,7 +111,14 @@ def run_all(
     )
     is_sound = _has_no_error if is_own and data.height * data.width <= _MOST_SENT else None
     running = run_tasks(
-        task, shared, items, parallel=parallel, in_caller=in_caller, heavy=heavy, is_sound=is_sound
+        task,
+        shared,
+        items,
+        parallel=parallel,
+        in_caller=in_caller,
+        heavy=heavy,
+        in_turn=in_turn,
+        is_sound=is_sound,
     )
     announce = partial(_announce, search) if search.control.verbose else None
     reports, interrupt = until_interrupted(running, len(items), announce)

@@ -1,7 +1,6 @@
 """Nested resampling: an estimate of the whole procedure, the choice of parameters included."""
 
 from collections.abc import Callable, Sequence
-from contextlib import nullcontext
 from dataclasses import replace
 from time import perf_counter, process_time
 from typing import Literal, NamedTuple, TypeAlias
@@ -35,7 +34,6 @@ from tidyval.tuning.selection import (
     select_by_pct_loss,
 )
 from tidyval.tuning.summaries import loss
-from tidyval.tuning.turns import Turns
 from tidyval.verbs.decorator import verb
 from tidyval.workflows.bundle import Preprocessor, Workflow
 from tidyval.yardstick.sets import MetricSet
@@ -93,7 +91,6 @@ class _Procedure(NamedTuple):
     select: Select
     untuned: pl.DataFrame
     shared: SharedRows
-    turns: Turns | None = None
 
     def search(
         self, resamples: Rset, source: Source | None, inner: bool = False
@@ -118,8 +115,7 @@ class _Procedure(NamedTuple):
 def _outer_resample(procedure: _Procedure, item: tuple[int, Stream]) -> Report:
     resample, stream = item
     outer, report = procedure.outer, Report(resample)
-    turn = nullcontext() if procedure.turns is None else procedure.turns.turn()
-    with turn, use_stream(stream.copy()), report.stage("inner search", [0]):
+    with use_stream(stream.copy()), report.stage("inner search", [0]):
         rows = Source(procedure.shared, outer.resamples.members[resample].in_id)
         inner, choice = procedure.search(procedure.inner_resamples[resample], rows, inner=True)
         workflow = outer.workflow.with_values(procedure.candidates.row(choice, named=True))
@@ -167,10 +163,9 @@ def nested_tune_grid(
     everywhere, wall, used = nested.inside(nested.data), perf_counter(), process_time()
     source = Source(shared) if same_frame(everywhere.data, nested.data) else None
     unnested, choice = procedure.search(everywhere, source)
-    if max(perf_counter() - wall, process_time() - used) < _MOSTLY_PYTHON * len(everywhere):
-        procedure = procedure._replace(turns=Turns())
+    is_quick = max(perf_counter() - wall, process_time() - used) < _MOSTLY_PYTHON * len(everywhere)
     items = list(enumerate(current_stream().side_streams(len(nested))))
-    evaluation = run_all(search, _outer_resample, procedure, items, heavy=True)
+    evaluation = run_all(search, _outer_resample, procedure, items, heavy=True, in_turn=is_quick)
     outer = replace(search, parameters=ParameterSet({}))
     results = gather(outer, untuned, evaluation)
     made = sorted((r.resample, *r.choice) for r in evaluation.reports if r.choice is not None)

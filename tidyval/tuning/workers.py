@@ -63,12 +63,14 @@ def run_tasks(
     parallel: bool = True,
     in_caller: bool = False,
     heavy: bool = False,
+    in_turn: bool = False,
     is_sound: Callable[[Result], bool] | None = None,
 ) -> Generator[Result]:
     """Yield `function(shared, item)` for each item, in the order in which they finish.
 
     Tasks run in the caller until they prove slow enough for threads, unless known to be `heavy`.
     With `in_caller` they always do, and may use threads of their own.
+    With `in_turn` they are mostly Python, so that one thread does them all, unless processes do.
     Given `is_sound`, a test of their results, they may go to other processes unasked.
     Close the generator to stop the tasks that remain.
     """
@@ -79,15 +81,16 @@ def run_tasks(
     if backend is not None:
         yield from _on_backend(backend, workers, function, shared, items)
         return
+    on_threads = partial(_on_threads, workers, in_turn, partial(function, shared))
     for done, item in enumerate(items):
         if heavy and workers > 1 and len(items) - done > 1:
             left = items[done:]
             if is_sound is None or len(items) < workers or not _is_left_to_us():
-                yield from _on_threads(workers, partial(function, shared), left, None)
+                yield from on_threads(left, None)
                 return
             offer = Offer(function, shared, workers)
             if not offer.is_taken():
-                left = yield from _on_threads(workers, partial(function, shared), left, offer)
+                left = yield from on_threads(left, offer)
             if left:
                 yield from offer.run(left, is_sound)
             return
@@ -101,14 +104,18 @@ def run_tasks(
 
 
 def _on_threads(
-    workers: int, function: Callable[[Item], Result], items: Sequence[Item], offer: Offer | None
+    workers: int,
+    in_turn: bool,
+    function: Callable[[Item], Result],
+    items: Sequence[Item],
+    offer: Offer | None,
 ) -> Generator[Result, None, list[Item]]:
     """Returns the items that it leaves to the processes, once those take the offer."""
     # Not joblib's threads: it polls for results every 10 ms, which is long for a small search.
     from concurrent.futures import Future, ThreadPoolExecutor
     from queue import Empty, SimpleQueue
 
-    stop, pool = threading.Event(), ThreadPoolExecutor(workers, "tidyval")
+    stop, pool = threading.Event(), ThreadPoolExecutor(1 if in_turn else workers, "tidyval")
     finished: SimpleQueue[Future[Result]] = SimpleQueue()
     each = max(workers // len(items), 1)
     context = current_context()._replace(stop=stop, threads=each)

@@ -105,7 +105,7 @@ class MetricSet(Recorded):
             note_correction("roc_aunp and roc_aunu work in a metric set")
 
     @cached_property
-    def _in_order(self) -> list[Metric]:
+    def _classes_first(self) -> list[Metric]:
         return sorted(self.metrics, key=lambda metric: metric.kind == "prob")
 
     def _requests(self, estimator: str | None = None, na_rm: bool = True) -> list[Request]:
@@ -113,7 +113,7 @@ class MetricSet(Recorded):
         if estimator is not None:
             check_choice(estimator, "estimator", (*AVERAGINGS, "hand_till"))
         requests: list[Request] = []
-        for metric in self._in_order:
+        for metric in self._classes_first:
             # Areas under curves have no micro average, and keep their default.
             applies = "estimator" in metric.parameters and not (
                 metric.kind == "prob" and estimator == "micro"
@@ -163,7 +163,7 @@ class MetricSet(Recorded):
                 groups=groups or {},
                 ordered=truth.ordered,
             )
-        scores = [metric.score(cases[metric.kind]) for metric in self._in_order]
+        scores = [metric.score(cases[metric.kind]) for metric in self._classes_first]
         warn_of_dropped_rows(np.concatenate([score.rows for score in scores]), observed.shape[1])
         return scores
 

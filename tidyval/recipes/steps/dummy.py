@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import ClassVar, NamedTuple, TypeAlias
 
+import numpy as np
 import polars as pl
 
 from tidyval.core.arguments import check_choice, check_flag, check_string, check_strings
@@ -118,9 +119,11 @@ class Dummy(ExpandStep[Encoding]):
                 "The dummy variables",
                 f"Pool the levels of {widest!r} with step_other(), or remove it.",
             )
-        made: list[pl.Series] = []
+        names = [name for each in learned.values() for name in each.names]
+        values, first = np.zeros((frame.height, len(names)), order="F"), 0
         for each, numbers in self._coded(learned, frame):
-            made += from_matrix(each.names, each.contrast.columns(numbers))
+            each.contrast.fill(values[:, first : (first := first + len(each.names))], numbers)
+        made = from_matrix(names, values)
         return append_columns(frame, made, () if self.keep_original_cols else learned)
 
     def apply_packed(

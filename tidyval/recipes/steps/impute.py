@@ -1,6 +1,7 @@
 """Filling missing values from their own column."""
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -29,6 +30,7 @@ from tidyval.recipes.define import add_step
 from tidyval.recipes.levels import with_missing_as
 from tidyval.recipes.shapes import (
     ColumnStep,
+    by_parts,
     replace_columns,
 )
 from tidyval.recipes.specification import Recipe
@@ -76,24 +78,30 @@ class _ImputeTypical(ColumnStep[Typical]):
         return self.learn_packed([column.name for column in columns], training)
 
     def learn_packed(self, selected: Sequence[str], training: Training) -> dict[str, Typical]:
-        learned, weights, dtypes = {}, training.weights, training.dtypes
-        for run, block in training.blocks(selected):
-            values = self.statistic(block, usable(run, block, weights), weights)
-            for name, value in zip(run, all_finite(values, run).tolist(), strict=True):
-                whole = dtypes[name].is_integer()
-                learned[name] = Typical(float(round(value)) if whole else value, whole)
-        return learned
+        frame, weights, dtypes = training.loose(selected), training.weights, training.dtypes
+
+        def measure(part: Sequence[str]) -> Iterable[tuple[str, Typical]]:
+            for run, block in blocks_of(frame, part):
+                values = self.statistic(block, usable(run, block, weights), weights)
+                for name, value in zip(run, all_finite(values, run).tolist(), strict=True):
+                    whole = dtypes[name].is_integer()
+                    yield name, Typical(float(round(value)) if whole else value, whole)
+
+        return dict(by_parts(measure, selected, frame.height))
 
     def apply(self, learned: dict[str, Typical], frame: pl.DataFrame) -> pl.DataFrame:
-        return replace_columns(frame, self._filled(learned, frame))
+        filled = partial(self._filled, learned, frame)
+        return replace_columns(frame, by_parts(filled, list(learned), frame.height))
 
-    def _filled(self, learned: dict[str, Typical], frame: pl.DataFrame) -> Iterable[pl.Series]:
+    def _filled(
+        self, learned: dict[str, Typical], frame: pl.DataFrame, part: Sequence[str]
+    ) -> Iterable[pl.Series]:
         doubles = []
-        for name, typical in learned.items():
+        for name in part:
             column = frame.get_column(name)
             if type(column.dtype) is pl.Float64:
                 doubles.append(name)
-            elif (filled := fill(column, *typical)) is not column:
+            elif (filled := fill(column, *learned[name])) is not column:
                 yield filled
         for run, block in blocks_of(frame, doubles):
             if not (gaps := np.isnan(block)).any():

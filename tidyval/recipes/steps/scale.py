@@ -2,7 +2,8 @@
 
 import sys
 from collections.abc import Collection, Iterable, Sequence
-from itertools import compress, islice
+from functools import partial
+from itertools import compress
 from typing import ClassVar, NamedTuple
 
 import numpy as np
@@ -19,7 +20,7 @@ from tidyval.outcomes.packed import Columns, Pack, PackedFrame
 from tidyval.recipes.blocks import moments, sparse_moments, usable
 from tidyval.recipes.column_types import NUMERIC
 from tidyval.recipes.define import add_step
-from tidyval.recipes.shapes import ColumnStep, replace_columns
+from tidyval.recipes.shapes import ColumnStep, by_parts, replace_columns
 from tidyval.recipes.specification import Recipe
 from tidyval.recipes.statistics import all_finite, finite, observed
 from tidyval.recipes.step import Row, Training
@@ -96,14 +97,17 @@ class _Linear(ColumnStep[Line]):
         return self._learned(selected, found)
 
     def _moments(self, names: Sequence[str], training: Training) -> Floats:
-        found, weights = [np.empty((2, 0))], training.weights
-        for run, block in training.blocks(names):
-            kept = usable(run, block, weights, na_rm=self.na_rm, least=self.least_values)
-            means, spreads = moments(block, kept, weights)
-            if weights is None and block.shape[1] <= _MOST_ROWS_TO_THE_DIGIT:
-                means, spreads = _to_the_last_digit(block, kept, means, spreads)
-            found.append(np.array([means, spreads]))
-        return np.concatenate(found, axis=1)
+        frame, weights = training.loose(names), training.weights
+
+        def measure(part: Sequence[str]) -> Iterable[Floats]:
+            for run, block in blocks_of(frame, part):
+                kept = usable(run, block, weights, na_rm=self.na_rm, least=self.least_values)
+                means, spreads = moments(block, kept, weights)
+                if weights is None and block.shape[1] <= _MOST_ROWS_TO_THE_DIGIT:
+                    means, spreads = _to_the_last_digit(block, kept, means, spreads)
+                yield np.array([means, spreads])
+
+        return np.concatenate([np.empty((2, 0)), *by_parts(measure, names, frame.height)], axis=1)
 
     def _learned(self, names: Sequence[str], found: Floats) -> dict[str, Line]:
         centers, divisors = self.lines(names, all_finite(found[0], names), found[1])
@@ -129,12 +133,14 @@ class _Linear(ColumnStep[Line]):
         return PackedFrame(loose, Pack(names, held.with_values(values, fills), whole), rows.columns)
 
     def apply(self, learned: dict[str, Line], frame: pl.DataFrame) -> pl.DataFrame:
-        return replace_columns(frame, self._mapped(learned, frame))
+        mapped = partial(self._mapped, learned, frame)
+        return replace_columns(frame, by_parts(mapped, list(learned), frame.height))
 
-    def _mapped(self, learned: dict[str, Line], frame: pl.DataFrame) -> Iterable[pl.Series]:
-        lines = iter(learned.values())
-        for run, block in blocks_of(frame, list(learned)):
-            centers, divisors = zip(*islice(lines, len(run)), strict=True)
+    def _mapped(
+        self, learned: dict[str, Line], frame: pl.DataFrame, names: Sequence[str]
+    ) -> Iterable[pl.Series]:
+        for run, block in blocks_of(frame, names):
+            centers, divisors = zip(*map(learned.__getitem__, run), strict=True)
             with line_by_line():
                 values = block - np.array(centers)[:, None]
                 values /= np.array(divisors)[:, None]

@@ -24,41 +24,45 @@ from tidyval.verbs.selectors import Selection
 _BLOCK_CELLS = 2**18
 
 
-def _unit_deviations(x: Floats, weights: Floats) -> Floats:
-    """Centre each column in place and give it a weighted length of 1. A gap counts as the mean."""
-    missing = np.isnan(x)
-    gaps = missing if missing.any() else None
-    counted = (weights > 0)[:, None]
-    origins = (counted if gaps is None else counted & ~gaps).argmax(axis=0)
+def _centre(x: Floats, weights: Floats, is_plain: bool) -> Floats:
+    """Centre and shrink each column in place, and give its weighted length: infinity for none.
+
+    A gap counts as the mean. `is_plain` says that there is no gap, and that all weights are 1.
+    """
+    gaps = None if is_plain else np.isnan(x)
+    origins = 0 if gaps is None else ((weights > 0)[:, None] & ~gaps).argmax(axis=0)
     # Measuring from a value of the column makes a constant exactly zero.
     x -= x[origins, np.arange(x.shape[1])]
     if gaps is not None:
         x[np.isnan(x)] = 0
     x /= largest_sizes(x)
-    totals = weights.sum() if gaps is None else weights @ ~gaps
+    totals = len(x) if gaps is None else weights @ ~gaps
     x -= weights @ x / np.where(totals > 0, totals, 1)
     if gaps is not None:
         x[gaps] = 0
-    lengths = np.sqrt(np.einsum("i,ij,ij->j", weights, x, x))
-    x /= np.where(lengths > 0, lengths, np.inf)
-    return x
+    lengths = np.sqrt(np.einsum("ij,ij->j", x if is_plain else x * weights[:, None], x))
+    return np.where(lengths > 0, lengths, np.inf)
 
 
 def explained_shares(columns: Sequence[pl.Series], y: Response) -> Floats:
     """The share of each column's variance that a line in the outcome, or its classes, explain."""
-    rows = len(y.weights)
+    rows, is_even = len(y.weights), bool((y.weights == 1).all())
     if y.levels is None:
-        axes = _unit_deviations(y.values.T.copy(), y.weights).T * y.weights
+        axes = y.values.copy()
+        axes /= _centre(axes.T, y.weights, is_even)[:, None]
+        axes *= y.weights
     else:
         sizes = y.values @ y.weights
         axes = y.values[sizes > 0] * y.weights / np.sqrt(sizes[sizes > 0])[:, None]
     shares, width = [], max(1, _BLOCK_CELLS // rows)
     for start in range(0, len(columns), width):
         x = to_matrix(columns[start : start + width], rows)
-        if len(infinite := np.flatnonzero(np.isinf(x).any(axis=0))):
+        is_finite = bool(np.isfinite(x).all())
+        if not is_finite and len(infinite := np.flatnonzero(np.isinf(x).any(axis=0))):
             names = listing(columns[start + at].name for at in infinite.tolist())
             raise DataError(f"There are infinite values in {names}. Make them missing first.")
-        shares.append(((axes @ _unit_deviations(x, y.weights)) ** 2).sum(axis=0))
+        lengths = _centre(x, y.weights, is_even and is_finite)
+        shares.append(((axes @ x / lengths) ** 2).sum(axis=0))
     return np.concatenate(shares)
 
 
