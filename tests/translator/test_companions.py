@@ -1,6 +1,7 @@
 """What regression and data-mining courses call beside their models, each against R.
 
-Recording them needs car, FNN, Hmisc, InformationValue, lmtest, modelr, outliers and pscl.
+Recording them needs car, FNN, Hmisc, InformationValue, lmtest, modelr, naniar, outliers,
+pscl and tictoc.
 """
 
 import numpy as np
@@ -55,6 +56,9 @@ v <- c("b", NA, "a"); c(as.numeric(factor(v, exclude = NULL)), as.numeric(factor
 list(coef(glm(am ~ wt, binomial(probit), cars)), coef(glm(carb ~ wt, poisson(link = log), cars)))
 d <- cars; d$big <- d$hp > 100; list(d$big + 1, 2 * d$big, mutate(d, less = 1 - big)$less)
 k <- fit(boost_tree("regression", trees = 3), mpg ~ wt + hp, cars); predict(extract_fit_engine(k), as.matrix(cars[c("wt", "hp")]))
+tictoc::tic.clearlog(); tictoc::tic("a"); tictoc::toc(log = TRUE); tictoc::tic("b"); tictoc::toc(); k <- tictoc::tic.log(format = FALSE); paste(length(k), k[[1]]$msg, k[[1]]$toc >= k[[1]]$tic)
+mutate(naniar::miss_var_summary(airquality), pct_miss = as.numeric(pct_miss))
+caret::precision(factor(y), factor(as.numeric(p > 0.5)), positive = 1)
 c(inherits(cars, c("data.frame", "tbl")), inherits(z, c("tbl_df", "data.frame")))
 a <- rmse(cars, mpg, wt); tribble(~name, ~value, "b", a$.estimate, "a", 2) %>% arrange(value)
 s <- workflow_set(list(a = mpg ~ wt), list(linear_reg())) %>% mutate(wflow_id = "own"); f <- function(set) extract_workflow(set, "own"); tidy(fit(f(s), cars))

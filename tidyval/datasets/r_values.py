@@ -9,6 +9,7 @@ import polars as pl
 from tidyval.core.errors import ArgumentError, DataError
 from tidyval.core.names import repaired
 from tidyval.core.wire import ATOMIC, Wire, attribute, to_series
+from tidyval.rlang.syntax.nodes import Apply, Argument, Constant, Node, Symbol
 
 Special = Callable[[Wire, tuple[int, ...]], Any]
 """Gives the value of a wire that has a form of its own, else None. It is told R's way to it."""
@@ -176,3 +177,15 @@ def _as_lists(items: list[pl.Series | None]) -> pl.Series:
             [None if item is None else item.to_list() for item in items], dtype=pl.Object
         )
     return pl.Series(items)
+
+
+def as_constant(wire: Wire) -> Node:
+    """A plain vector as the code for it."""
+    kind, _, attributes = wire
+    if kind == "NULL":
+        return Constant(None, "NULL")
+    if kind not in ATOMIC or attributes.keys() - {"names"}:
+        raise NoPythonForm(f"it holds a {classes_of(wire)[0]}")
+    cells = [Constant(cell, kind) for cell in to_series(wire)]  # type: ignore[arg-type]
+    names = attribute(wire, "names") or [None] * len(cells)
+    return cells[0] if names == [None] else Apply(Symbol("c"), tuple(map(Argument, names, cells)))

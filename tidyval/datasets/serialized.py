@@ -13,6 +13,7 @@ import zlib
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -34,6 +35,9 @@ from tidyval.core.errors import DataError
 from tidyval.core.factors import number_label
 from tidyval.core.wire import MAX_NESTING, NA_INTEGER, Wire
 from tidyval.datasets.r_strings import HEADER, UTF8, decoded, read_strings
+from tidyval.datasets.r_values import NoPythonForm, as_constant
+from tidyval.rlang.syntax.nodes import Apply, Argument, Node, Symbol
+from tidyval.rlang.syntax.walk import symbols
 
 WORKSPACE_MARK = b"RDX3\n"
 _UNPACKERS = {b"\x1f\x8b": gzip.decompress, b"BZ": bz2.decompress, b"\xfd7": lzma.decompress}
@@ -218,6 +222,10 @@ class _Parser(ParserXDR):
         return texts
 
 
+def _target(found: RObject) -> RObject:
+    return found.referenced_object or found
+
+
 class _Converter:
     def __init__(self, native: str) -> None:
         self.native = native
@@ -232,20 +240,64 @@ class _Converter:
     def pairs(self, link: RObject | None) -> Iterator[tuple[str, RObject]]:
         while link is not None and link.info.type is Type.LIST:
             assert link.tag is not None
-            yield str(self.text((link.tag.referenced_object or link.tag).value)), link.value[0]
+            yield str(self.text(_target(link.tag).value)), link.value[0]
             link = link.value[1]
+
+    def _held(self, found: RObject) -> Any:
+        """For code, a function that reads it. For a function, whether it is a package's."""
+        if found.info.type in (Type.LANG, Type.SYM):
+            return partial(self.code, found)
+        if found.info.type is Type.CLO and found.tag is not None:
+            return _target(found.tag).info.type is Type.NAMESPACE
+        return None
+
+    def _variables(self, environment: RObject | None) -> set[str]:
+        """The names in it and in those around it. R saves none of the global ones."""
+        names: set[str] = set()
+        for _ in range(MAX_NESTING):
+            if environment is None or _target(environment).info.type is not Type.ENV:
+                break
+            held = _target(environment).value
+            table = held.hash_table.value if held.hash_table.info.type is Type.VEC else []
+            names.update(name for chain in (held.frame, *table) for name, _ in self.pairs(chain))
+            environment = held.enclosure
+        return names
+
+    def code(self, found: RObject, depth: int = 0) -> Node:
+        """A name or a call, with each quosure as its expression."""
+        found = _target(found)
+        if depth > MAX_NESTING:
+            raise NoPythonForm(f"its code is nested more than {MAX_NESTING} levels deep")
+        if found.info.type is Type.SYM:
+            return Symbol(str(self.text(found.value)))
+        if found.info.type is not Type.LANG:
+            return as_constant(self.wire(found))
+        (function, link), arguments = found.value, []
+        while link.info.type in (Type.LIST, Type.LANG):
+            (value, rest), name = link.value, link.tag and self.text(_target(link.tag).value)
+            is_empty = _target(value).info.type is Type.MISSINGARG
+            arguments.append(
+                Argument(name or None, None if is_empty else self.code(value, depth + 1))
+            )
+            link = rest
+        call = Apply(self.code(function, depth + 1), tuple(arguments))
+        attributes = dict(self.pairs(found.attributes))
+        if own := self._variables(attributes.get(".Environment")).intersection(symbols(call)):
+            raise NoPythonForm(f"it reads `{min(own)}`, a variable of the function that made it")
+        is_quosure = "class" in attributes and "quosure" in self.wire(attributes["class"])[1]
+        return call.operands[0] if is_quosure else call
 
     def wire(self, found: RObject, depth: int = 0) -> Wire:
         if depth > MAX_NESTING:
             raise DataError(f"R's object is nested more than {MAX_NESTING} levels deep.")
-        found = found.referenced_object or found
+        found = _target(found)
         code, data = found.info.type, found.value
         attributes = dict(self.pairs(found.attributes))
         if code not in _KINDS:
             # A set of metrics is a function, which lists them in an attribute.
             kept = {n: v for n, v in attributes.items() if n in ("class", "metrics")}
             described = {name: self.wire(value, depth + 1) for name, value in kept.items()}
-            return _CLASSES.get(code, "environment"), None, described
+            return _CLASSES.get(code, "environment"), self._held(found), described
         if code is Type.VEC:
             data = [self.wire(item, depth + 1) for item in data]
         elif code is Type.STR and data and isinstance(data[0], RObject):

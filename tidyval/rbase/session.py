@@ -10,10 +10,11 @@ from tidyval.rbase.values import Named
 
 __all__ = [
     "Sys_Date", "Sys_getenv", "Sys_sleep", "Sys_time", "detectCores", "proc_time", "system_time",
-    "tic", "toc",
+    "tic", "tic_clearlog", "tic_log", "toc",
 ]  # fmt: skip
 
 _started: list[tuple[str | None, float]] = []
+_logged: list[dict[str, Any]] = []
 
 
 def Sys_time() -> datetime.datetime:
@@ -49,12 +50,28 @@ def tic(msg: str | None = None) -> None:
     _started.append((msg, time.perf_counter()))
 
 
-def toc() -> None:
-    """Print the seconds since the last `tic`."""
+def toc(log: bool = False) -> None:
+    """Print the seconds since the last `tic`, and with `log` keep them for `tic_log`."""
     if _started:
         label, start = _started.pop()
-        seconds = f"{time.perf_counter() - start:.3f} sec elapsed"
-        print(seconds if label is None else f"{label}: {seconds}")
+        timing = {"tic": start, "toc": time.perf_counter(), "msg": label}
+        print(_elapsed(timing))
+        _logged.extend([timing] * bool(log))
+
+
+def _elapsed(timing: dict[str, Any]) -> str:
+    seconds = f"{timing['toc'] - timing['tic']:.3f} sec elapsed"
+    return seconds if timing["msg"] is None else f"{timing['msg']}: {seconds}"
+
+
+def tic_log(format: bool = True) -> list[Any]:
+    """The timings that were kept: as text, or each with its `tic`, `toc` and `msg`."""
+    return [_elapsed(timing) if format else dict(timing) for timing in _logged]
+
+
+def tic_clearlog() -> None:
+    """Forget the timings that were kept."""
+    _logged.clear()
 
 
 def detectCores(logical: bool = True) -> int:

@@ -79,6 +79,7 @@ def _reader(content: bytes, rownames: str | None) -> "Reader":
     from tidyval.core.wire import attribute
     from tidyval.datasets.r_values import Reader, classes_of, holds_only_data, is_frame
     from tidyval.r.objects import RObject
+    from tidyval.r.plans import SavedPlan, is_plan
     from tidyval.r.resamples import resampling_of
     from tidyval.r.searches import SavedSearch, search_of
 
@@ -90,6 +91,8 @@ def _reader(content: bytes, rownames: str | None) -> "Reader":
             return None
         if (results := search_of(wire)) is not None:
             return SavedSearch(content, classes_of(wire), path, results)
+        if is_plan(wire):
+            return SavedPlan(content, path, wire)
         resamples = resampling_of(wire, Reader(rownames))
         return RObject(content, classes_of(wire), path) if resamples is None else resamples
 

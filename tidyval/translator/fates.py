@@ -300,8 +300,10 @@ def _saves_picture(each: Statement) -> bool:
 
 
 def _may_be_a_packages(t: Translator) -> bool:
-    """Whether a name that is not defined may be knitr's, or that of a package we do not know."""
-    is_knitrs = all(name.startswith(("knit_", "opts_")) for name, _ in t.undefined)
+    """Whether a name that is not defined may be knitr's, ggplot2's or an unknown package's."""
+    is_knitrs = all(
+        name.startswith(("knit_", "opts_", "scale_", "theme_")) for name, _ in t.undefined
+    )
     return is_knitrs or not all(library.covers(package, "") for package in t.attached)
 
 

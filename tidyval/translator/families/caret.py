@@ -15,6 +15,7 @@ from tidyval.translator.families.tidyval_calls import leading, library_call
 from tidyval.translator.names import python_spelling
 from tidyval.translator.translator import Translator
 from tidyval.translator.tree import (
+    flag_of,
     is_call,
     kept_as_frame,
     name_of,
@@ -56,6 +57,11 @@ def _with_method(t: Translator, call: Call) -> Code:
         call = call.changed([(key, chosen if node is data else node) for key, node in kept])
     if method is None:
         return library_call(t, without(call, ("verbose", "trace", "verbosity")))
+    control = as_call(t.values.get(name_of(named.get("trControl")) or "", named.get("trControl")))
+    asked = [named.get("prob.model"), control and dict(control.arguments).get("classProbs")]
+    if all(map(flag_of, asked)):
+        # caret asks the model for probabilities already.
+        call = without(call, ("prob.model",))
     own = METHODS[method].options
     call = without(call, {name for name in _STRAY if name.replace(".", "_") not in own})
     call = _with_its_control(call, method)

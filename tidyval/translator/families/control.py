@@ -1,5 +1,7 @@
 """Calls that choose, guard or time other code."""
 
+import ast
+
 from tidyval.rlang.syntax.deparse import deparse
 from tidyval.rlang.syntax.nodes import Constant, Node, Symbol
 from tidyval.translator.calls import Call, rule
@@ -12,7 +14,7 @@ from tidyval.translator.code import (
 from tidyval.translator.families.functions import without_arguments
 from tidyval.translator.families.graphics import made
 from tidyval.translator.translator import Translator
-from tidyval.translator.tree import name_of, string_of, switch_as_if
+from tidyval.translator.tree import is_call, name_of, string_of, switch_as_if
 
 
 @rule("system.time")
@@ -99,6 +101,8 @@ def _get(t: Translator, call: Call) -> Code:
     node = call.bind("x")["x"]
     if (name := string_of(node)) is not None:
         return t.raw(Symbol(name, node.span))
+    if is_call(node, "load") and (only := t.raw(node).inner) is not None:
+        return t.raw(Symbol(ast.literal_eval(only.text), node.span))
     if t.mask is not None:
         return t.raw(made("[[", call, Symbol(".data"), node))
     return Code(f"{_in_reach(t)}[{_variable_named(t, node)}]")

@@ -115,3 +115,8 @@ kernlab::b <- function(object) object@b
 kernlab::nSV <- function(object) object@nSV
 kernlab::SVindex <- function(object) object@SVindex
 kernlab::xmatrix <- function(object) object@xmatrix
+
+naniar::miss_var_summary <- function(data) arrange(
+  tibble(variable = names(data), n_miss = as.integer(colSums(is.na(data))),
+    pct_miss = n_miss / nrow(data) * 100),
+  desc(n_miss))

@@ -1,11 +1,13 @@
 """Files: paths, and objects that are saved and loaded."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from tidyval.core.errors import TidyvalError
 from tidyval.r.objects import RObject
+from tidyval.r.plans import SavedPlan
 from tidyval.rbase.storing import load_beside
 from tidyval.rfiles import read_rdata, read_rds
 from tidyval.rlang.syntax.deparse import deparse
@@ -21,7 +23,9 @@ from tidyval.translator.code import (
     as_dict,
 )
 from tidyval.translator.data import of_value
+from tidyval.translator.families.saved_plans import written_out
 from tidyval.translator.families.tidyval_calls import library_call
+from tidyval.translator.layout import rendered
 from tidyval.translator.project import written_path
 from tidyval.translator.translator import Translator
 from tidyval.translator.tree import name_of, operands_of, string_of
@@ -92,7 +96,10 @@ def _read_rds(t: Translator, call: Call) -> Code:
     saved = t.saved.get(deparse(file))
     if saved is None and _beside(t, file) is not None:
         return Code(f"rbase.load_beside({t.computed(file)})")
-    value = saved[""] if saved and "" in saved else _described(_read(t, file, read_rds), file)
+    held = None if saved and "" in saved else _read(t, file, read_rds)
+    if isinstance(held, SavedPlan):
+        return written_out(t, held, f"tv.read_rds({t.computed(file)})", file)
+    value = saved[""] if saved and "" in saved else _described(held, file)
     reader = "tv.read_rds" if saved is None or _is_data(saved) else "rbase.load_beside"
     return value.written(f"{reader}({t.computed(file)})")
 
@@ -152,19 +159,21 @@ def _load(t: Translator, call: Call) -> Code:
     if len(t.scopes) > 1:
         raise Untranslatable("load() is not covered inside a function")
     saved, ours = t.saved.get(deparse(file)), _beside(t, file)
-    if saved is None and ours is not None:
-        found = dict.fromkeys(load_beside(str(ours)), Code(""))
-    else:
-        found = saved or _contents(t, file)
-    is_rs = _is_data(saved) if saved else ours is None
     holder = t.names.of(".loaded")
+    if saved is None and ours is None:
+        found = _contents(t, file, holder)
+    else:
+        held = saved or dict.fromkeys(load_beside(str(ours)), Code(""))
+        found = {name: code.written(f"{holder}[{name!r}]") for name, code in held.items()}
+    is_rs = _is_data(saved) if saved else ours is None
     t.hoisted.append(
         f"{holder} = {'tv.read_rdata' if is_rs else 'rbase.load_beside'}({t.computed(file)})"
     )
     for name, code in found.items():
         t.assignments[name] += 1
-        t.hoisted.append(f"{t.define(name, code)} = {holder}[{name!r}]")
-    return NOTHING
+        t.hoisted.append(rendered(t, code.text, f"{t.define(name, code)} = "))
+    only = Code(repr(next(iter(found))), Kind.STRING) if len(found) == 1 else None
+    return replace(NOTHING, inner=only)
 
 
 def _read(t: Translator, file: Node, reader: Callable[[Path], Any]) -> Any:
@@ -184,13 +193,18 @@ def _described(value: Any, file: Node) -> Code:
     return of_value(value)
 
 
-def _contents(t: Translator, file: Node) -> dict[str, Code]:
+def _contents(t: Translator, file: Node, holder: str) -> dict[str, Code]:
+    """The code for each object, less those of R's own that the program never names."""
     objects = _read(t, file, read_rdata)
     if objects is None:
         raise Untranslatable(f"there is no file {deparse(file)} to learn its variables from")
-    used = {
-        name: value
-        for name, value in objects.items()
-        if type(value) is not RObject or name in t.spelt
-    }
-    return {name: _described(value, file) for name, value in used.items()}
+    found = {}
+    for name, value in objects.items():
+        source = f"{holder}[{name!r}]"
+        if type(value) in (RObject, SavedPlan) and name not in t.spelt:
+            continue
+        if isinstance(value, SavedPlan):
+            found[name] = written_out(t, value, source, file)
+        else:
+            found[name] = _described(value, file).written(source)
+    return found

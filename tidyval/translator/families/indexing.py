@@ -44,6 +44,9 @@ _DRAWN = (Kind.ARRAY, Kind.SERIES)
 
 def _container(t: Translator, node: Node) -> Code:
     code = t.whole_object(node)
+    if code.kind is Kind.FUNCTION and isinstance(node, Symbol) and not t.variable(node.name):
+        # As `df` and `data` do where the program has not set them, it names a function.
+        raise Untranslatable(f"`{node.name}` is not defined in this file", node)
     if code.kind in (Kind.COLUMN, Kind.SUMMARY):
         raise NeedsData
     return stored(code)

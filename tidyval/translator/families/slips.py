@@ -54,6 +54,7 @@ _IDLE = {
     "kmeans": "trace",
     "knn.reg": "algorithm",
     "tic": "quiet",
+    **dict.fromkeys(("precision", "recall", "F_meas"), "positive negative"),
     "prcomp": "retx",
     "roc": "auc ci grid auc.polygon max.auc.polygon print.thres",
     "coords": "transpose",
