@@ -1,13 +1,18 @@
 """How many threads the running code may start, so that nested work does not oversubscribe."""
 
+import os
 import sys
 import threading
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cache, partial
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from tidyval.core.context import current_context, in_context
+
+if TYPE_CHECKING:
+    from concurrent.futures import ThreadPoolExecutor
 
 Part = TypeVar("Part")
 Result = TypeVar("Result")
@@ -67,7 +72,7 @@ def blas_for(rows: int, columns: int) -> AbstractContextManager[None]:
 
 
 def run_parts(work: Callable[[Part], Result], parts: Sequence[Part], threads: int) -> list[Result]:
-    """The result for each part, in order. Ctrl-C drops the parts that have not begun."""
+    """The result for each part, in order. An error or Ctrl-C drops those that have not begun."""
     if threads == 1 or len(parts) == 1:
         return list(map(work, parts))
     with limit_blas(1):
@@ -79,15 +84,43 @@ def interruptibly(work: Callable[[], Result]) -> Result:
     return _on_threads([work], 1)[0]
 
 
-def _on_threads(works: Sequence[Callable[[], Result]], threads: int) -> list[Result]:
-    from concurrent.futures import ThreadPoolExecutor, wait
+@cache
+def _pool(process: int) -> "ThreadPoolExecutor":
+    """Starting a thread takes as long as a small fit, so idle ones are used again.
 
-    pool = ThreadPoolExecutor(threads, "tidyval")
+    The pool grows whenever none is idle, so nested work never waits for a thread. A forked process
+    has none of its parent's threads, and gets a pool of its own.
+    """
+    from concurrent.futures import ThreadPoolExecutor
+
+    return ThreadPoolExecutor(sys.maxsize, "tidyval")
+
+
+def _on_threads(works: Sequence[Callable[[], Result]], threads: int) -> list[Result]:
+    from concurrent.futures import wait
+
+    waiting, results, context = deque(enumerate(works)), dict[int, Result](), current_context()
+    latest = [0] * min(threads, len(works))
+
+    def take_turns(worker: int) -> None:
+        try:
+            while True:
+                try:
+                    latest[worker], work = waiting.popleft()
+                except IndexError:
+                    return
+                results[latest[worker]] = in_context(work, context)
+        finally:
+            waiting.clear()
+
     try:
-        tasks = [pool.submit(in_context, work, current_context()) for work in works]
+        tasks = [_pool(os.getpid()).submit(take_turns, worker) for worker in range(len(latest))]
         # polars makes waits restart after a signal, so only a timed one sees Ctrl-C.
         while wait(tasks, timeout=0.1).not_done:
             pass
-        return [task.result() for task in tasks]
     finally:
-        pool.shutdown(wait=False, cancel_futures=True)
+        waiting.clear()
+    # Every part before one that failed has run, so the error is the one that a loop would raise.
+    for worker in sorted(range(len(latest)), key=latest.__getitem__):
+        tasks[worker].result()
+    return [results[at] for at in range(len(works))]
