@@ -75,7 +75,8 @@ def test_trees(compared, outcome):
     mode = "regression" if outcome == "amount" else "classification"
     spec = tv.decision_tree(mode, cost_complexity=0.001, min_n=6).set_engine("rpart", **options)
     spec.fit(formula, data, "w").predict(data.with_columns(pl.col("x").shift(9)))
-    assert compared >= {"_rank", "grow", "complexities", "descend", "find_surrogates", "resume"}
+    assert compared >= {"_rank", "grow", "complexities", "descend_plainly"}
+    assert compared >= {"find_surrogates", "resume", "leaves_under"}
 
 
 @pytest.mark.parametrize("power", [2, 1, 1.5])

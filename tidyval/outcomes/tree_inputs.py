@@ -20,7 +20,7 @@ def rpart_columns(x: Predictors) -> RankedColumns:
 
 def target_of(y: Outcome, weights: Floats | None = None) -> TreeOutcome:
     values = y.values.astype(np.float64)
-    size = np.abs(values).max()
+    size = 0 if y.levels else np.abs(values).max()
     if size and not 1 / _LARGEST_OUTCOME <= size <= _LARGEST_OUTCOME:
         raise DataError(f"The outcome {y.name!r} has values of size {size:.0e}. Rescale it.")
     if weights is not None and not 1 / _LARGEST_WEIGHT < weights.max() < _LARGEST_WEIGHT:

@@ -34,12 +34,14 @@ def _tempered(word: int) -> float:
 @kernel
 def _combined_recursive(state: Ints) -> float:
     w = WORDS
-    first = (1403580 * state[w + 1] - 810728 * state[w]) % _MODULUS_1
-    second = (527612 * state[w + 5] - 1370589 * state[w + 3]) % _MODULUS_2
-    state[w], state[w + 1], state[w + 2] = state[w + 1], state[w + 2], first
-    state[w + 3], state[w + 4], state[w + 5] = state[w + 4], state[w + 5], second
-    gap = first - second
-    return float((gap if gap > 0 else gap + _MODULUS_1) * 2.328306549295727688e-10)
+    # Adding a multiple of the modulus keeps the sums positive, whose remainder is much quicker.
+    first = np.uint64(1403580 * state[w + 1] + 810728 * (_MODULUS_1 - state[w]))
+    second = np.uint64(527612 * state[w + 5] + 1370589 * (_MODULUS_2 - state[w + 3]))
+    state[w], state[w + 1] = state[w + 1], state[w + 2]
+    state[w + 3], state[w + 4] = state[w + 4], state[w + 5]
+    state[w + 2], state[w + 5] = first % np.uint64(_MODULUS_1), second % np.uint64(_MODULUS_2)
+    gap = state[w + 2] - state[w + 5]
+    return float((gap + _MODULUS_1 * (gap <= 0)) * 2.328306549295727688e-10)
 
 
 @kernel
@@ -63,9 +65,14 @@ def uniform(state: Ints) -> float:
 @kernel
 def fill_uniform(state: Ints, out: Floats) -> None:
     """The same draws as calls of `uniform`, several times faster."""
+    if state[KIND] != TWISTER:
+        for i in range(out.size):
+            out[i] = _combined_recursive(state)
+        state[DRAWS] += out.size
+        return
     done = 0
     while done < out.size:
-        if state[KIND] != TWISTER or state[CURSOR] >= 624:
+        if state[CURSOR] >= 624:
             out[done] = uniform(state)
             done += 1
             continue

@@ -21,6 +21,8 @@ KIND, DRAWS, CURSOR, WORDS = range(4)
 TWISTER, LECUYER = range(2)
 MODULI = (4294967087, 4294944443)
 LARGEST_SEED = 2**31 - 1
+# The first 50 steps of `_scrambled`, as one.
+_SKIPPED_SLOPE, _SKIPPED_SHIFT = 69069**50 % 2**32, (69069**50 - 1) // 69068 % 2**32
 
 Drawn = TypeVar("Drawn")
 
@@ -143,8 +145,7 @@ class Stream:
 
 def _scrambled(seed: int) -> Iterator[int]:
     """The words with which R fills a generator: a congruential sequence, less its first 50."""
-    for _ in range(50):
-        seed = (69069 * seed + 1) & 0xFFFFFFFF
+    seed = (_SKIPPED_SLOPE * seed + _SKIPPED_SHIFT) & 0xFFFFFFFF
     while True:
         seed = (69069 * seed + 1) & 0xFFFFFFFF
         yield seed

@@ -56,7 +56,7 @@ def evaluate(
     Each resample draws from its own entry of `streams`, which are tune's side streams by default.
     The reports are added to those of an `earlier` stage of the same search.
     """
-    workflow, control = search.workflow, search.control
+    workflow, control = search.workflow.with_values({}), search.control
     numbers = range(candidates.height) if numbers is None else numbers
     rows = candidates.rows(named=True)
     wanted = {number: rows[number] for number in numbers}

@@ -1,8 +1,8 @@
 """Carrying out a plan on one resample."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext, suppress
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext, suppress
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, Literal, NamedTuple, TypeAlias
 
@@ -13,7 +13,7 @@ from tidyval.core.arrays import Floats, Ints
 from tidyval.core.corrections import collect_corrections, note_correction
 from tidyval.core.errors import ArgumentError, TidyvalError, collect_warnings, warn
 from tidyval.core.frames import get_column
-from tidyval.core.frozen import frozen
+from tidyval.core.frozen import frozen, replace
 from tidyval.outcomes.outcome import Outcome, to_outcome
 from tidyval.outcomes.predictions import Predictions, stack_predictions
 from tidyval.parsnip.training import (
@@ -47,7 +47,10 @@ FAILURES = (TidyvalError, ValueError, ArithmeticError, RuntimeError, pl.exceptio
 
 
 class Job(NamedTuple):
-    """What every resample of a search shares. With `pooled`, resamples are not scored singly."""
+    """What every resample of a search shares. With `pooled`, resamples are not scored singly.
+
+    The workflow is not trained.
+    """
 
     workflow: Workflow
     splits: Sequence[Split]
@@ -156,17 +159,26 @@ class Report:
     error: Exception | None = None
     choice: tuple[int, float] | None = None
 
-    @contextmanager
-    def stage(self, name: str, candidates: Sequence[int]) -> Iterator[None]:
+    def stage(self, name: str, candidates: Sequence[int]) -> AbstractContextManager[object]:
         """Turn the block's warnings into notes. A failure ends the block, and is a note too."""
-        place = self.resample, tuple(candidates), name
-        with collect_warnings() as warnings:
-            try:
-                yield
-            except FAILURES as error:
-                self.error = self.error or error
-                self.notes.append(Note(*place, "error", str(error)))
-        self.notes.extend(Note(*place, "warning", text) for text in dict.fromkeys(warnings))
+        return _Stage(self, name, candidates)
+
+
+class _Stage(collect_warnings):
+    def __init__(self, report: Report, name: str, candidates: Sequence[int]) -> None:
+        self._report, self._place = report, (report.resample, tuple(candidates), name)
+
+    def __exit__(self, *raised: Any) -> Any:
+        super().__exit__()
+        report, error = self._report, raised[1]
+        if isinstance(error, FAILURES):
+            report.error = report.error or error
+            report.notes.append(Note(*self._place, "error", str(error)))
+        elif error is not None:
+            return False
+        for text in dict.fromkeys(self.messages):
+            report.notes.append(Note(*self._place, "warning", text))
+        return True
 
 
 def execute(job: Job, assignment: Assignment) -> Report:
@@ -228,7 +240,10 @@ class _Run:
             stream.restore(self.restart)
         prepared = None
         with self.report.stage("preprocessor", stage.candidates):
-            prepared = self.prepare(self.job.workflow.with_values(stage.values))
+            workflow = self.job.workflow
+            prepared = self.prepare(
+                workflow.with_values(stage.values) if stage.values else workflow
+            )
         if prepared is None:
             return
         when_prepared()

@@ -110,9 +110,9 @@ class TuneResults(TuneResultsVerbs):
 
     @cached_property
     def table(self) -> ScoreTable:
-        ids = self.resamples.ids
+        ids, names = self.resamples.ids, self.resamples.id
         if self.search.pooled:
-            ids = pl.DataFrame({"id": ["Pooled"]})
+            ids, names = pl.DataFrame({"id": ["Pooled"]}), ["Pooled"]
         batches = [batch for batch in self.batches if batch.scores]
         first = batches[0].scores
         shape = (ids.height, self.candidates.height, len(first))
@@ -124,7 +124,7 @@ class TuneResults(TuneResultsVerbs):
                 estimates[resample, candidates, at] = score.values
                 rows[resample, candidates, at] = score.rows
             scored[resample, candidates] = True
-        counted = np.array([id != "Apparent" or ids.height == 1 for id in ids["id"].to_list()])
+        counted = np.array([id != "Apparent" or ids.height == 1 for id in names])
         names, estimators = [s.metric for s in first], [s.estimator for s in first]
         rows[np.isnan(estimates)] = 0
         times = [score.eval_time for score in first]

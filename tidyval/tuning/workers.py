@@ -70,7 +70,7 @@ def run_tasks(
 
     Tasks run in the caller until they prove slow enough for threads, unless known to be `heavy`.
     With `in_caller` they always do, and may use threads of their own.
-    With `in_turn` they are mostly Python, so that one thread does them all, unless processes do.
+    With `in_turn` they are mostly Python, so that the caller does them all, unless processes do.
     Given `is_sound`, a test of their results, they may go to other processes unasked.
     Close the generator to stop the tasks that remain.
     """
@@ -81,16 +81,16 @@ def run_tasks(
     if backend is not None:
         yield from _on_backend(backend, workers, function, shared, items)
         return
-    on_threads = partial(_on_threads, workers, in_turn, partial(function, shared))
+    here = partial(_in_turn if in_turn else _on_threads, workers, partial(function, shared))
     for done, item in enumerate(items):
         if heavy and workers > 1 and len(items) - done > 1:
             left = items[done:]
             if is_sound is None or len(items) < workers or not _is_left_to_us():
-                yield from on_threads(left, None)
+                yield from here(left, None)
                 return
             offer = Offer(function, shared, workers)
             if not offer.is_taken():
-                left = yield from on_threads(left, offer)
+                left = yield from here(left, offer)
             if left:
                 yield from offer.run(left, is_sound)
             return
@@ -103,9 +103,40 @@ def run_tasks(
         yield result
 
 
+class _Watch:
+    """Tells an offer of the time that the cores stand idle."""
+
+    def __init__(self, offer: Offer | None, workers: int) -> None:
+        self._offer, self._workers = offer, workers
+        self._wall, self._used = perf_counter(), process_time()
+
+    def hands_over(self, finished: object, waiting: int) -> bool:
+        """After each item: whether the processes are to take those that have not begun."""
+        if self._offer is None:
+            return False
+        took, busy = perf_counter() - self._wall, process_time() - self._used
+        self._wall, self._used, workers = self._wall + took, self._used + busy, self._workers
+        if waiting >= workers and took * workers < _LONGEST_REHEARSAL:
+            self._offer.note(_BUSY_SHARE * took - busy / workers, finished)
+        return waiting > 2 * workers and self._offer.is_taken()
+
+
+def _in_turn(
+    workers: int, function: Callable[[Item], Result], items: Sequence[Item], offer: Offer | None
+) -> Generator[Result, None, list[Item]]:
+    """Like `_on_threads`, with the caller as the only worker."""
+    watch, each = _Watch(offer, workers), max(workers // len(items), 1)
+    context = current_context()._replace(stop=threading.Event(), threads=each)
+    with limit_blas(each):
+        for done, item in enumerate(items, 1):
+            yield in_context(partial(function, item), context)
+            if watch.hands_over(item, len(items) - done):
+                return list(items[done:])
+    return []
+
+
 def _on_threads(
     workers: int,
-    in_turn: bool,
     function: Callable[[Item], Result],
     items: Sequence[Item],
     offer: Offer | None,
@@ -115,7 +146,7 @@ def _on_threads(
     from concurrent.futures import Future, ThreadPoolExecutor
     from queue import Empty, SimpleQueue
 
-    stop, pool = threading.Event(), ThreadPoolExecutor(1 if in_turn else workers, "tidyval")
+    stop, pool = threading.Event(), ThreadPoolExecutor(workers, "tidyval")
     finished: SimpleQueue[Future[Result]] = SimpleQueue()
     each = max(workers // len(items), 1)
     context = current_context()._replace(stop=stop, threads=each)
@@ -124,7 +155,7 @@ def _on_threads(
             tasks = {pool.submit(in_context, partial(function, one), context): one for one in items}
             for task in tasks:
                 task.add_done_callback(finished.put)
-            left, wall, used = list[Item](), perf_counter(), process_time()
+            left, watch = list[Item](), _Watch(offer, workers)
             while tasks:
                 try:
                     # polars makes waits restart after a signal, so only a timed one sees Ctrl-C.
@@ -135,13 +166,8 @@ def _on_threads(
                 if task.cancelled():
                     continue
                 yield task.result()
-                if offer is not None and not left:
-                    took, busy = perf_counter() - wall, process_time() - used
-                    wall, used = wall + took, used + busy
-                    if len(tasks) >= workers and took * workers < _LONGEST_REHEARSAL:
-                        offer.note(_BUSY_SHARE * took - busy / workers, item)
-                    if len(tasks) > 2 * workers and offer.is_taken():
-                        left = [one for other, one in tasks.items() if other.cancel()]
+                if not left and watch.hands_over(item, len(tasks)):
+                    left = [one for other, one in tasks.items() if other.cancel()]
             return left
     finally:
         stop.set()

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -13,6 +12,7 @@ from tidyval.core.arguments import check_choice
 from tidyval.core.arrays import Bools, Floats, Ints
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import warn
+from tidyval.core.frozen import cached_property
 from tidyval.yardstick.counts import Counts, count_classes
 from tidyval.yardstick.ranking import Ranking, rank
 
@@ -118,7 +118,7 @@ class Cases:
             if weights is not None:
                 # A row of no weight counts for nothing, even if its loss is infinite.
                 values = np.where(weights == 0, 0, values * weights)
-            total += values.sum(axis=1)
+            total += np.add.reduce(values, 1)
         return total
 
     def mean(self, loss: Callable[[NDArray[Any], NDArray[Any]], NDArray[Any]]) -> Floats:
@@ -169,7 +169,7 @@ class Cases:
 
 
 def _has_missing(values: NDArray[Any]) -> bool:
-    lowest = values.min(initial=0)
+    lowest = np.minimum.reduce(values, None, initial=0)
     return bool(lowest != lowest if values.dtype.kind == "f" else lowest < 0)
 
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from tidyval.core.arrays import Floats
 from tidyval.core.frozen import frozen
-from tidyval.numerics.cart.layout import RankedColumns, Rules, TreeOutcome, row_order
+from tidyval.numerics.cart.layout import RankedColumns, Rules, TreeOutcome, blank_memory
 from tidyval.numerics.cart.pruned import PrunedTree
 from tidyval.numerics.cart.tally import by_column
 from tidyval.random.stream import current_stream
@@ -29,8 +29,8 @@ class Bag:
             counts = np.bincount(drawn, minlength=rows).astype(np.float64)
             # A sample of rows that all have zero weight has nothing to learn from.
             if counts @ target.weights > 0:
-                order = row_order(data, target, drawn)
-                trees.append(PrunedTree.fitted(data, target, rules, counts, order=order))
+                memory = blank_memory(data, drawn)
+                trees.append(PrunedTree.fitted(data, target, rules, counts, memory))
         return cls(tuple(trees))
 
     def mean(self, values: Floats, scale: Floats | None = None) -> Floats:

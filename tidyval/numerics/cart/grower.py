@@ -14,9 +14,9 @@ from tidyval.numerics.cart.layout import (
     SUMS,
     UNDECIDED,
     WEIGHT,
+    Memory,
     RankedColumns,
     Record,
-    RowOrder,
     Rows,
     Rules,
     Scratch,
@@ -26,6 +26,7 @@ from tidyval.numerics.cart.layout import (
 from tidyval.numerics.cart.routing import side_of
 from tidyval.numerics.cart.search import best_split
 from tidyval.numerics.cart.surrogates import mark_sides, place_by_surrogates, with_chosen
+from tidyval.numerics.cart.working import row_order, scratch_for
 
 
 @instant_kernel
@@ -34,14 +35,14 @@ def grow(
     target: TreeOutcome,
     counts: Floats,
     rules: Rules,
-    order: RowOrder,
-    work: Scratch,
+    memory: Memory,
 ) -> Tree:
     """Grow a tree on the rows, each of which counts `counts[row]` times.
 
     Growth stops where no split could survive pruning at `rules.cp`, so the tree contains the
     pruned tree of every larger `cp` and every smaller depth.
     """
+    order, work = row_order(target, memory), scratch_for(data, target, memory.notes)
     rows, size = np.empty(len(counts), np.uint32), 0
     for row in range(len(counts)):
         rows[size] = row
@@ -90,8 +91,14 @@ def grow(
             child["depth"], child["ceiling"] = node["depth"] + 1, ceiling - price
             pending[waiting] = made
             start, made, waiting = start + side_size, made + 1, waiting + 1
+    # Copies release the room that was set aside for a full tree.
     return Tree(
-        splits[:made], fallback[:made], levels[:used], sums[:made], nodes[:made], rows[:size]
+        splits[:made].copy(),
+        fallback[:made].copy(),
+        levels[:used].copy(),
+        sums[:made].copy(),
+        nodes[:made].copy(),
+        rows[:size].copy(),
     )
 
 

@@ -1,6 +1,5 @@
 """The arrays that the tree kernels share. This module does not load numba."""
 
-import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -122,47 +121,6 @@ class RowOrder(NamedTuple):
     stack: Ints
 
 
-def _altered_priors(target: TreeOutcome, sample: Ints) -> Floats:
-    """Each class's altered prior (Therneau and Atkinson) over its share: 1, but for rounding."""
-    if not target.classes:
-        return np.empty(0)
-    codes, weights = target.y[sample].astype(np.int64), target.weights[sample]
-    sums = np.bincount(codes, weights)
-    shares, priors = sums / weights.cumsum()[-1], np.ones(target.classes)
-    losses = (sums / math.fsum(sums))[:, None] * (1 - np.eye(len(sums)))
-    scale = losses.cumsum()[-1] * shares
-    np.divide(losses.cumsum(axis=1)[:, -1], scale, priors[: len(sums)], where=scale > 0)
-    return priors
-
-
-def row_order(data: RankedColumns, target: TreeOutcome, sample: Ints | None = None) -> RowOrder:
-    """For all the rows, or a sample with repeats. Columns are sorted when a tie needs them."""
-    columns, rows = data.x.shape
-    drawn = np.arange(rows) if sample is None else sample
-    priors = _altered_priors(target, drawn)
-    starts, slots = np.arange(rows + 1), drawn
-    if sample is not None:
-        np.bincount(sample, minlength=rows).cumsum(out=starts[1:])
-        # Narrow integers are sorted by counting.
-        slots = sample.astype(np.min_scalar_type(rows)).argsort(kind="stable")
-    is_exact = (
-        target.classes and (priors == 1).all() and (target.weights.round() == target.weights).all()
-    )
-    return RowOrder(
-        drawn.astype(np.uint32),
-        starts,
-        slots.astype(np.uint32),
-        np.empty((columns, len(drawn)), np.uint32),
-        np.zeros(columns, np.bool_),
-        data.nominal | data.closed,
-        priors,
-        bool(is_exact),
-        np.empty(len(drawn)),
-        np.empty(len(drawn), np.uint32),
-        np.empty(128, np.int64),
-    )
-
-
 class Scratch(NamedTuple):
     """Working memory for one thread. `bins`, `words` and `blocks` are zero between uses."""
 
@@ -185,31 +143,27 @@ class Scratch(NamedTuple):
     notes: Records
 
 
-def blank_notes(rows: int) -> Records:
-    """A table through which trees on the same data, weights and criterion share their searches."""
-    return np.zeros(min(4 * rows, 2**16), NOTE)
+class Memory(NamedTuple):
+    """What trees on one `sample` of the rows find out and share: see `RowOrder` and `NOTE`.
+
+    They must have the same data and criterion, and to share notes the same weights.
+    """
+
+    sample: Ints
+    is_factor: Bools
+    places: Rows
+    is_placed: Bools
+    notes: Records
 
 
-def scratch_for(data: RankedColumns, target: TreeOutcome, notes: Records | None = None) -> Scratch:
+def blank_memory(data: RankedColumns, sample: Ints | None = None, notes: bool = False) -> Memory:
+    """For all the rows, or a sample with repeats. Columns are sorted when a tie needs them."""
     columns, rows = data.x.shape
-    bins = int(np.diff(data.offsets).max(initial=0)) + 1
-    width = SUMS + max(target.classes, UNDECIDED + 1)
-    return Scratch(
-        entries=np.empty((rows, 3)),
-        slots=np.empty(rows, np.uint32),
-        sides=np.empty(rows, np.int8),
-        spare_rows=np.empty(rows, np.uint32),
-        bins=np.zeros(bins * width),
-        words=np.zeros(bins // 64 + 1, np.int64),
-        blocks=np.zeros(bins // 4096 + 1, np.int64),
-        present=np.empty(bins + 4, np.uint32),
-        groups=np.empty((width, bins)),
-        totals=np.empty((3, width)),
-        keys=np.empty((2, bins)),
-        order=np.empty(bins, np.int64),
-        members=np.empty((2, bins), np.int8),
-        chosen=np.empty(bins, np.int64),
-        agreement=np.empty(columns),
-        random=np.zeros(1, np.uint64),
-        notes=blank_notes(0) if notes is None else notes,
+    sample = np.arange(rows) if sample is None else sample
+    return Memory(
+        sample,
+        data.nominal | data.closed,
+        np.zeros((columns, len(sample)), np.uint32),
+        np.zeros(columns, np.bool_),
+        np.zeros(min(4 * rows, 2**16) if notes else 0, NOTE),
     )

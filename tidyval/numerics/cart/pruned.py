@@ -1,5 +1,6 @@
 """One tree with rpart's behaviour: pruning, surrogates, the cp table and importance."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import ClassVar
@@ -13,25 +14,21 @@ from tidyval.core.threads import available_threads, run_parts
 from tidyval.numerics.cart.grower import grow
 from tidyval.numerics.cart.layout import (
     HIGH,
-    LEAF,
     SPLIT,
     SURROGATE,
     UNDECIDED,
+    Memory,
     RankedColumns,
-    Records,
-    RowOrder,
     Rows,
     Rules,
-    Scratch,
     Sides,
     Surrogates,
     Tree,
     TreeOutcome,
-    row_order,
-    scratch_for,
+    blank_memory,
 )
-from tidyval.numerics.cart.pruning import complexities, losses_by_price, owners
-from tidyval.numerics.cart.routing import descend
+from tidyval.numerics.cart.pruning import complexities, leaves_under, losses_by_price, owners
+from tidyval.numerics.cart.routing import descend_plainly
 from tidyval.numerics.cart.surrogates import find_surrogates, resume
 
 _FEWEST_FOR_THREADS = 3_000
@@ -68,18 +65,17 @@ class PrunedTree:
         target: TreeOutcome,
         rules: Rules,
         counts: Floats | None = None,
-        notes: Records | None = None,
-        order: RowOrder | None = None,
+        memory: Memory | None = None,
+        credited: int = 0,
     ) -> "PrunedTree":
-        """`order` settles ties; where `counts` repeats rows, it should be that of the sample."""
-        if order is None:
-            sample = None if counts is None else np.arange(len(counts)).repeat(counts.astype(int))
-            order = row_order(data, target, sample)
+        """Ties are settled by the order of the sample in `memory`, or else by that of the rows."""
         counts = np.ones(len(target.y)) if counts is None else counts
-        grown = grow(data, target, counts, rules, order, scratch_for(data, target, notes))
-        # Copies release the room that the grower set aside for a full tree.
-        grown = Tree._make(part.copy() for part in grown)
-        return cls(data, target, counts, rules, grown, _complexity(grown, rules), rules.cp)
+        if memory is None:
+            memory = blank_memory(data, np.arange(len(counts)).repeat(counts.astype(int)))
+        grown = grow(data, target, counts, rules, memory)
+        return cls(
+            data, target, counts, rules, grown, _complexity(grown, rules), rules.cp, credited
+        )
 
     def refitted(self, cp: float, max_depth: int) -> "PrunedTree":
         """The tree that these settings give, grown anew only if this one does not contain it."""
@@ -107,9 +103,8 @@ class PrunedTree:
         if "surrogates" in vars(self):
             return self.surrogates
         limit = min(max(self.rules.surrogates, self.credited), len(self.data.x))
-        work = scratch_for(self.data, self.target)
         splits, starts, levels = find_surrogates(
-            self.data, self.target, self.counts, self.grown, wanted, limit, work
+            self.data, self.target, self.counts, self.grown, wanted, limit
         )
         return Surrogates(splits.copy(), starts, levels.copy())
 
@@ -118,13 +113,12 @@ class PrunedTree:
         """For each grown node, itself or the leaf that has taken its place."""
         return owners(self.grown.nodes, self.complexity, self.cp)
 
-    def owner_under(self, cp: float, max_depth: int) -> Rows:
-        """The `owner` of `refitted`, for settings whose tree this one contains."""
-        if (cp, max_depth) == (self.cp, self.rules.max_depth):
-            return self.owner
-        splits, nodes = self.grown.splits, self.grown.nodes
-        price = cp * nodes["risk"][0]
-        return owners(nodes, complexities(splits, nodes, price, max_depth), price)
+    def leaves_under(self, x: Floats, settings: Sequence[tuple[float, int]]) -> Ints:
+        """A row of `leaf_of` for each cp and depth, whose `refitted` trees this one contains."""
+        grown, own = self.grown, (self.cp, self.rules.max_depth)
+        return leaves_under(
+            grown.splits, grown.nodes, self.complexity, own, np.array(settings), self.reached(x)
+        )
 
     @property
     def kept_splits(self) -> Rows:
@@ -144,8 +138,8 @@ class PrunedTree:
             self.grown.levels,
             self.data.nominal,
         )
-        reached = descend(splits, np.full(len(splits), UNDECIDED, np.int8), levels, nominal, x)
-        if np.count_nonzero(splits["column"].take(reached) - LEAF):
+        reached, short = descend_plainly(splits, levels, nominal, x)
+        if short:
             found = self._surrogates_from(np.bincount(reached, minlength=len(splits)) > 0)
             found = found._replace(splits=found.splits.view(SURROGATE))
             fallback = self._heavier_child() if held_out else self._larger_child()
@@ -204,31 +198,27 @@ class PrunedTree:
         threads = available_threads() if data.x.size >= _FEWEST_FOR_THREADS else 1
         no_split, total_weight = self.rules._replace(max_depth=0), weights.sum()
 
-        def losses(fold: int, order: RowOrder, work: Scratch) -> Floats:
+        def losses(fold: int, memory: Memory) -> Floats:
             is_kept = folds != fold
             held, counts = (~is_kept).nonzero()[0], self.counts * is_kept
             if not (kept_weight := np.add.reduce(weights[is_kept])):
                 return np.zeros((2, len(cps)))
             # The price of a split is the full tree's, scaled to the weight of the fold's rows.
             scale = root_risk * kept_weight / total_weight
-            scale /= (
-                grow(data, self.target, counts, no_split, order, work).nodes["risk"][0] or scale
-            )
+            root = grow(data, self.target, counts, no_split, memory)
+            scale /= root.nodes["risk"][0] or scale
             rules = self.rules._replace(cp=self.rules.cp * scale)
-            grown = grow(data, self.target, counts, rules, order, work)
-            tree = PrunedTree(
-                data, self.target, counts, rules, grown, _complexity(grown, rules), rules.cp
-            )
+            tree = self.fitted(data, self.target, rules, counts, memory)
             reached = tree.reached(data.x.take(held, axis=1), held_out=True)
-            guess = grown.sums.argmax(axis=1) if self.target.classes else tree.values[:, 0]
+            guess = tree.grown.sums.argmax(axis=1) if self.target.classes else tree.values[:, 0]
             return losses_by_price(
-                grown.nodes, tree.complexity, np.maximum(typical * scale, tree.cp),
+                tree.grown.nodes, tree.complexity, np.maximum(typical * scale, tree.cp),
                 guess.astype(np.float64), reached, y[held], weights[held], self.target.classes > 0,
             )  # fmt: skip
 
         def share(numbers: Ints) -> list[Floats]:
-            order, work = row_order(self.data, self.target), scratch_for(data, self.target)
-            return [losses(fold, order, work) for fold in numbers.tolist()]
+            memory = blank_memory(self.data)
+            return [losses(fold, memory) for fold in numbers.tolist()]
 
         shares = run_parts(share, np.array_split(np.unique(folds), threads), threads)
         sums = np.sum([each for part in shares for each in part], axis=0)
@@ -237,10 +227,4 @@ class PrunedTree:
 
 
 def _complexity(tree: Tree, rules: Rules) -> Floats:
-    root_risk = tree.nodes["risk"][0]
-    price = rules.cp * root_risk
-    complexity = complexities(tree.splits, tree.nodes, price, rules.max_depth)
-    share = complexity * (1 / (root_risk or 1))
-    # Rounding must not carry a node across the threshold.
-    above = np.maximum(share, np.nextafter(rules.cp, np.inf))
-    return np.where(complexity > price, above, np.minimum(share, rules.cp))
+    return complexities(tree.splits, tree.nodes, rules.cp, rules.max_depth)

@@ -35,6 +35,18 @@ def descend(splits: Records, fallback: Sides, levels: Ints, nominal: Bools, x: F
     return reached
 
 
+@instant_kernel
+def descend_plainly(splits: Records, levels: Ints, nominal: Bools, x: Floats) -> tuple[Rows, int]:
+    """`descend` with no fallback, and the number of rows that stop short of a leaf."""
+    reached, short = (
+        descend(splits, np.full(len(splits), UNDECIDED, np.int8), levels, nominal, x),
+        0,
+    )
+    for row in range(len(reached)):
+        short += splits[reached[row]]["column"] != LEAF
+    return reached, short
+
+
 @inner
 def descend_rows(
     splits: Records,

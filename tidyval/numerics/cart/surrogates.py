@@ -13,6 +13,7 @@ from tidyval.numerics.cart.layout import (
     HIGH,
     LEAF,
     LOW,
+    NOTE,
     SUMS,
     SURROGATE,
     UNDECIDED,
@@ -30,6 +31,7 @@ from tidyval.numerics.cart.layout import (
 from tidyval.numerics.cart.routing import side_of
 from tidyval.numerics.cart.search import ROUNDING
 from tidyval.numerics.cart.tally import choose_levels, cut_after, tally
+from tidyval.numerics.cart.working import scratch_for
 
 _WIDTH = SUMS + UNDECIDED + 1
 
@@ -155,9 +157,9 @@ def find_surrogates(
     tree: Tree,
     wanted: Bools,
     limit: int,
-    work: Scratch,
 ) -> Surrogates:
     """Up to `limit` for each node that is `wanted`, and for all nodes below those."""
+    work = scratch_for(data, target, np.empty(0, NOTE))
     found, starts = np.empty(len(wanted) * limit, SURROGATE), np.zeros(len(wanted) + 1, np.int64)
     levels, count, used = np.empty(64, np.int64), 0, 0
     for at in range(len(wanted)):

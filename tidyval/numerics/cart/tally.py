@@ -25,7 +25,8 @@ _BLOCK = 64 * 64
 
 def by_column(values: Floats) -> Floats:
     """A (rows, columns) matrix in the one layout that the kernels are compiled for."""
-    return np.require(values.T, np.float64, ["C", "W"])
+    x = np.ascontiguousarray(values.T, np.float64)
+    return x if x.flags.writeable else x.copy()
 
 
 def ranked(values: Floats, nominal: Collection[int], closed: Collection[int]) -> RankedColumns:
@@ -33,9 +34,10 @@ def ranked(values: Floats, nominal: Collection[int], closed: Collection[int]) ->
     x = by_column(values)
     ranks = np.empty(x.shape, np.uint32)
     distinct, offsets = np.empty(x.size), np.zeros(len(x) + 1, np.int64)
-    _rank(x, np.argsort(x, axis=1), ranks, distinct, offsets)
+    _rank(x, x.argsort(), ranks, distinct, offsets)
     flags = np.zeros((2, len(x)), np.bool_)
-    flags[0, list(nominal)] = flags[1, list(closed)] = True
+    if nominal or closed:
+        flags[0, list(nominal)] = flags[1, list(closed)] = True
     return RankedColumns(x, ranks, distinct[: offsets[-1]].copy(), offsets, flags[0], flags[1])
 
 

@@ -1,8 +1,6 @@
 """The rpart engine of `decision_tree`."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from functools import cached_property
 from types import MappingProxyType
 from typing import TYPE_CHECKING, ClassVar
 
@@ -13,8 +11,8 @@ from tidyval.core.arguments import check_choice, check_whole
 from tidyval.core.arrays import Floats, Ints
 from tidyval.core.corrections import corrects, note_correction
 from tidyval.core.errors import ArgumentError, DataError, listing, warn
-from tidyval.core.frozen import frozen
-from tidyval.numerics.cart.layout import RankedColumns, Rules, TreeOutcome, blank_notes, row_order
+from tidyval.core.frozen import cached_property, frozen, replace
+from tidyval.numerics.cart.layout import RankedColumns, Rules, TreeOutcome, blank_memory
 from tidyval.numerics.sums import precise_sum
 from tidyval.outcomes.numeric import NumericOutcome
 from tidyval.outcomes.outcome import Outcome
@@ -56,11 +54,10 @@ class RpartFit(RpartFitVerbs, EngineFit):
     def predict(self, x: Predictors, submodels: Sequence[Arguments]) -> Predictions:
         from tidyval.numerics.cart.tally import by_column
 
-        columns = by_column(x.values)
-        widest = self._submodel(Rpart().covering(submodels))
-        reached = widest.tree.reached(columns)
-        owners = [widest.tree.owner_under(*widest._settings(values)) for values in submodels]
-        leaves = np.array(owners).take(reached, axis=1)
+        settings = [self._settings(values) for values in submodels]
+        cps, depths = zip(*settings, strict=True)
+        widest = self._submodel(min(cps), max(depths))
+        leaves = widest.tree.leaves_under(by_column(x.values), settings)
         if not self.levels:
             return Predictions(numeric=widest.tree.values[:, 0].take(leaves))
         classes = widest.tree.grown.sums.argmax(axis=1)
@@ -74,8 +71,7 @@ class RpartFit(RpartFitVerbs, EngineFit):
             cp = checked_cp(values["cost_complexity"])
         return cp, checked_depth(values["tree_depth"]) if "tree_depth" in values else depth
 
-    def _submodel(self, values: Arguments) -> "RpartFit":
-        cp, depth = self._settings(values)
+    def _submodel(self, cp: float, depth: int) -> "RpartFit":
         if (cp, depth) == (self.tree.cp, self.tree.rules.max_depth):
             return self
         return replace(self, tree=self.tree.refitted(cp, depth))
@@ -87,8 +83,9 @@ class RpartFit(RpartFitVerbs, EngineFit):
         They are rounded as rpart's are, since ties between leaves decide the ROC curve.
         """
         sums = self.tree.grown.sums
-        totals = np.where(sums[0] > 0, sums[0], 1)
-        scaled = sums * (totals / totals.sum() / np.maximum(totals, self.least_total))
+        totals = [total or 1.0 for total in sums[0].tolist()]
+        whole = float(np.add.reduce(totals))
+        scaled = sums * [total / whole / max(total, self.least_total) for total in totals]
         shares: Floats = scaled / precise_sum(scaled.T)[:, None]
         return shares
 
@@ -180,13 +177,10 @@ class Rpart(Engine):
         data, target = rpart_arrays(task)
         _check_subsets(task.x, data, target, rules)
         folds = current_stream().indices(len(target.y)) % xval if xval else None
-        notes = task.cache.setdefault(("rpart notes", rules.entropy), blank_notes(len(target.y)))
-        if "rpart order" not in task.cache:
-            task.cache["rpart order"] = row_order(data, target)
-        tree = PrunedTree.fitted(data, target, rules, None, notes, task.cache["rpart order"])
-        tree = replace(tree, credited=surrogates)
-        totals = tree.grown.sums[0]
-        is_light = target.classes and ((totals > 0) & (totals < 1)).any()
+        if (key := ("rpart memory", rules.entropy)) not in task.cache:
+            task.cache[key] = blank_memory(data, notes=True)
+        tree = PrunedTree.fitted(data, target, rules, None, task.cache[key], surrogates)
+        is_light = target.classes and any(0 < total < 1 for total in tree.grown.sums[0].tolist())
         least = float(is_light and not corrects("tree probabilities with small weights"))
         return RpartFit(tree, replace(task.x, matrix=data.x.T), task.y.levels, folds, least)
 
@@ -205,13 +199,17 @@ def rpart_arrays(task: Task) -> tuple[RankedColumns, TreeOutcome]:
 
     if "rpart" not in task.cache:
         x, y, weights = task.x, task.y, task.weights
-        keep = ~np.asarray(np.isnan(x.values).all(axis=1))
-        if not (keep if weights is None else weights[keep]).any():
-            raise DataError("Every predictor is missing in every row, so there is nothing to fit.")
-        if not keep.all():
-            warn(f"{(~keep).sum()} of {len(keep)} rows have no predictor, and are left out.")
-            x, y = x.rows(keep), replace(y, values=y.values[keep])
-            weights = None if weights is None else weights[keep]
+        # Most often the first column alone shows that every row has a predictor.
+        if np.count_nonzero(np.isnan(x.values[:, 0])):
+            keep = ~np.asarray(np.isnan(x.values).all(axis=1))
+            if not (keep if weights is None else weights[keep]).any():
+                raise DataError(
+                    "Every predictor is missing in every row, so there is nothing to fit."
+                )
+            if not keep.all():
+                warn(f"{(~keep).sum()} of {len(keep)} rows have no predictor, and are left out.")
+                x, y = x.rows(keep), replace(y, values=y.values[keep])
+                weights = None if weights is None else weights[keep]
         task.cache["rpart"] = rpart_columns(x), target_of(y, weights)
     arrays: tuple[RankedColumns, TreeOutcome] = task.cache["rpart"]
     return arrays
