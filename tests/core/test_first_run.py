@@ -74,9 +74,11 @@ def test_trees(compared, outcome):
     options = {"parms": {"split": "information"}} if outcome == "pair" else {}
     mode = "regression" if outcome == "amount" else "classification"
     spec = tv.decision_tree(mode, cost_complexity=0.001, min_n=6).set_engine("rpart", **options)
-    spec.fit(formula, data, "w").predict(data.with_columns(pl.col("x").shift(9)))
+    fit = spec.fit(formula, data, "w")
+    fit.predict(data.with_columns(pl.col("x").shift(9)))
+    tv.pruning_path(spec.set_engine("rpart", xval=2, **options).fit(formula, data[:120], "w"))
     assert compared >= {"_rank", "grow", "complexities", "descend_plainly"}
-    assert compared >= {"find_surrogates", "resume", "leaves_under"}
+    assert compared >= {"find_surrogates", "resume", "leaves_under", "fold_losses"}
 
 
 @pytest.mark.parametrize("power", [2, 1, 1.5])

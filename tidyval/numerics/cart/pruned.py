@@ -12,6 +12,7 @@ from tidyval.core.frozen import frozen
 from tidyval.core.row_data import required
 from tidyval.core.threads import available_threads, run_parts
 from tidyval.numerics.cart.grower import grow
+from tidyval.numerics.cart.held_out import fold_losses
 from tidyval.numerics.cart.layout import (
     HIGH,
     SPLIT,
@@ -27,7 +28,7 @@ from tidyval.numerics.cart.layout import (
     TreeOutcome,
     blank_memory,
 )
-from tidyval.numerics.cart.pruning import complexities, leaves_under, losses_by_price, owners
+from tidyval.numerics.cart.pruning import complexities, leaves_under, owners
 from tidyval.numerics.cart.routing import descend_plainly
 from tidyval.numerics.cart.surrogates import find_surrogates, resume
 
@@ -130,7 +131,7 @@ class PrunedTree:
         means: Floats = self.grown.sums / self.grown.nodes["weight"][:, None]
         return means
 
-    def reached(self, x: Floats, held_out: bool = False) -> Rows:
+    def reached(self, x: Floats) -> Rows:
         """The grown node at which each row of a (columns, rows) matrix ends."""
         # A pickle forgets that records are aligned, which makes them another type to numba.
         splits, levels, nominal = (
@@ -142,7 +143,7 @@ class PrunedTree:
         if short:
             found = self._surrogates_from(np.bincount(reached, minlength=len(splits)) > 0)
             found = found._replace(splits=found.splits.view(SURROGATE))
-            fallback = self._heavier_child() if held_out else self._larger_child()
+            fallback = self._larger_child()
             resume(splits, fallback, levels, nominal, found, self.rules.surrogates, x, reached)
         return reached
 
@@ -156,12 +157,6 @@ class PrunedTree:
         lead = count[child + HIGH] - count[child]
         decided = (lead != 0) & self.rules.majority
         return np.where(decided, lead > 0, UNDECIDED).astype(np.int8)
-
-    def _heavier_child(self) -> Sides:
-        """In cross-validation the majority is that of growth, and a tie goes right."""
-        fallback, right = self.grown.fallback, HIGH - self.grown.nodes["left"]
-        is_tied = (fallback == UNDECIDED) & self.rules.majority
-        return np.where(is_tied, right, fallback).astype(np.int8)
 
     def importance(self) -> Floats:
         """Each column's gains, plus its share of those of the splits that it is a surrogate for."""
@@ -192,35 +187,26 @@ class PrunedTree:
         if (products < 0).any():
             # The step down to a negative `cp` has no typical value, and R repeats the one before.
             typical[-1] = typical[-2]
-        y, weights = self.target.y, self.target.weights * self.counts
-        root_risk = self.grown.nodes["risk"][0]
+        weights, root_risk = self.target.weights * self.counts, self.grown.nodes["risk"][0]
         data = self.data._replace(closed=np.zeros_like(self.data.closed))
         threads = available_threads() if data.x.size >= _FEWEST_FOR_THREADS else 1
-        no_split, total_weight = self.rules._replace(max_depth=0), weights.sum()
-
-        def losses(fold: int, memory: Memory) -> Floats:
-            is_kept = folds != fold
-            held, counts = (~is_kept).nonzero()[0], self.counts * is_kept
-            if not (kept_weight := np.add.reduce(weights[is_kept])):
-                return np.zeros((2, len(cps)))
+        total_weight, tasks = weights.sum(), []
+        for fold in np.bincount(folds).nonzero()[0].tolist():
+            is_held = folds == fold
             # The price of a split is the full tree's, scaled to the weight of the fold's rows.
-            scale = root_risk * kept_weight / total_weight
-            root = grow(data, self.target, counts, no_split, memory)
-            scale /= root.nodes["risk"][0] or scale
-            rules = self.rules._replace(cp=self.rules.cp * scale)
-            tree = self.fitted(data, self.target, rules, counts, memory)
-            reached = tree.reached(data.x.take(held, axis=1), held_out=True)
-            guess = tree.grown.sums.argmax(axis=1) if self.target.classes else tree.values[:, 0]
-            return losses_by_price(
-                tree.grown.nodes, tree.complexity, np.maximum(typical * scale, tree.cp),
-                guess.astype(np.float64), reached, y[held], weights[held], self.target.classes > 0,
-            )  # fmt: skip
+            kept_weight = np.add.reduce(weights[~is_held])
+            tasks.append((is_held.nonzero()[0], float(root_risk * kept_weight / total_weight)))
 
-        def share(numbers: Ints) -> list[Floats]:
-            memory = blank_memory(self.data)
-            return [losses(fold, memory) for fold in numbers.tolist()]
+        def share(some: slice) -> list[Floats]:
+            fixed = data, self.target, self.counts, self.rules, blank_memory(self.data)
+            return [
+                fold_losses(*fixed, held, risk, typical) if risk else np.zeros((2, len(cps)))
+                for held, risk in tasks[some]
+            ]
 
-        shares = run_parts(share, np.array_split(np.unique(folds), threads), threads)
+        size = -(-len(tasks) // threads)
+        parts = [slice(start, start + size) for start in range(0, len(tasks), size)]
+        shares = run_parts(share, parts, threads)
         sums = np.sum([each for part in shares for each in part], axis=0)
         spread = np.sqrt(np.maximum(sums[1] - sums[0] ** 2 / total_weight, 0))
         return sums[0] / root_risk, spread / root_risk

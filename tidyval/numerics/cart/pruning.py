@@ -78,26 +78,3 @@ def leaves_under(
         for row in range(len(reached)):
             leaves[at, row] = owner[reached[row]]
     return leaves
-
-
-@instant_kernel
-def losses_by_price(
-    nodes: Records,
-    complexity: Floats,
-    prices: Floats,
-    guesses: Floats,
-    reached: Rows,
-    truth: Floats,
-    weights: Floats,
-    is_class: bool,
-) -> Floats:
-    """The weighted sums of some rows' losses, and of their squares, at each price of a split."""
-    sums = np.zeros((2, len(prices)))
-    for step in range(len(prices)):
-        owner = owners(nodes, complexity, prices[step])
-        for row in range(len(reached)):
-            error = guesses[owner[reached[row]]] - truth[row]
-            loss = (1.0 if error else 0.0) if is_class else error * error
-            sums[0, step] += loss * weights[row]
-            sums[1, step] += loss * loss * weights[row]
-    return sums
