@@ -3,6 +3,8 @@
 To record R's answers anew, R also needs the packages elasticnet, gam, naivebayes and party.
 """
 
+import numpy as np
+import polars as pl
 import pytest
 
 import tidyval as tv
@@ -78,3 +80,25 @@ def test_a_forest_is_tuned_on_its_out_of_bag_rows(rows, method, outcome, trees):
 def test_only_forests_have_out_of_bag_rows(rows):
     with pytest.raises(ArgumentError, match="'rf', 'ranger'"):
         caret.train("y ~ a", rows, "lm", trControl=caret.trainControl("oob"))
+
+
+@pytest.mark.parametrize("k", [1, 2, 3, 6])
+def test_near_ties_count_as_far_as_r_has_room_for_them(k):
+    random = np.random.default_rng(k)
+    cells = random.integers(0, 4, (300, 2)) / 10 + random.integers(0, 3, (300, 2)) * 1e-7
+    x, y = pl.DataFrame(cells, ["a", "b"]), tv.factor(random.choice(["u", "v", "w"], 300))
+    new, numbers = x[:60] + 0.05, pl.Series(random.normal(size=300))
+    tv.set_seed(1)
+    assert_same_as_r(
+        [
+            caret.knn3(x, y, k=k).predict(new).to_numpy().ravel("F"),
+            caret.knnreg(x, numbers, k=k).predict(new),
+            tv.classic.knn(x, new, y, k, prob=True)["prob"],
+            tv.classic.knn_cv(x, y, k, prob=True)["prob"],
+        ],
+        f"""list(c(predict(caret::knn3(x, y, k = {k}), new)),
+          predict(caret::knnreg(x, numbers, k = {k}), new),
+          attr(class::knn(x, new, y, {k}, prob = TRUE), "prob"),
+          attr(class::knn.cv(x, y, {k}, prob = TRUE), "prob"))""",
+        x=x, y=y, new=new, numbers=numbers,
+    )  # fmt: skip

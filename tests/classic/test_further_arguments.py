@@ -158,3 +158,12 @@ def test_a_negative_cp_keeps_the_splits_that_gain_nothing(boston, formula, depth
         c(list(unname(c(predict(m, d)))), unname(as.list(as.data.frame(m$cptable)[1:4])))""",
         d=boston,
     )
+
+
+def test_equal_importances_of_a_tree_come_by_name(cars):
+    data = cars.select("mpg", z="wt", B="wt", a="wt", hp="hp")
+    assert_same_as_r(
+        list(c.rpart("mpg ~ .", data).variable_importance),
+        "names(rpart::rpart(mpg ~ ., d)$variable.importance)",
+        d=data,
+    )

@@ -25,7 +25,6 @@ def test_the_search_is_a_stable_sort_of_all_distances(width, power, outlier):
 def test_all_tied_points_are_summed(width):
     generator = np.random.default_rng(2)
     points, queries = np.split(generator.integers(2, size=(4400, width)).astype(float), [200])
-    points += generator.random(points.shape) * 1e-7
     values, sums = generator.random((200, 2)), sums_of_powers(points, queries, 2)
     counted = sums <= np.sort(sums)[:, 2, None] * (1 + 1e-4)
     assert np.allclose(

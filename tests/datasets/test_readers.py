@@ -50,6 +50,8 @@ def saved(tmp_path):
         (tv.read_csv, "readr::read_csv(path)", "a,b,c\n0.5,-01,1e3\n0,-2,00.5\n"),
         (tv.read_dot_csv, "read.csv(path)", '"a","b"\n"r1",1,2\n"r2",3,4\n'),
         (tv.read_dot_csv, "read.csv(path)", "a,a,a.1\n1,2,3\n"),
+        (tv.read_csv, "readr::read_csv(path)", "a,b,c\nt,f,f\nf,NA,m\n"),
+        (tv.read_dot_csv, "read.csv(path)", "a,b\nt,T\nf,F\n"),
         (tv.read_tsv, "readr::read_tsv(path)", "a\tb c\n1\tx, y\n"),
     ],
 )

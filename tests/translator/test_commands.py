@@ -69,6 +69,16 @@ def test_a_script_is_checked_with_the_corrections_off_that_it_switches_off():
     assert verdicts(source) == {("mtcars", "equal"), ("ridge", "equal"), ("line 4", "equal")}
 
 
+def test_what_r_only_dresses_for_show_is_no_difference():
+    source = """
+    scores <- caret::confusionMatrix(iris$Species, rev(iris$Species))
+    print(scores)
+    gmodels::CrossTable(mtcars$am, mtcars$vs)
+    kableExtra::kable_minimal(kableExtra::kbl(head(mtcars)))
+    """
+    assert {("line 3", "equal")} == {each for each in verdicts(source) if "line" in each[0]}
+
+
 def test_results_that_r_holds_in_arrays_and_lists_are_no_difference():
     source = """
     coef(pls::plsr(mpg ~ ., data = mtcars), ncomp = 3)

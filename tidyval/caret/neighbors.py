@@ -12,7 +12,6 @@ from tidyval.classic.neighbors import TIE_SLACK, break_ties
 from tidyval.classic.outputs import predictions_of
 from tidyval.core.arguments import check_choice
 from tidyval.core.arrays import Floats, Ints
-from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError
 from tidyval.core.frozen import frozen
 from tidyval.core.intake import Data, Vector
@@ -65,12 +64,7 @@ class NeighborsFit(EngineFit):
         return Predictions(classes=classes, probabilities=votes / votes.sum(axis=2, keepdims=True))
 
     def _totals(self, x: Predictors, counts: list[int], values: Floats) -> Floats:
-        # With k = 1, R sees a near tie only if the rows come in a lucky order.
-        slacks = np.append(np.full(len(counts), TIE_SLACK), 0)
-        totals = self.search.sum_nearest(x.values, [*counts, 1], values, slacks)
-        if 1 in counts and not np.array_equal(totals[counts.index(1)], totals[-1]):
-            note_correction("nearly tied neighbours count when k is 1")
-        return totals[:-1]
+        return self.search.sum_nearest(x.values, counts, values, TIE_SLACK)
 
     def __repr__(self) -> str:
         if isinstance(self.y, NumericOutcome):

@@ -13,6 +13,7 @@ from tidyval.classic.inputs import matrix_like
 from tidyval.classic.text import frame_lines, labelled, numbered_columns
 from tidyval.core.arguments import check_choice, check_flag, check_whole, one_or_more
 from tidyval.core.arrays import Floats
+from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, DataError, listing
 from tidyval.core.frames import frame_of, from_floats, to_floats
 from tidyval.core.frozen import frozen
@@ -111,6 +112,8 @@ def _regressed(
         for projection, (axes, sizes) in zip(projections, map(principal_axes, x), strict=True):
             found = min(count, np.count_nonzero(sizes > 1e-12 * sizes[0]))
             projection[:, :found] = axes[:, :found]
+            if found < count:
+                note_correction("a component with no variance adds nothing")
     else:
         projections = covarying_axes(x, y, count, len(names))
     scores = (x @ projections).mT

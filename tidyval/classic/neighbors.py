@@ -92,5 +92,5 @@ def knn_cv(train: Table, cl: Vector, k: int = 1, *, prob: bool = False) -> pl.Se
     if x.height < 2:
         raise DataError("`train` needs two rows or more.")
     k = at_most(k, "k", x.height - 1, "other rows")
-    votes = NeighborSearch(x.values).sum_nearest(x.values, [k + 1], indicators, TIE_SLACK)[0]
-    return _elected(votes - indicators, levels, prob)
+    votes = NeighborSearch(x.values).sum_nearest(None, [k], indicators, TIE_SLACK)[0]
+    return _elected(votes, levels, prob)

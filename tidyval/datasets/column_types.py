@@ -69,11 +69,9 @@ def plain_numbers(columns: Sequence[pl.Series], missing: Sequence[str]) -> dict[
 def typed(text: pl.Series, name: str, marks: Marks, *, readr: bool) -> pl.Series:
     """The column in the first type that all its values fit."""
     present = text.drop_nulls() if text.has_nulls() else text
-    if (
-        all(first in _TRUE + _FALSE for first in present[:1])
-        and present.is_in(_TRUE + _FALSE).all()
-    ):
-        return text.is_in(_TRUE)
+    true, false = _TRUE + ["t"] * readr, _FALSE + ["f"] * readr
+    if all(first in true + false for first in present[:1]) and present.is_in(true + false).all():
+        return text.is_in(true)
     if not present.str.contains(r"\d|Inf|NaN").any():
         return text
     is_number = present.str.contains(marks.number)

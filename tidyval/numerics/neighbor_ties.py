@@ -1,4 +1,4 @@
-"""Which of several equidistant neighbours come first in kknn. It depends on the count asked for."""
+"""Which of several equidistant neighbours R takes. It depends on the count asked for."""
 
 import numpy as np
 
@@ -127,3 +127,49 @@ def settle_ties(
             for place in range(count + 1):
                 rows[turn, query, place] = items[place]
                 distances[turn, query, place] = keys[place] ** (1 / power)
+
+
+@instant_kernel
+def sum_in_turn(
+    columns: Floats,
+    values: Floats,
+    queries: Floats,
+    skipped: Ints,
+    counts: Ints,
+    slack: float,
+    is_crowded: Bools,
+    totals: Floats,
+) -> None:
+    """Sum the `values` of the neighbours that class and caret keep, where a query `is_crowded`.
+
+    They meet the rows in order, and hold the nearest in a list. It has room for twice the count
+    less one, and gains a place whenever an exact tie would fall off its end.
+    """
+    size = columns.shape[1]
+    sums, keys, items = np.empty(size), np.empty(2 * size + 1), np.zeros(2 * size + 1, np.int64)
+    for query in range(len(queries)):
+        sums[:] = 0.0
+        for column in range(len(columns)):
+            value, others = queries[query, column], columns[column]
+            for row in range(size):
+                sums[row] += (others[row] - value) * (others[row] - value)
+        for turn in range(len(counts)):
+            if not is_crowded[query, turn]:
+                continue
+            room, last = counts[turn], counts[turn] - 1
+            keys[: room + 1] = np.inf
+            for row in range(size):
+                if row == skipped[query] or sums[row] > keys[last] * (1 + slack):
+                    continue
+                at = room
+                while at and keys[at - 1] > sums[row]:
+                    keys[at], items[at] = keys[at - 1], items[at - 1]
+                    at -= 1
+                keys[at], items[at] = sums[row], row
+                room += keys[room] <= keys[last]
+                keys[room] = np.inf
+            totals[query, turn] = 0.0
+            for at in range(room):
+                if keys[at] <= keys[last] * (1 + slack):
+                    for part in range(values.shape[1]):
+                        totals[query, turn, part] += values[items[at], part]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tidyval.core.arrays import Floats, Ints, check_cells
+from tidyval.core.arrays import Bools, Floats, Ints, check_cells
 from tidyval.core.errors import DataError
 from tidyval.core.frozen import frozen
 from tidyval.core.threads import available_threads, run_parts
@@ -41,27 +41,66 @@ class NeighborSearch:
             return rows, _checked(sums ** (1 / power))
 
     def sum_nearest(
-        self, queries: Floats, counts: Sequence[int], values: Floats, slack: float | Floats = 0
+        self, queries: Floats | None, counts: Sequence[int], values: Floats, slack: float
     ) -> Floats:
         """For each count and query, the sum of the rows of `values` at the nearest points.
 
-        A point counts if its squared distance is at most `1 + slack` times the count-th smallest;
-        each count may have its own slack. Given class indicators, the sums are votes.
+        A point counts if its squared distance is at most `1 + slack` times the count-th smallest,
+        as far as R has room for it. Given class indicators, the sums are votes. With no `queries`,
+        each point asks for the others.
         """
-        height, last = len(self.points), np.array(counts) - 1
-        totals = np.empty((len(queries), len(last), values.shape[1]))
-        pending, wanted = np.arange(len(queries)), max(counts) + _SPARE_FOR_TIES
+        own = int(queries is None)
+        queries, height = self.points if queries is None else queries, len(self.points)
+        sizes = np.array(counts)
+        totals = np.empty((len(queries), len(sizes), values.shape[1]))
+        is_crowded = np.zeros(totals.shape[:2], np.bool_)
+        pending, wanted = np.arange(len(queries)), max(counts) + own + _SPARE_FOR_TIES
         while len(pending):
             wanted, unsettled = min(wanted, height), []
             step = max(_MOST_CELLS_AT_ONCE // (wanted * max(totals.shape[1:])), 1)
             for start in range(0, len(pending), step):
                 chunk = pending[start : start + step]
                 rows, sums = self._search(queries[chunk], wanted, 2.0)
-                counted = sums[:, None] <= (sums[:, last] * (1 + slack))[..., None]
+                last = sums[:, sizes + own - 1]
+                counted = sums[:, None] <= (last * (1 + slack))[..., None]
                 totals[chunk] = counted @ values[rows]
+                if wanted >= 2 * min(counts) + own:
+                    found = counted.sum(axis=2)
+                    is_inexact = np.take_along_axis(sums, found - 1, axis=1) > last
+                    is_crowded[chunk] = is_inexact & (found - own >= 2 * sizes)
                 unsettled.append(chunk[counted[..., -1].any(axis=1) & (wanted < height)])
             pending, wanted = np.concatenate(unsettled), 4 * wanted
+        if own:
+            totals -= values[:, None]
+        if is_crowded.any():
+            self._sum_in_turn(queries, sizes, values, slack, is_crowded, totals, bool(own))
         return totals.transpose(1, 0, 2)
+
+    def _sum_in_turn(
+        self,
+        queries: Floats,
+        counts: Ints,
+        values: Floats,
+        slack: float,
+        is_crowded: Bools,
+        totals: Floats,
+        are_own: bool,
+    ) -> None:
+        """Mend the `totals` where near ties may not all fit, and so the rows' order decides."""
+        from tidyval.numerics.neighbor_ties import sum_in_turn
+
+        columns, weights = (np.array(x, np.float64, order="C") for x in (self.points.T, values))
+        places = np.flatnonzero(is_crowded.any(axis=1))
+        step = max(_MOST_WORK_AT_ONCE // columns.size, 1)
+
+        def mend(start: int) -> None:
+            part = places[start : start + step]
+            asked, found = np.array(queries[part], np.float64, order="C"), totals[part]
+            skipped = part if are_own else np.full(len(part), -1)
+            sum_in_turn(columns, weights, asked, skipped, counts, slack, is_crowded[part], found)
+            totals[part] = found
+
+        run_parts(mend, range(0, len(places), step), available_threads())
 
     def _search(self, queries: Floats, count: int, power: float) -> tuple[Ints, Floats]:
         from tidyval.numerics import neighbor_kernels as kernels

@@ -1,6 +1,7 @@
 """Running R source in real R and its translation in Python, and comparing what both define."""
 
 import io
+import re
 import traceback
 import warnings
 from collections.abc import Mapping
@@ -37,6 +38,7 @@ from tidyval.rlang.syntax.nodes import Node
 from tidyval.rlang.syntax.parser import parse
 from tidyval.translator.code import Kind
 from tidyval.translator.fates import Cell
+from tidyval.translator.harmless import calls_in
 from tidyval.translator.in_r import SESSION
 from tidyval.translator.output import preamble
 from tidyval.translator.program import Program
@@ -46,6 +48,7 @@ from tidyval.verbs.record import Recorded, record_of
 
 # Both sides start from this seed, for a program that sets none before it draws.
 _SEED = 1
+_FORMATTING = re.compile(r"CrossTable|kable_.*|scroll_box|(column|row)_spec")
 _IN_R = """
 .before <- setwd(folder)
 .printed <- new.env(parent = globalenv())
@@ -61,9 +64,12 @@ set.seed({seed})
     on.exit(.streams[[paste(at, i)]] <<- get0(".Random.seed", globalenv())[2:3])
     result <- withVisible(eval(statements[[i]], globalenv()))
     label <- labels[places == paste(at, i)]
-    if (length(label)) assign(label, result$value, .printed)
-    if (result$visible && prints[at]) print(result$value)
     is_printed <- is.call(statements[[i]]) && identical(statements[[i]][[1]], quote(print))
+    # Some methods of `print` give their value back changed.
+    given <- if (is_printed && length(statements[[i]]) > 1) statements[[i]][[2]]
+    shown <- if (is.name(given)) eval(given, globalenv()) else result$value
+    if (length(label)) assign(label, shown, .printed)
+    if (result$visible && prints[at]) print(result$value)
     if ((result$visible && prints[at] || is_printed) && inherits(result$value, "ggplot")) {{
       pictures[[length(pictures) + 1]] <<- grDevices::recordPlot()
     }}
@@ -214,6 +220,7 @@ def _run(program: Program, folder: Path | str) -> tuple[dict[str, Any], list[_Ra
                 _execute(python, namespace, label)
                 shows_other = is_call(node, "for", "while", "repeat", "if", "{", "str", "View")
                 shows_other |= python.rstrip(")").endswith(".describe(")
+                shows_other |= _is_formatted(node)
                 is_value = len(shown) == 1 and not isinstance(shown[0], str) and not shows_other
                 label += "" if label not in ran else f" ({chunk}.{number})"
                 # The place in the generator's block, and the block's first word.
@@ -224,6 +231,11 @@ def _run(program: Program, folder: Path | str) -> tuple[dict[str, Any], list[_Ra
     if SESSION in namespace:
         namespace[SESSION].close()
     return namespace, list(ran.values())
+
+
+def _is_formatted(statement: Node) -> bool:
+    """Whether R's value is a table dressed for a report, where the translation shows it plain."""
+    return any(_FORMATTING.fullmatch(call.name) for call in calls_in(statement))
 
 
 def _execute(python: str, namespace: dict[str, Any], place: str) -> None:

@@ -58,7 +58,7 @@ def _with_method(t: Translator, call: Call) -> Code:
     if method is None:
         return library_call(t, without(call, ("verbose", "trace", "verbosity")))
     control = as_call(t.values.get(name_of(named.get("trControl")) or "", named.get("trControl")))
-    asked = [named.get("prob.model"), control and dict(control.arguments).get("classProbs")]
+    asked = [named.get("prob.model"), dict(control.arguments if control else ()).get("classProbs")]
     if all(map(flag_of, asked)):
         # caret asks the model for probabilities already.
         call = without(call, ("prob.model",))
