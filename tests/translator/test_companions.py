@@ -9,7 +9,7 @@ import pytest
 
 import tidyval as tv
 from tidyval import rbase
-from tidyval.testing import r_answer
+from tidyval.testing import assert_same_as_r, r_answer
 from tidyval.translator.program import translate_program
 
 SET_UP = """
@@ -108,3 +108,19 @@ def test_viridis_is_within_a_shade_of_rs(run):
     ours = run(source)["x"]
     shades = [[list(bytes.fromhex(colour[1:])) for colour in each] for each in (ours, theirs)]
     assert abs(np.subtract(*shades)).max() <= 2
+
+
+@pytest.mark.parametrize(
+    "case",
+    [
+        "x <- list(filter(d, round == 1)$points, d$round != 2, filter(d, round == points)$points)",
+        "d <- cbind(d, predicted = 3:1); x <- c(d$pred, d$poi)",
+    ],
+)
+@pytest.mark.filterwarnings("ignore:.*is read as strings")
+def test_a_file_tells_which_columns_need_care(case, run, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    text = "round,points\n1,1\n2,5\nnone,7\n"
+    (tmp_path / "d.csv").write_text(text)
+    found = run(f"library(dplyr); d <- read.csv('d.csv'); {case}")["x"]
+    assert_same_as_r(found, f"library(dplyr); d <- read.csv(text = text); {case}; x", text=text)

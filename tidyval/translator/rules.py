@@ -9,6 +9,7 @@ from tidyval.translator.families import (  # noqa: F401
     caret,
     classic,
     classic_results,
+    comparisons,
     control,
     data_table,
     dplyr_columns,

@@ -1,8 +1,10 @@
 """What is looked for in the whole program before any of it is translated."""
 
 import re
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Collection, Iterator
+from functools import cached_property
 
 from tidyval.rlang.syntax.nodes import Apply, Node, Symbol
 from tidyval.rlang.syntax.walk import symbols
@@ -96,6 +98,15 @@ class Survey:
         short = {"bill_len", "bill_dep", "flipper_len", "body_mass"}
         self.names_base_penguins = not self.spelt.isdisjoint(short)
         self.names_year = "year" in self.spelt - self.called - self.introduced
+
+    @cached_property
+    def _in_order(self) -> list[str]:
+        return sorted(filter(None, self.introduced))
+
+    def introduced_after(self, name: str) -> str:
+        """The next in alphabetical order, which begins with `name` if any does."""
+        at = bisect_left(self._in_order, name)
+        return "".join(self._in_order[at : at + 1])
 
     def may_be_assigned(self, name: str) -> bool:
         """Whether `assign` may set the variable, under a name that it computes."""

@@ -27,6 +27,7 @@ from tidyval.translator.code import (
 )
 from tidyval.translator.constants import BUILT_IN, constant
 from tidyval.translator.data import data_object, shipped_columns
+from tidyval.translator.file_columns import FileColumns
 from tidyval.translator.frame_uses import SureFrames
 from tidyval.translator.names import Names
 from tidyval.translator.survey import Survey
@@ -103,6 +104,7 @@ class Translator(Survey):
         self.last_plot: str | None = None
         """The variable that was last given a plot, or "" if one was shown since. None if unsure."""
         self.known_columns: set[str] = set()
+        self.file_columns = FileColumns()
         self.is_in_loop = False
         self.folder = folder
         self.constants: dict[str, Node] = {}

@@ -107,8 +107,12 @@ def _dollar(t: Translator, call: Call) -> Code:
     if rows := _rows_variable(t, given["x"]):
         return rows.written(f"{rows}[{name!r}]")
     container = _container(t, given["x"])
-    is_foreign = name not in t.known_columns and name not in t.introduced
-    is_start = is_foreign and any(column.startswith(name) for column in t.known_columns)
+    known = (t.known_columns, t.file_columns.names, t.introduced)
+    is_foreign = not any(name in names for names in known)
+    # A name that the program gives may be the longer one, if the files do not have this one.
+    wholes = [*t.known_columns, *t.file_columns.names] if is_foreign else []
+    wholes += [t.introduced_after(name)] if is_foreign and t.file_columns.names else []
+    is_start = any(whole.startswith(name) for whole in wholes)
     if is_start and container.kind is Kind.FRAME and is_tibble(t, given["x"]) is False:
         # R takes the start of a name for the whole.
         return Code(f"rbase.element({container}, {name!r})")

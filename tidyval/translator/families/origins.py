@@ -60,6 +60,20 @@ def may_differ_in_type(t: Translator, sides: list[Node]) -> bool:
     return not t.coded.isdisjoint(filter(None, names)) or (is_made_factor and not all(factors))
 
 
+def is_text_beside_number(t: Translator, sides: list[Node]) -> bool:
+    """Whether a file has one side as text, and the other is a number. R compares those as text."""
+    files = t.file_columns
+    # A join adds these endings.
+    names = [re.sub(r"\.[xy]$", "", part_name(side) or name_of(side) or "") for side in sides]
+    numbers = [
+        number_of(side) is not None or name in files.numbers
+        for name, side in zip(names, sides, strict=True)
+    ]
+    return any(
+        name in files.texts and other for name, other in zip(names, numbers[::-1], strict=True)
+    )
+
+
 def is_any_label(t: Translator, node: Node) -> bool:
     """Whether these may be numbers that stand for a factor's classes, or the other way round."""
     is_factor = made_by(t, node, ("factor", "as.factor", "cut"), through=("(", "["))

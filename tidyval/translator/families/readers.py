@@ -16,10 +16,12 @@ from tidyval.translator.code import (
 )
 from tidyval.translator.families.graphics import made
 from tidyval.translator.families.tidyval_calls import library_call
+from tidyval.translator.project import written_path
 from tidyval.translator.translator import Scope, Translator, as_call
 from tidyval.translator.tree import (
     flag_of,
     is_call,
+    name_of,
     number_of,
     operand_of,
     string_of,
@@ -76,6 +78,8 @@ def _reading_only(call: Call) -> Call:
 
 def _after_reading(t: Translator, call: Call, frame: Code) -> Code:
     given, text = dict(call.arguments), frame.text
+    if (file := call.match(("file",)).get("file")) is not None:
+        t.file_columns.note(written_path(t.constants.get(name_of(file) or "", file), t.folder))
     rows = given.get("nrows") or given.get("n_max")
     if rows is not None and 0 <= (number_of(rows) or 0) < 2**31:
         text = f"{text}.head({t.computed(rows)})"
