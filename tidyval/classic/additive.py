@@ -1,7 +1,6 @@
 """The gam package's `gam`: Hastie and Tibshirani's (1990) backfitting of smooth terms."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
@@ -22,7 +21,7 @@ from tidyval.core.arguments import check_choice, check_flag
 from tidyval.core.arrays import Floats, Ints
 from tidyval.core.errors import ArgumentError, warn
 from tidyval.core.frames import frame_of, from_floats
-from tidyval.core.frozen import frozen
+from tidyval.core.frozen import frozen, replace
 from tidyval.core.intake import Data, Vector, as_frame
 from tidyval.core.row_data import required
 from tidyval.core.threads import limit_blas
@@ -141,7 +140,7 @@ def _backfitted(
     columns = np.column_stack([np.ones((len(z), int(fit.intercept))), fit.x.values])
     basis = np.linalg.inv(linear.triangle).T @ columns.T[linear.kept]
     for _ in range(_MOST_ROUNDS):
-        errors, change = z - parts.sum(axis=0), 0.0
+        errors, change = z - np.add.reduce(parts), 0.0
         errors -= basis.dot(weights * errors).dot(basis)
         for part, smoother in zip(parts, smoothers, strict=True):
             step = smoother(errors + part) - part

@@ -178,14 +178,14 @@ class _BySpline(Smoother):
         points = np.array(self.points[:, 0])
         df = check_number(self.settings["df"], "df", 1, len(points) - 1)
         self.spline = SplineSmoother(points, self.totals, knot_count(len(points)))
-        self.penalty = self.spline.penalty(self.spline.spar_for(df + 1))
+        self.equations = self.spline.penalised(self.spline.penalty(self.spline.spar_for(df + 1)))
 
     def _smoothed(self, means: Floats) -> Floats:
-        self.found = self.spline.solve(self.spline.moments(means), self.penalty)
-        return self.spline.fitted(self.found)
+        self.coefficients, values = self.spline.smoothed(self.equations, means)
+        return values
 
     def _last(self) -> tuple[Spline, Floats]:
-        return self.spline.curve(self.found), self.spline.leverages(self.found)
+        return self.spline.curve(self.coefficients), self.spline.leverages(self.equations)
 
 
 class _ByLoess(Smoother):

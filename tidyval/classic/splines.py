@@ -20,7 +20,7 @@ from tidyval.numerics.sums import inner
 from tidyval.verbs.methods import SmoothSplineVerbs
 
 if TYPE_CHECKING:
-    from tidyval.numerics.smoothers import Smoothed
+    from tidyval.numerics.smoothers import Penalised
 
 _QUARTILES = np.array([0.25, 0.75])
 
@@ -116,10 +116,10 @@ def smooth_spline(
     moments = smoother.moments(means)
     target = None if df is None else check_number(df, "df", 1, len(points))
 
-    def criterion(found: "Smoothed") -> float:
+    def criterion(found: "Penalised") -> float:
         if target is not None:
             return 3 + (target - found.df) ** 2
-        errors = means - smoother.fitted(found)
+        errors = means - smoother.fitted(found.coefficients(moments))
         if cv:
             return (within + inner(totals, (errors / (1 - smoother.leverages(found))) ** 2)) / total
         return float((within + inner(totals, errors**2)) / total / np.square(1 - found.df / total))
@@ -127,20 +127,17 @@ def smooth_spline(
     if lambda_ is None:
         if spar is None and cv and df is None and len(points) < rows:
             warn("With tied `x`, cv=True leaves out all the rows of a value at once.")
-        spar = (
-            smoother.best_spar(moments, criterion)
-            if spar is None
-            else check_number(spar, "spar", -9, 9)
-        )
+        spar = smoother.best_spar(criterion) if spar is None else check_number(spar, "spar", -9, 9)
         lambda_ = smoother.penalty(spar)
-    found = smoother.solve(moments, check_number(lambda_, "lambda_", 0, 1e100))
-    fits, leverages = smoother.fitted(found), smoother.leverages(found)
+    found = smoother.penalised(check_number(lambda_, "lambda_", 0, 1e100))
+    coefficients = found.coefficients(moments)
+    fits, leverages = smoother.fitted(coefficients), smoother.leverages(found)
     free = 1 - leverages[which] * weights / divisors[which] if cv else 1 - found.df / rows
     with np.errstate(divide="ignore", invalid="ignore"):
         score = inner(weights, ((values - fits[which]) / free) ** 2) / total
     return SmoothSpline(
         pl.Series("x", points), pl.Series("y", fits), pl.Series("lev", leverages), found.df, spar,
-        lambda_, score, inner(totals, (means - fits) ** 2), cv, smoother.curve(found),
+        lambda_, score, inner(totals, (means - fits) ** 2), cv, smoother.curve(coefficients),
     )  # fmt: skip
 
 

@@ -30,6 +30,16 @@ def knot_count(points: int) -> int:
 
 
 @kernel
+def _knots_among(unit: Floats, count: int) -> Floats:
+    """Evenly many points apart, as R's `seq` rounds, and with each end four times."""
+    knots, step = np.ones(count + 6), (len(unit) - 1) / (count - 1)
+    knots[:3] = 0.0
+    for at in range(count - 1):
+        knots[at + 3] = unit[int(at * step + 1) - 1]
+    return knots
+
+
+@kernel
 def _local_basis(knots: Floats, x: Floats) -> tuple[Ints, Floats]:
     """The first of the four cubic B-splines that reach each sorted point, and their values."""
     first, values, last = np.empty(len(x), np.int64), np.empty((len(x), 4)), 3
@@ -109,45 +119,67 @@ def _leverages(first: Ints, basis: Floats, inverse: Floats) -> Floats:
 
 
 @kernel
-def _solve_banded(
-    gram: Floats, roughness: Floats, penalty: float, moments: Floats
-) -> tuple[Floats, Floats, float]:
-    """By L D L': the solution, the same bands of the inverse (Takahashi et al. 1973) and the trace.
+def _factored(gram: Floats, roughness: Floats, penalty: float) -> tuple[Floats, Floats, float]:
+    """The bands of L D L', the same bands of the inverse (Takahashi et al. 1973) and the trace.
 
     The trace is that of the smoother, or NaN if there is no solution.
     """
-    bands, b, inverse = gram + penalty * roughness, moments.copy(), np.zeros(gram.shape)
-    size, trace = len(b) - 3, 0.0
+    bands, inverse = gram + penalty * roughness, np.zeros(gram.shape)
+    size, trace = gram.shape[1] - 3, 0.0
     for i in range(size):
         pivot = bands[0, i]
         if not pivot > 0:
-            return b, inverse, np.nan
+            return bands, inverse, np.nan
         for j in range(1, 4):
             share, later = bands[j, i] / pivot, np.uint64(i + j)
             for k in range(j, 4):
                 bands[k - j, later] -= share * bands[k, i]
             bands[j, i] = share
-            b[later] -= share * b[i]
     for step in range(size):
         at = np.uint64(size - 1 - step)
-        solved, diagonal = b[at] / bands[0, at], 1 / bands[0, at]
+        diagonal = 1 / bands[0, at]
         for j in range(1, 4):
-            solved -= bands[j, at] * b[at + np.uint64(j)]
             cell = 0.0
             for k in range(1, 4):
                 cell -= bands[k, at] * inverse[abs(j - k), at + np.uint64(min(j, k))]
             inverse[j, at] = cell
             diagonal -= bands[j, at] * cell
             trace += 2 * cell * gram[j, at]
-        b[at], inverse[0, at] = solved, diagonal
+        inverse[0, at] = diagonal
         trace += diagonal * gram[0, at]
-    return b, inverse, trace
+    return bands, inverse, trace
 
 
-class Smoothed(NamedTuple):
-    coefficients: Floats
+@kernel
+def _solved(bands: Floats, moments: Floats) -> Floats:
+    b, size = moments.copy(), len(moments) - 3
+    for i in range(size):
+        for j in range(1, 4):
+            b[np.uint64(i + j)] -= bands[j, i] * b[i]
+    for step in range(size):
+        at = np.uint64(size - 1 - step)
+        solved = b[at] / bands[0, at]
+        for j in range(1, 4):
+            solved -= bands[j, at] * b[at + np.uint64(j)]
+        b[at] = solved
+    return b
+
+
+@kernel
+def _smoothed(first: Ints, basis: Floats, bands: Floats, weighted: Floats) -> tuple[Floats, Floats]:
+    coefficients = _solved(bands, _moments(first, basis, weighted, bands.shape[1]))
+    return coefficients, _fitted(first, basis, coefficients)
+
+
+class Penalised(NamedTuple):
+    """The factored equations for one penalty, which serve any values at the points."""
+
+    bands: Floats
     inverse: Floats
     df: float
+
+    def coefficients(self, moments: Floats) -> Floats:
+        return _solved(self.bands, moments)
 
 
 class SplineSmoother:
@@ -156,8 +188,7 @@ class SplineSmoother:
     def __init__(self, x: Floats, weights: Floats, knots: int) -> None:
         self.ends, self.weights = x[[0, -1]], weights
         unit = (x - x[0]) / (x[-1] - x[0])
-        breaks = unit[np.linspace(1, len(x), knots).astype(np.int64) - 1]
-        self.knots, size = np.concatenate([[0] * 3, breaks, [1] * 3]), knots + 2
+        self.knots, size = _knots_among(unit, knots), knots + 2
         self.first, self.basis = _local_basis(self.knots, unit)
         self.gram = _gram(self.first, self.basis, weights, size)
         self.roughness = _roughness(self.knots)
@@ -171,38 +202,41 @@ class SplineSmoother:
     def moments(self, y: Floats) -> Floats:
         return _moments(self.first, self.basis, self.weights * y, self.gram.shape[1])
 
-    def solve(self, moments: Floats, penalty: float) -> Smoothed:
-        found = Smoothed(*_solve_banded(self.gram, self.roughness, penalty, moments))
+    def penalised(self, penalty: float) -> Penalised:
+        found = Penalised(*_factored(self.gram, self.roughness, penalty))
         if math.isnan(found.df):
             raise DataError(
                 "The smoothing is too strong or too weak to compute. Give another `df`."
             )
         return found
 
-    def fitted(self, found: Smoothed) -> Floats:
-        return _fitted(self.first, self.basis, found.coefficients)
+    def fitted(self, coefficients: Floats) -> Floats:
+        return _fitted(self.first, self.basis, coefficients)
 
-    def leverages(self, found: Smoothed) -> Floats:
+    def smoothed(self, found: Penalised, y: Floats) -> tuple[Floats, Floats]:
+        """The coefficients for these values, and the curve at the points."""
+        return _smoothed(self.first, self.basis, found.bands, self.weights * y)
+
+    def leverages(self, found: Penalised) -> Floats:
         return _leverages(self.first, self.basis, found.inverse) * self.weights
 
-    def best_spar(self, moments: Floats, criterion: Callable[[Smoothed], float]) -> float:
+    def best_spar(self, criterion: Callable[[Penalised], float]) -> float:
         """The search is R's, by Brent's method within its bounds and to its tolerance."""
         from scipy.optimize import fminbound
 
         def scored(spar: float) -> float:
-            return criterion(self.solve(moments, self.penalty(spar)))
+            return criterion(self.penalised(self.penalty(spar)))
 
         return float(fminbound(scored, -1.5, 1.5, xtol=1e-4))
 
     def spar_for(self, df: float) -> float:
         """The smoothness that has these degrees of freedom."""
-        nothing = np.zeros(self.gram.shape[1])
-        return self.best_spar(nothing, lambda found: 3 + (df - found.df) ** 2)
+        return self.best_spar(lambda found: 3 + (df - found.df) ** 2)
 
-    def curve(self, found: Smoothed) -> Spline:
+    def curve(self, coefficients: Floats) -> Spline:
         """The spline in the points' own units, which goes on straight beyond them."""
         low, high = self.ends
-        knots, mixture = low + self.knots * (high - low), found.coefficients[:-3, None]
+        knots, mixture = low + self.knots * (high - low), coefficients[:-3, None]
         # At a boundary, only the two outermost splines have a slope.
         first = (mixture[1] - mixture[0]) * (3 / (knots[4] - knots[3]))
         last = (mixture[-1] - mixture[-2]) * (3 / (knots[-4] - knots[-5]))
