@@ -13,6 +13,7 @@ Choice = TypeVar("Choice")
 Function = TypeVar("Function")
 
 MAX_RANGE = 100_000_000
+_EXACT_BITS = 53
 
 # The abstract class comes last, since asking it is slow.
 _NUMBERS = (int, float, Real)
@@ -35,6 +36,8 @@ def check_number(
 
 def check_whole(value: object, name: str, low: float = 1, high: float = math.inf) -> int:
     """Return a whole number within the bounds. As in R, 5.0 counts as one."""
+    if type(value) is int and low <= value <= high and value.bit_length() <= _EXACT_BITS:
+        return value
     number = _as_float(value)
     if number.is_integer() and low <= number <= high:
         return int(number)

@@ -53,11 +53,12 @@ class Stream:
         self.habits = habits
         self._state = state
         self._seed = seed
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
+        self._skipped: list[int] = []
         self.uses = 0
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Stream, (self._state, self._seed, self.habits)
+        return Stream, (self._caught_up(), self._seed, self.habits)
 
     @classmethod
     def seeded(cls, seed: int, habits: Habits | None = None) -> "Stream":
@@ -71,6 +72,21 @@ class Stream:
     def state(self) -> Ints:
         """The array that kernels draw from. Reading it marks the running call as random."""
         self.uses += 1
+        return self._caught_up()
+
+    def skip_permutation(self, n: int) -> None:
+        """Move on as `indices(n)` does. A side stream may never be read again, so it waits."""
+        if self._seed is None:
+            self._skipped.append(n)
+        else:
+            self.indices(n)
+
+    def _caught_up(self) -> Ints:
+        if self._skipped:
+            with self._lock:
+                skipped, self._skipped = self._skipped, []
+                for n in skipped:
+                    self.indices(n)
         return self._state
 
     def draw(self, kernel: Callable[..., Drawn], *arguments: Any) -> Drawn:
@@ -91,7 +107,7 @@ class Stream:
     def restore(self, earlier: "Stream") -> None:
         """Go to the place where another stream, usually a copy, stands."""
         self._state, self._seed = earlier.draw(np.copy), earlier._seed
-        self.habits = earlier.habits
+        self.habits, self._skipped = earlier.habits, []
         self.uses += 1
 
     def reseed(self, seed: int) -> None:

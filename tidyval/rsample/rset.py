@@ -10,7 +10,6 @@ import polars as pl
 from tidyval.core.arguments import check_whole
 from tidyval.core.arrays import Ints
 from tidyval.core.errors import ArgumentError, DataError
-from tidyval.core.frames import frame_of
 from tidyval.core.frozen import frozen
 from tidyval.core.names import numbered
 from tidyval.core.printing import table_lines
@@ -77,10 +76,11 @@ class Rset(RsetVerbs):
     @property
     def ids(self) -> pl.DataFrame:
         """One row for each split: `id`, and `id2` for repeated cross-validation."""
-        names = self.members[0].id
-        return frame_of(
-            [pl.Series(name, [each.id[name] for each in self.members]) for name in names]
+        first, *others = (
+            pl.Series(name, [split.id[name] for split in self.members])
+            for name in self.members[0].id
         )
+        return first.to_frame().hstack(others) if others else first.to_frame()
 
     @property
     def id(self) -> list[str]:

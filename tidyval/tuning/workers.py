@@ -4,7 +4,7 @@ import pickle
 import sys
 import threading
 from collections.abc import Callable, Generator, Sequence
-from contextlib import nullcontext
+from contextlib import ExitStack
 from functools import partial
 from time import perf_counter, process_time
 from typing import Any, TypeVar
@@ -82,25 +82,30 @@ def run_tasks(
         yield from _on_backend(backend, workers, function, shared, items)
         return
     here = partial(_in_turn if in_turn else _on_threads, workers, partial(function, shared))
-    for done, item in enumerate(items):
-        if heavy and workers > 1 and len(items) - done > 1:
-            left = items[done:]
-            if is_sound is None or len(items) < workers or not _is_left_to_us():
-                yield from here(left, None)
-                return
-            offer = Offer(function, shared, workers)
-            if not offer.is_taken():
-                left = yield from here(left, offer)
-            if left:
-                yield from offer.run(left, is_sound)
-            return
-        start = perf_counter()
-        # Limiting BLAS anew for each step and fit would be a good part of a quick task.
-        blas = limit_blas(1) if done and not heavy else nullcontext()
-        with changed_context(threads=workers), blas:
-            result = function(shared, item)
-        heavy = perf_counter() - start > _WORTH_THREADS
-        yield result
+    done = 0
+    with ExitStack() as quick:
+        while done < len(items) and not (heavy and workers > 1 and len(items) - done > 1):
+            start = perf_counter()
+            with changed_context(threads=workers):
+                result = function(shared, items[done])
+            done, is_unlimited = done + 1, heavy or not done
+            heavy = perf_counter() - start > _WORTH_THREADS
+            # Limiting BLAS anew for each step and fit would be a good part of a quick task.
+            if heavy:
+                quick.close()
+            elif is_unlimited and done < len(items):
+                quick.enter_context(limit_blas(1))
+            yield result
+    if not (left := items[done:]):
+        return
+    if is_sound is None or len(items) < workers or not _is_left_to_us():
+        yield from here(left, None)
+        return
+    offer = Offer(function, shared, workers)
+    if not offer.is_taken():
+        left = yield from here(left, offer)
+    if left:
+        yield from offer.run(left, is_sound)
 
 
 class _Watch:

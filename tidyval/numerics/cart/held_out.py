@@ -38,7 +38,7 @@ def fold_losses(
     counts = all_counts.copy()
     for row in held:
         counts[row] = 0.0
-    root = grow(data, target, counts, _with(rules, np.int64(0), rules.cp), memory).nodes[0]
+    root = grow(data, target, counts, _with(rules, 0, rules.cp), memory).nodes[0]
     scale = risk / (root["risk"] if root["risk"] else risk)
     rules = _with(rules, rules.max_depth, rules.cp * scale)
     tree = grow(data, target, counts, rules, memory)

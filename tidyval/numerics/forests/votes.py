@@ -2,6 +2,7 @@
 
 import struct
 from collections.abc import Iterable
+from functools import cache
 
 import numpy as np
 
@@ -56,6 +57,7 @@ def _insert(table: list[int], code: int, buckets: int) -> None:
     table.insert(next(places, 0), code)
 
 
+@cache
 def _hashed(code: int) -> int:
     """MurmurHash64A of the number that stands for a class in R."""
 

@@ -9,6 +9,7 @@ import polars as pl
 
 from tidyval.core.arguments import check_choice, check_whole
 from tidyval.core.arrays import Floats, Ints
+from tidyval.core.collation import collation_key
 from tidyval.core.corrections import corrects, note_correction
 from tidyval.core.errors import ArgumentError, DataError, listing, warn
 from tidyval.core.frozen import cached_property, frozen, replace
@@ -120,7 +121,9 @@ class RpartFit(RpartFitVerbs, EngineFit):
         return pl.DataFrame([*map(pl.Series, table, table.values())])
 
     def importance(self) -> pl.DataFrame:
-        return importance_frame(self.x.names, self.tree.importance())
+        """As in R, equals come in the order of their names."""
+        order = sorted(range(len(self.x.names)), key=lambda at: collation_key(self.x.names[at]))
+        return importance_frame([self.x.names[at] for at in order], self.tree.importance()[order])
 
     def __repr__(self) -> str:
         return printout(self)
@@ -154,6 +157,14 @@ class Rpart(Engine):
     missing = "taken"
 
     def fit(self, task: Task, arguments: Arguments) -> RpartFit:
+        return self._fitted(task, arguments, with_folds=True)
+
+    def fit_for(
+        self, task: Task, arguments: Arguments, submodels: Sequence[Arguments]
+    ) -> EngineFit:
+        return self._fitted(task, arguments, with_folds=False)
+
+    def _fitted(self, task: Task, arguments: Arguments, *, with_folds: bool) -> RpartFit:
         from tidyval.numerics.cart.pruned import PrunedTree
 
         if arguments["model"] not in (None, True):
@@ -176,7 +187,9 @@ class Rpart(Engine):
             note_correction("a tree takes odd names from a workflow's formula")
         data, target = rpart_arrays(task)
         _check_subsets(task.x, data, target, rules)
-        folds = current_stream().indices(len(target.y)) % xval if xval else None
+        folds = current_stream().indices(len(target.y)) % xval if xval and with_folds else None
+        if xval and not with_folds:
+            current_stream().skip_permutation(len(target.y))
         if (key := ("rpart memory", rules.entropy)) not in task.cache:
             task.cache[key] = blank_memory(data, notes=True)
         tree = PrunedTree.fitted(data, target, rules, None, task.cache[key], surrogates)
