@@ -110,7 +110,7 @@ def _regressed(
     if method == "pcr":
         projections = np.zeros((len(parts), len(names), count))
         for projection, (axes, sizes) in zip(projections, map(principal_axes, x), strict=True):
-            found = min(count, np.count_nonzero(sizes > 1e-12 * sizes[0]))
+            found = min(count, int((sizes > 1e-12 * sizes[0]).sum()))
             projection[:, :found] = axes[:, :found]
             if found < count:
                 note_correction("a component with no variance adds nothing")
