@@ -76,7 +76,17 @@ def test_what_r_only_dresses_for_show_is_no_difference():
     gmodels::CrossTable(mtcars$am, mtcars$vs)
     kableExtra::kable_minimal(kableExtra::kbl(head(mtcars)))
     """
-    assert {("line 3", "equal")} == {each for each in verdicts(source) if "line" in each[0]}
+    found = {each for each in verdicts(source) if "line" in each[0]}
+    assert found == {("line 3", "equal"), ("line 5", "not checked")}
+
+
+def test_tied_votes_are_checked_after_the_older_way_to_sample():
+    source = """
+    set.seed(1, sample.kind = "Rounding")
+    fit <- caret::train(Species ~ Sepal.Width, iris, method = "knn", tuneGrid = data.frame(k = 2),
+      trControl = caret::trainControl("cv", 2))
+    """
+    assert verdicts(source) == {("iris", "equal"), ("fit", "equal")}
 
 
 def test_results_that_r_holds_in_arrays_and_lists_are_no_difference():

@@ -1,7 +1,6 @@
 """Running R source in real R and its translation in Python, and comparing what both define."""
 
 import io
-import re
 import traceback
 import warnings
 from collections.abc import Mapping
@@ -48,7 +47,6 @@ from tidyval.verbs.record import Recorded, record_of
 
 # Both sides start from this seed, for a program that sets none before it draws.
 _SEED = 1
-_FORMATTING = re.compile(r"CrossTable|kable_.*|scroll_box|(column|row)_spec")
 _IN_R = """
 .before <- setwd(folder)
 .printed <- new.env(parent = globalenv())
@@ -80,13 +78,14 @@ set.seed({seed})
 }}
 tryCatch(
   for (at in seq_along(sources)) utils::capture.output(.knit(at)),
-  finally = {{ setwd(.before); grDevices::graphics.off() }}
+  finally = {{ setwd(.before); grDevices::graphics.off(); RNGkind(sample.kind = "Rejection") }}
 )
 .plain <- function(x) {{
   if (isS4(x) && inherits(x, "Matrix")) x <- as.matrix(x)
   if (isS4(x) || is.environment(x)) stop("R has it as an object")
   if (is.data.frame(x)) return(as.data.frame(x)[!vapply(x, is.list, NA)])
-  if (is.table(x) && is.character(x)) stop("R has it only as formatted text")
+  is_formatted <- inherits(x, "knitr_kable") || is.table(x) && is.character(x)
+  if (is_formatted) stop("R has it only as formatted text")
   if (is.table(x) && length(dim(x)) == 1) return(setNames(c(x), paste(names(x))))
   if (length(dim(x)) > 1 && all(dim(x)[-1] == 1)) return(as.vector(x))
   if (is.language(x) || is.function(x)) stop("R has it as code")
@@ -220,7 +219,7 @@ def _run(program: Program, folder: Path | str) -> tuple[dict[str, Any], list[_Ra
                 _execute(python, namespace, label)
                 shows_other = is_call(node, "for", "while", "repeat", "if", "{", "str", "View")
                 shows_other |= python.rstrip(")").endswith(".describe(")
-                shows_other |= _is_formatted(node)
+                shows_other |= any(call.name == "CrossTable" for call in calls_in(node))
                 is_value = len(shown) == 1 and not isinstance(shown[0], str) and not shows_other
                 label += "" if label not in ran else f" ({chunk}.{number})"
                 # The place in the generator's block, and the block's first word.
@@ -231,11 +230,6 @@ def _run(program: Program, folder: Path | str) -> tuple[dict[str, Any], list[_Ra
     if SESSION in namespace:
         namespace[SESSION].close()
     return namespace, list(ran.values())
-
-
-def _is_formatted(statement: Node) -> bool:
-    """Whether R's value is a table dressed for a report, where the translation shows it plain."""
-    return any(_FORMATTING.fullmatch(call.name) for call in calls_in(statement))
 
 
 def _execute(python: str, namespace: dict[str, Any], place: str) -> None:
