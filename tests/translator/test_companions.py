@@ -59,6 +59,8 @@ k <- fit(boost_tree("regression", trees = 3), mpg ~ wt + hp, cars); predict(extr
 tictoc::tic.clearlog(); tictoc::tic("a"); tictoc::toc(log = TRUE); tictoc::tic("b"); tictoc::toc(); k <- tictoc::tic.log(format = FALSE); paste(length(k), k[[1]]$msg, k[[1]]$toc >= k[[1]]$tic)
 mutate(naniar::miss_var_summary(airquality), pct_miss = as.numeric(pct_miss))
 caret::precision(factor(y), factor(as.numeric(p > 0.5)), positive = 1)
+grep(4.4, iris$Sepal.Width)
+k <- caret::train(as.matrix(cars[2:4]), cars$mpg, data = cars, method = "glmnet", tuneGrid = data.frame(alpha = 1, lambda = 1), trControl = caret::trainControl("none")); round(unname(predict(k, as.matrix(cars[2:4]))), 3)
 c(inherits(cars, c("data.frame", "tbl")), inherits(z, c("tbl_df", "data.frame")))
 a <- rmse(cars, mpg, wt); tribble(~name, ~value, "b", a$.estimate, "a", 2) %>% arrange(value)
 s <- workflow_set(list(a = mpg ~ wt), list(linear_reg())) %>% mutate(wflow_id = "own"); f <- function(set) extract_workflow(set, "own"); tidy(fit(f(s), cars))

@@ -49,6 +49,14 @@ def _with_method(t: Translator, call: Call) -> Code:
         # With `x` and `y`, it falls to the model, which has no missing value to act on or fails.
         call = without(call, ("na.action",))
         call = call.changed([(k, kept_as_frame(v) if v is x else v) for k, v in call.arguments])
+    y = given.get("y")
+    if (
+        y is not None
+        and string_of(y) is None
+        and not is_call(t.values.get(name_of(x) or "", x), "~")
+    ):
+        # Beside `x` and `y`, it falls to the model too.
+        call = without(call, ("data",))
     named = dict(call.arguments)
     data = named.get("data") or (given.get("y") if is_call(x, "~") else None)
     if (rows := named.get("subset")) and data:

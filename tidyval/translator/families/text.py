@@ -2,6 +2,7 @@
 
 import re
 
+from tidyval.core.factors import number_label
 from tidyval.rlang.syntax.nodes import Constant, Node, Symbol
 from tidyval.translator.calls import Call, rule
 from tidyval.translator.code import (
@@ -38,7 +39,11 @@ def _matching(t: Translator, call: Call) -> Code:
     """polars' patterns cannot look around or refer back."""
     perl = dict(call.arguments).get("perl")
     call = call.changed([a for a in call.arguments if a[0] not in ("perl", "useBytes")])
-    pattern = string_of(call.match(("pattern",)).get("pattern")) or ""
+    node = call.match(("pattern",)).get("pattern")
+    if (number := number_of(node)) is not None:
+        text = Constant(number_label(number), "character")
+        call, node = call.changed([(k, text if v is node else v) for k, v in call.arguments]), text
+    pattern = string_of(node) or ""
     if call.name == "grep" and (names := _matching_names(t, call, pattern)):
         return names
     needs_perl = (perl is not None and flag_of(perl) is not False) or re.search(
