@@ -1,10 +1,11 @@
 """Copies of immutable objects."""
 
-import dataclasses
+from dataclasses import replace
+from functools import cached_property
 
 import pytest
 
-from tidyval.core.frozen import cached_property, frozen, on_demand, replace
+from tidyval.core.frozen import frozen, on_demand
 
 
 @frozen
@@ -22,15 +23,14 @@ class Square:
         return [self.side**2]
 
 
-@pytest.mark.parametrize("copy", [replace, dataclasses.replace])
-def test_a_copy_is_checked_and_forgets_what_was_worked_out(copy):
+def test_a_copy_is_checked_and_forgets_what_was_worked_out():
     first = Square(2, "tile")
     assert first.area is first.area
     assert first.edge == 8
-    second = copy(first, side=3)
+    second = replace(first, side=3)
     assert vars(second) == {"side": 3, "name": "tile"}
     assert (first.area, second.area, second.edge) == ([4], [9], 12)
     with pytest.raises(ValueError, match="negative"):
-        copy(first, side=-1)
+        replace(first, side=-1)
     with pytest.raises(TypeError, match="colour"):
-        copy(first, colour=1)
+        replace(first, colour=1)

@@ -1,6 +1,7 @@
 """The gam package's `gam`: Hastie and Tibshirani's (1990) backfitting of smooth terms."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
@@ -21,7 +22,7 @@ from tidyval.core.arguments import check_choice, check_flag
 from tidyval.core.arrays import Floats, Ints
 from tidyval.core.errors import ArgumentError, warn
 from tidyval.core.frames import frame_of, from_floats
-from tidyval.core.frozen import frozen, replace
+from tidyval.core.frozen import frozen
 from tidyval.core.intake import Data, Vector, as_frame
 from tidyval.core.row_data import required
 from tidyval.core.threads import limit_blas

@@ -2,8 +2,8 @@
 
 import functools
 from collections.abc import Callable
-from dataclasses import dataclass, field, fields
-from typing import TYPE_CHECKING, Any, TypeVar, dataclass_transform
+from dataclasses import dataclass, field
+from typing import Any, TypeVar, dataclass_transform
 
 Value = TypeVar("Value")
 
@@ -37,40 +37,6 @@ def frozen(cls: type[Value]) -> type[Value]:
     if "__init__" not in vars(cls):
         type.__setattr__(cls, "__init__", _Init(cls))
     return dataclass(init=False, frozen=True, eq=False, repr=False)(cls)
-
-
-@functools.cache
-def _given_fields(kind: Any) -> tuple[tuple[str, ...], bool]:
-    """The fields that `__init__` takes, and whether it goes on to check them."""
-    return tuple(each.name for each in fields(kind) if each.init), hasattr(kind, "__post_init__")
-
-
-if TYPE_CHECKING:
-    from dataclasses import replace as replace
-    from functools import cached_property as cached_property
-else:
-
-    def replace(value: Any, /, **changes: Any) -> Any:
-        """`dataclasses.replace` in a third of the time, for code that runs for every fit."""
-        kind = type(value)
-        (names, checks), copy = _given_fields(kind), object.__new__(kind)
-        state = vars(copy)
-        for name in names:
-            state[name] = getattr(value, name)
-        state.update(changes)
-        if len(state) > len(names):
-            raise TypeError(f"{kind.__name__} has no field {list(state)[-1]!r}.")
-        if checks:
-            copy.__post_init__()
-        return copy
-
-    class cached_property(functools.cached_property):
-        """As from Python 3.12: with no lock, which every instance on every thread would share."""
-
-        def __get__(self, instance: Any, owner: type | None = None) -> Any:
-            if instance is None:
-                return self
-            return vars(instance).setdefault(self.attrname, self.func(instance))
 
 
 def on_demand(compute: Callable[[Any], Any]) -> Any:

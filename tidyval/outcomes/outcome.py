@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -10,7 +11,7 @@ import polars as pl
 from tidyval.core.arrays import Bools, Floats, Ints
 from tidyval.core.errors import ArgumentError
 from tidyval.core.frames import from_floats
-from tidyval.core.frozen import frozen, replace
+from tidyval.core.frozen import frozen
 from tidyval.outcomes.predictions import Array, Predictions
 
 KINDS: dict[str, type["Outcome"]] = {}

@@ -1,7 +1,8 @@
 """The predictors that an engine reads."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import field
+from dataclasses import field, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
@@ -11,7 +12,7 @@ from tidyval.core.arrays import MISSING_CODE, Bools, Floats, Ints
 from tidyval.core.errors import DataError, listing
 from tidyval.core.factors import from_codes
 from tidyval.core.frames import frame_of, from_floats
-from tidyval.core.frozen import cached_property, frozen, replace
+from tidyval.core.frozen import frozen
 from tidyval.numerics.sparse import SparseMatrix
 
 if TYPE_CHECKING:

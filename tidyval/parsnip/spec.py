@@ -1,14 +1,14 @@
 """A model specification, and the verbs that change one."""
 
 from collections.abc import Mapping
-from dataclasses import field
+from dataclasses import field, replace
 from typing import Any, NamedTuple
 
 import polars as pl
 
 from tidyval.core.arguments import check_choice, check_flag
 from tidyval.core.errors import ArgumentError, argument_alternatives, listing
-from tidyval.core.frozen import frozen, replace
+from tidyval.core.frozen import frozen
 from tidyval.core.intake import Data
 from tidyval.core.r_packages import install_command
 from tidyval.outcomes.outcome import KINDS, Outcome

@@ -10,6 +10,7 @@ id, as in `[{"penalty": 0.1}, {"penalty": 1.0}]`; `[{}]` is the model as specifi
 """
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -20,7 +21,7 @@ from tidyval.core.arrays import Bools, Floats, check_cells
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import ArgumentError, DataError, listing, warn
 from tidyval.core.frames import check_rows, is_missing
-from tidyval.core.frozen import frozen, replace
+from tidyval.core.frozen import frozen
 from tidyval.core.names import quote_name
 from tidyval.core.weights import to_weights
 from tidyval.numerics.sparse import SparseMatrix

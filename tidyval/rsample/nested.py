@@ -1,12 +1,13 @@
 """Resamples of resamples, for assessing a procedure that itself tunes."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import overload
 
 import polars as pl
 
 from tidyval.core.errors import ArgumentError, warn
-from tidyval.core.frozen import frozen, replace
+from tidyval.core.frozen import frozen
 from tidyval.core.intake import Data
 from tidyval.rsample.checks import check_size, rows_to_resample
 from tidyval.rsample.manual import same_frame

@@ -5,6 +5,7 @@ Whatever is unusual, such as a warning or a level that a resample lacks, is left
 
 import threading
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +15,6 @@ from tidyval.core.arrays import Floats, Ints
 from tidyval.core.context import changed_context
 from tidyval.core.errors import TidyvalError
 from tidyval.core.factors import as_factor, codes, is_nominal
-from tidyval.core.frozen import replace
 from tidyval.outcomes.classes import ClassOutcome
 from tidyval.parsnip.training import Training
 from tidyval.rlang.formula import parse_formula

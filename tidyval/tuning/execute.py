@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, Literal, NamedTuple, TypeAlias
 
@@ -13,7 +13,7 @@ from tidyval.core.arrays import Floats, Ints
 from tidyval.core.corrections import collect_corrections, note_correction
 from tidyval.core.errors import ArgumentError, TidyvalError, collect_warnings, warn
 from tidyval.core.frames import get_column
-from tidyval.core.frozen import frozen, replace
+from tidyval.core.frozen import frozen
 from tidyval.outcomes.outcome import Outcome, to_outcome
 from tidyval.outcomes.predictions import Predictions, stack_predictions
 from tidyval.parsnip.training import (

@@ -1,6 +1,7 @@
 """Nested resampling: an estimate of the whole procedure, the choice of parameters included."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from time import perf_counter, process_time
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -9,7 +10,7 @@ import polars as pl
 
 from tidyval.core.arguments import check_choice
 from tidyval.core.errors import ArgumentError
-from tidyval.core.frozen import frozen, replace
+from tidyval.core.frozen import frozen
 from tidyval.core.intake import Data
 from tidyval.dials.parameter_set import ParameterSet
 from tidyval.parsnip.spec import ModelSpec

@@ -2,10 +2,11 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from tidyval.core.errors import ArgumentError, listing
-from tidyval.core.frozen import frozen, replace
+from tidyval.core.frozen import frozen
 from tidyval.core.habits import KEEP_THE_FIT
 from tidyval.parsnip.inference import Inference
 from tidyval.parsnip.spec import ModelSpec

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -12,7 +13,6 @@ from tidyval.core.arguments import check_choice
 from tidyval.core.arrays import Bools, Floats, Ints
 from tidyval.core.corrections import note_correction
 from tidyval.core.errors import warn
-from tidyval.core.frozen import cached_property
 from tidyval.yardstick.counts import Counts, count_classes
 from tidyval.yardstick.ranking import Ranking, rank
 

@@ -1,6 +1,8 @@
 """The rpart engine of `decision_tree`."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
 from types import MappingProxyType
 from typing import TYPE_CHECKING, ClassVar
 
@@ -12,7 +14,7 @@ from tidyval.core.arrays import Floats, Ints
 from tidyval.core.collation import collation_key
 from tidyval.core.corrections import corrects, note_correction
 from tidyval.core.errors import ArgumentError, DataError, listing, warn
-from tidyval.core.frozen import cached_property, frozen, replace
+from tidyval.core.frozen import frozen
 from tidyval.numerics.cart.layout import RankedColumns, Rules, TreeOutcome, blank_memory
 from tidyval.numerics.sums import precise_sum
 from tidyval.outcomes.numeric import NumericOutcome
