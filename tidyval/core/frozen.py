@@ -1,8 +1,8 @@
 """The decorator of tidyval's immutable classes."""
 
-import functools
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, TypeVar, dataclass_transform
 
 Value = TypeVar("Value")
@@ -41,4 +41,4 @@ def frozen(cls: type[Value]) -> type[Value]:
 
 def on_demand(compute: Callable[[Any], Any]) -> Any:
     """For a field of the base class, which a subclass works out only once it is read."""
-    return field(init=False, default=functools.cached_property(compute))
+    return field(init=False, default=cached_property(compute))
