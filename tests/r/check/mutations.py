@@ -327,11 +327,9 @@ def _in_rows(patch, pipeline):
 
 
 def _in_scale(patch, pipeline):
-    learn = Normalize.learn
+    learn = Normalize._learned
     patch.setattr(
-        Normalize,
-        "learn",
-        lambda self, columns, rows: learn(self, [c * 1.01 for c in columns], rows),
+        Normalize, "_learned", lambda self, names, moments: learn(self, names, moments * 1.01)
     )
 
 
