@@ -69,6 +69,8 @@ def test_a_saved_workflow_is_searched_as_in_r(run):
     ("plan", "reason"),
     [
         ("prep(recipe(species ~ ., d))", "holds an object that only R can use"),
+        ("fit(workflow(sex ~ ., logistic_reg()), d)", "holds an object that only R can use"),
+        ("structure(list(flour = 2), class = 'recipe')", "holds an object that only R can use"),
         ("(function(k) step_mutate(recipe(d), z = body_mass_g * k))(2)", "it reads `k`"),
         ("step_dummy(recipe(d), sex, naming = function(...) 'a')", "`naming` is a function"),
         ("step_shuffle(recipe(d), sex)", r"step_shuffle() is not covered"),

@@ -49,16 +49,26 @@ def is_plan(wire: Wire) -> bool:
 
 
 def _writer(wire: Wire) -> Callable[[Wire], Node] | None:
-    writers = {"recipe": _recipe, "model_spec": _model, "workflow": _workflow}
-    writers |= {"metric_set": _metrics, **dict.fromkeys(_CONTROLS, _control)}
-    found = next((writers[name] for name in classes_of(wire) if name in writers), None)
-    if found is _metrics or found is None:
-        return found
-    if wire[0] != "list" or "names" not in wire[2]:
+    """None if the object is trained, or only shares its class's name with those of tidymodels."""
+    kinds: dict[str, tuple[Callable[[Wire], Node], set[str]]] = {
+        "recipe": (_recipe, {"var_info", "steps", "template"}),
+        "model_spec": (_model, {"args", "eng_args", "mode", "engine"}),
+        "workflow": (_workflow, {"pre", "fit", "post", "trained"}),
+        **{name: (_control, {"verbose"}) for name in _CONTROLS},
+    }
+    classes = classes_of(wire)
+    if "metric_set" in classes and "metrics" in wire[2]:
+        return _metrics
+    kind = next((name for name in classes if name in kinds), None)
+    if kind is None or wire[0] != "list" or "names" not in wire[2]:
         return None
-    parts = parts_of(wire)
-    is_trained = "tr_info" in parts or ("trained" in parts and to_series(parts["trained"]).any())
-    return None if is_trained else found
+    (writer, needed), parts = kinds[kind], parts_of(wire)
+    is_trained = "tr_info" in parts or (kind == "workflow" and _is_true(parts.get("trained")))
+    return writer if needed <= parts.keys() and not is_trained else None
+
+
+def _is_true(wire: Wire | None) -> bool:
+    return wire is not None and wire[0] == "logical" and to_series(wire).any()
 
 
 def _call_for(wire: Wire) -> Node:
