@@ -104,10 +104,10 @@ def _value(wire: Wire) -> Node:
 def _options(wire: Wire) -> Iterator[tuple[str | None, Node]]:
     """The parts that are set."""
     for name, part in _items(wire):
-        is_packages = part[0] == "function" and part[1] and name in _PACKAGES_FUNCTIONS
-        if part[0] == "NULL" or not part[1] or is_packages:
-            if part[0] == "function" and not is_packages:
-                raise NoPythonForm(f"its `{name}` is a function")
+        is_function = part[0] == "function"
+        if is_function and not part[1]:
+            raise NoPythonForm(f"its `{name}` is a function")
+        if part[0] == "NULL" or not part[1] or (is_function and name in _PACKAGES_FUNCTIONS):
             continue
         is_data = part[0] in ATOMIC or name in ("contrasts", "options")
         held = Reader().value(part) if is_data else part

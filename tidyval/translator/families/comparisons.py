@@ -51,9 +51,8 @@ def _comparison(t: Translator, call: Call) -> Code:
     kinds = {left.kind, right.kind}
     is_equality, numbers = call.name in ("==", "!="), {Kind.WHOLE, Kind.NUMBER}
     texts = (string_of(part) or "" for part in call.operands)
-    if any(
-        re.fullmatch(r"TRUE|FALSE|-?[\d.]+|\d{4}-\d\d-\d\d", text) for text in texts
-    ) or is_text_beside_number(t, call.operands):
+    spells_value = any(re.fullmatch(r"TRUE|FALSE|-?[\d.]+|\d{4}-\d\d-\d\d", text) for text in texts)
+    if spells_value or is_text_beside_number(t, call.operands):
         is_plain = False
     elif kinds <= POLARS:
         is_plain = is_equality and not any(is_any_label(t, part) for part in call.operands)

@@ -53,9 +53,11 @@ def _anywhere(*names: str) -> list[str]:
 
 def _only_chooses_mirror(node: Node, called: set[str]) -> bool:
     """Whether it is a block that does no more than say where packages are installed from."""
+    if not is_call(node, "local"):
+        return False
     settings = (as_call(part) for part in descendants(node) if is_call(part, "options"))
     keys = {key for call in settings if call for key, _ in call.arguments}
-    return is_call(node, "local") and keys == {"repos"} and called <= _SETTING_OPTIONS
+    return keys == {"repos"} and called <= _SETTING_OPTIONS
 
 
 def attach_in_bulk(t: Translator, node: Node) -> bool:
