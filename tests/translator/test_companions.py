@@ -44,6 +44,8 @@ c(car::bcPower(cars$hp, 0.3), car::bcPower(cars$hp, 0), modelr::rsquare(m, cars[
 suppressWarnings(cross_df(list(a = 1:2, b = c("u", "v"))))
 k <- kernlab::ksvm(x, factor(z > 0), kernel = "vanilladot", tol = 1e-9); round(unname(c(colSums(k@xmatrix[[1]] * k@coef[[1]]), k@b, k@nSV, k@SVindex)), 4)
 library(kernlab); k <- ksvm(Species ~ ., data = iris, kpar = list(sigma = 0.5), tol = 1e-9); round(c(b(k), coef(k)[[3]], alphaindex(k)[[2]]), 3)
+library(kernlab); k <- ksvm(x, factor(z > 0), kernel = "vanilladot", tol = 1e-9); round(unname(c(nSV(k), SVindex(k), colSums(xmatrix(k)[[1]]))), 4)
+list(unlist(plyr::llply(1:3, sqrt)), rlang::is_null(NULL), rlang::is_null(z), data.table::fifelse(c(z[1:5], NA) > 0, "a", "b"))
 k <- kernlab::ksvm(x, z, kernel = "vanilladot", tol = 1e-9); round(c(k@coef, k@b, k@alphaindex), 4)
 unname(predict(lm(Temp ~ Ozone, na.omit(airquality)), airquality[1:9, ], na.action = na.omit))
 f <- function(model) c(nobs(model), deviance(model), df.residual(model)); f(m)
